@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(Blocksmith VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Builds scientific software from source and publishes it as Lmod modules")
+
+option(BLOCKSMITH_WERROR "Treat compiler warnings as errors" OFF)
+option(BLOCKSMITH_TESTS "Build the tests" ON)
+
+include(cmake/Compiler.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+
+if(BLOCKSMITH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

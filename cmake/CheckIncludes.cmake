@@ -1,0 +1,13 @@
+# Fails if a file under FOLDER includes a folder of src/ that is not in VISIBLE (comma-separated).
+cmake_minimum_required(VERSION 3.25)
+string(REPLACE "," ";" visible "${VISIBLE}")
+file(GLOB_RECURSE files "${FOLDER}/*.cpp" "${FOLDER}/*.hpp")
+foreach(file IN LISTS files)
+  file(STRINGS "${file}" includes REGEX "^#include \"[^/]+/")
+  foreach(include IN LISTS includes)
+    string(REGEX REPLACE "^#include \"([^/]+)/.*" "\\1" layer "${include}")
+    if(NOT layer IN_LIST visible)
+      message(FATAL_ERROR "${file}: ${include} points up or sideways; this folder may include: ${VISIBLE}")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,41 @@
+# The kinds of target. The build folder is laid out like an installation, so the program finds its files the same
+# way in both.
+
+# blocksmith_layer(NAME [USES layer...] [LIBRARIES target...])
+# One folder of src/. It may include the layers that it uses, and theirs; the build fails on any other.
+function(blocksmith_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+
+  set(visible ${name})
+  foreach(used IN LISTS layer_USES)
+    get_target_property(below blocksmith_${used} BLOCKSMITH_VISIBLE_LAYERS)
+    list(APPEND visible ${below})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  list(JOIN visible "," visible_text)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake")
+  add_custom_command(OUTPUT includes.checked DEPENDS ${sources} "${script}" VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DVISIBLE=${visible_text}" -P "${script}"
+    COMMAND "${CMAKE_COMMAND}" -E touch includes.checked
+    COMMENT "Checking the includes of ${name}")
+
+  list(TRANSFORM layer_USES PREPEND blocksmith_)
+  add_library(blocksmith_${name} STATIC ${sources} includes.checked)
+  set_target_properties(blocksmith_${name} PROPERTIES BLOCKSMITH_VISIBLE_LAYERS "${visible}")
+  target_include_directories(blocksmith_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(blocksmith_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LIBRARIES})
+endfunction()
+
+# blocksmith_tests(NAME [USES layer...] [LIBRARIES target...])
+# One folder of tests/, as the program NAME_tests. Each TEST_CASE becomes a CTest test.
+function(blocksmith_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(TRANSFORM tests_USES PREPEND blocksmith_)
+  add_executable(${name}_tests ${sources})
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  target_link_libraries(${name}_tests PRIVATE test_support ${tests_USES} ${tests_LIBRARIES})
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 600)
+endfunction()

@@ -1,0 +1,9 @@
+find_package(fmt REQUIRED)
+
+# Lowest first: a folder includes only folders before it.
+foreach(layer IN ITEMS sdk system document settings host recipe sources toolchain plugins store lmod resolve rules plan
+                       suites build report schedule cli)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt")
+    add_subdirectory(${layer})
+  endif()
+endforeach()

@@ -1,0 +1,62 @@
+#include "document/toml.hpp"
+
+#include "document/text_file.hpp"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+namespace blocksmith {
+namespace {
+
+Node convert(const toml::node& source, const std::string& file) {
+    Node node;
+    node.line = static_cast<int>(source.source().begin.line);
+    node.column = static_cast<int>(source.source().begin.column);
+    if (const auto* table = source.as_table()) {
+        node.shape = Node::Shape::table;
+        for (const auto& [key, value] : *table) {
+            Node& child = node.children.emplace_back(convert(value, file));
+            child.key = key.str();
+            child.key_line = static_cast<int>(key.source().begin.line);
+            child.key_column = static_cast<int>(key.source().begin.column);
+        }
+        // toml++ sorts keys by name, but their order has meaning, as in modextrapaths.
+        std::sort(node.children.begin(), node.children.end(), [](const Node& left, const Node& right) {
+            return std::pair(left.key_line, left.key_column) < std::pair(right.key_line, right.key_column);
+        });
+    } else if (const auto* array = source.as_array()) {
+        node.shape = Node::Shape::list;
+        for (const toml::node& item : *array) node.children.push_back(convert(item, file));
+    } else if (const auto* text = source.as_string()) {
+        node.scalar = text->get();
+    } else if (const auto* integer = source.as_integer()) {
+        node.scalar = integer->get();
+    } else if (const auto* real = source.as_floating_point()) {
+        node.scalar = real->get();
+    } else if (const auto* boolean = source.as_boolean()) {
+        node.scalar = boolean->get();
+    } else {
+        throw Error::input("TOML reads this as a date or time", {file, node.line, node.column})
+            .with_suggestion("put it in quotes");
+    }
+    return node;
+}
+
+}  // namespace
+
+Document parse_toml(std::string_view text, const std::string& file) {
+    try {
+        return {file, convert(toml::parse(text), file)};
+    } catch (const toml::parse_error& error) {
+        const toml::source_position place = error.source().begin;
+        throw Error::input("not valid TOML: " + std::string(error.description()),
+                           {file, static_cast<int>(place.line), static_cast<int>(place.column)});
+    }
+}
+
+Document read_toml(const std::string& path) {
+    return parse_toml(read_text_file(path), path);
+}
+
+}  // namespace blocksmith

@@ -1,0 +1,125 @@
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace blocksmith {
+namespace {
+
+constexpr std::string_view white_space = " \t\n\r\f\v";
+
+std::string shift_letters(std::string_view text, char from, char to) {
+    std::string shifted(text);
+    for (char& letter : shifted) {
+        if (letter >= from && letter < from + 26) letter = static_cast<char>(letter - from + to);
+    }
+    return shifted;
+}
+
+}  // namespace
+
+bool starts_with(std::string_view text, std::string_view prefix) {
+    return text.substr(0, prefix.size()) == prefix;
+}
+
+bool ends_with(std::string_view text, std::string_view suffix) {
+    return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+bool contains(const Strings& texts, std::string_view text) {
+    return std::find(texts.begin(), texts.end(), text) != texts.end();
+}
+
+std::string_view trim(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(white_space), text.size()));
+    return text.substr(0, text.find_last_not_of(white_space) + 1);
+}
+
+std::string to_lower(std::string_view text) {
+    return shift_letters(text, 'A', 'a');
+}
+std::string to_upper(std::string_view text) {
+    return shift_letters(text, 'a', 'A');
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+    std::int64_t number = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+    return number;
+}
+
+Strings split(std::string_view text, char separator) {
+    Strings fields;
+    for (std::size_t from = 0; !text.empty() && from <= text.size();) {
+        const std::size_t end = std::min(text.find(separator, from), text.size());
+        fields.emplace_back(text.substr(from, end - from));
+        from = end + 1;
+    }
+    return fields;
+}
+
+Strings split_words(std::string_view text) {
+    Strings words;
+    for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
+        words.emplace_back(text.substr(0, text.find_first_of(white_space)));
+    }
+    return words;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+    std::string text;
+    for (const std::string& part : parts) {
+        if (&part != parts.data()) text += separator;
+        text += part;
+    }
+    return text;
+}
+
+std::string join_words(const Strings& parts) {
+    Strings words;
+    for (const std::string& part : parts) {
+        if (!trim(part).empty()) words.emplace_back(trim(part));
+    }
+    return join(words, " ");
+}
+
+std::string shell_quote(std::string_view word) {
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-";
+    if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
+    return "'" + replace_all(word, "'", R"('\'')") + "'";
+}
+
+std::string join_path(std::string_view folder, std::string_view name) {
+    if (folder.empty() || starts_with(name, "/")) return std::string(name);
+    if (name.empty()) return std::string(folder);
+    return std::string(folder).append(ends_with(folder, "/") ? "" : "/").append(name);
+}
+
+bool matches_wildcard(std::string_view pattern, std::string_view text) {
+    const Strings parts = split(pattern, '*');
+    if (parts.size() < 2) return pattern == text;
+    if (!starts_with(text, parts.front())) return false;
+    text.remove_prefix(parts.front().size());
+    for (std::size_t index = 1; index + 1 < parts.size(); ++index) {
+        const std::size_t at = text.find(parts[index]);
+        if (at == std::string_view::npos) return false;
+        text.remove_prefix(at + parts[index].size());
+    }
+    return ends_with(text, parts.back());
+}
+
+}  // namespace blocksmith

@@ -1,0 +1,241 @@
+#include <blocksmith/value.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace blocksmith {
+namespace {
+
+const Value& none() {
+    static const Value value;
+    return value;
+}
+
+void require(const Value& value, Value::Kind kind) {
+    if (value.kind() == kind) return;
+    throw TypeError(std::string("expected ") + describe(kind) + ", found " + describe(value.kind()));
+}
+
+bool same_entries(const Dict& left, const Dict& right) {
+    return left.size() == right.size() && std::all_of(left.begin(), left.end(), [&](const Entry& entry) {
+               const Value* other = right.find(entry.key);
+               return other && *other == entry.value;
+           });
+}
+
+}  // namespace
+
+Dict::Dict() = default;
+Dict::Dict(std::initializer_list<Entry> entries) : entries_(entries) {}
+
+const Value* Dict::find(std::string_view key) const {
+    for (const Entry& entry : entries_) {
+        if (entry.key == key) return &entry.value;
+    }
+    return nullptr;
+}
+
+Value* Dict::find(std::string_view key) {
+    return const_cast<Value*>(std::as_const(*this).find(key));
+}
+
+const Value& Dict::operator[](std::string_view key) const {
+    const Value* value = find(key);
+    return value ? *value : none();
+}
+
+Value& Dict::set(std::string_view key, Value value) {
+    if (Value* existing = find(key)) return *existing = std::move(value);
+    append(std::string(key), std::move(value));
+    return entries_.back().value;
+}
+
+void Dict::append(std::string key, Value value) {
+    entries_.push_back({std::move(key), std::move(value)});
+}
+
+void Dict::update(const Dict& other) {
+    for (const auto& [key, value] : other) set(key, value);
+}
+
+void Dict::erase(std::string_view key) {
+    const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.key == key; });
+    if (found != entries_.end()) entries_.erase(found);
+}
+
+Strings Dict::keys() const {
+    Strings keys;
+    for (const Entry& entry : entries_) keys.push_back(entry.key);
+    return keys;
+}
+
+bool Dict::empty() const {
+    return entries_.empty();
+}
+std::size_t Dict::size() const {
+    return entries_.size();
+}
+const Entry* Dict::begin() const {
+    return entries_.data();
+}
+const Entry* Dict::end() const {
+    return begin() + size();
+}
+Entry* Dict::begin() {
+    return entries_.data();
+}
+Entry* Dict::end() {
+    return begin() + size();
+}
+
+Value::Value() noexcept = default;
+Value::Value(bool value) : data_(value) {}
+Value::Value(std::int64_t value) : data_(value) {}
+Value::Value(double value) : data_(value) {}
+Value::Value(const char* text) : data_(std::string(text)) {}
+Value::Value(std::string_view text) : data_(std::string(text)) {}
+Value::Value(std::string text) : data_(std::move(text)) {}
+Value::Value(const Strings& texts) : data_(List(texts.begin(), texts.end())) {}
+Value::Value(List items) : data_(std::move(items)) {}
+Value::Value(Dict entries) : data_(std::move(entries)) {}
+Value::Value(const Value& other) = default;
+Value::Value(Value&& other) noexcept = default;
+Value::~Value() = default;
+
+Value& Value::operator=(const Value& other) {
+    *this = Value(other);
+    return *this;
+}
+
+// Through a temporary, since `other` may be a part of this value.
+Value& Value::operator=(Value&& other) noexcept {
+    Value taken(std::move(other));
+    data_ = std::move(taken.data_);
+    return *this;
+}
+
+Value::Kind Value::kind() const {
+    return static_cast<Kind>(data_.index());
+}
+
+bool Value::as_bool() const {
+    require(*this, Kind::boolean);
+    return std::get<bool>(data_);
+}
+
+std::int64_t Value::as_integer() const {
+    require(*this, Kind::integer);
+    return std::get<std::int64_t>(data_);
+}
+
+double Value::as_real() const {
+    if (is_integer()) return static_cast<double>(as_integer());
+    require(*this, Kind::real);
+    return std::get<double>(data_);
+}
+
+const std::string& Value::as_text() const {
+    require(*this, Kind::text);
+    return std::get<std::string>(data_);
+}
+
+const List& Value::as_list() const {
+    require(*this, Kind::list);
+    return std::get<List>(data_);
+}
+
+const Dict& Value::as_dict() const {
+    require(*this, Kind::dict);
+    return std::get<Dict>(data_);
+}
+
+List& Value::as_list() {
+    return const_cast<List&>(std::as_const(*this).as_list());
+}
+Dict& Value::as_dict() {
+    return const_cast<Dict&>(std::as_const(*this).as_dict());
+}
+
+std::string Value::text_or(std::string_view fallback) const {
+    return is_none() ? std::string(fallback) : as_text();
+}
+std::int64_t Value::integer_or(std::int64_t fallback) const {
+    return is_none() ? fallback : as_integer();
+}
+
+const List& Value::items() const {
+    static const List empty;
+    return is_none() ? empty : as_list();
+}
+
+const Dict& Value::entries() const {
+    static const Dict empty;
+    return is_none() ? empty : as_dict();
+}
+
+Strings Value::texts() const {
+    if (is_text()) return {as_text()};
+    Strings texts;
+    for (const Value& item : items()) texts.push_back(item.as_text());
+    return texts;
+}
+
+bool Value::truthy() const {
+    switch (kind()) {
+        case Kind::none: return false;
+        case Kind::boolean: return as_bool();
+        case Kind::integer:
+        case Kind::real: return as_real() != 0;
+        case Kind::text: return !as_text().empty();
+        case Kind::list: return !as_list().empty();
+        case Kind::dict: return !as_dict().empty();
+    }
+    return false;
+}
+
+const Value& Value::operator[](std::string_view key) const {
+    return is_dict() ? as_dict()[key] : none();
+}
+
+Value& Value::set(std::string_view key, Value value) {
+    if (is_none()) data_ = Dict();
+    return as_dict().set(key, std::move(value));
+}
+
+void Value::push(Value item) {
+    if (is_none()) data_ = List();
+    as_list().push_back(std::move(item));
+}
+
+bool operator==(const Value& left, const Value& right) {
+    if (left.kind() != right.kind()) return false;
+    switch (left.kind()) {
+        case Value::Kind::none: return true;
+        case Value::Kind::boolean: return left.as_bool() == right.as_bool();
+        case Value::Kind::integer: return left.as_integer() == right.as_integer();
+        case Value::Kind::real: return left.as_real() == right.as_real();
+        case Value::Kind::text: return left.as_text() == right.as_text();
+        case Value::Kind::list: return left.as_list() == right.as_list();
+        case Value::Kind::dict: return same_entries(left.as_dict(), right.as_dict());
+    }
+    return false;
+}
+
+bool operator!=(const Value& left, const Value& right) {
+    return !(left == right);
+}
+
+const char* describe(Value::Kind kind) {
+    switch (kind) {
+        case Value::Kind::none: return "none";
+        case Value::Kind::boolean: return "true or false";
+        case Value::Kind::integer: return "a whole number";
+        case Value::Kind::real: return "a number";
+        case Value::Kind::text: return "text";
+        case Value::Kind::list: return "a list";
+        case Value::Kind::dict: return "a table";
+    }
+    return "";
+}
+
+}  // namespace blocksmith

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "system/error.hpp"
+
+namespace blocksmith {
+
+enum class Severity { error, warning, note };
+
+/// Something wrong or worth knowing that does not stop the looking. A site waives it by its id.
+struct Finding {
+    Severity severity = Severity::error;
+    std::string id;  ///< stable, in kebab-case: "unknown-parameter"
+    std::string message;
+    Position position;
+
+    /// "file:3:1: warning: message [id]"
+    std::string render() const;
+};
+using Findings = std::vector<Finding>;
+
+const char* to_text(Severity severity);
+bool has_error(const Findings& findings);
+Value to_value(const Finding& finding);
+Finding finding_from_value(const Value& value);
+
+}  // namespace blocksmith

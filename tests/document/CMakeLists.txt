@@ -1,0 +1,1 @@
+blocksmith_tests(document USES document)

@@ -1,0 +1,79 @@
+#include "support/testing.hpp"
+
+#include <blocksmith/version.hpp>
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+TEST_CASE("JSON keeps every kind of value and the order of keys") {
+    const std::string text = R"({"z":[1,-2.5,3.0,true,null],"a":"tab\t \"q\" \\ \u0001 é","e":{}})";
+    CHECK(to_json(parse_json(text)) == text);
+    CHECK(parse_json(to_pretty_json(parse_json(text))) == parse_json(text));
+    CHECK(parse_json(R"("\ud83d\ude00\u00e9")") == Value("😀é"));
+}
+
+TEST_CASE("text that is not UTF-8 travels as base64") {
+    CHECK(to_json("caf\xe9") == R"({"bytes":"Y2Fm6Q=="})");
+    CHECK(parse_json(R"({"bytes":"Y2Fm6Q=="})") == Value("caf\xe9"));
+    CHECK(parse_json(R"({"bytes":"YWJj"})").is_dict());
+}
+
+TEST_CASE("malformed JSON is refused with its place") {
+    CHECK_THAT(error_of([] { parse_json("{\n \"a\": }"); }).message, has("line 2, column 7"));
+    CHECK_THAT(error_of([] { parse_json(std::string(100000, '[')); }).message, has("nested deeper"));
+    for (const char* text : {"", "[1,]", "\"a", "1 2", "\"\\u12", "\"\\", "1e", "-"}) CHECK_THROWS(parse_json(text));
+}
+
+TEST_CASE("a value can be replaced by a part of itself") {
+    Value value = parse_json(R"({"a":{"b":"long enough to live on the heap"}})");
+    value = value["a"];
+    CHECK(value["b"].as_text() == "long enough to live on the heap");
+    CHECK(value["missing"]["deeper"].is_none());
+    CHECK(error_of([&] { value.as_list(); }).message == "expected a list, found a table");
+}
+
+TEST_CASE("versions have a total order") {
+    const Strings ordered = {"develop", "1.0.dev1", "1.0a1", "1.0.0b2", "1.0rc1", "1.0",    "1.0.0", "1.1.1", "1.1.1w",
+                             "2.9",     "2.10",     "3.0",   "4.1-b2",  "4.1",    "v1606+", "2023",  "2023a", "2023b"};
+    for (std::size_t i = 0; i < ordered.size(); ++i) {
+        for (std::size_t j = 0; j < ordered.size(); ++j) {
+            CAPTURE(ordered[i], ordered[j]);
+            CHECK((compare_versions(ordered[i], ordered[j]) < 0) == (i < j));
+        }
+    }
+}
+
+TEST_CASE("ranges ignore pre-releases and a bare version is its whole series") {
+    CHECK(version_in("2.4.0-rc1", ">=2.4,<2.5"));
+    CHECK_FALSE(version_in("2.5.0rc0", ">=2.4,<2.5"));
+    CHECK(version_in("2.6.5", "2.6"));
+    CHECK(version_in("2.9.1", "2.9"));
+    CHECK_FALSE(version_in("2.60", "2.6"));
+    CHECK_FALSE(version_in("2.1", "2.0"));
+    CHECK(version_in("2.6", ">=2.6.0"));
+    CHECK(version_in("2023a", "2023a"));
+    CHECK_FALSE(version_in("2023b", "2023a"));
+    CHECK_FALSE(version_in("2.6.1", ">=2,!=2.6"));
+    for (const char* text : {">=", "=>2", ">=2 <3", "2,", ">3,<2", "~2"}) CHECK_THROWS(VersionRange(text));
+}
+
+TEST_CASE("ranges contain and overlap each other") {
+    CHECK(VersionRange(">=2").contains(VersionRange("2.6")));
+    CHECK_FALSE(VersionRange("2.6").contains(VersionRange(">=2")));
+    CHECK(VersionRange("<2.5").overlaps(VersionRange(">=2.4")));
+    CHECK_FALSE(VersionRange("<2.4").overlaps(VersionRange(">=2.4")));
+    CHECK_FALSE(VersionRange("!=2").overlaps(VersionRange("2.4")));
+}
+
+TEST_CASE("words are quoted for the shell only where they must be") {
+    CHECK(shell_quote("/a/b-1.0") == "/a/b-1.0");
+    CHECK(shell_quote("it's $x") == R"('it'\''s $x')");
+    CHECK(shell_quote("") == "''");
+    CHECK(join_words({"", " make ", "-j 2"}) == "make -j 2");
+}
+
+TEST_CASE("only the star is special in a wildcard") {
+    CHECK(matches_wildcard("*K80*", "Tesla K80"));
+    CHECK(matches_wildcard("t[1]?", "t[1]?"));
+    CHECK_FALSE(matches_wildcard("ab*ba", "aba"));
+}
