@@ -1,0 +1,91 @@
+#pragma once
+
+#include "system/environment.hpp"
+
+#include <blocksmith/value.hpp>
+
+// A node as a value: detected, or read from a profile. Empty text and 0 mean "not known".
+
+namespace blocksmith::host {
+
+struct Cpu {
+    std::string arch;               ///< as `uname -m`: x86_64, aarch64, ppc64le
+    std::string vendor;             ///< lower case: intel, amd, arm, ibm, fujitsu, apple...
+    std::string model;              ///< "AMD EPYC 7742 64-Core Processor"
+    std::string microarchitecture;  ///< archspec's name: zen2
+    Strings ancestors;              ///< the microarchitectures whose code runs here too, nearest first
+    Strings features;               ///< sorted; the kernel's names, and aliases such as avx512, sse4.1 and neon
+};
+
+struct Gpu {
+    std::string vendor;  ///< nvidia, amd
+    std::string name;
+    std::string compute_capability;  ///< "8.0"; for AMD the target, "gfx90a"
+    std::int64_t memory_mib = 0;
+    std::string driver;
+    std::string id;  ///< selects this GPU alone in visible_devices_variable()
+    std::string pci_address;
+};
+
+/// A GPU that is in the node, but that a build cannot use.
+struct UnavailableGpu {
+    Gpu gpu;
+    std::string cause;
+    bool hidden = false;  ///< it works, but a *_VISIBLE_DEVICES variable leaves it out
+};
+
+struct OperatingSystem {
+    std::string name;     ///< "Rocky Linux"
+    std::string version;  ///< "8.5"
+    std::string kernel;
+};
+
+enum class Origin { detected, cpuinfo, profile };
+
+struct Host {
+    std::string name;
+    Origin origin = Origin::detected;
+    OperatingSystem os;
+    int cores = 1;  ///< usable hardware threads
+    std::int64_t memory_mib = 0;
+    Cpu cpu;
+    std::vector<Gpu> gpus;  ///< usable and visible, in the order in which a program sees them
+    std::vector<UnavailableGpu> unavailable_gpus;
+    Strings notes;  ///< what limits cores and memory, and what could not be found out
+};
+
+/// The shape of `host --json`, of profiles and of reports.
+Value to_value(const Host& host);
+/// For what to_value() wrote. It checks and completes nothing; files go through load_profile().
+Host host_from_value(const Value& value);
+
+const char* to_text(Origin origin);
+/// CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES.
+const char* visible_devices_variable(const Gpu& gpu);
+/// Why the host has no usable GPU, for tests that are not run: "no GPU was found", or the causes.
+std::string why_no_gpu(const Host& host);
+/// One line: "node1: Rocky Linux 8.5, x86_64, AMD EPYC 7742 (zen2), 128 cores, 503 GiB, 4 x NVIDIA A100, driver 535.54"
+std::string summary_line(const Host& host);
+
+struct DetectOptions {
+    Environment environment;
+    std::string configs;  ///< the folder that holds microarchitectures.toml, gpus.toml and hosts/
+    bool gpus = true;     ///< false when only the budgets are needed: starting NVML can take seconds
+    std::string root;     ///< put before /proc, /sys, /dev and /etc, to read a saved tree
+    std::string nvml_library = "libnvidia-ml.so.1";
+    double tool_time_limit_seconds = 10;
+};
+
+/// This node. What cannot be found out becomes a note, never an error.
+Host detect(const DetectOptions& options);
+/// The node that a saved /proc/cpuinfo describes. Throws an input error if the file is none.
+Host from_cpuinfo(const std::string& path, const std::string& configs);
+
+/// A shipped profile by name, or a TOML or JSON file. What follows from the microarchitecture (vendor, ancestors,
+/// features) is filled in. Throws an input error with the place.
+Host load_profile(const std::string& name_or_file, const std::string& configs);
+Strings shipped_profiles(const std::string& configs);
+/// TOML, or JSON if `path` ends in ".json".
+void save_profile(const Host& host, const std::string& path);
+
+}  // namespace blocksmith::host
