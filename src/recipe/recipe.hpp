@@ -1,0 +1,52 @@
+#pragma once
+
+#include "document/node.hpp"
+#include "system/finding.hpp"
+
+#include <memory>
+
+namespace blocksmith::recipe {
+
+/// What a recipe may ask about the machine that it is read for. An easyconfig that uses an empty one is refused.
+struct ReadOptions {
+    std::string arch = "x86_64";  ///< as `uname -m` names it; chooses among `by_arch` values
+    std::string home;
+    std::string os_name;
+    std::string os_version;
+    std::string system_python_version;
+};
+
+/// For `arch`, with this machine's home folder, operating system and Python. Reads files, so call it once a run.
+ReadOptions local_read_options(std::string arch);
+
+/// A TOML recipe or an easyconfig, read for one architecture. Templates are still raw.
+struct Recipe {
+    std::string file;
+    /// Only what the file sets, under the classic names, with `by_arch` and `none` resolved. Core parameters have the
+    /// right type and one spelling each (docs/recipes.md): read the structured ones through the views in
+    /// dependencies.hpp, sources.hpp and children.hpp. Other names are the easyblock's to declare.
+    Dict parameters;
+    Findings findings;
+    /// The shape of `parameters` as read, for position_of.
+    std::shared_ptr<const Node> places;
+
+    const std::string& name() const { return parameters["name"].as_text(); }
+    const std::string& version() const { return parameters["version"].as_text(); }
+    /// Where the file sets the value at a path such as ["exts_list", 3, "foo"]: the key, for an entry of a table.
+    /// If the file has only the start of the path, the place of that.
+    Position position_of(const List& path) const;
+};
+
+/// Whether the name ends in .toml or .eb.
+bool is_recipe_file(std::string_view path);
+
+/// A name that ends in .toml is TOML; any other is an easyconfig. Thread-safe. Throws input errors.
+Recipe read_recipe(const std::string& path, const ReadOptions& options = {});
+/// The same for text that is already decoded.
+Recipe parse_recipe(std::string_view text, const std::string& file, const ReadOptions& options = {});
+
+/// Parameters in any spelling of a TOML recipe, such as a rule or an easyblock gives, in the spelling of
+/// Recipe::parameters. No parameter is required. Throws an input error without a place.
+Dict canonical_parameters(const Dict& parameters, const ReadOptions& options = {});
+
+}  // namespace blocksmith::recipe
