@@ -7,6 +7,7 @@ option(BLOCKSMITH_TESTS "Build the tests" ON)
 
 include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Data.cmake)
 
 add_subdirectory(src)
 

@@ -1,0 +1,9 @@
+# Shipped data: linked into the build folder, copied by `cmake --install`.
+
+set(data_folder "${PROJECT_BINARY_DIR}/share/blocksmith")
+file(MAKE_DIRECTORY "${data_folder}")
+foreach(folder IN ITEMS configs hooks modules src/sdk)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${data_folder}/${name}" SYMBOLIC)
+  install(DIRECTORY ${folder} DESTINATION share/blocksmith USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
+endforeach()

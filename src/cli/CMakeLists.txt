@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+blocksmith_layer(cli
+  USES
+    settings
+  LIBRARIES
+    CLI11::CLI11
+)
+# Parsing takes microseconds; optimising CLI11 takes half a minute.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(blocksmith main.cpp)
+target_link_libraries(blocksmith PRIVATE blocksmith_cli)
+set_target_properties(blocksmith PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+install(TARGETS blocksmith DESTINATION bin)

@@ -1,0 +1,80 @@
+#include "cli/arguments.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace blocksmith::cli {
+namespace {
+
+CLI::Option* add_valued(CLI::App& app, const std::string& names) {
+    return app.add_option(names)->expected(1)->take_all();
+}
+
+CLI::Option* add_setting(CLI::App& app, const SettingSpec& spec) {
+    const std::string name = spec.name;
+    const std::string names = "--" + name + (spec.letter ? std::string(",-") + spec.letter : "");
+    if (spec.kind != SettingSpec::Kind::flag) return add_valued(app, names);
+    return app.add_flag(names + ",!--disable-" + name)->take_all();
+}
+
+void check_operands(const CommandSpec& command, const Strings& operands, const Strings& option_names) {
+    for (const std::string& operand : operands) {
+        if (operand.size() < 2 || operand[0] != '-') continue;
+        const std::string option = operand.substr(0, operand.find('='));
+        throw Error::input("unknown option " + option).with_suggestion(did_you_mean(option, option_names));
+    }
+    const std::string_view form = command.operands;
+    const Strings words = split_words(form);
+    const auto needed = std::count_if(words.begin(), words.end(), [](const auto& word) { return word[0] != '['; });
+    if (std::ssize(operands) < needed) throw Error::input(std::string(command.name) + " needs " + command.operands);
+    if (operands.size() > words.size() && !contains(form, "...")) {
+        throw Error::input("unexpected argument '" + operands[words.size()] + "'");
+    }
+}
+
+}  // namespace
+
+void parse_arguments(const CommandSpec& command, const Strings& arguments, Invocation& invocation) {
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras();
+    Strings option_names;
+    std::vector<const CLI::Option*> own_options, settings;
+    for (const OptionSpec& option : command.options) {
+        const std::string& name = option_names.emplace_back("--" + std::string(option.name));
+        own_options.push_back(option.value_name ? add_valued(app, name) : app.add_flag(name)->disable_flag_override());
+    }
+    for (const SettingSpec& spec : setting_specs()) {
+        option_names.push_back("--" + std::string(spec.name));
+        settings.push_back(add_setting(app, spec));
+    }
+
+    try {
+        app.parse(Strings(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::ParseError& error) {
+        throw Error::input(error.what());
+    }
+    invocation.operands = app.remaining();
+    std::erase(invocation.operands, "--");
+    check_operands(command, invocation.operands, option_names);
+
+    for (std::size_t index = 0; index < own_options.size(); ++index) {
+        const Strings& given = own_options[index]->results();
+        const OptionSpec& option = command.options[index];
+        if (given.empty()) continue;
+        const bool repeats = option.value_name && ends_with(option.value_name, "...");
+        invocation.options.set(option.name, repeats             ? Value(given)
+                                            : option.value_name ? Value(given.back())
+                                                                : Value(true));
+    }
+    for (std::size_t index = 0; index < settings.size(); ++index) {
+        for (const std::string& text : settings[index]->results()) {
+            invocation.settings.assign(setting_specs()[index].name, text, "command line");
+        }
+    }
+}
+
+}  // namespace blocksmith::cli

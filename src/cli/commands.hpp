@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace blocksmith::cli {
+
+// One file each. main.cpp lists them.
+CommandSpec config_command();
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,67 @@
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/help.hpp"
+#include "cli/output.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::cli {
+namespace {
+
+std::vector<CommandSpec> all_commands() {
+    // clang-format off
+    return {
+        config_command(),
+    };
+    // clang-format on
+}
+
+const CommandSpec& find_command(const std::vector<CommandSpec>& commands, const std::string& name) {
+    Strings names;
+    for (const CommandSpec& command : commands) {
+        if (command.name == name) return command;
+        names.emplace_back(command.name);
+    }
+    const std::string nearest = did_you_mean(name, names);
+    throw Error::input(name.starts_with("-") ? "options follow the command, but " + name + " comes first"
+                                             : "unknown command '" + name + "'")
+        .with_suggestion(nearest.empty() ? "'blocksmith --help' lists the commands" : nearest);
+}
+
+ExitStatus dispatch(Strings arguments) {
+    const std::vector<CommandSpec> commands = all_commands();
+    if (arguments.empty())
+        throw Error::input("no command given").with_suggestion("'blocksmith --help' lists the commands");
+    const std::string name = arguments.front();
+    arguments.erase(arguments.begin());
+
+    if (name == "--version") {
+        print_line("blocksmith " + std::string(Installation::version()));
+    } else if (name == "--help" || name == "-h" || name == "help") {
+        arguments.empty() ? print_overview(commands) : print_help(find_command(commands, arguments.front()));
+    } else if (contains(arguments, "--help") || contains(arguments, "-h")) {
+        print_help(find_command(commands, name));
+    } else {
+        const CommandSpec& command = find_command(commands, name);
+        const Environment environment = current_environment();
+        Invocation invocation{
+            {}, {}, Settings(value_of(environment, "HOME")), environment, Installation::of_this_program()};
+        parse_arguments(command, arguments, invocation);
+        return command.run(invocation);
+    }
+    return ExitStatus::done;
+}
+
+}  // namespace
+}  // namespace blocksmith::cli
+
+int main(int argc, char** argv) {
+    using namespace blocksmith;
+    ExitStatus status = ExitStatus::done;
+    const std::optional<Error> error = catch_error([&] {
+        status = cli::dispatch(Strings(argv + 1, argv + argc));
+        cli::flush_results();
+    });
+    if (error) cli::tell(*error);
+    return static_cast<int>(error ? error->status : status);
+}

@@ -1,0 +1,59 @@
+#include "cli/output.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace blocksmith::cli {
+
+void print(std::string_view text) {
+    fwrite(text.data(), 1, text.size(), stdout);
+}
+
+void print_line(std::string_view line) {
+    print(line);
+    print("\n");
+}
+
+void print_json(const Value& value) {
+    print(isatty(STDOUT_FILENO) ? to_pretty_json(value) : to_json(value) + "\n");
+}
+
+void print_table(const std::vector<Strings>& rows, std::string_view indent) {
+    std::vector<std::size_t> widths;
+    for (const Strings& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t column = 0; column < row.size(); ++column)
+            widths[column] = std::max(widths[column], row[column].size());
+    }
+    for (const Strings& row : rows) {
+        std::string line(indent);
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            line.append(row[column]).append(widths[column] - row[column].size() + 2, ' ');
+        }
+        print_line(line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+}
+
+void tell(std::string_view line) {
+    fflush(stdout);
+    const std::string text = std::string(line) + "\n";
+    fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void tell(const Error& error) {
+    tell(error.render());
+}
+
+void tell(const Findings& findings) {
+    for (const Finding& finding : findings) tell(finding.render());
+}
+
+void flush_results() {
+    if (fflush(stdout) != 0 || ferror(stdout)) throw Error::from_errno("write the result", errno);
+}
+
+}  // namespace blocksmith::cli
