@@ -1,0 +1,85 @@
+#include "toolchain/definitions.hpp"
+
+#include "document/field.hpp"
+#include "document/toml.hpp"
+#include "system/files.hpp"
+
+namespace blocksmith::toolchain {
+namespace {
+
+Strings read_parts(const Field& field) {
+    const Field parts = field.require("parts");
+    Strings names = parts.texts();
+    if (names.empty()) throw parts.error("must name a compiler at least");
+    return names;
+}
+
+Definition read_definition(const Field& field) {
+    static const Strings keys{"subtoolchains", "optional", "parts", "variants"};
+    field.allow_keys(keys);
+    Definition definition;
+    definition.name = field.key();
+    definition.position = field.position();
+    definition.parts = read_parts(field);
+    if (const auto optional = field.find("optional")) definition.optional = optional->boolean();
+    if (const auto subtoolchains = field.find("subtoolchains")) {
+        for (const Field& item : subtoolchains->items()) definition.subtoolchains.push_back(item.texts());
+    }
+    if (const auto variants = field.find("variants")) {
+        for (const Field& item : variants->items()) {
+            item.allow_keys({"with", "parts"});
+            definition.variants.push_back({item.require("with").text(), read_parts(item)});
+        }
+    }
+    return definition;
+}
+
+}  // namespace
+
+Definitions Definitions::load(const Strings& folders) {
+    Definitions result;
+    for (const std::string& folder : folders) {
+        if (!is_directory(folder)) throw Error::input("the toolchain folder " + folder + " does not exist");
+        for (const std::string& name : list_directory(folder)) {
+            if (!ends_with(name, ".toml") || starts_with(name, ".")) continue;
+            const Document document = read_toml(join_path(folder, name));
+            for (const Field& field : Field(document).entries()) {
+                const auto [place, added] = result.definitions_.emplace(field.key(), read_definition(field));
+                const Position& first = place->second.position;
+                if (!added && parent_path(first.file) == parent_path(document.file) && first.file != document.file) {
+                    throw field.error("is also defined at " + first.text());
+                }
+            }
+        }
+    }
+    result.check_references();
+    return result;
+}
+
+void Definitions::check_references() const {
+    for (const auto& [name, definition] : definitions_) {
+        for (const Strings& alternatives : definition.subtoolchains) {
+            for (const std::string& below : alternatives) require(below, definition.position);
+        }
+    }
+}
+
+const Definition* Definitions::find(std::string_view name) const {
+    const auto found = definitions_.find(name);
+    return found == definitions_.end() ? nullptr : &found->second;
+}
+
+const Definition& Definitions::require(std::string_view name, const Position& position) const {
+    if (const Definition* definition = find(name)) return *definition;
+    const std::string nearest = did_you_mean(name, names());
+    throw Error::input("unknown toolchain '" + std::string(name) + "'", position)
+        .with_suggestion(nearest.empty() ? "define it in a folder of --toolchain-paths" : nearest);
+}
+
+Strings Definitions::names() const {
+    Strings names;
+    for (const auto& entry : definitions_) names.push_back(entry.first);
+    return names;
+}
+
+}  // namespace blocksmith::toolchain
