@@ -20,6 +20,12 @@ constexpr SettingSpec specs[] = {
     {"robot", flag, "", "Dependencies", "Install missing dependencies too; --robot=PATH adds to the robot path", 'r'},
     {"filter-deps", list, "", "Dependencies", "Dependencies that the system provides: NAME or NAME=VERSION-RANGE"},
     {"hide-deps", list, "", "Dependencies", "Dependencies whose modules are hidden"},
+    {"hide-toolchains", list, "", "Dependencies", "Toolchains whose modules are hidden"},
+    {"hidden", flag, "", "Dependencies", "Give the named recipes hidden modules"},
+    {"minimal-toolchains", flag, "", "Dependencies", "Take each dependency from the lowest toolchain that has it"},
+    {"add-system-to-minimal-toolchains", flag, "", "Dependencies", "Look for dependencies in the system toolchain too"},
+    {"use-existing-modules", flag, "", "Dependencies", "Prefer the toolchain for which a dependency is installed"},
+    {"external-modules-metadata", paths, "", "Dependencies", "Files that give external modules' names and prefixes"},
 
     {"host", text, "", "Hardware", "Decide for this profile (a name or a file) in place of this node"},
     {"parallel", count, "", "Hardware", "Cores for the whole run; by default all that this process may use"},
@@ -32,6 +38,15 @@ constexpr SettingSpec specs[] = {
     {"keep-env", list, "", "Building", "Variables to pass into the clean build environment; * is a wildcard"},
     {"rpath", flag, "true", "Building", "Link with RPATH, so that programs find their libraries without modules"},
     {"cleanup-builddir", flag, "true", "Building", "Remove the build folder after a success"},
+
+    {"default-opt-level", text, "defaultopt", "Compilers", "For recipes that set none: noopt, lowopt, defaultopt, opt"},
+    {"keep-debug-symbols", flag, "", "Compilers", "Compile with -g unless the recipe says otherwise"},
+    {"search-path-cpp-headers", text, "flags", "Compilers", "How headers are found: flags, cpath or include_paths"},
+    {"search-path-linker", text, "flags", "Compilers", "How libraries are found: flags or library_path"},
+    {"minimal-build-env", list, "CC:gcc,CXX:g++", "Compilers", "The variables of the system toolchain, as NAME:VALUE"},
+    {"mpi-cmd-template", text, "", "Compilers", "How to start an MPI program, with %(nr_ranks)s and %(cmd)s"},
+    {"rpath-filter", list, "/lib.*,/usr.*", "Compilers", "Regular expressions for folders to keep out of the RPATH"},
+    {"rpath-override-dirs", paths, "", "Compilers", "Folders that come first in every RPATH"},
 
     {"skip-test-step", flag, "", "Tests", "Run no test suite; each is reported as not run"},
 };

@@ -1,1 +1,1 @@
-blocksmith_layer(toolchain USES document)
+blocksmith_layer(toolchain USES document settings)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "resolve/resolver.hpp"
+
+namespace blocksmith::plan {
+
+enum class State { missing, installed, changed };
+const char* to_text(State state);
+
+struct Node {
+    std::string module;
+    /// Null for an installed module whose recipe was not found, or not needed. Never for one that is to be built.
+    std::shared_ptr<const resolve::Package> package;
+    std::vector<std::size_t> needs;      ///< earlier nodes, each once: toolchain, build dependencies, dependencies
+    std::vector<std::size_t> run_needs;  ///< those of them that its module loads
+    bool requested = false;
+    bool external = false;
+    State state = State::missing;
+    Strings changes;     ///< why it is `changed`
+    bool build = false;  ///< it is missing, or requested with `rebuild`
+};
+
+struct Plan {
+    std::vector<Node> nodes;  ///< in build order
+    Findings findings;        ///< warnings and notes about the graph; those of a recipe stay with its package
+};
+
+struct Options {
+    enum class Purpose {
+        list,     ///< follow the dependencies of installed modules too, as far as they have recipes
+        install,  ///< an installed module is enough, unless it is to be rebuilt
+    };
+
+    Purpose purpose = Purpose::list;
+    bool robot = false;  ///< for `install`: without it, a missing dependency that was not requested is an error
+    bool rebuild = false;
+    Strings waive;  ///< ids of findings, such as "version-conflict"
+    /// What differs between an installed package and its record. The `edit` callback is in resolve::Options.
+    std::function<Strings(const resolve::Package&)> changes;
+};
+
+/// All but `changes`.
+Options options_from(const Settings& settings, Options::Purpose purpose);
+
+/// `operands` are paths or names on the robot path. Throws an input error for an unreadable recipe, missing
+/// dependencies (all at once), a cycle, or two versions of one package that would be loaded together.
+Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options);
+
+}  // namespace blocksmith::plan

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <blocksmith/value.hpp>
+
+#include <memory>
+
+namespace blocksmith::resolve {
+
+/// Finds recipes by their file names. It lists each folder once, and is safe from several threads.
+class Finder {
+public:
+    explicit Finder(const Strings& roots);
+    ~Finder();
+
+    /// NAME/VERSION, NAME/NAME-VERSION, n/NAME/NAME-VERSION or NAME-VERSION in the first root that has one; .toml
+    /// before .eb. Empty if there is none.
+    std::string find(const std::string& name, const std::string& full_version) const;
+    /// The file that a RECIPE operand means: a path, or a file name anywhere under a root. Throws an input error.
+    std::string locate(const std::string& operand) const;
+    /// The same for RECIPE-OR-FOLDER operands; a folder gives the recipes under it.
+    Strings locate_all(const Strings& operands) const;
+    /// File names of recipes that may have been meant, nearest first.
+    Strings near_matches(const std::string& name, const std::string& full_version) const;
+    /// Every recipe under the roots, root by root.
+    Strings all() const;
+    const Strings& roots() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// Sorted. Folders named __archive__, and what starts with a dot, are left out.
+Strings recipes_under(const std::string& folder);
+
+}  // namespace blocksmith::resolve

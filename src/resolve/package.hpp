@@ -1,0 +1,72 @@
+#pragma once
+
+#include "recipe/dependencies.hpp"
+#include "recipe/recipe.hpp"
+#include "recipe/templates.hpp"
+
+namespace blocksmith::resolve {
+
+/// What --external-modules-metadata says about a module that a vendor installed.
+struct ExternalMetadata {
+    Strings names;       ///< the software that it stands for
+    Strings versions;    ///< one for each name, or none
+    std::string prefix;  ///< a path, or a variable of the module with an optional "/sub/folder"
+};
+
+/// A dependency whose templates are expanded and whose toolchain and module are settled.
+struct Dependency {
+    std::string name;  ///< for an external one, the first name of its metadata, or else its module without the version
+    std::string version;
+    std::string versionsuffix;
+    recipe::ToolchainName toolchain;
+    std::string module;          ///< the full name: "zlib/1.2.13-GCCcore-12.3.0"
+    std::string install_subdir;  ///< where we would install it; empty for an external one
+    std::string file;            ///< its recipe; empty if none was found
+    bool external = false;
+    bool hidden = false;
+    bool filtered = false;  ///< the system provides it: it is neither built nor loaded
+    ExternalMetadata metadata;
+    Position position;
+};
+using Dependencies = std::vector<Dependency>;
+
+/// One round of the build. Lists of lists in `builddependencies`, and `multi_deps`, make more than one.
+struct Iteration {
+    Dependencies build_dependencies;  ///< those of `multi_deps` first
+    std::size_t multi_count = 0;      ///< how many of them are from `multi_deps`
+    recipe::Templates templates;      ///< the package's, with this round's %(pyver)s and the like
+};
+
+/// A recipe in its place among the others.
+struct Package {
+    recipe::Recipe recipe;  ///< after the edit; its templates are still raw
+    std::string name;
+    std::string version;
+    std::string versionsuffix;
+    std::string module;          ///< the full name; a hidden one is "zlib/.1.3"
+    std::string install_subdir;  ///< under software/: "zlib/1.3-GCCcore-13.2.0"
+    bool hidden = false;
+
+    recipe::ToolchainName toolchain;
+    std::optional<Dependency> toolchain_module;  ///< none for the system toolchain
+    /// The dependencies of the toolchain's recipe or, without one, what its installed module loads.
+    Dependencies components;
+
+    Dependencies dependencies;
+    Dependencies build_dependencies;    ///< of all rounds, each once
+    std::vector<Iteration> iterations;  ///< at least one
+    recipe::Templates templates;        ///< all that is known before the build
+
+    Value edits;        ///< what Options::edit returned
+    Findings findings;  ///< from resolving; those from reading are the recipe's
+};
+
+/// The module names of those that are not filtered.
+Strings modules_of(const Dependencies& dependencies);
+
+/// For the worker. The places inside the recipe do not travel.
+Value to_value(const Package& package);
+Package package_from_value(const Value& value);
+Value to_value(const Dependency& dependency);
+
+}  // namespace blocksmith::resolve

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "resolve/finder.hpp"
+#include "resolve/module_tree.hpp"
+#include "resolve/options.hpp"
+#include "toolchain/definitions.hpp"
+
+namespace blocksmith::resolve {
+
+/// Turns recipes into packages. Make one a run; it is safe from several threads.
+class Resolver {
+public:
+    /// Throws an input error for a wrong setting, toolchain definition or metadata file.
+    explicit Resolver(Options options);
+    ~Resolver();
+
+    /// One recipe alone; nothing of it is kept. Its dependencies need be neither installed nor found: that, and an
+    /// unknown toolchain, are findings. Throws an input error if it cannot be read or named.
+    Package resolve(const std::string& file) const;
+    Package resolve(recipe::Recipe recipe) const;
+    /// Reads the recipes of the package's dependencies, since `hidden` or `modaltsoftname` in one of them changes the
+    /// name of its module. A plan does this itself; `explain` needs it after resolve().
+    void settle_modules(Package& package) const;
+
+    /// As resolve(), but made once and kept.
+    std::shared_ptr<const Package> kept(const std::string& file, bool hidden) const;
+    /// The package of a dependency that has a `file`. Throws an input error if that file describes something else.
+    std::shared_ptr<const Package> package_of(const Dependency& dependency) const;
+    /// The toolchain and those below it, in the order in which dependencies are looked for.
+    std::vector<recipe::ToolchainName> hierarchy(const recipe::ToolchainName& toolchain) const;
+
+    const Options& options() const;
+    const Finder& finder() const;
+    const ModuleTree& modules() const;
+    const toolchain::Definitions& definitions() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace blocksmith::resolve

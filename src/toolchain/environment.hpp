@@ -1,0 +1,75 @@
+#pragma once
+
+#include "settings/settings.hpp"
+#include "system/finding.hpp"
+#include "toolchain/parts.hpp"
+
+namespace blocksmith::toolchain {
+
+/// An install, or the place where one will be.
+struct Software {
+    std::string name;
+    std::string version;
+    std::string root;  ///< if empty, here or above, EBROOT* or EBVERSION* of Inputs::loaded gives it
+};
+
+/// The settings of the same names.
+struct Options {
+    std::string optarch;
+    std::string default_opt_level = "defaultopt";
+    bool keep_debug_symbols = false;
+    std::string search_path_cpp_headers = "flags";
+    std::string search_path_linker = "flags";
+    std::string mpi_cmd_template;
+    Strings minimal_build_env = {"CC:gcc", "CXX:g++"};
+    bool rpath = true;
+};
+Options options_from(const Settings& settings);
+
+struct Inputs {
+    Software toolchain;
+    std::vector<Software> components;
+    std::vector<Software> dependencies;  ///< this round's build dependencies, then the others; no filtered ones
+    /// The environment once the modules are loaded, which tells of what they loaded in turn and where their headers
+    /// are. It may be empty, as for `explain`.
+    Environment loaded;
+    Dict toolchainopts;
+    Position position;  ///< of `toolchainopts`, for findings
+    std::string arch = "x86_64";
+    std::string cpu_vendor;  ///< as in host::Cpu
+    std::string microarchitecture;
+    Options options;
+    /// Whether a file or folder exists.
+    std::function<bool(const std::string& path)> exists;
+};
+
+struct Variable {
+    std::string name;
+    std::string value;  ///< final: a search path already holds what `loaded` had
+    std::string why;
+};
+
+struct BuildEnvironment {
+    /// Set each. Unless the toolchain is the system's, EasyBuild also sets a copy of each as EBVAR<name>.
+    std::vector<Variable> variables;
+    /// By role, for those that the toolchain has: compiler ("GCC", "Intel", "LLVM", "NVHPC", "SYSTEM"), cuda, mpi,
+    /// blas, lapack, blacs, scalapack and fft. The names are EasyBuild's.
+    Dict families;
+    Dict options;                  ///< every toolchain option that it has, with the value in effect
+    std::string mpi_cmd_prefix;    ///< for one rank; empty without MPI
+    std::string mpi_cmd_template;  ///< with %(nr_ranks)s and %(cmd)s
+    Strings modules;               ///< further modules to load: Cray's toolchains choose the processor that way
+    bool rpath = false;            ///< whether to link through the wrappers of rpath.hpp
+    Strings compilers;             ///< the commands to wrap
+    Strings linkers;
+    Findings findings;
+
+    /// Empty if it is not set.
+    std::string value_of(std::string_view name) const;
+};
+
+/// What a toolchain gives a build. It looks at nothing but its arguments. A wrong toolchain option is a finding; a
+/// wrong setting throws an input error.
+BuildEnvironment build_environment(const Definition& definition, const Parts& parts, const Inputs& inputs);
+
+}  // namespace blocksmith::toolchain
