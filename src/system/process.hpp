@@ -15,6 +15,8 @@ struct Command {
     std::string directory;          ///< empty: ours
     std::string input;              ///< standard input; empty: /dev/null
     double time_limit_seconds = 0;  ///< 0: none
+    std::vector<int> descriptors;   ///< ours, from 4 up, that the child keeps under their numbers; it gets no others
+    bool is_cleanup = false;        ///< it runs to its end although we are interrupted
 };
 
 struct Exit {
@@ -30,6 +32,7 @@ struct Exit {
 /// Runs the command in a process group of its own and streams its output; without `errors`, standard error joins
 /// `output`. It returns when the command exits, even if a daemon keeps the pipe open. The group is ended on a time-out,
 /// on an interruption (which throws) and when a sink throws. Throws Error if the command cannot start.
+/// The command has no controlling terminal, so a prompt for a password fails instead of waiting.
 Exit run_command(const Command& command, const OutputSink& output, const OutputSink& errors = {});
 
 struct Captured {

@@ -9,6 +9,10 @@ void catch_interruptions();
 int interruption();
 /// Throws Error if we were interrupted. Long loops call this.
 void throw_if_interrupted();
+/// For poll(): readable from the interruption on, in every thread. -1 before catch_interruptions().
+int interruption_descriptor();
+/// Throws Error as soon as we are interrupted.
+void sleep_interruptibly(double seconds);
 
 /// Orphans below this process become its children, so that end_descendants() finds daemons too.
 void adopt_orphans();

@@ -1,0 +1,184 @@
+#include "system/secrets.hpp"
+
+#include "system/pattern.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace blocksmith {
+namespace {
+
+constexpr std::string_view blank = "***";
+constexpr std::size_t shortest_secret = 6;
+// No match of the shapes below is longer, so a stream that holds this much back misses none.
+constexpr std::size_t longest_shape = 20'000;
+constexpr std::size_t longest_held_line = 1 << 18;
+
+/// Each match ends with the secret, its group 1, and lies within one line. Separate expressions are searched faster
+/// than one with alternatives.
+const std::vector<Pattern>& secret_shapes() {
+    static const std::vector<Pattern> shapes = {
+        Pattern(R"(://[^\s/:@"]{0,256}+:([^\s/"]{1,8192})(?=@))"),
+        Pattern(R"(://(?<=http://|https://)([\w.~%-]{20,8192}+)(?=@))"),
+        Pattern(R"((?i)(?:authorization|private-token|job-token|x-api-key|x-auth-token))"
+                R"(["']?:(?!:)[ \t]{0,8}+["']?([^\r\n"']{1,16384}))"),
+        Pattern(R"((?i)bearer ([\w.~+/=-]{8,16384}))"),
+        Pattern(R"((?i)[?&](?:[\w-]{0,20}(?:token|password|secret|signature)|api_?key|sig)=([^\s&"']{1,16384}))"),
+    };
+    return shapes;
+}
+
+struct Span {
+    std::size_t context;  ///< where the text starts that marks it as a secret
+    std::size_t begin;
+    std::size_t end;
+};
+
+/// In order, with those that overlap joined.
+std::vector<Span> find_secrets(std::string_view text, const Strings& secrets) {
+    std::vector<Span> spans;
+    if (text.size() < shortest_secret) return spans;
+    for (const std::string& secret : secrets) {
+        for (std::size_t at = 0;; ++at) {
+            const void* found = memmem(text.data() + at, text.size() - at, secret.data(), secret.size());
+            if (!found) break;
+            at = static_cast<const char*>(found) - text.data();
+            spans.push_back({at, at, at + secret.size()});
+        }
+    }
+    for (const Pattern& shape : secret_shapes()) {
+        for (const Match& match : shape.search_all(text)) {
+            spans.push_back({match.begin, match.end - match[1].size(), match.end});
+        }
+    }
+    std::sort(spans.begin(), spans.end(), [](const Span& left, const Span& right) { return left.begin < right.begin; });
+    std::vector<Span> joined;
+    for (const Span& span : spans) {
+        if (joined.empty() || span.begin >= joined.back().end) joined.push_back(span);
+        joined.back().context = std::min(joined.back().context, span.context);
+        joined.back().end = std::max(joined.back().end, span.end);
+    }
+    return joined;
+}
+
+std::string blank_out(std::string_view text, const std::vector<Span>& spans) {
+    std::string result;
+    std::size_t copied = 0;
+    for (const Span& span : spans) {
+        if (span.begin >= text.size()) break;
+        result.append(text.substr(copied, span.begin - copied)).append(blank);
+        copied = std::min(span.end, text.size());
+    }
+    return result.append(text.substr(copied));
+}
+
+/// The last place up to `wanted` that parts no secret from its context.
+std::size_t safe_cut(const std::vector<Span>& spans, std::size_t wanted) {
+    std::size_t cut = wanted;
+    for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
+        if (span->context < cut && cut < span->end) cut = span->context;
+    }
+    return cut > 0 ? cut : wanted;  // nothing but secrets: memory stays bounded all the same
+}
+
+std::string percent_decoded(std::string_view text) {
+    static const Pattern escape("%([0-9A-Fa-f]{2})");
+    return escape.replace_each(
+        text, [](const Match& match) { return std::string(1, static_cast<char>(std::stoi(match[1], nullptr, 16))); });
+}
+
+/// Of `[scheme://]user:password@host`; empty if there is none.
+std::string_view password_in(std::string_view url) {
+    if (const std::size_t scheme = url.find("://"); scheme != std::string_view::npos) url.remove_prefix(scheme + 3);
+    url = url.substr(0, url.find('/'));
+    const std::size_t colon = url.find(':');
+    const std::size_t at = url.rfind('@');
+    return at != std::string_view::npos && colon < at ? url.substr(colon + 1, at - colon - 1) : "";
+}
+
+}  // namespace
+
+bool is_secret_name(std::string_view variable) {
+    static const Pattern secret(
+        "TOKEN(?!I[SZ])|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY|"
+        "(^|_)(PASS|JWT|PAT|AUTH|COOKIE)(_|$)|_(PWD|PW|KEY)$|SSHPASS");
+    // These tell where a secret is, or come from a module whose name happens to fit.
+    static const Pattern harmless("_(FILE|PATH|DIR|SOCK|URL)$|^EB(ROOT|VERSION|DEVEL|EXTSLIST)|^__LMOD");
+    const std::string name = to_upper(variable);
+    return secret.found_in(name) && !harmless.found_in(name);
+}
+
+Redactor::Redactor(const Environment& environment) {
+    for (const auto& [name, value] : environment) {
+        if (is_secret_name(name)) add_secret(value);
+        if (!contains(value, "://") && !ends_with(to_lower(name), "_proxy")) continue;
+        const std::string_view password = password_in(value);
+        if (password.empty()) continue;
+        add_secret(password);
+        add_secret(percent_decoded(password));
+        // Without a scheme nothing else marks a short one.
+        if (!contains(value, "://") && password.size() < shortest_secret) add_secret(value);
+    }
+}
+
+void Redactor::add_secret(std::string_view secret) {
+    for (const std::string& line : split(secret, '\n')) {
+        const std::string_view text = trim(line);
+        const bool is_switch = contains(Strings{"enabled", "disabled", "default", "required"}, to_lower(text));
+        if (text.size() >= shortest_secret && !is_switch && !contains(secrets_, text)) secrets_.emplace_back(text);
+    }
+}
+
+std::string Redactor::redact(std::string_view text) const {
+    return blank_out(text, find_secrets(text, secrets_));
+}
+
+Value Redactor::redact(const Value& value) const {
+    if (value.is_text()) return redact(value.as_text());
+    if (value.is_list()) {
+        List items;
+        for (const Value& item : value.as_list()) items.push_back(redact(item));
+        return items;
+    }
+    if (!value.is_dict()) return value;
+    Dict entries;
+    for (const Entry& entry : value.as_dict()) {
+        std::string key = redact(entry.key);
+        if (contains(key, blank)) {
+            entries.set(key, redact(entry.value));  // two keys may have become one
+        } else {
+            entries.append(std::move(key), redact(entry.value));
+        }
+    }
+    return entries;
+}
+
+RedactingStream::RedactingStream(Redactor redactor, std::function<void(std::string_view)> sink)
+    : redactor_(std::move(redactor)), sink_(std::move(sink)) {}
+
+void RedactingStream::write(std::string_view chunk) {
+    if (const std::size_t line_end = chunk.rfind('\n'); line_end != std::string_view::npos) {
+        held_ += chunk.substr(0, line_end + 1);
+        chunk.remove_prefix(line_end + 1);
+        flush();
+    }
+    held_ += chunk;
+    if (held_.size() < longest_held_line) return;
+
+    std::size_t margin = longest_shape;
+    for (const std::string& secret : redactor_.secrets_) margin = std::max(margin, secret.size());
+    if (held_.size() < 2 * margin) return;
+    const std::vector<Span> spans = find_secrets(held_, redactor_.secrets_);
+    const std::size_t cut = safe_cut(spans, held_.size() - margin);
+    sink_(blank_out(std::string_view(held_).substr(0, cut), spans));
+    held_.erase(0, cut);
+}
+
+void RedactingStream::flush() {
+    if (held_.empty()) return;
+    const std::string text = redactor_.redact(held_);
+    held_.clear();
+    sink_(text);
+}
+
+}  // namespace blocksmith

@@ -1,0 +1,122 @@
+#include "system/signals.hpp"
+
+#include "system/deadline.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <map>
+#include <set>
+
+namespace blocksmith {
+namespace {
+
+// A signal handler can reach nothing but globals.
+std::atomic<int> received_signal = 0;
+std::atomic<int> wake_up = -1;
+
+void note_interruption(int signal) {
+    const int saved = errno;
+    int none = 0;
+    received_signal.compare_exchange_strong(none, signal);
+    eventfd_write(wake_up, 1);
+    errno = saved;
+}
+
+/// Reaps on the way, since a zombie would count as a child.
+bool has_children() {
+    pid_t reaped = 0;
+    do {
+        reaped = waitpid(-1, nullptr, WNOHANG);
+    } while (reaped > 0);
+    return reaped == 0;
+}
+
+std::vector<pid_t> descendants() {
+    std::map<std::int64_t, std::vector<pid_t>> children;
+    for (const std::string& name : list_directory("/proc")) {
+        const auto pid = parse_integer(name);
+        const auto status = pid ? try_read_file("/proc/" + name + "/stat") : std::nullopt;
+        if (!status) continue;
+        // "pid (name) state parent ...", where the name may hold anything.
+        const Strings fields = split_words(std::string_view(*status).substr(status->rfind(')') + 1, 32));
+        if (fields.size() >= 2) children[parse_integer(fields[1]).value_or(0)].push_back(static_cast<pid_t>(*pid));
+    }
+    std::vector<pid_t> found = std::move(children[getpid()]);
+    for (std::size_t index = 0; index < found.size(); ++index) {
+        const std::vector<pid_t> below = std::move(children[found[index]]);
+        found.insert(found.end(), below.begin(), below.end());
+    }
+    return found;
+}
+
+/// Signals each descendant once, also those born meanwhile, until none is left or the time is up.
+void signal_descendants(int signal, Deadline deadline) {
+    std::set<pid_t> signalled;
+    for (int pause = 1; has_children() && !deadline.has_passed(); pause = std::min(2 * pause, 100)) {
+        for (const pid_t pid : descendants()) {
+            if (!signalled.insert(pid).second) continue;
+            kill(pid, signal);
+            kill(pid, SIGCONT);
+        }
+        poll(nullptr, 0, pause);
+    }
+}
+
+}  // namespace
+
+void catch_interruptions() {
+    if (wake_up < 0) wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (wake_up < 0) throw Error::from_errno("prepare for signals", errno);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction action {};
+        sigaction(signal, nullptr, &action);
+        if (action.sa_handler == SIG_IGN && signal != SIGTERM) continue;
+        action = {};
+        action.sa_handler = note_interruption;
+        action.sa_flags = SA_RESTART;
+        sigaction(signal, &action, nullptr);
+    }
+}
+
+int interruption() {
+    return received_signal;
+}
+
+void throw_if_interrupted() {
+    const int signal = interruption();
+    if (signal == 0) return;
+    const std::string name = signal == SIGINT ? "SIGINT" : signal == SIGHUP ? "SIGHUP" : "SIGTERM";
+    throw Error::failure("interrupted by " + name);
+}
+
+int interruption_descriptor() {
+    return wake_up;
+}
+
+void sleep_interruptibly(double seconds) {
+    pollfd watched{interruption_descriptor(), POLLIN, 0};
+    for (const Deadline end = Deadline::in(seconds); !end.has_passed() && interruption() == 0;) {
+        poll(&watched, 1, end.milliseconds());
+    }
+    throw_if_interrupted();
+}
+
+void adopt_orphans() {
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) throw Error::from_errno("adopt orphaned processes", errno);
+}
+
+void end_descendants() {
+    signal_descendants(SIGTERM, Deadline::in(3));
+    // A process that hangs in a file system survives even this.
+    signal_descendants(SIGKILL, Deadline::in(10));
+}
+
+}  // namespace blocksmith
