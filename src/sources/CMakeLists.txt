@@ -1,0 +1,2 @@
+blocksmith_layer(sources USES system)
+set_target_properties(blocksmith_sources PROPERTIES LINKER_LANGUAGE CXX)
