@@ -1,0 +1,1 @@
+blocksmith_layer(recipe USES document)

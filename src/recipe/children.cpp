@@ -1,0 +1,89 @@
+#include "recipe/children.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::recipe {
+namespace {
+
+std::vector<Child> read_children(const Value& list, const Templates& templates) {
+    std::vector<Child> children;
+    children.reserve(list.items().size());
+    for (const Value& item : list.items()) {
+        Child& child = children.emplace_back();
+        for (const auto& [key, value] : item.as_dict()) {
+            if (key == "name") {
+                child.name = expand_text(value.as_text(), templates);
+            } else if (key == "version") {
+                child.version = expand_text(value.text_or(), templates);
+            } else {
+                child.options.append(key, value);
+            }
+        }
+    }
+    return children;
+}
+
+/// Without what describes the parent's own files and children, and without `also_left_out`.
+Dict inherited(const Dict& parent, const Strings& also_left_out) {
+    static const Strings left_out = {"easyblock",
+                                     "sources",
+                                     "data_sources",
+                                     "source_urls",
+                                     "checksums",
+                                     "patches",
+                                     "postinstallpatches",
+                                     "exts_list",
+                                     "exts_default_options",
+                                     "components",
+                                     "default_component_specs"};
+    Dict parameters;
+    for (const auto& [key, value] : parent) {
+        if (!contains(left_out, key) && !contains(also_left_out, key)) parameters.append(key, value);
+    }
+    return parameters;
+}
+
+void apply(Dict& parameters, const Value& defaults, const Child& child) {
+    parameters.update(defaults.entries());
+    parameters.update(child.options);
+    parameters.set("name", child.name);
+    parameters.set("version", child.version);
+}
+
+}  // namespace
+
+std::vector<Child> extensions_of(const Dict& parameters, const Templates& templates) {
+    return read_children(parameters["exts_list"], templates);
+}
+
+std::vector<Child> components_of(const Dict& parameters, const Templates& templates) {
+    return read_children(parameters["components"], templates);
+}
+
+Dict extension_parameters(const Dict& parent, const Templates& parent_templates, const Child& extension) {
+    Dict parameters = inherited(parent, {"postinstallcmds", "sanity_check_commands", "sanity_check_paths", "skipsteps",
+                                         "start_dir", "options"});
+    apply(parameters, parent["exts_default_options"], extension);
+
+    if (extension.version.empty() || parameters["nosource"].truthy()) {
+        for (const char* name : {"sources", "patches", "postinstallpatches", "checksums"}) parameters.erase(name);
+    } else if (!parameters["sources"].truthy()) {
+        parameters.set("sources", List{parameters["source_tmpl"].text_or("%(name)s-%(version)s.tar.gz")});
+    }
+    parameters.erase("source_tmpl");
+    parameters.erase("nosource");
+
+    // The parent's folders are the last resort, and its name belongs in them, not the extension's.
+    List folders = parameters["source_urls"].items();
+    for (const Value& folder : parent["source_urls"].items()) folders.push_back(expand(folder, parent_templates));
+    if (!folders.empty()) parameters.set("source_urls", std::move(folders));
+    return parameters;
+}
+
+Dict component_parameters(const Dict& parent, const Child& component) {
+    Dict parameters = inherited(parent, {"runtest", "modextravars", "modextrapaths"});
+    apply(parameters, parent["default_component_specs"], component);
+    return parameters;
+}
+
+}  // namespace blocksmith::recipe

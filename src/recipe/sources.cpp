@@ -1,0 +1,139 @@
+#include "recipe/sources.hpp"
+
+#include "document/text_file.hpp"
+#include "recipe/recipe.hpp"
+#include "system/files.hpp"
+
+#include <blocksmith/json.hpp>
+
+namespace blocksmith::recipe {
+namespace {
+
+bool is_alternatives(const Value& checksum) {
+    return checksum.is_dict() && checksum.as_dict().size() == 1 && checksum["any"].is_list();
+}
+
+/// Replaces each table by file name with the file's entry.
+Value narrow_checksum(const Value& checksum, const std::string& file) {
+    if (is_alternatives(checksum)) return Dict{{"any", narrow_checksum(checksum["any"], file)}};
+    if (checksum.is_list()) {
+        List items;
+        for (const Value& item : checksum.as_list()) items.push_back(narrow_checksum(item, file));
+        return items;
+    }
+    if (!checksum.is_dict()) return checksum;
+    const Value* entry = checksum.as_dict().find(file);
+    if (!entry) entry = checksum.as_dict().find(base_name(file));
+    if (entry) return *entry;
+    throw Error::input("the checksum in the place of '" + file + "' is for " + join(checksum.as_dict().keys(), ", "))
+        .with_suggestion("list the checksums in the order of the sources, then the patches");
+}
+
+Value checksum_of(const Dict& parameters, std::size_t index, const std::string& file, const Dict& json_checksums) {
+    const Value& checksums = parameters["checksums"];
+    Value checksum;
+    if (checksums.is_dict()) {
+        checksum = checksums[file];
+    } else if (index < checksums.items().size()) {
+        checksum = narrow_checksum(checksums.items()[index], file);
+    }
+    return checksum.is_none() ? json_checksums[file] : checksum;
+}
+
+/// PyPI spells newer archives with "_" where the project's name has "-".
+std::string pypi_spelling(std::string file) {
+    const std::size_t version = file.rfind('-');
+    if (version == std::string::npos || !file.ends_with(".tar.gz")) return file;
+    return replace_all(file.substr(0, version), "-", "_") + file.substr(version);
+}
+
+/// A folder is a URL, or [URL, what follows the file name].
+Strings urls_of(const std::string& file, const List& folders) {
+    if (contains(file, "://")) return {file};
+    Strings urls;
+    const auto add = [&](std::string url) {
+        if (!contains(urls, url)) urls.push_back(std::move(url));
+    };
+    for (const Value& folder : folders) {
+        const Strings parts = folder.texts();
+        const std::string base = parts.at(0) + (parts[0].ends_with('/') ? "" : "/");
+        add(base + file + (parts.size() > 1 ? "/" + parts[1] : ""));
+        if (contains(base, "://pypi.python.org/packages/source/")) add(base + pypi_spelling(file));
+    }
+    return urls;
+}
+
+const List& listed_sources(const Dict& parameters) {
+    return parameters[parameters["sources"].truthy() ? "sources" : "data_sources"].items();
+}
+
+Source read_source(const Value& item, const List& recipe_folders) {
+    Source source{.filename = file_name_of(item),
+                  .download_filename = item["download_filename"].text_or(),
+                  .extract_cmd = item["extract_cmd"].text_or(),
+                  .git_config = item["git_config"],
+                  .alt_location = item["alt_location"].text_or()};
+    List folders = item["source_urls"].items();
+    folders.insert(folders.end(), recipe_folders.begin(), recipe_folders.end());
+    for (const Value& folder : folders) source.source_urls.push_back(folder.texts().at(0));
+    source.urls = urls_of(source.download_filename.empty() ? source.filename : source.download_filename, folders);
+    return source;
+}
+
+Patch read_patch(const Value& item, const List& folders) {
+    Patch patch{.filename = file_name_of(item),
+                .sourcepath = item["sourcepath"].text_or(),
+                .opts = item["opts"].text_or(),
+                .alt_location = item["alt_location"].text_or()};
+    if (!item["level"].is_none()) patch.level = static_cast<int>(item["level"].as_integer());
+    if (!item["copy"].is_none()) patch.copy = item["copy"].as_text();
+    patch.urls = urls_of(patch.filename, folders);
+    return patch;
+}
+
+}  // namespace
+
+Dict read_checksums_json(const std::string& recipe_file) {
+    const std::string path = join_path(parent_path(absolute_path(recipe_file)), "checksums.json");
+    if (!path_exists(path)) return {};
+    const std::string text = read_text_file(path);
+    Dict checksums;
+    const auto failure = catch_error([&] {
+        const Value table = parse_json(text);
+        if (!table.is_dict()) throw Error::input("it must be a table from file names to checksums");
+        checksums = canonical_parameters({{"checksums", table}})["checksums"].entries();
+    });
+    if (failure) throw Error::input(failure->message, {path});
+    return checksums;
+}
+
+std::vector<Source> sources_of(const Dict& parameters, const Dict& json_checksums) {
+    std::vector<Source> sources;
+    for (const Value& item : listed_sources(parameters)) {
+        Source source = read_source(item, parameters["source_urls"].items());
+        source.checksum = checksum_of(parameters, sources.size(), source.filename, json_checksums);
+        sources.push_back(std::move(source));
+    }
+    return sources;
+}
+
+std::vector<Patch> patches_of(const Dict& parameters, const Dict& json_checksums) {
+    std::vector<Patch> patches;
+    std::size_t index = listed_sources(parameters).size();
+    for (const bool after_install : {false, true}) {
+        for (const Value& item : parameters[after_install ? "postinstallpatches" : "patches"].items()) {
+            Patch patch = read_patch(item, parameters["source_urls"].items());
+            patch.after_install = after_install;
+            patch.checksum = checksum_of(parameters, index++, patch.filename, json_checksums);
+            patches.push_back(std::move(patch));
+        }
+    }
+    return patches;
+}
+
+const std::string& file_name_of(const Value& item) {
+    if (item.is_text()) return item.as_text();
+    return item[item["filename"].is_none() ? "name" : "filename"].as_text();
+}
+
+}  // namespace blocksmith::recipe
