@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 blocksmith_layer(cli
   USES
     settings
+    host
   LIBRARIES
     CLI11::CLI11
 )

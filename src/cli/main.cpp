@@ -12,6 +12,7 @@ std::vector<CommandSpec> all_commands() {
     // clang-format off
     return {
         config_command(),
+        host_command(),
     };
     // clang-format on
 }

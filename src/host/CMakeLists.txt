@@ -1,1 +1,2 @@
-blocksmith_layer(host USES document)
+find_package(Threads REQUIRED)
+blocksmith_layer(host USES document LIBRARIES Threads::Threads)

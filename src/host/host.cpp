@@ -1,5 +1,7 @@
 #include "host/host.hpp"
 
+#include "host/gpus.hpp"
+
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
@@ -100,6 +102,8 @@ const char* visible_devices_variable(const Gpu& gpu) {
 std::string why_no_gpu(const Host& host) {
     Strings causes;
     for (const UnavailableGpu& item : host.unavailable_gpus) add_once(causes, item.cause);
+    for (const std::string& note : host.notes)
+        if (starts_with(note, gpu_query_failed)) add_once(causes, note.substr(gpu_query_failed.size()));
     if (!causes.empty()) return "no GPU can be used: " + join(causes, "; ");
     return host.origin == Origin::profile ? "the profile '" + host.name + "' has no GPU" : "no GPU was found";
 }

@@ -62,6 +62,8 @@ Host host_from_value(const Value& value);
 const char* to_text(Origin origin);
 /// CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES.
 const char* visible_devices_variable(const Gpu& gpu);
+/// What to set so that a command sees this GPU alone, whatever the user had set.
+Environment variables_selecting(const Gpu& gpu);
 /// Why the host has no usable GPU, for tests that are not run: "no GPU was found", or the causes.
 std::string why_no_gpu(const Host& host);
 /// One line: "node1: Rocky Linux 8.5, x86_64, AMD EPYC 7742 (zen2), 128 cores, 503 GiB, 4 x NVIDIA A100, driver 535.54"
@@ -78,8 +80,9 @@ struct DetectOptions {
 
 /// This node. What cannot be found out becomes a note, never an error.
 Host detect(const DetectOptions& options);
-/// The node that a saved /proc/cpuinfo describes. Throws an input error if the file is none.
-Host from_cpuinfo(const std::string& path, const std::string& configs);
+/// The node that a saved /proc/cpuinfo describes. Throws an input error if the file is none. `arch` settles the byte
+/// order of POWER, which the file does not give.
+Host from_cpuinfo(const std::string& path, const std::string& configs, const std::string& arch = {});
 
 /// A shipped profile by name, or a TOML or JSON file. What follows from the microarchitecture (vendor, ancestors,
 /// features) is filled in. Throws an input error with the place.

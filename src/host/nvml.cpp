@@ -1,0 +1,141 @@
+#include "host/gpus.hpp"
+#include "host/kernel_files.hpp"
+#include "system/error.hpp"
+#include "system/shared_library.hpp"
+
+#include <array>
+#include <future>
+#include <thread>
+
+namespace blocksmith::host {
+namespace {
+
+// The few parts of NVML's interface that we use. Its header comes only with CUDA, which a build of ours cannot need.
+using Status = int;
+using Device = void*;
+constexpr Status success = 0;
+constexpr int compute_prohibited = 2;
+
+struct PciInfo {
+    std::array<char, 16> legacy_address;
+    std::array<unsigned, 5> numbers;
+    std::array<char, 32> address;
+};
+
+struct Memory {
+    std::uint64_t total;
+    std::uint64_t free;
+    std::uint64_t used;
+};
+
+class Nvml {
+public:
+    explicit Nvml(SharedLibrary library) : library_(std::move(library)) {}
+
+    GpuSurvey survey() const {
+        GpuSurvey survey;
+        Status status = call("nvmlInit_v2");
+        if (status != success) return {.failure = "NVML says: " + describe(status)};
+        unsigned count = 0;
+        status = call("nvmlDeviceGetCount_v2", &count);
+        survey.answered = status == success;
+        if (!survey.answered) survey.failure = "NVML says: " + describe(status);
+        for (unsigned index = 0; index < count; ++index) add_device(survey, index);
+        call("nvmlShutdown");
+        return survey;
+    }
+
+private:
+    /// Old drivers lack some functions, which NVML has a status for.
+    template <class... Arguments>
+    Status call(const char* name, Arguments... arguments) const {
+        constexpr Status function_not_found = 13;
+        auto* function = library_.find<Status(Arguments...)>(name);
+        return function ? function(arguments...) : function_not_found;
+    }
+
+    template <class... Arguments>
+    std::string text(const char* name, Arguments... arguments) const {
+        std::array<char, 128> buffer{};
+        return call(name, arguments..., buffer.data(), unsigned{buffer.size() - 1}) == success ? buffer.data() : "";
+    }
+
+    std::string describe(Status status) const {
+        auto* function = library_.find<const char*(Status)>("nvmlErrorString");
+        return function ? function(status) : "error " + std::to_string(status);
+    }
+
+    void read_identity(Device device, Gpu& gpu) const {
+        if (std::string name = text("nvmlDeviceGetName", device); !name.empty()) gpu.name = std::move(name);
+        gpu.id = text("nvmlDeviceGetUUID", device);
+        Memory memory{};
+        const bool has_memory = call("nvmlDeviceGetMemoryInfo", device, &memory) == success;
+        gpu.memory_mib = has_memory ? static_cast<std::int64_t>(memory.total / bytes_per_mib) : 0;
+    }
+
+    Gpu read_gpu(Device device) const {
+        Gpu gpu{.vendor = "nvidia", .name = "NVIDIA GPU", .driver = text("nvmlSystemGetDriverVersion")};
+        read_identity(device, gpu);
+        int major = 0;
+        int minor = 0;
+        if (call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor) == success)
+            gpu.compute_capability = std::to_string(major) + "." + std::to_string(minor);
+        if (PciInfo pci{}; call("nvmlDeviceGetPciInfo_v3", device, &pci) == success)
+            gpu.pci_address = normal_pci_address(pci.address.data());
+        return gpu;
+    }
+
+    void add_mig_instances(GpuSurvey& survey, Device device, const Gpu& parent) const {
+        const std::size_t before = survey.usable.size();
+        unsigned slots = 0;
+        call("nvmlDeviceGetMaxMigDeviceCount", device, &slots);
+        for (unsigned slot = 0; slot < slots; ++slot) {
+            Device instance = nullptr;
+            if (call("nvmlDeviceGetMigDeviceHandleByIndex", device, slot, &instance) == success)
+                read_identity(instance, survey.usable.emplace_back(parent));
+        }
+        if (survey.usable.size() == before)
+            survey.unusable.push_back({parent, "it is in MIG mode and has no instance for this process"});
+    }
+
+    void add_device(GpuSurvey& survey, unsigned index) const {
+        Device device = nullptr;
+        if (const Status status = call("nvmlDeviceGetHandleByIndex_v2", index, &device); status != success) {
+            survey.unusable.push_back({{.vendor = "nvidia"}, "NVML says: " + describe(status)});
+            return;
+        }
+        const Gpu gpu = read_gpu(device);
+        int mode = 0;
+        unsigned mig = 0;
+        unsigned mig_after_reset = 0;
+        if (call("nvmlDeviceGetComputeMode", device, &mode) == success && mode == compute_prohibited)
+            survey.unusable.push_back({gpu, "its compute mode is 'prohibited'"});
+        else if (call("nvmlDeviceGetMigMode", device, &mig, &mig_after_reset) == success && mig != 0)
+            add_mig_instances(survey, device, gpu);
+        else
+            survey.usable.push_back(gpu);
+    }
+
+    SharedLibrary library_;
+};
+
+}  // namespace
+
+GpuSurvey ask_nvml(const DetectOptions& options) {
+    std::optional<Nvml> nvml;
+    if (catch_error([&] { nvml.emplace(SharedLibrary({options.nvml_library}, "finding NVIDIA GPUs")); })) return {};
+
+    // A call can block for ever on a broken GPU. Only then does the thread outlive this function.
+    std::packaged_task<GpuSurvey()> task([nvml] { return nvml->survey(); });
+    std::future<GpuSurvey> answer = task.get_future();
+    std::thread thread(std::move(task));
+    if (answer.wait_for(std::chrono::duration<double>(options.tool_time_limit_seconds)) ==
+        std::future_status::timeout) {
+        thread.detach();
+        return {.failure = "NVML did not answer in time", .hung = true};
+    }
+    thread.join();
+    return answer.get();
+}
+
+}  // namespace blocksmith::host

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "system/finding.hpp"
+
+namespace blocksmith::suites {
+
+struct Exclusion {
+    std::string test;  ///< as the runner names it; `*` stands for any text
+    std::string why;
+    std::string rule;  ///< its id, or "recipe"
+
+    bool operator==(const Exclusion&) const = default;
+};
+using Exclusions = std::vector<Exclusion>;
+
+struct SuiteResult {
+    std::string name;
+    std::string runner;
+    Strings passed;
+};
+
+struct FailedTest {
+    std::string test;
+    std::string suite;
+    std::string detail;  ///< one line
+};
+
+struct ExcludedTest {
+    std::string test;  ///< the test's own name, not the pattern
+    std::string why;
+    std::string rule;
+    std::string outcome;  ///< "passed" or "failed" if it was run nonetheless
+};
+
+struct NotRun {
+    std::string suite;
+    std::string why;
+    std::string test;  ///< empty for the whole suite
+};
+
+/// Of one suite or, merged, of a package.
+struct Results {
+    std::vector<SuiteResult> suites;
+    std::vector<FailedTest> failed;  ///< the allowed failures too
+    std::vector<FailedTest> flaky;   ///< failed, then passed
+    std::vector<ExcludedTest> excluded;
+    std::vector<NotRun> not_run;
+    Findings findings;
+    /// Why the build must fail, one line a suite, with the names of the failed tests.
+    Strings problems;
+
+    Exclusions matched;       ///< those that matched a test
+    bool names_known = true;  ///< false if a suite's tests could not be listed, so that no exclusion is surely stale
+
+    bool ok() const { return problems.empty(); }
+    std::size_t passed() const;
+    void merge(const Results& other);
+};
+
+/// What can be said only after a package's last suite: a warning for each exclusion that matched no test, and a note
+/// for each rule whose excluded tests were all run and passed.
+Findings review_exclusions(const Results& results, const Exclusions& exclusions);
+
+/// "12 passed, 1 failed, 2 excluded"; empty if there was no suite.
+std::string summary_line(const Results& results);
+/// For the console, one line for each test that failed, was flaky or was excluded and each suite not run.
+Strings detail_lines(const Results& results);
+
+/// The "tests" of a report. Findings and `matched` are not part of it.
+Value to_value(const Results& results);
+Results results_from_value(const Value& value);
+
+}  // namespace blocksmith::suites
