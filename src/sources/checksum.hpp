@@ -34,5 +34,7 @@ Verification verify_checksum(const std::string& path, const Value& checksum, con
 
 /// Throws Error::input if the checksum is malformed, or is a table without the file. Reads nothing.
 void validate_checksum(const Value& checksum, const std::string& file_name);
+/// Whether it expects anything of the file. Throws as validate_checksum does.
+bool has_digest(const Value& checksum, const std::string& file_name);
 
 }  // namespace blocksmith::sources

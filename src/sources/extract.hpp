@@ -15,7 +15,8 @@ struct ExtractOptions {
 
 /// Unpacks the file into `folder`, which may hold other sources already, and returns top_folder(folder).
 /// A single compressed file is decompressed; a file whose name is not that of an archive is copied.
-/// Times and permissions are kept, but no owner or set-id bit. A member that would land outside `folder` throws Error.
+/// Times and the permissions of files are kept, within the umask, but no owner or set-id bit.
+/// A member that would land outside `folder` throws Error.
 std::string extract(const std::string& file, const std::string& folder, const ExtractOptions& options = {});
 
 /// Goes down while a folder holds nothing but one folder. Hidden names and `easybuild` do not count.

@@ -11,6 +11,7 @@ struct PatchOptions {
     std::string subfolder;     ///< where to apply it, under the source's top folder
     std::string options;       ///< further options for `patch`, as a shell would take them
     Environment environment;   ///< `patch` is found on its PATH
+    std::string confined_to;   ///< if given, the subfolder may not lead out of this: the build folder
 };
 
 struct Patched {

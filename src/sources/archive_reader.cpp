@@ -1,0 +1,177 @@
+#include "sources/archive_reader.hpp"
+
+#include "sources/libarchive.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/signals.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <clocale>
+
+namespace blocksmith::sources {
+namespace {
+
+bool has_ending(std::string_view name, std::initializer_list<std::string_view> endings) {
+    return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) { return name.ends_with(ending); });
+}
+
+/// libarchive converts names to the thread's locale. In "C" it hands tar's bytes over as they are, where in UTF-8
+/// it would normalise accents; but in "C" it drops the Unicode names of other formats.
+class NameLocale {
+public:
+    explicit NameLocale(Packing packing) {
+        static const locale_t bytes = newlocale(LC_CTYPE_MASK, "C", nullptr);
+        static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+        before_ = uselocale(packing == Packing::other_archive ? unicode : bytes);
+    }
+    ~NameLocale() { uselocale(before_); }
+
+private:
+    locale_t before_;
+};
+
+// Not "all": some of libarchive's readers run programs, and one reads any file that the archive names.
+void enable_formats(archive* handle, Packing packing) {
+    const LibArchive& lib = libarchive();
+    for (const auto enable : {lib.archive_read_support_filter_bzip2, lib.archive_read_support_filter_compress,
+                              lib.archive_read_support_filter_gzip, lib.archive_read_support_filter_lzip,
+                              lib.archive_read_support_filter_lzma, lib.archive_read_support_filter_xz,
+                              lib.archive_read_support_filter_zstd}) {
+        enable(handle);
+    }
+    if (packing == Packing::compressed_file) {
+        lib.archive_read_support_format_raw(handle);
+        lib.archive_read_support_format_empty(handle);
+        return;
+    }
+    for (const auto enable : {lib.archive_read_support_format_tar, lib.archive_read_support_format_zip_seekable,
+                              lib.archive_read_support_format_7zip, lib.archive_read_support_format_iso9660}) {
+        enable(handle);
+    }
+}
+
+Member::Kind kind_of(mode_t mode) {
+    switch (mode & S_IFMT) {
+        case S_IFDIR: return Member::Kind::folder;
+        case S_IFLNK: return Member::Kind::symlink;
+        case S_IFIFO: return Member::Kind::pipe;
+        case S_IFBLK:
+        case S_IFCHR: return Member::Kind::device;
+        default: return Member::Kind::file;
+    }
+}
+
+Member member_of(archive_entry* entry) {
+    const LibArchive& lib = libarchive();
+    const char* path = lib.archive_entry_pathname(entry);
+    if (!path) throw Error::failure("a member's name cannot be read");
+    const mode_t mode = lib.archive_entry_mode(entry);
+    Member member{.kind = kind_of(mode), .path = path, .mode = mode & 0777};
+    member.size = std::max<la_int64_t>(lib.archive_entry_size(entry), 0);
+    if (const char* original = lib.archive_entry_hardlink(entry)) {
+        member.kind = Member::Kind::hard_link;
+        member.target = original;
+    } else if (const char* target = lib.archive_entry_symlink(entry)) {
+        member.target = target;
+    }
+    if (lib.archive_entry_mtime_is_set(entry)) {
+        member.modified = {lib.archive_entry_mtime(entry), lib.archive_entry_mtime_nsec(entry)};
+    }
+    return member;
+}
+
+}  // namespace
+
+Packing packing_of(std::string_view file_name) {
+    const std::string name = to_lower(file_name);
+    if (has_ending(name, {".tar", ".tar.gz", ".tgz", ".gtgz", ".tar.bz2", ".tb2", ".tbz", ".tbz2", ".tar.xz", ".txz",
+                          ".tar.z", ".tar.zst", ".tar.lz", ".tar.lzma", ".crate"})) {
+        return Packing::tar;
+    }
+    if (has_ending(name, {".zip", ".7z", ".iso"})) return Packing::other_archive;
+    return has_ending(name, {".gz", ".bz2", ".xz", ".zst"}) ? Packing::compressed_file : Packing::none;
+}
+
+struct ArchiveReader::State {
+    const LibArchive& lib = libarchive();
+    std::string name;
+    Packing packing = Packing::none;
+    Descriptor file;
+    std::unique_ptr<archive, int (*)(archive*)> handle{lib.archive_read_new(), lib.archive_read_free};
+    std::uint64_t most_members = 0;
+    std::uint64_t most_bytes = 0;
+    std::uint64_t members = 0;
+    std::uint64_t bytes = 0;
+    bool has_ended = false;
+
+    [[noreturn]] void fail() const {
+        const std::string cause = lib.cause(handle.get());
+        throw Error::failure(contains(cause, "cut short") ? cause : "it is damaged or cut short (" + cause + ")");
+    }
+};
+
+ArchiveReader::ArchiveReader(const std::string& path, const std::string& name, const ExtractOptions& limits)
+    : state_(std::make_unique<State>()) {
+    State& state = *state_;
+    state.name = name;
+    state.packing = packing_of(name);
+    state.file = open_file(path, O_RDONLY);
+    const std::uint64_t size = lseek(state.file.get(), 0, SEEK_END);
+    lseek(state.file.get(), 0, SEEK_SET);
+    if (size == 0) throw Error::failure("it is empty");
+    state.most_members = limits.most_members;
+    state.most_bytes = std::min(limits.most_bytes, std::max(limits.free_bytes, size * limits.most_expansion));
+
+    const NameLocale locale(state.packing);
+    enable_formats(state.handle.get(), state.packing);
+    if (state.lib.archive_read_open_fd(state.handle.get(), state.file.get(), 1 << 17) < ARCHIVE_WARN) state.fail();
+    if (state.packing == Packing::compressed_file && state.lib.archive_filter_count(state.handle.get()) < 2) {
+        throw Error::failure("it is not compressed, whatever its name says");
+    }
+}
+
+ArchiveReader::~ArchiveReader() = default;
+
+std::optional<Member> ArchiveReader::next() {
+    State& state = *state_;
+    throw_if_interrupted();
+    if (state.has_ended) return std::nullopt;
+    const NameLocale locale(state.packing);
+    archive_entry* entry = nullptr;
+    // A warning here is about a name that was not converted.
+    const int result = state.lib.archive_read_next_header(state.handle.get(), &entry);
+    if (result != ARCHIVE_OK && result != ARCHIVE_WARN && result != ARCHIVE_EOF) state.fail();
+    state.has_ended = result == ARCHIVE_EOF;
+    if (state.packing == Packing::compressed_file && state.members++ == 0) {
+        return Member{.path = state.name.substr(0, state.name.rfind('.'))};
+    }
+    if (state.has_ended) return std::nullopt;
+    if (++state.members > state.most_members) {
+        throw Error::failure("it has more than " + std::to_string(state.most_members) + " members, which is the limit");
+    }
+    return member_of(entry);
+}
+
+void ArchiveReader::read(const std::function<void(std::string_view, std::uint64_t)>& consume) {
+    State& state = *state_;
+    while (!state.has_ended) {
+        const void* block = nullptr;
+        std::size_t size = 0;
+        la_int64_t offset = 0;
+        const int result = state.lib.archive_read_data_block(state.handle.get(), &block, &size, &offset);
+        if (result == ARCHIVE_EOF) return;
+        if (result != ARCHIVE_OK) state.fail();
+        state.bytes += size;
+        if (state.bytes > state.most_bytes) {
+            throw Error::failure("it expands to more than " + std::to_string(state.most_bytes) +
+                                 " bytes, which is the limit for its size");
+        }
+        throw_if_interrupted();
+        consume({static_cast<const char*>(block), size}, offset);
+    }
+}
+
+}  // namespace blocksmith::sources

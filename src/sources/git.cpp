@@ -1,0 +1,133 @@
+#include "sources/git.hpp"
+
+#include "sources/pack.hpp"
+#include "sources/shell_words.hpp"
+#include "system/error.hpp"
+#include "system/process.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace blocksmith::sources {
+namespace {
+
+std::string text_of(const Value& config, const std::string& key) {
+    const Value& value = config[key];
+    if (value.is_text()) return value.as_text();
+    if (value.truthy()) throw Error::input(key + " in git_config must be text, not " + describe(value.kind()));
+    return "";
+}
+
+Strings texts_of(const Value& config, const std::string& key) {
+    Strings texts;
+    if (config[key].truthy() && catch_error([&] { texts = config[key].texts(); })) {
+        throw Error::input(key + " in git_config must be a list of texts");
+    }
+    return texts;
+}
+
+void check_keys(const Value& config) {
+    if (!config.is_dict())
+        throw Error::input(std::string("git_config must be a table, not ") + describe(config.kind()));
+    const Strings known{"url",          "repo_name",  "tag",
+                        "commit",       "recursive",  "recurse_submodules",
+                        "keep_git_dir", "clone_into", "extra_config_params"};
+    for (const std::string& key : config.as_dict().keys()) {
+        if (contains(known, key)) continue;
+        throw Error::input("unknown key '" + key + "' in git_config").with_suggestion(did_you_mean(key, known));
+    }
+    for (const std::string key : {"url", "repo_name"}) {
+        if (text_of(config, key).empty()) throw Error::input("git_config lacks " + key);
+    }
+    if (text_of(config, "tag").empty() == text_of(config, "commit").empty()) {
+        throw Error::input("git_config needs either a tag or a commit");
+    }
+}
+
+std::string compression_for(const std::string& name) {
+    static constexpr std::pair<std::string_view, const char*> endings[] = {
+        {".tar", ""},      {".tar.xz", "xz"},     {".txz", "xz"},    {".tar.gz", "gzip"}, {".tgz", "gzip"},
+        {".gtgz", "gzip"}, {".tar.bz2", "bzip2"}, {".tb2", "bzip2"}, {".tbz", "bzip2"},   {".tbz2", "bzip2"}};
+    for (const auto& [ending, compression] : endings) {
+        if (name.ends_with(ending)) return compression;
+    }
+    throw Error::input("a git source cannot be packed as " + name).with_suggestion("end its name with .tar.xz");
+}
+
+Environment git_environment(const DownloadOptions& options) {
+    Environment environment = options.environment;
+    // Inside a git hook these name the user's own repository.
+    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}) {
+        environment.erase(name);
+    }
+    environment["GIT_TERMINAL_PROMPT"] = "0";
+    environment.emplace("GIT_HTTP_LOW_SPEED_LIMIT", "1");
+    environment.emplace("GIT_HTTP_LOW_SPEED_TIME", std::to_string(std::lround(std::ceil(options.stall_seconds))));
+    if (options.insecure) environment["GIT_SSL_NO_VERIFY"] = "1";
+    return environment;
+}
+
+std::vector<Strings> steps_for(const GitSource& source) {
+    std::vector<Strings> steps{{"clone", "--quiet", "--no-checkout", "--", source.repository, "."},
+                               {"checkout", "--quiet", source.revision, "--"}};
+    if (source.recursive || !source.submodules.empty()) {
+        Strings& update = steps.emplace_back(Strings{"submodule", "--quiet", "update", "--init"});
+        if (source.recursive) update.emplace_back("--recursive");
+        update.emplace_back("--");
+        for (const std::string& path : source.submodules) update.push_back(":" + path);
+    }
+    steps.push_back({"log", "-1", "--no-show-signature", "--format=%ct"});
+    return steps;
+}
+
+}  // namespace
+
+GitSource parse_git_config(const Value& config) {
+    check_keys(config);
+    std::string url = text_of(config, "url");
+    while (url.ends_with('/')) url.pop_back();
+    const std::string name = text_of(config, "repo_name");
+    const std::string tag = text_of(config, "tag");
+    const std::string folder = text_of(config, "clone_into");
+    GitSource source{.repository = url + "/" + name + ".git",
+                     .revision = tag.empty() ? text_of(config, "commit") : "refs/tags/" + tag,
+                     .folder = base_name(folder.empty() ? name : folder),
+                     .recursive = config["recursive"].truthy(),
+                     .submodules = texts_of(config, "recurse_submodules"),
+                     .keep_git_dir = config["keep_git_dir"].truthy()};
+    if (source.revision.starts_with('-')) throw Error::input("'" + source.revision + "' in git_config is no commit");
+    if (contains(Strings{"", ".", ".."}, source.folder)) {
+        throw Error::input("git_config cannot clone into '" + source.folder + "'");
+    }
+    // Easyconfigs quote these for a shell.
+    for (const std::string& setting : texts_of(config, "extra_config_params")) {
+        source.settings.push_back(join(shell_words(setting), " "));
+    }
+    return source;
+}
+
+std::optional<std::string> archive_from_git(const GitSource& source, const std::string& name, const std::string& path,
+                                            const DownloadOptions& options) {
+    PackOptions packing{.compression = compression_for(name), .keep_git_folders = source.keep_git_dir};
+    const TemporaryDirectory scratch(value_of(options.environment, "TMPDIR"));
+    Command git{{"git"}, git_environment(options), scratch / source.folder};
+    for (const std::string& setting : source.settings) git.arguments.insert(git.arguments.end(), {"-c", setting});
+    make_directories(git.directory);
+
+    Captured result;
+    for (const Strings& step : steps_for(source)) {
+        Command command = git;
+        command.arguments.insert(command.arguments.end(), step.begin(), step.end());
+        result = capture_command(command);
+        if (!result.exit.ok()) {
+            return "git " + step.front() + " " + result.exit.describe() + ": " + join_words(split(result.errors, '\n'));
+        }
+    }
+    // Checksums in easyconfigs need the time 0. Other archives get the commit's, as zip and wheels reject 1970.
+    const bool has_known_bytes = !source.keep_git_dir && (packing.compression == "xz" || packing.compression.empty());
+    if (!has_known_bytes) packing.time = std::max<std::int64_t>(parse_integer(trim(result.output)).value_or(0), 0);
+    pack_folder(git.directory, path, packing);
+    return std::nullopt;
+}
+
+}  // namespace blocksmith::sources

@@ -1,0 +1,157 @@
+#include "sources/pack.hpp"
+
+#include "sources/libarchive.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/signals.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+
+namespace blocksmith::sources {
+namespace {
+
+constexpr std::size_t block_size = 512;
+constexpr std::size_t record_size = 20 * block_size;
+constexpr std::size_t name_size = 100;
+
+class CompressedFile {
+public:
+    CompressedFile(const std::string& path, const std::string& compression)
+        : path_(path), file_(open_file(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW)) {
+        archive* handle = handle_.get();
+        if (!compression.empty()) check(lib_.archive_write_add_filter_by_name(handle, compression.c_str()));
+        if (compression == "gzip") check(lib_.archive_write_set_filter_option(handle, "gzip", "timestamp", nullptr));
+        check(lib_.archive_write_set_format_raw(handle));
+        check(lib_.archive_write_set_bytes_in_last_block(handle, 1));
+        check(lib_.archive_write_open_fd(handle, file_.get()));
+        const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(lib_.archive_entry_new(),
+                                                                             lib_.archive_entry_free);
+        lib_.archive_entry_set_filetype(entry.get(), S_IFREG);
+        check(lib_.archive_write_header(handle, entry.get()));
+    }
+
+    void write(std::string_view bytes) {
+        throw_if_interrupted();
+        if (!bytes.empty()) check(lib_.archive_write_data(handle_.get(), bytes.data(), bytes.size()));
+        size_ += bytes.size();
+    }
+    void pad_to(std::size_t unit) { write(std::string((unit - size_ % unit) % unit, '\0')); }
+    void close() { check(lib_.archive_write_close(handle_.get())); }
+
+private:
+    void check(la_ssize_t result) const {
+        if (result < 0) throw Error::failure("cannot write " + path_ + ": " + lib_.cause(handle_.get()));
+    }
+
+    const LibArchive& lib_ = libarchive();
+    std::string path_;
+    Descriptor file_;
+    std::unique_ptr<archive, int (*)(archive*)> handle_{lib_.archive_write_new(), lib_.archive_write_free};
+    std::uint64_t size_ = 0;
+};
+
+// libarchive's tar writers fill unused fields differently, so the header is put together here.
+struct Header {
+    char type;
+    std::string name;
+    std::string link;
+    unsigned mode = 0;
+    std::uint64_t size = 0;
+    std::uint64_t time = 0;
+};
+
+std::string text_field(std::string text, std::size_t width) {
+    text.resize(width);
+    return text;
+}
+
+/// Octal, or GNU's base 256 where that does not fit.
+std::string number_field(std::uint64_t number, std::size_t width) {
+    std::string field = fmt::format("{:0{}o}", number, width - 1) + '\0';
+    if (field.size() == width) return field;
+    field.assign(width, '\0');
+    for (std::size_t at = width; number != 0; number >>= 8) field[--at] = static_cast<char>(number & 0xff);
+    field[0] = '\x80';
+    return field;
+}
+
+void write_block(CompressedFile& out, const Header& header) {
+    const std::string owner = number_field(0, 8);
+    const std::string before_sum = text_field(header.name, name_size) + number_field(header.mode, 8) + owner + owner +
+                                   number_field(header.size, 12) + number_field(header.time, 12);
+    const std::string after_sum = header.type + text_field(header.link, name_size) + "ustar  ";
+    unsigned sum = 8 * ' ';
+    for (const char byte : before_sum + after_sum) sum += static_cast<unsigned char>(byte);
+    out.write(text_field(before_sum + number_field(sum, 7) + " " + after_sum, block_size));
+}
+
+void write_if_long(CompressedFile& out, char type, const std::string& name) {
+    if (name.size() <= name_size) return;
+    write_block(out, {.type = type, .name = "././@LongLink", .size = name.size() + 1});
+    out.write(name + '\0');
+    out.pad_to(block_size);
+}
+
+std::string link_target(const std::string& path) {
+    std::string target(PATH_MAX, '\0');
+    const ssize_t length = readlink(path.c_str(), target.data(), target.size());
+    if (length < 0) throw Error::from_errno("read the link " + path, errno);
+    target.resize(length);
+    return target;
+}
+
+void write_member(CompressedFile& out, const std::string& path, const std::string& name, std::int64_t time) {
+    struct stat status {};
+    if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
+    const unsigned shared = (status.st_mode & (S_IRUSR | S_IXUSR)) >> 3;
+    Header header{.type = '0', .name = name, .mode = (status.st_mode & S_IRWXU) | shared | shared >> 3};
+    header.time = time;
+    if (S_ISDIR(status.st_mode)) {
+        header.type = '5';
+        header.name += '/';
+    } else if (S_ISLNK(status.st_mode)) {
+        header.type = '2';
+        header.link = link_target(path);
+    } else if (S_ISREG(status.st_mode)) {
+        header.size = status.st_size;
+    } else {
+        throw Error::failure("cannot pack " + path + ": it is no file, folder or link");
+    }
+    write_if_long(out, 'K', header.link);
+    write_if_long(out, 'L', header.name);
+    write_block(out, header);
+    if (header.size > 0) read_chunks(path, [&](std::string_view chunk) { out.write(chunk); });
+    out.pad_to(block_size);
+}
+
+void collect(const std::string& parent, const std::string& name, bool keep_git_folders, Strings& names) {
+    names.push_back(name);
+    const std::string path = join_path(parent, name);
+    if (is_symlink(path) || !is_directory(path)) return;
+    for (const std::string& child : list_directory(path)) {
+        if (child != ".git" || keep_git_folders) collect(parent, join_path(name, child), keep_git_folders, names);
+    }
+}
+
+}  // namespace
+
+void pack_folder(const std::string& folder, const std::string& path, const PackOptions& options) {
+    const std::string parent = parent_path(folder);
+    Strings names;
+    collect(parent, base_name(folder), options.keep_git_folders, names);
+    std::sort(names.begin(), names.end());
+
+    CompressedFile out(path, options.compression);
+    for (const std::string& name : names) write_member(out, join_path(parent, name), name, options.time);
+    out.write(std::string(2 * block_size, '\0'));
+    out.pad_to(record_size);
+    out.close();
+}
+
+}  // namespace blocksmith::sources

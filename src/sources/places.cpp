@@ -1,0 +1,120 @@
+#include "sources/places.hpp"
+
+#include "sources/extract.hpp"
+#include "sources/git.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+namespace blocksmith::sources {
+namespace {
+
+bool is_url(const Source& source) {
+    return contains(source.filename, "://");
+}
+
+/// Its path below a software's folder, or its absolute path.
+std::string stored_name(const Source& source) {
+    if (is_url(source)) {
+        const std::string plain = base_name(source.filename.substr(0, source.filename.find_first_of("?#")));
+        return is_archive_name(plain) ? plain : base_name(source.filename);
+    }
+    const bool lacks_ending = source.git_config.truthy() && !contains(source.filename, ".");
+    return lacks_ending ? source.filename + ".tar.xz" : source.filename;
+}
+
+const std::string& owner_of(const Source& source, const Places& places) {
+    return source.alt_location.empty() ? places.software : source.alt_location;
+}
+
+std::string initial_of(const std::string& software) {
+    return to_lower(software.substr(0, 1));
+}
+
+std::string letter_folder(const std::string& software) {
+    const std::string initial = initial_of(software);
+    return join_path(initial >= "a" && initial <= "z" ? initial : "0", software);
+}
+
+std::string under_url(const std::string& url, const std::string& name) {
+    return url + (url.ends_with('/') || url.ends_with('=') ? "" : "/") + name;
+}
+
+void add_once(Strings& texts, std::string text) {
+    if (!contains(texts, text)) texts.push_back(std::move(text));
+}
+
+}  // namespace
+
+std::string file_name(const Source& source) {
+    return base_name(stored_name(source));
+}
+
+Strings candidate_paths(const Source& source, const Places& places) {
+    const std::string name = stored_name(source);
+    const std::string& owner = owner_of(source, places);
+    Strings roots;
+    if (!places.recipe_folder.empty() && source.alt_location.empty()) roots.push_back(places.recipe_folder);
+    roots.insert(roots.end(), places.further_folders.begin(), places.further_folders.end());
+    roots.insert(roots.end(), places.source_paths.begin(), places.source_paths.end());
+    // A recipe in <root>/<letter>/<name>/ finds the other software's files without a robot path.
+    if (!places.recipe_folder.empty() && !source.alt_location.empty()) {
+        roots.push_back(parent_path(parent_path(absolute_path(places.recipe_folder))));
+    }
+    // EasyBuild looks for a name that starts with a digit under 0/, but downloads it under that digit.
+    const Strings layouts{letter_folder(owner), join_path(initial_of(owner), owner), owner, "."};
+    const Strings subfolders = source.is_extension ? Strings{"extensions", "packages", "."} : Strings{"."};
+
+    if (name.starts_with('/')) return {name};
+    Strings paths;
+    for (const std::string& root : roots) {
+        for (const std::string& layout : layouts) {
+            for (const std::string& subfolder : subfolders) {
+                add_once(paths, absolute_path(join_path(join_path(join_path(root, layout), subfolder), name)));
+            }
+        }
+    }
+    return paths;
+}
+
+std::optional<std::string> locate(const Source& source, const Places& places) {
+    for (const std::string& path : candidate_paths(source, places)) {
+        if (is_file(path)) return path;
+    }
+    return std::nullopt;
+}
+
+std::string download_path(const Source& source, const Places& places) {
+    std::string name = stored_name(source);
+    if (name.starts_with('/')) return name;
+    if (places.source_paths.empty()) throw Error::input("there is no source path to download " + name + " into");
+    const std::string root = absolute_path(places.source_paths.front());
+    const std::string folder = join_path(root, letter_folder(owner_of(source, places)));
+    std::string path = absolute_path(join_path(source.is_extension ? join_path(folder, "extensions") : folder, name));
+    if (!is_within(parent_path(path), root))
+        throw Error::input(name + " would be kept outside the source path: " + path);
+    return path;
+}
+
+Strings download_urls(const Source& source, const Places& places) {
+    const std::string name = stored_name(source);
+    if (name.starts_with('/')) return {};
+    const std::string& remote_name = source.download_filename.empty() ? name : source.download_filename;
+    Strings urls;
+    if (source.git_config.truthy()) {
+        urls.push_back(parse_git_config(source.git_config).repository);
+    } else if (is_url(source)) {
+        urls.push_back(source.filename);
+    } else {
+        for (const std::string& url : source.urls) add_once(urls, under_url(url, remote_name));
+    }
+    const std::string& owner = owner_of(source, places);
+    for (const std::string& mirror : places.mirrors) {
+        const std::string folder = under_url(mirror, join_path(initial_of(owner), owner));
+        if (source.is_extension) add_once(urls, under_url(folder, "extensions/" + name));
+        add_once(urls, under_url(folder, name));
+        add_once(urls, under_url(folder, remote_name));
+    }
+    return urls;
+}
+
+}  // namespace blocksmith::sources

@@ -1,0 +1,239 @@
+#include "sources/transfer.hpp"
+
+#include "system/deadline.hpp"
+#include "system/error.hpp"
+#include "system/secrets.hpp"
+#include "system/shared_library.hpp"
+#include "system/signals.hpp"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace blocksmith::sources {
+namespace {
+
+struct Curl {
+    SharedLibrary library{{CURL_FOLDER "/libcurl.so.4", "libcurl.so.4"}, "downloading"};
+    BLOCKSMITH_SYMBOL(library, curl_global_init);
+    BLOCKSMITH_SYMBOL(library, curl_easy_init);
+    BLOCKSMITH_SYMBOL(library, curl_easy_cleanup);
+    BLOCKSMITH_SYMBOL(library, curl_easy_perform);
+    BLOCKSMITH_SYMBOL(library, curl_easy_strerror);
+    BLOCKSMITH_SYMBOL(library, curl_slist_append);
+    BLOCKSMITH_SYMBOL(library, curl_slist_free_all);
+    // curl.h makes macros of these two names.
+    decltype(&::curl_easy_setopt) set = library.get<decltype(::curl_easy_setopt)>("curl_easy_setopt");
+    decltype(&::curl_easy_getinfo) get = library.get<decltype(::curl_easy_getinfo)>("curl_easy_getinfo");
+
+    Curl() { curl_global_init(CURL_GLOBAL_DEFAULT); }
+};
+
+const Curl& curl() {
+    static const Curl loaded;
+    return loaded;
+}
+
+std::string first_value(const Environment& environment, const Strings& names) {
+    for (const std::string& name : names) {
+        if (std::string value = value_of(environment, name); !value.empty()) return value;
+    }
+    return "";
+}
+
+// A name that does not resolve or a host that does not answer stays so: compute nodes often have no network at all.
+Reply::Kind kind_of(CURLcode code) {
+    switch (code) {
+        case CURLE_PARTIAL_FILE:
+        case CURLE_RECV_ERROR:
+        case CURLE_SEND_ERROR:
+        case CURLE_GOT_NOTHING:
+        case CURLE_HTTP2:
+        case CURLE_HTTP2_STREAM: return Reply::Kind::passing_fault;
+        case CURLE_RANGE_ERROR:
+        case CURLE_BAD_DOWNLOAD_RESUME:
+        case CURLE_FTP_COULDNT_USE_REST: return Reply::Kind::cannot_resume;
+        default: return Reply::Kind::lasting_fault;
+    }
+}
+
+Reply::Kind kind_of_status(long status) {
+    if (status == 416) return Reply::Kind::cannot_resume;
+    const bool may_pass = status == 408 || status == 429 || (status >= 500 && status != 501);
+    return may_pass ? Reply::Kind::passing_fault : Reply::Kind::lasting_fault;
+}
+
+/// What belongs to one request.
+struct Exchange {
+    bool is_http = false;
+    std::uint64_t offset = 0;
+    bool has_body = false;
+    bool stalled = false;
+    std::string version;
+    double retry_after = 0;
+    std::optional<Error> error;
+    Deadline stall = Deadline::never();
+};
+
+}  // namespace
+
+struct Transfer::State {
+    const DownloadOptions& options;
+    std::string path;
+    Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW);
+    std::uint64_t size = lseek(file.get(), 0, SEEK_END);
+    std::array<char, CURL_ERROR_SIZE> message{};
+    std::unique_ptr<CURL, void (*)(CURL*)> handle{curl().curl_easy_init(), curl().curl_easy_cleanup};
+    std::string shown_url;
+    std::string version;  ///< the ETag or date of what the file holds
+    Deadline next_report = Deadline::in(0);
+    Exchange exchange;
+
+    template <class Setting>
+    void set(CURLoption option, Setting setting) const {
+        curl().set(handle.get(), option, setting);
+    }
+
+    long status() const {
+        long code = 0;
+        curl().get(handle.get(), CURLINFO_RESPONSE_CODE, &code);
+        return code;
+    }
+
+    void start_over() {
+        if (ftruncate(file.get(), 0) != 0) throw Error::from_errno("write " + path, errno);
+        size = exchange.offset = 0;
+    }
+
+    void take_header(std::string_view line) {
+        const std::size_t colon = line.find(':');
+        const std::string name = to_lower(line.substr(0, colon));
+        const std::string_view value = trim(line.substr(colon + 1));
+        if (name == "retry-after") exchange.retry_after = static_cast<double>(parse_integer(value).value_or(0));
+        if ((name == "etag" && !value.starts_with("W/")) || (name == "last-modified" && exchange.version.empty())) {
+            exchange.version = value;
+        }
+    }
+
+    void take_body(std::string_view bytes) {
+        if (exchange.is_http && status() / 100 != 2) return;
+        if (!exchange.has_body) {
+            if (exchange.is_http && status() != 206) start_over();
+            version = exchange.version;
+            exchange.has_body = true;
+        }
+        write_all(file.get(), bytes, path);
+        size += bytes.size();
+    }
+
+    void report(curl_off_t expected) {
+        if (!options.progress) return;
+        options.progress({shown_url, size, expected > 0 ? exchange.offset + expected : 0});
+        next_report = Deadline::in(0.2);
+    }
+
+    // No exception may pass through libcurl.
+    template <void (State::*Take)(std::string_view)>
+    static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
+        State& state = *static_cast<State*>(self);
+        state.exchange.error = catch_error([&] { (state.*Take)({bytes, count}); });
+        state.exchange.stall = Deadline::in(state.options.stall_seconds);
+        return state.exchange.error ? 0 : count;
+    }
+
+    static int on_progress(void* self, curl_off_t expected, curl_off_t, curl_off_t, curl_off_t) {
+        State& state = *static_cast<State*>(self);
+        Exchange& exchange = state.exchange;
+        if (!exchange.error && exchange.has_body && state.next_report.has_passed()) {
+            exchange.error = catch_error([&] { state.report(expected); });
+        }
+        exchange.stalled = exchange.stall.has_passed();
+        return exchange.error || exchange.stalled || interruption() != 0 ? 1 : 0;
+    }
+
+    void configure() {
+        set(CURLOPT_NOSIGNAL, 1L);
+        set(CURLOPT_ERRORBUFFER, message.data());
+        set(CURLOPT_USERAGENT, "Blocksmith");
+        set(CURLOPT_COOKIEFILE, "");
+        set(CURLOPT_BUFFERSIZE, 1L << 18);
+        set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options.connect_seconds * 1000));
+        set(CURLOPT_WRITEFUNCTION, &on_bytes<&State::take_body>);
+        set(CURLOPT_HEADERFUNCTION, &on_bytes<&State::take_header>);
+        set(CURLOPT_XFERINFOFUNCTION, &on_progress);
+        for (const CURLoption data : {CURLOPT_WRITEDATA, CURLOPT_HEADERDATA, CURLOPT_XFERINFODATA}) set(data, this);
+        set(CURLOPT_NOPROGRESS, 0L);
+        set(CURLOPT_SSL_VERIFYPEER, options.insecure ? 0L : 1L);
+        set(CURLOPT_SSL_VERIFYHOST, options.insecure ? 0L : 2L);
+        const Environment& environment = options.environment;
+        const std::string bundle = first_value(environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"});
+        if (!bundle.empty()) set(CURLOPT_CAINFO, bundle.c_str());
+        if (const std::string folder = value_of(environment, "SSL_CERT_DIR"); !folder.empty()) {
+            set(CURLOPT_CAPATH, folder.c_str());
+        }
+    }
+
+    // Even when empty, these keep libcurl from reading the process's own variables.
+    void choose_proxy(const std::string& scheme) const {
+        const Strings names{scheme + "_proxy", to_upper(scheme) + "_PROXY", "all_proxy", "ALL_PROXY"};
+        set(CURLOPT_PROXY, first_value(options.environment, names).c_str());
+        set(CURLOPT_NOPROXY, first_value(options.environment, {"no_proxy", "NO_PROXY"}).c_str());
+    }
+
+    Reply reply_to(CURLcode code) {
+        if (exchange.stalled) return {Reply::Kind::passing_fault, "the server stopped sending"};
+        if (const long answer = status(); exchange.is_http && answer >= 300) {
+            const char* next = nullptr;
+            curl().get(handle.get(), CURLINFO_REDIRECT_URL, &next);
+            if (next) return {Reply::Kind::redirect, next};
+            return {kind_of_status(answer), "HTTP status " + std::to_string(answer), exchange.retry_after};
+        }
+        if (code != CURLE_OK) return {kind_of(code), message[0] ? message.data() : curl().curl_easy_strerror(code)};
+        if (exchange.is_http && !exchange.has_body) start_over();
+        report(static_cast<curl_off_t>(size - exchange.offset));
+        return {};
+    }
+};
+
+Transfer::Transfer(const std::string& path, const DownloadOptions& options) : state_(new State{options, path}) {
+    if (!state_->handle) throw Error::failure("cannot set up libcurl");
+    state_->configure();
+}
+
+Transfer::~Transfer() = default;
+
+Reply Transfer::request(const std::string& url, const Strings& headers) {
+    State& state = *state_;
+    const std::string scheme = to_lower(url.substr(0, url.find(':')));
+    state.exchange = {.is_http = scheme.starts_with("http"), .offset = state.size};
+    state.exchange.stall = Deadline::in(state.options.stall_seconds);
+    // The first URL is the one that the user knows.
+    if (state.shown_url.empty()) state.shown_url = Redactor(state.options.environment).redact(url);
+
+    Strings lines = headers;
+    if (state.size > 0 && !state.version.empty()) lines.push_back("If-Range: " + state.version);
+    std::unique_ptr<curl_slist, void (*)(curl_slist*)> list(nullptr, curl().curl_slist_free_all);
+    for (const std::string& line : lines) list.reset(curl().curl_slist_append(list.release(), line.c_str()));
+    const std::string range = std::to_string(state.size) + "-";
+
+    state.set(CURLOPT_URL, replace_all(url, " ", "%20").c_str());
+    state.set(CURLOPT_HTTPHEADER, list.get());
+    state.set(CURLOPT_RANGE, state.size > 0 ? range.c_str() : nullptr);
+    state.choose_proxy(scheme);
+    const CURLcode code = curl().curl_easy_perform(state.handle.get());
+    throw_if_interrupted();
+    if (state.exchange.error) throw Error(*state.exchange.error);
+    return state.reply_to(code);
+}
+
+std::uint64_t Transfer::size() const {
+    return state_->size;
+}
+
+void Transfer::start_over() {
+    state_->start_over();
+}
+
+}  // namespace blocksmith::sources
