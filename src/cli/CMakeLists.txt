@@ -1,10 +1,13 @@
 find_package(CLI11 REQUIRED)
+find_package(TBB REQUIRED)
 blocksmith_layer(cli
   USES
+    plan
     settings
     host
   LIBRARIES
     CLI11::CLI11
+    TBB::tbb
 )
 # Parsing takes microseconds; optimising CLI11 takes half a minute.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

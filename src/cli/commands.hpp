@@ -7,5 +7,8 @@ namespace blocksmith::cli {
 // One file each. main.cpp lists them.
 CommandSpec config_command();
 CommandSpec host_command();
+CommandSpec plan_command();
+CommandSpec search_command();
+CommandSpec show_command();
 
 }  // namespace blocksmith::cli

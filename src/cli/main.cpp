@@ -11,6 +11,9 @@ namespace {
 std::vector<CommandSpec> all_commands() {
     // clang-format off
     return {
+        plan_command(),
+        show_command(),
+        search_command(),
         config_command(),
         host_command(),
     };

@@ -64,6 +64,9 @@ struct Package {
 /// The module names of those that are not filtered.
 Strings modules_of(const Dependencies& dependencies);
 
+/// Visits the toolchain's module, the components, and the dependencies of every kind and round.
+void for_each_dependency(Package& package, const std::function<void(Dependency&)>& visit);
+
 /// For the worker. The places inside the recipe do not travel.
 Value to_value(const Package& package);
 Package package_from_value(const Value& value);

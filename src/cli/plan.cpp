@@ -1,0 +1,60 @@
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/resolving.hpp"
+#include "plan/render.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::cli {
+namespace {
+
+void print_list(const plan::Plan& plan) {
+    std::vector<Strings> rows;
+    std::size_t to_build = 0;
+    for (const plan::Node& node : plan.nodes) {
+        const std::string origin = node.package    ? node.package->recipe.file
+                                   : node.external ? "(external)"
+                                                   : "(no recipe)";
+        rows.push_back({to_text(node.state), node.module, origin});
+        for (const std::string& change : node.changes) rows.push_back({"", "", "- " + change});
+        to_build += node.state == plan::State::missing ? 1 : 0;
+    }
+    print_table(rows);
+    tell(std::to_string(to_build) + " of " + std::to_string(plan.nodes.size()) + " missing");
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const bool json = invocation.settings.flag("json");
+    const bool tree = invocation.options["tree"].truthy();
+    const bool graphviz = invocation.options["graphviz"].truthy();
+    if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
+
+    const resolve::Resolver resolver(resolve_options(invocation));
+    const plan::Options options = plan::options_from(invocation.settings, plan::Options::Purpose::list);
+    const plan::Plan plan = plan::make_plan(resolver, invocation.operands, options);
+    tell(plan.findings);
+    if (json) {
+        print_json(to_value(plan));
+    } else if (tree || graphviz) {
+        print(tree ? to_tree(plan) : to_graphviz(plan));
+    } else {
+        print_list(plan);
+    }
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+CommandSpec plan_command() {
+    return {"plan",
+            "RECIPE...",
+            "List recipes and all their dependencies in build order, with their state",
+            "A module is missing, installed, or changed: installed from another recipe than today's.\n\n"
+            "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
+            "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
+            {{"tree", nullptr, "Show who needs what, from each named recipe down"},
+             {"graphviz", nullptr, "Print the graph in Graphviz's language"}},
+            run};
+}
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,1 @@
+blocksmith_layer(plan USES resolve)

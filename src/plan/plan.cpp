@@ -1,0 +1,276 @@
+#include "plan/plan.hpp"
+
+#include "plan/conflicts.hpp"
+#include "plan/missing.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+namespace blocksmith::plan {
+namespace {
+
+using resolve::Dependency;
+using resolve::Package;
+using PackagePointer = std::shared_ptr<const Package>;
+
+/// Far beyond any real stack, and well within the call stack.
+constexpr std::size_t max_depth = 4000;
+
+void add_once(std::vector<std::size_t>& indices, std::size_t index) {
+    if (std::find(indices.begin(), indices.end(), index) == indices.end()) indices.push_back(index);
+}
+
+/// Walks depth first, so each node follows what it needs.
+class Planner {
+public:
+    Planner(const resolve::Resolver& resolver, const Options& options) : resolver_(resolver), options_(options) {}
+
+    Plan run(const Strings& operands) {
+        std::vector<PackagePointer> requests;
+        for (const std::string& operand : operands) {
+            requests.push_back(resolver_.kept(resolver_.finder().locate(operand), resolver_.options().hidden));
+            add_request(requests.back());
+        }
+        for (const PackagePointer& package : requests) visit(package);
+
+        report_missing();
+        require_robot();
+        check_install_folders();
+        for (const Conflict& conflict : find_conflicts(plan_, resolver_.modules())) report(conflict);
+        return std::move(plan_);
+    }
+
+private:
+    bool listing() const { return options_.purpose == Options::Purpose::list; }
+
+    void add_request(const PackagePointer& package) {
+        const std::string& first = requested_.emplace(package->module, package).first->second->recipe.file;
+        if (first == package->recipe.file || real_path(first) == real_path(package->recipe.file)) return;
+        throw Error::input("two recipes would both make the module " + package->module)
+            .with_context(first)
+            .with_context(package->recipe.file);
+    }
+
+    std::size_t add(Node node) {
+        indices_.emplace(node.module, plan_.nodes.size());
+        plan_.nodes.push_back(std::move(node));
+        return plan_.nodes.size() - 1;
+    }
+
+    void enter(const Package& package) {
+        const auto start = std::find(path_.begin(), path_.end(), package.module);
+        if (start != path_.end()) {
+            throw Error::input(
+                "dependency cycle: " + join(Strings(start, path_.end()), " -> ") + " -> " + package.module,
+                {package.recipe.file});
+        }
+        if (path_.size() == max_depth)
+            throw Error::input("dependencies are nested more than " + std::to_string(max_depth) + " deep",
+                               {package.recipe.file});
+        path_.push_back(package.module);
+    }
+
+    std::size_t visit(const PackagePointer& found) {
+        if (const auto known = indices_.find(found->module); known != indices_.end()) return known->second;
+        const auto request = requested_.find(found->module);
+        Node node{.module = found->module, .requested = request != requested_.end()};
+        node.package = node.requested ? request->second : found;
+        const bool installed = resolver_.modules().exists(node.module);
+        node.build = !installed || (node.requested && options_.rebuild);
+
+        enter(*node.package);
+        if (node.build) refuse_errors(*node.package);
+        node.build || listing() ? link(node) : link_installed(node);
+        path_.pop_back();
+
+        if (installed && options_.changes) node.changes = options_.changes(*node.package);
+        node.state = !installed ? State::missing : node.changes.empty() ? State::installed : State::changed;
+        return add(std::move(node));
+    }
+
+    static void refuse_errors(const Package& package) {
+        for (const Finding& finding : package.findings) {
+            if (finding.severity == Severity::error) throw Error::input(finding.message, finding.position);
+        }
+    }
+
+    void link(Node& node) {
+        const auto need = [&](const Dependency& dependency, bool at_run_time) {
+            if (dependency.filtered) return;
+            const std::optional<std::size_t> index = follow(dependency, node);
+            if (!index) return;
+            add_once(node.needs, *index);
+            if (at_run_time) add_once(node.run_needs, *index);
+        };
+        const Package& package = *node.package;
+        if (package.toolchain_module) need(*package.toolchain_module, true);
+        for (const Dependency& dependency : package.build_dependencies) need(dependency, false);
+        for (const Dependency& dependency : package.dependencies) need(dependency, true);
+        adopt_renames(node);
+    }
+
+    /// An installed module needs nothing built, but what loads it must wait for a rebuild of what it loads.
+    void link_installed(Node& node) {
+        if (!options_.rebuild || requested_.size() < 2) return;
+        std::set<std::string> seen{node.module};
+        for (Strings open{node.module}; !open.empty();) {
+            const Strings loads = resolver_.modules().loads_of(open.back());
+            open.pop_back();
+            for (const std::string& module : loads) {
+                if (!seen.insert(module).second || contains(path_, module)) continue;
+                const auto request = requested_.find(module);
+                request == requested_.end() ? open.push_back(module) : add_once(node.needs, visit(request->second));
+            }
+        }
+    }
+
+    std::optional<std::size_t> follow(const Dependency& dependency, const Node& owner) {
+        if (const auto known = indices_.find(dependency.module); known != indices_.end()) return known->second;
+        if (const auto request = requested_.find(dependency.module); request != requested_.end())
+            return visit(request->second);
+
+        const resolve::ModuleTree& modules = resolver_.modules();
+        const bool installed =
+            dependency.external ? modules.can_load(dependency.module) : modules.exists(dependency.module);
+        if (const PackagePointer package = recipe_for(dependency, installed, owner)) {
+            if (package->module == dependency.module) return visit(package);
+            if (!installed) {
+                renames_.emplace(dependency.module, package);
+                return visit(package);
+            }
+        }
+        if (installed) {
+            Node node{.module = dependency.module, .external = dependency.external, .state = State::installed};
+            link_installed(node);
+            return add(std::move(node));
+        }
+        missing_.push_back({dependency, owner.package});
+        return std::nullopt;
+    }
+
+    PackagePointer recipe_for(const Dependency& dependency, bool installed, const Node& owner) {
+        if (dependency.file.empty() || (installed && !listing())) return nullptr;
+        if (!installed && owner.build) return resolver_.package_of(dependency);
+        // Nothing is built from this recipe, so a mistake in it stops nothing.
+        PackagePointer package;
+        const auto error = catch_error([&] { package = resolver_.package_of(dependency); });
+        if (error && unreadable_.insert(dependency.file).second)
+            plan_.findings.push_back({Severity::warning, "unreadable-dependency", error->message, error->position});
+        return package;
+    }
+
+    /// `hidden` or `modaltsoftname` in a dependency's recipe changes the name by which it is loaded.
+    void adopt_renames(Node& node) const {
+        if (renames_.empty()) return;
+        auto package = std::make_shared<Package>(*node.package);
+        resolve::for_each_dependency(*package, [&](Dependency& dependency) {
+            const auto renamed = renames_.find(dependency.module);
+            if (renamed == renames_.end()) return;
+            dependency.module = renamed->second->module;
+            dependency.hidden = renamed->second->hidden;
+        });
+        node.package = std::move(package);
+    }
+
+    /// What only an installed module needs is no obstacle.
+    void report_missing() {
+        if (missing_.empty()) return;
+        std::vector<bool> wanted(plan_.nodes.size());
+        for (std::size_t index = wanted.size(); index-- > 0;) {
+            const Node& node = plan_.nodes[index];
+            wanted[index] = node.build && (wanted[index] || node.requested);
+            if (!wanted[index]) continue;
+            for (const std::size_t need : node.needs) wanted[need] = true;
+        }
+        std::vector<Missing> obstacles;
+        for (const Missing& missing : missing_) {
+            if (wanted[indices_.at(missing.needed_by->module)]) {
+                obstacles.push_back(missing);
+                continue;
+            }
+            plan_.findings.push_back({Severity::note, "missing-dependency",
+                                      missing.dependency.module +
+                                          " has neither a module nor a recipe; only a new build of " +
+                                          missing.needed_by->module + " would need it",
+                                      missing.dependency.position});
+        }
+        if (!obstacles.empty()) throw missing_error(resolver_, obstacles);
+    }
+
+    void require_robot() const {
+        if (listing() || options_.robot) return;
+        Strings lines;
+        for (const Node& node : plan_.nodes) {
+            if (node.build && !node.requested) lines.push_back(node.module);
+        }
+        if (lines.empty()) return;
+        const bool one = lines.size() == 1;
+        Error error = Error::input(std::to_string(lines.size()) + (one ? " dependency is" : " dependencies are") +
+                                   " not installed");
+        error.context = std::move(lines);
+        throw std::move(error).with_suggestion(one ? "add --robot to install it too"
+                                                   : "add --robot to install them too");
+    }
+
+    void check_install_folders() const {
+        std::unordered_map<std::string_view, const Node*> owners;
+        for (const Node& node : plan_.nodes) {
+            if (!node.build) continue;
+            const Node* first = owners.emplace(node.package->install_subdir, &node).first->second;
+            if (first == &node) continue;
+            throw Error::input(first->module + " and " + node.module + " would both be installed in " +
+                               node.package->install_subdir)
+                .with_suggestion("hide the module everywhere or nowhere: --hide-deps, --hide-toolchains, --hidden");
+        }
+    }
+
+    void report(const Conflict& conflict) {
+        const Node& node = plan_.nodes[conflict.node];
+        const std::string message = node.module + " would load two versions of " + conflict.name;
+        const std::string first = join(conflict.first, " -> ");
+        const std::string second = join(conflict.second, " -> ");
+        const bool waived = contains(options_.waive, "version-conflict");
+        const Position position{node.package->recipe.file};
+        if (node.build && conflict.certain && !waived) {
+            throw Error::input(message, position)
+                .with_context(first)
+                .with_context(second)
+                .with_suggestion("make the versions agree, or go on with --waive=version-conflict");
+        }
+        plan_.findings.push_back({waived ? Severity::note : Severity::warning, "version-conflict",
+                                  message + ": " + first + ", and " + second, position});
+    }
+
+    const resolve::Resolver& resolver_;
+    const Options& options_;
+    Plan plan_;
+    std::unordered_map<std::string, std::size_t> indices_;
+    std::unordered_map<std::string, PackagePointer> requested_;
+    std::unordered_map<std::string, PackagePointer> renames_;
+    std::set<std::string> unreadable_;
+    std::vector<Missing> missing_;
+    Strings path_;
+};
+
+}  // namespace
+
+const char* to_text(State state) {
+    switch (state) {
+        case State::missing: return "missing";
+        case State::installed: return "installed";
+        case State::changed: break;
+    }
+    return "changed";
+}
+
+Options options_from(const Settings& settings, Options::Purpose purpose) {
+    return {purpose, settings.flag("robot"), settings.flag("rebuild"), settings.list("waive")};
+}
+
+Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options) {
+    return Planner(resolver, options).run(operands);
+}
+
+}  // namespace blocksmith::plan

@@ -1,0 +1,86 @@
+#include "plan/render.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::plan {
+namespace {
+
+bool loads(const Node& node, std::size_t need) {
+    return std::find(node.run_needs.begin(), node.run_needs.end(), need) != node.run_needs.end();
+}
+
+Strings modules_at(const Plan& plan, const std::vector<std::size_t>& indices) {
+    Strings modules;
+    for (const std::size_t index : indices) modules.push_back(plan.nodes[index].module);
+    return modules;
+}
+
+struct TreeWriter {
+    const Plan& plan;
+    std::vector<bool> shown;
+    std::string text;
+
+    void write(std::size_t index, const std::string& indent, bool build_only) {
+        const Node& node = plan.nodes[index];
+        const bool folded = shown[index] && !node.needs.empty();
+        shown[index] = true;
+        text.append(node.module).append(" (").append(to_text(node.state));
+        text.append(build_only ? ", build only" : "").append(folded ? ", see above" : "").append(")\n");
+        if (folded) return;
+        for (const std::size_t need : node.needs) {
+            const bool last = need == node.needs.back();
+            text.append(indent).append(last ? "`- " : "|- ");
+            write(need, indent + (last ? "   " : "|  "), !loads(node, need));
+        }
+    }
+};
+
+std::string quoted(const std::string& text) {
+    return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+}
+
+}  // namespace
+
+Value to_value(const Plan& plan) {
+    List modules;
+    for (const Node& node : plan.nodes) {
+        modules.emplace_back(Dict{{"module", node.module},
+                                  {"file", node.package ? Value(node.package->recipe.file) : Value()},
+                                  {"state", to_text(node.state)},
+                                  {"changes", node.changes},
+                                  {"requested", node.requested},
+                                  {"external", node.external},
+                                  {"needs", modules_at(plan, node.needs)}});
+    }
+    List findings;
+    for (const Finding& finding : plan.findings) findings.push_back(to_value(finding));
+    return Dict{{"modules", std::move(modules)}, {"findings", std::move(findings)}};
+}
+
+std::string to_tree(const Plan& plan) {
+    TreeWriter writer{plan, std::vector<bool>(plan.nodes.size())};
+    for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
+        if (plan.nodes[index].requested) writer.write(index, "", false);
+    }
+    return std::move(writer.text);
+}
+
+std::string to_graphviz(const Plan& plan) {
+    std::string text = "digraph plan {\n  node [shape=box, style=filled];\n";
+    for (const Node& node : plan.nodes) {
+        const char* colour = node.state == State::missing   ? "white"
+                             : node.state == State::changed ? "gold"
+                                                            : "palegreen";
+        text.append("  ").append(quoted(node.module)).append(" [fillcolor=").append(colour);
+        text.append(node.requested ? ", penwidth=3];\n" : "];\n");
+        for (const std::size_t need : node.needs) {
+            text.append("  ").append(quoted(node.module)).append(" -> ").append(quoted(plan.nodes[need].module));
+            text.append(loads(node, need) ? ";\n" : " [style=dashed];\n");
+        }
+    }
+    return text + "}\n";
+}
+
+}  // namespace blocksmith::plan

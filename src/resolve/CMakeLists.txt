@@ -1,0 +1,1 @@
+blocksmith_layer(resolve USES recipe settings toolchain)

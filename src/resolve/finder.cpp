@@ -1,0 +1,225 @@
+#include "resolve/finder.hpp"
+
+#include "recipe/recipe.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+namespace blocksmith::resolve {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A folder in which a package's recipes are PREFIX + version + extension.
+struct Place {
+    std::size_t root;
+    std::string folder;
+    std::string prefix;
+    const Strings* names;
+};
+
+bool has(const Strings& sorted, const std::string& name) {
+    return std::binary_search(sorted.begin(), sorted.end(), name);
+}
+
+std::string letter_of(const std::string& name) {
+    const std::string first = to_lower(name.substr(0, 1));
+    return first >= "a" && first <= "z" ? first : "0";
+}
+
+void walk(const std::string& folder, std::set<std::string>& links, Strings& files) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        const std::string& path = entry->path().native();
+        const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
+        if (name.starts_with(".") || name == "__archive__") continue;
+        std::error_code ignored;
+        if (!entry->is_directory(ignored)) {
+            if (recipe::is_recipe_file(name)) files.push_back(path);
+        } else if (!entry->is_symlink(ignored) ||
+                   (!is_within(real_path(folder), real_path(path)) && links.insert(real_path(path)).second)) {
+            walk(path, links, files);
+        }
+    }
+    if (error && is_directory(folder)) throw Error::from_errno("list " + folder, error.value());
+}
+
+std::size_t common_start(std::string_view left, std::string_view right) {
+    return std::mismatch(left.begin(), left.end(), right.begin(), right.end()).first - left.begin();
+}
+
+std::size_t common_end(std::string_view left, std::string_view right) {
+    return std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first - left.rbegin();
+}
+
+}  // namespace
+
+struct Finder::State {
+    Strings roots;
+    std::mutex mutex;
+    std::unordered_map<std::string, Strings> listings;
+    std::unordered_map<std::string, std::vector<Place>> places;
+    std::once_flag walked;
+    Strings all;
+
+    const Strings& listing(const std::string& folder) {
+        const auto known = listings.find(folder);
+        return known != listings.end() ? known->second : listings.emplace(folder, list_directory(folder)).first->second;
+    }
+
+    const std::vector<Place>& places_of(const std::string& name) {
+        const std::lock_guard lock(mutex);
+        if (const auto known = places.find(name); known != places.end()) return known->second;
+        std::vector<Place> found;
+        const std::string prefix = name + "-";
+        const std::string letter = letter_of(name);
+        for (std::size_t root = 0; root < roots.size(); ++root) {
+            const Strings& top = listing(roots[root]);
+            const auto add = [&](const std::string& folder, const std::string& start) {
+                if (const Strings& names = listing(folder); !names.empty())
+                    found.push_back({root, folder, start, &names});
+            };
+            if (has(top, name)) {
+                add(join_path(roots[root], name), "");
+                add(join_path(roots[root], name), prefix);
+            }
+            if (has(top, letter)) add(join_path(join_path(roots[root], letter), name), prefix);
+            const auto flat = std::lower_bound(top.begin(), top.end(), prefix);
+            if (flat != top.end() && flat->starts_with(prefix)) add(roots[root], prefix);
+        }
+        return places.emplace(name, std::move(found)).first->second;
+    }
+
+    const Strings& all_files() {
+        std::call_once(walked, [&] {
+            std::set<std::string> seen;
+            for (const std::string& root : roots) {
+                for (std::string& file : recipes_under(root)) {
+                    if (seen.insert(file).second) all.push_back(std::move(file));
+                }
+            }
+        });
+        return all;
+    }
+};
+
+Finder::Finder(const Strings& roots) : state_(std::make_unique<State>()) {
+    state_->roots = roots;
+}
+
+Finder::~Finder() = default;
+
+std::string Finder::find(const std::string& name, const std::string& full_version) const {
+    std::string easyconfig;
+    std::size_t its_root = 0;
+    for (const Place& place : state_->places_of(name)) {
+        if (!easyconfig.empty() && place.root != its_root) break;
+        const std::string stem = place.prefix + full_version;
+        if (has(*place.names, stem + ".toml")) return join_path(place.folder, stem + ".toml");
+        if (easyconfig.empty() && has(*place.names, stem + ".eb")) {
+            easyconfig = join_path(place.folder, stem + ".eb");
+            its_root = place.root;
+        }
+    }
+    return easyconfig;
+}
+
+std::string Finder::locate(const std::string& operand) const {
+    if (is_directory(operand)) throw Error::input(operand + " is a folder, not a recipe");
+    if (path_exists(operand)) return absolute_path(operand);
+    if (operand.starts_with("/") || operand.starts_with("./") || operand.starts_with("../"))
+        throw Error::input("the recipe " + operand + " does not exist");
+
+    // Where the layouts would have it, before a walk through every folder.
+    const bool has_extension = recipe::is_recipe_file(operand);
+    const std::string stem = has_extension ? operand.substr(0, operand.rfind('.')) : operand;
+    std::optional<Place> best;
+    for (std::size_t dash = 1; dash < stem.size() && !contains(stem, "/"); ++dash) {
+        if (stem[dash] != '-') continue;
+        const std::string name = stem.substr(0, dash);
+        if (std::string file = has_extension ? "" : find(name, stem.substr(dash + 1)); !file.empty()) return file;
+        for (const Place& place : state_->places_of(name)) {
+            if (has(*place.names, operand) && (!best || place.root < best->root)) best = place;
+        }
+    }
+    if (best) return join_path(best->folder, operand);
+
+    Strings names;
+    for (const std::string& file : state_->all_files()) {
+        if (file.ends_with("/" + operand)) return file;
+        names.push_back(base_name(file));
+    }
+    Error error = Error::input("found no recipe " + operand);
+    for (const std::string& root : roots())
+        error.context.push_back("looked in " + root + (is_directory(root) ? "" : ", which does not exist"));
+    const Strings near = nearest_names(operand, names, 3);
+    error.suggestion =
+        near.empty() ? "give its path, or its folder with --robot-paths" : "did you mean " + join(near, " or ") + "?";
+    throw Error(std::move(error));
+}
+
+Strings Finder::locate_all(const Strings& operands) const {
+    Strings files;
+    for (const std::string& operand : operands) {
+        const Strings found = is_directory(operand) ? recipes_under(absolute_path(operand)) : Strings{locate(operand)};
+        if (found.empty()) throw Error::input("the folder " + operand + " holds no recipe");
+        files.insert(files.end(), found.begin(), found.end());
+    }
+    return files;
+}
+
+Strings Finder::near_matches(const std::string& name, const std::string& full_version) const {
+    // Other versions and toolchains of the same package: those that differ in the shortest stretch.
+    std::set<std::pair<std::ptrdiff_t, std::string>> ranked;
+    for (const Place& place : state_->places_of(name)) {
+        for (const std::string& file : *place.names) {
+            if (!file.starts_with(place.prefix) || !recipe::is_recipe_file(file)) continue;
+            const std::string version = file.substr(place.prefix.size(), file.rfind('.') - place.prefix.size());
+            if (place.prefix.empty() && file.starts_with(name + "-")) continue;
+            const std::size_t same = common_start(version, full_version) + common_end(version, full_version);
+            ranked.emplace(-static_cast<std::ptrdiff_t>(same), place.prefix.empty() ? join_path(name, file) : file);
+        }
+    }
+    Strings near;
+    for (const auto& [rank, file] : ranked) {
+        if (near.size() < 3) near.push_back(file);
+    }
+    if (!near.empty()) return near;
+
+    // A misspelt name, with the same version.
+    Strings names;
+    std::unordered_map<std::string, std::string> files;
+    const std::string version = "-" + full_version.substr(0, full_version.find('-'));
+    for (const std::string& path : state_->all_files()) {
+        const std::string file = path.substr(path.rfind('/') + 1);
+        const std::size_t end = file.find(version);
+        if (end == std::string::npos) continue;
+        const auto [place, added] = files.emplace(file.substr(0, end), file);
+        if (added) names.push_back(place->first);
+        if (contains(file, full_version)) place->second = file;
+    }
+    for (const std::string& other : nearest_names(name, names, 3)) near.push_back(files[other]);
+    return near;
+}
+
+Strings Finder::all() const {
+    return state_->all_files();
+}
+
+const Strings& Finder::roots() const {
+    return state_->roots;
+}
+
+Strings recipes_under(const std::string& folder) {
+    std::set<std::string> links;
+    Strings files;
+    walk(folder, links, files);
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
+}  // namespace blocksmith::resolve

@@ -1,0 +1,148 @@
+#include "resolve/hierarchy.hpp"
+
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::resolve {
+namespace {
+
+using recipe::ToolchainName;
+
+/// Takes "OpenMPI/4.1.5-GCC-12.3.0" apart again. A suffix after the toolchain's version cannot be told from it.
+Dependency dependency_from_module(const toolchain::Definitions& definitions, const std::string& module) {
+    Dependency dependency{.name = module.substr(0, module.find('/')), .module = module};
+    dependency.external = !contains(module, "/");
+    if (dependency.external) return dependency;
+    std::string version = base_name(module);
+    dependency.hidden = version.starts_with(".");
+    if (dependency.hidden) version.erase(0, 1);
+    dependency.install_subdir = dependency.name + "/" + version;
+    dependency.version = version;
+    for (const std::string& name : definitions.names()) {
+        // The first name counts, and of "intel" and "intel-compilers" the longer, which sorts later.
+        const std::size_t start = version.find("-" + name + "-");
+        if (start > dependency.version.size()) continue;
+        dependency.version = version.substr(0, start);
+        dependency.toolchain = {name, version.substr(start + name.size() + 2)};
+    }
+    return dependency;
+}
+
+class Examiner {
+public:
+    explicit Examiner(const Resolver& resolver) : resolver_(resolver) {}
+
+    ToolchainFacts examine(const ToolchainName& top) {
+        facts_.components = dependencies_of(toolchain_dependency(resolver_, top), false);
+        facts_.hierarchy = {{top.name, top.version}};
+        // Breadth first, so foss gives gompi and gfbf before GCC. The list grows as it is read.
+        std::size_t next = 0;
+        while (next < facts_.hierarchy.size()) add_subtoolchains(ToolchainName(facts_.hierarchy[next++]));
+        if (resolver_.options().add_system_to_minimal_toolchains && reaches_system_) facts_.hierarchy.emplace_back();
+        return std::move(facts_);
+    }
+
+private:
+    Dependencies dependencies_of(const Dependency& owner, bool for_build_too) {
+        Dependencies found;
+        if (owner.external || owner.filtered) return found;
+        if (owner.file.empty()) {
+            for (const std::string& module : resolver_.modules().loads_of(owner.module))
+                found.push_back(dependency_from_module(resolver_.definitions(), module));
+            return found;
+        }
+        const std::optional<Error> error = catch_error([&] {
+            const auto package = resolver_.package_of(owner);
+            found = package->dependencies;
+            if (for_build_too)
+                found.insert(found.end(), package->build_dependencies.begin(), package->build_dependencies.end());
+        });
+        if (error) {
+            note(
+                Severity::error, "unreadable-toolchain",
+                "cannot read " + owner.module + " of the toolchain: " + error->position.text() + ": " + error->message);
+        }
+        return found;
+    }
+
+    void note(Severity severity, const char* id, const std::string& message) {
+        for (const Finding& finding : facts_.findings) {
+            if (finding.message == message) return;
+        }
+        facts_.findings.push_back({severity, id, message});
+    }
+
+    /// A toolchain shows itself as a dependency, or as the toolchain of one.
+    static std::optional<ToolchainName> find_among(const Dependencies& dependencies, const Strings& names) {
+        for (const std::string& name : names) {
+            for (const Dependency& dependency : dependencies) {
+                if (dependency.external) continue;
+                if (dependency.name == name) return ToolchainName{name, dependency.version + dependency.versionsuffix};
+                if (dependency.toolchain.name == name) return ToolchainName{name, dependency.toolchain.version};
+            }
+        }
+        return std::nullopt;
+    }
+
+    std::optional<ToolchainName> find_below(const ToolchainName& parent, const Dependencies& direct,
+                                            const Strings& names) {
+        if (auto found = find_among(direct, names)) return found;
+        for (const std::string& name : names) {
+            if (!resolver_.definitions().require(name).is_composite()) continue;
+            const Dependency twin = toolchain_dependency(resolver_, {name, parent.version});
+            if (!twin.file.empty() || resolver_.modules().exists(twin.module))
+                return ToolchainName{name, parent.version};
+        }
+        for (const Dependency& dependency : direct) {
+            if (auto found = find_among(dependencies_of(dependency, true), names)) return found;
+        }
+        return std::nullopt;
+    }
+
+    void add_subtoolchains(const ToolchainName& parent) {
+        const toolchain::Definition& definition = resolver_.definitions().require(parent.name);
+        const Dependencies direct = dependencies_of(toolchain_dependency(resolver_, parent), true);
+        for (const Strings& names : definition.subtoolchains) {
+            reaches_system_ |= contains(names, "system");
+            const auto known = [&](const ToolchainName& other) { return contains(names, other.name); };
+            if (contains(names, "system") || std::any_of(facts_.hierarchy.begin(), facts_.hierarchy.end(), known))
+                continue;
+            const auto optional = [&](const std::string& name) {
+                return resolver_.definitions().require(name).optional;
+            };
+            if (const auto found = find_below(parent, direct, names)) {
+                facts_.hierarchy.push_back(*found);
+            } else if (!direct.empty() && !std::all_of(names.begin(), names.end(), optional)) {
+                note(Severity::note, "subtoolchain-not-found",
+                     "found no version of " + join(names, " or ") + " below " + parent.text() +
+                         ", so dependencies are not looked for there");
+            }
+        }
+    }
+
+    const Resolver& resolver_;
+    ToolchainFacts facts_;
+    bool reaches_system_ = false;
+};
+
+}  // namespace
+
+Dependency toolchain_dependency(const Resolver& resolver, const ToolchainName& toolchain) {
+    const Options& options = resolver.options();
+    const Identity identity{.name = toolchain.name,
+                            .version = toolchain.version,
+                            .hidden = toolchain.hidden || contains(options.hide_toolchains, toolchain.name)};
+    return {.name = identity.name,
+            .version = identity.version,
+            .module = options.naming->module_of(identity),
+            .install_subdir = identity.install_subdir(),
+            .file = resolver.finder().find(identity.name, identity.version),
+            .hidden = identity.hidden};
+}
+
+ToolchainFacts examine_toolchain(const Resolver& resolver, const ToolchainName& toolchain) {
+    return Examiner(resolver).examine(toolchain);
+}
+
+}  // namespace blocksmith::resolve

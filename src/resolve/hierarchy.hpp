@@ -1,0 +1,20 @@
+#pragma once
+
+#include "resolve/resolver.hpp"
+
+namespace blocksmith::resolve {
+
+/// What one version of a toolchain is made of.
+struct ToolchainFacts {
+    Dependencies components;
+    std::vector<recipe::ToolchainName> hierarchy;  ///< itself first
+    Findings findings;                             ///< without a place: each recipe that uses it adds its own
+};
+
+/// The module of a toolchain, as a dependency.
+Dependency toolchain_dependency(const Resolver& resolver, const recipe::ToolchainName& toolchain);
+
+/// Reads the toolchain's recipe, or else its installed module, and finds the versions of the toolchains below it.
+ToolchainFacts examine_toolchain(const Resolver& resolver, const recipe::ToolchainName& toolchain);
+
+}  // namespace blocksmith::resolve

@@ -1,0 +1,245 @@
+#include "resolve/resolution.hpp"
+
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::resolve {
+namespace {
+
+using recipe::ToolchainName;
+
+Identity identity_of(const Dependency& dependency) {
+    return {dependency.name, dependency.version, "", dependency.versionsuffix, dependency.toolchain, dependency.hidden};
+}
+
+/// Makes one package. Its steps are in the order of run().
+class Resolution {
+public:
+    explicit Resolution(const Surroundings& around)
+        : around_(around), resolver_(around.resolver), options_(around.resolver.options()) {}
+
+    Package run(recipe::Recipe recipe, bool hidden) {
+        package_.recipe = std::move(recipe);
+        const ToolchainName written = recipe::toolchain_of(parameters());
+        settle_toolchain();
+        if (options_.edit) package_.edits = options_.edit(package_.recipe, package_.components);
+        if (recipe::toolchain_of(parameters()) != written) settle_toolchain();
+
+        const recipe::Dependencies run = recipe::dependencies_of(parameters());
+        const std::vector<recipe::Dependencies> rounds = recipe::build_dependencies_of(parameters());
+        const bool iterates = recipe::iterates_build_dependencies(parameters());
+        package_.templates = templates_with(run, iterates ? recipe::Dependencies() : rounds.front());
+        name_package(hidden);
+
+        for (const recipe::Dependency& item : run) package_.dependencies.push_back(settle(item, package_.templates));
+        const std::vector<recipe::Dependencies> multi = recipe::multi_dependencies_of(parameters());
+        for (const recipe::Dependencies& round : rounds) {
+            Iteration& iteration = package_.iterations.emplace_back();
+            iteration.multi_count = multi.empty() ? 0 : multi.front().size();
+            iteration.templates = iterates ? templates_with(run, round) : package_.templates;
+            iteration.templates.set("module_name", package_.module);
+            for (const recipe::Dependency& item : round)
+                add_build_dependency(iteration, settle(item, iteration.templates));
+        }
+        return std::move(package_);
+    }
+
+private:
+    const Dict& parameters() const { return package_.recipe.parameters; }
+    Position place_of(const char* parameter) const { return package_.recipe.position_of({parameter}); }
+
+    void add_finding(Finding finding) {
+        for (const Finding& other : package_.findings) {
+            if (other.message == finding.message) return;
+        }
+        package_.findings.push_back(std::move(finding));
+    }
+
+    /// Expands text that becomes part of a module's name.
+    static std::string expanded(const std::string& text, const recipe::Templates& templates, const Position& position) {
+        if (!contains(text, "%(")) return text;
+        Strings unresolved;
+        std::string result = recipe::expand_text(text, templates, &unresolved);
+        if (unresolved.empty()) return result;
+        throw Error::input("'" + text + "' is part of a module's name, but %(" + unresolved[0] + ")s has no value here",
+                           position)
+            .with_suggestion(contains(recipe::known_template_names(), unresolved[0])
+                                 ? "add the dependency or the setting that gives it"
+                                 : did_you_mean(unresolved[0], recipe::known_template_names()));
+    }
+
+    bool is_defined(const ToolchainName& toolchain, const Position& position) {
+        const auto error = catch_error([&] { resolver_.definitions().require(toolchain.name); });
+        if (error)
+            add_finding({Severity::error, "unknown-toolchain", error->message + "; " + error->suggestion, position});
+        return !error;
+    }
+
+    void settle_toolchain() {
+        ToolchainName& toolchain = package_.toolchain = recipe::toolchain_of(parameters());
+        package_.toolchain_module.reset();
+        package_.components.clear();
+        package_.findings.clear();
+        if (toolchain.is_system()) return;
+
+        const Position position = place_of("toolchain");
+        if (contains(toolchain.version, "%("))
+            toolchain.version =
+                expanded(toolchain.version, templates_with(recipe::dependencies_of(parameters()), {}), position);
+        check_identity({toolchain.name, toolchain.version}, position);
+        Dependency module = toolchain_dependency(resolver_, toolchain);
+        module.position = position;
+        hierarchy_ = {{toolchain.name, toolchain.version}};
+        if (is_defined(toolchain, position)) {
+            check_available(module);
+            const ToolchainFacts& facts = around_.facts_of(toolchain);
+            package_.components = facts.components;
+            hierarchy_ = facts.hierarchy;
+            for (const Finding& finding : facts.findings)
+                add_finding({finding.severity, finding.id, finding.message, position});
+        }
+        package_.toolchain_module = std::move(module);
+    }
+
+    recipe::Templates templates_with(const recipe::Dependencies& run, const recipe::Dependencies& build) const {
+        recipe::TemplateContext context = options_.templates;
+        for (const recipe::Dependencies* list : {&run, &build}) {
+            for (const recipe::Dependency& item : *list) {
+                const Dependency external = item.external ? external_dependency(item.name) : Dependency();
+                const std::string& version = item.external ? external.version : item.version;
+                if (!version.empty())
+                    context.dependencies.emplace_back(item.external ? external.name : item.name, version);
+            }
+        }
+        for (const Dependency& component : package_.components) {
+            if (!component.version.empty()) context.dependencies.emplace_back(component.name, component.version);
+        }
+        recipe::Templates templates = recipe::templates_of(parameters(), context);
+
+        // A dependency's version may be a template itself, and %(pyshortver)s is cut from the expanded one.
+        bool changed = false;
+        for (auto& [name, version] : context.dependencies) {
+            if (!contains(version, "%(")) continue;
+            version = recipe::expand_text(version, templates);
+            changed = true;
+        }
+        return changed ? recipe::templates_of(parameters(), context) : templates;
+    }
+
+    void name_package(bool hidden) {
+        const auto text_of = [&](const char* parameter) {
+            const std::string text = parameters()[parameter].text_or();
+            return contains(text, "%(") ? expanded(text, package_.templates, place_of(parameter)) : text;
+        };
+        Identity identity{text_of("name"),          text_of("version"), text_of("versionprefix"),
+                          text_of("versionsuffix"), package_.toolchain, hidden || parameters()["hidden"].truthy()};
+        check_identity({identity.name, "0"}, place_of("name"));
+        check_identity({identity.name, identity.version}, place_of("version"));
+        check_identity(identity, place_of(identity.versionprefix.empty() ? "versionsuffix" : "versionprefix"));
+        package_.name = identity.name;
+        package_.version = identity.version;
+        package_.versionsuffix = identity.versionsuffix;
+        package_.hidden = identity.hidden;
+        package_.install_subdir = identity.install_subdir();
+        if (std::string other = text_of("modaltsoftname"); !other.empty()) {
+            identity.name = std::move(other);
+            check_identity(identity, place_of("modaltsoftname"));
+        }
+        package_.module = options_.naming->module_of(identity);
+        package_.templates.set("module_name", package_.module);
+    }
+
+    Dependency external_dependency(const std::string& module) const {
+        Dependency dependency{.module = module, .external = true, .hidden = base_name(module).starts_with(".")};
+        dependency.metadata = around_.externals.metadata_of(module);
+        const ExternalMetadata& metadata = dependency.metadata;
+        dependency.name = metadata.names.empty() ? module.substr(0, module.find('/')) : metadata.names.front();
+        if (!metadata.versions.empty()) dependency.version = metadata.versions.front();
+        return dependency;
+    }
+
+    Dependency settle(const recipe::Dependency& item, const recipe::Templates& templates) {
+        const Position position = package_.recipe.position_of(item.path);
+        const auto text = [&](const std::string& raw) { return expanded(raw, templates, position); };
+        Dependency dependency = item.external ? external_dependency(text(item.name)) : Dependency{text(item.name)};
+        dependency.position = position;
+        if (item.external) {
+            check_module_name(dependency.module, position);
+            check_available(dependency);
+            return dependency;
+        }
+        dependency.version = text(item.version);
+        dependency.versionsuffix = text(item.versionsuffix);
+        dependency.hidden = item.hidden || contains(options_.hide_deps, dependency.name);
+        dependency.filtered = around_.filter.matches(dependency.name, dependency.version);
+        dependency.toolchain = item.toolchain ? ToolchainName{text(item.toolchain->name), text(item.toolchain->version)}
+                                              : ToolchainName{package_.toolchain.name, package_.toolchain.version};
+        check_identity(identity_of(dependency), position);
+        if (!item.toolchain && !dependency.filtered && !package_.toolchain.is_system())
+            dependency.toolchain = choose_toolchain(identity_of(dependency));
+
+        const Identity identity = identity_of(dependency);
+        dependency.module = options_.naming->module_of(identity);
+        dependency.install_subdir = identity.install_subdir();
+        if (dependency.filtered) return dependency;
+        dependency.file = resolver_.finder().find(identity.name, identity.full_version());
+        check_available(dependency);
+        return dependency;
+    }
+
+    /// The highest toolchain with a recipe or, failing that, with a module; the settings can ask otherwise.
+    ToolchainName choose_toolchain(Identity identity) const {
+        const ToolchainName own = identity.toolchain;
+        const auto has_recipe = [&](const ToolchainName& toolchain) {
+            identity.toolchain = toolchain;
+            return !resolver_.finder().find(identity.name, identity.full_version()).empty();
+        };
+        const auto has_module = [&](const ToolchainName& toolchain) {
+            identity.toolchain = toolchain;
+            return resolver_.modules().exists(options_.naming->module_of(identity));
+        };
+        const auto first = [&](const auto& test, bool lowest) -> const ToolchainName* {
+            for (std::size_t step = 0; step < hierarchy_.size(); ++step) {
+                const ToolchainName& toolchain = hierarchy_[lowest ? hierarchy_.size() - 1 - step : step];
+                if (test(toolchain)) return &toolchain;
+            }
+            return nullptr;
+        };
+        const ToolchainName* chosen = options_.use_existing_modules ? first(has_module, false) : nullptr;
+        if (!chosen) chosen = first(has_recipe, options_.minimal_toolchains);
+        if (!chosen) chosen = first(has_module, options_.minimal_toolchains);
+        return chosen ? *chosen : own;
+    }
+
+    void check_available(const Dependency& dependency) {
+        if (!dependency.file.empty()) return;
+        const ModuleTree& modules = resolver_.modules();
+        if (dependency.external ? modules.can_load(dependency.module) : modules.exists(dependency.module)) return;
+        add_finding({Severity::warning, "missing-dependency",
+                     dependency.external ? "the external module " + dependency.module + " is not on $MODULEPATH"
+                                         : dependency.module + " is not installed, and no recipe for it was found",
+                     dependency.position});
+    }
+
+    void add_build_dependency(Iteration& iteration, Dependency dependency) {
+        Dependencies& all = package_.build_dependencies;
+        const auto same = [&](const Dependency& other) { return other.module == dependency.module; };
+        if (std::none_of(all.begin(), all.end(), same)) all.push_back(dependency);
+        iteration.build_dependencies.push_back(std::move(dependency));
+    }
+
+    const Surroundings& around_;
+    const Resolver& resolver_;
+    const Options& options_;
+    Package package_;
+    std::vector<ToolchainName> hierarchy_;
+};
+
+}  // namespace
+
+Package make_package(const Surroundings& around, recipe::Recipe recipe, bool hidden) {
+    return Resolution(around).run(std::move(recipe), hidden);
+}
+
+}  // namespace blocksmith::resolve

@@ -1,0 +1,91 @@
+#include "resolve/summary.hpp"
+
+#include "recipe/children.hpp"
+#include "recipe/sources.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::resolve {
+namespace {
+
+bool has_template(const Value& value) {
+    if (value.is_list()) return std::any_of(value.items().begin(), value.items().end(), has_template);
+    if (value.is_dict()) {
+        return std::any_of(value.entries().begin(), value.entries().end(),
+                           [](const Entry& entry) { return contains(entry.key, "%(") || has_template(entry.value); });
+    }
+    return value.is_text() && contains(value.as_text(), "%(");
+}
+
+/// Within an extension or a component, %(name)s and %(version)s are its own.
+List expand_children(const List& items, const std::vector<recipe::Child>& children,
+                     const recipe::Templates& templates) {
+    List expanded = items;
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        if (!has_template(items[index])) continue;
+        const recipe::Child& child = children.at(index);
+        Dict& own = expanded[index].as_dict();
+        own.set("name", child.name);
+        if (!child.version.empty()) own.set("version", child.version);
+        expanded[index] = recipe::expand(expanded[index], recipe::child_templates(templates, own));
+    }
+    return expanded;
+}
+
+Dict expand_parameters(const Package& package, const std::vector<recipe::Child>& extensions) {
+    const Dict& parameters = package.recipe.parameters;
+    Dict expanded;
+    for (const auto& [name, value] : parameters) {
+        if (name == "exts_list" && value.is_list()) {
+            expanded.append(name, expand_children(value.as_list(), extensions, package.templates));
+        } else if (name == "components" && value.is_list() && !value.items().empty() && value.items()[0].is_dict()) {
+            const std::vector<recipe::Child> components = recipe::components_of(parameters, package.templates);
+            expanded.append(name, expand_children(value.as_list(), components, package.templates));
+        } else if (name == "exts_default_options" || name == "default_component_specs" || name == "exts_filter") {
+            expanded.append(name, value);  // they mean something else for each child
+        } else {
+            expanded.append(name, recipe::expand(value, package.templates));
+        }
+    }
+    return expanded;
+}
+
+Strings file_names(const Value& items) {
+    Strings names;
+    for (const Value& item : items.items()) names.push_back(recipe::file_name_of(item));
+    return names;
+}
+
+}  // namespace
+
+Value summary_of(const Package& package) {
+    const std::vector<recipe::Child> children = recipe::extensions_of(package.recipe.parameters, package.templates);
+    Dict parameters = expand_parameters(package, children);
+    List extensions;
+    for (const recipe::Child& child : children) {
+        Value& extension = extensions.emplace_back();
+        extension.set("name", child.name);
+        extension.set("version", child.version.empty() ? Value() : Value(child.version));
+    }
+    List findings;
+    for (const Findings* list : {&package.recipe.findings, &package.findings}) {
+        for (const Finding& finding : *list) findings.push_back(to_value(finding));
+    }
+
+    Dict summary{{"file", package.recipe.file},
+                 {"module", package.module},
+                 {"easyblock", parameters["easyblock"]},
+                 {"toolchain", package.toolchain.text()},
+                 {"dependencies", modules_of(package.dependencies)},
+                 {"builddependencies", modules_of(package.build_dependencies)},
+                 {"sources", file_names(parameters[parameters["sources"].truthy() ? "sources" : "data_sources"])},
+                 {"patches", file_names(parameters["patches"])}};
+    summary.append("extensions", std::move(extensions));
+    summary.append("findings", std::move(findings));
+    summary.append("parameters", std::move(parameters));
+    return summary;
+}
+
+}  // namespace blocksmith::resolve
