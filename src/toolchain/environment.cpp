@@ -1,0 +1,153 @@
+#include "toolchain/environment.hpp"
+
+#include "toolchain/assembly.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::toolchain {
+namespace {
+
+void add_minimal_environment(Assembly& assembly) {
+    for (const std::string& item : assembly.inputs().options.minimal_build_env) {
+        const std::size_t colon = item.find(':');
+        if (colon == std::string::npos || !is_variable_name(item.substr(0, colon)))
+            throw Error::input("each item of --minimal-build-env must be NAME:VALUE, not '" + item + "'");
+        assembly.set(item.substr(0, colon), item.substr(colon + 1), "the system toolchain; see --minimal-build-env");
+    }
+}
+
+/// The part's command for a language.
+std::string command_of(const Assembly& assembly, const Part& part, const std::string& language) {
+    return part["commands"][language == "CXX" && assembly.option("cciscxx").truthy() ? "CC" : language].text_or();
+}
+
+void add_compilers(Assembly& assembly) {
+    const Part& compiler = assembly.compiler();
+    for (const std::string& language : compiler["commands"].entries().keys())
+        assembly.set(language, command_of(assembly, compiler, language), "the compiler of " + compiler.label());
+
+    Strings libraries = compiler["libraries"].texts();
+    const Part* cuda = assembly.part_for("cuda");
+    for (const Strings& more : {cuda ? (*cuda)["libraries"].texts() : Strings(), compiler["thread_libraries"].texts()})
+        libraries.insert(libraries.end(), more.begin(), more.end());
+    if (!libraries.empty()) assembly.set("LIBS", prefixed("-l", libraries), "the run-time libraries of the compilers");
+    if (const Strings fortran = compiler["fortran_libraries"].texts(); !fortran.empty())
+        assembly.set("FLIBS", prefixed("-l", fortran), "the run-time libraries of Fortran");
+}
+
+void add_cuda(Assembly& assembly, const Part& cuda) {
+    const BuildEnvironment& so_far = assembly.result;
+    for (const auto& [language, command] : cuda["commands"].entries()) {
+        assembly.set("CUDA_" + language,
+                     command.as_text() + " -ccbin=\"" + assembly.compiler()["commands"]["CXX"].text_or() + "\"",
+                     cuda.label() + " over the toolchain's C++ compiler");
+    }
+    Strings folders;
+    for (const Part* part : {&assembly.compiler(), &cuda})
+        folders.push_back(
+            prefixed("-L", assembly.existing(part->software.root, part->filled((*part)["library_folders"]))));
+    const std::string flags =
+        join_words({"-Xcompiler=\"" + so_far.value_of("CXXFLAGS") + "\"",
+                    "-Xlinker=\"" + join_words({join_words(folders), so_far.value_of("LIBS")}) + "\"",
+                    prefixed("-gencode ", assembly.option("cuda_gencode").texts())});
+    for (const char* name : {"CUDA_CFLAGS", "CUDA_CXXFLAGS"})
+        assembly.set(name, flags, "passes the host compiler's flags through nvcc");
+}
+
+void add_launcher(Assembly& assembly, const Part& mpi) {
+    const std::string& site = assembly.inputs().options.mpi_cmd_template;
+    if (!site.empty() && (!contains(site, "%(nr_ranks)s") || !contains(site, "%(cmd)s")))
+        throw Error::input("--mpi-cmd-template must hold %(nr_ranks)s and %(cmd)s, but is '" + site + "'");
+    const std::string launcher(trim(site.empty() ? mpi["launcher"].text_or() : site));
+    assembly.result.mpi_cmd_template = launcher;
+    // There is a prefix only if the command comes last.
+    if (launcher.ends_with("%(cmd)s"))
+        assembly.result.mpi_cmd_prefix = trim(replace_all(replace_all(launcher, "%(cmd)s", ""), "%(nr_ranks)s", "1"));
+}
+
+void add_mpi(Assembly& assembly, const Part& mpi) {
+    for (const std::string& language : mpi["commands"].entries().keys()) {
+        const std::string serial = assembly.result.value_of(language);
+        const std::string wrapper = command_of(assembly, mpi, language);
+        assembly.set("MPI" + language, wrapper, "the compiler wrapper of " + mpi.label());
+        for (const std::string& prefix : mpi["compiler_variables"].texts())
+            assembly.set(prefix + language, serial, "the compiler that the wrapper of " + mpi.label() + " runs");
+        if (!assembly.option("usempi").truthy()) continue;
+        assembly.set(language + "_SEQ", serial, "the compiler without MPI, for toolchainopts usempi");
+        assembly.set(language, wrapper, "toolchainopts usempi");
+    }
+    const auto set_first = [&](const char* name, const char* key, const std::string& file) {
+        Strings candidates = mpi.filled(mpi[key]);
+        for (std::string& candidate : candidates) candidate += file;
+        const Strings found = assembly.existing(mpi.software.root, candidates);
+        if (!found.empty()) assembly.set(name, found.front(), mpi.label() + " is the toolchain's MPI");
+    };
+    for (const std::string& library : mpi["libraries"].texts()) {
+        set_first("MPI_LIB_STATIC", "library_folders", "/lib" + library + ".a");
+        set_first("MPI_LIB_SHARED", "library_folders", "/lib" + library + ".so");
+    }
+    set_first("MPI_LIB_DIR", "library_folders", "");
+    set_first("MPI_INC_DIR", "header_folders", "");
+    add_launcher(assembly, mpi);
+}
+
+void add_own_variables(Assembly& assembly, const Part& part) {
+    for (const auto& [name, value] : part["variables"].entries()) {
+        std::string text = replace_all(part.filled(value).front(), "{root}", part.software.root);
+        for (const auto& [language, command] : assembly.compiler()["commands"].entries())
+            text = replace_all(text, "{" + language + "}", command.as_text());
+        assembly.set(name, text, "for " + part.label());
+    }
+}
+
+void describe_tools(Assembly& assembly) {
+    BuildEnvironment& result = assembly.result;
+    for (const Part& part : assembly.parts()) {
+        if (part["role"] != "library") result.families.set(part["role"].as_text(), part["family"]);
+    }
+    for (const auto& [language, command] : assembly.compiler()["commands"].entries()) {
+        if (!contains(result.compilers, command.as_text())) result.compilers.push_back(command.as_text());
+    }
+    result.linkers = {"ld", "ld.bfd", "ld.gold"};
+    for (const std::string& linker : assembly.compiler()["linkers"].texts()) result.linkers.push_back(linker);
+    result.rpath = assembly.inputs().options.rpath && assembly.option("rpath").truthy();
+}
+
+}  // namespace
+
+Options options_from(const Settings& settings) {
+    return {.optarch = settings.text("optarch"),
+            .default_opt_level = settings.text("default-opt-level"),
+            .keep_debug_symbols = settings.flag("keep-debug-symbols"),
+            .search_path_cpp_headers = settings.text("search-path-cpp-headers"),
+            .search_path_linker = settings.text("search-path-linker"),
+            .mpi_cmd_template = settings.text("mpi-cmd-template"),
+            .minimal_build_env = settings.list("minimal-build-env"),
+            .rpath = settings.flag("rpath")};
+}
+
+std::string BuildEnvironment::value_of(std::string_view name) const {
+    for (const Variable& variable : variables) {
+        if (variable.name == name) return variable.value;
+    }
+    return {};
+}
+
+BuildEnvironment build_environment(const Definition& definition, const Parts& parts, const Inputs& inputs) {
+    Assembly assembly(definition, parts, inputs);
+    describe_tools(assembly);
+    if (definition.name == "system") {
+        add_minimal_environment(assembly);
+        return std::move(assembly.result);
+    }
+    add_compilers(assembly);
+    add_compiler_flags(assembly);
+    add_search_paths(assembly);
+    if (const Part* cuda = assembly.part_for("cuda")) add_cuda(assembly, *cuda);
+    if (const Part* mpi = assembly.part_for("mpi")) add_mpi(assembly, *mpi);
+    add_numerical_libraries(assembly);
+    for (const Part& part : assembly.parts()) add_own_variables(assembly, part);
+    return std::move(assembly.result);
+}
+
+}  // namespace blocksmith::toolchain

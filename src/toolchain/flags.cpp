@@ -1,0 +1,218 @@
+#include "toolchain/assembly.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::toolchain {
+namespace {
+
+/// Flags, and what asked for each.
+struct Flags {
+    Strings words;
+    Strings reasons;
+
+    void add(const std::string& flags, const std::string& reason) {
+        if (flags.empty()) return;
+        words.push_back(flags);
+        reasons.push_back(flags + " (" + reason + ")");
+    }
+    void add(const Flags& other) {
+        words.insert(words.end(), other.words.begin(), other.words.end());
+        reasons.insert(reasons.end(), other.reasons.begin(), other.reasons.end());
+    }
+};
+
+std::string without(const std::string& flags, const Strings& unwanted) {
+    if (unwanted.empty()) return flags;
+    Strings words = split_words(flags);
+    std::erase_if(words, [&](const std::string& word) { return contains(unwanted, word); });
+    return join(words, " ");
+}
+
+class FlagMaker {
+public:
+    explicit FlagMaker(Assembly& assembly) : assembly_(assembly), specs_(assembly.option_specs()) {}
+
+    void run() {
+        report_unsupported();
+        const std::string& default_level = assembly_.inputs().options.default_opt_level;
+        if (specs_[default_level]["group"] != "level")
+            throw Error::input("--default-opt-level must be noopt, lowopt, defaultopt or opt, not '" + default_level +
+                               "'");
+        const std::string level = choose("level", default_level);
+        const std::string precision = choose("precision", "defaultprec");
+        const Flags processor = processor_flags();
+
+        Flags optimising = optimisation(level, {});
+        optimising.add(processor);
+        set("OPTFLAGS", optimising);
+        Flags precise;
+        precise.add(flags_of(precision), reason_for(precision));
+        set("PRECFLAGS", precise);
+        for (const std::string variable : {"CFLAGS", "CXXFLAGS", "FCFLAGS", "FFLAGS", "F90FLAGS"}) {
+            const bool fortran = variable.starts_with("F");
+            const Strings unwanted = fortran ? assembly_.compiler()["not_for_fortran"].texts() : Strings();
+            Flags flags = optimisation(level, unwanted);
+            flags.add(processor);
+            flags.add(without(flags_of(precision), unwanted), reason_for(precision));
+            flags.add(plain_options(""));
+            flags.add(plain_options(fortran ? "fortran" : "c"));
+            flags.add(extra_flags(variable));
+            set(variable, flags);
+        }
+    }
+
+private:
+    void set(const std::string& variable, const Flags& flags) {
+        assembly_.set(variable, join(flags.words, " "),
+                      flags.words.empty() ? "no option asks for a flag" : join(flags.reasons, ", "));
+    }
+
+    std::string reason_for(const std::string& option) const {
+        return assembly_.recipe_sets(option) ? "toolchainopts " + option : option + ", by default";
+    }
+
+    std::string flags_of(const std::string& option) const {
+        const Value& value = assembly_.option(option);
+        return replace_all(specs_[option]["flags"].text_or(), "{value}", value.is_text() ? value.as_text() : "");
+    }
+
+    void report_unsupported() {
+        for (const auto& [name, spec] : specs_) {
+            if (spec["group"] == "switch" || !assembly_.recipe_sets(name) || !assembly_.option(name).truthy()) continue;
+            if (spec["flags"].is_none())
+                assembly_.report(Severity::note, "ignored-toolchainopt",
+                                 "the option '" + name + "' adds no flag with " + assembly_.compiler().label());
+        }
+    }
+
+    /// The first option of the group that is on.
+    std::string choose(const char* group, const std::string& fallback) {
+        std::string chosen;
+        for (const auto& [name, spec] : specs_) {
+            if (spec["group"] != group || !assembly_.option(name).truthy()) continue;
+            if (chosen.empty()) {
+                chosen = name;
+                continue;
+            }
+            std::string message = "the option '" + name;
+            assembly_.report(Severity::warning, "ignored-toolchainopt",
+                             message.append("' has no effect beside '").append(chosen).append("'"));
+        }
+        return chosen.empty() ? fallback : chosen;
+    }
+
+    /// The level, then what tunes it. An option that is set replaces what the level has for it.
+    Flags optimisation(const std::string& level, const Strings& unwanted) const {
+        Flags tuning;
+        Strings replaced = unwanted;
+        for (const auto& [name, spec] : specs_) {
+            const Value& value = assembly_.option(name);
+            if (spec["group"] != "tuning" || value.is_none()) continue;
+            tuning.add(without(spec[value.truthy() ? "flags" : "off"].text_or(), unwanted),
+                       value.truthy() || assembly_.recipe_sets(name) ? reason_for(name) : name + " is off");
+            replaced.insert(replaced.end(), {spec["flags"].text_or(), spec["off"].text_or()});
+        }
+        Flags flags;
+        flags.add(without(flags_of(level), replaced), reason_for(level));
+        flags.add(tuning);
+        return flags;
+    }
+
+    Flags plain_options(std::string_view language) const {
+        Flags flags;
+        for (const auto& [name, spec] : specs_) {
+            if (!spec["group"].is_none() || spec["language"].text_or() != language || !assembly_.option(name).truthy())
+                continue;
+            flags.add(flags_of(name),
+                      name == "debug" && !assembly_.recipe_sets(name) ? "--keep-debug-symbols" : reason_for(name));
+        }
+        return flags;
+    }
+
+    Flags extra_flags(const std::string& variable) {
+        Flags flags;
+        const std::string option = "extra_" + to_lower(variable);
+        if (const Value& extra = assembly_.option(option); extra.truthy()) {
+            if (!trim(extra.as_text()).starts_with("-"))
+                assembly_.report(Severity::error, "wrong-toolchainopt",
+                                 "the toolchain option '" + option + "' must start with a dash");
+            flags.add(extra.as_text(), reason_for(option));
+        }
+        for (const Part& part : assembly_.parts()) {
+            if (variable == "CFLAGS") flags.add(part["c_flags"].text_or(), part.label());
+            if (variable == "CXXFLAGS") flags.add(part["cxx_flags"].text_or(), part.label());
+            flags.add(part["flags"].text_or(), part.label());
+        }
+        return flags;
+    }
+
+    /// What --optarch says for this compiler, if anything.
+    std::optional<std::string> site_optarch() const {
+        const std::string& text = assembly_.inputs().options.optarch;
+        if (!contains(text, ":")) return text.empty() ? std::nullopt : std::optional(text);
+        Dict by_compiler;
+        for (const std::string& item : split(text, ';')) {
+            const Strings sides = split(item, ':');
+            if (sides.size() != 2 || trim(sides[0]).empty() || by_compiler.contains(trim(sides[0])))
+                throw Error::input("--optarch must be FLAGS or COMPILER:FLAGS;..., with each compiler once, not '" +
+                                   text + "'");
+            by_compiler.set(trim(sides[0]), trim(sides[1]));
+        }
+        Strings names = assembly_.compiler()["software"].texts();
+        // GCCcore is below every GCC, but flags for it are meant for the toolchain of that name alone.
+        if (assembly_.inputs().toolchain.name != "GCCcore") std::erase(names, "GCCcore");
+        names.push_back(assembly_.compiler()["family"].text_or());
+        for (const std::string& name : names) {
+            if (by_compiler.contains(name)) return by_compiler[name].as_text();
+        }
+        return std::nullopt;
+    }
+
+    Flags processor_flags() {
+        const Part& compiler = assembly_.compiler();
+        const Value& option = assembly_.option("optarch");
+        const std::optional<std::string> site = site_optarch();
+        if (const std::string module = compiler["optarch_module"].text_or(); !module.empty()) {
+            if (site) assembly_.result.modules.push_back(replace_all(module, "{value}", *site));
+            if (!site)
+                assembly_.report(
+                    Severity::error, "optarch-needed",
+                    "this toolchain needs --optarch, to load " + replace_all(module, "{value}", "OPTARCH"));
+            return {};
+        }
+
+        Flags flags;
+        // A site that builds for any processor means it for every recipe.
+        if (!option.truthy() && (site != "GENERIC" || option.is_text())) {
+            flags.add(specs_["optarch"]["off"].text_or(), "optarch is off");
+            return flags;
+        }
+        const std::optional<std::string> chosen = option.is_text() ? option.as_text() : site;
+        const std::string reason = option.is_text() ? "toolchainopts optarch"
+                                   : site           ? "--optarch"
+                                                    : "for the processor of the build node";
+        if (chosen && chosen != "GENERIC") {
+            flags.add(chosen->empty() || chosen->starts_with("-") ? *chosen : "-" + *chosen, reason);
+            return flags;
+        }
+        const Value& known = compiler[chosen ? "generic" : "native"][assembly_.inputs().arch];
+        if (known.is_none()) {
+            assembly_.report(Severity::error, "optarch-needed",
+                             "no processor flags are known for " + compiler.label() + " on " + assembly_.inputs().arch +
+                                 "; give them with --optarch");
+        }
+        flags.add(known.text_or(), reason);
+        return flags;
+    }
+
+    Assembly& assembly_;
+    const Dict& specs_;
+};
+
+}  // namespace
+
+void add_compiler_flags(Assembly& assembly) {
+    FlagMaker(assembly).run();
+}
+
+}  // namespace blocksmith::toolchain

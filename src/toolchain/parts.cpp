@@ -1,0 +1,178 @@
+#include "toolchain/parts.hpp"
+
+#include "document/field.hpp"
+#include "document/toml.hpp"
+#include "system/environment.hpp"
+#include "system/files.hpp"
+
+#include <blocksmith/version.hpp>
+
+#include <list>
+
+namespace blocksmith::toolchain {
+namespace {
+
+Strings joined(std::initializer_list<Strings> lists) {
+    Strings all;
+    for (const Strings& list : lists) all.insert(all.end(), list.begin(), list.end());
+    return all;
+}
+
+void check_choice(const Field& field, const Strings& choices) {
+    if (!contains(choices, field.text())) throw field.error("must be one of " + join(choices, ", "));
+}
+
+void check_option(const Field& option) {
+    option.allow_keys({"type", "group", "language", "flags", "off", "default"});
+    for (const Field& field : option.entries()) {
+        if (field.key() == "type") check_choice(field, {"bool", "text", "texts", "bool|text"});
+        if (field.key() == "group") check_choice(field, {"level", "tuning", "precision", "switch"});
+        if (field.key() == "language") check_choice(field, {"c", "fortran"});
+        field.key() == "default" ? void(field.boolean()) : void(field.text());
+    }
+}
+
+void check_library(const Field& library) {
+    library.allow_keys(
+        {"family", "libraries", "threaded", "if_present", "links", "header_folders", "library_software"});
+    for (const Field& field : library.entries()) {
+        field.key() == "family" || field.key() == "library_software" ? void(field.text()) : void(field.texts());
+    }
+    for (const std::string& role : library.texts_at("links")) {
+        if (role != "blas" && role != "blacs") throw library.require("links").error("may hold blas and blacs");
+    }
+}
+
+void check_condition(const Field& condition) {
+    condition.allow_keys({"version", "arch", "vendor", "microarchitecture", "compiler", "mpi", "with", "on", "unset"});
+    for (const Field& field : condition.entries()) field.texts();
+    if (const auto version = condition.find("version")) {
+        try {
+            const VersionRange range(version->text());
+        } catch (const std::invalid_argument& problem) {
+            throw version->error(std::string("is no version range: ") + problem.what());
+        }
+    }
+}
+
+/// What a part and each of its cases may set.
+void check_settings(const Field& table, const Strings& further_keys) {
+    static const Strings texts{"family", "launcher", "optarch_module", "flags", "c_flags", "cxx_flags"};
+    static const Strings lists{"software",        "root_variables",    "library_folders",   "header_folders",
+                               "libraries",       "thread_libraries",  "fortran_libraries", "linkers",
+                               "not_for_fortran", "compiler_variables"};
+    static const Strings switches{"static_linking", "grouped"};
+    static const Strings tables{"commands", "native", "generic", "variables", "words"};
+    static const Strings libraries{"blas", "lapack", "blacs", "scalapack", "fft"};
+    table.allow_keys(joined({texts, lists, switches, tables, libraries, {"options"}, further_keys}));
+    for (const Field& field : table.entries()) {
+        if (contains(texts, field.key())) field.text();
+        if (contains(lists, field.key())) field.texts();
+        if (contains(switches, field.key())) field.boolean();
+        if (contains(libraries, field.key())) check_library(field);
+        if (field.key() == "commands") field.allow_keys({"CC", "CXX", "F77", "F90", "FC"});
+        if (!contains(tables, field.key()) && field.key() != "options") continue;
+        for (const Field& entry : field.entries()) {
+            field.key() == "options" ? check_option(entry) : void(entry.text());
+            if (field.key() == "variables" && !is_variable_name(entry.key()))
+                throw entry.error("is no variable's name");
+        }
+    }
+}
+
+void check_part(const Field& part) {
+    check_settings(part, {"role", "extends", "cases"});
+    if (const auto role = part.find("role")) check_choice(*role, {"compiler", "cuda", "mpi", "library"});
+    if (!part.find("role") && !part.find("extends")) throw part.error("needs 'role' or 'extends'");
+    const auto cases = part.find("cases");
+    for (const Field& item : cases ? cases->items() : std::vector<Field>()) {
+        check_settings(item, {"when"});
+        const Field when = item.require("when");
+        for (const Field& condition : when.node().is_sequence() ? when.items() : std::vector{when})
+            check_condition(condition);
+    }
+}
+
+/// Each name's tables, the one that wins first.
+using Written = std::map<std::string, std::vector<Field>, std::less<>>;
+
+Dict flatten(const Written& written, const std::string& name, std::size_t rank, std::size_t depth) {
+    const Field& part = written.at(name)[rank];
+    Dict own = to_value(part.node()).as_dict();
+    const auto extends = part.find("extends");
+    if (!extends) return own;
+    // A part that extends its own name builds on the one that it replaces.
+    const std::size_t next = extends->text() == name ? rank + 1 : 0;
+    const auto base = written.find(extends->text());
+    if (base == written.end() || next == base->second.size()) throw extends->error("names no part");
+    if (depth > written.size()) throw extends->error("leads back to itself");
+
+    Dict merged = flatten(written, base->first, next, depth + 1);
+    List cases = merged["cases"].items();
+    cases.insert(cases.end(), own["cases"].items().begin(), own["cases"].items().end());
+    merge_tables(merged, own);
+    merged.set("cases", std::move(cases));
+    return merged;
+}
+
+void check_use(const std::map<std::string, Dict, std::less<>>& parts, const Definition& definition,
+               const Strings& names) {
+    for (const std::string& name : names) {
+        const auto part = parts.find(name);
+        if (part == parts.end()) {
+            Strings known;
+            for (const auto& entry : parts) known.push_back(entry.first);
+            throw Error::input("'" + definition.name + "' has the unknown part '" + name + "'", definition.position)
+                .with_suggestion(did_you_mean(name, known));
+        }
+        if ((part->second["role"] == "compiler") != (&name == &names.front()))
+            throw Error::input("'" + definition.name + "' must have one compiler, as its first part",
+                               definition.position);
+    }
+}
+
+}  // namespace
+
+Parts Parts::load(const Strings& folders, const Definitions& definitions) {
+    std::list<Document> documents;
+    Written written;
+    for (const std::string& folder : folders) {
+        for (const std::string& file : glob_paths(folder, "parts/*.toml")) {
+            for (const Field& part : Field(documents.emplace_back(read_toml(file))).entries()) {
+                check_part(part);
+                std::vector<Field>& same_name = written[part.key()];
+                if (!same_name.empty() && parent_path(same_name.back().position().file) == parent_path(file))
+                    throw part.error("is also defined at " + same_name.back().position().text());
+                same_name.push_back(part);
+            }
+        }
+    }
+    Parts result;
+    for (const auto& entry : written) result.parts_.emplace(entry.first, flatten(written, entry.first, 0, 0));
+    for (const std::string& name : definitions.names()) {
+        const Definition& definition = definitions.require(name);
+        check_use(result.parts_, definition, definition.parts);
+        for (const Definition::Variant& variant : definition.variants)
+            check_use(result.parts_, definition, variant.parts);
+    }
+    return result;
+}
+
+const Dict& Parts::get(std::string_view name) const {
+    const auto found = parts_.find(name);
+    if (found == parts_.end()) throw Error::input("unknown toolchain part '" + std::string(name) + "'");
+    return found->second;
+}
+
+void merge_tables(Dict& base, const Dict& other) {
+    for (const auto& [key, value] : other) {
+        Value* old = base.find(key);
+        if (old && old->is_dict() && value.is_dict()) {
+            merge_tables(old->as_dict(), value.as_dict());
+        } else {
+            base.set(key, value);
+        }
+    }
+}
+
+}  // namespace blocksmith::toolchain
