@@ -5,6 +5,7 @@
 #include "recipe/choices.hpp"
 #include "recipe/nodes.hpp"
 #include "recipe/parameters.hpp"
+#include "recipe/python/easyconfig.hpp"
 #include "recipe/shapes.hpp"
 #include "recipe/spelling.hpp"
 
@@ -108,8 +109,10 @@ Recipe read_recipe(const std::string& path, const ReadOptions& options) {
 
 Recipe parse_recipe(std::string_view text, const std::string& file, const ReadOptions& options) {
     Recipe recipe{.file = file};
-    const Format format = Format::toml;
-    Document document = parse_toml(text, file);
+    const Format format = file.ends_with(".toml") ? Format::toml : Format::easyconfig;
+    Document document = format == Format::toml
+                            ? parse_toml(text, file)
+                            : python::evaluate_easyconfig(text, file, options, recipe.findings).document;
     make_canonical(document, format, options, recipe.findings);
     check_identity(document, recipe.findings);
     recipe.parameters = std::move(take_value(document.root).as_dict());

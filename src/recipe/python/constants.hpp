@@ -1,0 +1,16 @@
+#pragma once
+
+#include "recipe/python/runtime.hpp"
+#include "recipe/recipe.hpp"
+
+namespace blocksmith::recipe::python {
+
+/// EasyBuild's constants, such as SOURCE_TAR_GZ, SYSTEM and ARCH.
+bool is_constant(std::string_view name);
+Strings constant_names();
+/// Whether it describes the machine that reads the recipe.
+bool is_host_constant(std::string_view name);
+/// `name` must be a constant.
+Object make_constant(Runtime& runtime, std::string_view name, const ReadOptions& options);
+
+}  // namespace blocksmith::recipe::python

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "recipe/recipe.hpp"
+
+namespace blocksmith::recipe::python {
+
+struct Easyconfig {
+    /// Its parameters, not yet respelled. A dict by 'arch=...' is {by_arch = {...}}, and the file's variables that an
+    /// easyblock might declare are in the table `local_variables`.
+    Document document;
+    /// The constants that describe the host, such as ARCH, each with its first use.
+    std::vector<std::pair<std::string, Position>> host_values;
+};
+
+/// Evaluates the pure part of Python within the limits of limits.hpp. Anything else is an input error with its place.
+Easyconfig evaluate_easyconfig(std::string_view text, const std::string& file, const ReadOptions& options,
+                               Findings& findings);
+
+}  // namespace blocksmith::recipe::python

@@ -1,0 +1,164 @@
+#include "recipe/python/lexer.hpp"
+
+#include "recipe/python/characters.hpp"
+#include "recipe/python/limits.hpp"
+
+#include <cstdio>
+
+namespace blocksmith::recipe::python {
+namespace {
+
+using Kind = Token::Kind;
+
+bool continues_name(char c) {
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+
+bool is_string_prefix(std::string_view word) {
+    return word.size() <= 2 && word.find_first_not_of("rRuUfFbB") == std::string_view::npos;
+}
+
+}  // namespace
+
+std::vector<Token> Lexer::read() && {
+    if (text_.size() > max_source_bytes) {
+        source_.fail({}, "the file is larger than the limit of " + std::to_string(max_source_bytes >> 20) + " MiB");
+    }
+    tokens_.reserve(std::min(text_.size() / 6, max_tokens));
+    for (read_indentation(); at_ < text_.size(); read_indentation()) {
+        for (skip_blanks(); at_ < text_.size() && peek() != '\n'; skip_blanks()) read_token();
+        if (!brackets_.empty()) {
+            source_.fail(brackets_.back().second, std::string("this '") + brackets_.back().first + "' is never closed");
+        }
+        add(Kind::newline, here());
+    }
+    for (; indentations_.size() > 1; indentations_.pop_back()) add(Kind::dedent, here());
+    add(Kind::end, here());
+    return std::move(tokens_);
+}
+
+Place Lexer::here() {
+    std::string_view passed = text_.substr(counted_, at_ - counted_);
+    for (std::size_t end = passed.find('\n'); end != std::string_view::npos; end = passed.find('\n')) {
+        place_ = {place_.line + 1, 1};
+        passed.remove_prefix(end + 1);
+    }
+    place_.column += static_cast<int>(count_characters(passed));
+    counted_ = at_;
+    return place_;
+}
+
+void Lexer::add(Kind kind, Place place, std::string_view text) {
+    if (tokens_.size() >= max_tokens) {
+        source_.fail(place, "the file is longer than the limit of " + std::to_string(max_tokens) + " words and signs");
+    }
+    tokens_.push_back({kind, place, text});
+}
+
+/// Moves to the first token of the next line that has one.
+void Lexer::read_indentation() {
+    Indentation found;
+    for (; at_ < text_.size(); ++at_) {
+        if (peek() == '#')
+            at_ = std::min(text_.find('\n', at_), text_.size()) - 1;
+        else if (peek() == '\n' || peek() == '\f')
+            found = {};
+        else if (peek() == ' ')
+            found = {found.width + 1, found.characters + 1};
+        else if (peek() == '\t')
+            found = {found.width / 8 * 8 + 8, found.characters + 1};
+        else
+            break;
+    }
+    if (at_ == text_.size()) return;
+    const Indentation last = indentations_.back();
+    if (found.width > last.width && found.characters > last.characters) {
+        indentations_.push_back(found);
+        return add(Kind::indent, here());
+    }
+    for (; found.width < indentations_.back().width; indentations_.pop_back()) add(Kind::dedent, here());
+    if (found.width != indentations_.back().width || found.characters != indentations_.back().characters) {
+        source_.fail(here(), "this line's indentation matches no block around it", "check for tabs mixed with spaces");
+    }
+}
+
+/// Stops at a line break only outside brackets.
+void Lexer::skip_blanks() {
+    for (;;) {
+        const char c = peek();
+        if (c == ' ' || c == '\t' || c == '\f' || (c == '\n' && !brackets_.empty())) {
+            ++at_;
+        } else if (c == '#') {
+            at_ = std::min(text_.find('\n', at_), text_.size());
+        } else if (c == '\\') {
+            if (peek(1) != '\n')
+                source_.fail(here(), "nothing may follow a '\\' that continues a line, not even a space");
+            at_ += 2;
+        } else {
+            return;
+        }
+    }
+}
+
+void Lexer::read_token() {
+    const char c = peek();
+    if (c == '\'' || c == '"') return read_string("", here());
+    if (is_digit(c) || (c == '.' && is_digit(peek(1)))) return read_number();
+    if (!continues_name(c)) return read_symbol();
+    const Place place = here();
+    const std::size_t start = at_;
+    while (continues_name(peek())) ++at_;
+    const std::string_view word = text_.substr(start, at_ - start);
+    if ((peek() == '\'' || peek() == '"') && is_string_prefix(word)) return read_string(word, place);
+    add(Kind::name, place, word);
+}
+
+/// Takes all that could belong to it, so that 1.2.3 is refused as a whole.
+void Lexer::read_number() {
+    const Place place = here();
+    const std::size_t start = at_;
+    const bool is_hexadecimal = ahead_is("0x") || ahead_is("0X");
+    while (continues_name(peek()) || peek() == '.') {
+        const bool signed_exponent = !is_hexadecimal && (peek() | 0x20) == 'e' && (peek(1) == '+' || peek(1) == '-');
+        at_ += signed_exponent ? 2 : 1;
+    }
+    add(Kind::number, place, text_.substr(start, at_ - start));
+}
+
+void Lexer::read_symbol() {
+    const Place place = here();
+    const char c = peek();
+    std::size_t length = 1;
+    if (std::string_view("+-*/%&|^<>=!:").find(c) != std::string_view::npos) {
+        if (peek(1) == c && std::string_view("*/<>").find(c) != std::string_view::npos) ++length;
+        if (peek(length) == '=') ++length;
+    } else if (std::string_view("()[]{}").find(c) != std::string_view::npos) {
+        match_bracket(c, place);
+    } else if (std::string_view(",.;~@").find(c) == std::string_view::npos) {
+        const std::string_view character = first_character(text_.substr(at_));
+        char code[16];
+        std::snprintf(code, sizeof code, "U+%04X", static_cast<unsigned>(code_of(character)));
+        const std::string shown = code_of(character) < ' ' ? "" : in_quotes(character) + " ";
+        source_.fail(place, "the character " + shown + "(" + code + ") has no meaning outside quotes",
+                     character.size() > 1 ? "if it was pasted, type a plain quote, hyphen or space instead" : "");
+    }
+    add(Kind::symbol, place, text_.substr(at_, length));
+    at_ += length;
+}
+
+void Lexer::match_bracket(char symbol, Place place) {
+    const std::size_t closing = std::string_view(")]}").find(symbol);
+    if (closing == std::string_view::npos) {
+        brackets_.emplace_back(symbol, place);
+        return;
+    }
+    if (brackets_.empty()) source_.fail(place, std::string("this '") + symbol + "' closes nothing");
+    const auto [opened, where] = brackets_.back();
+    if (opened != "([{"[closing]) {
+        source_.fail(place, std::string("this '") + symbol + "' does not match the '" + opened + "' on line " +
+                                std::to_string(where.line));
+    }
+    brackets_.pop_back();
+}
+
+}  // namespace blocksmith::recipe::python

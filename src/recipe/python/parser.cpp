@@ -1,0 +1,100 @@
+#include "recipe/python/parser.hpp"
+
+#include "recipe/python/limits.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::recipe::python {
+namespace {
+
+constexpr std::string_view no_modules =
+    "easyconfigs are read without running Python, so there are no modules; a command can use $VARIABLE, and a rule can "
+    "set what differs by site";
+
+/// Each with what to do instead.
+constexpr std::pair<std::string_view, std::string_view> unsupported_words[] = {
+    {"import", no_modules},
+    {"from", no_modules},
+    {"while", "loop with 'for' over a list or a range"},
+    {"try", "test with 'if' first"},
+    {"raise", "use 'assert condition, message'"},
+    {"global", "return the value from the function"},
+    {"nonlocal", "return the value from the function"},
+    {"yield", "return a list"},
+    {"with", ""},
+    {"class", ""},
+    {"async", ""},
+    {"await", ""},
+};
+
+std::string describe(const Token& token) {
+    switch (token.kind) {
+        case Token::Kind::text:
+        case Token::Kind::format_start: return "text";
+        case Token::Kind::format_end: return "the end of the f-string";
+        case Token::Kind::newline: return "the end of the line";
+        case Token::Kind::indent: return "an indented line";
+        case Token::Kind::dedent: return "the end of the block";
+        case Token::Kind::end: return "the end of the file";
+        default: return in_quotes(token.text);
+    }
+}
+
+}  // namespace
+
+Syntax parse(Source& source) {
+    return Parser(source).file();
+}
+
+bool is_keyword(std::string_view word) {
+    constexpr std::string_view keywords[] = {"and",  "as",     "assert", "break",   "continue", "def",   "del",
+                                             "elif", "else",   "except", "finally", "for",      "if",    "in",
+                                             "is",   "lambda", "not",    "or",      "pass",     "return"};
+    return std::find(std::begin(keywords), std::end(keywords), word) != std::end(keywords);
+}
+
+Syntax starting_with(Syntax::Kind kind, Syntax first, std::string_view text) {
+    Syntax part{kind, first.place, text};
+    part.children.reserve(2);
+    part.add(std::move(first));
+    return part;
+}
+
+Syntax Parser::file() {
+    Syntax block{Kind::block};
+    while (!at(Token::Kind::end)) statement(block);
+    return block;
+}
+
+Syntax Parser::take(Kind kind) {
+    const Token& token = peek();
+    ++next_;
+    return {kind, token.place, token.text};
+}
+
+bool Parser::accept(std::string_view word) {
+    const bool found = at(word);
+    next_ += found;
+    return found;
+}
+
+void Parser::expect(std::string_view word) {
+    if (!accept(word)) unexpected(in_quotes(word), at("=") ? "'==' compares" : "");
+}
+
+void Parser::unexpected(std::string_view wanted, std::string_view suggestion) const {
+    refuse_unsupported_word();
+    source_.fail(peek().place, "expected " + std::string(wanted) + ", but found " + describe(peek()), suggestion);
+}
+
+void Parser::refuse_unsupported_word() const {
+    for (const auto& [word, instead] : unsupported_words) {
+        if (at(word)) source_.fail(peek().place, in_quotes(word) + " is not supported in an easyconfig", instead);
+    }
+}
+
+Level Parser::deeper() {
+    return {depth_, max_nesting, source_, peek().place};
+}
+
+}  // namespace blocksmith::recipe::python
