@@ -2,8 +2,15 @@
 
 #include "support/http_server.hpp"
 #include "system/digest.hpp"
+#include "system/signals.hpp"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 using namespace blocksmith;
@@ -166,7 +173,7 @@ TEST_CASE("the error lists what was tried without secrets") {
 
 TEST_CASE("passing faults are retried and downloads resume") {
     Workplace here;
-    here.options.download.stall_seconds = 1;
+    here.options.download.stall_seconds = 2;
     int count = 0;
     const HttpServer server([&](const HttpRequest& request) {
         HttpResponse response = ++count == 1 ? HttpResponse{503, "busy"} : serve(request);
@@ -181,6 +188,41 @@ TEST_CASE("passing faults are retried and downloads resume") {
 
     const HttpServer broken([](const HttpRequest&) { return HttpResponse{500}; });
     CHECK_THAT(here.failure({.filename = "g", .urls = {broken.url()}}), has("HTTP status 500 (3 attempts)"));
+}
+
+TEST_CASE("a server that cannot be reached is not tried again") {
+    const Workplace here;
+    // A port that is ours, where nobody listens.
+    const Descriptor port(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    REQUIRE(bind(port.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
+    REQUIRE(getsockname(port.get(), reinterpret_cast<sockaddr*>(&address), &size) == 0);
+    const std::string error = here.failure(data_at({"http://127.0.0.1:" + std::to_string(ntohs(address.sin_port))}));
+    CHECK_THAT(error, has("connect") && !has("attempts"));
+}
+
+TEST_CASE("a download that is interrupted or killed is continued") {
+    Workplace here;
+    const HttpServer server([](const HttpRequest& request) {
+        return request.header("range").empty() ? HttpResponse{200, content, {}, 10, true} : serve(request);
+    });
+    for (const int signal : {SIGTERM, SIGKILL}) {
+        const pid_t pid = fork();
+        if (pid == 0) {
+            catch_interruptions();
+            here.options.download.progress = [&](const Progress&) { raise(signal); };
+            const auto error = catch_error([&] { here.get(data_at({server.url()})); });
+            _exit(error && error->message == "interrupted by SIGTERM" ? 0 : 1);
+        }
+        int status = -1;
+        waitpid(pid, &status, 0);
+        CHECK(status == (signal == SIGKILL ? SIGKILL : 0));
+        CHECK(here.get(data_at({server.url()})).verdict == Verdict::verified);
+        CHECK(server.requests().back().header("range") == "bytes=10-");
+        CHECK(here.kept() == Strings{"data.txt"});
+        remove_tree(here / "sources");
+    }
 }
 
 TEST_CASE("a later run continues a partial file or starts again") {

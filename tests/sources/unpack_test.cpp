@@ -48,8 +48,10 @@ TEST_CASE("each format gives the same tree") {
     here.shell(R"(mkdir -p x-1/sub x-1/void; cd x-1; echo run >configure; chmod 700 configure; seq 9999 >sub/a
         chmod 600 sub/a; ln -s sub/a link; touch -d 2001-02-03 configure sub/a; cd ..
         tar cf a.tar x-1; tar czf a.TGZ x-1; tar cjf a.tar.bz2 x-1; tar cJf a.tar.xz x-1; zip -qry a.zip x-1
-        cp a.tar plain.tar.gz)");
-    for (const std::string name : {"a.tar", "a.TGZ", "a.tar.bz2", "a.tar.xz", "a.zip", "plain.tar.gz"}) {
+        cp a.tar plain.tar.gz; cmake -E tar cf a.7z --format=7zip x-1; cmake -E tar cf a.tar.zst --zstd x-1)");
+    for (const std::string name :
+         {"a.tar", "a.TGZ", "a.tar.bz2", "a.tar.xz", "a.zip", "plain.tar.gz", "a.7z", "a.tar.zst"}) {
+        if (name != "a.TGZ") remove_tree(here / "build");  // that one lands on the one before
         INFO(name);
         CHECK(extract(here / name, here / "build") == here / "build/x-1");
         CHECK(state_of(here, "build/x-1") == state_of(here, "x-1"));

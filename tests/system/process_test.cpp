@@ -97,6 +97,7 @@ TEST_CASE("a child gets only the descriptors meant for it and default signals") 
         sigset_t all;
         sigfillset(&all);
         sigprocmask(SIG_BLOCK, &all, nullptr);
+        // Only signals 1 to 31 count: the C library keeps the next two for itself.
         const auto seen =
             capture_command({{"grep", "-cE", "^Sig(Blk|Ign):.*00000000$|^SigIgn:.*80000000$", "/proc/self/status"},
                              shell("").environment});
@@ -179,12 +180,10 @@ TEST_CASE("daemons are found and ended") {
 
 TEST_CASE("a peer talks in lines and outlives the thread that started it") {
     std::optional<Peer> peer;
-    std::thread([&] { peer.emplace(shell("read -r a <&3; sleep 0.5; printf '%s\\nhalf' $a >&3; exit 4")); }).join();
+    std::thread([&] { peer.emplace(shell("read -r a <&3; read -r <&3; printf '%s\\nhalf' $a >&3; exit 4")); }).join();
     const std::string line(100'000, 'x');
     CHECK(peer->send(line));
-    int idle_calls = 0;
-    CHECK(peer->receive([&] { ++idle_calls; }) == line);
-    CHECK(idle_calls > 0);
+    CHECK(peer->receive([&] { peer->send("we are idle: go on"); }) == line);
     CHECK_FALSE(peer->receive());
     CHECK(peer->finish().code == 4);
     CHECK_FALSE(peer->send("anyone?"));
