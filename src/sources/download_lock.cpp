@@ -16,10 +16,10 @@ namespace {
 bool wait_for_lock(const Descriptor& file, const std::function<void()>& waiting) {
     struct flock whole {};
     whole.l_type = F_WRLCK;
-    for (double pause = 0.005; fcntl(file.get(), F_OFD_SETLK, &whole) != 0; pause = std::min(2 * pause, 0.2)) {
+    for (int pause = 5; fcntl(file.get(), F_OFD_SETLK, &whole) != 0; pause = std::min(2 * pause, 200)) {
         if (errno != EAGAIN && errno != EACCES) return false;
         waiting();
-        sleep_interruptibly(pause);
+        sleep_interruptibly(pause / 1000.0);
     }
     return true;
 }

@@ -35,9 +35,8 @@ public:
     }
 
     void restore() const {
-        // Backwards, so that a new folder is empty when its turn comes.
-        for (auto entry = before_.rbegin(); entry != before_.rend(); ++entry) {
-            if (!entry->second && is_inside(entry->first)) remove(entry->first.c_str());
+        for (const auto& [path, old] : before_) {
+            if (!old && is_inside(path)) remove(path.c_str());
         }
         for (const auto& [path, old] : before_) {
             if (old && is_inside(path)) put_back(path, *old);
@@ -71,6 +70,7 @@ private:
         if (S_ISDIR(mode)) return make_directories(path);
         if (!S_ISREG(mode) && !S_ISLNK(mode)) return;
         remove_tree(path);
+        make_directories(parent_path(path));
         if (S_ISREG(mode)) write_file(path, old.content);
         const std::array<timespec, 2> times{old.status.st_atim, old.status.st_mtim};
         if ((S_ISREG(mode) ? chmod(path.c_str(), mode & 07777) : symlink(old.content.c_str(), path.c_str())) != 0 ||
@@ -80,7 +80,8 @@ private:
     }
 
     std::string root_;
-    std::map<std::string, std::optional<Saved>> before_;
+    // In falling order, so that a new folder is empty when its turn comes.
+    std::map<std::string, std::optional<Saved>, std::greater<>> before_;
 };
 
 std::string read_patch(const std::string& patch) {

@@ -75,9 +75,9 @@ std::string blank_out(std::string_view text, const std::vector<Span>& spans) {
 /// The last place up to `wanted` that parts no secret from its context.
 std::size_t safe_cut(const std::vector<Span>& spans, std::size_t wanted) {
     std::size_t cut = wanted;
-    for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
-        if (span->context < cut && cut < span->end) cut = span->context;
-    }
+    std::for_each(spans.rbegin(), spans.rend(), [&](const Span& span) {
+        if (span.context < cut && cut < span.end) cut = span.context;
+    });
     return cut > 0 ? cut : wanted;  // nothing but secrets: memory stays bounded all the same
 }
 

@@ -54,9 +54,9 @@ TEST_CASE("every form of checksum is understood") {
     for (const Value& none : List{Value(), Dict{{"f.tar.gz", Value()}}, Dict{{"any", List{other, Value()}}}}) {
         CHECK(verify_checksum(file, none).warning == "f.tar.gz has no checksum; its sha256 is " + sha);
     }
+    const std::string mismatch = "f.tar.gz: expected sha256 " + other + ", found " + sha;
     for (const Value& wrong : List{other, List{sha, other}, Dict{{"any", List{other, List{"size", 4}}}}}) {
-        CHECK_THAT(error_of([&] { verify_checksum(file, wrong); }).message,
-                   has("f.tar.gz: expected sha256 " + other + ", found " + sha));
+        CHECK_THAT(error_of([&] { verify_checksum(file, wrong); }).message, has(mismatch));
         CHECK(verify_checksum(file, wrong, {.ignore_checksums = true}).verdict == Verdict::ignored);
     }
     for (const Value& bad : List{"abc", "", 3, List{"sha1", sha}, List{"size", "big"}, Dict{{"g", sha}}}) {
