@@ -17,7 +17,7 @@ struct Suite {
     std::string name;
     Runner runner = Runner::plain;
     /// Shell text. Our options go to the part of it that calls the runner: "cd x && ctest -j 2 | tee log".
-    /// CTest may also be called through the target `test` of make, ninja or `cmake --build`.
+    /// CTest may also be called through the target `test` of make or ninja.
     /// GoogleTest is one program. Bazel is "bazel STARTUP-OPTIONS test OPTIONS".
     std::string command;
     /// Bazel's target patterns, unless they follow a `--` in the command.

@@ -1,0 +1,8 @@
+find_package(EXPAT REQUIRED)
+blocksmith_layer(suites USES system LIBRARIES EXPAT::EXPAT)
+
+# The plugin goes into the program as text, and is written out for each run.
+file(READ blocksmith_pytest.py plugin)
+file(CONFIGURE OUTPUT pytest_plugin.inc CONTENT "R\"python(@plugin@)python\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS blocksmith_pytest.py)
+target_include_directories(blocksmith_suites PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

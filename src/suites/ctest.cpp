@@ -1,0 +1,175 @@
+#include "suites/driver.hpp"
+#include "suites/report_files.hpp"
+#include "suites/shell_call.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::suites {
+namespace {
+
+const Strings ctest_programs{"ctest", "ctest3"};
+
+/// Without parentheses, of which CMake's expressions may hold only a few.
+std::string expression_for(const Strings& names, bool with_wildcards) {
+    Strings alternatives;
+    for (const std::string& name : names) {
+        std::string& expression = alternatives.emplace_back("^");
+        for (const char c : name) {
+            if (c == '*' && with_wildcards)
+                expression += '.';
+            else if (contains("\\^$.|?*+()[]", {&c, 1}))
+                expression += '\\';
+            expression += c;
+        }
+        expression += '$';
+    }
+    return join(alternatives, "|");
+}
+
+/// CTest takes only the last -E, so ours has to repeat the one that is there.
+std::string earlier_exclusion(const std::vector<Word>& words) {
+    std::string raw;
+    for (std::size_t index = 0; index + 1 < words.size(); ++index)
+        if (words[index].text == "-E" || words[index].text == "--exclude-regex") raw = words[index + 1].raw;
+    return raw;
+}
+
+/// The target `test` of Ninja takes no arguments; all it does is call CTest.
+void replace_ninja(ShellCall& call) {
+    const auto ninja = call.find_program({"ninja"});
+    if (!ninja || !call.find_word("test")) return;
+    const std::vector<Word> words = call.cut(*ninja);
+    for (std::size_t index = 0; index + 1 < words.size(); ++index)
+        if (words[index].text == "-C") call.add_raw("env -C " + words[index + 1].raw);
+    call.add({"ctest"});
+}
+
+/// "  Test #12: name" gives the name and what follows it.
+std::optional<std::string> after_test_number(std::string_view line) {
+    line = trim(line);
+    if (!starts_with(line, "Test ")) return std::nullopt;
+    line = trim(line.substr(5));
+    const std::size_t colon = line.find(": ");
+    if (!starts_with(line, "#") || colon == std::string_view::npos || !parse_integer(line.substr(1, colon - 1)))
+        return std::nullopt;
+    return std::string(line.substr(colon + 2));
+}
+
+/// The start of "2/3 Test #2: name .....***Failed    0.01 sec" gives the name and what follows the dots.
+std::optional<std::pair<std::string, std::string>> split_result_line(std::string_view line) {
+    line = trim(line);
+    const std::size_t counter = line.find_first_not_of("0123456789/");
+    const auto rest = counter > 0 && counter < line.size() ? after_test_number(line.substr(counter)) : std::nullopt;
+    const std::size_t dots = rest ? rest->rfind(" ..") : std::string::npos;
+    if (!rest || dots == std::string::npos) return std::nullopt;
+    return std::pair(rest->substr(0, dots),
+                     rest->substr(std::min(rest->find_first_not_of('.', dots + 1), rest->size())));
+}
+
+/// False if the text is no verdict.
+bool read_verdict(const std::string& text, Case& test) {
+    if (starts_with(text, "   Passed")) {
+        test = {test.name};
+        return true;
+    }
+    if (!starts_with(text, "***")) return false;
+    test.detail = text.substr(3, text.find("  ") - 3);
+    if (test.detail == "Skipped" || contains(test.detail, "Disabled")) test.status = Status::skipped;
+    return true;
+}
+
+/// For CTest before 3.21, which ignores --output-junit. In its log a verdict may come on a later line than the name.
+Report read_log(const std::string& path) {
+    Report report{.broken = "wrote no results"};
+    bool awaits_verdict = false;
+    read_lines(path, [&](const std::string& line) {
+        if (const auto parts = split_result_line(line))
+            awaits_verdict =
+                !read_verdict(parts->second, report.cases.emplace_back(Case{parts->first, Status::failed}));
+        else if (awaits_verdict)
+            awaits_verdict = !read_verdict(line, report.cases.back());
+        if (contains(line, "% tests passed, ") || starts_with(line, "No tests were found")) report.broken.clear();
+    });
+    return report;
+}
+
+Case to_case(const JunitCase& test) {
+    if (test.status == "run") return {test.name};
+    if (test.status == "disabled") return {test.name, Status::skipped, "disabled"};
+    // A missing program or a failed fixture is "skipped" in this file, but a failure to CTest.
+    return {test.name, starts_with(test.message, "SKIP_") ? Status::skipped : Status::failed, test.message};
+}
+
+class CtestDriver final : public Driver {
+public:
+    explicit CtestDriver(const Suite& suite) : call_(suite.command, ctest_programs) { replace_ninja(call_); }
+
+    std::string listing_command(const std::string& file) const override {
+        ShellCall call = with_arguments({"-N"}, {});
+        call.add_raw("> " + shell_quote(file));
+        return call.text();
+    }
+
+    Listing read_listing(const std::string& file) const override {
+        Listing listing;
+        read_lines(file, [&](const std::string& line) {
+            constexpr std::string_view mark = " (Disabled)";
+            if (const auto name = after_test_number(line))
+                listing.push_back({name->substr(0, name->size() - (ends_with(*name, mark) ? mark.size() : 0))});
+        });
+        return listing;
+    }
+
+    std::string command(const Selection& selection, const std::string& folder) const override {
+        Strings arguments;
+        if (!selection.only.empty()) arguments = {"-j", "1", "-R", expression_for(selection.only, false)};
+        if (!folder.empty())
+            arguments.insert(arguments.end(), {"--output-junit", folder + "/ctest.xml", "-O", folder + "/ctest.log"});
+        return with_arguments(arguments, expression_for(selection.excluded, true)).text();
+    }
+
+    Report read_report(const std::string& folder, const ShellResult& result) const override {
+        Report report;
+        if (is_file(folder + "/ctest.xml"))
+            read_junit(folder + "/ctest.xml", [&](const JunitCase& test) { report.cases.push_back(to_case(test)); });
+        else
+            report = read_log(folder + "/ctest.log");
+        if (!result.exit.ok() && report.broken.empty() && contains(call_.text(), "--stop-on-failure"))
+            report.broken = "stopped early";
+        return report;
+    }
+
+private:
+    ShellCall with_arguments(const Strings& arguments, const std::string& exclusion) const {
+        ShellCall call = call_;
+        const bool through_make = !call.find_program(ctest_programs) && call.find_program({"make", "gmake", "cmake"});
+        const auto own_arguments = call.find_prefix("ARGS=");
+        const auto quote = [&](const std::string& text) {
+            return through_make ? replace_all(shell_quote(text), "$", "$$") : shell_quote(text);
+        };
+        Strings words;
+        if (!exclusion.empty()) {
+            const std::string earlier = earlier_exclusion(
+                through_make && own_arguments ? ShellCall(call.words()[*own_arguments].text.substr(5)).words()
+                                              : call.words());
+            words.push_back("-E " + earlier + quote(earlier.empty() ? exclusion : "|" + exclusion));
+        }
+        for (const std::string& argument : arguments) words.push_back(quote(argument));
+        if (words.empty()) return call;
+        if (through_make)
+            call.extend_variable("ARGS", " ", join(words, " "));
+        else
+            call.add_raw(join(words, " "));
+        return call;
+    }
+
+    ShellCall call_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> ctest_driver(const Suite& suite) {
+    return std::make_unique<CtestDriver>(suite);
+}
+
+}  // namespace blocksmith::suites

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "suites/suite.hpp"
+
+#include <memory>
+
+// What differs between runners. A driver makes commands and reads files; it runs nothing.
+
+namespace blocksmith::suites {
+
+/// From best to worst: where a test is reported twice, the worse counts.
+enum class Status { skipped, passed, flaky, failed };
+
+struct Case {
+    std::string name;
+    Status status = Status::passed;
+    std::string detail;
+};
+
+/// One run of a runner.
+struct Report {
+    std::vector<Case> cases;
+    Strings left_out;         ///< from a runner that lists nothing beforehand: the tests that it excluded
+    std::string broken;       ///< why the cases are not the whole story: "wrote no results"
+    bool found_none = false;  ///< the exit status says only that there was no test to run
+};
+
+struct Listed {
+    std::string name;
+    bool is_test = true;  ///< Bazel can exclude other targets too
+};
+using Listing = std::vector<Listed>;
+
+struct Selection {
+    Strings excluded;                  ///< patterns
+    const Listing* listing = nullptr;  ///< null if the tests are not known
+    Strings only;                      ///< if there are any: just these tests, one at a time
+};
+
+class Driver {
+public:
+    virtual ~Driver() = default;
+
+    virtual bool matches(const std::string& pattern, const std::string& test) const {
+        return matches_wildcard(pattern, test);
+    }
+    /// Writes the names of the tests to `file`. Empty if the run itself tells what it left out.
+    virtual std::string listing_command(const std::string& file) const = 0;
+    virtual Listing read_listing(const std::string& file) const = 0;
+
+    /// Puts into `folder` what the command needs there.
+    virtual void prepare(const std::string& /*folder*/) const {}
+    /// Reports into `folder`, unless that is empty.
+    virtual std::string command(const Selection& selection, const std::string& folder) const = 0;
+    /// May throw if a report is damaged.
+    virtual Report read_report(const std::string& folder, const ShellResult& result) const = 0;
+};
+
+std::unique_ptr<Driver> ctest_driver(const Suite& suite);
+std::unique_ptr<Driver> bazel_driver(const Suite& suite);
+std::unique_ptr<Driver> pytest_driver(const Suite& suite);
+std::unique_ptr<Driver> googletest_driver(const Suite& suite);
+
+}  // namespace blocksmith::suites

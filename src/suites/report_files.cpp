@@ -1,0 +1,102 @@
+#include "suites/report_files.hpp"
+
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+#include <expat.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace blocksmith::suites {
+namespace {
+
+/// The file's own bytes, from the UTF-8 that Expat made of them as Latin-1.
+std::string original_bytes(std::string_view text) {
+    std::string bytes;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const bool is_pair = (text[at] & 0xfe) == 0xc2 && at + 1 < text.size();
+        bytes += is_pair ? static_cast<char>((text[at] & 0x03) << 6 | (text[at + 1] & 0x3f)) : text[at];
+        if (is_pair) ++at;
+    }
+    return bytes;
+}
+
+std::string attribute(const char** attributes, std::string_view name) {
+    for (; *attributes; attributes += 2)
+        if (name == attributes[0]) return original_bytes(attributes[1]);
+    return {};
+}
+
+/// Collects the cases of one chunk: nothing of the caller's may throw through Expat.
+struct JunitReader {
+    JunitCase current;
+    std::vector<JunitCase> complete;
+
+    static void open(void* data, const char* tag, const char** attributes) {
+        JunitCase& current = static_cast<JunitReader*>(data)->current;
+        const std::string_view name = tag;
+        if (name == "testcase") {
+            current = {attribute(attributes, "name"), attribute(attributes, "classname"),
+                       attribute(attributes, "status")};
+        } else if (!current.failed && (name == "failure" || name == "error" || name == "skipped")) {
+            (name == "skipped" ? current.skipped : current.failed) = true;
+            current.message = one_line(attribute(attributes, "message"));
+        }
+    }
+
+    static void close(void* data, const char* tag) {
+        auto* reader = static_cast<JunitReader*>(data);
+        if (std::string_view(tag) == "testcase") reader->complete.push_back(reader->current);
+    }
+};
+
+}  // namespace
+
+void read_lines(const std::string& path, const std::function<void(const std::string&)>& consume) {
+    constexpr std::size_t longest = std::size_t{8} << 20;
+    if (!is_file(path)) return;
+    std::string line;
+    read_chunks(path, [&](std::string_view chunk) {
+        while (!chunk.empty()) {
+            const std::size_t end = chunk.find('\n');
+            line.append(chunk.substr(0, std::min(end, longest - line.size())));
+            if (end == std::string_view::npos) break;
+            consume(line);
+            line.clear();
+            chunk.remove_prefix(end + 1);
+        }
+    });
+    if (!line.empty()) consume(line);
+}
+
+void read_junit(const std::string& path, const std::function<void(const JunitCase&)>& consume) {
+    // GoogleTest copies any bytes into its messages. Read as Latin-1, none of them makes the file ill-formed.
+    const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate("ISO-8859-1"),
+                                                                              XML_ParserFree);
+    JunitReader reader;
+    XML_SetUserData(parser.get(), &reader);
+    XML_SetElementHandler(parser.get(), JunitReader::open, JunitReader::close);
+    const auto feed = [&](std::string_view chunk, bool is_last) {
+        if (XML_Parse(parser.get(), chunk.data(), static_cast<int>(chunk.size()), is_last) != XML_STATUS_OK)
+            throw Error::failure(XML_ErrorString(XML_GetErrorCode(parser.get())));
+        for (const JunitCase& test : reader.complete) consume(test);
+        reader.complete.clear();
+    };
+    read_chunks(path, [&](std::string_view chunk) { feed(chunk, false); });
+    feed({}, true);
+}
+
+std::string one_line(std::string_view text) {
+    constexpr std::size_t longest = 200;
+    std::string line(text.substr(0, 4 * longest));
+    std::replace_if(
+        line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    line = join(split_words(line), " ");
+    if (line.size() <= longest) return line;
+    std::size_t end = longest;
+    while (end > 0 && (line[end] & 0xc0) == 0x80) --end;  // not inside a UTF-8 character
+    return line.substr(0, end) + "...";
+}
+
+}  // namespace blocksmith::suites

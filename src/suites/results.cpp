@@ -1,0 +1,164 @@
+#include "suites/results.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+#include <map>
+
+namespace blocksmith::suites {
+namespace {
+
+template <class Items>
+void append(Items& to, const Items& from) {
+    to.insert(to.end(), from.begin(), from.end());
+}
+
+/// Two suites, such as a CPU and a GPU pass, may exclude the same test. A failure in either counts.
+void merge_excluded(std::vector<ExcludedTest>& to, const std::vector<ExcludedTest>& from) {
+    std::map<std::pair<std::string, std::string>, std::size_t> places;
+    for (std::size_t index = 0; index < to.size(); ++index) places[{to[index].test, to[index].rule}] = index;
+    for (const ExcludedTest& excluded : from) {
+        const auto place = places.find({excluded.test, excluded.rule});
+        if (place == places.end())
+            to.push_back(excluded);
+        else if (std::string& outcome = to[place->second].outcome; outcome.empty() || excluded.outcome == "failed")
+            outcome = excluded.outcome;
+    }
+}
+
+std::string in_brackets(const std::string& text) {
+    return text.empty() ? "" : " (" + text + ")";
+}
+
+List failures_to_list(const std::vector<FailedTest>& failures) {
+    List list;
+    for (const FailedTest& failure : failures) {
+        list.emplace_back(Dict{{"test", failure.test}, {"suite", failure.suite}});
+        if (!failure.detail.empty()) list.back().set("detail", failure.detail);
+    }
+    return list;
+}
+
+std::vector<FailedTest> failures_from(const Value& list) {
+    std::vector<FailedTest> failures;
+    for (const Value& item : list.items())
+        failures.push_back({item["test"].text_or(), item["suite"].text_or(), item["detail"].text_or()});
+    return failures;
+}
+
+}  // namespace
+
+std::size_t Results::passed() const {
+    std::size_t count = 0;
+    for (const SuiteResult& suite : suites) count += suite.passed.size();
+    return count;
+}
+
+void Results::merge(const Results& other) {
+    append(suites, other.suites);
+    append(failed, other.failed);
+    append(flaky, other.flaky);
+    merge_excluded(excluded, other.excluded);
+    append(not_run, other.not_run);
+    append(findings, other.findings);
+    append(problems, other.problems);
+    append(matched, other.matched);
+    names_known = names_known && other.names_known;
+}
+
+Findings review_exclusions(const Results& results, const Exclusions& exclusions) {
+    Findings findings;
+    // A test may also belong to a suite that was never started.
+    const bool saw_all = results.names_known && !results.suites.empty() &&
+                         std::all_of(results.not_run.begin(), results.not_run.end(), [&](const NotRun& item) {
+                             return std::any_of(results.suites.begin(), results.suites.end(),
+                                                [&](const SuiteResult& suite) { return suite.name == item.suite; });
+                         });
+    for (const Exclusion& exclusion : exclusions) {
+        if (!saw_all || std::find(results.matched.begin(), results.matched.end(), exclusion) != results.matched.end())
+            continue;
+        findings.push_back(
+            {Severity::warning, "stale-exclusion",
+             "the exclusion of '" + exclusion.test + "' (rule " + exclusion.rule + ") is stale: it matches no test"});
+    }
+    std::map<std::string, bool> all_passed;
+    for (const ExcludedTest& excluded : results.excluded)
+        all_passed.emplace(excluded.rule, true).first->second &= excluded.outcome == "passed";
+    for (const auto& [rule, passed] : all_passed) {
+        if (!passed) continue;
+        findings.push_back(
+            {Severity::note, "exclusion-not-needed",
+             "the exclusions of rule " + rule + " are no longer needed on this node: their tests passed"});
+    }
+    return findings;
+}
+
+std::string summary_line(const Results& results) {
+    Strings parts;
+    const auto add = [&](std::size_t count, const char* what) {
+        if (count > 0) parts.push_back(std::to_string(count) + " " + what);
+    };
+    const auto skipped = static_cast<std::size_t>(std::count_if(results.not_run.begin(), results.not_run.end(),
+                                                                [](const NotRun& item) { return !item.test.empty(); }));
+    const std::size_t suites_not_run = results.not_run.size() - skipped;
+    add(results.passed(), "passed");
+    add(results.failed.size(), "failed");
+    add(results.flaky.size(), "flaky");
+    add(results.excluded.size(), "excluded");
+    add(skipped, "skipped");
+    add(suites_not_run, suites_not_run == 1 ? "suite not run" : "suites not run");
+    if (parts.empty() && !results.suites.empty()) return results.ok() ? "passed, with no results by name" : "failed";
+    return join(parts, ", ");
+}
+
+Strings detail_lines(const Results& results) {
+    Strings lines;
+    for (const FailedTest& test : results.failed) lines.push_back("failed: " + test.test + in_brackets(test.detail));
+    for (const FailedTest& test : results.flaky) lines.push_back("flaky: " + test.test + in_brackets(test.detail));
+    for (const ExcludedTest& test : results.excluded) {
+        lines.push_back("excluded: " + test.test + in_brackets("rule " + test.rule + ": " + test.why) +
+                        (test.outcome.empty() ? "" : "; it was run and " + test.outcome));
+    }
+    for (const NotRun& item : results.not_run)
+        if (item.test.empty()) lines.push_back("not run: " + item.suite + in_brackets(item.why));
+    return lines;
+}
+
+Value to_value(const Results& results) {
+    List suites;
+    for (const SuiteResult& suite : results.suites)
+        suites.emplace_back(Dict{{"name", suite.name}, {"runner", suite.runner}, {"passed", suite.passed}});
+    List excluded;
+    for (const ExcludedTest& test : results.excluded) {
+        excluded.emplace_back(Dict{{"test", test.test}, {"why", test.why}, {"rule", test.rule}});
+        if (!test.outcome.empty()) excluded.back().set("outcome", test.outcome);
+    }
+    List not_run;
+    for (const NotRun& item : results.not_run) {
+        not_run.emplace_back(Dict{{"suite", item.suite}, {"why", item.why}});
+        if (!item.test.empty()) not_run.back().set("test", item.test);
+    }
+    return Dict{{"passed", results.passed()},
+                {"failed", failures_to_list(results.failed)},
+                {"flaky", failures_to_list(results.flaky)},
+                {"suites", std::move(suites)},
+                {"excluded", std::move(excluded)},
+                {"not_run", std::move(not_run)},
+                {"problems", results.problems}};
+}
+
+Results results_from_value(const Value& value) {
+    Results results{.failed = failures_from(value["failed"]),
+                    .flaky = failures_from(value["flaky"]),
+                    .problems = value["problems"].texts()};
+    for (const Value& suite : value["suites"].items())
+        results.suites.push_back({suite["name"].text_or(), suite["runner"].text_or(), suite["passed"].texts()});
+    for (const Value& test : value["excluded"].items())
+        results.excluded.push_back(
+            {test["test"].text_or(), test["why"].text_or(), test["rule"].text_or(), test["outcome"].text_or()});
+    for (const Value& item : value["not_run"].items())
+        results.not_run.push_back({item["suite"].text_or(), item["why"].text_or(), item["test"].text_or()});
+    return results;
+}
+
+}  // namespace blocksmith::suites

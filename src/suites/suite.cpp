@@ -1,0 +1,271 @@
+#include "suites/driver.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace blocksmith::suites {
+namespace {
+
+const Strings runner_names{"plain", "ctest", "bazel", "pytest", "googletest"};  // in the order of Runner
+
+std::unique_ptr<Driver> driver_for(const Suite& suite) {
+    switch (suite.runner) {
+        case Runner::ctest: return ctest_driver(suite);
+        case Runner::bazel: return bazel_driver(suite);
+        case Runner::pytest: return pytest_driver(suite);
+        case Runner::googletest: return googletest_driver(suite);
+        case Runner::plain: break;
+    }
+    return nullptr;
+}
+
+Strings patterns_of(const Exclusions& exclusions) {
+    Strings patterns;
+    for (const Exclusion& exclusion : exclusions)
+        if (!contains(patterns, exclusion.test)) patterns.push_back(exclusion.test);
+    return patterns;
+}
+
+void keep_worst_of_each(std::vector<Case>& cases) {
+    std::vector<Case> kept;
+    std::map<std::string, std::size_t> places;
+    for (Case& test : cases) {
+        const auto [place, is_new] = places.emplace(test.name, kept.size());
+        if (is_new)
+            kept.push_back(std::move(test));
+        else if (test.status > kept[place->second].status)
+            kept[place->second] = std::move(test);
+    }
+    cases = std::move(kept);
+}
+
+Strings names_of_failed(const std::vector<Case>& cases) {
+    Strings names;
+    for (const Case& test : cases)
+        if (test.status == Status::failed) names.push_back(test.name);
+    return names;
+}
+
+std::string count_and_name(const Strings& failed) {
+    constexpr std::size_t most = 20;
+    Strings shown = failed;
+    if (shown.size() > most) {
+        shown.resize(most);
+        shown.push_back("and " + std::to_string(failed.size() - most) + " more");
+    }
+    return std::to_string(failed.size()) + (failed.size() == 1 ? " test" : " tests") + " failed: " + join(shown, ", ");
+}
+
+std::string label_of(const Suite& suite) {
+    return "test suite '" + suite.name + "'";
+}
+
+Results run_plain(const Suite& suite, const Policy& policy, const RunShell& run) {
+    Results results{.suites = {{suite.name, to_text(suite.runner)}}};
+    for (const Finding& finding : inapplicable_exclusions(suite, policy.exclusions))
+        results.problems.push_back(finding.message);
+    if (!results.ok()) {
+        results.not_run.push_back({suite.name, "its exclusions cannot be applied"});
+        results.names_known = false;
+        return results;
+    }
+    const Exit exit = run(suite.command).exit;
+    if (exit.ok()) return results;
+    results.problems.push_back(label_of(suite) + " failed: `" + suite.command + "` " + exit.describe());
+    if (policy.allowed_failures > 0 || policy.retry_failed) {
+        results.findings.push_back(
+            {Severity::warning, "tests-not-by-name",
+             label_of(suite) + " is a plain command, so its failures cannot be counted or retried"});
+    }
+    return results;
+}
+
+class SuiteRun {
+public:
+    SuiteRun(const Suite& suite, const Policy& policy, std::string scratch, const RunShell& run)
+        : suite_(suite), policy_(policy), scratch_(std::move(scratch)), run_(run), driver_(driver_for(suite)) {}
+
+    Results run() {
+        const std::optional<Listing> listing = list_tests();
+        if (listing)
+            for (const Listed& target : *listing) note_if_excluded(target);
+        Report report =
+            run_once({patterns_of(listing ? results_.matched : policy_.exclusions), listing ? &*listing : nullptr});
+        for (const std::string& test : report.left_out) note_if_excluded({test});
+        // A runner may run an excluded test all the same, as CTest does with a fixture that others need.
+        std::erase_if(report.cases, [&](const Case& test) { return note_if_excluded({test.name}); });
+        if (!listing && !report.broken.empty()) results_.names_known = false;
+
+        if (policy_.retry_failed && report.broken.empty()) retry(report.cases);
+        record(report);
+        if (policy_.run_excluded) run_excluded();
+        return std::move(results_);
+    }
+
+private:
+    std::optional<Listing> list_tests() {
+        if (policy_.exclusions.empty()) return std::nullopt;
+        const TemporaryDirectory folder(scratch_);
+        const std::string command = driver_->listing_command(folder / "tests");
+        if (command.empty()) return std::nullopt;
+        const Exit exit = run_(command).exit;
+        Listing listing = driver_->read_listing(folder / "tests");
+        if (exit.ok() || !listing.empty()) return listing;
+        results_.names_known = false;
+        results_.findings.push_back({Severity::warning, "tests-not-listed",
+                                     "listing the tests of " + label_of(suite_) + " " + exit.describe() +
+                                         ", so its exclusions were not checked"});
+        return std::nullopt;
+    }
+
+    bool note_if_excluded(const Listed& target) {
+        bool is_excluded = false;
+        for (const Exclusion& exclusion : policy_.exclusions) {
+            if (!driver_->matches(exclusion.test, target.name)) continue;
+            is_excluded = true;
+            auto& matched = results_.matched;
+            if (std::find(matched.begin(), matched.end(), exclusion) == matched.end()) matched.push_back(exclusion);
+            if (target.is_test && noted_.emplace(target.name, exclusion.rule).second)
+                results_.excluded.push_back({target.name, exclusion.why, exclusion.rule});
+        }
+        return is_excluded;
+    }
+
+    /// A new folder each time, so that an old report is never taken for this run's.
+    Report run_once(const Selection& selection) const {
+        const TemporaryDirectory folder(scratch_);
+        driver_->prepare(folder.path());
+        const ShellResult result = run_(driver_->command(selection, folder.path()));
+        Report report;
+        if (const auto error = catch_error([&] { report = driver_->read_report(folder.path(), result); }))
+            report.broken = "wrote damaged results (" + error->message + ")";
+        keep_worst_of_each(report.cases);
+
+        const Exit& exit = result.exit;
+        const bool was_killed = exit.timed_out || exit.code > 128;
+        const bool is_explained =
+            exit.ok() || report.found_none || (!was_killed && !names_of_failed(report.cases).empty());
+        if (report.broken.empty() && !is_explained) report.broken = "failed outside its tests";
+        if (!report.broken.empty()) report.broken += " and " + exit.describe();
+        return report;
+    }
+
+    /// In batches that fit a command line. If one crashes, its other tests still get their turn.
+    std::map<std::string, Status> run_alone(const Strings& tests) const {
+        constexpr std::size_t batch_size = 50;
+        std::map<std::string, Status> outcomes;
+        const auto run_batch = [&](const Strings& batch) {
+            const Report report = run_once({.only = batch});
+            for (const Case& test : report.cases) outcomes[test.name] = test.status;
+            return report.broken.empty();
+        };
+        for (auto next = tests.begin(); next != tests.end();) {
+            const Strings batch(next, next + std::min<std::ptrdiff_t>(batch_size, tests.end() - next));
+            next += static_cast<std::ptrdiff_t>(batch.size());
+            if (run_batch(batch)) continue;
+            for (const std::string& test : batch)
+                if (!outcomes.contains(test) && (batch.size() == 1 || !run_batch({test})))
+                    outcomes[test] = Status::failed;
+        }
+        return outcomes;
+    }
+
+    void retry(std::vector<Case>& cases) const {
+        const auto outcomes = run_alone(names_of_failed(cases));
+        for (Case& test : cases) {
+            const auto again = outcomes.find(test.name);
+            if (test.status != Status::failed || again == outcomes.end()) continue;
+            if (again->second == Status::passed || again->second == Status::flaky) test.status = Status::flaky;
+        }
+    }
+
+    void run_excluded() {
+        std::set<std::string> tests;
+        for (const ExcludedTest& excluded : results_.excluded) tests.insert(excluded.test);
+        const auto outcomes = run_alone({tests.begin(), tests.end()});
+        for (ExcludedTest& excluded : results_.excluded) {
+            const auto outcome = outcomes.find(excluded.test);
+            if (outcome != outcomes.end() && outcome->second != Status::skipped)
+                excluded.outcome = outcome->second == Status::passed ? "passed" : "failed";
+        }
+    }
+
+    void record(const Report& report) {
+        SuiteResult& own = results_.suites.emplace_back(SuiteResult{suite_.name, to_text(suite_.runner)});
+        for (const Case& test : report.cases) {
+            if (test.status == Status::passed)
+                own.passed.push_back(test.name);
+            else if (test.status == Status::skipped)
+                results_.not_run.push_back({suite_.name, test.detail.empty() ? "skipped" : test.detail, test.name});
+            else
+                (test.status == Status::failed ? results_.failed : results_.flaky)
+                    .push_back({test.name, suite_.name, test.detail});
+        }
+        if (report.cases.empty() && report.broken.empty()) {
+            const char* why = results_.excluded.empty() ? "it found no test" : "all its tests are excluded";
+            results_.not_run.push_back({suite_.name, why});
+        }
+        judge(names_of_failed(report.cases), report.broken);
+    }
+
+    void judge(const Strings& failed, const std::string& broken) {
+        const std::string label = label_of(suite_);
+        const int allowed = policy_.allowed_failures;
+        const std::string allowance = allowed > 0 ? " (" + std::to_string(allowed) + " may fail)" : "";
+        if (!broken.empty())
+            results_.problems.push_back(label + " " + broken + (failed.empty() ? "" : "; " + count_and_name(failed)));
+        else if (static_cast<int>(failed.size()) > std::max(allowed, 0))
+            results_.problems.push_back(label + ": " + count_and_name(failed) + allowance);
+        else if (!failed.empty())
+            results_.findings.push_back(
+                {Severity::warning, "allowed-test-failures", label + ": " + count_and_name(failed) + allowance});
+    }
+
+    const Suite& suite_;
+    const Policy& policy_;
+    std::string scratch_;
+    const RunShell& run_;
+    std::unique_ptr<Driver> driver_;
+    Results results_;
+    std::set<std::pair<std::string, std::string>> noted_;  ///< test and rule
+};
+
+}  // namespace
+
+const char* to_text(Runner runner) {
+    return runner_names[static_cast<std::size_t>(runner)].c_str();
+}
+
+Runner runner_from_text(std::string_view name) {
+    const auto found = std::find(runner_names.begin(), runner_names.end(), name);
+    if (found != runner_names.end()) return static_cast<Runner>(found - runner_names.begin());
+    throw Error::input("unknown test runner '" + std::string(name) + "'")
+        .with_suggestion("known are " + join(runner_names, ", "));
+}
+
+std::string shown_command(const Suite& suite, const Exclusions& exclusions) {
+    const auto driver = driver_for(suite);
+    return driver ? driver->command({patterns_of(exclusions)}, {}) : suite.command;
+}
+
+Findings inapplicable_exclusions(const Suite& suite, const Exclusions& exclusions) {
+    Findings findings;
+    if (suite.runner != Runner::plain) return findings;
+    for (const Exclusion& exclusion : exclusions) {
+        findings.push_back({Severity::error, "exclusion-not-applicable",
+                            "cannot exclude the test '" + exclusion.test + "' (rule " + exclusion.rule + "): `" +
+                                suite.command +
+                                "` is a plain command, and only CTest, Bazel, pytest and GoogleTest "
+                                "select tests by name"});
+    }
+    return findings;
+}
+
+Results run_suite(const Suite& suite, const Policy& policy, const std::string& scratch, const RunShell& run) {
+    if (suite.runner == Runner::plain) return run_plain(suite, policy, run);
+    make_directories(scratch);
+    return SuiteRun(suite, policy, absolute_path(scratch), run).run();
+}
+
+}  // namespace blocksmith::suites
