@@ -80,7 +80,7 @@ Value summary_of(const Package& package) {
                  {"toolchain", package.toolchain.text()},
                  {"dependencies", modules_of(package.dependencies)},
                  {"builddependencies", modules_of(package.build_dependencies)},
-                 {"sources", file_names(parameters[parameters["sources"].truthy() ? "sources" : "data_sources"])},
+                 {"sources", file_names(parameters["sources"])},
                  {"patches", file_names(parameters["patches"])}};
     summary.append("extensions", std::move(extensions));
     summary.append("findings", std::move(findings));
