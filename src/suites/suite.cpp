@@ -27,17 +27,13 @@ Strings patterns_of(const Exclusions& exclusions) {
     return patterns;
 }
 
+/// Sorted too, since the order of a parallel run would make equal reports differ.
 void keep_worst_of_each(std::vector<Case>& cases) {
-    std::vector<Case> kept;
-    std::map<std::string, std::size_t> places;
-    for (Case& test : cases) {
-        const auto [place, is_new] = places.emplace(test.name, kept.size());
-        if (is_new)
-            kept.push_back(std::move(test));
-        else if (test.status > kept[place->second].status)
-            kept[place->second] = std::move(test);
-    }
-    cases = std::move(kept);
+    std::stable_sort(cases.begin(), cases.end(), [](const Case& left, const Case& right) {
+        return left.name != right.name ? left.name < right.name : left.status > right.status;
+    });
+    const auto same_test = [](const Case& left, const Case& right) { return left.name == right.name; };
+    cases.erase(std::unique(cases.begin(), cases.end(), same_test), cases.end());
 }
 
 Strings names_of_failed(const std::vector<Case>& cases) {

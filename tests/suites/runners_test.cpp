@@ -54,7 +54,7 @@ TEST_CASE("CTest results come by name and a retry tells flaky from broken") {
     configure_cmake_project(project, "Unix Makefiles");
     const Results results =
         project.run({"unit", Runner::ctest, "cd build && ctest -j 2 2>&1 | tee log"}, {.retry_failed = true});
-    CHECK(results.suites[0].passed == Strings{"passes", "fails_not"});
+    CHECK(results.suites[0].passed == Strings{"fails_not", "passes"});
     CHECK(tests_of(results.failed) == Strings{"fails", "missing", odd_name});
     CHECK(tests_of(results.flaky) == Strings{"once"});
     CHECK(tests_of(results.not_run) == Strings{"skips"});
@@ -109,7 +109,7 @@ TEST_CASE("a CTest that writes no JUnit is read from its log") {
     const Results results = run_suite(
         {"unit", Runner::ctest, "cd build && ctest"}, {}, project.root / "scratch",
         [&](const std::string& command) { return project.shell(command + "; s=$?; rm ../scratch/*/*.xml; exit $s"); });
-    CHECK(results.suites[0].passed == Strings{"passes", "fails_not"});
+    CHECK(results.suites[0].passed == Strings{"fails_not", "passes"});
     CHECK(tests_of(results.failed) == Strings{"fails", "missing", odd_name, "once"});
     CHECK(tests_of(results.not_run) == Strings{"skips"});
 }
@@ -133,7 +133,7 @@ TEST_CASE("GoogleTest results exclusions and crashes") {
     const Results excluded = project.run({"g", Runner::googletest, program + " --gtest_filter=-*.Skips"},
                                          {.exclusions = exclusions, .run_excluded = true});
     CHECK(excluded.ok());
-    CHECK(excluded.suites[0].passed == Strings{"Sample.Passes", "Sample.FailsOnce", "Small/Sized.IsPositive/0"});
+    CHECK(excluded.suites[0].passed == Strings{"Sample.FailsOnce", "Sample.Passes", "Small/Sized.IsPositive/0"});
     CHECK(excluded.not_run.empty());
     CHECK(tests_of(excluded.excluded) == Strings{"Crash.OnRequest", "Sample.Fails", "Small/Sized.IsPositive/1"});
     const std::string review = rendered(review_exclusions(excluded, exclusions));
@@ -164,7 +164,7 @@ TEST_CASE("pytest exclusions are exact and cover files that do not import") {
     const Results results = project.run(python_suite, {.exclusions = exclusions, .run_excluded = true});
     CHECK(results.problems.empty());
     CHECK(results.suites[0].passed ==
-          Strings{"tests/test_a.py::test_fails_not", "tests/test_a.py::test_crash", "tests/test_a.py::test_text[a+b]"});
+          Strings{"tests/test_a.py::test_crash", "tests/test_a.py::test_fails_not", "tests/test_a.py::test_text[a+b]"});
     CHECK(results.excluded.size() == 5);
     const std::string review = rendered(review_exclusions(results, exclusions));
     CHECK_THAT(review, has("'test_fails' (rule c) is stale") && has("rule b are no longer") && !has("rule a"));
