@@ -6,6 +6,8 @@
 
 #include <blocksmith/json.hpp>
 
+#include <fmt/core.h>
+
 namespace blocksmith::host {
 namespace {
 
@@ -153,7 +155,8 @@ std::string to_toml(Value profile) {
     profile.as_dict().erase("origin");
     std::string text = toml_lines(profile);
     for (const std::string table : {"os", "cpu"}) {
-        if (const std::string lines = toml_lines(profile[table]); !lines.empty()) text += "\n[" + table + "]\n" + lines;
+        if (const std::string lines = toml_lines(profile[table]); !lines.empty())
+            text += fmt::format("\n[{}]\n{}", table, lines);
     }
     for (const std::string list : {"gpus", "unavailable_gpus"})
         for (const Value& gpu : profile[list].items()) text += "\n[[" + list + "]]\n" + toml_lines(gpu);

@@ -2,6 +2,8 @@
 
 #include <blocksmith/text.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace blocksmith::host {
@@ -51,7 +53,7 @@ Candidates filter(Host& host, const Candidates& candidates, const Environment& e
         const auto index = find_entry(candidates, entry);
         if (!index || taken[*index]) {
             if (!entry.empty() && entry != "-1")
-                host.notes.push_back(variable + " ends at '" + entry + "', which names no further GPU");
+                host.notes.push_back(fmt::format("{} ends at '{}', which names no further GPU", variable, entry));
             break;
         }
         taken[*index] = true;

@@ -3,12 +3,14 @@
 #include "system/error.hpp"
 #include "system/process.hpp"
 
+#include <fmt/core.h>
+
 namespace blocksmith::testing {
 namespace {
 
 std::string forwarding_macros(const Strings& rules) {
     std::string text;
-    for (const std::string& rule : rules) text += "def " + rule + "(**given):\n    native." + rule + "(**given)\n\n";
+    for (const std::string& rule : rules) text += fmt::format("def {0}(**given):\n    native.{0}(**given)\n\n", rule);
     return text;
 }
 
@@ -18,7 +20,7 @@ void write_offline_bazel_workspace(const std::string& folder) {
     const std::string offline = folder + "/offline/";
     std::string workspace;
     for (const std::string name : {"rules_cc", "rules_java", "remote_coverage_tools"}) {
-        workspace += "local_repository(name = '" + name + "', path = 'offline/" + name + "')\n";
+        workspace += fmt::format("local_repository(name = '{0}', path = 'offline/{0}')\n", name);
         write_file(offline + name + "/WORKSPACE", "");
     }
     write_file(folder + "/WORKSPACE", workspace);
