@@ -1,9 +1,14 @@
 #include "host/gpus.hpp"
 #include "host/kernel_files.hpp"
 #include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/shared_library.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
+#include <cstdio>
 #include <future>
 #include <thread>
 
@@ -26,6 +31,23 @@ struct Memory {
     std::uint64_t total;
     std::uint64_t free;
     std::uint64_t used;
+};
+
+/// CUDA's stub of the library, often on LD_LIBRARY_PATH by mistake, prints a banner where our results go.
+class SilencedOutput {
+public:
+    SilencedOutput() {
+        std::fflush(stdout);
+        if (saved_ && nowhere_) dup2(nowhere_.get(), STDOUT_FILENO);
+    }
+    ~SilencedOutput() {
+        std::fflush(stdout);
+        if (saved_) dup2(saved_.get(), STDOUT_FILENO);
+    }
+
+private:
+    Descriptor saved_{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+    Descriptor nowhere_{open("/dev/null", O_WRONLY | O_CLOEXEC)};
 };
 
 class Nvml {
@@ -62,7 +84,8 @@ private:
 
     std::string describe(Status status) const {
         auto* function = library_.find<const char*(Status)>("nvmlErrorString");
-        return function ? function(status) : "error " + std::to_string(status);
+        const std::string meaning = function ? function(status) : "error " + std::to_string(status);
+        return contains(meaning, "stub library") ? "this is CUDA's stub, not the driver's library" : meaning;
     }
 
     void read_identity(Device device, Gpu& gpu) const {
@@ -125,6 +148,7 @@ GpuSurvey ask_nvml(const DetectOptions& options) {
     std::optional<Nvml> nvml;
     if (catch_error([&] { nvml.emplace(SharedLibrary({options.nvml_library}, "finding NVIDIA GPUs")); })) return {};
 
+    const SilencedOutput silence;
     // A call can block for ever on a broken GPU. Only then does the thread outlive this function.
     std::packaged_task<GpuSurvey()> task([nvml] { return nvml->survey(); });
     std::future<GpuSurvey> answer = task.get_future();

@@ -1,5 +1,6 @@
 #include "host/host.hpp"
 #include "support/testing.hpp"
+#include "system/process.hpp"
 
 #include <unistd.h>
 
@@ -105,6 +106,15 @@ TEST_CASE("when NVML fails its cause is given and nvidia-smi is asked") {
     CHECK_THAT(why_no_gpu(node.host()), has("Driver/library version mismatch"));
     node.add_nvidia_smi(three_v100s);
     CHECK(node.host().gpus.size() == 3);
+}
+
+TEST_CASE("the banner of CUDA's stub library stays out of the results") {
+    Node node;
+    node.add_nvml("stubs/libnvidia-ml.so.1");
+    Environment environment = node.options.environment;
+    environment["LD_LIBRARY_PATH"] = node.root / "stubs";
+    const Captured run = capture_command({{build_path("bin/blocksmith"), "host", "--json"}, environment});
+    CHECK_THAT(join(parse_json(run.output)["notes"].texts(), "\n"), has("CUDA's stub"));
 }
 
 TEST_CASE("a driver that hangs is given up") {
