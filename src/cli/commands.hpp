@@ -6,6 +6,7 @@ namespace blocksmith::cli {
 
 // One file each. main.cpp lists them.
 CommandSpec config_command();
+CommandSpec convert_command();
 CommandSpec host_command();
 CommandSpec plan_command();
 CommandSpec search_command();

@@ -14,6 +14,7 @@ std::vector<CommandSpec> all_commands() {
         plan_command(),
         show_command(),
         search_command(),
+        convert_command(),
         config_command(),
         host_command(),
     };

@@ -7,8 +7,10 @@ namespace {
 
 std::vector<Child> read_children(const Value& list, const Templates& templates) {
     std::vector<Child> children;
+    if (!list.is_list()) return children;
     children.reserve(list.items().size());
     for (const Value& item : list.items()) {
+        if (!item.is_dict()) continue;  // to some easyblocks, `components` names the parts of an installer
         Child& child = children.emplace_back();
         for (const auto& [key, value] : item.as_dict()) {
             if (key == "name") {

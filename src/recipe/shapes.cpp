@@ -55,7 +55,9 @@ private:
         if (name == "version" && is_number) {
             throw error(node, name, "is a number, and a number loses digits such as a last 0: quote the version");
         }
-        throw error(node, name, *problem);
+        const bool has_stray_comma = node.shape == Node::Shape::tuple && node.children.size() == 1;
+        throw error(node, name, *problem)
+            .with_suggestion(has_stray_comma ? "a comma after a value makes it a tuple" : "");
     }
 
     void require_type(const Node& node, std::string_view type, std::string_view name) const {

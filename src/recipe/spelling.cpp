@@ -155,11 +155,6 @@ void respell_alternatives(Node& list) {
     }
 }
 
-void drop_tuples(Node& node) {
-    if (node.shape == Shape::tuple) node.shape = Shape::list;
-    for (Node& child : node.children) drop_tuples(child);
-}
-
 class Speller {
 public:
     Speller(const Document& document, Format format, Findings& findings)
@@ -187,7 +182,7 @@ private:
     void drop_overridden(Node& table) {
         for (auto entry = table.children.begin(); entry != table.children.end();) {
             const auto same = [&](const Node& other) { return other.key == entry->key; };
-            if (std::none_of(entry + 1, table.children.end(), same)) {
+            if (!find_core_parameter(entry->key) || std::none_of(entry + 1, table.children.end(), same)) {
                 ++entry;
                 continue;
             }
@@ -283,7 +278,6 @@ private:
 
 void respell(Document& document, Format format, Findings& findings) {
     Speller(document, format, findings).respell_parameters(document.root);
-    drop_tuples(document.root);
 }
 
 bool is_checksum_algorithm(std::string_view name) {

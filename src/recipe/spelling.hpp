@@ -7,8 +7,9 @@ namespace blocksmith::recipe {
 
 enum class Format { toml, easyconfig };
 
-/// Gives each parameter its classic name and its one spelling, which needs no tuples. What has no such spelling is left
-/// for check_shapes to refuse. An easyconfig is also allowed the loose types that EasyBuild allows.
+/// Gives each parameter its classic name and its one spelling, in which a tuple means no more than a list. What has no
+/// such spelling is left for check_shapes to refuse. An easyconfig is also allowed the loose types that EasyBuild
+/// allows.
 void respell(Document& document, Format format, Findings& findings);
 
 /// Whether this names a kind of checksum, such as "sha256" or "size".

@@ -2,6 +2,7 @@
 
 #include "recipe/dependencies.hpp"
 #include "recipe/parameters.hpp"
+#include "system/error.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -148,6 +149,78 @@ std::string_view template_name_at(std::string_view text) {
     return text.substr(end).starts_with(")s") ? text.substr(1, end - 1) : std::string_view();
 }
 
+class Expander {
+public:
+    Expander(const Templates& templates, Strings* unresolved) : templates_(templates), unresolved_(unresolved) {}
+
+    std::string expand_text(std::string_view text) {
+        std::string result;
+        bool complete = true;
+        std::size_t done = 0;
+        for (std::size_t at = text.find('%'); at != std::string_view::npos; at = text.find('%', at)) {
+            const std::size_t signs = std::min(text.find_first_not_of('%', at), text.size()) - at;
+            at += signs;
+            const std::string_view name = template_name_at(text.substr(at));
+            if (name.empty()) continue;
+            // Only before a template does %% stand for %.
+            result.append(text.substr(done, at - signs - done)).append(signs / 2, '%');
+            done = at;
+            if (signs % 2 == 0) continue;
+            done += name.size() + std::string_view("()s").size();
+            complete &= append_value(result, name);
+        }
+        if (!complete) return std::string(text);
+        result.append(text.substr(done));
+        return result;
+    }
+
+    Value expand(const Value& value) {
+        if (value.is_text()) return expand_text(value.as_text());
+        if (value.is_list()) {
+            List items;
+            items.reserve(value.as_list().size());
+            for (const Value& item : value.as_list()) items.push_back(expand(item));
+            return items;
+        }
+        if (!value.is_dict()) return value;
+        Dict entries;
+        bool keys_may_repeat = false;
+        for (const auto& [key, entry] : value.as_dict()) {
+            std::string name = expand_text(key);
+            keys_may_repeat |= name != key;
+            if (keys_may_repeat) entries.erase(name);
+            entries.append(std::move(name), expand(entry));
+        }
+        return entries;
+    }
+
+private:
+    /// False if the name has none.
+    bool append_value(std::string& text, std::string_view name) {
+        const Value* value = templates_.find(name);
+        if (!value) value = templates_.find(classic_template_name(name));
+        if (!value || value->is_none()) {
+            const std::string_view classic = classic_template_name(name);
+            if (unresolved_ && !contains(*unresolved_, classic)) unresolved_->emplace_back(classic);
+            return false;
+        }
+        const std::size_t before = text.size();
+        text += value->is_integer() ? std::to_string(value->as_integer()) : value->as_text();
+        inserted_ += text.size() - before;
+        if (inserted_ > most_inserted) {
+            throw Error::input("templates expand to more than the limit of " + std::to_string(most_inserted >> 20) +
+                               " MiB");
+        }
+        return true;
+    }
+
+    static constexpr std::size_t most_inserted = std::size_t{16} << 20;
+
+    const Templates& templates_;
+    Strings* unresolved_;
+    std::size_t inserted_ = 0;
+};
+
 }  // namespace
 
 Templates templates_of(const Dict& parameters, const TemplateContext& context) {
@@ -184,50 +257,11 @@ Templates child_templates(const Templates& parent, const Dict& child_parameters)
 }
 
 std::string expand_text(std::string_view text, const Templates& templates, Strings* unresolved) {
-    std::string result;
-    bool complete = true;
-    std::size_t done = 0;
-    for (std::size_t at = text.find('%'); at != std::string_view::npos; at = text.find('%', at)) {
-        const std::size_t run_end = std::min(text.find_first_not_of('%', at), text.size());
-        const std::string_view name = template_name_at(text.substr(run_end));
-        if (!name.empty()) {
-            // Only before a template does %% stand for %.
-            result.append(text.substr(done, at - done)).append((run_end - at) / 2, '%');
-            done = run_end;
-        }
-        if (!name.empty() && (run_end - at) % 2 == 1) {
-            done += name.size() + 3;
-            const Value* value = templates.find(name);
-            if (!value) value = templates.find(classic_template_name(name));
-            if (value && !value->is_none()) {
-                result += value->is_integer() ? std::to_string(value->as_integer()) : value->as_text();
-            } else {
-                complete = false;
-                const std::string_view classic = classic_template_name(name);
-                if (unresolved && !contains(*unresolved, classic)) unresolved->emplace_back(classic);
-            }
-        }
-        at = run_end;
-    }
-    if (!complete) return std::string(text);
-    return result.append(text.substr(done));
+    return Expander(templates, unresolved).expand_text(text);
 }
 
 Value expand(const Value& value, const Templates& templates, Strings* unresolved) {
-    if (value.is_text()) return expand_text(value.as_text(), templates, unresolved);
-    if (value.is_list()) {
-        List items;
-        items.reserve(value.as_list().size());
-        for (const Value& item : value.as_list()) items.push_back(expand(item, templates, unresolved));
-        return items;
-    }
-    if (!value.is_dict()) return value;
-    Dict entries;
-    for (const auto& [key, entry] : value.as_dict()) {
-        const std::string name = expand_text(key, templates, unresolved);
-        entries.set(name, expand(entry, templates, unresolved));
-    }
-    return entries;
+    return Expander(templates, unresolved).expand(value);
 }
 
 std::string_view classic_template_name(std::string_view name) {

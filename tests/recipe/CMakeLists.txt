@@ -1,1 +1,2 @@
-blocksmith_tests(recipe USES recipe)
+find_package(rapidcheck REQUIRED)
+blocksmith_tests(recipe USES recipe LIBRARIES rapidcheck)

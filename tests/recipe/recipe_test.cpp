@@ -174,6 +174,8 @@ TEST_CASE("percent signs are special only before a template") {
     CHECK(expand(Dict{{"%(name)s", "%(name)s %%(a)s %(install_dir)s %(installdir)s"}}, templates, &unresolved) ==
           Value(Dict{{"x", "%(name)s %%(a)s %(install_dir)s %(installdir)s"}}));
     CHECK(unresolved == Strings{"installdir"});
+    const auto grow = [] { expand(List(1000, "%(name)s"), {{"name", std::string(1 << 20, 'x')}}); };
+    CHECK_THAT(error_of(grow).message, has("limit of 16 MiB"));
 }
 
 TEST_CASE("the core parameters are sorted and well typed") {

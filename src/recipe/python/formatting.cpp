@@ -100,7 +100,7 @@ std::string group_digits(const std::string& text, char separator, int base, std:
 std::string write_general(double size, int precision) {
     std::string text = write_real(size, 'g', precision);
     if (text.find_first_of(".en") != std::string::npos) return text;
-    if (std::ssize(text) < precision || size == 0) return text + ".0";
+    if (std::ssize(text) < precision) return text + ".0";
     text = write_real(size, 'e', std::max(precision - 1, 0));
     const std::size_t exponent = text.find('e');
     const std::size_t last = text.find_last_not_of('0', exponent - 1);

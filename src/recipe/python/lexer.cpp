@@ -58,17 +58,12 @@ void Lexer::add(Kind kind, Place place, std::string_view text) {
 /// Moves to the first token of the next line that has one.
 void Lexer::read_indentation() {
     Indentation found;
-    for (; at_ < text_.size(); ++at_) {
-        if (peek() == '#')
-            at_ = std::min(text_.find('\n', at_), text_.size()) - 1;
-        else if (peek() == '\n' || peek() == '\f')
-            found = {};
-        else if (peek() == ' ')
-            found = {found.width + 1, found.characters + 1};
-        else if (peek() == '\t')
-            found = {found.width / 8 * 8 + 8, found.characters + 1};
-        else
-            break;
+    for (;; ++at_) {
+        if (peek() == '#') read_comment();
+        const char c = peek();
+        if (c != ' ' && c != '\t' && c != '\n' && c != '\f') break;
+        found = {c == '\t' ? found.width / 8 * 8 + 8 : found.width + 1, found.characters + 1};
+        if (c == '\n' || c == '\f') found = {};
     }
     if (at_ == text_.size()) return;
     const Indentation last = indentations_.back();
@@ -89,7 +84,7 @@ void Lexer::skip_blanks() {
         if (c == ' ' || c == '\t' || c == '\f' || (c == '\n' && !brackets_.empty())) {
             ++at_;
         } else if (c == '#') {
-            at_ = std::min(text_.find('\n', at_), text_.size());
+            read_comment();
         } else if (c == '\\') {
             if (peek(1) != '\n')
                 source_.fail(here(), "nothing may follow a '\\' that continues a line, not even a space");
@@ -98,6 +93,12 @@ void Lexer::skip_blanks() {
             return;
         }
     }
+}
+
+void Lexer::read_comment() {
+    const std::size_t end = std::min(text_.find('\n', at_), text_.size());
+    if (keeps_comments_) add(Kind::comment, here(), text_.substr(at_ + 1, end - at_ - 1));
+    at_ = end;
 }
 
 void Lexer::read_token() {

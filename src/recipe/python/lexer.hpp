@@ -7,7 +7,20 @@ namespace blocksmith::recipe::python {
 /// An f-string is format_start, its texts and fields, and format_end. A field is "{", an expression, perhaps a
 /// conversion, perhaps ":" with more texts and fields, and "}".
 struct Token {
-    enum class Kind { name, symbol, number, text, format_start, format_end, conversion, newline, indent, dedent, end };
+    enum class Kind {
+        name,
+        symbol,
+        number,
+        text,
+        format_start,
+        format_end,
+        conversion,
+        newline,
+        indent,
+        dedent,
+        comment,
+        end
+    };
 
     Kind kind;
     Place place;
@@ -16,7 +29,8 @@ struct Token {
 
 class Lexer {
 public:
-    explicit Lexer(Source& source) : source_(source), text_(source.text()) {}
+    explicit Lexer(Source& source, bool keeps_comments = false)
+        : source_(source), text_(source.text()), keeps_comments_(keeps_comments) {}
 
     /// The last token is `end`.
     std::vector<Token> read() &&;
@@ -40,6 +54,7 @@ private:
 
     void read_indentation();
     void skip_blanks();
+    void read_comment();
     void read_token();
     void read_number();
     void read_symbol();
@@ -55,6 +70,7 @@ private:
 
     Source& source_;
     std::string_view text_;
+    bool keeps_comments_;
     std::size_t at_ = 0;
     std::size_t counted_ = 0;  ///< the offset that `place_` is for
     Place place_{1, 1};
