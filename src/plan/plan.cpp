@@ -96,6 +96,13 @@ private:
         }
     }
 
+    /// The last that is announced is read first.
+    void announce(const Package& package) const {
+        for (const resolve::Dependencies* list : {&package.dependencies, &package.build_dependencies}) {
+            for (auto item = list->rbegin(); item != list->rend(); ++item) resolver_.announce(*item);
+        }
+    }
+
     void link(Node& node) {
         const auto need = [&](const Dependency& dependency, bool at_run_time) {
             if (dependency.filtered) return;
@@ -105,6 +112,7 @@ private:
             if (at_run_time) add_once(node.run_needs, *index);
         };
         const Package& package = *node.package;
+        if (listing()) announce(package);
         if (package.toolchain_module) need(*package.toolchain_module, true);
         for (const Dependency& dependency : package.build_dependencies) need(dependency, false);
         for (const Dependency& dependency : package.dependencies) need(dependency, true);

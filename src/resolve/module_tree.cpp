@@ -66,10 +66,8 @@ std::string alias_target(const std::string& rc_file, const std::string& module) 
     return {};
 }
 
-}  // namespace
-
-std::string ModuleTree::plain_file_of(const std::string& module) const {
-    for (const std::string& root : roots_) {
+std::string plain_file_of(const Strings& roots, const std::string& module) {
+    for (const std::string& root : roots) {
         std::string path = join_path(root, module);
         if (has_content(path + ".lua")) return path + ".lua";
         if (is_tcl_module(path)) return path;
@@ -77,15 +75,22 @@ std::string ModuleTree::plain_file_of(const std::string& module) const {
     return {};
 }
 
+}  // namespace
+
 std::string ModuleTree::file_of(const std::string& module) const {
-    if (std::string file = plain_file_of(module); !file.empty()) return file;
+    // Most modules that are asked for are of packages that are not there at all.
+    Strings roots;
     for (const std::string& root : roots_) {
+        if (is_directory(parent_path(join_path(root, module)))) roots.push_back(root);
+    }
+    if (std::string file = plain_file_of(roots, module); !file.empty()) return file;
+    for (const std::string& root : roots) {
         const std::string folder = parent_path(join_path(root, module));
-        if (!is_directory(folder)) continue;
+
         for (const std::string& place : {folder, root}) {
             for (const char* name : {".modulerc.lua", ".modulerc"}) {
                 const std::string target = alias_target(join_path(place, name), module);
-                if (!target.empty()) return plain_file_of(target);
+                if (!target.empty()) return plain_file_of(roots_, target);
             }
         }
     }

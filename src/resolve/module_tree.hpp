@@ -19,8 +19,6 @@ public:
     Strings loads_of(const std::string& module) const;
 
 private:
-    std::string plain_file_of(const std::string& module) const;
-
     Strings roots_;
 };
 

@@ -1,5 +1,6 @@
 #include "resolve/resolver.hpp"
 
+#include "resolve/read_ahead.hpp"
 #include "resolve/resolution.hpp"
 #include "system/files.hpp"
 
@@ -17,7 +18,8 @@ struct Resolver::State {
           modules(options.module_paths),
           definitions(toolchain::Definitions::load(options.toolchain_paths)),
           filter(options.filter_deps),
-          externals(options.external_metadata_files) {}
+          externals(options.external_metadata_files),
+          reader(options.read) {}
 
     const ToolchainFacts& facts_of(const Resolver& resolver, const ToolchainName& toolchain) {
         const std::lock_guard lock(mutex);
@@ -40,6 +42,7 @@ struct Resolver::State {
     toolchain::Definitions definitions;
     Filter filter;
     ExternalModules externals;
+    ReadAhead reader;
     std::recursive_mutex mutex;  ///< for the two below; examining a toolchain resolves recipes in turn
     std::map<std::string, ToolchainFacts> toolchains;
     std::map<std::pair<std::string, bool>, std::shared_ptr<const Package>> packages;
@@ -77,8 +80,7 @@ void Resolver::settle_modules(Package& package) const {
 std::shared_ptr<const Package> Resolver::kept(const std::string& file, bool hidden) const {
     const std::lock_guard lock(state_->mutex);
     if (const auto known = state_->packages.find({file, hidden}); known != state_->packages.end()) return known->second;
-    auto package =
-        std::make_shared<const Package>(state_->resolve(*this, recipe::read_recipe(file, options().read), hidden));
+    auto package = std::make_shared<const Package>(state_->resolve(*this, state_->reader.take(file), hidden));
     return state_->packages[{file, hidden}] = std::move(package);
 }
 
@@ -90,6 +92,10 @@ std::shared_ptr<const Package> Resolver::package_of(const Dependency& dependency
         package->recipe.position_of({"version"}))
         .with_suggestion("correct the recipe, or rename it " + replace_all(package->install_subdir, "/", "-") +
                          dependency.file.substr(dependency.file.rfind('.')));
+}
+
+void Resolver::announce(const Dependency& dependency) const {
+    if (!dependency.file.empty()) state_->reader.announce(dependency.file);
 }
 
 std::vector<ToolchainName> Resolver::hierarchy(const ToolchainName& toolchain) const {

@@ -26,6 +26,8 @@ public:
     std::shared_ptr<const Package> kept(const std::string& file, bool hidden) const;
     /// The package of a dependency that has a `file`. Throws an input error if that file describes something else.
     std::shared_ptr<const Package> package_of(const Dependency& dependency) const;
+    /// Says that package_of() will soon be called for it, so that another thread can read its file meanwhile.
+    void announce(const Dependency& dependency) const;
     /// The toolchain and those below it, in the order in which dependencies are looked for.
     std::vector<recipe::ToolchainName> hierarchy(const recipe::ToolchainName& toolchain) const;
 

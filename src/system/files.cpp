@@ -2,6 +2,7 @@
 
 #include "system/error.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
@@ -167,12 +168,17 @@ void rename_path(const std::string& from, const std::string& to) {
 }
 
 Strings list_directory(const std::string& path) {
+    // A directory_iterator builds a path for each entry, which was an eighth of the time of a plan.
+    const auto close = [](DIR* stream) { closedir(stream); };
+    const std::unique_ptr<DIR, decltype(close)> folder(opendir(path.c_str()));
     Strings names;
-    std::error_code error;
-    for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
-        names.push_back(entry->path().filename());
+    while (folder) {
+        errno = 0;
+        const dirent* entry = readdir(folder.get());
+        if (!entry) break;
+        if (const std::string_view name = entry->d_name; name != "." && name != "..") names.emplace_back(name);
     }
-    if (error && is_directory(path)) throw Error::from_errno("list " + path, error.value());
+    if (const int error = errno; error != 0 && is_directory(path)) throw Error::from_errno("list " + path, error);
     std::sort(names.begin(), names.end());
     return names;
 }
