@@ -179,6 +179,10 @@ private:
         if (!item.toolchain && !dependency.filtered && !package_.toolchain.is_system())
             dependency.toolchain = choose_toolchain(identity_of(dependency));
 
+        // GCC has GCCcore as a dependency: left visible there, it would be built a second time into the same folder.
+        if (!dependency.hidden && contains(options_.hide_toolchains, dependency.name))
+            dependency.hidden = !resolver_.modules().exists(options_.naming->module_of(identity_of(dependency)));
+
         const Identity identity = identity_of(dependency);
         dependency.module = options_.naming->module_of(identity);
         dependency.install_subdir = identity.install_subdir();

@@ -11,8 +11,8 @@ namespace {
 
 /// What the value must be; null if it is that.
 const char* type_problem(const std::string& type, const Value& value) {
-    // Easyconfigs also write 0 and 1 for a switch, and False for no text.
-    const bool is_switch = value.is_bool() || value == 0 || value == 1;
+    // Easyconfigs also write 0, 1 and "True" for a switch, and False for no text.
+    const bool is_switch = value.is_bool() || value == 0 || value == 1 || value == "True";
     if (type == "text") return value.is_text() || value == false ? nullptr : "text";
     if (type == "bool|text") return is_switch || value.is_text() ? nullptr : "true, false or text";
     if (type == "bool") return is_switch ? nullptr : "true or false";
@@ -70,7 +70,7 @@ void Assembly::check_options(const Definition& definition) {
             report(Severity::error, "wrong-toolchainopt",
                    "the toolchain option '" + name + "' must be " + expected + ", not " + to_json(value));
         } else {
-            given_.set(name, value.is_integer() ? Value(value.truthy()) : value);
+            given_.set(name, value.is_integer() || value == "True" ? Value(value.truthy()) : value);
         }
     }
 }

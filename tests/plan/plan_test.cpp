@@ -153,6 +153,15 @@ TEST_CASE("a dependency is loaded by the name that its recipe gives") {
     CHECK(outline(plan_of(site, {app}, {install})) == "Lib/.1 app/1*");
 }
 
+TEST_CASE("a hidden toolchain is built once") {
+    Site site;
+    site.add_foss();
+    site.add("lib/1", "GCCcore/12");
+    site.options.hide_toolchains = {"GCCcore"};
+    const std::string app = site.add("app/1", "GCC/12", "dependencies = ['lib/1']");
+    CHECK(outline(plan_of(site, {app})) == "GCCcore/.12* GCC/12* lib/1-GCCcore-12* app/1-GCC-12*");
+}
+
 TEST_CASE("a recipe must be what its file is named for") {
     Site site;
     rename_path(add(site, "lib/2"), site.top / "recipes/lib-1.toml");

@@ -86,7 +86,7 @@ TEST_CASE("the system toolchain sets only the minimal variables") {
 
 TEST_CASE("toolchain options become flags") {
     CHECK(cflags({}) == "-O2 -ftree-vectorize -march=native -fno-math-errno");
-    CHECK(cflags({{"pic", true}, {"openmp", true}, {"cstd", "c99"}, {"extra_cflags", "-DX"}}) ==
+    CHECK(cflags({{"pic", "True"}, {"openmp", true}, {"cstd", "c99"}, {"extra_cflags", "-DX"}}) ==
           "-O2 -ftree-vectorize -fopenmp -march=native -fno-math-errno -fPIC -std=c99 -DX");
     CHECK(cflags({{"vectorize", false}, {"precise", true}}) == "-O2 -fno-tree-vectorize -march=native -mno-recip");
     CHECK(cflags({{"noopt", 1}, {"optarch", false}, {"i8", true}}) == "-O0 -fno-math-errno");
