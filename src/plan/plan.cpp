@@ -99,7 +99,7 @@ private:
     /// The last that is announced is read first.
     void announce(const Package& package) const {
         for (const resolve::Dependencies* list : {&package.dependencies, &package.build_dependencies}) {
-            for (auto item = list->rbegin(); item != list->rend(); ++item) resolver_.announce(*item);
+            std::for_each(list->rbegin(), list->rend(), [&](const Dependency& item) { resolver_.announce(item); });
         }
     }
 

@@ -59,7 +59,7 @@ std::string alias_target(const std::string& rc_file, const std::string& module) 
         const Strings names = lua ? lua_arguments(line, "module_version") : tcl_arguments(line, "module-version");
         for (std::size_t index = 1; index < names.size(); ++index) {
             // A version alone, "/11.0.2", is of the folder that holds the file.
-            const std::string target = names[0].starts_with("/") ? parent_path(module) + names[0] : names[0];
+            std::string target = names[0].starts_with("/") ? parent_path(module) + names[0] : names[0];
             if (join_path(parent_path(target), names[index]) == module) return target;
         }
     }

@@ -25,11 +25,8 @@ const char* type_problem(const std::string& type, const Value& value) {
 
 Strings Part::filled(const Value& texts) const {
     Strings result = texts.texts();
-    for (std::string& text : result) {
-        text = replace_all(text, "{version}", software.version);
-        for (const auto& [word, value] : table["words"].entries())
-            text = replace_all(text, "{" + word + "}", value.as_text());
-    }
+    for (std::string& text : result)
+        text = fill_in(replace_all(text, "{version}", software.version), table["words"].entries());
     return result;
 }
 
@@ -175,6 +172,14 @@ void Assembly::report(Severity severity, std::string id, std::string message) {
 std::string software_variable(const Environment& loaded, std::string_view kind, std::string_view name) {
     const std::string spelled = replace_all(replace_all(replace_all(name, "+", "plus"), "-", "min"), ".", "");
     return value_of(loaded, "EB" + std::string(kind) + to_upper(spelled));
+}
+
+std::string fill_in(std::string text, const Dict& words) {
+    for (const auto& [word, value] : words) {
+        const std::string placeholder = "{" + word + "}";
+        text = replace_all(text, placeholder, value.as_text());
+    }
+    return text;
 }
 
 std::string prefixed(std::string_view prefix, const Strings& items) {

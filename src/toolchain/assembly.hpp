@@ -70,6 +70,8 @@ void add_numerical_libraries(Assembly& assembly);
 /// CPPFLAGS and LDFLAGS, or the search paths that stand in for them.
 void add_search_paths(Assembly& assembly);
 
+/// Replaces each {name} in `text` with its entry in `words`.
+std::string fill_in(std::string text, const Dict& words);
 /// The items with a prefix each, separated by spaces.
 std::string prefixed(std::string_view prefix, const Strings& items);
 

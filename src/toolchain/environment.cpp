@@ -93,10 +93,8 @@ void add_mpi(Assembly& assembly, const Part& mpi) {
 
 void add_own_variables(Assembly& assembly, const Part& part) {
     for (const auto& [name, value] : part["variables"].entries()) {
-        std::string text = replace_all(part.filled(value).front(), "{root}", part.software.root);
-        for (const auto& [language, command] : assembly.compiler()["commands"].entries())
-            text = replace_all(text, "{" + language + "}", command.as_text());
-        assembly.set(name, text, "for " + part.label());
+        const std::string text = fill_in(part.filled(value).front(), assembly.compiler()["commands"].entries());
+        assembly.set(name, replace_all(text, "{root}", part.software.root), "for " + part.label());
     }
 }
 

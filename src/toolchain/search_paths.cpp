@@ -61,8 +61,8 @@ void add_search_paths(Assembly& assembly) {
     Strings headers, libraries, runtime;
     // What was loaded last is searched first.
     for (const std::vector<Software>* list : {&inputs.components, &inputs.dependencies}) {
-        for (auto item = list->rbegin(); item != list->rend(); ++item) {
-            const Software software = assembly.complete(*item);
+        for (std::size_t left = list->size(); left > 0; --left) {
+            const Software software = assembly.complete((*list)[left - 1]);
             if (software.root.empty()) continue;
             add_new(headers, header_folders(assembly, software));
             add_new(libraries, assembly.existing(software.root, {"lib64", "lib"}));
