@@ -10,7 +10,7 @@ namespace {
 ExitStatus run(const Invocation& invocation) {
     const resolve::Resolver resolver(resolve_options(invocation));
     const std::string file = resolver.finder().locate(invocation.operands.at(0));
-    if (file.ends_with(".toml")) throw Error::input("this recipe is TOML already", {file});
+    if (recipe::is_toml_file(file)) throw Error::input("this recipe is TOML already", {file});
     const recipe::Conversion conversion =
         recipe::convert_easyconfig(read_text_file(file), file, resolver.options().read);
     if (invocation.settings.flag("json")) {

@@ -16,6 +16,10 @@
 namespace blocksmith::recipe {
 namespace {
 
+bool has_extension(std::string_view path, std::string_view extension) {
+    return path.size() >= extension.size() && to_lower(path.substr(path.size() - extension.size())) == extension;
+}
+
 /// Like to_value, but leaves only keys and places behind.
 Value take_value(Node& node) {
     if (node.is_table()) {
@@ -100,7 +104,11 @@ Position Recipe::position_of(const List& path) const {
 }
 
 bool is_recipe_file(std::string_view path) {
-    return path.ends_with(".toml") || path.ends_with(".eb");
+    return is_toml_file(path) || has_extension(path, ".eb");
+}
+
+bool is_toml_file(std::string_view path) {
+    return has_extension(path, ".toml");
 }
 
 Recipe read_recipe(const std::string& path, const ReadOptions& options) {
@@ -109,7 +117,7 @@ Recipe read_recipe(const std::string& path, const ReadOptions& options) {
 
 Recipe parse_recipe(std::string_view text, const std::string& file, const ReadOptions& options) {
     Recipe recipe{.file = file};
-    const Format format = file.ends_with(".toml") ? Format::toml : Format::easyconfig;
+    const Format format = is_toml_file(file) ? Format::toml : Format::easyconfig;
     Document document = format == Format::toml
                             ? parse_toml(text, file)
                             : python::evaluate_easyconfig(text, file, options, recipe.findings).document;

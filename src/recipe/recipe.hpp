@@ -37,8 +37,9 @@ struct Recipe {
     Position position_of(const List& path) const;
 };
 
-/// Whether the name ends in .toml or .eb.
+/// Whether the name ends in .toml or .eb, in any case.
 bool is_recipe_file(std::string_view path);
+bool is_toml_file(std::string_view path);
 
 /// A name that ends in .toml is TOML; any other is an easyconfig. Thread-safe. Throws input errors.
 Recipe read_recipe(const std::string& path, const ReadOptions& options = {});

@@ -59,6 +59,11 @@ start_dir = { none = true })";
                has("6:14: error: there is no value for x86_64"));
 }
 
+TEST_CASE("the extension chooses the format in any case") {
+    CHECK(parse_recipe("name = 'a'\nversion = '1'\ntoolchain = { name = 'b', version = '2' }", "A.TOML").name() == "a");
+    CHECK((is_recipe_file("a.EB") && !is_recipe_file("a.patch")));
+}
+
 TEST_CASE("build dependencies iterate") {
     const Dict multi = toml("multi_deps = { Python = ['3.9', '2.7'] }\nbuilddependencies = ['m/1']").parameters;
     const auto rounds = build_dependencies_of(multi);

@@ -28,7 +28,7 @@ public:
     /// The constants that describe the host, each with its first use.
     const std::vector<std::pair<std::string, Position>>& host_values() const { return host_values_; }
 
-    Object call(const Object& function, Arguments arguments) override;
+    Object call(const Object& callee, Arguments arguments) override;
     Object expose_names(bool innermost) override;
     Object look_up(const Object& dict, const Object& key) override;
     void report(Severity severity, std::string id, std::string message) override;
