@@ -54,6 +54,7 @@ TEST_CASE("text is formatted in all three ways") {
           R"("[1]|a  |-07|2.2|0xff|'q'|%(name)s")");
     CHECK(shown("'{1}{0[k]}{w:>{n}}{{}}'.format({'k': 1}, 2, w='x', n=3)") == "'21  x{}'");
     CHECK(shown(R"(f'{1234.5:+,.2f} {"a"!r:*^{2 + 3}} {5:04b} {1 + 1=} {{')") == R"("+1,234.50 *'a'* 0101 1 + 1=2 {")");
+    CHECK(shown("f'{0.0:.0} {0.0:.2} {100.0:.3} {12.0:.3}'") == "'0e+00 0.0 1e+02 12.0'");
     CHECK(shown(R"(f"{ {"k": 1}["k"] }")") == "'1'");
     CHECK(shown("v = 1\n'%(v)s.%(SHLIB_EXT)s' % locals() + '{v}'.format(**globals())") == "'1.so1'");
 }

@@ -102,6 +102,7 @@ std::string write_general(double size, int precision) {
     if (text.find_first_of(".en") != std::string::npos) return text;
     if (std::ssize(text) < precision) return text + ".0";
     text = write_real(size, 'e', std::max(precision - 1, 0));
+    if (precision <= 1) return text;
     const std::size_t exponent = text.find('e');
     const std::size_t last = text.find_last_not_of('0', exponent - 1);
     return text.substr(0, text[last] == '.' ? last : last + 1) + text.substr(exponent);
