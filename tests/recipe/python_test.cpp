@@ -41,6 +41,7 @@ TEST_CASE("literals are read as Python reads them") {
 }
 
 TEST_CASE("operators have Python's precedence and rounding") {
+    CHECK(shown("-7.5 // 2, 1e16 // 3") == "(-4.0, 3333333333333333.0)");
     CHECK(shown("-2 ** 2, 2 ** 3 ** 2, 1 + 2 * 3 - 4, -7 // 2, -7 % 2, 1 / 2, 1 | 2 << 1") ==
           "(-4, 512, 3, -4, 1, 0.5, 5)");
     CHECK(shown("1 < 3 < 2, not 1 in [2], '' or 0 or 'x', 1 if None else 2, (1, 'b') > (1, 'a')") ==

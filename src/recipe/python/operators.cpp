@@ -63,8 +63,9 @@ std::optional<double> apply_to_reals(const Runtime& runtime, std::string_view sy
     double rest = std::fmod(left, right);
     if (rest != 0 && (rest < 0) != (right < 0)) rest += right;
     if (symbol == "%") return std::copysign(rest, right);
-    if (symbol == "//") return std::copysign(std::round((left - rest) / right), left / right);
-    return std::nullopt;
+    if (symbol != "//") return std::nullopt;
+    const double quotient = (left - rest) / right;  // whole, but for rounding
+    return std::copysign(std::floor(quotient) + (quotient - std::floor(quotient) > 0.5), left / right);
 }
 
 std::optional<Object> apply_to_numbers(Runtime& runtime, std::string_view symbol, const Object& left,
