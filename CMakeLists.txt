@@ -10,6 +10,7 @@ include(cmake/Targets.cmake)
 include(cmake/Data.cmake)
 
 add_subdirectory(src)
+add_subdirectory(easyblocks)
 
 if(BLOCKSMITH_TESTS)
   enable_testing()

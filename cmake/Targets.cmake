@@ -39,3 +39,13 @@ function(blocksmith_tests name)
   target_link_libraries(${name}_tests PRIVATE test_support ${tests_USES} ${tests_LIBRARIES})
   catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 600)
 endfunction()
+
+# blocksmith_plugin(NAME FOLDER SOURCE...)
+# A plugin, as FOLDER/NAME.so. It sees the SDK and nothing else of src/.
+function(blocksmith_plugin name folder)
+  add_library(${name}_plugin MODULE ${ARGN})
+  set_target_properties(${name}_plugin PROPERTIES
+    CXX_STANDARD 17 PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${folder}")
+  target_link_libraries(${name}_plugin PRIVATE blocksmith_sdk)
+  target_link_options(${name}_plugin PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/sdk/exports.map")
+endfunction()

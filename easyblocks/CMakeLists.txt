@@ -1,0 +1,10 @@
+# Each folder is one plugin.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
+foreach(name IN LISTS entries)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(sources)
+    blocksmith_plugin(${name} "${PROJECT_BINARY_DIR}/lib/blocksmith/plugins" ${sources})
+    add_dependencies(blocksmith ${name}_plugin)
+    install(TARGETS ${name}_plugin DESTINATION lib/blocksmith/plugins)
+  endif()
+endforeach()
