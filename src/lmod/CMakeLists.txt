@@ -1,0 +1,1 @@
+blocksmith_layer(lmod USES system)

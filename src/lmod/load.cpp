@@ -1,0 +1,58 @@
+#include "lmod/load.hpp"
+
+#include "system/error.hpp"
+#include "system/process.hpp"
+
+namespace blocksmith::lmod {
+namespace {
+
+// No cache may hide a module that was installed a moment ago, and no near match may stand in for the one named.
+// The width spares Lmod four processes that ask the terminal.
+const Environment& lmod_settings() {
+    static const Environment settings = {{"LMOD_IGNORE_CACHE", "1"}, {"LMOD_EXTENDED_DEFAULT", "no"},
+                                         {"LMOD_REDIRECT", "no"},    {"LMOD_QUIET", "1"},
+                                         {"LMOD_COLORIZE", "no"},    {"LMOD_TERM_WIDTH", "100"}};
+    return settings;
+}
+
+Environment run_lmod(const std::string& lmod, const Strings& arguments, const Environment& environment,
+                     const std::string& doing) {
+    constexpr const char* script = R"(code=$("$0" bash "$@") || exit; eval "$code" >&2; exec /usr/bin/env -0)";
+    Command command{{"/bin/bash", "--norc", "-c", script, lmod}, environment, "/"};
+    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    for (const auto& [name, value] : lmod_settings()) command.environment[name] = value;
+    const Captured result = capture_command(command, std::size_t{64} << 20);
+    if (!result.exit.ok()) throw Error::failure("Lmod cannot " + doing).with_context(std::string(trim(result.errors)));
+
+    Environment after;
+    for (const std::string& entry : split(result.output, '\0')) {
+        const std::size_t equals = entry.find('=');
+        if (equals != std::string::npos) after[entry.substr(0, equals)] = entry.substr(equals + 1);
+    }
+    for (const char* name : {"_", "SHLVL", "PWD", "OLDPWD"}) after.erase(name);
+    for (const auto& setting : lmod_settings()) after.erase(setting.first);
+    return after;
+}
+
+}  // namespace
+
+std::string find_lmod(const Environment& environment) {
+    for (const std::string& candidate :
+         {value_of(environment, "LMOD_CMD"), std::string("lmod"), std::string("/usr/share/lmod/lmod/libexec/lmod"),
+          std::string("/opt/apps/lmod/lmod/libexec/lmod")}) {
+        if (const auto path = find_program(candidate, environment)) return absolute_path(*path);
+    }
+    throw Error::failure("cannot find Lmod").with_suggestion("install it, or set LMOD_CMD to its libexec/lmod");
+}
+
+Environment load(const std::string& lmod, const Strings& modules, const Environment& environment) {
+    Strings arguments{"load"};
+    arguments.insert(arguments.end(), modules.begin(), modules.end());
+    return run_lmod(lmod, arguments, environment, "load " + join(modules, ", "));
+}
+
+Environment unload_all(const std::string& lmod, const Environment& environment) {
+    return run_lmod(lmod, {"--force", "purge"}, environment, "unload the modules of this shell");
+}
+
+}  // namespace blocksmith::lmod

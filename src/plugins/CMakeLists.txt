@@ -1,0 +1,1 @@
+blocksmith_layer(plugins USES settings LIBRARIES ${CMAKE_DL_LIBS})

@@ -1,0 +1,187 @@
+#include "plugins/catalog.hpp"
+
+#include "system/error.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::plugins {
+namespace {
+
+// EasyBuild names a class after its software, and spells out what Python does not allow in a name.
+std::string easybuild_class_name(const std::string& software) {
+    std::string name = replace_all(software, "_", "_underscore_");
+    for (const auto& [sign, word] : {std::pair{"-", "_minus_"}, {"+", "_plus_"}, {".", "_period_"}, {" ", "_space_"}}) {
+        name = replace_all(name, sign, word);
+    }
+    return "EB_" + name;
+}
+
+Block block_from(const Value& value) {
+    Block block;
+    block.name = value["name"].as_text();
+    block.summary = value["summary"].text_or();
+    block.aliases = value["aliases"].texts();
+    block.generic = value["generic"].truthy();
+    block.versions = VersionRange(value["versions"].text_or());
+    block.extends = value["extends"].texts();
+    block.parameters = value["parameters"].items();
+    block.steps = value["steps"].texts();
+    block.decisions = value["decisions"].texts();
+    block.plugin = value["plugin"].text_or();
+    block.from_site = value["site"].truthy();
+    return block;
+}
+
+void check_declaration(const Block& block) {
+    for (const std::string& step : block.steps) {
+        if (!contains(step_names(), step)) {
+            throw Error::failure("there is no step '" + step + "'; the steps are " + join(step_names(), ", "));
+        }
+        if (std::count(block.steps.begin(), block.steps.end(), step) > 1) {
+            throw Error::failure("the step '" + step + "' is declared twice");
+        }
+    }
+    for (const Value& parameter : block.parameters) {
+        for (const std::string& type : split(parameter["type"].as_text(), '|')) {
+            if (contains(Strings{"text", "bool", "integer", "list", "texts", "table", "any"}, type)) continue;
+            throw Error::failure("the parameter '" + parameter["name"].as_text() + "' has the unknown type '" + type +
+                                 "'");
+        }
+    }
+}
+
+Error listing(Error error, const Lineage& blocks) {
+    for (const Block* block : blocks) error.context.push_back(block->label() + " in " + block->plugin);
+    return error;
+}
+
+const Block& choose(const Lineage& named, const std::string& version) {
+    Lineage fitting = named;
+    std::erase_if(fitting, [&](const Block* block) { return !block->versions.contains(version); });
+    const std::string& name = named.front()->name;
+    if (fitting.empty()) throw listing(Error::input("no easyblock " + name + " serves version " + version), named);
+    if (std::any_of(fitting.begin(), fitting.end(), [](const Block* block) { return block->from_site; })) {
+        std::erase_if(fitting, [](const Block* block) { return !block->from_site; });
+    }
+    for (const Block* block : fitting) {
+        const auto is_wider = [&](const Block* other) {
+            return other == block ||
+                   (other->versions.contains(block->versions) && !block->versions.contains(other->versions));
+        };
+        if (std::all_of(fitting.begin(), fitting.end(), is_wider)) return *block;
+    }
+    throw listing(
+        Error::input("several easyblocks " + name + " serve version " + version + ", and their ranges overlap"),
+        fitting)
+        .with_suggestion("one range must lie inside the others, or the ranges must be apart");
+}
+
+}  // namespace
+
+std::string Block::label() const {
+    return join_words({name, versions.text()});
+}
+
+const Strings& step_names() {
+    static const Strings names = {"amend", "check", "fetch",   "extract",  "patch",  "prepare",     "configure",
+                                  "build", "test",  "install", "postproc", "module", "sanitycheck", "probes"};
+    return names;
+}
+
+void Catalog::add(const Value& manifest, const std::string& plugin, bool from_site, std::size_t library) {
+    std::size_t index = 0;
+    for (const Value& declared : manifest["easyblocks"].items()) {
+        const auto problem = catch_error([&] {
+            Block block = block_from(declared);
+            check_declaration(block);
+            if (!block.generic) block.aliases.insert(block.aliases.begin(), easybuild_class_name(block.name));
+            block.plugin = plugin;
+            block.from_site = from_site;
+            block.library = library;
+            block.index = index++;
+            blocks_.push_back(std::move(block));
+        });
+        if (problem)
+            throw Error::input("easyblock " + declared["name"].text_or("without a name") + ": " + problem->message,
+                               {plugin});
+    }
+}
+
+Catalog Catalog::from_value(const Value& blocks) {
+    Catalog catalog;
+    for (const Value& block : blocks.items()) catalog.blocks_.push_back(block_from(block));
+    return catalog;
+}
+
+Lineage Catalog::candidates(const std::string& name) const {
+    // An alias stands for the name, so it reaches a site's block that does not repeat it.
+    Strings names{name};
+    for (const Block& block : blocks_) {
+        if (contains(block.aliases, name)) names.push_back(block.name);
+    }
+    Lineage found;
+    for (const Block& block : blocks_) {
+        if (contains(names, block.name)) found.push_back(&block);
+    }
+    return found;
+}
+
+const Block& Catalog::named(const std::string& name, const std::string& version) const {
+    if (const Lineage found = candidates(name); !found.empty()) return choose(found, version);
+    Strings names;
+    for (const Block& block : blocks_) names.push_back(block.name);
+    const std::string nearest = name.starts_with("EB_") ? "" : did_you_mean(name, names);
+    throw Error::input("there is no easyblock " + name)
+        .with_suggestion(nearest.empty() ? "'blocksmith easyblocks' lists them, and --include-easyblocks adds yours"
+                                         : nearest);
+}
+
+const Block* Catalog::for_software(const std::string& software, const std::string& version) const {
+    Lineage found = candidates(easybuild_class_name(software));
+    std::erase_if(found, [](const Block* block) { return block->generic; });
+    return found.empty() ? nullptr : &choose(found, version);
+}
+
+void Catalog::add_ancestors(Lineage& path, const std::string& version, Lineage& lineage) const {
+    const Block& block = *path.back();
+    std::erase(lineage, &block);  // a parent that two blocks share comes after both
+    lineage.push_back(&block);
+    for (const std::string& parent : block.extends) {
+        Lineage found = candidates(parent);
+        const bool exists = !found.empty();
+        std::erase_if(found, [&](const Block* other) { return std::count(path.begin(), path.end(), other) > 0; });
+        if (found.empty()) {
+            const char* problem = !exists                ? ", which does not exist"
+                                  : parent == block.name ? ", but no other has that name"
+                                                         : ", which extends it in turn";
+            throw Error::input("easyblock " + block.label() + " extends " + parent + problem, {block.plugin});
+        }
+        path.push_back(&choose(found, version));
+        add_ancestors(path, version, lineage);
+        path.pop_back();
+    }
+}
+
+Lineage Catalog::lineage(const Block& block, const std::string& version) const {
+    Lineage path{&block}, lineage;
+    add_ancestors(path, version, lineage);
+    return lineage;
+}
+
+Value to_value(const Block& block) {
+    return Dict{{"name", block.name},
+                {"aliases", block.aliases},
+                {"versions", block.versions.text().empty() ? "*" : block.versions.text()},
+                {"extends", block.extends},
+                {"plugin", block.plugin},
+                {"site", block.from_site},
+                {"generic", block.generic},
+                {"summary", block.summary},
+                {"parameters", block.parameters},
+                {"steps", block.steps},
+                {"decisions", block.decisions}};
+}
+
+}  // namespace blocksmith::plugins

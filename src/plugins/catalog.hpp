@@ -1,0 +1,61 @@
+#pragma once
+
+#include <blocksmith/value.hpp>
+#include <blocksmith/version.hpp>
+
+#include <deque>
+
+namespace blocksmith::plugins {
+
+/// An easyblock as its plugin's manifest declares it.
+struct Block {
+    std::string name;
+    std::string summary;
+    Strings aliases;
+    bool generic = false;
+    VersionRange versions;
+    Strings extends;
+    List parameters;  ///< {name, type, default, help, required?, shell?}
+    Strings steps;
+    Strings decisions;
+    std::string plugin;  ///< the file that it came from
+    bool from_site = false;
+    std::size_t library = 0;  ///< which of the loaded plugins
+    std::size_t index = 0;    ///< which of that plugin's easyblocks
+
+    /// "TensorFlow >=2.4,<2.18"
+    std::string label() const;
+};
+using Lineage = std::vector<const Block*>;
+
+/// The steps that an easyblock may handle, in the order of a build.
+const Strings& step_names();
+
+/// Every easyblock, and the rules for choosing one. It is plain data, so the main process can hold it.
+class Catalog {
+public:
+    /// Throws an input error for a manifest that is wrong.
+    void add(const Value& manifest, const std::string& plugin, bool from_site, std::size_t library);
+    /// What to_value() of each block wrote.
+    static Catalog from_value(const Value& blocks);
+    const std::deque<Block>& blocks() const { return blocks_; }
+
+    /// By name or alias. A site's wins over ours, then the one whose range lies inside the others'. Throws an input
+    /// error if there is none, or if ranges overlap partly.
+    const Block& named(const std::string& name, const std::string& version) const;
+    /// The same among those that are not generic; null if none is named after the software.
+    const Block* for_software(const std::string& software, const std::string& version) const;
+
+    /// The block, then all that it extends: each once, and before whatever it extends itself.
+    Lineage lineage(const Block& block, const std::string& version) const;
+
+private:
+    Lineage candidates(const std::string& name) const;
+    void add_ancestors(Lineage& path, const std::string& version, Lineage& lineage) const;
+
+    std::deque<Block> blocks_;
+};
+
+Value to_value(const Block& block);
+
+}  // namespace blocksmith::plugins

@@ -1,0 +1,61 @@
+#include "plugins/registry.hpp"
+
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+namespace blocksmith::plugins {
+namespace {
+
+constexpr std::int64_t protocol = 1;
+
+Strings files_at(const std::string& place) {
+    if (!is_directory(place)) return path_exists(place) ? Strings{place} : glob_paths("", place);
+    Strings files = glob_paths(place, "*");
+    std::erase_if(files, [](const std::string& file) { return !is_plugin_file(file) && !file.ends_with(".py"); });
+    return files;
+}
+
+}  // namespace
+
+bool is_plugin_file(std::string_view path) {
+    return path.ends_with(".so") || path.ends_with(".cpp") || path.ends_with(".cc");
+}
+
+Strings find_plugins(const Strings& places) {
+    Strings plugins;
+    for (const std::string& place : places) {
+        const Strings files = files_at(place);
+        if (files.empty()) throw Error::input("there is no plugin here; a plugin is a .so or a .cpp file", {place});
+        for (const std::string& file : files) {
+            if (file.ends_with(".py")) {
+                throw Error::input("Blocksmith cannot load an easyblock that is written in Python", {file})
+                    .with_suggestion("docs/easyblocks.md shows how to write it as a plugin");
+            }
+            if (!is_plugin_file(file)) throw Error::input("a plugin is a .so or a .cpp file", {file});
+            if (!contains(plugins, file)) plugins.push_back(file);
+        }
+    }
+    return plugins;
+}
+
+void Registry::load(const std::string& file, bool from_site, const CompileOptions& options) {
+    const Library& library =
+        libraries.emplace_back(file.ends_with(".so") ? file : compiled_plugin(file, options), file);
+    const auto refuse = [](const Value&) -> Value {
+        throw Error::failure("a manifest cannot ask the engine anything");
+    };
+    const Value manifest = library.call(Dict{{"message", "manifest"}, {"protocol", protocol}}, refuse, "the manifest");
+    if (manifest["protocol"].integer_or(protocol) > protocol) {
+        throw Error::input("this plugin needs a newer release of Blocksmith", {file});
+    }
+    if (!manifest["easyblocks"].truthy() && !manifest["hooks"].truthy()) {
+        throw Error::input("this plugin declares no easyblock and no hook", {file})
+            .with_suggestion("declare them in BLOCKSMITH_PLUGIN(plugin) { ... }");
+    }
+    catalog.add(manifest, file, from_site, libraries.size() - 1);
+    std::size_t index = 0;
+    for (const Value& hook : manifest["hooks"].items())
+        hooks.push_back({hook["name"].as_text(), libraries.size() - 1, index++});
+}
+
+}  // namespace blocksmith::plugins

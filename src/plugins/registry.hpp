@@ -1,0 +1,29 @@
+#pragma once
+
+#include "plugins/catalog.hpp"
+#include "plugins/compile.hpp"
+#include "plugins/library.hpp"
+
+namespace blocksmith::plugins {
+
+struct Hook {
+    std::string name;
+    std::size_t library = 0;
+    std::size_t index = 0;
+};
+
+/// The loaded plugins. Only a worker has one.
+struct Registry {
+    std::vector<Library> libraries;
+    Catalog catalog;
+    std::vector<Hook> hooks;
+
+    /// A .so, or a C++ file that is compiled first. Throws an input error.
+    void load(const std::string& file, bool from_site, const CompileOptions& options);
+};
+
+bool is_plugin_file(std::string_view path);
+/// The plugins that files, folders and shell patterns name. Throws an input error for one that names none.
+Strings find_plugins(const Strings& places);
+
+}  // namespace blocksmith::plugins

@@ -1,0 +1,34 @@
+#include "store/place.hpp"
+
+#include "system/files.hpp"
+
+#include <unistd.h>
+
+namespace blocksmith::store {
+
+std::string Place::record_dir() const {
+    return join_path(install_dir, ".blocksmith");
+}
+
+std::string Place::state_stem() const {
+    return join_path(state_dir(software_path), replace_all(install_dir.substr(software_path.size() + 1), "/", "@"));
+}
+
+Place place_of(const Settings& settings, const std::string& install_subdir, const std::string& module,
+               const std::string& module_class) {
+    const bool has_link = !module_class.empty() && module_class != "all";
+    return {settings.software_path(), join_path(settings.software_path(), install_subdir),
+            join_path(settings.all_modules_path(), module + ".lua"),
+            has_link ? join_path(join_path(settings.modules_path(), module_class), module + ".lua") : ""};
+}
+
+std::string state_dir(const std::string& software_path) {
+    return join_path(software_path, ".blocksmith");
+}
+
+void prune_empty(std::string folder, const std::string& top) {
+    while (folder != top && is_within(folder, top) && (rmdir(folder.c_str()) == 0 || errno == ENOENT))
+        folder = parent_path(folder);
+}
+
+}  // namespace blocksmith::store
