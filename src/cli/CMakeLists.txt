@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 blocksmith_layer(cli
   USES
-    plan
+    schedule
     settings
     host
   LIBRARIES

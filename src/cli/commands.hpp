@@ -5,8 +5,13 @@
 namespace blocksmith::cli {
 
 // One file each. main.cpp lists them.
+CommandSpec check_command();
 CommandSpec config_command();
 CommandSpec convert_command();
+CommandSpec easyblocks_command();
+CommandSpec explain_command();
+CommandSpec install_command();
+CommandSpec worker_command();
 CommandSpec host_command();
 CommandSpec plan_command();
 CommandSpec search_command();

@@ -11,11 +11,16 @@ namespace {
 std::vector<CommandSpec> all_commands() {
     // clang-format off
     return {
+        install_command(),
+        explain_command(),
+        check_command(),
         plan_command(),
         show_command(),
         search_command(),
         convert_command(),
+        easyblocks_command(),
         config_command(),
+        worker_command(),
         host_command(),
     };
     // clang-format on

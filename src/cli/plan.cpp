@@ -30,7 +30,7 @@ ExitStatus run(const Invocation& invocation) {
     if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
 
     const resolve::Resolver resolver(resolve_options(invocation));
-    const plan::Options options = plan::options_from(invocation.settings, plan::Options::Purpose::list);
+    const plan::Options options = plan_options(invocation, plan::Options::Purpose::list);
     const plan::Plan plan = plan::make_plan(resolver, invocation.operands, options);
     tell(plan.findings);
     if (json) {

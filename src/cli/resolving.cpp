@@ -1,6 +1,7 @@
 #include "cli/resolving.hpp"
 
-#include "host/host.hpp"
+#include "build/changes.hpp"
+#include "cli/output.hpp"
 
 namespace blocksmith::cli {
 
@@ -10,6 +11,37 @@ resolve::Options resolve_options(const Invocation& invocation) {
         profile.empty() ? "" : host::load_profile(profile, invocation.installation.data("configs")).cpu.arch;
     return resolve::options_from(invocation.settings, invocation.installation, invocation.environment,
                                  invocation.operands, arch);
+}
+
+plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose) {
+    plan::Options options = plan::options_from(invocation.settings, purpose);
+    options.changes = [&](const resolve::Package& package) {
+        return build::changes_since_install(package, invocation.settings);
+    };
+    return options;
+}
+
+host::Host this_node(const Invocation& invocation) {
+    return host::detect({invocation.environment, invocation.installation.data("configs")});
+}
+
+host::Host target_host(const Invocation& invocation) {
+    const std::string profile = invocation.settings.text("host");
+    return profile.empty() ? this_node(invocation)
+                           : host::load_profile(profile, invocation.installation.data("configs"));
+}
+
+schedule::Workplace workplace_of(const Invocation& invocation) {
+    return {invocation.settings, invocation.installation, invocation.environment};
+}
+
+build::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
+                   const host::Host& host) {
+    return {package, invocation.settings, host, host, resolver.options().recipe_paths};
+}
+
+void relay(const Value& event) {
+    if (event["event"] == "say") tell(event["text"].as_text());
 }
 
 }  // namespace blocksmith::cli

@@ -8,6 +8,7 @@ using enum SettingSpec::Kind;
 // clang-format off
 constexpr SettingSpec specs[] = {
     {"json", flag, "", "Output", "Print the result as JSON"},
+    {"report", repeated, "", "Output", "Write a test report to this file: .json, .md or .xml (JUnit)"},
 
     {"prefix", path, "~/.local/easybuild", "Places", "Holds software/, modules/all/, sources/ and build/"},
     {"installpath", path, "", "Places", "Holds software/ and modules/, in place of the prefix"},
@@ -16,6 +17,8 @@ constexpr SettingSpec specs[] = {
     {"robot-paths", paths, "", "Places", "Where recipes are looked for"},
     {"toolchain-paths", paths, "", "Places", "Folders with further toolchain definitions"},
     {"include-easyblocks", paths, "", "Places", "Site plugins: .so or .cpp files, folders or patterns"},
+    {"hooks", paths, "", "Places", "Site rules and hooks: files and folders, stacked over the shipped ones"},
+    {"disable-rules", list, "", "Places", "Ids of rules to switch off"},
 
     {"robot", flag, "", "Dependencies", "Install missing dependencies too; --robot=PATH adds to the robot path", 'r'},
     {"filter-deps", list, "", "Dependencies", "Dependencies that the system provides: NAME or NAME=VERSION-RANGE"},
@@ -34,6 +37,12 @@ constexpr SettingSpec specs[] = {
 
     {"rebuild", flag, "", "Building", "Build the named recipes even if they are installed"},
     {"ignore-checksums", flag, "", "Building", "Warn about a wrong checksum and go on"},
+    {"keep-going", flag, "", "Building", "After a failure, build what does not depend on it"},
+    {"private-rebuild", flag, "true", "Building", "Rebuild in a mount namespace, so that the old install stays usable"},
+    {"ignore-osdeps", flag, "", "Building", "Do not look for the system packages that recipes name"},
+    {"force-download", flag, "", "Building", "Download sources again although they are on the source path"},
+    {"http-header-fields-urlpat", repeated, "", "Building", "A header for downloads: URL-PATTERN::Name: value, or a file of such"},
+    {"source-mirrors", list, "", "Building", "URLs laid out like a source path, tried after a recipe's own"},
     {"waive", list, "", "Building", "Ids of findings that are to be notes, not errors or warnings"},
     {"keep-env", list, "", "Building", "Variables to pass into the clean build environment; * is a wildcard"},
     {"rpath", flag, "true", "Building", "Link with RPATH, so that programs find their libraries without modules"},
@@ -49,6 +58,8 @@ constexpr SettingSpec specs[] = {
     {"rpath-override-dirs", paths, "", "Compilers", "Folders that come first in every RPATH"},
 
     {"skip-test-step", flag, "", "Tests", "Run no test suite; each is reported as not run"},
+    {"retry-failed-tests", flag, "", "Tests", "Run failed tests again alone, to tell broken from flaky or starved"},
+    {"run-excluded-tests", flag, "", "Tests", "Run excluded tests too, without failing, and say which rules are not needed"},
 };
 // clang-format on
 

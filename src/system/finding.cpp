@@ -12,6 +12,13 @@ const char* to_text(Severity severity) {
     return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
 }
 
+Finding with_waivers(Finding finding, const Strings& waived) {
+    if (finding.severity == Severity::note || std::count(waived.begin(), waived.end(), finding.id) == 0) return finding;
+    finding.severity = Severity::note;
+    finding.message += " (waived)";
+    return finding;
+}
+
 bool has_error(const Findings& findings) {
     return std::any_of(findings.begin(), findings.end(), [](const auto& f) { return f.severity == Severity::error; });
 }

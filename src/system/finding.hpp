@@ -19,6 +19,8 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 const char* to_text(Severity severity);
+/// A note if its id is among `waived`.
+Finding with_waivers(Finding finding, const Strings& waived);
 bool has_error(const Findings& findings);
 Value to_value(const Finding& finding);
 Finding finding_from_value(const Value& value);

@@ -1,0 +1,1 @@
+blocksmith_layer(build USES host plugins store lmod resolve sources suites toolchain)

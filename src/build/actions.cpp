@@ -1,0 +1,123 @@
+#include "build/actions.hpp"
+
+#include "system/error.hpp"
+
+#include <blocksmith/json.hpp>
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::build {
+namespace {
+
+struct Kind {
+    std::string_view name;
+    std::string_view step;      ///< the only step that takes it; empty for every step that acts
+    std::string_view required;  ///< fields that must be text
+    std::string_view wording;   ///< {field} is filled in
+};
+
+// clang-format off
+constexpr Kind kinds[] = {
+    {"run",                  "",            "command",                  "{command}"},
+    {"test",                 "",            "command suite runner",     "{command}"},
+    {"copy",                 "",            "from to",                  "copy {from} to {to}"},
+    {"move",                 "",            "from to",                  "move {from} to {to}"},
+    {"remove",               "",            "path",                     "remove {path}"},
+    {"make_directory",       "",            "path",                     "create {path}"},
+    {"symlink",              "",            "path target",              "link {path} to {target}"},
+    {"make_executable",      "",            "path",                     "make {path} executable"},
+    {"write",                "",            "path text",                "write {path}"},
+    {"edit",                 "",            "path pattern replacement", "in {path}, replace {pattern} by {replacement}"},
+    {"fix_shebang",          "",            "path pattern language",    "make {pattern} in {path} start with #!/usr/bin/env {language}"},
+    {"fetch",                "fetch",       "name",                     "fetch {name}"},
+    {"extract",              "",            "path to",                  "unpack {path} in {to}"},
+    {"patch",                "",            "path to",                  "apply {path} in {to}"},
+    {"change_directory",     "",            "path",                     "go to {path}"},
+    {"set_variable",         "",            "name value",               "set {name}={value}"},
+    {"unset_variable",       "",            "name",                     "unset {name}"},
+    {"prepend_variable",     "",            "name value",               "put {value} first in {name}"},
+    {"say",                  "",            "text",                     "say: {text}"},
+    {"load_modules",         "",            "",                         "load {modules}"},
+    {"wrap_compilers",       "prepare",     "path",                     "write RPATH wrappers for {commands} to {path}"},
+    {"create_install_dir",   "",            "path",                     "start with an empty {path}"},
+    {"expect_file",          "sanitycheck", "",                         "expect the file {any}"},
+    {"expect_directory",     "sanitycheck", "",                         "expect files in {any}"},
+    {"probe",                "probes",      "name command",             "{command}"},
+    {"set_parameter",        "amend",       "name",                     "set the parameter {name} to {value}"},
+    {"set_template",         "amend",       "name value",               "let %({name})s be {value}"},
+    {"add_source",           "amend",       "",                         "add the source {value}"},
+    {"add_patch",            "amend",       "",                         "add the patch {value}"},
+    {"add_iteration",        "amend",       "",                         "add an iteration with {parameters}"},
+    {"add_component",        "amend",       "name",                     "add the component {name} {version}"},
+    {"add_extension",        "amend",       "name",                     "add the extension {name} {version}"},
+    {"module_variable",      "module",      "name value",               "set {name}={value}"},
+    {"module_path",          "module",      "name pattern",             "add {pattern} to {name}"},
+    {"module_help",          "module",      "title text",               "add the help section {title}"},
+    {"module_message",       "module",      "text",                     "say on loading: {text}"},
+    {"module_lua",           "module",      "text",                     "add Lua"},
+    {"module_thread_limits", "module",      "",                         "limit threads on loading"},
+};
+// clang-format on
+
+const Kind* find_kind(std::string_view name) {
+    for (const Kind& kind : kinds) {
+        if (kind.name == name) return &kind;
+    }
+    return nullptr;
+}
+
+std::string field_text(const Value& action, const std::string& field) {
+    const Value& value = action[field];
+    if (field == "from" && action["pattern"].is_text()) return join_path(value.as_text(), action["pattern"].as_text());
+    if (!value.is_list()) return value.is_none() ? "" : to_display(value);
+    Strings texts;
+    for (const Value& item : value.as_list()) texts.push_back(to_display(item));
+    return join(texts, field == "any" ? " or " : ", ");
+}
+
+}  // namespace
+
+Value make_action(std::string_view kind, const Dict& fields) {
+    Dict action{{"kind", kind}};
+    action.update(fields);
+    return action;
+}
+
+void check_action(const Value& action, const std::string& step) {
+    const std::string& name = action["kind"].as_text();
+    const auto wrong = [&](const std::string& problem) {
+        return Error::failure(action["by"].text_or("an easyblock") + " returned an action of kind '" + name +
+                              "' in the step " + step + ", " + problem);
+    };
+    const Kind* kind = find_kind(name);
+    if (!kind) throw wrong("which this release of Blocksmith does not know");
+    const bool only_declares = step == "amend" || step == "check" || step == "module";
+    if (kind->step.empty() ? only_declares : kind->step != step) {
+        throw wrong(kind->step.empty() ? "which changes nothing" : "but it belongs in " + std::string(kind->step));
+    }
+    for (const std::string& field : split_words(kind->required)) {
+        if (!action[field].is_text()) throw wrong("without text in '" + field + "'");
+    }
+}
+
+void resolve_paths(Value& action, const std::string& working_dir) {
+    for (const char* field : {"path", "from", "to", "directory"}) {
+        if (action[field].is_text()) action.set(field, join_path(working_dir, action[field].as_text()));
+    }
+    if (action["command"].is_text() && action["directory"].is_none()) action.set("directory", working_dir);
+}
+
+std::string describe_action(const Value& action) {
+    const Kind* kind = find_kind(action["kind"].as_text());
+    if (!kind) return to_json(action);
+    std::string text;
+    for (std::string_view rest = kind->wording; !rest.empty();) {
+        const std::size_t open = rest.find('{'), close = rest.find('}');
+        text += rest.substr(0, open);
+        if (open == std::string_view::npos) break;
+        text += field_text(action, std::string(rest.substr(open + 1, close - open - 1)));
+        rest.remove_prefix(close + 1);
+    }
+    return text;
+}
+
+}  // namespace blocksmith::build

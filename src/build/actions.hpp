@@ -1,0 +1,19 @@
+#pragma once
+
+#include <blocksmith/value.hpp>
+
+namespace blocksmith::build {
+
+/// {kind, fields...}
+Value make_action(std::string_view kind, const Dict& fields = {});
+
+/// Throws Error, naming the author, for an unknown kind, a missing field, or a kind that this step cannot take.
+void check_action(const Value& action, const std::string& step);
+
+/// Makes the action's paths absolute.
+void resolve_paths(Value& action, const std::string& working_dir);
+
+/// One line for people: "copy a to b". A command is given as it is.
+std::string describe_action(const Value& action);
+
+}  // namespace blocksmith::build

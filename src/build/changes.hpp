@@ -1,0 +1,14 @@
+#pragma once
+
+#include "resolve/package.hpp"
+#include "settings/settings.hpp"
+
+namespace blocksmith::build {
+
+/// Digests of what an install was made from, for its record.
+Value inputs_of(const resolve::Package& package);
+
+/// What differs between the package and the record of its install. Nothing for an install without a record.
+Strings changes_since_install(const resolve::Package& package, const Settings& settings);
+
+}  // namespace blocksmith::build

@@ -1,0 +1,164 @@
+#include "build/hooks.hpp"
+
+#include "build/actions.hpp"
+#include "build/queries.hpp"
+#include "build/shell_templates.hpp"
+#include "system/process.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::build {
+namespace {
+
+constexpr std::size_t max_hook_output = std::size_t{16} << 20;
+
+List::iterator find_action(List& actions, const Value& id) {
+    return std::find_if(actions.begin(), actions.end(), [&](const Value& action) { return action["id"] == id; });
+}
+
+void make_ids_unique(List& actions) {
+    std::set<std::string> taken;
+    for (Value& action : actions) {
+        const std::string wanted = action["id"].as_text();
+        std::string id = wanted;
+        for (int number = 2; !taken.insert(id).second; ++number) id = wanted + "." + std::to_string(number);
+        if (id != wanted) action.set("id", id);
+    }
+}
+
+void take_edits(Unit& unit, List& actions, List edited, const std::string& author) {
+    for (Value& action : edited) {
+        const auto before = find_action(actions, action["id"]);
+        if (before == actions.end() || *before == action) continue;
+        Value editors = (*before)["edited_by"];
+        editors.push(author);
+        action.set("edited_by", editors);
+    }
+    for (const Value& action : actions) {
+        if (find_action(edited, action["id"]) != edited.end()) continue;
+        unit.session.journal.decide(unit.session.step + ": " + describe_action(action), "removed",
+                                    "a hook removed this action", "", author);
+    }
+    plugins::sign(edited, author);
+    make_ids_unique(edited);
+    actions = std::move(edited);
+}
+
+void apply_edit(const Value& edit, List& actions) {
+    const auto at = [&](const char* key) {
+        const auto found = find_action(actions, edit[key]);
+        if (found == actions.end()) throw Error::failure("no action has the id " + to_json(edit[key]));
+        return found;
+    };
+    const auto has_keys = [&](const Strings& keys) {
+        return edit.as_dict().size() == keys.size() &&
+               std::all_of(keys.begin(), keys.end(), [&](const auto& key) { return edit.as_dict().contains(key); });
+    };
+    if (has_keys({"change", "set"})) {
+        Value& action = *at("change");
+        Dict variables = action["env"].entries();
+        variables.update(edit["set"]["env"].entries());
+        action.as_dict().update(edit["set"].as_dict());
+        if (!variables.empty()) action.set("env", variables);
+    } else if (has_keys({"remove"})) {
+        actions.erase(at("remove"));
+    } else if (has_keys({"add", "before"})) {
+        actions.insert(at("before"), edit["add"]);
+    } else if (has_keys({"add", "after"})) {
+        actions.insert(at("after") + 1, edit["add"]);
+    } else if (has_keys({"add"})) {
+        actions.push_back(edit["add"]);
+    } else {
+        throw Error::failure("an edit is {change, set}, {remove} or {add, before or after}, not " + to_json(edit));
+    }
+}
+
+Value ask_script(Unit& unit, const Value& script, const List& actions) {
+    const Session& session = unit.session;
+    const Value input = Dict{{"format", 1},
+                             {"step", session.step},
+                             {"unit", describe_unit(unit)},
+                             {"parameters", recipe::expand(unit.parameters, unit.templates)},
+                             {"dependencies", session.dependencies()},
+                             {"toolchain", unit.answer(Dict{{"ask", "toolchain"}}, "")["value"]},
+                             {"host", to_value(session.job.host)},
+                             {"actions", actions}};
+    const Command command{{"/bin/bash", "-c", script["command"].as_text()},
+                          session.clean,
+                          script["directory"].text_or(),
+                          to_json(input) + "\n",
+                          script["time_limit_seconds"].as_real()};
+    const Captured result = capture_command(command, max_hook_output);
+    if (!result.exit.ok())
+        throw Error::failure("it " + result.exit.describe())
+            .with_context(std::string(trim(result.errors.substr(0, 4096))));
+    if (result.truncated)
+        throw Error::failure("it printed more than " + std::to_string(max_hook_output >> 20) + " MiB");
+    return trim(result.output).empty() ? Dict() : parse_json(result.output);
+}
+
+void run_script(Unit& unit, const Value& effect, List& actions) {
+    const std::string author = "hook " + effect["rule"].as_text();
+    auto failure = catch_error([&] {
+        const Value reply = ask_script(unit, effect["script"], actions);
+        for (const std::string& key : reply.as_dict().keys()) {
+            if (key != "edits" && key != "findings")
+                throw Error::failure("its reply may have edits and findings, not '" + key + "'");
+        }
+        List edited = actions;
+        for (const Value& edit : reply["edits"].items()) apply_edit(edit, edited);
+        take_edits(unit, actions, std::move(edited), author);
+        for (const Value& item : reply["findings"].items()) {
+            const Finding finding = finding_from_value(item);
+            unit.report(finding.severity, finding.id.empty() ? effect["rule"].as_text() : finding.id, finding.message);
+        }
+    });
+    if (!failure) return;
+    failure->message = "the script " + author + " failed in the step " + unit.session.step + ": " + failure->message;
+    throw Error(*failure);
+}
+
+}  // namespace
+
+void apply_hooks(Unit& unit, List& actions) {
+    plugins::sign(actions, "engine");
+    make_ids_unique(actions);
+    const Session& session = unit.session;
+    for (const Value* effect : unit.effects()) {
+        if (contains((*effect)["script"]["steps"].texts(), session.step)) run_script(unit, *effect, actions);
+    }
+    const plugins::Registry& registry = session.resources.registry();
+    for (const plugins::Hook& hook : registry.hooks) {
+        const std::string author = "hook " + hook.name;
+        const Value message = Dict{{"message", "hook"},
+                                   {"index", hook.index},
+                                   {"hook", hook.name},
+                                   {"name", session.step},
+                                   {"actions", actions}};
+        const Value reply = registry.libraries[hook.library].call(
+            message, [&](const Value& query) { return unit.chain.answer(query, author); }, author);
+        if (reply["again"].truthy())
+            throw Error::failure(author + " asked to be called again, which only an easyblock can");
+        take_edits(unit, actions, reply["actions"].items(), author);
+    }
+}
+
+void add_rule_commands(Unit& unit, List& actions) {
+    if (unit.kind == Unit::Kind::component) return;
+    List before;
+    for (const Value* effect : unit.session.effects(unit.parent ? unit.name : "")) {
+        for (const std::string when : {"before", "after"}) {
+            for (const std::string& command : (*effect)[when][unit.session.step].texts()) {
+                (when == "before" ? before : actions)
+                    .push_back(make_action("run", {{"command", unit.expand(with_quoted_paths(command, unit.templates))},
+                                                   {"why", (*effect)["why"]},
+                                                   {"by", "rule " + (*effect)["rule"].as_text()}}));
+            }
+        }
+    }
+    actions.insert(actions.begin(), before.begin(), before.end());
+}
+
+}  // namespace blocksmith::build

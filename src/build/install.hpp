@@ -1,0 +1,15 @@
+#pragma once
+
+#include "build/job.hpp"
+#include "build/resources.hpp"
+
+namespace blocksmith::build {
+
+/// Builds and installs one package in this process, which must have no threads. A failure is part of the result:
+/// {status: "success" | "failed" | "present", tests, probes, error?, step?, log, seconds}.
+Value install_package(const Job& job, const Resources& resources, const Notify& notify);
+
+/// What install_package() would do, in the shape of `explain --json`; with `error` if it cannot be planned.
+Value explain_package(const Job& job, const Resources& resources, const Notify& notify);
+
+}  // namespace blocksmith::build

@@ -1,0 +1,46 @@
+#include "build/resources.hpp"
+
+#include "document/toml.hpp"
+#include "system/files.hpp"
+
+namespace blocksmith::build {
+namespace {
+
+// --hooks also names rules, which the main process reads.
+Strings hook_plugins(const Settings& settings) {
+    Strings files;
+    for (const std::string& place : settings.list("hooks")) {
+        for (const std::string& file : is_directory(place) ? glob_paths(place, "*") : Strings{place}) {
+            if (plugins::is_plugin_file(file)) files.push_back(file);
+        }
+    }
+    return files;
+}
+
+}  // namespace
+
+Resources::Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify)
+    : installation_(std::move(installation)), environment_(std::move(environment)) {
+    const plugins::CompileOptions compile{installation_.data("sdk"), environment_, [&](const std::string& text) {
+                                              notify(Dict{{"event", "say"}, {"text", text}});
+                                          }};
+    for (const std::string& file : glob_paths(installation_.plugins(), "*.so")) registry_.load(file, false, compile);
+    Strings site = settings.list("include-easyblocks");
+    for (const std::string& file : hook_plugins(settings)) site.push_back(file);
+    for (const std::string& file : plugins::find_plugins(site)) {
+        notify(Dict{{"event", "at"}, {"place", "loading the plugin " + file}});
+        registry_.load(file, true, compile);
+    }
+
+    Strings folders = settings.list("toolchain-paths");
+    folders.push_back(installation_.data("configs/toolchains"));
+    definitions_ = toolchain::Definitions::load(folders);
+    parts_ = toolchain::Parts::load(folders, definitions_);
+}
+
+const Value& Resources::data(const std::string& name) const {
+    if (!data_.contains(name)) data_[name] = to_value(read_toml(join_path(installation_.data("configs"), name)).root);
+    return data_[name];
+}
+
+}  // namespace blocksmith::build

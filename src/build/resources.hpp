@@ -1,0 +1,36 @@
+#pragma once
+
+#include "plugins/registry.hpp"
+#include "settings/installation.hpp"
+#include "settings/settings.hpp"
+#include "toolchain/parts.hpp"
+
+namespace blocksmith::build {
+
+using Notify = std::function<void(const Value& event)>;
+
+/// What a worker loads once, and uses for every package.
+class Resources {
+public:
+    /// Loads our plugins, the site's easyblocks and its C++ hooks. Throws an input error.
+    Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify);
+
+    const Installation& installation() const { return installation_; }
+    /// The user's environment, which no build sees as it is.
+    const Environment& environment() const { return environment_; }
+    const plugins::Registry& registry() const { return registry_; }
+    const toolchain::Definitions& definitions() const { return definitions_; }
+    const toolchain::Parts& parts() const { return parts_; }
+    /// A TOML file under configs/.
+    const Value& data(const std::string& name) const;
+
+private:
+    Installation installation_;
+    Environment environment_;
+    plugins::Registry registry_;
+    toolchain::Definitions definitions_;
+    toolchain::Parts parts_;
+    mutable std::map<std::string, Value> data_;
+};
+
+}  // namespace blocksmith::build

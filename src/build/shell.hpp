@@ -1,0 +1,39 @@
+#pragma once
+
+#include "build/executor.hpp"
+#include "build/layout.hpp"
+#include "build/resources.hpp"
+#include "system/process.hpp"
+#include "system/secrets.hpp"
+
+namespace blocksmith::build {
+
+/// Runs a build's commands, and keeps its log. Output goes to the log as it comes, with secrets blanked.
+class Shell {
+public:
+    Shell(const Layout& layout, const Resources& resources);
+
+    struct Result {
+        Exit exit;
+        std::string output;  ///< its end
+    };
+
+    void log(const std::string& line);
+    /// `action` gives the folder and the input.
+    Result run(const std::string& command, const Value& action, const Environment& environment);
+    /// `message`, with what an expert needs of the last command: its text and folder, the lines of the log that matter,
+    /// what a known failure means, and a script that reopens it.
+    Error failure(const std::string& message, const Value& action, const Environment& environment) const;
+
+private:
+    std::string write_reopen_script(const Value& action, const Environment& environment) const;
+
+    const Layout& layout_;
+    const Resources& resources_;
+    Redactor redactor_;
+    Descriptor log_;
+    std::int64_t last_output_start_ = 0;
+    std::string path_hint_;
+};
+
+}  // namespace blocksmith::build

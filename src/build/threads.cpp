@@ -1,0 +1,85 @@
+#include "build/threads.hpp"
+
+#include "lmod/modulefile.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace blocksmith::build {
+namespace {
+
+// Of several such options, make takes the last. Without a number, -j means no limit.
+std::optional<std::int64_t> jobs_in(const std::string& command, int budget) {
+    static const Pattern option(
+        R"((?:^|\s)(?:-j\s*(\d{0,6})|(?:--jobs|--parallel|--local_test_jobs|--numprocesses|-np)[= ]\s*(\d{1,6}))(?=\s|$)|\b(?:pytest|mpirun|mpiexec|srun)\b[^;&|]*?\s-n\s*(\d{1,6}|auto)\b)");
+    const std::vector<Match> matches = option.search_all(command);
+    if (matches.empty()) return std::nullopt;
+    return parse_integer(matches.back()[1] + matches.back()[2] + matches.back()[3]).value_or(budget);
+}
+
+}  // namespace
+
+void settle_parallel(Unit& unit) {
+    Session& session = unit.session;
+    const int given = session.job.settings.count("parallel");
+    std::int64_t jobs = unit.parent ? unit.parent->parallel : given > 0 ? given : session.job.node.cores;
+    std::string why = given > 0 ? "--parallel" : "the usable cores of " + session.job.node.name, by = "engine";
+    const auto cap = [&](std::int64_t most, const std::string& reason, const std::string& author) {
+        if (most >= jobs) return;
+        jobs = std::max<std::int64_t>(most, 1);
+        why = reason;
+        by = author;
+    };
+    const auto cap_by_memory = [&](std::int64_t per_job, const std::string& reason, const std::string& author) {
+        const std::int64_t memory = session.job.node.memory_mib;
+        if (per_job > 0 && memory > 0)
+            cap(memory / per_job, fmt::format("{} MiB of memory at {} MiB a job{}", memory, per_job, reason), author);
+    };
+
+    cap(unit.parameter("maxparallel").integer_or(jobs), "maxparallel", "recipe");
+    cap_by_memory(unit.parameter("memory_per_job_mib").integer_or(0), "", "recipe");
+    for (const Value* effect : unit.effects()) {
+        const std::string author = "rule " + (*effect)["rule"].as_text();
+        cap((*effect)["max_parallel"].integer_or(jobs), (*effect)["why"].text_or(), author);
+        cap_by_memory((*effect)["memory_per_job_mib"].integer_or(0), ": " + (*effect)["why"].text_or(), author);
+    }
+    // Only what the recipe or a rule states overrides --parallel; this is a guess.
+    if (given == 0)
+        cap_by_memory(session.resources.data("threads.toml")["memory_per_job_mib"].as_integer(), "", "engine");
+    unit.parallel = static_cast<int>(jobs);
+    if (!unit.parent || unit.parallel != unit.parent->parallel) session.journal.decide("parallel", jobs, why, "", by);
+}
+
+Dict thread_variables(Unit& unit, const Value& action) {
+    const std::int64_t written = jobs_in(action["command"].as_text(), unit.parallel).value_or(1);
+    const std::int64_t jobs = std::max({written, action["jobs"].integer_or(1), std::int64_t{1}});
+    if (written > unit.parallel) {
+        unit.report(
+            Severity::warning, "oversubscribed",
+            fmt::format(
+                "a command of the step {} asks for {} jobs, but the budget is {}; %(parallel)s gives the budget",
+                unit.session.step, written, unit.parallel));
+    }
+    const Value& pools = unit.session.resources.data("threads.toml");
+    Dict variables;
+    for (const std::string& name : pools["pools"].texts())
+        variables.append(name, std::to_string(std::max<std::int64_t>(unit.parallel / jobs, 1)));
+    for (const std::string& name : pools["pools_of_pools"].texts()) variables.append(name, "1");
+    return variables;
+}
+
+std::string thread_limits_lua(const Resources& resources, std::int64_t fixed) {
+    const auto lua_list = [&](const char* key) {
+        Strings names = resources.data("threads.toml")[key].texts();
+        for (std::string& name : names) name = lmod::lua_quote(name);
+        return "{" + join(names, ", ") + "}";
+    };
+    return fmt::format("do\nlocal fixed_limit = {}\nlocal pools = {}\nlocal pools_of_pools = {}\n{}end\n",
+                       fixed > 0 ? std::to_string(fixed) : "nil", lua_list("pools"), lua_list("pools_of_pools"),
+                       read_file(resources.installation().data("modules/thread_limits.lua")));
+}
+
+}  // namespace blocksmith::build

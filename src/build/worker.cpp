@@ -1,0 +1,58 @@
+#include "build/worker.hpp"
+
+#include "build/install.hpp"
+#include "system/process.hpp"
+#include "system/secrets.hpp"
+#include "system/signals.hpp"
+
+#include <blocksmith/json.hpp>
+
+namespace blocksmith::build {
+namespace {
+
+Value catalog_of(const Resources& resources) {
+    List blocks, hooks;
+    for (const plugins::Block& block : resources.registry().catalog.blocks()) blocks.push_back(to_value(block));
+    for (const plugins::Hook& hook : resources.registry().hooks) {
+        hooks.emplace_back(
+            Dict{{"name", hook.name}, {"plugin", resources.registry().libraries[hook.library].origin()}});
+    }
+    return Dict{{"easyblocks", blocks}, {"hooks", hooks}};
+}
+
+Value answer(const Value& request, const Resources& resources, const Notify& notify) {
+    if (request["request"] == "catalog") return catalog_of(resources);
+    const Job job = job_from_value(request["job"]);
+    if (request["request"] == "install") return install_package(job, resources, notify);
+    Value plan = explain_package(job, resources, notify);
+    if (request["request"] == "check")
+        plan = Dict{{"findings", plan["findings"]}, {"error", plan["error"]}, {"easyblocks", plan["easyblocks"]}};
+    return Redactor(resources.environment()).redact(plan);
+}
+
+}  // namespace
+
+void serve(const Installation& installation, const Environment& environment) {
+    ParentLink parent;
+    catch_interruptions();
+    adopt_orphans();
+    const Redactor redactor(environment);
+    const Notify notify = [&](const Value& event) { parent.send(to_json(redactor.redact(event))); };
+    std::optional<Resources> resources;
+    while (const auto line = parent.receive()) {
+        Dict reply{{"event", "reply"}};
+        const auto failure = catch_error([&] {
+            const Value request = parse_json(*line);
+            if (!resources) {
+                const Value& settings = request["job"].is_none() ? request["settings"] : request["job"]["settings"];
+                resources.emplace(Settings::from_value(settings), installation, environment, notify);
+            }
+            reply.append("value", answer(request, *resources, notify));
+        });
+        if (failure) reply.append("error", redactor.redact(to_value(*failure)));
+        if (!parent.send(to_json(std::move(reply))) || interruption() != 0) break;
+    }
+    end_descendants();
+}
+
+}  // namespace blocksmith::build

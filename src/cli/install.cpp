@@ -1,0 +1,90 @@
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "cli/resolving.hpp"
+#include "store/transaction.hpp"
+#include "system/signals.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::cli {
+namespace {
+
+void print_build(const report::Build& build) {
+    const std::string remark =
+        build.status == report::Status::failed ? (build.step.empty() ? "" : "in the step " + build.step) : build.why;
+    const char* verdict = build.status == report::Status::success ? "installed" : to_text(build.status);
+    print_line(join_words({verdict, build.module, remark.empty() ? "" : "(" + remark + ")"}));
+    if (const std::string tests = suites::summary_line(build.tests); !tests.empty()) print_line("  tests: " + tests);
+    for (const std::string& line : suites::detail_lines(build.tests)) print_line("    " + line);
+    for (const Value& probe : build.probes) {
+        print_line("  probe " + probe["name"].as_text() + ": " + probe["status"].as_text() +
+                   (probe["detail"].truthy() ? " (" + probe["detail"].as_text() + ")" : ""));
+    }
+}
+
+void add_installed(const plan::Plan& plan, report::Report& report) {
+    for (const plan::Node& node : plan.nodes) {
+        if (!node.requested || node.build) continue;
+        const std::string why =
+            node.changes.empty() ? "already installed"
+                                 : "already installed, but " + join(node.changes, ", ") + "; --rebuild builds it again";
+        report.builds.push_back(
+            {.module = node.module, .file = node.package ? node.package->recipe.file : "", .why = why});
+    }
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const Settings& settings = invocation.settings;
+    for (const std::string& file : settings.list("report")) report::check_report_file(file);
+    catch_interruptions();
+    adopt_orphans();
+    for (const std::string& folder : store::recover_all(settings.software_path()))
+        tell("cleared up after an unfinished install of " + folder);
+
+    const resolve::Resolver resolver(resolve_options(invocation));
+    const plan::Plan plan =
+        plan::make_plan(resolver, invocation.operands, plan_options(invocation, plan::Options::Purpose::install));
+    tell(plan.findings);
+    report::Report report{target_host(invocation), {}};
+    const host::Host node = settings.flag("host") ? this_node(invocation) : report.host;
+    const auto make_job = [&](const resolve::Package& package) {
+        build::Job job = job_for(package, invocation, resolver, report.host);
+        job.node = node;
+        return job;
+    };
+    {
+        Progress progress(
+            std::count_if(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& each) { return each.build; }),
+            invocation.environment);
+        report.builds = schedule::install_plan(plan, workplace_of(invocation), make_job, progress);
+    }
+    const bool succeeded = std::all_of(report.builds.begin(), report.builds.end(),
+                                       [](const auto& build) { return build.status == report::Status::success; });
+    add_installed(plan, report);
+
+    if (settings.flag("json")) {
+        print_json(to_value(report));
+    } else {
+        for (const report::Build& build : report.builds) print_build(build);
+    }
+    for (const std::string& file : settings.list("report")) report::write_report(report, file);
+    return succeeded ? ExitStatus::done : ExitStatus::failed;
+}
+
+}  // namespace
+
+CommandSpec install_command() {
+    return {
+        "install",
+        "RECIPE...",
+        "Build, test and install packages, and write their modules",
+        "A RECIPE is a .toml or .eb file: a path, or a file name on the robot path. All recipes are checked before\n"
+        "anything is built. A module appears only once its sanity check has passed.\n\n"
+        "  blocksmith install hello-1.0.toml --prefix ~/apps\n"
+        "  blocksmith install HPL-2.3-foss-2023a.eb --robot=easyconfigs --report hpl.json",
+        {},
+        run};
+}
+
+}  // namespace blocksmith::cli

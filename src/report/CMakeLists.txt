@@ -1,0 +1,1 @@
+blocksmith_layer(report USES host suites)

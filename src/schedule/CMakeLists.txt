@@ -1,0 +1,1 @@
+blocksmith_layer(schedule USES build plan report)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "report/report.hpp"
+#include "schedule/review.hpp"
+
+namespace blocksmith::schedule {
+
+/// Told of a run as it goes.
+class Observer {
+public:
+    virtual ~Observer() = default;
+    virtual void found(const Finding& finding) = 0;
+    virtual void started(const std::string& module) = 0;
+    /// A worker's event; `module` is empty before the first build.
+    virtual void heard(const std::string& module, const Value& event) = 0;
+    virtual void finished(const report::Build& build) = 0;
+};
+
+/// Checks every package that the plan builds, and then builds them, each in a worker of its own.
+/// Throws before anything is built if a check finds an error.
+std::vector<report::Build> install_plan(const plan::Plan& plan, const Workplace& workplace, const MakeJob& make_job,
+                                        Observer& observer);
+
+}  // namespace blocksmith::schedule
