@@ -1,5 +1,5 @@
 #include "plan/render.hpp"
-#include "support/site.hpp"
+#include "support/recipe_tree.hpp"
 #include "system/process.hpp"
 
 using namespace blocksmith;
@@ -10,7 +10,7 @@ namespace {
 
 constexpr auto install = Options::Purpose::install;
 
-Plan plan_of(const Site& site, const Strings& operands, const Options& options = {}) {
+Plan plan_of(const RecipeTree& site, const Strings& operands, const Options& options = {}) {
     return make_plan(resolve::Resolver(site.options), operands, options);
 }
 
@@ -21,18 +21,18 @@ std::string outline(const Plan& plan) {
     return join(words, " ");
 }
 
-std::string refusal(const Site& site, const Strings& operands, const Options& options = {}) {
+std::string refusal(const RecipeTree& site, const Strings& operands, const Options& options = {}) {
     const Error error = error_of([&] { plan_of(site, operands, options); });
     CHECK(error.status == ExitStatus::bad_input);
     return error.render();
 }
 
-std::string add(const Site& site, const std::string& module, const std::string& run = "",
+std::string add(const RecipeTree& site, const std::string& module, const std::string& run = "",
                 const std::string& build = "") {
     return site.add(module, "system", "dependencies = [" + run + "]\nbuilddependencies = [" + build + "]");
 }
 
-Captured run(const Site& site, Strings arguments) {
+Captured run(const RecipeTree& site, Strings arguments) {
     arguments.insert(arguments.begin(), build_path("bin/blocksmith"));
     arguments.push_back("--prefix=" + site.top / "prefix");
     return capture_command({arguments, {{"MODULEPATH", site.top / "modules"}}, site.top.path()});
@@ -41,7 +41,7 @@ Captured run(const Site& site, Strings arguments) {
 }  // namespace
 
 TEST_CASE("each node follows what it needs") {
-    const Site site;
+    const RecipeTree site;
     site.add_foss();
     site.add("make/4", "GCCcore/12");
     const Plan plan = plan_of(site, {site.add("app/1", "gompi/2023a", "builddependencies = ['make/4']")});
@@ -53,7 +53,7 @@ TEST_CASE("each node follows what it needs") {
 }
 
 TEST_CASE("an installed module's own dependencies need no recipes") {
-    const Site site;
+    const RecipeTree site;
     add(site, "lib/1", "'gone/1'", "'tool/1'");
     add(site, "tool/1", "'lost/1'");
     site.install("lib/1");
@@ -71,7 +71,7 @@ TEST_CASE("an installed module's own dependencies need no recipes") {
 }
 
 TEST_CASE("an install takes only what was named unless the robot is on") {
-    const Site site;
+    const RecipeTree site;
     const std::string lib = add(site, "lib/1");
     const std::string app = add(site, "app/1", "'lib/1'");
     CHECK(refusal(site, {app}, {install}).ends_with("add --robot to install it too"));
@@ -82,7 +82,7 @@ TEST_CASE("an install takes only what was named unless the robot is on") {
 }
 
 TEST_CASE("a rebuild comes before what loads it") {
-    const Site site;
+    const RecipeTree site;
     site.install("base/1");
     site.install("middle/1", "depends_on(\"base/1\")");
     const Strings operands{add(site, "app/1", "'middle/1'"), add(site, "base/1")};
@@ -92,7 +92,7 @@ TEST_CASE("a rebuild comes before what loads it") {
 }
 
 TEST_CASE("an installed module may have changed") {
-    const Site site;
+    const RecipeTree site;
     site.install("app/1");
     const Plan plan = plan_of(site, {add(site, "app/1")},
                               {.changes = [](const resolve::Package& package) { return Strings{package.name}; }});
@@ -101,7 +101,7 @@ TEST_CASE("an installed module may have changed") {
 }
 
 TEST_CASE("all missing recipes are listed at once") {
-    const Site site;
+    const RecipeTree site;
     add(site, "zlib/1.3");
     add(site, "lib/1", "'zlib/1.2', { external = 'cray-mpich' }");
     const std::string text = refusal(site, {add(site, "app/1", "'lib/1', 'zlib/1.2', 'Lib/1'")});
@@ -111,7 +111,7 @@ TEST_CASE("all missing recipes are listed at once") {
 }
 
 TEST_CASE("cycles are named") {
-    const Site site;
+    const RecipeTree site;
     add(site, "a/1.0", "'b/1.0'");
     add(site, "b/1.0", "", "'a/1.0'");
     CHECK_THAT(refusal(site, {add(site, "top/1", "'a/1.0'")}), has("dependency cycle: a/1.0 -> b/1.0 -> a/1.0"));
@@ -120,7 +120,7 @@ TEST_CASE("cycles are named") {
 }
 
 TEST_CASE("two versions may not be loaded together") {
-    const Site site;
+    const RecipeTree site;
     add(site, "z/1");
     add(site, "z/2");
     add(site, "lib/1", "'z/1'");
@@ -139,7 +139,7 @@ TEST_CASE("two versions may not be loaded together") {
 }
 
 TEST_CASE("a dependency is loaded by the name that its recipe gives") {
-    const Site site;
+    const RecipeTree site;
     site.add("lib/1", "system", "modaltsoftname = 'Lib'\nhidden = true");
     const std::string app = add(site, "app/1", "'lib/1'");
     const Plan plan = plan_of(site, {app});
@@ -154,7 +154,7 @@ TEST_CASE("a dependency is loaded by the name that its recipe gives") {
 }
 
 TEST_CASE("a hidden toolchain is built once") {
-    Site site;
+    RecipeTree site;
     site.add_foss();
     site.add("lib/1", "GCCcore/12");
     site.options.hide_toolchains = {"GCCcore"};
@@ -163,7 +163,7 @@ TEST_CASE("a hidden toolchain is built once") {
 }
 
 TEST_CASE("a recipe must be what its file is named for") {
-    Site site;
+    RecipeTree site;
     rename_path(add(site, "lib/2"), site.top / "recipes/lib-1.toml");
     CHECK_THAT(refusal(site, {add(site, "app/1", "'lib/1'")}), has("is named for lib/1, but describes lib/2"));
     site.options.hide_deps = {"lib"};
@@ -171,7 +171,7 @@ TEST_CASE("a recipe must be what its file is named for") {
 }
 
 TEST_CASE("the plan command prints a list or a tree or a graph") {
-    const Site site;
+    const RecipeTree site;
     add(site, "c/1");
     add(site, "b/1", "'c/1'");
     site.install("c/1");
@@ -188,7 +188,7 @@ TEST_CASE("the plan command prints a list or a tree or a graph") {
 }
 
 TEST_CASE("show goes on after an unreadable recipe and keeps the order") {
-    const Site site;
+    const RecipeTree site;
     for (int number = 100; number < 200; ++number) add(site, "a/" + std::to_string(number), "'b/1'");
     write_file(site.top / "recipes/a-150.toml", "name = ");
     const Captured shown = run(site, {"show", "--json", "recipes", "absent.eb"});
@@ -205,7 +205,7 @@ TEST_CASE("show goes on after an unreadable recipe and keeps the order") {
 }
 
 TEST_CASE("search takes text or a regular expression") {
-    const Site site;
+    const RecipeTree site;
     const Strings files{add(site, "Cxx++4/1.9"), add(site, "Cxx++4/1.10")};
     add(site, "other/1");
     const auto search = [&](const char* pattern) { return run(site, {"search", "--robot-paths=recipes", pattern}); };

@@ -1,6 +1,6 @@
 #include "resolve/filter.hpp"
 #include "resolve/summary.hpp"
-#include "support/site.hpp"
+#include "support/recipe_tree.hpp"
 
 #include <thread>
 
@@ -10,11 +10,11 @@ using namespace blocksmith::resolve;
 
 namespace {
 
-Package resolved(const Site& site, const std::string& file) {
+Package resolved(const RecipeTree& site, const std::string& file) {
     return Resolver(site.options).resolve(file);
 }
 
-std::string hierarchy_of(const Site& site, const recipe::ToolchainName& top) {
+std::string hierarchy_of(const RecipeTree& site, const recipe::ToolchainName& top) {
     Strings names;
     for (const recipe::ToolchainName& toolchain : Resolver(site.options).hierarchy(top))
         names.push_back(toolchain.text());
@@ -24,7 +24,7 @@ std::string hierarchy_of(const Site& site, const recipe::ToolchainName& top) {
 }  // namespace
 
 TEST_CASE("the hierarchy follows the toolchains' recipes") {
-    Site site;
+    RecipeTree site;
     site.add_foss();
     CHECK(hierarchy_of(site, {"foss", "2023a"}) == "foss/2023a gompi/2023a gfbf/2023a GCC/12 GCCcore/12");
     site.add("icc/19", "system", "dependencies = ['GCCcore/12']");
@@ -35,7 +35,7 @@ TEST_CASE("the hierarchy follows the toolchains' recipes") {
 }
 
 TEST_CASE("a toolchain without recipes is read from its modules") {
-    const Site site;
+    const RecipeTree site;
     site.install("gompi/2023a", "depends_on(\"GCC/12\")\nif not isloaded('x') then\n  load('OpenMPI/4.1-GCC-12')\nend");
     write_file(site.top / "modules/GCC/12", "#%Module\nmodule load GCCcore/12\n");
     site.install("zlib/1-GCCcore-12");
@@ -46,7 +46,7 @@ TEST_CASE("a toolchain without recipes is read from its modules") {
 }
 
 TEST_CASE("a dependency comes from the highest toolchain that has it") {
-    Site site;
+    RecipeTree site;
     site.add_foss();
     for (const char* toolchain : {"gompi/2023a", "GCC/12", "GCCcore/12"}) site.add("lib/1", toolchain);
     site.install("lib/1-GCC-12");
@@ -60,7 +60,7 @@ TEST_CASE("a dependency comes from the highest toolchain that has it") {
 }
 
 TEST_CASE("what cannot be found is a finding") {
-    const Site site;
+    const RecipeTree site;
     const Package package = resolved(site, site.add("app/1", "foss/2099a", "dependencies = ['lib/1']"));
     CHECK(package.dependencies.at(0).module == "lib/1-foss-2099a");
     REQUIRE(package.findings.size() == 2);
@@ -70,7 +70,7 @@ TEST_CASE("what cannot be found is a finding") {
 }
 
 TEST_CASE("names take prefixes and suffixes and templates") {
-    Site site;
+    RecipeTree site;
     site.add("gcccuda/1", "system", "dependencies = ['CUDA/11.1.1']");
     site.options.hide_deps = {"Python"};
     site.options.hide_toolchains = {"gcccuda"};
@@ -90,7 +90,7 @@ TEST_CASE("names take prefixes and suffixes and templates") {
 }
 
 TEST_CASE("names that could leave the prefix are refused") {
-    const Site site;
+    const RecipeTree site;
     for (const char* line :
          {"dependencies = [{ name = '..', version = '1' }]", "dependencies = [{ name = 'a', version = '../..' }]",
           "dependencies = [{ external = '../x' }]", "dependencies = [{ external = '/etc/x' }]",
@@ -105,7 +105,7 @@ TEST_CASE("names that could leave the prefix are refused") {
 }
 
 TEST_CASE("each round has its own build dependencies and templates") {
-    const Site site;
+    const RecipeTree site;
     const Package package = resolved(
         site,
         site.add("app/1", "system", "multi_deps = { Python = ['3.7.2', '2.7.15'] }\nbuilddependencies = ['make/4']"));
@@ -116,7 +116,7 @@ TEST_CASE("each round has its own build dependencies and templates") {
 }
 
 TEST_CASE("the edit sees the components and may change dependencies") {
-    Site site;
+    RecipeTree site;
     site.add_foss();
     site.add("extra/1", "GCCcore/12");
     site.options.edit = [](recipe::Recipe& recipe, const Dependencies& components) {
@@ -138,7 +138,7 @@ TEST_CASE("filters take EasyBuild's ranges") {
     for (const char* spec : {"=1", "a=", "a=1=2", "a=[2:1]", "a=1:2:3", "a=[1]", "a>=1", "a/1"})
         CHECK_THAT(error_of([&] { const Filter wrong(Strings{spec}); }).message, has("--filter-deps"));
 
-    Site site;
+    RecipeTree site;
     site.options.filter_deps = {"Python"};
     const Package package = resolved(site, site.add("app/1", "system", "dependencies = ['Python/3.9']"));
     CHECK(modules_of(package.dependencies).empty());
@@ -147,7 +147,7 @@ TEST_CASE("filters take EasyBuild's ranges") {
 }
 
 TEST_CASE("external modules get their metadata") {
-    Site site;
+    RecipeTree site;
     site.install("cray-python/3.9.4");
     write_file(
         site.top / "a.cfg",
@@ -201,7 +201,7 @@ TEST_CASE("recipes are found in every layout") {
 }
 
 TEST_CASE("the summary expands what is known") {
-    const Site site;
+    const RecipeTree site;
     const Value summary = summary_of(resolved(site, site.add("app/1", "system", R"(
         sources = ["%(name)s-%(version)s.tgz"]
         configopts = "--with=%(installdir)s"
@@ -213,7 +213,7 @@ TEST_CASE("the summary expands what is known") {
 }
 
 TEST_CASE("threads share one resolver") {
-    const Site site;
+    const RecipeTree site;
     site.add_foss();
     const std::string app = site.add("app/1", "foss/2023a", "dependencies = ['OpenMPI/4']");
     const Resolver resolver(site.options);

@@ -1,43 +1,69 @@
 #pragma once
 
-#include "resolve/resolver.hpp"
 #include "support/testing.hpp"
+#include "system/environment.hpp"
 
 namespace blocksmith::testing {
 
-/// A folder of recipes and a module tree, to be filled by a test.
-struct Site {
-    TemporaryDirectory top;
-    resolve::Options options{.recipe_paths = {top / "recipes"},
-                             .toolchain_paths = {source_path("configs/toolchains")},
-                             .module_paths = {top / "modules"}};
+struct Ran {
+    int status = 0;
+    std::string output;
+    std::string errors;
 
-    /// Writes NAME-VERSION[-TOOLCHAIN].toml; `module` is "name/version", and `more` further lines.
-    std::string add(const std::string& module, const std::string& toolchain = "system",
-                    const std::string& more = "") const {
-        const std::string stem = replace_all(toolchain == "system" ? module : module + "/" + toolchain, "/", "-");
-        std::string file = top / ("recipes/" + stem + ".toml");
-        write_file(file, "name = '" + parent_path(module) + "'\nversion = '" + base_name(module) + "'\ntoolchain = '" +
-                             toolchain + "'\n" + more + "\n");
-        return file;
-    }
-
-    /// A stand-in for an install: its module file alone.
-    void install(const std::string& module, const std::string& lua = "-- a module") const {
-        write_file(top / ("modules/" + module + ".lua"), lua + "\n");
-    }
-
-    /// foss/2023a over gompi and gfbf, GCC/12 and GCCcore/12.
-    void add_foss() const {
-        add("GCCcore/12");
-        add("GCC/12", "system", "dependencies = ['GCCcore/12']");
-        add("OpenMPI/4", "GCC/12");
-        const std::string components =
-            "dependencies = ['GCC/12', { name = 'OpenMPI', version = '4', toolchain = 'GCC/12' }]";
-        add("gompi/2023a", "system", components);
-        add("gfbf/2023a", "system", "dependencies = ['GCC/12']");
-        add("foss/2023a", "system", components);
-    }
+    Value json() const { return parse_json(output); }
+    std::string all() const { return output + errors; }
 };
+
+/// A temporary site for running the real program: a folder of recipes, a prefix and a home of its own.
+class Site {
+public:
+    /// `prefix_name` is the name of the prefix's folder.
+    explicit Site(const std::string& prefix_name = "prefix");
+
+    /// Under the site's folder, where commands run and recipes lie.
+    std::string path(std::string_view relative) const { return root_ / relative; }
+    const std::string& prefix() const { return prefix_; }
+    /// Under software/.
+    std::string installed(std::string_view relative) const { return join_path(prefix_ + "/software", relative); }
+    std::string module_file(const std::string& module) const { return prefix_ + "/modules/all/" + module + ".lua"; }
+
+    /// Files that start with #! are executable.
+    void write(std::string_view relative, std::string_view text) const;
+    /// Writes NAME-VERSION.toml with the mandatory parameters and then `rest`; returns that name. "hello/1.0"
+    std::string recipe(const std::string& module, const std::string& rest) const;
+    /// Packs the files, in the folder `stem`, as STEM.tar.gz; returns the recipe's lines for it.
+    std::string archive(const std::string& stem, const Dict& files) const;
+    /// A one-file C program with a configure script and a makefile, as such an archive. `make check` runs it.
+    std::string c_package(const std::string& name, const std::string& version,
+                          const std::string& greeting = "hello") const;
+
+    /// With --prefix.
+    Ran blocksmith(const Strings& arguments) const;
+    /// The same as shell text, for shell().
+    std::string command_line(const Strings& arguments) const;
+    /// The test fails unless the command succeeds.
+    Ran succeed(const Strings& arguments) const;
+    /// `explain --json`
+    Value explain(const std::string& recipe, const Strings& options = {}) const;
+    /// bash, with Lmod's `module` and the site's modules on the path.
+    Ran shell(const std::string& script) const;
+
+    Environment environment;
+
+private:
+    Ran run(const Strings& arguments) const;
+
+    TemporaryDirectory root_;
+    std::string prefix_;
+};
+
+/// The commands of a plan's steps of that name, one a line.
+std::string commands_in(const Value& plan, std::string_view step);
+/// The first action of such a step that has a command.
+Value first_command(const Value& plan, std::string_view step);
+/// The decision about that subject, or none.
+Value decision_on(const Value& plan, std::string_view subject);
+/// "severity id" for each finding.
+Strings findings_in(const Value& plan);
 
 }  // namespace blocksmith::testing

@@ -1,0 +1,2 @@
+blocksmith_tests(end_to_end)
+add_dependencies(end_to_end_tests blocksmith fixture_plugins)

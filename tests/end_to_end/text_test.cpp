@@ -1,0 +1,80 @@
+#include "support/http_server.hpp"
+#include "support/site.hpp"
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+TEST_CASE("descriptions and variables reach the user byte for byte") {
+    const Site site;
+    const Strings values = {R"(say "hi" it's)",     R"(C:\temp\new)", R"(a\tb)",    "a\tb",
+                            "`id` $(id) ${x} $5 !", "]==] é *",       "ends in \\", " spaced "};
+    std::string variables, echo, expected;
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const std::string name = "V" + std::to_string(index);
+        variables.append(name).append(" = ").append(to_json(values[index])).append("\n");
+        echo.append("printenv ").append(name).append("\n");
+        expected.append(values[index]).append("\n");
+    }
+    const std::string description = "a]==]b ]] \tc\nsecond line ]=";
+    site.succeed(
+        {"install", site.recipe("a/1", "easyblock = 'Bundle'\ndescription = " + to_json(description) +
+                                           "\nmodloadmsg = '%s ]==]'\n[modextravars]\nHOMELY = '$HOME/x'\nPLAIN = { "
+                                           "value = '$HOME', resolve_env_vars = false }\n" +
+                                           variables)});
+    const Ran loaded = site.shell("module load a/1\n" + echo + "printenv HOMELY PLAIN");
+    CHECK(loaded.output == expected + site.path("home/x\n$HOME\n"));
+    CHECK(loaded.errors == "%s ]==]\n");
+    CHECK_THAT(site.shell("module whatis a/1").errors, has("a]==]b ]] \tc") && has("second line ]="));
+}
+
+TEST_CASE("a prefix with a space is quoted wherever we write it") {
+    const Site site("pre fix");
+    site.succeed({"install", site.recipe("hello/1.0", site.c_package("hello", "1.0") + R"(postinstallcmds = [
+        "touch %(installdir)s/bare", 'touch "%(installdir)s/double"', "touch '%(installdir)s/single'"])")});
+    CHECK(list_directory(site.installed("hello/1.0")) == Strings{".blocksmith", "bare", "bin", "double", "single"});
+    CHECK(site.shell("module load hello/1.0 && hello").output == "hello\n");
+    CHECK_FALSE(path_exists(site.path("pre")));
+}
+
+TEST_CASE("a build that splits the prefix leaves nothing outside it") {
+    const Site site("pre fix");
+    for (const std::string careless : {"mkdir -p $EBPREFIX/bin", "rm -rf $EBPREFIX/bin; mkdir -p $EBPREFIX/bin"}) {
+        const std::string recipe =
+            site.recipe("a/1", "easyblock = 'Bundle'\npostinstallcmds = ['EBPREFIX=%(installdir)s; " + careless + "']");
+        const Ran ran = site.blocksmith({"install", recipe});
+        CHECK(ran.status == 1);
+        CHECK_THAT(ran.errors, has("may not cope with the space"));
+        CHECK_FALSE(path_exists(site.path("pre")));
+    }
+    site.write("pre/precious", "data");
+    CHECK_THAT(site.blocksmith({"install", "a-1.toml"}).errors, has("[unsafe-prefix]"));
+    CHECK(read_file(site.path("pre/precious")) == "data");
+}
+
+TEST_CASE("no secret reaches a log or record or report") {
+    Site site;
+    const std::string package = site.c_package("hello", "1.0");
+    const std::string archive = read_file(site.path("hello-1.0.tar.gz"));
+    remove_tree(site.path("hello-1.0.tar.gz"));
+    const HttpServer server([&](const HttpRequest&) { return HttpResponse{.body = archive}; });
+    site.environment.insert({{"DB_PASS", "hunter2-db"},
+                             {"MYSQL_PWD", "hunter2-sql"},
+                             {"SLURM_JWT", "hunter2-jwt"},
+                             {"GITHUB_TOKEN", "hunter2-git"},
+                             {"https_proxy", "http://me:hunter2-proxy@127.0.0.1:9"}});
+    const std::string rest =
+        package + "source_urls = ['" + replace_all(server.url("/s"), "://", "://me:hunter2-url@") + "']\n" +
+        R"(prebuildopts = 'env; tr "\0" "\n" < /proc/$PPID/environ; echo "Authorization: Bearer hunter2-bearer"; ')";
+    std::string said = site.succeed({"install", site.recipe("hello/1.0", rest), "--keep-env=DB_PASS",
+                                     "--report=prefix/../passed.json"})
+                           .all();
+    said += site.blocksmith({"install", "--rebuild", site.recipe("hello/1.0", rest + "\nbuildopts = 'nothing'"),
+                             "--report=failed.json"})
+                .all();
+    said += site.succeed({"explain", "--json", "hello-1.0.toml"}).all();
+    said += site.shell("find prefix passed.json failed.json -type f -exec zcat -f {} +").output;
+    CHECK(contains(said, "DB_PASS=***"));
+    CHECK(contains(said, "BLOCKSMITH_COMMAND"));
+    const std::size_t leak = said.find("hunter2");
+    CHECK((leak == std::string::npos ? "" : said.substr(leak - 60, 80)).empty());
+}
