@@ -94,6 +94,15 @@ Strings Microarchitectures::architectures() const {
     return names;
 }
 
+Strings Microarchitectures::vendors() const {
+    Strings names;
+    for (const Entry& vendor : vendors_) names.push_back(vendor.value.as_text());
+    for (const Microarchitecture& entry : entries_)
+        if (!entry.vendor.empty()) names.push_back(entry.vendor);
+    sort_unique(names);
+    return names;
+}
+
 std::string Microarchitectures::vendor_name(std::string_view text) const {
     return vendors_[text].text_or(to_lower(text));
 }

@@ -34,6 +34,7 @@ public:
     const Microarchitecture* find(std::string_view name) const;
     Strings names() const;
     Strings architectures() const;
+    Strings vendors() const;
     /// Our name for a vendor, given /proc/cpuinfo's or ours.
     std::string vendor_name(std::string_view text) const;
     /// Sorted, each once.

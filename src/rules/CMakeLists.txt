@@ -1,0 +1,1 @@
+blocksmith_layer(rules USES resolve host plugins)

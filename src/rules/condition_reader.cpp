@@ -1,0 +1,198 @@
+#include "host/microarchitectures.hpp"
+#include "recipe/parameters.hpp"
+#include "rules/condition.hpp"
+#include "settings/catalog.hpp"
+
+#include <blocksmith/json.hpp>
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::rules {
+namespace {
+
+using Kind = Condition::Kind;
+
+/// By what they cost to find out, so that most recipes are turned away by their name.
+const Strings& condition_keys() {
+    static const Strings keys = {"name",        "extension", "version",    "versionsuffix", "toolchain", "environment",
+                                 "installpath", "setting",   "dependency", "parameter",     "host",      "os",
+                                 "cpu",         "gpu",       "easyblock",  "all",           "any",       "not"};
+    return keys;
+}
+
+std::size_t cost_of(const Condition& condition) {
+    const Strings& keys = condition_keys();
+    if (condition.kind == Kind::test) {
+        return static_cast<std::size_t>(std::find(keys.begin(), keys.end(), condition.key) - keys.begin());
+    }
+    std::size_t most = 0;
+    for (const Condition& part : condition.parts) most = std::max(most, cost_of(part));
+    return most;
+}
+
+Condition test_of(const Field& field, std::string key, std::string detail, Expectation expected) {
+    return {.kind = Kind::test,
+            .key = std::move(key),
+            .detail = std::move(detail),
+            .expected = std::move(expected),
+            .written = to_json(to_value(field.node()))};
+}
+
+std::vector<Field> entries_of(const Field& field, const Strings& keys = {}) {
+    if (!keys.empty()) field.allow_keys(keys);
+    if (field.entries().empty()) throw field.error("cannot be empty");
+    return field.entries();
+}
+
+/// "CUDA", "CUDA/12.1" or {name = "CUDA", version = ">=12"}.
+Expectation expect_software(const Field& field, const Strings& keys) {
+    return expect_one_of(field, [&](const Field& one) {
+        Expectation table{.kind = Expectation::Kind::table};
+        if (!one.node().is_table()) {
+            const std::size_t slash = one.text().find('/');
+            table.parts.push_back(pattern_expectation(one.text().substr(0, slash), "name"));
+            if (slash != std::string::npos) {
+                table.parts.push_back(version_expectation(one.text().substr(slash + 1), one, "version"));
+            }
+            return table;
+        }
+        for (const Field& entry : entries_of(one, keys)) {
+            Expectation part = entry.key() == "name" ? expect_text(entry)
+                               : entry.key() == "version"
+                                   ? expect_version(entry)
+                                   : Expectation{.kind = Expectation::Kind::truth, .truth = entry.boolean()};
+            part.key = entry.key();
+            table.parts.push_back(std::move(part));
+        }
+        return table;
+    });
+}
+
+Expectation expect_capability(const Field& field) {
+    return expect_one_of(field, [](const Field& one) {
+        if (!one.text().starts_with("gfx")) return version_expectation(one.text(), one);
+        throw one.error("is for NVIDIA's GPUs").with_suggestion("write gpu.target for AMD's");
+    });
+}
+
+Condition read_gpu(const Field& field) {
+    if (field.node().scalar.is_bool()) return test_of(field, "gpu", "", expect_anything(field));
+    Condition test = test_of(field, "gpu", "", {.kind = Expectation::Kind::table});
+    for (const Field& entry :
+         entries_of(field, {"vendor", "name", "compute_capability", "target", "memory_mib", "driver", "count"})) {
+        const std::string& key = entry.key();
+        if (key == "count") {
+            test.count = expect_number(entry);
+            continue;
+        }
+        Expectation part = key == "vendor"               ? expect_known(entry, {"nvidia", "amd", "intel"})
+                           : key == "compute_capability" ? expect_capability(entry)
+                           : key == "memory_mib"         ? expect_number(entry)
+                           : key == "driver"             ? expect_version(entry)
+                                                         : expect_text(entry);
+        part.key = key;
+        test.expected.parts.push_back(std::move(part));
+    }
+    return test;
+}
+
+void check_setting(const Field& entry) {
+    if (find_setting(entry.key())) return;
+    Strings names;
+    for (const SettingSpec& spec : setting_specs()) names.emplace_back(spec.name);
+    throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), names));
+}
+
+/// One letter more, less or other, or two swapped.
+bool is_one_slip_apart(std::string_view left, std::string_view right) {
+    const auto [in_left, in_right] = std::mismatch(left.begin(), left.end(), right.begin(), right.end());
+    left.remove_prefix(static_cast<std::size_t>(in_left - left.begin()));
+    right.remove_prefix(static_cast<std::size_t>(in_right - right.begin()));
+    if (left.empty() || right.empty()) return left.size() + right.size() == 1;
+    if (left.substr(1) == right || left == right.substr(1) || left.substr(1) == right.substr(1)) return true;
+    return left.size() > 1 && right.size() > 1 && left[0] == right[1] && left[1] == right[0] &&
+           left.substr(2) == right.substr(2);
+}
+
+class Reader {
+public:
+    explicit Reader(std::string configs) : configs_(std::move(configs)) {}
+
+    Condition read_table(const Field& table) {
+        Condition all{.written = to_json(to_value(table.node()))};
+        for (const Field& entry : entries_of(table, condition_keys())) read_entry(entry, all.parts);
+        std::stable_sort(all.parts.begin(), all.parts.end(),
+                         [](const Condition& left, const Condition& right) { return cost_of(left) < cost_of(right); });
+        return all;
+    }
+
+private:
+    void read_entry(const Field& field, std::vector<Condition>& parts) {
+        const std::string& key = field.key();
+        const auto add = [&](Expectation expected) { parts.push_back(test_of(field, key, "", std::move(expected))); };
+        if (key == "all" || key == "any" || key == "not") return parts.push_back(read_group(field));
+        if (key == "gpu") return parts.push_back(read_gpu(field));
+        if (key == "version") return add(expect_version(field));
+        if (key == "extension" && field.node().scalar.is_bool()) return add(expect_anything(field));
+        if (key == "toolchain" || key == "extension") return add(expect_software(field, {"name", "version"}));
+        if (key == "dependency") return add(expect_software(field, {"name", "version", "build_only"}));
+        if (contains(Strings{"name", "versionsuffix", "easyblock", "installpath"}, key)) return add(expect_text(field));
+
+        Strings keys;
+        if (key == "cpu") keys = {"arch", "vendor", "model", "microarchitecture", "compatible_with", "features"};
+        if (key == "host") keys = {"name", "cores", "memory_mib"};
+        if (key == "os") keys = {"name", "version"};
+        for (const Field& entry : entries_of(field, keys)) {
+            if (key == "setting") check_setting(entry);
+            if (key == "environment" && !is_variable_name(entry.key())) throw entry.error("is no variable's name");
+            parts.push_back(test_of(entry, key, key == "parameter" ? parameter_name(entry.key(), entry) : entry.key(),
+                                    keys.empty() ? expect_anything(entry) : expect_hardware(entry)));
+        }
+    }
+
+    Condition read_group(const Field& field) {
+        Condition group{.kind = field.key() == "all" ? Kind::all : field.key() == "any" ? Kind::any : Kind::negation};
+        if (group.kind == Kind::negation && field.node().is_table()) {
+            group.parts.push_back(read_table(field));
+            return group;
+        }
+        for (const Field& item : field.items()) group.parts.push_back(read_table(item));
+        if (group.parts.empty()) throw field.error("cannot be empty");
+        return group;
+    }
+
+    Expectation expect_hardware(const Field& entry) {
+        const std::string& key = entry.key();
+        if (key == "cores" || key == "memory_mib") return expect_number(entry);
+        if (key == "version") return expect_version(entry);
+        if (key == "name" || key == "model" || key == "features") return expect_text(entry);
+        if (!processors_) processors_.emplace(configs_);
+        return expect_known(entry, key == "arch"     ? processors_->architectures()
+                                   : key == "vendor" ? processors_->vendors()
+                                                     : processors_->names());
+    }
+
+    std::string configs_;
+    std::optional<host::Microarchitectures> processors_;
+};
+
+}  // namespace
+
+Condition read_condition(const Field& when, const std::string& configs) {
+    return when.entries().empty() ? Condition() : Reader(configs).read_table(when);
+}
+
+std::string parameter_name(const std::string& written, const Field& field) {
+    std::string name(recipe::classic_name(written));
+    if (recipe::find_core_parameter(name)) return name;
+    // Short names are too easily one letter from each other.
+    constexpr std::size_t shortest = 7;
+    for (const recipe::Parameter& core : recipe::core_parameters()) {
+        if (core.name.size() < shortest || !is_one_slip_apart(name, core.name)) continue;
+        throw field.error("names no parameter").with_suggestion("did you mean '" + std::string(core.name) + "'?");
+    }
+    return name;
+}
+
+}  // namespace blocksmith::rules

@@ -1,0 +1,169 @@
+#include "rules/facts.hpp"
+
+#include "recipe/parameters.hpp"
+#include "system/files.hpp"
+
+namespace blocksmith::rules {
+namespace {
+
+/// A host gives 0 or empty text for what is not known, and that must not count as "less than".
+Value if_known(Value value) {
+    return value.truthy() ? std::move(value) : Value();
+}
+
+Value describe_gpu(const host::Gpu& gpu) {
+    const bool is_amd = gpu.vendor == "amd";
+    return Dict{{"vendor", gpu.vendor},
+                {"name", if_known(gpu.name)},
+                {is_amd ? "target" : "compute_capability", if_known(gpu.compute_capability)},
+                {"memory_mib", if_known(gpu.memory_mib)},
+                {"driver", if_known(gpu.driver)}};
+}
+
+Value describe_hardware(const host::Host& host) {
+    const host::Cpu& cpu = host.cpu;
+    Strings compatible = cpu.ancestors;
+    compatible.insert(compatible.begin(), cpu.microarchitecture);
+    List gpus;
+    for (const host::Gpu& gpu : host.gpus) gpus.push_back(describe_gpu(gpu));
+    return Dict{{"host", Dict{{"name", host.name}, {"cores", host.cores}, {"memory_mib", if_known(host.memory_mib)}}},
+                {"os", Dict{{"name", if_known(host.os.name)}, {"version", if_known(host.os.version)}}},
+                {"cpu", Dict{{"arch", cpu.arch},
+                             {"vendor", if_known(cpu.vendor)},
+                             {"model", if_known(cpu.model)},
+                             {"microarchitecture", if_known(cpu.microarchitecture)},
+                             {"compatible_with", compatible},
+                             {"features", cpu.features}}},
+                {"gpu", gpus}};
+}
+
+/// Calls `visit` with each dependency as it is written, and whether only the build needs it.
+void for_each_written(const Dict& parameters,
+                      const std::function<void(const std::string&, const std::string&, bool)>& visit) {
+    const auto visit_all = [&](const recipe::Dependencies& dependencies, bool build_only) {
+        for (const recipe::Dependency& item : dependencies) {
+            const std::size_t slash = item.external ? item.name.find('/') : std::string::npos;
+            visit(item.name.substr(0, slash), slash == std::string::npos ? item.version : item.name.substr(slash + 1),
+                  build_only);
+        }
+    };
+    visit_all(recipe::dependencies_of(parameters), false);
+    for (const recipe::Dependencies& round : recipe::build_dependencies_of(parameters)) visit_all(round, true);
+}
+
+const Value& written_or_default(const Dict& parameters, const std::string& name) {
+    const Value& value = recipe::value_or_default(parameters, name);
+    return value.is_none() ? parameters["local_variables"][name] : value;
+}
+
+}  // namespace
+
+const Value& SiteFacts::hardware() const {
+    const std::lock_guard lock(mutex_);
+    if (hardware_.is_none()) hardware_ = describe_hardware(context_.host());
+    return hardware_;
+}
+
+Strings SiteFacts::easyblocks(const std::string& easyblock, const std::string& software,
+                              const std::string& version) const {
+    const std::lock_guard lock(mutex_);
+    const Strings key{easyblock, easyblock.empty() ? software : "", version};
+    if (const auto known = easyblocks_.find(key); known != easyblocks_.end()) return known->second;
+    return easyblocks_[key] = context_.easyblocks(easyblock, software, version);
+}
+
+void Facts::choose_extension(const Value* item, bool in_place_of_package) {
+    extension_ = item;
+    in_place_of_package_ = item && in_place_of_package;
+}
+
+const recipe::Templates& Facts::templates() const {
+    if (templates_) return *templates_;
+    recipe::TemplateContext context = site_.context().templates;
+    for_each_written(parameters_, [&](const std::string& name, const std::string& version, bool /*build_only*/) {
+        context.dependencies.emplace_back(name, version);
+    });
+    for (const resolve::Dependency& component : components_) {
+        context.dependencies.emplace_back(component.name, component.version);
+    }
+    // A dependency's version may be a template itself.
+    const recipe::Templates first = recipe::templates_of(parameters_, context);
+    for (auto& [name, version] : context.dependencies) version = recipe::expand_text(version, first);
+    return templates_.emplace(recipe::templates_of(parameters_, context));
+}
+
+std::string Facts::expanded(const Value& text) const {
+    const std::string raw = text.text_or();
+    return contains(raw, "%(") ? recipe::expand_text(raw, templates()) : raw;
+}
+
+Dict Facts::extension_parameters() const {
+    const recipe::Child child = recipe::extensions_of({{"exts_list", List{*extension_}}}, templates()).front();
+    return recipe::extension_parameters(parameters_, templates(), child);
+}
+
+Value Facts::parameter(const std::string& name) const {
+    if (!in_place_of_package_) return recipe::expand(written_or_default(parameters_, name), templates());
+    const Dict own = extension_parameters();
+    return recipe::expand(written_or_default(own, name), recipe::child_templates(templates(), own));
+}
+
+List Facts::dependencies() const {
+    List all;
+    const auto add = [&](const std::string& raw_name, const std::string& version, bool build_only) {
+        const std::string name = expanded(raw_name);
+        all.emplace_back(Dict{{"name", name == "CUDAcore" ? Value(Strings{name, "CUDA"}) : Value(name)},
+                              {"version", expanded(version)},
+                              {"build_only", build_only}});
+    };
+    for_each_written(parameters_, add);
+    const recipe::ToolchainName toolchain = recipe::toolchain_of(parameters_);
+    if (!toolchain.is_system()) add(toolchain.name, toolchain.version, false);
+    for (const resolve::Dependency& component : components_) add(component.name, component.version, false);
+    return all;
+}
+
+Value Facts::written_easyblock() const {
+    if (!in_place_of_package_) return parameters_["easyblock"];
+    const Value own = parameter("easyblock");
+    return own.is_text() ? own : parameters_["exts_classmap"][get("name").as_text()];
+}
+
+Strings Facts::easyblocks() const {
+    const std::string name = get("name").as_text();
+    const std::string version = get("version").as_text();
+    Strings names = site_.easyblocks(written_easyblock().text_or(), name, version);
+    const Value& fallback = parameters_["exts_defaultclass"];
+    if (names.empty() && in_place_of_package_ && fallback.is_text()) {
+        return site_.easyblocks(fallback.as_text(), name, version);
+    }
+    return names;
+}
+
+Value Facts::get(const std::string& key, const std::string& detail) const {
+    const Context& context = site_.context();
+    if (key == "name" || key == "version")
+        return expanded(in_place_of_package_ ? (*extension_)[key] : parameters_[key]);
+    if (key == "versionsuffix") return expanded(parameters_[key]);
+    if (key == "parameter") return parameter(detail);
+    if (key == "dependency") return dependencies();
+    if (key == "easyblock") return easyblocks();
+    if (key == "setting") return context.settings.get(detail);
+    if (key == "installpath") return parent_path(context.settings.software_path());
+    if (key == "environment") {
+        const auto found = context.environment.find(detail);
+        return found == context.environment.end() ? Value() : Value(found->second);
+    }
+    if (key == "toolchain") {
+        const recipe::ToolchainName toolchain = recipe::toolchain_of(parameters_);
+        return Dict{{"name", toolchain.name}, {"version", expanded(toolchain.version)}};
+    }
+    if (key == "extension") {
+        if (!extension_) return {};
+        return Dict{{"name", expanded((*extension_)["name"])}, {"version", expanded((*extension_)["version"])}};
+    }
+    const Value& part = site_.hardware()[key];
+    return detail.empty() ? part : part[detail];
+}
+
+}  // namespace blocksmith::rules

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "recipe/children.hpp"
+#include "rules/rules.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace blocksmith::rules {
+
+/// What is the same for every recipe. What is costly is asked for once, and only if a condition gets that far.
+/// Threads may share it.
+class SiteFacts {
+public:
+    explicit SiteFacts(Context context) : context_(std::move(context)) {}
+
+    const Context& context() const { return context_; }
+    /// With the keys host, cpu and gpu, in the words of conditions.
+    const Value& hardware() const;
+    Strings easyblocks(const std::string& easyblock, const std::string& software, const std::string& version) const;
+
+private:
+    Context context_;
+    mutable std::mutex mutex_;
+    mutable Value hardware_;
+    mutable std::map<Strings, Strings> easyblocks_;
+};
+
+/// What one rule sees of one recipe, with templates expanded.
+class Facts {
+public:
+    Facts(const SiteFacts& site, const Dict& parameters, const resolve::Dependencies& components)
+        : site_(site), parameters_(parameters), components_(components) {}
+
+    /// Turns to the item of `exts_list`, or back to the package. With `in_place_of_package`, its name, version,
+    /// easyblock and parameters stand for the package's.
+    void choose_extension(const Value* item, bool in_place_of_package);
+
+    /// The value of a condition's key; `detail` names the parameter, variable or setting.
+    Value get(const std::string& key, const std::string& detail = {}) const;
+    /// The easyblock that the recipe names, or none.
+    Value written_easyblock() const;
+    std::string expanded(const Value& text) const;
+    /// What the chosen extension is built from.
+    Dict extension_parameters() const;
+
+private:
+    const recipe::Templates& templates() const;
+    Value parameter(const std::string& name) const;
+    List dependencies() const;
+    Strings easyblocks() const;
+
+    const SiteFacts& site_;
+    const Dict& parameters_;
+    const resolve::Dependencies& components_;
+    const Value* extension_ = nullptr;
+    bool in_place_of_package_ = false;
+    mutable std::optional<recipe::Templates> templates_;
+};
+
+}  // namespace blocksmith::rules

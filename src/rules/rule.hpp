@@ -1,0 +1,23 @@
+#pragma once
+
+#include "rules/changes.hpp"
+#include "rules/condition.hpp"
+
+namespace blocksmith::rules {
+
+/// An entry of [[rule]] or [[script]].
+struct Rule {
+    std::string id;
+    std::string why;
+    std::string link;
+    std::string digest;  ///< of the entry and of the files that it brings
+    Position position;
+    bool is_shipped = false;
+    Condition when;
+    Consequences then;
+
+    bool picks_extensions = false;  ///< by `extension`, so `name` is the bundle's
+    Strings names;                  ///< patterns for the extensions that it can apply to
+};
+
+}  // namespace blocksmith::rules

@@ -1,0 +1,179 @@
+#include "rules/rules.hpp"
+
+#include "document/toml.hpp"
+#include "plugins/registry.hpp"
+#include "rules/rule.hpp"
+#include "system/digest.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::rules {
+namespace {
+
+std::string read_id(const Field& field) {
+    static const Pattern allowed(R"(\A[A-Za-z0-9][A-Za-z0-9._+-]*\z)");
+    if (!allowed.found_in(field.text())) throw field.error("must be made of letters, digits and . _ + -");
+    if (field.text() == "recipe") throw field.error("cannot be 'recipe', which reports use for the recipe itself");
+    return field.text();
+}
+
+void find_extension_names(Rule& rule, const Field& when) {
+    const auto add_names = [&](const char* key) {
+        for (const Condition* test : rule.when.tests_of(key)) {
+            for (std::string& pattern : test->expected.names()) rule.names.push_back(std::move(pattern));
+        }
+    };
+    add_names("extension");
+    rule.picks_extensions = !rule.names.empty();
+    if (rule.picks_extensions) return;
+    if (rule.when.tests_of("extension", true).size() > rule.when.tests_of("extension").size()) {
+        throw when.error("has 'extension' only under 'not', where it would always hold")
+            .with_suggestion("add extension = true for all other extensions, or write not.parameter.exts_list");
+    }
+    add_names("name");
+    std::erase(rule.names, "*");
+}
+
+Rule read_rule(const Field& entry, bool is_script, const std::string& configs) {
+    entry.allow_keys(is_script ? Strings{"id", "why", "link", "when", "command", "steps", "time_limit_seconds"}
+                               : Strings{"id", "why", "link", "when", "then"});
+    const std::string folder = parent_path(absolute_path(entry.position().file));
+    Rule rule{.id = read_id(entry.require("id")),
+              .why = std::string(trim(entry.require("why").text())),
+              .link = entry.text_or("link"),
+              .position = entry.require("id").position()};
+    if (rule.why.empty()) throw entry.require("why").error("cannot be empty: reports give it as the reason");
+    if (const auto when = entry.find("when")) {
+        rule.when = read_condition(*when, configs);
+        find_extension_names(rule, *when);
+    }
+    rule.then = is_script ? read_script(entry, folder) : read_consequences(entry.require("then"), folder);
+
+    std::string content = to_json(to_value(entry.node()));
+    for (const std::string& file : rule.then.files) content += digest_of_file(file);
+    rule.digest = sha256_of_text(content);
+    return rule;
+}
+
+Error python_hooks_error(const std::string& file) {
+    return Error::input("Blocksmith cannot run EasyBuild's Python hooks, and will not build without them", {file})
+        .with_suggestion("docs/migrating-hooks.md shows how to turn them into rules and script hooks");
+}
+
+bool looks_like_python_hooks(const std::string& file) {
+    static const Pattern function(R"(^def\s+\w+_hook\s*\()");
+    return base_name(file) == "hooks.py" || function.found_in(try_read_file(file).value_or(""));
+}
+
+class Loader {
+public:
+    explicit Loader(std::string configs) : configs_(std::move(configs)) {}
+
+    void add_folder(const std::string& folder, bool is_shipped) {
+        for (const std::string& name : list_directory(folder)) {
+            const std::string file = join_path(folder, name);
+            if (name.starts_with('.') || is_directory(file)) continue;
+            if (name.ends_with(".toml")) add_file(file, is_shipped);
+            if (name.ends_with(".py")) python_files_.push_back(file);
+        }
+    }
+
+    void add_site(const std::string& place) {
+        if (is_directory(place)) return add_folder(place, false);
+        if (place.ends_with(".py")) throw python_hooks_error(place);
+        if (!path_exists(place)) throw Error::input("--hooks names " + place + ", which does not exist");
+        if (place.ends_with(".toml")) return add_file(place, false);
+        if (plugins::is_plugin_file(place)) return;  // the worker loads it
+        if (looks_like_python_hooks(place)) throw python_hooks_error(place);
+        throw Error::input("--hooks takes rules (.toml), C++ hooks (.cpp, .cc, .so) and folders of them", {place})
+            .with_suggestion("a script needs a [[script]] entry in a rules file; see docs/hooks.md");
+    }
+
+    void disable(const std::string& id, const Position& position) { disabled_.emplace_back(id, position); }
+
+    std::vector<Rule> finish() {
+        for (const std::string& file : python_files_) {
+            if (!is_used(file) && looks_like_python_hooks(file)) throw python_hooks_error(file);
+        }
+        Strings ids;
+        for (const Rule& rule : rules_) ids.push_back(rule.id);
+        for (const auto& entry : disabled_) {
+            const std::string& id = entry.first;
+            if (!contains(ids, id)) {
+                throw Error::input("cannot disable '" + id + "': no rule has this id", entry.second)
+                    .with_suggestion(did_you_mean(id, ids));
+            }
+            std::erase_if(rules_, [&](const Rule& rule) { return rule.id == id; });
+        }
+        return std::move(rules_);
+    }
+
+private:
+    void add_file(const std::string& file, bool is_shipped) {
+        if (contains(read_, real_path(file))) return;
+        read_.push_back(real_path(file));
+        const Document document = read_toml(file);
+        const Field root(document);
+        root.allow_keys({"rule", "script", "disable"});
+        for (const Field& section : root.entries()) {
+            const bool is_list = section.node().is_sequence();
+            if (section.key() == "disable") {
+                for (const Field& id : is_list ? section.items() : std::vector{section})
+                    disable(id.text(), id.position());
+                continue;
+            }
+            if (!is_list) throw section.error("must be written with two brackets: [[" + section.key() + "]]");
+            for (const Field& entry : section.items())
+                add(read_rule(entry, section.key() == "script", configs_), is_shipped);
+        }
+    }
+
+    void add(Rule rule, bool is_shipped) {
+        rule.is_shipped = is_shipped;
+        const auto other =
+            std::find_if(rules_.begin(), rules_.end(), [&](const Rule& old) { return old.id == rule.id; });
+        if (other != rules_.end()) {
+            if (is_shipped || !other->is_shipped) {
+                throw Error::input("the id '" + rule.id + "' is taken", rule.position)
+                    .with_context("the other rule is at " + other->position.text());
+            }
+            rules_.erase(other);
+        }
+        rules_.push_back(std::move(rule));
+    }
+
+    bool is_used(const std::string& file) const {
+        return std::any_of(rules_.begin(), rules_.end(),
+                           [&](const Rule& rule) { return contains(rule.then.files, file); });
+    }
+
+    std::string configs_;
+    std::vector<Rule> rules_;
+    Strings read_;
+    Strings python_files_;
+    std::vector<std::pair<std::string, Position>> disabled_;
+};
+
+}  // namespace
+
+Rules Rules::load(const Settings& settings, const Installation& installation) {
+    Loader loader(installation.data("configs"));
+    loader.add_folder(installation.data("hooks"), true);
+    for (const std::string& place : settings.list("hooks")) loader.add_site(place);
+    for (const std::string& id : settings.list("disable-rules")) loader.disable(id, {});
+    Rules rules;
+    rules.rules_ = std::make_shared<const std::vector<Rule>>(loader.finish());
+    return rules;
+}
+
+Strings Rules::ids() const {
+    Strings ids;
+    for (const Rule& rule : all()) ids.push_back(rule.id);
+    return ids;
+}
+
+}  // namespace blocksmith::rules

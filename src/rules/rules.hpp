@@ -1,0 +1,46 @@
+#pragma once
+
+#include "host/host.hpp"
+#include "resolve/options.hpp"
+
+// Rules and script hooks: docs/rules.md and docs/hooks.md.
+
+namespace blocksmith::rules {
+
+struct Rule;
+
+/// The shipped rules, then those of --hooks, without those that are switched off. It is cheap to copy.
+class Rules {
+public:
+    /// Throws an input error, with the place, for the first mistake in any file.
+    static Rules load(const Settings& settings, const Installation& installation);
+
+    const std::vector<Rule>& all() const { return *rules_; }
+    Strings ids() const;
+
+private:
+    std::shared_ptr<const std::vector<Rule>> rules_;
+};
+
+/// What conditions ask about, beside the recipe. The functions are called only when a condition needs them, and by one
+/// thread at a time.
+struct Context {
+    Settings settings;
+    Environment environment;
+    std::function<host::Host()> host;
+    /// The names and aliases of the easyblock and its ancestors; none if there is no such easyblock. An empty
+    /// `easyblock` asks for the one that is named after the software.
+    std::function<Strings(const std::string& easyblock, const std::string& software, const std::string& version)>
+        easyblocks;
+    recipe::TemplateContext templates;
+    bool explain_unmatched = false;
+};
+
+/// Runs the rules over a recipe, once and in order. It returns none, or a table with
+///   effects:   for each rule that matched, and each extension that it matched: rule, why, link, digest, did,
+///              extension, and what the build must do: environment, max_parallel, memory_per_job_mib, exclude_tests,
+///              include_tests, allow_failures, before, after, refuse, script
+///   unmatched: with `explain_unmatched`, rule and why for each of the others
+resolve::Edit as_edit(Rules rules, Context context);
+
+}  // namespace blocksmith::rules
