@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 blocksmith_layer(cli
   USES
+    rules
     schedule
     settings
     host

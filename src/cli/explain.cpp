@@ -2,6 +2,7 @@
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
 #include "schedule/explanation.hpp"
+#include "system/secrets.hpp"
 
 namespace blocksmith::cli {
 namespace {
@@ -15,10 +16,13 @@ ExitStatus run(const Invocation& invocation) {
 
     const schedule::Workplace workplace = workplace_of(invocation);
     schedule::Worker worker(workplace);
-    const schedule::Review review = schedule::review(worker, "explain", job, relay);
+    schedule::Review review = schedule::review(worker, "explain", job, relay);
     if (review.error || !review.plan["modulefile"].truthy()) {
         tell(review.findings);
         throw review.error.value_or(Error::input("there is no plan, because of the errors above"));
+    }
+    if (invocation.options["why-not"].truthy()) {
+        review.plan.set("unmatched_rules", Redactor(invocation.environment).redact(package.edits["unmatched"].items()));
     }
     if (invocation.settings.flag("json")) {
         print_json(review.plan);
@@ -37,7 +41,7 @@ CommandSpec explain_command() {
             "Nothing is built, and neither the sources nor the dependencies need to be there. What only a real build\n"
             "can find out is shown as a <placeholder>.\n\n"
             "  blocksmith explain googletest-1.12.1.toml --host zen2",
-            {},
+            {{"why-not", nullptr, "Also list the rules that did not match, each with the condition that failed"}},
             run};
 }
 

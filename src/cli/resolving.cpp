@@ -2,6 +2,8 @@
 
 #include "build/changes.hpp"
 #include "cli/output.hpp"
+#include "rules/rules.hpp"
+#include "schedule/easyblock_names.hpp"
 
 namespace blocksmith::cli {
 
@@ -9,8 +11,16 @@ resolve::Options resolve_options(const Invocation& invocation) {
     const std::string profile = invocation.settings.text("host");
     const std::string arch =
         profile.empty() ? "" : host::load_profile(profile, invocation.installation.data("configs")).cpu.arch;
-    return resolve::options_from(invocation.settings, invocation.installation, invocation.environment,
-                                 invocation.operands, arch);
+    resolve::Options options = resolve::options_from(invocation.settings, invocation.installation,
+                                                     invocation.environment, invocation.operands, arch);
+    options.edit = rules::as_edit(rules::Rules::load(invocation.settings, invocation.installation),
+                                  {.settings = invocation.settings,
+                                   .environment = invocation.environment,
+                                   .host = [invocation] { return target_host(invocation); },
+                                   .easyblocks = schedule::EasyblockNames(workplace_of(invocation), relay),
+                                   .templates = options.templates,
+                                   .explain_unmatched = invocation.options["why-not"].truthy()});
+    return options;
 }
 
 plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose) {

@@ -116,6 +116,9 @@ std::string explanation_text(const Value& plan) {
     text += "\nmodulefile\n" + replace_all(indented(plan["modulefile"].as_text(), "  "), "\n  \n", "\n\n");
     text += "\ndecisions\n";
     for (const Value& decision : plan["decisions"].items()) text += decision_text(decision);
+    if (plan["unmatched_rules"].truthy()) text += "\nrules that did not match\n";
+    for (const Value& rule : plan["unmatched_rules"].items())
+        text += fmt::format("  {}\n      {}\n", rule["rule"].as_text(), rule["why"].as_text());
     if (plan["excluded_tests"].truthy()) text += "\nexcluded tests\n";
     for (const Value& test : plan["excluded_tests"].items()) {
         text +=

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "plugins/catalog.hpp"
+#include "schedule/worker_client.hpp"
+
+namespace blocksmith::schedule {
+
+/// Answers rules::Context::easyblocks. Only a worker may load plugins, so the first question starts one.
+class EasyblockNames {
+public:
+    EasyblockNames(Workplace workplace, Listener listen)
+        : workplace_(std::move(workplace)), listen_(std::move(listen)) {}
+
+    Strings operator()(const std::string& easyblock, const std::string& software, const std::string& version);
+
+private:
+    Workplace workplace_;
+    Listener listen_;
+    std::optional<plugins::Catalog> catalog_;
+    std::optional<Error> failure_;  ///< kept, so that a broken plugin is not compiled again for each recipe
+};
+
+}  // namespace blocksmith::schedule
