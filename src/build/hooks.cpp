@@ -96,7 +96,14 @@ Value ask_script(Unit& unit, const Value& script, const List& actions) {
             .with_context(std::string(trim(result.errors.substr(0, 4096))));
     if (result.truncated)
         throw Error::failure("it printed more than " + std::to_string(max_hook_output >> 20) + " MiB");
-    return trim(result.output).empty() ? Dict() : parse_json(result.output);
+    Value reply = Dict();
+    if (const auto problem =
+            catch_error([&] { reply = trim(result.output).empty() ? reply : parse_json(result.output); })) {
+        throw Error::failure("what it printed is not JSON: " + problem->message)
+            .with_suggestion("print messages to standard error");
+    }
+    if (!reply.is_dict()) throw Error::failure("what it prints must be a JSON object, such as {\"edits\": []}");
+    return reply;
 }
 
 void run_script(Unit& unit, const Value& effect, List& actions) {

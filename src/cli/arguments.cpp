@@ -73,6 +73,7 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     for (std::size_t index = 0; index < settings.size(); ++index) {
         for (const std::string& text : settings[index]->results()) {
             invocation.settings.assign(setting_specs()[index].name, text, "command line");
+            invocation.typed_settings.set(setting_specs()[index].name, settings[index]->results());
         }
     }
 }

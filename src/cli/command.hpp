@@ -13,6 +13,7 @@ struct Invocation {
     Settings settings;
     Environment environment;
     Installation installation;
+    Dict typed_settings;  ///< every value that the command line gave each setting, as it was typed
 };
 
 struct OptionSpec {

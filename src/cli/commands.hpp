@@ -8,6 +8,7 @@ namespace blocksmith::cli {
 CommandSpec check_command();
 CommandSpec config_command();
 CommandSpec convert_command();
+CommandSpec diff_command();
 CommandSpec easyblocks_command();
 CommandSpec explain_command();
 CommandSpec install_command();

@@ -14,6 +14,7 @@ std::vector<CommandSpec> all_commands() {
         install_command(),
         explain_command(),
         check_command(),
+        diff_command(),
         plan_command(),
         show_command(),
         search_command(),
