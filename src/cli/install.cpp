@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "cli/reporting.hpp"
 #include "cli/resolving.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
@@ -36,7 +37,7 @@ void add_installed(const plan::Plan& plan, report::Report& report) {
 
 ExitStatus run(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
-    for (const std::string& file : settings.list("report")) report::check_report_file(file);
+    prepare_report(invocation);
     catch_interruptions();
     adopt_orphans();
     for (const std::string& folder : store::recover_all(settings.software_path()))
@@ -62,13 +63,15 @@ ExitStatus run(const Invocation& invocation) {
     const bool succeeded = std::all_of(report.builds.begin(), report.builds.end(),
                                        [](const auto& build) { return build.status == report::Status::success; });
     add_installed(plan, report);
+    name_builds(report.builds, plan);
+    complete_report(report, invocation);
 
     if (settings.flag("json")) {
         print_json(to_value(report));
     } else {
         for (const report::Build& build : report.builds) print_build(build);
     }
-    for (const std::string& file : settings.list("report")) report::write_report(report, file);
+    deliver_report(report, invocation);
     return succeeded ? ExitStatus::done : ExitStatus::failed;
 }
 

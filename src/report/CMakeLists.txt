@@ -1,1 +1,1 @@
-blocksmith_layer(report USES host suites)
+blocksmith_layer(report USES host settings suites)

@@ -1,47 +1,163 @@
 #include "report/report.hpp"
 
+#include "report/formats.hpp"
+#include "report/reader.hpp"
+#include "settings/installation.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
 
+#include <array>
 #include <cmath>
+#include <ctime>
 
 namespace blocksmith::report {
 namespace {
 
-constexpr int report_format = 1;
+constexpr const char* reported_settings[] = {
+    "parallel",       "optarch",          "cuda-compute-capabilities", "filter-deps",        "disable-rules", "waive",
+    "skip-test-step", "ignore-checksums", "retry-failed-tests",        "run-excluded-tests", "rpath"};
+constexpr const char* reported_variables[] = {"LOADEDMODULES",        "LMOD_VERSION",       "CUDA_VISIBLE_DEVICES",
+                                              "ROCR_VISIBLE_DEVICES", "SLURM_CLUSTER_NAME", "SLURM_JOB_PARTITION",
+                                              "SLURM_CPUS_PER_TASK"};
+
+Value to_value(const Comparison& comparison) {
+    List tests;
+    for (const TestVerdict& test : comparison.tests)
+        tests.emplace_back(Dict{{"test", test.test}, {"verdict", to_text(test.verdict)}});
+    return Dict{{"verdict", to_text(comparison.verdict)}, {"why", comparison.why}, {"tests", tests}};
+}
 
 Value to_value(const Build& build) {
-    Dict value{{"module", build.module},          {"file", build.file},
-               {"status", to_text(build.status)}, {"seconds", std::round(build.seconds * 1000) / 1000},
-               {"tests", to_value(build.tests)},  {"probes", build.probes}};
+    Value tests = to_value(build.tests);
+    tests.set("passed", build.tests.passed() + build.unnamed_passes);
+    Dict value{{"module", build.module},
+               {"file", build.file},
+               {"status", to_text(build.status)},
+               {"seconds", std::round(build.seconds * 1000) / 1000}};
+    value.append("tests", std::move(tests));
+    value.set("probes", build.probes);
+    if (!build.name.empty()) value.update({{"name", build.name}, {"version", build.version}});
     if (!build.why.empty()) value.set("why", build.why);
     if (!build.log.empty()) value.set("log", build.log);
     if (build.error)
         value.set("error",
                   Dict{{"step", build.step}, {"message", build.error->message}, {"context", build.error->context}});
+    if (build.comparison.verdict != Verdict::not_compared) value.set("comparison", to_value(build.comparison));
     return value;
 }
 
+std::string utc_now() {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
 }  // namespace
+
+Verdict Comparison::verdict_on(std::string_view test) const {
+    for (const TestVerdict& each : tests) {
+        if (each.test == test) return each.verdict;
+    }
+    return Verdict::not_compared;
+}
 
 const char* to_text(Status status) {
     return status == Status::success ? "success" : status == Status::failed ? "failed" : "skipped";
 }
 
+const char* to_text(Verdict verdict) {
+    switch (verdict) {
+        case Verdict::regression: return "regression";
+        case Verdict::already_failing: return "already-failing";
+        case Verdict::flaky: return "flaky";
+        case Verdict::undecided: return "undecided";
+        case Verdict::not_compared: break;
+    }
+    return "";
+}
+
 Value to_value(const Report& report) {
+    Dict value{{"format", report_format}, {"blocksmith", report.blocksmith}, {"time", report.time}};
+    if (!report.author.empty()) value.set("author", report.author);
+    List changes;
+    for (const Change& change : report.changes) {
+        changes.emplace_back(Dict{{"repo", change.repo}, {"commit", change.commit}});
+        if (change.pr > 0) changes.back().set("pr", change.pr);
+        if (!change.base.empty()) changes.back().set("base", change.base);
+    }
+    if (!changes.empty()) value.set("changes", changes);
+    value.update({{"host", to_value(report.host)}, {"settings", report.settings}, {"environment", report.environment}});
     List builds;
     for (const Build& build : report.builds) builds.push_back(to_value(build));
-    return Dict{{"format", report_format}, {"host", to_value(report.host)}, {"builds", builds}};
+    value.append("builds", std::move(builds));
+    return value;
+}
+
+void describe_run(Report& report, const Settings& settings, const Environment& environment) {
+    report.time = utc_now();
+    report.blocksmith = Installation::version();
+    for (const char* name : reported_settings) {
+        const Value& value = settings.get(name);
+        if (settings.origin(name) == "default") continue;
+        report.settings.set(name, value.is_list() ? join(value.texts(), ",") : to_display(value));
+    }
+    for (const char* name : reported_variables) {
+        if (environment.contains(name)) report.environment.set(name, value_of(environment, name));
+    }
+}
+
+Report redacted(const Report& report, const Redactor& redactor) {
+    // Only texts are redacted, and no word of the format: a password may well be "failed".
+    Report result = report;
+    const auto clean = [&](auto&... texts) { ((texts = redactor.redact(texts)), ...); };
+    const auto clean_all = [&](Strings& texts) {
+        for (std::string& text : texts) clean(text);
+    };
+    for (Entry& entry : result.settings) clean(entry.value);
+    for (Entry& entry : result.environment) clean(entry.value);
+    for (Change& change : result.changes) clean(change.repo);
+    clean_all(result.host.notes);
+    for (host::UnavailableGpu& gpu : result.host.unavailable_gpus) clean(gpu.cause);
+    for (Build& build : result.builds) {
+        clean(build.module, build.file, build.why, build.log, build.name, build.version, build.comparison.why);
+        if (build.error) {
+            clean(build.error->message, build.error->suggestion);
+            clean_all(build.error->context);
+        }
+        suites::Results& tests = build.tests;
+        for (suites::SuiteResult& suite : tests.suites) {
+            clean(suite.name);
+            clean_all(suite.passed);
+        }
+        for (suites::FailedTest& test : tests.failed) clean(test.test, test.suite, test.detail);
+        for (suites::FailedTest& test : tests.flaky) clean(test.test, test.suite, test.detail);
+        for (suites::ExcludedTest& test : tests.excluded) clean(test.test, test.why, test.rule, test.outcome);
+        for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
+        clean_all(tests.problems);
+        for (TestVerdict& test : build.comparison.tests) clean(test.test);
+        for (Value& probe : build.probes) {
+            for (Entry& entry : probe.as_dict()) {
+                if (entry.key != "status") clean(entry.value);
+            }
+        }
+    }
+    return result;
 }
 
 void check_report_file(const std::string& path) {
-    if (!path.ends_with(".json")) throw Error::input("the name of a report must end in .json", {path});
-    if (!is_directory(parent_path(path))) throw Error::input("the folder for this report does not exist", {path});
+    if (!path.ends_with(".json") && !path.ends_with(".md") && !path.ends_with(".xml"))
+        throw Error::input("the name of a report must end in .json, .md or .xml", {path});
+    if (!is_directory(parent_path(absolute_path(path))))
+        throw Error::input("the folder for this report does not exist", {path});
+    if (is_directory(path)) throw Error::input("this is a folder, not a name for a report", {path});
 }
 
 void write_report(const Report& report, const std::string& path) {
-    write_file_atomically(path, to_pretty_json(to_value(report)));
+    write_file_atomically(path, path.ends_with(".md")    ? to_markdown(report)
+                                : path.ends_with(".xml") ? to_junit(report)
+                                                         : to_pretty_json(to_value(report)));
 }
 
 }  // namespace blocksmith::report
