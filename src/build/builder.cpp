@@ -25,6 +25,16 @@ Value on_path(const char* kind, const std::string& path) {
     return make_action(kind, {{"path", path}});
 }
 
+// A check of the whole prefix is asked for by each extension, and needed once.
+void drop_repeated(List& actions, Strings& done) {
+    std::erase_if(actions, [&](const Value& action) {
+        if (!action["once"].truthy()) return false;
+        if (contains(done, action["id"].as_text())) return true;
+        done.push_back(action["id"].as_text());
+        return false;
+    });
+}
+
 void report_rules(Session& session) {
     for (const Value& effect : session.job.package.edits["effects"].items()) {
         const std::string& rule = effect["rule"].as_text();
@@ -261,13 +271,17 @@ void Builder::try_module() {
              on_path("make_directory", folder),
              make_action("load_modules", {{"modules", modules}, {"module_paths", Strings{trial}}})});
         if (is_skipped(package, "sanitycheck")) continue;
+        Strings done_once;
         for (Unit* unit : units()) {
             unit->working_dir = folder;
             unit->refresh_templates();
             if (!unit->has_sanity_check) continue;
             if (unit->parent) runner_.begin(*unit, "sanitycheck");
-            if (!is_skipped(*unit, "sanitycheck"))
-                runner_.run(*unit, [&](List& actions) { add_recipe_checks(*unit, actions); });
+            if (is_skipped(*unit, "sanitycheck")) continue;
+            runner_.run(*unit, [&](List& actions) {
+                add_recipe_checks(*unit, actions);
+                drop_repeated(actions, done_once);
+            });
         }
     }
     session_.iteration = last;

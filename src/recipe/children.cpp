@@ -64,7 +64,7 @@ std::vector<Child> components_of(const Dict& parameters, const Templates& templa
 
 Dict extension_parameters(const Dict& parent, const Templates& parent_templates, const Child& extension) {
     Dict parameters = inherited(parent, {"postinstallcmds", "sanity_check_commands", "sanity_check_paths", "skipsteps",
-                                         "start_dir", "options"});
+                                         "start_dir", "options", "modulename"});
     apply(parameters, parent["exts_default_options"], extension);
 
     if (extension.version.empty() || parameters["nosource"].truthy()) {
