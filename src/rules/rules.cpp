@@ -59,6 +59,10 @@ Rule read_rule(const Field& entry, bool is_script, const std::string& configs) {
     return rule;
 }
 
+bool is_rules_file(std::string_view path) {
+    return to_lower(path).ends_with(".toml");
+}
+
 Error python_hooks_error(const std::string& file) {
     return Error::input("Blocksmith cannot run EasyBuild's Python hooks, and will not build without them", {file})
         .with_suggestion("docs/migrating-hooks.md shows how to turn them into rules and script hooks");
@@ -77,7 +81,7 @@ public:
         for (const std::string& name : list_directory(folder)) {
             const std::string file = join_path(folder, name);
             if (name.starts_with('.') || is_directory(file)) continue;
-            if (name.ends_with(".toml")) add_file(file, is_shipped);
+            if (is_rules_file(name)) add_file(file, is_shipped);
             if (name.ends_with(".py")) python_files_.push_back(file);
         }
     }
@@ -86,7 +90,7 @@ public:
         if (is_directory(place)) return add_folder(place, false);
         if (place.ends_with(".py")) throw python_hooks_error(place);
         if (!path_exists(place)) throw Error::input("--hooks names " + place + ", which does not exist");
-        if (place.ends_with(".toml")) return add_file(place, false);
+        if (is_rules_file(place)) return add_file(place, false);
         if (plugins::is_plugin_file(place)) return;  // the worker loads it
         if (looks_like_python_hooks(place)) throw python_hooks_error(place);
         throw Error::input("--hooks takes rules (.toml), C++ hooks (.cpp, .cc, .so) and folders of them", {place})

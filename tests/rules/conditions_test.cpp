@@ -188,7 +188,7 @@ TEST_CASE("a site's rules stack over the shipped ones and can replace or disable
     write_file(site.folder / "share/blocksmith/hooks/a.toml",
                rule_named("one") + rule_named("two") + rule_named("three"));
     write_file(site.folder / "share/blocksmith/hooks/examples/b.toml", rule_named("example"));
-    write_file(site.folder / "site/b.toml", "disable = ['two']\n" + rule_named("one", "ours"));
+    write_file(site.folder / "site/b.TOML", "disable = ['two']\n" + rule_named("one", "ours"));
     write_file(site.folder / "site/a.toml", rule_named("first"));
     site.settings.assign("hooks", site.folder / "site/a.toml", "test");
     CHECK(site.load().ids() == Strings{"three", "first", "one"});
@@ -196,7 +196,7 @@ TEST_CASE("a site's rules stack over the shipped ones and can replace or disable
     site.settings.assign("disable-rules", "three", "test");
     CHECK(site.load().ids() == Strings{"first", "one"});
     write_file(site.folder / "site/c.toml", rule_named("one"));
-    CHECK_THAT(load_error(site), has("the other rule is at " + (site.folder / "site/b.toml:3")));
+    CHECK_THAT(load_error(site), has("the other rule is at " + (site.folder / "site/b.TOML:3")));
     write_file(site.folder / "site/c.toml", "disable = 'frist'");
     CHECK_THAT(load_error(site), has("c.toml:1:11: error: cannot disable 'frist'"));
 }
