@@ -11,6 +11,7 @@ include(cmake/Data.cmake)
 
 add_subdirectory(src)
 add_subdirectory(easyblocks)
+add_subdirectory(hooks/examples)
 
 if(BLOCKSMITH_TESTS)
   enable_testing()

@@ -199,6 +199,23 @@ std::string lines_of(const Difference& difference) {
     return (difference.old_text ? line("- ", before) : "") + (difference.new_text ? line("+ ", after) : "") + reason;
 }
 
+/// The thread limits alone are seven variables that change together.
+Differences with_like_variables_joined(const Differences& differences) {
+    Differences joined;
+    for (const Difference& next : differences) {
+        const auto is_like = [&](const Difference& last) {
+            return last.kind == "variable" && next.kind == "variable" && last.place == next.place &&
+                   last.old_text == next.old_text && last.new_text == next.new_text && last.why == next.why;
+        };
+        if (!joined.empty() && is_like(joined.back())) {
+            joined.back().subject += ", " + next.subject;
+        } else {
+            joined.push_back(next);
+        }
+    }
+    return joined;
+}
+
 }  // namespace
 
 Differences compare_plans(const Value& old_plan, const Value& new_plan) {
@@ -250,7 +267,7 @@ Value to_value(const Difference& difference) {
 std::string differences_text(const Differences& differences) {
     std::string text;
     std::string last_heading;
-    for (const Difference& difference : differences) {
+    for (const Difference& difference : with_like_variables_joined(differences)) {
         if (std::string heading = heading_of(difference); heading != last_heading) {
             text += "  " + heading + "\n";
             last_heading = std::move(heading);
