@@ -85,8 +85,9 @@ Value make_action(std::string_view kind, const Dict& fields) {
 void check_action(const Value& action, const std::string& step) {
     const std::string& name = action["kind"].as_text();
     const auto wrong = [&](const std::string& problem) {
-        return Error::failure(action["by"].text_or("an easyblock") + " returned an action of kind '" + name +
-                              "' in the step " + step + ", " + problem);
+        const Strings editors = action["edited_by"].texts();
+        return Error::failure((editors.empty() ? action["by"].text_or("an easyblock") : editors.back()) +
+                              " returned an action of kind '" + name + "' in the step " + step + ", " + problem);
     };
     const Kind* kind = find_kind(name);
     if (!kind) throw wrong("which this release of Blocksmith does not know");

@@ -46,6 +46,16 @@ void take_edits(Unit& unit, List& actions, List edited, const std::string& autho
     actions = std::move(edited);
 }
 
+// Any field may be added, so only one that looks like a slip for a field of this action can be refused.
+void check_field_names(const Dict& fields, const Dict& action) {
+    constexpr std::size_t shortest = 5;
+    for (const std::string& name : fields.keys()) {
+        if (action.contains(name) || name.size() < shortest) continue;
+        if (const std::string nearest = did_you_mean(name, action.keys()); !nearest.empty())
+            throw Error::failure("the action has no field '" + name + "'").with_suggestion(nearest);
+    }
+}
+
 void apply_edit(const Value& edit, List& actions) {
     const auto at = [&](const char* key) {
         const auto found = find_action(actions, edit[key]);
@@ -58,6 +68,7 @@ void apply_edit(const Value& edit, List& actions) {
     };
     if (has_keys({"change", "set"})) {
         Value& action = *at("change");
+        check_field_names(edit["set"].as_dict(), action.as_dict());
         Dict variables = action["env"].entries();
         variables.update(edit["set"]["env"].entries());
         action.as_dict().update(edit["set"].as_dict());
@@ -118,6 +129,11 @@ void run_script(Unit& unit, const Value& effect, List& actions) {
         for (const Value& edit : reply["edits"].items()) apply_edit(edit, edited);
         take_edits(unit, actions, std::move(edited), author);
         for (const Value& item : reply["findings"].items()) {
+            if (!item["message"].is_text() ||
+                !contains(Strings{"error", "warning", "note"}, item["severity"].text_or())) {
+                throw Error::failure("a finding needs a message and the severity error, warning or note, not " +
+                                     to_json(item));
+            }
             const Finding finding = finding_from_value(item);
             unit.report(finding.severity, finding.id.empty() ? effect["rule"].as_text() : finding.id, finding.message);
         }

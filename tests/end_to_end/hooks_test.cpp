@@ -46,14 +46,17 @@ echo '{"edits": [{"change": "build", "set": {"command": "make && echo $MARK > ma
 TEST_CASE("a script hook that misbehaves fails the install by name") {
     const Site site;
     const std::string recipe = hello(site);
-    for (const Strings& each :
-         std::vector<Strings>{{"sleep 600", "ran out of time", "time_limit_seconds = 0.2"},
-                              {"echo broken >&2; exit 3", "broken", ""},
-                              {"echo Hello", "is not JSON", ""},
-                              {"echo '[]'", "must be a JSON object", ""},
-                              {R"(echo '{"edit": []}')", "not 'edit'", ""},
-                              {R"(echo '{"edits": [{"remove": "nothing"}]}')", "no action has the id", ""},
-                              {R"(echo '{"edits": [{"add": {"kind": "dance"}}]}')", "'dance'", ""}}) {
+    for (const Strings& each : std::vector<Strings>{
+             {"sleep 600", "ran out of time", "time_limit_seconds = 0.2"},
+             {"echo broken >&2; exit 3", "broken", ""},
+             {R"(echo '{"findings": [{"severity": "warn", "message": "a"}]}')", "a finding needs", ""},
+             {R"(echo '{"edits": [{"change": "build", "set": {"comand": "a"}}]}')", "did you mean 'command'?", ""},
+             {R"(echo '{"edits": [{"change": "build", "set": {"command": 3}}]}')", "without text in 'command'", ""},
+             {"echo Hello", "is not JSON", ""},
+             {"echo '[]'", "must be a JSON object", ""},
+             {R"(echo '{"edit": []}')", "not 'edit'", ""},
+             {R"(echo '{"edits": [{"remove": "nothing"}]}')", "no action has the id", ""},
+             {R"(echo '{"edits": [{"add": {"kind": "dance"}}]}')", "'dance'", ""}}) {
         INFO(each[0]);
         write_hook(site, each[0], each[2]);
         const Ran ran = site.blocksmith({"install", recipe, "--hooks", "hooks"});
