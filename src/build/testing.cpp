@@ -2,6 +2,8 @@
 
 #include "suites/suite.hpp"
 
+#include <blocksmith/version.hpp>
+
 #include <algorithm>
 
 namespace blocksmith::build {
@@ -95,6 +97,10 @@ void Testing::assign_gpu(Unit& unit, Value& action) {
 
 void Testing::prepare(Unit& unit, Value& action) {
     has_suite_ = true;
+    if (const Value python = session_.dependency("Python"); action["runner"] == "pytest" && version_in(python["version"].text_or("3.6"), "<3.6")) {
+        action.set("runner", "plain");
+        session_.journal.decide("test_runner", "plain", "naming pytest's tests needs Python 3.6", "", "engine");
+    }
     for (const Value& test : action["exclusions"].items())
         exclude(unit, test, "the recipe excludes it", test["rule"].text_or("recipe"), &unit);
     const suites::Suite suite{action["suite"].as_text(), suites::runner_from_text(action["runner"].as_text()),

@@ -10,7 +10,7 @@ TEST_CASE("a recipe becomes a module that Lmod loads") {
     const std::string recipe = site.recipe("hello/1.0", site.c_package("hello", "1.0") + R"(
 runtest = "check"
 moduleclass = "tools"
-postinstallcmds = ["mkdir %(installdir)s/lib && touch %(installdir)s/lib/libhello.a"]
+preinstallopts = "mkdir %(installdir)s/lib && touch %(installdir)s/lib/libhello.a &&"
 sanity_check_commands = ["hello | grep hello", 'test "$EBVERSIONHELLO" = 1.0']
 )");
     const Ran ran = site.succeed({"install", recipe});

@@ -26,7 +26,7 @@ TEST_CASE("Tarball and Binary install what they are given") {
     site.write("installer.sh", "#!/bin/sh\nmkdir -p $1/bin && echo $1 > $1/bin/where\n");
     site.succeed(
         {"install",
-         site.recipe("Tree/1", site.archive("tree-1", {{"data/x", "x"}}) +
+         site.recipe("Tree/1", site.archive("tree-1", {{"data/x", "x"}, {"README", "r"}}) +
                                    "easyblock = 'Tarball'\ninstall_type = 'subdir'\npreinstall_cmd = 'ln -s x data/y'\n"
                                    "sanity_check_paths = { files = ['tree/data/y'], dirs = [] }"),
          site.recipe(
@@ -62,7 +62,7 @@ TEST_CASE("each component and extension of a bundle builds on those before it") 
                    "cmake_minimum_required(VERSION 3.20)\nproject(second NONE)\n"
                    "execute_process(COMMAND first OUTPUT_FILE ${CMAKE_BINARY_DIR}/heard COMMAND_ERROR_IS_FATAL ANY)\n"
                    "install(FILES ${CMAKE_BINARY_DIR}/heard DESTINATION share)\n"}});
-    site.archive("third-3", {{"share/third", "3"}});
+    site.archive("third-3", {{"share/third", "3"}, {"README", "r"}});
     const std::string recipe = site.recipe("all/1", R"(easyblock = "Bundle"
 default_easyblock = "ConfigureMake"
 default_component_specs = { sources = ["%(name)s-%(version)s.tar.gz"], start_dir = "%(name)s-%(version)s" }
