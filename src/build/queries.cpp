@@ -1,6 +1,7 @@
 #include "build/queries.hpp"
 
 #include "build/base_steps.hpp"
+#include "system/pattern.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -72,6 +73,21 @@ Value raw_parameter(Unit& unit, const std::string& name) {
     return unit.parameters[name];
 }
 
+// A plan only warns, so that one can read it before agreeing to anything. No waiver stands in for the agreement.
+bool require_eula(Unit& unit, const std::string& name, const std::string& link) {
+    if (unit.parameter("accept_eula").truthy()) return true;
+    for (const std::string& accepted : unit.session.job.settings.list("accept-eula-for")) {
+        if (matches_wildcard(accepted, name)) return true;
+        const auto match = Pattern(accepted.starts_with('*') ? "." + accepted : accepted).search(name);
+        if (match && match->begin == 0 && match->end > 0) return true;
+    }
+    const std::string message = "installing needs your agreement to the licence of " + name +
+                                (link.empty() ? "" : " (" + link + ")") + "; give it with --accept-eula-for=" + name;
+    if (unit.session.executor.stops_at_errors()) throw Error::failure(message);
+    unit.report(Severity::warning, "eula-not-accepted", message);
+    return false;
+}
+
 }  // namespace
 
 Value describe_unit(const Unit& unit) {
@@ -113,6 +129,8 @@ Value answer_query(Unit& unit, const Value& query, const std::string& asker) {
     if (kind == "host") return known(to_value(session.job.host));
     if (kind == "setting") return known(session.job.settings.get(name()));
     if (kind == "data") return known(session.resources.data(name()));
+    if (kind == "eula") return known(require_eula(unit, name(), query["link"].text_or()));
+    if (kind == "matches") return known(Pattern(query["pattern"].as_text()).found_in(query["text"].as_text()));
     if (kind == "variable") return variable(unit, name());
     if (kind == "result") return result(session, query["id"].as_text());
     if (contains(Strings{"file_type", "read_file", "glob", "which", "output"}, kind)) return look(unit, query);

@@ -10,11 +10,16 @@ namespace blocksmith::build {
 namespace {
 
 Value describe(const Session& session, const resolve::Dependency& dependency, bool build_only) {
-    return Dict{{"name", dependency.name},
-                {"version", dependency.version},
-                {"root", root_of(dependency, session.job.settings, session.variables.base())},
-                {"module", dependency.module},
-                {"build_only", build_only}};
+    const std::string root = root_of(dependency, session.job.settings, session.variables.base());
+    const resolve::ExternalMetadata& metadata = dependency.metadata;
+    Dict variables;
+    for (std::size_t index = 0; index < metadata.names.size(); ++index) {
+        const std::string suffix = lmod::variable_suffix(metadata.names[index]);
+        if (!root.empty()) variables.set("EBROOT" + suffix, root);
+        if (index < metadata.versions.size()) variables.set("EBVERSION" + suffix, metadata.versions[index]);
+    }
+    return Dict{{"name", dependency.name},         {"version", dependency.version}, {"root", root},
+                {"external_variables", variables}, {"module", dependency.module},   {"build_only", build_only}};
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ private:
                                         [&](const Value& event) { observer_.heard("", event); });
             // A plugin that fails takes only its own package with it.
             if (found.crashed) doomed_[index] = found.error;
-            for (const Finding& finding : found.crashed ? found.findings : all_findings(found)) {
+            for (Finding finding : found.crashed ? found.findings : all_findings(found)) {
+                if (finding.id == "eula-not-accepted") finding.severity = Severity::error;  // a plan only warns
                 tell(finding);
                 errors += finding.severity == Severity::error ? 1 : 0;
             }

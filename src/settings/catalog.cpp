@@ -40,6 +40,7 @@ constexpr SettingSpec specs[] = {
     {"keep-going", flag, "", "Building", "After a failure, build what does not depend on it"},
     {"private-rebuild", flag, "true", "Building", "Rebuild in a mount namespace, so that the old install stays usable"},
     {"ignore-osdeps", flag, "", "Building", "Do not look for the system packages that recipes name"},
+    {"accept-eula-for", list, "", "Building", "Software whose licence agreement you accept: names or regular expressions"},
     {"force-download", flag, "", "Building", "Download sources again although they are on the source path"},
     {"http-header-fields-urlpat", repeated, "", "Building", "A header for downloads: URL-PATTERN::Name: value, or a file of such"},
     {"source-mirrors", list, "", "Building", "URLs laid out like a source path, tried after a recipe's own"},

@@ -1,0 +1,186 @@
+#include "nvidia.hpp"
+
+using namespace blocksmith;
+
+namespace {
+
+// The installer writes here whatever TMPDIR says, and crashes if it cannot.
+constexpr const char* installer_log = "/tmp/cuda-installer.log";
+
+std::string file_name(const std::string& path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+void amend(Step& step) {
+    step.parent();
+    nvidia::set_architecture_template(step, "cudaarch",
+                                      {{"x86_64", ""}, {"aarch64", "_sbsa"}, {"ppc64le", "_ppc64le"}});
+}
+
+void check(Step& step) {
+    step.parent();
+    step.ask({{"ask", "eula"}, {"name", "CUDA"}, {"link", "https://docs.nvidia.com/cuda/eula/index.html"}});
+    if (!step.raw_parameter("sources").truthy())
+        step.error("missing-parameter", "CUDA needs NVIDIA's .run file in 'sources'", "name");
+    for (const char* name : {"install_cmd", "install_cmds", "staged_install", "extract_sources", "prepend_to_path"}) {
+        if (step.raw_parameter(name).truthy())
+            step.warning("unused-parameter", std::string(name) + " has no effect with NVIDIA's installer", name);
+    }
+}
+
+void extract(Step& step) {
+    const std::vector<SourceFile> sources = step.sources();
+    if (sources.empty()) return;
+    step.run("/bin/sh " + shell_quote(sources.front().path) + " --noexec --nox11 --target " +
+             shell_quote(step.build_dir()))
+        .id("unpack")
+        .because("the installer inside can then be patched");
+}
+
+Decision installer_command(Context& context) {
+    const std::string prefix = shell_quote(context.install_dir());
+    if (version_in(context.version(), "<10.1"))
+        return {"perl cuda-installer.pl -verbose -silent -toolkit -toolkitpath=" + prefix, "the toolkit, but no driver",
+                ""};
+    const std::string samples =
+        version_in(context.version(), "<11.6") ? "--samples --samplespath=" + shell_quote(context.build_dir()) : "";
+    return {join_words({"./cuda-installer --silent --toolkit --toolkitpath=" + prefix, "--defaultroot=" + prefix,
+                        samples, "--override"}),
+            "the toolkit, but no driver and nothing outside the prefix; the system's compiler does not matter",
+            "https://docs.nvidia.com/cuda/cuda-installation-guide-linux/#advanced-options"};
+}
+
+void repair_power_installer(Step& step) {
+    if (!version_in(step.version(), "10.1") || step.host()["cpu"]["arch"] != "ppc64le") return;
+    const std::string prefix = step.install_dir();
+    const char* why = "the installer of 10.1 for POWER fails without it";
+    step.make_directory(prefix + "/targets/ppc64le-linux/include").because(why);
+    step.symlink("targets/ppc64le-linux/include", prefix + "/include").because(why);
+    step.copy("builds/cublas/src", prefix + "/src").because(why);
+}
+
+void install(Step& step) {
+    const std::string log = installer_log;
+    if (!step.output_of("test -e " + log + " && ! test -w " + log + " && echo foreign").value_or("").empty())
+        return step.error("foreign-installer-log", "NVIDIA's installer would crash; have its owner remove " + log);
+    repair_power_installer(step);
+    Action& installer = step.run(join_words(
+        {step.text("preinstallopts"), step.decide("installer_command").as_text(), step.text("installopts")}));
+    installer.id("install").env("LC_ALL", "C").env("LANG", "C");
+    // The Perl installer brings its own modules, and may offer to remove a system-wide CUDA.
+    if (version_in(step.version(), "<10.1")) installer.env("PERL5LIB", step.build_dir()).input("no\n");
+    if (!step.is_file(log).value) step.remove(log).because("it would stop the next user's install");
+
+    const std::vector<SourceFile> sources = step.sources();
+    for (std::size_t index = 1; index < sources.size(); ++index) {
+        step.run("/bin/sh " + shell_quote(sources[index].path) +
+                 " --accept-eula --silent --installdir=" + shell_quote(step.install_dir()))
+            .because("further sources are NVIDIA's updates");
+    }
+}
+
+void write_compiler_wrappers(Step& step) {
+    constexpr std::string_view script = R"sh(#!/bin/sh
+for argument; do
+    case $argument in -ccbin* | --compiler-bindir*)
+        echo "$0 chooses the host compiler; call nvcc to choose another" >&2
+        exit 2
+    esac
+done
+exec nvcc -ccbin=)sh";
+    for (const std::string& compiler : step.texts("host_compilers")) {
+        step.write(step.install_dir() + "/bin/nvcc_" + file_name(compiler),
+                   std::string(script) + shell_quote(compiler) + " \"$@\"\n")
+            .with("executable", true);
+    }
+}
+
+// Stubs let programs link on nodes that have no driver.
+void arrange_stubs(Step& step) {
+    const std::string libraries = step.install_dir() + "/lib64", stubs = libraries + "/stubs";
+    if (!step.is_directory(stubs).value_or(true)) return;
+    for (const std::string& stub : step.glob(stubs, "*.*").value_or({})) {
+        if (step.is_file(join_path(libraries, file_name(stub))).value)
+            step.remove(stub).because("it would hide the real library from the linker");
+    }
+    step.run("PATH=$PATH:/sbin:/usr/sbin ldconfig -n " + shell_quote(stubs)).because("it adds links like libcuda.so.1");
+    step.copy(stubs, step.install_dir() + "/stubs/lib64")
+        .because("GCC searches the system's lib64 before a folder with any other name");
+    step.symlink("lib64", step.install_dir() + "/stubs/lib");
+}
+
+void link_unversioned_pkgconfig_files(Step& step) {
+    const std::string folder = step.install_dir() + "/pkgconfig";
+    for (const std::string& path : step.glob(folder, "*-[0-9]*.pc").value_or({})) {
+        step.symlink(file_name(path), path.substr(0, path.rfind('-')) + ".pc")
+            .with("if_needed", true)
+            .because("distributions have these names, so builds ask for them");
+    }
+}
+
+void link_cupti(Step& step) {
+    for (const char* part : {"include", "lib64"}) {
+        const std::string folder = join_path(step.install_dir(), part);
+        Strings files;
+        for (const std::string& path : step.glob(step.install_dir() + "/extras/CUPTI/" + part, "*").value) {
+            if (step.glob(folder, file_name(path)).value_or({}).empty()) files.push_back(shell_quote(path));
+        }
+        if (files.empty()) continue;
+        step.run("ln -sr -t " + shell_quote(folder) + " " + join_words(files))
+            .because("some builds look for CUPTI only beside the rest of CUDA");
+    }
+}
+
+void postproc(Step& step) {
+    step.parent();
+    write_compiler_wrappers(step);
+    arrange_stubs(step);
+    link_unversioned_pkgconfig_files(step);
+    link_cupti(step);
+}
+
+void module(Step& step) {
+    // The prefix on PATH would put the folder compute-sanitizer before the program.
+    step.parent({{"prepend_to_path", false}});
+    Strings header_variables;
+    for (const Action& action : step.actions()) {
+        if (action["pattern"] == "include") header_variables.push_back(action["name"].as_text());
+    }
+    for (const std::string part : {"extras/CUPTI", "nvvm"}) {
+        for (const std::string& variable : header_variables) step.module_path(variable, part + "/include");
+        for (const char* variable : {"LD_LIBRARY_PATH", "LIBRARY_PATH"}) step.module_path(variable, part + "/lib64");
+    }
+    step.module_path("LIBRARY_PATH", "stubs/lib64").because("stubs are for linking only, never for running");
+    step.module_path("PATH", version_in(step.version(), "<7") ? "open64/bin" : "nvvm/bin");
+    step.module_path("PKG_CONFIG_PATH", "pkgconfig");
+    for (const char* variable : {"CUDA_HOME", "CUDA_ROOT", "CUDA_PATH"})
+        step.module_variable(variable, step.install_dir());
+}
+
+void sanitycheck(Step& step) {
+    for (const std::string program : {"fatbinary", "nvcc", "nvlink", "ptxas"}) step.expect_file({"bin/" + program});
+    for (const std::string library : {"cublas", "cudart", "cufft", "curand", "cusparse"})
+        step.expect_file({"lib64/lib" + library + ".so"});
+    step.expect_directory({"include"});
+    if (version_in(step.version(), "<7")) return;
+    step.expect_file({"extras/CUPTI/lib64/libcupti.so"});
+    step.expect_directory({"extras/CUPTI/include"});
+}
+
+}  // namespace
+
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin.easyblock("CUDA", "NVIDIA's toolkit without the driver, from its .run file")
+        .versions(">=5.5")
+        .extends("Binary")
+        .parameter("host_compilers", "texts", {}, "Compilers that each get a script nvcc_COMPILER")
+        .decision("installer_command", installer_command)
+        .step("amend", amend)
+        .step("check", check)
+        .step("extract", extract)
+        .step("install", install)
+        .step("postproc", postproc)
+        .step("module", module)
+        .step("sanitycheck", sanitycheck);
+    plugin.easyblock("CUDAcore", "CUDA under the name that the toolchains of 2020 use").extends("CUDA");
+}
