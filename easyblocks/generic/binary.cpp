@@ -41,6 +41,27 @@ void module(Step& step) {
     for (const std::string& folder : folders.is_bool() ? Strings() : folders.texts()) step.module_path("PATH", folder);
 }
 
+void extract_packed(Step& step) {
+    step.parent({{"extract_sources", true}});
+}
+
+// Each archive's top folder stands for the prefix. Files beside those folders go into it as they are.
+void install_packed(Step& step) {
+    const bool has_commands = step.flag("install_cmd") || step.flag("install_cmds");
+    Strings paths = step.glob(step.build_dir(), "*").value;
+    for (const std::string& hidden : step.glob(step.build_dir(), ".[!.]*").value_or({})) paths.push_back(hidden);
+    for (const std::string& path : paths) {
+        if (!step.is_directory(path).value_or(true)) {
+            step.copy(path, step.install_dir()).with("into_directory", true);
+        } else if (!has_commands) {
+            step.copy(path, step.install_dir()).with("keep_symlinks", step.flag("keepsymlinks"));
+        }
+    }
+    if (!has_commands) return;
+    step.change_directory(step.build_dir());
+    step.parent();
+}
+
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
@@ -55,4 +76,9 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("extract", extract)
         .step("install", install)
         .step("module", module);
+
+    plugin.generic_easyblock("PackedBinary", "Unpack archives of prebuilt programs into the prefix")
+        .extends("Binary")
+        .step("extract", extract_packed)
+        .step("install", install_packed);
 }

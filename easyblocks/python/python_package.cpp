@@ -212,4 +212,9 @@ BLOCKSMITH_PLUGIN(plugin) {
         .skip("test")
         .skip("install")
         .step("sanitycheck", check_prefix);
+
+    plugin.generic_easyblock("CMakePythonPackage", "cmake, make, make install, and the checks of a Python package")
+        .extends("CMakeMake")
+        .extends("PythonPackage")
+        .shell_parameter("runtest", "bool|text", {}, "The target that tests; true runs ctest");
 }

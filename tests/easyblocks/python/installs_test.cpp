@@ -117,3 +117,15 @@ TEST_CASE("a build that fetches a package by itself fails") {
         "use_pip = false\nprebuildopts = 'echo Downloading https://example.org/packages/x.zip &&'";
     CHECK_THAT(failure_of(site, site.recipe("tool/1.0", recipe)), has("fetched a package by itself"));
 }
+
+TEST_CASE("what CMakePythonPackage installs can be imported") {
+    const Site site;
+    const std::string source = site.archive(
+        "tool-1", {{"tool.py", "print('imported')\n"},
+                   {"CMakeLists.txt",
+                    "cmake_minimum_required(VERSION 3.16)\nproject(tool NONE)\nfind_package(Python3 REQUIRED)\n"
+                    "install(FILES tool.py DESTINATION lib/python3.${Python3_VERSION_MINOR}/site-packages)\n"}});
+    site.succeed(
+        {"install", site.recipe("tool/1", "easyblock = 'CMakePythonPackage'\n" + python_module(site) + source)});
+    CHECK(site.shell("module load tool && python -c 'import tool'").output == "imported\n");
+}
