@@ -122,6 +122,9 @@ void postproc(Step& step) {
 // The engine adds lib/pythonX.Y/site-packages to every module.
 void module(Step& step) {
     step.parent();
+    for (Action& action : step.actions()) {
+        if (action["name"] == "LIBRARY_PATH") action.with("needs", "top_files");  // lib holds only pythonX.Y as a rule
+    }
     add_completion(step);
     if (step.unit("package") == "Python") return;
     const auto has = [&](const char* pattern) { return !step.glob(step.install_dir(), pattern).value_or({}).empty(); };

@@ -52,6 +52,7 @@ TEST_CASE("a package for the system's Python gets the standard layout whatever p
     CHECK(glob_paths(site.installed("My-Tool/1.0"), "lib/python3.*/site-packages").size() == 1);
     CHECK_FALSE(path_exists(site.installed("My-Tool/1.0/local")));
     CHECK_FALSE(path_exists(site.path("home/.cache/pip")));
+    CHECK_THAT(read_file(site.module_file("My-Tool/1.0")), !has("LIBRARY_PATH"));
     CHECK(site.shell("module load My-Tool && My-Tool").output == "My-Tool works\n");
 }
 
