@@ -1,0 +1,32 @@
+#pragma once
+
+#include <blocksmith/plugin.hpp>
+
+namespace blocksmith::bazel {
+
+/// An item of the decisions startup_options, build_options and test_options, and of a test pass's options.
+inline Value option(const std::string& text, const std::string& why) {
+    return Dict{{"option", text}, {"why", why}};
+}
+
+/// A folder that only this unit's Bazel uses.
+inline std::string private_dir(Context& context, const std::string& name) {
+    return join({context.unit("work_dir").as_text(), "bazel", context.name(), name}, "/");
+}
+
+// options.cpp
+Decision version(Context& context);
+/// False if the version is not known.
+bool version_is(Context& context, const char* range);
+Decision jobs(Context& context);
+Decision startup_options(Context& context);
+Decision build_options(Context& context);
+Decision test_options(Context& context);
+
+// repositories.cpp
+void check_repositories(Step& step);
+void fetch_repositories(Step& step);
+void lay_out_repositories(Step& step);
+void add_repository_options(Context& context, List& options);
+
+}  // namespace blocksmith::bazel

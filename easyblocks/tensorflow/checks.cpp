@@ -1,0 +1,106 @@
+// Mistakes in a build from source. The facts are in configs/compatibility/tensorflow.toml.
+
+#include "tensorflow.hpp"
+
+namespace blocksmith::tensorflow {
+namespace {
+
+void check_bazel(Context& context, const Value& release) {
+    const std::string bazel = context.decide("bazel_version").text_or(), tested = release["bazel"].as_text();
+    const std::string subject = "TensorFlow " + context.version();
+    if (bazel.empty()) {
+        return context.warning("tensorflow-bazel-unknown",
+                               "Bazel is no dependency, so its version cannot be held against " + subject +
+                                   "; add Bazel " + tested + " to builddependencies");
+    }
+    const std::string lowest = release["bazel_min"].text_or(), highest = release["bazel_max"].text_or();
+    if (lowest.empty()) {
+        if (version_in(bazel, tested)) return;
+        return context.warning("tensorflow-bazel-version",
+                               subject + " pins Bazel " + tested + ", and " + bazel +
+                                   " is untested: the build may stop on a rule that differs; if so, use " + tested,
+                               "builddependencies");
+    }
+    if (version_in(bazel, ">=" + lowest + (highest.empty() ? "" : ",<=" + highest))) return;
+    const std::string bounds = highest.empty() ? lowest + " or later" : highest == lowest ? lowest : lowest + " to " + highest;
+    context.error("tensorflow-bazel-version",
+                  subject + " needs Bazel " + bounds + ", so its configure would refuse " + bazel + "; use " + tested,
+                  "builddependencies");
+}
+
+void check_python(Context& context, const Value& release) {
+    const auto python = context.dependency("Python");
+    if (!python || version_in(python->version, release["python"].as_text())) return;
+    context.warning("tensorflow-python-version",
+                    "TensorFlow " + context.version() + " is untested with Python " + python->version +
+                        " and may not compile; use Python " + release["python"].as_text(),
+                    "dependencies");
+}
+
+void check_accelerators(Context& context) {
+    Strings chosen;
+    if (context.dependency("CUDA")) chosen.emplace_back("CUDA");
+    if (uses_rocm(context)) chosen.emplace_back("ROCm");
+    if (uses_sycl(context)) chosen.emplace_back("SYCL");
+    if (chosen.size() > 1) {
+        context.error("tensorflow-accelerators",
+                      "configure refuses " + join(chosen, " together with ") + "; make one module for each");
+    }
+    if (uses_sycl(context) && version_is(context, ">=2.4")) {
+        context.error("tensorflow-sycl-removed",
+                      "TensorFlow " + context.version() + " cannot be built with ComputeCpp or triSYCL; use 2.3 or earlier");
+    }
+    if (uses_rocm(context) && !context.unit("amdgcn_capabilities").truthy()) {
+        context.warning("tensorflow-no-capabilities",
+                        "no AMD GPU target is known, so TensorFlow's defaults are built, which may not fit your GPUs; "
+                        "give amdgcn_capabilities or --host");
+    }
+}
+
+void check_patches(Context& context, const Value& data) {
+    const Value host = context.host();
+    for (const Value& row : data["needed_patches"].items()) {
+        const bool is_hit = version_in(context.version(), row["versions"].as_text()) &&
+                            (row["arch"].is_none() || row["arch"] == host["cpu"]["arch"]) &&
+                            (row["feature"].is_none() || contains(host["cpu"]["features"].texts(), row["feature"].as_text())) &&
+                            host["cores"].as_integer() > row["cores_above"].integer_or(0);
+        if (!is_hit || has_patch(context, row["patch"].as_text())) continue;
+        context.warning(row["id"].as_text(), "in TensorFlow " + context.version() + ", " + row["problem"].as_text() +
+                                                 "; add a patch, named like " + row["patch"].as_text() + " (" +
+                                                 row["link"].as_text() + ")");
+    }
+}
+
+void check_early_cuda(Context& context) {
+    const auto cuda = context.dependency("CUDA"), cudnn = context.dependency("cuDNN");
+    if (!version_is(context, "1.3") || !cuda || context.flag("patches")) return;
+    if (!version_in(cuda->version, ">=9") && !(cudnn && version_in(cudnn->version, ">=7"))) return;
+    context.warning("tensorflow-cuda9-patch",
+                    "TensorFlow 1.3 does not compile with CUDA 9 or cuDNN 7 (here CUDA " + cuda->version +
+                        (cudnn ? ", cuDNN " + cudnn->version : "") +
+                        "); use 1.4, or patch both TensorFlow and, through external_repositories, Eigen "
+                        "(https://github.com/tensorflow/tensorflow/issues/12474)");
+}
+
+}  // namespace
+
+void check_source_build(Context& context) {
+    const Value data = context.data("compatibility/tensorflow.toml"), release = release_of(context);
+    if (release.is_none()) {
+        context.warning("tensorflow-unknown-version",
+                        "TensorFlow " + context.version() + " is newer than " +
+                            data["releases"].items().back()["versions"].as_text() +
+                            ", the last that Blocksmith knows; it is built the same way, so read the plan with explain",
+                        "version");
+    } else {
+        check_bazel(context, release);
+        check_python(context, release);
+    }
+    if (context.flag("with_jemalloc") && version_is(context, ">=1.12"))
+        context.warning("unused-parameter", "with_jemalloc has no effect from TensorFlow 1.12 on", "with_jemalloc");
+    check_accelerators(context);
+    check_patches(context, data);
+    check_early_cuda(context);
+}
+
+}  // namespace blocksmith::tensorflow

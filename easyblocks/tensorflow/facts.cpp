@@ -1,0 +1,122 @@
+#include "tensorflow.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::tensorflow {
+namespace {
+
+std::string macro_in(const std::string& header, const std::string& name) {
+    for (const std::string& line : split(header, '\n')) {
+        const Strings words = split_words(line);
+        if (words.size() > 2 && words[0] == "#define" && words[1] == name) return words[2];
+    }
+    return "";
+}
+
+}  // namespace
+
+Decision extended(Context& context, const List& more) {
+    List all = context.inherited().value.items();
+    all.insert(all.end(), more.begin(), more.end());
+    return {all, ""};
+}
+
+bool version_is(Context& context, const char* range) {
+    return version_in(context.version(), range);
+}
+
+std::string leading(const std::string& version, std::size_t count) {
+    Strings parts = split(version.substr(0, version.find('-')), '.');
+    parts.resize(std::min(count, parts.size()));
+    return join(parts, ".");
+}
+
+Value row_for(Context& context, const std::string& file, const char* table, const std::string& version) {
+    const Value data = context.data("compatibility/" + file);
+    for (const Value& row : data[table].items()) {
+        if (version_in(version, row["versions"].as_text())) return row;
+    }
+    return {};
+}
+
+Value release_of(Context& context) {
+    return row_for(context, "tensorflow.toml", "releases", context.version());
+}
+
+bool lists_dependency(Context& context, const std::string& name) {
+    for (const char* parameter : {"dependencies", "builddependencies"}) {
+        const Value listed = context.raw_parameter(parameter);
+        for (const Value& dependency : listed.items()) {
+            if (dependency["name"] == name) return true;
+        }
+    }
+    const std::vector<Dependency> all = context.dependencies();
+    return std::any_of(all.begin(), all.end(), [&](const Dependency& each) { return each.name == name; });
+}
+
+bool has_patch(Context& context, const std::string& pattern) {
+    const Value patches = context.parameter("patches");
+    return std::any_of(patches.items().begin(), patches.items().end(), [&](const Value& patch) {
+        return matches_wildcard(pattern, to_lower(patch.is_dict() ? patch["name"].text_or() : patch.text_or()));
+    });
+}
+
+bool is_prebuilt(Context& context) {
+    const std::vector<SourceFile> sources = context.sources();
+    return !sources.empty() && ends_with(sources.front().name, ".whl");
+}
+
+bool uses_rocm(Context& context) {
+    return context.flag("with_rocm") ||
+           (context.parameter("with_rocm").is_none() &&
+            (lists_dependency(context, "ROCm") || lists_dependency(context, "HIP")));
+}
+
+bool uses_sycl(Context& context) {
+    return context.flag("with_sycl") ||
+           (context.parameter("with_sycl").is_none() &&
+            (lists_dependency(context, "ComputeCpp") || lists_dependency(context, "triSYCL")));
+}
+
+Strings compute_capabilities(Context& context) {
+    Strings capabilities = context.unit("cuda_compute_capabilities").texts();
+    for (std::string& each : capabilities) each = each.substr(0, each.find_first_not_of("0123456789."));
+    return capabilities;
+}
+
+List gpus_of(Context& context, const char* vendor) {
+    List found;
+    const Value host = context.host();
+    for (const Value& gpu : host["gpus"].items()) {
+        if (gpu["vendor"] == vendor) found.push_back(gpu);
+    }
+    return found;
+}
+
+Decision compiled_cudnn(Context& context) {
+    if (is_prebuilt(context)) {
+        const bool is_for_gpus = contains(to_lower(context.sources().front().name), "gpu") ||
+                                 (version_is(context, ">=2.1") && !contains(context.sources().front().name, "cpu"));
+        return {is_for_gpus ? release_of(context)["cudnn"].text_or() : "", "what the official wheels are built with",
+                "https://www.tensorflow.org/install/source#gpu"};
+    }
+    const auto cudnn = context.dependency("cuDNN");
+    if (!cudnn || !context.dependency("CUDA")) return {"", ""};
+    // The numbers moved to a header of their own in cuDNN 8.
+    for (const char* name : {"/include/cudnn_version.h", "/include/cudnn.h"}) {
+        const std::string header = context.read_file(cudnn->root + name).value_or("");
+        Strings parts;
+        for (const char* macro : {"CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"})
+            parts.push_back(macro_in(header, macro));
+        if (!contains(parts, "")) return {join(parts, "."), "read from " + cudnn->root + name};
+    }
+    return {leading(cudnn->version, 3), "the dependency's version; its headers are not there to be read"};
+}
+
+std::string compiler_path(Context& context, const std::string& variable) {
+    const bool is_wrapped = context.toolchain()["options"]["usempi"].truthy();
+    const std::string name = context.variable(is_wrapped ? variable + "_SEQ" : variable).value;
+    return context.which(!name.empty() ? name : variable == "CC" ? "gcc" : "g++").value;
+}
+
+}  // namespace blocksmith::tensorflow

@@ -1,0 +1,123 @@
+// Do CUDA, cuDNN, the compiler, the driver and the GPUs fit each other? The facts are in configs/compatibility/cuda.toml.
+
+#include "tensorflow.hpp"
+
+namespace blocksmith::tensorflow {
+namespace {
+
+struct Misfit {
+    std::string id, message;
+};
+
+std::optional<Misfit> misfit(Context& context, const std::string& cuda, const std::string& capability) {
+    const Value row = row_for(context, "cuda.toml", "capabilities", capability);
+    const std::string subject = "CUDA " + cuda + " cannot compile for compute capability " + capability;
+    const std::string first = row["first_cuda"].text_or(), last = row["last_cuda"].text_or();
+    if (!first.empty() && version_in(cuda, "<" + first))
+        return Misfit{"cuda-too-old", subject + "; use CUDA " + first + " or later"};
+    if (!last.empty() && !version_in(leading(cuda, 2), "<=" + last))
+        return Misfit{"cuda-too-new", subject + "; use CUDA " + last + " or earlier"};
+    return std::nullopt;
+}
+
+void check_capabilities(Context& context, const std::string& cuda) {
+    const Strings capabilities = compute_capabilities(context);
+    for (const std::string& capability : capabilities) {
+        if (const auto found = misfit(context, cuda, capability))
+            context.error(found->id, found->message + ", or other --cuda-compute-capabilities", "dependencies");
+        if (version_is(context, ">=1.12.1") && version_in(capability, "<3.5")) {
+            context.error("tensorflow-capability", "TensorFlow " + context.version() +
+                                                       " needs compute capability 3.5 or more; leave out " + capability);
+        }
+    }
+    // A node may build for others.
+    for (const Value& gpu : gpus_of(context, "nvidia")) {
+        const std::string capability = gpu["compute_capability"].text_or();
+        if (capability.empty() || contains(capabilities, capability)) continue;
+        if (const auto found = misfit(context, cuda, capability))
+            context.warning(found->id, "the host's " + gpu["name"].text_or() + " may be of no use: " + found->message);
+    }
+    if (capabilities.empty() && !is_prebuilt(context)) {
+        context.warning("tensorflow-no-capabilities",
+                        "no compute capability is known, so TensorFlow's defaults are built, which may not fit your "
+                        "GPUs; give --cuda-compute-capabilities or --host");
+    }
+}
+
+void check_driver_and_compiler(Context& context, const std::string& cuda) {
+    const Value toolkit = row_for(context, "cuda.toml", "toolkits", cuda);
+    if (toolkit.is_none()) return;
+    for (const Value& gpu : gpus_of(context, "nvidia")) {
+        const std::string driver = gpu["driver"].text_or(), needed = toolkit["driver"].as_text();
+        if (driver.empty() || version_in(driver, ">=" + needed)) continue;
+        context.warning("cuda-driver", "CUDA " + cuda + " needs driver " + needed + " or later, so with " + driver +
+                                           " TensorFlow will find no GPU; update the driver, or use an older CUDA");
+    }
+    auto gcc = context.dependency("GCCcore");
+    if (!gcc) gcc = context.dependency("GCC");
+    const std::string highest = std::to_string(toolkit["gcc"].as_integer());
+    if (gcc && !is_prebuilt(context) && !version_in(leading(gcc->version, 1), "<=" + highest)) {
+        context.warning("cuda-gcc", "CUDA " + cuda + " supports GCC up to " + highest + ", so nvcc may refuse GCC " +
+                                        gcc->version + "; use an older toolchain or a newer CUDA");
+    }
+}
+
+void check_bfloat16(Context& context, const std::string& compiled) {
+    const Value needs = context.data("compatibility/cuda.toml")["bfloat16"];
+    if (version_in(compiled, ">=" + needs["cudnn"].as_text())) return;
+    Strings capabilities = compute_capabilities(context);
+    for (const Value& gpu : gpus_of(context, "nvidia")) capabilities.push_back(gpu["compute_capability"].text_or("0"));
+    for (const std::string& capability : capabilities) {
+        if (capability.empty() || !version_in(capability, ">=" + needs["capability"].as_text())) continue;
+        return context.warning(
+            "tensorflow-cudnn-bfloat16",
+            "TensorFlow " + context.version() + " is compiled against cuDNN " + compiled +
+                ", so on compute capability " + capability +
+                R"( a bfloat16 convolution aborts with "Invalid DNN data type: 7", whatever cuDNN is loaded later; )" +
+                (is_prebuilt(context) ? "use a wheel of 2.12 or later, or " : "") + "build with cuDNN " +
+                needs["cudnn"].as_text() + " or later (" + needs["link"].as_text() + ")");
+    }
+}
+
+void check_tested_versions(Context& context, const std::string& cuda, const std::string& compiled) {
+    const std::string tested = release_of(context)["cuda"].text_or();
+    const std::string subject = "TensorFlow " + context.version();
+    if (!tested.empty() && leading(tested, 1) != leading(cuda, 1)) {
+        context.warning("tensorflow-cuda-untested",
+                        subject + " is made for CUDA " + tested + ", so with " + cuda +
+                            (is_prebuilt(context) ? " the wheel will find no GPU" : " it may need patches") +
+                            "; use a CUDA " + leading(tested, 1),
+                        "dependencies");
+    }
+    const auto loaded = context.dependency("cuDNN");
+    if (!loaded || compiled.empty() || !is_prebuilt(context)) return;
+    if (version_in(loaded->version, leading(compiled, 1) + ",>=" + compiled)) return;
+    context.warning("tensorflow-cudnn-mismatch",
+                    "the wheel of " + subject + " is compiled against cuDNN " + compiled + " and will refuse " +
+                        loaded->version + "; use " + compiled + " or a later cuDNN " + leading(compiled, 1),
+                    "dependencies");
+}
+
+}  // namespace
+
+void check_gpu_stack(Context& context) {
+    const Decision cudnn = compiled_cudnn(context);
+    const std::string compiled = cudnn.value.as_text();
+    if (!compiled.empty()) {
+        context.record("compiled cuDNN", cudnn);
+        check_bfloat16(context, compiled);
+    }
+    const auto cuda = context.dependency("CUDA");
+    if (!cuda || (is_prebuilt(context) && compiled.empty())) return;
+    if (!context.dependency("cuDNN") && !lists_dependency(context, "cuDNN")) {
+        context.error("tensorflow-cuda-without-cudnn",
+                      "TensorFlow " + context.version() + " cannot use CUDA " + cuda->version +
+                          " without cuDNN; add cuDNN to the dependencies",
+                      "dependencies");
+    }
+    check_capabilities(context, cuda->version);
+    check_driver_and_compiler(context, cuda->version);
+    check_tested_versions(context, cuda->version, compiled);
+}
+
+}  // namespace blocksmith::tensorflow

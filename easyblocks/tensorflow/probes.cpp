@@ -1,0 +1,48 @@
+#include "tensorflow.hpp"
+
+namespace blocksmith::tensorflow {
+namespace {
+
+bool is_tensorflow_wheel(Context& context) {
+    const std::string name = replace_all(to_lower(context.name()), "_", "-");
+    return contains(Strings{"tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-rocm"}, name) &&
+           contains(context.unit("easyblocks").texts(), "PythonPackage") && is_prebuilt(context);
+}
+
+// A recipe for a wheel names PythonPackage, so no easyblock of ours is asked.
+void watch_wheels(Step& step) {
+    const std::string& name = step.step_name();
+    if ((name != "check" && name != "probes") || !is_tensorflow_wheel(step)) return;
+    name == "check" ? check_gpu_stack(step) : add_probes(step);
+}
+
+}  // namespace
+
+void add_probes(Step& step) {
+    // With a copy of its own, the install can be verified by any later Blocksmith.
+    const std::string script = step.install_dir() + "/share/blocksmith/tensorflow_probes.py";
+    step.copy(step.unit("data_dir").as_text() + "/scripts/tensorflow_probes.py", script);
+    const std::string cudnn = compiled_cudnn(step).value.as_text();
+    // An official wheel can use a GPU, but only a recipe that brings CUDA promises it.
+    const bool is_rocm = is_prebuilt(step) ? contains(step.sources().front().name, "rocm") : uses_rocm(step);
+    const std::string vendor = is_rocm ? "amd" : step.dependency("CUDA") && !cudnn.empty() ? "nvidia" : "";
+    const std::string options = join_words({"--version", shell_quote(step.version()), "--root",
+                                            shell_quote(step.install_dir()), vendor.empty() ? "" : "--gpus " + vendor,
+                                            vendor == "nvidia" ? "--cudnn " + shell_quote(cudnn) : ""});
+    const auto python = step.dependency("Python");
+    const std::string start = shell_quote(step.decide("python").as_text()) + " -B " + shell_quote(script);
+    const std::string needed = step.data("compatibility/cuda.toml")["bfloat16"]["cudnn"].as_text();
+    for (const std::string name : {"import", "gpu-count", "gpu-matmul", "gpu-bfloat16", "cpu-bfloat16", "cudnn",
+                                   "threaded-training", "thread-count"}) {
+        Action& probe = step.probe(name, join_words({start, name, options}));
+        if (python && version_in(python->version, "<3.6")) probe.with("not_run", "the probes need Python 3.6");
+        if (name == "gpu-bfloat16" && vendor == "nvidia" && version_in(cudnn, "<" + needed))
+            probe.may_fail().because("the check has warned of this failure, so it does not cost the build");
+    }
+}
+
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin.hook("tensorflow-wheels", watch_wheels);
+}
+
+}  // namespace blocksmith::tensorflow

@@ -1,0 +1,238 @@
+// What all releases share, which is also the whole procedure from 2.4 to 2.16.
+
+#include "tensorflow.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::tensorflow {
+namespace {
+
+/// A wheel that someone else has built is only installed.
+StepHandler unless_prebuilt(void (*handler)(Step&)) {
+    return [handler](Step& step) {
+        if (is_prebuilt(step)) return step.parent_step("PythonPackage", step.step_name());
+        handler(step);
+    };
+}
+
+Decision mkl_by_default(Context& context) {
+    if (context.host()["cpu"]["arch"] != "x86_64") return {false, "--config=mkl is for x86-64 processors"};
+    if (version_is(context, ">=2.4")) {
+        return {false, "from 2.4, the OpenMP pool of --config=mkl oversubscribes the cores: 1.8 to 3.2 times slower",
+                "https://github.com/easybuilders/easybuild-easyblocks/issues/2577"};
+    }
+    if (version_is(context, ">=2") && context.dependency("CUDA")) {
+        return {false, "in a CUDA build, --config=mkl puts float32 matmul on the CPU",
+                "https://github.com/easybuilders/easybuild-easyconfigs/issues/14120"};
+    }
+    return {true, "before 2.4, only --config=mkl brings oneDNN's kernels; the module limits its OpenMP threads",
+            "https://github.com/easybuilders/easybuild-easyblocks/pull/2583"};
+}
+
+Decision mkl(Context& context) {
+    Decision advised = mkl_by_default(context);
+    const Value given = context.parameter("with_mkl_dnn");
+    if (given.is_none() && !context.dependency("mkl-dnn")) return advised;
+    const std::string asker = given.is_none() ? "the dependency on mkl-dnn" : "with_mkl_dnn";
+    if (given == false) return {false, "with_mkl_dnn turns --config=mkl off"};
+    if (!advised.value.truthy()) {
+        context.warning("tensorflow-mkl",
+                        asker + " asks for --config=mkl in TensorFlow " + context.version() + ", but " + advised.why +
+                            "; remove it unless you have measured a gain",
+                        given.is_none() ? "dependencies" : "with_mkl_dnn");
+    }
+    return {true, asker + " asks for --config=mkl"};
+}
+
+Decision build_options(Context& context) {
+    static const VersionRow configs[] = {{">=1.12.1", "nogcp", "Google Cloud support brings many downloads"},
+                                         {">=1.12.1,<2.18", "noaws", "S3 support brings Amazon's SDK"},
+                                         {">=1.12.1,<2.18", "nohdfs", "HDFS support needs Hadoop"},
+                                         {">=1.12.1,<2.1", "nokafka", "Kafka support brings its client library"}};
+    List options{option("--subcommands", "the log shows each compiler call")};
+    if (!context.decide("debug_build").truthy()) options.push_back(option("--config=opt", "it applies CC_OPT_FLAGS"));
+    for (const VersionRow& row : configs) {
+        if (version_is(context, row.versions)) options.push_back(option("--config=" + row.value.as_text(), row.why));
+    }
+    if (context.decide("mkl").truthy()) options.push_back(option("--config=mkl", "the decision mkl"));
+    if (uses_rocm(context)) options.push_back(option("--config=rocm", "this is a build for AMD GPUs"));
+    const Value variables = context.decide("repository_variables");
+    for (const Value& each : variables.items()) {
+        options.push_back(
+            option("--repo_env=" + each["name"].as_text() + "=" + each["value"].as_text(), each["why"].as_text()));
+    }
+    return extended(context, options);
+}
+
+Decision repository_variables(Context& context) {
+    if (version_is(context, "<2.14")) return {List(), ""};
+    const auto python = context.dependency("Python");
+    const std::string version =
+        python ? leading(python->version, 2)
+               : std::string(trim(context
+                                      .output_of(shell_quote(context.decide("python").as_text()) +
+                                                 R"( -c 'import sys; print("%d.%d" % sys.version_info[:2])')")
+                                      .value));
+    return {List{variable("TF_PYTHON_VERSION", version, "Bazel's own Python must match the one the wheel is for")}, ""};
+}
+
+Decision action_variables(Context& context) {
+    List variables{variable("PYTHONPATH", {}, "the build imports the dependencies' Python packages"),
+                   variable("EBPYTHONPREFIXES", {}, "some modules name their Python packages only there"),
+                   variable("PYTHONNOUSERSITE", "1", "your own Python packages stay out of the build")};
+    add_system_library_paths(context, variables);
+    return extended(context, variables);
+}
+
+Value test_pass(Context& context, const std::string& device, const char* testopts, List options) {
+    const std::string parameter = "test_tag_filters_" + device, tags = context.text(parameter);
+    Value pass = Dict{{"suite", device}, {"testopts", context.text(testopts)}};
+    if (tags.empty()) {
+        pass.set("not_run", "the recipe sets no " + parameter);
+    } else {
+        for (const char* name : {"--test_tag_filters=", "--build_tag_filters="})
+            options.push_back(option(name + tags, parameter));
+    }
+    pass.set("options", options);
+    return pass;
+}
+
+Value gpu_pass(Context& context, const char* vendor) {
+    const auto gpus = static_cast<std::int64_t>(std::max<std::size_t>(context.unit("gpus").items().size(), 1));
+    List options{option("--test_env=TF_GPU_COUNT=" + std::to_string(gpus), "for TensorFlow's parallel_gpu_execute"),
+                 option("--test_env=TF_TESTS_PER_GPU=1", "tests that share a GPU run out of memory")};
+    for (const std::string name : {"CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE", "CUDA_CACHE_PATH", "CUDA_FORCE_PTX_JIT",
+                                   "CUDA_DISABLE_PTX_JIT"}) {
+        if (!context.variable(name).value_or("").empty()) options.push_back(option("--test_env=" + name, "it is set"));
+    }
+    Value pass = test_pass(context, "gpu", "testopts_gpu", options);
+    pass.set("gpus", true);
+    if (context.host()["gpus"].truthy() && gpus_of(context, vendor).empty())
+        pass.set("not_run", std::string("this build is for GPUs from ") + vendor + ", and the host has none");
+    return pass;
+}
+
+Decision test_passes(Context& context) {
+    const std::string hidden = uses_rocm(context) ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
+    List passes{test_pass(context, "cpu", "testopts",
+                          {option("--test_env=" + hidden + "=-1", "CPU tests fail if they all take the same GPU",
+                                  "https://github.com/tensorflow/tensorflow/issues/45664")})};
+    if (context.dependency("CUDA") || uses_rocm(context)) {
+        passes.push_back(gpu_pass(context, uses_rocm(context) ? "amd" : "nvidia"));
+    } else if (context.flag("test_tag_filters_gpu") || context.flag("testopts_gpu")) {
+        context.record("GPU tests", {"none", "this is no build for CUDA or ROCm"});
+    }
+    return {passes, ""};
+}
+
+Decision wheel(Context& context) {
+    const std::string folder = context.unit("work_dir").as_text() + "/wheel-" + std::to_string(context.iteration());
+    return {Dict{{"target", "//tensorflow/tools/pip_package:build_pip_package"},
+                 {"command", "bazel-bin/tensorflow/tools/pip_package/build_pip_package " + shell_quote(folder)},
+                 {"folder", folder}},
+            "up to 2.16, Bazel builds a script that then makes the wheel"};
+}
+
+void amend(Step& step) {
+    step.parent();
+    if (step.raw_parameter("exts_list").truthy() && !step.raw_parameter("exts_defaultclass").truthy())
+        step.set_parameter("exts_defaultclass", "PythonPackage");
+}
+
+void check(Step& step) {
+    step.parent();
+    check_source_build(step);
+    check_gpu_stack(step);
+    step.decide("mkl");
+}
+
+void fetch(Step& step) {
+    step.parent();
+    if (step.flag("test_script")) step.add("fetch", {{"name", step.text("test_script")}, {"role", "source"}});
+}
+
+void build(Step& step) {
+    const Value plan = step.decide("wheel");
+    step.parent({{"build_targets", plan["target"]}});
+    if (plan["command"].is_text()) step.run(plan["command"].as_text()).id("wheel");
+}
+
+void test(Step& step) {
+    if (step.flag("test_targets")) return step.parent();
+    step.record("Bazel tests", {"none", "the recipe has no test_targets"});
+}
+
+void install(Step& step) {
+    step.parent();
+    const std::string folder = step.decide("wheel")["folder"].as_text();
+    const Strings wheels = step.glob(folder, "tensorflow*.whl").value;
+    if (wheels.size() != 1)
+        throw std::runtime_error("the build left " + std::to_string(wheels.size()) + " wheels in " + folder + ", not one");
+    step.parent_step("PythonPackage", "install", {{"install_src", wheels.front()}});
+}
+
+void module(Step& step) {
+    step.parent();
+    if (!is_prebuilt(step) && step.decide("mkl").truthy())
+        step.module_thread_limits().because("the OpenMP pool of --config=mkl would take every core of the node");
+}
+
+void sanity_check(Step& step) {
+    step.parent();
+    if (!step.flag("test_script")) return;
+    const std::string name = step.text("test_script");
+    for (const SourceFile& script : step.sources()) {
+        if (script.name != name) continue;
+        // Python looks for modules beside the script, where an easyblock called tensorflow.py may lie.
+        const std::string copy = join_path(step.working_dir(), "test_script.py");
+        step.copy(script.path, copy);
+        Action& run = step.test(name, "plain", shell_quote(step.decide("python").as_text()) + " " + shell_quote(copy));
+        if (step.parameter("runtest") == false) run.with("not_run", "runtest is false");
+    }
+}
+
+void probes(Step& step) {
+    step.parent();
+    add_probes(step);
+}
+
+}  // namespace
+
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin.easyblock("TensorFlow", "Builds TensorFlow's wheel with Bazel; by itself, the procedure of 2.4 to 2.16")
+        .versions(">=1.3")
+        .extends("BazelBuild")
+        .extends("PythonPackage")
+        .parameter("with_mkl_dnn", "bool", {}, "Whether to pass --config=mkl; by default only where it helps")
+        .parameter("with_xla", "bool", {}, "Build the XLA compiler")
+        .parameter("with_jemalloc", "bool", {}, "Allocate with jemalloc; on by default, and gone from 1.12")
+        .parameter("with_rocm", "bool", {}, "Build for AMD GPUs; by default if ROCm or HIP is a dependency")
+        .parameter("with_sycl", "bool", {}, "Build for SYCL; by default if ComputeCpp or triSYCL is a dependency")
+        .parameter("path_filter", "texts", {}, "Folders with any of these in their path leave CPATH and LIBRARY_PATH")
+        .parameter("test_script", "text", {}, "A Python file, found like a source, to run with the new module loaded")
+        .parameter("test_tag_filters_cpu", "text", {}, "Bazel's tag filter for the CPU tests, which run only with one")
+        .parameter("test_tag_filters_gpu", "text", {}, "The same for the GPU tests")
+        .shell_parameter("testopts_gpu", "text", {}, "Options for the GPU tests, in place of testopts")
+        .shell_parameter("configure_cmd", "text", "./configure", "The command that takes the answers")
+        .decision("mkl", mkl)
+        .decision("configure_answers", configure_answers)
+        .decision("cuda_answers", cuda_answers)
+        .decision("repository_variables", repository_variables)
+        .decision("action_variables", action_variables)
+        .decision("build_options", build_options)
+        .decision("test_passes", test_passes)
+        .decision("wheel", wheel)
+        .step("amend", amend)
+        .step("check", [](Step& step) { is_prebuilt(step) ? step.parent() : check(step); })
+        .step("fetch", fetch)
+        .step("prepare", unless_prebuilt([](Step& step) { step.parent(); }))
+        .step("configure", unless_prebuilt(configure))
+        .step("build", unless_prebuilt(build))
+        .step("test", unless_prebuilt(test))
+        .step("install", unless_prebuilt(install))
+        .step("module", module)
+        .step("sanitycheck", sanity_check)
+        .step("probes", unless_prebuilt(probes));
+}
+
+}  // namespace blocksmith::tensorflow
