@@ -120,7 +120,7 @@ Decision configure_answers(Context& context) {
                  variable("TF_SET_ANDROID_WORKSPACE", "0", "this is no build for Android"),
                  variable("TF_NEED_CUDA", yes_no(cuda.has_value()), "whether a dependency or the toolchain is CUDA")};
     if (version_is(context, ">=2.13")) {
-        const bool is_clang = contains(Strings{"Clang", "LLVM"}, context.toolchain()["families"]["compiler"].text_or());
+        const bool is_clang = context.toolchain()["families"]["compiler"] == "LLVM";
         answers.push_back(variable("TF_NEED_CLANG", yes_no(is_clang), "whether the toolchain's compiler is Clang"));
     }
     add_python_answers(context, answers);

@@ -133,12 +133,6 @@ Decision wheel(Context& context) {
             "up to 2.16, Bazel builds a script that then makes the wheel"};
 }
 
-void amend(Step& step) {
-    step.parent();
-    if (step.raw_parameter("exts_list").truthy() && !step.raw_parameter("exts_defaultclass").truthy())
-        step.set_parameter("exts_defaultclass", "PythonPackage");
-}
-
 void check(Step& step) {
     step.parent();
     check_source_build(step);
@@ -158,6 +152,8 @@ void build(Step& step) {
 }
 
 void test(Step& step) {
+    if (step.parameter("runtest").is_text())
+        step.warning("unused-parameter", "runtest is no command here; give test_targets or test_script", "runtest");
     if (step.flag("test_targets")) return step.parent();
     step.record("Bazel tests", {"none", "the recipe has no test_targets"});
 }
@@ -168,7 +164,7 @@ void install(Step& step) {
     const Strings wheels = step.glob(folder, "tensorflow*.whl").value;
     if (wheels.size() != 1)
         throw std::runtime_error("the build left " + std::to_string(wheels.size()) + " wheels in " + folder + ", not one");
-    step.parent_step("PythonPackage", "install", {{"install_src", wheels.front()}});
+    step.parent_step("PythonPackage", "install", {{"install_src", shell_quote(wheels.front())}});
 }
 
 void module(Step& step) {
@@ -181,13 +177,15 @@ void sanity_check(Step& step) {
     step.parent();
     if (!step.flag("test_script")) return;
     const std::string name = step.text("test_script");
+    if (!step.flag("runtest")) return step.note("unused-parameter", name + " is not run: runtest is false", "test_script");
     for (const SourceFile& script : step.sources()) {
         if (script.name != name) continue;
         // Python looks for modules beside the script, where an easyblock called tensorflow.py may lie.
         const std::string copy = join_path(step.working_dir(), "test_script.py");
         step.copy(script.path, copy);
-        Action& run = step.test(name, "plain", shell_quote(step.decide("python").as_text()) + " " + shell_quote(copy));
-        if (step.parameter("runtest") == false) run.with("not_run", "runtest is false");
+        step.run(shell_quote(step.decide("python").as_text()) + " " + shell_quote(copy))
+            .with("always", true)
+            .because("test_script");
     }
 }
 
@@ -222,7 +220,6 @@ BLOCKSMITH_PLUGIN(plugin) {
         .decision("build_options", build_options)
         .decision("test_passes", test_passes)
         .decision("wheel", wheel)
-        .step("amend", amend)
         .step("check", [](Step& step) { is_prebuilt(step) ? step.parent() : check(step); })
         .step("fetch", fetch)
         .step("prepare", unless_prebuilt([](Step& step) { step.parent(); }))

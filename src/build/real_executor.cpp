@@ -157,7 +157,10 @@ std::string RealExecutor::extract(const Value& action) {
 void RealExecutor::patch(const Value& action, const Environment& environment) {
     const std::string& folder = action["to"].as_text();
     sources::PatchOptions options{.options = action["options"].text_or(), .environment = environment};
-    options.confined_to = is_within(folder, layout_.place.install_dir) ? layout_.place.install_dir : layout_.build_dir;
+    options.confined_to = layout_.build_dir;
+    for (const std::string& other : {layout_.work_dir, layout_.place.install_dir}) {
+        if (is_within(folder, other)) options.confined_to = other;
+    }
     if (action["level"].is_integer()) options.level = static_cast<int>(action["level"].as_integer());
     shell_.log(sources::apply_patch(action["path"].as_text(), folder, options).output);
 }

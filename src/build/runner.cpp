@@ -2,6 +2,7 @@
 
 #include "build/actions.hpp"
 #include "build/hooks.hpp"
+#include "build/probes.hpp"
 #include "build/threads.hpp"
 #include "system/files.hpp"
 
@@ -15,7 +16,6 @@ namespace {
 constexpr std::int64_t max_rounds = 1000;
 // A plan has no results, so an easyblock that waits for one would go round for ever.
 constexpr std::int64_t max_rounds_without_results = 16;
-constexpr int probe_cannot_run = 77;
 
 // Fields that start with an underscore are for the executor alone.
 Value as_shown(Value action) {
@@ -23,11 +23,6 @@ Value as_shown(Value action) {
         if (key.starts_with('_')) action.as_dict().erase(key);
     }
     return action;
-}
-
-std::string last_line(std::string_view output) {
-    output = trim(output);
-    return std::string(output.substr(output.rfind('\n') + 1, 500));
 }
 
 }  // namespace
@@ -128,7 +123,9 @@ void Runner::perform_one(Unit& unit, Value action) {
     resolve_paths(action, unit.working_dir);
     const std::string kind = action["kind"].as_text();
     if (kind == "test") testing_.prepare(unit, action);
-    const Environment environment = environment_for(unit, action);
+    if (kind == "probe") action.set("_env", action["env"].entries());
+    Environment environment = environment_for(unit, action);
+    if (kind == "probe") describe_node(session_.job.node, unit.parallel, environment);
     session_.journal.add_action(as_shown(action));
 
     if (kind.ends_with("_variable")) return session_.variables.change(action, &unit);
@@ -174,12 +171,10 @@ void Runner::take_outcome(Unit& unit, const Value& action, Outcome outcome) {
     }
     if (outcome.tests) testing_.add_results(unit, *outcome.tests);
     if (kind == "probe" && outcome.known) {
-        const char* status = outcome.exit_code == 0                  ? "passed"
-                             : outcome.exit_code == probe_cannot_run ? "not run"
-                                                                     : "failed";
-        session_.journal.probes.emplace_back(
-            Dict{{"name", action["name"]}, {"status", status}, {"detail", last_line(outcome.output)}});
-        if (outcome.exit_code == probe_cannot_run) return;
+        Value& result = session_.journal.probes.emplace_back(probe_result(action["name"], outcome.exit_code, outcome.output));
+        // What `verify` needs to repeat it.
+        result.as_dict().update({{"command", action["command"]}, {"env", action["_env"]}, {"input", action["input"]}});
+        if (result["status"] == "not run") return;
     }
 
     if (!outcome.failure || action["may_fail"].truthy()) return;
