@@ -41,8 +41,9 @@ void prepare(Step& step) {
     step.make_directory(private_dir(step, "tmp"));
     step.set_variable("TMPDIR", private_dir(step, "tmp")).because("temporary files can outgrow /tmp");
     if (step.variable("JAVA_HOME").value.empty()) {
-        const std::string jdk(trim(
-            step.output_of(R"sh(javac=$(command -v javac) && dirname "$(dirname "$(realpath "$javac")")")sh").value_or("")));
+        const std::string jdk(
+            trim(step.output_of(R"sh(javac=$(command -v javac) && dirname "$(dirname "$(realpath "$javac")")")sh")
+                     .value_or("")));
         if (!jdk.empty()) step.set_variable("JAVA_HOME", jdk).because("a Bazel without a JDK of its own needs one");
     }
     lay_out_repositories(step);
@@ -116,7 +117,8 @@ void test(Step& step) {
     }
     if (targets.empty()) return step.error("invalid-parameter", "test_targets only leaves tests out", "test_targets");
     const Value passes = step.decide("test_passes");
-    for (const Value& pass : passes.items()) run_pass(step, pass).with("targets", targets).with("exclusions", exclusions);
+    for (const Value& pass : passes.items())
+        run_pass(step, pass).with("targets", targets).with("exclusions", exclusions);
 }
 
 void install(Step& step) {
@@ -138,7 +140,8 @@ Decision debug_build(Context& context) {
 }
 
 Decision action_variables(Context& context) {
-    List variables{Dict{{"name", "HOME"}, {"value", private_dir(context, "home")}, {"why", "tools write caches there"}}};
+    List variables{
+        Dict{{"name", "HOME"}, {"value", private_dir(context, "home")}, {"why", "tools write caches there"}}};
     if (context.toolchain()["families"]["compiler"] == "Intel") {
         for (const char* name : {"INTEL_LICENSE_FILE", "LM_LICENSE_FILE", "I_MPI_ROOT"})
             variables.emplace_back(Dict{{"name", name}, {"why", "Intel's compilers need it"}});

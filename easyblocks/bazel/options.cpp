@@ -57,9 +57,8 @@ Decision jobs(Context& context) {
 }
 
 Decision startup_options(Context& context) {
-    List options{
-        option("--output_user_root=" + private_dir(context, "output"), "nothing is shared with other builds"),
-        option("--max_idle_secs=900", "the server ends by itself even if Blocksmith is killed outright")};
+    List options{option("--output_user_root=" + private_dir(context, "output"), "nothing is shared with other builds"),
+                 option("--max_idle_secs=900", "the server ends by itself even if Blocksmith is killed outright")};
     if (version_is(context, ">=4"))
         options.push_back(option("--local_startup_timeout_secs=300", "the server starts slowly on shared disks"));
     const Value given = context.parameter("jvm_max_memory");

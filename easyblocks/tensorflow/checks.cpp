@@ -22,7 +22,9 @@ void check_bazel(Context& context, const Value& release) {
                                "builddependencies");
     }
     if (version_in(bazel, ">=" + lowest + (highest.empty() ? "" : ",<=" + highest))) return;
-    const std::string bounds = highest.empty() ? lowest + " or later" : highest == lowest ? lowest : lowest + " to " + highest;
+    const std::string bounds = highest.empty()     ? lowest + " or later"
+                               : highest == lowest ? lowest
+                                                   : lowest + " to " + highest;
     context.error("tensorflow-bazel-version",
                   subject + " needs Bazel " + bounds + ", so its configure would refuse " + bazel + "; use " + tested,
                   "builddependencies");
@@ -47,8 +49,8 @@ void check_accelerators(Context& context) {
                       "configure refuses " + join(chosen, " together with ") + "; make one module for each");
     }
     if (uses_sycl(context) && version_is(context, ">=2.4")) {
-        context.error("tensorflow-sycl-removed",
-                      "TensorFlow " + context.version() + " cannot be built with ComputeCpp or triSYCL; use 2.3 or earlier");
+        context.error("tensorflow-sycl-removed", "TensorFlow " + context.version() +
+                                                     " cannot be built with ComputeCpp or triSYCL; use 2.3 or earlier");
     }
     if (uses_rocm(context) && !context.unit("amdgcn_capabilities").truthy()) {
         context.warning("tensorflow-no-capabilities",
@@ -60,13 +62,14 @@ void check_accelerators(Context& context) {
 void check_patches(Context& context, const Value& data) {
     const Value host = context.host();
     for (const Value& row : data["needed_patches"].items()) {
-        const bool is_hit = version_in(context.version(), row["versions"].as_text()) &&
-                            (row["arch"].is_none() || row["arch"] == host["cpu"]["arch"]) &&
-                            (row["feature"].is_none() || contains(host["cpu"]["features"].texts(), row["feature"].as_text())) &&
-                            host["cores"].as_integer() > row["cores_above"].integer_or(0);
-        if (!is_hit || has_patch(context, row["patch"].as_text())) continue;
+        const bool is_hit =
+            version_in(context.version(), row["versions"].as_text()) &&
+            (row["arch"].is_none() || row["arch"] == host["cpu"]["arch"]) &&
+            (row["feature"].is_none() || contains(host["cpu"]["features"].texts(), row["feature"].as_text())) &&
+            host["cores"].as_integer() > row["cores_above"].integer_or(0);
+        if (!is_hit || has_patch(context, row["patch"].texts())) continue;
         context.warning(row["id"].as_text(), "in TensorFlow " + context.version() + ", " + row["problem"].as_text() +
-                                                 "; add a patch, named like " + row["patch"].as_text() + " (" +
+                                                 "; add a patch, named like " + row["patch"].texts().front() + " (" +
                                                  row["link"].as_text() + ")");
     }
 }

@@ -24,8 +24,9 @@ void filter_paths(Step& step) {
 void gather_binutils(Step& step) {
     const std::string folder = binutils_dir(step);
     step.make_directory(folder);
-    step.run("for tool in ar as cpp dwp gcc gcov ld ld.bfd ld.gold nm objcopy objdump strip; do "
-             R"(if path=$(command -v $tool); then ln -sf "$path" .; fi; done)")
+    step.run(
+            "for tool in ar as cpp dwp gcc gcov ld ld.bfd ld.gold nm objcopy objdump strip; do "
+            R"(if path=$(command -v $tool); then ln -sf "$path" .; fi; done)")
         .in(folder)
         .because("TensorFlow expects these in one folder, and RPATH wrappers lie apart");
 }
@@ -34,15 +35,16 @@ void add_python_answers(Context& context, List& answers) {
     const std::string python = context.decide("python").as_text();
     answers.push_back(variable("PYTHON_BIN_PATH", contains(python, "/") ? python : context.which(python).value,
                                "the Python that the wheel is for"));
-    answers.push_back(
-        context.is_extension()
-            ? variable("PYTHON_LIB_PATH", join_path(context.install_dir(), context.decide("site_packages").as_text()),
-                       "the bundle's earlier extensions are there")
-            : variable("USE_DEFAULT_PYTHON_LIB_PATH", "1", "nothing is installed in the prefix yet"));
+    answers.push_back(context.is_extension()
+                          ? variable("PYTHON_LIB_PATH",
+                                     join_path(context.install_dir(), context.decide("site_packages").as_text()),
+                                     "the bundle's earlier extensions are there")
+                          : variable("USE_DEFAULT_PYTHON_LIB_PATH", "1", "nothing is installed in the prefix yet"));
 }
 
 void add_rocm_answers(Context& context, List& answers) {
-    answers.push_back(variable("TF_NEED_ROCM", yes_no(uses_rocm(context)), "with_rocm, or a dependency on ROCm or HIP"));
+    answers.push_back(
+        variable("TF_NEED_ROCM", yes_no(uses_rocm(context)), "with_rocm, or a dependency on ROCm or HIP"));
     if (!uses_rocm(context)) return;
     auto rocm = context.dependency("ROCm");
     if (!rocm) rocm = context.dependency("HIP");
@@ -141,14 +143,17 @@ Decision configure_answers(Context& context) {
 void configure(Step& step) {
     filter_paths(step);
     if (step.dependency("CUDA") || version_is(step, "<2")) gather_binutils(step);
+    if (const auto python = step.dependency("Python"); python && version_is(step, ">=2.14")) {
+        // Last, so that it hides no newer package.
+        Strings path = split(step.variable("PYTHONPATH").value, ':');
+        path.push_back(python->root + "/lib/python" + leading(python->version, 2) + "/site-packages");
+        step.set_variable("PYTHONPATH", join(path, ":"))
+            .because("Bazel's own Python would miss the sitecustomize.py that reads EBPYTHONPREFIXES");
+    }
     if (step.is_extension()) {
         const std::string packages = join_path(step.install_dir(), step.decide("site_packages").as_text());
         step.make_directory(packages);
         step.prepend_variable("PYTHONPATH", packages).because("the build imports the bundle's earlier extensions");
-    }
-    if (const auto python = step.dependency("Python"); python && version_is(step, ">=2.14")) {
-        step.prepend_variable("PYTHONPATH", python->root + "/lib/python" + leading(python->version, 2) + "/site-packages")
-            .because("Bazel's own Python would miss the sitecustomize.py that reads EBPYTHONPREFIXES");
     }
     // Bazel's repository rules read these again, so they last beyond this step.
     for (const char* decision : {"configure_answers", "repository_variables"}) {

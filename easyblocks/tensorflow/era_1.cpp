@@ -31,7 +31,8 @@ Decision options(Context& context) {
 
 /// Bazel refuses a header from a folder that the toolchain does not declare.
 std::string include_declarations(Step& step) {
-    const std::string listing = shell_quote(compiler_path(step, "CXX")) + R"( -E -xc++ -v /dev/null 2>&1 | grep '^ /[^ ]*$')";
+    const std::string listing =
+        shell_quote(compiler_path(step, "CXX")) + R"( -E -xc++ -v /dev/null 2>&1 | grep '^ /[^ ]*$')";
     const Answer<std::string> found = step.output_of(listing + " | xargs -I@ sh -c 'realpath -s @; realpath @'");
     Strings folders = found.known ? split_words(found.value) : Strings{"<each of the compiler's include folders>"};
     if (const auto cuda = step.dependency("CUDA")) folders.push_back(cuda->root + "/include");

@@ -52,7 +52,8 @@ void check(Step& step) {
     step.parent();
     if (!uses_sycl(step)) return;
     if (const std::size_t gpus = step.host()["gpus"].items().size(); gpus > 1)
-        step.warning("tensorflow-sycl-one-gpu", "the host has " + std::to_string(gpus) + " GPUs, but " + one_sycl_device);
+        step.warning("tensorflow-sycl-one-gpu",
+                     "the host has " + std::to_string(gpus) + " GPUs, but " + one_sycl_device);
     const Value limit = row_for(step, "tensorflow.toml", "sycl", step.version());
     const std::string bazel = step.decide("bazel_version").text_or(), highest = limit["bazel_max"].text_or();
     if (!bazel.empty() && !highest.empty() && !version_in(bazel, "<=" + highest)) {

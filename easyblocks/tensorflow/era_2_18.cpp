@@ -33,7 +33,8 @@ Decision repository_variables(Context& context) {
         if (!found) continue;
         roots.push_back(found->root);
         if (name != "CUDA")
-            variables.push_back(variable("TF_" + to_upper(name) + "_VERSION", leading(found->version, 4), "the dependency"));
+            variables.push_back(
+                variable("TF_" + to_upper(name) + "_VERSION", leading(found->version, 4), "the dependency"));
     }
     variables.push_back(variable("TF_CUDA_PATHS", join(roots, ","), "or the system would be searched"));
     const auto tensorrt = context.dependency("TensorRT");

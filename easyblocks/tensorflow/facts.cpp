@@ -54,11 +54,15 @@ bool lists_dependency(Context& context, const std::string& name) {
     return std::any_of(all.begin(), all.end(), [&](const Dependency& each) { return each.name == name; });
 }
 
-bool has_patch(Context& context, const std::string& pattern) {
+bool has_patch(Context& context, const Strings& patterns) {
     const Value patches = context.parameter("patches");
-    return std::any_of(patches.items().begin(), patches.items().end(), [&](const Value& patch) {
-        return matches_wildcard(pattern, to_lower(patch.is_dict() ? patch["name"].text_or() : patch.text_or()));
-    });
+    for (const Value& patch : patches.items()) {
+        const std::string name = to_lower(patch.is_dict() ? patch["name"].text_or() : patch.text_or());
+        for (const std::string& pattern : patterns) {
+            if (matches_wildcard(pattern, name)) return true;
+        }
+    }
+    return false;
 }
 
 bool is_prebuilt(Context& context) {
@@ -67,9 +71,8 @@ bool is_prebuilt(Context& context) {
 }
 
 bool uses_rocm(Context& context) {
-    return context.flag("with_rocm") ||
-           (context.parameter("with_rocm").is_none() &&
-            (lists_dependency(context, "ROCm") || lists_dependency(context, "HIP")));
+    return context.flag("with_rocm") || (context.parameter("with_rocm").is_none() &&
+                                         (lists_dependency(context, "ROCm") || lists_dependency(context, "HIP")));
 }
 
 bool uses_sycl(Context& context) {

@@ -1,4 +1,5 @@
-// Do CUDA, cuDNN, the compiler, the driver and the GPUs fit each other? The facts are in configs/compatibility/cuda.toml.
+// Do CUDA, cuDNN, the compiler, the driver and the GPUs fit each other? The facts are in
+// configs/compatibility/cuda.toml.
 
 #include "tensorflow.hpp"
 
@@ -26,8 +27,9 @@ void check_capabilities(Context& context, const std::string& cuda) {
         if (const auto found = misfit(context, cuda, capability))
             context.error(found->id, found->message + ", or other --cuda-compute-capabilities", "dependencies");
         if (version_is(context, ">=1.12.1") && version_in(capability, "<3.5")) {
-            context.error("tensorflow-capability", "TensorFlow " + context.version() +
-                                                       " needs compute capability 3.5 or more; leave out " + capability);
+            context.error(
+                "tensorflow-capability",
+                "TensorFlow " + context.version() + " needs compute capability 3.5 or more; leave out " + capability);
         }
     }
     // A node may build for others.

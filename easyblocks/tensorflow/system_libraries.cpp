@@ -27,8 +27,9 @@ Answer<Strings> importable_modules(Context& context, const List& rows) {
     for (const Value& row : rows) {
         if (row["module"].is_text()) modules.push_back(row["module"].as_text());
     }
-    const char* program = "import sys\nfor name in sys.argv[1:]:\n try: __import__(name); print(name)\n"
-                          " except Exception: pass";
+    const char* program =
+        "import sys\nfor name in sys.argv[1:]:\n try: __import__(name); print(name)\n"
+        " except Exception: pass";
     const Answer<std::string> found = context.output_of("cd / && " + shell_quote(context.decide("python").as_text()) +
                                                         " -c " + shell_quote(program) + " " + join(modules, " "));
     return {split_words(found.value), found.known};
@@ -53,7 +54,8 @@ void add_system_library_answers(Context& context, List& answers) {
     for (const Value& row : rows) {
         const std::string& name = row["name"].as_text();
         if (contains(used, name) || (!valid.empty() && !contains(valid, "\"" + name + "\""))) continue;
-        const bool imports = row["module"].is_none() || !modules.known || contains(modules.value, row["module"].as_text());
+        const bool imports =
+            row["module"].is_none() || !modules.known || contains(modules.value, row["module"].as_text());
         if (!is_provided(context, row) || !imports) {
             if (!contains(bundled, name)) bundled.push_back(name);
         } else {
@@ -64,7 +66,8 @@ void add_system_library_answers(Context& context, List& answers) {
     if (!undecided.empty()) used.push_back("<those that Python can import of " + join(undecided, " ") + ">");
     answers.push_back(variable("TF_SYSTEM_LIBS", join(used, ","), "dependencies and Python packages provide these"));
     if (!bundled.empty())
-        context.record("bundled libraries", {join(bundled, ", "), "no dependency provides them, so Bazel fetches them"});
+        context.record("bundled libraries",
+                       {join(bundled, ", "), "no dependency provides them, so Bazel fetches them"});
     if (const auto protobuf = context.dependency("protobuf"); protobuf && contains(used, "com_google_protobuf")) {
         answers.push_back(variable(version_is(context, "<2.4") ? "INCLUDEDIR" : "PROTOBUF_INCLUDE_PATH",
                                    protobuf->root + "/include", "the build links protobuf's .proto files from there"));

@@ -163,7 +163,8 @@ void install(Step& step) {
     const std::string folder = step.decide("wheel")["folder"].as_text();
     const Strings wheels = step.glob(folder, "tensorflow*.whl").value;
     if (wheels.size() != 1)
-        throw std::runtime_error("the build left " + std::to_string(wheels.size()) + " wheels in " + folder + ", not one");
+        throw std::runtime_error("the build left " + std::to_string(wheels.size()) + " wheels in " + folder +
+                                 ", not one");
     step.parent_step("PythonPackage", "install", {{"install_src", shell_quote(wheels.front())}});
 }
 
@@ -177,7 +178,8 @@ void sanity_check(Step& step) {
     step.parent();
     if (!step.flag("test_script")) return;
     const std::string name = step.text("test_script");
-    if (!step.flag("runtest")) return step.note("unused-parameter", name + " is not run: runtest is false", "test_script");
+    if (!step.flag("runtest"))
+        return step.note("unused-parameter", name + " is not run: runtest is false", "test_script");
     for (const SourceFile& script : step.sources()) {
         if (script.name != name) continue;
         // Python looks for modules beside the script, where an easyblock called tensorflow.py may lie.

@@ -34,7 +34,7 @@ Value row_for(Context& context, const std::string& file, const char* table, cons
 Value release_of(Context& context);
 /// Whether the recipe lists it, even if --filter-deps leaves it to the system.
 bool lists_dependency(Context& context, const std::string& name);
-bool has_patch(Context& context, const std::string& pattern);
+bool has_patch(Context& context, const Strings& patterns);
 bool is_prebuilt(Context& context);
 bool uses_rocm(Context& context);
 bool uses_sycl(Context& context);

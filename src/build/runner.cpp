@@ -171,7 +171,8 @@ void Runner::take_outcome(Unit& unit, const Value& action, Outcome outcome) {
     }
     if (outcome.tests) testing_.add_results(unit, *outcome.tests);
     if (kind == "probe" && outcome.known) {
-        Value& result = session_.journal.probes.emplace_back(probe_result(action["name"], outcome.exit_code, outcome.output));
+        Value& result =
+            session_.journal.probes.emplace_back(probe_result(action["name"], outcome.exit_code, outcome.output));
         // What `verify` needs to repeat it.
         result.as_dict().update({{"command", action["command"]}, {"env", action["_env"]}, {"input", action["input"]}});
         if (result["status"] == "not run") return;

@@ -27,7 +27,8 @@ Strings second_level(const std::string& top) {
     Strings found;
     for (const std::string& name : list_directory(top)) {
         if (!is_directory(join_path(top, name))) continue;
-        for (const std::string& version : list_directory(join_path(top, name))) found.push_back(join_path(name, version));
+        for (const std::string& version : list_directory(join_path(top, name)))
+            found.push_back(join_path(name, version));
     }
     return found;
 }
@@ -75,12 +76,15 @@ Value repeat(const Value& probe, Environment environment) {
     for (const auto& [name, value] : probe["env"].entries()) environment[name] = to_display(value);
     const TemporaryDirectory folder;
     std::string output;
-    const Exit exit = run_command(
-        {{"/bin/bash", "-c", probe["command"].as_text()}, environment, folder.path(), probe["input"].text_or(), probe_seconds},
-        [&](std::string_view text) {
-            if (output.size() > 2 * kept_output) output.erase(0, output.size() - kept_output);
-            output += text;
-        });
+    const Exit exit = run_command({{"/bin/bash", "-c", probe["command"].as_text()},
+                                   environment,
+                                   folder.path(),
+                                   probe["input"].text_or(),
+                                   probe_seconds},
+                                  [&](std::string_view text) {
+                                      if (output.size() > 2 * kept_output) output.erase(0, output.size() - kept_output);
+                                      output += text;
+                                  });
     if (exit.timed_out || (!exit.ok() && trim(output).empty())) output = "it " + exit.describe();
     return probe_result(probe["name"], exit.timed_out ? 1 : exit.code, output);
 }
@@ -123,7 +127,8 @@ Value verify_module(const std::string& module, const Settings& settings, const E
         if (!record.is_none()) {
             files = compare_files(place);
         } else if (is_ours(text) || !is_directory(place.install_dir)) {
-            throw Error::failure((is_directory(place.install_dir) ? place.record_dir() : place.install_dir) + " is missing");
+            throw Error::failure((is_directory(place.install_dir) ? place.record_dir() : place.install_dir) +
+                                 " is missing");
         } else {
             not_run.emplace_back("files and probes: Blocksmith did not install it, so it has no record");
         }
@@ -135,10 +140,13 @@ Value verify_module(const std::string& module, const Settings& settings, const E
         for (const Value& probe : record["probes"].items()) probes.push_back(repeat(probe, environment));
     });
 
-    bool failed = !problems.empty() || files["missing"].truthy() || files["changed"].truthy() || files["added"].truthy();
+    bool failed =
+        !problems.empty() || files["missing"].truthy() || files["changed"].truthy() || files["added"].truthy();
     for (const Value& probe : probes) failed = failed || probe["status"] == "failed";
     return Redactor(user).redact(Value(Dict{{"module", module},
-                                            {"status", failed ? "failed" : record.is_none() ? "not run" : "passed"},
+                                            {"status", failed             ? "failed"
+                                                       : record.is_none() ? "not run"
+                                                                          : "passed"},
                                             {"problems", problems},
                                             {"not_run", not_run},
                                             {"files", files},

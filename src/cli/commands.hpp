@@ -17,5 +17,6 @@ CommandSpec host_command();
 CommandSpec plan_command();
 CommandSpec search_command();
 CommandSpec show_command();
+CommandSpec verify_command();
 
 }  // namespace blocksmith::cli

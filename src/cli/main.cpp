@@ -12,6 +12,7 @@ std::vector<CommandSpec> all_commands() {
     // clang-format off
     return {
         install_command(),
+        verify_command(),
         explain_command(),
         check_command(),
         diff_command(),

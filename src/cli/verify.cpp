@@ -20,10 +20,12 @@ Strings chosen_modules(const Invocation& invocation) {
     const std::string tree = invocation.settings.all_modules_path();
     for (const std::string& operand : invocation.operands) {
         Strings found = known;
-        std::erase_if(found, [&](const std::string& module) { return module != operand && parent_path(module) != operand; });
+        std::erase_if(found,
+                      [&](const std::string& module) { return module != operand && parent_path(module) != operand; });
         if (found.empty() && resolve::ModuleTree({tree}).exists(operand)) found = {operand};
         if (found.empty())
-            throw Error::input("there is no module " + operand + " in " + tree).with_suggestion(did_you_mean(operand, known));
+            throw Error::input("there is no module " + operand + " in " + tree)
+                .with_suggestion(did_you_mean(operand, known));
         for (const std::string& module : found) {
             if (!contains(chosen, module)) chosen.push_back(module);
         }
@@ -60,7 +62,8 @@ ExitStatus run(const Invocation& invocation) {
     List results;
     bool failed = false;
     for (const std::string& module : modules) {
-        const Value& result = results.emplace_back(build::verify_module(module, settings, invocation.environment, node));
+        const Value& result =
+            results.emplace_back(build::verify_module(module, settings, invocation.environment, node));
         failed = failed || result["status"] == "failed";
         if (!settings.flag("json")) print_result(result);
     }
