@@ -1,0 +1,126 @@
+// Real Bazel builds tests/fixtures/tensorflow, a stand-in for TensorFlow's source, on played hardware.
+
+#include "support/site.hpp"
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+namespace {
+
+/// The build's entry in the report. Excluded tests run too, to show that they do fail on that hardware.
+Value install(const Site& site, const std::string& version, const std::string& host) {
+    const Ran ran = site.shell(join_words({shell_quote(source_path("tests/fixtures/tensorflow/install")),
+                                           shell_quote(build_path("bin/blocksmith")), shell_quote(site.prefix()),
+                                           "TensorFlow-" + version + ".toml", host, "--run-excluded-tests --json"}));
+    INFO(ran.errors);
+    REQUIRE(ran.status == 0);
+    return ran.json()["builds"].items().back();
+}
+
+std::string compiled_with(const Site& site) {
+    return site.shell("module load TensorFlow && python3 -c 'import tensorflow as t; print(t.__version__, t.compiled_with())'").all();
+}
+
+std::string threads_in_a_job(const Site& site) {
+    return site.shell("export SLURM_JOB_ID=1 SLURM_CPUS_PER_TASK=1; module load TensorFlow; echo $OMP_NUM_THREADS").output;
+}
+
+/// "rule outcome", or nothing if the test was not excluded.
+std::string exclusion_of(const Value& build, const std::string& name) {
+    for (const Value& test : build["tests"]["excluded"].items()) {
+        if (test["test"].as_text().ends_with(":" + name)) return test["rule"].as_text() + " " + test["outcome"].text_or();
+    }
+    return "";
+}
+
+bool has_passed(const Value& build, const std::string& name) {
+    return contains(to_json(build["tests"]["suites"]), ":" + name + "\"");
+}
+
+Dict statuses(const Value& probes) {
+    Dict found;
+    for (const Value& probe : probes.items()) found.set(probe["name"].as_text(), probe["status"]);
+    return found;
+}
+
+}  // namespace
+
+TEST_CASE("2.3 is compiled with MKL and its module limits threads") {
+    const Site site;
+    const Value build = install(site, "2.3.1", "zen2");
+    CHECK(compiled_with(site) == "2.3.1 eigen=patched INTEL_MKL\n");
+    CHECK(threads_in_a_job(site) == "1\n");
+    CHECK(has_passed(build, "threadpool_device_test"));
+    CHECK(exclusion_of(build, "c_api_distributed_test") == "recipe failed");
+    CHECK(statuses(build["probes"])["import"] == "passed");
+    CHECK(statuses(build["probes"])["gpu-matmul"] == "not run");
+}
+
+TEST_CASE("2.6 on AMD is compiled without MKL and leaves out the test that fails there") {
+    const Site site;
+    const Value build = install(site, "2.6.0", "zen2");
+    CHECK(compiled_with(site) == "2.6.0 eigen=patched\n");
+    CHECK(threads_in_a_job(site) == "\n");
+    CHECK(exclusion_of(build, "mkl_fused_batch_norm_op_test") == "tensorflow-amd-batch-norm failed");
+    CHECK(exclusion_of(build, "gpu_unary_ops_test_gpu").empty());
+}
+
+TEST_CASE("2.6 on K80s leaves out the two tests that fail there") {
+    const Site site;
+    const Value build = install(site, "2.6.0-CUDA-11.3.1", "broadwell-k80");
+    CHECK(compiled_with(site) == "2.6.0 eigen=patched GOOGLE_CUDA\n");
+    CHECK(exclusion_of(build, "fused_batch_norm_ex_op_test_gpu") == "tensorflow-k80 failed");
+    CHECK(exclusion_of(build, "gpu_unary_ops_test_gpu") == "tensorflow-k80 failed");
+    for (const char* name : {"mkl_fused_batch_norm_op_test", "matmul_op_test", "matmul_op_test_gpu"})
+        CHECK(has_passed(build, name));
+}
+
+TEST_CASE("2.18 builds its wheel as a target") {
+    const Site site;
+    const Value build = install(site, "2.18.1", "broadwell-k80");
+    CHECK(compiled_with(site) == "2.18.1 eigen=patched\n");
+    CHECK(has_passed(build, "mkl_fused_batch_norm_op_test"));
+    site.succeed({"verify"});
+}
+
+// Hidden, since it needs 2 GB. docs/tensorflow.md says how to run it.
+TEST_CASE("the probes and thread limits hold for real TensorFlow", "[.real-tensorflow]") {
+    const std::string conda = value_of(current_environment(), "BLOCKSMITH_TENSORFLOW_ENV");
+    const Strings found = glob_paths(conda, "lib/python3.*/site-packages/tensorflow-*.dist-info");
+    INFO("BLOCKSMITH_TENSORFLOW_ENV must name a conda environment with tensorflow-cpu");
+    REQUIRE_FALSE(found.empty());
+    const std::string info = base_name(found.back()), stem = info.substr(0, info.find(".dist-info"));
+    const std::string version = stem.substr(stem.find('-') + 1), wheel = stem + "-py3-none-any.whl";
+
+    // An empty wheel and a link save copying the package.
+    Site site;
+    site.environment["PATH"].insert(0, conda + "/bin:");
+    site.write(info + "/METADATA", "Metadata-Version: 2.1\nName: tensorflow\nVersion: " + version + "\n");
+    site.write(info + "/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+    site.write(info + "/RECORD", "");
+    REQUIRE(site.shell("python -m zipfile -c " + wheel + " " + info).status == 0);
+    const std::string link = "ln -s " + parent_path(found.back()) + "/tensorflow %(installdir)s/lib/python*/site-packages";
+    const std::string recipe = site.recipe(
+        "TensorFlow/" + version, "easyblock = 'PythonPackage'\nmodule_thread_limits = true\nsources = ['" + wheel +
+                                     "']\npostinstallcmds = ['" + link + "']");
+    const Dict installed = statuses(site.succeed({"install", recipe, "--json"}).json()["builds"].items().at(0)["probes"]);
+    for (const char* name : {"import", "cpu-bfloat16", "threaded-training", "thread-count"}) CHECK(installed[name] == "passed");
+    for (const char* name : {"gpu-count", "gpu-matmul", "gpu-bfloat16", "cudnn"}) CHECK(installed[name] == "not run");
+
+    const Ran job = site.shell("SLURM_JOB_ID=1 SLURM_CPUS_PER_TASK=1 " + site.command_line({"verify"}));
+    CHECK(job.status == 0);
+    CHECK_THAT(job.output, has("probe thread-count: passed (computing threads: 1, cores: 1)"));
+
+    // The probes fail when they should: pools sized for another node, and a GPU that TensorFlow does not use.
+    const std::string probe = "module load TensorFlow; python $EBROOTTENSORFLOW/share/blocksmith/tensorflow_probes.py "
+                              "--version 0 --root $EBROOTTENSORFLOW --gpus nvidia ";
+    site.environment.insert({{"BLOCKSMITH_CORES", "2"}, {"BLOCKSMITH_NVIDIA_GPUS", "1"}, {"TF_NUM_INTRAOP_THREADS", "32"}});
+    for (const auto& [name, says] : {std::pair{"thread-count", "set module_thread_limits"},
+                                     {"gpu-count", "sees 0 of the node's 1"},
+                                     {"gpu-matmul", "matmul ran on"},
+                                     {"import", "not 0 from"}}) {
+        const Ran ran = site.shell(probe + name);
+        CHECK(ran.status == 1);
+        CHECK_THAT(ran.output, has(says));
+    }
+}
