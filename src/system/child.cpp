@@ -6,14 +6,32 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 
 namespace blocksmith {
 namespace {
+
+// Those that are started or about to be, and not yet waited for. The kernel has one list of children a process.
+std::atomic<int> own_children = 0;
+
+bool adopts_orphans() {
+    int adopts = 0;
+    return prctl(PR_GET_CHILD_SUBREAPER, &adopts) == 0 && adopts != 0;
+}
+
+// A daemon that we adopted stays a zombie unless we reap it, and `bazel shutdown` waits until its server is gone.
+void reap_orphans(pid_t own) {
+    for (siginfo_t ended{}; waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0; ended = {}) {
+        if (ended.si_pid == 0 || ended.si_pid == own || own_children > 1) return;
+        waitpid(ended.si_pid, nullptr, WNOHANG);
+    }
+}
 
 std::string program_of(const Command& command) {
     if (command.arguments.empty()) throw Error::input("cannot run an empty command");
@@ -90,8 +108,12 @@ Child::Child(const Command& command, int output, int errors, int link)
     if (link >= 0) request.redirections.push_back({link, 3});
 
     keep_exit_statuses();
+    ++own_children;
     const Launched launched = launch_when_free(request);
-    if (launched.error != 0) throw launch_error(command, program, launched.error);
+    if (launched.error != 0) {
+        --own_children;
+        throw launch_error(command, program, launched.error);
+    }
     pid_ = launched.pid;
 #ifdef SYS_pidfd_open
     exit_notice_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
@@ -111,8 +133,11 @@ bool Child::has_exited() const {
 void Child::sleep(const std::vector<int>& descriptors, Deadline deadline) const {
     std::vector<pollfd> watched{{exit_notice_.get(), POLLIN, 0}};
     for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN, 0});
-    // Kernels before 5.3 give no notice, so there we look often.
-    poll(watched.data(), watched.size(), exit_notice_ ? deadline.milliseconds() : deadline.milliseconds(2));
+    // Kernels before 5.3 give no notice, so there we look often. None gives notice of an orphan.
+    const bool adopts = adopts_orphans();
+    poll(watched.data(), watched.size(),
+         exit_notice_ && !adopts ? deadline.milliseconds() : deadline.milliseconds(exit_notice_ ? 200 : 2));
+    if (adopts) reap_orphans(pid_);
 }
 
 void Child::signal(int number) const {
@@ -130,6 +155,7 @@ Exit Child::wait() {
     do {
         reaped = waitpid(pid_, &status, 0);
     } while (reaped < 0 && errno == EINTR);
+    --own_children;
     // If end_descendants() reaped it, it was ended.
     const int signal = reaped < 0 ? SIGTERM : WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     exit_ = Exit{.code = signal != 0 ? 128 + signal : WEXITSTATUS(status), .signal = signal};

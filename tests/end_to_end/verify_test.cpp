@@ -8,13 +8,15 @@ namespace {
 /// Installs hello/1 with a probe that exits with what the file `mood` holds.
 void install_hello(const Site& site) {
     site.write("mood", "77");
-    site.write("hello", "#!/bin/sh\necho \"$GREETING from $BLOCKSMITH_NVIDIA_GPUS GPUs\"\nexit $(cat " + site.path("mood") + ")\n");
+    site.write("hello", "#!/bin/sh\necho \"$GREETING from $BLOCKSMITH_NVIDIA_GPUS GPUs\"\nexit $(cat " +
+                            site.path("mood") + ")\n");
     site.write("probe.sh", R"(#!/bin/sh
         echo '{"edits": [{"add": {"kind": "probe", "name": "greets", "command": "hello", "env": {"GREETING": "hi"}}}]}')");
-    site.write("rules.toml", R"([[rule]]
+    site.write("rules.toml", R"([[script]]
         id = "probe"
         why = "It must greet"
-        then.script = { command = "./probe.sh", steps = ["probes"] })");
+        command = "./probe.sh"
+        steps = ["probes"])");
     const std::string recipe = site.recipe("hello/1", R"(easyblock = "Binary"
         sources = ["hello"]
         postinstallcmds = ["cd %(installdir)s && touch a b c && ln -s a link"]
@@ -50,7 +52,9 @@ TEST_CASE("verify names each file that differs from the manifest") {
     install_hello(site);
     write_file(site.installed("hello/1/__pycache__/a.pyc"), "");
     CHECK(result_of(site, 0)["status"] == "passed");
-    REQUIRE(site.shell("cd prefix/software/hello/1 && rm a && echo >b && chmod +x c && ln -sf b link && touch d").status == 0);
+    REQUIRE(
+        site.shell("cd prefix/software/hello/1 && rm a && echo >b && chmod +x c && ln -sf b link && touch d").status ==
+        0);
     const Value files = result_of(site, 1)["files"];
     CHECK(files["missing"] == Strings{"a"});
     CHECK(files["changed"] == Strings{"b", "c", "link"});
@@ -59,10 +63,10 @@ TEST_CASE("verify names each file that differs from the manifest") {
 }
 
 TEST_CASE("verify fails for an install that has lost a part") {
-    for (const std::string damage : {"rm modules/all/hello/1.lua", "rm -r software/hello/1", "rm -r software/hello/1/.blocksmith",
-                                     "echo { >software/hello/1/.blocksmith/record.json",
-                                     "echo x >software/hello/1/.blocksmith/manifest.jsonl",
-                                     "echo 'depends_on(\"gone\")' >>modules/all/hello/1.lua"}) {
+    for (const std::string damage :
+         {"rm modules/all/hello/1.lua", "rm -r software/hello/1", "rm -r software/hello/1/.blocksmith",
+          "echo { >software/hello/1/.blocksmith/record.json", "echo x >software/hello/1/.blocksmith/manifest.jsonl",
+          "echo 'depends_on(\"gone\")' >>modules/all/hello/1.lua"}) {
         INFO(damage);
         const Site site;
         install_hello(site);

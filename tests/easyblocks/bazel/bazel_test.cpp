@@ -17,11 +17,10 @@ std::string solver(const Site& site) {
     site.archive("tool-1", {{"BUILD", "exports_files(['solve'])"}, {"solve", "#!/bin/sh\necho solved\n"}});
     const std::string checksum = digest_of_file(site.path("tool-1.tar.gz"));
     write_offline_bazel_workspace(site.path("solver-1"));
-    site.write("solver-1/WORKSPACE",
-               read_file(site.path("solver-1/WORKSPACE")) +
-                   "load('@bazel_tools//tools/build_defs/repo:http.bzl', 'http_archive')\n"
-                   "http_archive(name = 'tool', strip_prefix = 'tool-1', sha256 = '" +
-                   checksum + "', urls = ['http://127.0.0.1:1/tool-1.tar.gz'])\n");
+    site.write("solver-1/WORKSPACE", read_file(site.path("solver-1/WORKSPACE")) +
+                                         "load('@bazel_tools//tools/build_defs/repo:http.bzl', 'http_archive')\n"
+                                         "http_archive(name = 'tool', strip_prefix = 'tool-1', sha256 = '" +
+                                         checksum + "', urls = ['http://127.0.0.1:1/tool-1.tar.gz'])\n");
     site.write("solver-1/BUILD",
                "genrule(name = 'program', srcs = ['@tool//:solve'], outs = ['solver'], cmd = 'cp $< $@')\n"
                "sh_test(name = 'threads_test', srcs = ['threads.sh'])\n"
@@ -109,11 +108,11 @@ TEST_CASE("negative test targets become exclusions unless a later pattern undoes
 }
 
 TEST_CASE("mistakes in the parameters of BazelBuild are errors") {
-    for (const char* line : {"external_repositories.eigen = { sorce = 'e.tar.gz' }",
-                             "external_repositories.'../x' = { source = 'e.tar.gz' }",
-                             "external_repositories.eigen = { source = 'e.tar.gz', patches = 'a.patch' }",
-                             "repository_archives = [3]", "files_to_copy = [['a', 'b', 'c']]", "test_targets = '-//a'",
-                             "jvm_max_memory = 'lots'"}) {
+    for (const char* line :
+         {"external_repositories.eigen = { sorce = 'e.tar.gz' }",
+          "external_repositories.'../x' = { source = 'e.tar.gz' }",
+          "external_repositories.eigen = { source = 'e.tar.gz', patches = 'a.patch' }", "repository_archives = [3]",
+          "files_to_copy = [['a', 'b', 'c']]", "test_targets = '-//a'", "jvm_max_memory = 'lots'"}) {
         INFO(line);
         CHECK(contains(findings_in(plan_with("6.5.0", line)), "error invalid-parameter"));
     }

@@ -18,17 +18,21 @@ Value install(const Site& site, const std::string& version, const std::string& h
 }
 
 std::string compiled_with(const Site& site) {
-    return site.shell("module load TensorFlow && python3 -c 'import tensorflow as t; print(t.__version__, t.compiled_with())'").all();
+    return site
+        .shell("module load TensorFlow && python3 -c 'import tensorflow as t; print(t.__version__, t.compiled_with())'")
+        .all();
 }
 
 std::string threads_in_a_job(const Site& site) {
-    return site.shell("export SLURM_JOB_ID=1 SLURM_CPUS_PER_TASK=1; module load TensorFlow; echo $OMP_NUM_THREADS").output;
+    return site.shell("export SLURM_JOB_ID=1 SLURM_CPUS_PER_TASK=1; module load TensorFlow; echo $OMP_NUM_THREADS")
+        .output;
 }
 
 /// "rule outcome", or nothing if the test was not excluded.
 std::string exclusion_of(const Value& build, const std::string& name) {
     for (const Value& test : build["tests"]["excluded"].items()) {
-        if (test["test"].as_text().ends_with(":" + name)) return test["rule"].as_text() + " " + test["outcome"].text_or();
+        if (test["test"].as_text().ends_with(":" + name))
+            return test["rule"].as_text() + " " + test["outcome"].text_or();
     }
     return "";
 }
@@ -99,12 +103,15 @@ TEST_CASE("the probes and thread limits hold for real TensorFlow", "[.real-tenso
     site.write(info + "/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
     site.write(info + "/RECORD", "");
     REQUIRE(site.shell("python -m zipfile -c " + wheel + " " + info).status == 0);
-    const std::string link = "ln -s " + parent_path(found.back()) + "/tensorflow %(installdir)s/lib/python*/site-packages";
-    const std::string recipe = site.recipe(
-        "TensorFlow/" + version, "easyblock = 'PythonPackage'\nmodule_thread_limits = true\nsources = ['" + wheel +
-                                     "']\npostinstallcmds = ['" + link + "']");
-    const Dict installed = statuses(site.succeed({"install", recipe, "--json"}).json()["builds"].items().at(0)["probes"]);
-    for (const char* name : {"import", "cpu-bfloat16", "threaded-training", "thread-count"}) CHECK(installed[name] == "passed");
+    const std::string link =
+        "ln -s " + parent_path(found.back()) + "/tensorflow %(installdir)s/lib/python*/site-packages";
+    const std::string recipe =
+        site.recipe("TensorFlow/" + version, "easyblock = 'PythonPackage'\nmodule_thread_limits = true\nsources = ['" +
+                                                 wheel + "']\npostinstallcmds = ['" + link + "']");
+    const Dict installed =
+        statuses(site.succeed({"install", recipe, "--json"}).json()["builds"].items().at(0)["probes"]);
+    for (const char* name : {"import", "cpu-bfloat16", "threaded-training", "thread-count"})
+        CHECK(installed[name] == "passed");
     for (const char* name : {"gpu-count", "gpu-matmul", "gpu-bfloat16", "cudnn"}) CHECK(installed[name] == "not run");
 
     const Ran job = site.shell("SLURM_JOB_ID=1 SLURM_CPUS_PER_TASK=1 " + site.command_line({"verify"}));
@@ -112,9 +119,11 @@ TEST_CASE("the probes and thread limits hold for real TensorFlow", "[.real-tenso
     CHECK_THAT(job.output, has("probe thread-count: passed (computing threads: 1, cores: 1)"));
 
     // The probes fail when they should: pools sized for another node, and a GPU that TensorFlow does not use.
-    const std::string probe = "module load TensorFlow; python $EBROOTTENSORFLOW/share/blocksmith/tensorflow_probes.py "
-                              "--version 0 --root $EBROOTTENSORFLOW --gpus nvidia ";
-    site.environment.insert({{"BLOCKSMITH_CORES", "2"}, {"BLOCKSMITH_NVIDIA_GPUS", "1"}, {"TF_NUM_INTRAOP_THREADS", "32"}});
+    const std::string probe =
+        "module load TensorFlow; python $EBROOTTENSORFLOW/share/blocksmith/tensorflow_probes.py "
+        "--version 0 --root $EBROOTTENSORFLOW --gpus nvidia ";
+    site.environment.insert(
+        {{"BLOCKSMITH_CORES", "2"}, {"BLOCKSMITH_NVIDIA_GPUS", "1"}, {"TF_NUM_INTRAOP_THREADS", "32"}});
     for (const auto& [name, says] : {std::pair{"thread-count", "set module_thread_limits"},
                                      {"gpu-count", "sees 0 of the node's 1"},
                                      {"gpu-matmul", "matmul ran on"},

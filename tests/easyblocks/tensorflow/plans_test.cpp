@@ -72,15 +72,16 @@ const std::string tests = R"(test_targets = ["//tensorflow/core/...", "-//tensor
 TEST_CASE("the plans of each era are the golden ones") {
     const struct {
         const char *version, *host, *dependencies, *rest;
-    } scenes[] = {{"1.4.1", "broadwell-k80", "Bazel/0.7.0 Python/3.6.3 CUDA/8.0.61 cuDNN/6.0", ""},
-                  {"1.8.0", "zen2-radeon", "Bazel/0.11.1 Python/3.6.4 ComputeCpp/0.9.0", ""},
-                  {"2.0.1", "power9", "Bazel/0.26.1 Python/3.7.4 giflib/5.2.1 JsonCpp/1.9.3", ""},
-                  {"2.3.1", "zen2", "Bazel/3.4.1 Python/3.8.2 protobuf/3.10.0", ""},
-                  {"2.6.0", "broadwell-k80", "Bazel/3.7.2 Python/3.9.5 CUDA/11.3.1 cuDNN/8.2.1.32 NCCL/2.10.3", "tests"},
-                  {"2.15.1", "neoverse-v1", "Bazel/6.1.0 Python/3.11.3 cURL/8.0.1", "tests"},
-                  {"2.17.0", "zen2-radeon", "Bazel/6.5.0 Python/3.12.3 ROCm/6.1.0", ""},
-                  {"2.18.1", "zen4-h100", "Bazel/6.5.0 Python/3.12.3 CUDA/12.6.0 cuDNN/9.5.0.50 TensorRT/10.4", ""},
-                  {"2.20.0", "zen2", "Bazel/7.4.1 Python/3.13.1", ""}};
+    } scenes[] = {
+        {"1.4.1", "broadwell-k80", "Bazel/0.7.0 Python/3.6.3 CUDA/8.0.61 cuDNN/6.0", ""},
+        {"1.8.0", "zen2-radeon", "Bazel/0.11.1 Python/3.6.4 ComputeCpp/0.9.0", ""},
+        {"2.0.1", "power9", "Bazel/0.26.1 Python/3.7.4 giflib/5.2.1 JsonCpp/1.9.3", ""},
+        {"2.3.1", "zen2", "Bazel/3.4.1 Python/3.8.2 protobuf/3.10.0", ""},
+        {"2.6.0", "broadwell-k80", "Bazel/3.7.2 Python/3.9.5 CUDA/11.3.1 cuDNN/8.2.1.32 NCCL/2.10.3", "tests"},
+        {"2.15.1", "neoverse-v1", "Bazel/6.1.0 Python/3.11.3 cURL/8.0.1", "tests"},
+        {"2.17.0", "zen2-radeon", "Bazel/6.5.0 Python/3.12.3 ROCm/6.1.0", ""},
+        {"2.18.1", "zen4-h100", "Bazel/6.5.0 Python/3.12.3 CUDA/12.6.0 cuDNN/9.5.0.50 TensorRT/10.4", ""},
+        {"2.20.0", "zen2", "Bazel/7.4.1 Python/3.13.1", ""}};
     for (const auto& scene : scenes) {
         const Value planned = plan(scene.version, scene.dependencies, scene.host, *scene.rest ? tests : "");
         const std::string found = summary(with_short_paths(planned, scene.version));
@@ -144,10 +145,12 @@ TEST_CASE("each check tells a misfit from its nearest fit") {
         {"warning tensorflow-cudnn-bfloat16", "2.6.0", "icelake-a100", "CUDA/11.2 cuDNN/8.1.1", "CUDA/11.2 cuDNN/8.2.0",
          "Invalid DNN data type: 7"},
         {"warning tensorflow-cuda9-patch", "1.3.0", "zen2", "CUDA/8.0 cuDNN/7.0", "CUDA/8.0 cuDNN/6.0", "Eigen"},
-        {"warning tensorflow-sycl-bazel", "1.8.0", "zen2", "ComputeCpp/1 Bazel/0.15.0", "ComputeCpp/1 Bazel/0.11.1", "@jpeg"},
+        {"warning tensorflow-sycl-bazel", "1.8.0", "zen2", "ComputeCpp/1 Bazel/0.15.0", "ComputeCpp/1 Bazel/0.11.1",
+         "@jpeg"},
         {"warning tensorflow-sycl-one-gpu", "1.8.0", "zen2-radeon", "ComputeCpp/1", "zlib/1", "device_count"},
         {"error tensorflow-sycl-removed", "2.4.1", "zen2", "ComputeCpp/1", "zlib/1", "2.3 or earlier"},
-        {"error tensorflow-accelerators", "2.6.0", "zen2", "CUDA/11.2 ROCm/4.5", "ROCm/4.5", "CUDA together with ROCm"}};
+        {"error tensorflow-accelerators", "2.6.0", "zen2", "CUDA/11.2 ROCm/4.5", "ROCm/4.5",
+         "CUDA together with ROCm"}};
     for (const auto& row : rows) {
         INFO(row.finding << " " << row.wrong);
         CHECK_THAT(message_of(plan(row.version, row.wrong, row.host), row.finding), has(row.says));
@@ -160,7 +163,8 @@ TEST_CASE("a fault of the hardware warns until its patch is there") {
     const std::string finding = "warning tensorflow-avx512-values";
     CHECK(contains(findings_in(plan("2.6.0", "Bazel/3.7.2", "icelake-a100")), finding));
     CHECK_FALSE(contains(findings_in(plan("2.6.0", "Bazel/3.7.2", "zen2")), finding));
-    CHECK_FALSE(contains(findings_in(plan("2.6.0", "Bazel/3.7.2", "icelake-a100", "patches = ['disable-AVX512.patch']")), finding));
+    CHECK_FALSE(contains(
+        findings_in(plan("2.6.0", "Bazel/3.7.2", "icelake-a100", "patches = ['disable-AVX512.patch']")), finding));
 }
 
 TEST_CASE("a release that is newer than the tables gets the last easyblock and a warning") {
@@ -180,7 +184,9 @@ TEST_CASE("a prebuilt wheel is checked and probed however the recipe installs it
         CHECK(split(commands_in(planned, "probes"), '\n').size() == 8);
         CHECK_THAT(commands_in(planned, "install"), has("pip install") && !has("bazel"));
     }
-    CHECK(message_of(plan("2.10.0", "CUDA/11.7.0 cuDNN/8.4.1", "cascadelake-v100", wheel), "warning tensorflow-cudnn-bfloat16").empty());
+    CHECK(message_of(plan("2.10.0", "CUDA/11.7.0 cuDNN/8.4.1", "cascadelake-v100", wheel),
+                     "warning tensorflow-cudnn-bfloat16")
+              .empty());
 }
 
 TEST_CASE("the headers of an installed cuDNN count for more than its module's version") {
@@ -211,9 +217,10 @@ TEST_CASE("the shipped rules exclude a test only where it is known to fail") {
                 {"power-lu", "2.7.1", "power9", "", true}};
     for (const auto& row : rows) {
         INFO(row.rule << " " << row.version << " " << row.host << " " << row.rest);
-        const std::string recipe = site.recipe("TensorFlow/" + row.version, "dependencies = ['CUDA/11.8.0']\n" + tests + row.rest);
-        CHECK(contains(to_json(site.explain(recipe, {"--host", row.host})["excluded_tests"]), "tensorflow-" + row.rule) ==
-              row.applies);
+        const std::string recipe =
+            site.recipe("TensorFlow/" + row.version, "dependencies = ['CUDA/11.8.0']\n" + tests + row.rest);
+        CHECK(contains(to_json(site.explain(recipe, {"--host", row.host})["excluded_tests"]),
+                       "tensorflow-" + row.rule) == row.applies);
     }
 }
 
