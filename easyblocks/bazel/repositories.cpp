@@ -21,10 +21,28 @@ bool is_file_item(const Value& file) {
     return file.is_text() || (file["filename"].is_text() && has_only(file, {"filename", "checksum", "source_urls"}));
 }
 
+std::string problem_of(const std::string& name, const Value& repository) {
+    if (name.empty() || contains(name, "/") || name.front() == '.') return "is no name of a repository";
+    if (!repository.is_dict() || !has_only(repository, {"source", "patches", "build_file", "strip_components"}))
+        return "must be a table with source, and may have patches, build_file and strip_components";
+    if (!repository["patches"].is_none() && !repository["patches"].is_list()) return "needs a list as its patches";
+    if (!repository["build_file"].is_none() && !repository["build_file"].is_text())
+        return "needs a path as its build_file";
+    if (!repository["strip_components"].is_none() && !repository["strip_components"].is_integer())
+        return "needs a number as its strip_components";
+    List files = repository["patches"].items();
+    files.push_back(repository["source"]);
+    for (const Value& file : files) {
+        if (!is_file_item(file)) return "needs, for each file, its name or {filename, checksum, source_urls}";
+    }
+    return "";
+}
+
 List files_of(Context& context) {
     List files = context.parameter("repository_archives").items();
     const Value repositories = context.parameter("external_repositories");
     for (const Entry& repository : repositories.entries()) {
+        if (!problem_of(repository.key, repository.value).empty()) continue;
         files.push_back(repository.value["source"]);
         for (const Value& patch : repository.value["patches"].items()) files.push_back(patch);
     }
@@ -36,19 +54,6 @@ std::string path_of(Context& context, const Value& file) {
         if (source.name == name_of(file)) return source.path;
     }
     throw std::runtime_error(name_of(file) + " was not fetched");
-}
-
-std::string problem_of(const std::string& name, const Value& repository) {
-    if (name.empty() || contains(name, "/") || name.front() == '.') return "is no name of a repository";
-    if (!repository.is_dict() || !has_only(repository, {"source", "patches", "build_file", "strip_components"}))
-        return "must be a table with source, and may have patches, build_file and strip_components";
-    if (!repository["patches"].is_none() && !repository["patches"].is_list()) return "needs a list as its patches";
-    List files = repository["patches"].items();
-    files.push_back(repository["source"]);
-    for (const Value& file : files) {
-        if (!is_file_item(file)) return "needs, for each file, its name or {filename, checksum, source_urls}";
-    }
-    return "";
 }
 
 }  // namespace

@@ -56,9 +56,21 @@ void build(Step& step) {
     step.parent();
 }
 
+// Early easyconfigs list none of the wheel's requirements, and count on pip for them.
+bool leaves_requirements_to_pip(Step& step) {
+    return !step.is_extension() && !is_prebuilt(step) && !step.raw_parameter("exts_list").truthy() &&
+           step.raw_parameter("use_pip_for_deps").is_none();
+}
+
 void install(Step& step) {
-    step.parent();
-    if (version_is(step, ">=1.14") || !step.dependency("CUDA")) return;
+    const bool downloads = leaves_requirements_to_pip(step);
+    if (downloads) {
+        step.note("tensorflow-pip-downloads",
+                  "the recipe has no exts_list, so pip downloads the wheel's requirements unverified; list them, or "
+                  "set use_pip_for_deps to false");
+    }
+    step.parent(downloads ? Dict{{"use_pip_for_deps", true}} : Dict());
+    if (is_prebuilt(step) || version_is(step, ">=1.14") || !step.dependency("CUDA")) return;
     const std::string headers = join_path(step.decide("site_packages").as_text(), "tensorflow/include/tensorflow");
     step.run(R"(find . -name 'cuda*.h' -exec sed -i 's,#include "cuda/include/,#include ",' {} +)")
         .in(join_path(step.install_dir(), headers))

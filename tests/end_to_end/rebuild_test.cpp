@@ -73,6 +73,14 @@ TEST_CASE("no child survives the end of the program") {
     }
 }
 
+// As `bazel shutdown` does with its server.
+TEST_CASE("a command can wait until a daemon of the build is gone") {
+    const Site site;
+    site.succeed({"install", hello(site, "new",
+                                   "daemon=$(setsid sleep 0.1 >/dev/null & echo $!); for _ in $(seq 600); do "
+                                   "kill -0 $daemon || exit 0; sleep 0.05; done; exit 1")});
+}
+
 TEST_CASE("after every process was killed the next command restores the old install") {
     const Site site;
     site.succeed({"install", hello(site, "old")});

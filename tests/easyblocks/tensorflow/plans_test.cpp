@@ -167,6 +167,13 @@ TEST_CASE("a fault of the hardware warns until its patch is there") {
         findings_in(plan("2.6.0", "Bazel/3.7.2", "icelake-a100", "patches = ['disable-AVX512.patch']")), finding));
 }
 
+TEST_CASE("pip fetches requirements only for an early recipe that lists none") {
+    CHECK_THAT(commands_in(plan("1.8.0", "Bazel/0.11.1"), "install"), !has("--no-deps"));
+    CHECK_THAT(commands_in(plan("1.8.0", "Bazel/0.11.1", "zen2", "use_pip_for_deps = false"), "install"),
+               has("--no-deps"));
+    CHECK_THAT(commands_in(plan("2.3.1", "Bazel/3.4.1"), "install"), has("--no-deps"));
+}
+
 TEST_CASE("a release that is newer than the tables gets the last easyblock and a warning") {
     const Value planned = plan("3.1.0", "Bazel/9.0.0");
     CHECK(planned["easyblocks"].items().at(0)["versions"] == ">=2.18");
