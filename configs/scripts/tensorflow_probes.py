@@ -55,7 +55,8 @@ def seen_gpus(tf: Any) -> int:
 
 
 def is_under(path: str, folder: str) -> bool:
-    return any(resolve(path).startswith(resolve(folder) + os.sep) for resolve in (os.path.abspath, os.path.realpath))
+    pairs = [(os.path.abspath(path), os.path.abspath(folder)), (os.path.realpath(path), os.path.realpath(folder))]
+    return any(inner.startswith(outer + os.sep) for inner, outer in pairs)
 
 
 def probe_import(options: argparse.Namespace) -> str:
