@@ -70,7 +70,8 @@ std::string command_for(Step& step, const SourceFile& source) {
         for (const auto& [name, value] :
              {std::pair{"source", source.path}, {"target", file.substr(0, file.rfind('.'))}}) {
             const std::string field = std::string("%(") + name + ")s";
-            command = replace_all(replace_all(command, "%" + field, field), field, shell_quote(value));
+            const std::string escaped = "%" + field;
+            command = replace_all(replace_all(command, escaped, field), field, shell_quote(value));
         }
         return step.expand(command);
     }
