@@ -97,7 +97,8 @@ void Testing::assign_gpu(Unit& unit, Value& action) {
 
 void Testing::prepare(Unit& unit, Value& action) {
     has_suite_ = true;
-    if (const Value python = session_.dependency("Python"); action["runner"] == "pytest" && version_in(python["version"].text_or("3.6"), "<3.6")) {
+    if (const Value python = session_.dependency("Python");
+        action["runner"] == "pytest" && version_in(python["version"].text_or("3.6"), "<3.6")) {
         action.set("runner", "plain");
         session_.journal.decide("test_runner", "plain", "naming pytest's tests needs Python 3.6", "", "engine");
     }

@@ -65,9 +65,8 @@ TEST_CASE("no secret reaches a log or record or report") {
     const std::string rest =
         package + "source_urls = ['" + replace_all(server.url("/s"), "://", "://me:hunter2-url@") + "']\n" +
         R"(prebuildopts = 'env; tr "\0" "\n" < /proc/$PPID/environ; echo "Authorization: Bearer hunter2-bearer"; ')";
-    std::string said = site.succeed({"install", site.recipe("hello/1.0", rest), "--keep-env=DB_PASS",
-                                     "--report=passed.json"})
-                           .all();
+    std::string said =
+        site.succeed({"install", site.recipe("hello/1.0", rest), "--keep-env=DB_PASS", "--report=passed.json"}).all();
     said += site.blocksmith({"install", "--rebuild", site.recipe("hello/1.0", rest + "\nbuildopts = 'nothing'"),
                              "--report=failed.json"})
                 .all();
