@@ -66,7 +66,7 @@ void install_packed(Step& step) {
 
 BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("Binary", "Copy a prebuilt program into the prefix, or run its installer")
-        .parameter("extract_sources", "bool", false, "Unpack the sources, and do not just copy them")
+        .parameter("extract_sources", "bool|text", false, "Unpack the sources, and do not just copy them")
         .shell_parameter("install_cmd", "text", {}, "The command that installs; without one the files are copied")
         .shell_parameter("install_cmds", "texts", {}, "Several such commands")
         .parameter("staged_install", "bool", false,

@@ -4,6 +4,7 @@
 #include "build/module_plan.hpp"
 #include "recipe/sources.hpp"
 #include "sources/checksum.hpp"
+#include "sources/extract.hpp"
 #include "sources/patch.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -46,15 +47,12 @@ List fetch(Unit& unit) {
     return actions;
 }
 
-// libarchive is not tar, so only the option that recipes use is understood.
-std::int64_t components_to_strip(Unit& unit) {
-    const std::string options(trim(unit.parameter("unpack_options").text_or()));
+// Nothing for options that only tar itself understands.
+std::optional<std::int64_t> components_to_strip(const std::string& options) {
     if (options.empty()) return 0;
     if (const auto match = Pattern(R"(\A--strip(?:-components)?[= ]+(\d{1,3})\z)").search(options))
         return *parse_integer((*match)[1]);
-    unit.report(Severity::error, "unsupported-parameter",
-                "unpack_options can only be --strip-components=N; give the source an extract_cmd", "unpack_options");
-    return 0;
+    return std::nullopt;
 }
 
 List extract(Unit& unit) {
@@ -63,12 +61,15 @@ List extract(Unit& unit) {
     for (std::size_t index = 0; index < std::min(sources.size(), unit.sources.size()); ++index) {
         const std::string& path = unit.sources[index].path;
         Value& action = actions.emplace_back(make_action("extract", {{"path", path}, {"to", unpack_dir(unit)}}));
-        if (const std::string& command = sources[index].extract_cmd; !command.empty()) {
-            action.set("command", join_words({replace_all(command, "%s", shell_quote(path)),
-                                              unit.parameter("unpack_options").text_or()}));
+        const std::string options(trim(unit.parameter("unpack_options").text_or()));
+        const std::optional<std::int64_t> strip = components_to_strip(options);
+        std::string command = sources[index].extract_cmd;
+        if (command.empty() && !strip && sources::is_archive_name(path)) command = path.ends_with(".zip") ? "unzip -qq %s" : "tar -xf %s";
+        if (!command.empty()) {
+            action.set("command", join_words({replace_all(command, "%s", shell_quote(path)), options}));
             action.set("directory", unpack_dir(unit));
-        } else if (const std::int64_t strip = components_to_strip(unit)) {
-            action.set("strip_components", strip);
+        } else if (strip > 0) {
+ action.set("strip_components", *strip);
         }
     }
     return actions;
@@ -155,7 +156,7 @@ std::string find_start_dir(Unit& unit) {
     const std::string given = unit.parameter("start_dir").text_or();
     const bool has_no_source = unit.kind == Unit::Kind::extension && unit.sources.empty();
     // As in EasyBuild, a component starts from the build folder, where all components are unpacked.
-    const std::string top = unit.kind == Unit::Kind::component ? unpack_dir(unit)
+    std::string top = unit.kind == Unit::Kind::component ? unpack_dir(unit)
                             : has_no_source                    ? unit.parent->start_dir
                                                                : first_source_dir(unit);
     if (given.empty()) return top;

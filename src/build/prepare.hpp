@@ -5,7 +5,7 @@
 namespace blocksmith::build {
 
 /// Works out what the toolchain gives the build, from the modules that are loaded so far.
-void settle_toolchain(Unit& package);
+void settle_toolchain(Unit& unit);
 
 /// Starts an iteration's environment: a clean one with the toolchain and the dependencies loaded, the toolchain's
 /// variables and the RPATH wrappers.

@@ -33,7 +33,7 @@ Outcome RecordingExecutor::perform(const Value& action, const Environment& /*env
 
 bool RecordingExecutor::is_settled(const std::string& path) const {
     for (const std::string& folder : {layout_.build_dir, layout_.work_dir, layout_.place.install_dir}) {
-        if (is_within(path, folder)) return false;
+        if (is_within(path, folder) || (is_within(folder, path) && !is_directory(path))) return false;
     }
     if (contains(path, "<")) return false;
     // A dependency that is not installed yet may bring any file.

@@ -47,7 +47,7 @@ void Runner::stop_at_error() const {
     if (session_.journal.error() && session_.executor.stops_at_errors()) throw Error(*session_.journal.error());
 }
 
-List Runner::hooked(Unit& unit, List actions) {
+List Runner::hooked(Unit& unit, List actions) const {
     apply_hooks(unit, actions);
     stop_at_error();
     return actions;
@@ -97,9 +97,9 @@ void Runner::perform(Unit& unit, List actions) {
     stop_at_error();
 }
 
-Environment Runner::environment_for(Unit& unit, Value& action) {
+Environment Runner::environment_for(Unit& unit, Value& action) const {
+    if (!action["command"].is_text()) return action["kind"] == "patch" ? session_.variables.for_unit(&unit) : Environment();
     Environment environment = session_.variables.for_unit(&unit);
-    if (!action["command"].is_text()) return environment;
     // What the recipe, an easyblock or a rule sets wins over the thread limits.
     Dict shown = thread_variables(unit, action);
     const Dict changed = session_.variables.changed_for(&unit);

@@ -25,9 +25,9 @@ public:
     Testing& testing() { return testing_; }
 
 private:
-    List hooked(Unit& unit, List actions);
+    List hooked(Unit& unit, List actions) const;
     void perform_one(Unit& unit, Value action);
-    Environment environment_for(Unit& unit, Value& action);
+    Environment environment_for(Unit& unit, Value& action) const;
     void take_outcome(Unit& unit, const Value& action, Outcome outcome);
     void take_file(Unit& unit, const Value& action, const Value& file);
 

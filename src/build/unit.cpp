@@ -115,7 +115,7 @@ Value Unit::parameter(std::string_view name) {
     return expand(declared["shell"].truthy() ? with_quoted_paths(value, templates) : value, name);
 }
 
-Value Unit::expand(const Value& value, std::string_view parameter) {
+Value Unit::expand(const Value& value, std::string_view parameter) const {
     Strings unresolved;
     Value expanded = recipe::expand(value, templates, &unresolved);
     for (const std::string& missing : unresolved) {

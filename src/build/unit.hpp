@@ -26,7 +26,7 @@ public:
 
     /// For this iteration, with templates expanded, or else the default. A template that has no value is a finding.
     Value parameter(std::string_view name);
-    Value expand(const Value& value, std::string_view parameter = {});
+    Value expand(const Value& value, std::string_view parameter = {}) const;
     /// The declaration by an easyblock or by the core; none if there is none.
     Value declaration(std::string_view parameter) const;
     /// Some parameters with their templates expanded, for the views of the recipe layer.

@@ -83,7 +83,7 @@ Environment Variables::for_unit(const void* owner) const {
     for (const Change& change : changes_) {
         if (!change.applies_to(owner)) continue;
         std::string& value = environment[change.name];
-        value = change.kind == "prepend_variable" && !value.empty() ? change.value + ":" + value : change.value;
+        value = change.kind == "prepend_variable" && !value.empty() ? join({change.value, value}, ":") : change.value;
         if (change.kind == "unset_variable") environment.erase(change.name);
     }
     return environment;

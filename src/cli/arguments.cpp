@@ -49,7 +49,10 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     }
     for (const SettingSpec& spec : setting_specs()) {
         option_names.push_back("--" + std::string(spec.name));
-        settings.push_back(add_setting(app, spec));
+        // CLI11 compares each new option with all the others, which for every setting would double our start-up.
+        const auto mentions = [&](const std::string& argument) { return contains(argument, spec.name); };
+        const bool is_used = spec.letter != 0 || std::any_of(arguments.begin(), arguments.end(), mentions);
+        settings.push_back(is_used ? add_setting(app, spec) : nullptr);
     }
 
     try {
@@ -71,6 +74,7 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
                                                                 : Value(true));
     }
     for (std::size_t index = 0; index < settings.size(); ++index) {
+ if (!settings[index]) continue;
         for (const std::string& text : settings[index]->results()) {
             invocation.settings.assign(setting_specs()[index].name, text, "command line");
             invocation.typed_settings.set(setting_specs()[index].name, settings[index]->results());

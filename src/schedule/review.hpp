@@ -25,6 +25,6 @@ Findings all_findings(const Review& review);
 Finding as_finding(const Error& error, const std::string& id, const std::string& file);
 
 /// A worker's finding, at the place in the recipe that its path leads to.
-Finding placed(const Value& finding, const resolve::Package& package);
+Finding placed(const Value& value, const resolve::Package& package);
 
 }  // namespace blocksmith::schedule

@@ -25,6 +25,7 @@ Decision by_version(std::string_view version, std::initializer_list<VersionRow> 
 
 Context::Context(const blocksmith_engine& engine, Value message) : engine_(engine), message_(std::move(message)) {}
 
+// NOLINTNEXTLINE(readability-make-member-function-const): a query may record a decision or a finding
 Value Context::ask(const Dict& query) {
     const std::string bytes = to_json(query);
     std::string received;

@@ -99,11 +99,11 @@ std::optional<Value> read_journal(const std::string& path) {
 
 }  // namespace
 
-void recover(const Place& asked) {
-    const auto journal = read_journal(journal_of(asked));
+void recover(const Place& place) {
+    const auto journal = read_journal(journal_of(place));
     if (!journal) return;
-    const Place place = place_in(*journal, asked.software_path);
-    (*journal)["state"] == "committed" ? roll_forward(place, *journal) : roll_back(place, *journal);
+    const Place noted = place_in(*journal, place.software_path);
+    (*journal)["state"] == "committed" ? roll_forward(noted, *journal) : roll_back(noted, *journal);
     remove_staging(place);
     prune_empty(parent_path(place.install_dir), place.software_path);
     remove_tree(journal_of(place));
