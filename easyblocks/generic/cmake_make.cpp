@@ -1,4 +1,5 @@
 #include "cmake_options.hpp"
+#include "test_command.hpp"
 
 using namespace blocksmith;
 
@@ -79,7 +80,8 @@ void configure(Step& step) {
 }
 
 Decision test_runner(Context& context) {
-    if (context.argument() == "make test" || context.argument() == "ninja test") {
+    const std::string& command = context.argument().as_text();
+    if (contains(Strings{"make", "ninja"}, generic::test_program(command)) && contains(split_words(command), "test")) {
         return {"ctest", "CMake's test target runs ctest"};
     }
     return context.inherited();

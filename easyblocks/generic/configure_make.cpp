@@ -1,3 +1,5 @@
+#include "test_command.hpp"
+
 #include <blocksmith/plugin.hpp>
 
 using namespace blocksmith;
@@ -79,15 +81,8 @@ void build(Step& step) {
 }
 
 Decision test_runner(Context& context) {
-    const Strings words = split_words(context.argument().as_text());
-    const auto runs = [&](std::size_t index, const char* program) {
-        return index < words.size() && (words[index] == program || ends_with(words[index], std::string("/") + program));
-    };
-    // Exclusions are appended to the command, which only works for the last program in it.
-    if (context.argument().as_text().find_first_of(";&|\n") == std::string::npos) {
-        if (runs(0, "ctest")) return {"ctest", "the test command is ctest"};
-        if (runs(0, "pytest") || (runs(1, "-m") && runs(2, "pytest"))) return {"pytest", "the test command is pytest"};
-    }
+    const std::string program = generic::test_program(context.argument().as_text());
+    if (program == "ctest" || program == "pytest") return {program, "the test command is " + program};
     return {"plain", "only the exit status of this command is known"};
 }
 

@@ -29,5 +29,6 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("install_type", "text", {},
                    "subdir copies into a folder named after the package; merge into the prefix")
         .shell_parameter("preinstall_cmd", "text", {}, "A command to run before the copy")
+        .parameter("options", "table", {}, "EasyBuild reads modulename from here; a tarball has nothing to import")
         .step("install", install);
 }

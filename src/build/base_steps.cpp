@@ -64,12 +64,13 @@ List extract(Unit& unit) {
         const std::string options(trim(unit.parameter("unpack_options").text_or()));
         const std::optional<std::int64_t> strip = components_to_strip(options);
         std::string command = sources[index].extract_cmd;
-        if (command.empty() && !strip && sources::is_archive_name(path)) command = path.ends_with(".zip") ? "unzip -qq %s" : "tar -xf %s";
+        if (command.empty() && !strip && sources::is_archive_name(path))
+            command = path.ends_with(".zip") ? "unzip -qq %s" : "tar -xf %s";
         if (!command.empty()) {
             action.set("command", join_words({replace_all(command, "%s", shell_quote(path)), options}));
             action.set("directory", unpack_dir(unit));
         } else if (strip > 0) {
- action.set("strip_components", *strip);
+            action.set("strip_components", *strip);
         }
     }
     return actions;
@@ -157,8 +158,8 @@ std::string find_start_dir(Unit& unit) {
     const bool has_no_source = unit.kind == Unit::Kind::extension && unit.sources.empty();
     // As in EasyBuild, a component starts from the build folder, where all components are unpacked.
     std::string top = unit.kind == Unit::Kind::component ? unpack_dir(unit)
-                            : has_no_source                    ? unit.parent->start_dir
-                                                               : first_source_dir(unit);
+                      : has_no_source                    ? unit.parent->start_dir
+                                                         : first_source_dir(unit);
     if (given.empty()) return top;
     std::string folder = absolute_path(join_path(top, given));
     const std::optional<Value> type = unit.session.executor.look(Dict{{"ask", "file_type"}, {"path", folder}}, {});

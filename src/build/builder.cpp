@@ -80,7 +80,10 @@ List Builder::easyblocks() const {
 void Builder::run() {
     package_.emplace(session_, session_.job.package.recipe.parameters);
     if (!check()) return;
-    for (Unit* unit : units()) step(*unit, "fetch");
+    for (Unit* unit : units()) {
+        unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
+        step(*unit, "fetch");
+    }
     for (session_.iteration = 0; session_.iteration < iteration_count(*package_); ++session_.iteration)
         build_iteration();
     --session_.iteration;
@@ -265,11 +268,12 @@ void Builder::try_module() {
             modules.push_back(session_.round().build_dependencies[index].module);
         modules.push_back(resolved.module);
         runner_.begin(package, "sanitycheck");
-        runner_.perform(
-            package,
-            {make_action("write", {{"path", join_path(trial, resolved.module + ".lua")}, {"text", modulefile_}}),
-             on_path("make_directory", folder),
-             make_action("load_modules", {{"modules", modules}, {"module_paths", Strings{trial}}})});
+        runner_.perform(package,
+                        {make_action("write", {{"path", join_path(trial, resolved.module + ".lua")},
+                                               {"text", modulefile_},
+                                               {"_is_module", true}}),
+                         on_path("make_directory", folder),
+                         make_action("load_modules", {{"modules", modules}, {"module_paths", Strings{trial}}})});
         if (is_skipped(package, "sanitycheck")) continue;
         Strings done_once;
         for (Unit* unit : units()) {

@@ -4,9 +4,11 @@
 #include "build/changes.hpp"
 #include "build/real_executor.hpp"
 #include "build/recording_executor.hpp"
+#include "build/redaction.hpp"
 #include "lmod/load.hpp"
 #include "recipe/parameters.hpp"
 #include "store/lock.hpp"
+#include "store/permissions.hpp"
 #include "store/record.hpp"
 #include "system/signals.hpp"
 
@@ -49,7 +51,7 @@ public:
           resources_(resources),
           notify_(notify),
           layout_(layout_of(job)),
-          redactor_(resources.environment()) {}
+          redactor_(redactor_for(job, resources.environment())) {}
 
     Value run() {
         std::optional<Error> failure = catch_error([&] { install(); });
@@ -115,6 +117,7 @@ private:
         result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});
         if (failure) throw Error(*failure);
         notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
+        store::settle_permissions(layout_.place.install_dir);
         keep_record(builder);
         throw_if_interrupted();
         transaction.commit(builder.modulefile());

@@ -56,8 +56,8 @@ void add_extra_variable(const std::string& name, const Value& given, List& actio
     const Value options = given.is_dict() ? given : Dict{{"value", given}};
     const Value& value = options["value"];
     if (!has_only_keys(options, {"value", "pushenv", "resolve_env_vars"}) || value.is_none() || value.is_list() ||
-        value.is_dict()) {
-        throw Error::input("must be text, or a table with value, pushenv and resolve_env_vars");
+        value.is_dict() || value.is_real()) {
+        throw Error::input("must be text in quotes, or a table with value, pushenv and resolve_env_vars");
     }
     const std::string text = !value.is_bool() ? to_display(value) : value.as_bool() ? "True" : "False";
     actions.push_back(make_action("module_variable", {{"name", name},

@@ -4,10 +4,12 @@
 #include "build/fetching.hpp"
 #include "build/file_actions.hpp"
 #include "build/looking.hpp"
+#include "build/redaction.hpp"
 #include "build/testing.hpp"
 #include "lmod/load.hpp"
 #include "sources/extract.hpp"
 #include "sources/patch.hpp"
+#include "store/permissions.hpp"
 #include "suites/suite.hpp"
 #include "system/signals.hpp"
 
@@ -23,7 +25,7 @@ RealExecutor::RealExecutor(const Job& job, const Layout& layout, const Resources
       transaction_(transaction),
       clean_(std::move(clean)),
       notify_(std::move(notify)),
-      shell_(layout, resources) {}
+      shell_(layout, resources, redactor_for(job, resources.environment())) {}
 
 void RealExecutor::begin_step(const Value& step) {
     throw_if_interrupted();
@@ -119,6 +121,7 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
                                                    : parent_path(layout_.place.install_dir));
     } else if (!kind.starts_with("expect_")) {
         perform_file_action(action);
+        if (action["_is_module"].truthy()) store::make_loadable(action["path"].as_text());
     } else if (const std::string problem = unmet_expectation(action, layout_.place.install_dir); !problem.empty()) {
         throw Error::failure(problem);
     }

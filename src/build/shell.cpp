@@ -13,10 +13,10 @@ constexpr std::size_t kept_output = std::size_t{256} << 10;
 
 }  // namespace
 
-Shell::Shell(const Layout& layout, const Resources& resources)
+Shell::Shell(const Layout& layout, const Resources& resources, Redactor redactor)
     : layout_(layout),
       resources_(resources),
-      redactor_(resources.environment()),
+      redactor_(std::move(redactor)),
       log_(open_file(layout.log(), O_WRONLY | O_CREAT | O_APPEND)) {}
 
 void Shell::log(const std::string& line) {

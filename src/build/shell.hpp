@@ -11,7 +11,7 @@ namespace blocksmith::build {
 /// Runs a build's commands, and keeps its log. Output goes to the log as it comes, with secrets blanked.
 class Shell {
 public:
-    Shell(const Layout& layout, const Resources& resources);
+    Shell(const Layout& layout, const Resources& resources, Redactor redactor);
 
     struct Result {
         Exit exit;

@@ -1,6 +1,6 @@
 #include "build/shell_templates.hpp"
 
-#include <blocksmith/text.hpp>
+#include "system/pattern.hpp"
 
 namespace blocksmith::build {
 namespace {
@@ -13,6 +13,11 @@ std::string quote_for(char open_quote, const std::string& path) {
     return escaped;
 }
 
+bool is_in_here_document(std::string_view before) {
+    static const Pattern open_document(R"re((?s)(?<!<)<<-?[ \t]*['"\\]?(\w+)\b[^\n]*\n(?!(?:.*\n)?\t*\1\n))re");
+    return open_document.found_in(before);
+}
+
 std::string quote_paths(std::string_view text, const recipe::Templates& templates) {
     std::string result;
     char open_quote = 0;
@@ -23,7 +28,8 @@ std::string quote_paths(std::string_view text, const recipe::Templates& template
             const std::string_view name = recipe::classic_template_name(rest.substr(2, end - 2));
             const std::string path = templates[name].text_or();
             if ((name == "installdir" || name == "builddir" || name == "start_dir") && shell_quote(path) != path) {
-                result += quote_for(open_quote, path);
+                // A here-document is text, not words.
+                result += is_in_here_document(text.substr(0, at)) ? path : quote_for(open_quote, path);
                 at += end + 1;
                 continue;
             }

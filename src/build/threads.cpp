@@ -11,13 +11,30 @@
 namespace blocksmith::build {
 namespace {
 
+constexpr std::int64_t unlimited = 1'000'000;
+
 // Of several such options, make takes the last. Without a number, -j means no limit.
-std::optional<std::int64_t> jobs_in(const std::string& command, int budget) {
+std::int64_t jobs_in(const std::string& command, int budget) {
     static const Pattern option(
-        R"((?:^|\s)(?:-j\s*(\d{0,6})|(?:--jobs|--parallel|--local_test_jobs|--numprocesses|-np)[= ]\s*(\d{1,6}))(?=\s|$)|\b(?:pytest|mpirun|mpiexec|srun)\b[^;&|]*?\s-n\s*(\d{1,6}|auto)\b)");
+        R"re((?:^|[\s="'])(?:-j\s*(\d{0,6})|(?:--jobs|--parallel|--local_test_jobs|--numprocesses|-np|)re"
+        R"re(CTEST_PARALLEL_LEVEL|CMAKE_BUILD_PARALLEL_LEVEL)[= ]\s*(\d{1,6}))(?=[\s"';]|$)|)re"
+        R"re(\b(?:pytest|mpirun|mpiexec|srun)\b[^;&|]*?\s-n\s*(\d{1,6}|auto)\b)re");
+    static const Pattern bare(R"(\bmake\b[^;&|]*\s-j(?:\s+[^\s\d$`"']|\s*$))");
     const std::vector<Match> matches = option.search_all(command);
-    if (matches.empty()) return std::nullopt;
-    return parse_integer(matches.back()[1] + matches.back()[2] + matches.back()[3]).value_or(budget);
+    if (matches.empty()) return 1;
+    const Match& last = matches.back();
+    return parse_integer(last[1] + last[2] + last[3]).value_or(bare.found_in(command) ? unlimited : budget);
+}
+
+// The command, after the variables that give it jobs.
+std::string with_job_variables(const Unit& unit, const Value& action) {
+    Dict variables = unit.session.variables.changed_for(&unit);
+    variables.update(action["env"].entries());
+    std::string text;
+    for (const char* name : {"MAKEFLAGS", "CTEST_PARALLEL_LEVEL", "CMAKE_BUILD_PARALLEL_LEVEL"}) {
+        if (variables[name].is_text()) text.append(name).append("=").append(variables[name].as_text()).append(" ");
+    }
+    return text + action["command"].as_text();
 }
 
 }  // namespace
@@ -54,14 +71,14 @@ void settle_parallel(Unit& unit) {
 }
 
 Dict thread_variables(Unit& unit, const Value& action) {
-    const std::int64_t written = jobs_in(action["command"].as_text(), unit.parallel).value_or(1);
+    const std::int64_t written = jobs_in(with_job_variables(unit, action), unit.parallel);
     const std::int64_t jobs = std::max({written, action["jobs"].integer_or(1), std::int64_t{1}});
     if (written > unit.parallel) {
         unit.report(
             Severity::warning, "oversubscribed",
             fmt::format(
                 "a command of the step {} asks for {} jobs, but the budget is {}; %(parallel)s gives the budget",
-                unit.session.step, written, unit.parallel));
+                unit.session.step, written == unlimited ? "unlimited" : std::to_string(written), unit.parallel));
     }
     const Value& pools = unit.session.resources.data("threads.toml");
     Dict variables;

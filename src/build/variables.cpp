@@ -1,6 +1,7 @@
 #include "build/variables.hpp"
 
 #include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/secrets.hpp"
 
 #include <blocksmith/text.hpp>
@@ -51,6 +52,8 @@ Environment clean_environment(const Environment& user, const Settings& settings)
         if (matches_any(kept, name) || (matches_any(allowed, name) && !is_secret_name(name))) clean[name] = value;
     }
     Strings paths = split(value_of(clean, "MODULEPATH"), ':');
+    std::erase(paths, "");
+    for (std::string& path : paths) path = absolute_path(path);
     std::erase(paths, settings.all_modules_path());
     paths.insert(paths.begin(), settings.all_modules_path());
     clean["MODULEPATH"] = join(paths, ":");

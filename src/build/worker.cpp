@@ -1,6 +1,7 @@
 #include "build/worker.hpp"
 
 #include "build/install.hpp"
+#include "build/redaction.hpp"
 #include "system/process.hpp"
 #include "system/secrets.hpp"
 #include "system/signals.hpp"
@@ -27,7 +28,7 @@ Value answer(const Value& request, const Resources& resources, const Notify& not
     Value plan = explain_package(job, resources, notify);
     if (request["request"] == "check")
         plan = Dict{{"findings", plan["findings"]}, {"error", plan["error"]}, {"easyblocks", plan["easyblocks"]}};
-    return Redactor(resources.environment()).redact(plan);
+    return redactor_for(job, resources.environment()).redact(plan);
 }
 
 }  // namespace

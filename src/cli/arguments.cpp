@@ -74,7 +74,7 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
                                                                 : Value(true));
     }
     for (std::size_t index = 0; index < settings.size(); ++index) {
- if (!settings[index]) continue;
+        if (!settings[index]) continue;
         for (const std::string& text : settings[index]->results()) {
             invocation.settings.assign(setting_specs()[index].name, text, "command line");
             invocation.typed_settings.set(setting_specs()[index].name, settings[index]->results());

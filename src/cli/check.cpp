@@ -11,22 +11,17 @@
 namespace blocksmith::cli {
 namespace {
 
-// With --robot the graph is checked too, and every recipe in it.
-void add_dependencies(const Invocation& invocation, const resolve::Resolver& resolver, Strings& files,
-                      Findings& findings) {
+void add_dependencies(const Invocation& invocation, const resolve::Resolver& resolver, Strings& files) {
+    const plan::Options options = plan::options_from(invocation.settings, plan::Options::Purpose::check);
     std::set<std::string> listed;
     for (const std::string& file : files) listed.insert(absolute_path(file));
     for (const std::string& file : Strings(files)) {
-        const auto error = catch_error([&] {
-            const plan::Plan plan = plan::make_plan(
-                resolver, {file}, plan::options_from(invocation.settings, plan::Options::Purpose::list));
-            findings.insert(findings.end(), plan.findings.begin(), plan.findings.end());
-            for (const plan::Node& node : plan.nodes) {
-                if (node.package && listed.insert(absolute_path(node.package->recipe.file)).second)
-                    files.push_back(node.package->recipe.file);
-            }
-        });
-        if (error) findings.push_back(schedule::as_finding(*error, "unresolved-dependencies", file));
+        plan::Plan plan;
+        catch_error([&] { plan = plan::make_plan(resolver, {file}, options); });  // checking the file reports it
+        for (const plan::Node& node : plan.nodes) {
+            if (node.package && listed.insert(absolute_path(node.package->recipe.file)).second)
+                files.push_back(node.package->recipe.file);
+        }
     }
 }
 
@@ -40,14 +35,17 @@ ExitStatus run(const Invocation& invocation) {
         });
         if (error) findings.push_back(schedule::as_finding(*error, "unreadable-recipe", operand));
     }
-    if (invocation.settings.flag("robot")) add_dependencies(invocation, resolver, files, findings);
+    if (invocation.settings.flag("robot")) add_dependencies(invocation, resolver, files);
 
     const host::Host host = target_host(invocation);
     const auto make_job = [&](const resolve::Package& package) { return job_for(package, invocation, resolver, host); };
     std::size_t buildable = 0;
+    std::set<std::string> told;  // a fault in a dependency comes up with each recipe that needs it
     for (const Findings& found : schedule::check_recipes(files, resolver, workplace_of(invocation), make_job, relay)) {
         buildable += has_error(found) ? 0 : 1;
-        findings.insert(findings.end(), found.begin(), found.end());
+        for (const Finding& finding : found) {
+            if (told.insert(finding.render()).second) findings.push_back(finding);
+        }
     }
 
     if (invocation.settings.flag("json")) {

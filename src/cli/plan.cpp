@@ -2,6 +2,7 @@
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
 #include "plan/render.hpp"
+#include "store/transaction.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -29,6 +30,7 @@ ExitStatus run(const Invocation& invocation) {
     const bool graphviz = invocation.options["graphviz"].truthy();
     if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
 
+    store::recover_all(invocation.settings.software_path());
     const resolve::Resolver resolver(resolve_options(invocation));
     const plan::Options options = plan_options(invocation, plan::Options::Purpose::list);
     const plan::Plan plan = plan::make_plan(resolver, invocation.operands, options);

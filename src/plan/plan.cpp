@@ -35,7 +35,7 @@ public:
         }
         for (const PackagePointer& package : requests) visit(package);
 
-        report_missing();
+        if (!checking()) report_missing();
         require_robot();
         check_install_folders();
         for (const Conflict& conflict : find_conflicts(plan_, resolver_.modules())) report(conflict);
@@ -43,7 +43,8 @@ public:
     }
 
 private:
-    bool listing() const { return options_.purpose == Options::Purpose::list; }
+    bool listing() const { return options_.purpose != Options::Purpose::install; }
+    bool checking() const { return options_.purpose == Options::Purpose::check; }
 
     void add_request(const PackagePointer& package) {
         const std::string& first = requested_.emplace(package->module, package).first->second->recipe.file;
@@ -81,7 +82,7 @@ private:
         node.build = !installed || (node.requested && options_.rebuild);
 
         enter(*node.package);
-        if (node.build) refuse_errors(*node.package);
+        if (node.build && !checking()) refuse_errors(*node.package);
         node.build || listing() ? link(node) : link_installed(node);
         path_.pop_back();
 
@@ -112,7 +113,7 @@ private:
             if (at_run_time) add_once(node.run_needs, *index);
         };
         const Package& package = *node.package;
-        if (listing()) announce(package);
+        if (listing() && !checking()) announce(package);
         if (package.toolchain_module) need(*package.toolchain_module, true);
         for (const Dependency& dependency : package.build_dependencies) need(dependency, false);
         for (const Dependency& dependency : package.dependencies) need(dependency, true);
@@ -160,7 +161,7 @@ private:
 
     PackagePointer recipe_for(const Dependency& dependency, bool installed, const Node& owner) {
         if (dependency.file.empty() || (installed && !listing())) return nullptr;
-        if (!installed && owner.build) return resolver_.package_of(dependency);
+        if (!installed && owner.build && !checking()) return resolver_.package_of(dependency);
         // Nothing is built from this recipe, so a mistake in it stops nothing.
         PackagePointer package;
         const auto error = catch_error([&] { package = resolver_.package_of(dependency); });
@@ -241,14 +242,17 @@ private:
         const std::string second = join(conflict.second, " -> ");
         const bool waived = contains(options_.waive, "version-conflict");
         const Position position{node.package->recipe.file};
-        if (node.build && conflict.certain && !waived) {
+        const bool is_error = node.build && conflict.certain && !waived;
+        if (is_error && !checking()) {
             throw Error::input(message, position)
                 .with_context(first)
                 .with_context(second)
                 .with_suggestion("make the versions agree, or go on with --waive=version-conflict");
         }
-        plan_.findings.push_back({waived ? Severity::note : Severity::warning, "version-conflict",
-                                  message + ": " + first + ", and " + second, position});
+        plan_.findings.push_back({is_error ? Severity::error
+                                  : waived ? Severity::note
+                                           : Severity::warning,
+                                  "version-conflict", message + ": " + first + ", and " + second, position});
     }
 
     const resolve::Resolver& resolver_;

@@ -29,6 +29,7 @@ struct Options {
     enum class Purpose {
         list,     ///< follow the dependencies of installed modules too, as far as they have recipes
         install,  ///< an installed module is enough, unless it is to be rebuilt
+        check,    ///< as `list`, but what is missing is no obstacle, and a conflict is a finding
     };
 
     Purpose purpose = Purpose::list;

@@ -1,5 +1,7 @@
 #include "schedule/checking.hpp"
 
+#include "plan/plan.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -14,10 +16,22 @@ Findings check_recipe(const std::string& file, const resolve::Resolver& resolver
     resolve::Package package;
     if (const auto error = catch_error([&] { package = resolver.resolve(file); }))
         return {as_finding(*error, "unreadable-recipe", file)};
-    return all_findings(review(worker, "check", make_job(package), listen));
+    const build::Job job = make_job(package);
+    Findings findings = all_findings(review(worker, "check", job, listen));
+    for (Finding& finding : graph_findings(file, resolver, job.settings)) findings.push_back(std::move(finding));
+    return findings;
 }
 
 }  // namespace
+
+Findings graph_findings(const std::string& file, const resolve::Resolver& resolver, const Settings& settings) {
+    const auto purpose = settings.flag("robot") ? plan::Options::Purpose::list : plan::Options::Purpose::check;
+    Findings findings;
+    const auto error = catch_error(
+        [&] { findings = plan::make_plan(resolver, {file}, plan::options_from(settings, purpose)).findings; });
+    if (error) findings.push_back(as_finding(*error, "unresolved-dependencies", file));
+    return findings;
+}
 
 std::vector<Findings> check_recipes(const Strings& files, const resolve::Resolver& resolver, const Workplace& workplace,
                                     const MakeJob& make_job, const Listener& listen) {

@@ -16,13 +16,13 @@ public:
           workplace_(workplace),
           make_job_(make_job),
           observer_(observer),
+          refusals_(plan.nodes.size()),
           doomed_(plan.nodes.size()),
           blockers_(plan.nodes.size()) {}
 
     std::vector<report::Build> run() {
-        check_all();
+        std::string stop = check_all() ? "" : "a check failed, so nothing was built";
         std::vector<report::Build> builds;
-        std::string stop;
         for (std::size_t index = 0; index < plan_.nodes.size(); ++index) {
             const plan::Node& node = plan_.nodes[index];
             for (const std::size_t needed : node.needs) {
@@ -33,11 +33,19 @@ public:
             report::Build& build =
                 builds.emplace_back(report::Build{.module = node.module, .file = node.package->recipe.file});
             build.why = blockers_[index].empty() ? stop : "it needs " + blockers_[index] + ", which failed";
-            if (build.why.empty()) install(index, build);
+            if (const std::optional<Error>& refusal = refusals_[index]) {
+                build = {.module = build.module,
+                         .file = build.file,
+                         .status = report::Status::failed,
+                         .step = "check",
+                         .error = refusal};
+            } else if (build.why.empty()) {
+                install(index, build);
+            }
             observer_.finished(build);
             if (build.status != report::Status::failed) continue;
             blockers_[index] = node.module;
-            if (!workplace_.settings.flag("keep-going") && !doomed_[index])
+            if (stop.empty() && !workplace_.settings.flag("keep-going") && !doomed_[index])
                 stop = node.module + " failed, and --keep-going was not given";
         }
         return builds;
@@ -48,7 +56,7 @@ private:
         if (told_.insert(finding.render()).second) observer_.found(finding);
     }
 
-    void check_all() {
+    bool check_all() {
         Worker worker(workplace_);
         std::size_t errors = 0;
         bool blames_input = false;
@@ -61,16 +69,15 @@ private:
             for (Finding finding : found.crashed ? found.findings : all_findings(found)) {
                 if (finding.id == "eula-not-accepted") finding.severity = Severity::error;  // a plan only warns
                 tell(finding);
-                errors += finding.severity == Severity::error ? 1 : 0;
+                if (finding.severity != Severity::error) continue;
+                ++errors;
+                if (!refusals_[index]) refusals_[index] = Error::failure(finding.message + " [" + finding.id + "]");
             }
             blames_input = blames_input || found.blames_input;
         }
-        if (errors == 0) return;
-        const std::string message = "nothing was built, because of the " +
-                                    (errors == 1 ? "error" : std::to_string(errors) + " errors") + " above";
-        throw blames_input
-            ? Error::input(message)
-            : Error::failure(message).with_suggestion("--waive=ID goes on despite a check that does not apply here");
+        if (errors == 0 || !blames_input) return errors == 0;
+        throw Error::input("nothing was built, because of the " +
+                           (errors == 1 ? "error" : std::to_string(errors) + " errors") + " above");
     }
 
     void install(std::size_t index, report::Build& build) {
@@ -108,8 +115,9 @@ private:
     const Workplace& workplace_;
     const MakeJob& make_job_;
     Observer& observer_;
-    std::vector<std::optional<Error>> doomed_;  ///< by node: its plugin failed while planning
-    Strings blockers_;                          ///< by node: the failed module that it is or needs
+    std::vector<std::optional<Error>> refusals_;  ///< by node: the first error that its check found
+    std::vector<std::optional<Error>> doomed_;    ///< by node: its plugin failed while planning
+    Strings blockers_;                            ///< by node: the failed module that it is or needs
     std::set<std::string> told_;
 };
 

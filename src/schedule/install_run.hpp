@@ -18,7 +18,7 @@ public:
 };
 
 /// Checks every package that the plan builds, and then builds them, each in a worker of its own.
-/// Throws before anything is built if a check finds an error.
+/// Nothing is built if a check finds an error; a mistake in a recipe throws an input error.
 std::vector<report::Build> install_plan(const plan::Plan& plan, const Workplace& workplace, const MakeJob& make_job,
                                         Observer& observer);
 

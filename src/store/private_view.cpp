@@ -47,12 +47,22 @@ std::optional<std::string> enter_private_view(const std::string& install_dir, co
         const Strings versions = list_directory(parent);
         const Descriptor covered = open_file(parent, O_PATH | O_DIRECTORY);
         make_directories(staging);
+        for (const std::string& name : versions) {
+            const std::string neighbour = join_path(parent, name);
+            // Files and links come along as hard links, so that the build can use and replace them.
+            if (is_symlink(neighbour) || !is_directory(neighbour)) {
+                if (link(neighbour.c_str(), join_path(staging, name).c_str()) != 0)
+                    throw Error::from_errno("link " + neighbour, errno);
+            }
+        }
         bind_mount(staging, parent, 0);
         mounted = true;
         // Mounted after the parent, so that one unmount takes them all away, and none is ever seen under `staging`.
         for (const std::string& version : versions) {
             const std::string real = "/proc/self/fd/" + std::to_string(covered.get()) + "/" + version;
-            if (version == base_name(install_dir) || version.starts_with('.') || !is_directory(real)) continue;
+            if (version == base_name(install_dir) || version.starts_with('.') ||
+                path_exists(join_path(parent, version)) || !is_directory(real))
+                continue;
             make_directories(join_path(parent, version));
             bind_mount(real, join_path(parent, version), MS_REC);
         }

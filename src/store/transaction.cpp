@@ -1,6 +1,7 @@
 #include "store/transaction.hpp"
 
 #include "store/lock.hpp"
+#include "store/permissions.hpp"
 #include "store/private_view.hpp"
 #include "system/error.hpp"
 
@@ -44,11 +45,13 @@ std::string inode_of(const std::string& path) {
     return lstat(path.c_str(), &status) == 0 ? std::to_string(status.st_ino) : "";
 }
 
-// The other entries are mount points. rmdir could not harm them even if one were still mounted.
-void remove_staging(const Place& place) {
-    remove_tree(staged_install(place));
-    for (const std::string& name : list_directory(staging_of(place))) rmdir(join_path(staging_of(place), name).c_str());
-    rmdir(staging_of(place).c_str());
+// What the build left beside its install folder, such as a link named "current". Empty folders were mount points.
+void move_neighbours_in(const Place& place) {
+    for (const std::string& name : list_directory(staging_of(place))) {
+        const std::string staged = join_path(staging_of(place), name);
+        if (staged == staged_install(place) || rmdir(staged.c_str()) == 0) continue;
+        rename_path(staged, join_path(parent_path(place.install_dir), name));
+    }
 }
 
 void swap_in(const Place& place) {
@@ -61,6 +64,12 @@ void swap_in(const Place& place) {
 
 void link_class(const Place& place) {
     if (place.class_link.empty()) return;
+    // The class may have changed since the last install.
+    const std::string all = parent_path(parent_path(place.module_file));
+    for (const std::string& module_class : list_directory(parent_path(all))) {
+        const std::string link = join_path(parent_path(all), module_class) + place.module_file.substr(all.size());
+        if (is_symlink(link) && real_path(link) == real_path(place.module_file)) unlink(link.c_str());
+    }
     make_directories(parent_path(place.class_link));
     unlink(place.class_link.c_str());
     if (symlink(place.module_file.c_str(), place.class_link.c_str()) != 0)
@@ -69,7 +78,9 @@ void link_class(const Place& place) {
 
 void roll_forward(const Place& place, const Value& journal) {
     if (journal["staged_inode"] == inode_of(staged_install(place))) swap_in(place);
+    move_neighbours_in(place);
     write_file_atomically(place.module_file, journal["module_text"].as_text());
+    make_loadable(place.module_file);
     link_class(place);
     remove_tree(previous(place.module_file));
     remove_tree(previous(place.install_dir));
@@ -104,7 +115,7 @@ void recover(const Place& place) {
     if (!journal) return;
     const Place noted = place_in(*journal, place.software_path);
     (*journal)["state"] == "committed" ? roll_forward(noted, *journal) : roll_back(noted, *journal);
-    remove_staging(place);
+    remove_tree(staging_of(place));
     prune_empty(parent_path(place.install_dir), place.software_path);
     remove_tree(journal_of(place));
 }

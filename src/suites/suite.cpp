@@ -84,8 +84,11 @@ public:
 
     Results run() {
         const std::optional<Listing> listing = list_tests();
-        if (listing)
-            for (const Listed& target : *listing) note_if_excluded(target);
+        if (listing) {
+            std::size_t excluded = 0;
+            for (const Listed& target : *listing) excluded += note_if_excluded(target) ? 1 : 0;
+            all_are_excluded_ = excluded > 0 && excluded == listing->size();
+        }
         Report report =
             run_once({patterns_of(listing ? results_.matched : policy_.exclusions), listing ? &*listing : nullptr});
         for (const std::string& test : report.left_out) note_if_excluded({test});
@@ -140,8 +143,8 @@ private:
 
         const Exit& exit = result.exit;
         const bool was_killed = exit.timed_out || exit.code > 128;
-        const bool is_explained =
-            exit.ok() || report.found_none || (!was_killed && !names_of_failed(report.cases).empty());
+        const bool is_explained = exit.ok() || report.found_none || (all_are_excluded_ && !was_killed) ||
+                                  (!was_killed && !names_of_failed(report.cases).empty());
         if (report.broken.empty() && !is_explained) report.broken = "failed outside its tests";
         if (!report.broken.empty()) report.broken += " and " + exit.describe();
         return report;
@@ -224,6 +227,7 @@ private:
     const RunShell& run_;
     std::unique_ptr<Driver> driver_;
     Results results_;
+    bool all_are_excluded_ = false;                        ///< then a runner may fail for having nothing to run
     std::set<std::pair<std::string, std::string>> noted_;  ///< test and rule
 };
 

@@ -209,3 +209,55 @@ TEST_CASE("a terminal gets one live line") {
         site.shell("TERM=xterm script -qec " + shell_quote(site.command_line({"install", recipe})) + " /dev/null");
     CHECK_THAT(ran.output, has("\r[1/1] a/1  postproc  ") && has("\x1b[K") && !has("a/1: postproc"));
 }
+
+TEST_CASE("check finds cycles and conflicts without --robot") {
+    const Site site;
+    const auto bundle = [&](const std::string& module, const std::string& dependencies) {
+        return site.recipe(module, "easyblock = 'Bundle'\ndependencies = [" + dependencies + "]");
+    };
+    bundle("b/1", "'a/1'");
+    const Ran cycle = site.blocksmith({"check", bundle("a/1", "'b/1'")});
+    CHECK(cycle.status == 1);
+    CHECK_THAT(cycle.output, has("dependency cycle: a/1 -> b/1 -> a/1"));
+
+    bundle("v/1", "");
+    bundle("v/2", "");
+    bundle("x/1", "'v/2'");
+    const Value conflict = site.blocksmith({"check", "--json", bundle("top/1", "'v/1', 'x/1'")}).json();
+    CHECK(findings_in(conflict) == Strings{"error version-conflict"});
+    CHECK(conflict["buildable"] == 0);
+
+    const std::string lonely = bundle("lonely/1", "'absent/1'");
+    CHECK(site.blocksmith({"check", lonely}).status == 0);
+    CHECK(site.blocksmith({"check", lonely, "--robot"}).status == 1);
+}
+
+TEST_CASE("a check that stops the run is in the report") {
+    const Site site;
+    site.write("rules.toml",
+               "[[rule]]\nid = 'no'\nwhy = 'policy'\nwhen.name = 'b'\nthen.refuse = 'not here'\n"
+               "[[rule]]\nid = 'early'\nwhy = 'a test'\nthen.before.fetch = ['true']\n");
+    const std::string allowed = site.recipe("a/1", "easyblock = 'Bundle'");
+    CHECK(site.blocksmith({"install", "--hooks=rules.toml", "--report=r.json", allowed,
+                           site.recipe("b/1", "easyblock = 'Bundle'")})
+              .status == 1);
+    const List builds = parse_json(read_file(site.path("r.json")))["builds"].as_list();
+    CHECK(builds.at(0)["status"] == "skipped");
+    CHECK(builds.at(1)["status"] == "failed");
+    CHECK_FALSE(path_exists(site.prefix()));
+    site.succeed({"install", "--hooks=rules.toml", allowed});
+}
+
+TEST_CASE("a package is built once for each of its multi_deps") {
+    Site site;
+    for (const char* version : {"1", "2"})
+        site.write(std::string("tcl/tool/") + version, std::string("#%Module\nsetenv TOOL ") + version + "\n");
+    site.environment["MODULEPATH"] = "tcl";
+    site.succeed({"install", site.recipe("a/1",
+                                         "easyblock = 'Binary'\nmulti_deps = { tool = ['1', '2'] }\n"
+                                         "install_cmd = 'touch %(installdir)s/for-$TOOL'\nsanity_check_paths = { files "
+                                         "= ['for-1', 'for-2'], dirs = [] }")});
+    CHECK(
+        site.shell("module use $PWD/tcl; module load a/1; echo $TOOL; module purge; module load tool/2 a/1; echo $TOOL")
+            .all() == "1\n2\n");
+}

@@ -30,7 +30,9 @@ TEST_CASE("descriptions and variables reach the user byte for byte") {
 TEST_CASE("a prefix with a space is quoted wherever we write it") {
     const Site site("pre fix");
     site.succeed({"install", site.recipe("hello/1.0", site.c_package("hello", "1.0") + R"(postinstallcmds = [
-        "touch %(installdir)s/bare", 'touch "%(installdir)s/double"', "touch '%(installdir)s/single'"])")});
+        "touch %(installdir)s/bare", 'touch "%(installdir)s/double"', "touch '%(installdir)s/single'",
+        "cat > %(installdir)s/bare <<END\nP=%(installdir)s\nEND\ntouch %(installdir)s/bare"])")});
+    CHECK(read_file(site.installed("hello/1.0/bare")) == "P=" + site.installed("hello/1.0\n"));
     CHECK(list_directory(site.installed("hello/1.0")) == Strings{".blocksmith", "bare", "bin", "double", "single"});
     CHECK(site.shell("module load hello/1.0 && hello").output == "hello\n");
     CHECK_FALSE(path_exists(site.path("pre")));
@@ -64,6 +66,7 @@ TEST_CASE("no secret reaches a log or record or report") {
                              {"https_proxy", "http://me:hunter2-proxy@127.0.0.1:9"}});
     const std::string rest =
         package + "source_urls = ['" + replace_all(server.url("/s"), "://", "://me:hunter2-url@") + "']\n" +
+        "preconfigopts = 'export API_TOKEN=hunter2-recipe &&'\n"
         R"(prebuildopts = 'env; tr "\0" "\n" < /proc/$PPID/environ; echo "Authorization: Bearer hunter2-bearer"; ')";
     std::string said =
         site.succeed({"install", site.recipe("hello/1.0", rest), "--keep-env=DB_PASS", "--report=passed.json"}).all();

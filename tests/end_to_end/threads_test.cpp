@@ -17,6 +17,9 @@ TEST_CASE("jobs times threads stays within the budget") {
     CHECK(threads("memory_per_job_mib = 60000", "build") == "make -j 2 x 1");
     CHECK(threads("runtest = 'check'", "test") == "make check x 8");
     CHECK(threads("runtest = 'check -j%(parallel)s'", "test") == "make check -j8 x 1");
+    CHECK(threads("runtest = 'check'\npretestopts = 'export MAKEFLAGS=-j4 &&'", "test").ends_with(" x 2"));
+    CHECK(threads("test_cmd = 'CTEST_PARALLEL_LEVEL=8 ctest'", "test").ends_with(" x 1"));
+    CHECK(threads("runtest = 'check -j'", "test") == "make check -j x 1");
     CHECK(threads("test_cmd = 'pytest -n 4'", "test") == "pytest -n 4 x 2");
     CHECK(threads("test_cmd = 'mpirun -np 3 ./t'", "test") == "mpirun -np 3 ./t x 2");
     CHECK(findings_in(site.explain(site.recipe("a/1", "easyblock = 'ConfigureMake'\nbuildopts = '-j 64'"),

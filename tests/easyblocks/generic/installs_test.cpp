@@ -97,3 +97,18 @@ installopts = ["%(installdir)s/single", "%(installdir)s/double"]
 sanity_check_paths = { files = ["single", "double"], dirs = [] })")});
     CHECK(is_file(site.module_file("a/1")));
 }
+
+TEST_CASE("a package whose only test is excluded installs") {
+    const Site site;
+    const Ran ran = site.succeed(
+        {"install",
+         site.recipe(
+             "a/1",
+             site.archive("a-1",
+                          {{"CMakeLists.txt",
+                            "cmake_minimum_required(VERSION 3.20)\nproject(a NONE)\nenable_testing()\nadd_test(bad "
+                            "false)\ninstall(FILES CMakeLists.txt DESTINATION bin)\n"}}) +
+                 "easyblock = 'CMakeMake'\nruntest = true\nexclude_tests = ['bad']\nsanity_check_paths = { files = [], "
+                 "dirs = ['bin'] }")});
+    CHECK_THAT(ran.output, has("1 excluded"));
+}

@@ -57,6 +57,9 @@ dependencies = ["Python/3.11.3", "Boost/1.82.0", "CUDA/12.1.1"])",
     CHECK(decision_on(plan, "-DBOOST_ROOT")["why"] == "Boost is a dependency");
 
     CHECK_THAT(commands_in(plan_of("easyblock = 'CMakeMake'"), "configure"), has("-DCMAKE_BUILD_TYPE=Release"));
+    CHECK(first_command(plan_of("easyblock = 'CMakeMake'\nruntest = 'test ARGS=-V'"), "test")["runner"] == "ctest");
+    CHECK(first_command(plan_of("easyblock = 'CMakeMake'\nruntest = true\ntestopts = '|| true'"), "test")["runner"] ==
+          "plain");
     CHECK(commands_in(plan_of("easyblock = 'CMakeMake'\nconfigure_cmd = './bootstrap'"), "configure") == "./bootstrap");
     CHECK(findings_in(plan_of("easyblock = 'CMakeMake'\ndependencies = ['CUDA/12.1.1']")) ==
           Strings{"error no-cuda-compute-capabilities"});

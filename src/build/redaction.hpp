@@ -1,0 +1,11 @@
+#pragma once
+
+#include "build/job.hpp"
+#include "system/secrets.hpp"
+
+namespace blocksmith::build {
+
+/// Knows the secrets in the user's environment, and those that the recipe or a rule gives to variables such as DB_PASS.
+Redactor redactor_for(const Job& job, const Environment& user);
+
+}  // namespace blocksmith::build
