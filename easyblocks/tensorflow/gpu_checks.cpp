@@ -3,6 +3,8 @@
 
 #include "tensorflow.hpp"
 
+#include <algorithm>
+
 namespace blocksmith::tensorflow {
 namespace {
 
@@ -52,8 +54,9 @@ void check_driver_and_compiler(Context& context, const std::string& cuda) {
     for (const Value& gpu : gpus_of(context, "nvidia")) {
         const std::string driver = gpu["driver"].text_or(), needed = toolkit["driver"].as_text();
         if (driver.empty() || version_in(driver, ">=" + needed)) continue;
-        context.warning("cuda-driver", "CUDA " + cuda + " needs driver " + needed + " or later, so with " + driver +
-                                           " TensorFlow will find no GPU; update the driver, or use an older CUDA");
+        context.warning("cuda-driver",
+                        join_words({"CUDA", cuda, "needs driver", needed, "or later, so with", driver,
+                                    "TensorFlow will find no GPU; update the driver, or use an older CUDA"}));
     }
     auto gcc = context.dependency("GCCcore");
     if (!gcc) gcc = context.dependency("GCC");
@@ -69,16 +72,17 @@ void check_bfloat16(Context& context, const std::string& compiled) {
     if (version_in(compiled, ">=" + needs["cudnn"].as_text())) return;
     Strings capabilities = compute_capabilities(context);
     for (const Value& gpu : gpus_of(context, "nvidia")) capabilities.push_back(gpu["compute_capability"].text_or("0"));
-    for (const std::string& capability : capabilities) {
-        if (capability.empty() || !version_in(capability, ">=" + needs["capability"].as_text())) continue;
-        return context.warning(
-            "tensorflow-cudnn-bfloat16",
-            "TensorFlow " + context.version() + " is compiled against cuDNN " + compiled +
-                ", so on compute capability " + capability +
-                R"( a bfloat16 convolution aborts with "Invalid DNN data type: 7", whatever cuDNN is loaded later; )" +
-                (is_prebuilt(context) ? "use a wheel of 2.12 or later, or " : "") + "build with cuDNN " +
-                needs["cudnn"].as_text() + " or later (" + needs["link"].as_text() + ")");
-    }
+    const auto hit = std::find_if(capabilities.begin(), capabilities.end(), [&](const std::string& capability) {
+        return !capability.empty() && version_in(capability, ">=" + needs["capability"].as_text());
+    });
+    if (hit == capabilities.end()) return;
+    context.warning(
+        "tensorflow-cudnn-bfloat16",
+        "TensorFlow " + context.version() + " is compiled against cuDNN " + compiled + ", so on compute capability " +
+            *hit +
+            R"( a bfloat16 convolution aborts with "Invalid DNN data type: 7", whatever cuDNN is loaded later; )" +
+            (is_prebuilt(context) ? "use a wheel of 2.12 or later, or " : "") + "build with cuDNN " +
+            needs["cudnn"].as_text() + " or later (" + needs["link"].as_text() + ")");
 }
 
 void check_tested_versions(Context& context, const std::string& cuda, const std::string& compiled) {

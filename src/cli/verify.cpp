@@ -24,7 +24,7 @@ Strings chosen_modules(const Invocation& invocation) {
                       [&](const std::string& module) { return module != operand && parent_path(module) != operand; });
         if (found.empty() && resolve::ModuleTree({tree}).exists(operand)) found = {operand};
         if (found.empty())
-            throw Error::input("there is no module " + operand + " in " + tree)
+            throw Error::input(fmt::format("there is no module {} in {}", operand, tree))
                 .with_suggestion(did_you_mean(operand, known));
         for (const std::string& module : found) {
             if (!contains(chosen, module)) chosen.push_back(module);

@@ -87,6 +87,35 @@ TEST_CASE("2.18 builds its wheel as a target") {
     site.succeed({"verify"});
 }
 
+TEST_CASE("1.x has its CROSSTOOL file pointed at the toolchain before Bazel starts") {
+    const Site site;
+    const std::string file = "third_party/gpus/crosstool/CROSSTOOL.tpl";
+    const std::string sources = site.archive(
+        "tensorflow-1.8.0", {{"configure", "#!/bin/sh\n"},
+                             {file, "toolchain {\n tool_path { path: \"/usr/bin/ld\" }\n flag: \"-B/usr/bin/\"\n}\n"}});
+    const std::string recipe = site.recipe("TensorFlow/1.8.0", sources + "prebuildopts = 'exit 1;'");
+    CHECK_THAT(site.blocksmith({"install", recipe}).errors, has("failed in the step build"));
+    const std::string folder = site.prefix() + "/build/TensorFlow/1.8.0/system-system";
+    CHECK_THAT(read_file(folder + "/tensorflow-1.8.0/" + file),
+               has(folder + ".work/binutils/ld\"") && has("-B" + folder + ".work/binutils/") &&
+                   has("cxx_builtin_include_directory: \"/usr/include\""));
+    CHECK(is_executable(folder + ".work/binutils/ld"));
+}
+
+TEST_CASE("known failures of TensorFlow and Bazel get their remedy") {
+    const Site site;
+    for (const auto& [line, remedy] :
+         {std::pair{"F cuda_dnn.cc:1013] Invalid DNN data type: 7", "cuDNN 8.2 or later"},
+          {"ERROR: Illegal ambiguous match on configurable attribute deps in @jpeg//:jpeg:", "Bazel 0.11.1"},
+          {"failed to allocate 10.53G from device: CUDA_ERROR_OUT_OF_MEMORY", "gpu.memory_mib"},
+          {"java.lang.OutOfMemoryError: Java heap space", "jvm_max_memory"}}) {
+        site.write("output", line);
+        const std::string recipe =
+            site.recipe("a/1", "easyblock = 'Bundle'\npostinstallcmds = ['cat " + site.path("output") + "; exit 1']");
+        CHECK_THAT(site.blocksmith({"install", recipe}).errors, has(remedy));
+    }
+}
+
 // Hidden, since it needs 2 GB. docs/tensorflow.md says how to run it.
 TEST_CASE("the probes and thread limits hold for real TensorFlow", "[.real-tensorflow]") {
     const std::string conda = value_of(current_environment(), "BLOCKSMITH_TENSORFLOW_ENV");

@@ -183,8 +183,9 @@ TEST_CASE("a release that is newer than the tables gets the last easyblock and a
 TEST_CASE("a prebuilt wheel is checked and probed however the recipe installs it") {
     const std::string wheel = "sources = ['tensorflow-2.10.0-cp39-cp39-linux_x86_64.whl']\n";
     const std::string extension = "[[exts_list]]\nname = 'tensorflow'\nversion = '2.10.0'\n";
-    for (const std::string& rest :
-         {wheel, "easyblock = 'PythonPackage'\n" + wheel, "easyblock = 'PythonBundle'\n" + extension + wheel}) {
+    const Strings recipes{wheel, "easyblock = 'PythonPackage'\n" + wheel,
+                          "easyblock = 'PythonBundle'\n" + extension + wheel};
+    for (const std::string& rest : recipes) {
         INFO(rest);
         const Value planned = plan("2.10.0", "CUDA/11.7.0 cuDNN/8.4.1", "icelake-a100", rest);
         CHECK_THAT(message_of(planned, "warning tensorflow-cudnn-bfloat16"), has("against cuDNN 8.1"));
