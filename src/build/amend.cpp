@@ -36,6 +36,17 @@ List place_of_child(const Unit& parent, const char* list, const std::string& nam
     return is_there ? List{list, expected} : List{list};
 }
 
+void warn_of_fallback(const Unit& unit) {
+    const plugins::Block& block = *unit.chain.lineage().front();
+    if (!block.generic || unit.parameters["easyblock"].truthy() || unit.version.empty()) return;
+    const List& names = unit.session.resources.data("easybuild_easyblocks.toml")["software"].items();
+    if (std::find(names.begin(), names.end(), Value(unit.name)) == names.end()) return;
+    unit.report(Severity::warning, "generic-easyblock",
+                "EasyBuild has an easyblock for it, but here it is built by " + block.name +
+                    ", which may configure it otherwise",
+                "name");
+}
+
 void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const Value& action, std::size_t index) {
     const bool is_extension = kind == Unit::Kind::extension;
     if (parent.parent) throw Error::failure(parent.label() + " cannot have components or extensions of its own");
@@ -59,6 +70,7 @@ void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const 
              parent.parameters[is_extension ? "exts_default_options" : "default_component_specs"].entries().keys()) {
             if (!contains(unit.own_names, name)) unit.shared_names.push_back(name);
         }
+        warn_of_fallback(unit);
         unit.has_sanity_check = is_extension || action["sanity_check"].truthy();
     });
     if (problem)

@@ -77,6 +77,17 @@ TEST_CASE("the copying easyblocks refuse what they cannot do") {
     CHECK(contains(findings_in(plan_of("easyblock = 'Bundle'\nsources = ['a.tgz']")), "error bundle-with-sources"));
 }
 
+TEST_CASE("an extension that EasyBuild would build otherwise is said") {
+    const auto findings = [](const std::string& extension) {
+        return findings_in(plan_of(
+            "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\nexts_list = [{ version = '1', nosource = true, " +
+            extension + " }]"));
+    };
+    CHECK(findings("name = 'numpy'") == Strings{"warning generic-easyblock"});
+    CHECK(findings("name = 'numpy', easyblock = 'Tarball'").empty());
+    CHECK(findings("name = 'six'").empty());
+}
+
 TEST_CASE("a bundle can stand for a dependency") {
     const Value plan =
         plan_of("easyblock = 'Bundle'\ndependencies = ['core/12.3']\naltroot = 'core'\naltversion = 'core'");
