@@ -11,9 +11,8 @@ bool is_tensorflow_wheel(Context& context) {
 
 // A recipe for a wheel names PythonPackage, so no easyblock of ours is asked.
 void watch_wheels(Step& step) {
-    const std::string& name = step.step_name();
-    if ((name != "check" && name != "probes") || !is_tensorflow_wheel(step)) return;
-    name == "check" ? check_gpu_stack(step) : add_probes(step);
+    if (!is_tensorflow_wheel(step)) return;
+    step.step_name() == "check" ? check_gpu_stack(step) : add_probes(step);
 }
 
 }  // namespace
@@ -42,7 +41,7 @@ void add_probes(Step& step) {
 }
 
 BLOCKSMITH_PLUGIN(plugin) {
-    plugin.hook("tensorflow-wheels", watch_wheels);
+    plugin.hook("tensorflow-wheels", watch_wheels, {"check", "probes"});
 }
 
 }  // namespace blocksmith::tensorflow

@@ -154,6 +154,7 @@ void apply_hooks(Unit& unit, List& actions) {
     }
     const plugins::Registry& registry = session.resources.registry();
     for (const plugins::Hook& hook : registry.hooks) {
+        if (!hook.steps.empty() && !contains(hook.steps, session.step)) continue;
         const std::string author = "hook " + hook.name;
         const Value message = Dict{{"message", "hook"},
                                    {"index", hook.index},

@@ -54,8 +54,15 @@ void Registry::load(const std::string& file, bool from_site, const CompileOption
     }
     catalog.add(manifest, file, from_site, libraries.size() - 1);
     std::size_t index = 0;
-    for (const Value& hook : manifest["hooks"].items())
-        hooks.push_back({hook["name"].as_text(), libraries.size() - 1, index++});
+    for (const Value& declared : manifest["hooks"].items()) {
+        const Hook& hook = hooks.emplace_back(
+            Hook{declared["name"].as_text(), libraries.size() - 1, index++, declared["steps"].texts()});
+        for (const std::string& step : hook.steps) {
+            if (contains(step_names(), step)) continue;
+            throw Error::input("hook " + hook.name + ": there is no step '" + step + "'", {file})
+                .with_suggestion(did_you_mean(step, step_names()));
+        }
+    }
 }
 
 }  // namespace blocksmith::plugins

@@ -10,6 +10,7 @@ struct Hook {
     std::string name;
     std::size_t library = 0;
     std::size_t index = 0;
+    Strings steps;  ///< none: all
 };
 
 /// The loaded plugins. Only a worker has one.

@@ -79,14 +79,14 @@ Easyblock& Plugin::easyblock(std::string_view software, std::string_view summary
 Easyblock& Plugin::generic_easyblock(std::string_view name, std::string_view summary) {
     return easyblocks_.emplace_back(name, summary, true);
 }
-void Plugin::hook(std::string_view name, StepHandler handler) {
-    hooks_.emplace_back(name, std::move(handler));
+void Plugin::hook(std::string_view name, StepHandler handler, const Strings& steps) {
+    hooks_.emplace_back(Dict{{"name", name}, {"steps", steps}}, std::move(handler));
 }
 
 Value Plugin::manifest() const {
     List easyblocks, hooks;
     for (const Easyblock& easyblock : easyblocks_) easyblocks.emplace_back(easyblock.manifest_);
-    for (const auto& hook : hooks_) hooks.emplace_back(Dict{{"name", hook.first}});
+    for (const auto& hook : hooks_) hooks.push_back(hook.first);
     return Dict{{"protocol", 1}, {"easyblocks", easyblocks}, {"hooks", hooks}};
 }
 

@@ -53,8 +53,8 @@ public:
     Easyblock& easyblock(std::string_view software, std::string_view summary);
     /// One that is chosen only by a recipe's `easyblock`.
     Easyblock& generic_easyblock(std::string_view name, std::string_view summary);
-    /// Called for each step of each unit, with the actions planned so far in Step::actions().
-    void hook(std::string_view name, StepHandler handler);
+    /// Called for those steps of each unit, or for all, with the actions planned so far in Step::actions().
+    void hook(std::string_view name, StepHandler handler, const Strings& steps = {});
 
     /// The reply to a message of the engine.
     Value answer(const blocksmith_engine& engine, Value message) const;
@@ -63,7 +63,7 @@ private:
     Value manifest() const;
 
     std::list<Easyblock> easyblocks_;
-    std::vector<std::pair<std::string, StepHandler>> hooks_;
+    std::vector<std::pair<Value, StepHandler>> hooks_;  ///< each with its entry in the manifest
 };
 
 /// What BLOCKSMITH_PLUGIN defines. A plugin may have one in each of its files.
