@@ -54,6 +54,37 @@ std::string utc_now() {
     return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
 }
 
+/// It is given texts only, and no word of the format: a password may well be "failed".
+struct Cleaner {
+    const Redactor& redactor;
+
+    template <class... Texts>
+    void operator()(Texts&... texts) const {
+        ((texts = redactor.redact(texts)), ...);
+    }
+};
+
+/// All but the tests that passed.
+void redact_remarks(Build& build, const Cleaner& clean) {
+    clean(build.module, build.file, build.why, build.log, build.name, build.version, build.comparison.why);
+    if (build.error) {
+        clean(build.error->message, build.error->suggestion);
+        for (std::string& line : build.error->context) clean(line);
+    }
+    suites::Results& tests = build.tests;
+    for (suites::FailedTest& test : tests.failed) clean(test.test, test.suite, test.detail);
+    for (suites::FailedTest& test : tests.flaky) clean(test.test, test.suite, test.detail);
+    for (suites::ExcludedTest& test : tests.excluded) clean(test.test, test.why, test.rule, test.outcome);
+    for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
+    for (std::string& problem : tests.problems) clean(problem);
+    for (TestVerdict& test : build.comparison.tests) clean(test.test);
+    for (Value& probe : build.probes) {
+        for (Entry& entry : probe.as_dict()) {
+            if (entry.key != "status") clean(entry.value);
+        }
+    }
+}
+
 }  // namespace
 
 Verdict Comparison::verdict_on(std::string_view test) const {
@@ -61,6 +92,11 @@ Verdict Comparison::verdict_on(std::string_view test) const {
         if (each.test == test) return each.verdict;
     }
     return Verdict::not_compared;
+}
+
+bool failed_beyond_tests(const Build& build) {
+    const bool were_allowed = build.tests.ok() && !build.step.empty() && build.step != "test";
+    return build.status == Status::failed && (build.tests.failed.empty() || were_allowed);
 }
 
 const char* to_text(Status status) {
@@ -109,41 +145,28 @@ void describe_run(Report& report, const Settings& settings, const Environment& e
 }
 
 Report redacted(const Report& report, const Redactor& redactor) {
-    // Only texts are redacted, and no word of the format: a password may well be "failed".
     Report result = report;
-    const auto clean = [&](auto&... texts) { ((texts = redactor.redact(texts)), ...); };
-    const auto clean_all = [&](Strings& texts) {
-        for (std::string& text : texts) clean(text);
-    };
+    const Cleaner clean{redactor};
     for (Entry& entry : result.settings) clean(entry.value);
     for (Entry& entry : result.environment) clean(entry.value);
     for (Change& change : result.changes) clean(change.repo);
-    clean_all(result.host.notes);
+    for (std::string& note : result.host.notes) clean(note);
     for (host::UnavailableGpu& gpu : result.host.unavailable_gpus) clean(gpu.cause);
     for (Build& build : result.builds) {
-        clean(build.module, build.file, build.why, build.log, build.name, build.version, build.comparison.why);
-        if (build.error) {
-            clean(build.error->message, build.error->suggestion);
-            clean_all(build.error->context);
-        }
-        suites::Results& tests = build.tests;
-        for (suites::SuiteResult& suite : tests.suites) {
+        redact_remarks(build, clean);
+        for (suites::SuiteResult& suite : build.tests.suites) {
             clean(suite.name);
-            clean_all(suite.passed);
-        }
-        for (suites::FailedTest& test : tests.failed) clean(test.test, test.suite, test.detail);
-        for (suites::FailedTest& test : tests.flaky) clean(test.test, test.suite, test.detail);
-        for (suites::ExcludedTest& test : tests.excluded) clean(test.test, test.why, test.rule, test.outcome);
-        for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
-        clean_all(tests.problems);
-        for (TestVerdict& test : build.comparison.tests) clean(test.test);
-        for (Value& probe : build.probes) {
-            for (Entry& entry : probe.as_dict()) {
-                if (entry.key != "status") clean(entry.value);
-            }
+            for (std::string& name : suite.passed) clean(name);
         }
     }
     return result;
+}
+
+void redact_failures(Report& report, const Redactor& redactor) {
+    for (Build& build : report.builds) {
+        if (build.error || !build.why.empty() || !suites::detail_lines(build.tests).empty())
+            redact_remarks(build, {redactor});
+    }
 }
 
 void check_report_file(const std::string& path) {

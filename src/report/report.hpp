@@ -62,6 +62,9 @@ struct Report {
     Dict environment;
 };
 
+/// Whether it failed for another reason than tests that it names.
+bool failed_beyond_tests(const Build& build);
+
 const char* to_text(Status status);
 /// As in JSON: "already-failing". Empty if there was no comparison.
 const char* to_text(Verdict verdict);
@@ -70,6 +73,8 @@ Value to_value(const Report& report);
 /// Adds the time, the release and those settings and variables that bear on results and never hold a secret.
 void describe_run(Report& report, const Settings& settings, const Environment& environment);
 Report redacted(const Report& report, const Redactor& redactor);
+/// The same in place, for only those builds of which a matrix shows more than the status.
+void redact_failures(Report& report, const Redactor& redactor);
 
 /// Throws an input error unless the file's name tells a format and its folder exists.
 void check_report_file(const std::string& path);

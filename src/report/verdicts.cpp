@@ -1,0 +1,95 @@
+#include "report/verdicts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace blocksmith::report {
+namespace {
+
+using Names = std::set<std::string_view>;
+
+Names names_of(const std::vector<suites::FailedTest>& tests) {
+    Names names;
+    for (const suites::FailedTest& test : tests) names.insert(test.test);
+    return names;
+}
+
+/// The base commit's results, to look tests up in.
+class Base {
+public:
+    explicit Base(const Build& build)
+        : build_(build), failed_(names_of(build.tests.failed)), flaky_(names_of(build.tests.flaky)) {
+        for (const suites::SuiteResult& suite : build.tests.suites)
+            passed_.insert(suite.passed.begin(), suite.passed.end());
+    }
+
+    // A test that the base lacks or excludes is the change's doing too, but only if the base got as far.
+    Verdict verdict_on(const suites::FailedTest& test) const {
+        if (failed_.contains(test.test)) return Verdict::already_failing;
+        if (flaky_.contains(test.test)) return Verdict::flaky;
+        const bool ran_suite = !failed_beyond_tests(build_) &&
+                               std::any_of(build_.tests.suites.begin(), build_.tests.suites.end(),
+                                           [&](const suites::SuiteResult& suite) { return suite.name == test.suite; });
+        return passed_.contains(test.test) || build_.status == Status::success || ran_suite ? Verdict::regression
+                                                                                            : Verdict::undecided;
+    }
+
+private:
+    const Build& build_;
+    Names failed_, flaky_, passed_;
+};
+
+std::string outcome_of(const Build& base) {
+    if (base.status == Status::success) return "the base commit builds";
+    if (base.status == Status::skipped) return "the base commit was not built: " + base.why;
+    if (failed_beyond_tests(base))
+        return "the base commit fails" + (base.step.empty() ? "" : " in the step " + base.step);
+    const std::size_t count = base.tests.failed.size();
+    return fmt::format("on the base commit {} {}", count, count == 1 ? "test fails" : "tests fail");
+}
+
+Verdict verdict_on_step(const Build& head, const Build& base) {
+    if (base.status == Status::skipped) return Verdict::undecided;
+    if (failed_beyond_tests(base) && base.step == head.step) return Verdict::already_failing;
+    // Tests come late, so a base that ran them got further than a head that did not.
+    const bool got_further = !base.tests.suites.empty() && (head.tests.suites.empty() || head.step == base.step);
+    return base.status == Status::success || got_further ? Verdict::regression : Verdict::undecided;
+}
+
+Verdict graver(Verdict left, Verdict right) {
+    for (const Verdict verdict : {Verdict::regression, Verdict::undecided, Verdict::already_failing, Verdict::flaky}) {
+        if (left == verdict || right == verdict) return verdict;
+    }
+    return Verdict::not_compared;
+}
+
+}  // namespace
+
+Comparison of_flaky_tests(const Build& head) {
+    Comparison comparison;
+    for (const suites::FailedTest& test : head.tests.flaky) comparison.tests.push_back({test.test, Verdict::flaky});
+    if (comparison.tests.empty()) return comparison;
+    comparison.verdict = Verdict::flaky;
+    comparison.why = "what failed has passed on a retry";
+    return comparison;
+}
+
+Comparison compare_with_base(const Build& head, const Build& base) {
+    Comparison comparison = of_flaky_tests(head);
+    comparison.why = outcome_of(base);
+    const Base results(base);
+    for (const suites::FailedTest& test : head.tests.failed) {
+        comparison.tests.push_back({test.test, results.verdict_on(test)});
+        comparison.verdict = graver(comparison.verdict, comparison.tests.back().verdict);
+    }
+    if (failed_beyond_tests(head)) comparison.verdict = graver(comparison.verdict, verdict_on_step(head, base));
+    return comparison;
+}
+
+Comparison without_base(const Build& head) {
+    return compare_with_base(head, {.why = "it lacks this recipe"});
+}
+
+}  // namespace blocksmith::report

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "report/report.hpp"
+
+namespace blocksmith::report {
+
+/// Judges each failure of `head`, and its flaky tests, by the same recipe's build on the base commit.
+Comparison compare_with_base(const Build& head, const Build& base);
+/// For a recipe that the change adds, so that there is nothing to compare with.
+Comparison without_base(const Build& head);
+/// For a build that succeeded: its tests that passed only on a retry. Not compared if there are none.
+Comparison of_flaky_tests(const Build& head);
+
+}  // namespace blocksmith::report
