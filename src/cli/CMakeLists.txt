@@ -4,6 +4,7 @@ blocksmith_layer(cli
   USES
     rules
     schedule
+    forge
     settings
     host
   LIBRARIES

@@ -1,5 +1,7 @@
 #include "cli/arguments.hpp"
 
+#include "cli/changes.hpp"
+
 #include <blocksmith/text.hpp>
 
 #include <CLI/App.hpp>
@@ -20,7 +22,7 @@ CLI::Option* add_setting(CLI::App& app, const SettingSpec& spec) {
     return app.add_flag(names + ",!--disable-" + name)->take_all();
 }
 
-void check_operands(const CommandSpec& command, const Strings& operands, const Strings& option_names) {
+void check_operands(const CommandSpec& command, const Strings& operands, const Strings& option_names, bool has_change) {
     for (const std::string& operand : operands) {
         if (operand.size() < 2 || operand[0] != '-') continue;
         const std::string option = operand.substr(0, operand.find('='));
@@ -29,7 +31,9 @@ void check_operands(const CommandSpec& command, const Strings& operands, const S
     const std::string_view form = command.operands;
     const Strings words = split_words(form);
     const auto needed = std::count_if(words.begin(), words.end(), [](const auto& word) { return word[0] != '['; });
-    if (std::ssize(operands) < needed) throw Error::input(std::string(command.name) + " needs " + command.operands);
+    // A change brings its own recipes.
+    if (std::ssize(operands) < needed && !(has_change && form.starts_with("RECIPE")))
+        throw Error::input(std::string(command.name) + " needs " + command.operands);
     if (operands.size() > words.size() && !contains(form, "...")) {
         throw Error::input("unexpected argument '" + operands[words.size()] + "'");
     }
@@ -62,7 +66,6 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     }
     invocation.operands = app.remaining();
     std::erase(invocation.operands, "--");
-    check_operands(command, invocation.operands, option_names);
 
     for (std::size_t index = 0; index < own_options.size(); ++index) {
         const Strings& given = own_options[index]->results();
@@ -80,6 +83,7 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
             invocation.typed_settings.set(setting_specs()[index].name, settings[index]->results());
         }
     }
+    check_operands(command, invocation.operands, option_names, names_changes(invocation.settings));
 }
 
 }  // namespace blocksmith::cli

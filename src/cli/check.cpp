@@ -1,3 +1,4 @@
+#include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
@@ -74,7 +75,7 @@ CommandSpec check_command() {
             "The exit status is 1 if there is an error; --waive=ID turns a finding into a note.\n\n"
             "  blocksmith check site/recipes --host zen2",
             {},
-            run};
+            run_with_changes<run>};
 }
 
 }  // namespace blocksmith::cli

@@ -14,6 +14,8 @@ struct Invocation {
     Environment environment;
     Installation installation;
     Dict typed_settings;  ///< every value that the command line gave each setting, as it was typed
+    Environment tokens;   ///< for the forges; they are not in `environment`, which children get
+    List changes;         ///< {repo, pr, commit, base} for each pull request or commit that the settings hold files of
 };
 
 struct OptionSpec {

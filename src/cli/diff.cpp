@@ -1,3 +1,4 @@
+#include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
@@ -89,44 +90,129 @@ void tell_errors(const Value& plan) {
     }
 }
 
+/// Prints each recipe's differences as they come, or collects them for --json.
+class Listing {
+public:
+    explicit Listing(bool as_json) : as_json_(as_json) {}
+
+    void start(const Value& before, const Value& after) {
+        before_ = before;
+        after_ = after;
+        if (as_json_) return;
+        print_side("--- ", before, after);
+        print_side("+++ ", after, before);
+    }
+
+    /// `old_plan` is none for a new recipe. `host` is given when both plans are for the same one.
+    void add(const std::string& file, const Value& old_plan, const Value& new_plan, const std::string& host = {}) {
+        const bool is_planned = old_plan["modulefile"].truthy() || new_plan["modulefile"].truthy();
+        if (!is_planned) {
+            tell_errors(old_plan.is_none() ? new_plan : old_plan);
+            status_ = ExitStatus::bad_input;
+        }
+        const bool is_new = old_plan.is_none();
+        const schedule::Differences differences =
+            is_new ? schedule::Differences() : schedule::compare_plans(old_plan, new_plan);
+        const std::string name =
+            old_plan["module"].text_or(new_plan["module"].text_or(file)) + (host.empty() ? "" : " on " + host);
+        List values;
+        for (const schedule::Difference& difference : differences) {
+            values.push_back(to_value(difference));
+            if (!host.empty() && difference.kind == "command") note_words(values.back(), name);
+        }
+        if (as_json_) {
+            recipes_.emplace_back(Dict{{"file", file},
+                                       {"module", old_plan["module"]},
+                                       {"new_module", new_plan["module"]},
+                                       {"planned", is_planned},
+                                       {"differences", values}});
+            if (!host.empty()) recipes_.back().set("host", host);
+        } else {
+            const char* verdict = !is_planned           ? ": no plan on either side"
+                                  : is_new              ? ": a new recipe"
+                                  : differences.empty() ? ": no difference"
+                                                        : "";
+            print(name + verdict + "\n" + schedule::differences_text(differences));
+        }
+    }
+
+    ExitStatus finish() const {
+        if (as_json_) {
+            print_json(Dict{{"old", before_}, {"new", after_}, {"recipes", recipes_}});
+        } else if (!words_.empty()) {
+            print_line("");
+            for (const auto& [change, places] : words_) print_line(change + " " + join(places, ", "));
+        }
+        return status_;
+    }
+
+private:
+    void note_words(const Value& difference, const std::string& place) {
+        const auto note = [&](const char* key, const char* verb, const char* preposition) {
+            if (!difference[key].truthy()) return;
+            Strings& places = words_[join_words({verb, join(difference[key].texts(), " "), preposition})];
+            if (!contains(places, place)) places.push_back(place);
+        };
+        note("removed_words", "this removes", "from");
+        note("added_words", "this adds", "to");
+    }
+
+    bool as_json_;
+    Value before_, after_;
+    List recipes_;
+    std::map<std::string, Strings> words_;
+    ExitStatus status_ = ExitStatus::done;
+};
+
+/// The base against the head, on each --host.
+void compare_changes(const Invocation& invocation, Listing& listing) {
+    if (!invocation.options.empty())
+        throw Error::input("--" + invocation.options.keys().front() +
+                           " does not go with a pull request or commit, whose base is the old side");
+    const Changes changes(invocation);
+    const List tested = changes.head().changes;
+    Strings bases, commits;
+    for (const Value& change : tested) {
+        bases.push_back(change["base"].as_text());
+        commits.push_back(change["commit"].as_text());
+    }
+    listing.start(Dict{{"commit", bases}}, Dict{{"commit", commits}});
+    Strings hosts = invocation.typed_settings["host"].texts();
+    if (hosts.empty()) hosts.push_back(invocation.settings.text("host"));
+    for (const std::string& host : hosts) {
+        const Changes here = changes.for_host(host);
+        Invocation old_call = here.base(), new_call = here.head();
+        const Strings files = new_call.operands = here.recipes();
+        for (const std::string& file : files) {
+            if (const auto old_file = here.in_base(file)) old_call.operands.push_back(*old_file);
+        }
+        Side before(std::move(old_call)), after(std::move(new_call));
+        const std::string name = after.describe()["host"].as_text();
+        if (files.empty()) tell("the change touches no recipe on " + name);
+        for (const std::string& file : files) {
+            const auto old_file = here.in_base(file);
+            listing.add(file, old_file ? here.with_head_paths(before.plan(*old_file)) : Value(), after.plan(file),
+                        name);
+        }
+    }
+}
+
 ExitStatus run(const Invocation& invocation) {
+    Listing listing(invocation.settings.flag("json"));
+    if (names_changes(invocation.settings)) {
+        compare_changes(invocation, listing);
+        return listing.finish();
+    }
     auto sides = split_sides(invocation);
     Side before(std::move(sides.first));
     Side after(std::move(sides.second));
     const Strings files = before.recipe_files();
-    const bool as_json = invocation.settings.flag("json");
-    if (!as_json) {
-        print_side("--- ", before.describe(), after.describe());
-        print_side("+++ ", after.describe(), before.describe());
-    }
-    List recipes;
-    ExitStatus status = ExitStatus::done;
+    listing.start(before.describe(), after.describe());
     for (const std::string& file : files) {
         const Value old_plan = before.plan(file);
-        const Value new_plan = after.plan(file);
-        const bool is_planned = old_plan["modulefile"].truthy() || new_plan["modulefile"].truthy();
-        if (!is_planned) {
-            tell_errors(old_plan);
-            status = ExitStatus::bad_input;
-        }
-        const schedule::Differences differences = schedule::compare_plans(old_plan, new_plan);
-        if (as_json) {
-            List values;
-            for (const schedule::Difference& difference : differences) values.push_back(to_value(difference));
-            recipes.emplace_back(Dict{{"file", file},
-                                      {"module", old_plan["module"]},
-                                      {"new_module", new_plan["module"]},
-                                      {"planned", is_planned},
-                                      {"differences", values}});
-        } else {
-            const char* verdict = !is_planned           ? ": no plan on either side"
-                                  : differences.empty() ? ": no difference"
-                                                        : "";
-            print(old_plan["module"].text_or(file) + verdict + "\n" + schedule::differences_text(differences));
-        }
+        listing.add(file, old_plan, after.plan(file));
     }
-    if (as_json) print_json(Dict{{"old", before.describe()}, {"new", after.describe()}, {"recipes", recipes}});
-    return status;
+    return listing.finish();
 }
 
 }  // namespace
@@ -136,7 +222,8 @@ CommandSpec diff_command() {
             "RECIPE-OR-FOLDER...",
             "Show how the plans differ between two hosts, sets of hooks or sets of easyblocks",
             "The settings give the old side. The new side has the same, except for what the --other options replace;\n"
-            "an empty value means none, or this node. Nothing is built.\n\n"
+            "an empty value means none, or this node. Nothing is built. With --from-pr the sides are a pull\n"
+            "request's base and head, on each --host.\n\n"
             "  blocksmith diff hello-1.0.toml --host zen2 --host broadwell-k80\n"
             "  blocksmith diff site/recipes --hooks site/hooks --other-hooks proposed/hooks",
             {{"other-host", "NAME-OR-FILE", "The new side's --host; a second --host does the same"},

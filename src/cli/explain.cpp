@@ -1,3 +1,4 @@
+#include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
@@ -8,6 +9,11 @@ namespace blocksmith::cli {
 namespace {
 
 ExitStatus run(const Invocation& invocation) {
+    if (invocation.operands.size() != 1) {
+        Strings names;
+        for (const std::string& file : invocation.operands) names.push_back(base_name(file));
+        throw Error::input("explain takes one recipe, so name one of: " + join(names, ", "));
+    }
     const resolve::Resolver resolver(resolve_options(invocation));
     resolve::Package package = resolver.resolve(resolver.finder().locate(invocation.operands.front()));
     resolver.settle_modules(package);
@@ -42,7 +48,7 @@ CommandSpec explain_command() {
             "can find out is shown as a <placeholder>.\n\n"
             "  blocksmith explain googletest-1.12.1.toml --host zen2",
             {{"why-not", nullptr, "Also list the rules that did not match, each with the condition that failed"}},
-            run};
+            run_with_changes<run>};
 }
 
 }  // namespace blocksmith::cli

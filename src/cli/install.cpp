@@ -1,3 +1,4 @@
+#include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -87,7 +88,7 @@ CommandSpec install_command() {
         "  blocksmith install hello-1.0.toml --prefix ~/apps\n"
         "  blocksmith install HPL-2.3-foss-2023a.eb --robot=easyconfigs --report hpl.json",
         {},
-        run};
+        run_with_changes<run>};
 }
 
 }  // namespace blocksmith::cli

@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/help.hpp"
 #include "cli/output.hpp"
+#include "forge/forge.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -19,6 +20,9 @@ std::vector<CommandSpec> all_commands() {
         plan_command(),
         show_command(),
         search_command(),
+        test_pr_command(),
+        report_command(),
+        new_pr_command(),
         convert_command(),
         easyblocks_command(),
         config_command(),
@@ -40,7 +44,7 @@ const CommandSpec& find_command(const std::vector<CommandSpec>& commands, const 
         .with_suggestion(nearest.empty() ? "'blocksmith --help' lists the commands" : nearest);
 }
 
-ExitStatus dispatch(Strings arguments) {
+ExitStatus dispatch(Strings arguments, const Environment& tokens) {
     const std::vector<CommandSpec> commands = all_commands();
     if (arguments.empty())
         throw Error::input("no command given").with_suggestion("'blocksmith --help' lists the commands");
@@ -58,6 +62,7 @@ ExitStatus dispatch(Strings arguments) {
         const Environment environment = current_environment();
         Invocation invocation{
             {}, {}, Settings(value_of(environment, "HOME")), environment, Installation::of_this_program()};
+        invocation.tokens = tokens;
         parse_arguments(command, arguments, invocation);
         return command.run(invocation);
     }
@@ -71,7 +76,7 @@ int main(int argc, char** argv) {
     using namespace blocksmith;
     ExitStatus status = ExitStatus::done;
     const std::optional<Error> error = catch_error([&] {
-        status = cli::dispatch(Strings(argv + 1, argv + argc));
+        status = cli::dispatch(Strings(argv + 1, argv + argc), forge::take_tokens());
         cli::flush_results();
     });
     if (error) cli::tell(*error);

@@ -1,3 +1,4 @@
+#include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
@@ -56,7 +57,7 @@ CommandSpec plan_command() {
             "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
             {{"tree", nullptr, "Show who needs what, from each named recipe down"},
              {"graphviz", nullptr, "Print the graph in Graphviz's language"}},
-            run};
+            run_with_changes<run>};
 }
 
 }  // namespace blocksmith::cli

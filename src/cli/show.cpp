@@ -1,3 +1,4 @@
+#include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
@@ -122,7 +123,7 @@ CommandSpec show_command() {
             "Dependencies appear as the modules that they resolve to, and templates are expanded as far as they are\n"
             "known before a build. With --json each recipe is one line. An unreadable recipe does not stop the rest.",
             {},
-            run};
+            run_with_changes<run>};
 }
 
 }  // namespace blocksmith::cli

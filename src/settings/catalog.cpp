@@ -61,6 +61,18 @@ constexpr SettingSpec specs[] = {
     {"skip-test-step", flag, "", "Tests", "Run no test suite; each is reported as not run"},
     {"retry-failed-tests", flag, "", "Tests", "Run failed tests again alone, to tell broken from flaky or starved"},
     {"run-excluded-tests", flag, "", "Tests", "Run excluded tests too, without failing, and say which rules are not needed"},
+
+    {"repo", text, "", "Pull requests", "The repository on the forge: OWNER/NAME"},
+    {"pr", count, "", "Pull requests", "The pull request that reports go to or come from"},
+    {"from-pr", count, "", "Pull requests", "Use this pull request's recipes, patches, rules and easyblocks"},
+    {"from-commit", text, "", "Pull requests", "The same for a commit, by its full id; with --from-pr, a commit of it"},
+    {"include-easyblocks-from-pr", list, "", "Pull requests", "Use the easyblocks that these edit: NUMBER or OWNER/NAME#NUMBER"},
+    {"upload-test-report", flag, "", "Pull requests", "Post the test report on the pull request"},
+    {"preview", flag, "", "Pull requests", "Show what would be sent to the forge, and send nothing"},
+    {"forge", text, "", "Pull requests", "github or gitlab; by default gitlab if --gitlab-api-url is given"},
+    {"github-api-url", text, "https://api.github.com", "Pull requests", "GitHub's API; the token is in GITHUB_TOKEN"},
+    {"gitlab-api-url", text, "https://gitlab.com/api/v4", "Pull requests", "GitLab's API; the token is in GITLAB_TOKEN"},
+    {"git-url", text, "", "Pull requests", "Where git fetches the repository, in place of the forge's https address"},
 };
 // clang-format on
 

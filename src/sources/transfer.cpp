@@ -1,12 +1,11 @@
 #include "sources/transfer.hpp"
 
+#include "sources/libcurl.hpp"
 #include "system/deadline.hpp"
 #include "system/error.hpp"
 #include "system/secrets.hpp"
-#include "system/shared_library.hpp"
 #include "system/signals.hpp"
 
-#include <curl/curl.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -14,34 +13,6 @@
 
 namespace blocksmith::sources {
 namespace {
-
-struct Curl {
-    SharedLibrary library{{CURL_FOLDER "/libcurl.so.4", "libcurl.so.4"}, "downloading"};
-    BLOCKSMITH_SYMBOL(library, curl_global_init);
-    BLOCKSMITH_SYMBOL(library, curl_easy_init);
-    BLOCKSMITH_SYMBOL(library, curl_easy_cleanup);
-    BLOCKSMITH_SYMBOL(library, curl_easy_perform);
-    BLOCKSMITH_SYMBOL(library, curl_easy_strerror);
-    BLOCKSMITH_SYMBOL(library, curl_slist_append);
-    BLOCKSMITH_SYMBOL(library, curl_slist_free_all);
-    // curl.h makes macros of these two names.
-    decltype(&::curl_easy_setopt) set = library.get<decltype(::curl_easy_setopt)>("curl_easy_setopt");
-    decltype(&::curl_easy_getinfo) get = library.get<decltype(::curl_easy_getinfo)>("curl_easy_getinfo");
-
-    Curl() { curl_global_init(CURL_GLOBAL_DEFAULT); }
-};
-
-const Curl& curl() {
-    static const Curl loaded;
-    return loaded;
-}
-
-std::string first_value(const Environment& environment, const Strings& names) {
-    for (const std::string& name : names) {
-        if (std::string value = value_of(environment, name); !value.empty()) return value;
-    }
-    return "";
-}
 
 // A name that does not resolve or a host that does not answer stays so: compute nodes often have no network at all.
 Reply::Kind kind_of(CURLcode code) {
@@ -167,19 +138,7 @@ struct Transfer::State {
         set(CURLOPT_NOPROGRESS, 0L);
         set(CURLOPT_SSL_VERIFYPEER, options.insecure ? 0L : 1L);
         set(CURLOPT_SSL_VERIFYHOST, options.insecure ? 0L : 2L);
-        const Environment& environment = options.environment;
-        const std::string bundle = first_value(environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"});
-        if (!bundle.empty()) set(CURLOPT_CAINFO, bundle.c_str());
-        if (const std::string folder = value_of(environment, "SSL_CERT_DIR"); !folder.empty()) {
-            set(CURLOPT_CAPATH, folder.c_str());
-        }
-    }
-
-    // Even when empty, these keep libcurl from reading the process's own variables.
-    void choose_proxy(const std::string& scheme) const {
-        const Strings names{scheme + "_proxy", to_upper(scheme) + "_PROXY", "all_proxy", "ALL_PROXY"};
-        set(CURLOPT_PROXY, first_value(options.environment, names).c_str());
-        set(CURLOPT_NOPROXY, first_value(options.environment, {"no_proxy", "NO_PROXY"}).c_str());
+        trust_certificates(handle.get(), options.environment);
     }
 
     Reply reply_to(CURLcode code) {
@@ -214,14 +173,13 @@ Reply Transfer::request(const std::string& url, const Strings& headers) {
 
     Strings lines = headers;
     if (state.size > 0 && !state.version.empty()) lines.push_back("If-Range: " + state.version);
-    std::unique_ptr<curl_slist, void (*)(curl_slist*)> list(nullptr, curl().curl_slist_free_all);
-    for (const std::string& line : lines) list.reset(curl().curl_slist_append(list.release(), line.c_str()));
+    const HeaderList list = header_list(lines);
     const std::string range = std::to_string(state.size) + "-";
 
     state.set(CURLOPT_URL, replace_all(url, " ", "%20").c_str());
     state.set(CURLOPT_HTTPHEADER, list.get());
     state.set(CURLOPT_RANGE, state.size > 0 ? range.c_str() : nullptr);
-    state.choose_proxy(scheme);
+    choose_proxy(state.handle.get(), scheme, state.options.environment);
     const CURLcode code = curl().curl_easy_perform(state.handle.get());
     throw_if_interrupted();
     if (state.exchange.error) throw Error(*state.exchange.error);

@@ -1,0 +1,1 @@
+blocksmith_layer(forge USES report sources store)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "forge/forge.hpp"
+#include "report/report.hpp"
+
+// Test reports as comments on a pull request. A hidden first line names the host and where the JSON is.
+
+namespace blocksmith::forge {
+
+struct Upload {
+    enum class Outcome { created, updated, unchanged };
+
+    Outcome outcome = Outcome::created;
+    std::string url;
+    std::string attachment_url;  ///< empty if the token cannot create one, so that the comment holds the data
+};
+const char* to_text(Upload::Outcome outcome);
+
+/// Each account has one comment and one attachment for each host, so repeating an upload, after whatever failure,
+/// adds nothing. The report must be redacted already.
+Upload upload_report(Forge& forge, std::int64_t number, report::Report report);
+
+/// Oldest first, each with its comment's author. One that cannot be read is said and left out.
+std::vector<report::Report> download_reports(Forge& forge, std::int64_t number);
+
+}  // namespace blocksmith::forge

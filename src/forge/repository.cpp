@@ -1,0 +1,189 @@
+#include "forge/repository.hpp"
+
+#include "report/escaping.hpp"
+#include "store/lock.hpp"
+#include "system/digest.hpp"
+#include "system/pattern.hpp"
+#include "system/process.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+
+namespace blocksmith::forge {
+namespace {
+
+constexpr std::time_t tree_lifetime_seconds = std::time_t{14} * 24 * 3600;
+constexpr std::size_t max_git_output = std::size_t{256} << 20;
+
+bool is_commit_id(std::string_view text) {
+    static const Pattern id(R"(\A([0-9a-f]{40}|[0-9a-f]{64})\z)");
+    return id.found_in(text);
+}
+
+// Whoever can write here chooses the code that a later run compiles.
+std::string cache_folder(const Environment& environment) {
+    std::string base = value_of(environment, "XDG_CACHE_HOME");
+    if (base.empty() && !value_of(environment, "HOME").empty()) base = value_of(environment, "HOME") + "/.cache";
+    if (base.empty()) throw Error::input("pull requests need a cache folder: set HOME or XDG_CACHE_HOME");
+    std::string folder = absolute_path(base + "/blocksmith/repositories");
+    make_directories(parent_path(folder));
+    mkdir(folder.c_str(), S_IRWXU);
+    struct stat status {};
+    if (lstat(folder.c_str(), &status) != 0) throw Error::from_errno("create " + folder, errno);
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+        throw Error::failure("others can write to the cache of repositories, " + folder)
+            .with_suggestion("remove that folder");
+    }
+    return folder;
+}
+
+void remove_unused(const std::string& trees) {
+    for (const std::string& name : list_directory(trees)) {
+        const std::string folder = join_path(trees, name);
+        struct stat status {};
+        if (lstat(folder.c_str(), &status) != 0 || std::time(nullptr) - status.st_mtime < tree_lifetime_seconds)
+            continue;
+        // Moved away first, so that a kill leaves no half tree under a commit's name.
+        const TemporaryDirectory bin(trees);
+        rename_path(folder, bin / "tree");
+    }
+}
+
+/// The ref comes second, since it may have moved on; but not every server hands out a commit by its id.
+void obtain(const Git& git, const std::string& url, const std::string& commit, const std::string& ref) {
+    const auto is_here = [&] { return git.try_run({"rev-parse", "--verify", "--quiet", "refs/fetched/" + commit}); };
+    if (is_here()) return;
+    if (!git.try_run({"merge-base", "--is-ancestor", commit, commit})) {
+        const auto error = catch_error([&] { git.fetch(url, commit); });
+        if (error && ref.empty()) throw Error(*error);
+        if (error) git.fetch(url, ref);
+    }
+    if (!git.try_run({"update-ref", "refs/fetched/" + commit, commit + "^{commit}"}))
+        throw Error::failure("the repository has no commit " + commit + "; was it replaced by a forced push?");
+}
+
+PullRequest look_up(Forge& forge, std::int64_t number) {
+    try {
+        return forge.pull_request(number);
+    } catch (const Refusal& refusal) {
+        if (refusal.code != 404) throw;
+        throw Error::input(forge.repo() + " has no pull request " + std::to_string(number))
+            .with_context(refusal.message)
+            .with_suggestion("a private repository needs a token");
+    }
+}
+
+}  // namespace
+
+Git::Git(std::string folder, Environment environment)
+    : folder_(std::move(folder)), environment_(std::move(environment)) {
+    // A git hook or a CI job may have these set for another repository.
+    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"})
+        environment_.erase(name);
+    environment_["GIT_TERMINAL_PROMPT"] = "0";
+    environment_["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git:file";
+    environment_["GIT_LITERAL_PATHSPECS"] = "1";
+    if (!find_program("git", environment_)) throw Error::failure("pull requests need git, which is not on the PATH");
+}
+
+std::string Git::run(const Strings& arguments, const Environment& more) const {
+    Command command{{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, more, folder_};
+    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    command.environment.insert(environment_.begin(), environment_.end());
+    Captured result = capture_command(command, max_git_output);
+    if (!result.exit.ok() || result.truncated) {
+        const Redactor redactor(environment_);
+        Error error = Error::failure(redactor.redact("git " + join(arguments, " ") + " " + result.exit.describe()));
+        for (const std::string& line : split(trim(result.errors.substr(0, 4096)), '\n'))
+            error.context.push_back(report::printable(redactor.redact(line)));
+        throw Error(error);
+    }
+    if (result.output.ends_with('\n')) result.output.pop_back();
+    return std::move(result.output);
+}
+
+std::optional<std::string> Git::try_run(const Strings& arguments) const {
+    std::string output;
+    if (catch_error([&] { output = run(arguments); })) return std::nullopt;
+    return output;
+}
+
+Strings Git::list(const Strings& arguments) const {
+    Strings items = split(run(arguments), '\0');
+    std::erase(items, "");
+    std::sort(items.begin(), items.end());
+    return items;
+}
+
+std::string Git::fetch(const std::string& url, const std::string& ref) const {
+    if (auto error = catch_error([&] {
+            run({"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, ref});
+        })) {
+        throw std::move(*error).with_suggestion(
+            "git gets no token: for a private repository use a credential helper, or --git-url with an ssh address");
+    }
+    return run({"rev-parse", "--verify", "FETCH_HEAD^{commit}"});
+}
+
+Tree Git::tree_of(const std::string& commit, const std::string& trees) const {
+    const std::string folder = join_path(trees, commit);
+    if (!is_directory(folder)) {
+        const TemporaryDirectory scratch(trees);
+        make_directories(scratch / "tree");
+        run({"-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false", "--work-tree=" + scratch / "tree",
+             "read-tree", "--reset", "-u", commit},
+            {{"GIT_INDEX_FILE", scratch / "index"}});
+        rename_path(scratch / "tree", folder);
+    }
+    utimensat(AT_FDCWD, folder.c_str(), nullptr, 0);
+    return {folder, list({"ls-tree", "-r", "-z", "--name-only", "--full-tree", commit})};
+}
+
+Revision Git::check_out(const report::Change& change, const std::string& trees) const {
+    make_directories(trees);
+    remove_unused(trees);
+    Revision revision{change, tree_of(change.commit, trees)};
+    if (!change.base.empty()) revision.base = tree_of(change.base, trees);
+    revision.changed = change.base.empty()
+                           ? revision.head.files
+                           : list({"diff-tree", "-r", "-z", "--name-only", "--no-renames", change.base, change.commit});
+    return revision;
+}
+
+Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& commit, const std::string& git_url) {
+    if (!commit.empty() && !is_commit_id(commit))
+        throw Error::input("--from-commit needs a commit's full id, not '" + commit + "'");
+    const PullRequest request = number > 0 ? look_up(forge, number) : PullRequest();
+    report::Change change{forge.repo(), number, commit.empty() ? request.commit : commit};
+    if (!is_commit_id(change.commit))
+        throw Error::failure("the forge names no commit for pull request " + std::to_string(number));
+    std::string url = git_url.empty() ? request.clone_url : git_url;
+    if (url.empty()) url = forge.project().clone_url;
+    if (is_directory(url)) url = absolute_path(url);
+
+    const ApiOptions& options = forge.api().options();
+    const std::string folder = join_path(cache_folder(options.environment), sha256_of_text(url).substr(0, 16));
+    make_directories(folder + "/git");
+    const store::Lock lock = store::Lock::take(folder + "/lock", [&](const std::string& holder) {
+        options.say("waiting for " + holder + ", which fetches from " + forge.repo());
+    });
+    const Git git(folder + "/git", options.environment);
+    git.run({"init", "--quiet", "--bare", "--template="});
+    obtain(git, url, change.commit, request.ref);
+    if (number == 0) {
+        change.base = git.try_run({"rev-parse", "--verify", "--quiet", change.commit + "^"}).value_or("");
+    } else {
+        // What the target branch has gained since the pull request left it is not the pull request's doing.
+        const std::string branch = "refs/heads/" + request.base_branch;
+        const std::string target = is_commit_id(request.base_commit) ? request.base_commit : git.fetch(url, branch);
+        obtain(git, url, target, branch);
+        change.base = git.try_run({"merge-base", target, change.commit}).value_or("");
+    }
+    return git.check_out(change, folder + "/trees");
+}
+
+}  // namespace blocksmith::forge

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "forge/forge.hpp"
+#include "report/report.hpp"
+
+namespace blocksmith::forge {
+
+/// The files of one commit, in a folder.
+struct Tree {
+    std::string folder;
+    Strings files;  ///< sorted, and relative to it
+};
+
+/// A commit beside the one that it is based on.
+struct Revision {
+    report::Change change;
+    Tree head;
+    Tree base;        ///< without files for a first commit
+    Strings changed;  ///< sorted; added and removed files too
+};
+
+/// Runs git. Git gets no token of ours, so a private repository needs the user's own git credentials.
+class Git {
+public:
+    /// Commands run in `folder`, a bare repository or a checkout.
+    Git(std::string folder, Environment environment);
+
+    /// Its output without the last line break. Throws Error with what git said.
+    std::string run(const Strings& arguments, const Environment& more = {}) const;
+    /// Nothing if it fails.
+    std::optional<std::string> try_run(const Strings& arguments) const;
+    /// For output that -z separates.
+    Strings list(const Strings& arguments) const;
+
+    /// Fetches a ref or a commit, and returns the commit.
+    std::string fetch(const std::string& url, const std::string& ref) const;
+    /// Both trees, under `trees`. They stay there for later runs, until they have not been used for two weeks.
+    Revision check_out(const report::Change& change, const std::string& trees) const;
+
+private:
+    Tree tree_of(const std::string& commit, const std::string& trees) const;
+
+    std::string folder_;
+    Environment environment_;
+};
+
+/// Fetches a pull request, or `commit` of it, or with `number` 0 that commit alone, into the user's cache.
+/// `git_url` replaces the address that the forge gives.
+Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& commit, const std::string& git_url);
+
+}  // namespace blocksmith::forge

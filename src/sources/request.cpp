@@ -1,0 +1,102 @@
+#include "sources/request.hpp"
+
+#include "sources/libcurl.hpp"
+#include "system/error.hpp"
+#include "system/signals.hpp"
+
+#include <array>
+#include <ctime>
+
+namespace blocksmith::sources {
+namespace {
+
+constexpr long connect_seconds = 15;
+constexpr long stall_seconds = 60;
+
+struct Receiver {
+    std::size_t most_bytes;
+    Response response;
+    bool is_too_large = false;
+};
+
+// No exception may pass through libcurl.
+std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t count, void* data) {
+    Receiver& receiver = *static_cast<Receiver*>(data);
+    receiver.is_too_large = receiver.response.body.size() + count > receiver.most_bytes;
+    return receiver.is_too_large || catch_error([&] { receiver.response.body.append(bytes, count); }) ? 0 : count;
+}
+
+std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t count, void* data) {
+    auto& headers = static_cast<Receiver*>(data)->response.headers;
+    const std::string_view line(bytes, count);
+    const std::size_t colon = line.find(':');
+    if (line.starts_with("HTTP/")) headers.clear();
+    if (colon == std::string_view::npos) return count;
+    return catch_error([&] { headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1)); }) ? 0 : count;
+}
+
+int on_progress(void* /*data*/, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+    return interruption() != 0 ? 1 : 0;
+}
+
+}  // namespace
+
+std::string Response::header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? "" : found->second;
+}
+
+std::optional<double> Response::retry_after_seconds() const {
+    const std::string text = header("retry-after");
+    if (const auto seconds = parse_integer(text)) return static_cast<double>(*seconds);
+    const std::time_t moment = text.empty() ? -1 : curl().curl_getdate(text.c_str(), nullptr);
+    if (moment < 0) return std::nullopt;
+    return std::difftime(moment, std::time(nullptr));
+}
+
+Response send_request(const Request& request, const Environment& environment) {
+    const std::string scheme = to_lower(request.url.substr(0, request.url.find("://")));
+    if (scheme != "http" && scheme != "https") return {.fault = "'" + request.url + "' is not an http or https URL"};
+    std::array<char, CURL_ERROR_SIZE> message{};
+    Receiver receiver{request.most_bytes};
+    const HeaderList headers = header_list(request.headers);
+    const std::unique_ptr<CURL, void (*)(CURL*)> handle(curl().curl_easy_init(), curl().curl_easy_cleanup);
+    if (!handle) throw Error::failure("cannot set up libcurl");
+    const auto set = [&](CURLoption option, auto setting) { curl().set(handle.get(), option, setting); };
+    set(CURLOPT_URL, request.url.c_str());
+    set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
+    set(CURLOPT_HTTPHEADER, headers.get());
+    if (!request.body.empty()) {
+        set(CURLOPT_POSTFIELDS, request.body.data());
+        set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    }
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_ERRORBUFFER, message.data());
+    set(CURLOPT_USERAGENT, "Blocksmith");
+    set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
+    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    set(CURLOPT_LOW_SPEED_TIME, stall_seconds);
+    set(CURLOPT_WRITEFUNCTION, &on_body);
+    set(CURLOPT_HEADERFUNCTION, &on_header);
+    set(CURLOPT_XFERINFOFUNCTION, &on_progress);
+    set(CURLOPT_NOPROGRESS, 0L);
+    for (const CURLoption data : {CURLOPT_WRITEDATA, CURLOPT_HEADERDATA}) set(data, &receiver);
+    trust_certificates(handle.get(), environment);
+    choose_proxy(handle.get(), scheme, environment);
+
+    const CURLcode code = curl().curl_easy_perform(handle.get());
+    throw_if_interrupted();
+    if (receiver.is_too_large) return {.fault = "the answer has over " + std::to_string(request.most_bytes) + " bytes"};
+    long status = 0, sent_bytes = 0;
+    const char* redirect = nullptr;
+    curl().get(handle.get(), CURLINFO_RESPONSE_CODE, &status);
+    curl().get(handle.get(), CURLINFO_REQUEST_SIZE, &sent_bytes);
+    curl().get(handle.get(), CURLINFO_REDIRECT_URL, &redirect);
+    if (code != CURLE_OK)
+        return {.fault = message[0] ? message.data() : curl().curl_easy_strerror(code), .was_sent = sent_bytes > 0};
+    receiver.response.status = static_cast<int>(status);
+    if (redirect) receiver.response.redirect = redirect;
+    return std::move(receiver.response);
+}
+
+}  // namespace blocksmith::sources

@@ -1,0 +1,1 @@
+blocksmith_tests(forge USES forge)
