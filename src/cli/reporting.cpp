@@ -71,7 +71,8 @@ std::string lines_of(const std::string& text) {
 std::string fields_of(const Value& value, const std::string& path) {
     std::string text;
     if (value.is_dict()) {
-        for (const auto& [key, item] : value.as_dict()) text += fields_of(item, path + (path.empty() ? "" : ".") + key);
+        const std::string above = path.empty() ? "" : path + ".";
+        for (const auto& [key, item] : value.as_dict()) text += fields_of(item, above + key);
     } else if (value.is_list()) {
         for (std::size_t index = 0; index < value.as_list().size(); ++index)
             text += fields_of(value.as_list()[index], path + "[" + std::to_string(index) + "]");

@@ -179,7 +179,7 @@ Invocation for_pull_request(const Invocation& given) {
         throw Error::input("test-pr needs the number of a pull request, not '" + number + "'");
     for (const std::string name : {"from-pr", "pr"}) {
         if (given.settings.flag(name) && given.settings.count(name) != parse_integer(number))
-            throw Error::input("--" + name + " names another pull request than " + number);
+            throw Error::input(join_words({"--" + name, "names another pull request than", number}));
     }
     invocation.operands.erase(invocation.operands.begin());
     invocation.settings.assign("from-pr", number, "command line");
