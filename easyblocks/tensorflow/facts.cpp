@@ -70,6 +70,11 @@ bool is_prebuilt(Context& context) {
     return !sources.empty() && ends_with(sources.front().name, ".whl");
 }
 
+bool is_cuda_wheel(Context& context) {
+    const std::string name = to_lower(context.sources().front().name);
+    return contains(name, "gpu") || (version_is(context, ">=2.1") && !contains(name, "cpu") && !contains(name, "rocm"));
+}
+
 bool uses_rocm(Context& context) {
     return context.flag("with_rocm") || (context.parameter("with_rocm").is_none() &&
                                          (lists_dependency(context, "ROCm") || lists_dependency(context, "HIP")));
@@ -98,10 +103,8 @@ List gpus_of(Context& context, const char* vendor) {
 
 Decision compiled_cudnn(Context& context) {
     if (is_prebuilt(context)) {
-        const bool is_for_gpus = contains(to_lower(context.sources().front().name), "gpu") ||
-                                 (version_is(context, ">=2.1") && !contains(context.sources().front().name, "cpu"));
-        return {is_for_gpus ? release_of(context)["cudnn"].text_or() : "", "what the official wheels are built with",
-                "https://www.tensorflow.org/install/source#gpu"};
+        return {is_cuda_wheel(context) ? release_of(context)["cudnn"].text_or() : "",
+                "what the official wheels are built with", "https://www.tensorflow.org/install/source#gpu"};
     }
     const auto cudnn = context.dependency("cuDNN");
     if (!cudnn || !context.dependency("CUDA")) return {"", ""};

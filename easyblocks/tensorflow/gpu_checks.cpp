@@ -94,9 +94,24 @@ void check_tested_versions(Context& context, const std::string& cuda, const std:
                             (is_prebuilt(context) ? " the wheel will find no GPU" : " it may need patches") +
                             "; use a CUDA " + leading(tested, 1),
                         "dependencies");
+    } else if (const std::string last =
+                   row_for(context, "tensorflow.toml", "cuda_limits", context.version())["last"].text_or();
+               !last.empty() && !is_prebuilt(context) && !version_in(leading(cuda, 2), "<=" + last)) {
+        context.warning("tensorflow-cuda-untested",
+                        subject + " is known to build with CUDA up to " + last + ", so with " + cuda +
+                            " it may need patches; use an earlier CUDA",
+                        "dependencies");
     }
     const auto loaded = context.dependency("cuDNN");
-    if (!loaded || compiled.empty() || !is_prebuilt(context)) return;
+    if (!loaded || compiled.empty()) return;
+    if (!is_prebuilt(context)) {
+        const std::string made_for = leading(release_of(context)["cudnn"].text_or(), 1);
+        if (made_for.empty() || made_for == leading(compiled, 1)) return;
+        return context.warning("tensorflow-cudnn-untested",
+                               subject + " is made for cuDNN " + made_for + ", so with " + compiled +
+                                   " it may need patches; use a cuDNN " + made_for,
+                               "dependencies");
+    }
     if (version_in(loaded->version, leading(compiled, 1) + ",>=" + compiled)) return;
     context.warning("tensorflow-cudnn-mismatch",
                     "the wheel of " + subject + " is compiled against cuDNN " + compiled + " and will refuse " +
@@ -114,13 +129,14 @@ void check_gpu_stack(Context& context) {
         check_bfloat16(context, compiled);
     }
     const auto cuda = context.dependency("CUDA");
-    if (!cuda || (is_prebuilt(context) && compiled.empty())) return;
+    if (!cuda || (is_prebuilt(context) && !is_cuda_wheel(context))) return;
     if (!context.dependency("cuDNN") && !lists_dependency(context, "cuDNN")) {
         context.error("tensorflow-cuda-without-cudnn",
                       "TensorFlow " + context.version() + " cannot use CUDA " + cuda->version +
                           " without cuDNN; add cuDNN to the dependencies",
                       "dependencies");
     }
+    if (starts_with(cuda->version, "<")) return;  // the toolchain has a CUDA, but its recipe was not found
     check_capabilities(context, cuda->version);
     check_driver_and_compiler(context, cuda->version);
     check_tested_versions(context, cuda->version, compiled);

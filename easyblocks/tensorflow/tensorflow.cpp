@@ -166,6 +166,11 @@ void install(Step& step) {
         throw std::runtime_error("the build left " + std::to_string(wheels.size()) + " wheels in " + folder +
                                  ", not one");
     step.parent_step("PythonPackage", "install", {{"install_src", shell_quote(wheels.front())}});
+    if (const auto python = step.dependency("Python"); python && version_in(python->version, "<3.3")) {
+        step.run("if [ -d google/protobuf ]; then touch google/__init__.py; fi")
+            .in(join_path(step.install_dir(), step.decide("site_packages").as_text()))
+            .because("this Python cannot import google.protobuf from a folder without that file");
+    }
 }
 
 void module(Step& step) {

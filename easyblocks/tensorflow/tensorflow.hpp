@@ -36,6 +36,8 @@ Value release_of(Context& context);
 bool lists_dependency(Context& context, const std::string& name);
 bool has_patch(Context& context, const Strings& patterns);
 bool is_prebuilt(Context& context);
+/// For a prebuilt one: whether it can use NVIDIA GPUs.
+bool is_cuda_wheel(Context& context);
 bool uses_rocm(Context& context);
 bool uses_sycl(Context& context);
 /// What the build is for, as plain numbers: "9.0" for "9.0a".

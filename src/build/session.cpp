@@ -39,7 +39,9 @@ List Session::dependencies() const {
 }
 
 Value Session::dependency(const std::string& name) const {
-    for (const std::string& wanted : name == "CUDA" ? Strings{name, "CUDAcore"} : Strings{name}) {
+    if (const auto& own = job.package.toolchain_module; own && own->name == name) return describe(*this, *own, false);
+    // Where both exist, CUDA only wraps CUDAcore.
+    for (const std::string& wanted : name == "CUDA" ? Strings{"CUDAcore", name} : Strings{name}) {
         for (const auto* group :
              {&job.package.dependencies, &round().build_dependencies, &job.package.components, &job.indirect}) {
             for (const resolve::Dependency& dependency : *group) {
@@ -54,7 +56,11 @@ Value Session::dependency(const std::string& name) const {
         if (root.empty() || root == layout.place.install_dir) continue;
         return Dict{{"name", wanted}, {"version", value_of(variables.base(), "EBVERSION" + suffix)}, {"root", root}};
     }
-    return {};
+    // Without its recipe or its module, a toolchain such as fosscuda still tells that there is a CUDA.
+    if (name != "CUDA" || !job.package.components.empty() || !toolchain.families["cuda"].truthy()) return {};
+    return Dict{{"name", name},
+                {"version", "<version in " + job.package.toolchain.name + ">"},
+                {"root", "<CUDA of " + job.package.toolchain.text() + ">"}};
 }
 
 std::vector<const Value*> Session::effects(const std::string& extension) const {

@@ -160,6 +160,7 @@ void Testing::finish() {
 List Testing::excluded() const {
     List all;
     for (const Entry& entry : entries_) all.push_back(to_value(entry.exclusion));
+    std::stable_partition(all.begin(), all.end(), [](const Value& each) { return each["rule"] == "recipe"; });
     return all;
 }
 

@@ -32,6 +32,27 @@ bool is_core_command(std::string_view name) {
     return contains(iterated_parameters(), name) || contains(others, name);
 }
 
+Dict gpu_templates(const recipe::TemplateContext& context) {
+    Dict templates;
+    for (const auto& [name, value] : recipe::templates_of({{"name", "gpu"}, {"version", "0"}}, context)) {
+        if (name.starts_with("cuda_") || name.starts_with("amdgcn_")) templates.append(name, value);
+    }
+    return templates;
+}
+
+// A component or extension may have lists of its own. The command line wins over them too.
+Dict own_gpu_templates(const Unit& unit) {
+    const auto own = [&](const std::string& name) {
+        const std::string setting = replace_all(name, "_", "-");
+        const bool is_given = find_setting(setting) && unit.session.job.settings.flag(setting);
+        return unit.is_own(name) && !is_given ? unit.parameters[name].texts() : Strings();
+    };
+    const recipe::TemplateContext context{.cuda_compute_capabilities = own("cuda_compute_capabilities"),
+                                          .amdgcn_capabilities = own("amdgcn_capabilities")};
+    return context.cuda_compute_capabilities.empty() && context.amdgcn_capabilities.empty() ? Dict()
+                                                                                            : gpu_templates(context);
+}
+
 // Without a list from the command line or the recipe, a build is for the GPUs of its host.
 Dict host_gpu_templates(const Session& session) {
     recipe::TemplateContext context;
@@ -41,11 +62,7 @@ Dict host_gpu_templates(const Session& session) {
         if (!gpu.compute_capability.empty() && !contains(capabilities, gpu.compute_capability))
             capabilities.push_back(gpu.compute_capability);
     }
-    Dict templates;
-    for (const auto& [name, value] : recipe::templates_of({{"name", "gpu"}, {"version", "0"}}, context)) {
-        if (name.starts_with("cuda_") || name.starts_with("amdgcn_")) templates.append(name, value);
-    }
-    return templates;
+    return gpu_templates(context);
 }
 
 }  // namespace
@@ -77,6 +94,7 @@ Unit::Unit(Session& session, Dict parameters, Kind kind, const Unit* parent, con
 void Unit::refresh_templates() {
     if (parent) {
         templates = recipe::child_templates(parent->templates, parameters);
+        templates.update(own_gpu_templates(*this));
     } else {
         templates = host_gpu_templates(session);
         templates.update(session.round().templates);

@@ -99,7 +99,7 @@ public:
     bool run(Value& edits) {
         find_extensions();
         facts_.choose_extension(nullptr, false);
-        const bool package_matches = rule_.when.holds(facts_);
+        const bool package_matches = !yields_to_namesake() && rule_.when.holds(facts_);
         if (!package_matches && targets_.empty()) {
             if (explains_) add(edits, "unmatched", Dict{{"rule", rule_.id}, {"why", why_not()}});
             return false;
@@ -144,6 +144,14 @@ private:
         edits.as_dict().find(list)->push(std::move(item));
     }
 
+    /// A bundle that is named after its extension lacks that one's patches and options, so it must not match in its
+    /// place.
+    bool yields_to_namesake() const {
+        const auto tests = [&](const char* key) { return !rule_.when.tests_of(key, true).empty(); };
+        return contains(missed_, facts_.get("name").as_text()) && tests("parameter") && !tests("extension") &&
+               !tests("easyblock");
+    }
+
     bool is_named(const Value& item) const {
         const std::string name = facts_.expanded(item["name"]);
         return std::any_of(rule_.names.begin(), rule_.names.end(),
@@ -161,9 +169,10 @@ private:
             const std::string name = facts_.expanded(item["name"]);
             if (rule_.when.holds(facts_)) {
                 targets_.push_back({index, name, facts_.extension_parameters()});
-            } else if (explains_) {
-                near_misses_.push_back("for the extension " + name + ", " + rule_.when.why_not(facts_));
+                continue;
             }
+            missed_.push_back(name);
+            if (explains_) near_misses_.push_back("for the extension " + name + ", " + rule_.when.why_not(facts_));
         }
     }
 
@@ -181,6 +190,7 @@ private:
     Facts facts_;
     bool explains_;
     std::vector<Target> targets_;
+    Strings missed_;  ///< extensions that it names and does not match
     Strings near_misses_;
 };
 

@@ -2,6 +2,10 @@
 
 #include "support/site.hpp"
 
+#if CATCH_MAJOR_VERSION >= 3
+#include <catch2/generators/catch_generators.hpp>
+#endif
+
 using namespace blocksmith;
 using namespace blocksmith::testing;
 

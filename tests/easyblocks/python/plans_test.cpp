@@ -1,5 +1,9 @@
 #include "easyblocks/plan_of.hpp"
 
+#if CATCH_MAJOR_VERSION >= 3
+#include <catch2/generators/catch_generators.hpp>
+#endif
+
 using namespace blocksmith;
 using namespace blocksmith::testing;
 

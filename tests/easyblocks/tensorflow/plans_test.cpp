@@ -242,3 +242,37 @@ TEST_CASE("our recipes leave the hardware to the rules") {
         CHECK_THAT(join(findings_in(intel), " "), !has("error"));
     }
 }
+
+TEST_CASE("an extension's own patches and capabilities count and not its bundle's") {
+    const Site site;
+    const auto plan = [&](const std::string& options) {
+        return site.explain(site.recipe("TensorFlow/2.15.1",
+                                        "easyblock = 'PythonBundle'\ndependencies = ['CUDA/12.1.1', 'cuDNN/8.9.2']\n"
+                                        "exts_list = [{ name = 'TensorFlow', version = '2.15.1'" +
+                                            options + " }]"),
+                            {"--host=icelake-a100"});
+    };
+    CHECK_THAT(to_json(plan("")["excluded_tests"]), has("tensorflow-a100-tf32"));
+    CHECK_THAT(to_json(plan(", patches = ['a_disable-tf32.patch']")["excluded_tests"]), !has("tensorflow-a100-tf32"));
+    CHECK(contains(findings_in(plan(", cuda_compute_capabilities = ['3.7']")), "error cuda-too-new"));
+}
+
+TEST_CASE("a toolchain tells of its CUDA and GCC without its recipe") {
+    const Value plan =
+        plan_of("name = 'TensorFlow'\nversion = '2.3.1'\ntoolchain = 'fosscuda/2019b'", "cascadelake-v100");
+    CHECK_THAT(commands_in(plan, "build"), !has("--config=mkl"));
+    CHECK(contains(findings_in(plan), "error tensorflow-cuda-without-cudnn"));
+
+    const Strings findings =
+        findings_in(plan_of("name = 'TensorFlow'\nversion = '2.6.0'\ntoolchain = 'GCCcore/13.2.0'\n"
+                            "dependencies = ['CUDA/11.8.0', 'cuDNN/9.5.0']",
+                            "cascadelake-v100"));
+    for (const char* id : {"warning cuda-gcc", "warning tensorflow-cuda-untested", "warning tensorflow-cudnn-untested"})
+        CHECK(contains(findings, id));
+}
+
+TEST_CASE("a host whose features are not known is not taken to lack AVX-512") {
+    const Site site;
+    site.write("bare.toml", "name = 'bare'\ncores = 16\ncpu = { arch = 'x86_64' }\n");
+    CHECK(site.explain(site.recipe("TensorFlow/2.6.0", ""), {"--host=bare.toml"})["excluded_tests"].items().empty());
+}
