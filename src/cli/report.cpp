@@ -88,7 +88,16 @@ std::vector<Report> gather(const Invocation& invocation, std::string& head) {
     std::vector<Report> reports = read_all(files);
     if (number == 0) return reports;
     const auto forge = connect(invocation);
-    for (Report& each : forge::download_reports(*forge, number)) reports.push_back(std::move(each));
+    const std::size_t local = reports.size();
+    for (Report& each : forge::download_reports(*forge, number)) {
+        // A file has no author until it is uploaded, and must not count as a second host.
+        for (std::size_t index = 0; index < local; ++index) {
+            Report& file = reports[index];
+            if (file.author.empty() && report::identity_of(file.host) == report::identity_of(each.host))
+                file.author = each.author;
+        }
+        reports.push_back(std::move(each));
+    }
     if (reports.empty()) throw Error::failure("pull request " + std::to_string(number) + " has no test report yet");
     if (std::any_of(reports.begin(), reports.end(), [](const Report& each) { return !each.changes.empty(); }))
         head = forge->pull_request(number).commit;

@@ -188,6 +188,26 @@ Invocation for_pull_request(const Invocation& given) {
     return invocation;
 }
 
+// What is wrong with the call must not be published as a failure of the pull request.
+void check_call(const Invocation& given, Invocation after, const Strings& recipes) {
+    for (const char* setting : {"hooks", "include-easyblocks"}) {
+        for (const std::string& place : given.settings.list(setting)) {
+            if (!path_exists(place) && glob_paths("", place).empty())
+                throw Error::input(std::string("--") + setting + " names what does not exist", {place});
+        }
+    }
+    if (after.settings.flag("robot")) return;
+    after.operands = recipes;
+    plan::Options options = plan::options_from(after.settings, plan::Options::Purpose::install);
+    options.rebuild = true;
+    const auto try_plan = [&] {
+        return catch_error([&] { plan::make_plan(resolve::Resolver(resolve_options(after)), recipes, options); });
+    };
+    const std::optional<Error> error = try_plan();
+    options.robot = true;
+    if (error && !try_plan()) throw Error(*error);
+}
+
 ExitStatus run(const Invocation& given) {
     const Invocation invocation = for_pull_request(given);
     catch_interruptions();
@@ -199,6 +219,7 @@ ExitStatus run(const Invocation& given) {
     prepare_report(after);
     const Strings recipes = changes.recipes();
     if (recipes.empty()) throw nothing_touched();
+    check_call(given, after, recipes);
 
     const std::string scratch = make_scratch(given);
     tell("building in " + scratch);

@@ -58,8 +58,14 @@ report::Report without_passed_names(report::Report report) {
     return report;
 }
 
+report::Report statuses_only(report::Report report) {
+    for (report::Build& build : report.builds)
+        build = {.module = build.module, .status = build.status, .step = build.step};
+    return report;
+}
+
 bool lacks_rights(const Refusal& refusal) {
-    return refusal.code == 403 || refusal.code == 404;
+    return refusal.code == 403 || refusal.code == 404 || refusal.code == 405;
 }
 
 class Uploader {
@@ -98,6 +104,7 @@ private:
             return forge_.user();
         } catch (const Refusal& refusal) {
             if (!lacks_rights(refusal)) throw;
+            is_app_ = refusal.code == 403;
             return "";
         }
     }
@@ -105,7 +112,9 @@ private:
     std::optional<Comment> own_comment() {
         if (!is_online()) return std::nullopt;
         for (const Comment& comment : forge_.comments(number_)) {
-            const bool is_ours = user_.empty() ? comment.by_bot || comment.author.empty() : comment.author == user_;
+            // Where the forge names no account, the host's marker has to do.
+            const bool is_ours =
+                comment.author.empty() || (user_.empty() ? comment.by_bot || !is_app_ : comment.author == user_);
             if (is_ours && marker_in(comment.body).value_or(Marker()).host == marker_.host) return comment;
         }
         return std::nullopt;
@@ -170,6 +179,10 @@ private:
         marker_.data = to_base64(to_json(to_value(without_passed_names(report_))));
         std::string loss = "the names of the tests that passed are left out";
         if (marker_.data.size() > room) {
+            marker_.data = to_base64(to_json(to_value(statuses_only(report_))));
+            loss = "the matrix gets only the status of each build";
+        }
+        if (marker_.data.size() > room) {
             marker_.data.clear();
             loss = "it is missing from the matrix";
         }
@@ -191,6 +204,7 @@ private:
     std::int64_t number_;
     report::Report report_;
     std::string user_;
+    bool is_app_ = false;
     Marker marker_;
 };
 

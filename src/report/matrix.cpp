@@ -185,8 +185,9 @@ std::string rule_for(const Failure& failure, const Build& build) {
     static const Pattern plain_version(R"(\A\w[\w.+-]*\z)");
     const Strings parts = split(build.module, '/');
     const std::string name = build.name.empty() && !parts.empty() ? parts.front() : build.name;
+    static const Pattern toolchain_and_suffix("-[A-Za-z].*");
     const std::string version =
-        build.name.empty() && parts.size() > 1 ? parts.back().substr(0, parts.back().find('-')) : build.version;
+        build.name.empty() && parts.size() > 1 ? toolchain_and_suffix.replace_all(parts.back(), "") : build.version;
     const Separation& separation = failure.separation;
     // A star in a name would exclude more than has failed.
     if (!separation.conditions || !is_literal(name) ||

@@ -120,6 +120,10 @@ void Separator::add_hardware(std::size_t index, const host::Host& host) {
     for (const host::Gpu& gpu : host.gpus) {
         add(index, {gpu_vendor, vendor_name(gpu.vendor) + " GPU", "gpu.vendor", quoted(gpu.vendor)});
         add(index, {gpu_name, short_name(gpu), "gpu.name", quoted(gpu.name)});
+        if (gpu.name.empty() && gpu.vendor != "amd") {
+            add(index, {gpu_name, "compute capability " + gpu.compute_capability, "gpu.compute_capability",
+                        quoted(gpu.compute_capability)});
+        }
         add(index, {gpu_driver, "driver " + gpu.driver, "gpu.driver", quoted(gpu.driver)});
     }
     for (const Dimension dimension : {gpu_vendor, gpu_name, gpu_driver}) {

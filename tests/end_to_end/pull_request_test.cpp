@@ -264,3 +264,23 @@ TEST_CASE("new-pr checks the changed files and opens one pull request") {
         CHECK(p.server.state().proposals.size() == 1);
     }
 }
+
+TEST_CASE("a mistake in the call is not published as a failure of the pull request") {
+    Project repository;
+    repository.bundle("lib/1", "true");
+    repository.bundle("app/1", "true", "dependencies = ['lib/1']");
+    repository.commit("main");
+    repository.bundle("app/1", "true # a remark", "dependencies = ['lib/1']");
+    repository.propose();
+    CHECK_THAT(repository.blocksmith({"test-pr", "12", "--compare-base", "--upload-test-report"}, 2).errors,
+               has("add --robot"));
+    CHECK_THAT(
+        repository.blocksmith({"test-pr", "12", "--robot", "--hooks=absent.toml", "--upload-test-report"}, 2).errors,
+        has("absent.toml"));
+    CHECK(repository.server.writes() == 0);
+
+    repository.blocksmith({"test-pr", "12", "--robot", "--upload-test-report", "--report=r.json"}, 0);
+    CHECK(
+        repository.blocksmith({"report", "matrix", "r.json", "--pr=12", "--json"}, 0).json()["hosts"].items().size() ==
+        1);
+}

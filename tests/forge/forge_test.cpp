@@ -245,3 +245,27 @@ TEST_CASE("a fork is known by its remote's address") {
     CHECK(repo_in_url("https://example.org/group/sub/recipes.git") == "group/sub/recipes");
     CHECK(repo_in_url("/srv/git/recipes.git").empty());
 }
+
+TEST_CASE("a forge that lacks the optional look-ups still gets one comment") {
+    Bench nameless;
+    nameless.fail("GET", "/user", {404}, 100);
+    nameless.upload(report_from("node1"));
+    CHECK(nameless.upload(report_from("node1", 2)).outcome == updated);
+    CHECK(nameless.posted() == one_of_each);
+
+    Bench unlisted;
+    unlisted.fail("GET", "/gists", {405}, 100);
+    unlisted.upload(report_from("node1"));
+    CHECK(unlisted.posted() == one_of_each);
+}
+
+TEST_CASE("a failure that is too large for a comment still counts as a failure") {
+    report::Report report = report_from("node1");
+    report.builds[0].status = report::Status::failed;
+    for (int index = 0; index < 1500; ++index)
+        report.builds[0].tests.failed.push_back({std::string(100, 'f') + std::to_string(index), "unit"});
+    Bench bench;
+    bench.upload(report, "app");
+    CHECK(bench.download().at(0).builds.at(0).status == report::Status::failed);
+    CHECK_THAT(bench.said, has("only the status of each build"));
+}

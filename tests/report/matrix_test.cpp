@@ -134,3 +134,12 @@ TEST_CASE("the base commit tells regressions from old and flaky failures") {
     CHECK(compare_with_base(unbuilt, base).verdict == Verdict::regression);
     CHECK(without_base(head).verdict == Verdict::undecided);
 }
+
+TEST_CASE("a report with few fields still gives a narrow rule") {
+    std::vector<Report> reports = reports_of({"fails intel haswell", "passes intel haswell"});
+    reports[0].host.gpus = {{.vendor = "nvidia", .compute_capability = "3.7"}};
+    reports[1].host.gpus = {{.vendor = "nvidia", .compute_capability = "7.0"}};
+    for (Report& report : reports) report.builds[0].module = "solver/2020-06-01-foss-2023a";
+    CHECK_THAT(make_matrix(reports).failures.at(0).rule,
+               has(R"(version = "2020-06-01", gpu.compute_capability = "3.7")"));
+}
