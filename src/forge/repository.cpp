@@ -2,6 +2,7 @@
 
 #include "report/escaping.hpp"
 #include "store/lock.hpp"
+#include "system/cache.hpp"
 #include "system/digest.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
@@ -22,23 +23,6 @@ constexpr std::size_t max_git_output = std::size_t{256} << 20;
 bool is_commit_id(std::string_view text) {
     static const Pattern id(R"(\A([0-9a-f]{40}|[0-9a-f]{64})\z)");
     return id.found_in(text);
-}
-
-// Whoever can write here chooses the code that a later run compiles.
-std::string cache_folder(const Environment& environment) {
-    std::string base = value_of(environment, "XDG_CACHE_HOME");
-    if (base.empty() && !value_of(environment, "HOME").empty()) base = value_of(environment, "HOME") + "/.cache";
-    if (base.empty()) throw Error::input("pull requests need a cache folder: set HOME or XDG_CACHE_HOME");
-    std::string folder = absolute_path(base + "/blocksmith/repositories");
-    make_directories(parent_path(folder));
-    mkdir(folder.c_str(), S_IRWXU);
-    struct stat status {};
-    if (lstat(folder.c_str(), &status) != 0) throw Error::from_errno("create " + folder, errno);
-    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-        throw Error::failure("others can write to the cache of repositories, " + folder)
-            .with_suggestion("remove that folder");
-    }
-    return folder;
 }
 
 void remove_unused(const std::string& trees) {
@@ -166,7 +150,8 @@ Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& co
     if (is_directory(url)) url = absolute_path(url);
 
     const ApiOptions& options = forge.api().options();
-    const std::string folder = join_path(cache_folder(options.environment), sha256_of_text(url).substr(0, 16));
+    const std::string folder =
+        join_path(private_cache(options.environment, "repositories"), sha256_of_text(url).substr(0, 16));
     make_directories(folder + "/git");
     const store::Lock lock = store::Lock::take(folder + "/lock", [&](const std::string& holder) {
         options.say("waiting for " + holder + ", which fetches from " + forge.repo());

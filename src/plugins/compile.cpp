@@ -1,5 +1,6 @@
 #include "plugins/compile.hpp"
 
+#include "system/cache.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/pattern.hpp"
@@ -10,23 +11,6 @@
 
 namespace blocksmith::plugins {
 namespace {
-
-// Whoever can write here runs code in every later build.
-std::string private_cache(const Environment& environment) {
-    std::string base = value_of(environment, "XDG_CACHE_HOME");
-    if (base.empty() && !value_of(environment, "HOME").empty()) base = value_of(environment, "HOME") + "/.cache";
-    if (base.empty()) throw Error::input("compiled plugins need a cache folder: set HOME or XDG_CACHE_HOME");
-    std::string folder = absolute_path(base + "/blocksmith/plugins");
-    make_directories(parent_path(folder));
-    mkdir(folder.c_str(), S_IRWXU);
-    struct stat status {};
-    if (lstat(folder.c_str(), &status) != 0) throw Error::from_errno("create " + folder, errno);
-    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-        throw Error::failure("others can write to the cache of compiled plugins, " + folder)
-            .with_suggestion("remove that folder");
-    }
-    return folder;
-}
 
 void add_with_local_headers(const std::string& file, Strings& seen, std::string& content) {
     if (contains(seen, real_path(file))) return;
@@ -41,7 +25,8 @@ void add_with_local_headers(const std::string& file, Strings& seen, std::string&
 
 class Compiler {
 public:
-    explicit Compiler(const CompileOptions& options) : options_(options), cache_(private_cache(options.environment)) {
+    explicit Compiler(const CompileOptions& options)
+        : options_(options), cache_(private_cache(options.environment, "plugins")) {
         const std::string named = value_of(options.environment, "BLOCKSMITH_CXX");
         const auto found = find_program(named.empty() ? "c++" : named, options.environment);
         if (!found) {

@@ -1,0 +1,26 @@
+#include "system/cache.hpp"
+
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace blocksmith {
+
+std::string private_cache(const Environment& environment, const std::string& name) {
+    std::string base = value_of(environment, "XDG_CACHE_HOME");
+    if (base.empty() && !value_of(environment, "HOME").empty()) base = value_of(environment, "HOME") + "/.cache";
+    if (base.empty()) throw Error::input(name + " need a cache folder: set HOME or XDG_CACHE_HOME");
+    std::string folder = absolute_path(base + "/blocksmith/" + name);
+    make_directories(parent_path(folder));
+    mkdir(folder.c_str(), S_IRWXU);
+    struct stat status {};
+    if (lstat(folder.c_str(), &status) != 0) throw Error::from_errno("create " + folder, errno);
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+        throw Error::failure("others can write to the cache " + folder).with_suggestion("remove that folder");
+    }
+    return folder;
+}
+
+}  // namespace blocksmith
