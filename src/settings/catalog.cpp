@@ -49,6 +49,14 @@ constexpr SettingSpec specs[] = {
     {"rpath", flag, "true", "Building", "Link with RPATH, so that programs find their libraries without modules"},
     {"cleanup-builddir", flag, "true", "Building", "Remove the build folder after a success"},
 
+    {"resume", flag, "", "Partial builds", "Continue a failed, killed or stopped build, and repeat only what has changed"},
+    {"stop", text, "", "Partial builds", "End the named recipes' builds after this step; --resume goes on", 's'},
+    {"skip", flag, "", "Partial builds", "Keep the named recipes' installs, and add the extensions that they lack", 'k'},
+    {"module-only", flag, "", "Partial builds", "Check the named recipes' installs and write their modules; build nothing"},
+    {"sanity-check-only", flag, "", "Partial builds", "Run the sanity check of the named recipes' installs; change nothing"},
+    {"skip-sanity-check", flag, "", "Partial builds", "Publish the named recipes without their sanity check"},
+    {"skip-extensions", flag, "", "Partial builds", "Neither install nor check the extensions of the named recipes"},
+
     {"default-opt-level", text, "defaultopt", "Compilers", "For recipes that set none: noopt, lowopt, defaultopt, opt"},
     {"keep-debug-symbols", flag, "", "Compilers", "Compile with -g unless the recipe says otherwise"},
     {"search-path-cpp-headers", text, "flags", "Compilers", "How headers are found: flags, cpath or include_paths"},
@@ -59,6 +67,8 @@ constexpr SettingSpec specs[] = {
     {"rpath-override-dirs", paths, "", "Compilers", "Folders that come first in every RPATH"},
 
     {"skip-test-step", flag, "", "Tests", "Run no test suite; each is reported as not run"},
+    {"skip-test-cases", flag, "", "Tests", "Do not run the scripts of a recipe's 'tests'; each is reported as not run", 't'},
+    {"ignore-test-failure", flag, "", "Tests", "Install although tests fail; they are still named and recorded"},
     {"retry-failed-tests", flag, "", "Tests", "Run failed tests again alone, to tell broken from flaky or starved"},
     {"run-excluded-tests", flag, "", "Tests", "Run excluded tests too, without failing, and say which rules are not needed"},
 
