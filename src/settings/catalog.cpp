@@ -58,6 +58,21 @@ constexpr SettingSpec specs[] = {
     {"skip-sanity-check", flag, "", "Partial builds", "Publish the named recipes without their sanity check"},
     {"skip-extensions", flag, "", "Partial builds", "Neither install nor check the extensions of the named recipes"},
 
+    {"module-naming-scheme", text, "EasyBuildMNS", "Modules", "EasyBuildMNS (flat) or HierarchicalMNS (Core, Compiler, MPI)"},
+    {"moduleclasses", list, "", "Modules", "Further values that a recipe's moduleclass may have"},
+    {"set-default-module", flag, "", "Modules", "Make the named recipes' modules the default versions"},
+    {"update-modules-tool-cache", flag, "", "Modules", "Refresh Lmod's cache at the end of the run"},
+    {"module-cache-dir", path, "", "Modules", "The cache to refresh, in place of the one that Lmod is set up to read"},
+
+    {"fallback-to-easybuild", flag, "", "Fallback", "Let EasyBuild build the packages whose easyblocks Blocksmith lacks"},
+    {"easybuild-command", text, "eb", "Fallback", "EasyBuild's program, by its path or its name on PATH"},
+
+    {"strict-rpath-sanity-check", flag, "", "Sanity check", "Libraries must be found without LD_LIBRARY_PATH"},
+    {"filter-rpath-sanity-libs", list, "libcuda.so,libcuda.so.1,libnvidia-ml.so,libnvidia-ml.so.1", "Sanity check", "Libraries that need not be found"},
+    {"banned-linked-shared-libs", list, "", "Sanity check", "Libraries that nothing may link: names, file names or paths"},
+    {"required-linked-shared-libs", list, "", "Sanity check", "Libraries that each program and library must link"},
+    {"env-for-shebang", text, "/usr/bin/env", "Sanity check", "What starts the interpreter in a fixed #! line"},
+
     {"default-opt-level", text, "defaultopt", "Compilers", "For recipes that set none: noopt, lowopt, defaultopt, opt"},
     {"keep-debug-symbols", flag, "", "Compilers", "Compile with -g unless the recipe says otherwise"},
     {"search-path-cpp-headers", text, "flags", "Compilers", "How headers are found: flags, cpath or include_paths"},
