@@ -1,12 +1,11 @@
 #include "build/install.hpp"
 
 #include "build/builder.hpp"
-#include "build/changes.hpp"
 #include "build/real_executor.hpp"
+#include "build/record_keeping.hpp"
 #include "build/recording_executor.hpp"
 #include "build/redaction.hpp"
 #include "lmod/load.hpp"
-#include "recipe/parameters.hpp"
 #include "store/lock.hpp"
 #include "store/permissions.hpp"
 #include "store/record.hpp"
@@ -15,21 +14,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <chrono>
-#include <ctime>
 
 namespace blocksmith::build {
 namespace {
 
 constexpr off_t max_plain_log = off_t{32} << 20;
-
-std::string utc_now() {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::array<char, 32> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
-}
 
 off_t size_of(const std::string& path) {
     struct stat status {};
@@ -118,46 +108,9 @@ private:
         if (failure) throw Error(*failure);
         notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
         store::settle_permissions(layout_.place.install_dir);
-        keep_record(builder);
+        keep_record(builder, redactor_, seconds());
         throw_if_interrupted();
         transaction.commit(builder.modulefile());
-    }
-
-    void keep_record(const Builder& builder) const {
-        const resolve::Package& package = job_.package;
-        const Journal& journal = builder.session().journal;
-        Strings run_dependencies = resolve::modules_of(package.dependencies);
-        if (package.toolchain_module)
-            run_dependencies.insert(run_dependencies.begin(), package.toolchain_module->module);
-        const Value record = Dict{
-            {"module", package.module},
-            {"name", package.name},
-            {"version", package.version},
-            {"toolchain", package.toolchain.text()},
-            {"moduleclass", recipe::value_or_default(package.recipe.parameters, "moduleclass")},
-            {"blocksmith", Installation::version()},
-            {"installed", utc_now()},
-            {"seconds", seconds()},
-            {"recipe", Dict{{"file", absolute_path(package.recipe.file)}, {"parameters", package.recipe.parameters}}},
-            {"inputs", inputs_of(package)},
-            {"sources", journal.sources},
-            {"easyblocks", builder.easyblocks()},
-            {"dependencies", run_dependencies},
-            {"builddependencies", resolve::modules_of(package.build_dependencies)},
-            {"host", to_value(job_.host)},
-            {"decisions", journal.decisions()},
-            {"findings", journal.findings()},
-            {"tests", to_value(journal.tests)},
-            {"probes", journal.probes}};
-        const std::string folder = layout_.place.record_dir();
-        remove_tree(folder);
-        store::write_record(layout_.place, redactor_.redact(record).as_dict());
-        store::compress_file(layout_.log(), join_path(folder, "build.log.gz"));
-        write_file(join_path(folder, base_name(package.recipe.file)), redactor_.redact(read_file(package.recipe.file)));
-        for (const Value& file : journal.sources) {
-            if (file["role"] == "patch")
-                write_file(join_path(folder, "patches/" + file["name"].as_text()), read_file(file["path"].as_text()));
-        }
     }
 
     void keep_failed_log(const Error& failure) {

@@ -6,6 +6,7 @@
 #include "lmod/modulefile.hpp"
 #include "resolve/module_tree.hpp"
 #include "store/record.hpp"
+#include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
 #include "system/secrets.hpp"
@@ -51,8 +52,9 @@ Value compare_files(const store::Place& place) {
     }
     const std::size_t checked = expected.size();
     Strings missing, changed, added;
-    store::describe_files(place.install_dir, [&](const Value& entry) {
-        const std::string& path = entry["path"].as_text();
+    store::describe_files(place.install_dir, [&](Value entry) {
+        const std::string path = entry["path"].as_text();
+        if (entry["type"] == "file") entry.set("sha256", digest_of_file(join_path(place.install_dir, path)));
         const auto found = expected.extract(path);
         if (found.empty()) {
             if (!is_cache(path)) added.push_back(path);

@@ -1,5 +1,6 @@
 #include "store/record.hpp"
 
+#include "store/spdx.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -39,24 +40,31 @@ void describe_folder(const std::string& root, const std::string& folder, const V
         Dict entry{{"path", relative}, {"type", "other"}, {"mode", status.st_mode & 07777}};
         if (S_ISDIR(status.st_mode)) entry.set("type", "directory");
         if (S_ISLNK(status.st_mode)) entry.update({{"type", "link"}, {"target", link_target(path)}});
-        if (S_ISREG(status.st_mode))
-            entry.update({{"type", "file"}, {"size", status.st_size}, {"sha256", digest_of_file(path)}});
+        if (S_ISREG(status.st_mode)) entry.update({{"type", "file"}, {"size", status.st_size}});
         visit(entry);
         if (S_ISDIR(status.st_mode)) describe_folder(root, relative, visit);
     }
 }
 
-void write_manifest(const Place& place) {
+/// Returns {files, bytes}.
+Dict write_manifest(const Place& place) {
     const std::string path = join_path(place.record_dir(), "manifest.jsonl");
     const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
     std::string lines;
-    describe_files(place.install_dir, [&](const Value& entry) {
+    std::int64_t files = 0, bytes = 0;
+    describe_files(place.install_dir, [&](Value entry) {
+        if (entry["type"] == "file") {
+            entry.set("sha256", digest_of_file(join_path(place.install_dir, entry["path"].as_text())));
+            ++files;
+            bytes += entry["size"].as_integer();
+        }
         lines += to_json(entry) + "\n";
         if (lines.size() < 65536) return;
         write_all(file.get(), lines, path);
         lines.clear();
     });
     write_all(file.get(), lines, path);
+    return {{"files", files}, {"bytes", bytes}};
 }
 
 }  // namespace
@@ -67,9 +75,10 @@ void describe_files(const std::string& install_dir, const Visit& visit) {
 
 void write_record(const Place& place, const Dict& record) {
     make_directories(place.record_dir());
-    write_manifest(place);
     Dict versioned{{"format", record_format}};
     versioned.update(record);
+    versioned.update(write_manifest(place));
+    write_file(join_path(place.record_dir(), "sbom.spdx.json"), to_pretty_json(spdx_document(versioned)));
     write_file(join_path(place.record_dir(), "record.json"), to_pretty_json(versioned));
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "build/builder.hpp"
+#include "system/secrets.hpp"
+
+namespace blocksmith::build {
+
+/// Fills the record folder of a finished build: its record, manifest, sanity check, log, recipe and patches.
+void keep_record(const Builder& builder, const Redactor& redactor, double seconds);
+
+}  // namespace blocksmith::build
