@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 namespace blocksmith::plan {
 namespace {
@@ -25,28 +26,35 @@ void add_once(std::vector<std::size_t>& indices, std::size_t index) {
 /// Walks depth first, so each node follows what it needs.
 class Planner {
 public:
-    Planner(const resolve::Resolver& resolver, const Options& options) : resolver_(resolver), options_(options) {}
+    explicit Planner(const std::vector<Request>& requests) : requests_(requests) {}
 
-    Plan run(const Strings& operands) {
-        std::vector<PackagePointer> requests;
-        for (const std::string& operand : operands) {
-            requests.push_back(resolver_.kept(resolver_.finder().locate(operand), resolver_.options().hidden));
-            add_request(requests.back());
+    Plan run() {
+        std::vector<PackagePointer> named;
+        for (request_ = 0; request_ < requests_.size(); ++request_) {
+            rebuilds_ = rebuilds_ || options().rebuild;
+            for (const std::string& operand : requests_[request_].operands) {
+                named.push_back(resolver().kept(resolver().finder().locate(operand), resolver().options().hidden));
+                add_request(named.back());
+            }
         }
-        for (const PackagePointer& package : requests) visit(package);
+        request_ = 0;
+        for (const PackagePointer& package : named) visit(package);
 
         if (!checking()) report_missing();
         require_robot();
         check_install_folders();
-        for (const Conflict& conflict : find_conflicts(plan_, resolver_.modules())) report(conflict);
+        for (const Conflict& conflict : find_conflicts(plan_, resolver().modules())) report(conflict);
         return std::move(plan_);
     }
 
 private:
-    bool listing() const { return options_.purpose != Options::Purpose::install; }
-    bool checking() const { return options_.purpose == Options::Purpose::check; }
+    const resolve::Resolver& resolver() const { return *requests_[request_].resolver; }
+    const Options& options() const { return requests_[request_].options; }
+    bool listing() const { return options().purpose != Options::Purpose::install; }
+    bool checking() const { return options().purpose == Options::Purpose::check; }
 
     void add_request(const PackagePointer& package) {
+        named_by_.emplace(package->module, request_);
         const std::string& first = requested_.emplace(package->module, package).first->second->recipe.file;
         if (first == package->recipe.file || real_path(first) == real_path(package->recipe.file)) return;
         throw Error::input("two recipes would both make the module " + package->module)
@@ -78,16 +86,19 @@ private:
         const auto request = requested_.find(found->module);
         Node node{.module = found->module, .requested = request != requested_.end()};
         node.package = node.requested ? request->second : found;
-        const bool installed = resolver_.modules().exists(node.module);
-        node.build = !installed || (node.requested && options_.rebuild);
+        node.request = node.requested ? named_by_.at(node.module) : request_;
+        const std::size_t outer = std::exchange(request_, node.request);
+        const bool installed = resolver().modules().exists(node.module);
+        node.build = !installed || (node.requested && options().rebuild);
 
         enter(*node.package);
         if (node.build && !checking()) refuse_errors(*node.package);
         node.build || listing() ? link(node) : link_installed(node);
         path_.pop_back();
 
-        if (installed && options_.changes) node.changes = options_.changes(*node.package);
+        if (installed && options().changes) node.changes = options().changes(*node.package);
         node.state = !installed ? State::missing : node.changes.empty() ? State::installed : State::changed;
+        request_ = outer;
         return add(std::move(node));
     }
 
@@ -100,7 +111,7 @@ private:
     /// The last that is announced is read first.
     void announce(const Package& package) const {
         for (const resolve::Dependencies* list : {&package.dependencies, &package.build_dependencies}) {
-            std::for_each(list->rbegin(), list->rend(), [&](const Dependency& item) { resolver_.announce(item); });
+            std::for_each(list->rbegin(), list->rend(), [&](const Dependency& item) { resolver().announce(item); });
         }
     }
 
@@ -122,10 +133,10 @@ private:
 
     /// An installed module needs nothing built, but what loads it must wait for a rebuild of what it loads.
     void link_installed(Node& node) {
-        if (!options_.rebuild || requested_.size() < 2) return;
+        if (!rebuilds_ || requested_.size() < 2) return;
         std::set<std::string> seen{node.module};
         for (Strings open{node.module}; !open.empty();) {
-            const Strings loads = resolver_.modules().loads_of(open.back());
+            const Strings loads = resolver().modules().loads_of(open.back());
             open.pop_back();
             for (const std::string& module : loads) {
                 if (!seen.insert(module).second || contains(path_, module)) continue;
@@ -140,7 +151,7 @@ private:
         if (const auto request = requested_.find(dependency.module); request != requested_.end())
             return visit(request->second);
 
-        const resolve::ModuleTree& modules = resolver_.modules();
+        const resolve::ModuleTree& modules = resolver().modules();
         const bool installed =
             dependency.external ? modules.can_load(dependency.module) : modules.exists(dependency.module);
         if (const PackagePointer package = recipe_for(dependency, installed, owner)) {
@@ -161,10 +172,10 @@ private:
 
     PackagePointer recipe_for(const Dependency& dependency, bool installed, const Node& owner) {
         if (dependency.file.empty() || (installed && !listing())) return nullptr;
-        if (!installed && owner.build && !checking()) return resolver_.package_of(dependency);
+        if (!installed && owner.build && !checking()) return resolver().package_of(dependency);
         // Nothing is built from this recipe, so a mistake in it stops nothing.
         PackagePointer package;
-        const auto error = catch_error([&] { package = resolver_.package_of(dependency); });
+        const auto error = catch_error([&] { package = resolver().package_of(dependency); });
         if (error && unreadable_.insert(dependency.file).second)
             plan_.findings.push_back({Severity::warning, "unreadable-dependency", error->message, error->position});
         return package;
@@ -205,14 +216,14 @@ private:
                                           missing.needed_by->module + " would need it",
                                       missing.dependency.position});
         }
-        if (!obstacles.empty()) throw missing_error(resolver_, obstacles);
+        if (!obstacles.empty()) throw missing_error(resolver(), obstacles);
     }
 
     void require_robot() const {
-        if (listing() || options_.robot) return;
+        if (listing()) return;
         Strings lines;
         for (const Node& node : plan_.nodes) {
-            if (node.build && !node.requested) lines.push_back(node.module);
+            if (node.build && !node.requested && !requests_[node.request].options.robot) lines.push_back(node.module);
         }
         if (lines.empty()) return;
         const bool one = lines.size() == 1;
@@ -240,7 +251,7 @@ private:
         const std::string message = node.module + " would load two versions of " + conflict.name;
         const std::string first = join(conflict.first, " -> ");
         const std::string second = join(conflict.second, " -> ");
-        const bool waived = contains(options_.waive, "version-conflict");
+        const bool waived = contains(requests_[node.request].options.waive, "version-conflict");
         const Position position{node.package->recipe.file};
         const bool is_error = node.build && conflict.certain && !waived;
         if (is_error && !checking()) {
@@ -255,9 +266,11 @@ private:
                                   "version-conflict", message + ": " + first + ", and " + second, position});
     }
 
-    const resolve::Resolver& resolver_;
-    const Options& options_;
+    const std::vector<Request>& requests_;
+    std::size_t request_ = 0;  ///< the one that the walk is in
+    bool rebuilds_ = false;
     Plan plan_;
+    std::unordered_map<std::string, std::size_t> named_by_;
     std::unordered_map<std::string, std::size_t> indices_;
     std::unordered_map<std::string, PackagePointer> requested_;
     std::unordered_map<std::string, PackagePointer> renames_;
@@ -282,7 +295,11 @@ Options options_from(const Settings& settings, Options::Purpose purpose) {
 }
 
 Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options) {
-    return Planner(resolver, options).run(operands);
+    return make_plan({{&resolver, operands, options}});
+}
+
+Plan make_plan(const std::vector<Request>& requests) {
+    return Planner(requests).run();
 }
 
 }  // namespace blocksmith::plan

@@ -16,8 +16,9 @@ struct Node {
     bool requested = false;
     bool external = false;
     State state = State::missing;
-    Strings changes;     ///< why it is `changed`
-    bool build = false;  ///< it is missing, or requested with `rebuild`
+    Strings changes;          ///< why it is `changed`
+    bool build = false;       ///< it is missing, or requested with `rebuild`
+    std::size_t request = 0;  ///< of several, the one that names it, or else the first that needed it
 };
 
 struct Plan {
@@ -46,5 +47,15 @@ Options options_from(const Settings& settings, Options::Purpose purpose);
 /// `operands` are paths or names on the robot path. Throws an input error for an unreadable recipe, missing
 /// dependencies (all at once), a cycle, or two versions of one package that would be loaded together.
 Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options);
+
+/// Recipes with a resolver and options of their own, such as an entry of a stack file.
+struct Request {
+    const resolve::Resolver* resolver;
+    Strings operands;
+    Options options;
+};
+
+/// One graph for all of them; there is at least one. They must agree in their purpose and module paths.
+Plan make_plan(const std::vector<Request>& requests);
 
 }  // namespace blocksmith::plan

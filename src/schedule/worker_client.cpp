@@ -11,6 +11,15 @@ Value Worker::catalog(const Listener& listen) {
 }
 
 Value Worker::request(const char* kind, const build::Job& job, const Listener& listen) {
+    // A process loads its plugins once, and the entries of a stack file may differ in theirs.
+    const Settings& settings = job.settings;
+    const Value plugins =
+        List{settings.get("include-easyblocks"), settings.get("hooks"), settings.get("toolchain-paths")};
+    if (peer_ && !plugins_.is_none() && plugins != plugins_) {
+        peer_->finish();
+        peer_.reset();
+    }
+    plugins_ = plugins;
     Dict request{{"request", kind}};
     request.append("job", to_value(job));
     return exchange(std::move(request), listen);

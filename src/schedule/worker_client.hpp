@@ -37,6 +37,7 @@ private:
     const Workplace& workplace_;
     std::optional<Peer> peer_;
     std::string step_;
+    Value plugins_;  ///< the settings that said what the process loads
 };
 
 }  // namespace blocksmith::schedule
