@@ -76,7 +76,7 @@ void build(Step& step) {
         step.run(join_words({step.text("prebuildopts"), text_or_default(step, "build_cmd", "make"), target,
                              jobs > 1 ? "-j " + std::to_string(jobs) : "", step.text("buildopts")}))
             .id(target.empty() ? "build" : "build " + target)
-            .jobs(jobs);
+            .shares_jobs(jobs);
     }
 }
 

@@ -13,14 +13,14 @@ void build(Step& step) {
     step.run(join_words(
                  {step.text("prebuildopts"), step.text("build_cmd"), "-v", jobs_option(step), step.text("buildopts")}))
         .id("build")
-        .jobs(step.parallel());
+        .shares_jobs(step.parallel());
 }
 
 void install(Step& step) {
     step.run(join_words({step.text("preinstallopts"), step.text("install_cmd"), jobs_option(step),
                          step.text("installopts"), "install"}))
         .id("install")
-        .jobs(step.parallel());
+        .shares_jobs(step.parallel());
 }
 
 Decision optimization(Context& context) {

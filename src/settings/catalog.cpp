@@ -39,6 +39,8 @@ constexpr SettingSpec specs[] = {
     {"rebuild", flag, "", "Building", "Build the named recipes even if they are installed"},
     {"ignore-checksums", flag, "", "Building", "Warn about a wrong checksum and go on"},
     {"keep-going", flag, "", "Building", "After a failure, build what does not depend on it"},
+    {"fetch", flag, "", "Building", "Only download and verify sources and patches; with --robot, those of all dependencies too"},
+    {"step-time-limit", list, "", "Building", "Fail a step that takes longer: 90s, 45m or 2h, or for one step, test=45m"},
     {"private-rebuild", flag, "true", "Building", "Rebuild in a mount namespace, so that the old install stays usable"},
     {"ignore-osdeps", flag, "", "Building", "Do not look for the system packages that recipes name"},
     {"accept-eula-for", list, "", "Building", "Software whose licence agreement you accept: names or regular expressions"},

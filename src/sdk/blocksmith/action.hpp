@@ -32,8 +32,12 @@ public:
     Action& input(std::string_view text) { return with("input", text); }
     /// The step goes on whatever the exit status.
     Action& may_fail() { return with("may_fail", true); }
-    /// How many jobs the command runs at once. Each job's threads get the budget divided by this.
+    /// How many jobs the command runs at once. So many are reserved for it in the run's budget, and each job's threads
+    /// get the unit's budget divided by this.
     Action& jobs(int count) { return with("jobs", count); }
+    /// In place of jobs(), for a command whose text has `count` once, as `-j N`, `--jobs=N` or `--parallel N`, and that
+    /// works with any number. make, cargo and Ninja from 1.13 then join the run's jobserver. Others may get a lower N.
+    Action& shares_jobs(int count) { return jobs(count).with("shares_jobs", true); }
 
     /// For a change to the environment; Lifetime::unit if not given.
     Action& lasts(Lifetime lifetime);
