@@ -88,9 +88,7 @@ private:
     }
 
     void build(const Environment& user) {
-        using Isolation = store::Transaction::Isolation;
-        store::Transaction transaction(
-            layout_.place, job_.settings.flag("private-rebuild") ? Isolation::if_possible : Isolation::none);
+        store::Transaction transaction(layout_.place, {.isolate = job_.settings.flag("private-rebuild")});
         if (!transaction.downtime_cause().empty()) {
             say("the old " + job_.package.module +
                 " will be unavailable from the install step on, and restored if the build fails: " +

@@ -99,7 +99,7 @@ std::optional<Value> read_record(const Place& place) {
 
 void compress_file(const std::string& from, const std::string& to) {
     // A low level, since a log can run to gigabytes.
-    std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(to.c_str(), "wb3e"), gzclose);
+    std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(to.c_str(), "ab3e"), gzclose);
     if (!file) throw Error::from_errno("write " + to, errno);
     read_chunks(from, [&](std::string_view chunk) {
         if (gzwrite(file.get(), chunk.data(), static_cast<unsigned>(chunk.size())) <= 0)

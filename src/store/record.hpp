@@ -19,7 +19,7 @@ std::optional<Value> read_record(const Place& place);
 /// {path, type, mode, size?, target?}. It reads no file, so the digest is left out.
 void describe_files(const std::string& install_dir, const std::function<void(const Value& entry)>& visit);
 
-/// Writes `from` to `to` with gzip, in constant memory.
+/// Appends `from` to `to` with gzip, in constant memory.
 void compress_file(const std::string& from, const std::string& to);
 
 }  // namespace blocksmith::store

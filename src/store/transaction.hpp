@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/place.hpp"
+#include "store/recovery.hpp"
 
 namespace blocksmith::store {
 
@@ -8,10 +8,23 @@ namespace blocksmith::store {
 /// reaches the old state or the new one. The caller holds the place's lock.
 class Transaction {
 public:
-    enum class Isolation { if_possible, none };
+    /// What the new install starts as.
+    enum class Start {
+        empty,
+        copy,        ///< of the old install, if there is one
+        unfinished,  ///< what the build `build_id` left
+        untouched,   ///< there is no new install: at most the module changes
+    };
 
-    /// An install that is there stays usable until the commit, if the process can have a mount namespace.
-    Transaction(Place place, Isolation isolation);
+    struct Options {
+        Start start = Start::empty;
+        /// An install that is there stays usable until the commit, if the process can have a mount namespace.
+        bool isolate = true;
+        /// Without a commit, the prefix is kept under this name: see unfinished.hpp.
+        std::string build_id;
+    };
+
+    Transaction(Place place, Options options);
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     /// Restores the old state unless commit() was called.
@@ -19,25 +32,23 @@ public:
 
     /// Why the old install will be unavailable from clear_install_dir() on; empty if it will not.
     const std::string& downtime_cause() const { return downtime_cause_; }
-    /// From here on nothing of the old install is at its path. Only the first call does anything.
+    /// From here on the install's path has what the new one starts as. Only the first call does anything.
     void clear_install_dir();
-    /// Puts the new install and its module in place.
-    void commit(const std::string& module_text);
+    /// Puts the new install and its module in place. With a `backup`, the old one stays beside it under that name.
+    void commit(const std::string& module_text, const std::string& backup = {});
 
 private:
-    void write_journal(const char* state, const Dict& more = {}) const;
+    void begin();
+    void note(const char* state) const;
     void leave_view();
+    void undo();
 
     Place place_;
-    bool had_install_;
+    Options options_;
+    bool had_install_ = false;
     bool in_private_view_ = false;
     bool cleared_ = false;
     std::string downtime_cause_;
 };
-
-/// Finishes or undoes what a dead process left. The caller holds the place's lock.
-void recover(const Place& place);
-/// The same for every install of the tree whose lock is free. Returns their folders.
-Strings recover_all(const std::string& software_path);
 
 }  // namespace blocksmith::store

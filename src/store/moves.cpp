@@ -1,0 +1,91 @@
+#include "store/moves.hpp"
+
+#include "store/permissions.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace blocksmith::store {
+
+std::string hidden_sibling(const std::string& path, const char* suffix) {
+    return join_path(parent_path(path), "." + base_name(path) + suffix);
+}
+
+std::string previous(const std::string& path) {
+    return hidden_sibling(path, ".previous~");
+}
+
+std::string staging_of(const Place& place) {
+    return hidden_sibling(place.install_dir, ".staging~");
+}
+
+std::string staged_install(const Place& place) {
+    return join_path(staging_of(place), base_name(place.install_dir));
+}
+
+void move_folder(const std::string& from, const std::string& to) {
+    make_directories(parent_path(to));
+    struct stat status {};
+    if (lstat(from.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && (status.st_mode & S_IWUSR) == 0)
+        chmod(from.c_str(), status.st_mode | S_IWUSR);
+    rename_path(from, to);
+}
+
+void discard_tree(const std::string& path) {
+    const std::string hidden = hidden_sibling(path, ".discarded~");
+    remove_tree(hidden);
+    // A full disk may have no room for the name.
+    remove_tree(rename(path.c_str(), hidden.c_str()) == 0 ? hidden : path);
+}
+
+Strings module_files(const Place& place) {
+    const std::string tcl = place.module_file.substr(0, place.module_file.rfind(".lua"));
+    if (tcl == place.module_file || is_directory(tcl)) return {place.module_file};
+    return {place.module_file, tcl};
+}
+
+void remove_class_links(const Place& place, const std::string& kept) {
+    const std::string all = parent_path(parent_path(place.module_file)), top = parent_path(all);
+    for (const std::string& module_class : list_directory(top)) {
+        for (const std::string& file : module_files(place)) {
+            const std::string link = join_path(top, module_class) + file.substr(all.size());
+            if (link == kept || link == file || !is_symlink(link)) continue;
+            if (is_file(link) && real_path(link) != real_path(file)) continue;
+            unlink(link.c_str());
+            prune_empty(parent_path(link), top);
+        }
+    }
+}
+
+void put_module(const Place& place, const std::string& text) {
+    write_file_atomically(place.module_file, text);
+    make_loadable(place.module_file);
+    if (!place.class_link.empty()) {
+        const std::string draft = hidden_sibling(place.class_link, ".trial~");
+        make_directories(parent_path(draft));
+        unlink(draft.c_str());
+        if (symlink(place.module_file.c_str(), draft.c_str()) != 0)
+            throw Error::from_errno("link " + place.class_link, errno);
+        rename_path(draft, place.class_link);
+    }
+    // The class may have changed since the last install.
+    remove_class_links(place, place.class_link);
+    for (const std::string& file : module_files(place)) {
+        if (file != place.module_file) unlink(file.c_str());
+    }
+}
+
+void remove_drafts(const std::string& path) {
+    const std::string start = "." + base_name(path) + ".";
+    for (const std::string& name : list_directory(parent_path(path))) {
+        if (name.starts_with(start) && name.ends_with('~') &&
+            name.find_first_not_of("0123456789.", start.size()) == name.size() - 1)
+            unlink(join_path(parent_path(path), name).c_str());
+    }
+}
+
+}  // namespace blocksmith::store
