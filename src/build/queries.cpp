@@ -42,6 +42,12 @@ Value toolchain(const Session& session) {
                 {"mpi_cmd_template", session.toolchain.mpi_cmd_template}};
 }
 
+Value toolchain_variables(const Session& session) {
+    Dict variables;
+    for (const toolchain::Variable& variable : session.toolchain.variables) variables.set(variable.name, variable.value);
+    return variables;
+}
+
 Value variable(const Unit& unit, const std::string& name) {
     const Variables& variables = unit.session.variables;
     if (!variables.is_known(name, &unit)) return placeholder("<$" + name + ">");
@@ -126,6 +132,7 @@ Value answer_query(Unit& unit, const Value& query, const std::string& asker) {
     if (kind == "sources") return known(sources(unit));
     if (kind == "dependencies") return known(dependencies(session, query["name"]));
     if (kind == "toolchain") return known(toolchain(session));
+    if (kind == "toolchain_variables") return known(toolchain_variables(session));
     if (kind == "host") return known(to_value(session.job.host));
     if (kind == "setting") return known(session.job.settings.get(name()));
     if (kind == "data") return known(session.resources.data(name()));
