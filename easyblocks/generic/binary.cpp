@@ -74,6 +74,10 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("prepend_to_path", "text|texts|bool", Strings{""},
                    "Folders of the prefix to add to PATH; \"\" is the prefix")
         .step("extract", extract)
+        .decision("rpath_check",
+                  [](Context&) {
+                      return Decision{"none", "the programs were linked elsewhere"};
+                  })
         .step("install", install)
         .step("module", module);
 

@@ -30,5 +30,9 @@ BLOCKSMITH_PLUGIN(plugin) {
                    "subdir copies into a folder named after the package; merge into the prefix")
         .shell_parameter("preinstall_cmd", "text", {}, "A command to run before the copy")
         .parameter("options", "table", {}, "EasyBuild reads modulename from here; a tarball has nothing to import")
+        .decision("rpath_check",
+                  [](Context&) {
+                      return Decision{"none", "the programs were linked elsewhere"};
+                  })
         .step("install", install);
 }

@@ -27,7 +27,7 @@ constexpr Kind kinds[] = {
     {"make_executable",      "",            "path",                     "make {path} executable"},
     {"write",                "",            "path text",                "write {path}"},
     {"edit",                 "",            "path pattern replacement", "in {path}, replace {pattern} by {replacement}"},
-    {"fix_shebang",          "",            "path pattern language",    "make {pattern} in {path} start with #!/usr/bin/env {language}"},
+    {"fix_shebang",          "",            "path pattern language",    "make {pattern} in {path} start with a #! line for {language}"},
     {"fetch",                "fetch",       "name",                     "fetch {name}"},
     {"extract",              "",            "path to",                  "unpack {path} in {to}"},
     {"patch",                "",            "path to",                  "apply {path} in {to}"},
@@ -41,6 +41,7 @@ constexpr Kind kinds[] = {
     {"create_install_dir",   "",            "path",                     "start with an empty {path}"},
     {"expect_file",          "sanitycheck", "",                         "expect the file {any}"},
     {"expect_directory",     "sanitycheck", "",                         "expect files in {any}"},
+    {"expect_libraries",     "sanitycheck", "",                         "expect the binaries in {folders} to {demands}"},
     {"probe",                "probes",      "name command",             "{command}"},
     {"set_parameter",        "amend",       "name",                     "set the parameter {name} to {value}"},
     {"set_template",         "amend",       "name value",               "let %({name})s be {value}"},
@@ -54,6 +55,7 @@ constexpr Kind kinds[] = {
     {"module_help",          "module",      "title text",               "add the help section {title}"},
     {"module_message",       "module",      "text",                     "say on loading: {text}"},
     {"module_lua",           "module",      "text",                     "add Lua"},
+    {"module_alias",         "module",      "target",                   "let the module be another name for {target}"},
     {"module_thread_limits", "module",      "",                         "limit threads on loading"},
 };
 // clang-format on
@@ -71,7 +73,7 @@ std::string field_text(const Value& action, const std::string& field) {
     if (!value.is_list()) return value.is_none() ? "" : to_display(value);
     Strings texts;
     for (const Value& item : value.as_list()) texts.push_back(to_display(item));
-    return join(texts, field == "any" ? " or " : ", ");
+    return join(texts, field == "any" ? " or " : field == "demands" ? " and " : ", ");
 }
 
 }  // namespace

@@ -99,6 +99,14 @@ List apply_patches(Unit& unit, bool after_install) {
     return actions;
 }
 
+std::string shebang_starter(const Unit& unit) {
+    std::string starter(trim(unit.session.job.settings.text("env-for-shebang")));
+    const std::string program = starter.substr(0, starter.find(' '));
+    if (!program.starts_with('/') || !is_executable(program))
+        unit.report(Severity::error, "invalid-setting", "--env-for-shebang: " + program + " is not a program's path");
+    return starter;
+}
+
 List default_sanity_check(const Unit& unit) {
     if (unit.kind == Unit::Kind::extension) return {};
     const char* why = "the recipe has no sanity_check_paths";
@@ -130,9 +138,10 @@ List post_install_actions(Unit& unit) {
         actions.push_back(make_action("say", {{"text", text}, {"by", "recipe"}}));
     for (const std::string language : {"bash", "perl", "python"}) {
         for (const std::string& pattern : own("fix_" + language + "_shebang_for")) {
-            actions.push_back(make_action(
-                "fix_shebang",
-                {{"path", unit.session.layout.place.install_dir}, {"pattern", pattern}, {"language", language}}));
+            actions.push_back(make_action("fix_shebang", {{"path", unit.session.layout.place.install_dir},
+                                                          {"pattern", pattern},
+                                                          {"language", language},
+                                                          {"starter", shebang_starter(unit)}}));
         }
     }
     return actions;

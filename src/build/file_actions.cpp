@@ -1,5 +1,6 @@
 #include "build/file_actions.hpp"
 
+#include "system/elf.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -97,14 +98,15 @@ void edit(const Value& action) {
 
 void fix_shebang(const Value& action) {
     const std::string& language = action["language"].as_text();
+    const std::string start = "#!" + action["starter"].text_or("/usr/bin/env") + " " + language;
     const Pattern names_it(R"(\A#!.*[/ ])" + Pattern::escape(language) + ".*");
     for (const std::string& path : glob_paths(action["path"].as_text(), action["pattern"].as_text())) {
-        if (!is_file(path) || !is_within(real_path(path), real_path(action["path"].as_text()))) continue;
+        if (!is_file(path) || !is_within(real_path(path), real_path(action["path"].as_text())) || read_elf(path))
+            continue;
         const std::string text = read_file(path);
         if (text.find('\0') != std::string::npos) continue;
         const auto line = names_it.search(text);
-        if (line || !text.starts_with("#!"))
-            rewrite(path, "#!/usr/bin/env " + language + (line ? text.substr(line->end) : "\n" + text));
+        if (line || !text.starts_with("#!")) rewrite(path, start + (line ? text.substr(line->end) : "\n" + text));
     }
 }
 

@@ -187,7 +187,8 @@ void add_module_settings(Unit& package, const List& actions, lmod::Module& modul
 
 lmod::Module describe_module(Unit& package, const List& actions) {
     lmod::Module module;
-    module.family = parent_path(package.session.job.package.module);
+    if (!package.parameter("moduleloadnoconflict").truthy())
+        module.family = parent_path(package.session.job.package.module);
     add_module_help(package, module);
     add_loads(package, module);
     add_module_settings(package, actions, module);

@@ -3,6 +3,7 @@
 #include "build/actions.hpp"
 #include "build/fetching.hpp"
 #include "build/file_actions.hpp"
+#include "build/library_check.hpp"
 #include "build/looking.hpp"
 #include "build/redaction.hpp"
 #include "build/testing.hpp"
@@ -119,6 +120,11 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
         transaction_.clear_install_dir();
         make_directories(action["create"].truthy() ? layout_.place.install_dir
                                                    : parent_path(layout_.place.install_dir));
+    } else if (kind == "expect_libraries") {
+        const LibraryVerdict verdict = check_libraries(action, layout_.place.install_dir, environment);
+        for (const std::string& warning : verdict.warnings)
+            notify_(Dict{{"event", "say"}, {"text", "warning: " + warning}});
+        if (!verdict.problems.empty()) throw Error::failure(join(verdict.problems, "\n"));
     } else if (!kind.starts_with("expect_")) {
         perform_file_action(action);
         if (action["_is_module"].truthy()) store::make_loadable(action["path"].as_text());

@@ -99,7 +99,8 @@ void Runner::perform(Unit& unit, List actions) {
 
 Environment Runner::environment_for(Unit& unit, Value& action) const {
     if (!action["command"].is_text())
-        return action["kind"] == "patch" ? session_.variables.for_unit(&unit) : Environment();
+        return action["kind"] == "patch" || action["kind"] == "expect_libraries" ? session_.variables.for_unit(&unit)
+                                                                                 : Environment();
     Environment environment = session_.variables.for_unit(&unit);
     // What the recipe, an easyblock or a rule sets wins over the thread limits.
     Dict shown = thread_variables(unit, action);

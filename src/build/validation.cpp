@@ -12,9 +12,7 @@ namespace {
 
 // Core parameters that the engine does not act on. An easyblock that does declares them itself.
 const Strings& unsupported_parameters() {
-    static const Strings names = {"banned_linked_shared_libs",
-                                  "required_linked_shared_libs",
-                                  "block",
+    static const Strings names = {"block",
                                   "cleanupoldinstall",
                                   "group",
                                   "keeppreviousinstall",
@@ -23,7 +21,6 @@ const Strings& unsupported_parameters() {
                                   "license_server",
                                   "license_server_port",
                                   "module_only",
-                                  "moduleloadnoconflict",
                                   "skip",
                                   "stop"};
     return names;
@@ -35,8 +32,6 @@ const Dict& harmless_parameters() {
                                  {"easybuild_version", "it is about EasyBuild"},
                                  {"cleanupoldbuild", "each build starts with an empty build folder"},
                                  {"recursive_module_unload", "Lmod unloads the dependencies that nothing else needs"},
-                                 {"bin_lib_subdirs", "linked libraries are not checked"},
-                                 {"check_readelf_rpath", "RPATHs are not checked"},
                                  {"cuda_sanity_ignore_files", "CUDA binaries are not inspected"},
                                  {"skip_mod_files_sanity_check", "Fortran module files are not looked for"}};
     return reasons;
@@ -93,6 +88,20 @@ void check_skipped_steps(Unit& unit) {
     }
 }
 
+void check_module_class(Unit& unit) {
+    Strings classes = split_words(
+        "ai astro base bio cae chem compiler data dataset debugger devel geo ide lang lib math mpi numlib perf phys "
+        "quantum system toolchain tools vis");
+    for (std::string& more : unit.session.job.settings.list("moduleclasses")) classes.push_back(std::move(more));
+    const Value& given = unit.parameters["moduleclass"];
+    if (!given.is_text() || contains(classes, given.as_text())) return;
+    const std::string hint = did_you_mean(given.as_text(), classes);
+    unit.report(
+        Severity::error, "unknown-moduleclass",
+        "'" + given.as_text() + "' is not a module class; " + (hint.empty() ? "--moduleclasses adds one" : hint),
+        "moduleclass");
+}
+
 }  // namespace
 
 bool validate_parameters(Unit& unit) {
@@ -127,6 +136,7 @@ bool validate_parameters(Unit& unit) {
         }
     }
     check_skipped_steps(unit);
+    if (!unit.parent) check_module_class(unit);
     unit.is_usable = usable;
     return usable;
 }

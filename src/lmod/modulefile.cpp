@@ -69,6 +69,8 @@ std::string dependencies(const Module& module) {
         lua += "unload(" + lua_quote(load->module) + ")\n";
     }
     for (const Load& load : module.loads) lua += load_statement(module, load);
+    for (const std::string& path : module.opened_paths)
+        lua += R"(prepend_path("MODULEPATH", )" + lua_quote(path) + ")\n";
     return lua;
 }
 
@@ -120,7 +122,7 @@ std::string lua_quote(std::string_view text) {
 
 std::string to_lua(const Module& module) {
     Strings parts{description(module), "local root = " + lua_quote(module.root) + "\n",
-                  "conflict(" + lua_quote(module.family) + ")\n"};
+                  module.family.empty() ? "" : "conflict(" + lua_quote(module.family) + ")\n"};
     if (!module.extensions.empty()) {
         parts.push_back("if convertToCanonical(LmodVersion()) >= convertToCanonical(\"8.2.8\") then\n    extensions(" +
                         lua_quote(join(module.extensions, ",")) + ")\nend\n");

@@ -35,13 +35,14 @@ struct HelpSection {
 
 /// What a module does, apart from its syntax.
 struct Module {
-    std::string family;  ///< its name without the version: one of these is loaded at a time
+    std::string family;  ///< its name without the version: it refuses to replace another of these; may be empty
     std::string root;
     std::vector<HelpSection> help;
     Strings whatis;
     Strings extensions;    ///< name/version
     Strings module_paths;  ///< added to MODULEPATH before the loads
     std::vector<Load> loads;
+    Strings opened_paths;             ///< added after them: the levels of a hierarchy that it opens
     bool unloads_first = false;       ///< unload the dependencies before loading them
     bool keeps_dependencies = false;  ///< they stay loaded when this one is unloaded
     std::vector<SearchPath> paths;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith {
+
+/// What the headers of a program or library say about its linking.
+struct ElfFile {
+    bool is_64_bit = false;
+    unsigned machine = 0;
+    std::string interpreter;  ///< the dynamic loader of a program
+    bool needs_libraries = false;
+    bool has_rpath = false;
+    bool has_runpath =
+        false;  ///< unlike an RPATH, it gives way to LD_LIBRARY_PATH and does not reach further libraries
+};
+
+/// Nothing for anything but an ELF file in this machine's byte order. Only the headers are read.
+std::optional<ElfFile> read_elf(const std::string& path);
+
+}  // namespace blocksmith

@@ -1,0 +1,59 @@
+#include "system/linked_libraries.hpp"
+
+#include "system/error.hpp"
+#include "system/process.hpp"
+
+namespace blocksmith {
+namespace {
+
+constexpr double listing_seconds = 120;
+
+ElfFile dynamic_program(const Environment& environment) {
+    for (const std::string& path :
+         Strings{find_program("sh", environment).value_or(""), "/bin/sh", "/bin/bash", "/proc/self/exe"}) {
+        if (const auto elf = read_elf(path); elf && !elf->interpreter.empty()) return *elf;
+    }
+    throw Error::failure("cannot find this machine's dynamic loader");
+}
+
+/// "libz.so.1 => /lib/libz.so.1 (0x7f...)", "libx.so => not found" or "/opt/liby.so (0x7f...)"
+LinkedLibrary library_in(std::string_view line) {
+    line = trim(line.substr(0, line.rfind(" (0x")));
+    const std::size_t arrow = line.find(" => ");
+    if (arrow == std::string_view::npos) return {base_name(line), std::string(line)};
+    const std::string_view path = line.substr(arrow + 4);
+    return {std::string(line.substr(0, arrow)), path == "not found" ? "" : std::string(path)};
+}
+
+}  // namespace
+
+Strings Linking::missing() const {
+    Strings names;
+    for (const LinkedLibrary& library : libraries) {
+        if (library.path.empty() && !contains(names, library.name)) names.push_back(library.name);
+    }
+    return names;
+}
+
+Loader::Loader(Environment environment) : environment_(std::move(environment)), shell_(dynamic_program(environment_)) {
+    environment_["LD_TRACE_LOADED_OBJECTS"] = "1";
+}
+
+std::optional<Linking> Loader::linking_of(const std::string& path) const {
+    const std::optional<ElfFile> elf = read_elf(path);
+    if (!elf || !elf->needs_libraries || elf->machine != shell_.machine || elf->is_64_bit != shell_.is_64_bit)
+        return std::nullopt;
+    // $ORIGIN is the folder of the real file.
+    const Captured listed =
+        capture_command({{shell_.interpreter, real_path(path)}, environment_, "/", "", listing_seconds});
+    Linking linking{*elf};
+    if (!listed.exit.ok())
+        linking.problem =
+            trim(listed.errors).empty() ? "the loader " + listed.exit.describe() : std::string(trim(listed.errors));
+    for (const std::string& line : split(listed.output, '\n')) {
+        if (line.starts_with('\t')) linking.libraries.push_back(library_in(line));
+    }
+    return linking;
+}
+
+}  // namespace blocksmith

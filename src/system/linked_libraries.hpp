@@ -1,0 +1,38 @@
+#pragma once
+
+#include "system/elf.hpp"
+#include "system/environment.hpp"
+
+namespace blocksmith {
+
+struct LinkedLibrary {
+    std::string name;  ///< "libz.so.1"
+    std::string path;  ///< empty if the loader does not find it
+};
+
+/// What a program or library loads, also through other libraries.
+struct Linking {
+    ElfFile elf;
+    std::vector<LinkedLibrary> libraries;
+    std::string problem;  ///< why the loader could not list them
+
+    /// The names of those that are not found, each once.
+    Strings missing() const;
+};
+
+/// Asks this machine's dynamic loader, as ldd does; no code of the file runs. The environment matters through
+/// LD_LIBRARY_PATH.
+class Loader {
+public:
+    /// The loader is that of the `sh` on the environment's PATH, which is also right inside a system in a prefix.
+    explicit Loader(Environment environment);
+
+    /// Nothing, and no process, for a file that is not ELF, needs no library or is for another kind of machine.
+    std::optional<Linking> linking_of(const std::string& path) const;
+
+private:
+    Environment environment_;
+    ElfFile shell_;
+};
+
+}  // namespace blocksmith
