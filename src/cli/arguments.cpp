@@ -1,6 +1,8 @@
 #include "cli/arguments.hpp"
 
 #include "cli/changes.hpp"
+#include "cli/configuring.hpp"
+#include "settings/easybuild_options.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -22,12 +24,22 @@ CLI::Option* add_setting(CLI::App& app, const SettingSpec& spec) {
     return app.add_flag(names + ",!--disable-" + name)->take_all();
 }
 
-void check_operands(const CommandSpec& command, const Strings& operands, const Strings& option_names, bool has_change) {
-    for (const std::string& operand : operands) {
+void refuse_unknown_options(const Invocation& invocation, const Strings& option_names) {
+    for (const std::string& operand : invocation.operands) {
         if (operand.size() < 2 || operand[0] != '-') continue;
         const std::string option = operand.substr(0, operand.find('='));
-        throw Error::input("unknown option " + option).with_suggestion(did_you_mean(option, option_names));
+        std::string hint = did_you_mean(option, option_names);
+        const EasyBuildOptions of_easybuild(invocation.installation);
+        if (const EasyBuildOption* known = of_easybuild.find(option.substr(option[1] == '-' ? 2 : 1))) {
+            if (known->kind == EasyBuildOption::Kind::lacking)
+                hint = "it is EasyBuild's, and not supported: " + known->why;
+            if (hint.empty()) hint = "it is EasyBuild's, which 'blocksmith eb' takes";
+        }
+        throw Error::input("unknown option " + option).with_suggestion(hint);
     }
+}
+
+void check_operands(const CommandSpec& command, const Strings& operands, bool has_change) {
     const std::string_view form = command.operands;
     const Strings words = split_words(form);
     const auto needed = std::count_if(words.begin(), words.end(), [](const auto& word) { return word[0] != '['; });
@@ -76,14 +88,22 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
                                             : option.value_name ? Value(given.back())
                                                                 : Value(true));
     }
+    GivenSettings typed;
     for (std::size_t index = 0; index < settings.size(); ++index) {
         if (!settings[index]) continue;
         for (const std::string& text : settings[index]->results()) {
-            invocation.settings.assign(setting_specs()[index].name, text, "command line");
+            typed.push_back({setting_specs()[index].name, text, "command line", {}});
             invocation.typed_settings.set(setting_specs()[index].name, settings[index]->results());
         }
     }
-    check_operands(command, invocation.operands, option_names, names_changes(invocation.settings));
+    refuse_unknown_options(invocation, option_names);
+    // A worker gets its settings from its parent.
+    if (std::string_view(command.name) != "worker") {
+        adopt(configure(typed, Spelling::ours, invocation.environment, invocation.installation), invocation,
+              std::string_view(command.name) == "config");
+    }
+    check_operands(command, invocation.operands,
+                   names_changes(invocation.settings) || invocation.settings.flag("easystack"));
 }
 
 }  // namespace blocksmith::cli

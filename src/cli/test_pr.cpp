@@ -49,7 +49,7 @@ public:
         Strings sources = settings.source_paths();
         sources.insert(sources.begin(), parent_path(folder) + "/sources");
         for (const std::string& path : sources) settings.assign("sourcepath", path, origin);
-        settings.assign("installpath", folder, origin);
+        settings.install_into(folder, origin);
         settings.assign("buildpath", folder + "/build", origin);
         for (const char* flag : {"rebuild", "keep-going"}) settings.assign(flag, "true", origin);
     }

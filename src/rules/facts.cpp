@@ -149,7 +149,7 @@ Value Facts::get(const std::string& key, const std::string& detail) const {
     if (key == "dependency") return dependencies();
     if (key == "easyblock") return easyblocks();
     if (key == "setting") return context.settings.get(detail);
-    if (key == "installpath") return parent_path(context.settings.software_path());
+    if (key == "installpath") return context.settings.install_path();
     if (key == "environment") {
         const auto found = context.environment.find(detail);
         return found == context.environment.end() ? Value() : Value(found->second);

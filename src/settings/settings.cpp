@@ -1,5 +1,6 @@
 #include "settings/settings.hpp"
 
+#include "settings/forms.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
@@ -7,12 +8,6 @@ namespace blocksmith {
 namespace {
 
 using Kind = SettingSpec::Kind;
-
-std::optional<bool> parse_flag(std::string_view text) {
-    if (contains(Strings{"true", "yes", "on", "1"}, to_lower(text))) return true;
-    if (contains(Strings{"false", "no", "off", "0", ""}, to_lower(text))) return false;
-    return std::nullopt;
-}
 
 Strings split_list(std::string_view text) {
     Strings items;
@@ -22,16 +17,43 @@ Strings split_list(std::string_view text) {
     return items;
 }
 
+// Empty entries stay, since one stands for the default in robot-paths.
 Strings split_paths(std::string_view text) {
-    return split_list(replace_all(text, ":", ","));
+    Strings paths = split(replace_all(text, ",", ":"), ':');
+    for (std::string& path : paths) path = std::string(trim(path));
+    return paths;
+}
+
+const SettingSpec& spec_of(std::string_view name, const std::string& origin) {
+    if (const SettingSpec* spec = find_setting(name)) return *spec;
+    throw Error::input("unknown setting '" + std::string(name) + "' (from the " + origin + ")")
+        .with_suggestion(did_you_mean(name, setting_names()));
+}
+
+std::string under(const std::string& folder, const std::string& subdir) {
+    return absolute_path(join_path(folder, subdir));
 }
 
 }  // namespace
 
+std::optional<bool> parse_flag(std::string_view text) {
+    if (text.empty() || contains(Strings{"false", "no", "off", "0"}, to_lower(text))) return false;
+    if (contains(Strings{"true", "yes", "on", "1"}, to_lower(text))) return true;
+    return std::nullopt;
+}
+
+Strings setting_names() {
+    Strings names;
+    for (const SettingSpec& spec : setting_specs()) names.emplace_back(spec.name);
+    return names;
+}
+
 Settings::Settings(std::string home) : home_(std::move(home)) {
-    for (const SettingSpec& spec : setting_specs()) {
-        values_.append(spec.name, *spec.fallback || spec.kind == Kind::flag ? parse(spec, spec.fallback, "") : Value());
-    }
+    for (const SettingSpec& spec : setting_specs()) values_.append(spec.name, default_of(spec));
+}
+
+Value Settings::default_of(const SettingSpec& spec) const {
+    return *spec.fallback || spec.kind == Kind::flag ? parse(spec, spec.fallback, "") : Value();
 }
 
 Settings Settings::from_value(const Value& value) {
@@ -66,35 +88,56 @@ Value Settings::parse(const SettingSpec& spec, std::string_view text, const std:
         case Kind::path:
             if (text.empty()) throw wrong("a path");
             return full_path(text);
-        case Kind::paths: {
-            Strings paths = split_paths(text);
-            for (std::string& path : paths) path = full_path(path);
-            return paths;
-        }
+        case Kind::paths: return split_paths(text);
         case Kind::list: return split_list(text);
         case Kind::repeated: return Strings{std::string(text)};
         case Kind::text: break;
     }
+    if (const char* expected = unmet_form(spec.name, text)) throw wrong(expected);
     return text;
 }
 
 void Settings::assign(std::string_view name, std::string_view text, const std::string& origin) {
-    const SettingSpec* spec = find_setting(name);
-    if (!spec) {
-        throw Error::input("unknown setting '" + std::string(name) + "' (from the " + origin + ")")
-            .with_suggestion(did_you_mean(name, values_.keys()));
+    const SettingSpec& spec = spec_of(name, origin);
+    if (name == "robot" && parse_flag(text) != true) {
+        if (origins_[name] != origin) robot_arguments_.clear();
+        if (!parse_flag(text)) {
+            for (const std::string& path : split_paths(text)) {
+                if (!path.empty()) robot_arguments_.push_back(full_path(path));
+            }
+            text = "true";
+        }
     }
-    if (name == "robot" && !parse_flag(text)) {
-        for (const std::string& path : split_paths(text)) robot_arguments_.push_back(full_path(path));
-        text = "true";
-    }
-    Value value = parse(*spec, text, origin);
-    if (value.is_list() && origins_[name] == origin) {
-        const List& earlier = values_[name].items();
-        value.as_list().insert(value.as_list().begin(), earlier.begin(), earlier.end());
-    }
+    Value value = parse(spec, text, origin);
+    if (value.is_list()) return assign_items(name, value.texts(), origin);
     values_.set(name, std::move(value));
     origins_.set(name, origin);
+}
+
+void Settings::assign_items(std::string_view name, const Strings& items, const std::string& origin) {
+    const bool are_paths = spec_of(name, origin).kind == Kind::paths;
+    Strings all = origins_[name] == origin ? list(name) : Strings();
+    for (const std::string& item : items) {
+        if (!item.empty()) all.push_back(are_paths ? full_path(item) : item);
+        if (!item.empty() || name != "robot-paths") continue;
+        for (const std::string& path : list("default-robot-paths")) {
+            if (!contains(all, path)) all.push_back(path);
+        }
+    }
+    values_.set(name, all);
+    origins_.set(name, origin);
+}
+
+void Settings::reset(std::string_view name) {
+    values_.set(name, default_of(spec_of(name, "program")));
+    origins_.erase(name);
+    if (name == "robot") robot_arguments_.clear();
+}
+
+void Settings::install_into(const std::string& folder, const std::string& origin) {
+    assign("installpath", folder, origin);
+    reset("installpath-software");
+    reset("installpath-modules");
 }
 
 const Value& Settings::get(std::string_view name) const {
@@ -110,13 +153,13 @@ std::string Settings::install_path() const {
     return get("installpath").text_or(text("prefix"));
 }
 std::string Settings::software_path() const {
-    return join_path(install_path(), "software");
+    return get("installpath-software").text_or(under(install_path(), text("subdir-software")));
 }
 std::string Settings::modules_path() const {
-    return join_path(install_path(), "modules");
+    return get("installpath-modules").text_or(under(install_path(), text("subdir-modules")));
 }
 std::string Settings::all_modules_path() const {
-    return join_path(modules_path(), "all");
+    return under(modules_path(), text("suffix-modules-path"));
 }
 std::string Settings::build_path() const {
     return get("buildpath").text_or(join_path(text("prefix"), "build"));

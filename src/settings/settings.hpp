@@ -17,6 +17,12 @@ public:
 
     /// Takes a value as it is typed. Lists grow while the origin stays the same. Throws an input error.
     void assign(std::string_view name, std::string_view text, const std::string& origin);
+    /// The same for a list whose items are already apart.
+    void assign_items(std::string_view name, const Strings& items, const std::string& origin);
+    /// Back to the default.
+    void reset(std::string_view name);
+    /// Sends software and modules to this folder, whatever installpath-software and installpath-modules said.
+    void install_into(const std::string& folder, const std::string& origin);
 
     // A name that is not in the catalog is a programming error.
     const Value& get(std::string_view name) const;
@@ -29,6 +35,7 @@ public:
     std::string origin(std::string_view name) const;
 
     // The places, with --prefix filling in what is not given.
+    std::string install_path() const;
     std::string software_path() const;
     std::string modules_path() const;  ///< the folder that holds all/ and the module classes
     std::string all_modules_path() const;
@@ -40,12 +47,16 @@ public:
 private:
     Value parse(const SettingSpec& spec, std::string_view text, const std::string& origin) const;
     std::string full_path(std::string_view text) const;
-    std::string install_path() const;
+    Value default_of(const SettingSpec& spec) const;
 
     std::string home_;
     Dict values_;
     Dict origins_;
     Strings robot_arguments_;
 };
+
+/// true, yes, on, 1; false, no, off, 0 and empty text.
+std::optional<bool> parse_flag(std::string_view text);
+Strings setting_names();
 
 }  // namespace blocksmith

@@ -11,6 +11,8 @@ Site::Site(const std::string& prefix_name) : prefix_(root_ / prefix_name) {
     // Compiled plugins are kept between tests, since the SDK takes seconds to compile.
     environment = {{"PATH", "/usr/local/bin:/usr/bin:/bin"},
                    {"HOME", path("home")},
+                   {"XDG_CONFIG_DIRS", path("etc")},
+                   {"BLOCKSMITH_DEFAULT_ROBOT_PATHS", ""},
                    {"XDG_CACHE_HOME", build_path("tests/cache")}};
     make_directories(path("home"));
 }

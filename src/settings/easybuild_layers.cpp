@@ -1,0 +1,101 @@
+#include "settings/easybuild_layers.hpp"
+
+#include "settings/easybuild_files.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace blocksmith {
+namespace {
+
+using Kind = EasyBuildOption::Kind;
+
+Dict file_constants(const Settings& settings, const Environment& environment) {
+    const passwd* user = getpwuid(geteuid());
+    const std::string home = value_of(environment, "HOME");
+    return {{"DEFAULT_ROBOT_PATHS", join(settings.list("default-robot-paths"), ":")},
+            {"DEFAULT_REPOSITORYPATH", home + "/.local/easybuild/ebfiles_repo"},
+            {"HOME", home},
+            {"USER", user ? user->pw_name : value_of(environment, "USER")}};
+}
+
+template <class Iterator>
+bool names(Iterator first, Iterator last, const std::string& name) {
+    return std::any_of(first, last, [&](const GivenSetting& each) { return each.name == name; });
+}
+
+}  // namespace
+
+const EasyBuildOptions& EasyBuildLayers::options() {
+    if (!options_) options_.emplace(installation_);
+    return *options_;
+}
+
+// For EasyBuild, a flag's variable is the option or nothing: EASYBUILD_RPATH=0 turns nothing off.
+void EasyBuildLayers::add_variables(const Environment& environment, GivenSettings& given, GivenSettings& passed_over) {
+    GivenSettings variables = given_in_variables(environment, "EASYBUILD_");
+    const auto is_negated = [&](const GivenSetting& each) { return each.name.starts_with("disable-"); };
+    std::stable_partition(variables.begin(), variables.end(), std::not_fn(is_negated));
+    for (GivenSetting& variable : variables) {
+        const EasyBuildOption* option = options().find(variable.name);
+        if (!option || option->takes == EasyBuildOption::Takes::nothing) {
+            if (contains(Strings{"0", "no", "false"}, to_lower(variable.value.as_text()))) {
+                if (option) passed_over.push_back(variable);
+                continue;
+            }
+            variable.value = "true";
+        }
+        given.push_back(std::move(variable));
+    }
+}
+
+void EasyBuildLayers::apply_site(const Strings& files, const Environment& environment, const GivenSettings& stronger) {
+    Settings& settings = configuration_.settings;
+    GivenSettings given;
+    GivenSettings passed_over;
+    if (!files.empty())
+        given = read_easybuild_files(files, file_constants(settings, environment), configuration_.findings);
+    add_variables(environment, given, passed_over);
+    for (GivenSetting& each : given) each = options().normalized(each);
+    std::erase_if(given, [&](const GivenSetting& each) {
+        const bool adds_up = each.name == "robot" || each.name == "include-easyblocks";
+        return contains(settings.list("ignore-easybuild-options"), each.name) ||
+               (!adds_up && names(stronger.begin(), stronger.end(), each.name));
+    });
+    apply(given);
+    for (const GivenSetting& variable : passed_over) {
+        if (!find_setting(variable.name) || !settings.flag(variable.name)) continue;
+        if (names(stronger.begin(), stronger.end(), variable.name)) continue;
+        configuration_.findings.push_back({Severity::warning,
+                                           "ignored-setting",
+                                           variable.name + " stays on: as in EasyBuild, the " + variable.origin +
+                                               " cannot turn it off, but " + "EASYBUILD_DISABLE_" +
+                                               replace_all(to_upper(variable.name), "-", "_") + "=1 does",
+                                           {}});
+    }
+}
+
+void EasyBuildLayers::apply(const GivenSettings& given) {
+    const Strings ignored = configuration_.settings.list("ignore-easybuild-options");
+    for (auto each = given.begin(); each != given.end(); ++each) {
+        const SettingSpec* spec = find_setting(each->name);
+        const bool adds_up = spec && (spec->kind == SettingSpec::Kind::repeated || each->name == "robot");
+        if (!adds_up && names(each + 1, given.end(), each->name)) continue;
+        const EasyBuildOption* option = options().find(each->name);
+        if (option && call_ == Spelling::easybuild && (option->kind == Kind::action || option->kind == Kind::detail)) {
+            configuration_.eb_options.set(each->name, each->value);
+            if (each->value == "false" && option->takes != EasyBuildOption::Takes::value)
+                configuration_.eb_options.erase(each->name);
+            continue;
+        }
+        for (Finding& finding : options().apply(configuration_.settings, *each)) {
+            if (!contains(ignored, each->name)) configuration_.findings.push_back(std::move(finding));
+        }
+    }
+}
+
+}  // namespace blocksmith

@@ -1,0 +1,55 @@
+#include "settings/given.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith {
+namespace {
+
+constexpr std::string_view variable_origin = "variable ";
+
+}  // namespace
+
+GivenSetting given_in_file(std::string name, Value value, const Position& position) {
+    return {std::move(name), std::move(value), "file " + Position{position.file, position.line}.text(), position};
+}
+
+std::string origin_remark(const GivenSetting& given) {
+    return given.position.file.empty() ? " (from the " + given.origin + ")" : "";
+}
+
+void assign_given(Settings& settings, const GivenSetting& given) {
+    try {
+        if (given.value.is_list()) return settings.assign_items(given.name, given.value.texts(), given.origin);
+        settings.assign(given.name, given.value.as_text(), given.origin);
+    } catch (Error& error) {
+        error.message = replace_all(error.message, " (from the " + given.origin + ")", origin_remark(given));
+        error.position = given.position;
+        throw;
+    }
+}
+
+GivenSettings given_in_variables(const Environment& environment, std::string_view prefix) {
+    GivenSettings given;
+    for (auto each = environment.lower_bound(prefix); each != environment.end(); ++each) {
+        const auto& [variable, value] = *each;
+        if (!variable.starts_with(prefix)) break;
+        given.push_back({replace_all(to_lower(variable.substr(prefix.size())), "_", "-"),
+                         value,
+                         std::string(variable_origin) + variable,
+                         {}});
+    }
+    return given;
+}
+
+std::string nearest_spelling(const GivenSetting& given, const Strings& names) {
+    const Strings nearest = nearest_names(given.name, names, 1);
+    if (nearest.empty()) return "";
+    std::string spelling = nearest.front();
+    if (given.origin.starts_with(variable_origin)) {
+        const std::string variable = given.origin.substr(variable_origin.size());
+        spelling = variable.substr(0, variable.find('_') + 1) + replace_all(to_upper(spelling), "-", "_");
+    }
+    return "did you mean '" + (given.origin == "command line" ? "--" + spelling : spelling) + "'?";
+}
+
+}  // namespace blocksmith

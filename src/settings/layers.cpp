@@ -1,0 +1,156 @@
+#include "settings/layers.hpp"
+
+#include "settings/easybuild_layers.hpp"
+#include "settings/locations.hpp"
+#include "settings/toml_file.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith {
+namespace {
+
+// Blocksmith sets these for what it runs, or reads them for another purpose.
+bool is_other_variable(const std::string& name) {
+    static const Strings patterns = {"command",        "cores",         "cxx",   "*gpus",
+                                     "gpu-*",          "why-no-gpu",    "*-env", "test*",
+                                     "thread-modules", "update-golden", "fuzz*"};
+    return std::any_of(patterns.begin(), patterns.end(),
+                       [&](const std::string& pattern) { return matches_wildcard(pattern, name); });
+}
+
+GivenSettings from_variables(const Environment& environment, Findings& findings) {
+    GivenSettings settings;
+    for (GivenSetting& given : given_in_variables(environment, "BLOCKSMITH_")) {
+        if (find_setting(given.name)) {
+            settings.push_back(std::move(given));
+        } else if (!is_other_variable(given.name)) {
+            const std::string hint = nearest_spelling(given, setting_names());
+            findings.push_back({hint.empty() ? Severity::warning : Severity::error,
+                                "unknown-setting",
+                                "the " + given.origin + " names no setting" + (hint.empty() ? "" : "; " + hint),
+                                {}});
+        }
+    }
+    return settings;
+}
+
+void append(GivenSettings& settings, const GivenSettings& more) {
+    settings.insert(settings.end(), more.begin(), more.end());
+}
+
+/// The files of both kinds that apply, weakest first.
+struct Files {
+    Strings ours;
+    Strings easybuild;
+};
+
+Files find_files(const GivenSettings& outside_files, const Environment& environment) {
+    Files files{files_matching(settings_file_patterns(environment)),
+                files_matching(easybuild_file_patterns(environment))};
+    Strings ignored;
+    for (const GivenSetting& given : outside_files) {
+        if (given.name != "configfiles" && given.name != "ignoreconfigfiles") continue;
+        Settings parsed(value_of(environment, "HOME"));
+        assign_given(parsed, given);
+        for (const std::string& file : parsed.list(given.name)) {
+            if (given.name == "ignoreconfigfiles") {
+                ignored.push_back(file);
+            } else if (!path_exists(file)) {
+                throw Error::input("there is no settings file " + file + origin_remark(given));
+            } else {
+                Strings& kind = to_lower(file).ends_with(".toml") ? files.ours : files.easybuild;
+                std::erase(kind, file);
+                kind.push_back(file);
+            }
+        }
+    }
+    for (Strings* kind : {&files.ours, &files.easybuild})
+        std::erase_if(*kind, [&](const std::string& file) { return contains(ignored, file); });
+    return files;
+}
+
+// These say how the other layers are read, so they are settled first.
+bool is_about_reading(const GivenSetting& given) {
+    return contains(Strings{"easybuild-settings", "ignore-easybuild-options", "default-robot-paths"}, given.name);
+}
+
+Settings reading_settings(const GivenSettings& ours, const Environment& environment) {
+    Settings settings(value_of(environment, "HOME"));
+    for (const GivenSetting& given : ours) {
+        if (is_about_reading(given)) assign_given(settings, given);
+    }
+    if (settings.flag("easybuild-settings") && settings.origin("default-robot-paths") == "default") {
+        if (const Strings found = easybuild_easyconfigs(environment); !found.empty())
+            settings.assign_items("default-robot-paths", found, "installation of EasyBuild");
+    }
+    if (settings.flag("default-robot-paths")) settings.assign_items("robot-paths", {""}, "setting default-robot-paths");
+    return settings;
+}
+
+// As in EasyBuild, a place that is set wins over the prefix from any layer. That surprises whoever types --prefix.
+void note_idle_prefix(const Settings& settings, Findings& findings) {
+    if (settings.origin("prefix") != "command line") return;
+    for (const std::string name : {"installpath", "installpath-software", "installpath-modules"}) {
+        if (!settings.flag(name) || settings.origin(name) == "command line") continue;
+        findings.push_back(
+            {Severity::warning,
+             "overridden-prefix",
+             name + " is " + settings.text(name) + " (from the " + settings.origin(name) + "), whatever --prefix says",
+             {}});
+    }
+}
+
+}  // namespace
+
+Configuration configure(const GivenSettings& command_line, Spelling spelling, const Environment& environment,
+                        const Installation& installation) {
+    Findings findings;
+    GivenSettings outside_files = from_variables(environment, findings);
+    const GivenSettings variables = outside_files;
+    append(outside_files, command_line);
+    GivenSettings naming_files = given_in_variables(environment, "EASYBUILD_");
+    if (!reading_settings(outside_files, {}).flag("easybuild-settings")) naming_files.clear();
+    append(naming_files, outside_files);
+    Files files = find_files(naming_files, environment);
+
+    GivenSettings ours;
+    for (const std::string& file : files.ours) append(ours, read_settings_file(file));
+    for (const GivenSetting& given : ours) {
+        if (given.name.ends_with("configfiles"))
+            throw Error::input(given.name + " is for the command line or a variable, not for a file", given.position);
+    }
+    append(ours, variables);
+    GivenSettings all_ours = ours;
+    append(all_ours, command_line);
+
+    Configuration result{reading_settings(all_ours, environment), {}, std::move(findings), {}};
+    Settings& settings = result.settings;
+    EasyBuildLayers easybuild(result, installation, spelling);
+    if (settings.flag("easybuild-settings")) {
+        result.files = files.easybuild;
+        easybuild.apply_site(files.easybuild, environment, all_ours);
+    }
+    result.files.insert(result.files.end(), files.ours.begin(), files.ours.end());
+    const Strings python_easyblocks = settings.list("include-easyblocks");
+    const std::string python_origin = settings.origin("include-easyblocks");
+
+    std::erase_if(all_ours, is_about_reading);
+    std::erase_if(ours, is_about_reading);
+    for (const GivenSetting& given : spelling == Spelling::ours ? all_ours : ours) assign_given(settings, given);
+    if (spelling == Spelling::easybuild) {
+        GivenSettings typed = command_line;
+        std::erase_if(typed, is_about_reading);
+        easybuild.apply(typed);
+    }
+    // A site's first plugin must not make its Python easyblocks vanish.
+    if (const std::string origin = settings.origin("include-easyblocks"); origin != python_origin)
+        settings.assign_items("include-easyblocks", python_easyblocks, origin);
+    note_idle_prefix(settings, result.findings);
+    for (Finding& finding : result.findings) {
+        if (finding.severity == Severity::warning) finding = with_waivers(finding, settings.list("waive"));
+    }
+    return result;
+}
+
+}  // namespace blocksmith
