@@ -20,9 +20,9 @@ Outcome RecordingExecutor::perform(const Value& action, const Environment& /*env
     Outcome outcome;
     if (action["kind"] == "fetch") {
         const sources::Source source = source_of(action);
-        const sources::Places places = places_of(job_);
-        outcome.value =
-            Dict{{"path", sources::locate(source, places).value_or(sources::download_path(source, places))}};
+        if (!locator_) locator_.emplace(places_of(job_));
+        const std::optional<std::string> path = locator_->find(source);
+        outcome.value = Dict{{"path", path ? *path : sources::download_path(source, locator_->places())}};
     } else if (action["kind"] == "extract") {
         const std::string name = base_name(action["path"].as_text());
         const bool has_own_folder = sources::is_archive_name(name) && action["strip_components"].is_none();

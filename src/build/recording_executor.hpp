@@ -3,6 +3,7 @@
 #include "build/executor.hpp"
 #include "build/layout.hpp"
 #include "build/resources.hpp"
+#include "sources/places.hpp"
 
 namespace blocksmith::build {
 
@@ -24,6 +25,7 @@ private:
     Layout layout_;
     Notify notify_;
     Value announced_;
+    std::optional<sources::Locator> locator_;
 };
 
 }  // namespace blocksmith::build

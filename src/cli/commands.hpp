@@ -21,5 +21,8 @@ CommandSpec plan_command();
 CommandSpec search_command();
 CommandSpec show_command();
 CommandSpec verify_command();
+CommandSpec list_command();
+CommandSpec uninstall_command();
+CommandSpec clean_command();
 
 }  // namespace blocksmith::cli

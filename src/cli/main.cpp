@@ -13,7 +13,10 @@ std::vector<CommandSpec> all_commands() {
     // clang-format off
     return {
         install_command(),
+        list_command(),
         verify_command(),
+        uninstall_command(),
+        clean_command(),
         explain_command(),
         check_command(),
         diff_command(),

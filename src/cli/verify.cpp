@@ -1,51 +1,41 @@
-#include "build/verification.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
-#include "resolve/module_tree.hpp"
+#include "cli/tree_commands.hpp"
 #include "system/signals.hpp"
+#include "tree/verification.hpp"
+
+#include <blocksmith/text.hpp>
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace blocksmith::cli {
 namespace {
 
-constexpr std::size_t shown_files = 10;
-
-Strings chosen_modules(const Invocation& invocation) {
-    Strings known = build::modules_to_verify(invocation.settings), chosen;
-    if (invocation.operands.empty()) return known;
-    const std::string tree = invocation.settings.all_modules_path();
-    for (const std::string& operand : invocation.operands) {
-        Strings found = known;
-        std::erase_if(found,
-                      [&](const std::string& module) { return module != operand && parent_path(module) != operand; });
-        if (found.empty() && resolve::ModuleTree({tree}).exists(operand)) found = {operand};
-        if (found.empty())
-            throw Error::input(fmt::format("there is no module {} in {}", operand, tree))
-                .with_suggestion(did_you_mean(operand, known));
-        for (const std::string& module : found) {
-            if (!contains(chosen, module)) chosen.push_back(module);
-        }
+std::vector<const tree::Install*> chosen_installs(const tree::Inventory& inventory, const Strings& operands) {
+    std::vector<const tree::Install*> chosen = inventory.select(operands);
+    for (const tree::Install& install : inventory.installs()) {
+        if (operands.empty() && install.is_ours) chosen.push_back(&install);
     }
     return chosen;
 }
 
 void print_result(const Value& result) {
-    const Value& files = result["files"];
+    const Value &files = result["files"], &sanity_check = result["sanity_check"];
     print_line(result["module"].as_text() + ": " + result["status"].as_text());
     for (const std::string& problem : result["problems"].texts()) print_line("  " + problem);
     for (const std::string& cause : result["not_run"].texts()) print_line("  not run: " + cause);
     if (!files.is_none()) print_line(fmt::format("  files: {} checked", files["checked"].as_integer()));
-    for (const char* kind : {"missing", "changed", "added"}) {
-        const Strings paths = files[kind].texts();
-        for (std::size_t index = 0; index < std::min(paths.size(), shown_files); ++index)
-            print_line(fmt::format("    {} {}", kind, paths[index]));
-        if (paths.size() > shown_files)
-            print_line(fmt::format("    {} more {}; --json lists all", paths.size() - shown_files, kind));
+    for (const char* kind : {"missing", "changed", "added"})
+        print_some(fmt::format("    {} ", kind), files[kind].texts());
+    for (const Value& missing : result["missing_libraries"].items()) {
+        print_line("  the library " + missing["library"].as_text() + " is not found");
+        print_some("    needed by ", missing["files"].texts());
     }
+    if (!sanity_check.is_none())
+        print_line(fmt::format("  sanity check: {} passed", sanity_check["passed"].as_integer()));
+    print_some("    failed: ", sanity_check["failed"].texts());
+    print_some("    not run: ", sanity_check["not_run"].texts());
     for (const Value& probe : result["probes"].items()) {
         print_line("  probe " + probe["name"].as_text() + ": " + probe["status"].as_text() +
                    (probe["detail"].truthy() ? " (" + probe["detail"].as_text() + ")" : ""));
@@ -54,20 +44,25 @@ void print_result(const Value& result) {
 
 ExitStatus run(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
-    if (settings.flag("host")) tell("note: --host has no effect here, since probes run on this node");
-    const Strings modules = chosen_modules(invocation);
-    if (modules.empty()) tell("Blocksmith has installed nothing in " + settings.software_path());
+    if (settings.flag("host")) tell("note: --host has no effect here, since the checks run on this node");
+    const tree::Inventory inventory = take_inventory(invocation);
+    const std::vector<const tree::Install*> installs = chosen_installs(inventory, invocation.operands);
+    if (installs.empty()) tell("Blocksmith has installed nothing in " + settings.software_path());
     catch_interruptions();
-    const host::Host node = this_node(invocation);
+    const tree::Verifier verifier{inventory,
+                                  settings,
+                                  invocation.environment,
+                                  this_node(invocation),
+                                  invocation.installation.data("configs"),
+                                  invocation.options["files-only"].truthy()};
     List results;
     bool failed = false;
-    for (const std::string& module : modules) {
-        const Value& result =
-            results.emplace_back(build::verify_module(module, settings, invocation.environment, node));
+    for (const tree::Install* install : installs) {
+        const Value& result = results.emplace_back(verifier.verify(*install));
         failed = failed || result["status"] == "failed";
         if (!settings.flag("json")) print_result(result);
     }
-    if (settings.flag("json")) print_json(Dict{{"host", to_value(node)}, {"modules", results}});
+    if (settings.flag("json")) print_json(Dict{{"host", to_value(verifier.node)}, {"modules", results}});
     return failed ? ExitStatus::failed : ExitStatus::done;
 }
 
@@ -76,11 +71,11 @@ ExitStatus run(const Invocation& invocation) {
 CommandSpec verify_command() {
     return {"verify",
             "[MODULE...]",
-            "Compare installs with their manifests, and repeat their probes on this node",
-            "A MODULE is NAME/VERSION, or NAME for all its versions; by default, all that Blocksmith installed.\n"
-            "The exit status is 1 if a file differs, a module does not load or a probe fails.\n\n"
+            "Check installs: their files, shared libraries, sanity check and probes",
+            "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all that Blocksmith installed.\n"
+            "The exit status is 1 if a file differs, a library is missing, or a module or check fails on this node.\n\n"
             "  srun --gpus 1 blocksmith verify TensorFlow",
-            {},
+            {{"files-only", nullptr, "Only compare the files with the manifest; run nothing"}},
             run};
 }
 

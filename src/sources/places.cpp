@@ -5,6 +5,8 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 
+#include <set>
+
 namespace blocksmith::sources {
 namespace {
 
@@ -43,14 +45,7 @@ void add_once(Strings& texts, std::string text) {
     if (!contains(texts, text)) texts.push_back(std::move(text));
 }
 
-}  // namespace
-
-std::string file_name(const Source& source) {
-    return base_name(stored_name(source));
-}
-
-Strings candidate_paths(const Source& source, const Places& places) {
-    const std::string name = stored_name(source);
+Strings candidate_folders(const Source& source, const Places& places) {
     const std::string& owner = owner_of(source, places);
     Strings roots;
     if (!places.recipe_folder.empty() && source.alt_location.empty()) roots.push_back(places.recipe_folder);
@@ -64,23 +59,49 @@ Strings candidate_paths(const Source& source, const Places& places) {
     const Strings layouts{letter_folder(owner), join_path(initial_of(owner), owner), owner, "."};
     const Strings subfolders = source.is_extension ? Strings{"extensions", "packages", "."} : Strings{"."};
 
-    if (name.starts_with('/')) return {name};
-    Strings paths;
+    Strings folders;
+    std::set<std::string> seen;
     for (const std::string& root : roots) {
         for (const std::string& layout : layouts) {
             for (const std::string& subfolder : subfolders) {
-                add_once(paths, absolute_path(join_path(join_path(join_path(root, layout), subfolder), name)));
+                std::string folder = absolute_path(join_path(join_path(root, layout), subfolder));
+                if (seen.insert(folder).second) folders.push_back(std::move(folder));
             }
         }
     }
+    return folders;
+}
+
+}  // namespace
+
+std::string file_name(const Source& source) {
+    return base_name(stored_name(source));
+}
+
+Strings candidate_paths(const Source& source, const Places& places) {
+    const std::string name = stored_name(source);
+    if (name.starts_with('/')) return {name};
+    Strings paths = candidate_folders(source, places);
+    for (std::string& path : paths) path = absolute_path(join_path(path, name));
     return paths;
 }
 
-std::optional<std::string> locate(const Source& source, const Places& places) {
-    for (const std::string& path : candidate_paths(source, places)) {
-        if (is_file(path)) return path;
+std::optional<std::string> Locator::find(const Source& source) {
+    const std::string name = stored_name(source);
+    if (name.starts_with('/')) return is_file(name) ? std::optional(name) : std::nullopt;
+    const auto [known, is_new] = folders_.try_emplace({source.alt_location, source.is_extension});
+    if (is_new) {
+        known->second = candidate_folders(source, places_);
+        std::erase_if(known->second, [](const std::string& folder) { return !is_directory(folder); });
+    }
+    for (const std::string& folder : known->second) {
+        if (const std::string path = join_path(folder, name); is_file(path)) return absolute_path(path);
     }
     return std::nullopt;
+}
+
+std::optional<std::string> locate(const Source& source, const Places& places) {
+    return Locator(places).find(source);
 }
 
 std::string download_path(const Source& source, const Places& places) {

@@ -84,3 +84,37 @@ TEST_CASE("verify says what it cannot verify") {
     CHECK(unknown.status == 2);
     CHECK_THAT(unknown.errors, has("there is no module absent/1"));
 }
+
+TEST_CASE("verify finds a change that keeps the size and the time") {
+    const Site site;
+    install_hello(site);
+    REQUIRE(
+        site.shell("cd prefix/software/hello/1 && touch -r hello a && sed -i s/from/FROM/ hello && touch -r a hello")
+            .status == 0);
+    const Value result = result_of(site, 1, {"--files-only"});
+    CHECK(result["files"]["changed"] == Strings{"hello"});
+    CHECK(result["probes"] == List());
+}
+
+TEST_CASE("verify finds a library that the system has lost and repeats the sanity check") {
+    const Site site;
+    site.write("system/gone.c", "int gone(void) { return 0; }\n");
+    site.write("main.c", "int gone(void);\nint main(void) { return gone(); }\n");
+    REQUIRE(site.shell("gcc -shared -o system/libgone.so system/gone.c && gcc -o user main.c -Lsystem -lgone "
+                       "-Wl,-rpath,$PWD/system,--disable-new-dtags")
+                .status == 0);
+    site.succeed({"install", site.recipe("user/1", R"(easyblock = "Binary"
+        sources = ["user"]
+        sanity_check_paths = { files = ["user"], dirs = [] }
+        sanity_check_commands = ["user && touch here", "ls %(builddir)s"])")});
+    remove_tree(site.path("user-1.toml"));
+    const Value before = result_of(site, 0)["sanity_check"];
+    CHECK(before["passed"] == 2);
+    CHECK_THAT(before["not_run"].texts().at(0), has("it needs the build folder"));
+
+    remove_tree(site.path("system"));
+    const Value after = result_of(site, 1);
+    CHECK(after["missing_libraries"] == List{Dict{{"library", "libgone.so"}, {"files", Strings{"user"}}}});
+    CHECK_THAT(after["sanity_check"]["failed"].texts().at(0), has("'user && touch here' exited with status 127"));
+    CHECK(result_of(site, 1, {"--filter-rpath-sanity-libs=libgone.so"})["missing_libraries"] == List());
+}

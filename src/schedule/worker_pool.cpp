@@ -1,0 +1,71 @@
+#include "schedule/worker_pool.hpp"
+
+#include "system/error.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace blocksmith::schedule {
+namespace {
+
+constexpr std::size_t packages_per_worker = 32;  // a worker takes as long to start as a few packages to plan
+constexpr unsigned most_workers = 16;
+
+class Queue {
+public:
+    explicit Queue(std::size_t count) : count_(count) {}
+
+    std::optional<std::size_t> take() {
+        const std::lock_guard lock(mutex_);
+        return failure_ || taken_ == count_ ? std::nullopt : std::optional(taken_++);
+    }
+
+    void deliver(std::size_t index, Delivery delivery) {
+        const std::lock_guard lock(mutex_);
+        waiting_.emplace(index, std::move(delivery));
+        for (; !waiting_.empty() && waiting_.begin()->first == delivered_; ++delivered_) {
+            if (const Delivery next = std::move(waiting_.extract(delivered_).mapped())) next();
+        }
+    }
+
+    void fail(Error error) {
+        const std::lock_guard lock(mutex_);
+        if (!failure_) failure_ = std::move(error);
+    }
+
+    const std::optional<Error>& failure() const { return failure_; }
+
+private:
+    std::mutex mutex_;
+    const std::size_t count_;
+    std::size_t taken_ = 0;
+    std::size_t delivered_ = 0;
+    std::map<std::size_t, Delivery> waiting_;
+    std::optional<Error> failure_;
+};
+
+}  // namespace
+
+void share_among_workers(std::size_t count, const Workplace& workplace,
+                         const std::function<Delivery(Worker&, std::size_t)>& work) {
+    const int given = workplace.settings.count("parallel");
+    const std::size_t cores = given > 0 ? given : std::clamp(std::thread::hardware_concurrency(), 1U, most_workers);
+    Queue queue(count);
+    const auto serve = [&] {
+        auto failure = catch_error([&] {
+            Worker worker(workplace);
+            while (const auto index = queue.take()) queue.deliver(*index, work(worker, *index));
+        });
+        if (failure) queue.fail(std::move(*failure));
+    };
+    // Threads of our own and not oneTBB's tasks, since each waits for a process.
+    std::vector<std::thread> others(std::clamp<std::size_t>(count / packages_per_worker, 1, cores) - 1);
+    for (std::thread& thread : others) thread = std::thread(serve);
+    serve();
+    for (std::thread& thread : others) thread.join();
+    if (queue.failure()) throw Error(*queue.failure());
+}
+
+}  // namespace blocksmith::schedule

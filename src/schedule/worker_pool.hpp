@@ -1,0 +1,14 @@
+#pragma once
+
+#include "schedule/worker_client.hpp"
+
+namespace blocksmith::schedule {
+
+using Delivery = std::function<void()>;
+
+/// Calls `work` for each index below `count`, with a few workers that each plan many packages. What it returns is
+/// called in the order of the indices, one at a time. The first error stops the rest, and is thrown.
+void share_among_workers(std::size_t count, const Workplace& workplace,
+                         const std::function<Delivery(Worker& worker, std::size_t index)>& work);
+
+}  // namespace blocksmith::schedule

@@ -1,0 +1,87 @@
+#include "tree/file_comparison.hpp"
+
+#include "store/record.hpp"
+#include "system/digest.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/signals.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <map>
+
+namespace blocksmith::tree {
+namespace {
+
+struct Content {
+    std::string path;
+    std::string sha256;
+    bool differs = false;
+};
+
+// Python writes these whenever someone who may write imports a package.
+bool is_cache(const std::string& path) {
+    return contains("/" + path + "/", "/__pycache__/");
+}
+
+/// Each line by its path. As text they take a fifth of the memory.
+std::map<std::string, std::string> read_manifest(const store::Place& place) {
+    const std::string file = join_path(place.record_dir(), "manifest.jsonl");
+    std::map<std::string, std::string> lines;
+    int number = 0;
+    for (std::string& line : split(read_file(file), '\n')) {
+        ++number;
+        if (line.empty()) continue;
+        std::string path;
+        if (const auto error = catch_error([&] { path = parse_json(line)["path"].as_text(); }))
+            throw Error::failure("line " + std::to_string(number) + " of " + file + " is damaged: " + error->message);
+        lines.emplace(std::move(path), std::move(line));
+    }
+    return lines;
+}
+
+void compare_contents(const std::string& install_dir, std::vector<Content>& contents, int threads) {
+    tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
+        tbb::parallel_for(std::size_t{0}, contents.size(), [&](std::size_t index) {
+            Content& content = contents[index];
+            content.differs = digest_of_file(join_path(install_dir, content.path)) != content.sha256;
+        });
+    });
+}
+
+}  // namespace
+
+FileComparison compare_files(const store::Place& place, int threads) {
+    std::map<std::string, std::string> expected = read_manifest(place);
+    FileComparison result{.checked = expected.size()};
+    std::vector<Content> contents;
+    store::describe_files(place.install_dir, [&](const Value& entry) {
+        const std::string& path = entry["path"].as_text();
+        const auto found = expected.extract(path);
+        if (found.empty()) {
+            if (!is_cache(path)) result.added.push_back(path);
+            return;
+        }
+        const Value noted = parse_json(found.mapped());
+        if (entry["type"] == "file" && noted["type"] == "file") result.present.push_back(path);
+        const auto differs = [&](const Entry& field) { return noted[field.key] != field.value; };
+        if (std::any_of(entry.as_dict().begin(), entry.as_dict().end(), differs)) {
+            result.changed.push_back(path);
+        } else if (entry["type"] == "file" && threads > 0) {
+            contents.push_back({path, noted["sha256"].text_or()});
+        }
+    });
+    if (threads > 0) compare_contents(place.install_dir, contents, threads);
+    for (const Content& content : contents) {
+        if (content.differs) result.changed.push_back(content.path);
+    }
+    std::sort(result.changed.begin(), result.changed.end());
+    for (const auto& [path, line] : expected) result.missing.push_back(path);
+    return result;
+}
+
+}  // namespace blocksmith::tree

@@ -1,0 +1,129 @@
+#include "tree/inventory.hpp"
+
+#include "store/record.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace blocksmith::tree {
+namespace {
+
+Strings module_trees(const Settings& settings, const Environment& environment) {
+    Strings trees = split(value_of(environment, "MODULEPATH"), ':');
+    // The folders of the module classes only repeat all/.
+    std::erase_if(trees, [&](const std::string& tree) {
+        return tree.empty() || is_within(real_path(tree), real_path(settings.modules_path()));
+    });
+    trees.insert(trees.begin(), settings.all_modules_path());
+    return trees;
+}
+
+// Thousands of whole records would not fit in memory.
+void read_summary(Install& install) {
+    const auto error = catch_error([&] {
+        const Value record = store::read_record(install.place).value_or(Value());
+        if (record.is_none()) return;
+        for (const char* field :
+             {"module", "name", "version", "toolchain", "moduleclass", "installed", "files", "bytes", "dependencies"})
+            install.record.set(field, record[field]);
+    });
+    if (error) {
+        install.damage = error->message;
+    } else if (install.record.is_none() && install.is_ours) {
+        const store::Place& place = install.place;
+        install.damage = (is_directory(place.install_dir) ? place.record_dir() : place.install_dir) + " is missing";
+    }
+    install.is_ours = install.is_ours || error || !install.record.is_none();
+}
+
+bool matches(const std::string& operand, const std::string& module) {
+    return names_one_version(operand, module) || names_one_version(operand, parent_path(module)) ||
+           (contains(operand, "*") && (matches_wildcard(operand, module) || matches_wildcard("*/" + operand, module)));
+}
+
+}  // namespace
+
+bool names_one_version(const std::string& operand, const std::string& module) {
+    const bool is_in_hierarchy =
+        split(module, '/').size() > split(operand, '/').size() &&
+        (module.starts_with("Core/") || module.starts_with("Compiler/") || module.starts_with("MPI/"));
+    return module == operand || (is_in_hierarchy && module.ends_with("/" + operand));
+}
+
+Inventory::Inventory(const Settings& settings, const Environment& environment)
+    : tree_(settings.all_modules_path()), graph_(module_trees(settings, environment)) {
+    std::set<std::string> declared;
+    for (const auto& [path, file] : graph_.files()) {
+        if (!is_within(path, tree_)) continue;
+        Install& install = installs_.emplace_back(Install{file.name, store::place_of(settings, "", file.name), true});
+        install.place.module_file = path;
+        install.place.install_dir = file.root;
+        install.is_ours = file.is_ours;
+        if (!file.root.empty()) read_summary(install);
+        // A site's second module for an install owns nothing.
+        if (!install.record.is_none() && install.record["module"] != install.module) {
+            install.record = Value();
+            install.is_ours = false;
+        } else {
+            declared.insert(file.root);
+        }
+    }
+    for (const std::string& name : list_directory(settings.software_path())) {
+        for (const std::string& version : list_directory(join_path(settings.software_path(), name))) {
+            const std::string folder = join_path(name, version);
+            Install install{folder, store::place_of(settings, folder, folder)};
+            if (name.starts_with('.') || version.starts_with('.') || declared.contains(install.place.install_dir))
+                continue;
+            read_summary(install);
+            if (!install.is_ours) continue;
+            install.module = install.record["module"].text_or(folder);
+            install.place = store::place_of(settings, folder, install.module);
+            installs_.push_back(std::move(install));
+        }
+    }
+    std::sort(installs_.begin(), installs_.end(), [](const Install& left, const Install& right) {
+        return std::pair(to_lower(left.module), left.module) < std::pair(to_lower(right.module), right.module);
+    });
+    add_dependents();
+}
+
+void Inventory::add_dependents() {
+    std::map<std::string, std::set<std::string>> by_file, by_module;
+    for (const auto& [path, file] : graph_.files()) {
+        for (const std::string& needed : graph_.needs(path))
+            by_file[needed].insert(is_within(path, tree_) ? file.name : path);
+    }
+    for (const Install& install : installs_) {
+        for (const std::string& needed : install.record["dependencies"].texts())
+            by_module[needed].insert(install.module);
+    }
+    for (Install& install : installs_) {
+        std::set<std::string>& dependents = by_file[install.place.module_file];
+        dependents.merge(by_module[install.module]);
+        dependents.erase(install.module);
+        install.dependents.assign(dependents.begin(), dependents.end());
+    }
+}
+
+std::vector<const Install*> Inventory::select(const Strings& operands) const {
+    std::vector<const Install*> chosen;
+    std::set<const Install*> seen;
+    for (const std::string& operand : operands) {
+        bool found = false;
+        Strings names;
+        for (const Install& install : installs_) {
+            names.push_back(contains(operand, "/") ? install.module : base_name(parent_path(install.module)));
+            if (!matches(operand, install.module)) continue;
+            found = true;
+            if (seen.insert(&install).second) chosen.push_back(&install);
+        }
+        if (!found)
+            throw Error::input("there is no module " + operand + " in " + tree_)
+                .with_suggestion(did_you_mean(operand, names));
+    }
+    return chosen;
+}
+
+}  // namespace blocksmith::tree

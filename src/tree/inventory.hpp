@@ -1,0 +1,43 @@
+#pragma once
+
+#include "settings/settings.hpp"
+#include "store/place.hpp"
+#include "tree/module_graph.hpp"
+
+namespace blocksmith::tree {
+
+/// A module of the tree, or an install that has lost its module.
+struct Install {
+    std::string module;
+    store::Place place;       ///< install_dir is empty if the module declares none
+    bool has_module = false;  ///< place.module_file exists
+    bool is_ours = false;     ///< Blocksmith wrote the modulefile or a record
+    Value record;             ///< without its long fields; none if it is missing or damaged
+    std::string damage;       ///< why an install of ours has no record
+    Strings dependents;       ///< the modules that load it, or can be seen only through it; a path if in another tree
+};
+
+/// What a prefix holds, whoever installed it. The other trees on MODULEPATH count as dependents only.
+class Inventory {
+public:
+    Inventory(const Settings& settings, const Environment& environment);
+
+    /// Sorted by module.
+    const std::vector<Install>& installs() const { return installs_; }
+    const ModuleGraph& graph() const { return graph_; }
+    /// Each operand is a module, a software's name, or a pattern with `*`. Throws an input error if one matches
+    /// nothing.
+    std::vector<const Install*> select(const Strings& operands) const;
+
+private:
+    void add_dependents();
+
+    std::string tree_;
+    ModuleGraph graph_;
+    std::vector<Install> installs_;
+};
+
+/// Whether `operand` is the module's whole name, or its name within its level of a hierarchy.
+bool names_one_version(const std::string& operand, const std::string& module);
+
+}  // namespace blocksmith::tree

@@ -1,0 +1,124 @@
+#include "tree/module_graph.hpp"
+
+#include "lmod/modulefile.hpp"
+#include "resolve/module_tree.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::tree {
+namespace {
+
+constexpr std::size_t max_folder_depth = 16;  // links may lead in circles
+
+Strings opened_levels(const std::string& text) {
+    static const Pattern statement(
+        R"re(^\s*(?:(?:prepend|append)_path\(\s*"MODULEPATH"\s*,\s*"|module use\s+"?)(/[^"\n]*))re");
+    Strings levels;
+    if (!contains(text, "MODULEPATH") && !contains(text, "module use")) return levels;
+    for (const Match& match : statement.search_all(text)) levels.push_back(absolute_path(match[1]));
+    return levels;
+}
+
+}  // namespace
+
+ModuleGraph::ModuleGraph(const Strings& trees) {
+    Strings scanned;
+    for (const std::string& given : trees) {
+        const std::string tree = absolute_path(given);
+        const auto holds = [&](const std::string& other) { return is_within(real_path(tree), other); };
+        if (given.empty() || std::any_of(scanned.begin(), scanned.end(), holds)) continue;
+        scanned.push_back(real_path(tree));
+        scan(tree, "");
+        open_levels_.push_back(tree);
+        if (is_directory(join_path(tree, "Core"))) open_levels_.push_back(join_path(tree, "Core"));
+    }
+    for (const auto& [path, file] : files_) {
+        for (const std::string& level : file.opens) {
+            if (!contains(open_levels_, level)) openers_.emplace(level, path);
+        }
+    }
+}
+
+void ModuleGraph::scan(const std::string& tree, const std::string& folder) {
+    for (const std::string& name : list_directory(join_path(tree, folder))) {
+        if (name.ends_with('~') || name.starts_with(".modulerc") || name == ".version" || name == "default") continue;
+        const std::string relative = join_path(folder, name), path = join_path(tree, relative);
+        if (is_directory(path)) {
+            if (!name.starts_with('.') && split(relative, '/').size() < max_folder_depth) scan(tree, relative);
+            continue;
+        }
+        const std::string text = is_file(path) ? try_read_file(path).value_or("") : "";
+        const bool is_lua = name.ends_with(".lua");
+        if (text.empty() || (!is_lua && !text.starts_with("#%Module"))) continue;
+        const std::string module = relative.substr(0, relative.size() - (is_lua ? 4 : 0));
+        files_[path] = {module, lmod::root_in_modulefile(text), contains(text, "\n-- Built with Blocksmith "),
+                        resolve::ModuleTree({tree}).loads_of(module), opened_levels(text)};
+    }
+}
+
+std::string ModuleGraph::level_of(const std::string& file) const {
+    std::string folder = parent_path(file);
+    while (folder != "/" && !openers_.contains(folder) && !contains(open_levels_, folder)) folder = parent_path(folder);
+    return folder;
+}
+
+std::string ModuleGraph::short_name(const std::string& file) const {
+    const std::string name = file.substr(level_of(file).size() + 1);
+    return name.ends_with(".lua") ? name.substr(0, name.size() - 4) : name;
+}
+
+Strings ModuleGraph::gateways(const std::string& file) const {
+    Strings chain;
+    for (auto opener = openers_.find(level_of(file)); opener != openers_.end();
+         opener = openers_.find(level_of(opener->second))) {
+        if (opener->second == file || contains(chain, opener->second)) break;
+        chain.insert(chain.begin(), opener->second);
+    }
+    return chain;
+}
+
+std::string ModuleGraph::find(const std::string& name, const Strings& levels) const {
+    for (const std::string& level : levels) {
+        if (std::string path = join_path(level, name + ".lua"); files_.contains(path)) return path;
+    }
+    if (std::string path = resolve::ModuleTree(levels).file_of(name); !path.empty()) return path;
+    // Without a version Lmod chooses, so only a sole version is needed for certain.
+    Strings versions;
+    for (const std::string& level : levels) {
+        const std::string folder = join_path(level, name) + "/";
+        for (auto next = files_.lower_bound(folder); next != files_.end() && next->first.starts_with(folder); ++next)
+            versions.push_back(next->first);
+    }
+    return versions.size() == 1 ? versions.front() : "";
+}
+
+// Loads in thought, for the levels that come into view on the way. Returns what the file itself loads.
+Strings ModuleGraph::follow(const std::string& file, Strings& levels, Strings& loaded) const {
+    const auto found = files_.find(file);
+    if (found == files_.end() || contains(loaded, file)) return {};
+    loaded.push_back(file);
+    levels.insert(levels.begin(), found->second.opens.begin(), found->second.opens.end());
+    Strings direct;
+    for (const std::string& name : found->second.loads) {
+        const std::string path = find(name, levels);
+        if (path.empty()) continue;
+        direct.push_back(path);
+        if (const auto below = files_.find(path); below != files_.end() && !below->second.opens.empty())
+            follow(path, levels, loaded);
+    }
+    return direct;
+}
+
+Strings ModuleGraph::needs(const std::string& file) const {
+    Strings levels = open_levels_, loaded;
+    const Strings before = gateways(file);
+    for (const std::string& gateway : before) follow(gateway, levels, loaded);
+    std::erase(loaded, file);
+    Strings needed = follow(file, levels, loaded);
+    if (!before.empty() && !contains(needed, before.back())) needed.push_back(before.back());
+    return needed;
+}
+
+}  // namespace blocksmith::tree

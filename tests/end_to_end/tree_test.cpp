@@ -1,0 +1,144 @@
+#include "support/site.hpp"
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+namespace {
+
+std::string package(const Site& site, const std::string& module, const std::string& rest = "") {
+    return site.recipe(module, R"(easyblock = "Bundle"
+        postinstallcmds = ["mkdir %(installdir)s/share && head -c 2048 /dev/zero >%(installdir)s/share/data"]
+        moduleclass = "lib"
+        )" + rest);
+}
+
+/// top/1 needs base/1, and was built with tool/1.
+void install_stack(const Site& site) {
+    site.succeed({"install", package(site, "base/1"), package(site, "tool/1"),
+                  package(site, "top/1", "dependencies = ['base/1']\nbuilddependencies = ['tool/1']")});
+}
+
+Value listed(const Site& site, const std::string& module) {
+    return site.succeed({"list", "--json", module}).json()["modules"].items().at(0);
+}
+
+}  // namespace
+
+TEST_CASE("list gives sizes and dependents whoever wrote the modules") {
+    Site site;
+    install_stack(site);
+    site.write("prefix/modules/all/other/2",
+               "#%Module\nset root " + site.installed("other/2") + "\nmodule load base/1\n");
+    site.write("prefix/software/other/2/file", "12345");
+    site.write("elsewhere/mine/1.lua", "depends_on(\"top\")\n");
+    site.environment["MODULEPATH"] = site.path("elsewhere");
+
+    CHECK(listed(site, "base")["dependents"] == Strings{"other/2", "top/1"});
+    CHECK(listed(site, "base")["bytes"] == 2048);
+    CHECK(listed(site, "tool/1")["dependents"] == List());
+    CHECK(listed(site, "t*p/*")["dependents"] == Strings{site.path("elsewhere/mine/1.lua")});
+    CHECK(listed(site, "other")["bytes"].is_none());
+    CHECK(site.succeed({"list", "--json", "--measure", "other"}).json()["modules"].items().at(0)["bytes"] == 5);
+    CHECK_THAT(site.succeed({"list"}).output, has("base/1   2.0 KiB") && has("by others"));
+    CHECK_THAT(site.blocksmith({"list", "bsae"}).errors, has("did you mean 'base'"));
+}
+
+TEST_CASE("in a hierarchy a module needs what its own level shows") {
+    const Site site;
+    const std::string all = site.prefix() + "/modules/all/";
+    for (const std::string version : {"12", "13"}) {
+        const auto opens = [&](const std::string& level) {
+            return "prepend_path(\"MODULEPATH\", \"" + join({all + "Compiler", level, version}, "/") + "\")\n";
+        };
+        write_file(join({all + "Core/GCCcore", version + ".lua"}, "/"), opens("GCCcore"));
+        write_file(join({all + "Core/GCC", version + ".lua"}, "/"),
+                   opens("GCC") + "load(\"GCCcore/" + version + "\")\n");
+        write_file(join({all + "Compiler/GCCcore", version, "zlib/1.lua"}, "/"), "whatis('zlib')\n");
+    }
+    write_file(all + "Compiler/GCC/13/app/1.lua", "depends_on(\"zlib/1\")\n");
+    CHECK(listed(site, "Compiler/GCCcore/13/zlib/1")["dependents"] == Strings{"Compiler/GCC/13/app/1"});
+    CHECK(listed(site, "Compiler/GCCcore/12/zlib/1")["dependents"] == List());
+    CHECK(listed(site, "GCC/13")["dependents"] == Strings{"Compiler/GCC/13/app/1"});
+    CHECK(site.succeed({"verify", "--json", "app/1"}).json()["modules"].items().at(0)["problems"] == List());
+}
+
+TEST_CASE("uninstall refuses while another module needs it") {
+    const Site site;
+    install_stack(site);
+    const Ran refused = site.blocksmith({"uninstall", "tool/1", "base/1"});
+    CHECK(refused.status == 1);
+    CHECK_THAT(refused.errors, has("base/1 is needed by top/1"));
+    CHECK(is_file(site.module_file("tool/1")));
+
+    CHECK_THAT(site.succeed({"uninstall", "base/1", "--with-dependents", "--preview"}).output,
+               has("remove " + site.installed("top/1")));
+    CHECK(site.blocksmith({"verify"}).status == 0);
+
+    const Value removed = site.succeed({"uninstall", "--json", "base/1", "tool", "top/1"}).json();
+    CHECK(removed["modules"].items().at(0)["module"] == "top/1");
+    CHECK(site.shell("find prefix/software prefix/modules/* -mindepth 1").output.empty());
+}
+
+TEST_CASE("uninstall removes only what a record owns") {
+    const Site site;
+    site.succeed({"install", package(site, "base/1"), package(site, "base/2")});
+    site.write("prefix/software/base/1/share/licence.key", "secret");
+    site.write("prefix/software/base/1/share/__pycache__/a.pyc", "");
+    CHECK(site.blocksmith({"uninstall", "base"}).status == 2);
+    CHECK_THAT(site.succeed({"uninstall", "base/1"}).output, has("no record owns it: share/licence.key"));
+    CHECK(site.shell("cd prefix/software/base/1 && find . ! -type d").output == "./share/licence.key\n");
+    CHECK_FALSE(path_exists(site.module_file("base/1")));
+    CHECK(site.blocksmith({"verify", "base/2"}).status == 0);
+
+    // A module of the site's own that points at our install.
+    site.write("prefix/modules/all/alias/1.lua", "local root = \"" + site.installed("base/2") + "\"\n");
+    const Ran foreign = site.blocksmith({"uninstall", "alias/1"});
+    CHECK(foreign.status == 1);
+    CHECK_THAT(foreign.errors, has("Blocksmith did not install alias/1"));
+    CHECK(is_file(site.installed("base/2/share/data")));
+}
+
+TEST_CASE("clean removes old build folders of ours and no others") {
+    const Site site;
+    for (const std::string name : {"old", "new"})
+        REQUIRE(
+            site.blocksmith({"install", site.recipe(name + "/1", "easyblock = 'Bundle'\npostinstallcmds = ['false']")})
+                .status == 1);
+    site.write("prefix/build/theirs/1/system-system/file", "");
+    REQUIRE(site.shell("find prefix/build/old prefix/build/theirs -exec touch -d '9 days ago' {} +").status == 0);
+
+    CHECK_THAT(site.succeed({"clean", "--preview"}).output, has("would remove " + site.prefix() + "/build/old/1/"));
+    CHECK(list_directory(site.prefix() + "/build") == Strings{"new", "old", "theirs"});
+    CHECK_THAT(site.succeed({"clean"}).output, has("kept " + site.prefix() + "/build/new/1/"));
+    CHECK(list_directory(site.prefix() + "/build") == Strings{"new", "theirs"});
+    site.succeed({"clean", "--older-than=0"});
+    CHECK(list_directory(site.prefix() + "/build") == Strings{"theirs"});
+    CHECK(list_directory(site.prefix() + "/software").empty());
+    CHECK(site.blocksmith({"clean", "--older-than=week"}).status == 2);
+}
+
+TEST_CASE("clean leaves a running build alone") {
+    const Site site;
+    const std::string clean = site.command_line({"clean", "--older-than=0"}) + " >" + site.path("cleaned");
+    site.write("cleaner", "#!/bin/sh\n" + clean + "\n");
+    site.succeed(
+        {"install", site.recipe("a/1", "easyblock = 'Bundle'\npostinstallcmds = ['" + site.path("cleaner") + "']")});
+    CHECK_THAT(read_file(site.path("cleaned")), has("a build is using it"));
+}
+
+TEST_CASE("each install has an SPDX document of its sources and dependencies") {
+    const Site site;
+    site.succeed({"install", package(site, "base/1"),
+                  site.recipe("hello/1.0", site.c_package("hello", "1.0") + "dependencies = ['base/1']")});
+    const Value document = parse_json(read_file(site.installed("hello/1.0/.blocksmith/sbom.spdx.json")));
+    CHECK(document["spdxVersion"] == "SPDX-2.3");
+    const List& packages = document["packages"].items();
+    REQUIRE(packages.size() == 3);
+    CHECK(packages[0]["versionInfo"] == "1.0");
+    CHECK(packages[1]["checksums"].items().at(0)["checksumValue"] ==
+          site.shell("sha256sum hello-1.0.tar.gz").output.substr(0, 64));
+    CHECK(packages[2]["name"] == "base");
+    CHECK(document["relationships"].items().back() == Value(Dict{{"spdxElementId", packages[0]["SPDXID"]},
+                                                                 {"relationshipType", "DEPENDS_ON"},
+                                                                 {"relatedSpdxElement", packages[2]["SPDXID"]}}));
+}
