@@ -163,7 +163,7 @@ TEST_CASE("a pull request is built over the site's modules and each failure is j
                has("FAIL    old/1.0 (in the step check)") && has("SUCCESS user/1.0"));
     CHECK_THAT(p.blocksmith({"test-pr", "13"}, 2).errors, has("site/recipes has no pull request 13"));
     CHECK_THAT(p.blocksmith({"explain", "--from-pr=12"}, 0).output,
-               has("library/1.0\n  recipe") && has("user/1.0\n  recipe"));
+               has("misspelt/1.0\n  recipe") && has("user/1.0\n  recipe"));
 }
 
 TEST_CASE("no token reaches a child and no secret reaches a report or comment") {
