@@ -34,7 +34,8 @@ void print_host(const host::Host& node) {
                               {"Microarchitecture", cpu.microarchitecture},
                               {"Also runs", join(cpu.ancestors, " ")},
                               {"Cores", std::to_string(node.cores)},
-                              {"Memory", memory_text(node.memory_mib)}};
+                              {"Memory", memory_text(node.memory_mib)},
+ {"Fabrics", join(node.fabrics, " ")}};
     for (const host::Gpu& gpu : node.gpus) rows.push_back({"GPU " + gpu.id, describe(gpu)});
     if (node.gpus.empty() && node.origin != host::Origin::cpuinfo) rows.push_back({"GPUs", "none"});
     for (const host::UnavailableGpu& item : node.unavailable_gpus)
@@ -93,7 +94,7 @@ ExitStatus run(const Invocation& invocation) {
 CommandSpec host_command() {
     return {"host",
             "",
-            "Describe this node: processor, usable cores and memory, GPUs",
+            "Describe this node: processor, usable cores and memory, GPUs, fabrics",
             "Save a profile on a compute node, and use it anywhere with --host:\n"
             "  srun -p gpu blocksmith host --name gpu-nodes --save gpu.toml\n"
             "  blocksmith explain RECIPE --host gpu.toml",

@@ -1,5 +1,6 @@
 #include "host/budget.hpp"
 #include "host/cpuinfo.hpp"
+#include "host/fabrics.hpp"
 #include "host/gpus.hpp"
 #include "host/kernel_files.hpp"
 #include "system/files.hpp"
@@ -56,6 +57,7 @@ Host detect(const DetectOptions& options) {
     if (memory_kib == 0) host.notes.emplace_back("/proc/meminfo does not give the size of the memory");
     apply_limits(host, options.root, options.environment);
 
+    host.fabrics = find_fabrics(options.root);
     if (options.gpus) add_gpus(host, options);
     return host;
 }

@@ -70,6 +70,7 @@ Value to_value(const Host& host) {
                              {"features", cpu.features}}},
                 {"gpus", std::move(gpus)},
                 {"unavailable_gpus", std::move(unavailable)},
+                {"fabrics", host.fabrics},
                 {"notes", host.notes}};
 }
 
@@ -82,6 +83,7 @@ Host host_from_value(const Value& value) {
               .memory_mib = value["memory_mib"].integer_or(0),
               .cpu = {cpu["arch"].text_or(), cpu["vendor"].text_or(), cpu["model"].text_or(),
                       cpu["microarchitecture"].text_or(), cpu["ancestors"].texts(), cpu["features"].texts()},
+              .fabrics = value["fabrics"].texts(),
               .notes = value["notes"].texts()};
     for (const Origin origin : {Origin::cpuinfo, Origin::profile})
         if (value["origin"] == Value(to_text(origin))) host.origin = origin;

@@ -1,12 +1,15 @@
 #include "document/field.hpp"
 #include "document/text_file.hpp"
 #include "document/toml.hpp"
+#include "host/fabrics.hpp"
 #include "host/microarchitectures.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
 
 #include <fmt/core.h>
+
+#include <set>
 
 namespace blocksmith::host {
 namespace {
@@ -96,8 +99,17 @@ void read_gpus(const Field& list, Host& host) {
     }
 }
 
+Strings read_fabrics(const Field& list) {
+    std::set<std::string> fabrics;
+    for (const Field& field : list.items()) {
+        if (!contains(fabric_names(), field.text())) throw unknown_name(field, fabric_names());
+        fabrics.insert(field.text());
+    }
+    return {fabrics.begin(), fabrics.end()};
+}
+
 Host read_host(const Field& root, const Microarchitectures& table) {
-    root.allow_keys({"name", "origin", "cores", "memory_mib", "os", "cpu", "gpus", "unavailable_gpus", "notes"});
+    root.allow_keys({"name", "origin", "cores", "memory_mib", "os", "cpu", "gpus", "unavailable_gpus", "fabrics", "notes"});
     Host host{.name = root.require("name").text(),
               .origin = Origin::profile,
               .cores = static_cast<int>(number_between(root.require("cores"), 1, 1 << 20)),
@@ -108,6 +120,7 @@ Host read_host(const Field& root, const Microarchitectures& table) {
         os->allow_keys({"name", "version", "kernel"});
         host.os = {os->text_or("name"), os->text_or("version"), os->text_or("kernel")};
     }
+    if (const auto fabrics = root.find("fabrics")) host.fabrics = read_fabrics(*fabrics);
     if (const auto gpus = root.find("gpus")) read_gpus(*gpus, host);
     if (const auto gpus = root.find("unavailable_gpus")) {
         for (const Field& field : gpus->items()) {
