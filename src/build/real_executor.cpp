@@ -17,6 +17,13 @@
 #include <fmt/core.h>
 
 namespace blocksmith::build {
+namespace {
+
+suites::Allowances allowances_in(const Value& table) {
+    return {table["numerical"].integer_or(0), table["other"] == true ? -1 : table["other"].integer_or(0)};
+}
+
+}  // namespace
 
 RealExecutor::RealExecutor(const Job& job, const Layout& layout, const Resources& resources,
                            store::Transaction& transaction, Environment clean, Notify notify)
@@ -84,7 +91,8 @@ void RealExecutor::test(const Value& action, const Environment& environment, Out
                               action["query_command"].text_or()};
     const suites::Policy policy{exclusions_in(action["exclusions"]),
                                 static_cast<int>(action["allowed_failures"].as_integer()),
-                                job_.settings.flag("retry-failed-tests"), job_.settings.flag("run-excluded-tests")};
+                                job_.settings.flag("retry-failed-tests"), job_.settings.flag("run-excluded-tests"),
+                                allowances_in(action["allowances"])};
     for (std::size_t gpu = 0; action["gpus"].truthy() && gpu < job_.node.gpus.size(); ++gpu) {
         write_file(join_path(value_of(environment, "BLOCKSMITH_GPU_LOCKS"), std::to_string(gpu)), "");
     }

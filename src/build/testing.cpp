@@ -126,7 +126,7 @@ void Testing::prepare(Unit& unit, Value& action) {
 }
 
 void Testing::add_results(const Unit& unit, const suites::Results& results) {
-    failures_[&unit] += results.failed.size();
+    failures_[&unit] += static_cast<std::size_t>(results.charged);
     session_.journal.tests.merge(results);
     session_.journal.report(results.findings);
 }

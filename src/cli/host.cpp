@@ -35,7 +35,7 @@ void print_host(const host::Host& node) {
                               {"Also runs", join(cpu.ancestors, " ")},
                               {"Cores", std::to_string(node.cores)},
                               {"Memory", memory_text(node.memory_mib)},
- {"Fabrics", join(node.fabrics, " ")}};
+                              {"Fabrics", join(node.fabrics, " ")}};
     for (const host::Gpu& gpu : node.gpus) rows.push_back({"GPU " + gpu.id, describe(gpu)});
     if (node.gpus.empty() && node.origin != host::Origin::cpuinfo) rows.push_back({"GPUs", "none"});
     for (const host::UnavailableGpu& item : node.unavailable_gpus)

@@ -52,7 +52,7 @@ struct Host {
     std::vector<Gpu> gpus;  ///< usable and visible, in the order in which a program sees them
     std::vector<UnavailableGpu> unavailable_gpus;
     Strings fabrics;  ///< sorted: efa, infiniband, iwarp, omnipath, roce, slingshot
-    Strings notes;  ///< what limits cores and memory, and what could not be found out
+    Strings notes;    ///< what limits cores and memory, and what could not be found out
 };
 
 /// The shape of `host --json`, of profiles and of reports.

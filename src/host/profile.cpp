@@ -109,7 +109,8 @@ Strings read_fabrics(const Field& list) {
 }
 
 Host read_host(const Field& root, const Microarchitectures& table) {
-    root.allow_keys({"name", "origin", "cores", "memory_mib", "os", "cpu", "gpus", "unavailable_gpus", "fabrics", "notes"});
+    root.allow_keys(
+        {"name", "origin", "cores", "memory_mib", "os", "cpu", "gpus", "unavailable_gpus", "fabrics", "notes"});
     Host host{.name = root.require("name").text(),
               .origin = Origin::profile,
               .cores = static_cast<int>(number_between(root.require("cores"), 1, 1 << 20)),

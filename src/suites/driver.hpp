@@ -15,6 +15,9 @@ struct Case {
     std::string name;
     Status status = Status::passed;
     std::string detail;
+    /// What it counts for if it has failed.
+    std::int64_t numerical_failures = 0;
+    std::int64_t other_failures = 1;
 };
 
 /// One run of a runner.
@@ -44,6 +47,8 @@ public:
     virtual bool matches(const std::string& pattern, const std::string& test) const {
         return matches_wildcard(pattern, test);
     }
+    /// If not, it runs them all whatever the selection.
+    virtual bool selects_tests() const { return true; }
     /// Writes the names of the tests to `file`. Empty if the run itself tells what it left out.
     virtual std::string listing_command(const std::string& file) const = 0;
     virtual Listing read_listing(const std::string& file) const = 0;
@@ -60,5 +65,8 @@ std::unique_ptr<Driver> ctest_driver(const Suite& suite);
 std::unique_ptr<Driver> bazel_driver(const Suite& suite);
 std::unique_ptr<Driver> pytest_driver(const Suite& suite);
 std::unique_ptr<Driver> googletest_driver(const Suite& suite);
+std::unique_ptr<Driver> automake_driver(const Suite& suite);
+std::unique_ptr<Driver> blas_driver(const Suite& suite);
+std::unique_ptr<Driver> lapack_driver(const Suite& suite);
 
 }  // namespace blocksmith::suites

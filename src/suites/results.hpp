@@ -49,8 +49,9 @@ struct Results {
     /// Why the build must fail, one line a suite, with the names of the failed tests.
     Strings problems;
 
-    Exclusions matched;       ///< those that matched a test
-    bool names_known = true;  ///< false if a suite's tests could not be listed, so that no exclusion is surely stale
+    std::int64_t charged = 0;  ///< the failures that count against the package's allowance
+    Exclusions matched;        ///< those that matched a test
+    bool names_known = true;   ///< false if a suite's tests could not be listed, so that no exclusion is surely stale
 
     bool ok() const { return problems.empty(); }
     std::size_t passed() const;

@@ -7,7 +7,8 @@
 namespace blocksmith::suites {
 namespace {
 
-const Strings runner_names{"plain", "ctest", "bazel", "pytest", "googletest"};  // in the order of Runner
+// In the order of Runner.
+const Strings runner_names{"plain", "ctest", "bazel", "pytest", "googletest", "automake", "blas", "lapack"};
 
 std::unique_ptr<Driver> driver_for(const Suite& suite) {
     switch (suite.runner) {
@@ -15,6 +16,9 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
         case Runner::bazel: return bazel_driver(suite);
         case Runner::pytest: return pytest_driver(suite);
         case Runner::googletest: return googletest_driver(suite);
+        case Runner::automake: return automake_driver(suite);
+        case Runner::blas: return blas_driver(suite);
+        case Runner::lapack: return lapack_driver(suite);
         case Runner::plain: break;
     }
     return nullptr;
@@ -159,6 +163,10 @@ private:
             for (const Case& test : report.cases) outcomes[test.name] = test.status;
             return report.broken.empty();
         };
+        if (!driver_->selects_tests()) {
+            if (!tests.empty()) run_batch(tests);
+            return outcomes;
+        }
         for (auto next = tests.begin(); next != tests.end();) {
             const Strings batch(next, next + std::min<std::ptrdiff_t>(batch_size, tests.end() - next));
             next += static_cast<std::ptrdiff_t>(batch.size());
@@ -205,16 +213,38 @@ private:
             const char* why = results_.excluded.empty() ? "it found no test" : "all its tests are excluded";
             results_.not_run.push_back({suite_.name, why});
         }
-        judge(names_of_failed(report.cases), report.broken);
+        judge(report.cases, report.broken);
     }
 
-    void judge(const Strings& failed, const std::string& broken) {
-        const std::string label = label_of(suite_);
-        const int allowed = policy_.allowed_failures;
-        const std::string allowance = allowed > 0 ? " (" + std::to_string(allowed) + " may fail)" : "";
+    /// Takes the suite's own allowances off its failures, and says what is allowed.
+    std::string charge(const std::vector<Case>& cases) {
+        std::int64_t numerical = 0, other = 0;
+        for (const Case& test : cases) {
+            if (test.status != Status::failed) continue;
+            numerical += test.numerical_failures;
+            other += test.other_failures;
+        }
+        const Allowances& own = policy_.own;
+        results_.charged = numerical - std::min(numerical, own.numerical);
+        if (own.other >= 0) results_.charged += other - std::min(other, own.other);
+        Strings said;
+        const auto say = [&](std::int64_t count, const char* kind, std::int64_t allowed) {
+            said.push_back(std::to_string(count) + kind + ", of which " + std::to_string(allowed) + " are allowed");
+        };
+        if (numerical > 0) say(numerical, " numerical errors", own.numerical);
+        if (other > 0 && own.other >= 0 && (own.other > 0 || own.numerical > 0)) say(other, " other errors", own.other);
+        if (own.other < 0) said.emplace_back("any number may fail");
+        if (policy_.allowed_failures > 0)
+            said.push_back(std::to_string(policy_.allowed_failures) + (said.empty() ? " may fail" : " more may fail"));
+        return said.empty() ? "" : " (" + join(said, "; ") + ")";
+    }
+
+    void judge(const std::vector<Case>& cases, const std::string& broken) {
+        const Strings failed = names_of_failed(cases);
+        const std::string label = label_of(suite_), allowance = charge(cases);
         if (!broken.empty())
             results_.problems.push_back(label + " " + broken + (failed.empty() ? "" : "; " + count_and_name(failed)));
-        else if (static_cast<int>(failed.size()) > std::max(allowed, 0))
+        else if (results_.charged > std::max(policy_.allowed_failures, 0))
             results_.problems.push_back(label + ": " + count_and_name(failed) + allowance);
         else if (!failed.empty())
             results_.findings.push_back(

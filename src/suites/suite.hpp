@@ -7,7 +7,7 @@
 
 namespace blocksmith::suites {
 
-enum class Runner { plain, ctest, bazel, pytest, googletest };
+enum class Runner { plain, ctest, bazel, pytest, googletest, automake, blas, lapack };
 
 const char* to_text(Runner runner);
 /// Throws an input error for an unknown name.
@@ -26,12 +26,19 @@ struct Suite {
     std::string query_command;
 };
 
+/// What a recipe's own parameters let fail in one suite, before the package's allowance is touched.
+struct Allowances {
+    std::int64_t numerical = 0;  ///< results beyond a threshold, which only LAPACK tells apart
+    std::int64_t other = 0;      ///< negative for any number
+};
+
 struct Policy {
     Exclusions exclusions;
     /// With several suites, pass what the earlier ones have left of the allowance.
     int allowed_failures = 0;
     bool retry_failed = false;
     bool run_excluded = false;
+    Allowances own;
 };
 
 struct ShellResult {
