@@ -8,6 +8,7 @@ using enum SettingSpec::Kind;
 // clang-format off
 constexpr SettingSpec specs[] = {
     {"json", flag, "", "Output", "Print the result as JSON"},
+    {"preview", flag, "", "Output", "Show what would be sent to a forge, or removed, and do nothing"},
     {"report", repeated, "", "Output", "Write a test report to this file: .json, .md or .xml (JUnit)"},
 
     {"configfiles", paths, "", "Settings", "Further settings files: ours (.toml) or EasyBuild's"},
@@ -140,7 +141,6 @@ constexpr SettingSpec specs[] = {
     {"from-commit", text, "", "Pull requests", "The same for a commit, by its full id; with --from-pr, a commit of it"},
     {"include-easyblocks-from-pr", list, "", "Pull requests", "Use the easyblocks that these edit: NUMBER or OWNER/NAME#NUMBER"},
     {"upload-test-report", flag, "", "Pull requests", "Post the test report on the pull request"},
-    {"preview", flag, "", "Pull requests", "Show what would be sent to the forge, and send nothing"},
     {"forge", text, "", "Pull requests", "github or gitlab; by default gitlab if --gitlab-api-url is given"},
     {"github-api-url", text, "https://api.github.com", "Pull requests", "GitHub's API; the token is in GITHUB_TOKEN"},
     {"gitlab-api-url", text, "https://gitlab.com/api/v4", "Pull requests", "GitLab's API; the token is in GITLAB_TOKEN"},
