@@ -113,6 +113,7 @@ constexpr SettingSpec specs[] = {
     {"skip-test-step", flag, "", "Tests", "Run no test suite; each is reported as not run"},
     {"skip-test-cases", flag, "", "Tests", "Do not run the scripts of a recipe's 'tests'; each is reported as not run", 't'},
     {"ignore-test-failure", flag, "", "Tests", "Install although tests fail; they are still named and recorded"},
+    {"mpi-tests", flag, "true", "Tests", "Run the tests that start MPI processes; if not, each is reported as not run"},
     {"retry-failed-tests", flag, "", "Tests", "Run failed tests again alone, to tell broken from flaky or starved"},
     {"run-excluded-tests", flag, "", "Tests", "Run excluded tests too, without failing, and say which rules are not needed"},
 
