@@ -5,6 +5,7 @@ blocksmith_layer(cli
     rules
     schedule
     forge
+    cluster
     tree
     settings
     host

@@ -2,6 +2,9 @@
 
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
+#include "cli/stack.hpp"
+#include "cluster/options.hpp"
+#include "cluster/revisions.hpp"
 #include "forge/contents.hpp"
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
@@ -76,7 +79,9 @@ Revision fetch(const Invocation& invocation, const std::string& repo, std::int64
         }
         tell("note: " + report::printable(file) + " is edited, but is no recipe, patch, hook or easyblock");
     }
-    return revision;
+    if (!invocation.settings.flag("job")) return revision;
+    return cluster::kept_for_jobs(std::move(revision),
+                                  cluster::state_folder(invocation.settings, invocation.environment));
 }
 
 /// "12", or "OWNER/NAME#12".
@@ -119,8 +124,8 @@ Changes::Changes(const Invocation& invocation) : invocation_(invocation) {
     tell("warning: this runs the change's code as you: its easyblocks and hooks and, in a build, its commands");
 }
 
-Changes::Changes(Invocation invocation, Revision revision)
-    : invocation_(std::move(invocation)), main_(std::move(revision)) {}
+Changes::Changes(Invocation invocation, Revision revision, std::vector<Revision> easyblocks)
+    : invocation_(std::move(invocation)), main_(std::move(revision)), easyblocks_(std::move(easyblocks)) {}
 
 Changes Changes::for_host(const std::string& host) const {
     Changes copy = *this;
@@ -155,14 +160,13 @@ Invocation Changes::base() const {
 }
 
 // In a checkout of the repository, a path would otherwise find the recipe as it is without the change.
-Strings Changes::named_recipes() const {
+Strings Changes::files_for(const Strings& operands) const {
     const Invocation after = head();
     const resolve::Finder finder(
-        resolve::options_from(after.settings, after.installation, after.environment, invocation_.operands)
-            .recipe_paths);
+        resolve::options_from(after.settings, after.installation, after.environment, operands).recipe_paths);
     const Strings own = main_ ? forge::recipes_in(main_->head) : Strings();
     Strings files;
-    for (const std::string& operand : invocation_.operands) {
+    for (const std::string& operand : operands) {
         const std::string inside = main_ ? join_path(main_->head.folder, operand) : operand;
         for (const std::string& file : finder.locate_all({path_exists(inside) ? inside : operand})) {
             const auto same = std::find_if(own.begin(), own.end(),
@@ -173,11 +177,15 @@ Strings Changes::named_recipes() const {
     return files;
 }
 
+std::vector<Revision> Changes::revisions() const {
+    std::vector<Revision> all = easyblocks_;
+    if (main_) all.insert(all.begin(), *main_);
+    return all;
+}
+
 List Changes::touched_easyblocks() const {
     Strings now, before;
-    std::vector<Revision> revisions = easyblocks_;
-    if (main_) revisions.push_back(*main_);
-    for (const Revision& revision : revisions) {
+    for (const Revision& revision : revisions()) {
         for (std::string& file : forge::edited_easyblocks(revision, revision.head)) now.push_back(std::move(file));
         for (std::string& file : forge::edited_easyblocks(revision, revision.base)) before.push_back(std::move(file));
     }
@@ -191,7 +199,7 @@ List Changes::touched_easyblocks() const {
 }
 
 Strings Changes::recipes() const {
-    if (!invocation_.operands.empty()) return named_recipes();
+    if (!invocation_.operands.empty()) return files_for(invocation_.operands);
     Strings edited = main_ ? forge::edited_recipes(*main_) : Strings();
     const List blocks = touched_easyblocks();
     const bool edits_hooks = main_ && forge::edits_hooks(*main_);
@@ -240,6 +248,10 @@ Invocation with_changes(const Invocation& invocation) {
     if (!names_changes(invocation.settings)) return invocation;
     const Changes changes(invocation);
     Invocation result = changes.head();
+    if (names_stack(invocation)) {
+        result.operands = invocation.operands;
+        return result;
+    }
     result.operands = changes.recipes();
     if (result.operands.empty()) throw nothing_touched();
     return result;

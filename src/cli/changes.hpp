@@ -17,7 +17,7 @@ class Changes {
 public:
     /// Fetches what the settings name, and says that its code will run.
     explicit Changes(const Invocation& invocation);
-    Changes(Invocation invocation, forge::Revision revision);
+    Changes(Invocation invocation, forge::Revision revision, std::vector<forge::Revision> easyblocks = {});
 
     /// The same for another --host.
     Changes for_host(const std::string& host) const;
@@ -28,6 +28,10 @@ public:
     /// The head's files for the operands or, without any, the recipes that the change touches on this host: those that
     /// it edits, with their patches, and those that an edited easyblock builds or an edited rule treats differently.
     Strings recipes() const;
+    /// The head's files for these operands.
+    Strings files_for(const Strings& operands) const;
+    /// The one under test, if any, and then those that give easyblocks.
+    std::vector<forge::Revision> revisions() const;
     /// Nothing for a new recipe.
     std::optional<std::string> in_base(const std::string& recipe) const;
     /// So that plans from the two sides do not differ in where their files are.
@@ -35,7 +39,6 @@ public:
 
 private:
     Invocation side(forge::Tree forge::Revision::*tree) const;
-    Strings named_recipes() const;
     List touched_easyblocks() const;
 
     Invocation invocation_;

@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
+#include "cli/stack.hpp"
 #include "schedule/checking.hpp"
 
 #include <fmt/core.h>
@@ -26,41 +27,100 @@ void add_dependencies(const Invocation& invocation, const resolve::Resolver& res
     }
 }
 
-ExitStatus run(const Invocation& invocation) {
-    const resolve::Resolver resolver(resolve_options(invocation));
-    Strings files;
+struct Checked {
     Findings findings;
-    for (const std::string& operand : invocation.operands) {
-        const auto error = catch_error([&] {
-            for (std::string& file : resolver.finder().locate_all({operand})) files.push_back(std::move(file));
-        });
-        if (error) findings.push_back(schedule::as_finding(*error, "unreadable-recipe", operand));
-    }
-    if (invocation.settings.flag("robot")) add_dependencies(invocation, resolver, files);
-
-    const host::Host host = target_host(invocation);
-    const auto make_job = [&](const resolve::Package& package) { return job_for(package, invocation, resolver, host); };
+    std::set<std::string> told;  ///< a fault in a dependency comes up with each recipe that needs it
+    std::size_t recipes = 0;
     std::size_t buildable = 0;
-    std::set<std::string> told;  // a fault in a dependency comes up with each recipe that needs it
-    for (const Findings& found : schedule::check_recipes(files, resolver, workplace_of(invocation), make_job, relay)) {
-        buildable += has_error(found) ? 0 : 1;
+
+    void add(const Findings& found) {
         for (const Finding& finding : found) {
             if (told.insert(finding.render()).second) findings.push_back(finding);
         }
     }
+};
 
+void check_files(const Strings& files, const Invocation& call, const resolve::Resolver& resolver, Checked& checked) {
+    const host::Host host = target_host(call);
+    const auto make_job = [&](const resolve::Package& package) { return job_for(package, call, resolver, host); };
+    checked.recipes += files.size();
+    for (const Findings& found : schedule::check_recipes(files, resolver, workplace_of(call), make_job, relay)) {
+        checked.buildable += has_error(found) ? 0 : 1;
+        checked.add(found);
+    }
+}
+
+Checked check_operands(const Invocation& invocation) {
+    const resolve::Resolver resolver(resolve_options(invocation));
+    Strings files;
+    Checked checked;
+    for (const std::string& operand : invocation.operands) {
+        const auto error = catch_error([&] {
+            for (std::string& file : resolver.finder().locate_all({operand})) files.push_back(std::move(file));
+        });
+        if (error) checked.add({schedule::as_finding(*error, "unreadable-recipe", operand)});
+    }
+    if (invocation.settings.flag("robot")) add_dependencies(invocation, resolver, files);
+    check_files(files, invocation, resolver, checked);
+    return checked;
+}
+
+/// The graph is judged as a whole, since one entry may provide what another needs.
+Checked check_stack(const Invocation& invocation) {
+    Checked checked;
+    Stack stack;
+    if (const auto error = catch_error([&] { stack = read_stack(invocation); })) {
+        checked.add({schedule::as_finding(*error, "unreadable-stack", "")});
+        return checked;
+    }
+    checked.add(stack.findings);
+    std::optional<StackPlan> planned;
+    const bool robot = invocation.settings.flag("robot");
+    const auto failure = catch_error(
+        [&] { planned.emplace(stack, robot ? plan::Options::Purpose::list : plan::Options::Purpose::check); });
+    for (std::size_t index = 0; index < stack.calls.size(); ++index) {
+        Invocation call = stack.calls[index];
+        const resolve::Resolver resolver(resolve_options(call));
+        Strings files;
+        for (const Stack::Entry& entry : stack.entries) {
+            if (entry.call != index) continue;
+            const auto error =
+                catch_error([&] { files.push_back(locate_entry(entry.recipes.front(), entry, resolver)); });
+            if (error) checked.add({schedule::as_finding(*error, "unreadable-recipe", entry.recipes.front())});
+        }
+        if (planned && call.settings.flag("robot")) {
+            for (const plan::Node& node : planned->plan().nodes) {
+                if (node.package && !node.requested && stack.entries[node.request].call == index)
+                    files.push_back(node.package->recipe.file);
+            }
+        }
+        call.settings.assign("robot", "false", "stack");
+        check_files(files, call, resolver, checked);
+    }
+    if (planned) checked.add(planned->plan().findings);
+    const auto is_told = [&](const Finding& finding) {
+        return failure && finding.message.starts_with(failure->message);
+    };
+    if (failure && std::none_of(checked.findings.begin(), checked.findings.end(), is_told))
+        checked.add({schedule::as_finding(*failure, "unresolved-dependencies", "")});
+    return checked;
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const Checked checked = names_stack(invocation) ? check_stack(invocation) : check_operands(invocation);
+    const Findings& findings = checked.findings;
     if (invocation.settings.flag("json")) {
         List values;
         for (const Finding& finding : findings) values.push_back(to_value(finding));
-        print_json(Dict{{"findings", values}, {"recipes", files.size()}, {"buildable", buildable}});
+        print_json(Dict{{"findings", values}, {"recipes", checked.recipes}, {"buildable", checked.buildable}});
     } else {
         for (const Finding& finding : findings) print_line(finding.render());
         const auto count = [&](Severity severity) {
             return std::count_if(findings.begin(), findings.end(),
                                  [&](const Finding& each) { return each.severity == severity; });
         };
-        tell(fmt::format("{} of {} recipes can be built; errors: {}, warnings: {}, notes: {}", buildable, files.size(),
-                         count(Severity::error), count(Severity::warning), count(Severity::note)));
+        tell(fmt::format("{} of {} recipes can be built; errors: {}, warnings: {}, notes: {}", checked.buildable,
+                         checked.recipes, count(Severity::error), count(Severity::warning), count(Severity::note)));
     }
     return has_error(findings) ? ExitStatus::failed : ExitStatus::done;
 }

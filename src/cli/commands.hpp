@@ -12,6 +12,7 @@ CommandSpec diff_command();
 CommandSpec easyblocks_command();
 CommandSpec explain_command();
 CommandSpec install_command();
+CommandSpec jobs_command();
 CommandSpec worker_command();
 CommandSpec host_command();
 CommandSpec new_pr_command();

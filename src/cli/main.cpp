@@ -13,6 +13,7 @@ std::vector<CommandSpec> all_commands() {
     // clang-format off
     return {
         install_command(),
+        jobs_command(),
         list_command(),
         verify_command(),
         uninstall_command(),

@@ -1,7 +1,7 @@
 #include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "cli/resolving.hpp"
+#include "cli/stack.hpp"
 #include "plan/render.hpp"
 #include "store/transaction.hpp"
 
@@ -32,9 +32,8 @@ ExitStatus run(const Invocation& invocation) {
     if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
 
     store::recover_all(invocation.settings.software_path());
-    const resolve::Resolver resolver(resolve_options(invocation));
-    const plan::Options options = plan_options(invocation, plan::Options::Purpose::list);
-    const plan::Plan plan = plan::make_plan(resolver, invocation.operands, options);
+    const StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
+    const plan::Plan& plan = planned.plan();
     tell(plan.findings);
     if (json) {
         print_json(to_value(plan));
@@ -52,7 +51,8 @@ CommandSpec plan_command() {
     return {"plan",
             "RECIPE...",
             "List recipes and all their dependencies in build order, with their state",
-            "A module is missing, installed, or changed: installed from another recipe than today's.\n\n"
+            "A module is missing, installed, or changed: installed from another recipe than today's.\n"
+            "A RECIPE that ends in .yml or .yaml is a stack file.\n\n"
             "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
             "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
             {{"tree", nullptr, "Show who needs what, from each named recipe down"},

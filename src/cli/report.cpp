@@ -1,5 +1,6 @@
 #include "cli/changes.hpp"
 #include "cli/commands.hpp"
+#include "cli/matrix_output.hpp"
 #include "cli/output.hpp"
 #include "cli/reporting.hpp"
 #include "forge/comments.hpp"
@@ -138,9 +139,13 @@ std::string render(const report::Matrix& matrix, const std::string& form, bool i
                               : to_plain_text(matrix, terminal_width(), in_colour);
 }
 
-void matrix(const Invocation& invocation) {
-    const Outputs outputs = outputs_of(
+Outputs matrix_outputs(const Invocation& invocation) {
+    return outputs_of(
         invocation, {{"text", ".txt"}, {"markdown", ".md"}, {"html", ".html"}, {"json", ".json"}, {"rules", ".toml"}});
+}
+
+void matrix(const Invocation& invocation) {
+    const Outputs outputs = matrix_outputs(invocation);
     std::string head;
     std::vector<Report> reports = gather(invocation, head);
     // Only what failed is ever shown, and redacting the names of millions of passed tests would take long.
@@ -148,10 +153,8 @@ void matrix(const Invocation& invocation) {
     tbb::parallel_for(std::size_t{0}, reports.size(),
                       [&](std::size_t index) { report::redact_failures(reports[index], redactor); });
     const report::Matrix matrix = report::make_matrix(reports, head);
-    for (const auto& [file, form] : outputs.files) write_file_atomically(file, render(matrix, form, false));
-    const bool in_colour = isatty(STDOUT_FILENO) && value_of(invocation.environment, "NO_COLOR").empty() &&
-                           value_of(invocation.environment, "TERM") != "dumb";
-    print(render(matrix, outputs.printed, in_colour));
+    write_matrix_files(matrix, invocation);
+    print(matrix_text(matrix, outputs.printed, invocation));
 }
 
 void upload_files(const Invocation& invocation) {
@@ -181,6 +184,21 @@ ExitStatus run(const Invocation& invocation) {
 }
 
 }  // namespace
+
+std::string matrix_text(const report::Matrix& matrix, const std::string& form, const Invocation& invocation) {
+    const bool in_colour = isatty(STDOUT_FILENO) && value_of(invocation.environment, "NO_COLOR").empty() &&
+                           value_of(invocation.environment, "TERM") != "dumb";
+    return render(matrix, form, in_colour);
+}
+
+void check_matrix_files(const Invocation& invocation) {
+    matrix_outputs(invocation);
+}
+
+void write_matrix_files(const report::Matrix& matrix, const Invocation& invocation) {
+    for (const auto& [file, form] : matrix_outputs(invocation).files)
+        write_file_atomically(file, render(matrix, form, false));
+}
 
 CommandSpec report_command() {
     return {"report",

@@ -1,4 +1,5 @@
-#include "cli/changes.hpp"
+#include "cli/test_pr.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -209,12 +210,20 @@ void check_call(const Invocation& given, Invocation after, const Strings& recipe
 }
 
 ExitStatus run(const Invocation& given) {
-    const Invocation invocation = for_pull_request(given);
+    Invocation invocation = for_pull_request(given);
+    catch_interruptions();
+    const Changes changes(invocation);
+    invocation.operands = given.operands;
+    return invocation.settings.flag("job") ? submit_test(invocation, changes) : test_changes(invocation, changes);
+}
+
+}  // namespace
+
+ExitStatus test_changes(const Invocation& given, const Changes& changes) {
     catch_interruptions();
     adopt_orphans();
-    report::Report report{target_host(invocation)};
-    const host::Host node = invocation.settings.flag("host") ? this_node(invocation) : report.host;
-    const Changes changes(invocation);
+    report::Report report{target_host(given)};
+    const host::Host node = given.settings.flag("host") ? this_node(given) : report.host;
     const Invocation after = changes.head();
     prepare_report(after);
     const Strings recipes = changes.recipes();
@@ -241,12 +250,10 @@ ExitStatus run(const Invocation& given) {
     }
 
     complete_report(report, after);
-    invocation.settings.flag("json") ? print_json(to_value(report)) : print(to_plain_text(report));
+    given.settings.flag("json") ? print_json(to_value(report)) : print(to_plain_text(report));
     deliver_report(report, after);
     return succeeded ? ExitStatus::done : ExitStatus::failed;
 }
-
-}  // namespace
 
 CommandSpec test_pr_command() {
     return {

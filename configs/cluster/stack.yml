@@ -1,0 +1,7 @@
+# An example of a stack file, over the recipes that come with Blocksmith. See docs/stacks.md.
+easyconfigs:
+  - googletest-1.12.1.toml
+  - binutils-2.40.toml:
+      options:
+        skip-test-step: true
+        job-cores: 8

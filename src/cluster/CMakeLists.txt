@@ -1,0 +1,1 @@
+blocksmith_layer(cluster USES plan report forge)

@@ -1,0 +1,147 @@
+#include "cluster/node_types.hpp"
+
+#include "cluster/options.hpp"
+#include "document/field.hpp"
+#include "document/toml.hpp"
+#include "plan/stack_file.hpp"
+#include "settings/overrides.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::cluster {
+namespace {
+
+/// The keys that are short for a setting.
+const Dict& shorthands() {
+    static const Dict keys{{"prefix", "prefix"},   {"partition", "job-partition"},   {"constraint", "job-constraint"},
+                           {"cores", "job-cores"}, {"walltime", "job-max-walltime"}, {"memory", "job-memory"},
+                           {"gpus", "job-gpus"},   {"sbatch", "job-sbatch-arg"},     {"command", "job-command"}};
+    return keys;
+}
+
+/// What is built, and what becomes of the results, is the same on every type.
+bool may_differ_by_type(const SettingSpec& spec) {
+    static const Strings groups{"Output", "Pull requests", "Slurm"};
+    static const Strings names{"easystack", "host", "hooks", "include-easyblocks", "robot-paths", "prefix"};
+    return !contains(groups, spec.group) && !contains(names, spec.name);
+}
+
+std::string beside(const Field& field, const std::string& path) {
+    return path.starts_with("~") ? path : join_path(parent_path(absolute_path(field.position().file)), path);
+}
+
+GivenSetting setting_from(const std::string& name, const Field& field) {
+    const SettingSpec::Kind kind = find_setting(name)->kind;
+    if (field.node().is_table()) throw field.error("must be a value, not a table");
+    Strings texts = field.node().is_sequence() ? field.texts() : Strings{to_display(field.node().scalar)};
+    for (std::string& text : texts) {
+        if (!text.empty() && (kind == SettingSpec::Kind::path || kind == SettingSpec::Kind::paths))
+            text = beside(field, text);
+    }
+    return given_in_file(name, field.node().is_sequence() ? Value(texts) : Value(texts.front()), field.position());
+}
+
+NodeType read_type(const Field& table) {
+    Strings keys = shorthands().keys();
+    keys.insert(keys.end(), {"profile", "settings", "environment"});
+    table.allow_keys(keys);
+    static const Pattern name(R"(\A[A-Za-z0-9][\w.+-]*\z)");
+    if (!name.found_in(table.key())) throw table.error("needs a name of letters, digits and . _ + -");
+    if (!table.find("partition") && !table.find("constraint") && !table.find("sbatch"))
+        throw table.error("needs a partition or a constraint, or its jobs would run on any node");
+
+    NodeType type{table.key(), table.text_or("profile")};
+    if (contains(type.profile, "/") || type.profile.ends_with(".toml") || type.profile.ends_with(".json"))
+        type.profile = beside(table, type.profile);
+    for (const auto& [key, setting] : shorthands()) {
+        if (const auto field = table.find(key)) type.settings.push_back(setting_from(setting.as_text(), *field));
+    }
+    const auto entries_of = [&](const char* key) {
+        const auto field = table.find(key);
+        return field ? field->entries() : std::vector<Field>();
+    };
+    for (const Field& field : entries_of("settings")) {
+        const SettingSpec* spec = find_setting(field.key());
+        if (!spec) throw field.error("is no setting").with_suggestion("'blocksmith config' lists them");
+        if (!may_differ_by_type(*spec)) throw field.error("cannot be among a node type's settings");
+        type.settings.push_back(setting_from(field.key(), field));
+    }
+    for (const Field& field : entries_of("environment")) {
+        if (!is_variable_name(field.key())) throw field.error("is no name for a variable");
+        type.environment[field.key()] = field.text();
+    }
+    return type;
+}
+
+}  // namespace
+
+std::vector<NodeType> node_types_of(const Settings& settings) {
+    const Strings wanted = settings.list("job-on");
+    if (!settings.flag("job-node-types")) {
+        if (!wanted.empty()) throw Error::input("--job-on chooses among node types, so it needs --job-node-types");
+        return {NodeType()};
+    }
+    const Document document = read_toml(settings.text("job-node-types"));
+    Field(document).allow_keys({"node-type"});
+    std::vector<NodeType> types;
+    Strings names, trees{real_path(settings.all_modules_path())};
+    const Field tables = Field(document).require("node-type");
+    for (const Field& table : tables.entries()) {
+        const Settings own = settings_on(types.emplace_back(read_type(table)), settings);
+        resource_options(own);
+        names.push_back(table.key());
+        trees.push_back(real_path(own.all_modules_path()));
+    }
+    if (types.empty()) throw tables.error("has no node type");
+    for (std::size_t index = 0; index < types.size(); ++index) {
+        types[index].foreign_module_paths = trees;
+        std::erase(types[index].foreign_module_paths, trees[index + 1]);
+    }
+    for (const std::string& name : wanted) {
+        if (contains(names, name)) continue;
+        throw Error::input("there is no node type '" + name + "'", {document.file})
+            .with_suggestion("there are " + join(names, ", "));
+    }
+    std::erase_if(types, [&](const NodeType& type) { return !wanted.empty() && !contains(wanted, type.name); });
+    return types;
+}
+
+Settings settings_on(const NodeType& type, Settings settings) {
+    for (const GivenSetting& given : type.settings) {
+        if (plan::is_from_entry(settings, given.name)) continue;
+        if (given.name == "prefix") {
+            // One download serves every type, but no place to install may be left from the run's settings.
+            if (!settings.flag("sourcepath"))
+                settings.assign("sourcepath", settings.source_paths().front(), "run's prefix");
+            for (const std::string& name : settings_in_group("Places")) {
+                if (name.starts_with("installpath")) settings.reset(name);
+            }
+        }
+        // An account for the run and a reservation for the type go together.
+        const Strings earlier = given.name == "job-sbatch-arg" ? settings.list(given.name) : Strings();
+        for (const std::string& option : earlier) settings.assign(given.name, option, given.origin);
+        assign_given(settings, given);
+    }
+    if (!type.name.empty()) settings.assign("host", type.profile, "node type " + type.name);
+    return settings;
+}
+
+Environment environment_on(const NodeType& type, Environment environment) {
+    if (const auto variable = environment.find("MODULEPATH"); variable != environment.end()) {
+        Strings paths = split(variable->second, ':');
+        std::erase_if(paths, [&](const std::string& path) {
+            return !path.empty() &&
+                   std::any_of(type.foreign_module_paths.begin(), type.foreign_module_paths.end(),
+                               [&](const std::string& tree) { return is_within(real_path(path), tree); });
+        });
+        variable->second = join(paths, ":");
+    }
+    for (const auto& [name, value] : type.environment) environment[name] = value;
+    return environment;
+}
+
+}  // namespace blocksmith::cluster

@@ -1,0 +1,96 @@
+#include "cluster/options.hpp"
+
+#include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <cmath>
+#include <cstdlib>
+
+namespace blocksmith::cluster {
+namespace {
+
+Error wrong(const Settings& settings, const std::string& name, const std::string& expected, const std::string& text) {
+    return Error::input("--" + name + " must be " + expected + ", not '" + text + "' (from the " +
+                        settings.origin(name) + ")");
+}
+
+std::string checked(const Settings& settings, const std::string& name, const std::string& form,
+                    const std::string& expected) {
+    std::string text = settings.text(name);
+    if (!Pattern("\\A(" + form + ")\\z").found_in(text)) throw wrong(settings, name, expected, text);
+    return text;
+}
+
+constexpr const char* positive_number = R"((?=.*[1-9])\d{1,6}(\.\d+)?)";
+
+std::string time_limit(const Settings& settings) {
+    const std::string text =
+        checked(settings, "job-max-walltime", std::string(positive_number) + R"(|(\d+-)?\d+:[0-5]\d:[0-5]\d)",
+                "hours, or [DAYS-]HOURS:MINUTES:SECONDS");
+    return contains(text, ":") ? text : std::to_string(std::lround(std::ceil(std::strtod(text.c_str(), nullptr) * 60)));
+}
+
+void check_own_option(const Settings& settings, const std::string& option) {
+    // sbatch would take a word that is no option for the script.
+    if (!option.starts_with("--") || option.size() == 2)
+        throw wrong(settings, "job-sbatch-arg", "one long option, such as --account=apps", option);
+    static const Strings ours = split_words(
+        "--array --clusters --comment --dependency --error --export --job-name --kill-on-invalid-dep --output "
+        "--test-only --wait --wrap");
+    const std::string name = option.substr(0, option.find('='));
+    if (contains(ours, name))
+        throw Error::input("--job-sbatch-arg cannot give " + name + ", since Blocksmith could not follow such a job");
+}
+
+}  // namespace
+
+Policy policy_from(const Settings& settings) {
+    checked(settings, "job-backend", "(?i)slurm", "Slurm");
+    const std::string type =
+        checked(settings, "job-deps-type", "abort_on_error|always_run", "abort_on_error or always_run");
+    const std::string most = checked(settings, "job-max-jobs", R"(\d{1,9})", "a whole number");
+    const std::string pause = checked(settings, "job-polling-interval", positive_number, "a number of seconds");
+    return {type == "always_run", static_cast<std::size_t>(parse_integer(most).value_or(0)),
+            std::strtod(pause.c_str(), nullptr)};
+}
+
+int cores_of_job(const Settings& settings) {
+    return settings.count(settings.flag("job-cores") ? "job-cores" : "parallel");
+}
+
+Strings resource_options(const Settings& settings) {
+    Strings options{"--nodes=1", "--ntasks=1", "--time=" + time_limit(settings)};
+    const auto add = [&](const std::string& option, const std::string& value) {
+        if (!value.empty()) options.push_back(option + value);
+    };
+    if (const int cores = cores_of_job(settings); cores > 0) add("--cpus-per-task=", std::to_string(cores));
+    add("--mem=", checked(settings, "job-memory", R"(|\d+[KMGTkmgt]?)", "a size such as 64G"));
+    const std::string gpus = checked(settings, "job-gpus", R"(|([\w.-]+:)?\d+)", "COUNT or TYPE:COUNT");
+    add("--gres=gpu:", gpus == "0" ? "" : gpus);
+    add("--partition=", settings.text("job-partition"));
+    add("--constraint=", settings.text("job-constraint"));
+    for (const std::string& option : settings.list("job-sbatch-arg")) {
+        check_own_option(settings, option);
+        options.push_back(option);
+    }
+    return options;
+}
+
+std::string output_folder(const Settings& settings) {
+    std::string folder = absolute_path(settings.get("job-output-dir").text_or("."));
+    if (!contains(folder, "\\")) return folder;
+    throw Error::input("Slurm cannot write a job's output to a path with a backslash", {folder})
+        .with_suggestion("choose another folder with --job-output-dir");
+}
+
+std::string state_folder(const Settings& settings, const Environment& environment) {
+    if (settings.flag("job-state-dir")) return settings.text("job-state-dir");
+    std::string folder = value_of(environment, "XDG_STATE_HOME");
+    if (folder.empty() && value_of(environment, "HOME").empty())
+        throw Error::input("there is no home folder to keep submissions in").with_suggestion("give --job-state-dir");
+    if (folder.empty()) folder = join_path(value_of(environment, "HOME"), ".local/state");
+    return absolute_path(folder + "/blocksmith/jobs");
+}
+
+}  // namespace blocksmith::cluster

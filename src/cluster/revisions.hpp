@@ -1,0 +1,17 @@
+#pragma once
+
+#include "forge/repository.hpp"
+
+// A job has no token and perhaps no network, so it gets the files of a pull request from the submitting command.
+
+namespace blocksmith::cluster {
+
+/// The revision with its trees in the state folder. The cache that they come from may be one node's, and is cleared.
+forge::Revision kept_for_jobs(forge::Revision revision, const std::string& state_folder);
+/// Removes the trees that no submission has used for a day, and that none of `orders` mentions.
+void clear_trees(const std::string& state_folder, const Strings& orders);
+
+Value to_value(const forge::Revision& revision);
+forge::Revision revision_from_value(const Value& value);
+
+}  // namespace blocksmith::cluster

@@ -1,0 +1,135 @@
+#include "plan/stack_file.hpp"
+
+#include "document/yaml.hpp"
+#include "settings/easybuild_options.hpp"
+#include "settings/overrides.hpp"
+
+#include <blocksmith/json.hpp>
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::plan {
+namespace {
+
+constexpr const char* entry_origin = "stack file ";
+
+bool may_differ_by_entry(const std::string& name) {
+    static const Strings groups{"Dependencies", "Building", "Partial builds", "Compilers", "Tests", "Sanity check"};
+    static const Strings except{"easystack", "keep-going"};
+    static const Strings besides = split_words(
+        "robot-paths sourcepath buildpath toolchain-paths include-easyblocks hooks disable-rules "
+        "parallel optarch cuda-compute-capabilities moduleclasses set-default-module "
+        "repo git-url from-pr from-commit include-easyblocks-from-pr "
+        "job-cores job-max-walltime job-memory job-gpus job-partition job-constraint job-sbatch-arg");
+    return contains(besides, name) || (contains(groups, find_setting(name)->group) && !contains(except, name));
+}
+
+bool is_empty(const Node& node) {
+    return node.shape == Node::Shape::scalar && node.scalar.is_none();
+}
+
+class Reader {
+public:
+    Reader(const std::string& path, const Settings& settings, const Installation& installation)
+        : document_(read_yaml(path)), settings_(settings), installation_(installation) {}
+
+    StackFile read() {
+        const Node* list = document_.root.is_table() ? document_.root.find("easyconfigs") : nullptr;
+        if (!list) throw wrong(document_.root, "a stack file needs the key 'easyconfigs', with a list of recipes");
+        if (!list->is_sequence() || list->children.empty()) {
+            throw wrong(*list, "'easyconfigs' must be a list of recipes")
+                .with_suggestion("start each entry with '- ', as in '- zlib-1.3.1.eb'");
+        }
+        for (const Node& other : document_.root.children) {
+            if (&other == list) continue;
+            const bool is_known = other.key == "robot" || other.key == "easybuild_version";
+            add({is_known ? Severity::note : Severity::warning, "unused-stack-key",
+                 "'" + other.key + "' has no effect here, as in EasyBuild" +
+                     (other.key == "robot" ? "; give --robot, or set it in an entry's options" : ""),
+                 document_.position_of_key(other)});
+        }
+        for (const Node& item : list->children) stack_.entries.push_back(entry_of(item));
+        return std::move(stack_);
+    }
+
+private:
+    Error wrong(const Node& node, std::string message) const {
+        return Error::input(std::move(message), document_.position_of_key(node));
+    }
+    void add(Finding finding) { stack_.findings.push_back(with_waivers(std::move(finding), settings_.list("waive"))); }
+
+    StackEntry entry_of(const Node& item) {
+        if (item.scalar.is_text() && item.scalar.truthy())
+            return {item.scalar.as_text(), document_.position_of(item), settings_};
+        if (!item.is_table() || item.children.empty()) throw wrong(item, "an entry must be the name of a recipe");
+        const Node& named = item.children.front();
+        if (item.children.size() > 1) {
+            const Node& second = item.children[1];
+            throw wrong(second, "an entry has one name, but '" + second.key + "' stands beside '" + named.key + "'")
+                .with_suggestion(second.key == "options" ? "indent it further than the name" : "start it with '- '");
+        }
+        StackEntry entry{named.key, document_.position_of_key(named), settings_};
+        if (is_empty(named)) return entry;
+        if (!named.is_table()) throw wrong(named, "only 'options:' can follow the name of an entry");
+        for (const Node& part : named.children) {
+            if (part.key != "options") {
+                throw wrong(part, "unknown key '" + part.key + "' in an entry")
+                    .with_suggestion("an entry has only 'options', and each option goes under that");
+            }
+            if (!part.is_table() && !is_empty(part)) throw wrong(part, "'options' must be lines of 'name: value'");
+            for (const Node& option : part.children) apply(option, entry.settings);
+        }
+        return entry;
+    }
+
+    /// As they would be typed. An option without a value is a flag.
+    Strings values_of(const Node& option) const {
+        const SettingSpec* spec = find_setting(option.key);
+        if (is_empty(option) && spec && spec->kind != SettingSpec::Kind::flag)
+            throw wrong(option, "the option '" + option.key + "' needs a value");
+        if (option.shape == Node::Shape::scalar) return {is_empty(option) ? "true" : to_display(option.scalar)};
+        Strings items;
+        for (const Node& item : option.children) {
+            if (option.is_table() || item.scalar.is_none())
+                throw wrong(option, "the option '" + option.key + "' must be a value or a list of values");
+            items.push_back(to_display(item.scalar));
+        }
+        return spec && spec->kind == SettingSpec::Kind::repeated ? items : Strings{join(items, ",")};
+    }
+
+    void apply(const Node& option, Settings& settings) {
+        const Position position = document_.position_of_key(option);
+        const std::string origin = entry_origin + position.text();
+        const Settings before = settings;
+        for (const std::string& value : values_of(option)) {
+            for (Finding& finding :
+                 assign_easybuild_option(settings, installation_, option.key, value, origin, position))
+                add(std::move(finding));
+        }
+        for (const std::string& name : differing_settings(before, settings)) {
+            if (may_differ_by_entry(name)) continue;
+            throw wrong(option, "the option '" + option.key + "' holds for a whole run, and cannot differ by entry")
+                .with_suggestion("give --" + name + " on the command line");
+        }
+    }
+
+    Document document_;
+    const Settings& settings_;
+    const Installation& installation_;
+    StackFile stack_;
+};
+
+}  // namespace
+
+bool is_stack_file(std::string_view path) {
+    return path.ends_with(".yml") || path.ends_with(".yaml");
+}
+
+StackFile read_stack_file(const std::string& path, const Settings& settings, const Installation& installation) {
+    return Reader(path, settings, installation).read();
+}
+
+bool is_from_entry(const Settings& settings, std::string_view name) {
+    return settings.origin(name).starts_with(entry_origin);
+}
+
+}  // namespace blocksmith::plan
