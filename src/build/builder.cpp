@@ -3,6 +3,7 @@
 #include "build/actions.hpp"
 #include "build/amend.hpp"
 #include "build/base_steps.hpp"
+#include "build/extending.hpp"
 #include "build/module_help.hpp"
 #include "build/module_plan.hpp"
 #include "build/path_guard.hpp"
@@ -16,6 +17,9 @@
 
 namespace blocksmith::build {
 namespace {
+
+/// Unwinds the steps at --stop.
+struct Stop {};
 
 void append(List& actions, const List& more) {
     actions.insert(actions.end(), more.begin(), more.end());
@@ -49,14 +53,15 @@ void report_rules(Session& session) {
 }  // namespace
 
 Builder::Builder(const Job& job, const Resources& resources, Executor& executor, const Environment& user,
-                 const Notify& notify)
+                 const Notify& notify, Course course)
     : session_{job,
                resources,
                executor,
                layout_of(job),
                Journal(job.settings.list("waive"), notify),
                clean_environment(user, job.settings)},
-      runner_(session_) {
+      runner_(session_),
+      course_(std::move(course)) {
     session_.variables.reset(session_.clean, true);
 }
 
@@ -80,19 +85,41 @@ List Builder::easyblocks() const {
 void Builder::run() {
     package_.emplace(session_, session_.job.package.recipe.parameters);
     if (!check()) return;
+    try {
+        run_steps();
+    } catch (const Stop&) {
+        has_stopped_ = true;
+    }
+    if (course_.is_whole() && !has_stopped_) {
+        runner_.testing().finish();
+        for (const Unit* unit : units()) report_unread_parameters(*unit);
+    }
+    runner_.stop_at_error();
+}
+
+void Builder::run_steps() {
     for (Unit* unit : units()) {
         unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
-        step(*unit, "fetch");
+        // An extension that is installed needs no source.
+        if (course_.mode == Course::Mode::build) step(*unit, "fetch");
     }
-    for (session_.iteration = 0; session_.iteration < iteration_count(*package_); ++session_.iteration)
+    reach("fetch");
+    const std::size_t count = iteration_count(*package_);
+    for (session_.iteration = course_.builds() ? 0 : count - 1; session_.iteration < count; ++session_.iteration)
         build_iteration();
     --session_.iteration;
+    reach("postiter");
     post_process();
+    reach("postproc");
     plan_module();
     try_module();
-    runner_.testing().finish();
-    for (const Unit* unit : units()) report_unread_parameters(*unit);
-    runner_.stop_at_error();
+    reach("sanitycheck");
+    run_probes();
+    reach("probes");
+}
+
+void Builder::reach(const char* step) {
+    if (course_.stops_after(step)) throw Stop();
 }
 
 bool Builder::check() {
@@ -104,6 +131,7 @@ bool Builder::check() {
                                                              : "it is named after the software") +
             (block.from_site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""),
         "", "engine");
+    course_.explain(session_.journal);
     report_rules(session_);
     session_.step = "amend";
     settle_toolchain(package);
@@ -122,6 +150,7 @@ bool Builder::check() {
 }
 
 bool Builder::is_skipped(Unit& unit, const std::string& step) {
+    if (course_.skips(unit.kind == Unit::Kind::extension, step)) return true;
     const Strings skipped = unit.parameter("skipsteps").texts();
     const bool is_named = contains(skipped, step) || (step == "extract" && contains(skipped, "source"));
     if (!is_named || step == "fetch" || step == "prepare") return false;
@@ -144,6 +173,25 @@ void Builder::enter_start_dir(Unit& unit) {
     unit.refresh_templates();
 }
 
+// `create` is none unless the prefix is to begin here.
+void Builder::unpack(const Value& create) {
+    Unit& package = *package_;
+    const Layout& layout = session_.layout;
+    runner_.begin(package, "extract");
+    if (layout.build_dir != layout.place.install_dir) runner_.perform(package, {on_path("remove", layout.build_dir)});
+    if (!create.is_none()) runner_.perform(package, {create});
+    runner_.perform(package, {on_path("make_directory", layout.build_dir)});
+    if (!is_skipped(package, "extract")) runner_.run(package);
+    for (Unit* unit : units()) {
+        if (unit->kind == Unit::Kind::component) step(*unit, "extract");
+    }
+    reach("extract");
+    if (!package.sources.empty() && !package.sources.front().directory.empty())
+        package.working_dir = package.sources.front().directory;
+    step(package, "patch");
+    reach("patch");
+}
+
 void Builder::build_iteration() {
     Unit& package = *package_;
     const Layout& layout = session_.layout;
@@ -156,40 +204,41 @@ void Builder::build_iteration() {
         "create_install_dir",
         {{"path", layout.place.install_dir}, {"create", !package.parameter("dontcreateinstalldir").truthy()}});
     const bool builds_in_place = layout.build_dir == layout.place.install_dir;
-
-    runner_.begin(package, "extract");
-    if (!builds_in_place) runner_.perform(package, {on_path("remove", layout.build_dir)});
-    if (builds_in_place && session_.iteration == 0) runner_.perform(package, {create});
-    runner_.perform(package, {on_path("make_directory", layout.build_dir)});
-    if (!is_skipped(package, "extract")) runner_.run(package);
-    for (Unit* unit : units()) {
-        if (unit->kind == Unit::Kind::component) step(*unit, "extract");
-    }
-    if (!package.sources.empty() && !package.sources.front().directory.empty())
-        package.working_dir = package.sources.front().directory;
-    step(package, "patch");
+    const bool creates = session_.iteration == 0 && course_.mode == Course::Mode::build;
+    unpack(builds_in_place && creates ? create : Value());
 
     runner_.begin(package, "prepare");
-    enter_start_dir(package);
+    if (course_.mode == Course::Mode::build) enter_start_dir(package);
     prepare_environment(runner_, package);
     runner_.run(package, [&](List& actions) {
         append(actions, rule_variables(package));
         if (const Value message = package.parameter("build_info_msg"); message.truthy())
             actions.push_back(make_action("say", {{"text", message}}));
+        if (course_.mode != Course::Mode::build) keep_variables(actions);
     });
-    for (const char* name : {"configure", "build", "test"}) step(package, name);
+    reach("prepare");
+    for (const char* name : {"configure", "build", "test"}) {
+        step(package, name);
+        reach(name);
+    }
     runner_.begin(package, "install");
-    if (!builds_in_place && session_.iteration == 0) runner_.perform(package, {create});
+    if (!builds_in_place && creates) runner_.perform(package, {create});
     if (!is_skipped(package, "install")) runner_.run(package);
 
     // Each child is built with what those before it installed.
     List installed = package.children.empty() ? List() : module_actions(package);
     for (const Unit::Kind kind : {Unit::Kind::component, Unit::Kind::extension}) {
         for (Unit* child : units()) {
-            if (child->kind != kind || (kind == Unit::Kind::extension && is_skipped(package, "extensions"))) continue;
+            if (child->kind != kind ||
+                (kind == Unit::Kind::extension && course_.builds() && is_skipped(package, "extensions")))
+                continue;
+            // Its exts_filter needs what it adds to the module.
+            const bool may_be_there = course_.mode == Course::Mode::add_extensions;
+            if (may_be_there) append(installed, module_actions(*child));
             build_child(*child, installed);
-            append(installed, module_actions(*child));
+            if (!may_be_there) append(installed, module_actions(*child));
         }
+        reach(kind == Unit::Kind::component ? "install" : "extensions");
     }
 }
 
@@ -201,6 +250,13 @@ void Builder::build_child(Unit& child, const List& module_actions) {
     lmod::apply(so_far, session_.variables.base());
 
     child.refresh_templates();
+    if (course_.skips(child.kind == Unit::Kind::extension, "install")) return;
+    if (course_.mode == Course::Mode::add_extensions) {
+        if (passes_filter(runner_, child)) return;
+        child.working_dir = session_.layout.work_dir;
+        if (fetched_.insert(&child).second) step(child, "fetch");
+        child.working_dir = child.start_dir;
+    }
     if (child.kind == Unit::Kind::extension && !child.sources.empty()) {
         step(child, "extract",
              [&](List& actions) { actions.insert(actions.begin(), on_path("make_directory", unpack_dir(child))); });
@@ -223,6 +279,7 @@ void Builder::post_process() {
                 make_action("symlink", {{"path", join_path(root, link)}, {"target", target}, {"if_needed", true}}));
         }
         append(actions, post_install_actions(*package_));
+        if (course_.mode == Course::Mode::add_extensions) keep_repeatable(actions);
     });
 }
 
@@ -268,12 +325,16 @@ void Builder::try_module() {
             modules.push_back(session_.round().build_dependencies[index].module);
         modules.push_back(resolved.module);
         runner_.begin(package, "sanitycheck");
-        runner_.perform(package,
-                        {make_action("write", {{"path", join_path(trial, resolved.module + ".lua")},
-                                               {"text", modulefile_},
-                                               {"_is_module", true}}),
-                         on_path("make_directory", folder),
-                         make_action("load_modules", {{"modules", modules}, {"module_paths", Strings{trial}}})});
+        const bool is_on_trial = course_.mode != Course::Mode::check_install;
+        if (is_on_trial) {
+            runner_.perform(package, {make_action("write", {{"path", join_path(trial, resolved.module + ".lua")},
+                                                            {"text", modulefile_},
+                                                            {"_is_module", true}})});
+        }
+        runner_.perform(
+            package, {on_path("make_directory", folder),
+                      make_action("load_modules",
+                                  {{"modules", modules}, {"module_paths", is_on_trial ? Strings{trial} : Strings()}})});
         if (is_skipped(package, "sanitycheck")) continue;
         Strings done_once;
         for (Unit* unit : units()) {
@@ -289,10 +350,17 @@ void Builder::try_module() {
         }
     }
     session_.iteration = last;
+}
+
+void Builder::run_probes() {
     for (Unit* unit : units()) {
-        unit->working_dir = folder;
+        unit->working_dir = join_path(session_.layout.work_dir, "sanitycheck");
         step(*unit, "probes", [&](List& actions) {
-            if (!unit->parent && !is_skipped(*unit, "testcases")) append(actions, test_scripts(*unit));
+            if (unit->parent || is_skipped(*unit, "testcases")) return;
+            for (Value& script : test_scripts(*unit)) {
+                if (!course_.why_no_test_cases.empty()) script.set("not_run", course_.why_no_test_cases);
+                actions.push_back(std::move(script));
+            }
         });
     }
 }

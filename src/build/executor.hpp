@@ -21,8 +21,10 @@ class Executor {
 public:
     virtual ~Executor() = default;
 
-    /// {name, extension, component, iteration}
+    /// {name, extension, component, iteration, parallel}
     virtual void begin_step(const Value& step) = 0;
+    /// The jobs that this step had in the earlier run with which it is compared; 0 if there is none.
+    virtual int earlier_jobs() const { return 0; }
     /// The action's paths are absolute.
     virtual Outcome perform(const Value& action, const Environment& environment) = 0;
     /// Answers a read-only query; nothing if it cannot.

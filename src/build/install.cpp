@@ -5,16 +5,23 @@
 #include "build/record_keeping.hpp"
 #include "build/recording_executor.hpp"
 #include "build/redaction.hpp"
+#include "build/resumption.hpp"
+#include "build/tracing_executor.hpp"
 #include "lmod/load.hpp"
 #include "store/lock.hpp"
+#include "store/moves.hpp"
 #include "store/permissions.hpp"
 #include "store/record.hpp"
+#include "store/unfinished.hpp"
 #include "system/signals.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
+#include <ctime>
 
 namespace blocksmith::build {
 namespace {
@@ -34,6 +41,21 @@ Environment without_modules(const Environment& user) {
     return purged;
 }
 
+using Mode = Course::Mode;
+using Start = store::Transaction::Start;
+
+std::string time_stamp() {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", localtime_r(&now, &parts))};
+}
+
+bool has_module(const store::Place& place) {
+    const Strings files = store::module_files(place);
+    return std::any_of(files.begin(), files.end(), [](const std::string& file) { return size_of(file) > 0; });
+}
+
 class Installer {
 public:
     Installer(const Job& job, const Resources& resources, const Notify& notify)
@@ -47,6 +69,8 @@ public:
         std::optional<Error> failure = catch_error([&] { install(); });
         if (failure) {
             if (result_["log"].is_text()) failure->context.push_back("log:     " + result_["log"].as_text());
+            if (is_resumable_)
+                failure->context.emplace_back("resume:  the same command with --resume goes on from here");
             result_.update({{"status", "failed"}, {"error", to_value(*failure)}});
         }
         result_.set("seconds", seconds());
@@ -66,49 +90,145 @@ private:
     }
 
     void install() {
-        const store::Lock install_lock = lock(layout_.place.state_stem() + ".lock");
-        store::recover(layout_.place);
-        if (!job_.replace && size_of(layout_.place.module_file) > 0) {
-            result_.set("status", "present");
-            return;
+        std::optional<store::Lock> install_lock;
+        // A check changes nothing, so it needs no right to write there, and does not wait for a rebuild.
+        if (!job_.settings.flag("sanity-check-only")) {
+            install_lock.emplace(lock(layout_.place.state_stem() + ".lock"));
+            store::recover(layout_.place);
+            if (!job_.replace && has_module(layout_.place)) {
+                result_.set("status", "present");
+                return;
+            }
         }
+        course_ = course_of(job_);
+        if (!course_.builds()) require_install();
         const Environment user = without_modules(resources_.environment());
         lmod::find_lmod(resources_.environment());
         // Two prefixes may share a build path.
         const store::Lock build_lock = lock(layout_.work_dir + ".lock");
-        remove_tree(layout_.work_dir);
+        Resumption resumption =
+            job_.settings.flag("resume") && course_.builds() ? resume(user) : fresh_start(job_, course_);
+        if (resumption.trace.steps.empty()) {
+            remove_tree(trace_path(layout_));  // first, since it vouches for the rest
+            remove_tree(layout_.work_dir);
+        }
         make_directories(layout_.work_dir);
-        result_.set("log", layout_.log());
-        if (const auto failure = catch_error([&] { build(user); })) {
+        result_.update({{"status", "success"}, {"log", layout_.log()}});
+        if (const auto failure = catch_error([&] { build(user, std::move(resumption)); })) {
             catch_error([&] { keep_failed_log(*failure); });
             throw Error(*failure);
         }
-        result_.update({{"status", "success"}, {"log", join_path(layout_.place.record_dir(), "build.log.gz")}});
+        if (result_["status"] == "stopped") return;
+        remove_tree(trace_path(layout_));
         if (job_.settings.flag("cleanup-builddir")) clean_up();
+        if (course_.builds()) result_.set("log", join_path(layout_.place.record_dir(), "build.log.gz"));
+        if (!is_file(result_["log"].as_text())) result_.erase("log");
     }
 
-    void build(const Environment& user) {
-        store::Transaction transaction(layout_.place, {.isolate = job_.settings.flag("private-rebuild")});
-        if (!transaction.downtime_cause().empty()) {
-            say("the old " + job_.package.module +
-                " will be unavailable from the install step on, and restored if the build fails: " +
-                transaction.downtime_cause());
+    void require_install() const {
+        const store::Place& place = layout_.place;
+        if (course_.mode == Mode::check_install && !has_module(place))
+            throw Error::failure("there is nothing to check: " + place.module_file + " does not exist");
+        // A recipe that sets module_only may be for software that lies elsewhere.
+        if (job_.settings.flag("module-only") && !course_.skips_sanity_check && !is_directory(place.install_dir)) {
+            throw Error::failure("there is no install in " + place.install_dir + " to write a module for")
+                .with_suggestion("with --skip-sanity-check the module is written all the same");
         }
-        RealExecutor executor(job_, layout_, resources_, transaction, clean_environment(user, job_.settings), notify_);
-        Builder builder(job_, resources_, executor, user, [&](const Value& finding) {
-            notify_(Dict{{"event", "finding"}, {"finding", finding}});
+    }
+
+    Resumption resume(const Environment& user) const {
+        Resumption resumption = plan_resumption(job_, course_, [&](Trace& trace) {
+            store::Transaction none(layout_.place, {.start = Start::untouched});
+            // The build itself will announce its steps.
+            const Notify quiet = [&](const Value& event) {
+                if (event["event"] != "step") notify_(event);
+            };
+            RealExecutor real(job_, layout_, resources_, none, clean_environment(user, job_.settings), quiet);
+            return survey(job_, course_, resources_, user, real, trace);
         });
-        const std::optional<Error> failure = catch_error([&] { builder.run(); });
+        for (const std::string& note : resumption.notes) say(note);
+        return resumption;
+    }
+
+    Start start_of(const Resumption& resumption) const {
+        if (!course_.builds()) return Start::untouched;
+        if (resumption.restores_prefix) return Start::unfinished;
+        return course_.mode == Mode::add_extensions || course_.keeps_previous ? Start::copy : Start::empty;
+    }
+
+    void build(const Environment& user, Resumption resumption) {
+        const std::string id = resumption.trace.header["id"].as_text();
+        {
+            store::Transaction transaction(layout_.place,
+                                           {start_of(resumption), job_.settings.flag("private-rebuild"), id});
+            const bool is_begun = resumption.restores_prefix || course_.mode == Mode::add_extensions;
+            if (!transaction.downtime_cause().empty()) {
+                say("the old " + job_.package.module + " will be unavailable from " +
+                    (is_begun ? "now" : "the install step") +
+                    " on, and restored if the build fails: " + transaction.downtime_cause());
+            }
+            if (is_begun) transaction.clear_install_dir();
+            for (const std::string& folder : resumption.stale_folders) remove_tree(folder);
+            run_steps(user, std::move(resumption.trace), transaction);
+        }
+        if (const std::string kept = store::unfinished_install(layout_.place, id); !kept.empty())
+            say("what it has installed so far waits in " + kept);
+    }
+
+    void run_steps(const Environment& user, Trace earlier, store::Transaction& transaction) {
+        RealExecutor real(job_, layout_, resources_, transaction, clean_environment(user, job_.settings), notify_);
+        TracingExecutor executor(real, job_, redactor_, trace_path(layout_), std::move(earlier));
+        const Notify tell = [&](const Value& finding) { notify_(Dict{{"event", "finding"}, {"finding", finding}}); };
+        Builder builder(job_, resources_, executor, user, tell, course_);
+        const std::optional<Error> failure = catch_error([&] {
+            builder.run();
+            executor.end_step();
+        });
         // No daemon of the build may write into what is about to be recorded, or removed.
         end_descendants();
+        is_resumable_ = course_.builds() && executor.has_steps();
         const Journal& journal = builder.session().journal;
         result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});
         if (failure) throw Error(*failure);
-        notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
+        if (builder.has_stopped()) {
+            result_.update(
+                {{"status", "stopped"},
+                 {"why", "after the step " + course_.stop + ", in " + layout_.build_dir + "; --resume goes on"}});
+        } else if (course_.mode == Mode::check_install) {
+            result_.set("did", "checked");
+        } else {
+            notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
+            course_.builds() ? publish(builder, transaction) : publish_module(builder, transaction);
+        }
+    }
+
+    void publish(const Builder& builder, store::Transaction& transaction) {
         store::settle_permissions(layout_.place.install_dir);
         keep_record(builder, redactor_, seconds());
         throw_if_interrupted();
-        transaction.commit(builder.modulefile());
+        transaction.commit(builder.modulefile(),
+                           course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : "");
+        if (course_.mode == Mode::add_extensions) result_.set("did", "extended");
+    }
+
+    void publish_module(const Builder& builder, store::Transaction& transaction) {
+        const store::Place& place = layout_.place;
+        // "Built with" promises a record.
+        const std::string text = is_directory(place.record_dir())
+                                     ? builder.modulefile()
+                                     : replace_all(builder.modulefile(), "\n-- Built with ", "\n-- Module written by ");
+        // It may have been edited by hand. Lmod passes over a name that ends in a tilde.
+        for (const std::string& file : store::module_files(place)) {
+            if (const std::string old = try_read_file(file).value_or(text); old != text) {
+                const std::string backup = store::hidden_sibling(file, ("." + time_stamp() + ".bak~").c_str());
+                write_file(backup, old);
+                say("the old module is kept as " + backup);
+            }
+        }
+        transaction.commit(text);
+        if (const auto failure = catch_error([&] { update_record(builder, redactor_); }))
+            say("warning: the record is not up to date: " + failure->message);
+        result_.set("did", "module written");
     }
 
     void keep_failed_log(const Error& failure) {
@@ -137,6 +257,8 @@ private:
     Redactor redactor_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Dict result_;
+    Course course_;
+    bool is_resumable_ = false;
 };
 
 }  // namespace
@@ -147,8 +269,11 @@ Value install_package(const Job& job, const Resources& resources, const Notify& 
 
 Value explain_package(const Job& job, const Resources& resources, const Notify& notify) {
     RecordingExecutor executor(job, notify);
-    Builder builder(job, resources, executor, resources.environment(), {});
-    const std::optional<Error> failure = catch_error([&] { builder.run(); });
+    Builder builder(job, resources, executor, resources.environment(), {}, course_of(job));
+    const std::optional<Error> failure = catch_error([&] {
+        builder.run();
+        if (builder.has_stopped()) builder.plan_module();
+    });
     const Journal& journal = builder.session().journal;
     Dict plan{{"module", job.package.module},
               {"file", job.package.recipe.file},

@@ -6,7 +6,8 @@
 namespace blocksmith::build {
 
 /// Builds and installs one package in this process, which must have no threads. A failure is part of the result:
-/// {status: "success" | "failed" | "present", tests, probes, error?, step?, log, seconds}.
+/// {status: "success" | "failed" | "present" | "stopped", did?, why?, tests, probes, error?, log, seconds}.
+/// `did` is "extended", "module written" or "checked" for a success that is no whole build.
 Value install_package(const Job& job, const Resources& resources, const Notify& notify);
 
 /// What install_package() would do, in the shape of `explain --json`; with `error` if it cannot be planned.

@@ -1,5 +1,6 @@
 #include "build/layout.hpp"
 
+#include "build/course.hpp"
 #include "lmod/modulefile.hpp"
 #include "recipe/parameters.hpp"
 #include "resolve/module_tree.hpp"
@@ -22,7 +23,9 @@ Layout layout_of(const Job& job) {
     // EasyBuild's layout, on which some recipes count.
     const std::string variant = package.templates["versionprefix"].text_or() + package.toolchain.name + "-" +
                                 package.toolchain.version + package.versionsuffix;
-    const std::string own = join({job.settings.build_path(), package.name, package.version, variant}, "/");
+    // What builds nothing must leave a build alone that runs, or waits to be resumed.
+    const std::string own = join({job.settings.build_path(), package.name, package.version, variant}, "/") +
+                            (builds_nothing(job) ? ".check" : "");
     return {place, parameters["buildininstalldir"].truthy() ? place.install_dir : own, own + ".work"};
 }
 

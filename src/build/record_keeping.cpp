@@ -1,12 +1,15 @@
 #include "build/record_keeping.hpp"
 
 #include "build/changes.hpp"
+#include "build/record_merging.hpp"
 #include "recipe/children.hpp"
 #include "recipe/parameters.hpp"
 #include "store/record.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
+
+#include <fcntl.h>
 
 #include <array>
 #include <ctime>
@@ -28,6 +31,16 @@ List names_and_versions(const std::vector<recipe::Child>& children) {
     return all;
 }
 
+// Those that left something out, or let something pass.
+Strings options_of(const Settings& settings) {
+    Strings given;
+    for (const std::string& name : split_words("resume skip module-only skip-sanity-check skip-extensions "
+                                               "skip-test-step skip-test-cases ignore-test-failure")) {
+        if (settings.flag(name)) given.push_back("--" + name);
+    }
+    return given;
+}
+
 Dict record_of(const Builder& builder, double seconds) {
     const Job& job = builder.session().job;
     const resolve::Package& package = job.package;
@@ -45,6 +58,7 @@ Dict record_of(const Builder& builder, double seconds) {
             {"blocksmith", Installation::version()},
             {"installed", utc_now()},
             {"seconds", seconds},
+            {"options", options_of(job.settings)},
             {"recipe", Dict{{"file", absolute_path(package.recipe.file)}, {"parameters", parameters}}},
             {"inputs", inputs_of(package)},
             {"sources", journal.sources},
@@ -84,15 +98,35 @@ void keep_record(const Builder& builder, const Redactor& redactor, double second
     const Session& session = builder.session();
     const std::string& recipe = session.job.package.recipe.file;
     const std::string folder = session.layout.place.record_dir();
-    remove_tree(folder);
-    store::write_record(session.layout.place, redactor.redact(Value(record_of(builder, seconds))).as_dict());
+    const bool extends = builder.course().mode == Course::Mode::add_extensions;
+    const std::optional<Value> old = extends ? store::read_record(session.layout.place) : std::nullopt;
+    const Dict record = redactor.redact(Value(record_of(builder, seconds))).as_dict();
+    if (!old) remove_tree(folder);
+    store::write_record(session.layout.place, old ? with_new_extensions(old->as_dict(), record) : record);
     write_file(join_path(folder, "sanity-check.json"), to_pretty_json(redactor.redact(sanity_check_of(session))));
+    // The start of a resumed build's log may be compressed already.
+    if (const std::string start = session.layout.log() + ".gz"; is_file(start)) {
+        const Descriptor log = open_file(join_path(folder, "build.log.gz"), O_WRONLY | O_CREAT | O_APPEND);
+        read_chunks(start, [&](std::string_view chunk) { write_all(log.get(), chunk, folder); });
+    }
     store::compress_file(session.layout.log(), join_path(folder, "build.log.gz"));
     write_file(join_path(folder, base_name(recipe)), redactor.redact(read_file(recipe)));
     for (const Value& file : session.journal.sources) {
         if (file["role"] == "patch")
             write_file(join_path(folder, "patches/" + file["name"].as_text()), read_file(file["path"].as_text()));
     }
+}
+
+void update_record(const Builder& builder, const Redactor& redactor) {
+    const Session& session = builder.session();
+    const std::string folder = session.layout.place.record_dir();
+    const std::optional<Value> old = store::read_record(session.layout.place);
+    if (!old) return;
+    const Dict record = with_new_module(old->as_dict(), redactor.redact(Value(record_of(builder, 0))).as_dict());
+    write_file_atomically(join_path(folder, "record.json"), to_pretty_json(record));
+    if (builder.course().skips_sanity_check || builder.course().skips_extensions) return;
+    write_file_atomically(join_path(folder, "sanity-check.json"),
+                          to_pretty_json(redactor.redact(sanity_check_of(session))));
 }
 
 }  // namespace blocksmith::build

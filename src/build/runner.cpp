@@ -27,7 +27,7 @@ Value as_shown(Value action) {
 
 }  // namespace
 
-void Runner::begin(const Unit& unit, const std::string& step) {
+void Runner::begin(Unit& unit, const std::string& step) {
     session_.variables.end_step();
     session_.step = step;
     session_.results = {};
@@ -40,7 +40,12 @@ void Runner::begin(const Unit& unit, const std::string& step) {
     Dict announced = entry;
     announced.update(
         {{"easyblock", unit.chain.lineage().front()->label()}, {"plugin", unit.chain.lineage().front()->plugin}});
+    announced.set("parallel", unit.parallel);
     session_.executor.begin_step(announced);
+    if (const int jobs = session_.executor.earlier_jobs(); jobs > 0 && jobs != unit.parallel) {
+        unit.parallel = jobs;
+        unit.refresh_templates();
+    }
 }
 
 void Runner::stop_at_error() const {
@@ -159,6 +164,16 @@ void Runner::take_file(Unit& unit, const Value& action, const Value& file) {
         unit.report(Severity::warning, "source-warning", warning);
 }
 
+void Runner::ignore_failure(const Unit& unit, const Value& action, const Error& failure) {
+    std::string problem = failure.message;
+    // A suite has told of its own problems. This command may have been meant to build one.
+    if (action["kind"] != "test") {
+        problem = "in the test step of " + unit.name + ", " + problem + ": " + action["command"].as_text();
+        session_.journal.tests.problems.push_back(problem);
+    }
+    unit.report(Severity::warning, "test-failure-ignored", problem + "; --ignore-test-failure goes on");
+}
+
 void Runner::take_outcome(Unit& unit, const Value& action, Outcome outcome) {
     const std::string& kind = action["kind"].as_text();
     if (action["command"].is_text()) {
@@ -181,6 +196,9 @@ void Runner::take_outcome(Unit& unit, const Value& action, Outcome outcome) {
     }
 
     if (!outcome.failure || action["may_fail"].truthy()) return;
+    if (session_.job.settings.flag("ignore-test-failure") &&
+        (kind == "test" || (kind == "run" && session_.step == "test")))
+        return ignore_failure(unit, action, *outcome.failure);
     if (kind != "test" && kind != "probe" && !kind.starts_with("expect_")) throw Error(*outcome.failure);
     if (deferred_) {
         deferred_->message += "\n" + outcome.failure->message;

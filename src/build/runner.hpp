@@ -12,7 +12,7 @@ public:
     /// Changes the actions that the easyblock returned, before the hooks see them.
     using Adjust = std::function<void(List& actions)>;
 
-    void begin(const Unit& unit, const std::string& step);
+    void begin(Unit& unit, const std::string& step);
     /// Carries out actions of the engine's own.
     void perform(Unit& unit, List actions);
     /// Asks the easyblock for the actions of the current step, and carries them out.
@@ -29,6 +29,7 @@ private:
     void perform_one(Unit& unit, Value action);
     Environment environment_for(Unit& unit, Value& action) const;
     void take_outcome(Unit& unit, const Value& action, Outcome outcome);
+    void ignore_failure(const Unit& unit, const Value& action, const Error& failure);
     void take_file(Unit& unit, const Value& action, const Value& file);
 
     Session& session_;

@@ -12,17 +12,7 @@ namespace {
 
 // Core parameters that the engine does not act on. An easyblock that does declares them itself.
 const Strings& unsupported_parameters() {
-    static const Strings names = {"block",
-                                  "cleanupoldinstall",
-                                  "group",
-                                  "keeppreviousinstall",
-                                  "key",
-                                  "license_file",
-                                  "license_server",
-                                  "license_server_port",
-                                  "module_only",
-                                  "skip",
-                                  "stop"};
+    static const Strings names = {"block", "group", "key", "license_file", "license_server", "license_server_port"};
     return names;
 }
 
@@ -61,6 +51,10 @@ void check_core_parameter(const Unit& unit, const std::string& name, const Value
     if (value == fallback || (!value.truthy() && !fallback.truthy() && name != "recursive_module_unload")) return;
     if (contains(unsupported_parameters(), name)) {
         unit.report(Severity::error, "unsupported-parameter", "Blocksmith does not act on '" + name + "'", name);
+    } else if (unit.parent &&
+               contains(split_words("skip stop module_only keeppreviousinstall cleanupoldinstall"), name)) {
+        unit.report(Severity::error, "unsupported-parameter", "'" + name + "' can only be set for a whole package",
+                    name);
     } else if (const Value* reason = harmless_parameters().find(name)) {
         unit.report(Severity::note, "ignored-parameter", "'" + name + "' has no effect: " + reason->as_text(), name);
     } else if (name == "deprecated") {

@@ -291,7 +291,9 @@ const char* to_text(State state) {
 }
 
 Options options_from(const Settings& settings, Options::Purpose purpose) {
-    return {purpose, settings.flag("robot"), settings.flag("rebuild"), settings.list("waive")};
+    const bool revisits = settings.flag("rebuild") || settings.flag("skip") || settings.flag("module-only") ||
+                          settings.flag("sanity-check-only");
+    return {purpose, settings.flag("robot"), revisits, settings.list("waive")};
 }
 
 Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options) {

@@ -168,7 +168,7 @@ TEST_CASE("bad input is refused with its place and leaves nothing behind") {
     CHECK_THAT(refusal("easyblock = 'MakeCp'"), has("MakeCp needs 'files_to_copy'"));
     CHECK_THAT(refusal(bundle + "postinstallcmds = ['ls %(instaldir)s']"),
                has(":7:1: error: the template %(instaldir)s does not exist; did you mean 'installdir'?"));
-    CHECK_THAT(refusal(bundle + "keeppreviousinstall = true"), has("does not act on 'keeppreviousinstall'"));
+    CHECK_THAT(refusal(bundle + "block = 'x'"), has("does not act on 'block'"));
     CHECK_THAT(refusal(bundle + "skipsteps = ['tset']"), has("did you mean 'test'?"));
     CHECK_THAT(refusal(bundle + R"(modextravars = { A = "one\ntwo" })"),
                has(":7:1: error: the value of A holds a line break"));

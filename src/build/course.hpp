@@ -1,0 +1,40 @@
+#pragma once
+
+#include "build/job.hpp"
+#include "build/journal.hpp"
+
+namespace blocksmith::build {
+
+/// Which steps of a package run, by the settings and the recipe: see docs/partial-builds.md.
+struct Course {
+    enum class Mode { build, add_extensions, write_module, check_install };
+
+    Mode mode = Mode::build;
+    std::string stop;  ///< the last step, as stops_after() names it; empty if the build goes to its end
+    bool skips_extensions = false;
+    bool skips_sanity_check = false;
+    std::string why_no_test_cases;  ///< empty if they run
+    bool keeps_previous = false;    ///< the build starts from a copy of the old install
+    bool backs_up_previous = false;
+    List decisions;  ///< {subject, value, why, by} for each of the above that is not the default
+
+    bool builds() const { return mode == Mode::build || mode == Mode::add_extensions; }
+    /// Whether all that the recipe describes is built, so that what goes unused is worth a warning.
+    bool is_whole() const { return mode == Mode::build && !skips_extensions; }
+    /// Whether this step of an extension, or else of the package or a component, is left out.
+    bool skips(bool is_extension, std::string_view step) const;
+    /// True for every step from `stop` on, so that a step that is left out still ends the build.
+    bool stops_after(std::string_view step) const;
+    void explain(Journal& journal) const;
+};
+
+/// It looks whether the package is installed. Throws an input error for options that do not go together.
+Course course_of(const Job& job);
+/// The same as !course_of(job).builds(), without looking.
+bool builds_nothing(const Job& job);
+
+/// The settings that hold only for the recipes that are named, and not for the dependencies that they bring.
+const Strings& named_only_settings();
+Settings for_dependency(Settings settings);
+
+}  // namespace blocksmith::build

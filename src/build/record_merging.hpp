@@ -1,0 +1,14 @@
+#pragma once
+
+#include <blocksmith/value.hpp>
+
+// A record must go on telling what its install was built from when only a part of the recipe is applied to it.
+
+namespace blocksmith::build {
+
+/// The old record with what writing the module has changed.
+Dict with_new_module(const Dict& old, const Dict& now);
+/// The same for added extensions: their sources, tests and decisions join the old ones.
+Dict with_new_extensions(const Dict& old, const Dict& now);
+
+}  // namespace blocksmith::build
