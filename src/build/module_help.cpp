@@ -1,6 +1,7 @@
 #include "build/module_help.hpp"
 
 #include "recipe/children.hpp"
+#include "resolve/naming.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -35,7 +36,7 @@ std::string compatible_modules(const resolve::Package& package) {
     Strings modules;
     for (const resolve::Iteration& round : package.iterations) {
         for (std::size_t index = 0; index < round.multi_count; ++index)
-            modules.push_back(round.build_dependencies[index].module);
+            modules.push_back(resolve::short_name(round.build_dependencies[index].module));
     }
     return join(modules, ", ");
 }

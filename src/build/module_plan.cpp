@@ -2,7 +2,10 @@
 
 #include "build/actions.hpp"
 #include "build/module_help.hpp"
+#include "build/module_loading.hpp"
 #include "build/threads.hpp"
+#include "lmod/modulerc.hpp"
+#include "resolve/naming.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
@@ -88,19 +91,20 @@ void add_search_path(Unit& package, const Value& action, lmod::Module& module) {
 
 void add_loads(Unit& unit, lmod::Module& module) {
     const resolve::Package& package = unit.session.job.package;
-    if (package.toolchain_module && !package.toolchain_module->filtered)
-        module.loads.push_back({package.toolchain_module->module, {}});
-    for (const std::string& name : resolve::modules_of(package.dependencies)) module.loads.push_back({name, {}});
+    for (const std::string& name : modules_to_load(package)) module.loads.push_back({name, {}});
     const resolve::Iteration& first = package.iterations.front();
     for (std::size_t index = 0; unit.parameter("multi_deps_load_default").truthy() && index < first.multi_count;
          ++index) {
-        lmod::Load load{first.build_dependencies[index].module, {}};
+        lmod::Load load{resolve::short_name(first.build_dependencies[index].module), {}};
         for (std::size_t round = 1; round < package.iterations.size(); ++round) {
-            load.unless_loaded.push_back(package.iterations[round].build_dependencies.at(index).module);
+            load.unless_loaded.push_back(
+                resolve::short_name(package.iterations[round].build_dependencies.at(index).module));
         }
         if (!first.build_dependencies[index].filtered) module.loads.push_back(load);
     }
     module.module_paths = unit.parameter("moddependpaths").texts();
+    if (!package.opened_level.empty())
+        module.opened_paths = {join_path(unit.session.job.settings.all_modules_path(), package.opened_level)};
     module.unloads_first = unit.parameter("moduleforceunload").truthy();
     module.keeps_dependencies = unit.parameter("module_depends_on") == false;
 }
@@ -188,7 +192,7 @@ void add_module_settings(Unit& package, const List& actions, lmod::Module& modul
 lmod::Module describe_module(Unit& package, const List& actions) {
     lmod::Module module;
     if (!package.parameter("moduleloadnoconflict").truthy())
-        module.family = parent_path(package.session.job.package.module);
+        module.family = parent_path(resolve::short_name(package.session.job.package.module));
     add_module_help(package, module);
     add_loads(package, module);
     add_module_settings(package, actions, module);
@@ -216,6 +220,26 @@ lmod::Module describe_module(Unit& package, const List& actions) {
         package.report(Severity::error, "unsafe-module-value", problem.as_text(), parameter);
     }
     return module;
+}
+
+std::string alias_among(const Unit& package, const List& actions) {
+    const std::string& own = package.session.job.package.module;
+    for (const Value& action : actions) {
+        if (action["kind"] != "module_alias") continue;
+        const std::string& target = action["target"].as_text();
+        if (parent_path(target) != parent_path(own) || target == own) {
+            package.report(Severity::error, "invalid-alias",
+                           own + " can only stand for another version in " + parent_path(own) + ", not for " + target,
+                           "dependencies");
+        }
+        return resolve::short_name(target);
+    }
+    return {};
+}
+
+std::string module_text(Unit& package, const List& actions, const std::string& alias) {
+    if (!alias.empty()) return lmod::alias_statement(package.session.job.package.module, alias);
+    return to_lua(describe_module(package, actions)) + "\n-- Built with Blocksmith " + Installation::version() + "\n";
 }
 
 }  // namespace blocksmith::build

@@ -14,6 +14,12 @@ List recipe_module_actions(Unit& unit);
 /// The module that the package's parameters and these module_* actions describe, given the files installed so far.
 lmod::Module describe_module(Unit& package, const List& actions);
 
+/// The short name of the module that a `module_alias` action makes this one stand for, or nothing.
+std::string alias_among(const Unit& package, const List& actions);
+
+/// The modulefile; for an alias, its line of the .modulerc.lua.
+std::string module_text(Unit& package, const List& actions, const std::string& alias);
+
 /// Only its paths and variables.
 void add_module_settings(Unit& package, const List& actions, lmod::Module& module);
 

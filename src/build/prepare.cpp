@@ -1,6 +1,7 @@
 #include "build/prepare.hpp"
 
 #include "build/actions.hpp"
+#include "build/module_loading.hpp"
 #include "lmod/modulefile.hpp"
 #include "system/files.hpp"
 #include "toolchain/rpath.hpp"
@@ -26,20 +27,6 @@ std::vector<toolchain::Software> software_of(const Session& session,
         }
     }
     return software;
-}
-
-List load_dependencies(Unit& unit) {
-    const Session& session = unit.session;
-    const resolve::Package& package = session.job.package;
-    Strings modules;
-    if (package.toolchain_module && !package.toolchain_module->filtered)
-        modules.push_back(package.toolchain_module->module);
-    for (const Strings& group : {resolve::modules_of(session.round().build_dependencies),
-                                 resolve::modules_of(package.dependencies), session.toolchain.modules}) {
-        modules.insert(modules.end(), group.begin(), group.end());
-    }
-    if (modules.empty()) return {};
-    return {make_action("load_modules", {{"modules", modules}, {"module_paths", unit.parameter("moddependpaths")}})};
 }
 
 // Such software has no module of ours to say where it is.
@@ -150,6 +137,7 @@ void settle_toolchain(Unit& unit) {
 
 void prepare_environment(Runner& runner, Unit& package) {
     runner.perform(package, load_dependencies(package));
+    check_loaded(package);
     settle_toolchain(package);
     List actions;
     for (const std::string& name : package.parameter("unwanted_env_vars").texts()) {

@@ -18,6 +18,10 @@ struct Vertex {
     bool from_file = false;
 };
 
+std::string family_of(const std::string& module) {
+    return parent_path(resolve::short_name(module));
+}
+
 /// What loads what. The plan's nodes come first, at their own indices; then what only module files tell of.
 std::vector<Vertex> load_graph(const Plan& plan, const resolve::ModuleTree& modules) {
     std::vector<Vertex> graph;
@@ -25,7 +29,7 @@ std::vector<Vertex> load_graph(const Plan& plan, const resolve::ModuleTree& modu
     for (const Node& node : plan.nodes) {
         indices.emplace(node.module, graph.size());
         const bool from_file = !node.build && !node.external && node.run_needs.empty();
-        graph.push_back({node.module, parent_path(node.module), node.run_needs, from_file});
+        graph.push_back({node.module, family_of(node.module), node.run_needs, from_file});
         // Which version an external module stands for is Lmod's choice, so it conflicts with none.
         if (node.external) graph.back().name = node.module;
     }
@@ -35,7 +39,7 @@ std::vector<Vertex> load_graph(const Plan& plan, const resolve::ModuleTree& modu
         for (const std::string& module : modules.loads_of(graph[index].module)) {
             if (!contains(module, "/")) continue;
             const auto [entry, added] = indices.emplace(module, graph.size());
-            if (added) graph.push_back({module, parent_path(module), {}, true});
+            if (added) graph.push_back({module, family_of(module), {}, true});
             graph[index].loads.push_back(entry->second);
         }
     }

@@ -1,1 +1,1 @@
-blocksmith_layer(resolve USES recipe settings toolchain)
+blocksmith_layer(resolve USES lmod recipe settings toolchain)

@@ -11,7 +11,8 @@ using recipe::ToolchainName;
 
 /// Takes "OpenMPI/4.1.5-GCC-12.3.0" apart again. A suffix after the toolchain's version cannot be told from it.
 Dependency dependency_from_module(const toolchain::Definitions& definitions, const std::string& module) {
-    Dependency dependency{.name = module.substr(0, module.find('/')), .module = module};
+    const std::string own = short_name(module);
+    Dependency dependency{.name = own.substr(0, own.find('/')), .module = module};
     dependency.external = !contains(module, "/");
     if (dependency.external) return dependency;
     std::string version = base_name(module);
@@ -19,7 +20,9 @@ Dependency dependency_from_module(const toolchain::Definitions& definitions, con
     if (dependency.hidden) version.erase(0, 1);
     dependency.install_subdir = dependency.name + "/" + version;
     dependency.version = version;
-    for (const std::string& name : definitions.names()) {
+    if (const Strings level = split(level_of(module), '/'); level.size() == 3 && definitions.find(level[1]))
+        dependency.toolchain = {level[1], level[2]};
+    for (const std::string& name : own == module ? definitions.names() : Strings()) {
         // The first name counts, and of "intel" and "intel-compilers" the longer, which sorts later.
         const std::size_t start = version.find("-" + name + "-");
         if (start > dependency.version.size()) continue;
@@ -135,7 +138,7 @@ Dependency toolchain_dependency(const Resolver& resolver, const ToolchainName& t
                             .hidden = toolchain.hidden || contains(options.hide_toolchains, toolchain.name)};
     return {.name = identity.name,
             .version = identity.version,
-            .module = options.naming->module_of(identity),
+            .module = resolver.module_of(identity),
             .install_subdir = identity.install_subdir(),
             .file = resolver.finder().find(identity.name, identity.version),
             .hidden = identity.hidden};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "resolve/resolver.hpp"
+#include "resolve/levels.hpp"
 
 namespace blocksmith::resolve {
 
@@ -8,6 +8,7 @@ namespace blocksmith::resolve {
 struct ToolchainFacts {
     Dependencies components;
     std::vector<recipe::ToolchainName> hierarchy;  ///< itself first
+    Level level;                                   ///< of its modules, if they form a hierarchy
     Findings findings;                             ///< without a place: each recipe that uses it adds its own
 };
 

@@ -1,5 +1,7 @@
 #include "resolve/module_tree.hpp"
 
+#include "lmod/modulerc.hpp"
+#include "resolve/naming.hpp"
 #include "system/files.hpp"
 
 #include <fcntl.h>
@@ -10,6 +12,9 @@
 
 namespace blocksmith::resolve {
 namespace {
+
+/// An alias may stand for another one, or by mistake for itself.
+constexpr int max_alias_depth = 8;
 
 bool has_content(const std::string& path) {
     struct stat status {};
@@ -26,46 +31,6 @@ bool is_tcl_module(const std::string& path) {
            std::string_view(start.data(), start.size()) == mark;
 }
 
-/// The arguments of a line `command("a", "b")`, if all are literals.
-Strings lua_arguments(std::string_view line, std::string_view command) {
-    if (!line.starts_with(command)) return {};
-    Strings arguments;
-    line = trim(line.substr(command.size()));
-    for (char separator = '('; line.starts_with(separator); separator = ',') {
-        line = trim(line.substr(1));
-        if (!line.starts_with('"') && !line.starts_with('\'')) return {};
-        const std::size_t end = line.find(line.front(), 1);
-        if (end == std::string_view::npos) return {};
-        arguments.emplace_back(line.substr(1, end - 1));
-        line = trim(line.substr(end + 1));
-    }
-    return line.starts_with(')') ? arguments : Strings();
-}
-
-/// The same for `command a b`.
-Strings tcl_arguments(std::string_view line, std::string_view command) {
-    if (!line.starts_with(command) || !line.substr(command.size()).starts_with(' ')) return {};
-    if (line.find_first_of("$[{;") != std::string_view::npos) return {};
-    return split_words(replace_all(line.substr(command.size()), "\"", ""));
-}
-
-/// What a .modulerc makes `module` stand for, or nothing.
-std::string alias_target(const std::string& rc_file, const std::string& module) {
-    const bool lua = rc_file.ends_with(".lua");
-    for (const std::string& whole : split(try_read_file(rc_file).value_or(""), '\n')) {
-        const std::string_view line = trim(whole);
-        const Strings alias = lua ? lua_arguments(line, "module_alias") : tcl_arguments(line, "module-alias");
-        if (alias.size() == 2 && alias[0] == module) return alias[1];
-        const Strings names = lua ? lua_arguments(line, "module_version") : tcl_arguments(line, "module-version");
-        for (std::size_t index = 1; index < names.size(); ++index) {
-            // A version alone, "/11.0.2", is of the folder that holds the file.
-            std::string target = names[0].starts_with("/") ? parent_path(module) + names[0] : names[0];
-            if (join_path(parent_path(target), names[index]) == module) return target;
-        }
-    }
-    return {};
-}
-
 std::string plain_file_of(const Strings& roots, const std::string& module) {
     for (const std::string& root : roots) {
         std::string path = join_path(root, module);
@@ -75,24 +40,41 @@ std::string plain_file_of(const Strings& roots, const std::string& module) {
     return {};
 }
 
+/// What a .modulerc in `folder` or at the top of `place` makes the short name stand for.
+std::string alias_in(const std::string& place, const std::string& name) {
+    for (const std::string& folder : {parent_path(join_path(place, name)), place}) {
+        for (const char* file : {".modulerc.lua", ".modulerc"}) {
+            if (std::string target = lmod::alias_target(join_path(folder, file), name); !target.empty()) return target;
+        }
+    }
+    return {};
+}
+
 }  // namespace
 
-std::string ModuleTree::file_of(const std::string& module) const {
-    // Most modules that are asked for are of packages that are not there at all.
+Strings ModuleTree::roots_with(const std::string& module) const {
+    const bool has_level = !level_of(module).empty();
     Strings roots;
     for (const std::string& root : roots_) {
-        if (is_directory(parent_path(join_path(root, module)))) roots.push_back(root);
+        // Users of a hierarchy have only its Core on their MODULEPATH.
+        std::string top = has_level && base_name(root) == core_level ? parent_path(root) : root;
+        if (is_directory(parent_path(join_path(top, module)))) roots.push_back(std::move(top));
     }
-    if (std::string file = plain_file_of(roots, module); !file.empty()) return file;
-    for (const std::string& root : roots) {
-        const std::string folder = parent_path(join_path(root, module));
+    return roots;
+}
 
-        for (const std::string& place : {folder, root}) {
-            for (const char* name : {".modulerc.lua", ".modulerc"}) {
-                const std::string target = alias_target(join_path(place, name), module);
-                if (!target.empty()) return plain_file_of(roots_, target);
-            }
+std::string ModuleTree::file_of(const std::string& module) const {
+    const std::string level = level_of(module);
+    std::string name = short_name(module);
+    for (int depth = 0; depth < max_alias_depth && !name.empty(); ++depth) {
+        const std::string full = join_path(level, name);
+        const Strings roots = roots_with(full);
+        if (std::string file = plain_file_of(roots, full); !file.empty()) return file;
+        std::string target;
+        for (const std::string& root : roots) {
+            if (target.empty()) target = alias_in(join_path(root, level), name);
         }
+        name = std::move(target);
     }
     return {};
 }
@@ -113,23 +95,6 @@ bool ModuleTree::can_load(const std::string& module) const {
         if (contains(module, "/") && any_module_in(parent_path(path), base_name(path) + ".")) return true;
     }
     return false;
-}
-
-Strings ModuleTree::loads_of(const std::string& module) const {
-    const std::string file = file_of(module);
-    if (file.empty()) return {};
-    const bool lua = file.ends_with(".lua");
-    const Strings commands = lua ? Strings{"load", "depends_on", "always_load"}
-                                 : Strings{"module load", "module add", "depends-on", "always-load"};
-    Strings loads;
-    for (const std::string& line : split(try_read_file(file).value_or(""), '\n')) {
-        for (const std::string& command : commands) {
-            for (std::string& name : lua ? lua_arguments(trim(line), command) : tcl_arguments(trim(line), command)) {
-                if (!name.empty() && !contains(loads, name)) loads.push_back(std::move(name));
-            }
-        }
-    }
-    return loads;
 }
 
 }  // namespace blocksmith::resolve

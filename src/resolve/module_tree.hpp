@@ -4,7 +4,7 @@
 
 namespace blocksmith::resolve {
 
-/// The installed modules, Lua or Tcl, as their files show them now. Lmod is not called.
+/// The installed modules, Lua or Tcl, as their files show them now. Lmod is not called. Names are full names.
 class ModuleTree {
 public:
     explicit ModuleTree(Strings roots) : roots_(std::move(roots)) {}
@@ -15,10 +15,19 @@ public:
     bool exists(const std::string& module) const { return !file_of(module).empty(); }
     /// Also true for a name that Lmod would complete: "cray-fftw", "cuda/12".
     bool can_load(const std::string& module) const;
-    /// The modules that its file loads by a literal name, whatever the conditions around them.
+    /// The modules that its file loads by a literal name, whatever the conditions around them. In a hierarchy, those
+    /// that open its level come first.
     Strings loads_of(const std::string& module) const;
+    /// The installed compiler and MPI library that open its level, in that order.
+    Strings openers_of(const std::string& module) const;
+    /// What a user types after `module load` to get it. In a hierarchy, Core must be on MODULEPATH.
+    Strings load_order(const std::string& module) const;
+    Strings levels_opened_by(const std::string& module) const;
 
 private:
+    /// Only those that have its folder, since most modules that are asked for are of software that is not there.
+    Strings roots_with(const std::string& module) const;
+
     Strings roots_;
 };
 

@@ -1,17 +1,19 @@
 #include "resolve/naming.hpp"
 
+#include "system/files.hpp"
+
 #include <blocksmith/json.hpp>
-#include <blocksmith/text.hpp>
+
+#include <algorithm>
 
 namespace blocksmith::resolve {
 namespace {
 
-class FlatNaming : public Naming {
-public:
-    std::string module_of(const Identity& identity) const override {
-        return identity.name + (identity.hidden ? "/." : "/") + identity.full_version();
-    }
+struct LevelKind {
+    std::string_view name;
+    std::size_t folders;
 };
+constexpr LevelKind level_kinds[] = {{"MPI", 5}, {"Compiler", 3}, {"Toolchain", 3}, {core_level, 1}};
 
 /// Why `text` cannot be one folder of a module's name or of an install path; null if it can.
 const char* folder_name_problem(std::string_view text) {
@@ -58,8 +60,47 @@ void check_module_name(std::string_view module, const Position& position) {
     }
 }
 
-std::shared_ptr<const Naming> flat_naming() {
-    return std::make_shared<FlatNaming>();
+Scheme scheme_named(const std::string& name) {
+    if (name == "EasyBuildMNS") return Scheme::flat;
+    if (name == "HierarchicalMNS") return Scheme::hierarchical;
+    throw Error::input("the module naming scheme '" + name + "' is not supported")
+        .with_suggestion("--module-naming-scheme takes EasyBuildMNS or HierarchicalMNS");
+}
+
+std::string module_name(const Identity& identity, const std::string& level) {
+    const std::string start = identity.name + (identity.hidden ? "/." : "/");
+    if (level.empty()) return start + identity.full_version();
+    return level + "/" + start + identity.versionprefix + identity.version + identity.versionsuffix;
+}
+
+std::string level_of(std::string_view module) {
+    const auto slashes = static_cast<std::size_t>(std::count(module.begin(), module.end(), '/'));
+    for (const LevelKind& kind : level_kinds) {
+        if (slashes == kind.folders + 1 && module.substr(0, module.find('/')) == kind.name)
+            return parent_path(parent_path(module));
+    }
+    return {};
+}
+
+std::string short_name(std::string_view module) {
+    const std::string level = level_of(module);
+    return std::string(module.substr(level.empty() ? 0 : level.size() + 1));
+}
+
+std::string level_at_end(std::string_view folder) {
+    const Strings parts = split(folder, '/');
+    for (const LevelKind& kind : level_kinds) {
+        if (kind.name == core_level || parts.size() < kind.folders) continue;
+        const Strings last(parts.end() - static_cast<std::ptrdiff_t>(kind.folders), parts.end());
+        if (last.front() == kind.name) return join(last, "/");
+    }
+    return {};
+}
+
+Strings compilers_of_level(const std::string& name) {
+    if (name == "intel") return {"intel-compilers", "iccifort", "icc", "ifort"};
+    if (name == "xlcxlf") return {"xlc", "xlf"};
+    return {name};
 }
 
 }  // namespace blocksmith::resolve

@@ -3,8 +3,6 @@
 #include "recipe/dependencies.hpp"
 #include "system/error.hpp"
 
-#include <memory>
-
 namespace blocksmith::resolve {
 
 /// What the names of a package's recipe, folder and module follow from.
@@ -27,15 +25,22 @@ void check_identity(const Identity& identity, const Position& position);
 /// The same for each part of the name of a module that someone else installed.
 void check_module_name(std::string_view module, const Position& position);
 
-/// A module naming scheme.
-class Naming {
-public:
-    virtual ~Naming() = default;
-    /// The path of the module file under modules/all, without its extension.
-    virtual std::string module_of(const Identity& identity) const = 0;
-};
+enum class Scheme { flat, hierarchical };
+/// By EasyBuild's names. Throws an input error for any other.
+Scheme scheme_named(const std::string& name);
 
-/// name/version-toolchain-suffix, as EasyBuild names modules by default.
-std::shared_ptr<const Naming> flat_naming();
+/// A module's full name is the path of its file under modules/all, without the extension. In a hierarchy it starts
+/// with a level, such as "Compiler/GCC/12.3.0", and users load it by the rest. With no `level`, the name is flat.
+std::string module_name(const Identity& identity, const std::string& level);
+
+constexpr const char* core_level = "Core";
+/// Empty for a flat name.
+std::string level_of(std::string_view module);
+/// What is left without the level: "zlib/1.2.13".
+std::string short_name(std::string_view module);
+/// The level below Core that a folder is, by the end of its path; or nothing.
+std::string level_at_end(std::string_view folder);
+/// The software whose modules open the levels "Compiler/NAME/...".
+Strings compilers_of_level(const std::string& name);
 
 }  // namespace blocksmith::resolve

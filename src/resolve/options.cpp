@@ -46,6 +46,7 @@ Options options_from(const Settings& settings, const Installation& installation,
     options.filter_deps = settings.list("filter-deps");
     options.hide_deps = settings.list("hide-deps");
     options.hide_toolchains = settings.list("hide-toolchains");
+    options.scheme = scheme_named(settings.text("module-naming-scheme"));
     options.hidden = settings.flag("hidden");
     options.minimal_toolchains = settings.flag("minimal-toolchains");
     options.add_system_to_minimal_toolchains = settings.flag("add-system-to-minimal-toolchains");

@@ -25,7 +25,7 @@ struct Options {
     bool use_existing_modules = false;
     recipe::ReadOptions read;
     recipe::TemplateContext templates;  ///< without what differs by recipe
-    std::shared_ptr<const Naming> naming = flat_naming();
+    Scheme scheme = Scheme::flat;
     Edit edit;
 };
 

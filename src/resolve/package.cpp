@@ -97,6 +97,8 @@ Value to_value(const Package& package) {
                 {"module", package.module},
                 {"install_subdir", package.install_subdir},
                 {"hidden", package.hidden},
+                {"opened_level", package.opened_level},
+                {"implied", package.implied},
                 {"toolchain", toolchain_value(package.toolchain)},
                 {"toolchain_module", package.toolchain_module ? to_value(*package.toolchain_module) : Value()},
                 {"components", list_of(package.components)},
@@ -119,6 +121,8 @@ Package package_from_value(const Value& value) {
     package.module = value["module"].as_text();
     package.install_subdir = value["install_subdir"].as_text();
     package.hidden = value["hidden"].truthy();
+    package.opened_level = value["opened_level"].text_or();
+    package.implied = value["implied"].texts();
     package.toolchain = toolchain_from(value["toolchain"]);
     if (!value["toolchain_module"].is_none()) package.toolchain_module = dependency_from(value["toolchain_module"]);
     package.components = dependencies_from(value["components"]);

@@ -19,7 +19,7 @@ struct Dependency {
     std::string version;
     std::string versionsuffix;
     recipe::ToolchainName toolchain;
-    std::string module;          ///< the full name: "zlib/1.2.13-GCCcore-12.3.0"
+    std::string module;          ///< the full name: "zlib/1.2.13-GCCcore-12.3.0", "Core/GCC/12.3.0"
     std::string install_subdir;  ///< where we would install it; empty for an external one
     std::string file;            ///< its recipe; empty if none was found
     bool external = false;
@@ -46,6 +46,9 @@ struct Package {
     std::string module;          ///< the full name; a hidden one is "zlib/.1.3"
     std::string install_subdir;  ///< under software/: "zlib/1.3-GCCcore-13.2.0"
     bool hidden = false;
+    // Only in a hierarchy.
+    std::string opened_level;  ///< what its module adds to MODULEPATH, if anything
+    Strings implied;           ///< the short names of what is loaded whenever its own level is open
 
     recipe::ToolchainName toolchain;
     std::optional<Dependency> toolchain_module;  ///< none for the system toolchain

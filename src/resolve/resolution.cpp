@@ -38,7 +38,7 @@ public:
             Iteration& iteration = package_.iterations.emplace_back();
             iteration.multi_count = multi.empty() ? 0 : multi.front().size();
             iteration.templates = iterates ? templates_with(run, round) : package_.templates;
-            iteration.templates.set("module_name", package_.module);
+            iteration.templates.set("module_name", short_name(package_.module));
             for (const recipe::Dependency& item : round)
                 add_build_dependency(iteration, settle(item, iteration.templates));
         }
@@ -81,6 +81,7 @@ private:
         package_.toolchain_module.reset();
         package_.components.clear();
         package_.findings.clear();
+        level_ = {};
         if (toolchain.is_system()) return;
 
         const Position position = place_of("toolchain");
@@ -96,6 +97,7 @@ private:
             const ToolchainFacts& facts = around_.facts_of(toolchain);
             package_.components = facts.components;
             hierarchy_ = facts.hierarchy;
+            level_ = facts.level;
             for (const Finding& finding : facts.findings)
                 add_finding({finding.severity, finding.id, finding.message, position});
         }
@@ -146,8 +148,16 @@ private:
             identity.name = std::move(other);
             check_identity(identity, place_of("modaltsoftname"));
         }
-        package_.module = options_.naming->module_of(identity);
-        package_.templates.set("module_name", package_.module);
+        package_.module = resolver_.module_of(identity);
+        package_.templates.set("module_name", short_name(package_.module));
+        if (options_.scheme == Scheme::hierarchical)
+            place_in_hierarchy(identity.versionprefix + identity.version + identity.versionsuffix);
+    }
+
+    void place_in_hierarchy(const std::string& version) {
+        package_.implied = level_.implied;
+        const auto error = catch_error([&] { package_.opened_level = level_opened_by(package_, version, level_); });
+        if (error) add_finding({Severity::error, "no-level", error->message, place_of("moduleclass")});
     }
 
     Dependency external_dependency(const std::string& module) const {
@@ -181,10 +191,10 @@ private:
 
         // GCC has GCCcore as a dependency: left visible there, it would be built a second time into the same folder.
         if (!dependency.hidden && contains(options_.hide_toolchains, dependency.name))
-            dependency.hidden = !resolver_.modules().exists(options_.naming->module_of(identity_of(dependency)));
+            dependency.hidden = !resolver_.modules().exists(resolver_.module_of(identity_of(dependency)));
 
         const Identity identity = identity_of(dependency);
-        dependency.module = options_.naming->module_of(identity);
+        dependency.module = resolver_.module_of(identity);
         dependency.install_subdir = identity.install_subdir();
         if (dependency.filtered) return dependency;
         dependency.file = resolver_.finder().find(identity.name, identity.full_version());
@@ -201,7 +211,7 @@ private:
         };
         const auto has_module = [&](const ToolchainName& toolchain) {
             identity.toolchain = toolchain;
-            return resolver_.modules().exists(options_.naming->module_of(identity));
+            return resolver_.modules().exists(resolver_.module_of(identity));
         };
         const auto first = [&](const auto& test, bool lowest) -> const ToolchainName* {
             for (std::size_t step = 0; step < hierarchy_.size(); ++step) {
@@ -238,6 +248,7 @@ private:
     const Options& options_;
     Package package_;
     std::vector<ToolchainName> hierarchy_;
+    Level level_;
 };
 
 }  // namespace

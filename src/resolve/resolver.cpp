@@ -19,14 +19,24 @@ struct Resolver::State {
           definitions(toolchain::Definitions::load(options.toolchain_paths)),
           filter(options.filter_deps),
           externals(options.external_metadata_files),
-          reader(options.read) {}
+          reader(options.read) {
+        if (options.scheme == Scheme::hierarchical)
+            parts = toolchain::Parts::load(options.toolchain_paths, definitions);
+    }
 
     const ToolchainFacts& facts_of(const Resolver& resolver, const ToolchainName& toolchain) {
         const std::lock_guard lock(mutex);
         // The entry is there first, so that a toolchain that needs itself ends here; the plan reports the cycle.
         const auto [entry, added] = toolchains.try_emplace(toolchain.text());
-        if (added) entry->second = examine_toolchain(resolver, toolchain);
-        return entry->second;
+        if (!added) return entry->second;
+        ToolchainFacts& facts = entry->second;
+        facts.level.path = level_without_compiler(toolchain);
+        ToolchainFacts found = examine_toolchain(resolver, toolchain);
+        if (parts) {
+            found.level = level_of_toolchain(resolver, *parts, toolchain_dependency(resolver, toolchain),
+                                             found.components, found.findings);
+        }
+        return facts = std::move(found);
     }
 
     Package resolve(const Resolver& resolver, recipe::Recipe recipe, bool hidden) {
@@ -43,7 +53,8 @@ struct Resolver::State {
     Filter filter;
     ExternalModules externals;
     ReadAhead reader;
-    std::recursive_mutex mutex;  ///< for the two below; examining a toolchain resolves recipes in turn
+    std::optional<toolchain::Parts> parts;  ///< only a hierarchy needs them
+    std::recursive_mutex mutex;             ///< for the two below; examining a toolchain resolves recipes in turn
     std::map<std::string, ToolchainFacts> toolchains;
     std::map<std::pair<std::string, bool>, std::shared_ptr<const Package>> packages;
 };
@@ -101,6 +112,14 @@ void Resolver::announce(const Dependency& dependency) const {
 std::vector<ToolchainName> Resolver::hierarchy(const ToolchainName& toolchain) const {
     if (toolchain.is_system() || !definitions().find(toolchain.name)) return {toolchain};
     return state_->facts_of(*this, toolchain).hierarchy;
+}
+
+std::string Resolver::module_of(const Identity& identity) const {
+    const ToolchainName& toolchain = identity.toolchain;
+    if (options().scheme == Scheme::flat) return module_name(identity, "");
+    if (toolchain.is_system()) return module_name(identity, core_level);
+    return module_name(identity, definitions().find(toolchain.name) ? state_->facts_of(*this, toolchain).level.path
+                                                                    : level_without_compiler(toolchain));
 }
 
 const Options& Resolver::options() const {

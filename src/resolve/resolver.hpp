@@ -30,6 +30,8 @@ public:
     void announce(const Dependency& dependency) const;
     /// The toolchain and those below it, in the order in which dependencies are looked for.
     std::vector<recipe::ToolchainName> hierarchy(const recipe::ToolchainName& toolchain) const;
+    /// The full name under the naming scheme.
+    std::string module_of(const Identity& identity) const;
 
     const Options& options() const;
     const Finder& finder() const;

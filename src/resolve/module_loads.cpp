@@ -1,0 +1,125 @@
+// What installed modules load. In a hierarchy they use short names, whose meaning depends on the levels that are open.
+
+#include "lmod/statements.hpp"
+#include "resolve/module_tree.hpp"
+#include "resolve/naming.hpp"
+#include "system/files.hpp"
+
+#include <set>
+
+namespace blocksmith::resolve {
+namespace {
+
+lmod::Statements statements_of(const ModuleTree& tree, const std::string& module) {
+    const std::string file = tree.file_of(module);
+    return file.empty() ? lmod::Statements() : lmod::read_statements(file);
+}
+
+/// The module, or else its hidden twin. Empty if there is neither.
+std::string installed(const ModuleTree& tree, const std::string& level, const std::string& name,
+                      const std::string& version) {
+    for (const char* slash : {"/", "/."}) {
+        if (std::string module = join_path(level, name + slash + version); tree.exists(module)) return module;
+    }
+    return {};
+}
+
+Strings compiler_openers(const ModuleTree& tree, const std::string& name, const std::string& version) {
+    // "GCC-CUDA/10.2.0-11.1.1": each of the two versions may hold dashes.
+    for (std::size_t dash = version.find('-'); name.ends_with("-CUDA") && dash != std::string::npos;
+         dash = version.find('-', dash + 1)) {
+        const std::string compiler = name.substr(0, name.rfind('-')), own = version.substr(0, dash);
+        std::string cuda = installed(tree, join({"Compiler", compiler, own}, "/"), "CUDA", version.substr(dash + 1));
+        if (cuda.empty()) continue;
+        Strings openers = compiler_openers(tree, compiler, own);
+        openers.push_back(std::move(cuda));
+        return openers;
+    }
+    for (const std::string& candidate : compilers_of_level(name)) {
+        if (std::string module = installed(tree, core_level, candidate, version); !module.empty()) return {module};
+    }
+    return {};
+}
+
+/// Follows loads as Lmod would, as far as they can open levels.
+class Walk {
+public:
+    explicit Walk(const ModuleTree& tree) : tree_(tree) {}
+
+    void open(const std::string& level) {
+        std::erase(levels_, level);
+        levels_.insert(levels_.begin(), level);
+    }
+
+    void load(const std::string& module) {
+        if (!loaded_.insert(module).second) return;
+        const lmod::Statements statements = statements_of(tree_, module);
+        if (level_of(module) == core_level || !statements.module_paths.empty()) load_all(statements.loads);
+        for (const std::string& path : statements.module_paths) {
+            if (const std::string level = level_at_end(path); !level.empty()) open(level);
+        }
+    }
+
+    /// Returns the full names. One that is in no open level stays as it is.
+    Strings load_all(Strings names) {
+        for (std::string& name : names) {
+            for (const std::string& level : Strings(levels_)) {
+                if (!tree_.exists(join_path(level, name))) continue;
+                name = join_path(level, name);
+                load(name);
+                break;
+            }
+        }
+        return names;
+    }
+
+private:
+    const ModuleTree& tree_;
+    Strings levels_{core_level};
+    std::set<std::string> loaded_;
+};
+
+}  // namespace
+
+Strings ModuleTree::openers_of(const std::string& module) const {
+    const Strings parts = split(level_of(module), '/');
+    if (parts.size() < 3) return {};
+    Strings openers = compiler_openers(*this, parts[1], parts[2]);
+    if (parts.size() == 5) {
+        // NVHPC is an MPI too, and lies in Core.
+        std::string mpi = installed(*this, join({"Compiler", parts[1], parts[2]}, "/"), parts[3], parts[4]);
+        if (mpi.empty()) mpi = installed(*this, core_level, parts[3], parts[4]);
+        if (!mpi.empty()) openers.push_back(std::move(mpi));
+    }
+    return openers;
+}
+
+Strings ModuleTree::load_order(const std::string& module) const {
+    Strings names;
+    for (const std::string& opener : openers_of(module)) names.push_back(short_name(opener));
+    names.push_back(short_name(module));
+    return names;
+}
+
+Strings ModuleTree::loads_of(const std::string& module) const {
+    Strings names = statements_of(*this, module).loads;
+    if (level_of(module).empty()) return names;
+    Walk walk(*this);
+    Strings loads = openers_of(module);
+    for (const std::string& opener : loads) walk.load(opener);
+    walk.open(level_of(module));
+    for (std::string& name : walk.load_all(std::move(names))) {
+        if (!contains(loads, name)) loads.push_back(std::move(name));
+    }
+    return loads;
+}
+
+Strings ModuleTree::levels_opened_by(const std::string& module) const {
+    Strings levels;
+    for (const std::string& path : statements_of(*this, module).module_paths) {
+        if (std::string level = level_at_end(path); !level.empty()) levels.push_back(std::move(level));
+    }
+    return levels;
+}
+
+}  // namespace blocksmith::resolve
