@@ -172,6 +172,7 @@ Build read_build(const Part& part) {
                 .seconds = part["seconds"].seconds(),
                 .name = part["name"].name(),
                 .version = part["version"].name()};
+    build.outcome = part["outcome"].name();
     const std::size_t named = build.tests.passed();
     build.unnamed_passes = std::max<std::size_t>(tests["passed"].count(), named) - named;
     if (const Part error = part["error"]; error.exists()) {

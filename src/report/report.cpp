@@ -39,6 +39,7 @@ Value to_value(const Build& build) {
     value.set("probes", build.probes);
     if (!build.name.empty()) value.update({{"name", build.name}, {"version", build.version}});
     if (!build.why.empty()) value.set("why", build.why);
+    if (!build.outcome.empty()) value.set("outcome", build.outcome);
     if (!build.log.empty()) value.set("log", build.log);
     if (build.error)
         value.set("error",
@@ -92,6 +93,15 @@ Verdict Comparison::verdict_on(std::string_view test) const {
         if (each.test == test) return each.verdict;
     }
     return Verdict::not_compared;
+}
+
+bool went_as_asked(const Build& build) {
+    return build.status == Status::success || build.outcome == "stopped";
+}
+
+std::string verb_for(const Build& build) {
+    if (!build.outcome.empty()) return build.outcome;
+    return build.status == Status::success ? "installed" : to_text(build.status);
 }
 
 bool failed_beyond_tests(const Build& build) {

@@ -41,7 +41,14 @@ struct Build {
     std::string version;
     Comparison comparison;
     std::size_t unnamed_passes = 0;  ///< tests that a report counts as passed without naming them
+    /// Of a partial build: "stopped", which is skipped, or "extended", "module written" or "checked", which succeed.
+    std::string outcome;
 };
+
+/// Whether it did what was asked, which may have been to stop.
+bool went_as_asked(const Build& build);
+/// For the console: "installed", "failed", "stopped" and so on.
+std::string verb_for(const Build& build);
 
 /// The commit that was tested.
 struct Change {
