@@ -2,6 +2,7 @@
 
 #include "suites/suite.hpp"
 
+#include <algorithm>
 #include <memory>
 
 // What differs between runners. A driver makes commands and reads files; it runs nothing.
@@ -38,6 +39,11 @@ struct Selection {
     Strings excluded;                  ///< patterns
     const Listing* listing = nullptr;  ///< null if the tests are not known
     Strings only;                      ///< if there are any: just these tests, one at a time
+
+    bool excludes(const std::string& test) const {
+        return std::any_of(excluded.begin(), excluded.end(),
+                           [&](const auto& each) { return matches_wildcard(each, test); });
+    }
 };
 
 class Driver {
@@ -68,5 +74,8 @@ std::unique_ptr<Driver> googletest_driver(const Suite& suite);
 std::unique_ptr<Driver> automake_driver(const Suite& suite);
 std::unique_ptr<Driver> blas_driver(const Suite& suite);
 std::unique_ptr<Driver> lapack_driver(const Suite& suite);
+std::unique_ptr<Driver> tap_driver(const Suite& suite);
+std::unique_ptr<Driver> cargo_driver(const Suite& suite);
+std::unique_ptr<Driver> go_driver(const Suite& suite);
 
 }  // namespace blocksmith::suites

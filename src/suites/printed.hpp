@@ -4,6 +4,17 @@
 
 namespace blocksmith::suites {
 
+inline std::string printed_file(const std::string& folder) {
+    return folder + "/output";
+}
+
+/// Copies all that the command prints to printed_file(folder), since only its end would reach us otherwise. The log
+/// keeps it too.
+inline std::string keeping_output(const std::string& command, const std::string& folder) {
+    if (folder.empty()) return command;
+    return "( " + command + "\n) 2>&1 | tee " + shell_quote(printed_file(folder)) + "; exit \"${PIPESTATUS[0]}\"";
+}
+
 /// For a runner that only prints its results, and always runs all its tests. What is excluded is set aside afterwards.
 class PrintingDriver : public Driver {
 public:
@@ -13,14 +24,12 @@ public:
     std::string listing_command(const std::string& /*file*/) const final { return {}; }
     Listing read_listing(const std::string& /*file*/) const final { return {}; }
 
-    /// The log keeps the output too. Only its end would reach us otherwise.
     std::string command(const Selection& /*selection*/, const std::string& folder) const final {
-        if (folder.empty()) return command_;
-        return "( " + command_ + "\n) 2>&1 | tee " + shell_quote(folder + "/output") + "; exit \"${PIPESTATUS[0]}\"";
+        return keeping_output(command_, folder);
     }
 
     Report read_report(const std::string& folder, const ShellResult& result) const final {
-        return read_output(folder + "/output", result.exit);
+        return read_output(printed_file(folder), result.exit);
     }
 
 private:

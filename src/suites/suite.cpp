@@ -8,7 +8,8 @@ namespace blocksmith::suites {
 namespace {
 
 // In the order of Runner.
-const Strings runner_names{"plain", "ctest", "bazel", "pytest", "googletest", "automake", "blas", "lapack"};
+const Strings runner_names{"plain", "ctest",  "bazel", "pytest", "googletest", "automake",
+                           "blas",  "lapack", "tap",   "cargo",  "go"};
 
 std::unique_ptr<Driver> driver_for(const Suite& suite) {
     switch (suite.runner) {
@@ -19,6 +20,9 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
         case Runner::automake: return automake_driver(suite);
         case Runner::blas: return blas_driver(suite);
         case Runner::lapack: return lapack_driver(suite);
+        case Runner::tap: return tap_driver(suite);
+        case Runner::cargo: return cargo_driver(suite);
+        case Runner::go: return go_driver(suite);
         case Runner::plain: break;
     }
     return nullptr;
@@ -285,9 +289,7 @@ Findings inapplicable_exclusions(const Suite& suite, const Exclusions& exclusion
     for (const Exclusion& exclusion : exclusions) {
         findings.push_back({Severity::error, "exclusion-not-applicable",
                             "cannot exclude the test '" + exclusion.test + "' (rule " + exclusion.rule + "): `" +
-                                suite.command +
-                                "` is a plain command, and only CTest, Bazel, pytest and GoogleTest "
-                                "select tests by name"});
+                                suite.command + "` is a plain command, whose tests have no names"});
     }
     return findings;
 }

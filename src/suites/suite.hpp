@@ -7,7 +7,7 @@
 
 namespace blocksmith::suites {
 
-enum class Runner { plain, ctest, bazel, pytest, googletest, automake, blas, lapack };
+enum class Runner { plain, ctest, bazel, pytest, googletest, automake, blas, lapack, tap, cargo, go };
 
 const char* to_text(Runner runner);
 /// Throws an input error for an unknown name.
