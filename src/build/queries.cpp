@@ -44,7 +44,8 @@ Value toolchain(const Session& session) {
 
 Value toolchain_variables(const Session& session) {
     Dict variables;
-    for (const toolchain::Variable& variable : session.toolchain.variables) variables.set(variable.name, variable.value);
+    for (const toolchain::Variable& variable : session.toolchain.variables)
+        variables.set(variable.name, variable.value);
     return variables;
 }
 
