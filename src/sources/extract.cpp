@@ -171,6 +171,14 @@ void unpack(const std::string& file, const std::string& folder, const ExtractOpt
     writer.finish();
 }
 
+std::string own_folder(const std::string& folder, const Strings& before) {
+    Strings added = list_directory(folder);
+    std::erase_if(added, [&](const std::string& name) { return name.starts_with('.') || contains(before, name); });
+    const std::string own = added.size() == 1 ? join_path(folder, added.front()) : "";
+    const bool is_beside_others = !before.empty() && is_directory(own) && !is_symlink(own);
+    return top_folder(is_beside_others ? own : folder);
+}
+
 }  // namespace
 
 bool is_archive_name(std::string_view name) {
@@ -179,9 +187,10 @@ bool is_archive_name(std::string_view name) {
 
 std::string extract(const std::string& file, const std::string& folder, const ExtractOptions& options) {
     make_directories(folder);
+    const Strings before = list_directory(folder);
     auto error =
         catch_error([&] { is_archive_name(file) ? unpack(file, folder, options) : copy_plain_file(file, folder); });
-    if (!error) return top_folder(folder);
+    if (!error) return own_folder(folder, before);
     throw_if_interrupted();
     error->message = "cannot unpack " + file + ": " + error->message;
     throw Error(*error);

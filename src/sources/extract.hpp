@@ -13,7 +13,8 @@ struct ExtractOptions {
     std::uint64_t free_bytes = std::uint64_t{4} << 30;
 };
 
-/// Unpacks the file into `folder`, which may hold other sources already, and returns top_folder(folder).
+/// Unpacks the file into `folder`, which may hold other sources already. Returns top_folder() of the one folder that it
+/// added there, or else of `folder`.
 /// A single compressed file is decompressed; a file whose name is not that of an archive is copied.
 /// Times and the permissions of files are kept, within the umask, but no owner or set-id bit.
 /// A member that would land outside `folder` throws Error.

@@ -102,6 +102,14 @@ TEST_CASE("names keep their bytes") {
     CHECK(list_directory(extract(here / "pax.tar", here / "4")) == list_directory(here / "x"));
 }
 
+TEST_CASE("each archive in a shared folder is told its own") {
+    const Workplace here;
+    here.shell("mkdir a b c; touch a/1 b/1 c/1; tar cf a.tar a; tar cf b.tar b; tar cf mixed.tar c a.tar");
+    CHECK(extract(here / "a.tar", here / "build") == here / "build/a");
+    CHECK(extract(here / "b.tar", here / "build") == here / "build/b");
+    CHECK(extract(here / "mixed.tar", here / "build") == here / "build");
+}
+
 TEST_CASE("a damaged archive is named with the cause") {
     const Workplace here;
     here.shell(R"(seq 50000 >f; tar cf a.tar f; gzip -k a.tar f; xz -k a.tar; zip -q a.zip f
