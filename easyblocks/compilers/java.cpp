@@ -1,0 +1,40 @@
+#include "options.hpp"
+
+using namespace blocksmith;
+
+namespace {
+
+void amend(Step& step) {
+    step.parent();
+    const std::string architecture = compilers::architecture(step);
+    const std::string name = compilers::architecture_fact(step, "java").text_or();
+    if (name.empty()) step.error("unsupported-architecture", "no JDK is known for " + architecture, "sources");
+    step.set_template("jdkarch", step.record("jdkarch", {name, "the host is " + architecture}).as_text());
+}
+
+void module(Step& step) {
+    step.parent();
+    step.module_variable("JAVA_HOME", step.install_dir());
+    step.module_variable("UCX_ERROR_SIGNALS", "")
+        .because(
+            "the JVM handles SIGSEGV itself, and UCX must not catch it: https://github.com/openucx/ucx/issues/4870");
+}
+
+void sanity_check(Step& step) {
+    step.expect_directory({"lib"});
+    for (const std::string program : {"java", "javac"}) {
+        step.expect_file({"bin/" + program});
+        step.run(program + " -help");
+    }
+}
+
+}  // namespace
+
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin.easyblock("Java", "A prebuilt JDK; %(jdkarch)s is its name for the host's architecture")
+        .versions(">=1.7")
+        .extends("PackedBinary")
+        .step("amend", amend)
+        .step("module", module)
+        .step("sanitycheck", sanity_check);
+}
