@@ -47,10 +47,12 @@ Environment clean_environment(const Environment& user, const Settings& settings)
     const Strings kept = settings.list("keep-env");
     Environment clean{{"PATH", "/usr/local/bin:/usr/bin:/bin"}};
     for (const auto& [name, value] : user) {
-        const bool is_ours = name == "GITHUB_TOKEN" || name == "GITLAB_TOKEN";
+        const bool is_ours = name == "GITHUB_TOKEN" || name == "GITLAB_TOKEN" ||
+                             (name.starts_with("EASYBUILD_") && !contains(kept, name));
         if (is_ours) continue;
         if (matches_any(kept, name) || (matches_any(allowed, name) && !is_secret_name(name))) clean[name] = value;
     }
+    if (settings.flag("tmpdir")) clean["TMPDIR"] = settings.text("tmpdir");
     Strings paths = split(value_of(clean, "MODULEPATH"), ':');
     std::erase(paths, "");
     for (std::string& path : paths) path = absolute_path(path);

@@ -24,6 +24,19 @@ CLI::Option* add_setting(CLI::App& app, const SettingSpec& spec) {
     return app.add_flag(names + ",!--disable-" + name)->take_all();
 }
 
+// It takes the arguments in reverse, and would give `--name=` the next one for its value.
+Strings for_cli11(const Strings& arguments) {
+    Strings words;
+    for (auto each = arguments.rbegin(); each != arguments.rend(); ++each) {
+        const bool is_empty = each->starts_with("--") && each->find('=') == each->size() - 1;
+        const SettingSpec* spec = is_empty ? find_setting(each->substr(2, each->size() - 3)) : nullptr;
+        const bool needs_value = spec && spec->kind != SettingSpec::Kind::flag;
+        if (needs_value) words.emplace_back();
+        words.push_back(needs_value ? each->substr(0, each->size() - 1) : *each);
+    }
+    return words;
+}
+
 void refuse_unknown_options(const Invocation& invocation, const Strings& option_names) {
     for (const std::string& operand : invocation.operands) {
         if (operand.size() < 2 || operand[0] != '-') continue;
@@ -54,6 +67,11 @@ void check_operands(const CommandSpec& command, const Strings& operands, bool ha
 }  // namespace
 
 void parse_arguments(const CommandSpec& command, const Strings& arguments, Invocation& invocation) {
+    // It has a syntax of its own.
+    if (std::string_view(command.name) == "eb") {
+        invocation.operands = arguments;
+        return;
+    }
     CLI::App app;
     app.set_help_flag();
     app.allow_extras();
@@ -72,7 +90,7 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     }
 
     try {
-        app.parse(Strings(arguments.rbegin(), arguments.rend()));
+        app.parse(for_cli11(arguments));
     } catch (const CLI::ParseError& error) {
         throw Error::input(error.what());
     }

@@ -3,6 +3,7 @@
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
 #include "cli/stack.hpp"
+#include "cli/trying.hpp"
 #include "cluster/options.hpp"
 #include "cluster/revisions.hpp"
 #include "forge/contents.hpp"
@@ -245,7 +246,7 @@ Error nothing_touched() {
 }
 
 Invocation with_changes(const Invocation& invocation) {
-    if (!names_changes(invocation.settings)) return invocation;
+    if (!names_changes(invocation.settings)) return names_stack(invocation) ? invocation : with_tries(invocation);
     const Changes changes(invocation);
     Invocation result = changes.head();
     if (names_stack(invocation)) {
@@ -254,7 +255,7 @@ Invocation with_changes(const Invocation& invocation) {
     }
     result.operands = changes.recipes();
     if (result.operands.empty()) throw nothing_touched();
-    return result;
+    return with_tries(result);
 }
 
 }  // namespace blocksmith::cli

@@ -3,6 +3,7 @@
 #include "cli/help.hpp"
 #include "cli/output.hpp"
 #include "forge/forge.hpp"
+#include "system/files.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -28,8 +29,10 @@ std::vector<CommandSpec> all_commands() {
         report_command(),
         new_pr_command(),
         convert_command(),
+        inject_checksums_command(),
         easyblocks_command(),
         config_command(),
+        eb_command(),
         worker_command(),
         host_command(),
     };
@@ -80,7 +83,9 @@ int main(int argc, char** argv) {
     using namespace blocksmith;
     ExitStatus status = ExitStatus::done;
     const std::optional<Error> error = catch_error([&] {
-        status = cli::dispatch(Strings(argv + 1, argv + argc), forge::take_tokens());
+        Strings arguments(argv + 1, argv + argc);
+        if (base_name(argv[0]) == "eb") arguments.insert(arguments.begin(), "eb");
+        status = cli::dispatch(std::move(arguments), forge::take_tokens());
         cli::flush_results();
     });
     if (error) cli::tell(*error);

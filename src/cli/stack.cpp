@@ -1,7 +1,9 @@
 #include "cli/stack.hpp"
 
 #include "cli/changes.hpp"
+#include "cli/trying.hpp"
 #include "plan/stack_file.hpp"
+#include "resolve/tries.hpp"
 #include "settings/overrides.hpp"
 #include "system/files.hpp"
 
@@ -45,6 +47,23 @@ void use_changes(Stack& stack, std::size_t call) {
     if (changes) invocation = changes->head();
 }
 
+void use_tries(Stack& stack, std::size_t call) {
+    Invocation& invocation = stack.calls[call];
+    const resolve::Resolver resolver(resolve::options_from(invocation.settings, invocation.installation,
+                                                           invocation.environment, invocation.operands));
+    Invocation trying = invocation;
+    trying.operands.clear();
+    for (const Stack::Entry& entry : stack.entries) {
+        if (entry.call == call) trying.operands.push_back(locate_entry(entry.recipes.front(), entry, resolver));
+    }
+    trying = with_tries(trying);
+    invocation.settings = trying.settings;
+    auto copy = trying.operands.begin();
+    for (Stack::Entry& entry : stack.entries) {
+        if (entry.call == call) entry.recipes = {*copy++};
+    }
+}
+
 }  // namespace
 
 bool names_stack(const Invocation& invocation) {
@@ -80,6 +99,7 @@ Stack read_stack(const Invocation& invocation) {
     for (std::size_t call = 0; call < stack.calls.size(); ++call) {
         if (names_changes(stack.calls[call].settings)) use_changes(stack, call);
         stack.calls[call].operands = recipes;
+        if (resolve::has_tries(stack.calls[call].settings)) use_tries(stack, call);
     }
     return stack;
 }

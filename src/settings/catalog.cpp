@@ -43,6 +43,14 @@ constexpr SettingSpec specs[] = {
     {"use-existing-modules", flag, "", "Dependencies", "Prefer the toolchain for which a dependency is installed"},
     {"external-modules-metadata", paths, "", "Dependencies", "Files that give external modules' names and prefixes"},
 
+    {"try-toolchain", list, "", "Trying", "Use copies of the named recipes with this toolchain: NAME,VERSION"},
+    {"try-toolchain-name", text, "", "Trying", "The same for the toolchain's name alone"},
+    {"try-toolchain-version", text, "", "Trying", "The same for its version alone"},
+    {"try-software", list, "", "Trying", "Use copies of the named recipes with this NAME,VERSION"},
+    {"try-software-name", text, "", "Trying", "The same for the name alone"},
+    {"try-software-version", text, "", "Trying", "The same for the version alone"},
+    {"try-amend", repeated, "", "Trying", "Use copies with PARAMETER=VALUE; in a list, an empty item is what was there"},
+
     {"host", text, "", "Hardware", "Decide for this profile (a name or a file) in place of this node"},
     {"parallel", count, "", "Hardware", "Cores for the whole run; by default all that this process may use"},
     {"optarch", text, "", "Hardware", "Processor flags for the compilers: GENERIC, FLAGS or COMPILER:FLAGS;..."},
@@ -83,7 +91,7 @@ constexpr SettingSpec specs[] = {
     {"allow-loaded-modules", list, "EasyBuild,Blocksmith", "Site", "Software whose modules may be loaded when an install starts"},
     {"detect-loaded-modules", text, "warn", "Site", "For other loaded modules: error, warn, or ignore, purge or unload"},
 
-    {"filter-env-vars", list, "", "Modules", "Search paths that modules must not change, such as LD_LIBRARY_PATH"},
+    {"filter-env-vars", list, "", "Modules", "Variables that modules must not change, such as LD_LIBRARY_PATH"},
     {"module-extensions", flag, "true", "Modules", "Name a package's extensions in its module, for module spider"},
     {"module-depends-on", flag, "true", "Modules", "Load dependencies with depends_on, so that they are unloaded too"},
     {"module-naming-scheme", text, "EasyBuildMNS", "Modules", "EasyBuildMNS (flat) or HierarchicalMNS (Core, Compiler, MPI)"},

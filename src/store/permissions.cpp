@@ -3,6 +3,7 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 
+#include <grp.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,27 +18,112 @@ void add_mode(const std::string& path, mode_t bits) {
     }
 }
 
-void settle(const std::string& path, mode_t admitted) {
-    struct stat status {};
-    if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
-    if (S_ISLNK(status.st_mode)) return;
-    const bool runs = S_ISDIR(status.st_mode) || (status.st_mode & S_IXUSR) != 0;
-    const mode_t mode = (status.st_mode | ((runs ? 0555 : 0444) & admitted)) & ~mode_t{S_IWGRP | S_IWOTH};
-    if (mode != status.st_mode && chmod(path.c_str(), mode) != 0)
-        throw Error::from_errno("change the mode of " + path, errno);
-    if (!S_ISDIR(status.st_mode)) return;
-    for (const std::string& name : list_directory(path)) settle(join_path(path, name), admitted);
+mode_t current_umask() {
+    const mode_t mask = umask(0);
+    umask(mask);
+    return mask;
+}
+
+mode_t folder_bits(const Access& access) {
+    return (access.set_gid ? S_ISGID : 0) | (access.sticky ? S_ISVTX : 0);
+}
+
+struct Settler {
+    explicit Settler(const Access& access)
+        : takes_group(!access.group.empty()),
+          readable((S_IRWXU | ~current_umask()) & (takes_group ? 0770 : 0777)),
+          added(access.group_writable && !access.read_only ? S_IWGRP : 0),
+          removed((access.read_only ? 0222 : 0022 & ~added) | (takes_group ? S_IRWXO : 0)),
+          of_folders(access.set_gid ? S_ISGID : 0) {}
+
+    /// Says whether it is a folder.
+    bool settle_one(const std::string& path) const {
+        struct stat status {};
+        if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
+        const bool regroups = takes_group && status.st_gid != getegid();
+        if (regroups && lchown(path.c_str(), static_cast<uid_t>(-1), getegid()) != 0)
+            throw Error::from_errno("change the group of " + path, errno);
+        if (S_ISLNK(status.st_mode)) return false;
+        const bool is_folder = S_ISDIR(status.st_mode);
+        const bool runs = is_folder || (status.st_mode & S_IXUSR) != 0;
+        const mode_t mode =
+            (status.st_mode | ((runs ? 0555 : 0444) & readable) | added | (is_folder ? of_folders : 0)) & ~removed;
+        if ((mode != status.st_mode || regroups) && chmod(path.c_str(), mode) != 0)
+            throw Error::from_errno("change the mode of " + path, errno);
+        return is_folder;
+    }
+
+    void settle(const std::string& path) const {
+        if (!settle_one(path)) return;
+        for (const std::string& name : list_directory(path)) settle(join_path(path, name));
+    }
+
+    bool takes_group;
+    mode_t readable;
+    mode_t added;
+    mode_t removed;
+    mode_t of_folders;
+};
+
+// Another member of the site's team may own some of these folders, and then has set the bits.
+void mark_folders_above(const std::string& path, const std::string& top, mode_t bits) {
+    for (std::string folder = parent_path(path); folder != top && is_within(folder, top); folder = parent_path(folder))
+        catch_error([&] { add_mode(folder, bits); });
+}
+
+void make_marked(const std::string& folder, mode_t bits) {
+    if (path_exists(folder)) return;
+    make_marked(parent_path(folder), bits);
+    make_directories(folder);
+    add_mode(folder, bits);
 }
 
 }  // namespace
 
-void settle_permissions(const std::string& install_dir) {
-    const mode_t mask = umask(0);
-    umask(mask);
+Access access_of(const Settings& settings) {
+    return {settings.text("group"), settings.flag("group-writable-installdir"), settings.flag("read-only-installdir"),
+            settings.flag("set-gid-bit"), settings.flag("sticky-bit")};
+}
+
+void use_umask(const Settings& settings) {
+    if (settings.flag("umask")) umask(static_cast<mode_t>(std::stoul(settings.text("umask"), nullptr, 8)));
+}
+
+// Being a further group of the user's is not enough: in a rebuild's user namespace, files can only get the first.
+void join_group(const std::string& name) {
+    const group* found = getgrnam(name.c_str());
+    if (!found) throw Error::input("there is no group '" + name + "' to own the install");
+    if (setgid(found->gr_gid) == 0) return;
+    throw Error::input("the install is to belong to the group '" + name + "', which is not your primary one")
+        .with_suggestion("as a member, run newgrp " + shell_quote(name) + " first");
+}
+
+void make_site_folders(const Settings& settings) {
+    if (settings.flag("tmpdir")) make_directories(settings.text("tmpdir"));
+    const mode_t bits = folder_bits(access_of(settings));
+    if (bits == 0) return;
+    make_marked(settings.software_path(), bits);
+    make_marked(settings.all_modules_path(), bits);
+    // Sources may be kept where this user only reads.
+    catch_error([&] { make_marked(settings.source_paths().front(), bits); });
+}
+
+void settle_permissions(const std::string& install_dir, const Access& access) {
     make_directories(install_dir);
-    settle(install_dir, S_IRWXU | ~mask);
-    // The record goes in here, and a folder cannot be moved unless it can be written.
+    Settler(access).settle(install_dir);
     add_mode(install_dir, S_IWUSR);
+}
+
+void seal(const Place& place, const Settings& settings, const Access& access) {
+    const Settler settler(access);
+    if (path_exists(place.record_dir())) settler.settle(place.record_dir());
+    if (access.read_only) settler.settle_one(place.install_dir);
+    const mode_t bits = folder_bits(access);
+    if (bits == 0) return;
+    add_mode(place.install_dir, bits);
+    mark_folders_above(place.install_dir, place.software_path, bits);
+    for (const std::string& file : {place.module_file, place.class_link})
+        mark_folders_above(file, settings.modules_path(), bits);
 }
 
 void make_loadable(const std::string& module_file) {

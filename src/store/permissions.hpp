@@ -1,11 +1,32 @@
 #pragma once
 
-#include <string>
+#include "store/place.hpp"
 
 namespace blocksmith::store {
 
-/// Lets everyone whom the umask admits read the install, and run what its owner can; nobody else may write to it.
-void settle_permissions(const std::string& install_dir);
+/// Who may do what with an install, beyond what the umask says.
+struct Access {
+    std::string group;  ///< if set, it owns the files, and others get nothing
+    bool group_writable = false;
+    bool read_only = false;
+    bool set_gid = false;
+    bool sticky = false;
+};
+
+Access access_of(const Settings& settings);
+
+/// Gives this process the site's umask, if it has one.
+void use_umask(const Settings& settings);
+/// Makes it this process's group. Throws if there is none of that name, or the user may not.
+void join_group(const std::string& name);
+/// Makes the folder of --tmpdir and, if new folders get special bits, the tops of the install tree.
+void make_site_folders(const Settings& settings);
+
+/// Lets everyone whom the umask and `access` admit read the install, and run what its owner can. The install's own
+/// folder stays writable, since the record goes in there and a folder cannot be moved otherwise.
+void settle_permissions(const std::string& install_dir, const Access& access = {});
+/// Does the rest once the install is published: its folder, its record, and the folders above it and its module.
+void seal(const Place& place, const Settings& settings, const Access& access);
 
 /// For root, Lmod passes over a module unless everyone can read it and its folder.
 void make_loadable(const std::string& module_file);

@@ -1,0 +1,62 @@
+#include "build/site_policy.hpp"
+
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::build {
+namespace {
+
+// The group's name, then perhaps what to tell those who are not in it.
+Strings group_of(const Job& job) {
+    const Value& own = job.package.recipe.parameters["group"];
+    return (own.truthy() ? own : job.settings.get("group")).texts();
+}
+
+std::string group_check(const Strings& group) {
+    const std::string message = group.size() > 1 ? group[1]
+                                                 : "This software is only for members of the group '" + group[0] +
+                                                       "'. Ask your support team to join it.";
+    return "if mode() == \"load\" and not userInGroup(" + lmod::lua_quote(group[0]) + ") then\n    LmodError(" +
+           lmod::lua_quote(message) + ")\nend\n";
+}
+
+}  // namespace
+
+store::Access access_for(const Job& job) {
+    store::Access access = store::access_of(job.settings);
+    if (const Strings group = group_of(job); !group.empty()) access.group = group.front();
+    return access;
+}
+
+void enter_site(const Job& job) {
+    store::use_umask(job.settings);
+    store::make_site_folders(job.settings);
+    if (const std::string group = access_for(job).group; !group.empty()) store::join_group(group);
+}
+
+void apply_site_policy(const Job& job, lmod::Module& module) {
+    const Settings& settings = job.settings;
+    const Strings filtered = settings.list("filter-env-vars");
+    std::erase_if(module.paths, [&](const lmod::SearchPath& path) { return contains(filtered, path.name); });
+    std::erase_if(module.variables, [&](const lmod::Variable& variable) { return contains(filtered, variable.name); });
+    if (!settings.flag("module-extensions")) module.extensions.clear();
+    if (!settings.flag("module-depends-on") && job.package.recipe.parameters["module_depends_on"] != true)
+        module.keeps_dependencies = true;
+    if (const Strings group = group_of(job); !group.empty() && !group.front().empty())
+        module.lua.insert(module.lua.begin(), group_check(group));
+}
+
+Strings allowed_paths(const Settings& settings, const Environment& user) {
+    Strings roots;
+    for (const std::string& name : settings.list("allow-loaded-modules"))
+        roots.push_back(value_of(user, "EBROOT" + lmod::variable_suffix(name)));
+    std::erase(roots, "");
+    Strings paths = split(value_of(user, "PATH"), ':');
+    std::erase_if(paths, [&](const std::string& path) {
+        return std::none_of(roots.begin(), roots.end(), [&](const std::string& root) { return is_within(path, root); });
+    });
+    return paths;
+}
+
+}  // namespace blocksmith::build

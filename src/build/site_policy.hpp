@@ -1,0 +1,23 @@
+#pragma once
+
+#include "build/job.hpp"
+#include "lmod/modulefile.hpp"
+#include "store/permissions.hpp"
+
+// What a site's settings ask of every install and module.
+
+namespace blocksmith::build {
+
+/// A recipe's `group` wins over the setting.
+store::Access access_for(const Job& job);
+
+/// Gives this process the site's umask and the install's group, and makes the site's folders. Throws if it cannot.
+void enter_site(const Job& job);
+
+/// filter-env-vars, module-extensions, module-depends-on, and the check that a user is in the install's group.
+void apply_site_policy(const Job& job, lmod::Module& module);
+
+/// The entries of the user's PATH that belong to the software of allow-loaded-modules.
+Strings allowed_paths(const Settings& settings, const Environment& user);
+
+}  // namespace blocksmith::build

@@ -1,0 +1,108 @@
+#include "cli/changes.hpp"
+#include "cli/commands.hpp"
+#include "cli/configuring.hpp"
+#include "cli/eb/actions.hpp"
+#include "cli/help.hpp"
+#include "cli/output.hpp"
+#include "cli/resolving.hpp"
+#include "document/text_file.hpp"
+#include "settings/locations.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace blocksmith::cli::eb {
+namespace {
+
+char origin_letter(const std::string& origin) {
+    if (origin.starts_with("command line")) return 'C';
+    return origin.starts_with("variable ") ? 'E' : origin.starts_with("file ") ? 'F' : 'D';
+}
+
+std::string python_text(const Value& value) {
+    if (value.is_bool()) return value.as_bool() ? "True" : "False";
+    return value.is_none() ? "None" : value.is_list() ? join(value.texts(), ", ") : to_display(value);
+}
+
+}  // namespace
+
+ExitStatus show_config(const Invocation& invocation) {
+    if (invocation.settings.flag("json")) return config_command().run(invocation);
+    static const Strings always = {"buildpath", "installpath", "robot-paths", "rpath", "sourcepath"};
+    Strings names = setting_names();
+    std::sort(names.begin(), names.end());
+    std::vector<std::pair<std::string, std::string>> rows;
+    std::size_t width = 0;
+    for (const std::string& name : names) {
+        const ShownSetting shown = shown_setting(invocation, name);
+        char letter = origin_letter(shown.origin);
+        if (letter == 'D' && name.ends_with("path") && contains(always, name) && name != "rpath")
+            letter = origin_letter(invocation.settings.origin("prefix"));
+        if (letter == 'D' && !contains(always, name) && !invocation.options.contains("show-full-config")) continue;
+        rows.emplace_back(name, std::string(" (") + letter + ") = " + python_text(shown.value));
+        width = std::max(width, name.size());
+    }
+    print(
+        "#\n# Current Blocksmith configuration\n"
+        "# (C: command line argument, D: default value, E: environment variable, F: configuration file)\n#\n");
+    for (const auto& [name, rest] : rows) print_line(std::string(name).append(width - name.size(), ' ').append(rest));
+    return shown_status(invocation);
+}
+
+ExitStatus show_config_files(const Invocation& invocation) {
+    Strings patterns = easybuild_file_patterns(invocation.environment);
+    for (std::string& pattern : settings_file_patterns(invocation.environment)) patterns.push_back(std::move(pattern));
+    if (invocation.settings.flag("json")) {
+        print_json(Dict{{"patterns", patterns}, {"files", files_matching(patterns)}});
+        return ExitStatus::done;
+    }
+    print_line("Settings files that are read without being named, weakest first:");
+    for (const std::string& pattern : patterns) {
+        const Strings found = files_matching({pattern});
+        print_line("* " + pattern + " => " + (found.empty() ? "(none)" : join(found, ", ")));
+    }
+    return ExitStatus::done;
+}
+
+ExitStatus show_recipes(const Invocation& given) {
+    const Invocation invocation = with_changes(given);
+    if (invocation.settings.flag("json")) return show_command().run(given);
+    const resolve::Finder finder(resolve_options(invocation).recipe_paths);
+    for (const std::string& file : finder.locate_all(invocation.operands))
+        print_line("== Contents of " + absolute_path(file) + ":\n" + read_text_file(file));
+    return ExitStatus::done;
+}
+
+// A build that fails, or still runs, has its log beside its build folder.
+ExitStatus last_log(const Invocation& invocation) {
+    Value newest;
+    std::pair<std::int64_t, std::int64_t> newest_time;
+    for (const std::string& log : glob_paths(invocation.settings.build_path(), "*/*/*.work/build.log*")) {
+        struct stat status {};
+        if (stat(log.c_str(), &status) != 0) continue;
+        const std::pair<std::int64_t, std::int64_t> time{status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+        if (time < newest_time) continue;
+        newest = log;
+        newest_time = time;
+    }
+    invocation.settings.flag("json") ? print_json(Dict{{"log", newest}}) : print_line(newest.text_or("(none)"));
+    return ExitStatus::done;
+}
+
+ExitStatus help(const Invocation&) {
+    print_help(eb_command());
+    return ExitStatus::done;
+}
+
+ExitStatus version(const Invocation& invocation) {
+    const std::string ours = Installation::version();
+    invocation.settings.flag("json")
+        ? print_json(Dict{{"blocksmith", ours}, {"easybuild", "5.2.1"}})
+        : print_line("This is Blocksmith " + ours + ", which takes the command line of EasyBuild 5.2.1.");
+    return ExitStatus::done;
+}
+
+}  // namespace blocksmith::cli::eb

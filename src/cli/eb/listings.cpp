@@ -1,0 +1,233 @@
+#include "cli/changes.hpp"
+#include "cli/commands.hpp"
+#include "cli/eb/actions.hpp"
+#include "cli/output.hpp"
+#include "cli/stack.hpp"
+#include "plan/render.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::cli::eb {
+namespace {
+
+using plan::Node;
+using Indices = std::vector<std::size_t>;
+
+Stack stack_of(const Invocation& given) {
+    Invocation invocation = with_changes(given);
+    // A conflict does not keep EasyBuild from listing a graph.
+    Strings waived = invocation.settings.list("waive");
+    waived.emplace_back("version-conflict");
+    invocation.settings.assign_items("waive", waived, "listing");
+    return read_stack(invocation);
+}
+
+/// The graph of a call. Unless it `needs_all`, dependencies may have neither a recipe nor a module.
+struct Graph {
+    Graph(const Invocation& invocation, bool needs_all)
+        : stack(stack_of(invocation)),
+          planned(stack, needs_all ? plan::Options::Purpose::list : plan::Options::Purpose::check),
+          plan(planned.plan()) {
+        tell(stack.findings);
+        Strings stems;
+        for (const Stack::Entry& entry : stack.entries) {
+            for (const std::string& recipe : entry.recipes) stems.push_back(stem_of(recipe));
+        }
+        for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
+            if (plan.nodes[index].requested) named.push_back(index);
+        }
+        const auto rank = [&](std::size_t index) {
+            return std::find(stems.begin(), stems.end(), stem_of(plan.nodes[index].package->recipe.file));
+        };
+        std::stable_sort(named.begin(), named.end(), [&](auto left, auto right) { return rank(left) < rank(right); });
+    }
+
+    static std::string stem_of(const std::string& file) {
+        return base_name(recipe::is_recipe_file(file) ? file.substr(0, file.rfind('.')) : file);
+    }
+
+    Stack stack;
+    StackPlan planned;
+    const plan::Plan& plan;
+    Indices named;  ///< in the order of the call
+};
+
+Indices needs_with_toolchain_last(const plan::Plan& plan, const Node& node) {
+    Indices needs = node.needs;
+    std::erase_if(needs, [&](std::size_t need) { return plan.nodes[need].external; });
+    const auto is_other = [&](std::size_t need) {
+        return !node.package || !node.package->toolchain_module ||
+               plan.nodes[need].module != node.package->toolchain_module->module;
+    };
+    std::stable_partition(needs.begin(), needs.end(), is_other);
+    return needs;
+}
+
+// Scripts compare these listings, so they have EasyBuild's order. It grows a waiting list from the named recipes, by
+// one need of each waiting recipe a round, and prints a recipe once nothing holds it back.
+Indices listing_order(const Graph& graph) {
+    const std::vector<Node>& nodes = graph.plan.nodes;
+    std::vector<Indices> open;
+    open.reserve(nodes.size());
+    for (const Node& node : nodes) open.push_back(needs_with_toolchain_last(graph.plan, node));
+    constexpr std::size_t never = SIZE_MAX;
+    Indices joined_in(nodes.size(), never), waiting = graph.named, order;
+    std::vector<bool> is_listed(nodes.size());
+    for (const std::size_t index : waiting) joined_in[index] = 0;
+    const auto list_if_free = [&](std::size_t index) {
+        std::erase_if(open[index], [&](std::size_t need) { return is_listed[need]; });
+        if (!open[index].empty()) return false;
+        is_listed[index] = true;
+        order.push_back(index);
+        return true;
+    };
+    for (std::size_t round = 1; !waiting.empty(); ++round) {
+        for (std::size_t before = never; before != order.size();) {
+            before = order.size();
+            Indices rest;
+            for (const std::size_t index : waiting) {
+                if (!list_if_free(index)) rest.push_back(index);
+            }
+            waiting = std::move(rest);
+        }
+        for (const std::size_t index : Indices(waiting)) {
+            const auto need = std::find_if(open[index].begin(), open[index].end(),
+                                           [&](std::size_t each) { return joined_in[each] >= round; });
+            if (need == open[index].end()) continue;
+            if (joined_in[*need] == never) waiting.push_back(*need);
+            joined_in[*need] = round;
+            if (!nodes[*need].package) open[index].erase(need);
+        }
+    }
+    return order;
+}
+
+// In a hierarchy: "Compiler/GCC/12.3.0 | zlib/1.3".
+std::string module_text(const Node& node) {
+    const std::string level = parent_path(parent_path(node.module));
+    const bool has_level = node.package && std::count(node.module.begin(), node.module.end(), '/') > 1;
+    return has_level ? level + " | " + node.module.substr(level.size() + 1) : node.module;
+}
+
+std::string file_of(const Node& node) {
+    return node.package ? absolute_path(node.package->recipe.file) : "";
+}
+
+char status_of(const Node& node, const Invocation& invocation) {
+    if (node.state == plan::State::missing) return invocation.options.contains("terse") ? '-' : ' ';
+    if (!node.requested || !invocation.settings.flag("rebuild")) return 'x';
+    // --force is these two together.
+    const Settings& settings = invocation.settings;
+    return settings.flag("ignore-osdeps") && settings.origin("ignore-osdeps") == settings.origin("rebuild") ? 'F' : 'R';
+}
+
+ExitStatus print_as_json(const Graph& graph) {
+    print_json(to_value(graph.plan));
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+std::string shared_folder(const Strings& paths, const std::string& variable) {
+    if (paths.empty()) return "";
+    std::string folder = parent_path(paths.front());
+    for (const std::string& path : paths) {
+        while (!is_within(path, folder) && folder != parent_path(folder)) folder = parent_path(folder);
+    }
+    return folder.size() > 2 * variable.size() ? folder : "";
+}
+
+ExitStatus dry_run(const Invocation& invocation) {
+    const bool robot = invocation.settings.flag("robot");
+    const Graph graph(invocation, robot);
+    if (invocation.settings.flag("json")) return print_as_json(graph);
+    const Indices order = robot ? listing_order(graph) : graph.named;
+    Strings files;
+    for (const std::size_t index : order) files.push_back(file_of(graph.plan.nodes[index]));
+    std::erase(files, "");
+    const bool is_terse = invocation.options.contains("terse");
+    const std::string folder = invocation.options.contains("dry-run") ? "" : shared_folder(files, "CFGS");
+    if (!is_terse) {
+        print_line(std::string("Dry run: printing build status of easyconfigs") + (robot ? " and dependencies" : ""));
+        if (!folder.empty()) print_line("CFGS=" + folder);
+    }
+    for (const std::size_t index : order) {
+        const Node& node = graph.plan.nodes[index];
+        const std::string status(1, status_of(node, graph.planned.call_of(node.module)));
+        const std::string file = file_of(node);
+        const std::string shown = file.empty()     ? "(no easyconfig file found)"
+                                  : folder.empty() ? file
+                                                   : "$CFGS" + file.substr(folder.size());
+        if (!is_terse) print_line(join({" * [", status, "] ", shown, " (module: ", module_text(node), ")"}, ""));
+        if (is_terse && !file.empty()) print_line(join({status, file}, " "));
+    }
+    return ExitStatus::done;
+}
+
+ExitStatus missing_modules(const Invocation& invocation) {
+    const Graph graph(invocation, true);
+    if (invocation.settings.flag("json")) return print_as_json(graph);
+    const Indices order = listing_order(graph);
+    const bool is_terse = invocation.options.contains("terse");
+    Strings lines;
+    for (const std::size_t index : order) {
+        const Node& node = graph.plan.nodes[index];
+        if (node.state != plan::State::missing) continue;
+        const std::string name = base_name(file_of(node));
+        lines.push_back(is_terse ? name : "* " + module_text(node) + " (" + name + ")");
+    }
+    if (is_terse) {
+        print_line(join(lines, "\n"));
+    } else if (lines.empty()) {
+        print("\nNo missing modules!\n\n");
+    } else {
+        print("\n" + std::to_string(lines.size()) + " out of " + std::to_string(order.size()) +
+              " required modules missing:\n\n" + join(lines, "\n") + "\n\n");
+    }
+    return ExitStatus::done;
+}
+
+ExitStatus extended_dry_run(const Invocation& invocation) {
+    const Graph graph(invocation, false);
+    for (const Node& node : graph.plan.nodes) {
+        if (!node.requested && !(node.build && invocation.settings.flag("robot"))) continue;
+        Invocation each = graph.planned.call_of(node.module);
+        // The changes are in the settings by now.
+        for (const char* name : {"from-pr", "from-commit", "include-easyblocks-from-pr"}) each.settings.reset(name);
+        each.settings.assign_items("robot-paths", graph.planned.resolver_of(node.module).options().recipe_paths,
+                                   "listing");
+        each.operands = {file_of(node)};
+        explain_command().run(each);
+    }
+    return ExitStatus::done;
+}
+
+ExitStatus check_conflicts(const Invocation& invocation) {
+    Findings conflicts = Graph(invocation, true).plan.findings;
+    std::erase_if(conflicts, [](const Finding& finding) { return finding.id != "version-conflict"; });
+    List values;
+    for (Finding& conflict : conflicts) {
+        conflict.severity = Severity::error;
+        values.push_back(to_value(conflict));
+    }
+    tell(conflicts);
+    if (invocation.settings.flag("json")) {
+        print_json(Dict{{"findings", values}});
+    } else if (conflicts.empty()) {
+        print_line("No conflicts detected!");
+    }
+    return conflicts.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+ExitStatus dependency_graph(const Invocation& invocation) {
+    const std::string file = invocation.options["dep-graph"].as_text();
+    if (!file.ends_with(".dot") && !file.ends_with(".gv"))
+        throw Error::input("--dep-graph writes .dot or .gv files")
+            .with_suggestion("Graphviz's dot makes pictures of them");
+    write_file(file, to_graphviz(Graph(invocation, true).plan));
+    tell("wrote " + file);
+    return ExitStatus::done;
+}
+
+}  // namespace blocksmith::cli::eb
