@@ -1,0 +1,81 @@
+#include <blocksmith/plugin.hpp>
+
+using namespace blocksmith;
+
+namespace {
+
+// What a user keeps in ~/R, ~/.Renviron, ~/.Rprofile and ~/.R/Makevars would become part of the install unseen.
+Dict without_user_files(Step& step) {
+    return {{"R_LIBS_USER", join_path(step.build_dir(), "r_libs")},
+            {"R_ENVIRON_USER", "/dev/null"},
+            {"R_PROFILE_USER", "/dev/null"},
+            {"R_MAKEVARS_USER", "/dev/null"}};
+}
+
+// An extension would inherit its parent's runtest.
+void test(Step& step) {
+    if (step.is_extension()) return;
+    if (const Value command = step.parameter("runtest"); command.is_text() && command.truthy()) {
+        step.test(step.name(), "plain",
+                  join_words({step.text("pretestopts"), command.as_text(), step.text("testopts")}))
+            .id("test");
+    }
+}
+
+std::string library_folder(Step& step) {
+    if (step.is_extension() && step.unit("package") == "R") return R"sh("$(R RHOME)/library")sh";
+    const std::string subfolder = step.text("exts_subdir");
+    const std::string folder = subfolder.empty() ? step.install_dir() : join_path(step.install_dir(), subfolder);
+    if (!subfolder.empty()) step.make_directory(folder);
+    return shell_quote(folder);
+}
+
+void install(Step& step) {
+    const std::string library = library_folder(step);
+    step.run(join_words({step.text("preinstallopts"), "R CMD INSTALL", shell_quote(step.start_dir()),
+                         step.decide("configure_options").as_text(), "--library=" + library, "--no-clean-on-error",
+                         step.text("installopts")}))
+        .id("install")
+        .with("env", without_user_files(step));
+}
+
+// A bundle names its library once, in modextrapaths.
+void module(Step& step) {
+    if (step.is_extension()) return;
+    step.parent();
+    step.module_path("R_LIBS_SITE", step.text("exts_subdir"));
+}
+
+void sanitycheck(Step& step) {
+    for (const auto& [name, value] : without_user_files(step))
+        step.set_variable(name, value.as_text()).lasts(Lifetime::package).id(name).with("once", true);
+    if (step.is_extension()) return;  // the engine loads it, through exts_filter
+    Value names = step.parameter("modulename");
+    if (names.is_none()) names = step.parameter("options")["modulename"];
+    if (names == false) return;
+    for (const std::string& name : names.is_none() || names == true ? Strings{step.name()} : names.texts()) {
+        step.expect_file({join_path(step.text("exts_subdir"), name + "/DESCRIPTION")});
+        step.run("R -q --no-save").input("library(" + name + ")").id("load " + name).with("always", true);
+    }
+}
+
+}  // namespace
+
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin.generic_easyblock("RPackage", "Install an R package with R CMD INSTALL")
+        .parameter("exts_subdir", "text", "", "The folder of the prefix that is the R library")
+        .parameter("unpack_sources", "bool", true, "Either way the source is unpacked, as in EasyBuild")
+        .parameter("modulename", "text|texts|bool", {}, "What the sanity check loads, or false for nothing")
+        .parameter("options", "table", {}, "Holds modulename in an easyconfig")
+        .parameter("exts_filter", "list", Strings{"R -q --no-save", "library(%(ext_name)s)"},
+                   "[command, input] that succeeds if an extension is installed")
+        .parameter("exts_defaultclass", "text|texts", "RPackage", "The easyblock of extensions that name none")
+        .decision("configure_options",
+                  [](Context&) {
+                      return Decision{"", ""};
+                  })
+        .step("test", test)
+        .step("install", install)
+        .step("module", module)
+        .step("sanitycheck", sanitycheck);
+}

@@ -1,0 +1,161 @@
+// Cargo replaces a git source only by a flat folder of crates. Each repository gets one inside itself, made of links.
+// So its crates still find their workspace above them, and no manifest has to be rewritten.
+
+#include "crates.hpp"
+
+#include <map>
+#include <set>
+
+namespace blocksmith::rust {
+namespace {
+
+constexpr const char* links_folder = ".vendored";
+
+struct Repository {
+    Crate first;
+    std::set<std::string> crates;
+};
+
+/// The value of `key = ...` in that table of a manifest, up to the end of the file.
+std::string text_after_key(const std::string& manifest, const std::string& table, const std::string& key) {
+    std::string current;
+    std::size_t offset = 0;
+    for (const std::string& line : split(manifest, '\n')) {
+        const std::size_t equals = line.find('=');
+        if (starts_with(trim(line), "[")) current = trim(line.substr(0, line.find('#')));
+        if (current == table && equals != std::string::npos && trim(line.substr(0, equals)) == key)
+            return manifest.substr(offset + equals + 1);
+        offset += line.size() + 1;
+    }
+    return "";
+}
+
+/// The quoted strings before the first `end` that is in no string or comment.
+Strings strings_before(const std::string& text, char end) {
+    Strings found;
+    for (std::size_t at = 0; at < text.size() && text[at] != end; ++at) {
+        if (text[at] != '"' && text[at] != '\'' && text[at] != '#') continue;
+        const std::size_t close = text.find(text[at] == '#' ? '\n' : text[at], at + 1);
+        if (close == std::string::npos) break;
+        if (text[at] != '#') found.push_back(text.substr(at + 1, close - at - 1));
+        at = text[at] == '#' ? close - 1 : close;
+    }
+    return found;
+}
+
+// The root, the workspace's members, and what else the recipe names. Other manifests may be broken test data.
+void link_crates(Step& step, const std::string& checkout, const std::set<std::string>& wanted) {
+    const std::string root = step.read_file(checkout + "/Cargo.toml").value;
+    Strings patterns = strings_before(text_after_key(root, "[workspace]", "members"), ']');
+    patterns.insert(patterns.begin(), ".");
+    const std::size_t members = patterns.size();
+    patterns.insert(patterns.end(), {"*", "*/*", "*/*/*"});
+    std::set<std::string> linked;
+    for (std::size_t index = 0; index < patterns.size(); ++index) {
+        for (const std::string& manifest : step.glob(checkout, patterns[index] + "/Cargo.toml").value) {
+            const Strings name =
+                strings_before(text_after_key(step.read_file(manifest).value, "[package]", "name"), '\n');
+            if (name.empty() || (index >= members && wanted.count(name[0]) == 0) || !linked.insert(name[0]).second)
+                continue;
+            const std::string folder = manifest.substr(0, manifest.rfind('/'));
+            step.write(folder + "/.cargo-checksum.json", R"({"files": {}, "package": null})");
+            step.symlink(folder, join({checkout, links_folder, replace_all(name[0], "/", "_")}, "/"));
+        }
+    }
+    for (const std::string& name : wanted) {
+        if (linked.count(name) == 0) step.warning("missing-crate", checkout + " has no crate " + name, "crates");
+    }
+}
+
+// As Cargo compares them.
+std::string canonical(std::string url) {
+    while (ends_with(url, "/")) url.pop_back();
+    if (ends_with(url, ".git")) url.resize(url.size() - 4);
+    return contains(url, "://github.com/") ? to_lower(url) : url;
+}
+
+/// How the lock files near this unit's source name the repository: "branch=main", "rev=1a2b", or "" for its head.
+std::set<std::string> references_to(const Crate& crate, const Strings& locked) {
+    std::set<std::string> references{"rev=" + crate.revision};
+    for (const std::string& source : locked) {
+        const std::size_t query = source.find_first_of("?#"), commit = source.find('#');
+        if (commit == std::string::npos || canonical(source.substr(0, query)) != canonical(crate.repository)) continue;
+        const std::string reference = query == commit ? "" : source.substr(query + 1, commit - query - 1);
+        const std::string name = reference.substr(reference.find('=') + 1);
+        if (starts_with(source.substr(commit + 1), crate.revision) || name == crate.revision)
+            references.insert(replace_all(reference, "%2F", "/"));
+    }
+    return references;
+}
+
+Strings locked_git_sources(Step& step) {
+    constexpr std::string_view mark = "source = \"git+";
+    Strings sources;
+    for (const char* folder : {"", "../", "../../", "*/", "*/*/"}) {
+        for (const std::string& lock : step.glob(step.start_dir(), folder + std::string("Cargo.lock")).value) {
+            for (const std::string& line : split(step.read_file(lock).value, '\n')) {
+                if (starts_with(line, mark)) sources.push_back(line.substr(mark.size(), line.rfind('"') - mark.size()));
+            }
+        }
+    }
+    return sources;
+}
+
+// Cargo refuses to replace a git source that no lock file pins.
+void lock_if_needed(Step& step, const std::vector<Crate>& crates) {
+    const std::string manifest(trim(step.output_of("cargo locate-project --workspace --message-format=plain").value));
+    if (manifest.empty()) return;
+    const std::string lock = manifest.substr(0, manifest.rfind('/')) + "/Cargo.lock";
+    if (step.is_file(lock).value) return;
+    std::string text = "version = 3\n";
+    for (const Crate& crate : crates) {
+        if (!crate.is_git()) continue;
+        text +=
+            "\n[[package]]\nname = " + toml_quote(crate.name) + "\nversion = " + toml_quote(crate.version) +
+            "\nsource = " + toml_quote("git+" + crate.repository + "?rev=" + crate.revision + "#" + crate.revision) +
+            "\n";
+    }
+    step.write(lock, text).because("the source has none, and Cargo needs one for crates from git");
+}
+
+}  // namespace
+
+void redirect_git_crates(Step& step) {
+    const std::string config = cargo_home(step) + "/config.toml";
+    const Answer<std::string> before = step.read_file(config);
+    if (!before.known || before.value.empty()) return;
+    const std::vector<Crate> crates = crates_of(step);
+    std::map<std::string, Repository> repositories;
+    for (const Crate& crate : crates) {
+        if (crate.is_git())
+            repositories.try_emplace(checkout_of(step, crate), Repository{crate, {}})
+                .first->second.crates.insert(crate.name);
+    }
+    if (repositories.empty()) return;
+
+    // A bundle's extensions share the file, and no source may be in it twice.
+    std::string text = before.value;
+    const auto add_source = [&](const std::string& name, const std::string& lines) {
+        const std::string header = "\n[source." + toml_quote(name) + "]\n";
+        if (!contains(text, header)) text += header + lines;
+    };
+    const Strings locked = locked_git_sources(step);
+    for (const auto& [checkout, repository] : repositories) {
+        const std::string links = join_path(checkout, links_folder), name = checkout.substr(checkout.rfind('/') + 1);
+        if (!step.is_directory(links).value) link_crates(step, checkout, repository.crates);
+        add_source(name, "directory = " + toml_quote(links) + "\n");
+        for (const std::string& reference : references_to(repository.first, locked)) {
+            const std::size_t equals = reference.find('=');
+            const std::string pin = reference.empty() ? ""
+                                                      : reference.substr(0, equals) + " = " +
+                                                            toml_quote(reference.substr(equals + 1)) + "\n";
+            add_source(canonical(repository.first.repository) + "?" + reference,
+                       "git = " + toml_quote(repository.first.repository) + "\n" + pin +
+                           "replace-with = " + toml_quote(name) + "\n");
+        }
+    }
+    step.write(config, text).because("Cargo takes the recipe's verified archives in place of their repositories");
+    lock_if_needed(step, crates);
+}
+
+}  // namespace blocksmith::rust
