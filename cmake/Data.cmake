@@ -7,3 +7,7 @@ foreach(folder IN ITEMS configs hooks modules src/sdk)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${data_folder}/${name}" SYMBOLIC)
   install(DIRECTORY ${folder} DESTINATION share/blocksmith USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 endforeach()
+
+# In a folder of its own, so that `module use` shows nothing else.
+install(FILES modules/blocksmith.lua DESTINATION share/modulefiles/blocksmith RENAME ${PROJECT_VERSION}.lua
+        COMPONENT modulefile)

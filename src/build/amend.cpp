@@ -1,5 +1,6 @@
 #include "build/amend.hpp"
 
+#include "build/handover.hpp"
 #include "build/validation.hpp"
 #include "recipe/children.hpp"
 
@@ -62,6 +63,8 @@ void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const 
             for (const std::string& name : parent.parameter("exts_defaultclass").texts()) fallback = name;
         }
     }
+    const plugins::Wanted wanted{parameters["easyblock"].text_or(), child.name, child.version, fallback};
+    if (!note_lack(parent.session, (is_extension ? "extension " : "component ") + child.name, wanted, place)) return;
     const auto problem = catch_error([&] {
         Unit& unit = parent.children.emplace_back(parent.session, std::move(parameters), kind, &parent, fallback);
         unit.path = place;

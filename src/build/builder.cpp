@@ -5,6 +5,7 @@
 #include "build/base_steps.hpp"
 #include "build/extending.hpp"
 #include "build/module_help.hpp"
+#include "build/module_loading.hpp"
 #include "build/module_plan.hpp"
 #include "build/path_guard.hpp"
 #include "build/prepare.hpp"
@@ -306,8 +307,8 @@ void Builder::plan_module() {
     for (const Value& action : actions) {
         if (action["by"] != "engine" || action["edited_by"].truthy()) session_.journal.add_action(action);
     }
-    modulefile_ =
-        to_lua(describe_module(*package_, actions)) + "\n-- Built with Blocksmith " + Installation::version() + "\n";
+    alias_ = alias_among(*package_, actions);
+    modulefile_ = module_text(*package_, actions, alias_);
     runner_.stop_at_error();
 }
 
@@ -317,24 +318,14 @@ void Builder::try_module() {
     const std::string trial = join_path(session_.layout.work_dir, "modules"),
                       folder = join_path(session_.layout.work_dir, "sanitycheck");
     const std::size_t last = session_.iteration;
+    const bool is_on_trial = course_.mode != Course::Mode::check_install;
     // With multi_deps, once beside each version.
     for (std::size_t round = resolved.iterations.front().multi_count > 0 ? 0 : last; round <= last; ++round) {
         session_.iteration = round;
-        Strings modules;
-        for (std::size_t index = 0; index < session_.round().multi_count; ++index)
-            modules.push_back(session_.round().build_dependencies[index].module);
-        modules.push_back(resolved.module);
         runner_.begin(package, "sanitycheck");
-        const bool is_on_trial = course_.mode != Course::Mode::check_install;
-        if (is_on_trial) {
-            runner_.perform(package, {make_action("write", {{"path", join_path(trial, resolved.module + ".lua")},
-                                                            {"text", modulefile_},
-                                                            {"_is_module", true}})});
-        }
-        runner_.perform(
-            package, {on_path("make_directory", folder),
-                      make_action("load_modules",
-                                  {{"modules", modules}, {"module_paths", is_on_trial ? Strings{trial} : Strings()}})});
+        List loading = load_on_trial(package, is_on_trial ? trial : "", modulefile_, alias_);
+        loading.insert(loading.end() - 1, on_path("make_directory", folder));
+        runner_.perform(package, std::move(loading));
         if (is_skipped(package, "sanitycheck")) continue;
         Strings done_once;
         for (Unit* unit : units()) {

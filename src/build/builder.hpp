@@ -22,6 +22,8 @@ public:
     const Session& session() const { return session_; }
     const Course& course() const { return course_; }
     const std::string& modulefile() const { return modulefile_; }
+    /// If the module is only another name, the module that it stands for. modulefile() then has the line that says so.
+    const std::string& alias() const { return alias_; }
     /// The package's easyblock and those that it extends: [{name, versions, plugin}].
     List easyblocks() const;
     List excluded_tests() { return runner_.testing().excluded(); }
@@ -49,6 +51,7 @@ private:
     std::set<const Unit*> fetched_;
     std::optional<Unit> package_;
     std::string modulefile_;
+    std::string alias_;
 };
 
 }  // namespace blocksmith::build

@@ -135,7 +135,7 @@ bool builds_nothing(const Job& job) {
 }
 
 const Strings& named_only_settings() {
-    static const Strings names = {"stop", "skip", "skip-sanity-check", "skip-extensions"};
+    static const Strings names = {"stop", "skip", "skip-sanity-check", "skip-extensions", "set-default-module"};
     return names;
 }
 

@@ -1,6 +1,7 @@
 #include "build/install.hpp"
 
 #include "build/builder.hpp"
+#include "build/module_publishing.hpp"
 #include "build/real_executor.hpp"
 #include "build/record_keeping.hpp"
 #include "build/recording_executor.hpp"
@@ -18,7 +19,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <ctime>
@@ -49,11 +49,6 @@ std::string time_stamp() {
     std::tm parts{};
     std::array<char, 32> text{};
     return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", localtime_r(&now, &parts))};
-}
-
-bool has_module(const store::Place& place) {
-    const Strings files = store::module_files(place);
-    return std::any_of(files.begin(), files.end(), [](const std::string& file) { return size_of(file) > 0; });
 }
 
 class Installer {
@@ -95,7 +90,7 @@ private:
         if (!job_.settings.flag("sanity-check-only")) {
             install_lock.emplace(lock(layout_.place.state_stem() + ".lock"));
             store::recover(layout_.place);
-            if (!job_.replace && has_module(layout_.place)) {
+            if (!job_.replace && is_published(job_)) {
                 result_.set("status", "present");
                 return;
             }
@@ -127,7 +122,7 @@ private:
 
     void require_install() const {
         const store::Place& place = layout_.place;
-        if (course_.mode == Mode::check_install && !has_module(place))
+        if (course_.mode == Mode::check_install && !is_published(job_))
             throw Error::failure("there is nothing to check: " + place.module_file + " does not exist");
         // A recipe that sets module_only may be for software that lies elsewhere.
         if (job_.settings.flag("module-only") && !course_.skips_sanity_check && !is_directory(place.install_dir)) {
@@ -199,6 +194,7 @@ private:
         } else {
             notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
             course_.builds() ? publish(builder, transaction) : publish_module(builder, transaction);
+            publish_names(job_, layout_.place, builder.alias());
         }
     }
 
@@ -206,7 +202,7 @@ private:
         store::settle_permissions(layout_.place.install_dir);
         keep_record(builder, redactor_, seconds());
         throw_if_interrupted();
-        transaction.commit(builder.modulefile(),
+        transaction.commit(builder.alias().empty() ? builder.modulefile() : "",
                            course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : "");
         if (course_.mode == Mode::add_extensions) result_.set("did", "extended");
     }
@@ -225,7 +221,7 @@ private:
                 say("the old module is kept as " + backup);
             }
         }
-        transaction.commit(text);
+        transaction.commit(builder.alias().empty() ? text : "");
         if (const auto failure = catch_error([&] { update_record(builder, redactor_); }))
             say("warning: the record is not up to date: " + failure->message);
         result_.set("did", "module written");

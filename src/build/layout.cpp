@@ -4,6 +4,7 @@
 #include "lmod/modulefile.hpp"
 #include "recipe/parameters.hpp"
 #include "resolve/module_tree.hpp"
+#include "resolve/naming.hpp"
 #include "system/files.hpp"
 
 namespace blocksmith::build {
@@ -19,7 +20,9 @@ Layout layout_of(const Job& job) {
     if (contains(module_class, "/") || module_class.starts_with('.')) {
         throw Error::input("the moduleclass '" + module_class + "' is not the name of a folder", {package.recipe.file});
     }
-    const store::Place place = store::place_of(job.settings, package.install_subdir, package.module, module_class);
+    // A hierarchy has no folders for the classes.
+    const store::Place place = store::place_of(job.settings, package.install_subdir, package.module,
+                                               resolve::level_of(package.module).empty() ? module_class : "");
     // EasyBuild's layout, on which some recipes count.
     const std::string variant = package.templates["versionprefix"].text_or() + package.toolchain.name + "-" +
                                 package.toolchain.version + package.versionsuffix;

@@ -85,7 +85,9 @@ List load_on_trial(Unit& package, const std::string& folder, const std::string& 
     if (!paths.empty()) add_names(modules, toolchain_of(resolved));
     add_names(modules, {round.begin(), round.begin() + static_cast<std::ptrdiff_t>(session.round().multi_count)});
     List actions;
-    if (alias.empty()) {
+    if (folder.empty()) {
+        modules.push_back(short_name(resolved.module));
+    } else if (alias.empty()) {
         // By its full name: the toolchain puts the level that has the old module before the trial's folder.
         modules.push_back(resolved.module);
         paths.push_back(folder);

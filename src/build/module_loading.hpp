@@ -13,6 +13,7 @@ List load_dependencies(Unit& package);
 void check_loaded(Unit& package);
 
 /// The actions that write the new module under `folder` and load it from there. For an alias they load its target.
+/// Without a folder, the installed module is loaded.
 List load_on_trial(Unit& package, const std::string& folder, const std::string& modulefile, const std::string& alias);
 
 /// What the package's own module loads, in order. In a hierarchy, that is not what is loaded already when one sees it.

@@ -34,6 +34,16 @@ void replace_link(const std::string& path, const std::string& target) {
     rename_path(fresh, path);
 }
 
+// EasyBuild's way, and Lmod ranks this link above every .modulerc.
+void make_default(const Job& job, const store::Place& place) {
+    const std::string name =
+        base_name(resolve::ModuleTree({job.settings.all_modules_path()}).file_of(job.package.module));
+    const store::Lock lock = lock_family(place, job.package.module);
+    for (const std::string& folder : folders_of(place)) {
+        if (is_file(join_path(folder, name))) replace_link(join_path(folder, "default"), name);
+    }
+}
+
 }  // namespace
 
 bool is_published(const Job& job) {
@@ -48,6 +58,7 @@ void publish_names(const Job& job, const store::Place& place, const std::string&
     const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
     if (!alias.empty() || !lmod::alias_target(rc_file, resolve::short_name(job.package.module)).empty())
         set_module_alias(place, job.package.module, alias);
+    if (job.settings.flag("set-default-module")) make_default(job, place);
 }
 
 void set_module_alias(const store::Place& place, const std::string& module, const std::string& target) {
@@ -64,17 +75,6 @@ void set_module_alias(const store::Place& place, const std::string& module, cons
         // Each would win over the alias.
         remove_tree(join_path(folder, base_name(place.module_file)));
         if (base_name(module) == "default" && is_symlink(chosen)) remove_tree(chosen);
-    }
-}
-
-void make_default(const store::Place& place, const std::string& module) {
-    const std::string all = place.module_file.substr(0, place.module_file.size() - (module + "/.lua").size());
-    const std::string file = resolve::ModuleTree({all}).file_of(module);
-    if (file.empty()) throw Error::failure("cannot make " + module + " the default: it is not in " + all);
-    const store::Lock lock = lock_family(place, module);
-    for (const std::string& folder : folders_of(place)) {
-        if (path_exists(join_path(folder, base_name(file))))
-            replace_link(join_path(folder, "default"), base_name(file));
     }
 }
 

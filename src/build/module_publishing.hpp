@@ -10,14 +10,11 @@ namespace blocksmith::build {
 /// Whether the prefix has the package's module, as a file or as an alias.
 bool is_published(const Job& job);
 
-/// After the install is in place: creates the level that the module opens, and writes it as another name for `alias`
-/// unless that is empty.
+/// After the install is in place: creates the level that the module opens, writes it as another name for `alias`
+/// unless that is empty, and makes it the default version if the settings ask for that.
 void publish_names(const Job& job, const store::Place& place, const std::string& alias);
 
 /// Changes one entry of the .modulerc beside the place's modulefile, under a lock. An empty `target` removes it.
 void set_module_alias(const store::Place& place, const std::string& module, const std::string& target);
-
-/// Makes an installed module the default version, with EasyBuild's link named `default`.
-void make_default(const store::Place& place, const std::string& module);
 
 }  // namespace blocksmith::build

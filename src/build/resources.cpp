@@ -1,6 +1,7 @@
 #include "build/resources.hpp"
 
 #include "document/toml.hpp"
+#include "plugins/lacking.hpp"
 #include "system/files.hpp"
 
 namespace blocksmith::build {
@@ -26,6 +27,7 @@ Resources::Resources(const Settings& settings, Installation installation, Enviro
                                           }};
     for (const std::string& file : glob_paths(installation_.plugins(), "*.so")) registry_.load(file, false, compile);
     Strings site = settings.list("include-easyblocks");
+    registry_.python_easyblocks = plugins::python_easyblocks(site);
     for (const std::string& file : hook_plugins(settings)) site.push_back(file);
     for (const std::string& file : plugins::find_plugins(site)) {
         notify(Dict{{"event", "at"}, {"place", "loading the plugin " + file}});

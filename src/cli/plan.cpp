@@ -3,6 +3,7 @@
 #include "cli/output.hpp"
 #include "cli/stack.hpp"
 #include "plan/render.hpp"
+#include "schedule/lacking.hpp"
 #include "store/transaction.hpp"
 
 #include <blocksmith/text.hpp>
@@ -33,7 +34,9 @@ ExitStatus run(const Invocation& invocation) {
 
     store::recover_all(invocation.settings.software_path());
     const StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
-    const plan::Plan& plan = planned.plan();
+    plan::Plan plan = planned.plan();
+    for (Finding& finding : schedule::find_lacking(plan, workplace_of(invocation), relay))
+        plan.findings.push_back(std::move(finding));
     tell(plan.findings);
     if (json) {
         print_json(to_value(plan));

@@ -9,15 +9,6 @@
 namespace blocksmith::plugins {
 namespace {
 
-// EasyBuild names a class after its software, and spells out what Python does not allow in a name.
-std::string easybuild_class_name(const std::string& software) {
-    std::string name = replace_all(software, "_", "_underscore_");
-    for (const auto& [sign, word] : {std::pair{"-", "_minus_"}, {"+", "_plus_"}, {".", "_period_"}, {" ", "_space_"}}) {
-        name = replace_all(name, sign, word);
-    }
-    return "EB_" + name;
-}
-
 Block block_from(const Value& value) {
     Block block;
     block.name = value["name"].as_text();
@@ -79,6 +70,14 @@ const Block& choose(const Lineage& named, const std::string& version) {
 }
 
 }  // namespace
+
+std::string easybuild_class_name(const std::string& software) {
+    std::string name = replace_all(software, "_", "_underscore_");
+    for (const auto& [sign, word] : {std::pair{"-", "_minus_"}, {"+", "_plus_"}, {".", "_period_"}, {" ", "_space_"}}) {
+        name = replace_all(name, sign, word);
+    }
+    return "EB_" + name;
+}
 
 std::string Block::label() const {
     return join_words({name, versions.text()});

@@ -28,6 +28,9 @@ struct Block {
 };
 using Lineage = std::vector<const Block*>;
 
+/// EasyBuild names a class after its software, and spells out what Python does not allow in a name.
+std::string easybuild_class_name(const std::string& software);
+
 /// The steps that an easyblock may handle, in the order of a build.
 const Strings& step_names();
 

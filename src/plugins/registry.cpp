@@ -27,15 +27,23 @@ Strings find_plugins(const Strings& places) {
         const Strings files = files_at(place);
         if (files.empty()) throw Error::input("there is no plugin here; a plugin is a .so or a .cpp file", {place});
         for (const std::string& file : files) {
-            if (file.ends_with(".py")) {
-                throw Error::input("Blocksmith cannot load an easyblock that is written in Python", {file})
-                    .with_suggestion("docs/easyblocks.md shows how to write it as a plugin");
-            }
+            if (file.ends_with(".py")) continue;
             if (!is_plugin_file(file)) throw Error::input("a plugin is a .so or a .cpp file", {file});
             if (!contains(plugins, file)) plugins.push_back(file);
         }
     }
     return plugins;
+}
+
+Strings find_python_files(const Strings& places) {
+    Strings found;
+    for (const std::string& place : places) {
+        for (const std::string& file : files_at(place)) {
+            if (file.ends_with(".py") && base_name(file) != "__init__.py" && !contains(found, file))
+                found.push_back(file);
+        }
+    }
+    return found;
 }
 
 void Registry::load(const std::string& file, bool from_site, const CompileOptions& options) {

@@ -18,6 +18,7 @@ struct Registry {
     std::vector<Library> libraries;
     Catalog catalog;
     std::vector<Hook> hooks;
+    Dict python_easyblocks;  ///< the site's, by name, each with its file: see lacking.hpp
 
     /// A .so, or a C++ file that is compiled first. Throws an input error.
     void load(const std::string& file, bool from_site, const CompileOptions& options);
@@ -26,5 +27,7 @@ struct Registry {
 bool is_plugin_file(std::string_view path);
 /// The plugins that files, folders and shell patterns name. Throws an input error for one that names none.
 Strings find_plugins(const Strings& places);
+/// The .py files among them.
+Strings find_python_files(const Strings& places);
 
 }  // namespace blocksmith::plugins

@@ -62,6 +62,7 @@ void remove_class_links(const Place& place, const std::string& kept) {
 }
 
 void put_module(const Place& place, const std::string& text) {
+    if (text.empty()) return;  // an alias has no file
     write_file_atomically(place.module_file, text);
     make_loadable(place.module_file);
     if (!place.class_link.empty()) {

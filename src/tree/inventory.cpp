@@ -1,5 +1,6 @@
 #include "tree/inventory.hpp"
 
+#include "resolve/module_tree.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -80,6 +81,7 @@ Inventory::Inventory(const Settings& settings, const Environment& environment)
             if (!install.is_ours) continue;
             install.module = install.record["module"].text_or(folder);
             install.place = store::place_of(settings, folder, install.module);
+            install.has_module = resolve::ModuleTree({tree_}).exists(install.module);  // as an alias
             installs_.push_back(std::move(install));
         }
     }

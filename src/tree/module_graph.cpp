@@ -1,6 +1,7 @@
 #include "tree/module_graph.hpp"
 
 #include "lmod/modulefile.hpp"
+#include "lmod/statements.hpp"
 #include "resolve/module_tree.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -54,7 +55,7 @@ void ModuleGraph::scan(const std::string& tree, const std::string& folder) {
         if (text.empty() || (!is_lua && !text.starts_with("#%Module"))) continue;
         const std::string module = relative.substr(0, relative.size() - (is_lua ? 4 : 0));
         files_[path] = {module, lmod::root_in_modulefile(text), contains(text, "\n-- Built with Blocksmith "),
-                        resolve::ModuleTree({tree}).loads_of(module), opened_levels(text)};
+                        lmod::read_statements(path).loads, opened_levels(text)};
     }
 }
 

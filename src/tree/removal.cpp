@@ -1,5 +1,6 @@
 #include "tree/removal.hpp"
 
+#include "build/module_publishing.hpp"
 #include "store/lock.hpp"
 #include "store/record.hpp"
 #include "store/recovery.hpp"
@@ -99,6 +100,8 @@ void carry_out(const Removal& removal, const std::function<void(const std::strin
         store::recover(place);
         if (!store::read_record(place)) return;  // another process has removed it meanwhile
         store::discard_unfinished(place);
+        if (const Install& install = *removal.install; install.has_module && !path_exists(place.module_file))
+            build::set_module_alias(place, install.module, "");
         store::remove_install(place, compare_files(place, 0).added);
     }
     store::prune_empty(store::state_dir(place.software_path), place.software_path);

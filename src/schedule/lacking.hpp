@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "schedule/worker_client.hpp"
+
+namespace blocksmith::schedule {
+
+/// The easyblocks that a plan needs and no plugin provides, to be told in one message.
+class Lacking {
+public:
+    /// `lacks` is the `lacking` of the module's plan.
+    void add(const std::string& module, const Value& lacks);
+    bool empty() const { return users_.empty(); }
+    /// Lists them all, with what needs each and the way out.
+    Error error() const;
+
+private:
+    std::map<std::string, Strings> users_;
+};
+
+/// A finding if the packages that the plan would build lack easyblocks. It plans no package, so it is quick, and does
+/// not see components and extensions.
+Findings find_lacking(const plan::Plan& plan, const Workplace& workplace, const Listener& listen);
+
+}  // namespace blocksmith::schedule
