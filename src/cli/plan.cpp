@@ -1,6 +1,7 @@
 #include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/resolving.hpp"
 #include "cli/stack.hpp"
 #include "plan/render.hpp"
 #include "schedule/lacking.hpp"
