@@ -73,6 +73,11 @@ std::string field_text(const Value& action, const std::string& field) {
     if (!value.is_list()) return value.is_none() ? "" : to_display(value);
     Strings texts;
     for (const Value& item : value.as_list()) texts.push_back(to_display(item));
+    // Such as a recipe's hundreds of crates. The JSON has them all.
+    if (constexpr std::size_t shown = 2, most = 20; field == "value" && texts.size() > most) {
+        texts[shown] = "and " + std::to_string(texts.size() - shown) + " more";
+        texts.resize(shown + 1);
+    }
     return join(texts, field == "any" ? " or " : field == "demands" ? " and " : ", ");
 }
 
