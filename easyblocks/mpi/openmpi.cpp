@@ -1,0 +1,134 @@
+#include "transports.hpp"
+
+#include <blocksmith/mpi.hpp>
+#include <blocksmith/plugin.hpp>
+
+#include <algorithm>
+
+using namespace blocksmith;
+
+namespace {
+
+struct Library {
+    const char* software;
+    const char* option;
+    const char* versions;
+    bool is_bundled;
+};
+
+constexpr Library libraries[] = {
+    {"CUDA", "--with-cuda", "*", false},        {"hwloc", "--with-hwloc", "*", true},
+    {"libevent", "--with-libevent", "*", true}, {"libfabric", "--with-ofi", "*", false},
+    {"PMIx", "--with-pmix", "*", true},         {"UCX", "--with-ucx", "*", false},
+    {"UCC", "--with-ucc", ">=4.1.4", false},    {"PRRTE", "--with-prrte", ">=5", true},
+};
+
+Options configure_options(Context& context) {
+    Options options(context, "configopts");
+    options.add("--enable-mpirun-prefix-by-default", "processes on other nodes find this install without its module");
+    options.add("--enable-shared", "programs load MPI at run time");
+    for (const Library& library : libraries) {
+        const std::string name = library.software;
+        if (!version_in(context.version(), library.versions)) continue;
+        if (name == "libfabric" && options.recipe_has("--with-libfabric")) continue;
+        if (const auto dependency = context.dependency(name)) {
+            options.set(library.option, dependency->root, name + " is a dependency");
+        } else {
+            options.set(library.option, library.is_bundled ? "internal" : "no",
+                        name + " is no dependency, and the system's must not be picked up");
+        }
+    }
+    mpi::add_transports(context, options);
+    return options;
+}
+
+void check(Step& step) {
+    step.parent();
+    if (step.dependency("PMIx").has_value() != step.dependency("libevent").has_value()) {
+        step.error("pmix-without-libevent", "Open MPI and PMIx must use one libevent, so depend on both or on neither",
+                   "dependencies");
+    }
+}
+
+void configure(Step& step) {
+    const Options options = configure_options(step);
+    step.state().set("components", mpi::review_transports(step, options));
+    for (const char* variable : {"CC", "CXX", "FC"}) {
+        const std::string given = options.value(variable);
+        step.state().set(variable, given.empty() ? step.variable(variable).value_or("") : given);
+    }
+    step.parent({{"configopts", options.text()}});
+}
+
+void test(Step& step) {
+    const Value given = step.parameter("runtest");
+    step.parent(given.is_none() || given == true ? Dict{{"runtest", "check"}} : Dict());
+    if (given == false) step.record("tests", {"none", "runtest is false", ""});
+}
+
+Decision test_runner(Context& context) {
+    if (context.argument() == "make check") return {"automake", "Open MPI's tests are Automake's", ""};
+    return context.inherited();
+}
+
+void sanitycheck(Step& step) {
+    Strings programs{"mpicc", "mpicxx", "mpif90", "mpifort", "mpirun", "ompi_info", "opal_wrapper"};
+    Strings headers{"mpi", "mpi-ext", "mpi_portable_platform", "mpif", "mpif-config"};
+    Strings shared{"mpi", "mpi_mpifh", "open-pal"};
+    if (version_in(step.version(), "<5")) {
+        programs.emplace_back("orterun");
+        shared.insert(shared.end(), {"ompitrace", "open-rte"});
+    } else if (!step.dependency("PRRTE")) {
+        programs.emplace_back("prterun");
+        headers.emplace_back("prte");
+        shared.emplace_back("prrte");
+    }
+    for (const std::string& name : programs) step.expect_file({"bin/" + name});
+    for (const std::string& name : headers) step.expect_file({"include/" + name + ".h"});
+    for (const std::string& name : shared) step.expect_file({"lib/lib" + name + ".so"});
+
+    for (const auto& [wrapper, variable] :
+         {std::pair{"mpicc", "CC"}, {"mpicxx", "CXX"}, {"mpif90", "FC"}, {"mpifort", "FC"}}) {
+        step.run(std::string(wrapper) + " --version");
+        if (const std::string compiler = step.state()[variable].text_or(); !compiler.empty()) {
+            step.run(std::string(wrapper) + " --showme:command | grep -F " + shell_quote(compiler))
+                .because("the wrapper must call the compiler that built the library");
+        }
+    }
+    for (const std::string& component : step.state()["components"].texts()) {
+        step.run("ompi_info | grep " + shell_quote("MCA " + component + " "))
+            .because("without it, the host's fabric is not used");
+    }
+}
+
+// One process alone takes another path through the runtime.
+void probes(Step& step) {
+    const int ranks = std::min(step.parallel(), 8);
+    const std::string script = shell_quote(join_path(step.unit("data_dir").as_text(), "scripts/mpi-ring"));
+    std::string launcher = step.setting("mpi-cmd-template").text_or();
+    if (launcher.empty()) launcher = "mpirun -n %(nr_ranks)s %(cmd)s";
+    for (const int count : ranks > 1 ? std::vector<int>{1, ranks} : std::vector<int>{1}) {
+        const std::string number = std::to_string(count);
+        const std::string launch = replace_all(replace_all(launcher, "%(nr_ranks)s", number), "%(cmd)s", "./ring");
+        with_mpi_ranks(
+            step, step.probe(count > 1 ? "MPI ring" : "MPI alone", join_words({script, number, shell_quote(launch)})),
+            count)
+            .because("programs in C and Fortran are compiled and pass a message round");
+    }
+}
+
+}  // namespace
+
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin
+        .easyblock("OpenMPI",
+                   "Open MPI, with the libraries that the recipe names and a transport for the host's fabric")
+        .versions(">=3.1")
+        .extends("ConfigureMake")
+        .decision("test_runner", test_runner)
+        .step("check", check)
+        .step("configure", configure)
+        .step("test", test)
+        .step("sanitycheck", sanitycheck)
+        .step("probes", probes);
+}
