@@ -1,0 +1,141 @@
+#include "cpython.hpp"
+
+namespace blocksmith::cpython {
+
+bool needs_ctypes_patch(Context& context) {
+    const Strings filtered = context.setting("filter-env-vars").texts();
+    return contains(filtered, "LD_LIBRARY_PATH") && !contains(filtered, "LIBRARY_PATH");
+}
+
+void isolate(Step& step) {
+    const auto set = [&](const char* name, const std::string& value, const char* why) {
+        step.set_variable(name, value).lasts(Lifetime::package).because(why);
+    };
+    set("PYTHONNOUSERSITE", "1", "with a pip in your home folder, none would be installed here");
+    set("XDG_CACHE_HOME", join_path(step.unit("work_dir").as_text(), "cache"),
+        "pip must not reuse another build's wheel");
+    set("PIP_DISABLE_PIP_VERSION_CHECK", "true", "it would contact the package index");
+    set("PIP_REQUIRE_VIRTUALENV", "false", "a prefix is no virtual environment");
+}
+
+namespace {
+
+// Its checksum is already the last of `checksums`, so add_patch() would put it out of place.
+void add_ctypes_patch(Step& step) {
+    const Value patch = step.raw_parameter("patch_ctypes_ld_library_path");
+    List patches = step.raw_parameter("patches").items(), checksums = step.raw_parameter("checksums").items();
+    const std::size_t files = step.raw_parameter("sources").items().size() + patches.size();
+    if (!needs_ctypes_patch(step)) {
+        if (!patch.truthy() || checksums.size() != files + 1) return;
+        checksums.pop_back();
+        step.set_parameter("checksums", checksums).because("the patch for ctypes is not needed");
+    } else if (patch.truthy()) {
+        patches.push_back(patch);
+        step.set_parameter("patches", patches).because("without LD_LIBRARY_PATH, ctypes would find no library");
+    } else {
+        step.warning("ctypes-without-library-path",
+                     "--filter-env-vars names LD_LIBRARY_PATH, so ctypes needs a patch_ctypes_ld_library_path");
+    }
+}
+
+void amend(Step& step) {
+    step.parent();
+    add_ctypes_patch(step);
+    if (!step.raw_parameter("exts_list").truthy()) return;
+    Dict defaults{{"source_urls", List{"https://pypi.python.org/packages/source/%(nameletter)s/%(name)s"}},
+                  {"pip_ignore_installed", false},
+                  {"buildopts", ""},
+                  {"installopts", ""}};
+    defaults.update(step.raw_parameter("exts_default_options").entries());
+    step.set_parameter("exts_default_options", defaults)
+        .because("extensions replace the pip that comes with Python, and take none of make's options");
+}
+
+void check(Step& step) {
+    step.parent();
+    if (step.dependency("libreadline") && !step.dependency("ncurses"))
+        step.error("missing-dependency", "libreadline needs ncurses as a dependency too", "dependencies");
+    const auto tcl = step.dependency("Tcl"), tk = step.dependency("Tk");
+    if (tcl && tk && short_version(tcl->version) != short_version(tk->version))
+        step.error("mismatched-dependencies", "Tcl " + tcl->version + " does not go with Tk " + tk->version,
+                   "dependencies");
+    const Value extensions = step.raw_parameter("exts_list"), defaults = step.raw_parameter("exts_default_options");
+    for (const Value& extension : extensions.items()) {
+        const std::string name = extension["name"].text_or();
+        const Value& use_pip = extension["use_pip"].is_none() ? defaults["use_pip"] : extension["use_pip"];
+        if (step.flag("install_pip") && (name == "pip" || name == "setuptools") && use_pip == false)
+            step.error("conflicting-parameters", "with install_pip, only pip can replace " + name, "exts_list");
+    }
+}
+
+void patch(Step& step) {
+    step.parent();
+    if (!step.flag("install_pip")) return;
+    step.edit("configure", "(PYTHON_FOR_BUILD=.*-E)'", R"(\1 -s')")
+        .may_fail()
+        .because("-E hides PYTHONNOUSERSITE, so ensurepip would be content with a pip in your home folder");
+}
+
+void prepare(Step& step) {
+    step.parent();
+    isolate(step);
+    const std::string home = step.variable("HOME").value_or("");
+    if (const std::string file = home + "/.pydistutils.cfg"; !home.empty() && step.is_file(file).value_or(false))
+        step.error("distutils-configuration", file + " could send the install elsewhere; move it away");
+}
+
+void build(Step& step) {
+    const bool is_rebuild = step.is_file(join_path(step.install_dir(), "bin/python")).value_or(false);
+    if (is_rebuild && step.state()["runs_itself"].truthy() && step.setting("rpath").truthy()) {
+        step.add("create_install_dir", {{"path", step.install_dir()}, {"create", true}})
+            .because("its RPATH would make the new interpreter profile the old libpython");
+    }
+    if (!step.flag("ulimit_unlimited")) return step.parent();
+    step.record("stack size", {"the hard limit", "ulimit_unlimited is set", ""});
+    step.parent({{"prebuildopts", join_words({step.text("prebuildopts"), "ulimit -s hard &&"})}});
+}
+
+void install(Step& step) {
+    step.parent();
+    const std::string version = short_version(step.version()), library = "python" + version;
+    const auto link = [&](const std::string& target, const std::string& path, const char* why) {
+        step.symlink(target, join_path(step.install_dir(), path)).with("if_needed", true).because(why);
+    };
+    const char* plain = "scripts call it without a version";
+    link(library, "bin/python", plain);
+    link(library + "-config", "bin/python-config", plain);
+    if (step.flag("install_pip")) link("pip" + version, "bin/pip", plain);
+    link("../../lib64/" + library + "/lib-dynload", "lib/" + library + "/lib-dynload",
+         "some systems' configure puts it in lib64, where Python does not look");
+    if (!step.flag("ebpythonprefixes")) return;
+    step.copy(join_path(step.unit("data_dir").as_text(), "scripts/sitecustomize.py"),
+              join_path(step.install_dir(), "lib/" + library + "/site-packages/sitecustomize.py"))
+        .because("modules name their packages in EBPYTHONPREFIXES");
+}
+
+}  // namespace
+}  // namespace blocksmith::cpython
+
+BLOCKSMITH_PLUGIN(plugin) {
+    using namespace blocksmith;
+    plugin.easyblock("Python", "CPython, with pip and its extensions")
+        .versions(">=2.7.9")
+        .extends("ConfigureMake")
+        .parameter("ebpythonprefixes", "bool", true, "Install a sitecustomize.py that reads EBPYTHONPREFIXES")
+        .parameter("install_pip", "bool", true, "Install the pip that comes with Python")
+        .parameter("optimized", "bool", true, "Optimise with a profile, with GCC 8 or later")
+        .parameter("use_lto", "bool", {}, "Optimise while linking; the default with GCC 8 or later")
+        .parameter("ulimit_unlimited", "bool", false, "Build with the largest stack that is allowed")
+        .parameter("patch_ctypes_ld_library_path", "text", {},
+                   "A patch that is applied if --filter-env-vars names LD_LIBRARY_PATH; its checksum comes last")
+        .parameter("fix_python_shebang_for", "texts", Strings{"bin/*"}, "Scripts that get #!/usr/bin/env python")
+        .parameter("exts_defaultclass", "text|texts", "PythonPackage", "The easyblock of extensions that name none")
+        .step("amend", cpython::amend)
+        .step("check", cpython::check)
+        .step("patch", cpython::patch)
+        .step("prepare", cpython::prepare)
+        .step("configure", cpython::configure)
+        .step("build", cpython::build)
+        .step("install", cpython::install)
+        .step("sanitycheck", cpython::sanitycheck);
+}

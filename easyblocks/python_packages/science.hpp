@@ -1,0 +1,39 @@
+#pragma once
+
+#include <blocksmith/plugin.hpp>
+
+// What numpy, scipy and their kin share.
+
+namespace blocksmith::science {
+
+/// The interpreter, quoted for the shell.
+inline std::string python(Context& context) {
+    return shell_quote(context.decide("python").as_text());
+}
+
+inline std::string python_command(Context& context, const std::string& code) {
+    return python(context) + " -c " + shell_quote(code);
+}
+
+/// What follows `option` in the words of a variable: the folders of "-L", or the libraries of "-l".
+inline Strings options_in(Context& context, const char* variable, std::string_view option) {
+    Strings found;
+    for (const std::string& word : split_words(context.variable(variable).value_or(""))) {
+        if (starts_with(word, option) && !contains(found, word.substr(option.size())))
+            found.push_back(word.substr(option.size()));
+    }
+    return found;
+}
+
+/// Lets any number of tests fail in the step's suites so far. They are still named, and a crash still fails the build.
+inline void allow_all_failures(Step& step, const char* why) {
+    step.record("allowed test failures", {"any number", why, ""});
+    for (Action& action : step.actions()) {
+        if (action.kind() == "test") action.with("allowances", Dict{{"other", true}});
+    }
+}
+
+/// Writes the site.cfg from which numpy.distutils takes its libraries.
+void write_numpy_site_cfg(Step& step);
+
+}  // namespace blocksmith::science

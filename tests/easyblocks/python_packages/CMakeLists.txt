@@ -1,0 +1,1 @@
+blocksmith_tests(python_packages_easyblocks LIBRARIES easyblock_test_support)
