@@ -2,6 +2,8 @@
 
 #include "system/files.hpp"
 
+#include <fmt/core.h>
+
 namespace blocksmith::build {
 
 sources::Source source_of(const Value& action) {
@@ -18,6 +20,23 @@ sources::Source source_of(const Value& action) {
 sources::Places places_of(const Job& job) {
     return {job.package.name, parent_path(absolute_path(job.package.recipe.file)), job.recipe_paths,
             job.settings.source_paths(), job.settings.list("source-mirrors")};
+}
+
+sources::Obtained obtain_file(const Job& job, const Value& action, const Environment& environment,
+                              const Notify& notify) {
+    const Settings& settings = job.settings;
+    sources::ObtainOptions options{
+        {environment, sources::parse_http_headers(settings.list("http-header-fields-urlpat"))},
+        settings.flag("ignore-checksums"),
+        settings.flag("force-download")};
+    options.download.progress = [&](const sources::Progress& progress) {
+        const std::string total =
+            progress.total > 0 ? fmt::format(" of {:.1f}", static_cast<double>(progress.total) / 1e6) : "";
+        notify(Dict{{"event", "progress"},
+                    {"text", fmt::format("{}: {:.1f}{} MB", base_name(action["name"].as_text()),
+                                         static_cast<double>(progress.received) / 1e6, total)}});
+    };
+    return sources::obtain(source_of(action), places_of(job), options);
 }
 
 }  // namespace blocksmith::build

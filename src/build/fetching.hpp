@@ -1,6 +1,7 @@
 #pragma once
 
 #include "build/job.hpp"
+#include "build/resources.hpp"
 #include "sources/obtain.hpp"
 
 namespace blocksmith::build {
@@ -8,5 +9,8 @@ namespace blocksmith::build {
 /// The file that an action of kind `fetch` asks for, and where to look for it.
 sources::Source source_of(const Value& action);
 sources::Places places_of(const Job& job);
+/// Finds or downloads that file and verifies it. `notify` gets events of kind "progress".
+sources::Obtained obtain_file(const Job& job, const Value& action, const Environment& environment,
+                              const Notify& notify);
 
 }  // namespace blocksmith::build

@@ -8,6 +8,7 @@
 #include "build/redaction.hpp"
 #include "build/testing.hpp"
 #include "lmod/load.hpp"
+#include "lmod/load_cache.hpp"
 #include "sources/extract.hpp"
 #include "sources/patch.hpp"
 #include "store/permissions.hpp"
@@ -33,11 +34,13 @@ RealExecutor::RealExecutor(const Job& job, const Layout& layout, const Resources
       transaction_(transaction),
       clean_(std::move(clean)),
       notify_(std::move(notify)),
-      shell_(layout, resources, redactor_for(job, resources.environment())) {}
+      shell_(layout, resources, redactor_for(job, resources.environment())),
+      limit_(job.settings) {}
 
 void RealExecutor::begin_step(const Value& step) {
     throw_if_interrupted();
     step_ = step;
+    limit_.begin(step["name"].as_text());
     step_is_announced_ = false;
     const std::string child = step["extension"].text_or(step["component"].text_or());
     const std::string iteration =
@@ -70,12 +73,23 @@ Outcome RealExecutor::perform(const Value& action, const Environment& environmen
         outcome.failure = catch_error([&] { act(action, environment, outcome); });
         throw_if_interrupted();
         if (outcome.failure && action["kind"] == "fetch") throw Error(*outcome.failure);
+        limit_.check();
     }
     return outcome;
 }
 
+// Running out of time is no failure that a recipe or a rule can allow.
+Shell::Result RealExecutor::run_allotted(const std::string& command, const Value& action, const Allotment& allotment) {
+    Shell::Result result =
+        shell_.run(command, action, allotment.environment(), limit_.seconds_left(), allotment.descriptors());
+    if (result.exit.timed_out) throw shell_.failure(limit_.message(), action, allotment.environment());
+    return result;
+}
+
 void RealExecutor::run(const Value& action, const Environment& environment, Outcome& outcome) {
-    Shell::Result result = shell_.run(action["command"].as_text(), action, environment);
+    const Allotment allotment(resources_, action, environment);
+    limit_.excuse(allotment.seconds_waited());
+    Shell::Result result = run_allotted(allotment.command(), action, allotment);
     outcome.exit_code = result.exit.code;
     outcome.output = std::move(result.output);
     if (action["kind"] == "extract") outcome.value = sources::top_folder(action["to"].as_text());
@@ -98,10 +112,12 @@ void RealExecutor::test(const Value& action, const Environment& environment, Out
     }
     const std::string scratch = join_path(layout_.work_dir, "tests");
     make_directories(scratch);
+    const Allotment allotment(resources_, action, environment);
+    limit_.excuse(allotment.seconds_waited());
     // Later commands only retry or try excluded tests, so the first that fails shows what happened.
     std::optional<Error> first_failure;
     outcome.tests = suites::run_suite(suite, policy, scratch, [&](const std::string& command) {
-        Shell::Result result = shell_.run(command, action, environment);
+        Shell::Result result = run_allotted(command, action, allotment);
         if (!result.exit.ok() && !first_failure) first_failure = shell_.failure("", action, environment);
         outcome.output = result.output;
         return suites::ShellResult{result.exit, std::move(result.output)};
@@ -142,19 +158,10 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
 }
 
 Value RealExecutor::fetch(const Value& action) {
-    const Settings& settings = job_.settings;
-    sources::ObtainOptions options{
-        {resources_.environment(), sources::parse_http_headers(settings.list("http-header-fields-urlpat"))},
-        settings.flag("ignore-checksums"),
-        settings.flag("force-download")};
-    options.download.progress = [&](const sources::Progress& progress) {
-        const std::string total =
-            progress.total > 0 ? fmt::format(" of {:.1f}", static_cast<double>(progress.total) / 1e6) : "";
-        notify_(Dict{{"event", "progress"},
-                     {"text", fmt::format("{}: {:.1f}{} MB", base_name(action["name"].as_text()),
-                                          static_cast<double>(progress.received) / 1e6, total)}});
-    };
-    sources::Obtained file = sources::obtain(source_of(action), places_of(job_), options);
+    sources::Obtained file = obtain_file(job_, action, resources_.environment(), [&](const Value& event) {
+        limit_.check();
+        notify_(event);
+    });
     // The plan has said that already.
     if (file.verdict == sources::Verdict::no_checksum && !file.warnings.empty()) file.warnings.pop_back();
     shell_.log("  " + file.path + " (sha256 " + file.sha256 + ")");
@@ -183,9 +190,19 @@ void RealExecutor::patch(const Value& action, const Environment& environment) {
 }
 
 Environment RealExecutor::load_modules(const Value& action) const {
+    const Strings modules = action["modules"].texts();
+    Strings paths = action["module_paths"].texts();
+    const bool is_trial = !paths.empty() && is_within(paths.back(), layout_.work_dir);
+    const bool reuses = !resources_.run.folder.empty() && (!is_trial || modules == Strings{job_.package.module});
+    const std::string trial = is_trial ? paths.back() : "";
+    if (reuses && is_trial) paths.pop_back();
     Environment environment = clean_;
-    for (const std::string& path : action["module_paths"].texts()) environment["MODULEPATH"].insert(0, path + ":");
-    return lmod::load(lmod::find_lmod(resources_.environment()), action["modules"].texts(), environment);
+    for (const std::string& path : paths) environment["MODULEPATH"].insert(0, path + ":");
+    const std::string program = lmod::find_lmod(resources_.environment());
+    if (!reuses) return lmod::load(program, modules, environment);
+    const lmod::LoadCache cache(program, resources_.run.folder, environment);
+    return is_trial ? cache.load_on_trial(modules.front(), trial, job_.settings.all_modules_path())
+                    : cache.load(modules);
 }
 
 }  // namespace blocksmith::build

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "build/allotment.hpp"
 #include "build/shell.hpp"
+#include "build/step_limit.hpp"
 #include "store/transaction.hpp"
 
 namespace blocksmith::build {
@@ -17,6 +19,7 @@ public:
     bool stops_at_errors() const override { return true; }
 
 private:
+    Shell::Result run_allotted(const std::string& command, const Value& action, const Allotment& allotment);
     void run(const Value& action, const Environment& environment, Outcome& outcome);
     void test(const Value& action, const Environment& environment, Outcome& outcome);
     void act(const Value& action, const Environment& environment, Outcome& outcome);
@@ -32,6 +35,7 @@ private:
     Environment clean_;
     Notify notify_;
     Shell shell_;
+    StepLimit limit_;
     Value step_;
     bool step_is_announced_ = false;
 };

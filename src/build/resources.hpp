@@ -9,6 +9,13 @@ namespace blocksmith::build {
 
 using Notify = std::function<void(const Value& event)>;
 
+/// A worker's way to the run that it builds for.
+struct RunLink {
+    std::string folder;  ///< the workers of one run share it; empty if this one is on its own
+    Notify tell;
+    std::function<Value()> await_answer;
+};
+
 /// What a worker loads once, and uses for every package.
 class Resources {
 public:
@@ -23,6 +30,8 @@ public:
     const toolchain::Parts& parts() const { return parts_; }
     /// A TOML file under configs/.
     const Value& data(const std::string& name) const;
+
+    RunLink run;
 
 private:
     Installation installation_;

@@ -23,7 +23,8 @@ void Shell::log(const std::string& line) {
     write_all(log_.get(), redactor_.redact(line) + "\n", layout_.log());
 }
 
-Shell::Result Shell::run(const std::string& command, const Value& action, const Environment& environment) {
+Shell::Result Shell::run(const std::string& command, const Value& action, const Environment& environment,
+                         double time_limit_seconds, const std::vector<int>& descriptors) {
     const std::string& directory = action["directory"].as_text();
     log("$ cd " + shell_quote(directory) + "\n$ " + command);
     last_output_start_ = lseek(log_.get(), 0, SEEK_END);
@@ -35,7 +36,8 @@ Shell::Result Shell::run(const std::string& command, const Value& action, const 
     });
     const PathGuard guard(layout_);
     path_hint_ = guard.hint();
-    Command bash{{"/bin/bash", "-c", command}, environment, directory, action["input"].text_or()};
+    Command bash{{"/bin/bash", "-c", command}, environment,        directory,
+                 action["input"].text_or(),    time_limit_seconds, descriptors};
     // bash keeps a PWD that names its folder, so the build sees the path as we spell it, links included.
     bash.environment["PWD"] = directory;
     result.exit = run_command(bash, [&](std::string_view text) { stream.write(text); });

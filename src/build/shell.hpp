@@ -19,8 +19,9 @@ public:
     };
 
     void log(const std::string& line);
-    /// `action` gives the folder and the input.
-    Result run(const std::string& command, const Value& action, const Environment& environment);
+    /// `action` gives the folder and the input. The last two are those of Command.
+    Result run(const std::string& command, const Value& action, const Environment& environment,
+               double time_limit_seconds = 0, const std::vector<int>& descriptors = {});
     /// `message`, with what an expert needs of the last command: its text and folder, the lines of the log that matter,
     /// what a known failure means, and a script that reopens it.
     Error failure(const std::string& message, const Value& action, const Environment& environment) const;

@@ -17,7 +17,7 @@ constexpr std::int64_t unlimited = 1'000'000;
 std::int64_t jobs_in(const std::string& command, int budget) {
     static const Pattern option(
         R"re((?:^|[\s="'])(?:-j\s*(\d{0,6})|(?:--jobs|--parallel|--local_test_jobs|--numprocesses|-np|)re"
-        R"re(CTEST_PARALLEL_LEVEL|CMAKE_BUILD_PARALLEL_LEVEL)[= ]\s*(\d{1,6}))(?=[\s"';]|$)|)re"
+        R"re(CTEST_PARALLEL_LEVEL|CMAKE_BUILD_PARALLEL_LEVEL|\w*JOBS(?==))[= ]\s*(\d{1,6}))(?=[\s"';]|$)|)re"
         R"re(\b(?:pytest|mpirun|mpiexec|srun)\b[^;&|]*?\s-n\s*(\d{1,6}|auto)\b)re");
     static const Pattern bare(R"(\bmake\b[^;&|]*\s-j(?:\s+[^\s\d$`"']|\s*$))");
     const std::vector<Match> matches = option.search_all(command);
@@ -37,7 +37,28 @@ std::string with_job_variables(const Unit& unit, const Value& action) {
     return text + action["command"].as_text();
 }
 
+// What the unit, its package and their rules state, or else the guess that --parallel overrides.
+std::int64_t memory_per_job(Unit& unit) {
+    std::int64_t stated = unit.parameter("memory_per_job_mib").integer_or(0);
+    for (const auto& effects : {unit.effects(), unit.session.effects()}) {
+        for (const Value* effect : effects) stated = std::max(stated, (*effect)["memory_per_job_mib"].integer_or(0));
+    }
+    if (stated > 0 || unit.session.job.settings.count("parallel") > 0) return stated;
+    return unit.session.resources.data("threads.toml")["memory_per_job_mib"].as_integer();
+}
+
+// The tests of a GPU build find the GPUs by themselves, whether or not their easyblock says so.
+bool uses_gpus(const Unit& unit, const Value& action) {
+    if (unit.session.job.node.gpus.empty()) return false;
+    if (action["gpus"].truthy()) return true;
+    return (action["kind"] == "test" || action["kind"] == "probe") && !unit.session.dependency("CUDA").is_none();
+}
+
 }  // namespace
+
+bool states_jobs(const std::string& command) {
+    return jobs_in(command, 2) > 1;
+}
 
 void settle_parallel(Unit& unit) {
     Session& session = unit.session;
@@ -70,7 +91,7 @@ void settle_parallel(Unit& unit) {
     if (!unit.parent || unit.parallel != unit.parent->parallel) session.journal.decide("parallel", jobs, why, "", by);
 }
 
-Dict thread_variables(Unit& unit, const Value& action) {
+Dict thread_variables(Unit& unit, Value& action) {
     const std::int64_t written = jobs_in(with_job_variables(unit, action), unit.parallel);
     const std::int64_t jobs = std::max({written, action["jobs"].integer_or(1), std::int64_t{1}});
     if (written > unit.parallel) {
@@ -81,9 +102,19 @@ Dict thread_variables(Unit& unit, const Value& action) {
                 unit.session.step, written == unlimited ? "unlimited" : std::to_string(written), unit.parallel));
     }
     const Value& pools = unit.session.resources.data("threads.toml");
+    const std::int64_t threads = std::max<std::int64_t>(unit.parallel / jobs, 1);
+    const Dict changed = unit.session.variables.changed_for(&unit);
     Dict variables;
-    for (const std::string& name : pools["pools"].texts())
-        variables.append(name, std::to_string(std::max<std::int64_t>(unit.parallel / jobs, 1)));
+    Strings ours;
+    for (const std::string& name : pools["pools"].texts()) {
+        variables.append(name, std::to_string(threads));
+        if (!changed.contains(name) && action["env"][name].is_none()) ours.push_back(name);
+    }
+    action.set("_needs", Dict{{"jobs", std::min<std::int64_t>(jobs, unit.parallel)},
+                              {"threads", threads},
+                              {"thread_variables", ours},
+                              {"memory_per_job_mib", memory_per_job(unit)},
+                              {"gpus", uses_gpus(unit, action)}});
     for (const std::string& name : pools["pools_of_pools"].texts()) variables.append(name, "1");
     return variables;
 }

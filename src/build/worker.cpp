@@ -1,5 +1,6 @@
 #include "build/worker.hpp"
 
+#include "build/fetch_only.hpp"
 #include "build/install.hpp"
 #include "build/redaction.hpp"
 #include "system/process.hpp"
@@ -25,9 +26,20 @@ Value answer(const Value& request, const Resources& resources, const Notify& not
     if (request["request"] == "catalog") return catalog_of(resources);
     const Job job = job_from_value(request["job"]);
     if (request["request"] == "install") return install_package(job, resources, notify);
+    if (request["request"] == "fetch" || request["request"] == "fetch_missing") {
+        Value result;
+        const auto failure =
+            catch_error([&] { result = fetch_files(job, resources, notify, request["request"] != "fetch"); });
+        if (failure) throw error_from_value(redactor_for(job, resources.environment()).redact(to_value(*failure)));
+        return result;
+    }
     Value plan = explain_package(job, resources, notify);
-    if (request["request"] == "check")
-        plan = Dict{{"findings", plan["findings"]}, {"error", plan["error"]}, {"easyblocks", plan["easyblocks"]}};
+    if (request["request"] != "explain") {
+        plan = Dict{{"findings", plan["findings"]},
+                    {"error", plan["error"]},
+                    {"easyblocks", plan["easyblocks"]},
+                    {"lacks_files", request["request"] == "check_for_install" && lacks_files(job, plan)}};
+    }
     return redactor_for(job, resources.environment()).redact(plan);
 }
 
@@ -39,6 +51,12 @@ void serve(const Installation& installation, const Environment& environment) {
     adopt_orphans();
     const Redactor redactor(environment);
     const Notify notify = [&](const Value& event) { parent.send(to_json(redactor.redact(event))); };
+    const auto await_answer = [&] {
+        const auto line = parent.receive();
+        if (line) return parse_json(*line);
+        throw_if_interrupted();
+        throw Error::failure("the run has ended");
+    };
     std::optional<Resources> resources;
     while (const auto line = parent.receive()) {
         Dict reply{{"event", "reply"}};
@@ -48,6 +66,7 @@ void serve(const Installation& installation, const Environment& environment) {
                 const Value& settings = request["job"].is_none() ? request["settings"] : request["job"]["settings"];
                 resources.emplace(Settings::from_value(settings), installation, environment, notify);
             }
+            resources->run = {request["run_folder"].text_or(), notify, await_answer};
             reply.append("value", answer(request, *resources, notify));
         });
         if (failure) reply.append("error", redactor.redact(to_value(*failure)));

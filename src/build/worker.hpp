@@ -6,6 +6,9 @@
 // A worker reads one request a line from its parent, and answers each with events, of which `reply` is the last:
 //   {request: "catalog", settings}             -> the easyblocks
 //   {request: "explain" | "check" | "install", job}  -> see install.hpp; `check` leaves out all but the findings
+//   {request: "check_for_install", job}  -> as `check`, with `lacks_files`
+//   {request: "fetch" | "fetch_missing", job}  -> see fetch_only.hpp
+// With a `run_folder`, an install also sends {event: "claim"} and reads the answer: see share.hpp.
 
 namespace blocksmith::build {
 

@@ -1,9 +1,11 @@
 #include "cli/changes.hpp"
 #include "cli/commands.hpp"
+#include "cli/fetch.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/reporting.hpp"
 #include "cli/resolving.hpp"
+#include "cli/run_summary.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
 
@@ -11,19 +13,6 @@
 
 namespace blocksmith::cli {
 namespace {
-
-void print_build(const report::Build& build) {
-    const std::string remark =
-        build.status == report::Status::failed ? (build.step.empty() ? "" : "in the step " + build.step) : build.why;
-    const char* verdict = build.status == report::Status::success ? "installed" : to_text(build.status);
-    print_line(join_words({verdict, build.module, remark.empty() ? "" : "(" + remark + ")"}));
-    if (const std::string tests = suites::summary_line(build.tests); !tests.empty()) print_line("  tests: " + tests);
-    for (const std::string& line : suites::detail_lines(build.tests)) print_line("    " + line);
-    for (const Value& probe : build.probes) {
-        print_line("  probe " + probe["name"].as_text() + ": " + probe["status"].as_text() +
-                   (probe["detail"].truthy() ? " (" + probe["detail"].as_text() + ")" : ""));
-    }
-}
 
 void add_installed(const plan::Plan& plan, report::Report& report) {
     for (const plan::Node& node : plan.nodes) {
@@ -38,9 +27,10 @@ void add_installed(const plan::Plan& plan, report::Report& report) {
 
 ExitStatus run(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
-    prepare_report(invocation);
     catch_interruptions();
     adopt_orphans();
+    if (settings.flag("fetch")) return fetch_sources(invocation);
+    prepare_report(invocation);
     for (const std::string& folder : store::recover_all(settings.software_path()))
         tell("cleared up after an unfinished install of " + folder);
 
@@ -70,7 +60,7 @@ ExitStatus run(const Invocation& invocation) {
     if (settings.flag("json")) {
         print_json(to_value(report));
     } else {
-        for (const report::Build& build : report.builds) print_build(build);
+        print_summary(report.builds, "installed");
     }
     deliver_report(report, invocation);
     return succeeded ? ExitStatus::done : ExitStatus::failed;

@@ -6,7 +6,17 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace blocksmith::cli {
+namespace {
+
+// The cursor rests at the end of the last line that was drawn.
+std::string back_over(std::size_t lines) {
+    return lines > 1 ? fmt::format("\r\x1b[{}A", lines - 1) : "\r";
+}
+
+}  // namespace
 
 std::string duration_text(double seconds) {
     const auto whole = static_cast<long>(seconds);
@@ -22,20 +32,52 @@ Progress::~Progress() {
     erase();
 }
 
+std::vector<Progress::Running>::iterator Progress::find(const std::string& module) {
+    return std::find_if(running_.begin(), running_.end(), [&](const Running& each) { return each.module == module; });
+}
+
+Strings Progress::live_lines() const {
+    Strings lines{fmt::format("{} of {} done", done_, total_)};
+    if (failed_ > 0) lines.front() += fmt::format(" ({} failed)", failed_);
+    lines.front() += fmt::format(", {} running", running_.size());
+    if (budget_.truthy())
+        lines.front() +=
+            fmt::format(" on {} of {} cores", budget_["in_use"].as_integer(), budget_["total"].as_integer());
+    std::size_t module_width = 0, step_width = std::string_view("sanitycheck").size();
+    for (const Running& each : running_) {
+        module_width = std::max(module_width, each.module.size());
+        step_width = std::max(step_width, each.step.size());
+    }
+    for (const Running& each : running_) {
+        std::string time = duration_text(std::chrono::duration<double>(Clock::now() - each.start).count());
+        if (each.estimate > 0) time += " of about " + duration_text(each.estimate);
+        const Value& awaited = budget_["waiting"][each.module];
+        lines.push_back(fmt::format("  {:{}}  {:{}}  {}  {}", each.module, module_width, each.step, step_width, time,
+                                    awaited.is_text() ? "waiting for " + awaited.as_text() : each.detail));
+    }
+    return lines;
+}
+
 void Progress::erase() {
-    if (is_drawn_) fputs("\r\x1b[K", stderr);
-    is_drawn_ = false;
+    if (drawn_lines_ > 0) fputs((back_over(drawn_lines_) + "\x1b[J").c_str(), stderr);
+    drawn_lines_ = 0;
 }
 
 void Progress::draw() {
-    if (!is_live_ || module_.empty()) return;
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    const std::string line =
-        fmt::format("[{}/{}] {}  {}  {}  {}", done_ + 1, total_, module_, step_, duration_text(seconds), detail_);
+    if (!is_live_ || running_.empty()) return erase();
     winsize size{};
-    const std::size_t width = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-    fputs(("\r" + line.substr(0, width - 1) + "\x1b[K").c_str(), stderr);
-    is_drawn_ = true;
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    const std::size_t width = size.ws_col > 0 ? size.ws_col : 80, height = size.ws_row > 3 ? size.ws_row - 1 : 23;
+    // What wraps or scrolls off the screen cannot be drawn over.
+    Strings lines = live_lines();
+    if (lines.size() > height) {
+        lines[height - 1] = fmt::format("  and {} more", lines.size() - height + 1);
+        lines.resize(height);
+    }
+    for (std::string& line : lines) line = line.substr(0, width - 1) + "\x1b[K";
+    fputs((back_over(drawn_lines_) + join(lines, "\n") + "\x1b[J").c_str(), stderr);
+    drawn_lines_ = lines.size();
+    drawn_at_ = Clock::now();
 }
 
 void Progress::say(const std::string& line) {
@@ -49,34 +91,45 @@ void Progress::found(const Finding& finding) {
 }
 
 void Progress::started(const std::string& module) {
-    module_ = module;
-    step_ = detail_ = "";
-    start_ = std::chrono::steady_clock::now();
+    running_.push_back({module, ++started_, Clock::now()});
     draw();
 }
 
 void Progress::heard(const std::string& module, const Value& event) {
     if (event["event"] == "say") say((module.empty() ? "" : module + ": ") + event["text"].as_text());
-    if (event["event"] == "progress") detail_ = event["text"].as_text();
-    if (event["event"] == "step") {
-        step_ = event["step"].as_text();
-        detail_.clear();
-        if (!is_live_) tell(fmt::format("[{}/{}] {}: {}", done_ + 1, total_, module, step_));
+    if (event["event"] == "budget") budget_ = event;
+    if (const auto running = find(module); running != running_.end()) {
+        if (event["event"] == "progress") running->detail = event["text"].as_text();
+        if (event["event"] == "estimate") running->estimate = event["seconds"].as_real();
+        if (event["event"] == "step") {
+            const bool tells_estimate = running->step.empty() && running->estimate >= 1;
+            running->step = event["step"].as_text();
+            running->detail.clear();
+            if (!is_live_) {
+                tell(fmt::format("[{}/{}] {}: {}{}", running->number, total_, module, running->step,
+                                 tells_estimate ? " (about " + duration_text(running->estimate) + " in all)" : ""));
+            }
+        }
     }
-    draw();
+    if (Clock::now() - drawn_at_ > std::chrono::milliseconds(50)) draw();
 }
 
 void Progress::finished(const report::Build& build) {
-    module_.clear();
+    const auto running = find(build.module);
     ++done_;
+    const std::size_t number = is_live_ || running == running_.end() ? done_ : running->number;
+    if (running != running_.end()) running_.erase(running);
     if (build.error) {
+        ++failed_;
         Error error = *build.error;
         error.message = build.module + " failed" + (build.step.empty() ? "" : " in the step " + build.step) + ": " +
                         replace_all(error.message, "\n", "\n  ");
         say(error.render());
     } else if (build.status == report::Status::success) {
-        say(fmt::format("[{}/{}] {}: {}", done_, total_, build.module,
+        say(fmt::format("[{}/{}] {}: {}", number, total_, build.module,
                         build.why.empty() ? "installed in " + duration_text(build.seconds) : build.why));
+    } else {
+        draw();
     }
 }
 

@@ -6,7 +6,8 @@
 
 namespace blocksmith::cli {
 
-/// Shows an install on standard error: one live line on a terminal, a plain line for each step elsewhere.
+/// Shows an install on standard error: a live line for each running package on a terminal, a plain line for each step
+/// elsewhere.
 class Progress final : public schedule::Observer {
 public:
     Progress(std::size_t total, const Environment& environment);
@@ -18,18 +19,31 @@ public:
     void finished(const report::Build& build) override;
 
 private:
+    using Clock = std::chrono::steady_clock;
+    struct Running {
+        std::string module;
+        std::size_t number = 0;
+        Clock::time_point start;
+        double estimate = 0;
+        std::string step;
+        std::string detail;
+    };
+
+    std::vector<Running>::iterator find(const std::string& module);
+    Strings live_lines() const;
     void say(const std::string& line);
     void draw();
     void erase();
 
     std::size_t total_;
-    std::size_t done_ = 0;
     bool is_live_;
-    bool is_drawn_ = false;
-    std::string module_;
-    std::string step_;
-    std::string detail_;
-    std::chrono::steady_clock::time_point start_;
+    std::size_t started_ = 0;
+    std::size_t done_ = 0;
+    std::size_t failed_ = 0;
+    std::vector<Running> running_;
+    Value budget_;  ///< the last such event
+    std::size_t drawn_lines_ = 0;
+    Clock::time_point drawn_at_;
 };
 
 /// "0.4 s", "3 min 12 s", "10 h 2 min"

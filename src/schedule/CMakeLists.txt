@@ -1,1 +1,2 @@
-blocksmith_layer(schedule USES build plan report)
+find_package(TBB REQUIRED)
+blocksmith_layer(schedule USES build plan report LIBRARIES TBB::tbb)

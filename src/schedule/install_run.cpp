@@ -1,131 +1,255 @@
 #include "schedule/install_run.hpp"
 
-#include "build/layout.hpp"
-#include "store/transaction.hpp"
-#include "system/signals.hpp"
+#include "schedule/build_times.hpp"
+#include "schedule/fetch_run.hpp"
+#include "schedule/graph.hpp"
+#include "schedule/install_checks.hpp"
+#include "schedule/mailbox.hpp"
+#include "schedule/package_build.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <set>
 
 namespace blocksmith::schedule {
 namespace {
 
+constexpr double seconds_between_ticks = 0.2;
+
+// MAKEFLAGS cannot carry a path with white space.
+std::string scratch_parent(const Environment& environment) {
+    const std::string folder = value_of(environment, "TMPDIR");
+    const bool is_usable = folder.starts_with('/') && shell_quote(folder) == folder && is_directory(folder);
+    return is_usable ? folder : "/tmp";
+}
+
+/// The calling thread owns all state. Each running package has a thread that listens to its worker and posts to it.
 class InstallRun {
 public:
-    InstallRun(const plan::Plan& plan, const Workplace& workplace, const MakeJob& make_job, Observer& observer)
+    InstallRun(const plan::Plan& plan, const Workplace& workplace, const MakeJob& make_job, Observer& observer,
+               const host::Host& node)
         : plan_(plan),
           workplace_(workplace),
           make_job_(make_job),
           observer_(observer),
-          refusals_(plan.nodes.size()),
-          doomed_(plan.nodes.size()),
-          blockers_(plan.nodes.size()) {}
+          folder_(scratch_parent(workplace.environment)),
+          budget_(workplace.settings.count("parallel") > 0 ? workplace.settings.count("parallel") : node.cores,
+                  node.memory_mib, folder_.path()),
+          times_(workplace),
+          graph_(plan, make_job),
+          builds_(plan.nodes.size()),
+          has_started_(plan.nodes.size()) {}
 
     std::vector<report::Build> run() {
-        std::string stop = check_all() ? "" : "a check failed, so nothing was built";
-        std::vector<report::Build> builds;
-        for (std::size_t index = 0; index < plan_.nodes.size(); ++index) {
-            const plan::Node& node = plan_.nodes[index];
-            for (const std::size_t needed : node.needs) {
-                if (blockers_[index].empty()) blockers_[index] = blockers_[needed];
-            }
-            if (!node.build) continue;
-            if (interruption() != 0) stop = "the run was interrupted";
-            report::Build& build =
-                builds.emplace_back(report::Build{.module = node.module, .file = node.package->recipe.file});
-            build.why = blockers_[index].empty() ? stop : "it needs " + blockers_[index] + ", which failed";
-            if (const std::optional<Error>& refusal = refusals_[index]) {
-                build = {.module = build.module,
-                         .file = build.file,
-                         .status = report::Status::failed,
-                         .step = "check",
-                         .error = refusal};
-            } else if (build.why.empty()) {
-                install(index, build);
-            }
-            observer_.finished(build);
-            if (build.status != report::Status::failed) continue;
-            blockers_[index] = node.module;
-            if (stop.empty() && !workplace_.settings.flag("keep-going") && !doomed_[index])
-                stop = node.module + " failed, and --keep-going was not given";
+        check();
+        estimate();
+        take(graph_.start());
+        settle();
+        const DownloadsAhead downloads = download_ahead();
+        while (!running_.empty()) {
+            const Deadline look = budget_.next_look();
+            mailbox_.serve(budget_.descriptors(), look.milliseconds() < tick_.milliseconds() ? look : tick_);
+            settle();
+            if (tick_.has_passed()) tick();
         }
-        return builds;
+        times_.save();
+        return results();
     }
 
 private:
+    struct Running {
+        Running(const Workplace& workplace, const std::string& folder) : worker(workplace, folder) {}
+        Worker worker;
+        std::jthread thread;
+    };
+
     void tell(const Finding& finding) {
         if (told_.insert(finding.render()).second) observer_.found(finding);
     }
 
-    bool check_all() {
-        Worker worker(workplace_);
-        std::size_t errors = 0;
-        bool blames_input = false;
-        for (std::size_t index = 0; index < plan_.nodes.size(); ++index) {
-            if (!plan_.nodes[index].build) continue;
-            const Review found = review(worker, "check", make_job_(*plan_.nodes[index].package),
-                                        [&](const Value& event) { observer_.heard("", event); });
-            // A plugin that fails takes only its own package with it.
-            if (found.crashed) doomed_[index] = found.error;
-            for (Finding finding : found.crashed ? found.findings : all_findings(found)) {
-                if (finding.id == "eula-not-accepted") finding.severity = Severity::error;  // a plan only warns
-                tell(finding);
-                if (finding.severity != Severity::error) continue;
-                ++errors;
-                if (!refusals_[index]) refusals_[index] = Error::failure(finding.message + " [" + finding.id + "]");
-            }
-            blames_input = blames_input || found.blames_input;
+    void check() {
+        checked_ = check_before_install(
+            plan_, workplace_, make_job_, [&](const Value& event) { observer_.heard("", event); },
+            [&](const Finding& finding) { tell(finding); });
+        for (std::size_t index = 0; index < checked_.size(); ++index) {
+            if (!checked_[index].refusal) continue;
+            stop_ = "a check failed, so nothing was built";
+            report::Build build = unbuilt(index, "");
+            build.status = report::Status::failed;
+            build.step = "check";
+            build.error = checked_[index].refusal;
+            record(index, std::move(build));
         }
-        if (errors == 0 || !blames_input) return errors == 0;
-        throw Error::input("nothing was built, because of the " +
-                           (errors == 1 ? "error" : std::to_string(errors) + " errors") + " above");
     }
 
-    void install(std::size_t index, report::Build& build) {
-        const plan::Node& node = plan_.nodes[index];
-        build.status = report::Status::failed;
-        build.error = doomed_[index];
-        if (build.error) return;
-        build::Job job = make_job_(*node.package);
-        job.replace = node.state != plan::State::missing;
-        observer_.started(node.module);
-        Worker worker(workplace_);
-        const Listener listen = [&](const Value& event) {
-            event["event"] == "finding" ? tell(placed(event["finding"], *node.package))
-                                        : observer_.heard(node.module, event);
-        };
-        Value result;
-        build.error = catch_error([&] { result = worker.request("install", job, listen); });
-        if (worker.has_crashed()) {
-            end_descendants();
-            store::recover_all(workplace_.settings.software_path());
-            if (const std::string log = build::layout_of(job).log(); is_file(log))
-                build.error->context.push_back("log:     " + log);
+    void estimate() {
+        for (const plan::Node& node : plan_.nodes)
+            estimates_.push_back(node.build ? times_.estimate(*node.package) : 0);
+        ranks_ = rank_chains(plan_, estimates_);
+    }
+
+    DownloadsAhead download_ahead() {
+        std::vector<std::size_t> order;
+        for (std::size_t index = 0; index < checked_.size(); ++index) {
+            if (checked_[index].lacks_files && stop_.empty()) order.push_back(index);
         }
-        if (!result["error"].is_none()) build.error = error_from_value(result["error"]);
-        if (build.error) build.step = worker.step();
-        if (!build.error) build.status = report::Status::success;
-        if (result["status"] == "present") build.why = "another process installed it meanwhile";
-        if (!result["tests"].is_none()) build.tests = suites::results_from_value(result["tests"]);
-        build.probes = result["probes"].items();
-        build.log = result["log"].text_or();
-        build.seconds = result["seconds"].is_none() ? 0 : result["seconds"].as_real();
+        std::stable_sort(order.begin(), order.end(),
+                         [&](std::size_t a, std::size_t b) { return ranks_[a].from_start > ranks_[b].from_start; });
+        Packages packages;
+        for (const std::size_t index : order) packages.push_back(plan_.nodes[index].package.get());
+        return {packages, workplace_, make_job_,
+                [this, order](std::size_t number) { return !has_started_[order[number]]; }};
+    }
+
+    report::Build unbuilt(std::size_t index, const std::string& why) const {
+        return {.module = plan_.nodes[index].module, .file = plan_.nodes[index].package->recipe.file, .why = why};
+    }
+
+    void record(std::size_t index, report::Build build) {
+        observer_.finished(build);
+        builds_[index] = std::move(build);
+    }
+
+    void take(std::vector<Graph::Turn> turns) {
+        for (Graph::Turn& turn : turns) {
+            const std::size_t index = turn.index;
+            if (builds_[index]) {
+                if (turn.obstacle.empty()) pass_on(index);
+            } else if (!turn.obstacle.empty()) {
+                record(index, unbuilt(index, turn.obstacle));
+            } else if (stop_.empty() && checked_[index].crash) {
+                report::Build build = unbuilt(index, "");
+                build.status = report::Status::failed;
+                build.error = checked_[index].crash;
+                record(index, std::move(build));
+                pass_on(index);
+            } else if (stop_.empty()) {
+                turn.job.replace = plan_.nodes[index].state != plan::State::missing;
+                jobs_.emplace(index, std::move(turn.job));
+                budget_.queue(index, ranks_[index]);
+            }
+        }
+    }
+
+    /// Lets what needs this package go ahead, or tells it why it cannot.
+    void pass_on(std::size_t index) {
+        const report::Build& build = *builds_[index];
+        const bool has_failed = build.status == report::Status::failed;
+        take(graph_.finish(index, has_failed ? "it needs " + build.module + ", which failed" : ""));
+    }
+
+    void stop(const std::string& why) {
+        if (stop_.empty()) stop_ = why;
+        budget_.clear_queue();
+    }
+
+    void settle() {
+        if (interruption() != 0) stop("the run was interrupted");
+        const Budget::Decisions decisions = budget_.settle();
+        for (const Budget::Grant& grant : decisions.grants)
+            running_.at(grant.package).worker.answer(Dict{{"tokens", grant.tokens}, {"jobserver", grant.jobserver}});
+        for (const std::size_t index : decisions.starts) start(index);
+    }
+
+    void start(std::size_t index) {
+        const std::string& module = plan_.nodes[index].module;
+        has_started_[index] = true;
+        observer_.started(module);
+        if (estimates_[index] > 0) observer_.heard(module, Dict{{"event", "estimate"}, {"seconds", estimates_[index]}});
+        Running& running = running_.try_emplace(index, workplace_, folder_.path()).first->second;
+        running.thread = std::jthread([this, index, &running, &job = jobs_.at(index)](const std::stop_token& token) {
+            const Listener listen = [&](const Value& event) {
+                if (token.stop_requested()) throw Error::failure("the run has ended");
+                if (event["event"] != "idle") mailbox_.post([this, index, event] { hear(index, event); });
+            };
+            mailbox_.post(
+                [this, index, build = build_package(running.worker, job, listen, orphans_)] { finish(index, build); });
+        });
+    }
+
+    void hear(std::size_t index, const Value& event) {
+        if (event["event"] == "claim") return budget_.claim(index, build::claim_from_value(event["claim"]));
+        if (event["event"] == "release") return budget_.release(index);
+        if (event["event"] == "finding") return tell(placed(event["finding"], *plan_.nodes[index].package));
+        observer_.heard(plan_.nodes[index].module, event);
+    }
+
+    void finish(std::size_t index, const report::Build& build) {
+        running_.erase(index);
+        budget_.finish(index);
+        const bool keeps_going = jobs_.extract(index).mapped().settings.flag("keep-going");
+        record(index, build);
+        if (build.status == report::Status::success && build.why.empty()) times_.note(build.module, build.seconds);
+        if (build.status == report::Status::failed && !keeps_going && stop_.empty() && interruption() == 0) {
+            stop(build.module + " failed, and --keep-going was not given");
+            if (!running_.empty())
+                observer_.heard("",
+                                Dict{{"event", "say"}, {"text", "letting the running builds end; no other starts"}});
+        }
+        pass_on(index);
+    }
+
+    void tick() {
+        tick_ = Deadline::in(seconds_between_ticks);
+        Dict waiting;
+        for (const auto& [index, running] : running_) {
+            if (const std::string awaited = budget_.awaited_by(index); !awaited.empty())
+                waiting.append(plan_.nodes[index].module, awaited);
+        }
+        observer_.heard(
+            "",
+            Dict{{"event", "budget"}, {"in_use", budget_.in_use()}, {"total", budget_.total()}, {"waiting", waiting}});
+    }
+
+    std::vector<report::Build> results() {
+        std::vector<report::Build> builds;
+        Strings obstacles(plan_.nodes.size());
+        for (std::size_t index = 0; index < builds_.size(); ++index) {
+            // A package that needs one which never started has had no turn, but may also need one that failed.
+            for (const std::size_t needed : plan_.nodes[index].needs) {
+                if (obstacles[index].empty()) obstacles[index] = obstacles[needed];
+            }
+            if (!plan_.nodes[index].build) continue;
+            if (!builds_[index]) record(index, unbuilt(index, obstacles[index].empty() ? stop_ : obstacles[index]));
+            builds.push_back(std::move(*builds_[index]));
+            if (builds.back().status == report::Status::failed)
+                obstacles[index] = "it needs " + builds.back().module + ", which failed";
+        }
+        return builds;
     }
 
     const plan::Plan& plan_;
     const Workplace& workplace_;
     const MakeJob& make_job_;
     Observer& observer_;
-    std::vector<std::optional<Error>> refusals_;  ///< by node: the first error that its check found
-    std::vector<std::optional<Error>> doomed_;    ///< by node: its plugin failed while planning
-    Strings blockers_;                            ///< by node: the failed module that it is or needs
+    TemporaryDirectory folder_;
+    Orphans orphans_;
+    Budget budget_;
+    BuildTimes times_;
+    Graph graph_;
+    Mailbox mailbox_;
+    std::string stop_;  ///< why nothing more is started
     std::set<std::string> told_;
+    Deadline tick_ = Deadline::in(0);
+
+    // By node.
+    std::vector<Checked> checked_;
+    std::vector<double> estimates_;
+    std::vector<Budget::Rank> ranks_;
+    std::vector<std::optional<report::Build>> builds_;
+    std::vector<std::atomic<bool>> has_started_;
+    std::map<std::size_t, build::Job> jobs_;
+    std::map<std::size_t, Running> running_;  ///< last, since its threads use the others
 };
 
 }  // namespace
 
 std::vector<report::Build> install_plan(const plan::Plan& plan, const Workplace& workplace, const MakeJob& make_job,
                                         Observer& observer) {
-    return InstallRun(plan, workplace, make_job, observer).run();
+    const auto first =
+        std::find_if(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& node) { return node.build; });
+    if (first == plan.nodes.end()) return {};
+    return InstallRun(plan, workplace, make_job, observer, make_job(*first->package).node).run();
 }
 
 }  // namespace blocksmith::schedule

@@ -15,14 +15,25 @@ Value Worker::request(const char* kind, const build::Job& job, const Listener& l
     const Settings& settings = job.settings;
     const Value plugins =
         List{settings.get("include-easyblocks"), settings.get("hooks"), settings.get("toolchain-paths")};
-    if (peer_ && !plugins_.is_none() && plugins != plugins_) {
-        peer_->finish();
-        peer_.reset();
-    }
+    if (!plugins_.is_none() && plugins != plugins_) dismiss();
     plugins_ = plugins;
-    Dict request{{"request", kind}};
+    Dict request{{"request", kind}, {"run_folder", run_folder_}};
     request.append("job", to_value(job));
     return exchange(std::move(request), listen);
+}
+
+void Worker::answer(const Value& value) {
+    const std::lock_guard lock(mutex_);
+    if (peer_) peer_->send(to_json(value));
+}
+
+std::unique_ptr<Peer> Worker::take_peer() {
+    const std::lock_guard lock(mutex_);
+    return std::move(peer_);
+}
+
+void Worker::dismiss() {
+    take_peer();
 }
 
 Value Worker::exchange(const Value& request, const Listener& listen) {
@@ -30,7 +41,8 @@ Value Worker::exchange(const Value& request, const Listener& listen) {
         Command command{{workplace_.installation.program(), "worker"}, workplace_.environment};
         // A worker runs what recipes and plugins say.
         for (const char* token : {"GITHUB_TOKEN", "GITLAB_TOKEN"}) command.environment.erase(token);
-        peer_.emplace(command);
+        const std::lock_guard lock(mutex_);
+        peer_ = std::make_unique<Peer>(command);
     }
     std::string place = "starting";
     step_.clear();
@@ -48,8 +60,7 @@ Value Worker::exchange(const Value& request, const Listener& listen) {
             throw error_from_value(event["error"]);
         }
     }
-    const Exit exit = peer_->finish();
-    peer_.reset();
+    const Exit exit = take_peer()->finish();
     throw_if_interrupted();
     throw Error::failure("the worker " + exit.describe() + " " + (place.starts_with("in ") ? "" : "while ") + place);
 }

@@ -49,9 +49,10 @@ private:
 }  // namespace
 
 void share_among_workers(std::size_t count, const Workplace& workplace,
-                         const std::function<Delivery(Worker&, std::size_t)>& work) {
+                         const std::function<Delivery(Worker&, std::size_t)>& work, std::size_t workers) {
     const int given = workplace.settings.count("parallel");
     const std::size_t cores = given > 0 ? given : std::clamp(std::thread::hardware_concurrency(), 1U, most_workers);
+    if (workers == 0) workers = std::min(count / packages_per_worker, cores);
     Queue queue(count);
     const auto serve = [&] {
         auto failure = catch_error([&] {
@@ -61,7 +62,7 @@ void share_among_workers(std::size_t count, const Workplace& workplace,
         if (failure) queue.fail(std::move(*failure));
     };
     // Threads of our own and not oneTBB's tasks, since each waits for a process.
-    std::vector<std::thread> others(std::clamp<std::size_t>(count / packages_per_worker, 1, cores) - 1);
+    std::vector<std::thread> others(std::max<std::size_t>(std::min(workers, count), 1) - 1);
     for (std::thread& thread : others) thread = std::thread(serve);
     serve();
     for (std::thread& thread : others) thread.join();

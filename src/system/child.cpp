@@ -11,14 +11,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
+#include <mutex>
 
 namespace blocksmith {
 namespace {
 
-// Those that are started or about to be, and not yet waited for. The kernel has one list of children a process.
-std::atomic<int> own_children = 0;
+// Those that are started and not yet waited for. The kernel has one list of children a process.
+struct OwnChildren {
+    std::mutex mutex;  ///< also held while one is started, so that none is ever taken for an orphan
+    std::set<int> ids;
+};
+
+OwnChildren& own_children() {
+    static OwnChildren children;
+    return children;
+}
 
 bool adopts_orphans() {
     int adopts = 0;
@@ -26,9 +34,10 @@ bool adopts_orphans() {
 }
 
 // A daemon that we adopted stays a zombie unless we reap it, and `bazel shutdown` waits until its server is gone.
-void reap_orphans(pid_t own) {
+void reap_orphans() {
+    const std::lock_guard lock(own_children().mutex);
     for (siginfo_t ended{}; waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0; ended = {}) {
-        if (ended.si_pid == 0 || ended.si_pid == own || own_children > 1) return;
+        if (ended.si_pid == 0 || own_children().ids.contains(ended.si_pid)) return;
         waitpid(ended.si_pid, nullptr, WNOHANG);
     }
 }
@@ -73,10 +82,17 @@ void keep_exit_statuses() {
     if (action.sa_handler == SIG_IGN) signal(SIGCHLD, SIG_DFL);
 }
 
+Launched launch_as_own(const Launch& request) {
+    const std::lock_guard lock(own_children().mutex);
+    const Launched launched = launch(request);
+    if (launched.error == 0) own_children().ids.insert(launched.pid);
+    return launched;
+}
+
 // A program that was just written is busy while another thread's child, not yet exec'd, has it open.
 Launched launch_when_free(const Launch& request) {
     for (int pause = 1;; pause *= 2) {
-        const Launched launched = launch(request);
+        const Launched launched = launch_as_own(request);
         if (launched.error != ETXTBSY || pause > 500) return launched;
         poll(nullptr, 0, pause);
     }
@@ -93,6 +109,11 @@ Error launch_error(const Command& command, const std::string& program, int cause
 
 }  // namespace
 
+void with_own_children(const std::function<void(const std::set<int>& ids)>& look) {
+    const std::lock_guard lock(own_children().mutex);
+    look(own_children().ids);
+}
+
 Child::Child(const Command& command, int output, int errors, int link)
     : time_limit_(command.time_limit_seconds > 0 ? Deadline::in(command.time_limit_seconds) : Deadline::never()) {
     const std::string program = program_of(command);
@@ -108,12 +129,8 @@ Child::Child(const Command& command, int output, int errors, int link)
     if (link >= 0) request.redirections.push_back({link, 3});
 
     keep_exit_statuses();
-    ++own_children;
     const Launched launched = launch_when_free(request);
-    if (launched.error != 0) {
-        --own_children;
-        throw launch_error(command, program, launched.error);
-    }
+    if (launched.error != 0) throw launch_error(command, program, launched.error);
     pid_ = launched.pid;
 #ifdef SYS_pidfd_open
     exit_notice_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
@@ -137,7 +154,7 @@ void Child::sleep(const std::vector<int>& descriptors, Deadline deadline) const 
     const bool adopts = adopts_orphans();
     poll(watched.data(), watched.size(),
          exit_notice_ && !adopts ? deadline.milliseconds() : deadline.milliseconds(exit_notice_ ? 200 : 2));
-    if (adopts) reap_orphans(pid_);
+    if (adopts) reap_orphans();
 }
 
 void Child::signal(int number) const {
@@ -155,7 +172,10 @@ Exit Child::wait() {
     do {
         reaped = waitpid(pid_, &status, 0);
     } while (reaped < 0 && errno == EINTR);
-    --own_children;
+    {
+        const std::lock_guard lock(own_children().mutex);
+        own_children().ids.erase(pid_);
+    }
     // If end_descendants() reaped it, it was ended.
     const int signal = reaped < 0 ? SIGTERM : WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     exit_ = Exit{.code = signal != 0 ? 128 + signal : WEXITSTATUS(status), .signal = signal};

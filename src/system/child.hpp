@@ -3,6 +3,8 @@
 #include "system/deadline.hpp"
 #include "system/process.hpp"
 
+#include <set>
+
 namespace blocksmith {
 
 /// A started process and its group: what run_command and Peer share.
@@ -32,5 +34,8 @@ private:
     Deadline time_limit_;
     std::optional<Exit> exit_;
 };
+
+/// The ids of the Child objects that exist. No other is started while `look` runs.
+void with_own_children(const std::function<void(const std::set<int>& ids)>& look);
 
 }  // namespace blocksmith

@@ -1,5 +1,6 @@
 #include "system/signals.hpp"
 
+#include "system/child.hpp"
 #include "system/deadline.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -10,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <map>
@@ -39,8 +41,10 @@ bool has_children() {
     return reaped == 0;
 }
 
-std::vector<pid_t> descendants() {
-    std::map<std::int64_t, std::vector<pid_t>> children;
+using ProcessTree = std::map<std::int64_t, std::vector<pid_t>>;
+
+ProcessTree children_by_parent() {
+    ProcessTree children;
     for (const std::string& name : list_directory("/proc")) {
         const auto pid = parse_integer(name);
         const auto status = pid ? try_read_file("/proc/" + name + "/stat") : std::nullopt;
@@ -49,6 +53,10 @@ std::vector<pid_t> descendants() {
         const Strings fields = split_words(std::string_view(*status).substr(status->rfind(')') + 1, 32));
         if (fields.size() >= 2) children[parse_integer(fields[1]).value_or(0)].push_back(static_cast<pid_t>(*pid));
     }
+    return children;
+}
+
+std::vector<pid_t> descendants(ProcessTree children) {
     std::vector<pid_t> found = std::move(children[getpid()]);
     for (std::size_t index = 0; index < found.size(); ++index) {
         const std::vector<pid_t> below = std::move(children[found[index]]);
@@ -57,17 +65,25 @@ std::vector<pid_t> descendants() {
     return found;
 }
 
-/// Signals each descendant once, also those born meanwhile, until none is left or the time is up.
-void signal_descendants(int signal, Deadline deadline) {
+/// Signals each process once, also those born meanwhile, until none is left or the time is up.
+void signal_all(const std::function<std::vector<pid_t>()>& remaining, int signal, Deadline deadline) {
     std::set<pid_t> signalled;
-    for (int pause = 1; has_children() && !deadline.has_passed(); pause = std::min(2 * pause, 100)) {
-        for (const pid_t pid : descendants()) {
+    for (int pause = 1; !deadline.has_passed(); pause = std::min(2 * pause, 100)) {
+        const std::vector<pid_t> processes = remaining();
+        if (processes.empty()) return;
+        for (const pid_t pid : processes) {
             if (!signalled.insert(pid).second) continue;
             kill(pid, signal);
             kill(pid, SIGCONT);
         }
         poll(nullptr, 0, pause);
     }
+}
+
+void end_all(const std::function<std::vector<pid_t>()>& remaining) {
+    signal_all(remaining, SIGTERM, Deadline::in(3));
+    // A process that hangs in a file system survives even this.
+    signal_all(remaining, SIGKILL, Deadline::in(10));
 }
 
 }  // namespace
@@ -114,9 +130,27 @@ void adopt_orphans() {
 }
 
 void end_descendants() {
-    signal_descendants(SIGTERM, Deadline::in(3));
-    // A process that hangs in a file system survives even this.
-    signal_descendants(SIGKILL, Deadline::in(10));
+    end_all([] { return has_children() ? descendants(children_by_parent()) : std::vector<pid_t>(); });
+}
+
+Orphans::Orphans() {
+    siginfo_t any{};
+    if (waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) == 0) spared_ = children_by_parent()[getpid()];
+}
+
+void Orphans::end() const {
+    end_all([&] {
+        ProcessTree tree;
+        with_own_children([&](const std::set<int>& own) {
+            tree = children_by_parent();
+            std::erase_if(tree[getpid()], [&](pid_t child) {
+                return own.contains(child) || std::find(spared_.begin(), spared_.end(), child) != spared_.end();
+            });
+            // These still count for this round, since their children may have come to us after the look.
+            for (const pid_t orphan : tree[getpid()]) waitpid(orphan, nullptr, WNOHANG);
+        });
+        return descendants(std::move(tree));
+    });
 }
 
 }  // namespace blocksmith

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 namespace blocksmith {
 
 /// From now on SIGINT, SIGTERM and SIGHUP only mark the process as interrupted, so that it can clean up.
@@ -18,5 +20,17 @@ void sleep_interruptibly(double seconds);
 void adopt_orphans();
 /// SIGTERM to every process below this one, SIGKILL to what is left after a few seconds; reaps them.
 void end_descendants();
+
+/// What children of ours leave running when they die, after adopt_orphans().
+class Orphans {
+public:
+    /// Children that we have by now, such as the shell's `2> >(tee log)`, never count.
+    Orphans();
+    /// As end_descendants(), but our living children and all below them are left alone.
+    void end() const;
+
+private:
+    std::vector<int> spared_;
+};
 
 }  // namespace blocksmith

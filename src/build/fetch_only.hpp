@@ -1,0 +1,17 @@
+#pragma once
+
+#include "build/job.hpp"
+#include "build/resources.hpp"
+
+// Sources and patches apart from a build. They are read off the package's plan, so no dependency has to be installed.
+
+namespace blocksmith::build {
+
+/// Whether a file that `plan` fetches is not here yet.
+bool lacks_files(const Job& job, const Value& plan);
+
+/// Obtains and verifies all of them, or only those that are missing: {files, downloaded}. Throws for those that it
+/// cannot get, after trying the others.
+Value fetch_files(const Job& job, const Resources& resources, const Notify& notify, bool only_missing);
+
+}  // namespace blocksmith::build

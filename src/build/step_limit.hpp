@@ -1,0 +1,41 @@
+#pragma once
+
+#include "settings/settings.hpp"
+#include "system/error.hpp"
+
+#include <chrono>
+#include <map>
+
+namespace blocksmith::build {
+
+/// The clock of --step-time-limit.
+class StepLimit {
+public:
+    /// Throws an input error for a malformed setting.
+    explicit StepLimit(const Settings& settings);
+
+    void begin(const std::string& step);
+    /// So much of the time until now does not count.
+    void excuse(double seconds) { excused_ += seconds; }
+    /// For Command::time_limit_seconds: 0 only if there is no limit.
+    double seconds_left() const;
+    /// Throws if the time is up.
+    void check() const;
+    /// What a failure says then.
+    std::string message() const;
+
+private:
+    using Clock = std::chrono::steady_clock;
+    struct Limit {
+        double seconds = 0;
+        std::string text;
+    };
+    double seconds_used() const { return std::chrono::duration<double>(Clock::now() - start_).count() - excused_; }
+
+    std::map<std::string, Limit> limits_;  ///< by step; "" for all others
+    Limit limit_;
+    Clock::time_point start_;
+    double excused_ = 0;
+};
+
+}  // namespace blocksmith::build

@@ -1,0 +1,43 @@
+#include "schedule/package_build.hpp"
+
+#include "build/layout.hpp"
+#include "store/transaction.hpp"
+
+#include <mutex>
+
+namespace blocksmith::schedule {
+namespace {
+
+void clear_up_after_crash(const build::Job& job, const Orphans& orphans, Error& error) {
+    // File locks do not exclude threads.
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    const auto problem = catch_error([&] {
+        orphans.end();
+        store::recover_all(job.settings.software_path());
+        if (const std::string log = build::layout_of(job).log(); is_file(log))
+            error.context.push_back("log:     " + log);
+    });
+    if (problem) error.context.push_back("while clearing up: " + problem->message);
+}
+
+}  // namespace
+
+report::Build build_package(Worker& worker, const build::Job& job, const Listener& listen, const Orphans& orphans) {
+    report::Build build{.module = job.package.module, .file = job.package.recipe.file};
+    Value result;
+    build.error = catch_error([&] { result = worker.request("install", job, listen); });
+    if (build.error && worker.has_crashed()) clear_up_after_crash(job, orphans, *build.error);
+    worker.dismiss();
+    if (!result["error"].is_none()) build.error = error_from_value(result["error"]);
+    if (build.error) build.step = worker.step();
+    build.status = build.error ? report::Status::failed : report::Status::success;
+    if (result["status"] == "present") build.why = "another process installed it meanwhile";
+    if (!result["tests"].is_none()) build.tests = suites::results_from_value(result["tests"]);
+    build.probes = result["probes"].items();
+    build.log = result["log"].text_or();
+    build.seconds = result["seconds"].is_none() ? 0 : result["seconds"].as_real();
+    return build;
+}
+
+}  // namespace blocksmith::schedule
