@@ -4,13 +4,14 @@ using namespace blocksmith;
 
 namespace {
 
-// --optarch is one value for all compilers, or "FAMILY:VALUE;...". Go's own entry wins over the toolchain's.
+// --optarch is one value for all compilers, or "FAMILY:VALUE;...". Go's own entry wins over the toolchain's, and
+// that over GCC's: most Go programs have the system toolchain.
 std::string optarch(Context& context) {
     const std::string given = context.setting("optarch").text_or();
     if (!contains(given, ":")) return to_upper(given);
-    for (const std::string& family : {std::string("Go"), context.toolchain()["families"]["compiler"].text_or()}) {
+    for (const std::string& family : Strings{"Go", context.toolchain()["families"]["compiler"].text_or(), "GCC"}) {
         for (const std::string& entry : split(given, ';')) {
-            if (starts_with(entry, family + ":")) return to_upper(entry.substr(family.size() + 1));
+            if (starts_with(trim(entry), family + ":")) return to_upper(trim(entry.substr(entry.find(':') + 1)));
         }
     }
     return "";

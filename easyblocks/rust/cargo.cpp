@@ -46,8 +46,8 @@ void extract(Step& step) {
 Decision target_cpu(Context& context) {
     std::string given = context.setting("optarch").text_or();
     for (const std::string& entry : split(std::string(given), ';')) {
-        if (!starts_with(entry, "rustc:")) continue;
-        given = entry.substr(entry.find(':') + 1);
+        if (!starts_with(trim(entry), "rustc:")) continue;
+        given = trim(entry.substr(entry.find(':') + 1));
         if (given != "GENERIC" && !given.empty()) return {(given[0] == '-' ? "" : "-") + given, "--optarch names it"};
     }
     if (given == "GENERIC") {
@@ -136,6 +136,14 @@ void extract_for_python(Step& step) {
     step.is_extension() ? step.parent() : step.parent_step("Cargo", "extract");
 }
 
+// Somewhere below pip, Cargo runs as many jobs as the budget has.
+void with_cargo_jobs(Step& step) {
+    step.parent();
+    for (Action& action : step.actions()) {
+        if (action.kind() == "run") action.jobs(step.parallel());
+    }
+}
+
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
@@ -159,7 +167,9 @@ BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("CargoPythonPackage", "A Python package with Rust code, and the crates that it needs")
         .extends("PythonPackage")
         .extends("Cargo")
-        .step("extract", extract_for_python);
+        .step("extract", extract_for_python)
+        .step("build", with_cargo_jobs)
+        .step("install", with_cargo_jobs);
 
     plugin
         .generic_easyblock("CargoPythonBundle", "Python packages in one prefix, with the crates that any of them needs")

@@ -63,7 +63,8 @@ void link_crates(Step& step, const std::string& checkout, const std::set<std::st
         }
     }
     for (const std::string& name : wanted) {
-        if (linked.count(name) == 0) step.warning("missing-crate", checkout + " has no crate " + name, "crates");
+        if (linked.count(name) == 0)
+            step.warning("missing-crate", join_words({checkout, "has no crate", name}), "crates");
     }
 }
 

@@ -86,5 +86,6 @@ TEST_CASE("Go's instruction set follows the host and optarch") {
     };
     CHECK(first_command(plan("GENERIC"), "install")["env"]["GOAMD64"] == "v1");
     CHECK(first_command(plan("GCC:-march=znver2;Go:v2"), "install")["env"]["GOAMD64"] == "v2");
+    CHECK(first_command(plan("Intel:-xAVX2; GCC:GENERIC"), "install")["env"]["GOAMD64"] == "v1");
     CHECK(contains(findings_in(plan("-march=znver2")), "warning unused-optarch"));
 }

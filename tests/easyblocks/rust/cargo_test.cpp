@@ -145,6 +145,7 @@ TEST_CASE("Cargo keeps to the budget and says what is wrong with a recipe") {
     CHECK(variables["CARGO_BUILD_JOBS"] == "4");
     CHECK(variables["CARGO_PROFILE_RELEASE_LTO"] == "thin");
     CHECK(variables["RUSTFLAGS"] == "-C target-cpu=native -C linker=gcc");
+    CHECK(first_command(plan_of("easyblock = 'CargoPythonPackage'"), "install")["jobs"] == 4);
     for (const char* wrong : {"crates = [['a']]", "crates = [['../a', '1']]", "lto = 'much'",
                               "exts_list = [{name = 'b', version = '1', easyblock = 'Cargo', crates = [['a', '1']]}]"})
         CHECK(contains(findings_in(plan_of(std::string("easyblock = 'Cargo'\n") + wrong)), "error invalid-parameter"));
