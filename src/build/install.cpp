@@ -7,6 +7,7 @@
 #include "build/recording_executor.hpp"
 #include "build/redaction.hpp"
 #include "build/resumption.hpp"
+#include "build/site_policy.hpp"
 #include "build/tracing_executor.hpp"
 #include "lmod/load.hpp"
 #include "store/lock.hpp"
@@ -34,9 +35,12 @@ off_t size_of(const std::string& path) {
 }
 
 // Modules that the user has loaded must not reach the build through PATH. What they added to MODULEPATH stays.
-Environment without_modules(const Environment& user) {
+Environment without_modules(const Environment& user, const Settings& settings) {
     if (value_of(user, "LOADEDMODULES").empty()) return user;
     Environment purged = lmod::unload_all(lmod::find_lmod(user), user);
+    Strings paths = allowed_paths(settings, user);
+    paths.push_back(value_of(purged, "PATH"));
+    purged["PATH"] = join(paths, ":");
     purged["MODULEPATH"] = value_of(user, "MODULEPATH");
     return purged;
 }
@@ -88,6 +92,7 @@ private:
         std::optional<store::Lock> install_lock;
         // A check changes nothing, so it needs no right to write there, and does not wait for a rebuild.
         if (!job_.settings.flag("sanity-check-only")) {
+            enter_site(job_);
             install_lock.emplace(lock(layout_.place.state_stem() + ".lock"));
             store::recover(layout_.place);
             if (!job_.replace && is_published(job_)) {
@@ -97,7 +102,7 @@ private:
         }
         course_ = course_of(job_);
         if (!course_.builds()) require_install();
-        const Environment user = without_modules(resources_.environment());
+        const Environment user = without_modules(resources_.environment(), job_.settings);
         lmod::find_lmod(resources_.environment());
         // Two prefixes may share a build path.
         const store::Lock build_lock = lock(layout_.work_dir + ".lock");
@@ -199,11 +204,13 @@ private:
     }
 
     void publish(const Builder& builder, store::Transaction& transaction) {
-        store::settle_permissions(layout_.place.install_dir);
+        const store::Access access = access_for(job_);
+        store::settle_permissions(layout_.place.install_dir, access);
         keep_record(builder, redactor_, seconds());
         throw_if_interrupted();
         transaction.commit(builder.alias().empty() ? builder.modulefile() : "",
                            course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : "");
+        store::seal(layout_.place, job_.settings, access);
         if (course_.mode == Mode::add_extensions) result_.set("did", "extended");
     }
 
@@ -222,7 +229,8 @@ private:
             }
         }
         transaction.commit(builder.alias().empty() ? text : "");
-        if (const auto failure = catch_error([&] { update_record(builder, redactor_); }))
+        const auto update = [&] { update_record(builder, redactor_); };
+        if (const auto failure = catch_error([&] { store::while_writable(place.record_dir(), update); }))
             say("warning: the record is not up to date: " + failure->message);
         result_.set("did", "module written");
     }

@@ -3,6 +3,7 @@
 #include "build/actions.hpp"
 #include "build/module_help.hpp"
 #include "build/module_loading.hpp"
+#include "build/site_policy.hpp"
 #include "build/threads.hpp"
 #include "lmod/modulerc.hpp"
 #include "resolve/naming.hpp"
@@ -213,6 +214,7 @@ lmod::Module describe_module(Unit& package, const List& actions) {
     if (thread_limit) module.lua.push_back(thread_limits_lua(package.session.resources, *thread_limit));
     for (const std::string& footer : message_of(package, "modluafooter")) module.lua.push_back(footer);
 
+    apply_site_policy(package.session.job, module);
     for (const auto& [name, problem] : lmod::unsafe_settings(module)) {
         const char* parameter = aliases[name].truthy()                               ? "modaliases"
                                 : package.parameters["modextrapaths"][name].truthy() ? "modextrapaths"

@@ -156,8 +156,8 @@ void Runner::take_file(Unit& unit, const Value& action, const Value& file) {
     entry.update({{"name", base_name(fetched.name)}, {"role", action["role"]}});
     session_.journal.sources.emplace_back(entry);
     if (action["checksum"].is_none()) {
-        unit.report(Severity::warning, "no-checksum",
-                    base_name(fetched.name) + " has no checksum, so it is not verified",
+        unit.report(session_.job.settings.flag("enforce-checksums") ? Severity::error : Severity::warning,
+                    "no-checksum", base_name(fetched.name) + " has no checksum, so it is not verified",
                     action["role"] == "patch" ? "patches" : "sources");
     }
     for (const std::string& warning : file["warnings"].texts())

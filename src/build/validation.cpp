@@ -12,7 +12,7 @@ namespace {
 
 // Core parameters that the engine does not act on. An easyblock that does declares them itself.
 const Strings& unsupported_parameters() {
-    static const Strings names = {"block", "group", "key", "license_file", "license_server", "license_server_port"};
+    static const Strings names = {"block", "key", "license_file", "license_server", "license_server_port"};
     return names;
 }
 

@@ -15,7 +15,7 @@ using Kind = EasyBuildOption::Kind;
 using Takes = EasyBuildOption::Takes;
 
 EasyBuildOption read_option(const Field& row, Kind kind) {
-    row.allow_keys({"takes", "letter", "as", "values", "separator", "why", "anyway"});
+    row.allow_keys({"takes", "letter", "as", "values", "alone", "separator", "why", "anyway"});
     const std::string takes = row.text_or("takes");
     EasyBuildOption option{.name = row.key(),
                            .kind = find_setting(row.key()) ? Kind::ours : kind,
@@ -24,6 +24,7 @@ EasyBuildOption read_option(const Field& row, Kind kind) {
                                                        : Takes::optional,
                            .letter = row.text_or("letter")[0],
                            .settings = row.texts_at("as"),
+                           .alone = row.text_or("alone"),
                            .separator = row.text_or("separator"),
                            .why = row.text_or("why")};
     if (find_setting(option.name)) option.settings = {option.name};
@@ -55,13 +56,12 @@ Finding finding_about(const GivenSetting& given, Severity severity, const char* 
 
 void assign_ours(Settings& settings, const EasyBuildOption& option, GivenSetting given) {
     std::string text = given.value.as_text();
+    if (!option.alone.empty() && parse_flag(text).has_value()) text = text == "false" ? "" : option.alone;
     if (!option.separator.empty()) text = replace_all(text, option.separator, ",");
-    if (!option.values.empty() && !(option.takes == Takes::optional && contains(Strings{"true", "false"}, text))) {
+    if (!option.values.empty() && !parse_flag(text).has_value()) {
         if (!option.values.contains(text)) {
-            Strings choices = option.values.keys();
-            std::erase(choices, "");
-            throw Error::input("--" + option.name + " must be one of " + join(choices, ", ") + ", not '" + text + "'" +
-                                   origin_remark(given),
+            throw Error::input("--" + option.name + " must be one of " + join(option.values.keys(), ", ") + ", not '" +
+                                   text + "'" + origin_remark(given),
                                given.position);
         }
         text = option.values[text].as_text();

@@ -17,6 +17,7 @@ struct EasyBuildOption {
     char letter = 0;
     Strings settings;
     Dict values;
+    std::string alone;
     std::string separator;
     std::string why;
     Strings anyway;

@@ -12,9 +12,9 @@ namespace {
 
 // Blocksmith sets these for what it runs, or reads them for another purpose.
 bool is_other_variable(const std::string& name) {
-    static const Strings patterns = {"command",        "cores",         "cxx",   "*gpus",
-                                     "gpu-*",          "why-no-gpu",    "*-env", "test*",
-                                     "thread-modules", "update-golden", "fuzz*"};
+    static const Strings patterns = {
+        "command", "cores",          "cxx",           "*gpus", "gpu-*",       "why-no-gpu", "*-env",  "test*",
+        "*-tests", "thread-modules", "update-golden", "fuzz*", "job-secrets", "handover",   "worker", "*-seed"};
     return std::any_of(patterns.begin(), patterns.end(),
                        [&](const std::string& pattern) { return matches_wildcard(pattern, name); });
 }

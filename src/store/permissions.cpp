@@ -126,6 +126,18 @@ void seal(const Place& place, const Settings& settings, const Access& access) {
         mark_folders_above(file, settings.modules_path(), bits);
 }
 
+void while_writable(const std::string& folder, const std::function<void()>& work) {
+    struct stat status {};
+    if (stat(folder.c_str(), &status) != 0 || (status.st_mode & S_IWUSR) != 0) return work();
+    add_mode(folder, S_IWUSR);
+    const std::optional<Error> failure = catch_error(work);
+    for (const std::string& name : list_directory(folder)) {
+        if (is_file(join_path(folder, name))) chmod(join_path(folder, name).c_str(), status.st_mode & 0444);
+    }
+    chmod(folder.c_str(), status.st_mode);
+    if (failure) throw Error(*failure);
+}
+
 void make_loadable(const std::string& module_file) {
     if (geteuid() != 0) return;
     add_mode(module_file, S_IRGRP | S_IROTH);

@@ -2,6 +2,8 @@
 
 #include "store/place.hpp"
 
+#include <functional>
+
 namespace blocksmith::store {
 
 /// Who may do what with an install, beyond what the umask says.
@@ -27,6 +29,9 @@ void make_site_folders(const Settings& settings);
 void settle_permissions(const std::string& install_dir, const Access& access = {});
 /// Does the rest once the install is published: its folder, its record, and the folders above it and its module.
 void seal(const Place& place, const Settings& settings, const Access& access);
+
+/// Runs `work` with a folder that may be read-only open to its owner, and puts its mode and its files' back.
+void while_writable(const std::string& folder, const std::function<void()>& work);
 
 /// For root, Lmod passes over a module unless everyone can read it and its folder.
 void make_loadable(const std::string& module_file);

@@ -49,7 +49,7 @@ Host limited(const TemporaryDirectory& root, const Environment& environment = {}
 
 Captured run_host(Strings arguments) {
     arguments.insert(arguments.begin(), {build_path("bin/blocksmith"), "host"});
-    return capture_command({.arguments = arguments});
+    return capture_command({arguments, {{"XDG_CONFIG_DIRS", "/nonexistent"}}});
 }
 
 }  // namespace

@@ -113,6 +113,7 @@ TEST_CASE("the banner of CUDA's stub library stays out of the results") {
     node.add_nvml("stubs/libnvidia-ml.so.1");
     Environment environment = node.options.environment;
     environment["LD_LIBRARY_PATH"] = node.root / "stubs";
+    environment["XDG_CONFIG_DIRS"] = node.root / "etc";
     const Captured run = capture_command({{build_path("bin/blocksmith"), "host", "--json"}, environment});
     CHECK_THAT(join(parse_json(run.output)["notes"].texts(), "\n"), has("CUDA's stub"));
 }

@@ -35,7 +35,8 @@ std::string add(const RecipeTree& site, const std::string& module, const std::st
 Captured run(const RecipeTree& site, Strings arguments) {
     arguments.insert(arguments.begin(), build_path("bin/blocksmith"));
     arguments.push_back("--prefix=" + site.top / "prefix");
-    return capture_command({arguments, {{"MODULEPATH", site.top / "modules"}}, site.top.path()});
+    return capture_command(
+        {arguments, {{"MODULEPATH", site.top / "modules"}, {"XDG_CONFIG_DIRS", site.top / "etc"}}, site.top.path()});
 }
 
 }  // namespace
