@@ -2,6 +2,7 @@
 
 #include "cli/changes.hpp"
 #include "cli/configuring.hpp"
+#include "cli/stack.hpp"
 #include "settings/easybuild_options.hpp"
 
 #include <blocksmith/text.hpp>
@@ -120,6 +121,9 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
         adopt(configure(typed, Spelling::ours, invocation.environment, invocation.installation), invocation,
               std::string_view(command.name) == "config");
     }
+    if (names_stack(invocation) && contains(command.operands, "RECIPE") &&
+        !contains(Strings{"install", "plan", "check"}, command.name))
+        throw Error::input(std::string(command.name) + " takes no stack file; install, plan and check do");
     check_operands(command, invocation.operands,
                    names_changes(invocation.settings) || invocation.settings.flag("easystack"));
 }

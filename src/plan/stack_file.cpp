@@ -13,11 +13,13 @@ namespace {
 constexpr const char* entry_origin = "stack file ";
 
 bool may_differ_by_entry(const std::string& name) {
-    static const Strings groups{"Dependencies", "Building", "Partial builds", "Compilers", "Tests", "Sanity check"};
-    static const Strings except{"easystack", "keep-going"};
+    static const Strings groups{"Dependencies", "Building",     "Partial builds", "Compilers",
+                                "Tests",        "Sanity check", "Trying",         "Fallback"};
+    static const Strings except{"easystack", "keep-going", "fetch"};
     static const Strings besides = split_words(
         "robot-paths sourcepath buildpath toolchain-paths include-easyblocks hooks disable-rules "
-        "parallel optarch cuda-compute-capabilities moduleclasses set-default-module "
+        "parallel optarch cuda-compute-capabilities enforce-checksums "
+        "moduleclasses set-default-module filter-env-vars module-extensions module-depends-on "
         "repo git-url from-pr from-commit include-easyblocks-from-pr "
         "job-cores job-max-walltime job-memory job-gpus job-partition job-constraint job-sbatch-arg");
     return contains(besides, name) || (contains(groups, find_setting(name)->group) && !contains(except, name));

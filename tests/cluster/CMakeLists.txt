@@ -1,0 +1,2 @@
+blocksmith_tests(cluster USES cluster)
+add_dependencies(cluster_tests blocksmith)
