@@ -1,11 +1,13 @@
 #include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/fetch.hpp"
+#include "cli/loaded_modules.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/reporting.hpp"
 #include "cli/resolving.hpp"
 #include "cli/run_summary.hpp"
+#include "store/permissions.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
 
@@ -29,7 +31,9 @@ ExitStatus run(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     catch_interruptions();
     adopt_orphans();
+    store::make_site_folders(settings);
     if (settings.flag("fetch")) return fetch_sources(invocation);
+    check_loaded_modules(invocation);
     prepare_report(invocation);
     for (const std::string& folder : store::recover_all(settings.software_path()))
         tell("cleared up after an unfinished install of " + folder);
