@@ -1,0 +1,2 @@
+blocksmith_tests(schedule USES schedule)
+add_dependencies(schedule_tests blocksmith)

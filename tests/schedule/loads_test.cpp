@@ -1,0 +1,98 @@
+#include "lmod/load.hpp"
+#include "lmod/load_cache.hpp"
+#include "lmod/modulefile.hpp"
+#include "stack_site.hpp"
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+namespace {
+
+/// Modules that note in a file each time that Lmod loads them.
+struct Tree {
+    void write(const std::string& tree, const std::string& name, const Strings& needs,
+               const std::string& lua = {}) const {
+        lmod::Module module{.family = name, .root = "/apps/" + name, .paths = {{"PATH", "bin"}}};
+        for (const std::string& needed : needs) module.loads.push_back({needed + "/1", {}});
+        module.lua = {"if mode() == 'load' then local f = io.open('" + folder / "loads" + "', 'a') f:write('" + name +
+                          " ') f:close() end",
+                      lua};
+        write_file(folder / (tree + "/" + name + "/1.lua"), to_lua(module));
+    }
+
+    Environment install(const std::string& name, const Strings& needs, const std::string& lua = {}) const {
+        write("trial", name, needs, lua);
+        Environment loaded = cache.load_on_trial(name + "/1", folder / "trial", folder / "all");
+        remove_tree(folder / "trial");
+        write("all", name, needs, lua);
+        return loaded;
+    }
+
+    /// Since the last call.
+    std::string loads() const {
+        const std::string text = try_read_file(folder / "loads").value_or("");
+        remove_tree(folder / "loads");
+        return std::string(trim(text));
+    }
+
+    void check_as_lmod(const Strings& modules) const {
+        const Environment ours = cache.load(modules), real = lmod::load(program, modules, clean);
+        for (const char* name : {"PATH", "MODULEPATH", "LOADEDMODULES", "_LMFILES_", "MARK"})
+            CHECK(value_of(ours, name) == value_of(real, name));
+        CHECK(value_of(lmod::unload_all(program, ours), "PATH") == clean.at("PATH"));
+    }
+
+    TemporaryDirectory folder;
+    Environment clean{{"PATH", "/usr/bin:/bin"}, {"HOME", folder.path()}, {"MODULEPATH", folder / "all"}};
+    std::string program = lmod::find_lmod(clean);
+    lmod::LoadCache cache{program, folder.path(), clean};
+};
+
+}  // namespace
+
+TEST_CASE("Lmod loads each module of a chain once") {
+    const Tree tree;
+    tree.install("a", {});
+    tree.cache.load({"a/1"});
+    tree.install("b", {"a"});
+    tree.cache.load({"b/1"});
+    CHECK(tree.install("c", {"b"}).at("PATH") == "/apps/c/bin:/apps/b/bin:/apps/a/bin:/usr/bin:/bin");
+    CHECK(tree.loads() == "a b c");
+    tree.check_as_lmod({"c/1"});
+}
+
+TEST_CASE("a reused load gives the order of paths that Lmod gives") {
+    const Tree tree;
+    tree.install("low", {});
+    tree.install("high", {"low"});
+    tree.check_as_lmod({"high/1", "low/1"});
+    CHECK(tree.install("top", {"high", "low"}).at("PATH") ==
+          "/apps/top/bin:/apps/high/bin:/apps/low/bin:/usr/bin:/bin");
+    tree.install("tool", {});
+    for (const Strings& modules : {Strings{"tool/1", "low/1"}, {"tool/1", "high/1"}, {"tool/1", "top/1"}})
+        tree.check_as_lmod(modules);
+}
+
+TEST_CASE("no load is reused once a modulefile has changed or if it knows its own place") {
+    const Tree tree;
+    tree.install("a", {});
+    tree.install("b", {"a"});
+    tree.write("all", "a", {}, "setenv('MARK', 'new a')");
+    CHECK(tree.cache.load({"b/1"}).at("MARK") == "new a");
+    tree.install("c", {});
+    tree.write("all", "c", {}, "setenv('MARK', 'new c')");
+    CHECK(tree.cache.load({"c/1"}).at("MARK") == "new c");
+    tree.install("d", {}, "setenv('MARK', myFileName())");
+    CHECK(tree.cache.load({"d/1"}).at("MARK") == tree.folder / "all/d/1.lua");
+}
+
+TEST_CASE("a module that Lmod cannot load is not published although its dependencies were reused") {
+    const StackSite site;
+    site.bundle("a", "true", "modextravars = { FROM_A = 'yes' }");
+    site.bundle("b", "test $FROM_A = yes", "dependencies = ['a/1']");
+    const Ran ran = site.blocksmith(
+        {"install", "--robot",
+         site.bundle("c", "test $FROM_A = yes", "dependencies = ['b/1']\nmodluafooter = 'LmodError(\"broken\")'")});
+    CHECK_THAT(ran.errors, has("c/1 failed in the step sanitycheck") && has("broken"));
+    CHECK_FALSE(path_exists(site.module_file("c/1")));
+}
