@@ -7,6 +7,8 @@
 #include "cli/reporting.hpp"
 #include "cli/resolving.hpp"
 #include "cli/run_summary.hpp"
+#include "cli/stack.hpp"
+#include "cli/submitting.hpp"
 #include "store/permissions.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
@@ -31,6 +33,10 @@ ExitStatus run(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     catch_interruptions();
     adopt_orphans();
+    if (settings.flag("job") && !settings.flag("fetch")) {
+        check_loaded_modules(invocation);
+        return submit_install(invocation);
+    }
     store::make_site_folders(settings);
     if (settings.flag("fetch")) return fetch_sources(invocation);
     check_loaded_modules(invocation);
@@ -38,14 +44,13 @@ ExitStatus run(const Invocation& invocation) {
     for (const std::string& folder : store::recover_all(settings.software_path()))
         tell("cleared up after an unfinished install of " + folder);
 
-    const resolve::Resolver resolver(resolve_options(invocation));
-    const plan::Plan plan =
-        plan::make_plan(resolver, invocation.operands, plan_options(invocation, plan::Options::Purpose::install));
+    const StackPlan stack(read_stack(invocation), plan::Options::Purpose::install);
+    const plan::Plan& plan = stack.plan();
     tell(plan.findings);
     report::Report report{target_host(invocation), {}};
     const host::Host node = settings.flag("host") ? this_node(invocation) : report.host;
     const auto make_job = [&](const resolve::Package& package) {
-        build::Job job = job_for(package, invocation, resolver, report.host);
+        build::Job job = stack.job_for(package, report.host);
         job.node = node;
         return job;
     };
@@ -78,7 +83,8 @@ CommandSpec install_command() {
         "RECIPE...",
         "Build, test and install packages, and write their modules",
         "A RECIPE is a .toml or .eb file: a path, or a file name on the robot path. All recipes are checked before\n"
-        "anything is built. A module appears only once its sanity check has passed.\n\n"
+        "anything is built. A module appears only once its sanity check has passed. A RECIPE that ends in\n"
+        ".yml or .yaml is a stack file. With --job, Slurm builds the packages; see 'jobs'.\n\n"
         "  blocksmith install hello-1.0.toml --prefix ~/apps\n"
         "  blocksmith install HPL-2.3-foss-2023a.eb --robot=easyconfigs --report hpl.json",
         {},

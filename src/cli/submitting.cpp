@@ -1,5 +1,6 @@
 #include "cli/submitting.hpp"
 
+#include "build/step_limit.hpp"
 #include "cli/following.hpp"
 #include "cli/output.hpp"
 #include "cli/reporting.hpp"
@@ -66,6 +67,7 @@ Invocation on_type(const cluster::NodeType& type, Invocation invocation) {
 }
 
 cluster::Work work_for(const cluster::NodeType& type, const Invocation& call, const char* kind) {
+    const build::StepLimit well_formed(call.settings);
     cluster::Work work{.task = {.node_type = type.name},
                        .place = real_path(call.settings.all_modules_path()),
                        .order = {{"kind", kind}, {"node_type", type.name}, {"changes", call.changes}},

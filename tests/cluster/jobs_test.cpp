@@ -1,0 +1,246 @@
+#include "cluster/slurm_cluster.hpp"
+#include "support/forge_stand_in.hpp"
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+namespace {
+
+constexpr const char* node_types = R"([node-type.zen4]
+constraint = "zen4"
+profile = "zen4-h100"
+prefix = "apps/zen4"
+cores = 2
+gpus = 1
+
+[node-type.icelake]
+partition = "p"
+constraint = "icelake"
+prefix = "apps/ice lake"
+memory = "1G"
+)";
+
+/// A package that notes the node on which it is built, after `command`.
+std::string package(const Site& site, const std::string& name, const Strings& needs,
+                    const std::string& command = "true") {
+    std::string rest = "easyblock = 'Bundle'\ndependencies = [";
+    for (const std::string& need : needs) rest += "'" + need + "/1', ";
+    return site.recipe(name + "/1", rest + "]\npostinstallcmds = ['''" + command +
+                                        " && echo $SLURMD_NODENAME %(parallel)s > \"%(installdir)s/node\"''']");
+}
+
+std::string until_file(const Site& site, const std::string& name) {
+    return "until [ -e " + site.path(name) + " ]; do sleep 0.1; done";
+}
+
+Ran expect(const Site& site, Strings arguments, int status) {
+    arguments.insert(arguments.end(), {"--job-polling-interval=0.2", "--keep-env=SLURMD_NODENAME"});
+    Ran ran = site.blocksmith(arguments);
+    INFO(join(arguments, " ") << "\n" << ran.all() << site.shell("tail -n 20 *.out").output);
+    REQUIRE(ran.status == status);
+    return ran;
+}
+
+/// "a/1 succeeded, b/1 failed"
+std::string states_in(const Ran& ran) {
+    Strings states;
+    const Value status = ran.json();
+    for (const Value& job : status["jobs"].items())
+        states.push_back(job["name"].as_text() + " " + job["state"].as_text());
+    return join(states, ", ");
+}
+
+}  // namespace
+
+TEST_CASE("real Slurm builds a diamond into the prefix of each node type") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    site.write("nodes.toml", node_types);
+    package(site, "base", {});
+    package(site, "left", {"base"});
+    package(site, "right", {"base"});
+    package(site, "top", {"left", "right"});
+    site.write("stack.yml", "easyconfigs:\n- top-1\n- right-1:\n    options: {job-cores: 3, job-max-walltime: 0.5}\n");
+    const std::string output = R"(it's "100%j" $HOME)";
+    const Strings install{"install",
+                          "stack.yml",
+                          "--robot",
+                          "--job",
+                          "--job-node-types=nodes.toml",
+                          "--job-output-dir=" + output,
+                          "--job-sbatch-arg=--mail-user=a b;c"};
+    expect(site, install, 0);
+    CHECK_THAT(expect(site, {"jobs", "wait", "--report=matrix.json"}, 0).output,
+               has("s1: 8 succeeded") && has("4 recipes on 2 hosts: 8 ok"));
+
+    for (const std::string name : {"base", "left", "right", "top"}) {
+        CHECK(read_file(site.path("apps/zen4/software/" + name + "/1/node")).starts_with("n1 "));
+        CHECK(read_file(site.path("apps/ice lake/software/" + name + "/1/node")).starts_with("n2 "));
+    }
+    CHECK(read_file(site.path("apps/zen4/software/base/1/node")) == "n1 2\n");
+    CHECK(site.shell("module use \"$PWD/apps/ice lake/modules/all\"; module load top/1; cat \"$EBROOTBASE/node\"")
+              .output == "n2 1\n");
+    const Strings jobs = slurm.jobs("%j %C %l %m %b");
+    CHECK_THAT(jobs.at(0), has("base-1@zen4 2 1-00:00:00") && has("gpu:1"));
+    CHECK_THAT(jobs.at(6), has("right-1@icelake 3 30:00 1G"));
+    CHECK_THAT(read_file(site.path(output + "/top-1@zen4-4.out")), has("installed top/1"));
+    CHECK_THAT(read_file(site.path("matrix.json")), has("icelake"));
+    // The profile served only the plan.
+    const Value report = parse_json(read_file(site.path("home/.local/state/blocksmith/jobs/s1/reports/zen4.json")));
+    CHECK(report["host"]["origin"] == "detected");
+
+    CHECK_THAT(expect(site, install, 0).output, has("s2: nothing to do"));
+    CHECK(slurm.jobs("%i").size() == 8);
+}
+
+TEST_CASE("real Slurm cancels only the dependents of a failed job and is not needed to say so") {
+    NEEDS_SLURM();
+    Site site;
+    SlurmCluster slurm(site);
+    package(site, "broken", {}, until_file(site, "go") + " && test -e " + site.path("mended"));
+    package(site, "user", {"broken"});
+    package(site, "other", {});
+    const Strings install{"install", package(site, "top", {"user", "other"}), "--robot", "--job", "--json"};
+    expect(site, install, 0);
+    site.write("go", "");
+    slurm.await("[ -z \"$(squeue -h)\" ]");
+    CHECK(slurm.jobs("%j %T") ==
+          Strings{"broken-1 FAILED", "user-1 CANCELLED", "other-1 COMPLETED", "top-1 CANCELLED"});
+
+    slurm.restart("", true);
+    REQUIRE(site.shell("sbatch --hold --wrap=true").output == "Submitted batch job 1\n");
+    const Ran waited = expect(site, {"jobs", "wait", "--json", "--report=report.json"}, 1);
+    CHECK(states_in(waited) == "broken/1 failed, user/1 skipped, other/1 succeeded, top/1 skipped");
+    CHECK(waited.json()["jobs"].items().at(3)["why"] == "it needs broken/1, which failed");
+    CHECK(parse_json(read_file(site.path("report.json")))["builds"].items().size() == 4);
+    expect(site, {"jobs", "cancel"}, 0);
+    CHECK(slurm.jobs("%j %T") == Strings{"wrap PENDING"});
+
+    site.write("mended", "");
+    expect(site, install, 0);
+    CHECK(states_in(expect(site, {"jobs", "wait", "--json"}, 0)) ==
+          "broken/1 succeeded, user/1 succeeded, top/1 succeeded");
+    CHECK(expect(site, {"jobs", "list", "--json"}, 0).json()["submissions"].items().size() == 2);
+    CHECK(expect(site, {"jobs", "clear"}, 0).output == "cleared s1, s2\n");
+}
+
+TEST_CASE("real Slurm at its limit of jobs takes the rest from a second submission") {
+    NEEDS_SLURM();
+    Site site;
+    SlurmCluster slurm(site, "MaxJobCount=3");  // Slurm 22.05 stops one short of it
+    site.shell("scontrol update PartitionName=p State=DOWN");
+    package(site, "a", {}, until_file(site, "go"));
+    package(site, "b", {"a"});
+    package(site, "c", {"b"});
+    const Strings install{"install", package(site, "d", {"c"}), "--robot", "--job", "--json"};
+    const Ran refused = expect(site, install, 1);
+    CHECK(states_in(refused) == "a/1 pending, b/1 pending, c/1 unsubmitted, d/1 unsubmitted");
+    CHECK_THAT(refused.errors,
+               has("2 of 4 jobs were not submitted") && has("MaxJobCount") && has("adds only the rest"));
+
+    slurm.restart("", false);
+    expect(site, install, 0);
+    expect(site, install, 0);
+    CHECK(slurm.jobs("%j") == Strings{"a-1", "b-1", "c-1", "d-1"});
+    CHECK_THAT(slurm.jobs("%E").at(2), has("afterok:2"));
+    // Another user's state folder knows nothing of these jobs.
+    Strings elsewhere = install;
+    elsewhere.emplace_back("--job-state-dir=elsewhere");
+    CHECK(expect(site, elsewhere, 0).json()["jobs"].items().at(3)["was_queued"] == true);
+    site.write("go", "");
+    CHECK_THAT(expect(site, {"jobs", "wait"}, 0).output, has("s3: 4 succeeded"));
+    CHECK_THAT(expect(site, {"jobs", "wait", "--job-state-dir=elsewhere"}, 0).output, has("s1: 4 succeeded"));
+    CHECK(is_file(site.module_file("d/1")));
+}
+
+TEST_CASE("real Slurm jobs can be cancelled or throttled and build only what was planned") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    package(site, "slow", {}, "touch " + site.path("begun") + " && " + until_file(site, "go"));
+    const Strings install{"install", package(site, "top", {"slow"}), "--robot", "--job", "--json"};
+    expect(site, install, 0);
+    slurm.await("test -e begun");
+    CHECK(states_in(expect(site, {"jobs", "--json"}, 0)) == "slow/1 running, top/1 pending");
+    expect(site, {"jobs", "cancel"}, 0);
+    CHECK(states_in(expect(site, {"jobs", "wait", "--json"}, 1)) == "slow/1 cancelled, top/1 cancelled");
+    CHECK_FALSE(is_file(site.module_file("slow/1")));
+
+    expect(site, install, 0);
+    package(site, "top", {"slow"}, "echo edited");
+    site.write("go", "");
+    CHECK_THAT(expect(site, {"jobs", "wait"}, 1).output, has("top-1.toml was edited after the job was submitted"));
+
+    const Ran throttled = expect(site,
+                                 {"install", "top-1.toml", package(site, "extra", {"top"}), "--job", "--job-wait",
+                                  "--job-max-jobs=1", "--http-header-fields-urlpat=example::X-Key: hunter2hunter2"},
+                                 0);
+    CHECK_THAT(throttled.all(), has("the rest is submitted as there is room") && has("2 succeeded"));
+    CHECK(site.shell("grep -r hunter2 home *.out").output.empty());
+
+    const Ran refused = expect(site, {"install", "top-1.toml", "--rebuild", "--job", "--job-partition=none"}, 1);
+    CHECK_THAT(refused.errors, has("invalid partition") && has("mend that"));
+}
+
+TEST_CASE("real Slurm tests a pull request on each node type without the token") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    ForgeStandIn forge;
+    site.environment["GITHUB_TOKEN"] = "token-of-tester";
+    site.environment["TMPDIR"] = site.path("home");
+    site.environment["XDG_CACHE_HOME"] = site.path("cache");
+    site.write("nodes.toml", node_types);
+    site.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n");
+    package(site, "solver", {}, "test $SLURMD_NODENAME = n1");
+    package(site, "tool", {});
+    const Strings commits =
+        split_words(site.shell(R"(set -e; git init -q --bare origin.git; git clone -q origin.git work
+        cd work; git commit -q --allow-empty -m base; git push -q origin HEAD:refs/heads/main
+        mv ../solver-1.toml ../tool-1.toml .; git add .; git commit -qm new; git push -q origin HEAD:refs/pull/12/head
+        git rev-parse HEAD HEAD^; scontrol update PartitionName=p State=DOWN)")
+                        .output);
+    REQUIRE(commits.size() == 2);
+    forge.edit([&](auto& state) {
+        state.repository = site.path("origin.git");
+        state.pulls[12] = commits;
+    });
+    const std::string api = "--github-api-url=" + forge.api_url("github");
+    site.write("stack.yml", "easyconfigs:\n- tool-1.toml:\n    options:\n      from-pr: 12\n");
+    expect(site, {"install", "stack.yml", "--job", "--repo=site/recipes", api}, 0);
+    site.write("wrap", "#!/bin/sh\nenv >> " + site.path("seen") + "\nexec \"$@\"\n");
+    expect(site,
+           {"test-pr", "12", "--job", "--job-node-types=nodes.toml", "--repo=site/recipes", api,
+            "--job-command=" + site.path("wrap") + " " + shell_quote(build_path("bin/blocksmith"))},
+           0);
+
+    const std::size_t requests = forge.requests().size();
+    site.shell("rm -rf cache origin.git; scontrol update PartitionName=p State=UP");
+    expect(site, {"jobs", "wait", "s1"}, 0);
+    CHECK(is_file(site.module_file("tool/1")));
+    CHECK_THAT(expect(site, {"jobs", "wait"}, 1).output, has("2 recipes on 2 hosts: 3 ok, 1 failed"));
+    CHECK(forge.requests().size() == requests);
+    CHECK_THAT(read_file(site.path("seen")), has("SLURM_JOB_ID") && !has("token-of"));
+    CHECK(site.shell("grep -r token-of home").output.empty());
+
+    expect(site, {"jobs", "wait", "--upload-test-report", api}, 1);
+    const auto comments = forge.state().comments;
+    REQUIRE(comments.size() == 2);
+    CHECK_THAT(comments[0].body, has("zen4") && has("Build succeeded for 2 out of 2") && has(commits[0]));
+    CHECK_THAT(comments[1].body, has("icelake") && has("Build succeeded for 1 out of 2"));
+}
+
+TEST_CASE("real Slurm gets no job if a check fails on any node type") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    const std::string good = package(site, "good", {});
+    const std::string bad = site.recipe("bad/1", "easyblock = 'Bundle'\ndependancies = []");
+    CHECK_THAT(expect(site, {"install", good, bad, "--job"}, 2).errors,
+               has("dependancies") && has("nothing was submitted"));
+    site.write("nodes.toml", "[node-type.a]\npartition = 'p'\n[node-type.b]\npartition = 'p'\n");
+    CHECK_THAT(expect(site, {"install", good, "--job", "--job-node-types=nodes.toml"}, 2).errors,
+               has("a and b would both install into"));
+    CHECK(slurm.jobs("%i").empty());
+}

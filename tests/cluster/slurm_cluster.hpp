@@ -1,0 +1,48 @@
+#pragma once
+
+#include "support/site.hpp"
+
+#include <sys/types.h>
+
+namespace blocksmith::testing {
+
+/// Real Slurm, without accounting: the nodes n1 (feature zen4) and n2 (icelake) in the partition p. Its daemons listen
+/// on every address, so this thread and all that it starts are in a private network namespace while it lives.
+class SlurmCluster {
+public:
+    /// Why it cannot run here; empty if it can.
+    static std::string obstacle();
+
+    /// The site's commands talk to it. `more` are further lines of slurm.conf.
+    explicit SlurmCluster(Site& site, const std::string& more = {});
+    SlurmCluster(const SlurmCluster&) = delete;
+    SlurmCluster& operator=(const SlurmCluster&) = delete;
+    ~SlurmCluster();
+
+    /// Starts Slurm again with other lines. With `forget` it knows no earlier job, and uses their ids again.
+    void restart(const std::string& more, bool forget);
+    /// squeue's lines for every job that it knows.
+    Strings jobs(const std::string& format) const;
+    /// Waits until the shell command succeeds.
+    void await(const std::string& condition) const;
+
+private:
+    std::string path(std::string_view name) const { return folder_ / name; }
+    void start(const Strings& arguments);
+    void start_slurm(const std::string& more, bool forget);
+    void stop(std::size_t keep);
+    void leave();
+
+    Site& site_;
+    TemporaryDirectory folder_;
+    Descriptor outer_network_;
+    std::vector<pid_t> daemons_;
+};
+
+}  // namespace blocksmith::testing
+
+#define NEEDS_SLURM()                                                     \
+    if (const std::string why = SlurmCluster::obstacle(); !why.empty()) { \
+        WARN("Skipped: this test starts real Slurm, but " << why);        \
+        return;                                                           \
+    }
