@@ -52,7 +52,11 @@ void report_rules(const Job& job, const Resources& resources, Journal& journal) 
         effect["refuse"].is_text() ? journal.report(Severity::error, rule, effect["refuse"].as_text())
                                    : unapplied("the rule " + rule);
     }
-    for (const plugins::Hook& hook : resources.registry().hooks) unapplied("the hook " + hook.name);
+    for (const plugins::Hook& hook : resources.registry().hooks) {
+        // The shipped ones serve our own easyblocks.
+        if (!is_within(resources.registry().libraries[hook.library].origin(), resources.installation().plugins()))
+            unapplied("the hook " + hook.name);
+    }
 }
 
 Value handed_over_plan(const Job& job, const Resources& resources, const List& lacks) {
@@ -82,7 +86,10 @@ Value handed_over_plan(const Job& job, const Resources& resources, const List& l
                        obstacle->message + (obstacle->suggestion.empty() ? "" : "; " + obstacle->suggestion));
     }
     Dict plan = empty_plan(job, journal);
-    plan.update({{"lacking", lacks}, {"handed_over", true}});
+    plan.update({{"easyblocks", List{Dict{{"name", join(names, " and ") + ", in EasyBuild"}}}},
+                 {"lacking", lacks},
+                 {"handed_over", true},
+                 {"modulefile", "-- EasyBuild writes this module.\n"}});
     return plan;
 }
 

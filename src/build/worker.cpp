@@ -1,7 +1,8 @@
 #include "build/worker.hpp"
 
+#include "build/easybuild_install.hpp"
 #include "build/fetch_only.hpp"
-#include "build/install.hpp"
+#include "build/handover.hpp"
 #include "build/redaction.hpp"
 #include "system/process.hpp"
 #include "system/secrets.hpp"
@@ -25,7 +26,7 @@ Value catalog_of(const Resources& resources) {
 Value answer(const Value& request, const Resources& resources, const Notify& notify) {
     if (request["request"] == "catalog") return catalog_of(resources);
     const Job job = job_from_value(request["job"]);
-    if (request["request"] == "install") return install_package(job, resources, notify);
+    if (request["request"] == "install") return install_or_hand_over(job, resources, notify);
     if (request["request"] == "fetch" || request["request"] == "fetch_missing") {
         Value result;
         const auto failure =
@@ -33,11 +34,12 @@ Value answer(const Value& request, const Resources& resources, const Notify& not
         if (failure) throw error_from_value(redactor_for(job, resources.environment()).redact(to_value(*failure)));
         return result;
     }
-    Value plan = explain_package(job, resources, notify);
+    Value plan = plan_package(job, resources, notify);
     if (request["request"] != "explain") {
         plan = Dict{{"findings", plan["findings"]},
                     {"error", plan["error"]},
                     {"easyblocks", plan["easyblocks"]},
+                    {"lacking", plan["handed_over"].truthy() ? Value() : plan["lacking"]},
                     {"lacks_files", request["request"] == "check_for_install" && lacks_files(job, plan)}};
     }
     return redactor_for(job, resources.environment()).redact(plan);

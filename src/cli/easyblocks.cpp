@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
+#include "plugins/lacking.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -50,6 +51,9 @@ ExitStatus run(const Invocation& invocation) {
         return !wanted.empty() && std::none_of(wanted.begin(), wanted.end(),
                                                [&](const std::string& name) { return is_named(block, name); });
     });
+
+    for (const auto& [name, file] : plugins::python_easyblocks(invocation.settings.list("include-easyblocks")))
+        tell("note: " + name + " is written in Python, in " + file.as_text() + ", so only EasyBuild can run it");
 
     if (invocation.settings.flag("json")) {
         print_json(catalog);

@@ -1,3 +1,4 @@
+#include "build/module_cache.hpp"
 #include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/fetch.hpp"
@@ -72,6 +73,7 @@ ExitStatus run(const Invocation& invocation) {
         print_summary(report.builds, "installed");
     }
     deliver_report(report, invocation);
+    build::refresh_module_cache(settings, invocation.environment);
     return succeeded ? ExitStatus::done : ExitStatus::failed;
 }
 

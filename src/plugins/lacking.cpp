@@ -19,7 +19,7 @@ bool answers_to(const Block& block, const std::string& name) {
 Dict python_easyblocks(const Strings& places) {
     Dict classes;
     for (const std::string& file : find_python_files(places)) {
-        for (const Match& match : Pattern(R"(^class\s+(\w+)\s*\()").search_all(read_file(file)))
+        for (const Match& match : Pattern(R"(^class\s+(\w+)\s*[(:])").search_all(read_file(file)))
             classes.set(match[1], file);
     }
     return classes;

@@ -1,6 +1,7 @@
 #include "schedule/install_checks.hpp"
 
 #include "build/step_limit.hpp"
+#include "schedule/lacking.hpp"
 #include "schedule/worker_pool.hpp"
 
 #include <mutex>
@@ -26,6 +27,9 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const Workplac
         return Delivery();
     });
 
+    Lacking lacking;
+    for (const std::size_t index : indices) lacking.add(plan.nodes[index].module, reviews[index].plan["lacking"]);
+
     std::vector<Checked> checked(plan.nodes.size());
     std::size_t errors = 0;
     bool blames_input = false;
@@ -35,6 +39,8 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const Workplac
         checked[index].lacks_files = each.plan["lacks_files"].truthy();
         for (Finding finding : each.crashed ? each.findings : all_findings(each)) {
             if (finding.id == "eula-not-accepted") finding.severity = Severity::error;  // a plan only warns
+            // One alone may be a misspelling, whose place is worth more than the list.
+            if (finding.id == "missing-easyblock" && each.plan["lacking"].truthy() && lacking.size() > 1) continue;
             found(finding);
             if (finding.severity != Severity::error) continue;
             ++errors;
@@ -43,6 +49,7 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const Workplac
         }
         blames_input = blames_input || each.blames_input;
     }
+    if (lacking.size() > 0) throw lacking.error();
     if (errors == 0 || !blames_input) return checked;
     throw Error::input("nothing was built, because of the " +
                        (errors == 1 ? "error" : std::to_string(errors) + " errors") + " above");

@@ -7,6 +7,7 @@
 namespace blocksmith::schedule {
 
 void Lacking::add(const std::string& module, const Value& lacks) {
+    size_ += lacks.items().size();
     std::map<std::string, Strings> parts;
     for (const Value& lack : lacks.items()) parts[lack["easyblock"].as_text()].push_back(lack["needed_by"].text_or());
     for (const auto& [easyblock, children] : parts) {
@@ -40,7 +41,7 @@ Findings find_lacking(const plan::Plan& plan, const Workplace& workplace, const 
         if (const auto lack = lack_of(wanted, catalog, python))
             lacking.add(node.module, List{Dict{{"easyblock", lack->easyblock}}});
     }
-    if (lacking.empty()) return {};
+    if (lacking.size() == 0) return {};
     const Error error = lacking.error();
     const std::string list = error.message + "\n  " + join(error.context, "\n  ") + "\n  ";
     if (workplace.settings.flag("fallback-to-easybuild"))

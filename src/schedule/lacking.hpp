@@ -10,12 +10,14 @@ class Lacking {
 public:
     /// `lacks` is the `lacking` of the module's plan.
     void add(const std::string& module, const Value& lacks);
-    bool empty() const { return users_.empty(); }
+    /// How many packages, components and extensions lack one.
+    std::size_t size() const { return size_; }
     /// Lists them all, with what needs each and the way out.
     Error error() const;
 
 private:
     std::map<std::string, Strings> users_;
+    std::size_t size_ = 0;
 };
 
 /// A finding if the packages that the plan would build lack easyblocks. It plans no package, so it is quick, and does

@@ -148,7 +148,7 @@ const blocksmith_plugin* blocksmith_plugin_entry(void) {
     CHECK_THAT(refusal(site, {"easyblocks", "--include-easyblocks=empty.so"}, 2),
                has("does not export blocksmith_plugin_entry"));
     CHECK_THAT(refusal(site, {"easyblocks", "--include-easyblocks=text.so"}, 2), has("cannot load this plugin"));
-    CHECK_THAT(refusal(site, {"easyblocks", "--include-easyblocks=block.py"}, 2), has("written in Python"));
+    CHECK_THAT(site.succeed({"easyblocks", "--include-easyblocks=block.py"}).errors, has("EB_a is written in Python"));
     CHECK_THAT(refusal(site, {"easyblocks", "--include-easyblocks=absent"}, 2), has("there is no plugin here"));
 }
 

@@ -1,0 +1,141 @@
+#include "support/site.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+namespace {
+
+constexpr const char* fallback = "--fallback-to-easybuild";
+
+/// A stand-in for EasyBuild. Like the real one it first deletes the old install and module. It notes its arguments, and
+/// fails once the file `broken` exists.
+constexpr const char* eb_stand_in = R"sh(#!/bin/bash
+site=$(dirname "$0")/..
+echo "$*" >> "$site/calls"
+for option; do
+    case $option in
+        --installpath-software=*) software=${option#*=} ;;
+        --installpath-modules=*) modules=${option#*=} ;;
+    esac
+done
+module=$(basename "$1" .eb | tr - /)
+rm -rf "${software:?}/$module" "$modules/all/$module.lua"
+mkdir -p "$software/$module" "$modules/all/${module%/*}"
+echo "setenv('BUILT_BY', 'stand-in')" > "$modules/all/$module.lua"
+if [ -e "$site/broken" ]; then echo "ERROR: the stand-in is broken"; exit 1; fi
+echo whole > "$software/$module/file"
+)sh";
+
+std::string easyconfig(const Site& site, const std::string& name, const std::string& rest) {
+    site.write(name + "-1.eb", fmt::format("name = '{}'\nversion = '1'\nhomepage = 'https://example.org'\n"
+                                           "description = 'A test'\ntoolchain = SYSTEM\n{}\n",
+                                           name, rest));
+    return name + "-1.eb";
+}
+
+struct SiteWithStandIn : Site {
+    SiteWithStandIn() {
+        write("bin/eb", eb_stand_in);
+        // Our own link comes first on PATH, and must be passed over.
+        REQUIRE(shell("mkdir ours && ln -s " + shell_quote(build_path("bin/blocksmith")) + " ours/eb").status == 0);
+        environment["PATH"] = path("ours") + ":" + path("bin") + ":" + environment["PATH"];
+    }
+    Strings calls() const { return split(trim(try_read_file(path("calls")).value_or("")), '\n'); }
+};
+
+}  // namespace
+
+TEST_CASE("all missing easyblocks are listed in one message before anything is built") {
+    const Site site;
+    easyconfig(site, "fine", "easyblock = 'Bundle'");
+    easyconfig(site, "odd", "dependencies = [('fine', '1')]");
+    easyconfig(site, "exts",
+               "easyblock = 'Bundle'\nexts_defaultclass = 'Unheard'\nexts_list = [('x', '1'), ('y', '1')]");
+    const std::string top =
+        easyconfig(site, "top", "easyblock = 'Unheard'\ndependencies = [('odd', '1'), ('exts', '1')]");
+    const Ran ran = site.blocksmith({"install", top, "--robot"});
+    CHECK(ran.status == 2);
+    CHECK_THAT(ran.errors, has("error: the plan needs 2 easyblocks that Blocksmith lacks"));
+    CHECK_THAT(ran.errors, has("EB_odd: odd/1\n"));
+    CHECK_THAT(ran.errors, has("Unheard: exts/1 (extension x and 1 more), top/1\n"));
+    CHECK_THAT(ran.errors, has(fallback));
+    CHECK_FALSE(path_exists(site.prefix()));
+    CHECK_THAT(site.succeed({"plan", top}).errors, has("EB_odd: odd/1\n"));
+}
+
+TEST_CASE("only what lacks an easyblock goes to EasyBuild within the graph") {
+    const SiteWithStandIn site;
+    easyconfig(site, "a", "easyblock = 'Bundle'");
+    easyconfig(site, "b", "dependencies = [('a', '1')]\nmaxparallel = 2");
+    const std::string c = easyconfig(site, "c",
+                                     "easyblock = 'Bundle'\ndependencies = [('b', '1')]\n"
+                                     "postinstallcmds = ['test $BUILT_BY = stand-in']");
+    site.write("rules.toml",
+               "[[rule]]\nid = 'flags'\nwhy = 'Speed'\nwhen = { name = 'b' }\nthen = { set.configopts = '-x' }");
+    const Ran ran = site.succeed({"install", c, "-r", fallback, "--parallel=3", "--optarch=GENERIC", "--disable-rpath",
+                                  "--hooks=rules.toml", "--report=report.json"});
+    CHECK_THAT(ran.errors, has("the rule flags cannot be applied to b/1"));
+    CHECK_THAT(ran.output, has("installed by EasyBuild b/1"));
+    REQUIRE(site.calls().size() == 1);
+    for (const char* part : {"/b-1.eb ", " --parallel=2 ", " --optarch=GENERIC", " --disable-rpath"})
+        CHECK_THAT(site.calls()[0], has(part));
+    const Value report = parse_json(read_file(site.path("report.json")));
+    CHECK(report["builds"].items().at(1)["module"] == "b/1");
+    CHECK(report["builds"].items().at(1)["status"] == "success");
+}
+
+TEST_CASE("a rebuild that fails in EasyBuild keeps the old install") {
+    const SiteWithStandIn site;
+    const std::string recipe = easyconfig(site, "b", "");
+    site.succeed({"install", recipe, fallback});
+    site.write("broken", "");
+    const Ran ran =
+        site.blocksmith({"install", recipe, easyconfig(site, "new", ""), fallback, "--rebuild", "--keep-going"});
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.errors, has("ERROR: the stand-in is broken"));
+    CHECK(read_file(site.installed("b/1/file")) == "whole\n");
+    CHECK(site.shell("module load b/1 && echo $BUILT_BY").output == "stand-in\n");
+    CHECK_FALSE(path_exists(site.module_file("new/1")));
+    CHECK_FALSE(path_exists(site.installed("new/1")));
+}
+
+TEST_CASE("a site's Python easyblock wins over ours and over those that extend it") {
+    const SiteWithStandIn site;
+    site.write("site/bundle.py", "class Bundle(EasyBlock):\n    pass\n");
+    const std::string recipe = easyconfig(site, "a", "easyblock = 'Toolchain'");
+    const Ran refused = site.blocksmith({"check", recipe, "--include-easyblocks=site"});
+    CHECK(refused.status == 1);
+    CHECK_THAT(refused.output, has("only EasyBuild can run Bundle, since it is written in Python"));
+    const Value plan = site.explain(recipe, {"--include-easyblocks=site", fallback});
+    CHECK(findings_in(plan) == Strings{"note handed-over"});
+    CHECK_THAT(commands_in(plan, "easybuild"), has("--include-easyblocks=" + site.path("site/bundle.py")));
+    CHECK_THAT(site.succeed({"explain", recipe, "--include-easyblocks=site", fallback}).output, has("/bin/eb "));
+}
+
+TEST_CASE("an extension that EasyBuild has an easyblock for takes its bundle along") {
+    const SiteWithStandIn site;
+    const std::string recipe = easyconfig(
+        site, "a",
+        "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\nexts_list = [('ABAQUS', '1', {'nosource': True})]");
+    CHECK(contains(findings_in(site.explain(recipe)), "warning generic-easyblock"));
+    CHECK(decision_on(site.explain(recipe, {fallback}), "easyblock of extension ABAQUS")["value"] ==
+          "EB_ABAQUS, in EasyBuild");
+}
+
+TEST_CASE("what cannot be handed over is refused before anything is built") {
+    const SiteWithStandIn site;
+    const auto refusal = [&](const Strings& arguments) {
+        const Ran ran = site.blocksmith(arguments);
+        CHECK(ran.status != 0);
+        CHECK(site.calls().empty());
+        return ran.errors;
+    };
+    CHECK_THAT(refusal({"install", site.recipe("a/1", ""), fallback}), has("EasyBuild reads only .eb files"));
+    const std::string recipe = easyconfig(site, "b", "");
+    CHECK_THAT(refusal({"install", recipe, fallback, "--easybuild-command=ours/eb"}), has("leads back to Blocksmith"));
+    CHECK_THAT(refusal({"install", recipe, fallback, "--stop=build"}), has("--stop does not work"));
+}
