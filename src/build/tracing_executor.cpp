@@ -1,6 +1,16 @@
 #include "build/tracing_executor.hpp"
 
+#include "store/stragglers.hpp"
+
 namespace blocksmith::build {
+namespace {
+
+Environment marked(Environment environment) {
+    environment[store::mark_variable] = store::process_mark();
+    return environment;
+}
+
+}  // namespace
 
 TracingExecutor::TracingExecutor(Executor& real, const Job& job, Redactor redactor, const std::string& path,
                                  Trace earlier)
@@ -46,7 +56,7 @@ std::optional<Value> TracingExecutor::look(const Value& query, const Environment
 
 Outcome TracingExecutor::perform(const Value& action, const Environment& environment) {
     if (!current_) {
-        Outcome outcome = real_.perform(action, environment);
+        Outcome outcome = real_.perform(action, marked(environment));
         if (action["kind"] == "fetch") tracker_.add_file(action, outcome.value);
         return outcome;
     }
@@ -67,7 +77,7 @@ Outcome TracingExecutor::perform_anew(const Value& action, const Environment& en
     writer_.add_action(tracker_.count(), tracker_.fingerprint(action));
     // An extension that starts again must lose its folder, but never one that it shares with the package.
     const bool creates = action["kind"] == "make_directory" && !path_exists(action["path"].as_text());
-    Outcome outcome = real_.perform(action, environment);
+    Outcome outcome = real_.perform(action, marked(environment));
     if (outcome.environment) writer_.add_action(tracker_.count(), tracker_.fingerprint(action, outcome.environment));
     Value kept = tracker_.redactor().redact(to_value(outcome));
     kept.set("output", outcome.output);

@@ -1,5 +1,6 @@
 #include "store/lock.hpp"
 
+#include "store/stragglers.hpp"
 #include "system/error.hpp"
 #include "system/signals.hpp"
 
@@ -28,6 +29,15 @@ Descriptor open_lock_file(const std::string& path) {
     return open_file(path, O_RDWR | O_CREAT | O_NOFOLLOW);
 }
 
+// A holder that ends in good order removes the file. It is read through the lock's own descriptor, since closing
+// another one would release the lock.
+void clear_up_after_holder(const Descriptor& file) {
+    std::array<char, 512> text{};
+    if (pread(file.get(), text.data(), text.size() - 1, 0) <= 0) return;
+    if (const Strings lines = split(text.data(), '\n'); lines.size() > 2) end_stragglers(lines[1]);
+    [[maybe_unused]] const int ignored = ftruncate(file.get(), 0);
+}
+
 }  // namespace
 
 std::optional<Lock> Lock::try_take(const std::string& path) {
@@ -42,10 +52,12 @@ std::optional<Lock> Lock::try_take(const std::string& path) {
         }
         // The last holder removes the file, and a lock on a removed file excludes nobody.
         if (!is_still_at(file, path)) continue;
+        clear_up_after_holder(file);
         std::array<char, 256> host{};
         gethostname(host.data(), host.size() - 1);
-        const std::string holder = "process " + std::to_string(getpid()) + " on " + host.data() + "\n";
-        catch_error([&] { write_all(file.get(), holder, path); });  // only a courtesy to those who wait
+        const std::string holder =
+            "process " + std::to_string(getpid()) + " on " + host.data() + "\n" + process_mark() + "\n";
+        catch_error([&] { write_all(file.get(), holder, path); });  // a full disk must still be cleared up
         return Lock(path, std::move(file));
     }
 }

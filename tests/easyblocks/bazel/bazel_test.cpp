@@ -81,6 +81,25 @@ TEST_CASE("a Bazel package fails by the name of its test where no rule matches")
     CHECK(tests_in_report(site)["failed"].items().at(0)["test"] == "//:rounding_test");
     CHECK_FALSE(path_exists(site.module_file("solver/1")));
     CHECK_FALSE(has_server(site));
+
+    site.write("rules.toml", replace_all(read_file(site.path("rules.toml")), R"("amd" })", R"("intel" })"));
+    const Ran resumed =
+        site.succeed({"install", "solver-1.toml", "--hooks=rules.toml", "--host=cascadelake-v100", "--resume"});
+    CHECK_THAT(resumed.errors, has("resuming at the step test") && !has(": build\n"));
+    CHECK(site.shell("module load solver && solver").output == "solved\n");
+}
+
+TEST_CASE("no Bazel server survives a SIGTERM to the program alone") {
+    const Site site;
+    const std::string recipe = solver(site);
+    site.write("solver-1/threads.sh", "#!/bin/sh\nexec sleep 300\n");
+    const Ran ran =
+        site.shell("tar -czf solver-1.tar.gz solver-1; " + site.command_line({"install", recipe}) +
+                   " & main=$!\n"
+                   "until [ -n \"$(find prefix/build -name server.pid.txt)\" ] || ! kill -0 $main; do sleep 0.3; done\n"
+                   "kill -TERM $main; wait $main");
+    CHECK_THAT(ran.errors, has("interrupted by SIGTERM"));
+    CHECK_FALSE(has_server(site));
 }
 
 TEST_CASE("Bazel gets only the options that its version knows") {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+// When every process of ours is killed at once, a `make install` may live on, and write into the install that the next
+// command puts back. So commands carry the mark of their worker in their environment, and so do its lock files.
+
+namespace blocksmith::store {
+
+constexpr const char* mark_variable = "BLOCKSMITH_WORKER";
+
+/// Unique to this process.
+const std::string& process_mark();
+/// Kills the processes on this node that carry a dead worker's mark, and waits until they have gone.
+void end_stragglers(const std::string& mark);
+
+}  // namespace blocksmith::store
