@@ -75,10 +75,11 @@ void choose_stop(const Job& job, Course& course) {
     const bool is_option = job.settings.flag("stop");
     const std::string step = is_option ? job.settings.text("stop") : job.package.recipe.parameters["stop"].text_or();
     if (!contains(stop_points(), step) && !easybuild_steps().contains(step)) {
-        throw Error::input("there is no step '" + step + "' to stop after",
-                           is_option ? Position() : job.package.recipe.position_of({"stop"}))
-            .with_context("the steps are " + join(stop_points(), ", "))
-            .with_suggestion(did_you_mean(step, stop_points()));
+        const std::string hint = did_you_mean(step, stop_points());
+        course.wrong_stop = "there is no step '" + step + "' to stop after; " +
+                            (hint.empty() ? "the steps are " + join(stop_points(), ", ") : hint);
+        if (is_option) throw Error::input(course.wrong_stop);
+        return;
     }
     course.stop = easybuild_steps()[step].text_or(step);
     if (course.stop.empty() && step != "testcases") course.why_no_test_cases = "the build stops after the step " + step;
@@ -103,6 +104,7 @@ bool Course::stops_after(std::string_view step) const {
 void Course::explain(Journal& journal) const {
     for (const Value& each : decisions)
         journal.decide(each["subject"].as_text(), each["value"], each["why"].as_text(), "", each["by"].as_text());
+    if (!wrong_stop.empty()) journal.report(Severity::error, "invalid-parameter", wrong_stop, {"stop"});
     if (skips_sanity_check)
         journal.report(Severity::warning, "sanity-check-skipped", "the install is not checked: --skip-sanity-check");
 }

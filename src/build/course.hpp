@@ -16,7 +16,8 @@ struct Course {
     std::string why_no_test_cases;  ///< empty if they run
     bool keeps_previous = false;    ///< the build starts from a copy of the old install
     bool backs_up_previous = false;
-    List decisions;  ///< {subject, value, why, by} for each of the above that is not the default
+    std::string wrong_stop;  ///< what is wrong with the recipe's `stop`
+    List decisions;          ///< {subject, value, why, by} for each of the above that is not the default
 
     bool builds() const { return mode == Mode::build || mode == Mode::add_extensions; }
     /// Whether all that the recipe describes is built, so that what goes unused is worth a warning.

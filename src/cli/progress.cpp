@@ -126,8 +126,9 @@ void Progress::finished(const report::Build& build) {
                         replace_all(error.message, "\n", "\n  ");
         say(error.render());
     } else if (build.status == report::Status::success) {
-        say(fmt::format("[{}/{}] {}: {}", number, total_, build.module,
-                        build.why.empty() ? "installed in " + duration_text(build.seconds) : build.why));
+        say(fmt::format(
+            "[{}/{}] {}: {}", number, total_, build.module,
+            build.why.empty() ? report::verb_for(build) + " in " + duration_text(build.seconds) : build.why));
     } else {
         draw();
     }

@@ -10,6 +10,7 @@ namespace blocksmith::cli {
 namespace {
 
 std::string verdict_on(const report::Build& build, const std::string& verb) {
+    if (!build.outcome.empty()) return build.outcome;
     return build.status == report::Status::success ? verb : to_text(build.status);
 }
 

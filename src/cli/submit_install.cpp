@@ -1,3 +1,4 @@
+#include "build/course.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"
 #include "cli/stack.hpp"
@@ -85,8 +86,7 @@ private:
         Settings& settings = call.settings;
         // The job names its one recipe, so a dependency must lose what is meant for named recipes.
         if (!node.requested) {
-            Strings for_named = settings_in_group("Partial builds");
-            std::erase(for_named, "resume");
+            Strings for_named = build::named_only_settings();
             for_named.insert(for_named.end(), {"rebuild", "set-default-module"});
             for (const std::string& name : for_named) settings.reset(name);
             settings.assign("hidden", node.package->hidden ? "true" : "false", "plan");

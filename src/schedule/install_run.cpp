@@ -1,5 +1,6 @@
 #include "schedule/install_run.hpp"
 
+#include "build/course.hpp"
 #include "schedule/build_times.hpp"
 #include "schedule/fetch_run.hpp"
 #include "schedule/graph.hpp"
@@ -21,6 +22,12 @@ std::string scratch_parent(const Environment& environment) {
     const std::string folder = value_of(environment, "TMPDIR");
     const bool is_usable = folder.starts_with('/') && shell_quote(folder) == folder && is_directory(folder);
     return is_usable ? folder : "/tmp";
+}
+
+// Why what needs this package cannot be built; empty if it can.
+std::string obstacle_from(const report::Build& build) {
+    if (build.outcome == "stopped") return "it needs " + build.module + ", which was stopped";
+    return build.status == report::Status::failed ? "it needs " + build.module + ", which failed" : "";
 }
 
 /// The calling thread owns all state. Each running package has a thread that listens to its worker and posts to it.
@@ -132,11 +139,7 @@ private:
     }
 
     /// Lets what needs this package go ahead, or tells it why it cannot.
-    void pass_on(std::size_t index) {
-        const report::Build& build = *builds_[index];
-        const bool has_failed = build.status == report::Status::failed;
-        take(graph_.finish(index, has_failed ? "it needs " + build.module + ", which failed" : ""));
-    }
+    void pass_on(std::size_t index) { take(graph_.finish(index, obstacle_from(*builds_[index]))); }
 
     void stop(const std::string& why) {
         if (stop_.empty()) stop_ = why;
@@ -179,7 +182,8 @@ private:
         budget_.finish(index);
         const bool keeps_going = jobs_.extract(index).mapped().settings.flag("keep-going");
         record(index, build);
-        if (build.status == report::Status::success && build.why.empty()) times_.note(build.module, build.seconds);
+        const bool is_whole = build.why.empty() && build.outcome.empty() && !workplace_.settings.flag("resume");
+        if (build.status == report::Status::success && is_whole) times_.note(build.module, build.seconds);
         if (build.status == report::Status::failed && !keeps_going && stop_.empty() && interruption() == 0) {
             stop(build.module + " failed, and --keep-going was not given");
             if (!running_.empty())
@@ -212,8 +216,7 @@ private:
             if (!plan_.nodes[index].build) continue;
             if (!builds_[index]) record(index, unbuilt(index, obstacles[index].empty() ? stop_ : obstacles[index]));
             builds.push_back(std::move(*builds_[index]));
-            if (builds.back().status == report::Status::failed)
-                obstacles[index] = "it needs " + builds.back().module + ", which failed";
+            if (std::string own = obstacle_from(builds.back()); !own.empty()) obstacles[index] = std::move(own);
         }
         return builds;
     }
@@ -249,7 +252,16 @@ std::vector<report::Build> install_plan(const plan::Plan& plan, const Workplace&
     const auto first =
         std::find_if(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& node) { return node.build; });
     if (first == plan.nodes.end()) return {};
-    return InstallRun(plan, workplace, make_job, observer, make_job(*first->package).node).run();
+    std::set<std::string> named;
+    for (const plan::Node& node : plan.nodes) {
+        if (node.requested) named.insert(node.module);
+    }
+    const MakeJob job_for = [&](const resolve::Package& package) {
+        build::Job job = make_job(package);
+        if (!named.contains(package.module)) job.settings = build::for_dependency(std::move(job.settings));
+        return job;
+    };
+    return InstallRun(plan, workplace, job_for, observer, make_job(*first->package).node).run();
 }
 
 }  // namespace blocksmith::schedule

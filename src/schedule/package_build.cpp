@@ -1,6 +1,6 @@
 #include "schedule/package_build.hpp"
 
-#include "build/layout.hpp"
+#include "build/resumption.hpp"
 #include "store/transaction.hpp"
 
 #include <mutex>
@@ -17,6 +17,8 @@ void clear_up_after_crash(const build::Job& job, const Orphans& orphans, Error& 
         store::recover_all(job.settings.software_path());
         if (const std::string log = build::layout_of(job).log(); is_file(log))
             error.context.push_back("log:     " + log);
+        if (!build::builds_nothing(job) && is_file(build::trace_path(build::layout_of(job))))
+            error.context.emplace_back("resume:  the same command with --resume goes on from here");
     });
     if (problem) error.context.push_back("while clearing up: " + problem->message);
 }
@@ -34,6 +36,14 @@ report::Build build_package(Worker& worker, const build::Job& job, const Listene
     build.status = build.error ? report::Status::failed : report::Status::success;
     if (result["status"] == "present") build.why = "another process installed it meanwhile";
     if (!result["tests"].is_none()) build.tests = suites::results_from_value(result["tests"]);
+    build.outcome = result["did"].text_or();
+    if (result["status"] == "stopped") {
+        build.status = report::Status::skipped;
+        build.outcome = "stopped";
+        build.why = result["why"].as_text();
+    } else if (!build.error && !build.tests.ok()) {
+        build.why = "with --ignore-test-failure: " + join(build.tests.problems, "; ");
+    }
     build.probes = result["probes"].items();
     build.log = result["log"].text_or();
     build.seconds = result["seconds"].is_none() ? 0 : result["seconds"].as_real();
