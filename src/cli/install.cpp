@@ -61,8 +61,7 @@ ExitStatus run(const Invocation& invocation) {
             invocation.environment);
         report.builds = schedule::install_plan(plan, workplace_of(invocation), make_job, progress);
     }
-    const bool succeeded = std::all_of(report.builds.begin(), report.builds.end(),
-                                       [](const auto& build) { return build.status == report::Status::success; });
+    const bool succeeded = std::all_of(report.builds.begin(), report.builds.end(), report::went_as_asked);
     add_installed(plan, report);
     name_builds(report.builds, plan);
     complete_report(report, invocation);
