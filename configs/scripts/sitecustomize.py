@@ -15,7 +15,7 @@ def _add_prefixes():
     if not prefixes:
         return
     # Inside a virtual environment, sys.prefix is that environment.
-    home = os.path.join(getattr(sys, "real_prefix", None) or getattr(sys, "base_prefix", sys.prefix), "")
+    home = os.path.join(getattr(sys, "real_prefix", getattr(sys, "base_prefix", sys.prefix)), "")
     own = [folder for folder in sys.path if folder.startswith(home)]
     for prefix in prefixes:
         folder = os.path.join(prefix, "lib", "python%d.%d" % sys.version_info[:2], "site-packages")

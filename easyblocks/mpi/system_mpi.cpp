@@ -125,6 +125,8 @@ void module(Step& step) {
     const Installed mpi = find_mpi(step);
     if (!step.flag("altroot")) step.action("root").with("value", mpi.prefix).because("the MPI stays where it is");
     if (!step.flag("altversion")) step.action("version").with("value", mpi.version).because("the MPI says so");
+    if (is_intel(step))
+        step.module_variable("I_MPI_ROOT", mpi.prefix).because("its wrappers look for their files there");
     if (!starts_with(mpi.prefix, "/") || !step.flag("generate_standalone_module")) return;
     add_search_paths(step, mpi.prefix);
     for (const std::string& name : split_words(step.output_of("compgen -e OMPI_").value))

@@ -1,3 +1,5 @@
+#include "headers.hpp"
+
 #include <blocksmith/options.hpp>
 #include <blocksmith/plugin.hpp>
 
@@ -117,10 +119,7 @@ void install(Step& step) {
 
 void module(Step& step) {
     step.parent();
-    const bool uses_cpath = step.parameter("module_search_path_headers").text_or("cpath") == "cpath";
-    for (const std::string& variable :
-         uses_cpath ? Strings{"CPATH"} : Strings{"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"})
-        step.module_path(variable, "include/flexiblas").because("programs include cblas.h without a folder");
+    numerics::add_header_folder(step, "include/flexiblas");
 }
 
 void sanitycheck(Step& step) {

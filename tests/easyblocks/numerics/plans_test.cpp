@@ -124,3 +124,11 @@ TEST_CASE("ScaLAPACK needs MPI and Eigen's headers go directly under include") {
     CHECK_THAT(commands_in(plan_of(recipe("Eigen", "3.4.0")), "configure"),
                has("-DINCLUDE_INSTALL_DIR:STRING=include"));
 }
+
+TEST_CASE("BLIS chooses its kernels at run time if it is built for a profile") {
+    const std::string text = recipe("BLIS", "1.0");
+    CHECK_THAT(commands_in(plan_of(text), "configure"),
+               has(R"(--enable-cblas --enable-shared --enable-threading=openmp CC="$CC" x86_64)"));
+    CHECK(decision_on(plan_of(text, "neoverse-v1"), "configuration")["value"] == "arm64");
+    CHECK(decision_on(plan_of(text + "cpu_architecture = 'zen2'"), "configuration")["value"] == "zen2");
+}
