@@ -28,6 +28,11 @@ void check(Step& step) {
     }
 }
 
+Decision test_runner(Context& context) {
+    if (context.argument() != "make test" || version_in(context.version(), "<1.1")) return context.inherited();
+    return {"tap", "OpenSSL's tests run under Perl's harness"};
+}
+
 void test(Step& step) {
     step.parent();
     for (Action& action : step.actions()) {
@@ -61,6 +66,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("ssl_certificates", "text", {}, "The folder of trusted certificates; by default the system's")
         .shell_parameter("configure_cmd", "text", "./config", "The program that configures")
         .decision("certificates", certificates)
+        .decision("test_runner", test_runner)
         .step("check", check)
         .step("configure",
               [](Step& step) {

@@ -84,5 +84,6 @@ TEST_CASE("OpenSSL from source tests within the budget and trusts the given cert
                has(site.path("trust/certs\n")) && has(site.path("trust/cert.pem\n")));
     CHECK_THAT(fields_in(plan, "expect_directory", "any"), has("lib/engines-3"));
     CHECK(first_command(plan, "test")["env"]["HARNESS_JOBS"] == "4");
+    CHECK(first_command(plan, "test")["runner"] == "tap");
     CHECK(contains(findings_in(plan_of(recipe + site.path("missing'"))), "error invalid-parameter"));
 }
