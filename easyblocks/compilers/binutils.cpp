@@ -46,7 +46,7 @@ void set_in_makefiles(Step& step, const std::string& variable, const std::string
     for (const std::string& makefile : step.glob(step.start_dir(), "*/Makefile.in").value) {
         const Answer<std::string> text = step.read_file(makefile);
         if (text.known && !contains(text.value, "\n" + variable + " =")) continue;
-        step.edit(makefile, "^" + variable + " =.*$", variable + " = " + value).because(why);
+        step.edit(makefile, "^" + variable + " =.*$", join({variable, value}, " = ")).because(why);
     }
 }
 

@@ -40,6 +40,11 @@ void check(Step& step) {
     }
 }
 
+// The early stages name prefixes of their own, which needs no reason.
+Decision prefix_option(Context& context) {
+    return context.flag("configure_without_installdir") ? Decision{"", ""} : context.inherited();
+}
+
 void configure(Step& step) {
     const Part part = current_part(step);
     part == Part::host_compiler ? gcc::configure_host_compiler(step) : gcc::configure_offload_part(step, part);
@@ -102,6 +107,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("use_gold_linker", "bool", {}, "Make gold the default linker; by default before GCC 11.3")
         .parameter("prefer_lib_subdir", "bool", false, "On x86, search lib before lib64")
         .parameter("rename_include_fixed", "bool", false, "Set GCC's edited copies of the system's headers aside")
+        .decision("prefix_option", prefix_option)
         .decision("offload_targets", gcc::offload_targets)
         .decision("nvptx_architecture", gcc::nvptx_architecture)
         .decision("linker_options", gcc::linker_options)
