@@ -47,7 +47,8 @@ void wait_for_jobs(Submission& submission, const Invocation& invocation, cluster
     Standings standings = standings_of(submission);
     std::optional<cluster::Holdup> holdup;
     Clock::time_point last_answer = Clock::now();
-    for (double pause = std::min(0.5, longest_pause);; pause = std::min(pause * 1.5, longest_pause)) {
+    double pause = std::min(0.5, longest_pause);
+    while (true) {
         const auto error = catch_error([&] {
             if (dispatcher) holdup = dispatcher->submit_rest();
             refresh(submission, slurm);
@@ -64,6 +65,7 @@ void wait_for_jobs(Submission& submission, const Invocation& invocation, cluster
         };
         if (std::none_of(standings.begin(), standings.end(), goes_on)) return;
         sleep_interruptibly(pause);
+        pause = std::min(pause * 1.5, longest_pause);
     }
 }
 

@@ -38,19 +38,20 @@ void clear(const std::string& folder, const cluster::Slurm& slurm, const Invocat
     make_directories(folder);
     const auto lock =
         store::Lock::take(folder + "/lock", [](const std::string& holder) { tell("waiting for " + holder); });
-    const std::vector<Submission> submissions = all_submissions(folder, slurm);
+    std::vector<Submission> newest_first = all_submissions(folder, slurm);
+    std::reverse(newest_first.begin(), newest_first.end());
     std::set<std::string> kept;
     Strings cleared, orders;
-    for (auto each = submissions.rbegin(); each != submissions.rend(); ++each) {
-        const cluster::Standings standings = standings_of(*each);
-        if (!kept.contains(each->id()) && std::none_of(standings.begin(), standings.end(),
-                                                       [](const auto& standing) { return standing.is_queued(); })) {
-            remove_tree(each->folder());
-            cleared.insert(cleared.begin(), each->id());
+    for (const Submission& each : newest_first) {
+        const cluster::Standings standings = standings_of(each);
+        if (!kept.contains(each.id()) && std::none_of(standings.begin(), standings.end(),
+                                                      [](const auto& standing) { return standing.is_queued(); })) {
+            remove_tree(each.folder());
+            cleared.insert(cleared.begin(), each.id());
             continue;
         }
-        for (const cluster::Task& task : each->tasks) kept.insert(parent_path(task.stem));
-        for (std::string& order : glob_paths(each->folder(), "*.order.json")) orders.push_back(std::move(order));
+        for (const cluster::Task& task : each.tasks) kept.insert(parent_path(task.stem));
+        for (std::string& order : glob_paths(each.folder(), "*.order.json")) orders.push_back(std::move(order));
     }
     cluster::clear_trees(folder, orders);
     if (invocation.settings.flag("json")) return print_json(Dict{{"cleared", cleared}});

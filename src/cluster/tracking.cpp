@@ -97,12 +97,13 @@ void cancel(Submission& submission, const Slurm& slurm) {
     refresh(submission, slurm);
     std::vector<const Task*> ours;
     Strings ids;
-    // Dependents first, so that none starts meanwhile.
-    for (auto task = submission.tasks.rbegin(); task != submission.tasks.rend(); ++task) {
-        if (task->job.empty() || task->has_ended || !is_file(submission.file_of(*task, "order.json"))) continue;
-        ours.push_back(&*task);
-        ids.push_back(task->job);
+    for (const Task& task : submission.tasks) {
+        if (task.job.empty() || task.has_ended || !is_file(submission.file_of(task, "order.json"))) continue;
+        ours.push_back(&task);
+        ids.push_back(task.job);
     }
+    // Dependents first, so that none starts meanwhile.
+    std::reverse(ids.begin(), ids.end());
     slurm.cancel(ids);
     for (const Task* task : ours) {
         Task noted = *task;
