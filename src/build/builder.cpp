@@ -26,6 +26,15 @@ void append(List& actions, const List& more) {
     actions.insert(actions.end(), more.begin(), more.end());
 }
 
+// Most extensions ask for the same few things, and each is built with all that those before it asked for.
+void add_to_module(List& so_far, const List& more) {
+    for (const Value& action : more) {
+        // Of two equal paths the first counts, and of two values for a variable the last.
+        if (action["kind"] == "module_variable") std::erase(so_far, action);
+        if (std::find(so_far.begin(), so_far.end(), action) == so_far.end()) so_far.push_back(action);
+    }
+}
+
 Value on_path(const char* kind, const std::string& path) {
     return make_action(kind, {{"path", path}});
 }
@@ -235,9 +244,9 @@ void Builder::build_iteration() {
                 continue;
             // Its exts_filter needs what it adds to the module.
             const bool may_be_there = course_.mode == Course::Mode::add_extensions;
-            if (may_be_there) append(installed, module_actions(*child));
+            if (may_be_there) add_to_module(installed, module_actions(*child));
             build_child(*child, installed);
-            if (!may_be_there) append(installed, module_actions(*child));
+            if (!may_be_there) add_to_module(installed, module_actions(*child));
         }
         reach(kind == Unit::Kind::component ? "install" : "extensions");
     }

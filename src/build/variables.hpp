@@ -26,15 +26,20 @@ public:
 
 private:
     struct Change {
-        std::string kind, name, value, lifetime;
-        const void* owner;
-
-        bool applies_to(const void* unit) const { return lifetime == "package" || owner == unit; }
+        std::string kind, name, value;
+        bool ends_with_step;
+        std::size_t number;
     };
+
+    /// In the order in which they were made.
+    std::vector<const Change*> applying_to(const void* owner) const;
 
     Environment base_;
     bool known_ = true;
-    std::vector<Change> changes_;
+    /// By owner, since a package may have thousands of units. Those for the whole package have none.
+    std::map<const void*, std::vector<Change>> changes_;
+    std::vector<const void*> step_owners_;
+    std::size_t count_ = 0;
 };
 
 }  // namespace blocksmith::build
