@@ -11,6 +11,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <algorithm>
+
 namespace blocksmith::cli {
 namespace {
 
@@ -28,13 +30,14 @@ CLI::Option* add_setting(CLI::App& app, const SettingSpec& spec) {
 // It takes the arguments in reverse, and would give `--name=` the next one for its value.
 Strings for_cli11(const Strings& arguments) {
     Strings words;
-    for (auto each = arguments.rbegin(); each != arguments.rend(); ++each) {
-        const bool is_empty = each->starts_with("--") && each->find('=') == each->size() - 1;
-        const SettingSpec* spec = is_empty ? find_setting(each->substr(2, each->size() - 3)) : nullptr;
+    for (const std::string& each : arguments) {
+        const bool is_empty = each.starts_with("--") && each.find('=') == each.size() - 1;
+        const SettingSpec* spec = is_empty ? find_setting(each.substr(2, each.size() - 3)) : nullptr;
         const bool needs_value = spec && spec->kind != SettingSpec::Kind::flag;
+        words.push_back(needs_value ? each.substr(0, each.size() - 1) : each);
         if (needs_value) words.emplace_back();
-        words.push_back(needs_value ? each->substr(0, each->size() - 1) : *each);
     }
+    std::reverse(words.begin(), words.end());
     return words;
 }
 

@@ -21,7 +21,7 @@ ExitStatus search(const Invocation& invocation);
 /// --show-config and --show-full-config
 ExitStatus show_config(const Invocation& invocation);
 ExitStatus show_config_files(const Invocation& invocation);
-ExitStatus show_recipes(const Invocation& invocation);
+ExitStatus show_recipes(const Invocation& given);
 ExitStatus last_log(const Invocation& invocation);
 ExitStatus help(const Invocation& invocation);
 ExitStatus version(const Invocation& invocation);
