@@ -6,6 +6,7 @@
 
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/node/node.h>  // parser.h only declares YAML::Node, which clang-tidy takes for a slip for ours
 #include <yaml-cpp/parser.h>
 
 #include <map>
