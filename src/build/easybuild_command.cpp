@@ -31,7 +31,7 @@ std::string find_easybuild(const Settings& settings, const Resources& resources)
     const Environment& user = resources.environment();
     const bool is_path = contains(name, "/");
     for (const std::string& folder : is_path ? Strings{""} : split(value_of(user, "PATH"), ':')) {
-        const std::string path = absolute_path(join_path(folder, name));
+        std::string path = absolute_path(join_path(folder, name));
         if (!is_file(path) || !is_executable(path)) continue;
         const bool is_ours = base_name(real_path(path)) == base_name(resources.installation().program());
         if (!is_ours && !user.contains(handover_mark)) return path;

@@ -70,8 +70,9 @@ void check_loaded(Unit& package) {
             for (const std::string& file : level_of(module).empty() ? Strings() : files) {
                 if (!file.ends_with("/" + short_name(module) + ".lua") || file.ends_with("/" + module + ".lua"))
                     continue;
-                package.report(Severity::warning, "shadowed-dependency",
-                               "Lmod loaded " + file + " in place of " + module + ", which has the same short name");
+                package.report(
+                    Severity::warning, "shadowed-dependency",
+                    join_words({"Lmod loaded", file, "in place of", module + ", which has the same short name"}));
             }
         }
     }

@@ -19,7 +19,7 @@ lmod::Statements statements_of(const ModuleTree& tree, const std::string& module
 std::string installed(const ModuleTree& tree, const std::string& level, const std::string& name,
                       const std::string& version) {
     for (const char* slash : {"/", "/."}) {
-        if (std::string module = join_path(level, name + slash + version); tree.exists(module)) return module;
+        if (std::string module = join_path(level, join({name, version}, slash)); tree.exists(module)) return module;
     }
     return {};
 }

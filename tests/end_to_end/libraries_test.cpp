@@ -59,7 +59,7 @@ TEST_CASE("banned and required libraries come from the settings and the recipe")
     const std::string recipe = app_recipe(site, "gcc");
     for (const std::string& name : Strings{"own", "libown.so", site.installed("app/1/lib/libown.so")}) {
         CHECK_THAT(failure_of(site, {"install", recipe, "--banned-linked-shared-libs=" + name}),
-                   has("bin/app: the banned library " + name + " is linked"));
+                   has(join_words({"bin/app: the banned library", name, "is linked"})));
     }
     CHECK_THAT(failure_of(site, {"install", app_recipe(site, "gcc", "lib", "required_linked_shared_libs = ['z']"),
                                  "--disable-rpath"}),
