@@ -29,8 +29,9 @@ TEST_CASE("the same command proceeds after SIGKILL or SIGHUP") {
                                fmt::format("[ -e {0} ] || {{ echo $PPID > {0}; sleep 300; }}", site.path("worker")))});
         // nohup may have told the tests to ignore SIGHUP.
         const Ran ran =
-            site.shell(await_functions + ("env --default-signal=HUP " + install) + " & main=$!; await worker; kill -" +
-                       signal + " $(cat worker) $main; wait $main\n" + install);
+            site.shell(fmt::format("{0}env --default-signal=HUP {1} & main=$!; await worker\n"
+                                   "kill -{2} $(cat worker) $main; wait $main; {1}",
+                                   await_functions, install, signal));
         INFO(ran.all());
         CHECK(ran.status == 0);
         CHECK(site.shell("module load a/1 && cat $EBROOTA/file").all() == "new\n");
@@ -131,7 +132,8 @@ TEST_CASE("wherever the disk fills up no half module appears and a later run com
             "done; ((pages > 0 && pages < 100)) && " +
             site.command_line({"verify"}) + " >/dev/null");
     const Ran ran = site.shell("unshare -rm bash fill");
-    CHECK(ran.output == "");
+    INFO(ran.output);
+    CHECK(ran.output.empty());
     CHECK(ran.status == 0);
 }
 
