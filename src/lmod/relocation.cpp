@@ -43,10 +43,11 @@ std::optional<Environment> relocated(Environment loaded, const std::string& from
         return std::nullopt;
     const Pattern listed("\"" + Pattern::escape(from) + "\",\\s*"), counted(Pattern::escape(from) + ":\\d+;");
     table = replace_all(replace_all(listed.replace_all(*table, ""), from + ":", ""), '"' + from + '/', '"' + to + '/');
+    const std::string entry = from + ":", old_folder = from + "/", new_folder = to + "/";
     for (auto& [name, value] : loaded) {
-        if (name == "MODULEPATH") value = replace_all(value, from + ":", "");
+        if (name == "MODULEPATH") value = replace_all(value, entry, "");
         if (name == "__LMOD_REF_COUNT_MODULEPATH") value = counted.replace_all(value, "");
-        if (name == "_LMFILES_") value = replace_all(value, from + "/", to + "/");
+        if (name == "_LMFILES_") value = replace_all(value, old_folder, new_folder);
         if (contains(value, from)) return std::nullopt;
     }
     if (contains(*table, from)) return std::nullopt;

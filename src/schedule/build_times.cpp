@@ -53,8 +53,9 @@ double BuildTimes::estimate(const resolve::Package& package) const {
     const std::string folder = parent_path(package.install_subdir);
     Strings versions;
     catch_error([&] { versions = list_directory(join_path(settings.software_path(), folder)); });
-    for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
-        if (const double seconds = recorded_seconds(settings, join_path(folder, *version)); seconds > 0) return seconds;
+    std::reverse(versions.begin(), versions.end());
+    for (const std::string& version : versions) {
+        if (const double seconds = recorded_seconds(settings, join_path(folder, version)); seconds > 0) return seconds;
     }
     return 0;
 }
