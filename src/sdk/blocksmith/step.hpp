@@ -42,7 +42,7 @@ public:
 
     // Commands are bash text: quote paths with shell_quote().
     Action& run(std::string_view command);
-    /// `runner` is ctest, bazel, pytest, googletest or plain. The engine applies exclusions and reads the results.
+    /// `runner` is plain, ctest or another that docs/tests.md lists. The engine applies exclusions and reads results.
     Action& test(std::string_view suite, std::string_view runner, std::string_view command);
 
     /// A file or a whole folder, to exactly that path; folders are merged.
