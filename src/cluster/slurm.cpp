@@ -30,7 +30,9 @@ Environment for_new_job(Environment environment) {
     return environment;
 }
 
-void add_line(Queue& queue, const std::string& line) {
+}  // namespace
+
+void add_squeue_line(Queue& queue, const std::string& line) {
     if (!contains(line, comment_prefix)) return;
     const Strings fields = split(line, '|');
     if (fields.size() < 4 || !fields[2].starts_with(comment_prefix) || !parse_integer(fields[0])) return;
@@ -38,8 +40,6 @@ void add_line(Queue& queue, const std::string& line) {
     const auto [known, is_new] = queue.emplace(fields[2], job);
     if (!is_new && known->second.has_ended()) known->second = job;
 }
-
-}  // namespace
 
 bool QueuedJob::has_ended() const {
     static const Strings last_states{"COMPLETED", "FAILED",    "CANCELLED", "TIMEOUT",  "OUT_OF_MEMORY",
@@ -91,7 +91,7 @@ Queue Slurm::queue() const {
         {arguments, environment_, "", "", time_limit_seconds},
         [&](std::string_view text) {
             for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
-                add_line(queue, line.append(text.substr(0, end)));
+                add_squeue_line(queue, line.append(text.substr(0, end)));
                 line.clear();
             }
             line += text;

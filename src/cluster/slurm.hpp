@@ -23,6 +23,8 @@ struct QueuedJob {
 };
 /// By comment.
 using Queue = std::map<std::string, QueuedJob>;
+/// Adds the job of a line "id|state|comment|detail", if it is one of ours.
+void add_squeue_line(Queue& queue, const std::string& line);
 
 /// What sbatch answered.
 struct Submitted {

@@ -21,6 +21,8 @@ struct GpuSurvey {
 
 GpuSurvey ask_nvml(const DetectOptions& options);
 GpuSurvey ask_nvidia_smi(const DetectOptions& options);
+/// Nothing for a line that describes no GPU.
+std::optional<Gpu> parse_nvidia_smi_row(const std::string& line, bool with_capability);
 GpuSurvey read_amd_topology(const std::string& root);
 
 struct PciGpu {

@@ -16,7 +16,34 @@ std::string known(std::string_view field) {
     return starts_with(field, "[") || field == "N/A" ? "" : std::string(field);
 }
 
-std::optional<Gpu> parse_row(const std::string& line, bool with_capability) {
+GpuSurvey query(const std::string& program, const DetectOptions& options, bool with_capability) {
+    const std::string fields = std::string(basic_fields) + (with_capability ? ",compute_cap" : "");
+    const Captured result =
+        capture_command({.arguments = {program, "--query-gpu=" + fields, "--format=csv,noheader,nounits"},
+                         .environment = options.environment,
+                         .time_limit_seconds = options.tool_time_limit_seconds});
+    // The exit status proves nothing: errors come with 0, and one lost GPU fails a run that lists the others.
+    GpuSurvey survey{.hung = result.exit.timed_out};
+    std::string complaint;
+    for (const std::string& line : split(result.output + "\n" + result.errors, '\n')) {
+        if (const auto gpu = parse_nvidia_smi_row(line, with_capability))
+            survey.usable.push_back(*gpu);
+        else if (complaint.empty())
+            complaint = trim(line).substr(0, 300);
+    }
+    survey.answered = !survey.usable.empty();
+    if (survey.hung)
+        survey.failure = "nvidia-smi did not answer in time";
+    else if (!complaint.empty())
+        survey.failure = "nvidia-smi says: " + complaint;
+    else if (!survey.answered)
+        survey.failure = "nvidia-smi lists no GPU and " + result.exit.describe();
+    return survey;
+}
+
+}  // namespace
+
+std::optional<Gpu> parse_nvidia_smi_row(const std::string& line, bool with_capability) {
     Strings fields = split(line, ',');
     if (fields.size() < basic_field_count + (with_capability ? 1 : 0) || !parse_integer(trim(fields[0])))
         return std::nullopt;
@@ -35,33 +62,6 @@ std::optional<Gpu> parse_row(const std::string& line, bool with_capability) {
     if (gpu.name.empty()) gpu.name = "NVIDIA GPU";
     return gpu;
 }
-
-GpuSurvey query(const std::string& program, const DetectOptions& options, bool with_capability) {
-    const std::string fields = std::string(basic_fields) + (with_capability ? ",compute_cap" : "");
-    const Captured result =
-        capture_command({.arguments = {program, "--query-gpu=" + fields, "--format=csv,noheader,nounits"},
-                         .environment = options.environment,
-                         .time_limit_seconds = options.tool_time_limit_seconds});
-    // The exit status proves nothing: errors come with 0, and one lost GPU fails a run that lists the others.
-    GpuSurvey survey{.hung = result.exit.timed_out};
-    std::string complaint;
-    for (const std::string& line : split(result.output + "\n" + result.errors, '\n')) {
-        if (const auto gpu = parse_row(line, with_capability))
-            survey.usable.push_back(*gpu);
-        else if (complaint.empty())
-            complaint = trim(line).substr(0, 300);
-    }
-    survey.answered = !survey.usable.empty();
-    if (survey.hung)
-        survey.failure = "nvidia-smi did not answer in time";
-    else if (!complaint.empty())
-        survey.failure = "nvidia-smi says: " + complaint;
-    else if (!survey.answered)
-        survey.failure = "nvidia-smi lists no GPU and " + result.exit.describe();
-    return survey;
-}
-
-}  // namespace
 
 GpuSurvey ask_nvidia_smi(const DetectOptions& options) {
     const auto program = find_program("nvidia-smi", options.environment);

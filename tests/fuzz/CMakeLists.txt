@@ -1,10 +1,22 @@
-# Every build replays the seeds through the fuzz target. docs/recipes.md says how to fuzz.
-blocksmith_tests(fuzz USES recipe)
+# Every build replays the seeds through the targets. README.md says how to fuzz.
+file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)
+add_library(fuzz_targets STATIC targets.cpp ${targets})
+target_include_directories(fuzz_targets PUBLIC ..)
+target_link_libraries(fuzz_targets PUBLIC blocksmith_build blocksmith_cluster)
 
-option(BLOCKSMITH_FUZZ "Build easyconfig_fuzzer; needs clang, as in the preset 'fuzz'" OFF)
+add_executable(fuzz_tests replay_test.cpp)
+set_target_properties(fuzz_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+target_link_libraries(fuzz_tests PRIVATE test_support fuzz_targets)
+catch_discover_tests(fuzz_tests TEST_PREFIX "fuzz: " PROPERTIES TIMEOUT 600)
+
+# The entry points are compiled in every build, so that they cannot rot.
+add_library(fuzzer_entry OBJECT fuzzer.cpp)
+target_link_libraries(fuzzer_entry PUBLIC fuzz_targets)
+
+option(BLOCKSMITH_FUZZ "Build the fuzzer; needs clang, as in the preset 'fuzz'" OFF)
 if(BLOCKSMITH_FUZZ)
-  add_executable(easyconfig_fuzzer easyconfig_target.cpp)
-  set_target_properties(easyconfig_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  target_link_libraries(easyconfig_fuzzer PRIVATE blocksmith_recipe)
-  target_link_options(easyconfig_fuzzer PRIVATE -fsanitize=fuzzer)
+  add_executable(fuzzer)
+  set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  target_link_libraries(fuzzer PRIVATE fuzzer_entry)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

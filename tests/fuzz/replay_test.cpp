@@ -1,20 +1,35 @@
 #include "support/testing.hpp"
 
-#include "easyconfig_target.hpp"
-#include "recipe/recipe.hpp"
+#include "fuzz/targets.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::testing;
 
-TEST_CASE("the seeds are recipes and every start of one is read or refused") {
-    const Strings seeds = glob_paths(source_path("tests/fuzz/seeds"), "*.eb");
-    REQUIRE(!seeds.empty());
-    for (const std::string& seed : seeds) {
-        CHECK(recipe::read_recipe(seed).name() == "Seed");
-        const std::string text = read_file(seed);
-        for (std::size_t size = 0; size <= text.size(); ++size) {
-            INFO(seed << ", the first " << size << " bytes");
-            REQUIRE_NOTHROW(LLVMFuzzerTestOneInput(reinterpret_cast<const std::uint8_t*>(text.data()), size));
+TEST_CASE("each folder of seeds has its target") {
+    Strings names;
+    for (const auto& [name, target] : fuzz::targets()) names.push_back(name);
+    CHECK(list_directory(source_path("tests/fuzz/seeds")) == names);
+}
+
+TEST_CASE("the seeds are understood and every start of one is read or refused") {
+    for (const auto& [name, target] : fuzz::targets()) {
+        for (const std::string& seed : glob_paths(source_path("tests/fuzz/seeds/" + name), "*")) {
+            const std::string text = read_file(seed);
+            INFO(seed);
+            CHECK(target(text));
+            for (std::size_t size = 0; size < text.size(); ++size) {
+                INFO("the first " << size << " bytes");
+                REQUIRE_NOTHROW(target(text.substr(0, size)));
+            }
+        }
+    }
+}
+
+TEST_CASE("what the fuzzer once found is read or refused") {
+    for (const auto& [name, target] : fuzz::targets()) {
+        for (const std::string& input : glob_paths(source_path("tests/fuzz/found"), name + "-*")) {
+            INFO(input);
+            CHECK_NOTHROW(target(read_file(input)));
         }
     }
 }

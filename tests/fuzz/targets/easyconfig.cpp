@@ -1,15 +1,14 @@
-#include "easyconfig_target.hpp"
-
 #include "document/text_file.hpp"
+#include "fuzz/targets.hpp"
 #include "recipe/children.hpp"
 #include "recipe/convert.hpp"
 #include "recipe/dependencies.hpp"
 #include "recipe/sources.hpp"
 
-using namespace blocksmith;
-using namespace blocksmith::recipe;
-
+namespace blocksmith::fuzz {
 namespace {
+
+using namespace recipe;
 
 /// The views trust the reader's checks, so none of them may meet a value of another kind.
 void use_views(const Dict& parameters, const Templates& templates) {
@@ -38,13 +37,9 @@ void read_and_use(const std::string& text) {
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    try {
-        read_and_use(decode_text(std::string(data, data + size), "a.eb"));
-    } catch (const Error& error) {
-        // An error in another file is one in the TOML that we wrote.
-        const bool is_about_input = error.position.file.empty() || error.position.file == "a.eb";
-        if (error.status != ExitStatus::bad_input || !is_about_input) throw;
-    }
-    return 0;
+// An error in another file is one in the TOML that we wrote.
+bool easyconfig(const std::string& input) {
+    return accepts([&] { read_and_use(decode_text(input, "a.eb")); }, "a.eb");
 }
+
+}  // namespace blocksmith::fuzz

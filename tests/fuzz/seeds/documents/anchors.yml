@@ -1,0 +1,7 @@
+base: &base {a: yes, b: 2.10}
+list:
+  - <<: *base
+    c: ~
+  - "quoted"
+  - |
+    lines
