@@ -59,17 +59,28 @@ void repair_power_installer(Step& step) {
     step.copy("builds/cublas/src", prefix + "/src").because(why);
 }
 
-void install(Step& step) {
+// Anyone could put a link under that name, and the installer would write through it.
+void reserve_log(Step& step) {
     const std::string log = installer_log;
-    if (!step.output_of("test -e " + log + " && ! test -w " + log + " && echo foreign").value_or("").empty())
-        return step.error("foreign-installer-log", "NVIDIA's installer would crash; have its owner remove " + log);
+    const std::string is_ours = "[ -f " + log + " -a -O " + log + " -a ! -L " + log + " ]";
+    const std::string is_taken = "[ -e " + log + " -o -L " + log + " ] && ! " + is_ours + " && echo taken";
+    if (!step.output_of(is_taken).value_or("").empty())
+        return step.error("foreign-installer-log",
+                          "NVIDIA's installer writes to " + log + "; have its owner remove it");
+    step.run(is_ours + " || (umask 077 && dd if=/dev/null of=" + log + " conv=excl status=none) || " + is_ours)
+        .id("reserve-log")
+        .because("no other user may choose where the installer's log goes");
+}
+
+void install(Step& step) {
+    reserve_log(step);
     repair_power_installer(step);
     Action& installer = step.run(join_words(
         {step.text("preinstallopts"), step.decide("installer_command").as_text(), step.text("installopts")}));
     installer.id("install").env("LC_ALL", "C").env("LANG", "C");
     // The Perl installer brings its own modules, and may offer to remove a system-wide CUDA.
     if (version_in(step.version(), "<10.1")) installer.env("PERL5LIB", step.build_dir()).input("no\n");
-    if (!step.is_file(log).value) step.remove(log).because("it would stop the next user's install");
+    step.remove(installer_log).because("it would stop the next user's install");
 
     const std::vector<SourceFile> sources = step.sources();
     for (std::size_t index = 1; index < sources.size(); ++index) {

@@ -53,7 +53,9 @@ private:
             result_.set("status", "present");
             return;
         }
+        make_build_place(job_, layout_.work_dir);
         const store::Lock build_lock = lock(layout_.work_dir + ".lock");
+        make_build_place(job_, layout_.work_dir);
         remove_tree(layout_.work_dir);
         make_directories(layout_.work_dir);
         result_.set("log", layout_.log());

@@ -105,7 +105,9 @@ private:
         const Environment user = without_modules(resources_.environment(), job_.settings);
         lmod::find_lmod(resources_.environment());
         // Two prefixes may share a build path.
+        make_build_place(job_, layout_.work_dir);
         const store::Lock build_lock = lock(layout_.work_dir + ".lock");
+        make_build_place(job_, layout_.work_dir);
         Resumption resumption =
             job_.settings.flag("resume") && course_.builds() ? resume(user) : fresh_start(job_, course_);
         if (resumption.trace.steps.empty()) {

@@ -1,6 +1,7 @@
 #include "build/site_policy.hpp"
 
 #include "system/files.hpp"
+#include "system/safe_folders.hpp"
 
 #include <algorithm>
 
@@ -33,6 +34,10 @@ void enter_site(const Job& job) {
     store::use_umask(job.settings);
     store::make_site_folders(job.settings);
     if (const std::string group = access_for(job).group; !group.empty()) store::join_group(group);
+}
+
+void make_build_place(const Job& job, const std::string& work_dir) {
+    make_safe_folder(parent_path(work_dir), {job.settings.software_path()});
 }
 
 void apply_site_policy(const Job& job, lmod::Module& module) {

@@ -13,6 +13,9 @@ store::Access access_for(const Job& job);
 
 /// Gives this process the site's umask and the install's group, and makes the site's folders. Throws if it cannot.
 void enter_site(const Job& job);
+/// Makes the folder above `work_dir`, unless another user could have prepared it. Other builds prune it while it is
+/// empty, so call this again once it holds the lock.
+void make_build_place(const Job& job, const std::string& work_dir);
 
 /// filter-env-vars, module-extensions, module-depends-on, and the check that a user is in the install's group.
 void apply_site_policy(const Job& job, lmod::Module& module);

@@ -4,6 +4,7 @@
 #include "cli/reporting.hpp"
 #include "store/permissions.hpp"
 #include "system/files.hpp"
+#include "system/safe_folders.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -40,9 +41,11 @@ void adopt(Configuration configuration, Invocation& invocation, bool shows) {
     invocation.settings = std::move(configuration.settings);
     store::use_umask(invocation.settings);
     if (invocation.settings.flag("tmpdir") && !shows) {
-        invocation.environment["TMPDIR"] = invocation.settings.text("tmpdir");
-        // It may be one that only compute nodes have. A build says so if it lacks it.
-        catch_error([&] { make_directories(invocation.settings.text("tmpdir")); });
+        const std::string folder = invocation.settings.text("tmpdir");
+        const Trust trust{invocation.settings.software_path()};
+        // It may be one that only compute nodes have. A build says so if it lacks it, or if it is another user's.
+        catch_error([&] { make_safe_folder(folder, trust); });
+        if (is_safe_folder(folder, trust)) invocation.environment["TMPDIR"] = folder;
     }
     const Findings& findings = configuration.findings;
     tell(findings);

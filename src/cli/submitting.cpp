@@ -7,6 +7,7 @@
 #include "cli/resolving.hpp"
 #include "cluster/order.hpp"
 #include "store/lock.hpp"
+#include "system/safe_folders.hpp"
 #include "system/signals.hpp"
 
 #include <algorithm>
@@ -93,7 +94,9 @@ ExitStatus submit_jobs(const Invocation& invocation,
     prepare_gathering(invocation, types.size());
     catch_interruptions();
 
-    make_directories(state_folder);
+    const Trust trust{settings.software_path(), 0775};
+    make_safe_folder(state_folder, trust);
+    if (!is_directory(output_folder)) make_safe_folder(output_folder, trust);
     std::optional lock = store::Lock::take(state_folder + "/lock", [](const std::string& holder) {
         tell("waiting for " + holder + ", which submits jobs");
     });

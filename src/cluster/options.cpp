@@ -3,6 +3,7 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
+#include "system/safe_folders.hpp"
 
 #include <cmath>
 #include <cstdlib>
@@ -43,6 +44,14 @@ void check_own_option(const Settings& settings, const std::string& option) {
         throw Error::input("--job-sbatch-arg cannot give " + name + ", since Blocksmith could not follow such a job");
 }
 
+// Anyone can guess the names of a job's files.
+void require_closed(const std::string& folder, const std::string& setting, const Settings& settings) {
+    if (settings.flag(setting)) require_safe_folder(folder, {settings.software_path()});
+    if (!everyone_may_write(folder)) return;
+    throw Error::input("everyone may write to " + folder + ", so the files of jobs are not safe there")
+        .with_suggestion("choose another folder with --" + setting);
+}
+
 }  // namespace
 
 Policy policy_from(const Settings& settings) {
@@ -79,13 +88,17 @@ Strings resource_options(const Settings& settings) {
 
 std::string output_folder(const Settings& settings) {
     std::string folder = absolute_path(settings.get("job-output-dir").text_or("."));
+    require_closed(folder, "job-output-dir", settings);
     if (!contains(folder, "\\")) return folder;
     throw Error::input("Slurm cannot write a job's output to a path with a backslash", {folder})
         .with_suggestion("choose another folder with --job-output-dir");
 }
 
 std::string state_folder(const Settings& settings, const Environment& environment) {
-    if (settings.flag("job-state-dir")) return settings.text("job-state-dir");
+    if (settings.flag("job-state-dir")) {
+        require_closed(settings.text("job-state-dir"), "job-state-dir", settings);
+        return settings.text("job-state-dir");
+    }
     std::string folder = value_of(environment, "XDG_STATE_HOME");
     if (folder.empty() && value_of(environment, "HOME").empty())
         throw Error::input("there is no home folder to keep submissions in").with_suggestion("give --job-state-dir");

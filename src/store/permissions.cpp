@@ -2,6 +2,7 @@
 
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/safe_folders.hpp"
 
 #include <grp.h>
 #include <sys/stat.h>
@@ -99,7 +100,7 @@ void join_group(const std::string& name) {
 }
 
 void make_site_folders(const Settings& settings) {
-    if (settings.flag("tmpdir")) make_directories(settings.text("tmpdir"));
+    if (settings.flag("tmpdir")) make_safe_folder(settings.text("tmpdir"), {settings.software_path()});
     const mode_t bits = folder_bits(access_of(settings));
     if (bits == 0) return;
     make_marked(settings.software_path(), bits);

@@ -3,6 +3,7 @@
 #include "store/lock.hpp"
 #include "store/place.hpp"
 #include "system/error.hpp"
+#include "system/safe_folders.hpp"
 #include "system/signals.hpp"
 
 #include <sys/stat.h>
@@ -35,6 +36,7 @@ std::vector<Leftover> find_leftovers(const Settings& settings) {
     std::vector<Leftover> leftovers;
     for (const std::string& work : glob_paths(settings.build_path(), "*/*/*.work")) {
         if (is_symlink(work) || glob_paths(work, "build.log*").empty()) continue;
+        if (!is_safe_folder(work, {settings.software_path()})) continue;
         Strings folders{without_ending(work, ".work"), work};
         if (!path_exists(folders.front())) folders.erase(folders.begin());
         leftovers.push_back({folders, settings.build_path(), work + ".lock", idle_days_of(work)});

@@ -108,7 +108,9 @@ TEST_CASE("each era of CUDA has its own installer options") {
         return commands_in(plan_of("name = 'CUDA'\nversion = '" + version + "'\nsources = ['a.run', 'b.run']"),
                            "install");
     };
-    CHECK(commands("9.2.88") ==
+    const std::string old = commands("9.2.88");
+    CHECK_THAT(old.substr(0, old.find('\n')), has("of=/tmp/cuda-installer.log conv=excl"));
+    CHECK(old.substr(old.find('\n') + 1) ==
           "perl cuda-installer.pl -verbose -silent -toolkit -toolkitpath=/p/software/CUDA/9.2.88\n"
           "/bin/sh /p/sources/c/CUDA/b.run --accept-eula --silent --installdir=/p/software/CUDA/9.2.88");
     CHECK_THAT(commands("11.5.2"), has("--samplespath=/p/build/"));
