@@ -128,6 +128,17 @@ private:
         check_table(node, name, {{"name", "text", true}, {"version", "text", true}, {"hidden", "bool"}});
     }
 
+    /// Names and versions become parts of paths.
+    void check_no_path(const Node& table, std::string_view name) const {
+        for (const char* key : {"name", "version"}) {
+            const Node* entry = table.find(key);
+            if (!entry || !entry->scalar.is_text()) continue;
+            const std::string& text = entry->scalar.as_text();
+            if (text.starts_with('/') || (contains(text, "..") && contains(split(text, '/'), "..")))
+                throw error(*entry, name, "has a " + entry->key + ", which cannot be a path such as '..' or '/x'");
+        }
+    }
+
     void check_dependency(const Node& node, std::string_view name) const {
         if (!node.is_table()) {
             throw error(node, name, "holds something that is no dependency")
@@ -255,6 +266,7 @@ private:
     void check_child(const Node& node, std::string_view name) const {
         if (!node.is_table()) throw error(node, name, "takes a name, a version and a table of options for each item");
         require_entry(node, "name", name);
+        check_no_path(node, name);
         check_parameters(node);
     }
 
