@@ -1,5 +1,6 @@
 #include "build/variables.hpp"
 
+#include "build/locale.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/secrets.hpp"
@@ -53,6 +54,7 @@ Environment clean_environment(const Environment& user, const Settings& settings)
         if (is_ours) continue;
         if (matches_any(kept, name) || (matches_any(allowed, name) && !is_secret_name(name))) clean[name] = value;
     }
+    use_english(clean, kept);
     if (settings.flag("tmpdir")) clean["TMPDIR"] = settings.text("tmpdir");
     Strings paths = split(value_of(clean, "MODULEPATH"), ':');
     std::erase(paths, "");

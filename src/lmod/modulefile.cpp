@@ -176,7 +176,7 @@ std::string variable_suffix(std::string_view software) {
 }
 
 std::string root_in_modulefile(std::string_view text) {
-    static const Pattern declaration(R"re(^(?:local root =|set root)\s+"?([^"\\\n]+)"?$)re");
+    static const Pattern declaration(R"re(^(?:local root =|set root)\s+"?([^"\\\r\n]+?)"?[ \t\r]*$)re");
     const auto match = declaration.search(text);
     return match ? (*match)[1] : "";
 }

@@ -11,6 +11,7 @@ namespace blocksmith {
 namespace {
 
 constexpr int max_reference_depth = 10;
+constexpr std::size_t max_references = 100'000;
 constexpr std::size_t max_value_bytes = 1 << 20;
 
 struct Line {
@@ -77,7 +78,10 @@ public:
         for (const Line& line : lines) values_[{line.section, line.key}] = line.value;
     }
 
-    std::string expand(const Line& line, std::string_view text, int depth = 0) const {
+    std::string expand(const Line& line, std::string_view text, int depth = 0) {
+        if (depth > 0 && ++followed_ > max_references)
+            throw Error::input("more than " + std::to_string(max_references) + " references are followed",
+                               line.position);
         if (depth > max_reference_depth)
             throw Error::input("the references in '" + line.key + "' lead in a circle", line.position);
         std::string result;
@@ -112,6 +116,7 @@ private:
     }
 
     std::map<std::pair<std::string, std::string>, std::string> values_;
+    std::size_t followed_ = 0;
 };
 
 }  // namespace
@@ -119,7 +124,7 @@ private:
 GivenSettings read_easybuild_files(const Strings& files, const Dict& constants, Findings& findings) {
     std::vector<Line> lines;
     for (const std::string& file : files) read_lines(file, lines, findings);
-    const References references(lines, constants);
+    References references(lines, constants);
     // What a section sets wins over [DEFAULT].
     std::stable_partition(lines.begin(), lines.end(), [](const Line& line) { return line.section == "DEFAULT"; });
     GivenSettings given;

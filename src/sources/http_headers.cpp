@@ -1,5 +1,6 @@
 #include "sources/download.hpp"
 
+#include "document/text_file.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -28,7 +29,7 @@ struct HeaderReader {
     }
 
     void read_field(const std::string& field, const std::string& pattern, const std::string& name, int depth) {
-        if (is_file(field)) return read_lines(read_file(field), pattern, name, depth + 1);
+        if (is_file(field)) return read_lines(read_text_file(field), pattern, name, depth + 1);
         if (pattern.empty()) throw Error::input("an HTTP header has no URL pattern: write PATTERN::Name: value");
         if (!name.empty()) {
             const Pattern validated(pattern);
@@ -47,7 +48,8 @@ struct HeaderReader {
 
 std::vector<HttpHeader> parse_http_headers(const Strings& specifications) {
     HeaderReader reader;
-    for (const std::string& specification : specifications) reader.read_lines(specification, "", "", 0);
+    for (const std::string& specification : specifications)
+        reader.read_lines(replace_all(specification, "\r", "\n"), "", "", 0);
     return reader.headers;
 }
 

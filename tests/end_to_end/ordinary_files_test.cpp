@@ -1,0 +1,111 @@
+#include "support/site.hpp"
+
+using namespace blocksmith;
+using namespace blocksmith::testing;
+
+namespace {
+
+/// The text, whose only letter beyond ASCII is é, as editors save it.
+Dict saved_forms(const std::string& text) {
+    const std::string latin1 = replace_all(text, "é", "\xe9");
+    std::string utf16 = "\xff\xfe";
+    for (const char c : replace_all(latin1, "\n", "\r\n")) utf16.append(1, c).append(1, '\0');
+    return {{"a byte-order mark", "\xef\xbb\xbf" + text},
+            {"CRLF", replace_all(text, "\n", "\r\n")},
+            {"CR", replace_all(text, "\n", "\r")},
+            {"trailing spaces", replace_all(text, "\n", "  \n")},
+            {"no last line break", trim(text)},
+            {"Latin-1", latin1},
+            {"UTF-16", utf16}};
+}
+
+/// Each form gives the output of the clean file, which has `expected` in it.
+void check_forms(const Site& site, const std::string& file, const std::string& text, const Strings& command,
+                 const std::string& expected) {
+    site.write(file, text);
+    const std::string clean = site.succeed(command).all();
+    CHECK_THAT(clean, has(expected));
+    for (const auto& [form, bytes] : saved_forms(text)) {
+        INFO(file << " with " << form);
+        site.write(file, bytes.as_text());
+        CHECK(site.blocksmith(command).all() == clean);
+    }
+}
+
+}  // namespace
+
+TEST_CASE("recipes and their checksums read the same however they were saved") {
+    const Site site;
+    check_forms(site, "a.eb", "name = 'a'\nversion = '1'\ndescription = 'café'\ntoolchain = SYSTEM\n",
+                {"show", "a.eb", "--json"}, "café");
+    check_forms(site, "a.toml", "name = 'a'\nversion = '1'\ndescription = 'café'\ntoolchain = 'system'\n",
+                {"show", "a.toml", "--json"}, "café");
+    const std::string digest(64, 'a');
+    check_forms(
+        site, "checksums.json", "{\n\"café.tgz\": \"" + digest + "\"\n}\n",
+        {"explain", "--json", "--host=zen2", site.recipe("b/1", "easyblock = 'Tarball'\nsources = ['café.tgz']")},
+        digest);
+}
+
+TEST_CASE("a site's files read the same however they were saved") {
+    const Site site;
+    const std::string recipe = site.recipe("a/1", "easyblock = 'Bundle'");
+    check_forms(site, "site.toml", "buildpath = '/café'\nparallel = 3\n", {"config", "--configfiles=site.toml"},
+                "/café");
+    check_forms(site, "site.cfg", "[config]\nbuildpath = /café\n", {"config", "--configfiles=site.cfg"}, "/café");
+    check_forms(site, "node.toml", "name = 'café'\ncores = 2\n[cpu]\narch = 'x86_64'\n",
+                {"host", "--host=node.toml", "--json"}, "café");
+    check_forms(site, "cpuinfo", "processor\t: 0\nmodel name\t: café\nflags\t: avx2\n",
+                {"host", "--cpuinfo=cpuinfo", "--json"}, "café");
+    check_forms(site, "rules.toml", "[[rule]]\nid = 'r'\nwhy = 'café'\nwhen.name = 'a'\nthen.max_parallel = 1\n",
+                {"explain", recipe, "--host=zen2", "--hooks=rules.toml"}, "café");
+    check_forms(site, "stack.yml", "# café\neasyconfigs:\n  - a-1.toml:\n      options:\n        hidden: true\n",
+                {"plan", "--easystack=stack.yml"}, "a/.1");
+    site.write("prefix/modules/all/cray/1.lua", "-- a module\n");
+    check_forms(site, "external.cfg", "[cray/1]\nname = FFTW\nversion = 3\nprefix = /café\n",
+                {"explain", site.recipe("b/1", "easyblock = 'Bundle'\ndependencies = [{ external = 'cray/1' }]"),
+                 "--host=zen2", "--external-modules-metadata=external.cfg", "--json"},
+                "/café");
+}
+
+TEST_CASE("every folder may have spaces and accents") {
+    Site site("préfixe à nous");
+    site.environment["HOME"] = site.path("chez Zoé");
+    site.environment.erase("XDG_CACHE_HOME");
+    site.write("chez Zoé/.config/blocksmith/config.toml", "robot-paths = ['~/mes dépendances']\n");
+    site.recipe("hello/1.0", site.c_package("hello", "1.0"));
+    site.recipe("top/1", "easyblock = 'Bundle'\ndependencies = ['hello/1.0']");
+    const Ran ran = site.shell(
+        "mkdir 'chez Zoé/mes dépendances' 'mes recettes é' 'où je suis' && mv hello-* 'chez Zoé/mes dépendances' && "
+        "mv top-1.toml 'mes recettes é' && cd 'où je suis' && " +
+        site.command_line({"install", "../mes recettes é/top-1.toml", "--robot"}) + " >&2 && " +
+        site.command_line({"verify", "hello/1.0"}) + " >&2 && module load top/1 && hello");
+    INFO(ran.errors);
+    CHECK(ran.output == "hello\n");
+}
+
+TEST_CASE("a build speaks English in any locale unless the user keeps theirs") {
+    Site site;
+    const std::string recipe =
+        site.recipe("a/1", "easyblock = 'Bundle'\npostinstallcmds = ['echo $LC_ALL $LANG >%(installdir)s/locale']");
+    const auto locale_of_build = [&](const std::string& locale, const std::string& kept) {
+        site.environment["LC_ALL"] = site.environment["LANG"] = locale;
+        site.succeed({"install", recipe, "--rebuild", "--keep-env=" + kept});
+        return read_file(site.installed("a/1/locale"));
+    };
+    CHECK(locale_of_build("tr_TR.UTF-8", "OTHER") == "C.UTF-8 C.UTF-8\n");
+    CHECK(locale_of_build("de_DE.UTF-8", "LANG") == "C.UTF-8 de_DE.UTF-8\n");
+    CHECK(locale_of_build("C", "OTHER") == "C C\n");
+}
+
+TEST_CASE("references that multiply in EasyBuild's settings are refused") {
+    const Site site;
+    std::string text = "[DEFAULT]\nA0 =\n";
+    for (int level = 1; level < 9; ++level) {
+        text += "A" + std::to_string(level) + " = ";
+        for (int count = 0; count < 50; ++count) text += "%(A" + std::to_string(level - 1) + ")s";
+        text += "\n";
+    }
+    site.write("site.cfg", text + "[config]\nbuildpath = /b%(A8)s\n");
+    CHECK_THAT(site.blocksmith({"config", "--configfiles=site.cfg"}).errors, has("more than 100000 references"));
+}
