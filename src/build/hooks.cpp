@@ -9,10 +9,14 @@
 
 #include <algorithm>
 
+#include <map>
+#include <set>
+
 namespace blocksmith::build {
 namespace {
 
 constexpr std::size_t max_hook_output = std::size_t{16} << 20;
+constexpr std::size_t max_edits = 10'000;
 
 List::iterator find_action(List& actions, const Value& id) {
     return std::find_if(actions.begin(), actions.end(), [&](const Value& action) { return action["id"] == id; });
@@ -20,24 +24,30 @@ List::iterator find_action(List& actions, const Value& id) {
 
 void make_ids_unique(List& actions) {
     std::set<std::string> taken;
+    std::map<std::string, int> repeats;
     for (Value& action : actions) {
         const std::string wanted = action["id"].as_text();
         std::string id = wanted;
-        for (int number = 2; !taken.insert(id).second; ++number) id = wanted + "." + std::to_string(number);
+        while (!taken.insert(id).second) id = wanted + "." + std::to_string(++repeats[wanted] + 1);
         if (id != wanted) action.set("id", id);
     }
 }
 
 void take_edits(Unit& unit, List& actions, List edited, const std::string& author) {
+    std::map<std::string, const Value*> by_id;
+    for (const Value& action : actions) by_id.emplace(action["id"].as_text(), &action);
+    std::set<std::string> kept;
     for (Value& action : edited) {
-        const auto before = find_action(actions, action["id"]);
-        if (before == actions.end() || *before == action) continue;
-        Value editors = (*before)["edited_by"];
+        const auto before = action["id"].is_text() ? by_id.find(action["id"].as_text()) : by_id.end();
+        if (before == by_id.end()) continue;
+        kept.insert(before->first);
+        if (*before->second == action) continue;
+        Value editors = (*before->second)["edited_by"];
         editors.push(author);
         action.set("edited_by", editors);
     }
     for (const Value& action : actions) {
-        if (find_action(edited, action["id"]) != edited.end()) continue;
+        if (kept.contains(action["id"].as_text())) continue;
         unit.session.journal.decide(unit.session.step + ": " + describe_action(action), "removed",
                                     "a hook removed this action", "", author);
     }
@@ -86,6 +96,19 @@ void apply_edit(const Value& edit, List& actions) {
     }
 }
 
+/// Ends a script as soon as it has printed too much.
+Captured capture_script(const Command& command) {
+    Captured result;
+    const auto into = [](std::string& text) {
+        return [&text](std::string_view chunk) {
+            if (text.append(chunk).size() > max_hook_output)
+                throw Error::failure("it printed more than " + std::to_string(max_hook_output >> 20) + " MiB");
+        };
+    };
+    result.exit = run_command(command, into(result.output), into(result.errors));
+    return result;
+}
+
 Value ask_script(Unit& unit, const Value& script, const List& actions) {
     const Session& session = unit.session;
     const Value input = Dict{{"format", 1},
@@ -101,12 +124,10 @@ Value ask_script(Unit& unit, const Value& script, const List& actions) {
                           script["directory"].text_or(),
                           to_json(input) + "\n",
                           script["time_limit_seconds"].as_real()};
-    const Captured result = capture_command(command, max_hook_output);
+    const Captured result = capture_script(command);
     if (!result.exit.ok())
         throw Error::failure("it " + result.exit.describe())
             .with_context(std::string(trim(result.errors.substr(0, 4096))));
-    if (result.truncated)
-        throw Error::failure("it printed more than " + std::to_string(max_hook_output >> 20) + " MiB");
     Value reply = Dict();
     if (const auto problem =
             catch_error([&] { reply = trim(result.output).empty() ? reply : parse_json(result.output); })) {
@@ -125,6 +146,8 @@ void run_script(Unit& unit, const Value& effect, List& actions) {
             if (key != "edits" && key != "findings")
                 throw Error::failure("its reply may have edits and findings, not '" + key + "'");
         }
+        if (reply["edits"].items().size() > max_edits)
+            throw Error::failure("it made more than " + std::to_string(max_edits) + " edits, which is the limit");
         List edited = actions;
         for (const Value& edit : reply["edits"].items()) apply_edit(edit, edited);
         take_edits(unit, actions, std::move(edited), author);

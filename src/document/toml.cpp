@@ -1,6 +1,7 @@
 #include "document/toml.hpp"
 
 #include "document/text_file.hpp"
+#include "document/toml_limits.hpp"
 
 #include <toml++/toml.h>
 
@@ -46,6 +47,7 @@ Node convert(const toml::node& source, const std::string& file) {
 }  // namespace
 
 Document parse_toml(std::string_view text, const std::string& file) {
+    check_toml_limits(text, file);
     try {
         return {file, convert(toml::parse(text), file)};
     } catch (const toml::parse_error& error) {

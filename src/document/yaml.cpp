@@ -118,7 +118,13 @@ private:
     }
 
     void add(Node node, YAML::anchor_t anchor) {
-        if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+        if (anchor != YAML::NullAnchor) {
+            YAML::Mark mark;
+            mark.line = node.line - 1;
+            mark.column = node.column - 1;
+            charge(node, open_.size(), mark);  // anchors inside anchors keep a copy each
+            anchors_[anchor] = node;
+        }
         if (open_.empty()) {
             document_.root = std::move(node);
             return;

@@ -63,6 +63,9 @@ private:
     }
 
     std::size_t add(Node node) {
+        if (plan_.nodes.size() == options().most_modules)
+            throw Error::input("the plan has more than the limit of " + std::to_string(plan_.nodes.size()) +
+                               " modules");
         indices_.emplace(node.module, plan_.nodes.size());
         plan_.nodes.push_back(std::move(node));
         return plan_.nodes.size() - 1;

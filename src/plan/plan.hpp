@@ -39,6 +39,7 @@ struct Options {
     Strings waive;  ///< ids of findings, such as "version-conflict"
     /// What differs between an installed package and its record. The `edit` callback is in resolve::Options.
     std::function<Strings(const resolve::Package&)> changes;
+    std::size_t most_modules = 200'000;
 };
 
 /// All but `changes`.

@@ -21,9 +21,18 @@ struct Case {
     std::int64_t other_failures = 1;
 };
 
+constexpr std::size_t max_cases = 1'000'000;
+
+/// Adding one beyond `max_cases` throws an input error.
+class Cases : public std::vector<Case> {
+public:
+    void push_back(Case test) { emplace_back(std::move(test)); }
+    Case& emplace_back(Case test);
+};
+
 /// One run of a runner.
 struct Report {
-    std::vector<Case> cases;
+    Cases cases;
     Strings left_out;         ///< from a runner that lists nothing beforehand: the tests that it excluded
     std::string broken;       ///< why the cases are not the whole story: "wrote no results"
     bool found_none = false;  ///< the exit status says only that there was no test to run

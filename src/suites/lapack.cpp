@@ -2,8 +2,16 @@
 #include "suites/report_files.hpp"
 #include "system/pattern.hpp"
 
+#include <algorithm>
+
 namespace blocksmith::suites {
 namespace {
+
+/// Bounded, so that no sum of them overflows.
+std::int64_t count_in(const std::string& digits) {
+    constexpr std::int64_t most = 1'000'000'000;
+    return std::min(parse_integer(digits).value_or(most), most);
+}
 
 /// Follows the output of lapack_testing.py. A test is one run of a program, named after its output: "dnep" for
 /// dnep.out. It tries thousands of matrices, and each that fails counts.
@@ -19,7 +27,7 @@ public:
         if (contains(line, "---- WARNING: please check")) fail(0, 1, "it has no output");
         if (contains(line, "... FAILED(")) fail(0, 1, "its program failed");
         if (const auto failures = count.search(line)) {
-            const std::int64_t number = parse_integer((*failures)[2]).value_or(1);
+            const std::int64_t number = count_in((*failures)[2]);
             const bool is_numerical = starts_with((*failures)[1], "failing");
             (is_numerical ? numerical_ : other_) += number;
             fail(is_numerical ? number : 0, is_numerical ? 0 : number, (*failures)[1] + ": " + (*failures)[2]);
@@ -40,8 +48,8 @@ private:
     // With --short, the summary is all there is.
     void finish(const Match& totals) {
         report.broken = totals[1] == "0" ? "ran no test" : "";
-        const std::int64_t numerical = parse_integer(totals[2]).value_or(0) - numerical_;
-        const std::int64_t other = parse_integer(totals[3]).value_or(0) - other_;
+        const std::int64_t numerical = count_in(totals[2]) - numerical_;
+        const std::int64_t other = count_in(totals[3]) - other_;
         if (numerical <= 0 && other <= 0 && !report.cases.empty()) return;
         report.cases.push_back({.name = "summary", .other_failures = 0});
         if (numerical > 0) fail(numerical, 0, "numerical errors: " + std::to_string(numerical));

@@ -145,8 +145,10 @@ private:
         driver_->prepare(folder.path());
         const ShellResult result = run_(driver_->command(selection, folder.path()));
         Report report;
-        if (const auto error = catch_error([&] { report = driver_->read_report(folder.path(), result); }))
-            report.broken = "wrote damaged results (" + error->message + ")";
+        if (const auto error = catch_error([&] { report = driver_->read_report(folder.path(), result); })) {
+            const bool is_limit = error->status == ExitStatus::bad_input;
+            report.broken = is_limit ? "reported " + error->message : "wrote damaged results (" + error->message + ")";
+        }
         keep_worst_of_each(report.cases);
 
         const Exit& exit = result.exit;
@@ -266,6 +268,11 @@ private:
 };
 
 }  // namespace
+
+Case& Cases::emplace_back(Case test) {
+    if (size() == max_cases) throw Error::input("more than the limit of " + std::to_string(max_cases) + " tests");
+    return vector::emplace_back(std::move(test));
+}
 
 const char* to_text(Runner runner) {
     return runner_names[static_cast<std::size_t>(runner)].c_str();
