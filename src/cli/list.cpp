@@ -20,7 +20,8 @@ Value describe(const tree::Install& install, bool measure) {
     const std::string problem = install.has_module || !install.damage.empty() ? install.damage : "it has no modulefile";
     return Dict{{"module", install.module},
                 {"path", place.install_dir.empty() ? Value() : Value(place.install_dir)},
-                {"modulefile", install.has_module ? Value(place.module_file) : Value()},
+                {"modulefile", modulefile_of(install)},
+                {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
                 {"blocksmith", install.is_ours},
                 {"installed", install.record["installed"]},
                 {"bytes", bytes},
@@ -40,7 +41,8 @@ void print_modules(const List& modules, bool in_full) {
         }
         total += module["bytes"].integer_or(0);
         unmeasured += module["bytes"].is_none() && module["path"].is_text() ? 1 : 0;
-        rows.push_back({module["module"].as_text(),
+        const Value& target = module["alias_of"];
+        rows.push_back({module["module"].as_text() + (target.is_text() ? " -> " + target.as_text() : ""),
                         module["bytes"].is_none() ? "-" : size_text(module["bytes"].as_integer()),
                         module["installed"].text_or(module["blocksmith"].truthy() ? "-" : "by others").substr(0, 10),
                         join(dependents, ", ")});

@@ -15,6 +15,11 @@ tree::Inventory take_inventory(const Invocation& invocation) {
     return {invocation.settings, invocation.environment};
 }
 
+Value modulefile_of(const tree::Install& install) {
+    if (!install.has_module) return {};
+    return install.alias_of.empty() ? install.place.module_file : install.rc_file;
+}
+
 std::string size_text(std::int64_t bytes) {
     if (bytes < 1024) return fmt::format("{} B", bytes);
     double size = static_cast<double>(bytes) / 1024;

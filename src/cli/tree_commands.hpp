@@ -10,6 +10,9 @@ namespace blocksmith::cli {
 /// After finishing what a killed process left.
 tree::Inventory take_inventory(const Invocation& invocation);
 
+/// For an alias, the file that has its line. None if there is neither.
+Value modulefile_of(const tree::Install& install);
+
 /// "1.4 GiB"
 std::string size_text(std::int64_t bytes);
 

@@ -1,3 +1,4 @@
+#include "build/module_cache.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/tree_commands.hpp"
@@ -19,7 +20,8 @@ Value describe(const tree::Removal& removal) {
     const tree::Install& install = *removal.install;
     return Dict{{"module", install.module},
                 {"path", install.place.install_dir},
-                {"modulefile", install.has_module ? Value(install.place.module_file) : Value()},
+                {"modulefile", modulefile_of(install)},
+                {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
                 {"files", install.record["files"]},
                 {"bytes", install.record["bytes"]},
                 {"kept", removal.kept}};
@@ -27,7 +29,10 @@ Value describe(const tree::Removal& removal) {
 
 void print_removal(const Value& removal) {
     print_line(removal["module"].as_text());
-    if (removal["modulefile"].is_text()) print_line("  remove " + removal["modulefile"].as_text() + ", and its links");
+    if (const Value& file = removal["modulefile"]; file.is_text()) {
+        print_line(removal["alias_of"].is_text() ? "  remove its line from " + file.as_text()
+                                                 : "  remove " + file.as_text() + ", and its links");
+    }
     print_line(fmt::format("  remove {} ({}, files: {})", removal["path"].as_text(),
                            size_text(removal["bytes"].integer_or(0)), removal["files"].integer_or(0)));
     print_some("  keep, since no record owns it: ", removal["kept"].texts());
@@ -61,6 +66,7 @@ ExitStatus run(const Invocation& invocation) {
         });
         tell("removed " + module);
     }
+    if (removes) build::refresh_module_cache(settings, invocation.environment);
     if (!removes) tell("nothing was removed");
     if (settings.flag("json")) print_json(Dict{{"removed", removes}, {"modules", modules}});
     return removes || settings.flag("preview") ? ExitStatus::done : ExitStatus::failed;

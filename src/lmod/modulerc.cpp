@@ -51,6 +51,15 @@ std::string alias_target(const std::string& rc_file, const std::string& module) 
     return target;
 }
 
+std::map<std::string, std::string> aliases_of(const std::string& rc_file) {
+    std::map<std::string, std::string> targets;
+    for (const std::string& line : split(try_read_file(rc_file).value_or(""), '\n')) {
+        const Aliases aliases = aliases_in(line, rc_file.ends_with(".lua"), base_name(parent_path(rc_file)));
+        for (const std::string& name : aliases.names) targets[name] = aliases.target;
+    }
+    return targets;
+}
+
 std::string alias_statement(const std::string& module, const std::string& target) {
     return "module_version(" + lua_quote(target) + ", " + lua_quote(base_name(module)) + ")\n";
 }

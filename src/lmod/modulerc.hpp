@@ -2,12 +2,17 @@
 
 #include <blocksmith/text.hpp>
 
+#include <map>
+
 // The .modulerc.lua and .modulerc files, which give modules further names.
 
 namespace blocksmith::lmod {
 
 /// What the file makes `module` stand for, or nothing. As in Lmod, the last entry counts.
 std::string alias_target(const std::string& rc_file, const std::string& module);
+
+/// Each name that the file gives, and what it stands for.
+std::map<std::string, std::string> aliases_of(const std::string& rc_file);
 
 /// The Lua that makes `module` another version of `target`, with its line break.
 std::string alias_statement(const std::string& module, const std::string& target);

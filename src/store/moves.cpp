@@ -7,9 +7,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 
 namespace blocksmith::store {
+namespace {
+
+bool dangles(const std::string& link) {
+    return is_symlink(link) && access(link.c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
+}  // namespace
 
 std::string hidden_sibling(const std::string& path, const char* suffix) {
     return join_path(parent_path(path), "." + base_name(path) + suffix);
@@ -48,14 +56,21 @@ Strings module_files(const Place& place) {
     return {place.module_file, tcl};
 }
 
+void remove_lost_default(const std::string& folder) {
+    const std::string link = join_path(folder, "default");
+    if (dangles(link)) unlink(link.c_str());
+}
+
 void remove_class_links(const Place& place, const std::string& kept) {
-    const std::string all = parent_path(parent_path(place.module_file)), top = parent_path(all);
+    if (place.class_link.empty()) return;
+    const std::string family = parent_path(place.class_link), top = parent_path(parent_path(family));
     for (const std::string& module_class : list_directory(top)) {
         for (const std::string& file : module_files(place)) {
-            const std::string link = join_path(top, module_class) + file.substr(all.size());
-            if (link == kept || link == file || !is_symlink(link)) continue;
-            if (is_file(link) && real_path(link) != real_path(file)) continue;
+            const std::string link = join({top, module_class, base_name(family), base_name(file)}, "/");
+            if (link == kept || real_path(parent_path(link)) == real_path(parent_path(file))) continue;
+            if (!is_symlink(link) || (!dangles(link) && real_path(link) != real_path(file))) continue;
             unlink(link.c_str());
+            remove_lost_default(parent_path(link));
             prune_empty(parent_path(link), top);
         }
     }

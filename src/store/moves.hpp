@@ -21,7 +21,9 @@ void discard_tree(const std::string& path);
 
 /// The module file, and the one in Tcl that EasyBuild may have written for the same install.
 Strings module_files(const Place& place);
-/// Removes the links to the module from the folders of all classes, but not `kept`.
+/// Removes the folder's link named `default`, if its module is gone.
+void remove_lost_default(const std::string& folder);
+/// Removes the links to the module from the folders of all classes, but not `kept`. A place without a class has none.
 void remove_class_links(const Place& place, const std::string& kept = {});
 /// Writes the module and its link, each in one rename, in place of what was there.
 void put_module(const Place& place, const std::string& text);

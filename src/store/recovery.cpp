@@ -84,7 +84,11 @@ void finish_removal(const Place& place, const Value& journal) {
     // The module goes first: it must never point at half an install.
     remove_class_links(place);
     for (const std::string& file : module_files(place)) remove_tree(file);
-    prune_empty(parent_path(place.module_file), parent_path(parent_path(place.module_file)));
+    for (const std::string& file : {place.module_file, place.class_link}) {
+        if (file.empty()) continue;
+        remove_lost_default(parent_path(file));
+        prune_empty(parent_path(file), parent_path(parent_path(file)));
+    }
     discard_unfinished(place);
     std::set<std::string> spared;
     for (const std::string& relative : journal["spared"].texts()) {

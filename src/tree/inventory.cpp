@@ -1,6 +1,7 @@
 #include "tree/inventory.hpp"
 
 #include "resolve/module_tree.hpp"
+#include "resolve/naming.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -47,43 +48,32 @@ bool matches(const std::string& operand, const std::string& module) {
 }  // namespace
 
 bool names_one_version(const std::string& operand, const std::string& module) {
-    const bool is_in_hierarchy =
-        split(module, '/').size() > split(operand, '/').size() &&
-        (module.starts_with("Core/") || module.starts_with("Compiler/") || module.starts_with("MPI/"));
+    const bool is_in_hierarchy = contains(Strings{"Core", "Compiler", "MPI", "Toolchain"}, split(module, '/').front());
     return module == operand || (is_in_hierarchy && module.ends_with("/" + operand));
 }
 
 Inventory::Inventory(const Settings& settings, const Environment& environment)
     : tree_(settings.all_modules_path()), graph_(module_trees(settings, environment)) {
-    std::set<std::string> declared;
     for (const auto& [path, file] : graph_.files()) {
         if (!is_within(path, tree_)) continue;
         Install& install = installs_.emplace_back(Install{file.name, store::place_of(settings, "", file.name), true});
         install.place.module_file = path;
         install.place.install_dir = file.root;
         install.is_ours = file.is_ours;
+        install.rc_file = file.rc_file;
+        if (!file.rc_file.empty()) install.alias_of = file.loads.front();
         if (!file.root.empty()) read_summary(install);
         // A site's second module for an install owns nothing.
         if (!install.record.is_none() && install.record["module"] != install.module) {
             install.record = Value();
             install.is_ours = false;
-        } else {
-            declared.insert(file.root);
         }
     }
-    for (const std::string& name : list_directory(settings.software_path())) {
-        for (const std::string& version : list_directory(join_path(settings.software_path(), name))) {
-            const std::string folder = join_path(name, version);
-            Install install{folder, store::place_of(settings, folder, folder)};
-            if (name.starts_with('.') || version.starts_with('.') || declared.contains(install.place.install_dir))
-                continue;
-            read_summary(install);
-            if (!install.is_ours) continue;
-            install.module = install.record["module"].text_or(folder);
-            install.place = store::place_of(settings, folder, install.module);
-            install.has_module = resolve::ModuleTree({tree_}).exists(install.module);  // as an alias
-            installs_.push_back(std::move(install));
-        }
+    add_installs_without_file(settings);
+    for (Install& install : installs_) {
+        if (install.record.is_none() || !resolve::level_of(install.module).empty()) continue;
+        install.place.class_link =
+            store::place_of(settings, "", install.module, install.record["moduleclass"].text_or("base")).class_link;
     }
     std::sort(installs_.begin(), installs_.end(), [](const Install& left, const Install& right) {
         return std::pair(to_lower(left.module), left.module) < std::pair(to_lower(right.module), right.module);
@@ -91,11 +81,44 @@ Inventory::Inventory(const Settings& settings, const Environment& environment)
     add_dependents();
 }
 
+// Those of aliases, and those that have lost their module.
+void Inventory::add_installs_without_file(const Settings& settings) {
+    std::set<std::string> declared;
+    for (const Install& install : installs_) {
+        if (install.is_ours) declared.insert(install.place.install_dir);
+    }
+    for (const std::string& name : list_directory(settings.software_path())) {
+        for (const std::string& version : list_directory(join_path(settings.software_path(), name))) {
+            const std::string folder = join_path(name, version);
+            Install install{folder, store::place_of(settings, folder, folder)};
+            if (name.starts_with('.') || version.starts_with('.') || declared.contains(install.place.install_dir) ||
+                is_symlink(install.place.install_dir))
+                continue;
+            read_summary(install);
+            if (!install.is_ours) continue;
+            install.module = install.record["module"].text_or(folder);
+            install.place = store::place_of(settings, folder, install.module);
+            install.has_module = resolve::ModuleTree({tree_}).exists(install.module);
+            const auto alias = std::find_if(installs_.begin(), installs_.end(), [&](const Install& other) {
+                return other.module == install.module && !other.alias_of.empty();
+            });
+            if (alias != installs_.end()) {
+                install.has_module = true;
+                install.alias_of = alias->alias_of;
+                install.rc_file = alias->rc_file;
+                installs_.erase(alias);
+            }
+            installs_.push_back(std::move(install));
+        }
+    }
+}
+
 void Inventory::add_dependents() {
-    std::map<std::string, std::set<std::string>> by_file, by_module;
+    std::map<std::string, std::set<std::string>> by_file, by_module, by_root;
     for (const auto& [path, file] : graph_.files()) {
-        for (const std::string& needed : graph_.needs(path))
-            by_file[needed].insert(is_within(path, tree_) ? file.name : path);
+        const std::string shown = is_within(path, tree_) ? file.name : file.rc_file.empty() ? path : file.rc_file;
+        for (const std::string& needed : graph_.needs(path)) by_file[needed].insert(shown);
+        by_root[file.root].insert(shown);
     }
     for (const Install& install : installs_) {
         for (const std::string& needed : install.record["dependencies"].texts())
@@ -104,6 +127,8 @@ void Inventory::add_dependents() {
     for (Install& install : installs_) {
         std::set<std::string>& dependents = by_file[install.place.module_file];
         dependents.merge(by_module[install.module]);
+        // Such as its module under another naming scheme.
+        if (!install.record.is_none()) dependents.merge(by_root[install.place.install_dir]);
         dependents.erase(install.module);
         install.dependents.assign(dependents.begin(), dependents.end());
     }

@@ -10,10 +10,12 @@ namespace blocksmith::tree {
 struct Install {
     std::string module;
     store::Place place;       ///< install_dir is empty if the module declares none
-    bool has_module = false;  ///< place.module_file exists
+    bool has_module = false;  ///< place.module_file exists, or it is an alias
     bool is_ours = false;     ///< Blocksmith wrote the modulefile or a record
     Value record;             ///< without its long fields; none if it is missing or damaged
     std::string damage;       ///< why an install of ours has no record
+    std::string alias_of;     ///< the module that it stands for, if it is an alias
+    std::string rc_file;      ///< the .modulerc that says so
     Strings dependents;       ///< the modules that load it, or can be seen only through it; a path if in another tree
 };
 
@@ -30,6 +32,7 @@ public:
     std::vector<const Install*> select(const Strings& operands) const;
 
 private:
+    void add_installs_without_file(const Settings& settings);
     void add_dependents();
 
     std::string tree_;

@@ -1,6 +1,7 @@
 #include "tree/module_graph.hpp"
 
 #include "lmod/modulefile.hpp"
+#include "lmod/modulerc.hpp"
 #include "lmod/statements.hpp"
 #include "resolve/module_tree.hpp"
 #include "system/files.hpp"
@@ -20,6 +21,14 @@ Strings opened_levels(const std::string& text) {
     if (!contains(text, "MODULEPATH") && !contains(text, "module use")) return levels;
     for (const Match& match : statement.search_all(text)) levels.push_back(absolute_path(match[1]));
     return levels;
+}
+
+// With an empty suffix-modules-path, the folders of the classes lie among the modules.
+bool is_class_link(const std::string& tree, const std::string& relative) {
+    const std::size_t slash = relative.find('/');
+    const std::string path = join_path(tree, relative);
+    return slash != std::string::npos && is_symlink(path) &&
+           real_path(path) == real_path(join_path(tree, relative.substr(slash + 1)));
 }
 
 }  // namespace
@@ -50,12 +59,28 @@ void ModuleGraph::scan(const std::string& tree, const std::string& folder) {
             if (!name.starts_with('.') && split(relative, '/').size() < max_folder_depth) scan(tree, relative);
             continue;
         }
+        if (is_class_link(tree, relative)) continue;
         const std::string text = is_file(path) ? try_read_file(path).value_or("") : "";
         const bool is_lua = name.ends_with(".lua");
         if (text.empty() || (!is_lua && !text.starts_with("#%Module"))) continue;
         const std::string module = relative.substr(0, relative.size() - (is_lua ? 4 : 0));
         files_[path] = {module, lmod::root_in_modulefile(text), contains(text, "\n-- Built with Blocksmith "),
                         lmod::read_statements(path).loads, opened_levels(text)};
+    }
+    add_aliases(tree, folder);
+}
+
+void ModuleGraph::add_aliases(const std::string& tree, const std::string& folder) {
+    const std::string rc_file = lmod::modulerc_in(join_path(tree, folder));
+    if (is_class_link(tree, join_path(folder, base_name(rc_file)))) return;
+    for (const auto& [name, target] : lmod::aliases_of(rc_file)) {
+        // Lmod does without a default version that is gone.
+        if (base_name(name) == "default") continue;
+        // The file lies in the folder of one software, or at the top of a level.
+        const bool is_of_folder = ("/" + folder).ends_with("/" + parent_path(name));
+        const std::string module = join_path(folder, is_of_folder ? base_name(name) : name);
+        if (const std::string path = join_path(tree, module); !files_.contains(path))
+            files_.emplace(path + ".lua", ModuleFile{.name = module, .loads = {target}, .rc_file = rc_file});
     }
 }
 
@@ -89,8 +114,9 @@ std::string ModuleGraph::find(const std::string& name, const Strings& levels) co
     Strings versions;
     for (const std::string& level : levels) {
         const std::string folder = join_path(level, name) + "/";
-        for (auto next = files_.lower_bound(folder); next != files_.end() && next->first.starts_with(folder); ++next)
-            versions.push_back(next->first);
+        for (auto next = files_.lower_bound(folder); next != files_.end() && next->first.starts_with(folder); ++next) {
+            if (next->second.rc_file.empty()) versions.push_back(next->first);
+        }
     }
     return versions.size() == 1 ? versions.front() : "";
 }
@@ -106,8 +132,13 @@ Strings ModuleGraph::follow(const std::string& file, Strings& levels, Strings& l
         const std::string path = find(name, levels);
         if (path.empty()) continue;
         direct.push_back(path);
-        if (const auto below = files_.find(path); below != files_.end() && !below->second.opens.empty())
+        const auto below = files_.find(path);
+        if (below == files_.end()) continue;
+        if (!below->second.rc_file.empty()) {
+            for (std::string& target : follow(path, levels, loaded)) direct.push_back(std::move(target));
+        } else if (!below->second.opens.empty()) {
             follow(path, levels, loaded);
+        }
     }
     return direct;
 }

@@ -6,13 +6,14 @@
 
 namespace blocksmith::tree {
 
-/// A modulefile, whoever wrote it.
+/// A modulefile or an alias, whoever wrote it.
 struct ModuleFile {
     std::string name;  ///< its path under its tree, without .lua: "zlib/1.3" or "Compiler/GCC/13.2.0/FFTW/3.3.10"
     std::string root;  ///< the install that it declares; may be empty
     bool is_ours = false;
-    Strings loads;  ///< as it spells them
-    Strings opens;  ///< the folders that it adds to MODULEPATH
+    Strings loads;        ///< as it spells them
+    Strings opens;        ///< the folders that it adds to MODULEPATH
+    std::string rc_file;  ///< only for an alias: the file that has its line. It loads its target and nothing else
 };
 
 /// Which modulefile needs which, by their text alone: Lmod would take minutes over a large site.
@@ -21,11 +22,11 @@ public:
     /// A tree that lies within an earlier one is a level of it.
     explicit ModuleGraph(const Strings& trees);
 
-    /// By path.
+    /// By path. An alias has the one that its Lua file would have.
     const std::map<std::string, ModuleFile>& files() const { return files_; }
     /// The paths of the modules to load, in order, before this one can be seen. None in a flat tree.
     Strings gateways(const std::string& file) const;
-    /// The paths of those that it loads itself, and of its nearest gateway.
+    /// The paths of those that it loads itself, also through an alias, and of its nearest gateway.
     Strings needs(const std::string& file) const;
     /// The name by which Lmod knows it once its gateways are loaded.
     std::string short_name(const std::string& file) const;
@@ -34,6 +35,7 @@ public:
 
 private:
     void scan(const std::string& tree, const std::string& folder);
+    void add_aliases(const std::string& tree, const std::string& folder);
     std::string find(const std::string& name, const Strings& levels) const;
     Strings follow(const std::string& file, Strings& levels, Strings& loaded) const;
 

@@ -31,6 +31,10 @@ void require_record(const Install& install) {
         throw Error::failure("cannot tell which files belong to " + install.module + ": " + install.damage)
             .with_suggestion("rebuild it first, or remove it by hand");
     }
+    if (install.record.is_none() && !install.alias_of.empty()) {
+        throw Error::failure("Blocksmith did not make " + install.module + " an alias of " + install.alias_of)
+            .with_suggestion("remove its line from " + install.rc_file + " by hand");
+    }
     if (install.record.is_none()) {
         throw Error::failure("Blocksmith did not install " + install.module + ", so no record says which files it owns")
             .with_suggestion("remove " + install.place.module_file + " and its software by hand");

@@ -96,6 +96,44 @@ TEST_CASE("uninstall removes only what a record owns") {
     CHECK(foreign.status == 1);
     CHECK_THAT(foreign.errors, has("Blocksmith did not install alias/1"));
     CHECK(is_file(site.installed("base/2/share/data")));
+    CHECK_THAT(site.blocksmith({"uninstall", "base/2"}).errors, has("base/2 is needed by alias/1"));
+}
+
+TEST_CASE("a module that loads an alias needs the alias and its target") {
+    const Site site;
+    const std::string rc_file = site.prefix() + "/modules/all/Java/.modulerc.lua";
+    site.succeed({"install", package(site, "Java/11.0.2"), package(site, "Java/17.0.1"),
+                  site.recipe("Java/17", "easyblock = 'ModuleRC'\ndependencies = ['Java/17.0.1']")});
+    const std::string ours = read_file(rc_file);
+    write_file(rc_file, ours + "module_version(\"Java/11.0.2\", \"11\")\n");
+    site.write("prefix/modules/all/mvn/1.lua", "depends_on(\"Java/17\")\n");
+
+    CHECK(listed(site, "Java/17")["dependents"] == Strings{"mvn/1"});
+    CHECK(listed(site, "Java/17")["modulefile"] == rc_file);
+    CHECK(listed(site, "Java/17.0.1")["dependents"] == Strings{"Java/17", "mvn/1"});
+    CHECK(listed(site, "Java/11")["alias_of"] == "Java/11.0.2");
+    CHECK_THAT(site.blocksmith({"uninstall", "Java/17"}).errors, has("Java/17 is needed by mvn/1"));
+    CHECK_THAT(site.blocksmith({"uninstall", "Java/11.0.2"}).errors, has("Java/11.0.2 is needed by Java/11"));
+    CHECK_THAT(site.blocksmith({"uninstall", "Java/11"}).errors, has("remove its line from " + rc_file));
+
+    write_file(rc_file, ours);
+    remove_tree(site.prefix() + "/modules/all/mvn");
+    CHECK_THAT(site.succeed({"uninstall", "Java/*"}).output, has("remove its line from " + rc_file));
+    CHECK(site.shell("find prefix/software prefix/modules/* -mindepth 1").output.empty());
+}
+
+TEST_CASE("uninstall leaves no link behind whatever the modules' folder is called") {
+    for (const std::string suffix : {"all", "", "x86/all"}) {
+        INFO(suffix);
+        Site site;
+        site.environment["BLOCKSMITH_SUFFIX_MODULES_PATH"] = suffix;
+        site.succeed({"install", package(site, "base/1"), "--set-default-module"});
+        REQUIRE(is_file(site.prefix() + "/modules/lib/base/default"));
+        CHECK(site.succeed({"list", "--json"}).json()["modules"].items().size() == 1);
+        site.write("home/.cache/lmod/spiderT.x86_64_Linux.lua", "-- stale");
+        site.succeed({"uninstall", "base", "--update-modules-tool-cache"});
+        CHECK(site.shell("find prefix/modules home/.cache/lmod ! -type d -o -name base").output.empty());
+    }
 }
 
 TEST_CASE("clean removes old build folders of ours and no others") {
