@@ -2,6 +2,7 @@
 
 #include "build/layout.hpp"
 #include "lmod/load.hpp"
+#include "store/stragglers.hpp"
 #include "system/files.hpp"
 #include "system/secrets.hpp"
 
@@ -107,6 +108,7 @@ Environment easybuild_environment(const Job& job, const Resources& resources) {
     environment["MODULEPATH"] = job.settings.all_modules_path() + (others.empty() ? "" : ":" + others);
     environment["LMOD_CMD"] = lmod::find_lmod(resources.environment());
     environment[handover_mark] = job.package.module;
+    environment[store::mark_variable] = store::process_mark();
     return environment;
 }
 

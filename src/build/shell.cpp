@@ -2,6 +2,7 @@
 
 #include "build/log_excerpt.hpp"
 #include "build/path_guard.hpp"
+#include "store/stragglers.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -63,6 +64,7 @@ std::string Shell::write_reopen_script(const Value& action, const Environment& e
         "exec env -i TERM=\"${TERM-dumb}\" PS1='(blocksmith) \\w \\$ ' \\\n    " +
         shell_quote("BLOCKSMITH_COMMAND=" + command) + " \\\n";
     for (const auto& [name, value] : environment) {
+        if (name == store::mark_variable) continue;  // the user's shell must not be taken for a part of the build
         const bool is_secret = is_secret_name(name) || redactor_.redact(value) != value;
         if (!is_secret) script += "    " + shell_quote(std::string(name).append("=").append(value)) + " \\\n";
         if (is_secret && is_variable_name(name))

@@ -11,7 +11,7 @@ constexpr const char* mark_variable = "BLOCKSMITH_WORKER";
 
 /// Unique to this process.
 const std::string& process_mark();
-/// Kills the processes on this node that carry a dead worker's mark, and waits until they have gone.
+/// Kills the processes on this node that carry the mark, and waits until they have gone; unless its worker lives.
 void end_stragglers(const std::string& mark);
 
 }  // namespace blocksmith::store
