@@ -24,7 +24,17 @@ Strings files_in(const Environment& loaded) {
     return split(value_of(loaded, "_LMFILES_"), ':');
 }
 
-std::string stamp_of(const Strings& files) {
+// The files that Lmod read, and the places where another could appear that it would take instead: a module in an
+// earlier tree, a later version, a new default or alias.
+std::string stamp_of(const Environment& loaded, bool without_last) {
+    Strings files = files_in(loaded), modules = split(value_of(loaded, "LOADEDMODULES"), ':');
+    if (without_last && !files.empty() && !modules.empty()) {
+        files.pop_back();
+        modules.pop_back();
+    }
+    for (const std::string& tree : split(value_of(loaded, "MODULEPATH"), ':')) {
+        for (const std::string& module : modules) files.push_back(join_path(tree, module.substr(0, module.rfind('/'))));
+    }
     std::string stamp;
     for (const std::string& file : files) {
         struct stat status {};
@@ -48,15 +58,23 @@ Strings first_loads(const std::string& modulefile) {
     return modules;
 }
 
+// A site's own module may quote a name in any way, and put it together from parts.
+bool might_name(const std::string& lua, const std::string& module) {
+    const std::string family = parent_path(module);
+    for (const std::string& name : {module, family, family + "/"}) {
+        if (contains(lua, '"' + name + '"') || contains(lua, "'" + name + "'") || contains(lua, '[' + name + ']'))
+            return true;
+    }
+    return false;
+}
+
 // `module load` moves a module that is loaded already to the front of the search paths, and depends_on() does not.
 bool might_be_loaded_twice(const Strings& modules, const Environment& loaded) {
     for (const std::string& file : modules.empty() ? Strings() : files_in(loaded)) {
         const std::string text = try_read_file(file).value_or("");
         for (const std::string& module : modules) {
             if (file.ends_with("/" + module + ".lua")) continue;
-            const std::string family = parent_path(module);
-            if (contains(text, '"' + module + '"') || contains(text, '"' + family + '"') || !file.ends_with(".lua"))
-                return true;
+            if (!file.ends_with(".lua") || might_name(text, module)) return true;
         }
     }
     return false;
@@ -95,9 +113,7 @@ std::string LoadCache::file_of(const std::string& module) const {
 }
 
 void LoadCache::keep(const Strings& modules, const Environment& loaded, const std::string& unpublished) const {
-    Strings files = files_in(loaded);
-    if (files.empty()) return;
-    if (!unpublished.empty()) files.pop_back();
+    if (files_in(loaded).empty()) return;
     // Only the changes, since what the user passes into builds may be secret.
     List changes;
     for (const auto& [name, value] : loaded) {
@@ -109,7 +125,9 @@ void LoadCache::keep(const Strings& modules, const Environment& loaded, const st
     // Without the entry, the next package only takes longer.
     catch_error([&] {
         const std::string entry = entry_of(modules), draft = entry + "." + std::to_string(getpid());
-        write_file(draft, to_json(Dict{{"changes", changes}, {"stamp", stamp_of(files)}, {"last", unpublished}}));
+        write_file(draft, to_json(Dict{{"changes", changes},
+                                       {"stamp", stamp_of(loaded, !unpublished.empty())},
+                                       {"last", unpublished}}));
         rename_path(draft, entry);
     });
 }
@@ -124,13 +142,11 @@ std::optional<Environment> LoadCache::recall(const Strings& modules) const {
         loaded.erase(fields.front());
         if (fields.size() > 1) loaded[fields.front()] = fields.back();
     }
-    Strings files = files_in(loaded);
     if (entry["last"].truthy()) {
-        if (file_of(modules.back()) != files.back() || try_read_file(files.back()) != entry["last"].as_text())
-            return std::nullopt;
-        files.pop_back();
+        const std::string file = files_in(loaded).back();
+        if (file_of(modules.back()) != file || try_read_file(file) != entry["last"].as_text()) return std::nullopt;
     }
-    return entry["stamp"] == stamp_of(files) ? std::optional(std::move(loaded)) : std::nullopt;
+    return entry["stamp"] == stamp_of(loaded, entry["last"].truthy()) ? std::optional(std::move(loaded)) : std::nullopt;
 }
 
 std::optional<Environment> LoadCache::recall_ground(Strings before, const std::string& modulefile) const {
@@ -152,10 +168,12 @@ Environment LoadCache::load(const Strings& modules) const {
         std::optional<Environment> ground = recall({modules.begin(), rest});
         if (ground && rest == modules.end()) return *ground;
         const bool lacks_last = !ground;
-        if (lacks_last)
-            ground = recall_ground({modules.begin(), rest - 1}, try_read_file(file_of(rest[-1])).value_or(""));
+        const std::string file = lacks_last ? file_of(rest[-1]) : "";
+        if (lacks_last) ground = recall_ground({modules.begin(), rest - 1}, try_read_file(file).value_or(""));
         if (!ground) continue;
         loaded = try_load(lmod_, {lacks_last ? rest - 1 : rest, modules.end()}, *ground);
+        // In a hierarchy the modules before it may open another of its name, which starts with other loads.
+        if (loaded && lacks_last && !contains(files_in(*loaded), file)) loaded.reset();
         break;
     }
     if (!loaded) loaded = lmod::load(lmod_, modules, clean_);
@@ -170,6 +188,7 @@ Environment LoadCache::load_on_trial(const std::string& module, const std::strin
     if (const auto ground = recall_ground({}, text); ground && files_in(*ground).size() < most_modules_under_a_trial)
         loaded = try_load(lmod_, {module}, with_tree(*ground, trial));
     if (!loaded) loaded = lmod::load(lmod_, {module}, with_tree(clean_, trial));
+    if (contains(text, "myFileName") || contains(text, "hierarchyA")) return *loaded;  // it goes by where it lies
     if (const auto published = relocated(*loaded, trial, home)) keep({module}, *published, text);
     return *loaded;
 }

@@ -96,3 +96,35 @@ TEST_CASE("a module that Lmod cannot load is not published although its dependen
     CHECK_THAT(ran.errors, has("c/1 failed in the step sanitycheck") && has("broken"));
     CHECK_FALSE(path_exists(site.module_file("c/1")));
 }
+
+TEST_CASE("no load is reused once Lmod would take another file") {
+    Tree tree;
+    tree.clean["MODULEPATH"] += ":" + tree.folder / "site";
+    tree.cache = {tree.program, tree.folder.path(), tree.clean};
+    tree.write("site", "a", {}, "setenv('MARK', 'site')");
+    CHECK(tree.cache.load({"a/1"}).at("MARK") == "site");
+    tree.write("all", "a", {}, "setenv('MARK', 'own')");
+    CHECK(tree.cache.load({"a/1"}).at("MARK") == "own");
+
+    CHECK(tree.cache.load({"a"}).at("MARK") == "own");
+    write_file(tree.folder / "all/a/2.lua", "setenv('MARK', 'later')");
+    CHECK(tree.cache.load({"a"}).at("MARK") == "later");
+
+    tree.install("b", {}, "setenv('MARK', myFileName():match('([^/]*)/b/1.lua'))");
+    CHECK(tree.cache.load({"b/1"}).at("MARK") == "all");
+}
+
+TEST_CASE("a reused load agrees with Lmod about handwritten modules and hierarchies") {
+    const Tree tree;
+    tree.install("low", {});
+    write_file(tree.folder / "all/high/1.lua", "depends_on('low/1')\nprepend_path('PATH', '/apps/high/bin')");
+    tree.write("all", "top", {"high", "low"});
+    tree.cache.load({"high/1", "low/1"});
+    tree.check_as_lmod({"top/1"});
+
+    tree.write("all", "compiler", {}, "prepend_path('MODULEPATH', '" + tree.folder / "level" + "')");
+    tree.write("all", "twin", {"low"});
+    tree.write("level", "twin", {});
+    tree.cache.load({"compiler/1", "low/1"});
+    tree.check_as_lmod({"compiler/1", "twin/1"});
+}
