@@ -176,3 +176,38 @@ TEST_CASE("--fetch gets the files and needs no dependency") {
     site.succeed({"install", "--robot", top});
     CHECK(server.requests().size() == requests);
 }
+
+TEST_CASE("--fetch gets what a recipe names although its easyblocks are missing") {
+    const StackSite site;
+    const HttpServer server(serve_all_but_lost);
+    const auto files_of = [&](const std::string& name) {
+        const std::string lines = download(server, name);
+        return lines.substr(lines.find("source_urls"));
+    };
+    const auto part = [&](const std::string& list, const std::string& name, const std::string& more = "") {
+        return "[[" + list + "]]\nname = '" + name + "'\nversion = '1'\n" + files_of(name) + more;
+    };
+    site.recipe("odd/1", "odd_option = 1\n" + files_of("odd") + part("exts_list", "x"));
+    site.recipe("bundle/1", "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\n" + part("exts_list", "y") +
+                                part("exts_list", "z", "easyblock = 'Unheard'\n") +
+                                part("components", "c", "easyblock = 'Unheard'\n"));
+    site.write("stack.yml", "easyconfigs:\n- odd-1\n- bundle-1\n");
+    const Ran ran = site.succeed({"install", "--fetch", "stack.yml"});
+    CHECK(ran.output == "fetched odd/1 (2 files, 2 downloaded)\nfetched bundle/1 (3 files, 3 downloaded)\n");
+    CHECK_THAT(ran.errors, has("lacks EB_odd") && has("lacks Unheard"));
+
+    const Ran partly = site.blocksmith({"install", "--fetch",
+                                        site.recipe("bad/1", "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\n" +
+                                                                 part("exts_list", "w", "install_type = 1\n"))});
+    CHECK(partly.status == 1);
+    CHECK_THAT(partly.output, has("not all files are known"));
+}
+
+TEST_CASE("packages whose jobs each need all the memory take turns") {
+    const StackSite site;
+    Strings install{"install", "--parallel=4"};
+    for (const char* name : {"a", "b", "c"})
+        install.push_back(site.make_package(name, 3, "job all", "memory_per_job_mib = 100000000\n"));
+    site.succeed(install);
+    CHECK(site.peak() == 1);
+}
