@@ -45,7 +45,8 @@ ExitStatus run(const Invocation& invocation) {
     for (const std::string& folder : store::recover_all(settings.software_path()))
         tell("cleared up after an unfinished install of " + folder);
 
-    const StackPlan stack(read_stack(invocation), plan::Options::Purpose::install);
+    StackPlan stack(read_stack(invocation), plan::Options::Purpose::install);
+    stack.continue_rebuilds();
     const plan::Plan& plan = stack.plan();
     tell(plan.findings);
     report::Report report{target_host(invocation), {}};

@@ -34,6 +34,9 @@ public:
     StackPlan(const StackPlan&) = delete;
     StackPlan& operator=(const StackPlan&) = delete;
 
+    /// Before its builds start or are submitted: see cli/rebuilds.hpp.
+    void continue_rebuilds();
+
     /// Its findings include the stack's.
     const plan::Plan& plan() const { return plan_; }
     const Invocation& call_of(const std::string& module) const { return stack_.calls[calls_.at(module)]; }

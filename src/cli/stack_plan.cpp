@@ -1,3 +1,4 @@
+#include "cli/rebuilds.hpp"
 #include "cli/resolving.hpp"
 #include "cli/stack.hpp"
 #include "settings/overrides.hpp"
@@ -104,6 +105,10 @@ StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::
     plan_.findings.insert(plan_.findings.begin(), stack_.findings.begin(), stack_.findings.end());
     if (stack_.calls.size() == 1) return;
     for (Finding& finding : find_disagreements(plan_, stack_, resolvers_)) plan_.findings.push_back(std::move(finding));
+}
+
+void StackPlan::continue_rebuilds() {
+    cli::continue_rebuilds(plan_, [&](const std::string& module) -> const Invocation& { return call_of(module); });
 }
 
 build::Job StackPlan::job_for(const resolve::Package& package, const host::Host& host) const {

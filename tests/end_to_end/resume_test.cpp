@@ -186,3 +186,55 @@ BLOCKSMITH_PLUGIN(plugin) {
     CHECK(site.ran() == "configure install install");
     CHECK(read_file(site.installed("app/1.0/state")) == "printed\nseen\n");
 }
+
+TEST_CASE("resuming a rebuild leaves what it had finished") {
+    MarkedSite site;
+    const auto bundle = [&](const std::string& name, const std::string& more = "") {
+        return site.recipe(name + "/1", "easyblock = 'Bundle'\npostinstallcmds = ['" + site.mark(name) + "']\n" + more);
+    };
+    const Strings rebuild{"install", "--rebuild", bundle("lib"), site.app("dependencies = ['lib/1']"),
+                          bundle("top", "dependencies = ['app/1.0']")};
+    Strings resume = rebuild;
+    resume.emplace_back("--resume");
+    site.succeed(rebuild);
+    site.fail("test-app");
+    site.fails(rebuild);
+    site.ran();
+    CHECK_THAT(site.fails(resume).errors, has("lib/1 is left as it is"));
+    CHECK(site.ran() == "test-app");
+
+    bundle("lib", "modextravars = { NEW = '1' }");
+    site.fails(resume);
+    CHECK(site.ran() == "lib configure-app build-app test-app");
+    site.mend("test-app");
+    site.succeed(resume);
+    CHECK(site.ran() == "test-app install-app top");
+    // Nothing is left to resume.
+    site.succeed(resume);
+    CHECK(site.ran() == "lib " + std::string(whole) + " top");
+}
+
+TEST_CASE("resume goes on inside a component and inside a build in the prefix") {
+    MarkedSite site;
+    std::string components =
+        "easyblock = 'Bundle'\ndefault_easyblock = 'ConfigureMake'\n"
+        "sanity_check_paths = { files = ['bin/a', 'bin/b'], dirs = [] }\n";
+    for (const std::string name : {"a", "b"})
+        components +=
+            "[[components]]\nname = '" + name + "'\nversion = '1.0'\nstart_dir = '%(name)s-1.0'\n" + site.sources(name);
+    const std::string bundle = site.recipe("both/1", components);
+    site.fail("build-b");
+    site.fails({"install", bundle, "--parallel=4"});
+    site.ran();
+    site.mend("build-b");
+    site.succeed({"install", bundle, "--resume", "--parallel=1"});
+    CHECK(site.ran() == "build-b install-b");
+
+    site.fail("test-app");
+    site.fails({"install", site.app("buildininstalldir = true"), "--parallel=1"});
+    site.ran();
+    site.mend("test-app");
+    site.succeed({"install", site.app("buildininstalldir = true"), "--resume", "--parallel=4"});
+    CHECK(site.ran() == "test-app install-app");
+    CHECK(is_file(site.installed("app/1.0/app-1.0/config.mk")));
+}
