@@ -72,6 +72,10 @@ Value handed_over_plan(const Job& job, const Resources& resources, const List& l
                    job.package.module + " goes to EasyBuild, for " +
                        (names.size() > 1 ? "the easyblocks " : "the easyblock ") + join(names, ", "));
     report_rules(job, resources, journal);
+    if (job.settings.flag("step-time-limit")) {
+        journal.report(Severity::warning, "limit-not-applied",
+                       "--step-time-limit does not hold for " + job.package.module + ", since EasyBuild builds it");
+    }
     const auto obstacle = catch_error([&] {
         const std::string command = easybuild_command(job, resources, most_jobs(job));
         journal.begin_step({{"name", "easybuild"}, {"extension", Value()}, {"component", Value()}, {"iteration", 0}});

@@ -74,6 +74,13 @@ std::string cause_in(const std::string& report_file) {
     return cause.empty() ? "the build did not succeed" : cause;
 }
 
+std::string stop_in(const std::string& report_file) {
+    for (const report::Build& build : report::read_report(report_file).builds) {
+        if (build.outcome == "stopped") return "not installed, but stopped " + build.why;
+    }
+    return {};
+}
+
 }  // namespace
 
 ExitStatus run_order(const std::string& file, const Invocation& invocation) {
@@ -87,7 +94,7 @@ ExitStatus run_order(const std::string& file, const Invocation& invocation) {
     cluster::note_run(stem + "run.json", node);
 
     ExitStatus status = ExitStatus::failed;
-    std::string why;
+    std::string why, remark;
     const auto error = catch_error([&] {
         Invocation call = invocation;
         call.tokens.clear();
@@ -96,8 +103,9 @@ ExitStatus run_order(const std::string& file, const Invocation& invocation) {
         compare_with_profile(order, call);
         status = order["kind"] == "install" ? install(order, call) : test(order, call);
         if (status != ExitStatus::done) why = cause_in(stem + "report.json");
+        if (status == ExitStatus::done && order["kind"] == "install") remark = stop_in(stem + "report.json");
     });
-    cluster::note_run(stem + "run.json", node, error ? redactor_of(invocation).redact(error->message) : why);
+    cluster::note_run(stem + "run.json", node, error ? redactor_of(invocation).redact(error->message) : why, remark);
     if (error) throw Error(*error);
     return status;
 }

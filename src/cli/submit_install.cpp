@@ -4,14 +4,51 @@
 #include "cli/stack.hpp"
 #include "cli/submitting.hpp"
 #include "cluster/order.hpp"
+#include "schedule/lacking.hpp"
 #include "schedule/review.hpp"
 #include "settings/overrides.hpp"
 #include "store/place.hpp"
+
+#include <blocksmith/json.hpp>
 
 #include <set>
 
 namespace blocksmith::cli {
 namespace {
+
+/// What a job does besides, or instead of, a whole build. A queued job that differs in this is other work.
+std::string course_in(const Settings& settings) {
+    std::string course;
+    for (const char* name : {"stop", "skip", "module-only", "sanity-check-only"}) {
+        if (settings.flag(name)) course += name + ("=" + to_display(settings.get(name)));
+    }
+    return course;
+}
+
+build::Job job_of(const plan::Node& node, const StackPlan& planned, const host::Host& host) {
+    build::Job job = planned.job_for(*node.package, host);
+    if (!node.requested) job.settings = build::for_dependency(std::move(job.settings));
+    return job;
+}
+
+// To Slurm a job that stops as asked has succeeded, so what needs it would start.
+void refuse_stopped_needs(const StackPlan& planned, const host::Host& host) {
+    const std::vector<plan::Node>& nodes = planned.plan().nodes;
+    Strings stopped(nodes.size());
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        const plan::Node& node = nodes[index];
+        for (const std::size_t need : node.needs) {
+            if (stopped[index].empty()) stopped[index] = stopped[need];
+        }
+        if (!node.build) continue;
+        if (!stopped[index].empty()) {
+            throw Error::input("nothing was submitted: " + node.module + " needs " + stopped[index])
+                .with_suggestion("a stopped package is not installed, so submit it without what needs it");
+        }
+        if (const std::string step = build::course_of(job_of(node, planned, host)).stop; !step.empty())
+            stopped[index] = node.module + ", which stops after the step " + step;
+    }
+}
 
 class InstallPlanner {
 public:
@@ -27,10 +64,12 @@ public:
         }
         Stack stack = *stack_;
         for (Invocation& call : stack.calls) call = on_type(type, std::move(call));
-        const StackPlan planned(std::move(stack), plan::Options::Purpose::install);
+        StackPlan planned(std::move(stack), plan::Options::Purpose::install);
+        planned.continue_rebuilds();
         for (const Finding& finding : planned.plan().findings) tell_once(finding);
         const host::Host host = target_host(run);
         check(planned, run, host);
+        refuse_stopped_needs(planned, host);
 
         TypeWork result{.host = to_value(host)};
         for (const plan::Node& node : planned.plan().nodes) {
@@ -62,10 +101,13 @@ private:
         schedule::Worker worker(workplace);
         bool is_refused = false;
         bool blames_input = false;
+        schedule::Lacking lacking;
         for (const plan::Node& node : planned.plan().nodes) {
             if (!node.build) continue;
-            const schedule::Review found = review(worker, "check", planned.job_for(*node.package, host), relay);
+            const schedule::Review found = review(worker, "check", job_of(node, planned, host), relay);
+            lacking.add(node.module, found.plan["lacking"]);
             for (Finding finding : all_findings(found)) {
+                if (finding.id == "missing-easyblock" && found.plan["lacking"].truthy()) continue;
                 if (finding.id == "eula-not-accepted") {
                     finding.severity = Severity::error;
                 } else if (finding.severity == Severity::error && !found.blames_input && !run.settings.flag("host")) {
@@ -77,6 +119,7 @@ private:
             }
             blames_input = blames_input || found.blames_input;
         }
+        if (lacking.size() > 0) throw lacking.error();
         const char* message = "nothing was submitted, because of the errors above";
         if (is_refused) throw blames_input ? Error::input(message) : Error::failure(message);
     }
@@ -97,6 +140,7 @@ private:
         work.task.recipe = absolute_path(node.package->recipe.file);
         const Dict files = cluster::pin_files(*node.package);
         for (const Entry& file : files) work.inputs += file.value.as_text();
+        work.inputs += course_in(settings);
         Strings needs;
         for (const std::size_t need : node.needs) needs.push_back(planned.plan().nodes[need].module);
         work.order.update({{"module", node.module}, {"recipe", work.task.recipe}, {"files", files}, {"needs", needs}});

@@ -17,7 +17,7 @@ Standing ended_in_slurm(const Task& task, const Value& run) {
                              {"OUT_OF_MEMORY", "it ran out of memory; see --job-memory"},
                              {"NODE_FAIL", "its node failed"},
                              {"PREEMPTED", "it was preempted"}};
-    if (run["finished"].truthy() && !run["why"].truthy()) return {Outcome::succeeded};
+    if (run["finished"].truthy() && !run["why"].truthy()) return {Outcome::succeeded, run["remark"].text_or()};
     if (task.state == "CANCELLED") return {Outcome::cancelled};
     if (causes.contains(task.state)) return {Outcome::failed, causes[task.state].as_text()};
     if (run["finished"].truthy()) return {Outcome::failed, run["why"].as_text()};
@@ -113,9 +113,13 @@ void cancel(Submission& submission, const Slurm& slurm) {
     refresh(submission, slurm);
 }
 
-void note_run(const std::string& run_file, const std::string& node, const std::optional<std::string>& why) {
-    const Value run =
-        Dict{{"format", submission_format}, {"node", node}, {"finished", why.has_value()}, {"why", why.value_or("")}};
+void note_run(const std::string& run_file, const std::string& node, const std::optional<std::string>& why,
+              const std::string& remark) {
+    const Value run = Dict{{"format", submission_format},
+                           {"node", node},
+                           {"finished", why.has_value()},
+                           {"why", why.value_or("")},
+                           {"remark", remark}};
     write_file_atomically(run_file, to_pretty_json(run));
 }
 

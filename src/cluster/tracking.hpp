@@ -30,6 +30,8 @@ Standings standings_of(const Submission& submission);
 void cancel(Submission& submission, const Slurm& slurm);
 
 /// From inside a job: that it has begun on `node` and, with `why` (empty for a success), that it is over.
-void note_run(const std::string& run_file, const std::string& node, const std::optional<std::string>& why = {});
+/// `remark` is what there is to say about a success.
+void note_run(const std::string& run_file, const std::string& node, const std::optional<std::string>& why = {},
+              const std::string& remark = {});
 
 }  // namespace blocksmith::cluster

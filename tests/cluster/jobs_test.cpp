@@ -244,3 +244,77 @@ TEST_CASE("real Slurm gets no job if a check fails on any node type") {
                has("a and b would both install into"));
     CHECK(slurm.jobs("%i").empty());
 }
+
+TEST_CASE("real Slurm gets no job if easyblocks are missing or a needed package stops") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    CHECK_THAT(
+        expect(site, {"install", "--job", site.recipe("odd/1", ""), site.recipe("rare/1", "easyblock = 'Rare'")}, 2)
+            .errors,
+        has("2 easyblocks that Blocksmith lacks") && has("EB_odd: odd/1") && has("Rare: rare/1"));
+    const std::string base = package(site, "base", {});
+    CHECK_THAT(expect(site, {"install", "--job", "--stop=build", base, package(site, "top", {"base"})}, 2).errors,
+               has("top/1 needs base/1, which stops after the step build"));
+    CHECK(slurm.jobs("%i").empty());
+}
+
+TEST_CASE("real Slurm jobs stop and resume") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    package(site, "base", {}, "echo base >> " + site.path("ran"));
+    const std::string top = package(site, "top", {"base"}, "echo top >> " + site.path("ran"));
+    CHECK_THAT(expect(site, {"install", top, "--robot", "--job", "--job-wait", "--stop=postproc"}, 0).output,
+               has("not installed, but stopped after the step postproc"));
+    CHECK_FALSE(is_file(site.module_file("top/1")));
+    expect(site, {"install", top, "--job", "--job-wait", "--resume"}, 0);
+    CHECK(is_file(site.module_file("top/1")));
+    CHECK(read_file(site.path("ran")) == "base\ntop\n");
+
+    // A queued job that stops or only checks does not stand for one that builds.
+    site.shell("scontrol update PartitionName=p State=DOWN");
+    for (const char* option : {"--stop=build", "--sanity-check-only", "--rebuild", "--rebuild"})
+        expect(site, {"install", top, "--job", "--rebuild", option}, 0);
+    CHECK(slurm.jobs("%i").size() == 6);
+}
+
+TEST_CASE("real Slurm builds a hierarchy from tried recipes for the eb command") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    const auto easyconfig = [&](const std::string& name, const std::string& version, const std::string& gcc,
+                                const std::string& rest) {
+        site.write(name + "-" + version + (gcc.empty() ? "" : "-GCCcore-" + gcc) + ".eb",
+                   "easyblock = 'Bundle'\nname = '" + name + "'\nversion = '" + version +
+                       "'\nhomepage = 'https://example.org'\ndescription = 'A test'\ntoolchain = " +
+                       (gcc.empty() ? "SYSTEM" : "{'name': 'GCCcore', 'version': '" + gcc + "'}") + "\n" + rest);
+    };
+    for (const char* version : {"12", "13"}) easyconfig("GCCcore", version, "", "moduleclass = 'compiler'");
+    easyconfig("lib", "1", "12", "");
+    easyconfig("app", "1", "12", "dependencies = [('lib', '1')]\npostinstallcmds = ['test -d $EBROOTLIB/.blocksmith']");
+    const Ran ran = site.shell("ln -s " + shell_quote(build_path("bin/blocksmith")) +
+                               " eb && ./eb app-1-GCCcore-12.eb --robot=. --prefix=prefix --job --job-cores=1 "
+                               "--try-toolchain-version=13 --module-naming-scheme=HierarchicalMNS --hide-deps=lib");
+    INFO(ran.all());
+    REQUIRE(ran.status == 0);
+    CHECK(states_in(expect(site, {"jobs", "wait", "--json"}, 0)) ==
+          "Core/GCCcore/13 succeeded, Compiler/GCCcore/13/lib/.1 succeeded, Compiler/GCCcore/13/app/1 succeeded");
+    CHECK(is_file(site.module_file("Compiler/GCCcore/13/app/1")));
+}
+
+TEST_CASE("real Slurm jobs hand a package to a stand-in for EasyBuild") {
+    NEEDS_SLURM();
+    Site site;
+    const SlurmCluster slurm(site);
+    site.write("stand-in", "#!/bin/sh\nmkdir -p " + site.installed("odd/1") + " " +
+                               parent_path(site.module_file("odd/1")) +
+                               "\necho \"setenv('ODD', '$BLOCKSMITH_WORKER')\" > " + site.module_file("odd/1"));
+    site.write("odd-1.eb", "name = 'odd'\nversion = '1'\nhomepage = 'h'\ndescription = 'd'\ntoolchain = SYSTEM\n");
+    const Ran ran =
+        expect(site,
+               {"install", package(site, "top", {"odd"}, "test -n \"$ODD\""), "--robot", "--job", "--job-wait",
+                "--fallback-to-easybuild", "--easybuild-command=./stand-in", "--step-time-limit=1h"},
+               0);
+    CHECK_THAT(ran.all(), has("2 succeeded") && has("limit-not-applied"));
+}
