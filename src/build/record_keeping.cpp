@@ -50,6 +50,7 @@ Dict record_of(const Builder& builder, double seconds) {
     if (package.toolchain_module) run_dependencies.insert(run_dependencies.begin(), package.toolchain_module->module);
     const Strings homepages = recipe::expand(parameters["homepage"], package.templates).texts();
     return {{"module", package.module},
+            {"modulefiles", Strings{builder.session().layout.place.module_file}},
             {"name", package.name},
             {"version", package.version},
             {"toolchain", package.toolchain.text()},

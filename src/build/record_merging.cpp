@@ -32,6 +32,11 @@ Dict merged(const Dict& old, const Dict& now, Strings applied) {
         record.set(part, whole);
     }
     for (const char* field : {"moduleclass", "homepage", "dependencies"}) record.set(field, now[field]);
+    Strings files = old["modulefiles"].texts();
+    for (std::string& file : now["modulefiles"].texts()) {
+        if (!contains(files, file)) files.push_back(std::move(file));
+    }
+    record.set("modulefiles", files);
     List updates = old["updates"].items();
     updates.emplace_back(
         Dict{{"time", now["installed"]}, {"blocksmith", now["blocksmith"]}, {"options", now["options"]}});

@@ -46,8 +46,8 @@ void apply_site_policy(const Job& job, lmod::Module& module) {
     std::erase_if(module.paths, [&](const lmod::SearchPath& path) { return contains(filtered, path.name); });
     std::erase_if(module.variables, [&](const lmod::Variable& variable) { return contains(filtered, variable.name); });
     if (!settings.flag("module-extensions")) module.extensions.clear();
-    if (!settings.flag("module-depends-on") && job.package.recipe.parameters["module_depends_on"] != true)
-        module.keeps_dependencies = true;
+    const bool unloads = settings.flag("module-depends-on") || settings.flag("recursive-module-unload");
+    if (!unloads && job.package.recipe.parameters["module_depends_on"] != true) module.keeps_dependencies = true;
     if (const Strings group = group_of(job); !group.empty() && !group.front().empty())
         module.lua.insert(module.lua.begin(), group_check(group));
 }

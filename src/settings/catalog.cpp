@@ -94,6 +94,7 @@ constexpr SettingSpec specs[] = {
     {"filter-env-vars", list, "", "Modules", "Variables that modules must not change, such as LD_LIBRARY_PATH"},
     {"module-extensions", flag, "true", "Modules", "Name a package's extensions in its module, for module spider"},
     {"module-depends-on", flag, "true", "Modules", "Load dependencies with depends_on, so that they are unloaded too"},
+    {"recursive-module-unload", flag, "", "Modules", "Unload dependencies too, even without module-depends-on"},
     {"module-naming-scheme", text, "EasyBuildMNS", "Modules", "EasyBuildMNS (flat) or HierarchicalMNS (Core, Compiler, MPI)"},
     {"moduleclasses", list, "", "Modules", "Further values that a recipe's moduleclass may have"},
     {"set-default-module", flag, "", "Modules", "Make the named recipes' modules the default versions"},

@@ -159,8 +159,10 @@ Strings recover_all(const std::string& software_path) {
         if (!journal) continue;
         const Place place = place_in(*journal, software_path);
         if (const auto lock = Lock::try_take(place.state_stem() + ".lock"); lock && path_exists(path)) {
-            recover(place);
-            recovered.push_back(place.install_dir);
+            const std::optional<Error> failure = catch_error([&] { recover(place); });
+            if (!failure) recovered.push_back(place.install_dir);
+            if (struct stat status{}; failure && stat(path.c_str(), &status) == 0 && status.st_uid == geteuid())
+                throw Error(*failure);
         }
     }
     return recovered;

@@ -19,7 +19,8 @@ void write_journal(const Place& place, const char* state, const Dict& more = {})
 
 /// Finishes or undoes what the journal tells of, if there is one. The caller holds the place's lock.
 void recover(const Place& place);
-/// The same for every install of the tree whose lock is free. Returns their folders.
+/// The same for every install of the tree whose lock is free. Returns their folders. A colleague's change that this
+/// user cannot finish is left to them, and stops only work on that install.
 Strings recover_all(const std::string& software_path);
 
 /// Removes the module, its links and then the install, but not the files in `spared` (paths under the install) nor the

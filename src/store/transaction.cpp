@@ -1,6 +1,7 @@
 #include "store/transaction.hpp"
 
 #include "store/moves.hpp"
+#include "store/permissions.hpp"
 #include "store/private_view.hpp"
 #include "store/unfinished.hpp"
 #include "system/error.hpp"
@@ -39,6 +40,7 @@ Transaction::~Transaction() {
 void Transaction::begin() {
     recover(place_);
     had_install_ = path_exists(place_.install_dir);
+    if (had_install_) require_removable(place_);
     if (options_.start == Start::copy && !had_install_) options_.start = Start::empty;
     if (options_.start == Start::copy) {
         write_journal(place_, "staged");  // without the build's name, since half a copy is not worth keeping

@@ -1,12 +1,16 @@
 #include "tree/inventory.hpp"
 
+#include "lmod/modulefile.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <set>
 
 namespace blocksmith::tree {
@@ -27,17 +31,25 @@ void read_summary(Install& install) {
     const auto error = catch_error([&] {
         const Value record = store::read_record(install.place).value_or(Value());
         if (record.is_none()) return;
-        for (const char* field :
-             {"module", "name", "version", "toolchain", "moduleclass", "installed", "files", "bytes", "dependencies"})
+        for (const char* field : {"module", "name", "version", "toolchain", "moduleclass", "installed", "files",
+                                  "bytes", "dependencies", "modulefiles"})
             install.record.set(field, record[field]);
     });
     if (error) {
         install.damage = error->message;
     } else if (install.record.is_none() && install.is_ours) {
         const store::Place& place = install.place;
-        install.damage = (is_directory(place.install_dir) ? place.record_dir() : place.install_dir) + " is missing";
+        const bool is_closed = access(place.record_dir().c_str(), X_OK) != 0 && errno == EACCES;
+        install.damage =
+            is_closed ? "you may not read " + place.record_dir()
+                      : (is_directory(place.install_dir) ? place.record_dir() : place.install_dir) + " is missing";
     }
     install.is_ours = install.is_ours || error || !install.record.is_none();
+}
+
+bool declares(const std::string& module_file, const std::string& install_dir) {
+    const std::string root = lmod::root_in_modulefile(try_read_file(module_file).value_or(""));
+    return !root.empty() && real_path(root) == real_path(install_dir);
 }
 
 bool matches(const std::string& operand, const std::string& module) {
@@ -129,6 +141,10 @@ void Inventory::add_dependents() {
         dependents.merge(by_module[install.module]);
         // Such as its module under another naming scheme.
         if (!install.record.is_none()) dependents.merge(by_root[install.place.install_dir]);
+        for (const std::string& file : install.record["modulefiles"].texts()) {
+            if (!is_within(real_path(file), real_path(tree_)) && declares(file, install.place.install_dir))
+                dependents.insert(file);
+        }
         dependents.erase(install.module);
         install.dependents.assign(dependents.begin(), dependents.end());
     }

@@ -2,6 +2,7 @@
 
 #include "build/module_publishing.hpp"
 #include "store/lock.hpp"
+#include "store/permissions.hpp"
 #include "store/record.hpp"
 #include "store/recovery.hpp"
 #include "store/unfinished.hpp"
@@ -28,6 +29,7 @@ std::vector<const Install*> named_by(const Inventory& inventory, const Strings& 
 
 void require_record(const Install& install) {
     if (!install.damage.empty()) {
+        store::require_removable(install.place);
         throw Error::failure("cannot tell which files belong to " + install.module + ": " + install.damage)
             .with_suggestion("rebuild it first, or remove it by hand");
     }
@@ -93,7 +95,10 @@ std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& op
     }
     std::vector<Removal> removals;
     removals.reserve(planner.order.size());
-    for (const Install* install : planner.order) removals.push_back({install, compare_files(install->place, 0).added});
+    for (const Install* install : planner.order) {
+        store::require_removable(install->place);
+        removals.push_back({install, compare_files(install->place, 0).added});
+    }
     return removals;
 }
 

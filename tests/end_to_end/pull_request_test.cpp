@@ -285,3 +285,42 @@ TEST_CASE("a mistake in the call is not published as a failure of the pull reque
         repository.blocksmith({"report", "matrix", "r.json", "--pr=12", "--json"}, 0).json()["hosts"].items().size() ==
         1);
 }
+
+TEST_CASE("eb takes EasyBuild's options for pull requests") {
+    Project p;
+    const auto easyconfig = [&](const std::string& name, const std::string& rest) {
+        p.site.write("work/easybuild/easyconfigs/" + name.substr(0, 1) + "/" + name + "/" + name + "-1.eb",
+                     "easyblock = 'Bundle'\nname = '" + name +
+                         "'\nversion = '1'\nhomepage = 'https://example.org'\n"
+                         "description = 'A test'\ntoolchain = SYSTEM\n" +
+                         rest);
+    };
+    const auto eb = [&](const std::string& arguments, int status) {
+        const Ran ran = p.site.shell("cd work; " + p.site.command_line({"eb"}) + " " + arguments);
+        INFO(arguments << "\n" << ran.all());
+        CHECK(ran.status == status);
+        return ran.all();
+    };
+    p.site.environment.insert({{"EASYBUILD_PR_TARGET_ACCOUNT", "site"},
+                               {"EASYBUILD_PR_TARGET_REPO", "recipes"},
+                               {"BLOCKSMITH_GITHUB_API_URL", p.server.api_url("github")}});
+    easyconfig("lib", "");
+    p.commit("refs/heads/main");
+    easyconfig("app", "dependencies = [('lib', '1')]");
+    easyconfig("bad", "postinstallcmds = ['false']");
+
+    const std::string proposal = "easybuild/easyconfigs/a/app/app-1.eb --pr-title 'An app' --pr-branch-name topic";
+    CHECK_THAT(eb("--new-pr -D " + proposal, 0), has("title: An app"));
+    CHECK(p.server.writes() == 0);
+    CHECK_THAT(eb("--new-pr " + proposal, 0), has("pull request created"));
+
+    p.propose();
+    CHECK_THAT(eb("--from-pr 12 -Dr", 0), has("(module: lib/1)") && has("(module: app/1)") && has("(module: bad/1)"));
+    CHECK_THAT(eb("--from-pr 12 -M", 0), has("3 out of 3 required modules missing"));
+    CHECK_THAT(eb("--from-pr 12 app-1.eb -xr", 0), has("EBROOTAPP") && has("EBROOTLIB") && !has("EBROOTBAD"));
+    eb("--from-pr 12 -r -u", 1);
+    CHECK(is_file(p.site.module_file("app/1")));
+    CHECK_THAT(p.server.state().comments.at(0).body, has("Build succeeded for 2 out of 3"));
+    eb("--from-pr 12 app-1.eb -f --upload-test-report", 0);
+    CHECK_THAT(p.server.state().comments.back().body, has("Build succeeded for 1 out of 1"));
+}

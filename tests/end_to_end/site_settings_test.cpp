@@ -72,6 +72,9 @@ TEST_CASE("settings shape the module") {
     CHECK(site.shell("module load b/1; echo ${LD_LIBRARY_PATH-none} ${X-none} ${LIBRARY_PATH:+set}; module unload b; "
                      "echo $LOADEDMODULES")
               .all() == "none none set\na/1\n");
+    CHECK_THAT(
+        site.explain(recipe, {"--disable-module-depends-on", "--recursive-module-unload"})["modulefile"].as_text(),
+        has("depends_on(\"a/1\")"));
     const std::string bundle = site.recipe(
         "c/1", "easyblock = 'Bundle'\nexts_defaultclass = 'Binary'\nexts_list = [{ name = 'e', version = '1' }]");
     CHECK_THAT(site.explain(bundle)["modulefile"].as_text(), has("extensions(\"e/1\")"));

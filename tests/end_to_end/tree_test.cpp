@@ -1,5 +1,7 @@
 #include "support/site.hpp"
 
+#include <unistd.h>
+
 using namespace blocksmith;
 using namespace blocksmith::testing;
 
@@ -134,6 +136,41 @@ TEST_CASE("uninstall leaves no link behind whatever the modules' folder is calle
         site.succeed({"uninstall", "base", "--update-modules-tool-cache"});
         CHECK(site.shell("find prefix/modules home/.cache/lmod ! -type d -o -name base").output.empty());
     }
+}
+
+TEST_CASE("an install stays while a module that Blocksmith wrote into another folder uses it") {
+    const Site site;
+    const std::string recipe = package(site, "base/1"), second = site.prefix() + "/levels/all/Core/base/1.lua";
+    site.succeed({"install", recipe});
+    CHECK_THAT(site.blocksmith({"uninstall", "base/1", "--subdir-modules=levels"}).errors,
+               has("base/1 is needed by " + site.module_file("base/1")));
+    site.succeed(
+        {"install", recipe, "--module-only", "--subdir-modules=levels", "--module-naming-scheme=HierarchicalMNS"});
+    CHECK_THAT(site.blocksmith({"uninstall", "base/1"}).errors, has("base/1 is needed by " + second));
+    remove_tree(second);
+    site.succeed({"uninstall", "base/1"});
+}
+
+TEST_CASE("a colleague's install is replaced or removed whole or not touched") {
+    const Site site;
+    const std::string colleague = "setpriv --reuid=65534 --regid=0 --clear-groups ";
+    if (geteuid() != 0 || site.shell("chmod 775 . home; " + colleague + site.command_line({"list"})).status != 0) {
+        WARN("skipped: this needs root, and a build that another user can run");
+        return;
+    }
+    const std::string recipe = package(site, "base/1");
+    const auto as_colleague = [&](const Strings& arguments) {
+        return site.shell("umask 002; chmod -R g+rwX home; " + colleague + site.command_line(arguments));
+    };
+    site.succeed({"install", recipe, "--umask=002"});
+    for (const Strings& arguments : {Strings{"install", recipe, "--rebuild"}, {"uninstall", "base/1"}})
+        CHECK_THAT(as_colleague(arguments).errors, has("you may not remove " + site.installed("base/1")));
+    CHECK(as_colleague({"verify"}).status == 0);
+
+    site.succeed({"install", recipe, "--rebuild", "--umask=002", "--group=daemon"});
+    CHECK_THAT(as_colleague({"list"}).errors, has("you may not read " + site.installed("base/1")));
+    site.succeed({"install", recipe, "--rebuild", "--umask=002", "--group-writable-installdir"});
+    CHECK_THAT(as_colleague({"uninstall", "base/1"}).errors, has("removed base/1"));
 }
 
 TEST_CASE("clean removes old build folders of ours and no others") {
