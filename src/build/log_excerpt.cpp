@@ -55,6 +55,8 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& know
     read_lines(log, offset, [&](const std::string& line) {
         ++number;
         if (kept.size() < max_error_lines) {
+            // If make's own complaint is the first that we know, the cause stands just before it.
+            if (keep_until == 0 && !tail.empty() && contains(line, ": *** ")) kept.insert(tail.back());
             if (looks_like_error.found_in(line)) keep_until = number + lines_after_error;
             if (number <= keep_until) kept[number] = line;
         }

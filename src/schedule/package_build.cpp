@@ -2,6 +2,7 @@
 
 #include "build/resumption.hpp"
 #include "store/transaction.hpp"
+#include "system/signals.hpp"
 
 #include <mutex>
 
@@ -33,6 +34,9 @@ report::Build build_package(Worker& worker, const build::Job& job, const Listene
     worker.dismiss();
     if (!result["error"].is_none()) build.error = error_from_value(result["error"]);
     if (build.error) build.step = worker.step();
+    // A worker is always ended with SIGTERM, whatever signal the run got.
+    if (const auto ours = catch_error(throw_if_interrupted); ours && build.error)
+        build.error->message = replace_all(build.error->message, "interrupted by SIGTERM", ours->message);
     build.status = build.error ? report::Status::failed : report::Status::success;
     if (result["status"] == "present") build.why = "another process installed it meanwhile";
     if (!result["tests"].is_none()) build.tests = suites::results_from_value(result["tests"]);

@@ -211,3 +211,39 @@ TEST_CASE("packages whose jobs each need all the memory take turns") {
     site.succeed(install);
     CHECK(site.peak() == 1);
 }
+
+TEST_CASE("test suites of GPU builds take turns on a stand-in for a GPU") {
+    const StackSite site;
+    site.write("bin/nvidia-smi",
+               "#!/bin/sh\necho '0, Tesla V100, GPU-aa11, 00000000:3B:00.0, 535.54.03, 32768, 7.0'\n");
+    Strings install{"install", "--parallel=4", site.bundle("CUDA", "true")};
+    for (const char* name : {"a", "b", "c"}) {
+        install.push_back(site.make_package(name, 1, "meet built 3\ncheck:\n\tjob gpu sleep 0.3",
+                                            "runtest = 'check'\nmaxparallel = 1\ndependencies = ['CUDA/1']\n"));
+    }
+    site.succeed(install);
+    CHECK(site.peak("gpu") == 1);
+}
+
+TEST_CASE("an interrupted run names its signal and can be resumed") {
+    const StackSite site;
+    const auto waiting = [&](const std::string& name) {
+        return site.bundle(name, "test -e " + site.path("go") + " || { meet all 3; sleep 300; }");
+    };
+    Strings install{"install", "--parallel=2", waiting("a"), waiting("b"), waiting("c")};
+    const Ran ran =
+        site.shell("env --default-signal=INT " + site.command_line(install) + " & meet all 3; kill -INT $!; wait $!");
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.output, has("failed a/1 (in the step postproc)\n  interrupted by SIGINT") && has("failed b/1") &&
+                               has("skipped c/1 (the run was interrupted)"));
+    site.write("go", "");
+    install.emplace_back("--resume");
+    CHECK_THAT(site.succeed(install).errors, has("b/1: resuming at the step postproc"));
+}
+
+TEST_CASE("the cause of a failure is shown although make goes on with other jobs") {
+    const StackSite site;
+    const std::string recipe =
+        site.make_package("a", 1, "@echo the cause; false", "buildopts = '|| { seq 20; false; }'\n");
+    CHECK_THAT(site.blocksmith({"install", recipe}).errors, has("| the cause\n"));
+}
