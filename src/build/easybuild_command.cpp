@@ -23,6 +23,7 @@ constexpr const char* shared_settings = R"(
     filter-env-vars filter-rpath-sanity-libs group group-writable-installdir hide-deps hide-toolchains ignore-checksums
     ignore-osdeps ignore-test-failure keep-debug-symbols minimal-build-env minimal-toolchains module-depends-on
     module-extensions moduleclasses mpi-cmd-template optarch read-only-installdir required-linked-shared-libs rpath
+    mpi-tests recursive-module-unload detect-loaded-modules
     rpath-filter rpath-override-dirs search-path-cpp-headers search-path-linker set-gid-bit skip-extensions
     skip-sanity-check skip-test-cases skip-test-step sticky-bit strict-rpath-sanity-check tmpdir umask
     use-existing-modules)";

@@ -99,6 +99,15 @@ bool lacks_files(const Job& job, const Value& plan) {
                        [&](const Value& action) { return !sources::locate(source_of(action), places); });
 }
 
+List fetch_steps(const Job& job, const Resources& resources, const Notify& notify) {
+    const Value plan = plan_with_stand_ins(job, resources, notify);
+    require_all_names(plan);
+    if (const std::optional<Error> failure = part_left_out(plan)) throw Error(*failure);
+    List steps = plan["steps"].items();
+    std::erase_if(steps, [](const Value& step) { return step["name"] != "fetch"; });
+    return steps;
+}
+
 Value fetch_files(const Job& job, const Resources& resources, const Notify& notify, bool only_missing) {
     const Value plan = plan_with_stand_ins(job, resources, notify);
     require_all_names(plan);
@@ -122,6 +131,10 @@ Value fetch_files(const Job& job, const Resources& resources, const Notify& noti
         throw_if_interrupted();
         if (problem && failure) failure->context.push_back("also:    " + problem->message);
         if (problem && !failure) failure = problem;
+    }
+    for (const Value& finding : plan["findings"].items()) {
+        if (!failure && finding["id"] == "no-checksum" && finding["severity"] == "error")
+            failure = Error::failure(finding["message"].as_text()).with_suggestion("inject-checksums adds it");
     }
     if (failure) throw Error(*failure);
     return Dict{{"files", actions.size()}, {"downloaded", downloaded}};

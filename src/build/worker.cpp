@@ -27,12 +27,16 @@ Value answer(const Value& request, const Resources& resources, const Notify& not
     if (request["request"] == "catalog") return catalog_of(resources);
     const Job job = job_from_value(request["job"]);
     if (request["request"] == "install") return install_or_hand_over(job, resources, notify);
-    if (request["request"] == "fetch" || request["request"] == "fetch_missing") {
+    if (request["request"] == "fetch" || request["request"] == "fetch_missing" || request["request"] == "fetch_steps") {
         Value result;
-        const auto failure =
-            catch_error([&] { result = fetch_files(job, resources, notify, request["request"] != "fetch"); });
-        if (failure) throw error_from_value(redactor_for(job, resources.environment()).redact(to_value(*failure)));
-        return result;
+        const auto failure = catch_error([&] {
+            result = request["request"] == "fetch_steps"
+                         ? Value(fetch_steps(job, resources, notify))
+                         : fetch_files(job, resources, notify, request["request"] != "fetch");
+        });
+        const Redactor redactor = redactor_for(job, resources.environment());
+        if (failure) throw error_from_value(redactor.redact(to_value(*failure)));
+        return redactor.redact(result);
     }
     Value plan = plan_package(job, resources, notify);
     if (request["request"] != "explain") {

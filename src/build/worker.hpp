@@ -7,7 +7,7 @@
 //   {request: "catalog", settings}             -> the easyblocks
 //   {request: "explain" | "check" | "install", job}  -> see install.hpp; `check` leaves out all but the findings
 //   {request: "check_for_install", job}  -> as `check`, with `lacks_files`
-//   {request: "fetch" | "fetch_missing", job}  -> see fetch_only.hpp
+//   {request: "fetch" | "fetch_missing" | "fetch_steps", job}  -> see fetch_only.hpp
 // With a `run_folder`, an install also sends {event: "claim"} and reads the answer: see share.hpp.
 
 namespace blocksmith::build {

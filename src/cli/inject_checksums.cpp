@@ -4,8 +4,7 @@
 #include "cli/resolving.hpp"
 #include "recipe/checksum_editing.hpp"
 #include "recipe/children.hpp"
-#include "recipe/sources.hpp"
-#include "schedule/review.hpp"
+#include "schedule/worker_client.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <map>
 
 namespace blocksmith::cli {
 namespace {
@@ -26,16 +26,16 @@ struct Files {
 };
 
 // Easyblocks add sources and addresses, so the plan knows best. Its steps have the order of the recipe's children.
-std::vector<Files> planned_files(const Value& plan, const resolve::Package& package) {
+std::vector<Files> planned_files(const List& steps, const resolve::Package& package) {
     const Dict& parameters = package.recipe.parameters;
     std::map<std::string, std::vector<recipe::Child>> children = {
         {"exts_list", recipe::extensions_of(parameters, package.templates)},
         {"components", recipe::components_of(parameters, package.templates)}};
     std::vector<Files> found;
-    for (const Value& step : plan["steps"].items()) {
+    for (const Value& step : steps) {
         Files files;
         for (const Value& action : step["actions"].items()) {
-            if (step["name"] == "fetch" && action["kind"] == "fetch") files.actions.push_back(action);
+            if (action["kind"] == "fetch") files.actions.push_back(action);
         }
         if (files.actions.empty()) continue;
         if (const std::string name = step["extension"].text_or(step["component"].text_or()); !name.empty()) {
@@ -54,40 +54,13 @@ std::vector<Files> planned_files(const Value& plan, const resolve::Package& pack
     return found;
 }
 
-// For a recipe whose easyblock we lack.
-Files named_files(const resolve::Package& package) {
-    Dict parameters;
-    for (const char* name : {"sources", "data_sources", "source_urls", "patches", "postinstallpatches"}) {
-        if (const Value* value = package.recipe.parameters.find(name))
-            parameters.set(name, recipe::expand(*value, package.templates));
-    }
-    Files files;
-    for (const recipe::Source& source : recipe::sources_of(parameters)) {
-        files.actions.emplace_back(Dict{{"name", source.filename},
-                                        {"download_filename", source.download_filename},
-                                        {"urls", source.source_urls},
-                                        {"git_config", source.git_config},
-                                        {"alt_location", source.alt_location}});
-    }
-    for (const recipe::Patch& patch : recipe::patches_of(parameters)) {
-        files.actions.emplace_back(
-            Dict{{"name", patch.filename}, {"urls", parameters["source_urls"]}, {"alt_location", patch.alt_location}});
-    }
-    return files;
-}
-
 std::vector<Files> files_of(const build::Job& job, schedule::Worker& worker) {
-    const schedule::Review review = schedule::review(worker, "explain", job, relay);
-    std::vector<Files> files = planned_files(review.plan, job.package);
-    if (!files.empty() || (!review.error && !has_error(review.findings))) return files;
-    const Dict& parameters = job.package.recipe.parameters;
-    if (parameters["exts_list"].truthy() || parameters["components"].truthy()) {
-        tell(review.findings);
-        throw review.error.value_or(Error::input("the files are not known, because of the errors above"));
+    Value steps;
+    if (std::optional<Error> failure = catch_error([&] { steps = worker.request("fetch_steps", job, relay); })) {
+        if (failure->position.file.empty()) failure->position = {job.package.recipe.file};
+        throw Error(*failure);
     }
-    Files named = named_files(job.package);
-    if (!named.actions.empty()) files.push_back(std::move(named));
-    return files;
+    return planned_files(steps.items(), job.package);
 }
 
 std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const build::Job& job,

@@ -136,3 +136,22 @@ TEST_CASE("checksums are injected and all else stays byte for byte") {
     CHECK_THAT(read_file(site.path(recipe)), has("['one.txt']\nchecksums = [\"" + sha256_of_text("one.txt")) &&
                                                  has("'1'\nchecksums = [\"" + sha256_of_text("e-1.tar.gz")));
 }
+
+TEST_CASE("checksums are injected for the parts whose easyblocks we lack") {
+    const EbSite site;
+    const Strings files = {"a-1.tar.gz", "b-1.tar.gz", "b.patch", "e-1.tar.gz"};
+    for (const std::string& name : files) site.write(name, name);
+    for (const std::string fallback : {"--fallback-to-easybuild", "--disable-fallback-to-easybuild"}) {
+        INFO(fallback);
+        site.write("c-1.eb", easyconfig("c", "1", R"(default_easyblock = 'Tarball'
+default_component_specs = {'sources': [SOURCE_TAR_GZ]}
+components = [('a', '1'), ('b', '1', {'easyblock': 'EB_Elsewhere', 'patches': ['b.patch']})]
+exts_defaultclass = 'OtherPackage'
+exts_list = [('e', '1')]
+)"));
+        CHECK(site.shell("eb c-1.eb --fetch --enforce-checksums " + fallback).status == 1);
+        CHECK_THAT(site.eb("c-1.eb --inject-checksums " + fallback), has("wrote"));
+        for (const std::string& name : files) CHECK_THAT(read_file(site.path("c-1.eb")), has(sha256_of_text(name)));
+        CHECK(site.shell("eb c-1.eb --fetch --enforce-checksums " + fallback).status == 0);
+    }
+}
