@@ -1,5 +1,6 @@
 #include "document/yaml.hpp"
 
+#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 
 #include <blocksmith/text.hpp>
@@ -158,6 +159,18 @@ private:
     std::size_t bytes_ = 0;
 };
 
+/// yaml-cpp's own messages name neither.
+std::string invisible_cause(const std::string& text, const YAML::Mark& mark) {
+    if (mark.pos < 0) return "";
+    const std::string_view before = std::string_view(text).substr(0, text.find('\n', mark.pos));
+    std::size_t start = before.rfind('\n') + 1;
+    if (contains(before.substr(start, before.find_first_not_of(" \t", start) - start), "\t"))
+        return "indent with spaces: YAML allows no tab there";
+    // A key that such a space follows runs on into the next line.
+    if (start > 1) start = before.rfind('\n', start - 2) + 1;
+    return contains(before.substr(start), no_break_space) ? "this line or the one before has a no-break space" : "";
+}
+
 }  // namespace
 
 Document parse_yaml(const std::string& text, const std::string& file) {
@@ -172,7 +185,8 @@ Document parse_yaml(const std::string& text, const std::string& file) {
                 throw Error::input("a second YAML document starts here; one is expected", more.position_of(more.root));
         }
     } catch (const YAML::Exception& error) {
-        throw Error::input("not valid YAML: " + error.msg, first.position_of(error.mark));
+        throw Error::input("not valid YAML: " + error.msg, first.position_of(error.mark))
+            .with_suggestion(invisible_cause(text, error.mark));
     }
     return first.take();
 }

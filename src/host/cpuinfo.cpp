@@ -1,5 +1,6 @@
 #include "host/cpuinfo.hpp"
 
+#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -55,7 +56,7 @@ Cpuinfo parse_cpuinfo(std::string_view text) {
 }
 
 Host from_cpuinfo(const std::string& path, const std::string& configs, const std::string& arch) {
-    Cpuinfo info = parse_cpuinfo(read_text_file(path));
+    Cpuinfo info = parse_cpuinfo(replace_all(read_text_file(path), no_break_space, " "));
     std::string& found = info.facts.arch;
     if (found.empty()) {
         throw Error::input("this is not the /proc/cpuinfo of an x86-64, Arm or POWER processor", {path})

@@ -48,6 +48,10 @@ Cpu read_cpu(const Field& field, const Microarchitectures& table) {
     if (!contains(table.architectures(), arch.text())) throw unknown_name(arch, table.architectures());
     Cpu cpu =
         table.identify({arch.text(), field.text_or("vendor"), field.text_or("model"), field.texts_at("features")});
+    // A vendor that we do not know is fine, but a slip would make rules pass this host by.
+    if (!cpu.vendor.empty() && !contains(table.vendors(), cpu.vendor) &&
+        !did_you_mean(cpu.vendor, table.vendors()).empty())
+        throw unknown_name(field.require("vendor"), table.vendors());
     if (field.text_or("microarchitecture").empty()) return cpu;
 
     const Microarchitecture& entry = read_microarchitecture(field.require("microarchitecture"), cpu.arch, table);
@@ -135,7 +139,7 @@ Host read_host(const Field& root, const Microarchitectures& table) {
 
 Document read_document(const std::string& path) {
     const std::string text = read_text_file(path);
-    if (!starts_with(trim(text), "{")) return parse_toml(text, path);
+    if (!starts_with(trim(text), "{") && !ends_with(path, ".json")) return parse_toml(text, path);
     try {
         return {path, to_node(parse_json(text))};
     } catch (const JsonError& error) {

@@ -4,6 +4,7 @@
 #include "recipe/recipe.hpp"
 #include "system/files.hpp"
 
+#include <algorithm>
 #include <blocksmith/json.hpp>
 
 namespace blocksmith::recipe {
@@ -101,6 +102,11 @@ Dict read_checksums_json(const std::string& recipe_file) {
     const auto failure = catch_error([&] {
         const Value table = parse_json(text);
         if (!table.is_dict()) throw Error::input("it must be a table from file names to checksums");
+        Strings files = table.as_dict().keys();
+        std::sort(files.begin(), files.end());
+        for (std::size_t index = 1; index < files.size(); ++index) {
+            if (files[index] == files[index - 1]) throw Error::input("the file '" + files[index] + "' comes twice");
+        }
         checksums = canonical_parameters({{"checksums", table}})["checksums"].entries();
     });
     if (failure) throw Error::input(failure->message, {path});

@@ -1,5 +1,6 @@
 #include "resolve/external.hpp"
 
+#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 #include "system/files.hpp"
 
@@ -7,25 +8,27 @@ namespace blocksmith::resolve {
 namespace {
 
 std::string unquoted(std::string_view text) {
-    text = trim(text);
+    text = trim_all_spaces(text);
     const bool quoted =
         text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text.front();
     return std::string(quoted ? text.substr(1, text.size() - 2) : text);
 }
 
-Strings items_of(std::string_view text) {
+Strings items_of(std::string_view text, const Position& position) {
     Strings items;
     for (const std::string& item : split(text, ',')) {
-        if (!trim(item).empty()) items.push_back(unquoted(item));
+        if (!trim_all_spaces(item).empty()) items.push_back(unquoted(item));
+        if (!items.empty() && items.back().find_first_of("\"'") != std::string::npos)
+            throw Error::input("a quote must enclose one whole item", position).with_suggestion("write a, b");
     }
     return items;
 }
 
 void assign(ExternalMetadata& metadata, std::string_view key, std::string_view text, const Position& position) {
     if (key == "name") {
-        metadata.names = items_of(text);
+        metadata.names = items_of(text, position);
     } else if (key == "version") {
-        metadata.versions = items_of(text);
+        metadata.versions = items_of(text, position);
     } else if (key == "prefix") {
         metadata.prefix = unquoted(text);
     } else {
@@ -50,7 +53,7 @@ void ExternalModules::read(const std::string& file) {
     Position position{file};
     for (const std::string& whole : split(read_text_file(file), '\n')) {
         ++position.line;
-        const std::string_view line = trim(std::string_view(whole).substr(0, whole.find('#')));
+        const std::string_view line = trim_all_spaces(std::string_view(whole).substr(0, whole.find('#')));
         if (line.empty()) continue;
         const std::size_t equals = line.find('=');
         if (line.front() == '[' && line.back() == ']') {
@@ -58,7 +61,7 @@ void ExternalModules::read(const std::string& file) {
             current = &modules_[module];
             headings.emplace(module, position);
         } else if (current && equals != std::string_view::npos) {
-            assign(*current, trim(line.substr(0, equals)), line.substr(equals + 1), position);
+            assign(*current, trim_all_spaces(line.substr(0, equals)), line.substr(equals + 1), position);
         } else {
             throw Error::input(current ? "expected key = value" : "expected a [module] heading", position);
         }

@@ -28,7 +28,16 @@ private:
         const auto line = std::count(before.begin(), before.end(), '\n') + 1;
         const auto column = before.size() - (before.rfind('\n') + 1) + 1;
         throw JsonError("not JSON at line " + std::to_string(line) + ", column " + std::to_string(column) + ": " +
-                        cause);
+                        cause + hint());
+    }
+
+    /// For what people write into JSON, and it does not allow.
+    std::string hint() const {
+        const std::size_t last = text_.substr(0, at_).find_last_not_of(" \t\r\n");
+        if (at_ == text_.size()) return last == std::string_view::npos ? "; it is empty" : "; it ends too early";
+        if (peek() == '#' || text_.compare(at_, 2, "//") == 0) return "; JSON has no comments";
+        const bool follows_comma = last != std::string_view::npos && text_[last] == ',';
+        return follows_comma && (peek() == '}' || peek() == ']') ? "; no comma may follow the last item" : "";
     }
 
     char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }

@@ -1,5 +1,6 @@
 #include "settings/easybuild_files.hpp"
 
+#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 
 #include <blocksmith/text.hpp>
@@ -40,7 +41,7 @@ void read_lines(const std::string& file, std::vector<Line>& lines, Findings& fin
     int number = 0;
     for (const std::string& raw : split(read_text_file(file), '\n')) {
         ++number;
-        const std::string text(trim(raw));
+        const std::string text(trim_all_spaces(raw));
         if (text.empty() || text[0] == '#' || text[0] == ';') continue;
         const std::size_t indent = raw.find(text[0]);
         const Position here{file, number, static_cast<int>(indent) + 1};
@@ -61,13 +62,26 @@ void read_lines(const std::string& file, std::vector<Line>& lines, Findings& fin
         } else if (section.empty()) {
             throw Error::input("a setting must follow a section such as [config]", here);
         } else {
-            const std::string key(trim(text.substr(0, sign)));
+            const std::string key(trim_all_spaces(text.substr(0, sign)));
             if (const auto [first, is_new] = seen.try_emplace({section, key}, number); !is_new)
                 throw Error::input("'" + key + "' is already set in line " + std::to_string(first->second), here);
-            lines.push_back({section, key, std::string(trim(text.substr(sign + 1))), here});
+            lines.push_back({section, key, std::string(trim_all_spaces(text.substr(sign + 1))), here});
             key_indent = indent;
         }
     }
+}
+
+// configparser takes both as part of the value, and so must we.
+void warn_of_look_alikes(const Line& line, Findings& findings) {
+    const std::string& value = line.value;
+    const bool is_quoted =
+        value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.find(value[0], 1) == value.size() - 1;
+    if (!is_quoted && !contains(value, " #") && !contains(value, "\t#") && !contains(value, " ; ")) return;
+    findings.push_back({Severity::warning, "ambiguous-setting",
+                        is_quoted ? "the quotes are part of the value of '" + line.key + "', as in EasyBuild"
+                                  : "a comment needs a line of its own; this one is part of the value of '" + line.key +
+                                        "', as in EasyBuild",
+                        line.position});
 }
 
 class References {
@@ -131,6 +145,7 @@ GivenSettings read_easybuild_files(const Strings& files, const Dict& constants, 
     for (const Line& line : lines) {
         const bool is_constant = line.section == "DEFAULT" && line.key == to_upper(line.key);
         if (is_constant || !contains(known_sections(), line.section)) continue;
+        warn_of_look_alikes(line, findings);
         given.push_back(given_in_file(option_name(line), trim(references.expand(line, line.value)), line.position));
     }
     return given;

@@ -68,6 +68,41 @@ TEST_CASE("a site's files read the same however they were saved") {
                 "/café");
 }
 
+TEST_CASE("no-break spaces from a web page do not change a setting or a processor") {
+    const Site site;
+    site.write("site.cfg", "[config]\nbuildpath\u00a0=\u00a0/scratch/b\u00a0\n");
+    CHECK_THAT(site.succeed({"config", "--configfiles=site.cfg", "--json"}).output, has("\"/scratch/b\""));
+    site.write("cpuinfo", "flags\t:\u00a0avx\u00a0avx2\n");
+    CHECK(contains(site.succeed({"host", "--cpuinfo=cpuinfo", "--json"}).json()["cpu"]["features"].texts(), "avx2"));
+}
+
+TEST_CASE("what is ambiguous or cannot be seen in a file is named") {
+    const Site site;
+    const std::string recipe = site.recipe("a/1", "easyblock = 'Tarball'\nsources = ['a.tgz']");
+    const auto says = [&](const std::string& file, const std::string& text, const Strings& command) {
+        site.write(file, text);
+        return site.blocksmith(command).all();
+    };
+    const Strings config{"config", "--configfiles=site.cfg"}, stack{"plan", "--easystack=stack.yml"};
+    CHECK_THAT(says("site.cfg", "[config]\nbuildpath = /b  # fast\n", config),
+               has("a comment needs a line of its own"));
+    CHECK_THAT(says("site.cfg", "[config]\nbuildpath = '/b'\n", config), has("the quotes are part of the value"));
+    CHECK_THAT(says("stack.yml", "easyconfigs:\n  - a-1.toml:\n\toptions:\n", stack), has("allows no tab"));
+    CHECK_THAT(
+        says("stack.yml",
+             "easyconfigs:\n  - a-1.toml:\n      options:\n        hidden:\u00a0true\n        parallel: 2\n", stack),
+        has("no-break space"));
+    CHECK_THAT(says("external.cfg", "[cray]\nversion = \"3, 4\"\n",
+                    {"plan", recipe, "--external-modules-metadata=external.cfg"}),
+               has("external.cfg:2: error: a quote must enclose one whole item"));
+    CHECK_THAT(says("node.toml", "name = 'a'\ncores = 1\ncpu = { arch = 'x86_64', vendor = 'intel.' }\n",
+                    {"host", "--host=node.toml"}),
+               has("did you mean 'intel'?"));
+    CHECK_THAT(says("node.json", "// ours\n{}", {"host", "--host=node.json"}), has("JSON has no comments"));
+    CHECK_THAT(says("checksums.json", R"({"a.tgz": "1",})", {"explain", recipe}), has("no comma may follow"));
+    CHECK_THAT(says("checksums.json", R"({"a.tgz": "1", "a.tgz": "2"})", {"explain", recipe}), has("comes twice"));
+}
+
 TEST_CASE("every folder may have spaces and accents") {
     Site site("préfixe à nous");
     site.environment["HOME"] = site.path("chez Zoé");
