@@ -99,9 +99,11 @@ ExitStatus help(const Invocation&) {
 
 ExitStatus version(const Invocation& invocation) {
     const std::string ours = Installation::version();
-    invocation.settings.flag("json")
-        ? print_json(Dict{{"blocksmith", ours}, {"easybuild", "5.2.1"}})
-        : print_line("This is Blocksmith " + ours + ", which takes the command line of EasyBuild 5.2.1.");
+    if (invocation.settings.flag("json")) {
+        print_json(Dict{{"blocksmith", ours}, {"easybuild", "5.2.1"}});
+    } else {
+        print_line("This is Blocksmith " + ours + ", which takes the command line of EasyBuild 5.2.1.");
+    }
     return ExitStatus::done;
 }
 
