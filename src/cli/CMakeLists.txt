@@ -13,8 +13,6 @@ blocksmith_layer(cli
     CLI11::CLI11
     TBB::tbb
 )
-# Parsing takes microseconds; optimising CLI11 takes half a minute.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(blocksmith main.cpp)
 target_link_libraries(blocksmith PRIVATE blocksmith_cli)
