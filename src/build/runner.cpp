@@ -18,11 +18,12 @@ constexpr std::int64_t max_rounds = 1000;
 constexpr std::int64_t max_rounds_without_results = 16;
 
 // Fields that start with an underscore are for the executor alone.
-Value as_shown(Value action) {
-    for (const std::string& key : action.as_dict().keys()) {
-        if (key.starts_with('_')) action.as_dict().erase(key);
+Value as_shown(const Value& action) {
+    Dict shown;
+    for (const auto& [key, value] : action.as_dict()) {
+        if (!key.starts_with('_')) shown.append(key, value);
     }
-    return action;
+    return shown;
 }
 
 }  // namespace

@@ -73,10 +73,9 @@ List Chain::step_from(std::size_t first, const std::string& name) {
 }
 
 List Chain::call_step(std::size_t position, const std::string& name, std::int64_t round) {
-    const Value reply =
-        call(position, {{"message", "step"}, {"name", name}, {"round", round}, {"state", states_[position]}});
+    Value reply = call(position, {{"message", "step"}, {"name", name}, {"round", round}, {"state", states_[position]}});
     states_[position] = reply["state"];
-    List actions = reply["actions"].items();
+    List actions = reply["actions"].is_none() ? List() : std::move(reply.as_dict().find("actions")->as_list());
     if (reply["again"].truthy()) {
         actions.emplace_back(Dict{{"kind", "again"},
                                   {"position", position},
@@ -127,8 +126,13 @@ Value Chain::decide(const Value& query, std::size_t first) {
 }
 
 Value Chain::answer_block(const Value& query, std::size_t position) {
-    if (query["ask"] == "parent") return Dict{{"value", parent_step(query, position)}};
-    if (query["ask"] == "decide" && query["inherited"].truthy()) return decide(query, position + 1);
+    const std::string& kind = query["ask"].as_text();
+    if (kind == "parent") {
+        Dict reply;
+        reply.append("value", parent_step(query, position));
+        return reply;
+    }
+    if (kind == "decide" && query["inherited"].truthy()) return decide(query, position + 1);
     return answer(query, lineage_[position]->name);
 }
 

@@ -53,15 +53,22 @@ private:
         return true;
     }
 
-    void expect(std::string_view token) {
-        if (!take(token)) fail("expected " + std::string(token));
+    bool take(char sign) {
+        skip_space();
+        if (peek() != sign) return false;
+        ++at_;
+        return true;
+    }
+
+    void expect(char sign) {
+        if (!take(sign)) fail(std::string("expected ") + sign);
     }
 
     Value read_value(int depth) {
         if (depth > max_depth) fail("nested deeper than " + std::to_string(max_depth));
-        if (take("\"")) return read_text();
-        if (take("{")) return read_dict(depth + 1);
-        if (take("[")) return read_list(depth + 1);
+        if (take('"')) return read_text();
+        if (take('{')) return read_dict(depth + 1);
+        if (take('[')) return read_list(depth + 1);
         if (take("true")) return true;
         if (take("false")) return false;
         if (take("null")) return {};
@@ -70,23 +77,23 @@ private:
 
     Value read_list(int depth) {
         List items;
-        if (take("]")) return items;
+        if (take(']')) return items;
         do items.push_back(read_value(depth));
-        while (take(","));
-        expect("]");
+        while (take(','));
+        expect(']');
         return items;
     }
 
     Value read_dict(int depth) {
         Dict entries;
-        if (take("}")) return entries;
+        if (take('}')) return entries;
         do {
-            expect("\"");
+            expect('"');
             std::string key = read_text();
-            expect(":");
+            expect(':');
             entries.append(std::move(key), read_value(depth));
-        } while (take(","));
-        expect("}");
+        } while (take(','));
+        expect('}');
         if (entries.size() == 1 && entries["bytes"].is_text()) {
             // UTF-8 is never sent this way, so anything else is a table that happens to have that key.
             auto bytes = from_base64(entries["bytes"].as_text());
@@ -115,9 +122,16 @@ private:
     std::string read_text() {
         std::string text;
         while (true) {
-            const std::size_t from = at_;
-            while (static_cast<unsigned char>(peek()) >= 0x20 && peek() != '"' && peek() != '\\') ++at_;
-            text += text_.substr(from, at_ - from);
+            const char* const from = text_.data() + at_;
+            const char* const to = std::find_if(from, text_.data() + text_.size(), [](unsigned char byte) {
+                return byte < 0x20 || byte == '"' || byte == '\\';
+            });
+            at_ += to - from;
+            if (text.empty() && peek() == '"') {
+                ++at_;
+                return {from, to};
+            }
+            text.append(from, to);
             const char stop = peek();
             if (stop != '"' && stop != '\\') fail("text is not closed");
             ++at_;

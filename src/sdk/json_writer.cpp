@@ -1,6 +1,7 @@
 #include <blocksmith/encoding.hpp>
 #include <blocksmith/json.hpp>
 
+#include <array>
 #include <cmath>
 #include <locale>
 #include <sstream>
@@ -23,9 +24,16 @@ std::string shortest_real(double number) {
     return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
+constexpr std::array<unsigned char, 256> is_special = [] {
+    std::array<unsigned char, 256> table{};
+    for (std::size_t byte = 0; byte < table.size(); ++byte)
+        table[byte] = byte < 0x20 || byte >= 0x80 || byte == '"' || byte == '\\' ? 1 : 0;
+    return table;
+}();
+
 class JsonWriter {
 public:
-    explicit JsonWriter(bool pretty) : pretty_(pretty) {}
+    explicit JsonWriter(bool pretty) : pretty_(pretty) { out_.reserve(240); }
 
     std::string finish(const Value& value) {
         write(value);
@@ -47,8 +55,9 @@ private:
     }
 
     void write(const Entry& entry) {
-        write_quoted(is_utf8(entry.key) ? entry.key : latin1_to_utf8(entry.key));
-        out_ += pretty_ ? ": " : ":";
+        if (!write_plain(entry.key)) write_quoted(latin1_to_utf8(entry.key));
+        out_ += ':';
+        if (pretty_) out_ += ' ';
         write(entry.value);
     }
 
@@ -72,7 +81,19 @@ private:
         if (pretty_) out_.append(1, '\n').append(2 * depth_, ' ');
     }
 
+    /// Most text is ASCII that needs no escape, and this loop has no branch to slow it.
+    bool write_plain(const std::string& text) {
+        unsigned special = 0;
+        for (const unsigned char byte : text) special |= is_special[byte];
+        if (special != 0) return false;
+        out_ += '"';
+        out_ += text;
+        out_ += '"';
+        return true;
+    }
+
     void write_text(const std::string& text) {
+        if (write_plain(text)) return;
         if (is_utf8(text)) return write_quoted(text);
         out_.append(R"({"bytes":")").append(to_base64(text)).append("\"}");
     }

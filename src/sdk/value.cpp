@@ -51,6 +51,9 @@ Value& Dict::set(std::string_view key, Value value) {
 }
 
 void Dict::append(std::string key, Value value) {
+    // Most tables are small, and growing to their size one doubling at a time would show in planning.
+    if (entries_.capacity() == 0) entries_.reserve(4);
+    if (entries_.size() == entries_.capacity() && entries_.size() < 12) entries_.reserve(12);
     entries_.push_back({std::move(key), std::move(value)});
 }
 

@@ -14,16 +14,22 @@ constexpr std::size_t shortest_secret = 6;
 constexpr std::size_t longest_shape = 20'000;
 constexpr std::size_t longest_held_line = 1 << 18;
 
+struct Shape {
+    char sign;  ///< each match holds it or is followed by it, and most texts lack it
+    Pattern pattern;
+};
+
 /// Each match ends with the secret, its group 1, and lies within one line. Separate expressions are searched faster
 /// than one with alternatives.
-const std::vector<Pattern>& secret_shapes() {
-    static const std::vector<Pattern> shapes = {
-        Pattern(R"(://[^\s/:@"]{0,256}+:([^\s/"]{1,8192})(?=@))"),
-        Pattern(R"(://(?<=http://|https://)([\w.~%-]{20,8192}+)(?=@))"),
-        Pattern(R"((?i)(?:authorization|private-token|job-token|x-api-key|x-auth-token))"
-                R"(["']?:(?!:)[ \t]{0,8}+["']?([^\r\n"']{1,16384}))"),
-        Pattern(R"((?i)bearer ([\w.~+/=-]{8,16384}))"),
-        Pattern(R"((?i)[?&](?:[\w-]{0,20}(?:token|password|secret|signature)|api_?key|sig)=([^\s&"']{1,16384}))"),
+const std::vector<Shape>& secret_shapes() {
+    static const std::vector<Shape> shapes = {
+        {'@', Pattern(R"(://[^\s/:@"]{0,256}+:([^\s/"]{1,8192})(?=@))")},
+        {'@', Pattern(R"(://(?<=http://|https://)([\w.~%-]{20,8192}+)(?=@))")},
+        {':', Pattern(R"((?i)(?:authorization|private-token|job-token|x-api-key|x-auth-token))"
+                      R"(["']?:(?!:)[ \t]{0,8}+["']?([^\r\n"']{1,16384}))")},
+        {' ', Pattern(R"((?i)bearer ([\w.~+/=-]{8,16384}))")},
+        {'=',
+         Pattern(R"((?i)[?&](?:[\w-]{0,20}(?:token|password|secret|signature)|api_?key|sig)=([^\s&"']{1,16384}))")},
     };
     return shapes;
 }
@@ -46,8 +52,9 @@ std::vector<Span> find_secrets(std::string_view text, const Strings& secrets) {
             spans.push_back({at, at, at + secret.size()});
         }
     }
-    for (const Pattern& shape : secret_shapes()) {
-        for (const Match& match : shape.search_all(text)) {
+    for (const Shape& shape : secret_shapes()) {
+        if (text.find(shape.sign) == std::string_view::npos) continue;
+        for (const Match& match : shape.pattern.search_all(text)) {
             spans.push_back({match.begin, match.end - match[1].size(), match.end});
         }
     }
