@@ -11,6 +11,8 @@
 
 #include <algorithm>
 
+#include <set>
+
 namespace blocksmith::rules {
 namespace {
 
@@ -138,9 +140,9 @@ private:
 
     void add(Rule rule, bool is_shipped) {
         rule.is_shipped = is_shipped;
-        const auto other =
-            std::find_if(rules_.begin(), rules_.end(), [&](const Rule& old) { return old.id == rule.id; });
-        if (other != rules_.end()) {
+        if (!ids_.insert(rule.id).second) {
+            const auto other =
+                std::find_if(rules_.begin(), rules_.end(), [&](const Rule& old) { return old.id == rule.id; });
             if (is_shipped || !other->is_shipped) {
                 throw Error::input("the id '" + rule.id + "' is taken", rule.position)
                     .with_context("the other rule is at " + other->position.text());
@@ -157,6 +159,7 @@ private:
 
     std::string configs_;
     std::vector<Rule> rules_;
+    std::set<std::string> ids_;
     Strings read_;
     Strings python_files_;
     std::vector<std::pair<std::string, Position>> disabled_;
