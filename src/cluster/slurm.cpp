@@ -35,7 +35,8 @@ Environment for_new_job(Environment environment) {
 void add_squeue_line(Queue& queue, const std::string& line) {
     if (!contains(line, comment_prefix)) return;
     const Strings fields = split(line, '|');
-    if (fields.size() < 4 || !fields[2].starts_with(comment_prefix) || !parse_integer(fields[0])) return;
+    if (fields.size() < 4 || !fields[2].starts_with(comment_prefix) || parse_integer(fields[0]).value_or(0) <= 0)
+        return;
     const QueuedJob job{fields[0], fields[1], fields[3]};
     const auto [known, is_new] = queue.emplace(fields[2], job);
     if (!is_new && known->second.has_ended()) known->second = job;

@@ -18,6 +18,8 @@
 namespace blocksmith {
 namespace {
 
+/// yaml-cpp scans to the end of a bracket before it tells us anything, and keeps 240 bytes for each sign.
+constexpr std::size_t max_text_bytes = std::size_t{2} << 20;
 constexpr std::size_t max_depth = 64;
 /// Aliases of aliases grow exponentially.
 constexpr std::size_t max_nodes = 500'000;
@@ -174,6 +176,8 @@ std::string invisible_cause(const std::string& text, const YAML::Mark& mark) {
 }  // namespace
 
 Document parse_yaml(const std::string& text, const std::string& file) {
+    if (text.size() > max_text_bytes)
+        throw Error::input("a YAML file may have at most " + std::to_string(max_text_bytes >> 20) + " MiB", {file});
     std::istringstream stream(text);
     TreeBuilder first(file), second(file);
     try {

@@ -48,8 +48,9 @@ TEST_CASE("TOML with too many values is refused") {
                has("limit of 1000000 values"));
 }
 
-TEST_CASE("YAML is bounded in depth and in what its anchors keep") {
+TEST_CASE("YAML is bounded in size and depth and in what its anchors keep") {
     CHECK_THAT(error_of([] { parse_yaml(repeated("[", 1000), "a.yml"); }).message, has("more than 64 deep"));
+    CHECK_THAT(error_of([] { parse_yaml(repeated("[", 3'000'000), "a.yml"); }).message, has("at most 2 MiB"));
     std::string nested;
     for (int level = 0; level < 60; ++level) nested += "&a" + std::to_string(level) + " [";
     CHECK_THAT(error_of([&] { parse_yaml(nested + repeated("x,", 10'000) + repeated("]", 60), "a.yml"); }).message,

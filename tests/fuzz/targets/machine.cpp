@@ -31,7 +31,8 @@ bool read_gpus(const std::string& input) {
     if (gpus.empty()) return false;
     host::Host node;
     host::add_visible_nvidia(node, gpus, {{"CUDA_VISIBLE_DEVICES", lines.front()}});
-    require(node.gpus.size() + node.unavailable_gpus.size() >= gpus.size(), "no GPU is lost");
+    const bool names_instances = lines.front().starts_with("MIG-");  // which stand in for the GPUs
+    require(names_instances || node.gpus.size() + node.unavailable_gpus.size() >= gpus.size(), "no GPU is lost");
     host::add_visible_amd(node, gpus, {{"ROCR_VISIBLE_DEVICES", lines.front()}});
     return true;
 }

@@ -31,7 +31,7 @@ bool results(const std::string& input) {
     };
     const Results found = run_suite(suite, {.exclusions = {{"*slow*", "it is slow", "recipe"}}}, folder, run);
     require(!found.ok() || found.failed.empty(), "a suite with a failed test fails");
-    require(!found.ok() || !found.not_run.empty() || !found.excluded.empty(), "a failed command is explained");
+    require(!found.ok() || !found.not_run.empty() || !found.matched.empty(), "a failed command is explained");
     for (const FailedTest& test : found.failed)
         require(!contains(test.test, "slow"), "an excluded test does not count");
     require(to_value(results_from_value(to_value(found))) == to_value(found), "results read back");
