@@ -84,8 +84,8 @@ void make_marked(const std::string& folder, mode_t bits) {
 
 // Its owner can always open a folder. In a sticky one, others remove only what is theirs.
 bool may_unlink(const std::string& path) {
-    struct stat folder {
-    }, entry{};
+    struct stat folder {};
+    struct stat entry {};
     if (stat(parent_path(path).c_str(), &folder) != 0 || folder.st_uid == geteuid()) return true;
     if (lstat(path.c_str(), &entry) != 0) return errno == ENOENT;
     return access(parent_path(path).c_str(), W_OK) == 0 &&
@@ -171,8 +171,9 @@ void require_removable(const Place& place) {
         struct stat status {};
         if (folder.empty() || stat(folder.c_str(), &status) != 0) continue;
         const passwd* owner = getpwuid(status.st_uid);
-        throw Error::failure("you may not remove " + path + ", since the folder " + folder + " belongs to " +
-                             (owner ? owner->pw_name : "the user " + std::to_string(status.st_uid)))
+        const std::string name = owner ? owner->pw_name : "the user " + std::to_string(status.st_uid);
+        throw Error::failure(
+            join({"you may not remove ", path, ", since the folder ", folder, " belongs to ", name}, ""))
             .with_suggestion("its owner can; a team shares installs with group-writable-installdir and the umask 002");
     }
 }
