@@ -1,0 +1,2 @@
+blocksmith_tests(promises)
+add_dependencies(promises_tests blocksmith)

@@ -1,0 +1,4 @@
+easyconfigs:
+  - sample-1.0.toml:
+      options:
+        parallel: 1
