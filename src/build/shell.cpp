@@ -24,6 +24,11 @@ void Shell::log(const std::string& line) {
     write_all(log_.get(), redactor_.redact(line) + "\n", layout_.log());
 }
 
+// An easyblock or a rule may have chosen another.
+bool Shell::has_shared_temporary_folder(const Environment& environment) const {
+    return value_of(environment, "TMPDIR") == value_of(resources_.environment(), "TMPDIR");
+}
+
 Shell::Result Shell::run(const std::string& command, const Value& action, const Environment& environment,
                          double time_limit_seconds, const std::vector<int>& descriptors) {
     const std::string& directory = action["directory"].as_text();
@@ -41,6 +46,13 @@ Shell::Result Shell::run(const std::string& command, const Value& action, const 
                  action["input"].text_or(),    time_limit_seconds, descriptors};
     // bash keeps a PWD that names its folder, so the build sees the path as we spell it, links included.
     bash.environment["PWD"] = directory;
+    // Recipes write to $TMPDIR/name, since EasyBuild gives each build a folder of its own. It is not in the work
+    // folder, whose path would be too long for the sockets of MPI and Python.
+    if (has_shared_temporary_folder(environment)) {
+        const std::string shared = value_of(environment, "TMPDIR");
+        if (!temporary_) temporary_.emplace(is_directory(shared) ? shared : "/tmp");
+        bash.environment["TMPDIR"] = temporary_->path();
+    }
     result.exit = run_command(bash, [&](std::string_view text) { stream.write(text); });
     stream.flush();
     if (result.output.size() > kept_output) result.output.erase(0, result.output.size() - kept_output);
@@ -70,6 +82,7 @@ std::string Shell::write_reopen_script(const Value& action, const Environment& e
         if (is_secret && is_variable_name(name))
             script.append("    ").append(name).append("=\"${").append(name).append("-}\" \\\n");
     }
+    if (has_shared_temporary_folder(environment)) script += "    TMPDIR=\"$(mktemp -d)\" \\\n";
     std::string path = join_path(layout_.work_dir, "reopen.sh");
     write_file(path, script + "    /bin/bash --norc \"$@\"\n", 0700);
     return path;

@@ -27,6 +27,7 @@ public:
     Error failure(const std::string& message, const Value& action, const Environment& environment) const;
 
 private:
+    bool has_shared_temporary_folder(const Environment& environment) const;
     std::string write_reopen_script(const Value& action, const Environment& environment) const;
 
     const Layout& layout_;
@@ -35,6 +36,7 @@ private:
     Descriptor log_;
     std::int64_t last_output_start_ = 0;
     std::string path_hint_;
+    std::optional<TemporaryDirectory> temporary_;
 };
 
 }  // namespace blocksmith::build

@@ -202,12 +202,13 @@ TEST_CASE("explain needs neither sources nor dependencies and changes nothing") 
     CHECK_FALSE(path_exists(site.prefix()));
 }
 
-TEST_CASE("a terminal gets one live line") {
+TEST_CASE("a terminal gets live lines") {
     const Site site;
     const std::string recipe = site.recipe("a/1", "easyblock = 'Bundle'\npostinstallcmds = ['sleep 0.5']");
     const Ran ran =
         site.shell("TERM=xterm script -qec " + shell_quote(site.command_line({"install", recipe})) + " /dev/null");
-    CHECK_THAT(ran.output, has("\r[1/1] a/1  postproc  ") && has("\x1b[K") && !has("a/1: postproc"));
+    CHECK_THAT(ran.output,
+               has("0 of 1 done, 1 running") && has("  a/1  postproc  ") && has("\x1b[K") && !has("a/1: postproc"));
 }
 
 TEST_CASE("check finds cycles and conflicts without --robot") {
@@ -260,4 +261,14 @@ TEST_CASE("a package is built once for each of its multi_deps") {
     CHECK(
         site.shell("module use $PWD/tcl; module load a/1; echo $TOOL; module purge; module load tool/2 a/1; echo $TOOL")
             .all() == "1\n2\n");
+}
+
+TEST_CASE("each build has a private temporary folder that goes with it") {
+    const Site site;
+    site.succeed({"install", site.recipe("a/1", R"(easyblock = 'Bundle'
+        postinstallcmds = ['touch $TMPDIR/note', 'stat -c "%a %n" $TMPDIR $TMPDIR/note >%(installdir)s/seen'])")});
+    const Strings seen = split_words(read_file(site.installed("a/1/seen")));
+    CHECK(seen.at(0) == "700");
+    CHECK(seen.at(3) == seen.at(1) + "/note");
+    CHECK_FALSE(path_exists(seen.at(1)));
 }
