@@ -91,6 +91,8 @@ void test(Step& step) {
     const Value given = step.parameter("runtest");
     if (!given.is_text() || !given.truthy()) return;
     const std::string trial = join_path(step.unit("work_dir").as_text(), "testinstall");
+    if (const Value given = step.parameter("testinstall"); given.is_text() && given != "True")
+        step.error("wrong-type", "'testinstall' must be true or false", "testinstall");  // some recipes quote True
     const bool installs_first = step.flag("testinstall");
     if (installs_first) {
         step.remove(trial);
@@ -171,7 +173,7 @@ void declare_parameters(Easyblock& block) {
         .parameter("unpack_sources", "bool", {}, "Unpack the sources; the default unless the first is a wheel")
         .parameter("check_ldshared", "bool", {}, "Link with $CC; the default except for Python 3.0 to 3.6")
         .shell_parameter("runtest", "bool|text", true, "The command that tests, or false for no tests")
-        .parameter("testinstall", "bool", false, "Test a temporary install, not the source folder")
+        .parameter("testinstall", "bool|text", false, "Test a temporary install, not the source folder")
         .parameter("test_runner", "text", {}, "What the test command is: pytest or plain")
         .parameter("modulename", "text|texts|bool", {}, "What the sanity check imports, or false for nothing")
         .parameter("options", "table", {}, "Holds modulename in an easyconfig")

@@ -32,6 +32,7 @@ struct Checked {
     std::set<std::string> told;  ///< a fault in a dependency comes up with each recipe that needs it
     std::size_t recipes = 0;
     std::size_t buildable = 0;
+    std::size_t native = 0;  ///< of those: by our own easyblocks, with each extension and component
 
     void add(const Findings& found) {
         for (const Finding& finding : found) {
@@ -45,7 +46,11 @@ void check_files(const Strings& files, const Invocation& call, const resolve::Re
     const auto make_job = [&](const resolve::Package& package) { return job_for(package, call, resolver, host); };
     checked.recipes += files.size();
     for (const Findings& found : schedule::check_recipes(files, resolver, workplace_of(call), make_job, relay)) {
+        const auto lacks_easyblock = [](const Finding& each) {
+            return each.id == "handed-over" || each.id == "generic-easyblock";
+        };
         checked.buildable += has_error(found) ? 0 : 1;
+        checked.native += has_error(found) || std::any_of(found.begin(), found.end(), lacks_easyblock) ? 0 : 1;
         checked.add(found);
     }
 }
@@ -112,15 +117,19 @@ ExitStatus run(const Invocation& invocation) {
     if (invocation.settings.flag("json")) {
         List values;
         for (const Finding& finding : findings) values.push_back(to_value(finding));
-        print_json(Dict{{"findings", values}, {"recipes", checked.recipes}, {"buildable", checked.buildable}});
+        print_json(Dict{{"findings", values},
+                        {"recipes", checked.recipes},
+                        {"buildable", checked.buildable},
+                        {"native", checked.native}});
     } else {
         for (const Finding& finding : findings) print_line(finding.render());
         const auto count = [&](Severity severity) {
             return std::count_if(findings.begin(), findings.end(),
                                  [&](const Finding& each) { return each.severity == severity; });
         };
-        tell(fmt::format("{} of {} recipes can be built; errors: {}, warnings: {}, notes: {}", checked.buildable,
-                         checked.recipes, count(Severity::error), count(Severity::warning), count(Severity::note)));
+        tell(fmt::format("{} of {} recipes can be built, {} natively; errors: {}, warnings: {}, notes: {}",
+                         checked.buildable, checked.recipes, checked.native, count(Severity::error),
+                         count(Severity::warning), count(Severity::note)));
     }
     return has_error(findings) ? ExitStatus::failed : ExitStatus::done;
 }

@@ -48,7 +48,10 @@ report::Build build_package(Worker& worker, const build::Job& job, const Listene
     } else if (!build.error && !build.tests.ok()) {
         build.why = "with --ignore-test-failure: " + join(build.tests.problems, "; ");
     }
-    build.probes = result["probes"].items();
+    // How to repeat a probe is for the record alone.
+    for (const Value& probe : result["probes"].items())
+        build.probes.emplace_back(
+            Dict{{"name", probe["name"]}, {"status", probe["status"]}, {"detail", probe["detail"]}});
     build.log = result["log"].text_or();
     build.seconds = result["seconds"].is_none() ? 0 : result["seconds"].as_real();
     return build;

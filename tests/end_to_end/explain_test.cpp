@@ -22,3 +22,14 @@ TEST_CASE("explain takes a folder and goes on after a recipe without a plan") {
     }
     CHECK(parse_json(lines.back())["steps"] == site.explain("p-169.toml")["steps"]);
 }
+
+TEST_CASE("check counts what is built natively") {
+    const Site site;
+    site.recipe("own/1", "easyblock = 'Bundle'");
+    site.recipe("lacking/1", "easyblock = 'Absent'");
+    site.recipe("nearly/1",
+                "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\n"
+                "exts_list = [{ name = 'sympy', version = '1', nosource = true }]");
+    CHECK_THAT(site.blocksmith({"check", "."}).errors, has("2 of 3 recipes can be built, 1 natively"));
+    CHECK(site.blocksmith({"check", ".", "--json"}).json()["native"] == 1);
+}

@@ -46,6 +46,7 @@ TEST_CASE("a full disk is named and costs nothing") {
                "mkdir prefix && mount -t tmpfs -o size=1m none prefix && head -c 600000 /dev/zero > prefix/other\n" +
                    install + "; echo status $?; find prefix -name '*.lua'; rm prefix/other\n" + install);
     const Ran ran = site.shell("unshare -rm bash story");
-    CHECK(ran.output == "failed a/1 (in the step postproc)\nstatus 1\ninstalled a/1\n");
+    CHECK(ran.output == "failed a/1 (in the step postproc)\n  the command exited with status 1\n  log: " +
+                            site.path("build/a/1/system-system.work/build.log") + "\nstatus 1\ninstalled a/1\n");
     CHECK_THAT(ran.errors, has("the disk or the quota is full"));
 }

@@ -53,8 +53,10 @@ TEST_CASE("a module limits threads to the task's share and leaves the user's val
                   site.recipe("fixed/1", "easyblock = 'Bundle'\nmodule_thread_limits = 3")});
     const auto seen = [&](const std::string& script) {
         return site
-            .shell("show() { printf '%s ' ${OMP_NUM_THREADS-unset}; }\njob() { export SLURM_JOB_ID=1 \"$@\"; }\n" +
-                   script + "; show; env | grep -c BLOCKSMITH | grep -x 0")
+            .shell(
+                "unset BLOCKSMITH_DEFAULT_ROBOT_PATHS\nshow() { printf '%s ' ${OMP_NUM_THREADS-unset}; }\njob() { "
+                "export SLURM_JOB_ID=1 \"$@\"; }\n" +
+                script + "; show; env | grep -c BLOCKSMITH | grep -x 0")
             .all();
     };
     CHECK(seen("module load a") == "unset ");

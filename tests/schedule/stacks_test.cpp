@@ -156,7 +156,7 @@ TEST_CASE("sources are downloaded while their dependencies build") {
     CHECK(server.requests().size() == 1);
 }
 
-TEST_CASE("--fetch gets the files and needs no dependency") {
+TEST_CASE("install --fetch gets the files and needs no dependency") {
     const StackSite site;
     const HttpServer server(serve_all_but_lost);
     site.recipe("base/1", download(server, "base"));
@@ -177,7 +177,7 @@ TEST_CASE("--fetch gets the files and needs no dependency") {
     CHECK(server.requests().size() == requests);
 }
 
-TEST_CASE("--fetch gets what a recipe names although its easyblocks are missing") {
+TEST_CASE("install --fetch gets what a recipe names although its easyblocks are missing") {
     const StackSite site;
     const HttpServer server(serve_all_but_lost);
     const auto files_of = [&](const std::string& name) {

@@ -83,8 +83,8 @@ TEST_CASE("an extension that EasyBuild would build otherwise is said") {
             "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\nexts_list = [{ version = '1', nosource = true, " +
             extension + " }]"));
     };
-    CHECK(findings("name = 'numpy'") == Strings{"warning generic-easyblock"});
-    CHECK(findings("name = 'numpy', easyblock = 'Tarball'").empty());
+    CHECK(findings("name = 'sympy'") == Strings{"warning generic-easyblock"});
+    CHECK(findings("name = 'sympy', easyblock = 'Tarball'").empty());
     CHECK(findings("name = 'six'").empty());
 }
 
