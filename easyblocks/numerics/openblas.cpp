@@ -15,21 +15,24 @@ struct Variant {
     std::string value;
 };
 
+// Each install overwrites the files for CMake and pkg-config, so the usual library comes last.
 std::vector<Variant> variants(Context& context) {
-    std::vector<Variant> all{{"libopenblas", "", ""}};
+    std::vector<Variant> all;
     const bool iterates_itself = context.raw_parameter("buildopts").is_list();
-    if (!context.flag("enable_ilp64") || iterates_itself || context.unit("kind") != "package") return all;
-    if (const std::string suffix = context.text("ilp64_lib_suffix"); !suffix.empty())
-        all.push_back({"libopenblas" + suffix, "LIBPREFIX", "libopenblas" + suffix});
-    if (const std::string suffix = context.text("ilp64_symbol_suffix"); !suffix.empty())
-        all.push_back({"libopenblas" + suffix, "SYMBOLSUFFIX", suffix});
+    if (context.flag("enable_ilp64") && !iterates_itself && context.unit("kind") == "package") {
+        if (const std::string suffix = context.text("ilp64_symbol_suffix"); !suffix.empty())
+            all.push_back({"libopenblas" + suffix, "SYMBOLSUFFIX", suffix});
+        if (const std::string suffix = context.text("ilp64_lib_suffix"); !suffix.empty())
+            all.push_back({"libopenblas" + suffix, "LIBPREFIX", "libopenblas" + suffix});
+    }
+    all.push_back({"libopenblas", "", ""});
     return all;
 }
 
 Variant current_variant(Context& context) {
     const std::vector<Variant> all = variants(context);
     const auto index = static_cast<std::size_t>(context.iteration());
-    return all[index < all.size() ? index : 0];
+    return index < all.size() ? all[index] : all.back();
 }
 
 Decision target(Context& context) {
@@ -125,11 +128,16 @@ void test(Step& step) {
 }
 
 void install(Step& step) {
-    step.parent({{"installopts", join_words({make_options(step, "installopts").text(),
-                                             "PREFIX=" + shell_quote(step.install_dir())})}});
+    const Variant variant = current_variant(step);
+    Options options = make_options(step, "installopts");
+    if (!variant.option.empty()) {
+        options.set("OPENBLAS_INCLUDE_DIR", join_path(step.install_dir(), "include/" + variant.library.substr(3)),
+                    "these headers declare 64-bit integers, which do not fit libopenblas");
+    }
+    step.parent({{"installopts", join_words({options.text(), "PREFIX=" + shell_quote(step.install_dir())})}});
     const std::string suffix = step.text("ilp64_lib_suffix");
     const std::string file = join_path(step.install_dir(), "lib/pkgconfig/openblas64.pc");
-    if (current_variant(step).option.empty() || suffix.empty()) return;
+    if (variant.option.empty() || suffix.empty()) return;
     const char* why = "where there is an openblas64.pc, it must lead to the library with the usual symbols";
     step.edit(file, "^libsuffix=.*$", "libsuffix=" + suffix).may_fail().because(why);
     step.edit(file, "^Name: openblas$", "Name: openblas64").may_fail().because(why);

@@ -5,6 +5,16 @@ using namespace blocksmith;
 
 namespace {
 
+// The engine does this for a toolchain with FlexiBLAS, but ScaLAPACK is itself a part of that toolchain.
+void amend(Step& step) {
+    step.parent();
+    if (!step.dependency("FlexiBLAS")) return;
+    Strings banned = step.texts("banned_linked_shared_libs");
+    banned.insert(banned.end(), {"openblas", "blis", "blis-mt"});
+    step.set_parameter("banned_linked_shared_libs", banned)
+        .because("linked to one of FlexiBLAS's backends, it could not be switched to another");
+}
+
 void check(Step& step) {
     step.parent();
     if (!step.toolchain()["families"]["mpi"].truthy())
@@ -25,6 +35,7 @@ BLOCKSMITH_PLUGIN(plugin) {
     plugin.easyblock("ScaLAPACK", "ScaLAPACK, built with CMake")
         .versions(">=2.1")
         .extends("CMakeMake")
+        .step("amend", amend)
         .step("check", check)
         .step("test", test)
         .step("sanitycheck", [](Step& step) {

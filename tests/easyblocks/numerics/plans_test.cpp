@@ -47,9 +47,9 @@ TEST_CASE("each step of each OpenBLAS library gets the recipe's make options") {
         REQUIRE(commands.size() == 3);
         for (const std::string& command : commands)
             CHECK_THAT(command, has("TARGET=NEHALEM") && has("USE_OPENMP=0") && !has("USE_OPENMP=1") && !has("ZEN"));
-        CHECK_THAT(commands[0], !has("INTERFACE64"));
+        CHECK_THAT(commands[2], !has("INTERFACE64"));
         CHECK_THAT(commands[1], has("INTERFACE64=1 LIBPREFIX=libopenblas64"));
-        CHECK_THAT(commands[2], has("INTERFACE64=1 SYMBOLSUFFIX=64_"));
+        CHECK_THAT(commands[0], has("INTERFACE64=1 SYMBOLSUFFIX=64_"));
     }
     CHECK(first_command(plan, "test")["env"]["OMP_NUM_THREADS"] == "4");
     CHECK(first_command(plan, "test")["env"]["OPENBLAS_NUM_THREADS"] == "4");
@@ -123,6 +123,21 @@ TEST_CASE("ScaLAPACK needs MPI and Eigen's headers go directly under include") {
     CHECK(test["env"]["OPENBLAS_NUM_THREADS"] == "1");
     CHECK_THAT(commands_in(plan_of(recipe("Eigen", "3.4.0")), "configure"),
                has("-DINCLUDE_INSTALL_DIR:STRING=include"));
+}
+
+TEST_CASE("ScaLAPACK on FlexiBLAS must not link to a backend") {
+    const auto banned = [](const std::string& rest) {
+        const Value plan = plan_of(recipe("ScaLAPACK", "2.2.0", "gompi/2023a") + rest);
+        for (const Value& step : plan["steps"].items()) {
+            for (const Value& action : step["actions"].items()) {
+                if (action["kind"] == "expect_libraries") return action["banned"].texts();
+            }
+        }
+        return Strings();
+    };
+    CHECK(banned("dependencies = ['FlexiBLAS/3.3.1']\nbanned_linked_shared_libs = ['lapack']") ==
+          Strings{"lapack", "openblas", "blis", "blis-mt"});
+    CHECK(banned("dependencies = ['OpenBLAS/0.3.23']").empty());
 }
 
 TEST_CASE("BLIS chooses its kernels at run time if it is built for a profile") {
