@@ -103,7 +103,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("withnvptx", "bool", false, "Offloading to NVIDIA GPUs; needs the sources of newlib and nvptx-tools")
         .parameter("withamdgcn", "bool", false, "Offloading to AMD GPUs; needs the sources of newlib, llvm and lld")
         .parameter("multilib", "bool", false, "Compile for 32-bit x86 too")
-        .parameter("generic", "bool", {}, "Build GMP and ISL for any processor; by default if --optarch is GENERIC")
+        .parameter("generic", "bool", {}, "Build GMP and ISL for any processor; by default if --optarch is given")
         .parameter("use_gold_linker", "bool", {}, "Make gold the default linker; by default before GCC 11.3")
         .parameter("prefer_lib_subdir", "bool", false, "On x86, search lib before lib64")
         .parameter("rename_include_fixed", "bool", false, "Set GCC's edited copies of the system's headers aside")

@@ -98,8 +98,9 @@ Decision linker_options(Context& context) {
 
 Decision portable_libraries(Context& context) {
     if (const Value given = context.parameter("generic"); !given.is_none()) return {given, "the recipe sets generic"};
-    if (context.setting("optarch") == "GENERIC") return {true, "--optarch is GENERIC"};
-    return {false, "ISL may be tuned for this processor, since --optarch is not GENERIC"};
+    if (context.setting("optarch").truthy())
+        return {true, "--optarch is given, and ISL would be tuned for the build node whatever it says"};
+    return {false, "ISL may be tuned for this processor, since there is no --optarch"};
 }
 
 void configure_host_compiler(Step& step) {

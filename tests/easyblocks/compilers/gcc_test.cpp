@@ -121,3 +121,13 @@ rename_include_fixed = true)")});
                 "module load GCCcore; cd $EBROOTGCCCORE; ls bin lib/gcc/*/*/include-fixed | xargs | sed 's|lib/.*:||'")
             .output == "bin: cc cpp gcc gcov  limits.h\n");
 }
+
+TEST_CASE("any --optarch keeps GCC's own libraries from being tuned for the build node") {
+    const Site site;
+    const std::string recipe =
+        site.recipe("GCC/12.3.0", "sources = ['gcc-12.3.0.tar.gz', 'gmp-6.tar.gz', 'isl-0.tar.gz']\nwithisl = true");
+    for (const char* option : {"--optarch=GCC:GENERIC;Intel:xHost", "--optarch=march=x86-64-v3"})
+        CHECK_THAT(commands_in(site.explain(recipe, {option}), "build"),
+                   has("--enable-fat") && has("--without-gcc-arch"));
+    CHECK_THAT(commands_in(site.explain(recipe), "build"), !has("--without-gcc-arch"));
+}
