@@ -107,7 +107,7 @@ void build(Step& step) {
     step.parent({{"build_cmd_targets", targets}, {"buildopts", options.text()}});
 }
 
-// Each test program gets the whole budget as its threads, and no more.
+// Without -j, so that each test program has the whole budget as its threads.
 void test(Step& step) {
     const Variant variant = current_variant(step);
     const auto suite = [&](const std::string& name, const char* runner, const std::string& goal) -> Action& {
