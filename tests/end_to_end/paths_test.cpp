@@ -61,13 +61,14 @@ TEST_CASE("no option leads out of the prefix") {
 TEST_CASE("no source or patch is downloaded to a place outside the source path") {
     const Site site = deep_site();
     site.write("server/a.txt", "text");
-    const std::string out(way_out), from = "source_urls = ['file://" + site.path("server") + "']\n";
+    const std::string out(way_out),
+        start = "easyblock = 'Tarball'\nsource_urls = ['file://" + site.path("server") + "']\n";
     for (const std::string& lines :
          {"sources = [{ filename = '" + out + "', download_filename = 'a.txt' }]", "patches = ['" + out + "']",
           "sources = [{ filename = 'a.txt', alt_location = '" + out + "' }]",
           "sources = [{ filename = '" + site.path("escaped") + "', download_filename = 'a.txt' }]"}) {
         INFO(lines);
-        CHECK(site.blocksmith({"install", site.recipe("a/1", "easyblock = 'Tarball'\n" + from + lines)}).status != 0);
+        CHECK(site.blocksmith({"install", site.recipe("a/1", start + lines)}).status != 0);
         CHECK(site.shell("find . -name '*escaped*'").output.empty());
     }
 }
