@@ -43,11 +43,11 @@ TEST_CASE("what a build makes in a shared folder is closed to others whatever th
     REQUIRE(site.shell("umask 000; mkdir -pm 755 prefix/software; " +
                        site.command_line({"install", recipe, "--buildpath=shared/build"}))
                 .status == 0);
-    // The first holds the jobserver, and has a random name.
-    const Strings seen = split(trim(read_file(site.installed("a/1/seen"))), '\n');
-    REQUIRE(seen.size() == 2);
-    CHECK(matches_wildcard("700 blocksmith-*", seen[0]));
-    CHECK(seen[1] == "700 build");
+    // The others have random names, and one of them holds the jobserver.
+    Strings seen = split(trim(read_file(site.installed("a/1/seen"))), '\n');
+    CHECK(std::erase(seen, "700 build") == 1);
+    CHECK(!seen.empty());
+    for (const std::string& line : seen) CHECK(matches_wildcard("700 blocksmith-*", line));
 
     site.succeed({"install", recipe, "--rebuild", "--tmpdir=shared/own/tmp"});
     CHECK(mode_of(shared + "/own") == 0700);
