@@ -106,7 +106,11 @@ void fix_shebang(const Value& action) {
         const std::string text = read_file(path);
         if (text.find('\0') != std::string::npos) continue;
         const auto line = names_it.search(text);
-        if (line || !text.starts_with("#!")) rewrite(path, start + (line ? text.substr(line->end) : "\n" + text));
+        if (line) {
+            rewrite(path, start + text.substr(line->end));
+        } else if (!text.starts_with("#!")) {
+            rewrite(path, join({start, text}, "\n"));
+        }
     }
 }
 

@@ -230,9 +230,10 @@ std::string alias_among(const Unit& package, const List& actions) {
         if (action["kind"] != "module_alias") continue;
         const std::string& target = action["target"].as_text();
         if (parent_path(target) != parent_path(own) || target == own) {
-            package.report(Severity::error, "invalid-alias",
-                           own + " can only stand for another version in " + parent_path(own) + ", not for " + target,
-                           "dependencies");
+            package.report(
+                Severity::error, "invalid-alias",
+                join_words({own, "can only stand for another version in", parent_path(own) + ", not for", target}),
+                "dependencies");
         }
         return resolve::short_name(target);
     }

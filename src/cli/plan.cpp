@@ -9,6 +9,8 @@
 
 #include <blocksmith/text.hpp>
 
+#include <future>
+
 namespace blocksmith::cli {
 namespace {
 
@@ -34,9 +36,13 @@ ExitStatus run(const Invocation& invocation) {
     if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
 
     store::recover_all(invocation.settings.software_path());
+    // Loading the plugins takes a third as long as resolving a large stack, so it happens meanwhile.
+    auto catalog = std::async(std::launch::async, [workplace = workplace_of(invocation)] {
+        return plugins::Catalog::from_value(schedule::Worker(workplace).catalog(relay)["easyblocks"]);
+    });
     const StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
     plan::Plan plan = planned.plan();
-    for (Finding& finding : schedule::find_lacking(plan, workplace_of(invocation), relay))
+    for (Finding& finding : schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }))
         plan.findings.push_back(std::move(finding));
     tell(plan.findings);
     if (json) {

@@ -27,11 +27,12 @@ Error Lacking::error() const {
     return error;
 }
 
-Findings find_lacking(const plan::Plan& plan, const Workplace& workplace, const Listener& listen) {
+Findings find_lacking(const plan::Plan& plan, const Settings& settings,
+                      const std::function<plugins::Catalog()>& load_catalog) {
     if (std::none_of(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& node) { return node.build; }))
         return {};
-    const auto catalog = plugins::Catalog::from_value(Worker(workplace).catalog(listen)["easyblocks"]);
-    const Dict python = plugins::python_easyblocks(workplace.settings.list("include-easyblocks"));
+    const plugins::Catalog catalog = load_catalog();
+    const Dict python = plugins::python_easyblocks(settings.list("include-easyblocks"));
     Lacking lacking;
     for (const plan::Node& node : plan.nodes) {
         if (!node.build) continue;
@@ -44,10 +45,9 @@ Findings find_lacking(const plan::Plan& plan, const Workplace& workplace, const 
     if (lacking.size() == 0) return {};
     const Error error = lacking.error();
     const std::string list = error.message + "\n  " + join(error.context, "\n  ") + "\n  ";
-    if (workplace.settings.flag("fallback-to-easybuild"))
+    if (settings.flag("fallback-to-easybuild"))
         return {{Severity::note, "handed-over", list + "those packages go to EasyBuild"}};
-    return {with_waivers({Severity::warning, "missing-easyblock", list + error.suggestion},
-                         workplace.settings.list("waive"))};
+    return {with_waivers({Severity::warning, "missing-easyblock", list + error.suggestion}, settings.list("waive"))};
 }
 
 }  // namespace blocksmith::schedule

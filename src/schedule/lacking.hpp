@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/plan.hpp"
+#include "plugins/catalog.hpp"
 #include "schedule/worker_client.hpp"
 
 namespace blocksmith::schedule {
@@ -22,6 +23,7 @@ private:
 
 /// A finding if the packages that the plan would build lack easyblocks. It plans no package, so it is quick, and does
 /// not see components and extensions.
-Findings find_lacking(const plan::Plan& plan, const Workplace& workplace, const Listener& listen);
+Findings find_lacking(const plan::Plan& plan, const Settings& settings,
+                      const std::function<plugins::Catalog()>& load_catalog);
 
 }  // namespace blocksmith::schedule

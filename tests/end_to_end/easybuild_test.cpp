@@ -19,7 +19,7 @@ public:
     /// `toolchain` is "NAME-VERSION", or empty for the system's.
     std::string easyconfig(const std::string& name, const std::string& version, const std::string& toolchain,
                            const std::string& rest) const {
-        const std::string file = name + "-" + version + (toolchain.empty() ? "" : "-" + toolchain) + ".eb";
+        std::string file = name + "-" + version + (toolchain.empty() ? "" : "-" + toolchain) + ".eb";
         const Strings parts = split(toolchain, '-');
         write(file, fmt::format(
                         "name = '{}'\nversion = '{}'\nhomepage = 'https://example.org'\ndescription = 'A test'\n"

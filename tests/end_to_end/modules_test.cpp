@@ -11,7 +11,7 @@ constexpr const char* hierarchical = "--module-naming-scheme=HierarchicalMNS";
 std::string bundle(const Site& site, const std::string& module, const std::string& toolchain,
                    const std::string& more = "") {
     const std::string file = site.recipe(module, "easyblock = 'Bundle'\ntoolchain = '" + toolchain + "'\n" + more);
-    const std::string name = replace_all(toolchain == "system" ? module : module + "/" + toolchain, "/", "-") + ".toml";
+    std::string name = replace_all(toolchain == "system" ? module : module + "/" + toolchain, "/", "-") + ".toml";
     rename_path(site.path(file), site.path(name));
     return name;
 }
