@@ -1,4 +1,4 @@
-# An example of a stack file, over the recipes that come with Blocksmith. See docs/stacks.md.
+# An example of a stack file, over the recipes that come with Blocksmith. See docs/clusters.md.
 easyconfigs:
   - googletest-1.12.1.toml
   - binutils-2.40.toml:

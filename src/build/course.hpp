@@ -5,7 +5,7 @@
 
 namespace blocksmith::build {
 
-/// Which steps of a package run, by the settings and the recipe: see docs/partial-builds.md.
+/// Which steps of a package run, by the settings and the recipe: see docs/installs.md.
 struct Course {
     enum class Mode { build, add_extensions, write_module, check_install };
 

@@ -67,7 +67,7 @@ bool is_rules_file(std::string_view path) {
 
 Error python_hooks_error(const std::string& file) {
     return Error::input("Blocksmith cannot run EasyBuild's Python hooks, and will not build without them", {file})
-        .with_suggestion("docs/migrating-hooks.md shows how to turn them into rules and script hooks");
+        .with_suggestion("docs/from-easybuild.md shows how to turn them into rules and script hooks");
 }
 
 bool looks_like_python_hooks(const std::string& file) {
@@ -96,7 +96,7 @@ public:
         if (plugins::is_plugin_file(place)) return;  // the worker loads it
         if (looks_like_python_hooks(place)) throw python_hooks_error(place);
         throw Error::input("--hooks takes rules (.toml), C++ hooks (.cpp, .cc, .so) and folders of them", {place})
-            .with_suggestion("a script needs a [[script]] entry in a rules file; see docs/hooks.md");
+            .with_suggestion("a script needs a [[script]] entry in a rules file; see docs/rules.md");
     }
 
     void disable(const std::string& id, const Position& position) { disabled_.emplace_back(id, position); }

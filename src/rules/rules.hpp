@@ -3,7 +3,7 @@
 #include "host/host.hpp"
 #include "resolve/options.hpp"
 
-// Rules and script hooks: docs/rules.md and docs/hooks.md.
+// Rules and script hooks: docs/rules.md.
 
 namespace blocksmith::rules {
 

@@ -145,7 +145,7 @@ Findings EasyBuildOptions::apply(Settings& settings, const GivenSetting& as_give
     const std::string& text = given.value.as_text();
     if (option->name == "hooks" && text.ends_with(".py")) {
         return {finding_about(given, Severity::error, "unsupported-setting", "names Python hooks, which are not run",
-                              "docs/migrating-hooks.md turns them into rules")};
+                              "docs/from-easybuild.md turns them into rules")};
     }
     if (option->kind == Kind::ours) {
         assign_ours(settings, *option, given);

@@ -12,7 +12,7 @@ public:
     /// for a definition that names an unknown part.
     static Parts load(const Strings& folders, const Definitions& definitions);
 
-    /// The part's table, with what it extends merged in; see docs/toolchains.md.
+    /// The part's table, with what it extends merged in; see docs/details/toolchains.md.
     const Dict& get(std::string_view name) const;
 
 private:

@@ -15,7 +15,7 @@ struct Verifier {
     std::string data_dir;
     bool files_only = false;  ///< run nothing: no module is loaded
 
-    /// As docs/tree.md has it. Whatever is wrong with the install is in the result.
+    /// As docs/installs.md has it. Whatever is wrong with the install is in the result.
     Value verify(const Install& install) const;
 };
 

@@ -204,9 +204,9 @@ TEST_CASE("a mistake in the hooks stops every command that reads recipes") {
         const Ran misspelt = site.blocksmith({command, recipe, "--hooks", "rules.toml"});
         CHECK(misspelt.status == 2);
         CHECK_THAT(misspelt.errors, has("rules.toml:6:1") && has("did you mean 'exclude_tests'?"));
-        CHECK_THAT(site.blocksmith({command, recipe, "--hooks", "hooks.py"}).errors, has("docs/migrating-hooks.md"));
+        CHECK_THAT(site.blocksmith({command, recipe, "--hooks", "hooks.py"}).errors, has("docs/from-easybuild.md"));
     }
-    CHECK(is_file(source_path("docs/migrating-hooks.md")));
+    CHECK(is_file(source_path("docs/from-easybuild.md")));
 }
 
 TEST_CASE("diff shows what differs between two hosts or two sets of hooks") {

@@ -11,7 +11,7 @@ namespace {
 std::map<std::string, std::string> documented_levels() {
     std::map<std::string, std::string> levels;
     bool lists_easyblocks = false;
-    for (const std::string& line : split(read_file(source_path("docs/verification.md")), '\n')) {
+    for (const std::string& line : split(read_file(source_path("docs/details/verification.md")), '\n')) {
         if (starts_with(line, "| Easyblock |") || !starts_with(line, "|")) {
             lists_easyblocks = starts_with(line, "|");
         } else if (lists_easyblocks && !starts_with(line, "|---")) {
@@ -32,12 +32,12 @@ TEST_CASE("the manual says how each easyblock was verified") {
     Strings names;
     for (const Value& easyblock : listed["easyblocks"].items()) names.push_back(easyblock["name"].as_text());
     for (const auto& [name, level] : levels) {
-        INFO("docs/verification.md has a row for " << name << ", with the level '" << level << "'");
+        INFO("docs/details/verification.md has a row for " << name << ", with the level '" << level << "'");
         CHECK(contains(names, name));
         CHECK(contains(known, level));
     }
     for (const std::string& name : names) {
-        INFO(name << " needs a row in docs/verification.md");
+        INFO(name << " needs a row in docs/details/verification.md");
         CHECK(levels.contains(name));
     }
 }

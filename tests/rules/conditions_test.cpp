@@ -209,13 +209,13 @@ TEST_CASE("EasyBuild's Python hooks are refused and C++ hooks are left to the wo
     CHECK(site.load().ids().empty());
 
     write_file(site.folder / "site/eb.py", "def parse_hook(ec): pass\n");
-    CHECK_THAT(load_error(site), has("docs/migrating-hooks.md"));
+    CHECK_THAT(load_error(site), has("docs/from-easybuild.md"));
     write_file(site.folder / "site/a.toml",
                "[[script]]\nid = 's'\nwhy = 'because'\ncommand = 'python3 eb.py'\nsteps = 'build'\n");
     CHECK(site.load().ids() == Strings{"s"});
 
     site.settings.assign("hooks", site.folder / "site/helper.py", "another test");
-    CHECK_THAT(load_error(site), has("docs/migrating-hooks.md"));
+    CHECK_THAT(load_error(site), has("docs/from-easybuild.md"));
     site.settings.assign("hooks", site.folder / "missing", "test");
     CHECK_THAT(load_error(site), has("does not exist"));
 }
