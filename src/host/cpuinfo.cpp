@@ -71,7 +71,7 @@ Host from_cpuinfo(const std::string& path, const std::string& configs, const std
     } else {
         throw Error::input("this describes a processor for " + found + ", not " + arch, {path});
     }
-    host.cpu = Microarchitectures(configs).identify(info.facts);
+    host.cpu = Microarchitectures::of(configs).identify(info.facts);
     return host;
 }
 

@@ -50,7 +50,7 @@ Host detect(const DetectOptions& options) {
     CpuFacts facts = parse_cpuinfo(start_of_cpuinfo(options.root + "/proc/cpuinfo")).facts;
     if (facts.arch.empty()) host.notes.emplace_back("/proc/cpuinfo does not describe the processor");
     facts.arch = kernel.machine;
-    host.cpu = Microarchitectures(options.configs).identify(facts);
+    host.cpu = Microarchitectures::of(options.configs).identify(facts);
 
     const std::uint64_t memory_kib = number_after(read_attribute(options.root + "/proc/meminfo"), "MemTotal:");
     host.memory_mib = static_cast<std::int64_t>(memory_kib / 1024);

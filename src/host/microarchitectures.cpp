@@ -6,6 +6,8 @@
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 namespace blocksmith::host {
 namespace {
@@ -64,6 +66,14 @@ const Microarchitecture* most_specific(const std::vector<const Microarchitecture
 }
 
 }  // namespace
+
+const Microarchitectures& Microarchitectures::of(const std::string& configs) {
+    static std::mutex mutex;
+    static std::map<std::string, Microarchitectures> tables;
+    const std::lock_guard lock(mutex);
+    const auto known = tables.find(configs);
+    return known != tables.end() ? known->second : tables.emplace(configs, Microarchitectures(configs)).first->second;
+}
 
 Microarchitectures::Microarchitectures(const std::string& configs) {
     const Document document = read_toml(join_path(configs, "microarchitectures.toml"));

@@ -29,7 +29,8 @@ struct Microarchitecture {
 
 class Microarchitectures {
 public:
-    explicit Microarchitectures(const std::string& configs);
+    /// The table of that folder. It is read once, since each rule about a processor consults it.
+    static const Microarchitectures& of(const std::string& configs);
 
     const Microarchitecture* find(std::string_view name) const;
     Strings names() const;
@@ -43,6 +44,8 @@ public:
     Cpu identify(const CpuFacts& facts) const;
 
 private:
+    explicit Microarchitectures(const std::string& configs);
+
     std::vector<Microarchitecture> entries_;
     Dict vendors_;
     Dict aliases_;

@@ -185,7 +185,7 @@ std::string to_toml(Value profile) {
 
 Host load_profile(const std::string& name_or_file, const std::string& configs) {
     const Document document = read_document(find_profile(name_or_file, configs));
-    return read_host(Field(document), Microarchitectures(configs));
+    return read_host(Field(document), Microarchitectures::of(configs));
 }
 
 Strings shipped_profiles(const std::string& configs) {

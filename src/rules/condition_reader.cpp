@@ -167,14 +167,13 @@ private:
         if (key == "cores" || key == "memory_mib") return expect_number(entry);
         if (key == "version") return expect_version(entry);
         if (key == "name" || key == "model" || key == "features") return expect_text(entry);
-        if (!processors_) processors_.emplace(configs_);
-        return expect_known(entry, key == "arch"     ? processors_->architectures()
-                                   : key == "vendor" ? processors_->vendors()
-                                                     : processors_->names());
+        const host::Microarchitectures& processors = host::Microarchitectures::of(configs_);
+        return expect_known(entry, key == "arch"     ? processors.architectures()
+                                   : key == "vendor" ? processors.vendors()
+                                                     : processors.names());
     }
 
     std::string configs_;
-    std::optional<host::Microarchitectures> processors_;
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ const std::string armv9 = n1 +
                           " svei8mm svebf16 i8mm bf16 rng";
 
 Cpu identify(const std::string& text) {
-    return Microarchitectures(configs).identify(parse_cpuinfo(text).facts);
+    return Microarchitectures::of(configs).identify(parse_cpuinfo(text).facts);
 }
 
 Cpu x86(const std::string& vendor, const std::string& flags) {
