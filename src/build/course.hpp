@@ -1,7 +1,7 @@
 #pragma once
 
 #include "build/job.hpp"
-#include "build/journal.hpp"
+#include "build/steps/journal.hpp"
 
 namespace blocksmith::build {
 

@@ -1,8 +1,8 @@
 #include "build/fetch_only.hpp"
 
-#include "build/fetching.hpp"
-#include "build/handover.hpp"
-#include "build/step_limit.hpp"
+#include "build/easybuild/handover.hpp"
+#include "build/execution/fetching.hpp"
+#include "build/execution/step_limit.hpp"
 #include "recipe/children.hpp"
 #include "system/finding.hpp"
 #include "system/signals.hpp"

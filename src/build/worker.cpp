@@ -1,8 +1,8 @@
 #include "build/worker.hpp"
 
-#include "build/easybuild_install.hpp"
+#include "build/easybuild/handover.hpp"
+#include "build/easybuild/install.hpp"
 #include "build/fetch_only.hpp"
-#include "build/handover.hpp"
 #include "build/redaction.hpp"
 #include "system/process.hpp"
 #include "system/secrets.hpp"

@@ -1,6 +1,6 @@
 #include "cli/fetch.hpp"
 
-#include "build/step_limit.hpp"
+#include "build/execution/step_limit.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/reporting.hpp"

@@ -1,4 +1,4 @@
-#include "build/fetching.hpp"
+#include "build/execution/fetching.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/resolving.hpp"

@@ -1,4 +1,4 @@
-#include "build/module_cache.hpp"
+#include "build/module/cache.hpp"
 #include "cli/changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/fetch.hpp"

@@ -1,6 +1,6 @@
 #include "cli/resolving.hpp"
 
-#include "build/changes.hpp"
+#include "build/record/changes.hpp"
 #include "cli/output.hpp"
 #include "rules/rules.hpp"
 #include "schedule/easyblock_names.hpp"

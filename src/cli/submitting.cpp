@@ -1,6 +1,6 @@
 #include "cli/submitting.hpp"
 
-#include "build/step_limit.hpp"
+#include "build/execution/step_limit.hpp"
 #include "cli/following.hpp"
 #include "cli/output.hpp"
 #include "cli/reporting.hpp"

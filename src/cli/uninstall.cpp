@@ -1,4 +1,4 @@
-#include "build/module_cache.hpp"
+#include "build/module/cache.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/tree_commands.hpp"

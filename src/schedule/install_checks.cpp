@@ -1,6 +1,6 @@
 #include "schedule/install_checks.hpp"
 
-#include "build/step_limit.hpp"
+#include "build/execution/step_limit.hpp"
 #include "schedule/lacking.hpp"
 #include "schedule/worker_pool.hpp"
 

@@ -1,6 +1,6 @@
 #include "schedule/package_build.hpp"
 
-#include "build/resumption.hpp"
+#include "build/resume/resumption.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
 

@@ -1,6 +1,6 @@
 #include "tree/removal.hpp"
 
-#include "build/module_publishing.hpp"
+#include "build/module/publishing.hpp"
 #include "store/lock.hpp"
 #include "store/permissions.hpp"
 #include "store/record.hpp"

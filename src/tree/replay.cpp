@@ -1,9 +1,9 @@
 #include "tree/replay.hpp"
 
 #include "build/actions.hpp"
-#include "build/file_actions.hpp"
-#include "build/library_check.hpp"
-#include "build/probes.hpp"
+#include "build/execution/file_actions.hpp"
+#include "build/steps/library_check.hpp"
+#include "build/steps/probes.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"

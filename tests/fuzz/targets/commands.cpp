@@ -1,4 +1,4 @@
-#include "build/shell_templates.hpp"
+#include "build/steps/shell_templates.hpp"
 #include "fuzz/targets.hpp"
 #include "sources/shell_words.hpp"
 #include "suites/shell_call.hpp"

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "build/steps/session.hpp"
+#include "plugins/lacking.hpp"
+
+// Which packages go to EasyBuild, and what a plan says about them.
+
+namespace blocksmith::build {
+
+/// Notes in the journal that a component or extension needs what we lack. Returns false, with an error finding, if
+/// the unit is the business of a Python easyblock.
+bool note_lack(Session& session, const std::string& label, const plugins::Wanted& wanted, const List& place);
+
+/// explain_package(), with `lacking`: [{easyblock, needed_by, why}]. With --fallback-to-easybuild, the plan of a
+/// package that lacks any has `handed_over`, and EasyBuild's command in place of the steps.
+Value plan_package(const Job& job, const Resources& resources, const Notify& notify);
+
+}  // namespace blocksmith::build

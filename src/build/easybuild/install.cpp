@@ -1,0 +1,120 @@
+#include "build/easybuild/install.hpp"
+
+#include "build/easybuild/command.hpp"
+#include "build/easybuild/handover.hpp"
+#include "build/execution/shell.hpp"
+#include "build/install.hpp"
+#include "build/module/publishing.hpp"
+#include "build/redaction.hpp"
+#include "build/share.hpp"
+#include "build/site_policy.hpp"
+#include "store/lock.hpp"
+#include "store/transaction.hpp"
+#include "system/signals.hpp"
+
+#include <chrono>
+
+namespace blocksmith::build {
+namespace {
+
+class EasyBuildInstaller {
+public:
+    EasyBuildInstaller(const Job& job, const Resources& resources, const Notify& notify)
+        : job_(job), resources_(resources), notify_(notify), layout_(layout_of(job)) {}
+
+    Value run() {
+        const auto start = std::chrono::steady_clock::now();
+        if (std::optional<Error> failure = catch_error([&] { install(); })) {
+            if (result_["log"].is_text()) failure->context.push_back("log:     " + result_["log"].as_text());
+            result_.update({{"status", "failed"}, {"error", to_value(*failure)}});
+        }
+        result_.set("seconds", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        store::prune_empty(parent_path(layout_.work_dir), job_.settings.build_path());
+        store::prune_empty(store::state_dir(layout_.place.software_path), layout_.place.software_path);
+        return redactor_for(job_, resources_.environment()).redact(Value(result_));
+    }
+
+private:
+    void say(const std::string& text) const { notify_(Dict{{"event", "say"}, {"text", text}}); }
+
+    store::Lock lock(const std::string& path) const {
+        return store::Lock::take(path, [&](const std::string& holder) {
+            say("waiting for " + holder + ", which builds " + job_.package.module);
+        });
+    }
+
+    void install() {
+        const store::Place& place = layout_.place;
+        enter_site(job_);
+        const store::Lock install_lock = lock(place.state_stem() + ".lock");
+        store::recover(place);
+        const bool was_published = is_published(job_);
+        if (!job_.replace && was_published) {
+            result_.set("status", "present");
+            return;
+        }
+        make_build_place(job_, layout_.work_dir);
+        const store::Lock build_lock = lock(layout_.work_dir + ".lock");
+        make_build_place(job_, layout_.work_dir);
+        remove_tree(layout_.work_dir);
+        make_directories(layout_.work_dir);
+        result_.set("log", layout_.log());
+        notify_(Dict{{"event", "at"}, {"step", "easybuild"}, {"place", "while EasyBuild built it"}});
+        notify_(Dict{{"event", "step"}, {"step", "easybuild"}});
+
+        // EasyBuild keeps its count for the whole build, so it does not start on a sliver of the node.
+        const int most = most_jobs(job_);
+        const Share share(resources_, {.least = (most + 1) / 2, .most = most, .more = Claim::More::fair});
+        // EasyBuild would delete the old module at once, which no mount namespace around the install prevents.
+        store::Transaction transaction(place, {.isolate = false});
+        if (was_published)
+            say("the old " + job_.package.module + " is unavailable while EasyBuild runs, and restored if that fails");
+        transaction.clear_install_dir();
+        if (const auto failure = catch_error([&] { run_easybuild(share.tokens()); })) {
+            // EasyBuild can fail after it has written the module.
+            for (const std::string& file : {place.module_file, was_published ? "" : place.class_link}) {
+                if (!file.empty()) remove_tree(file);
+            }
+            throw Error(*failure);
+        }
+        transaction.commit(try_read_file(place.module_file).value_or(""));
+        result_.update({{"status", "success"}, {"did", "installed by EasyBuild"}});
+        const Strings logs = glob_paths(join_path(place.install_dir, "easybuild"), "easybuild-*.log*");
+        if (logs.empty()) return;
+        result_.set("log", logs.back());
+        if (job_.settings.flag("cleanup-builddir")) remove_tree(layout_.work_dir);
+    }
+
+    void run_easybuild(int jobs) const {
+        const Value action =
+            Dict{{"command", easybuild_command(job_, resources_, jobs)}, {"directory", layout_.work_dir}};
+        const Environment environment = easybuild_environment(job_, resources_);
+        Shell shell(layout_, resources_, redactor_for(job_, resources_.environment()));
+        Exit exit;
+        const auto failure =
+            catch_error([&] { exit = shell.run(action["command"].as_text(), action, environment).exit; });
+        end_descendants();
+        if (failure) throw Error(*failure);
+        if (!exit.ok()) throw shell.failure("EasyBuild " + exit.describe(), action, environment);
+        if (!is_published(job_)) {
+            throw Error::failure("EasyBuild ended without writing " + layout_.place.module_file)
+                .with_suggestion("its own configuration or hooks may name the module otherwise");
+        }
+    }
+
+    const Job& job_;
+    const Resources& resources_;
+    const Notify& notify_;
+    Layout layout_;
+    Dict result_;
+};
+
+}  // namespace
+
+Value install_or_hand_over(const Job& job, const Resources& resources, const Notify& notify) {
+    if (job.settings.flag("fallback-to-easybuild") && plan_package(job, resources, notify)["handed_over"].truthy())
+        return EasyBuildInstaller(job, resources, notify).run();
+    return install_package(job, resources, notify);
+}
+
+}  // namespace blocksmith::build

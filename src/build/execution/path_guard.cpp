@@ -1,0 +1,69 @@
+#include "build/execution/path_guard.hpp"
+
+#include "system/files.hpp"
+
+#include <unistd.h>
+
+#include <array>
+
+namespace blocksmith::build {
+namespace {
+
+constexpr std::string_view nowhere = "/dev/null/blocksmith-guards-an-unquoted-path";
+
+Strings cut_off_paths(const Layout& layout) {
+    Strings paths;
+    for (const std::string& folder : {layout.place.install_dir, layout.build_dir}) {
+        const std::size_t cut = folder.find_first_of(" \t;&|<>()$`\"'\\");
+        if (cut != std::string::npos && !contains(paths, folder.substr(0, cut))) paths.push_back(folder.substr(0, cut));
+    }
+    return paths;
+}
+
+bool is_guard(const std::string& path) {
+    std::array<char, nowhere.size() + 1> target{};
+    return readlink(path.c_str(), target.data(), target.size()) == nowhere.size() && target.data() == nowhere;
+}
+
+}  // namespace
+
+void check_folders(Session& session) {
+    if (session.layout.place.install_dir.find_first_of(":\n\r") != std::string::npos) {
+        throw Error::input("the install folder " + session.layout.place.install_dir +
+                           " holds a colon or a line break, so it cannot go into PATH");
+    }
+    for (const std::string& path : cut_off_paths(session.layout)) {
+        if (!path_exists(path) || is_guard(path)) continue;
+        session.journal.report(Severity::error, "unsafe-prefix",
+                               "a build that does not quote its paths would write to, or remove, " + path +
+                                   "; choose a prefix without spaces or shell characters");
+    }
+}
+
+PathGuard::PathGuard(const Layout& layout) {
+    // Where we may not create the link, neither may the build create anything.
+    for (const std::string& path : cut_off_paths(layout)) {
+        if (symlink(nowhere.data(), path.c_str()) == 0 || is_guard(path)) links_.push_back(path);
+    }
+}
+
+PathGuard::~PathGuard() {
+    // Nothing was there before the link, so whatever is there now is the build's.
+    for (const std::string& path : links_) catch_error([&] { remove_tree(path); });
+}
+
+std::string PathGuard::hint() const {
+    return links_.empty()
+               ? ""
+               : "the package's build may not cope with the space or shell character that follows " + links_.front();
+}
+
+void PathGuard::check() const {
+    for (const std::string& path : links_) {
+        if (path_exists(path) && !is_guard(path))
+            throw Error::failure("the build wrote to " + path + ", outside its prefix; that has been removed")
+                .with_suggestion(hint());
+    }
+}
+
+}  // namespace blocksmith::build

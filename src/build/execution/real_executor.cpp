@@ -1,0 +1,208 @@
+#include "build/execution/real_executor.hpp"
+
+#include "build/actions.hpp"
+#include "build/execution/fetching.hpp"
+#include "build/execution/file_actions.hpp"
+#include "build/execution/looking.hpp"
+#include "build/redaction.hpp"
+#include "build/steps/library_check.hpp"
+#include "build/steps/testing.hpp"
+#include "lmod/load.hpp"
+#include "lmod/load_cache.hpp"
+#include "sources/extract.hpp"
+#include "sources/patch.hpp"
+#include "store/permissions.hpp"
+#include "suites/suite.hpp"
+#include "system/signals.hpp"
+
+#include <fmt/core.h>
+
+namespace blocksmith::build {
+namespace {
+
+suites::Allowances allowances_in(const Value& table) {
+    return {table["numerical"].integer_or(0), table["other"] == true ? -1 : table["other"].integer_or(0)};
+}
+
+}  // namespace
+
+RealExecutor::RealExecutor(const Job& job, const Layout& layout, const Resources& resources,
+                           store::Transaction& transaction, Environment clean, Notify notify)
+    : job_(job),
+      layout_(layout),
+      resources_(resources),
+      transaction_(transaction),
+      clean_(std::move(clean)),
+      notify_(std::move(notify)),
+      shell_(layout, resources, redactor_for(job, resources.environment())),
+      limit_(job.settings) {}
+
+void RealExecutor::begin_step(const Value& step) {
+    throw_if_interrupted();
+    step_ = step;
+    limit_.begin(step["name"].as_text());
+    step_is_announced_ = false;
+    const std::string child = step["extension"].text_or(step["component"].text_or());
+    const std::string iteration =
+        step["iteration"].truthy() ? fmt::format("(iteration {})", step["iteration"].as_integer() + 1) : "";
+    step_.set("label", join_words({step["name"].as_text(), child, iteration}));
+    notify_(Dict{{"event", "at"},
+                 {"step", step_["label"]},
+                 {"place", fmt::format("in the step {}, with the easyblock {} ({})", step_["label"].as_text(),
+                                       step["easyblock"].as_text(), step["plugin"].as_text())}});
+}
+
+std::optional<Value> RealExecutor::look(const Value& query, const Environment& environment) {
+    return look_at_system(query, environment);
+}
+
+Outcome RealExecutor::perform(const Value& action, const Environment& environment) {
+    throw_if_interrupted();
+    if (!step_is_announced_) {
+        shell_.log("== " + step_["label"].as_text());
+        notify_(Dict{{"event", "step"}, {"step", step_["label"]}});
+        step_is_announced_ = true;
+    }
+    Outcome outcome{.known = true};
+    if (action["kind"] == "test") {
+        test(action, environment, outcome);
+    } else if (action["command"].is_text()) {
+        run(action, environment, outcome);
+    } else {
+        shell_.log("# " + describe_action(action));
+        outcome.failure = catch_error([&] { act(action, environment, outcome); });
+        throw_if_interrupted();
+        if (outcome.failure && action["kind"] == "fetch") throw Error(*outcome.failure);
+        limit_.check();
+    }
+    return outcome;
+}
+
+// Running out of time is no failure that a recipe or a rule can allow.
+Shell::Result RealExecutor::run_allotted(const std::string& command, const Value& action, const Allotment& allotment) {
+    Shell::Result result =
+        shell_.run(command, action, allotment.environment(), limit_.seconds_left(), allotment.descriptors());
+    if (result.exit.timed_out) throw shell_.failure(limit_.message(), action, allotment.environment());
+    return result;
+}
+
+void RealExecutor::run(const Value& action, const Environment& environment, Outcome& outcome) {
+    const Allotment allotment(resources_, action, environment);
+    limit_.excuse(allotment.seconds_waited());
+    Shell::Result result = run_allotted(allotment.command(), action, allotment);
+    outcome.exit_code = result.exit.code;
+    outcome.output = std::move(result.output);
+    if (action["kind"] == "extract") outcome.value = sources::top_folder(action["to"].as_text());
+    if (result.exit.ok() || action["may_fail"].truthy()) return;
+    const std::string subject =
+        action["kind"] == "probe" ? "the probe '" + action["name"].as_text() + "' " : "the command ";
+    outcome.failure = shell_.failure(subject + result.exit.describe(), action, environment);
+}
+
+void RealExecutor::test(const Value& action, const Environment& environment, Outcome& outcome) {
+    const suites::Suite suite{action["suite"].as_text(), suites::runner_from_text(action["runner"].as_text()),
+                              action["_command"].as_text(), action["targets"].texts(),
+                              action["query_command"].text_or()};
+    const suites::Policy policy{exclusions_in(action["exclusions"]),
+                                static_cast<int>(action["allowed_failures"].as_integer()),
+                                job_.settings.flag("retry-failed-tests"), job_.settings.flag("run-excluded-tests"),
+                                allowances_in(action["allowances"])};
+    for (std::size_t gpu = 0; action["gpus"].truthy() && gpu < job_.node.gpus.size(); ++gpu) {
+        write_file(join_path(value_of(environment, "BLOCKSMITH_GPU_LOCKS"), std::to_string(gpu)), "");
+    }
+    const std::string scratch = join_path(layout_.work_dir, "tests");
+    make_directories(scratch);
+    const Allotment allotment(resources_, action, environment);
+    limit_.excuse(allotment.seconds_waited());
+    // Later commands only retry or try excluded tests, so the first that fails shows what happened.
+    std::optional<Error> first_failure;
+    outcome.tests = suites::run_suite(suite, policy, scratch, [&](const std::string& command) {
+        Shell::Result result = run_allotted(command, action, allotment);
+        if (!result.exit.ok() && !first_failure) first_failure = shell_.failure("", action, environment);
+        outcome.output = result.output;
+        return suites::ShellResult{result.exit, std::move(result.output)};
+    });
+    if (outcome.tests->ok()) return;
+    outcome.exit_code = 1;
+    outcome.failure = first_failure ? *first_failure : shell_.failure("", action, environment);
+    outcome.failure->message = join(outcome.tests->problems, "\n");
+}
+
+void RealExecutor::act(const Value& action, const Environment& environment, Outcome& outcome) {
+    const std::string& kind = action["kind"].as_text();
+    if (kind == "fetch") {
+        outcome.value = fetch(action);
+    } else if (kind == "extract") {
+        outcome.value = extract(action);
+    } else if (kind == "patch") {
+        patch(action, environment);
+    } else if (kind == "load_modules") {
+        outcome.environment = load_modules(action);
+    } else if (kind == "say") {
+        notify_(Dict{{"event", "say"}, {"text", action["text"]}});
+    } else if (kind == "create_install_dir") {
+        transaction_.clear_install_dir();
+        make_directories(action["create"].truthy() ? layout_.place.install_dir
+                                                   : parent_path(layout_.place.install_dir));
+    } else if (kind == "expect_libraries") {
+        const LibraryVerdict verdict = check_libraries(action, layout_.place.install_dir, environment);
+        for (const std::string& warning : verdict.warnings)
+            notify_(Dict{{"event", "say"}, {"text", "warning: " + warning}});
+        if (!verdict.problems.empty()) throw Error::failure(join(verdict.problems, "\n"));
+    } else if (!kind.starts_with("expect_")) {
+        perform_file_action(action);
+        if (action["_is_module"].truthy()) store::make_loadable(action["path"].as_text());
+    } else if (const std::string problem = unmet_expectation(action, layout_.place.install_dir); !problem.empty()) {
+        throw Error::failure(problem);
+    }
+}
+
+Value RealExecutor::fetch(const Value& action) {
+    sources::Obtained file = obtain_file(job_, action, resources_.environment(), [&](const Value& event) {
+        limit_.check();
+        notify_(event);
+    });
+    // The plan has said that already.
+    if (file.verdict == sources::Verdict::no_checksum && !file.warnings.empty()) file.warnings.pop_back();
+    shell_.log("  " + file.path + " (sha256 " + file.sha256 + ")");
+    return Dict{{"path", file.path},
+                {"sha256", file.sha256},
+                {"url", file.url},
+                {"verified", file.verdict == sources::Verdict::verified},
+                {"warnings", file.warnings}};
+}
+
+std::string RealExecutor::extract(const Value& action) {
+    make_directories(action["to"].as_text());
+    return sources::extract(action["path"].as_text(), action["to"].as_text(),
+                            {.strip_components = static_cast<int>(action["strip_components"].integer_or(0))});
+}
+
+void RealExecutor::patch(const Value& action, const Environment& environment) {
+    const std::string& folder = action["to"].as_text();
+    sources::PatchOptions options{.options = action["options"].text_or(), .environment = environment};
+    options.confined_to = layout_.build_dir;
+    for (const std::string& other : {layout_.work_dir, layout_.place.install_dir}) {
+        if (is_within(folder, other)) options.confined_to = other;
+    }
+    if (action["level"].is_integer()) options.level = static_cast<int>(action["level"].as_integer());
+    shell_.log(sources::apply_patch(action["path"].as_text(), folder, options).output);
+}
+
+Environment RealExecutor::load_modules(const Value& action) const {
+    const Strings modules = action["modules"].texts();
+    Strings paths = action["module_paths"].texts();
+    const bool is_trial = !paths.empty() && is_within(paths.back(), layout_.work_dir);
+    const bool reuses = !resources_.run.folder.empty() && (!is_trial || modules == Strings{job_.package.module});
+    const std::string trial = is_trial ? paths.back() : "";
+    if (reuses && is_trial) paths.pop_back();
+    Environment environment = clean_;
+    for (const std::string& path : paths) environment["MODULEPATH"].insert(0, path + ":");
+    const std::string program = lmod::find_lmod(resources_.environment());
+    if (!reuses) return lmod::load(program, modules, environment);
+    const lmod::LoadCache cache(program, resources_.run.folder, environment);
+    return is_trial ? cache.load_on_trial(modules.front(), trial, job_.settings.all_modules_path())
+                    : cache.load(modules);
+}
+
+}  // namespace blocksmith::build

@@ -1,0 +1,117 @@
+#include "build/module/loading.hpp"
+
+#include "build/actions.hpp"
+#include "resolve/module_tree.hpp"
+#include "resolve/naming.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::build {
+namespace {
+
+using resolve::level_of;
+using resolve::short_name;
+
+void add_names(Strings& names, const resolve::Dependencies& dependencies) {
+    for (const std::string& module : resolve::modules_of(dependencies)) names.push_back(short_name(module));
+}
+
+resolve::Dependencies toolchain_of(const resolve::Package& package) {
+    return package.toolchain_module ? resolve::Dependencies{*package.toolchain_module} : resolve::Dependencies();
+}
+
+/// What a hierarchy needs on MODULEPATH; the last comes first there.
+Strings entry_points(const Session& session) {
+    const resolve::Package& package = session.job.package;
+    if (level_of(package.module).empty()) return {};
+    const std::string own = session.job.settings.all_modules_path();
+    const resolve::ModuleTree here({own}), anywhere(split(value_of(session.clean, "MODULEPATH"), ':'));
+    Strings providers = resolve::modules_of(package.components), paths;
+    if (package.toolchain_module) providers.push_back(package.toolchain_module->module);
+
+    // A compiler of another tree opens only that tree's levels.
+    const auto is_elsewhere = [&](const std::string& module) {
+        return !here.exists(module) && anywhere.exists(module);
+    };
+    if (std::any_of(providers.begin(), providers.end(), is_elsewhere)) {
+        for (const auto* list :
+             {&session.job.indirect, &package.components, &package.build_dependencies, &package.dependencies}) {
+            for (const std::string& module : resolve::modules_of(*list)) {
+                const std::string level = level_of(module), path = join_path(own, level);
+                if (!level.empty() && level != resolve::core_level && here.exists(module) && !contains(paths, path))
+                    paths.push_back(path);
+            }
+        }
+    }
+    paths.push_back(join_path(own, resolve::core_level));
+    return paths;
+}
+
+}  // namespace
+
+List load_dependencies(Unit& package) {
+    const Session& session = package.session;
+    Strings modules, paths = entry_points(session);
+    add_names(modules, toolchain_of(session.job.package));
+    add_names(modules, session.round().build_dependencies);
+    add_names(modules, session.job.package.dependencies);
+    modules.insert(modules.end(), session.toolchain.modules.begin(), session.toolchain.modules.end());
+    if (modules.empty()) return {};
+    for (std::string& path : package.parameter("moddependpaths").texts()) paths.push_back(std::move(path));
+    return {make_action("load_modules", {{"modules", modules}, {"module_paths", paths}})};
+}
+
+void check_loaded(Unit& package) {
+    const Session& session = package.session;
+    const Strings files = split(value_of(session.variables.base(), "_LMFILES_"), ':');
+    for (const auto* list : {&session.round().build_dependencies, &session.job.package.dependencies}) {
+        for (const std::string& module : resolve::modules_of(*list)) {
+            for (const std::string& file : level_of(module).empty() ? Strings() : files) {
+                if (!file.ends_with("/" + short_name(module) + ".lua") || file.ends_with("/" + module + ".lua"))
+                    continue;
+                package.report(
+                    Severity::warning, "shadowed-dependency",
+                    join_words({"Lmod loaded", file, "in place of", module + ", which has the same short name"}));
+            }
+        }
+    }
+}
+
+List load_on_trial(Unit& package, const std::string& folder, const std::string& modulefile, const std::string& alias) {
+    const Session& session = package.session;
+    const resolve::Package& resolved = session.job.package;
+    const resolve::Dependencies& round = session.round().build_dependencies;
+    Strings modules, paths = entry_points(session);
+    if (!paths.empty()) add_names(modules, toolchain_of(resolved));
+    add_names(modules, {round.begin(), round.begin() + static_cast<std::ptrdiff_t>(session.round().multi_count)});
+    List actions;
+    if (folder.empty()) {
+        modules.push_back(short_name(resolved.module));
+    } else if (alias.empty()) {
+        // By its full name: the toolchain puts the level that has the old module before the trial's folder.
+        modules.push_back(resolved.module);
+        paths.push_back(folder);
+        actions.push_back(make_action(
+            "write",
+            {{"path", join_path(folder, resolved.module + ".lua")}, {"text", modulefile}, {"_is_module", true}}));
+    } else {
+        modules.push_back(alias);
+    }
+    actions.push_back(make_action("load_modules", {{"modules", modules}, {"module_paths", paths}}));
+    return actions;
+}
+
+Strings modules_to_load(const resolve::Package& package) {
+    const bool is_flat = level_of(package.module).empty();
+    Strings wanted, loads;
+    // In a hierarchy users load a compiler and an MPI library, and need not know of the toolchain.
+    add_names(wanted, is_flat ? toolchain_of(package) : package.components);
+    add_names(wanted, package.dependencies);
+    for (std::string& name : wanted) {
+        if (!contains(package.implied, name) && !contains(loads, name)) loads.push_back(std::move(name));
+    }
+    return loads;
+}
+
+}  // namespace blocksmith::build

@@ -1,0 +1,64 @@
+#include "build/record/changes.hpp"
+
+#include "store/record.hpp"
+#include "system/digest.hpp"
+#include "system/files.hpp"
+#include "system/secrets.hpp"
+
+#include <blocksmith/json.hpp>
+
+namespace blocksmith::build {
+namespace {
+
+std::string short_digest(const Value& value) {
+    return sha256_of_text(to_json(Redactor().redact(value))).substr(0, 16);
+}
+
+void compare(const Dict& then, const Dict& now, const std::string& noun, const Strings& verbs, Strings& changes) {
+    for (const auto& [name, digest] : now) {
+        if (then[name] != digest)
+            changes.push_back(join_words({noun, name, then.contains(name) ? "changed" : verbs[0]}));
+    }
+    for (const std::string& name : then.keys()) {
+        if (!now.contains(name)) changes.push_back(join_words({noun, name, verbs[1]}));
+    }
+}
+
+}  // namespace
+
+Value inputs_of(const resolve::Package& package) {
+    Dict parameters, rules;
+    for (const auto& [name, value] : package.recipe.parameters) parameters.append(name, short_digest(value));
+    for (const Value& effect : package.edits["effects"].items()) rules.set(effect["rule"].as_text(), effect["digest"]);
+    return Dict{{"recipe", sha256_of_text(Redactor().redact(try_read_file(package.recipe.file).value_or("")))},
+                {"parameters", parameters},
+                {"rules", rules}};
+}
+
+Strings changes_since_install(const resolve::Package& package, const Settings& settings) {
+    std::optional<Value> record;
+    if (const auto damage = catch_error(
+            [&] { record = store::read_record(store::place_of(settings, package.install_subdir, package.module)); })) {
+        return {damage->message};
+    }
+    if (!record) return {};
+    const Value& then = (*record)["inputs"];
+    const Value now = inputs_of(package);
+    Strings changes;
+    compare(then["rules"].entries(), now["rules"].entries(), "the rule", {"applies now", "no longer applies"}, changes);
+    compare(then["parameters"].entries(), now["parameters"].entries(), "the parameter", {"was added", "was removed"},
+            changes);
+    const bool is_same_file = base_name((*record)["recipe"]["file"].text_or()) == base_name(package.recipe.file);
+    if (changes.empty() && is_same_file && then["recipe"] != now["recipe"])
+        changes.emplace_back("the recipe was edited, but no parameter changed");
+    for (const Value& file : (*record)["sources"].items()) {
+        if (file["role"] != "patch") continue;
+        const std::string beside = join_path(parent_path(package.recipe.file), file["name"].as_text());
+        const std::string& path = is_file(beside) ? beside : file["path"].as_text();
+        if (is_file(path) && file["sha256"] != digest_of_file(path))
+            changes.push_back("the patch " + file["name"].as_text() + " changed");
+    }
+    return changes;
+}
+
+}  // namespace blocksmith::build

@@ -1,0 +1,133 @@
+#include "build/record/keeping.hpp"
+
+#include "build/record/changes.hpp"
+#include "build/record/merging.hpp"
+#include "recipe/children.hpp"
+#include "recipe/parameters.hpp"
+#include "store/record.hpp"
+#include "system/files.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <fcntl.h>
+
+#include <array>
+#include <ctime>
+
+namespace blocksmith::build {
+namespace {
+
+std::string utc_now() {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
+List names_and_versions(const std::vector<recipe::Child>& children) {
+    List all;
+    for (const recipe::Child& child : children)
+        all.emplace_back(Dict{{"name", child.name}, {"version", child.version}});
+    return all;
+}
+
+// Those that left something out, or let something pass.
+Strings options_of(const Settings& settings) {
+    Strings given;
+    for (const std::string& name : split_words("resume skip module-only skip-sanity-check skip-extensions "
+                                               "skip-test-step skip-test-cases ignore-test-failure")) {
+        if (settings.flag(name)) given.push_back("--" + name);
+    }
+    return given;
+}
+
+Dict record_of(const Builder& builder, double seconds) {
+    const Job& job = builder.session().job;
+    const resolve::Package& package = job.package;
+    const Dict& parameters = package.recipe.parameters;
+    const Journal& journal = builder.session().journal;
+    Strings run_dependencies = resolve::modules_of(package.dependencies);
+    if (package.toolchain_module) run_dependencies.insert(run_dependencies.begin(), package.toolchain_module->module);
+    const Strings homepages = recipe::expand(parameters["homepage"], package.templates).texts();
+    return {{"module", package.module},
+            {"modulefiles", Strings{builder.session().layout.place.module_file}},
+            {"name", package.name},
+            {"version", package.version},
+            {"toolchain", package.toolchain.text()},
+            {"moduleclass", recipe::value_or_default(parameters, "moduleclass")},
+            {"homepage", homepages.empty() ? "" : homepages.front()},
+            {"blocksmith", Installation::version()},
+            {"installed", utc_now()},
+            {"seconds", seconds},
+            {"options", options_of(job.settings)},
+            {"recipe", Dict{{"file", absolute_path(package.recipe.file)}, {"parameters", parameters}}},
+            {"inputs", inputs_of(package)},
+            {"sources", journal.sources},
+            {"easyblocks", builder.easyblocks()},
+            {"components", names_and_versions(recipe::components_of(parameters, package.templates))},
+            {"extensions", names_and_versions(recipe::extensions_of(parameters, package.templates))},
+            {"dependencies", run_dependencies},
+            {"builddependencies", resolve::modules_of(package.build_dependencies)},
+            {"host", to_value(job.host)},
+            {"decisions", journal.decisions()},
+            {"findings", journal.findings()},
+            {"tests", to_value(journal.tests)},
+            {"probes", journal.probes}};
+}
+
+// With this, `verify` needs neither the recipe nor the easyblocks and rules of the day.
+Value sanity_check_of(const Session& session) {
+    List actions;
+    for (const Value& step : session.journal.steps()) {
+        if (step["name"] != "sanitycheck") continue;
+        for (const Value& action : step["actions"].items()) {
+            const bool is_trial_module = action["kind"] == "write" && action["by"] == "engine";
+            if (!is_trial_module) actions.push_back(action);
+        }
+    }
+    const Layout& layout = session.layout;
+    return Dict{{"format", store::record_format},
+                {"work_dir", layout.work_dir},
+                {"build_dir", layout.build_dir == layout.place.install_dir ? Value() : Value(layout.build_dir)},
+                {"data_dir", session.resources.installation().data("configs")},
+                {"actions", actions}};
+}
+
+}  // namespace
+
+void keep_record(const Builder& builder, const Redactor& redactor, double seconds) {
+    const Session& session = builder.session();
+    const std::string& recipe = session.job.package.recipe.file;
+    const std::string folder = session.layout.place.record_dir();
+    const bool extends = builder.course().mode == Course::Mode::add_extensions;
+    const std::optional<Value> old = extends ? store::read_record(session.layout.place) : std::nullopt;
+    const Dict record = redactor.redact(Value(record_of(builder, seconds))).as_dict();
+    if (!old) remove_tree(folder);
+    store::write_record(session.layout.place, old ? with_new_extensions(old->as_dict(), record) : record);
+    write_file(join_path(folder, "sanity-check.json"), to_pretty_json(redactor.redact(sanity_check_of(session))));
+    // The start of a resumed build's log may be compressed already.
+    if (const std::string start = session.layout.log() + ".gz"; is_file(start)) {
+        const Descriptor log = open_file(join_path(folder, "build.log.gz"), O_WRONLY | O_CREAT | O_APPEND);
+        read_chunks(start, [&](std::string_view chunk) { write_all(log.get(), chunk, folder); });
+    }
+    store::compress_file(session.layout.log(), join_path(folder, "build.log.gz"));
+    write_file(join_path(folder, base_name(recipe)), redactor.redact(read_file(recipe)));
+    for (const Value& file : session.journal.sources) {
+        if (file["role"] == "patch")
+            write_file(join_path(folder, "patches/" + file["name"].as_text()), read_file(file["path"].as_text()));
+    }
+}
+
+void update_record(const Builder& builder, const Redactor& redactor) {
+    const Session& session = builder.session();
+    const std::string folder = session.layout.place.record_dir();
+    const std::optional<Value> old = store::read_record(session.layout.place);
+    if (!old) return;
+    const Dict record = with_new_module(old->as_dict(), redactor.redact(Value(record_of(builder, 0))).as_dict());
+    write_file_atomically(join_path(folder, "record.json"), to_pretty_json(record));
+    if (builder.course().skips_sanity_check || builder.course().skips_extensions) return;
+    write_file_atomically(join_path(folder, "sanity-check.json"),
+                          to_pretty_json(redactor.redact(sanity_check_of(session))));
+}
+
+}  // namespace blocksmith::build

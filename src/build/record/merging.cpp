@@ -1,0 +1,68 @@
+#include "build/record/merging.hpp"
+
+#include "suites/results.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::build {
+namespace {
+
+// Those parameters are now as in the recipe. All others may still differ, and `plan` then says so.
+Dict merged(const Dict& old, const Dict& now, Strings applied) {
+    for (std::string& name : split_words("mod* sanity_check_* enhance_sanity_check description homepage docpaths "
+                                         "docurls examples usage whatis citing site_contacts upstream_contacts"))
+        applied.push_back(std::move(name));
+    const auto is_applied = [&](const std::string& name) {
+        return std::any_of(applied.begin(), applied.end(),
+                           [&](const auto& each) { return matches_wildcard(each, name); });
+    };
+    Dict record = old;
+    for (const char* part : {"inputs", "recipe"}) {
+        Dict parameters, whole = old[part].entries();
+        for (const auto& [name, value] : old[part]["parameters"].entries()) {
+            if (!is_applied(name)) parameters.append(name, value);
+        }
+        for (const auto& [name, value] : now[part]["parameters"].entries()) {
+            if (is_applied(name)) parameters.append(name, value);
+        }
+        whole.set("parameters", parameters);
+        if (whole.contains("recipe")) whole.set("recipe", now[part]["recipe"]);
+        record.set(part, whole);
+    }
+    for (const char* field : {"moduleclass", "homepage", "dependencies"}) record.set(field, now[field]);
+    Strings files = old["modulefiles"].texts();
+    for (std::string& file : now["modulefiles"].texts()) {
+        if (!contains(files, file)) files.push_back(std::move(file));
+    }
+    record.set("modulefiles", files);
+    List updates = old["updates"].items();
+    updates.emplace_back(
+        Dict{{"time", now["installed"]}, {"blocksmith", now["blocksmith"]}, {"options", now["options"]}});
+    record.set("updates", updates);
+    return record;
+}
+
+}  // namespace
+
+Dict with_new_module(const Dict& old, const Dict& now) {
+    return merged(old, now, {});
+}
+
+Dict with_new_extensions(const Dict& old, const Dict& now) {
+    Dict record = merged(old, now, {"exts_*"});
+    for (const char* field : {"sources", "decisions", "findings"}) {
+        List all = old[field].items();
+        for (const Value& item : now[field].items()) {
+            if (std::find(all.begin(), all.end(), item) == all.end()) all.push_back(item);
+        }
+        record.set(field, all);
+    }
+    suites::Results tests = suites::results_from_value(old["tests"]);
+    tests.merge(suites::results_from_value(now["tests"]));
+    record.update({{"tests", to_value(tests)}, {"extensions", now["extensions"]}, {"probes", now["probes"]}});
+    return record;
+}
+
+}  // namespace blocksmith::build

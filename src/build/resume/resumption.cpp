@@ -1,0 +1,233 @@
+#include "build/resume/resumption.hpp"
+
+#include "store/unfinished.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace blocksmith::build {
+namespace {
+
+bool installs(const TracedStep& step) {
+    return step.name() == "install" || step.name() == "postproc";
+}
+
+/// Moves the place from which the build goes on back until nothing before it rests on what is done away with.
+class Rewinder {
+public:
+    /// `creates_prefix` is false if the prefix is there from the start, and does not begin with an action.
+    Rewinder(std::vector<TracedStep>& steps, const Layout& layout, bool creates_prefix)
+        : steps_(steps), layout_(layout), creates_prefix_(creates_prefix) {}
+
+    void run(const std::optional<Divergence>& divergence, bool has_prefix, Resumption& resumption) {
+        divergence ? start_at_change(*divergence) : start_at_end();
+        if (step_ < steps_.size()) require_clean_folders();
+        const bool is_spoiled = drops_installed_files(), is_lost = !has_prefix && keeps_prefix();
+        if (is_spoiled || is_lost) install_again();
+        if (step_ > 0 && is_lost) resumption.notes.emplace_back("what the build had installed is gone");
+        if (step_ > 0 && repeats_installs_)
+            resumption.notes.emplace_back("the install steps run again, so that nothing stale stays in the prefix");
+        resumption.notes.push_back(where());
+        resumption.restores_prefix = step_ > 0 && has_prefix && !is_spoiled && (keeps_prefix() || !creates_prefix_);
+        resumption.stale_folders = extension_folders();
+        if (step_ < steps_.size()) {
+            steps_[step_].actions.resize(action_);
+            steps_[step_].done = false;
+            steps_.resize(action_ > 0 ? step_ + 1 : step_);
+        }
+        for (TracedStep& step : steps_) {
+            if (!step.done && (action_ == 0 || &step != &steps_.back())) step.actions.clear();
+        }
+    }
+
+private:
+    const TracedStep& here() const { return steps_[step_]; }
+    const Value& iteration(std::size_t index) const {
+        return steps_[std::min(index, steps_.size() - 1)].step["iteration"];
+    }
+    bool builds_in_place() const { return layout_.build_dir == layout_.place.install_dir; }
+
+    void start_at_end() {
+        step_ = steps_.size();
+        if (steps_.back().done) return;
+        --step_;
+        while (action_ < here().actions.size() && here().actions[action_].succeeded()) ++action_;
+        // Half unpacked or patched sources cannot be trusted, and cost little. A component has no folder of its own.
+        if (here().name() == "extract" || (here().name() == "patch" && here().step["component"].is_none()))
+            restart_unit();
+    }
+
+    void start_at_change(const Divergence& change) {
+        step_ = change.step;
+        action_ = change.action;
+        if (change.is_other_step || installs(here()) || (here().name() == "test" && step_ + 1 == steps_.size())) {
+            const bool empties_prefix = here().name() == "install" && !here().done && is_package(here());
+            if (empties_prefix && iteration(step_) == 0) action_ = 0;
+            return;
+        }
+        const bool only_failure_changed = !here().done && action_ < here().actions.size() &&
+                                          !here().actions[action_].succeeded() && here().name() != "extract";
+        // What configure found stays in its caches, and make does not notice other flags.
+        const bool is_component = here().step["component"].is_text();
+        if (only_failure_changed && is_component && here().name() == "configure") action_ = 0;
+        if (!only_failure_changed || (!is_component && here().name() != "build")) restart_unit();
+    }
+
+    static bool is_package(const TracedStep& step) {
+        return step.step["extension"].is_none() && step.step["component"].is_none();
+    }
+
+    void restart_unit() {
+        const Value extension = here().step["extension"];
+        if (extension.is_none()) return restart_iteration();
+        action_ = 0;
+        while (step_ > 0 && steps_[step_ - 1].step["extension"] == extension) --step_;
+    }
+
+    void restart_iteration() {
+        action_ = 0;
+        while (step_ > 0 && (builds_in_place() || iteration(step_ - 1) == iteration(step_))) --step_;
+    }
+
+    // Only unpacking anew undoes what was done to the sources of a component, or brings an earlier iteration back.
+    void require_clean_folders() {
+        bool is_unclean = iteration(step_) != iteration(steps_.size()) ||
+                          (here().step["component"].is_text() && here().name() == "extract");
+        for (std::size_t index = step_ + 1; index < steps_.size(); ++index)
+            is_unclean = is_unclean || (steps_[index].step["component"].is_text() && !steps_[index].actions.empty());
+        // An extension may be unpacked in a folder that the package has made.
+        for (std::size_t index = step_; index < steps_.size(); ++index) {
+            const TracedStep& step = steps_[index];
+            is_unclean = is_unclean || (unpacks_extension(step) && step.actions.front().succeeded() &&
+                                        !step.actions.front().outcome["created"].truthy());
+        }
+        if (is_unclean) restart_iteration();
+    }
+
+    static bool unpacks_extension(const TracedStep& step) {
+        return step.name() == "extract" && step.step["extension"].is_text() && !step.actions.empty() &&
+               step.actions.front().action["kind"] == "make_directory";
+    }
+
+    Strings extension_folders() const {
+        Strings folders;
+        for (std::size_t index = step_; index < steps_.size(); ++index) {
+            if (unpacks_extension(steps_[index]) && steps_[index].actions.front().outcome["created"].truthy())
+                folders.push_back(steps_[index].actions.front().action["path"].as_text());
+        }
+        return folders;
+    }
+
+    bool leaves_files(const TracedStep& step, const TracedAction& traced) const {
+        const Value& action = traced.action;
+        if (!traced.succeeded() ||
+            contains(Strings{"make_directory", "change_directory", "fix_shebang"}, action["kind"].as_text()))
+            return false;
+        if (action["kind"] == "symlink" && (action["if_needed"].truthy() || !step.done)) return false;
+        return action["command"].is_text() ||
+               is_within(action["to"].text_or(action["path"].text_or()), layout_.place.install_dir);
+    }
+
+    bool drops_installed_files() const {
+        for (std::size_t index = step_; index < steps_.size(); ++index) {
+            const TracedStep& step = steps_[index];
+            for (std::size_t at = index == step_ ? action_ : 0; installs(step) && at < step.actions.size(); ++at) {
+                if (leaves_files(step, step.actions[at])) return true;
+            }
+        }
+        return false;
+    }
+
+    // Whether what is kept includes the start of the prefix.
+    bool keeps_prefix() const {
+        for (std::size_t index = 0; index <= step_ && index < steps_.size(); ++index) {
+            const TracedStep& step = steps_[index];
+            for (std::size_t at = 0; at < (index == step_ ? action_ : step.actions.size()); ++at) {
+                const TracedAction& traced = step.actions[at];
+                if (traced.succeeded() &&
+                    (creates_prefix_ ? traced.action["kind"] == "create_install_dir" : installs(step)))
+                    return true;
+            }
+        }
+        return false;
+    }
+
+    // Nothing can be taken out of a prefix, so it is filled anew from the build folders, where those still exist.
+    void install_again() {
+        if (builds_in_place() || iteration(step_) != 0) step_ = action_ = 0;
+        if (step_ < steps_.size() && installs(here())) action_ = 0;
+        for (std::size_t index = 0; index < step_; ++index) {
+            if (!installs(steps_[index])) continue;
+            repeats_installs_ = repeats_installs_ || !steps_[index].actions.empty();
+            steps_[index].done = false;
+            steps_[index].actions.clear();
+        }
+    }
+
+    std::string where() const {
+        if (step_ == 0) return "starting from the beginning";
+        if (step_ == steps_.size()) return "resuming after the step " + steps_.back().label();
+        return "resuming at the step " + here().label();
+    }
+
+    std::vector<TracedStep>& steps_;
+    const Layout& layout_;
+    bool creates_prefix_;
+    std::size_t step_ = 0;    ///< the first that is not kept whole; past the end if all are
+    std::size_t action_ = 0;  ///< so many of its actions are kept
+    bool repeats_installs_ = false;
+};
+
+Dict conditions_of(const Job& job, const Course& course) {
+    const Layout layout = layout_of(job);
+    return {{"the prefix", layout.place.install_dir},
+            {"the build folder", layout.build_dir},
+            {"the processor", join_words({job.host.cpu.arch, job.host.cpu.microarchitecture})},
+            {"what it starts from",
+             course.mode == Course::Mode::add_extensions || course.keeps_previous ? "the old install" : "nothing"}};
+}
+
+std::string obstacle_to(const std::optional<Trace>& trace, const Job& job, const Course& course) {
+    if (!trace || trace->steps.empty()) return "there is no earlier build to resume in " + layout_of(job).work_dir;
+    for (const auto& [name, now] : conditions_of(job, course)) {
+        const std::string then = trace->header["conditions"][name].text_or();
+        if (now != then) return join_words({name, "was", then, "and is now", now.as_text()});
+    }
+    const Layout layout = layout_of(job);
+    if (layout.build_dir != layout.place.install_dir && !is_directory(layout.build_dir))
+        return "the build folder " + layout.build_dir + " is gone";
+    return {};
+}
+
+}  // namespace
+
+std::string trace_path(const Layout& layout) {
+    return join_path(layout.work_dir, "trace.jsonl");
+}
+
+Resumption fresh_start(const Job& job, const Course& course) {
+    std::random_device random;
+    return {{Dict{{"id", std::to_string(random()) + "-" + std::to_string(random())},
+                  {"conditions", conditions_of(job, course)}}}};
+}
+
+Resumption plan_resumption(const Job& job, const Course& course, const std::function<Survey(Trace&)>& look_again) {
+    const Layout layout = layout_of(job);
+    std::optional<Trace> trace = read_trace(trace_path(layout));
+    Resumption resumption = fresh_start(job, course);
+    if (const std::string obstacle = obstacle_to(trace, job, course); !obstacle.empty() || !trace) {
+        resumption.notes = {obstacle, "starting from the beginning"};
+        return resumption;
+    }
+    const Survey found = look_again(*trace);
+    resumption.notes = found.repeats;
+    if (const auto& change = found.divergence)
+        resumption.notes.push_back("the step " + trace->steps[change->step].label() + " changed: " + change->what);
+    Rewinder rewinder(trace->steps, layout, course.mode == Course::Mode::build);
+    rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header["id"].as_text()).empty(),
+                 resumption);
+    if (!trace->steps.empty()) resumption.trace = std::move(*trace);
+    return resumption;
+}
+
+}  // namespace blocksmith::build

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "build/layout.hpp"
+#include "build/resume/survey.hpp"
+
+namespace blocksmith::build {
+
+/// How a build starts: from nothing, or from what an earlier run of it left.
+struct Resumption {
+    Trace trace;                   ///< what is not repeated; it has no steps if the build starts from nothing
+    bool restores_prefix = false;  ///< the unfinished install is taken up
+    Strings stale_folders;         ///< of extensions that start again
+    Strings notes;                 ///< for the user: what changed, and where the build goes on
+};
+
+std::string trace_path(const Layout& layout);
+
+/// A trace with a new id and no steps.
+Resumption fresh_start(const Job& job, const Course& course);
+
+/// Finds the last place from which the earlier run can go on safely. `look_again` is survey().
+Resumption plan_resumption(const Job& job, const Course& course, const std::function<Survey(Trace&)>& look_again);
+
+}  // namespace blocksmith::build

@@ -1,0 +1,368 @@
+#include "build/steps/builder.hpp"
+
+#include "build/actions.hpp"
+#include "build/execution/path_guard.hpp"
+#include "build/module/help.hpp"
+#include "build/module/loading.hpp"
+#include "build/module/plan.hpp"
+#include "build/steps/amend.hpp"
+#include "build/steps/base_steps.hpp"
+#include "build/steps/extending.hpp"
+#include "build/steps/prepare.hpp"
+#include "build/steps/sanity.hpp"
+#include "build/steps/threads.hpp"
+#include "build/steps/validation.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::build {
+namespace {
+
+/// Unwinds the steps at --stop.
+struct Stop {};
+
+void append(List& actions, const List& more) {
+    actions.insert(actions.end(), more.begin(), more.end());
+}
+
+// Most extensions ask for the same few things, and each is built with all that those before it asked for.
+void add_to_module(List& so_far, const List& more) {
+    for (const Value& action : more) {
+        // Of two equal paths the first counts, and of two values for a variable the last.
+        if (action["kind"] == "module_variable") std::erase(so_far, action);
+        if (std::find(so_far.begin(), so_far.end(), action) == so_far.end()) so_far.push_back(action);
+    }
+}
+
+Value on_path(const char* kind, const std::string& path) {
+    return make_action(kind, {{"path", path}});
+}
+
+// A check of the whole prefix is asked for by each extension, and needed once.
+void drop_repeated(List& actions, Strings& done) {
+    std::erase_if(actions, [&](const Value& action) {
+        if (!action["once"].truthy()) return false;
+        if (contains(done, action["id"].as_text())) return true;
+        done.push_back(action["id"].as_text());
+        return false;
+    });
+}
+
+void report_rules(Session& session) {
+    for (const Value& effect : session.job.package.edits["effects"].items()) {
+        const std::string& rule = effect["rule"].as_text();
+        const std::string subject =
+            "rule " + rule + (effect["extension"].is_text() ? " on " + effect["extension"].as_text() : "");
+        session.journal.decide(subject, join(effect["did"].texts(), "; "), effect["why"].text_or(),
+                               effect["link"].text_or(), "rule " + rule);
+        if (effect["refuse"].is_text()) session.journal.report(Severity::error, rule, effect["refuse"].as_text());
+    }
+}
+
+}  // namespace
+
+Builder::Builder(const Job& job, const Resources& resources, Executor& executor, const Environment& user,
+                 const Notify& notify, Course course)
+    : session_{job,
+               resources,
+               executor,
+               layout_of(job),
+               Journal(job.settings.list("waive"), notify),
+               clean_environment(user, job.settings)},
+      runner_(session_),
+      course_(std::move(course)) {
+    session_.variables.reset(session_.clean, true);
+}
+
+std::vector<Unit*> Builder::units() {
+    std::vector<Unit*> all{&*package_};
+    for (Unit& child : package_->children) {
+        if (child.is_usable) all.push_back(&child);
+    }
+    return all;
+}
+
+List Builder::easyblocks() const {
+    List blocks;
+    for (const plugins::Block* block : package_ ? package_->chain.lineage() : plugins::Lineage()) {
+        blocks.emplace_back(
+            Dict{{"name", block->name}, {"versions", block->versions.text()}, {"plugin", block->plugin}});
+    }
+    return blocks;
+}
+
+void Builder::run() {
+    package_.emplace(session_, session_.job.package.recipe.parameters);
+    if (!check()) return;
+    try {
+        run_steps();
+    } catch (const Stop&) {
+        has_stopped_ = true;
+    }
+    if (course_.is_whole() && !has_stopped_) {
+        runner_.testing().finish();
+        for (const Unit* unit : units()) report_unread_parameters(*unit);
+    }
+    runner_.stop_at_error();
+}
+
+void Builder::run_steps() {
+    for (Unit* unit : units()) {
+        unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
+        // An extension that is installed needs no source.
+        if (course_.mode == Course::Mode::build) step(*unit, "fetch");
+    }
+    reach("fetch");
+    const std::size_t count = iteration_count(*package_);
+    for (session_.iteration = course_.builds() ? 0 : count - 1; session_.iteration < count; ++session_.iteration)
+        build_iteration();
+    --session_.iteration;
+    reach("postiter");
+    post_process();
+    reach("postproc");
+    plan_module();
+    try_module();
+    reach("sanitycheck");
+    run_probes();
+    reach("probes");
+}
+
+void Builder::reach(const char* step) {
+    if (course_.stops_after(step)) throw Stop();
+}
+
+bool Builder::check() {
+    Unit& package = *package_;
+    const plugins::Block& block = *package.chain.lineage().front();
+    session_.journal.decide(
+        "easyblock", block.label(),
+        std::string(package.parameters["easyblock"].truthy() ? "the recipe names it"
+                                                             : "it is named after the software") +
+            (block.from_site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""),
+        "", "engine");
+    course_.explain(session_.journal);
+    report_rules(session_);
+    session_.step = "amend";
+    settle_toolchain(package);
+    amend(runner_, package);
+    for (Unit* unit : package.is_usable ? units() : std::vector<Unit*>()) {
+        runner_.begin(*unit, "check");
+        settle_parallel(*unit);
+        unit->refresh_templates();
+        runner_.testing().add_unit(*unit);
+        runner_.plan(*unit, "check");
+    }
+    check_os_dependencies(package);
+    check_folders(session_);
+    runner_.stop_at_error();
+    return package.is_usable;
+}
+
+bool Builder::is_skipped(Unit& unit, const std::string& step) {
+    if (course_.skips(unit.kind == Unit::Kind::extension, step)) return true;
+    const Strings skipped = unit.parameter("skipsteps").texts();
+    const bool is_named = contains(skipped, step) || (step == "extract" && contains(skipped, "source"));
+    if (!is_named || step == "fetch" || step == "prepare") return false;
+    session_.journal.decide("step " + step, "skipped", "skipsteps names it", "", "recipe");
+    if (step == "test")
+        session_.journal.tests.not_run.push_back({unit.name, "the recipe's skipsteps names the test step", ""});
+    // Its options are unused on purpose.
+    const std::string stem = step == "configure" ? "config" : step;
+    unit.read_names.insert({"pre" + stem + "opts", stem + "opts", "run" + stem});
+    return true;
+}
+
+void Builder::step(Unit& unit, const std::string& name, const Runner::Adjust& adjust) {
+    runner_.begin(unit, name);
+    if (!is_skipped(unit, name)) runner_.run(unit, adjust);
+}
+
+void Builder::enter_start_dir(Unit& unit) {
+    unit.start_dir = unit.working_dir = find_start_dir(unit);
+    unit.refresh_templates();
+}
+
+// `create` is none unless the prefix is to begin here.
+void Builder::unpack(const Value& create) {
+    Unit& package = *package_;
+    const Layout& layout = session_.layout;
+    runner_.begin(package, "extract");
+    if (layout.build_dir != layout.place.install_dir) runner_.perform(package, {on_path("remove", layout.build_dir)});
+    if (!create.is_none()) runner_.perform(package, {create});
+    runner_.perform(package, {on_path("make_directory", layout.build_dir)});
+    if (!is_skipped(package, "extract")) runner_.run(package);
+    for (Unit* unit : units()) {
+        if (unit->kind == Unit::Kind::component) step(*unit, "extract");
+    }
+    reach("extract");
+    if (!package.sources.empty() && !package.sources.front().directory.empty())
+        package.working_dir = package.sources.front().directory;
+    step(package, "patch");
+    reach("patch");
+}
+
+void Builder::build_iteration() {
+    Unit& package = *package_;
+    const Layout& layout = session_.layout;
+    session_.variables.reset(session_.clean, true);
+    for (Unit* unit : units()) {
+        unit->start_dir = unit->working_dir = unpack_dir(*unit);
+        unit->refresh_templates();
+    }
+    const Value create = make_action(
+        "create_install_dir",
+        {{"path", layout.place.install_dir}, {"create", !package.parameter("dontcreateinstalldir").truthy()}});
+    const bool builds_in_place = layout.build_dir == layout.place.install_dir;
+    const bool creates = session_.iteration == 0 && course_.mode == Course::Mode::build;
+    unpack(builds_in_place && creates ? create : Value());
+
+    runner_.begin(package, "prepare");
+    if (course_.mode == Course::Mode::build) enter_start_dir(package);
+    prepare_environment(runner_, package);
+    runner_.run(package, [&](List& actions) {
+        append(actions, rule_variables(package));
+        if (const Value message = package.parameter("build_info_msg"); message.truthy())
+            actions.push_back(make_action("say", {{"text", message}}));
+        if (course_.mode != Course::Mode::build) keep_variables(actions);
+    });
+    reach("prepare");
+    for (const char* name : {"configure", "build", "test"}) {
+        step(package, name);
+        reach(name);
+    }
+    runner_.begin(package, "install");
+    if (!builds_in_place && creates) runner_.perform(package, {create});
+    if (!is_skipped(package, "install")) runner_.run(package);
+
+    // Each child is built with what those before it installed.
+    List installed = package.children.empty() ? List() : module_actions(package);
+    for (const Unit::Kind kind : {Unit::Kind::component, Unit::Kind::extension}) {
+        for (Unit* child : units()) {
+            if (child->kind != kind ||
+                (kind == Unit::Kind::extension && course_.builds() && is_skipped(package, "extensions")))
+                continue;
+            // Its exts_filter needs what it adds to the module.
+            const bool may_be_there = course_.mode == Course::Mode::add_extensions;
+            if (may_be_there) add_to_module(installed, module_actions(*child));
+            build_child(*child, installed);
+            if (!may_be_there) add_to_module(installed, module_actions(*child));
+        }
+        reach(kind == Unit::Kind::component ? "install" : "extensions");
+    }
+}
+
+void Builder::build_child(Unit& child, const List& module_actions) {
+    if (child.version.empty()) return;  // it comes with its parent, and is only checked
+    lmod::Module so_far;
+    add_module_settings(*package_, module_actions, so_far);
+    std::erase_if(so_far.paths, [](const lmod::SearchPath& path) { return path.unverified; });
+    lmod::apply(so_far, session_.variables.base());
+
+    child.refresh_templates();
+    if (course_.skips(child.kind == Unit::Kind::extension, "install")) return;
+    if (course_.mode == Course::Mode::add_extensions) {
+        if (passes_filter(runner_, child)) return;
+        child.working_dir = session_.layout.work_dir;
+        if (fetched_.insert(&child).second) step(child, "fetch");
+        child.working_dir = child.start_dir;
+    }
+    if (child.kind == Unit::Kind::extension && !child.sources.empty()) {
+        step(child, "extract",
+             [&](List& actions) { actions.insert(actions.begin(), on_path("make_directory", unpack_dir(child))); });
+    }
+    // A patch may add the start_dir, but a component's patches are applied in it.
+    if (child.kind == Unit::Kind::component) enter_start_dir(child);
+    step(child, "patch");
+    enter_start_dir(child);
+    step(child, "prepare", [&](List& actions) { append(actions, rule_variables(child)); });
+    for (const char* name : {"configure", "build", "test", "install"}) step(child, name);
+    step(child, "postproc", [&](List& actions) { append(actions, post_install_actions(child)); });
+}
+
+void Builder::post_process() {
+    step(*package_, "postproc", [&](List& actions) {
+        // Other software looks in either of the two.
+        const std::string& root = session_.layout.place.install_dir;
+        for (const auto& [link, target] : {std::pair{"lib64", "lib"}, {"lib", "lib64"}}) {
+            actions.push_back(
+                make_action("symlink", {{"path", join_path(root, link)}, {"target", target}, {"if_needed", true}}));
+        }
+        append(actions, post_install_actions(*package_));
+        if (course_.mode == Course::Mode::add_extensions) keep_repeatable(actions);
+    });
+}
+
+List Builder::module_actions(Unit& unit) {
+    return runner_.plan(unit, "module", [&](List& actions) {
+        // An easyblock can edit what the engine gives a module, but does not lose it by forgetting its parent.
+        if (std::none_of(actions.begin(), actions.end(),
+                         [](const Value& action) { return action["by"] == "engine"; })) {
+            const List base = base_module_actions(unit);
+            actions.insert(actions.begin(), base.begin(), base.end());
+        }
+        if (const Strings extensions = extension_names(unit, "-"); !extensions.empty()) {
+            actions.push_back(make_action("module_variable", {{"name", "EBEXTSLIST" + lmod::variable_suffix(unit.name)},
+                                                              {"value", join(extensions, ",")}}));
+        }
+        append(actions, recipe_module_actions(unit));
+    });
+}
+
+void Builder::plan_module() {
+    runner_.begin(*package_, "module");
+    List actions;
+    for (Unit* unit : units()) append(actions, module_actions(*unit));
+    for (const Value& action : actions) {
+        if (action["by"] != "engine" || action["edited_by"].truthy()) session_.journal.add_action(action);
+    }
+    alias_ = alias_among(*package_, actions);
+    modulefile_ = module_text(*package_, actions, alias_);
+    runner_.stop_at_error();
+}
+
+void Builder::try_module() {
+    Unit& package = *package_;
+    const resolve::Package& resolved = session_.job.package;
+    const std::string trial = join_path(session_.layout.work_dir, "modules"),
+                      folder = join_path(session_.layout.work_dir, "sanitycheck");
+    const std::size_t last = session_.iteration;
+    const bool is_on_trial = course_.mode != Course::Mode::check_install;
+    // With multi_deps, once beside each version.
+    for (std::size_t round = resolved.iterations.front().multi_count > 0 ? 0 : last; round <= last; ++round) {
+        session_.iteration = round;
+        runner_.begin(package, "sanitycheck");
+        List loading = load_on_trial(package, is_on_trial ? trial : "", modulefile_, alias_);
+        loading.insert(loading.end() - 1, on_path("make_directory", folder));
+        runner_.perform(package, std::move(loading));
+        if (is_skipped(package, "sanitycheck")) continue;
+        Strings done_once;
+        for (Unit* unit : units()) {
+            unit->working_dir = folder;
+            unit->refresh_templates();
+            if (!unit->has_sanity_check) continue;
+            if (unit->parent) runner_.begin(*unit, "sanitycheck");
+            if (is_skipped(*unit, "sanitycheck")) continue;
+            runner_.run(*unit, [&](List& actions) {
+                add_recipe_checks(*unit, actions);
+                drop_repeated(actions, done_once);
+            });
+        }
+    }
+    session_.iteration = last;
+}
+
+void Builder::run_probes() {
+    for (Unit* unit : units()) {
+        unit->working_dir = join_path(session_.layout.work_dir, "sanitycheck");
+        step(*unit, "probes", [&](List& actions) {
+            if (unit->parent || is_skipped(*unit, "testcases")) return;
+            for (Value& script : test_scripts(*unit)) {
+                if (!course_.why_no_test_cases.empty()) script.set("not_run", course_.why_no_test_cases);
+                actions.push_back(std::move(script));
+            }
+        });
+    }
+}
+
+}  // namespace blocksmith::build

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "build/course.hpp"
+#include "build/steps/runner.hpp"
+
+namespace blocksmith::build {
+
+/// Takes one package through all its steps, with either executor.
+class Builder {
+public:
+    /// `user` is the environment without loaded modules. `notify` is told of each finding.
+    Builder(const Job& job, const Resources& resources, Executor& executor, const Environment& user,
+            const Notify& notify, Course course = {});
+
+    /// Throws Error if a step fails, or if no easyblock serves the package.
+    void run();
+    /// Whether run() has ended at the course's last step, and so without a module.
+    bool has_stopped() const { return has_stopped_; }
+    /// Part of run(), unless that has stopped.
+    void plan_module();
+
+    const Session& session() const { return session_; }
+    const Course& course() const { return course_; }
+    const std::string& modulefile() const { return modulefile_; }
+    /// If the module is only another name, the module that it stands for. modulefile() then has the line that says so.
+    const std::string& alias() const { return alias_; }
+    /// The package's easyblock and those that it extends: [{name, versions, plugin}].
+    List easyblocks() const;
+    List excluded_tests() { return runner_.testing().excluded(); }
+
+private:
+    bool check();
+    void run_steps();
+    void reach(const char* step);
+    void unpack(const Value& create);
+    void build_iteration();
+    void build_child(Unit& child, const List& module_actions);
+    void post_process();
+    void try_module();
+    void run_probes();
+    void step(Unit& unit, const std::string& name, const Runner::Adjust& adjust = {});
+    bool is_skipped(Unit& unit, const std::string& step);
+    void enter_start_dir(Unit& unit);
+    List module_actions(Unit& unit);
+    std::vector<Unit*> units();
+
+    Session session_;
+    Runner runner_;
+    Course course_;
+    bool has_stopped_ = false;
+    std::set<const Unit*> fetched_;
+    std::optional<Unit> package_;
+    std::string modulefile_;
+    std::string alias_;
+};
+
+}  // namespace blocksmith::build

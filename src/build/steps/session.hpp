@@ -1,0 +1,37 @@
+#pragma once
+
+#include "build/execution/executor.hpp"
+#include "build/layout.hpp"
+#include "build/resources.hpp"
+#include "build/steps/journal.hpp"
+#include "build/steps/variables.hpp"
+#include "toolchain/environment.hpp"
+
+namespace blocksmith::build {
+
+/// What the units of one package share while it is built or explained.
+struct Session {
+    const Job& job;
+    const Resources& resources;
+    Executor& executor;
+    Layout layout;
+    Journal journal;
+    Environment clean;  ///< the environment before any module is loaded
+
+    Variables variables;
+    toolchain::BuildEnvironment toolchain;
+    std::size_t iteration = 0;
+    std::string step;
+    Dict results;  ///< how this step's commands ended, by id
+
+    /// What of the package changes with the iteration.
+    const resolve::Iteration& round() const;
+    /// This iteration's build dependencies, the dependencies and the toolchain's components; none that is filtered.
+    List dependencies() const;
+    /// Also one that those load in turn. None if there is no such thing.
+    Value dependency(const std::string& name) const;
+    /// What the site's rules ask of the build of the package, or of one extension: see docs/rules.md.
+    std::vector<const Value*> effects(const std::string& extension = {}) const;
+};
+
+}  // namespace blocksmith::build
