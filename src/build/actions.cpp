@@ -1,6 +1,7 @@
 #include "build/actions.hpp"
 
 #include "system/error.hpp"
+#include "system/wording.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
@@ -74,11 +75,12 @@ std::string field_text(const Value& action, const std::string& field) {
     Strings texts;
     for (const Value& item : value.as_list()) texts.push_back(to_display(item));
     // Such as a recipe's hundreds of crates. The JSON has them all.
-    if (constexpr std::size_t shown = 2, most = 20; field == "value" && texts.size() > most) {
-        texts[shown] = "and " + std::to_string(texts.size() - shown) + " more";
-        texts.resize(shown + 1);
-    }
+    if (field == "value" && texts.size() > 20) texts = abridged(texts, 2);
     return join(texts, field == "any" ? " or " : field == "demands" ? " and " : ", ");
+}
+
+std::string iteration_of(const Value& step) {
+    return step["iteration"].truthy() ? "(iteration " + std::to_string(step["iteration"].as_integer() + 1) + ")" : "";
 }
 
 }  // namespace
@@ -126,6 +128,17 @@ std::string describe_action(const Value& action) {
         rest.remove_prefix(close + 1);
     }
     return text;
+}
+
+std::string step_label(const Value& step) {
+    return join_words(
+        {step["name"].as_text(), step["extension"].text_or(step["component"].text_or()), iteration_of(step)});
+}
+
+std::string step_heading(const std::string& name, const Value& place) {
+    const char* kind = place["extension"].truthy() ? "extension" : "component";
+    const std::string child = place[kind].truthy() ? join_words({"of", kind, place[kind].as_text()}) : "";
+    return join_words({name, child, iteration_of(place)});
 }
 
 }  // namespace blocksmith::build

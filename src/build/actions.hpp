@@ -16,4 +16,9 @@ void resolve_paths(Value& action, const std::string& working_dir);
 /// One line for people: "copy a to b". A command is given as it is.
 std::string describe_action(const Value& action);
 
+/// "build numpy (iteration 2)", for {name, extension, component, iteration}.
+std::string step_label(const Value& step);
+/// "build of extension numpy (iteration 2)"; `place` has the last three.
+std::string step_heading(const std::string& name, const Value& place);
+
 }  // namespace blocksmith::build

@@ -1,16 +1,15 @@
 #include "build/install.hpp"
 
+#include "build/attempt.hpp"
+#include "build/clean_environment.hpp"
 #include "build/execution/real_executor.hpp"
-#include "build/execution/recording_executor.hpp"
 #include "build/module/publishing.hpp"
 #include "build/record/keeping.hpp"
-#include "build/redaction.hpp"
 #include "build/resume/resumption.hpp"
 #include "build/resume/tracing_executor.hpp"
 #include "build/site_policy.hpp"
 #include "build/steps/builder.hpp"
 #include "lmod/load.hpp"
-#include "store/lock.hpp"
 #include "store/moves.hpp"
 #include "store/permissions.hpp"
 #include "store/record.hpp"
@@ -19,10 +18,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-
-#include <array>
-#include <chrono>
-#include <ctime>
 
 namespace blocksmith::build {
 namespace {
@@ -34,67 +29,23 @@ off_t size_of(const std::string& path) {
     return stat(path.c_str(), &status) == 0 ? status.st_size : 0;
 }
 
-// Modules that the user has loaded must not reach the build through PATH. What they added to MODULEPATH stays.
-Environment without_modules(const Environment& user, const Settings& settings) {
-    if (value_of(user, "LOADEDMODULES").empty()) return user;
-    Environment purged = lmod::unload_all(lmod::find_lmod(user), user);
-    Strings paths = allowed_paths(settings, user);
-    paths.push_back(value_of(purged, "PATH"));
-    purged["PATH"] = join(paths, ":");
-    purged["MODULEPATH"] = value_of(user, "MODULEPATH");
-    return purged;
-}
-
 using Mode = Course::Mode;
 using Start = store::Transaction::Start;
 
 std::string time_stamp() {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::array<char, 32> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", localtime_r(&now, &parts))};
+    return local_now("%Y%m%d-%H%M%S");
 }
 
-class Installer {
+class Installer final : public Attempt {
 public:
-    Installer(const Job& job, const Resources& resources, const Notify& notify)
-        : job_(job),
-          resources_(resources),
-          notify_(notify),
-          layout_(layout_of(job)),
-          redactor_(redactor_for(job, resources.environment())) {}
-
-    Value run() {
-        std::optional<Error> failure = catch_error([&] { install(); });
-        if (failure) {
-            if (result_["log"].is_text()) failure->context.push_back("log:     " + result_["log"].as_text());
-            if (is_resumable_)
-                failure->context.emplace_back("resume:  the same command with --resume goes on from here");
-            result_.update({{"status", "failed"}, {"error", to_value(*failure)}});
-        }
-        result_.set("seconds", seconds());
-        store::prune_empty(parent_path(layout_.work_dir), job_.settings.build_path());
-        store::prune_empty(store::state_dir(layout_.place.software_path), layout_.place.software_path);
-        return redactor_.redact(Value(result_));
-    }
+    using Attempt::Attempt;
 
 private:
-    double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-    void say(const std::string& text) const { notify_(Dict{{"event", "say"}, {"text", text}}); }
-
-    store::Lock lock(const std::string& path) const {
-        return store::Lock::take(path, [&](const std::string& holder) {
-            say("waiting for " + holder + ", which builds " + job_.package.module);
-        });
-    }
-
-    void install() {
+    void install() override {
         std::optional<store::Lock> install_lock;
         // A check changes nothing, so it needs no right to write there, and does not wait for a rebuild.
         if (!job_.settings.flag("sanity-check-only")) {
-            enter_site(job_);
-            install_lock.emplace(lock(layout_.place.state_stem() + ".lock"));
-            store::recover(layout_.place);
+            install_lock.emplace(lock_install());
             if (!job_.replace && is_published(job_)) {
                 result_.set("status", "present");
                 return;
@@ -104,10 +55,7 @@ private:
         if (!course_.builds()) require_install();
         const Environment user = without_modules(resources_.environment(), job_.settings);
         lmod::find_lmod(resources_.environment());
-        // Two prefixes may share a build path.
-        make_build_place(job_, layout_.work_dir);
-        const store::Lock build_lock = lock(layout_.work_dir + ".lock");
-        make_build_place(job_, layout_.work_dir);
+        const store::Lock build_lock = lock_build();
         Resumption resumption =
             job_.settings.flag("resume") && course_.builds() ? resume(user) : fresh_start(job_, course_);
         if (resumption.trace.steps.empty()) {
@@ -208,7 +156,7 @@ private:
     void publish(const Builder& builder, store::Transaction& transaction) {
         const store::Access access = access_for(job_);
         store::settle_permissions(layout_.place.install_dir, access);
-        keep_record(builder, redactor_, seconds());
+        keep_record(builder, redactor_, stopwatch_.seconds());
         throw_if_interrupted();
         transaction.commit(builder.alias().empty() ? builder.modulefile() : "",
                            course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : "");
@@ -256,43 +204,13 @@ private:
         if (failure) say("warning: " + failure->message);
     }
 
-    const Job& job_;
-    const Resources& resources_;
-    const Notify& notify_;
-    Layout layout_;
-    Redactor redactor_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    Dict result_;
     Course course_;
-    bool is_resumable_ = false;
 };
 
 }  // namespace
 
 Value install_package(const Job& job, const Resources& resources, const Notify& notify) {
     return Installer(job, resources, notify).run();
-}
-
-Value explain_package(const Job& job, const Resources& resources, const Notify& notify) {
-    RecordingExecutor executor(job, notify);
-    Builder builder(job, resources, executor, resources.environment(), {}, course_of(job));
-    const std::optional<Error> failure = catch_error([&] {
-        builder.run();
-        if (builder.has_stopped()) builder.plan_module();
-    });
-    const Journal& journal = builder.session().journal;
-    Dict plan{{"module", job.package.module},
-              {"file", job.package.recipe.file},
-              {"host", to_value(job.host)},
-              {"easyblocks", builder.easyblocks()}};
-    plan.append("steps", journal.steps());
-    plan.update({{"decisions", journal.decisions()},
-                 {"excluded_tests", builder.excluded_tests()},
-                 {"not_run", to_value(journal.tests)["not_run"]},
-                 {"findings", journal.findings()},
-                 {"modulefile", builder.modulefile()}});
-    if (failure) plan.set("error", to_value(*failure));
-    return plan;
 }
 
 }  // namespace blocksmith::build

@@ -10,7 +10,4 @@ namespace blocksmith::build {
 /// `did` is "extended", "module written" or "checked" for a success that is no whole build.
 Value install_package(const Job& job, const Resources& resources, const Notify& notify);
 
-/// What install_package() would do, in the shape of `explain --json`; with `error` if it cannot be planned.
-Value explain_package(const Job& job, const Resources& resources, const Notify& notify);
-
 }  // namespace blocksmith::build

@@ -52,16 +52,4 @@ void apply_site_policy(const Job& job, lmod::Module& module) {
         module.lua.insert(module.lua.begin(), group_check(group));
 }
 
-Strings allowed_paths(const Settings& settings, const Environment& user) {
-    Strings roots;
-    for (const std::string& name : settings.list("allow-loaded-modules"))
-        roots.push_back(value_of(user, "EBROOT" + lmod::variable_suffix(name)));
-    std::erase(roots, "");
-    Strings paths = split(value_of(user, "PATH"), ':');
-    std::erase_if(paths, [&](const std::string& path) {
-        return std::none_of(roots.begin(), roots.end(), [&](const std::string& root) { return is_within(path, root); });
-    });
-    return paths;
-}
-
 }  // namespace blocksmith::build

@@ -20,7 +20,4 @@ void make_build_place(const Job& job, const std::string& work_dir);
 /// filter-env-vars, module-extensions, module-depends-on, and the check that a user is in the install's group.
 void apply_site_policy(const Job& job, lmod::Module& module);
 
-/// The entries of the user's PATH that belong to the software of allow-loaded-modules.
-Strings allowed_paths(const Settings& settings, const Environment& user);
-
 }  // namespace blocksmith::build

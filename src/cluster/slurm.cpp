@@ -1,6 +1,7 @@
 #include "cluster/slurm.hpp"
 
 #include "system/error.hpp"
+#include "system/lines.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
 
@@ -87,16 +88,10 @@ Queue Slurm::queue() const {
     require("squeue");
     const Strings arguments{"squeue", "--noheader", "--all", "--states=all", "--format=%i|%T|%k|%R"};
     Queue queue;
-    std::string line, errors;
+    LineSplitter lines([&](const std::string& line) { add_squeue_line(queue, line); });
+    std::string errors;
     const Exit exit = run_command(
-        {arguments, environment_, "", "", time_limit_seconds},
-        [&](std::string_view text) {
-            for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
-                add_squeue_line(queue, line.append(text.substr(0, end)));
-                line.clear();
-            }
-            line += text;
-        },
+        {arguments, environment_, "", "", time_limit_seconds}, [&](std::string_view text) { lines.write(text); },
         [&](std::string_view text) { errors += text; });
     if (!exit.ok()) throw failure_of("squeue", exit, errors);
     return queue;

@@ -2,6 +2,7 @@
 
 #include "forge/contents.hpp"
 #include "system/pattern.hpp"
+#include "system/wording.hpp"
 
 namespace blocksmith::forge {
 namespace {
@@ -13,14 +14,9 @@ std::string top_of_checkout(const Strings& files, const Environment& environment
     throw Error::input("a pull request is made from a git checkout, and this is in none", {folder});
 }
 
-std::string title_for(const Strings& changed, bool are_all_new) {
-    constexpr std::size_t most = 3;
-    Strings names;
-    for (const std::string& file : changed) {
-        if (names.size() < most) names.push_back(base_name(file));
-    }
-    return (are_all_new ? "Add " : "Update ") + join(names, ", ") +
-           (changed.size() > most ? " and " + std::to_string(changed.size() - most) + " more" : "");
+std::string title_for(Strings changed, bool are_all_new) {
+    for (std::string& file : changed) file = base_name(file);
+    return (are_all_new ? "Add " : "Update ") + first_few(changed, 3);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
+#include "system/wording.hpp"
 
 #include <fmt/core.h>
 
@@ -11,10 +12,6 @@ namespace blocksmith::report {
 namespace {
 
 constexpr std::size_t most_named_hosts = 8;
-
-std::string counted(std::size_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 Strings labels_of(const Separator::Hosts& hosts, const Matrix& matrix, std::size_t most = std::string::npos) {
     Strings labels;

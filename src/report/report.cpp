@@ -3,13 +3,12 @@
 #include "report/formats.hpp"
 #include "report/reader.hpp"
 #include "settings/installation.hpp"
+#include "system/clock.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
 
-#include <array>
 #include <cmath>
-#include <ctime>
 
 namespace blocksmith::report {
 namespace {
@@ -46,13 +45,6 @@ Value to_value(const Build& build) {
                   Dict{{"step", build.step}, {"message", build.error->message}, {"context", build.error->context}});
     if (build.comparison.verdict != Verdict::not_compared) value.set("comparison", to_value(build.comparison));
     return value;
-}
-
-std::string utc_now() {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::array<char, 32> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
 }
 
 /// It is given texts only, and no word of the format: a password may well be "failed".

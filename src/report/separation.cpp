@@ -1,6 +1,7 @@
 #include "report/separation.hpp"
 
 #include "report/escaping.hpp"
+#include "system/wording.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -63,10 +64,6 @@ std::string all_of_them(std::size_t count, const std::string& label) {
 
 std::string listed(const Strings& parts) {
     return parts.size() < 2 ? join(parts, "") : join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
-}
-
-std::string hosts_text(std::size_t count) {
-    return std::to_string(count) + (count == 1 ? " host" : " hosts");
 }
 
 }  // namespace
@@ -276,7 +273,7 @@ Separation Separator::separate(const Hosts& failing, const Hosts& passing, bool 
             return traits_[trait].dimension != (suspects_gpu ? gpu_name : microarchitecture);
         });
         return {"",
-                "fails on " + hosts_text(failing.size()) +
+                "fails on " + counted(failing.size(), "host") +
                     " and passes on none, so the data cannot tell whether hardware matters",
                 {},
                 narrowed(models, {})};
@@ -297,7 +294,7 @@ Separation Separator::separate(const Hosts& failing, const Hosts& passing, bool 
     if (!found) found = by_several_values(failing, passing);
     return found.value_or(
         Separation{"", fmt::format("fails on {} and passes on {}, and the data cannot tell what separates them",
-                                   hosts_text(failing.size()), passing.size())});
+                                   counted(failing.size(), "host"), passing.size())});
 }
 
 }  // namespace blocksmith::report

@@ -173,13 +173,7 @@ std::string heading_of(const Difference& difference) {
                                   {"module", "modulefile"}};
     const Value& place = difference.place;
     if (place.is_none()) return headings[difference.kind].as_text();
-    std::string heading = place["step"].as_text();
-    for (const std::string child : {"extension", "component"}) {
-        if (place[child].truthy()) heading += " of " + child + " " + place[child].as_text();
-    }
-    if (place["iteration"].truthy())
-        heading += " (iteration " + std::to_string(place["iteration"].as_integer() + 1) + ")";
-    return heading;
+    return build::step_heading(place["step"].as_text(), place);
 }
 
 std::string lines_of(const Difference& difference) {

@@ -2,8 +2,9 @@
 
 #include "build/actions.hpp"
 
-#include <fmt/core.h>
 #include <blocksmith/json.hpp>
+
+#include <fmt/core.h>
 
 #include <set>
 #include <utility>
@@ -18,13 +19,7 @@ std::string indented(const std::string& text, const std::string& indent) {
 class StepWriter {
 public:
     std::string write(const Value& step) {
-        const std::string child = step["extension"].truthy()   ? "extension " + step["extension"].as_text()
-                                  : step["component"].truthy() ? "component " + step["component"].as_text()
-                                                               : "";
-        const std::string iteration =
-            step["iteration"].truthy() ? fmt::format("(iteration {})", step["iteration"].as_integer() + 1) : "";
-        std::string text =
-            "\n" + join_words({step["name"].as_text(), child.empty() ? "" : "of", child, iteration}) + "\n";
+        std::string text = "\n" + build::step_heading(step["name"].as_text(), step) + "\n";
         for (const Value& action : step["actions"].items())
             text += action["command"].is_text() ? command(action) : other(action);
         return text;

@@ -2,6 +2,7 @@
 
 #include "schedule/worker_pool.hpp"
 #include "system/signals.hpp"
+#include "system/wording.hpp"
 
 #include <mutex>
 
@@ -21,8 +22,7 @@ report::Build fetch_package(Worker& worker, const build::Job& job, const Listene
         build.step = "fetch";
     } else {
         const std::int64_t files = result["files"].as_integer();
-        build.why = std::to_string(files) + (files == 1 ? " file, " : " files, ") +
-                    std::to_string(result["downloaded"].as_integer()) + " downloaded";
+        build.why = counted(files, "file") + ", " + std::to_string(result["downloaded"].as_integer()) + " downloaded";
     }
     return build;
 }

@@ -1,6 +1,7 @@
 #include "schedule/lacking.hpp"
 
 #include "plugins/lacking.hpp"
+#include "system/wording.hpp"
 
 #include <algorithm>
 
@@ -11,9 +12,8 @@ void Lacking::add(const std::string& module, const Value& lacks) {
     std::map<std::string, Strings> parts;
     for (const Value& lack : lacks.items()) parts[lack["easyblock"].as_text()].push_back(lack["needed_by"].text_or());
     for (const auto& [easyblock, children] : parts) {
-        const std::string more = children.size() > 1 ? " and " + std::to_string(children.size() - 1) + " more" : "";
         users_[easyblock].push_back(children[0].empty() ? module
-                                                        : join_words({module, "(" + children[0] + more + ")"}));
+                                                        : join_words({module, "(" + first_few(children, 1) + ")"}));
     }
 }
 

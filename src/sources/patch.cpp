@@ -6,6 +6,7 @@
 #include "system/error.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
+#include "system/wording.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -137,12 +138,7 @@ Error rejection(const std::string& output, const Exit& exit, const std::string& 
     Strings lines = failures_in(output);
     Error error = Error::failure(lines.empty() ? "patch " + exit.describe() : lines.front());
     lines = lines.empty() ? split(trim(output), '\n') : Strings(lines.begin() + 1, lines.end());
-    if (lines.size() > most_lines_shown) {
-        const std::size_t left_out = lines.size() - most_lines_shown;
-        lines.resize(most_lines_shown);
-        lines.push_back("and " + std::to_string(left_out) + " more");
-    }
-    error.context = std::move(lines);
+    error.context = abridged(std::move(lines), most_lines_shown);
     error.context.push_back("tried at level " + std::to_string(level) + " in " + folder + "; nothing was changed");
     return error;
 }

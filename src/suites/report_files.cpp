@@ -2,6 +2,7 @@
 
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lines.hpp"
 
 #include <expat.h>
 
@@ -56,18 +57,9 @@ struct JunitReader {
 void read_lines(const std::string& path, const std::function<void(const std::string&)>& consume) {
     constexpr std::size_t longest = std::size_t{8} << 20;
     if (!is_file(path)) return;
-    std::string line;
-    read_chunks(path, [&](std::string_view chunk) {
-        while (!chunk.empty()) {
-            const std::size_t end = chunk.find('\n');
-            line.append(chunk.substr(0, std::min(end, longest - line.size())));
-            if (end == std::string_view::npos) break;
-            consume(line);
-            line.clear();
-            chunk.remove_prefix(end + 1);
-        }
-    });
-    if (!line.empty()) consume(line);
+    LineSplitter lines(consume, longest);
+    read_chunks(path, [&](std::string_view chunk) { lines.write(chunk); });
+    if (!lines.rest().empty()) consume(lines.rest());
 }
 
 void read_junit(const std::string& path, const std::function<void(const JunitCase&)>& consume) {

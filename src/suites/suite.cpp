@@ -1,4 +1,5 @@
 #include "suites/driver.hpp"
+#include "system/wording.hpp"
 
 #include <algorithm>
 #include <map>
@@ -52,13 +53,7 @@ Strings names_of_failed(const std::vector<Case>& cases) {
 }
 
 std::string count_and_name(const Strings& failed) {
-    constexpr std::size_t most = 20;
-    Strings shown = failed;
-    if (shown.size() > most) {
-        shown.resize(most);
-        shown.push_back("and " + std::to_string(failed.size() - most) + " more");
-    }
-    return std::to_string(failed.size()) + (failed.size() == 1 ? " test" : " tests") + " failed: " + join(shown, ", ");
+    return counted(failed.size(), "test") + " failed: " + join(abridged(failed, 20), ", ");
 }
 
 std::string label_of(const Suite& suite) {

@@ -1,7 +1,7 @@
 #include "tree/verification.hpp"
 
+#include "build/clean_environment.hpp"
 #include "build/steps/probes.hpp"
-#include "build/steps/variables.hpp"
 #include "lmod/load.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"

@@ -1,6 +1,6 @@
 #include "easyblocks/plan_of.hpp"
 
-#include "build/install.hpp"
+#include "build/explain.hpp"
 #include "resolve/resolver.hpp"
 
 namespace blocksmith::testing {

@@ -5,6 +5,7 @@
 #include "store/stragglers.hpp"
 #include "system/files.hpp"
 #include "system/secrets.hpp"
+#include "system/wildcards.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -102,8 +103,7 @@ Environment easybuild_environment(const Job& job, const Resources& resources) {
     Environment environment = resources.environment();
     const Strings kept = job.settings.list("keep-env");
     std::erase_if(environment, [&](const auto& variable) {
-        const auto keeps = [&](const std::string& pattern) { return matches_wildcard(pattern, variable.first); };
-        return is_secret_name(variable.first) && std::none_of(kept.begin(), kept.end(), keeps);
+        return is_secret_name(variable.first) && !matches_any(kept, variable.first);
     });
     const std::string others = value_of(environment, "MODULEPATH");
     environment["MODULEPATH"] = job.settings.all_modules_path() + (others.empty() ? "" : ":" + others);

@@ -2,7 +2,7 @@
 
 #include "build/actions.hpp"
 #include "build/easybuild/command.hpp"
-#include "build/install.hpp"
+#include "build/explain.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -15,11 +15,6 @@ constexpr std::string_view lack_subject = "missing easyblock of ";
 
 std::string why_lacking(const plugins::Lack& lack) {
     return lack.python_file.empty() ? "no plugin provides it" : "it is written in Python, in " + lack.python_file;
-}
-
-bool is_easybuilds_own(const Resources& resources, const std::string& software) {
-    const List& names = resources.data("easybuild_easyblocks.toml")["software"].items();
-    return std::find(names.begin(), names.end(), Value(software)) != names.end();
 }
 
 List lacks_of_children(const Value& plan) {
@@ -99,13 +94,18 @@ Value handed_over_plan(const Job& job, const Resources& resources, const List& l
 
 }  // namespace
 
+bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software) {
+    const List& names = resources.data("easybuild_easyblocks.toml")["software"].items();
+    return std::find(names.begin(), names.end(), Value(software)) != names.end();
+}
+
 bool note_lack(Session& session, const std::string& label, const plugins::Wanted& wanted, const List& place) {
     const plugins::Registry& registry = session.resources.registry();
     std::optional<plugins::Lack> lack = lack_of(wanted, registry.catalog, registry.python_easyblocks);
     // Without the fallback, the bundle's generic easyblock stands in for this one, with a warning.
     const bool has_stand_in = !lack && wanted.easyblock.empty() && !wanted.version.empty() &&
                               session.job.settings.flag("fallback-to-easybuild") &&
-                              is_easybuilds_own(session.resources, wanted.software);
+                              easybuild_has_easyblock_for(session.resources, wanted.software);
     if (has_stand_in) lack = lack_of({"", wanted.software, wanted.version, ""}, registry.catalog, {});
     if (!lack) return true;
     session.journal.decide(std::string(lack_subject) + label, lack->easyblock, why_lacking(*lack), "", "engine");

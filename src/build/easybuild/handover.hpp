@@ -7,6 +7,8 @@
 
 namespace blocksmith::build {
 
+bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software);
+
 /// Notes in the journal that a component or extension needs what we lack. Returns false, with an error finding, if
 /// the unit is the business of a Python easyblock.
 bool note_lack(Session& session, const std::string& label, const plugins::Wanted& wanted, const List& place);

@@ -1,61 +1,32 @@
 #include "build/easybuild/install.hpp"
 
+#include "build/attempt.hpp"
 #include "build/easybuild/command.hpp"
 #include "build/easybuild/handover.hpp"
 #include "build/execution/shell.hpp"
 #include "build/install.hpp"
 #include "build/module/publishing.hpp"
-#include "build/redaction.hpp"
 #include "build/share.hpp"
-#include "build/site_policy.hpp"
-#include "store/lock.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
-
-#include <chrono>
 
 namespace blocksmith::build {
 namespace {
 
-class EasyBuildInstaller {
+class EasyBuildInstaller final : public Attempt {
 public:
-    EasyBuildInstaller(const Job& job, const Resources& resources, const Notify& notify)
-        : job_(job), resources_(resources), notify_(notify), layout_(layout_of(job)) {}
-
-    Value run() {
-        const auto start = std::chrono::steady_clock::now();
-        if (std::optional<Error> failure = catch_error([&] { install(); })) {
-            if (result_["log"].is_text()) failure->context.push_back("log:     " + result_["log"].as_text());
-            result_.update({{"status", "failed"}, {"error", to_value(*failure)}});
-        }
-        result_.set("seconds", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-        store::prune_empty(parent_path(layout_.work_dir), job_.settings.build_path());
-        store::prune_empty(store::state_dir(layout_.place.software_path), layout_.place.software_path);
-        return redactor_for(job_, resources_.environment()).redact(Value(result_));
-    }
+    using Attempt::Attempt;
 
 private:
-    void say(const std::string& text) const { notify_(Dict{{"event", "say"}, {"text", text}}); }
-
-    store::Lock lock(const std::string& path) const {
-        return store::Lock::take(path, [&](const std::string& holder) {
-            say("waiting for " + holder + ", which builds " + job_.package.module);
-        });
-    }
-
-    void install() {
+    void install() override {
         const store::Place& place = layout_.place;
-        enter_site(job_);
-        const store::Lock install_lock = lock(place.state_stem() + ".lock");
-        store::recover(place);
+        const store::Lock install_lock = lock_install();
         const bool was_published = is_published(job_);
         if (!job_.replace && was_published) {
             result_.set("status", "present");
             return;
         }
-        make_build_place(job_, layout_.work_dir);
-        const store::Lock build_lock = lock(layout_.work_dir + ".lock");
-        make_build_place(job_, layout_.work_dir);
+        const store::Lock build_lock = lock_build();
         remove_tree(layout_.work_dir);
         make_directories(layout_.work_dir);
         result_.set("log", layout_.log());
@@ -89,7 +60,7 @@ private:
         const Value action =
             Dict{{"command", easybuild_command(job_, resources_, jobs)}, {"directory", layout_.work_dir}};
         const Environment environment = easybuild_environment(job_, resources_);
-        Shell shell(layout_, resources_, redactor_for(job_, resources_.environment()));
+        Shell shell(layout_, resources_, redactor_);
         Exit exit;
         const auto failure =
             catch_error([&] { exit = shell.run(action["command"].as_text(), action, environment).exit; });
@@ -101,12 +72,6 @@ private:
                 .with_suggestion("its own configuration or hooks may name the module otherwise");
         }
     }
-
-    const Job& job_;
-    const Resources& resources_;
-    const Notify& notify_;
-    Layout layout_;
-    Dict result_;
 };
 
 }  // namespace

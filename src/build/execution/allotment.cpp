@@ -2,13 +2,13 @@
 
 #include "build/steps/threads.hpp"
 #include "suites/shell_call.hpp"
+#include "system/clock.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
 
 #include <blocksmith/version.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 
 namespace blocksmith::build {
@@ -110,9 +110,9 @@ Allotment::Allotment(const Resources& resources, const Value& action, Environmen
         claim.most = jobs;
         claim.more = Claim::More::always;
     }
-    const auto asked = std::chrono::steady_clock::now();
+    const Stopwatch waiting;
     const int tokens = share_.emplace(resources, claim).tokens();
-    seconds_waited_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - asked).count();
+    seconds_waited_ = waiting.seconds();
     for (const std::string& name : needs["thread_variables"].texts())
         environment_[name] = std::to_string(std::clamp(tokens / jobs, 1, threads));
 

@@ -42,10 +42,7 @@ void RealExecutor::begin_step(const Value& step) {
     step_ = step;
     limit_.begin(step["name"].as_text());
     step_is_announced_ = false;
-    const std::string child = step["extension"].text_or(step["component"].text_or());
-    const std::string iteration =
-        step["iteration"].truthy() ? fmt::format("(iteration {})", step["iteration"].as_integer() + 1) : "";
-    step_.set("label", join_words({step["name"].as_text(), child, iteration}));
+    step_.set("label", step_label(step));
     notify_(Dict{{"event", "at"},
                  {"step", step_["label"]},
                  {"place", fmt::format("in the step {}, with the easyblock {} ({})", step_["label"].as_text(),

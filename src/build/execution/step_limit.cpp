@@ -34,7 +34,7 @@ StepLimit::StepLimit(const Settings& settings) {
 
 void StepLimit::begin(const std::string& step) {
     limit_ = limits_[limits_.contains(step) ? step : ""];
-    start_ = Clock::now();
+    stopwatch_ = {};
     excused_ = 0;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "settings/settings.hpp"
+#include "system/clock.hpp"
 #include "system/error.hpp"
 
-#include <chrono>
 #include <map>
 
 namespace blocksmith::build {
@@ -25,16 +25,15 @@ public:
     std::string message() const;
 
 private:
-    using Clock = std::chrono::steady_clock;
     struct Limit {
         double seconds = 0;
         std::string text;
     };
-    double seconds_used() const { return std::chrono::duration<double>(Clock::now() - start_).count() - excused_; }
+    double seconds_used() const { return stopwatch_.seconds() - excused_; }
 
     std::map<std::string, Limit> limits_;  ///< by step; "" for all others
     Limit limit_;
-    Clock::time_point start_;
+    Stopwatch stopwatch_;
     double excused_ = 0;
 };
 

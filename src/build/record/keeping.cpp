@@ -5,24 +5,15 @@
 #include "recipe/children.hpp"
 #include "recipe/parameters.hpp"
 #include "store/record.hpp"
+#include "system/clock.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
 
 #include <fcntl.h>
 
-#include <array>
-#include <ctime>
-
 namespace blocksmith::build {
 namespace {
-
-std::string utc_now() {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::array<char, 32> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
-}
 
 List names_and_versions(const std::vector<recipe::Child>& children) {
     List all;

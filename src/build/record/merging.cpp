@@ -1,6 +1,7 @@
 #include "build/record/merging.hpp"
 
 #include "suites/results.hpp"
+#include "system/wildcards.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -14,18 +15,14 @@ Dict merged(const Dict& old, const Dict& now, Strings applied) {
     for (std::string& name : split_words("mod* sanity_check_* enhance_sanity_check description homepage docpaths "
                                          "docurls examples usage whatis citing site_contacts upstream_contacts"))
         applied.push_back(std::move(name));
-    const auto is_applied = [&](const std::string& name) {
-        return std::any_of(applied.begin(), applied.end(),
-                           [&](const auto& each) { return matches_wildcard(each, name); });
-    };
     Dict record = old;
     for (const char* part : {"inputs", "recipe"}) {
         Dict parameters, whole = old[part].entries();
         for (const auto& [name, value] : old[part]["parameters"].entries()) {
-            if (!is_applied(name)) parameters.append(name, value);
+            if (!matches_any(applied, name)) parameters.append(name, value);
         }
         for (const auto& [name, value] : now[part]["parameters"].entries()) {
-            if (is_applied(name)) parameters.append(name, value);
+            if (matches_any(applied, name)) parameters.append(name, value);
         }
         whole.set("parameters", parameters);
         if (whole.contains("recipe")) whole.set("recipe", now[part]["recipe"]);

@@ -1,5 +1,8 @@
 #include "build/resume/trace.hpp"
 
+#include "build/actions.hpp"
+#include "system/lines.hpp"
+
 #include <blocksmith/json.hpp>
 
 #include <fcntl.h>
@@ -51,24 +54,13 @@ private:
 }  // namespace
 
 std::string TracedStep::label() const {
-    const std::int64_t iteration = step["iteration"].as_integer();
-    return join_words({name(), step["extension"].text_or(step["component"].text_or()),
-                       iteration > 0 ? "(iteration " + std::to_string(iteration + 1) + ")" : ""});
+    return step_label(step);
 }
 
 std::optional<Trace> read_trace(const std::string& path) {
     TraceReader reader;
-    std::string rest;
-    const auto damage = catch_error([&] {
-        read_chunks(path, [&](std::string_view chunk) {
-            for (std::size_t end = 0; (end = chunk.find('\n')) != std::string_view::npos;
-                 chunk.remove_prefix(end + 1)) {
-                reader.take(parse_json(rest.append(chunk.substr(0, end))));
-                rest.clear();
-            }
-            rest += chunk;
-        });
-    });
+    LineSplitter lines([&](const std::string& line) { reader.take(parse_json(line)); });
+    const auto damage = catch_error([&] { read_chunks(path, [&](std::string_view chunk) { lines.write(chunk); }); });
     if (damage || reader.trace.header.is_none()) return std::nullopt;
     return std::move(reader.trace);
 }

@@ -40,8 +40,7 @@ List place_of_child(const Unit& parent, const char* list, const std::string& nam
 void warn_of_fallback(const Unit& unit) {
     const plugins::Block& block = *unit.chain.lineage().front();
     if (!block.generic || unit.parameters["easyblock"].truthy() || unit.version.empty()) return;
-    const List& names = unit.session.resources.data("easybuild_easyblocks.toml")["software"].items();
-    if (std::find(names.begin(), names.end(), Value(unit.name)) == names.end()) return;
+    if (!easybuild_has_easyblock_for(unit.session.resources, unit.name)) return;
     unit.report(Severity::warning, "generic-easyblock",
                 "EasyBuild has an easyblock for it, but here it is built by " + block.name +
                     ", which may configure it otherwise",

@@ -1,6 +1,7 @@
 #include "build/steps/builder.hpp"
 
 #include "build/actions.hpp"
+#include "build/clean_environment.hpp"
 #include "build/execution/path_guard.hpp"
 #include "build/module/help.hpp"
 #include "build/module/loading.hpp"
@@ -52,8 +53,8 @@ void drop_repeated(List& actions, Strings& done) {
 void report_rules(Session& session) {
     for (const Value& effect : session.job.package.edits["effects"].items()) {
         const std::string& rule = effect["rule"].as_text();
-        const std::string subject =
-            "rule " + rule + (effect["extension"].is_text() ? " on " + effect["extension"].as_text() : "");
+        const std::string child = effect["extension"].text_or(effect["component"].text_or());
+        const std::string subject = join_words({"rule", rule, child.empty() ? "" : "on", child});
         session.journal.decide(subject, join(effect["did"].texts(), "; "), effect["why"].text_or(),
                                effect["link"].text_or(), "rule " + rule);
         if (effect["refuse"].is_text()) session.journal.report(Severity::error, rule, effect["refuse"].as_text());

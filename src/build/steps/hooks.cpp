@@ -8,7 +8,6 @@
 #include <blocksmith/json.hpp>
 
 #include <algorithm>
-
 #include <map>
 #include <set>
 
@@ -193,9 +192,8 @@ void apply_hooks(Unit& unit, List& actions) {
 }
 
 void add_rule_commands(Unit& unit, List& actions) {
-    if (unit.kind == Unit::Kind::component) return;
     List before;
-    for (const Value* effect : unit.session.effects(unit.parent ? unit.name : "")) {
+    for (const Value* effect : unit.own_effects()) {
         for (const std::string when : {"before", "after"}) {
             for (const std::string& command : (*effect)[when][unit.session.step].texts()) {
                 (when == "before" ? before : actions)

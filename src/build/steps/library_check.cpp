@@ -4,8 +4,7 @@
 #include "system/files.hpp"
 #include "system/linked_libraries.hpp"
 #include "system/pattern.hpp"
-
-#include <fmt/core.h>
+#include "system/wording.hpp"
 
 #include <algorithm>
 #include <set>
@@ -136,12 +135,8 @@ LibraryVerdict check_libraries(const Value& action, const std::string& install_d
             verdict.warnings.push_back("the libraries of " + file + " are not checked: " + linking->problem);
         for (const std::string& fault : faults_of(*linking, action)) files_by_fault[fault].push_back(file);
     }
-    for (auto& [fault, files] : files_by_fault) {
-        const std::size_t more = files.size() - std::min(files.size(), shown_files);
-        files.resize(files.size() - more);
-        verdict.problems.push_back(join(files, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "") + ": " +
-                                   fault);
-    }
+    for (const auto& [fault, files] : files_by_fault)
+        verdict.problems.push_back(join({first_few(files, shown_files), fault}, ": "));
     return verdict;
 }
 

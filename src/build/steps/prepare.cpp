@@ -151,8 +151,7 @@ void prepare_environment(Runner& runner, Unit& package) {
 
 List rule_variables(Unit& unit) {
     List actions;
-    if (unit.kind == Unit::Kind::component) return actions;
-    for (const Value* effect : unit.session.effects(unit.parent ? unit.name : "")) {
+    for (const Value* effect : unit.own_effects()) {
         for (const auto& [name, value] : (*effect)["environment"].entries()) {
             actions.push_back(make_action(value.is_none() ? "unset_variable" : "set_variable",
                                           {{"name", name},

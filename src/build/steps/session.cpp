@@ -63,12 +63,4 @@ Value Session::dependency(const std::string& name) const {
                 {"root", "<CUDA of " + job.package.toolchain.text() + ">"}};
 }
 
-std::vector<const Value*> Session::effects(const std::string& extension) const {
-    std::vector<const Value*> found;
-    for (const Value& effect : job.package.edits["effects"].items()) {
-        if (effect["extension"].text_or() == extension) found.push_back(&effect);
-    }
-    return found;
-}
-
 }  // namespace blocksmith::build

@@ -30,8 +30,6 @@ struct Session {
     List dependencies() const;
     /// Also one that those load in turn. None if there is no such thing.
     Value dependency(const std::string& name) const;
-    /// What the site's rules ask of the build of the package, or of one extension: see docs/rules.md.
-    std::vector<const Value*> effects(const std::string& extension = {}) const;
 };
 
 }  // namespace blocksmith::build

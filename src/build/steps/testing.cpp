@@ -47,11 +47,9 @@ void Testing::exclude(Unit& unit, const Value& test, const std::string& why, con
 
 void Testing::add_unit(Unit& unit) {
     const Unit* scope = unit.parent ? &unit : nullptr;
-    if (!unit.parent || unit.kind == Unit::Kind::extension) {
-        for (const Value* effect : session_.effects(unit.parent ? unit.name : "")) {
-            for (const Value& test : (*effect)["exclude_tests"].items())
-                exclude(unit, test, (*effect)["why"].text_or(), (*effect)["rule"].as_text(), scope);
-        }
+    for (const Value* effect : unit.own_effects()) {
+        for (const Value& test : (*effect)["exclude_tests"].items())
+            exclude(unit, test, (*effect)["why"].text_or(), (*effect)["rule"].as_text(), scope);
     }
     if (!unit.is_own("exclude_tests")) return;
     const Value tests = unit.parameter("exclude_tests");

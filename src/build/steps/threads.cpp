@@ -40,9 +40,7 @@ std::string with_job_variables(const Unit& unit, const Value& action) {
 // What the unit, its package and their rules state, or else the guess that --parallel overrides.
 std::int64_t memory_per_job(Unit& unit) {
     std::int64_t stated = unit.parameter("memory_per_job_mib").integer_or(0);
-    for (const auto& effects : {unit.effects(), unit.session.effects()}) {
-        for (const Value* effect : effects) stated = std::max(stated, (*effect)["memory_per_job_mib"].integer_or(0));
-    }
+    for (const Value* effect : unit.effects()) stated = std::max(stated, (*effect)["memory_per_job_mib"].integer_or(0));
     if (stated > 0 || unit.session.job.settings.count("parallel") > 0) return stated;
     return unit.session.resources.data("threads.toml")["memory_per_job_mib"].as_integer();
 }

@@ -175,11 +175,18 @@ bool Unit::is_own(std::string_view parameter) const {
     return !parent || contains(own_names, parameter) || contains(shared_names, parameter);
 }
 
-std::vector<const Value*> Unit::effects() const {
-    std::vector<const Value*> all = session.effects();
-    if (kind == Kind::extension) {
-        for (const Value* effect : session.effects(name)) all.push_back(effect);
+std::vector<const Value*> Unit::own_effects() const {
+    std::vector<const Value*> found;
+    for (const Value& effect : session.job.package.edits["effects"].items()) {
+        const bool is_on_child = effect["extension"].is_text() || effect["component"].is_text();
+        if (parent ? effect[kind_name()] == name : !is_on_child) found.push_back(&effect);
     }
+    return found;
+}
+
+std::vector<const Value*> Unit::effects() const {
+    std::vector<const Value*> all = parent ? parent->own_effects() : std::vector<const Value*>();
+    for (const Value* effect : own_effects()) all.push_back(effect);
     return all;
 }
 

@@ -40,7 +40,9 @@ public:
     /// A finding about one of its parameters.
     void report(Severity severity, const std::string& id, const std::string& message,
                 std::string_view parameter = {}) const;
-    /// The rules' effects on the package, and then those on this extension.
+    /// What the rules that matched this very unit ask of its build: see rules::as_edit().
+    std::vector<const Value*> own_effects() const;
+    /// Those on its package, and then its own.
     std::vector<const Value*> effects() const;
     /// "", "extension numpy" or "component zlib".
     std::string label() const;

@@ -1,9 +1,6 @@
 #include "build/steps/variables.hpp"
 
-#include "build/locale.hpp"
 #include "system/error.hpp"
-#include "system/files.hpp"
-#include "system/secrets.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -11,59 +8,6 @@
 #include <set>
 
 namespace blocksmith::build {
-namespace {
-
-bool matches_any(const Strings& patterns, const std::string& name) {
-    return std::any_of(patterns.begin(), patterns.end(),
-                       [&](const auto& pattern) { return matches_wildcard(pattern, name); });
-}
-
-}  // namespace
-
-Environment clean_environment(const Environment& user, const Settings& settings) {
-    // Who and where we are, how to reach the network and licence servers, and which hardware is ours.
-    static const Strings allowed = {"PATH",
-                                    "HOME",
-                                    "USER",
-                                    "LOGNAME",
-                                    "SHELL",
-                                    "TMPDIR",
-                                    "LANG",
-                                    "LC_*",
-                                    "TZ",
-                                    "XDG_RUNTIME_DIR",
-                                    "*_proxy",
-                                    "*_PROXY",
-                                    "SSL_CERT_*",
-                                    "CURL_CA_BUNDLE",
-                                    "REQUESTS_CA_BUNDLE",
-                                    "*_LICENSE_FILE",
-                                    "KRB5CCNAME",
-                                    "MODULEPATH",
-                                    "MODULEPATH_ROOT",
-                                    "MODULERCFILE",
-                                    "MODULESHOME",
-                                    "LMOD_*",
-                                    "SLURM_*",
-                                    "*_VISIBLE_DEVICES"};
-    const Strings kept = settings.list("keep-env");
-    Environment clean{{"PATH", "/usr/local/bin:/usr/bin:/bin"}};
-    for (const auto& [name, value] : user) {
-        const bool is_ours = name == "GITHUB_TOKEN" || name == "GITLAB_TOKEN" ||
-                             (name.starts_with("EASYBUILD_") && !contains(kept, name));
-        if (is_ours) continue;
-        if (matches_any(kept, name) || (matches_any(allowed, name) && !is_secret_name(name))) clean[name] = value;
-    }
-    use_english(clean, kept);
-    if (settings.flag("tmpdir")) clean["TMPDIR"] = settings.text("tmpdir");
-    Strings paths = split(value_of(clean, "MODULEPATH"), ':');
-    std::erase(paths, "");
-    for (std::string& path : paths) path = absolute_path(path);
-    std::erase(paths, settings.all_modules_path());
-    paths.insert(paths.begin(), settings.all_modules_path());
-    clean["MODULEPATH"] = join(paths, ":");
-    return clean;
-}
 
 void Variables::reset(Environment base, bool known) {
     base_ = std::move(base);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "settings/settings.hpp"
+#include "system/environment.hpp"
+
+#include <blocksmith/value.hpp>
 
 namespace blocksmith::build {
-
-/// What a build may see of the user's environment: an allow-list, and --keep-env.
-Environment clean_environment(const Environment& user, const Settings& settings);
 
 /// A build's environment: what the modules gave, and the changes that actions made, each with its lifetime.
 class Variables {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "build/layout.hpp"
+#include "build/resources.hpp"
+#include "store/lock.hpp"
+#include "system/clock.hpp"
+#include "system/secrets.hpp"
+
+namespace blocksmith::build {
+
+/// One try at installing a package: what is the same whether we build it or EasyBuild does.
+class Attempt {
+public:
+    Attempt(const Job& job, const Resources& resources, const Notify& notify);
+    virtual ~Attempt() = default;
+
+    /// The result that install_package() describes.
+    Value run();
+
+protected:
+    /// Fills `result_`. What it throws becomes the result's error.
+    virtual void install() = 0;
+
+    void say(const std::string& text) const;
+    /// Also clears up after an earlier holder that was killed.
+    store::Lock lock_install() const;
+    /// Two prefixes may share a build path, so that has a lock of its own.
+    store::Lock lock_build() const;
+
+    const Job& job_;
+    const Resources& resources_;
+    const Notify& notify_;
+    const Layout layout_;
+    const Redactor redactor_;
+    const Stopwatch stopwatch_;
+    Dict result_;
+    bool is_resumable_ = false;
+
+private:
+    store::Lock lock(const std::string& path) const;
+};
+
+}  // namespace blocksmith::build
