@@ -1,56 +1,43 @@
 #include "recipe/parameters.hpp"
 #include "rules/facts.hpp"
 #include "rules/rule.hpp"
+#include "system/wildcards.hpp"
 
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace blocksmith::rules {
 namespace {
 
-/// What says which package this is. A rule about an extension leaves these alone in somebody else's bundle.
+/// What says which package this is. A rule about a part leaves these alone in somebody else's bundle.
 bool is_identity(const std::string& parameter) {
     static const Strings names = {"hidden",      "versionprefix", "versionsuffix", "toolchain", "modaltsoftname",
                                   "moduleclass", "description",   "homepage",      "whatis",    "deprecated"};
     return contains(names, parameter);
 }
 
-/// What an extension cannot have for itself.
+/// What an extension or component cannot have for itself.
 bool belongs_to_package(const std::string& parameter) {
-    static const Strings names = {"toolchainopts",
-                                  "multi_deps",
-                                  "multi_deps_load_default",
-                                  "allow_system_deps",
-                                  "unwanted_env_vars",
-                                  "accept_eula",
-                                  "cuda_compute_capabilities",
-                                  "amdgcn_capabilities",
-                                  "group",
-                                  "usage",
-                                  "examples",
-                                  "citing",
-                                  "docpaths",
-                                  "docurls",
-                                  "site_contacts",
-                                  "upstream_contacts",
-                                  "build_info_msg",
-                                  "exts_list",
-                                  "exts_classmap",
-                                  "exts_defaultclass",
-                                  "exts_default_options"};
+    static const Strings names = split_words(
+        "toolchainopts multi_deps multi_deps_load_default allow_system_deps unwanted_env_vars accept_eula "
+        "cuda_compute_capabilities amdgcn_capabilities group usage examples citing docpaths docurls site_contacts "
+        "upstream_contacts build_info_msg exts_list exts_classmap exts_defaultclass exts_default_options components "
+        "default_component_specs default_easyblock sanity_check_components sanity_check_all_components");
     const bool is_module = parameter.starts_with("mod") && recipe::find_core_parameter(parameter);
     return is_module || parameter == "module_thread_limits" || parameter.ends_with("dependencies") ||
            contains(names, parameter) || is_identity(parameter);
 }
 
 struct Target {
-    std::size_t index;  ///< in exts_list
+    Part part;
+    std::size_t index;  ///< in its list
     std::string name;
     Dict parameters;  ///< with what it inherits
 };
 
-/// Writes into an item of exts_list what differs between the extension's parameters before and after.
+/// Writes into the item of a part what differs between its parameters before and after.
 void write_back(const Dict& before, const Dict& after, Dict& item) {
     for (const auto& [name, value] : after) {
         if (!before.contains(name) || before[name] != value) item.set(name, value);
@@ -61,11 +48,11 @@ void write_back(const Dict& before, const Dict& after, Dict& item) {
     }
 }
 
-Value effect_of(const Rule& rule, Strings did, const std::string& extension) {
+Value effect_of(const Rule& rule, Strings did, const Target* target = nullptr) {
     did.insert(did.end(), rule.then.did.begin(), rule.then.did.end());
     Dict effect{{"rule", rule.id}, {"why", rule.why}, {"digest", rule.digest}, {"did", did}};
     if (!rule.link.empty()) effect.set("link", rule.link);
-    if (!extension.empty()) effect.set("extension", extension);
+    if (target) effect.set(target->part.kind(), target->name);
     effect.update(rule.then.for_worker);
     return effect;
 }
@@ -97,8 +84,9 @@ public:
 
     /// Whether the rule matched.
     bool run(Value& edits) {
-        find_extensions();
-        facts_.choose_extension(nullptr, false);
+        find_targets({.is_extension = false});
+        find_targets({.is_extension = true});
+        facts_.choose({}, false);
         const bool package_matches = !yields_to_namesake() && rule_.when.holds(facts_);
         if (!package_matches && targets_.empty()) {
             if (explains_) add(edits, "unmatched", Dict{{"rule", rule_.id}, {"why", why_not()}});
@@ -115,25 +103,26 @@ public:
         for (const Change& change : rule_.then.changes) {
             if (!belongs_to_package(change.parameter)) {
                 own.push_back(change);
-            } else if (package_matches || rule_.picks_extensions || !is_identity(change.parameter)) {
+            } else if (package_matches || rule_.picks_parts || !is_identity(change.parameter)) {
                 shared.push_back(change);
             } else {
                 left_alone.push_back("leave " + change.parameter + " alone: it is " + package + "'s");
             }
         }
         std::vector<Strings> did;
-        for (const Target& target : targets_) did.push_back(change_extension(target, own));
+        for (const Target& target : targets_) did.push_back(change_part(target, own));
         if (applies_to_package) {
-            add(edits, "effects", effect_of(rule_, make_changes(rule_.then.changes, parameters_), ""));
+            add(edits, "effects", effect_of(rule_, make_changes(rule_.then.changes, parameters_)));
         } else {
             for (const std::string& text : make_changes(shared, parameters_)) did.front().push_back(text);
             did.front().insert(did.front().end(), left_alone.begin(), left_alone.end());
         }
-        // A bundle may install an extension twice, and the build finds effects by name.
-        Strings reported;
+        // A bundle may install a part twice, and the build finds effects by name.
+        std::set<std::pair<bool, std::string>> reported;
         for (std::size_t index = 0; index < targets_.size(); ++index) {
-            if (contains(reported, targets_[index].name)) continue;
-            add(edits, "effects", effect_of(rule_, did[index], reported.emplace_back(targets_[index].name)));
+            const Target& target = targets_[index];
+            if (reported.emplace(target.part.is_extension, target.name).second)
+                add(edits, "effects", effect_of(rule_, did[index], &target));
         }
         return true;
     }
@@ -144,44 +133,39 @@ private:
         edits.as_dict().find(list)->push(std::move(item));
     }
 
-    /// A bundle that is named after its extension lacks that one's patches and options, so it must not match in its
-    /// place.
+    /// A bundle that is named after its part lacks that one's patches and options, so it must not match in its place.
     bool yields_to_namesake() const {
         const auto tests = [&](const char* key) { return !rule_.when.tests_of(key, true).empty(); };
         return contains(missed_, facts_.get("name").as_text()) && tests("parameter") && !tests("extension") &&
-               !tests("easyblock");
+               !tests("component") && !tests("easyblock");
     }
 
-    bool is_named(const Value& item) const {
-        const std::string name = facts_.expanded(item["name"]);
-        return std::any_of(rule_.names.begin(), rule_.names.end(),
-                           [&](const std::string& pattern) { return matches_wildcard(pattern, name); });
-    }
-
-    void find_extensions() {
+    void find_targets(Part part) {
         if (rule_.names.empty()) return;
-        const List& items = parameters_["exts_list"].items();
-        for (std::size_t index = 0; index < items.size(); ++index) {
-            const Value& item = items[index];
+        const Value& items = parameters_[part.list()];
+        for (std::size_t index = 0; items.is_list() && index < items.as_list().size(); ++index) {
+            part.item = &items.as_list()[index];
             // One without a version comes with its parent, and is not built.
-            if (!item["version"].truthy() || !is_named(item)) continue;
-            facts_.choose_extension(&item, !rule_.picks_extensions);
-            const std::string name = facts_.expanded(item["name"]);
+            if (!(*part.item)["version"].truthy()) continue;
+            const std::string name = facts_.expanded((*part.item)["name"]);
+            if (!matches_any(rule_.names, name)) continue;
+            facts_.choose(part, !rule_.picks_parts);
             if (rule_.when.holds(facts_)) {
-                targets_.push_back({index, name, facts_.extension_parameters()});
+                targets_.push_back({part, index, name, facts_.part_parameters()});
                 continue;
             }
             missed_.push_back(name);
-            if (explains_) near_misses_.push_back("for the extension " + name + ", " + rule_.when.why_not(facts_));
+            if (explains_)
+                near_misses_.push_back(join_words({"for the", part.kind(), name + ",", rule_.when.why_not(facts_)}));
         }
     }
 
     std::string why_not() const { return near_misses_.empty() ? rule_.when.why_not(facts_) : join(near_misses_, "; "); }
 
-    Strings change_extension(const Target& target, const std::vector<Change>& changes) {
+    Strings change_part(const Target& target, const std::vector<Change>& changes) {
         Dict changed = target.parameters;
         Strings did = make_changes(changes, changed);
-        write_back(target.parameters, changed, parameters_.find("exts_list")->as_list()[target.index].as_dict());
+        write_back(target.parameters, changed, parameters_.find(target.part.list())->as_list()[target.index].as_dict());
         return did;
     }
 
@@ -190,7 +174,7 @@ private:
     Facts facts_;
     bool explains_;
     std::vector<Target> targets_;
-    Strings missed_;  ///< extensions that it names and does not match
+    Strings missed_;  ///< parts that it names and does not match
     Strings near_misses_;
 };
 

@@ -2,6 +2,7 @@
 #include "recipe/parameters.hpp"
 #include "rules/condition.hpp"
 #include "settings/catalog.hpp"
+#include "settings/settings.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
@@ -15,9 +16,10 @@ using Kind = Condition::Kind;
 
 /// By what they cost to find out, so that most recipes are turned away by their name.
 const Strings& condition_keys() {
-    static const Strings keys = {"name",        "extension", "version",    "versionsuffix", "toolchain", "environment",
-                                 "installpath", "setting",   "dependency", "parameter",     "host",      "os",
-                                 "cpu",         "gpu",       "easyblock",  "all",           "any",       "not"};
+    static const Strings keys = {"name",      "extension",   "component",   "version", "versionsuffix",
+                                 "toolchain", "environment", "installpath", "setting", "dependency",
+                                 "parameter", "host",        "os",          "cpu",     "gpu",
+                                 "easyblock", "all",         "any",         "not"};
     return keys;
 }
 
@@ -99,9 +101,7 @@ Condition read_gpu(const Field& field) {
 
 void check_setting(const Field& entry) {
     if (find_setting(entry.key())) return;
-    Strings names;
-    for (const SettingSpec& spec : setting_specs()) names.emplace_back(spec.name);
-    throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), names));
+    throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), setting_names()));
 }
 
 /// One letter more, less or other, or two swapped.
@@ -134,8 +134,9 @@ private:
         if (key == "all" || key == "any" || key == "not") return parts.push_back(read_group(field));
         if (key == "gpu") return parts.push_back(read_gpu(field));
         if (key == "version") return add(expect_version(field));
-        if (key == "extension" && field.node().scalar.is_bool()) return add(expect_anything(field));
-        if (key == "toolchain" || key == "extension") return add(expect_software(field, {"name", "version"}));
+        const bool is_part = key == "extension" || key == "component";
+        if (is_part && field.node().scalar.is_bool()) return add(expect_anything(field));
+        if (is_part || key == "toolchain") return add(expect_software(field, {"name", "version"}));
         if (key == "dependency") return add(expect_software(field, {"name", "version", "build_only"}));
         if (contains(Strings{"name", "versionsuffix", "easyblock", "installpath"}, key)) return add(expect_text(field));
 

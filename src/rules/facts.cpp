@@ -72,9 +72,9 @@ Strings SiteFacts::easyblocks(const std::string& easyblock, const std::string& s
     return easyblocks_[key] = context_.easyblocks(easyblock, software, version);
 }
 
-void Facts::choose_extension(const Value* item, bool in_place_of_package) {
-    extension_ = item;
-    in_place_of_package_ = item && in_place_of_package;
+void Facts::choose(Part part, bool in_place_of_package) {
+    part_ = part;
+    in_place_of_package_ = part.item && in_place_of_package;
 }
 
 const recipe::Templates& Facts::templates() const {
@@ -97,14 +97,21 @@ std::string Facts::expanded(const Value& text) const {
     return contains(raw, "%(") ? recipe::expand_text(raw, templates()) : raw;
 }
 
-Dict Facts::extension_parameters() const {
-    const recipe::Child child = recipe::extensions_of({{"exts_list", List{*extension_}}}, templates()).front();
-    return recipe::extension_parameters(parameters_, templates(), child);
+Dict Facts::part_parameters() const {
+    const Dict alone{{part_.list(), List{*part_.item}}};
+    if (part_.is_extension)
+        return recipe::extension_parameters(parameters_, templates(),
+                                            recipe::extensions_of(alone, templates()).front());
+    // The bundle acts on these itself, so a rule that adds to a component's must not copy them.
+    Dict bundle = parameters_;
+    for (const char* name : {"postinstallcmds", "postinstallmsgs", "sanity_check_commands", "sanity_check_paths"})
+        bundle.erase(name);
+    return recipe::component_parameters(bundle, recipe::components_of(alone, templates()).front());
 }
 
 Value Facts::parameter(const std::string& name) const {
     if (!in_place_of_package_) return recipe::expand(written_or_default(parameters_, name), templates());
-    const Dict own = extension_parameters();
+    const Dict own = part_parameters();
     return recipe::expand(written_or_default(own, name), recipe::child_templates(templates(), own));
 }
 
@@ -126,14 +133,14 @@ List Facts::dependencies() const {
 Value Facts::written_easyblock() const {
     if (!in_place_of_package_) return parameters_["easyblock"];
     const Value own = parameter("easyblock");
-    return own.is_text() ? own : parameters_["exts_classmap"][get("name").as_text()];
+    return own.is_text() || !part_.is_extension ? own : parameters_["exts_classmap"][get("name").as_text()];
 }
 
 Strings Facts::easyblocks() const {
     const std::string name = get("name").as_text();
     const std::string version = get("version").as_text();
     Strings names = site_.easyblocks(written_easyblock().text_or(), name, version);
-    const Value& fallback = parameters_["exts_defaultclass"];
+    const Value& fallback = parameters_[part_.is_extension ? "exts_defaultclass" : "default_easyblock"];
     if (names.empty() && in_place_of_package_ && fallback.is_text()) {
         return site_.easyblocks(fallback.as_text(), name, version);
     }
@@ -143,7 +150,7 @@ Strings Facts::easyblocks() const {
 Value Facts::get(const std::string& key, const std::string& detail) const {
     const Context& context = site_.context();
     if (key == "name" || key == "version")
-        return expanded(in_place_of_package_ ? (*extension_)[key] : parameters_[key]);
+        return expanded(in_place_of_package_ ? (*part_.item)[key] : parameters_[key]);
     if (key == "versionsuffix") return expanded(parameters_[key]);
     if (key == "parameter") return parameter(detail);
     if (key == "dependency") return dependencies();
@@ -158,9 +165,9 @@ Value Facts::get(const std::string& key, const std::string& detail) const {
         const recipe::ToolchainName toolchain = recipe::toolchain_of(parameters_);
         return Dict{{"name", toolchain.name}, {"version", expanded(toolchain.version)}};
     }
-    if (key == "extension") {
-        if (!extension_) return {};
-        return Dict{{"name", expanded((*extension_)["name"])}, {"version", expanded((*extension_)["version"])}};
+    if (key == "extension" || key == "component") {
+        if (!part_.item || key != part_.kind()) return {};
+        return Dict{{"name", expanded((*part_.item)["name"])}, {"version", expanded((*part_.item)["version"])}};
     }
     const Value& part = site_.hardware()[key];
     return detail.empty() ? part : part[detail];

@@ -26,23 +26,33 @@ private:
     mutable std::map<Strings, Strings> easyblocks_;
 };
 
+/// An item of `exts_list`, or of a bundle's `components`.
+struct Part {
+    const Value* item = nullptr;  ///< null for the package itself
+    bool is_extension = false;
+
+    /// As conditions and effects call it.
+    const char* kind() const { return is_extension ? "extension" : "component"; }
+    const char* list() const { return is_extension ? "exts_list" : "components"; }
+};
+
 /// What one rule sees of one recipe, with templates expanded.
 class Facts {
 public:
     Facts(const SiteFacts& site, const Dict& parameters, const resolve::Dependencies& components)
         : site_(site), parameters_(parameters), components_(components) {}
 
-    /// Turns to the item of `exts_list`, or back to the package. With `in_place_of_package`, its name, version,
-    /// easyblock and parameters stand for the package's.
-    void choose_extension(const Value* item, bool in_place_of_package);
+    /// Turns to a part, or back to the package. With `in_place_of_package`, its name, version, easyblock and
+    /// parameters stand for the package's.
+    void choose(Part part, bool in_place_of_package);
 
     /// The value of a condition's key; `detail` names the parameter, variable or setting.
     Value get(const std::string& key, const std::string& detail = {}) const;
     /// The easyblock that the recipe names, or none.
     Value written_easyblock() const;
     std::string expanded(const Value& text) const;
-    /// What the chosen extension is built from.
-    Dict extension_parameters() const;
+    /// What the chosen part is built from.
+    Dict part_parameters() const;
 
 private:
     const recipe::Templates& templates() const;
@@ -53,7 +63,7 @@ private:
     const SiteFacts& site_;
     const Dict& parameters_;
     const resolve::Dependencies& components_;
-    const Value* extension_ = nullptr;
+    Part part_;
     bool in_place_of_package_ = false;
     mutable std::optional<recipe::Templates> templates_;
 };

@@ -16,8 +16,8 @@ struct Rule {
     Condition when;
     Consequences then;
 
-    bool picks_extensions = false;  ///< by `extension`, so `name` is the bundle's
-    Strings names;                  ///< patterns for the extensions that it can apply to
+    bool picks_parts = false;  ///< by `extension` or `component`, so `name` is the bundle's
+    Strings names;             ///< patterns for the extensions and components that it can apply to
 };
 
 }  // namespace blocksmith::rules

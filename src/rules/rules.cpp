@@ -2,6 +2,7 @@
 
 #include "document/toml.hpp"
 #include "plugins/registry.hpp"
+#include "rules/facts.hpp"
 #include "rules/rule.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
@@ -9,8 +10,9 @@
 
 #include <blocksmith/json.hpp>
 
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace blocksmith::rules {
@@ -23,18 +25,21 @@ std::string read_id(const Field& field) {
     return field.text();
 }
 
-void find_extension_names(Rule& rule, const Field& when) {
+void find_part_names(Rule& rule, const Field& when) {
     const auto add_names = [&](const char* key) {
         for (const Condition* test : rule.when.tests_of(key)) {
             for (std::string& pattern : test->expected.names()) rule.names.push_back(std::move(pattern));
         }
     };
     add_names("extension");
-    rule.picks_extensions = !rule.names.empty();
-    if (rule.picks_extensions) return;
-    if (rule.when.tests_of("extension", true).size() > rule.when.tests_of("extension").size()) {
-        throw when.error("has 'extension' only under 'not', where it would always hold")
-            .with_suggestion("add extension = true for all other extensions, or write not.parameter.exts_list");
+    add_names("component");
+    rule.picks_parts = !rule.names.empty();
+    if (rule.picks_parts) return;
+    for (const Part part : {Part{.is_extension = true}, Part{}}) {
+        if (rule.when.tests_of(part.kind(), true).size() == rule.when.tests_of(part.kind()).size()) continue;
+        throw when.error(fmt::format("has '{}' only under 'not', where it would always hold", part.kind()))
+            .with_suggestion(
+                fmt::format("add {0} = true for all other {0}s, or write not.parameter.{1}", part.kind(), part.list()));
     }
     add_names("name");
     std::erase(rule.names, "*");
@@ -51,7 +56,7 @@ Rule read_rule(const Field& entry, bool is_script, const std::string& configs) {
     if (rule.why.empty()) throw entry.require("why").error("cannot be empty: reports give it as the reason");
     if (const auto when = entry.find("when")) {
         rule.when = read_condition(*when, configs);
-        find_extension_names(rule, *when);
+        find_part_names(rule, *when);
     }
     rule.then = is_script ? read_script(entry, folder) : read_consequences(entry.require("then"), folder);
 

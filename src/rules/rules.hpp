@@ -37,8 +37,8 @@ struct Context {
 };
 
 /// Runs the rules over a recipe, once and in order. It returns none, or a table with
-///   effects:   for each rule that matched, and each extension that it matched: rule, why, link, digest, did,
-///              extension, and what the build must do: environment, max_parallel, memory_per_job_mib, exclude_tests,
+///   effects:   for each rule that matched, and each part that it matched: rule, why, link, digest, did, extension or
+///              component, and what the build must do: environment, max_parallel, memory_per_job_mib, exclude_tests,
 ///              include_tests, allow_failures, before, after, refuse, script
 ///   unmatched: with `explain_unmatched`, rule and why for each of the others
 resolve::Edit as_edit(Rules rules, Context context);

@@ -195,6 +195,22 @@ TEST_CASE("a rule that names an extension reaches it alone") {
     CHECK(read_file(site.installed("two/1.0/marks")) == "two marked\n");
 }
 
+TEST_CASE("a rule that names a component reaches it alone") {
+    const Site site;
+    for (const char* name : {"one", "two"}) site.c_package(name, "1.0");
+    const std::string recipe = bundle(site, "both/1", R"(
+default_easyblock = 'ConfigureMake'
+default_component_specs = {sources = ['%(name)s-%(version)s.tar.gz'], start_dir = '%(name)s-%(version)s'}
+components = [{name = 'one', version = '1.0'}, {name = 'two', version = '1.0'}])");
+    site.write("rules.toml", rule("only-two", "name = 'two'", R"(
+environment.MARK = 'marked'
+append.postinstallcmds = 'echo last >> %(installdir)s/marks'
+after.install = 'echo %(name)s $MARK >> %(installdir)s/marks')"));
+    site.succeed({"install", recipe, "--hooks", "rules.toml"});
+    CHECK(read_file(site.installed("both/1/marks")) == "two marked\nlast\n");
+    CHECK(decision_on(site.explain(recipe, {"--hooks", "rules.toml"}), "rule only-two on two").is_dict());
+}
+
 TEST_CASE("a mistake in the hooks stops every command that reads recipes") {
     const Site site;
     const std::string recipe = bundle(site, "a/1");

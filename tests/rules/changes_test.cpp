@@ -160,6 +160,24 @@ TEST_CASE("a rule that names an extension applies to it inside any bundle") {
                  "name = 'numpy'");
 }
 
+TEST_CASE("a rule that names a component applies to it inside any bundle") {
+    const std::string bundle =
+        "default_easyblock = 'PythonPackage'\npostinstallcmds = ['own']\ndefault_component_specs.buildopts = '-a'\n"
+        "components = [{name = 'six', version = '1'}, {name = 'zlib', version = '1.2'";
+    const std::string before = bundle + "}]\n";
+    for (const char* when : {"name = 'zlib', version = '1.2'", "component = 'zlib/1', name = 'hello'",
+                             "name = 'z*', easyblock = 'PythonPackage'", "component = true, not.component = 'six'",
+                             "name = 'zlib', parameter.buildopts = '-a'"}) {
+        check_change(before, "append.buildopts = '-b'", bundle + ", buildopts = '-a -b'}]", when);
+    }
+    for (const char* when : {"name = 'zlib', version = '2.6'", "component = 'zlib', name = 'other'",
+                             "name = 'zlib', component = false", "extension = 'zlib'"}) {
+        check_change(before, "append.buildopts = '-b'", before, when);
+    }
+    check_change(before, "append.postinstallcmds = 'more'", bundle + ", postinstallcmds = ['more']}]", "name = 'zlib'");
+    check_change(before, "add_dependencies = 'a/1', hidden = true", before + "dependencies = ['a/1']", "name = 'zlib'");
+}
+
 TEST_CASE("a bundle with the name of its extension gets the rule once") {
     RuleSite site;
     const Value edits =
