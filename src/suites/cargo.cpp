@@ -25,6 +25,18 @@ public:
         return call.text();
     }
 
+    // A filter is any word that is no option, which only Cargo can tell from an option's value. But the empty one joins
+    // them, and passes all tests.
+    std::string unfiltered_listing_command(const std::string& file) const override {
+        ShellCall call = with_arguments({"--list", ""});
+        while (const auto skip = call.find_word("--skip")) call.cut(*skip, 2);
+        for (const char* option : {"--skip=", "--exact", "--ignored"}) {
+            while (const auto found = call.find_prefix(option)) call.cut(*found, 1);
+        }
+        call.add_raw("> " + shell_quote(file));
+        return call.text();
+    }
+
     Listing read_listing(const std::string& file) const override {
         constexpr std::string_view mark = ": test";
         Listing listing;

@@ -34,6 +34,23 @@ std::string earlier_exclusion(const std::vector<Word>& words) {
     return raw;
 }
 
+/// Takes out the options that choose tests. Through make they are in ARGS.
+void drop_filters(ShellCall& call) {
+    static const Strings filters = split_words(
+        "-R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude "
+        "-I --tests-information --tests-from-file --exclude-from-file");
+    const std::size_t program = call.find_program(ctest_programs).value_or(call.words().size());
+    for (std::size_t index = 0; index < call.words().size();) {
+        const std::string& word = call.words()[index].text;
+        const bool is_filter = index > program && contains(filters, word.substr(0, word.find('=')));
+        if (is_filter || word.starts_with("ARGS=")) {
+            call.cut(index, contains(word, "=") ? 1 : 2);
+        } else {
+            ++index;
+        }
+    }
+}
+
 /// The target `test` of Ninja takes no arguments; all it does is call CTest.
 void replace_ninja(ShellCall& call) {
     const auto ninja = call.find_program({"ninja"});
@@ -104,10 +121,12 @@ class CtestDriver final : public Driver {
 public:
     explicit CtestDriver(const Suite& suite) : call_(suite.command, ctest_programs) { replace_ninja(call_); }
 
-    std::string listing_command(const std::string& file) const override {
-        ShellCall call = with_arguments({"-N"}, {});
-        call.add_raw("> " + shell_quote(file));
-        return call.text();
+    std::string listing_command(const std::string& file) const override { return listing_by(call_, file); }
+
+    std::string unfiltered_listing_command(const std::string& file) const override {
+        ShellCall call = call_;
+        drop_filters(call);
+        return call.words().size() == call_.words().size() ? "" : listing_by(call, file);
     }
 
     Listing read_listing(const std::string& file) const override {
@@ -125,7 +144,7 @@ public:
         if (!selection.only.empty()) arguments = {"-j", "1", "-R", expression_for(selection.only, false)};
         if (!folder.empty())
             arguments.insert(arguments.end(), {"--output-junit", folder + "/ctest.xml", "-O", folder + "/ctest.log"});
-        return with_arguments(arguments, expression_for(selection.excluded, true)).text();
+        return with_arguments(call_, arguments, expression_for(selection.excluded, true)).text();
     }
 
     Report read_report(const std::string& folder, const ShellResult& result) const override {
@@ -140,8 +159,13 @@ public:
     }
 
 private:
-    ShellCall with_arguments(const Strings& arguments, const std::string& exclusion) const {
-        ShellCall call = call_;
+    static std::string listing_by(const ShellCall& given, const std::string& file) {
+        ShellCall call = with_arguments(given, {"-N"}, {});
+        call.add_raw("> " + shell_quote(file));
+        return call.text();
+    }
+
+    static ShellCall with_arguments(ShellCall call, const Strings& arguments, const std::string& exclusion) {
         const bool through_make = !call.find_program(ctest_programs) && call.find_program({"make", "gmake", "cmake"});
         const auto own_arguments = call.find_prefix("ARGS=");
         const auto quote = [&](const std::string& text) {

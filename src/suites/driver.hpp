@@ -66,6 +66,8 @@ public:
     virtual bool selects_tests() const { return true; }
     /// Writes the names of the tests to `file`. Empty if the run itself tells what it left out.
     virtual std::string listing_command(const std::string& file) const = 0;
+    /// The same without the command's own choice of tests. Empty if that makes no difference.
+    virtual std::string unfiltered_listing_command(const std::string& /*file*/) const { return {}; }
     virtual Listing read_listing(const std::string& file) const = 0;
 
     /// Puts into `folder` what the command needs there.

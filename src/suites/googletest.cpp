@@ -25,6 +25,13 @@ public:
         return call.text();
     }
 
+    std::string unfiltered_listing_command(const std::string& file) const override {
+        if (!call_.find_prefix("--gtest_filter=") && !call_.find_prefix("GTEST_FILTER=")) return {};
+        ShellCall call = call_;
+        call.add_raw("'--gtest_filter=*' --gtest_list_tests > " + shell_quote(file));
+        return call.text();
+    }
+
     /// A line "Suite." is followed by its tests, indented. Either may end in a comment.
     Listing read_listing(const std::string& file) const override {
         Listing listing;

@@ -102,6 +102,7 @@ public:
         if (policy_.retry_failed && report.broken.empty()) retry(report.cases);
         record(report);
         if (policy_.run_excluded) run_excluded();
+        if (listing) match_beyond_filter();
         return std::move(results_);
     }
 
@@ -121,13 +122,32 @@ private:
         return std::nullopt;
     }
 
+    bool has_matched(const Exclusion& exclusion) const {
+        return std::find(results_.matched.begin(), results_.matched.end(), exclusion) != results_.matched.end();
+    }
+
+    /// The exclusion of a test that the command does not select is not stale.
+    void match_beyond_filter() {
+        Exclusions unmatched = policy_.exclusions;
+        std::erase_if(unmatched, [&](const Exclusion& exclusion) { return has_matched(exclusion); });
+        if (unmatched.empty()) return;
+        const TemporaryDirectory folder(scratch_);
+        const std::string command = driver_->unfiltered_listing_command(folder / "tests");
+        if (command.empty()) return;
+        if (!run_(command).exit.ok()) results_.names_known = false;
+        const Listing all = driver_->read_listing(folder / "tests");
+        for (const Exclusion& exclusion : unmatched) {
+            const auto matches = [&](const Listed& test) { return driver_->matches(exclusion.test, test.name); };
+            if (std::any_of(all.begin(), all.end(), matches)) results_.matched.push_back(exclusion);
+        }
+    }
+
     bool note_if_excluded(const Listed& target) {
         bool is_excluded = false;
         for (const Exclusion& exclusion : policy_.exclusions) {
             if (!driver_->matches(exclusion.test, target.name)) continue;
             is_excluded = true;
-            auto& matched = results_.matched;
-            if (std::find(matched.begin(), matched.end(), exclusion) == matched.end()) matched.push_back(exclusion);
+            if (!has_matched(exclusion)) results_.matched.push_back(exclusion);
             if (target.is_test && noted_.emplace(target.name, exclusion.rule).second)
                 results_.excluded.push_back({target.name, exclusion.why, exclusion.rule});
         }

@@ -88,6 +88,25 @@ TEST_CASE("CTest exclusions are exact and join the command's own however CTest i
     }
 }
 
+TEST_CASE("the exclusion of a test outside the command's own filter is not stale") {
+    Project project;
+    const auto check = [&](const Suite& suite, const std::string& outside) {
+        const Exclusions exclusions{{outside, "", "a"}, {"gone", "", "b"}};
+        const Results results = project.run(suite, {.exclusions = exclusions});
+        CHECK(results.ok());
+        CHECK(results.passed() == 1);
+        CHECK(results.excluded.empty());
+        CHECK_THAT(rendered(review_exclusions(results, exclusions)), has("'gone' (rule b) is stale") && !has("rule a"));
+    };
+    configure_cmake_project(project, "Unix Makefiles");
+    for (const char* command : {"cd build; ctest -R '^passes$'", "env -C build ctest --tests-regex '^passes$' -E fails",
+                                "make -C build test ARGS='-R passes'"})
+        check({"unit", Runner::ctest, command}, "fails");
+    const std::string program = shell_quote(build_path("tests/googletest_sample"));
+    check({"g", Runner::googletest, program + " --gtest_filter=Sample.Passes"}, "Sample.Fails");
+    check({"g", Runner::googletest, "GTEST_FILTER=Sample.Passes " + program}, "Sample.Fails");
+}
+
 TEST_CASE("CTest allows a number of failures and is found behind Ninja") {
     Project project;
     configure_cmake_project(project, "Ninja");
