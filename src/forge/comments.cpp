@@ -28,20 +28,23 @@ struct Marker {
     std::string digest;  ///< of the report
     std::string attachment;
     std::string data;  ///< base64, if there is no attachment
+    std::string time;  ///< of the report; may be empty
 
     std::string line() const {
-        return fmt::format("<!-- blocksmith-report host={} digest={}{}{} -->\n\n", host, digest,
-                           attachment.empty() ? "" : " attachment=" + attachment, data.empty() ? "" : " data=" + data);
+        return fmt::format("<!-- blocksmith-report host={} digest={}{}{}{} -->\n\n", host, digest,
+                           attachment.empty() ? "" : " attachment=" + attachment, data.empty() ? "" : " data=" + data,
+                           time.empty() ? "" : " time=" + time);
     }
 };
 
 // Only at the very start, so that neither a quoted comment nor a line of a log counts.
 std::optional<Marker> marker_in(const std::string& body) {
     static const Pattern marker(
-        R"(\A<!-- blocksmith-report host=(\w+) digest=(\w+)(?: attachment=([\w-]+))?(?: data=([\w+/=]++))?[^\n]*-->)");
+        R"(\A<!-- blocksmith-report host=(\w+) digest=(\w+)(?: attachment=([\w-]+))?(?: data=([\w+/=]++))?)"
+        R"((?: time=([\dTZ:-]+))?[^\n]*-->)");
     const auto match = marker.search(body);
     if (!match) return std::nullopt;
-    return Marker{(*match)[1], (*match)[2], (*match)[3], (*match)[4]};
+    return Marker{(*match)[1], (*match)[2], (*match)[3], (*match)[4], (*match)[5]};
 }
 
 std::string short_digest(std::string_view text) {
@@ -77,12 +80,20 @@ public:
         if (is_online()) user_ = find_user();
         report_.author = user_;
         marker_ = {short_digest(report::identity_of(report_.host)), short_digest(to_json(to_value(report_)))};
+        marker_.time = report_.time;
         // Looked for first, so that a wrong pull request leaves no attachment behind.
         std::optional<Comment> comment = own_comment();
         const Marker earlier = comment ? marker_in(comment->body).value_or(Marker()) : Marker();
         if (earlier.digest == marker_.digest && !earlier.attachment.empty())
             return {Upload::Outcome::unchanged, comment.value().url};
 
+        if (!report_.time.empty() && report_.time < earlier.time) {
+            options_.say(fmt::format(
+                "warning: this report of {} is not uploaded, since the pull request has this host's report of {}; "
+                "delete that comment to replace it",
+                report_.time, earlier.time));
+            return {Upload::Outcome::unchanged, comment.value().url};
+        }
         Upload upload{comment ? Upload::Outcome::updated : Upload::Outcome::created};
         upload.attachment_url = attach(earlier.attachment);
         const std::string body = comment_body(upload.attachment_url);

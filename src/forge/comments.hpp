@@ -17,7 +17,7 @@ struct Upload {
 const char* to_text(Upload::Outcome outcome);
 
 /// Each account has one comment and one attachment for each host, so repeating an upload, after whatever failure,
-/// adds nothing. The report must be redacted already.
+/// adds nothing. A later report is never replaced. The report must be redacted already.
 Upload upload_report(Forge& forge, std::int64_t number, report::Report report);
 
 /// Oldest first, each with its comment's author. One that cannot be read is said and left out.

@@ -96,6 +96,25 @@ TEST_CASE("a rerun updates its own comment among hundreds") {
     }
 }
 
+TEST_CASE("an older report does not replace a newer one") {
+    const auto written = [](const char* time, std::size_t passed) {
+        report::Report report = report_from("node1", passed);
+        report.time = time;
+        return report;
+    };
+    for (const char* kind : {"github", "gitlab"}) {
+        Bench bench(kind);
+        bench.upload(written("2024-05-17T09:30:00Z", 1));
+        const std::size_t writes = bench.server.writes();
+        CHECK(bench.upload(written("2024-05-16T23:00:00Z", 2)).outcome == unchanged);
+        CHECK(bench.server.writes() == writes);
+        CHECK_THAT(bench.said, has("is not uploaded") && has("report of 2024-05-17T09:30:00Z"));
+        CHECK(bench.upload(written("2024-05-17T09:30:00Z", 3)).outcome == updated);
+        CHECK(bench.upload(written("2024-05-18T00:00:00Z", 4)).outcome == updated);
+        CHECK(bench.download().at(0).builds[0].tests.passed() == 4);
+    }
+}
+
 TEST_CASE("no failure makes anything appear twice") {
     for (const std::string kind : {"github", "gitlab"}) {
         const std::string comments = kind == "github" ? "/comments" : "/notes";
