@@ -1,5 +1,6 @@
 #include "cli/rebuilds.hpp"
 
+#include "settings/catalog.hpp"
 #include "store/place.hpp"
 #include "system/cache.hpp"
 #include "system/digest.hpp"
@@ -29,11 +30,46 @@ std::string stamp_of(const store::Place& place) {
     return {};
 }
 
+/// The settings that change an install although its recipe and rules stay the same.
+bool shapes_install(const SettingSpec& spec) {
+    static const Strings groups{"Dependencies", "Hardware", "Compilers", "Modules"};
+    static const Strings but =
+        split_words("robot easystack parallel moduleclasses update-modules-tool-cache module-cache-dir");
+    static const Strings also = split_words(
+        "rpath keep-env toolchain-paths skip skip-extensions env-for-shebang umask group "
+        "group-writable-installdir read-only-installdir set-gid-bit sticky-bit");
+    return contains(also, spec.name) || (contains(groups, spec.group) && !contains(but, spec.name));
+}
+
+/// A build that went without one of these is still good with it, but not the reverse.
+bool is_lenient(std::string_view name) {
+    static const Strings names =
+        split_words("skip-test-step skip-test-cases skip-sanity-check ignore-test-failure ignore-checksums");
+    return contains(names, name);
+}
+
+Dict settings_to_note(const Settings& settings) {
+    Dict values;
+    for (const SettingSpec& spec : setting_specs()) {
+        if (shapes_install(spec) || is_lenient(spec.name)) values.append(spec.name, settings.get(spec.name));
+    }
+    return values;
+}
+
+Strings changed_options(const Value& noted, const Dict& now) {
+    Strings options;
+    for (const auto& [name, value] : now) {
+        if (noted[name] != value && !(is_lenient(name) && value.truthy())) options.push_back("--" + name);
+    }
+    return options;
+}
+
 struct Note {
     std::string file;
     std::string stamp;       ///< of the install as it is now
     std::string run;         ///< the last that set out to build it; empty if none did
     bool was_built = false;  ///< since then
+    Value settings;          ///< of that run
 };
 
 Note note_on(const plan::Node& node, const Invocation& call) {
@@ -45,6 +81,7 @@ Note note_on(const plan::Node& node, const Invocation& call) {
         const Value noted = parse_json(try_read_file(note.file).value_or("{}"));
         if (noted["format"] != note_format) return;
         note.run = noted["run"].as_text();
+        note.settings = noted["settings"];
         note.was_built = noted["stamp"] != note.stamp && node.state != plan::State::missing;
     });
     return note;
@@ -89,14 +126,23 @@ void continue_rebuilds(plan::Plan& plan, const CallOf& call_of) {
             std::any_of(node.needs.begin(), node.needs.end(), [&](std::size_t need) { return is_renewed[need]; });
         if (const auto found = notes.find(index); found != notes.end()) {
             const Note& note = found->second;
-            node.build = !note.was_built || !unfinished_runs.contains(note.run) || waits || !node.changes.empty();
-            if (!node.build) {
-                plan.findings.push_back({Severity::note,
-                                         "already-rebuilt",
-                                         node.module + " is left as it is: the run that is resumed has built it",
-                                         {node.package->recipe.file}});
+            const Dict settings = settings_to_note(call_of(node.module).settings);
+            const Strings options = changed_options(note.settings, settings);
+            const bool is_finished =
+                note.was_built && unfinished_runs.contains(note.run) && !waits && node.changes.empty();
+            node.build = !is_finished || !options.empty();
+            if (is_finished) {
+                const std::string verdict =
+                    node.build
+                        ? " is built again: the run that is resumed has built it with another " + join(options, ", ")
+                        : " is left as it is: the run that is resumed has built it";
+                plan.findings.push_back(
+                    {Severity::note, "already-rebuilt", node.module + verdict, {node.package->recipe.file}});
             }
-            const Value noted = Dict{{"format", note_format}, {"run", run}, {"stamp", node.build ? note.stamp : ""}};
+            const Value noted = Dict{{"format", note_format},
+                                     {"run", run},
+                                     {"stamp", node.build ? note.stamp : ""},
+                                     {"settings", node.build ? Value(settings) : note.settings}};
             if (!note.file.empty()) catch_error([&] { write_file(note.file, to_json(noted)); });
         }
         is_renewed[index] = node.build || waits;

@@ -35,6 +35,12 @@ Review review(Worker& worker, const char* kind, const build::Job& job, const Lis
     for (const Findings* group : {&package.recipe.findings, &package.findings}) {
         for (const Finding& finding : *group) review.findings.push_back(with_waivers(finding, waived));
     }
+    if (std::string_view(kind) == "explain" && job.settings.flag("resume")) {
+        review.findings.push_back({Severity::note,
+                                   "ignored-setting",
+                                   "--resume has no effect on a plan, which shows the build from its start",
+                                   {}});
+    }
     review.blames_input = has_error(review.findings);
 
     review.error = catch_error([&] { review.plan = worker.request(kind, job, listen); });

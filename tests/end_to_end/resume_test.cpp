@@ -214,6 +214,35 @@ TEST_CASE("resuming a rebuild leaves what it had finished") {
     CHECK(site.ran() == "lib " + std::string(whole) + " top");
 }
 
+TEST_CASE("resuming a rebuild with other options builds again what it had finished") {
+    MarkedSite site;
+    const std::string lib =
+        site.recipe("lib/1", "easyblock = 'Bundle'\npostinstallcmds = ['" + site.mark("lib") + "']");
+    const std::string app = site.app("dependencies = ['lib/1']");
+    site.fail("configure-app");
+    site.fails({"install", "--rebuild", lib, app});
+    site.ran();
+    const auto resume = [&](Strings arguments) {
+        arguments.insert(arguments.begin(), {"install", "--rebuild", "--resume", lib, app});
+        return site.fails(arguments).errors;
+    };
+    CHECK_THAT(resume({"--optarch=GENERIC", "--skip-test-step"}),
+               has("lib/1 is built again") && has("another --optarch ["));
+    CHECK(site.ran() == "lib configure-app");
+    CHECK_THAT(resume({"--optarch=GENERIC", "--skip-test-step", "--parallel=1", "--ignore-checksums"}),
+               has("lib/1 is left as it is"));
+    CHECK(site.ran() == "configure-app");
+    CHECK_THAT(resume({"--optarch=GENERIC"}), has("another --skip-test-step ["));
+    CHECK(site.ran() == "lib configure-app");
+}
+
+TEST_CASE("explain says that it does not resume") {
+    const Site site;
+    const std::string recipe = site.recipe("lib/1", "easyblock = 'Bundle'");
+    CHECK(findings_in(site.explain(recipe)).empty());
+    CHECK(findings_in(site.explain(recipe, {"--resume"})) == Strings{"note ignored-setting"});
+}
+
 TEST_CASE("resume goes on inside a component and inside a build in the prefix") {
     MarkedSite site;
     std::string components =
