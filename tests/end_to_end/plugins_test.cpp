@@ -99,14 +99,14 @@ TEST_CASE("a plugin that fails takes only its own package with it") {
 TEST_CASE("the easyblock of the contributors' guide is compiled on demand and cached") {
     const Site site;
     const std::string guide = read_file(source_path("CONTRIBUTING.md"));
-    const auto listing = [&](const std::string& language) {
-        const std::size_t start = guide.find("```" + language + "\n") + language.size() + 4;
+    const auto listing = [&](const std::string& fence) {
+        const std::size_t start = guide.find("```" + fence + "\n") + fence.size() + 4;
         return guide.substr(start, guide.find("```", start) - start);
     };
     // The site's path makes the source new to the cache.
-    site.write("blocks/zlib.cpp", listing("cpp") + "#include \"local.hpp\"\n");
+    site.write("blocks/zlib.cpp", listing("cpp file=site/zlib.cpp") + "#include \"local.hpp\"\n");
     site.write("blocks/local.hpp", "// " + site.prefix() + "\n");
-    site.write("zlib-1.3.1.toml", listing("toml"));
+    site.write("zlib-1.3.1.toml", listing("toml file=zlib-1.3.1.toml"));
     const Strings explain{"explain", "zlib-1.3.1.toml", "--include-easyblocks=blocks"};
     const Ran first = site.succeed(explain);
     CHECK_THAT(first.errors, has("compiling"));
