@@ -1,4 +1,4 @@
-"""Every link of the manual resolves, the README leads to every page, and the code names only pages that exist.
+"""The manual's links and paths resolve, the README leads to every page, and the code names only pages that exist.
 
 usage: check_links.py
 """
@@ -18,6 +18,9 @@ def broken_links(root: Path) -> Iterator[str]:
     reached = set(waiting)
     while waiting:
         page = read_page(waiting.pop())
+        for line, span in page.code_spans():
+            if re.fullmatch(r"(configs|src|tests)/[\w/.-]*", span) and not (root / span).exists():
+                yield f"{page.place(line)}: the checkout has no {span}"
         for line, link in page.links():
             if "://" in link:
                 continue

@@ -60,12 +60,13 @@ class Checkers(unittest.TestCase):
         self.assertFalse(matches("...\nb\n...\na\n", "a\nb\n"))
 
     def test_broken_links_and_lost_pages_are_found(self):
-        self.write("README.md", "[a](docs/a.md#its-part) [b](docs/b.md) [c](docs/a.md#other)\n")
+        self.write("README.md", "[a](docs/a.md#its-part) [b](docs/b.md) [c](docs/a.md#other) `src/b.cpp`\n")
         self.write("docs/a.md", "# Its `part`\n```sh\n# other\n```\n")
         self.write("docs/lost.md", "")
         self.write("src/a.cpp", "// See docs/a.md and docs/gone.md.")
         faults = [fault.partition(": ")[2] for fault in [*broken_links(self.root), *missing_pages(self.root)]]
         expected = [
+            "the checkout has no src/b.cpp",
             "there is no file docs/b.md",
             "a.md has no heading for #other",
             "no chain of links leads here from README.md",
