@@ -3,6 +3,7 @@
 #include "document/yaml.hpp"
 #include "settings/easybuild_options.hpp"
 #include "settings/overrides.hpp"
+#include "settings/waivers.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
@@ -80,7 +81,17 @@ private:
             if (!part.is_table() && !is_empty(part)) throw wrong(part, "'options' must be lines of 'name: value'");
             for (const Node& option : part.children) apply(option, entry.settings);
         }
+        check_own_waivers(entry);
         return entry;
+    }
+
+    void check_own_waivers(const StackEntry& entry) {
+        if (entry.settings.get("waive") == settings_.get("waive")) return;
+        for (Finding& finding : check_waivers(entry.settings, installation_, true)) {
+            if (finding.severity == Severity::error) throw Error::input(finding.message, entry.position);
+            finding.position = entry.position;
+            stack_.findings.push_back(with_waivers(std::move(finding), entry.settings.list("waive")));
+        }
     }
 
     /// As they would be typed. An option without a value is a flag.

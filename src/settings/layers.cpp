@@ -3,7 +3,9 @@
 #include "settings/easybuild_layers.hpp"
 #include "settings/locations.hpp"
 #include "settings/toml_file.hpp"
+#include "settings/waivers.hpp"
 #include "system/files.hpp"
+#include "system/wildcards.hpp"
 
 #include <algorithm>
 
@@ -15,8 +17,7 @@ bool is_other_variable(const std::string& name) {
     static const Strings patterns = {
         "command", "cores",          "cxx",           "*gpus", "gpu-*",       "why-no-gpu", "*-env",  "test*",
         "*-tests", "thread-modules", "update-golden", "fuzz*", "job-secrets", "handover",   "worker", "*-seed"};
-    return std::any_of(patterns.begin(), patterns.end(),
-                       [&](const std::string& pattern) { return matches_wildcard(pattern, name); });
+    return matches_any(patterns, name);
 }
 
 GivenSettings from_variables(const Environment& environment, Findings& findings) {
@@ -147,6 +148,8 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
     if (const std::string origin = settings.origin("include-easyblocks"); origin != python_origin)
         settings.assign_items("include-easyblocks", python_easyblocks, origin);
     note_idle_prefix(settings, result.findings);
+    for (Finding& finding : check_waivers(settings, installation, settings.origin("waive") == "command line"))
+        result.findings.push_back(std::move(finding));
     for (Finding& finding : result.findings) {
         if (finding.severity == Severity::warning) finding = with_waivers(finding, settings.list("waive"));
     }

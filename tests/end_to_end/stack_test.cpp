@@ -84,6 +84,23 @@ TEST_CASE("check takes each entry of a stack with its options") {
                                has("b-1.toml:7:1: error") && has("stack.yml:5:3: error: found no recipe gone-1"));
 }
 
+TEST_CASE("an option without effect is noted once however many entries have it") {
+    const Site site;
+    for (const std::string name : {"a", "b"}) site.recipe(name + "/1", "easyblock = 'Bundle'");
+    site.write("stack.yml", "easyconfigs:\n- a-1: {options: {debug: true}}\n- b-1: {options: {debug: true}}\n");
+    CHECK_THAT(site.succeed({"plan", "stack.yml"}).errors,
+               has("stack.yml:2:19: note: EasyBuild's option 'debug'") && !has("stack.yml:3"));
+}
+
+TEST_CASE("a waiver of no finding is refused in an entry and on the command line") {
+    const Site site;
+    const std::string recipe = site.recipe("a/1", "easyblock = 'Bundle'");
+    CHECK_THAT(refusal_of(site, "easyconfigs:\n- a-1: {options: {waive: no-checksums}}\n"),
+               has("stack.yml:2:3: error") && has("did you mean 'no-checksum'?"));
+    CHECK(site.blocksmith({"install", recipe, "--waive=no-checksums"}).status == 2);
+    CHECK_FALSE(path_exists(site.module_file("a/1")));
+}
+
 TEST_CASE("mistakes in a stack file are refused with their place") {
     const Site site;
     site.recipe("a/1", "easyblock = 'Bundle'");

@@ -76,6 +76,15 @@ TEST_CASE("Cargo builds offline with the recipe's crates and names its tests") {
     CHECK_THAT(crashed.all(), has("had a test program that crashed"));
 }
 
+TEST_CASE("the exclusion of a test outside Cargo's filter is not stale") {
+    const RustSite site;
+    const std::string source =
+        site.program("tool", {{"tests/all.rs", "#[test] fn good() {}\n#[test] fn bad() { panic!() }"}});
+    const std::string recipe = "easyblock = 'Cargo'\nlto = 'off'\ntestopts = 'good'\nexclude_tests = ['bad', 'gone']\n";
+    CHECK_THAT(site.succeed({"install", site.recipe("tool/1.0", recipe + crates + source)}).errors,
+               has("'gone' (rule recipe) is stale") && !has("'bad'"));
+}
+
 TEST_CASE("a crate is verified and a missing one is not downloaded") {
     const RustSite site;
     const std::string source = "easyblock = 'Cargo'\n" + site.program("tool");
