@@ -32,6 +32,13 @@ void add_entry(Stack& stack, const Invocation& run, const Settings& settings, St
     stack.entries.push_back(std::move(entry));
 }
 
+/// Many entries tend to repeat an option that has no effect, and once is enough to say so.
+void add_finding(Stack& stack, const Finding& finding) {
+    const auto is_same = [&](const Finding& earlier) { return earlier.message == finding.message; };
+    if (finding.id != "ignored-setting" || std::none_of(stack.findings.begin(), stack.findings.end(), is_same))
+        stack.findings.push_back(finding);
+}
+
 void use_changes(Stack& stack, std::size_t call) {
     Invocation& invocation = stack.calls[call];
     std::optional<Changes> changes;
@@ -89,7 +96,7 @@ Stack read_stack(const Invocation& invocation) {
             continue;
         }
         const plan::StackFile file = plan::read_stack_file(operand, run.settings, run.installation);
-        stack.findings.insert(stack.findings.end(), file.findings.begin(), file.findings.end());
+        for (const Finding& finding : file.findings) add_finding(stack, finding);
         for (const plan::StackEntry& entry : file.entries)
             add_entry(stack, run, entry.settings, {{operand_of(entry)}, entry.position});
     }
