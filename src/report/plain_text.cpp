@@ -3,8 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace blocksmith::report {
 namespace {
 
@@ -29,53 +27,6 @@ Strings lines_of(const Build& build) {
 }
 
 }  // namespace
-
-const char* heading_of(Status status) {
-    return status == Status::success ? "SUCCESS" : status == Status::failed ? "FAIL" : "SKIPPED";
-}
-
-std::string words_for(Verdict verdict) {
-    return replace_all(to_text(verdict), "-", " ");
-}
-
-std::string test_counts(const Build& build) {
-    std::string counts = suites::summary_line(build.tests);
-    if (build.unnamed_passes == 0) return counts;
-    const std::string passed = std::to_string(build.tests.passed() + build.unnamed_passes) + " passed";
-    if (build.tests.passed() > 0) return passed + counts.substr(std::min(counts.find(','), counts.size()));
-    return counts.empty() || counts[0] > '9' ? passed : passed + ", " + counts;
-}
-
-Strings error_lines(const Build& build) {
-    if (!build.error) return {};
-    return split(trim(build.error->message + "\n" + join(build.error->context, "\n")), '\n');
-}
-
-std::string totals_line(const Report& report) {
-    const auto count = [&](Status status) {
-        return std::count_if(report.builds.begin(), report.builds.end(),
-                             [&](const Build& build) { return build.status == status; });
-    };
-    const auto skipped = count(Status::skipped);
-    return fmt::format("Build succeeded for {} out of {}{}", count(Status::success), report.builds.size(),
-                       skipped > 0 ? fmt::format(" ({} skipped)", skipped) : "");
-}
-
-const char* words_for(host::Origin origin) {
-    return origin == host::Origin::detected  ? "detected"
-           : origin == host::Origin::profile ? "taken from a profile, not detected"
-                                             : "taken from a saved cpuinfo, not detected";
-}
-
-std::string words_for(const Change& change) {
-    return (change.pr > 0 ? fmt::format("pull request {} of ", change.pr) : "") + change.repo + " at commit " +
-           change.commit;
-}
-
-bool has_succeeded(const Report& report) {
-    return std::none_of(report.builds.begin(), report.builds.end(),
-                        [](const Build& build) { return build.status == Status::failed; });
-}
 
 std::string to_plain_text(const Report& report) {
     Strings lines{report.author.empty() ? "Test report" : "Test report by " + report.author};

@@ -47,37 +47,6 @@ Value to_value(const Build& build) {
     return value;
 }
 
-/// It is given texts only, and no word of the format: a password may well be "failed".
-struct Cleaner {
-    const Redactor& redactor;
-
-    template <class... Texts>
-    void operator()(Texts&... texts) const {
-        ((texts = redactor.redact(texts)), ...);
-    }
-};
-
-/// All but the tests that passed.
-void redact_remarks(Build& build, const Cleaner& clean) {
-    clean(build.module, build.file, build.why, build.log, build.name, build.version, build.comparison.why);
-    if (build.error) {
-        clean(build.error->message, build.error->suggestion);
-        for (std::string& line : build.error->context) clean(line);
-    }
-    suites::Results& tests = build.tests;
-    for (suites::FailedTest& test : tests.failed) clean(test.test, test.suite, test.detail);
-    for (suites::FailedTest& test : tests.flaky) clean(test.test, test.suite, test.detail);
-    for (suites::ExcludedTest& test : tests.excluded) clean(test.test, test.why, test.rule, test.outcome);
-    for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
-    for (std::string& problem : tests.problems) clean(problem);
-    for (TestVerdict& test : build.comparison.tests) clean(test.test);
-    for (Value& probe : build.probes) {
-        for (Entry& entry : probe.as_dict()) {
-            if (entry.key != "status") clean(entry.value);
-        }
-    }
-}
-
 }  // namespace
 
 Verdict Comparison::verdict_on(std::string_view test) const {
@@ -143,31 +112,6 @@ void describe_run(Report& report, const Settings& settings, const Environment& e
     }
     for (const char* name : reported_variables) {
         if (environment.contains(name)) report.environment.set(name, value_of(environment, name));
-    }
-}
-
-Report redacted(const Report& report, const Redactor& redactor) {
-    Report result = report;
-    const Cleaner clean{redactor};
-    for (Entry& entry : result.settings) clean(entry.value);
-    for (Entry& entry : result.environment) clean(entry.value);
-    for (Change& change : result.changes) clean(change.repo);
-    for (std::string& note : result.host.notes) clean(note);
-    for (host::UnavailableGpu& gpu : result.host.unavailable_gpus) clean(gpu.cause);
-    for (Build& build : result.builds) {
-        redact_remarks(build, clean);
-        for (suites::SuiteResult& suite : build.tests.suites) {
-            clean(suite.name);
-            for (std::string& name : suite.passed) clean(name);
-        }
-    }
-    return result;
-}
-
-void redact_failures(Report& report, const Redactor& redactor) {
-    for (Build& build : report.builds) {
-        if (build.error || !build.why.empty() || !suites::detail_lines(build.tests).empty())
-            redact_remarks(build, {redactor});
     }
 }
 

@@ -6,6 +6,16 @@
 namespace blocksmith::schedule {
 namespace {
 
+/// Cycles and conflicts among the recipe's dependencies; with --robot, also those that are missing.
+Findings graph_findings(const std::string& file, const resolve::Resolver& resolver, const Settings& settings) {
+    const auto purpose = settings.flag("robot") ? plan::Options::Purpose::list : plan::Options::Purpose::check;
+    Findings findings;
+    const auto error = catch_error(
+        [&] { findings = plan::make_plan(resolver, {file}, plan::options_from(settings, purpose)).findings; });
+    if (error) findings.push_back(as_finding(*error, "unresolved-dependencies", file));
+    return findings;
+}
+
 Findings check_recipe(const std::string& file, const resolve::Resolver& resolver, Worker& worker,
                       const MakeJob& make_job, const Listener& listen) {
     std::shared_ptr<const resolve::Package> package;
@@ -18,15 +28,6 @@ Findings check_recipe(const std::string& file, const resolve::Resolver& resolver
 }
 
 }  // namespace
-
-Findings graph_findings(const std::string& file, const resolve::Resolver& resolver, const Settings& settings) {
-    const auto purpose = settings.flag("robot") ? plan::Options::Purpose::list : plan::Options::Purpose::check;
-    Findings findings;
-    const auto error = catch_error(
-        [&] { findings = plan::make_plan(resolver, {file}, plan::options_from(settings, purpose)).findings; });
-    if (error) findings.push_back(as_finding(*error, "unresolved-dependencies", file));
-    return findings;
-}
 
 std::vector<Findings> check_recipes(const Strings& files, const resolve::Resolver& resolver, const Workplace& workplace,
                                     const MakeJob& make_job, const Listener& listen) {

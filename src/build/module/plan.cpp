@@ -115,6 +115,41 @@ Strings message_of(Unit& unit, const char* parameter) {
     return message.truthy() ? message.texts() : Strings();
 }
 
+/// The module that the package's parameters and these module_* actions describe, given the files installed so far.
+lmod::Module describe_module(Unit& package, const List& actions) {
+    lmod::Module module;
+    if (!package.parameter("moduleloadnoconflict").truthy())
+        module.family = parent_path(resolve::short_name(package.session.job.package.module));
+    add_module_help(package, module);
+    add_loads(package, module);
+    add_module_settings(package, actions, module);
+    const Value aliases = package.parameter("modaliases");
+    for (const auto& [name, value] : aliases.entries()) module.aliases.push_back({name, to_display(value)});
+    module.load_messages = message_of(package, "modloadmsg");
+    module.unload_messages = message_of(package, "modunloadmsg");
+
+    std::optional<std::int64_t> thread_limit;
+    for (const Value& action : actions) {
+        if (action["kind"] == "module_help")
+            module.help.push_back({action["title"].as_text(), action["text"].as_text()});
+        if (action["kind"] == "module_message") module.load_messages.push_back(action["text"].as_text());
+        if (action["kind"] == "module_lua") module.lua.push_back(action["text"].as_text());
+        if (action["kind"] == "module_thread_limits")
+            thread_limit = action["threads"].integer_or(thread_limit.value_or(0));
+    }
+    if (thread_limit) module.lua.push_back(thread_limits_lua(package.session.resources, *thread_limit));
+    for (const std::string& footer : message_of(package, "modluafooter")) module.lua.push_back(footer);
+
+    apply_site_policy(package.session.job, module);
+    for (const auto& [name, problem] : lmod::unsafe_settings(module)) {
+        const char* parameter = aliases[name].truthy()                               ? "modaliases"
+                                : package.parameters["modextrapaths"][name].truthy() ? "modextrapaths"
+                                                                                     : "modextravars";
+        package.report(Severity::error, "unsafe-module-value", problem.as_text(), parameter);
+    }
+    return module;
+}
+
 }  // namespace
 
 List base_module_actions(Unit& unit) {
@@ -188,40 +223,6 @@ void add_module_settings(Unit& package, const List& actions, lmod::Module& modul
     }
     std::stable_sort(module.paths.begin(), module.paths.end(),
                      [](const auto& left, const auto& right) { return left.name < right.name; });
-}
-
-lmod::Module describe_module(Unit& package, const List& actions) {
-    lmod::Module module;
-    if (!package.parameter("moduleloadnoconflict").truthy())
-        module.family = parent_path(resolve::short_name(package.session.job.package.module));
-    add_module_help(package, module);
-    add_loads(package, module);
-    add_module_settings(package, actions, module);
-    const Value aliases = package.parameter("modaliases");
-    for (const auto& [name, value] : aliases.entries()) module.aliases.push_back({name, to_display(value)});
-    module.load_messages = message_of(package, "modloadmsg");
-    module.unload_messages = message_of(package, "modunloadmsg");
-
-    std::optional<std::int64_t> thread_limit;
-    for (const Value& action : actions) {
-        if (action["kind"] == "module_help")
-            module.help.push_back({action["title"].as_text(), action["text"].as_text()});
-        if (action["kind"] == "module_message") module.load_messages.push_back(action["text"].as_text());
-        if (action["kind"] == "module_lua") module.lua.push_back(action["text"].as_text());
-        if (action["kind"] == "module_thread_limits")
-            thread_limit = action["threads"].integer_or(thread_limit.value_or(0));
-    }
-    if (thread_limit) module.lua.push_back(thread_limits_lua(package.session.resources, *thread_limit));
-    for (const std::string& footer : message_of(package, "modluafooter")) module.lua.push_back(footer);
-
-    apply_site_policy(package.session.job, module);
-    for (const auto& [name, problem] : lmod::unsafe_settings(module)) {
-        const char* parameter = aliases[name].truthy()                               ? "modaliases"
-                                : package.parameters["modextrapaths"][name].truthy() ? "modextrapaths"
-                                                                                     : "modextravars";
-        package.report(Severity::error, "unsafe-module-value", problem.as_text(), parameter);
-    }
-    return module;
 }
 
 std::string alias_among(const Unit& package, const List& actions) {

@@ -11,9 +11,6 @@ List base_module_actions(Unit& unit);
 /// What the unit's own modextrapaths, modextravars and rules add.
 List recipe_module_actions(Unit& unit);
 
-/// The module that the package's parameters and these module_* actions describe, given the files installed so far.
-lmod::Module describe_module(Unit& package, const List& actions);
-
 /// The short name of the module that a `module_alias` action makes this one stand for, or nothing.
 std::string alias_among(const Unit& package, const List& actions);
 
