@@ -1,5 +1,7 @@
 #include "report/formats.hpp"
 
+#include <blocksmith/text.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
