@@ -1,7 +1,8 @@
-#include "cli/arguments.hpp"
-#include "cli/commands.hpp"
-#include "cli/help.hpp"
-#include "cli/output.hpp"
+#include "cli/call/arguments.hpp"
+#include "cli/call/mistakes.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/manual/help.hpp"
+#include "cli/terminal/output.hpp"
 #include "forge/forge.hpp"
 #include "system/files.hpp"
 
@@ -10,63 +11,41 @@
 namespace blocksmith::cli {
 namespace {
 
-std::vector<CommandSpec> all_commands() {
-    // clang-format off
-    return {
-        install_command(),
-        jobs_command(),
-        list_command(),
-        verify_command(),
-        uninstall_command(),
-        clean_command(),
-        explain_command(),
-        check_command(),
-        diff_command(),
-        plan_command(),
-        show_command(),
-        search_command(),
-        test_pr_command(),
-        report_command(),
-        new_pr_command(),
-        convert_command(),
-        inject_checksums_command(),
-        easyblocks_command(),
-        config_command(),
-        eb_command(),
-        worker_command(),
-        host_command(),
-    };
-    // clang-format on
+const CommandSpec& find_command(const std::string& name) {
+    for (const CommandSpec& command : all_commands()) {
+        if (command.name == name) return command;
+    }
+    throw unknown_command(name);
 }
 
-const CommandSpec& find_command(const std::vector<CommandSpec>& commands, const std::string& name) {
-    Strings names;
-    for (const CommandSpec& command : commands) {
-        if (command.name == name) return command;
-        names.emplace_back(command.name);
+/// For help, and for errors that come before the settings are known.
+std::string first_colour_wish(const Strings& arguments, const Environment& environment) {
+    std::string wish = value_of(environment, "BLOCKSMITH_COLOR");
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        if (arguments[index].starts_with("--color=")) wish = arguments[index].substr(arguments[index].find('=') + 1);
+        if (index > 0 && arguments[index - 1] == "--color") wish = arguments[index];
     }
-    const std::string nearest = did_you_mean(name, names);
-    throw Error::input(name.starts_with("-") ? "options follow the command, but " + name + " comes first"
-                                             : "unknown command '" + name + "'")
-        .with_suggestion(nearest.empty() ? "'blocksmith --help' lists the commands" : nearest);
+    return wish;
 }
 
 ExitStatus dispatch(Strings arguments, const Environment& tokens) {
-    const std::vector<CommandSpec> commands = all_commands();
+    const Environment environment = current_environment();
+    choose_colour(first_colour_wish(arguments, environment), false, environment);
     if (arguments.empty())
         throw Error::input("no command given").with_suggestion("'blocksmith --help' lists the commands");
     const std::string name = arguments.front();
     arguments.erase(arguments.begin());
 
     if (name == "--version") {
-        print_line("blocksmith " + std::string(Installation::version()));
+        const std::string version = Installation::version();
+        contains(arguments, "--json") ? print_json(Dict{{"blocksmith", version}}) : print_line("blocksmith " + version);
     } else if (name == "--help" || name == "-h" || name == "help") {
-        arguments.empty() ? print_overview(commands) : print_help(find_command(commands, arguments.front()));
+        const bool names_command = !arguments.empty() && !arguments.front().starts_with('-');
+        names_command ? print_help(find_command(arguments.front())) : print_overview();
     } else if (contains(arguments, "--help") || contains(arguments, "-h")) {
-        print_help(find_command(commands, name));
+        print_help(find_command(name));
     } else {
-        const CommandSpec& command = find_command(commands, name);
-        const Environment environment = current_environment();
+        const CommandSpec& command = find_command(name);
         Invocation invocation{
             {}, {}, Settings(value_of(environment, "HOME")), environment, Installation::of_this_program()};
         invocation.tokens = tokens;

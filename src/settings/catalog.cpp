@@ -8,6 +8,7 @@ using enum SettingSpec::Kind;
 // clang-format off
 constexpr SettingSpec specs[] = {
     {"json", flag, "", "Output", "Print the result as JSON"},
+    {"color", text, "auto", "Output", "always, never, or auto: on a terminal, unless NO_COLOR is set"},
     {"preview", flag, "", "Output", "Show what would be sent to a forge, or removed, and do nothing"},
     {"report", repeated, "", "Output", "Write a test report to this file: .json, .md or .xml (JUnit)"},
 

@@ -1,10 +1,15 @@
 #pragma once
 
-#include <string_view>
+#include <blocksmith/text.hpp>
 
 namespace blocksmith {
 
-/// For a setting whose text has a form: what it must be, if `text` is not that. Otherwise null.
-const char* unmet_form(std::string_view name, std::string_view text);
+/// The words that a setting takes; none if it takes other text.
+Strings choices_of(std::string_view name);
+/// "a, b or c"
+std::string alternatives_text(Strings words);
+
+/// For a setting whose text has a form: what it must be, if `text` is not that. Otherwise empty.
+std::string unmet_form(std::string_view name, std::string_view text);
 
 }  // namespace blocksmith

@@ -93,7 +93,8 @@ Value Settings::parse(const SettingSpec& spec, std::string_view text, const std:
         case Kind::repeated: return Strings{std::string(text)};
         case Kind::text: break;
     }
-    if (const char* expected = unmet_form(spec.name, text)) throw wrong(expected);
+    if (const std::string expected = unmet_form(spec.name, text); !expected.empty())
+        throw wrong(expected).with_suggestion(did_you_mean(text, choices_of(spec.name)));
     return text;
 }
 

@@ -1,9 +1,9 @@
-#include "cli/changes.hpp"
-#include "cli/commands.hpp"
-#include "cli/configuring.hpp"
+#include "cli/call/changes.hpp"
+#include "cli/call/configuring.hpp"
+#include "cli/call/resolving.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
 #include "cli/eb/arguments.hpp"
-#include "cli/resolving.hpp"
 #include "resolve/tries.hpp"
 
 #include <algorithm>
@@ -148,15 +148,18 @@ CommandSpec eb_command() {
     return {"eb",
             "ARGUMENT...",
             "Take EasyBuild's command line; a link named eb does the same",
-            "It installs the easyconfigs that it is given, unless one of these is:\n\n"
+            "It installs the easyconfigs that it is given, unless one of these options asks for something else:\n\n"
             "  -D, --dry-run, -M, -x, --check-conflicts, --dep-graph, --show-ec, --inject-checksums\n"
             "  -S, --search, --search-filename, --list-easyblocks, --last-log, --show-system-info\n"
             "  --show-config, --show-full-config, --show-default-configfiles, --new-pr, --preview-pr, --version\n\n"
-            "It also takes -f, --terse, --dump-test-report, the --pr-* options and the settings below. An option of\n"
+            "It also takes -f, --terse, --dump-test-report, the --pr-* options and the settings. An option of\n"
             "EasyBuild's that Blocksmith lacks is refused by name.\n\n"
             "  eb HPL-2.3-foss-2023a.eb -Dr",
             {},
-            run};
+            run,
+            "*",
+            {},
+            Setup::nothing};
 }
 
 }  // namespace blocksmith::cli

@@ -1,8 +1,8 @@
-#include "cli/changes.hpp"
-#include "cli/commands.hpp"
+#include "cli/call/changes.hpp"
+#include "cli/call/stack.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
-#include "cli/output.hpp"
-#include "cli/stack.hpp"
+#include "cli/terminal/output.hpp"
 #include "plan/render.hpp"
 #include "system/files.hpp"
 

@@ -1,5 +1,5 @@
 #include "cli/eb/actions.hpp"
-#include "cli/output.hpp"
+#include "cli/terminal/output.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 

@@ -1,0 +1,62 @@
+#include "cli/call/resolving.hpp"
+
+#include "build/record/changes.hpp"
+#include "cli/terminal/output.hpp"
+#include "rules/rules.hpp"
+#include "schedule/easyblock_names.hpp"
+
+namespace blocksmith::cli {
+
+resolve::Options resolve_options(const Invocation& invocation) {
+    const std::string profile = invocation.settings.text("host");
+    const std::string arch =
+        profile.empty() ? "" : host::load_profile(profile, invocation.installation.data("configs")).cpu.arch;
+    resolve::Options options = resolve::options_from(invocation.settings, invocation.installation,
+                                                     invocation.environment, invocation.operands, arch);
+    options.edit = rules::as_edit(rules::Rules::load(invocation.settings, invocation.installation),
+                                  {.settings = invocation.settings,
+                                   .environment = invocation.environment,
+                                   .host = [invocation] { return target_host(invocation); },
+                                   .easyblocks = schedule::EasyblockNames(workplace_of(invocation), relay),
+                                   .templates = options.templates,
+                                   .explain_unmatched = invocation.options["why-not"].truthy()});
+    return options;
+}
+
+plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose) {
+    plan::Options options = plan::options_from(invocation.settings, purpose);
+    options.changes = [&](const resolve::Package& package) {
+        return build::changes_since_install(package, invocation.settings);
+    };
+    return options;
+}
+
+host::Host this_node(const Invocation& invocation) {
+    return host::detect({invocation.environment, invocation.installation.data("configs")});
+}
+
+host::Host target_host(const Invocation& invocation) {
+    const std::string profile = invocation.settings.text("host");
+    return profile.empty() ? this_node(invocation)
+                           : host::load_profile(profile, invocation.installation.data("configs"));
+}
+
+schedule::Workplace workplace_of(const Invocation& invocation) {
+    return {invocation.settings, invocation.installation, invocation.environment};
+}
+
+plugins::Catalog easyblock_catalog(const Invocation& invocation) {
+    const schedule::Workplace workplace = workplace_of(invocation);
+    return plugins::Catalog::from_value(schedule::Worker(workplace).catalog(relay)["easyblocks"]);
+}
+
+build::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
+                   const host::Host& host) {
+    return {package, invocation.settings, host, host, resolver.options().recipe_paths};
+}
+
+void relay(const Value& event) {
+    if (event["event"] == "say") tell(event["text"].as_text());
+}
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,71 @@
+#include "cli/commands/commands.hpp"
+#include "cli/terminal/output.hpp"
+#include "cli/terminal/wording.hpp"
+#include "store/recovery.hpp"
+#include "system/signals.hpp"
+#include "tree/leftovers.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <fmt/core.h>
+
+namespace blocksmith::cli {
+namespace {
+
+std::int64_t days_to_keep(const Invocation& invocation) {
+    const std::string given = invocation.options["older-than"].text_or("7");
+    const std::int64_t days = parse_integer(given).value_or(-1);
+    if (days < 0) throw Error::input("--older-than takes a whole number of days, not '" + given + "'");
+    return days;
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const Settings& settings = invocation.settings;
+    const std::int64_t days = days_to_keep(invocation);
+    const bool is_preview = settings.flag("preview");
+    catch_interruptions();
+    store::recover_all(settings.software_path());
+    List results;
+    std::int64_t total = 0;
+    ExitStatus status = ExitStatus::done;
+    for (const tree::Leftover& leftover : tree::find_leftovers(settings)) {
+        std::optional<std::int64_t> bytes;
+        std::string why;
+        if (leftover.idle_days < static_cast<double>(days)) {
+            why = fmt::format("it was used within --older-than={} days", days);
+        } else if (const auto error = catch_error([&] { bytes = tree::clear(leftover, is_preview); })) {
+            why = error->message;
+            status = ExitStatus::failed;
+        } else if (!bytes) {
+            why = "a build is using it";
+        }
+        throw_if_interrupted();
+        total += bytes.value_or(0);
+        results.emplace_back(Dict{{"paths", leftover.folders},
+                                  {"idle_days", static_cast<int>(leftover.idle_days)},
+                                  {"bytes", bytes ? Value(*bytes) : Value()},
+                                  {"kept", bytes ? Value() : Value(why)}});
+        if (settings.flag("json")) continue;
+        const char* verb = !bytes ? "kept" : is_preview ? "would remove" : "removed";
+        print_line(fmt::format("{} {} ({})", verb, leftover.folders.front(), bytes ? size_text(*bytes) : why));
+    }
+    if (settings.flag("json")) print_json(Dict{{"removed", !is_preview}, {"folders", results}});
+    tell(results.empty() ? "Blocksmith has left nothing in " + settings.build_path()
+                         : size_text(total) + (is_preview ? " would be freed" : " freed"));
+    return status;
+}
+
+}  // namespace
+
+CommandSpec clean_command() {
+    return {"clean",
+            "",
+            "Remove the folders that old failed or stopped builds have left",
+            "A build whose folder is gone cannot be resumed. Running builds and EasyBuild's folders are left alone.\n\n"
+            "  blocksmith clean --older-than 0 --preview",
+            {{"older-than", "DAYS", "Keep what was used within so many days; 7 by default"}},
+            run,
+            "preview,prefix,buildpath"};
+}
+
+}  // namespace blocksmith::cli

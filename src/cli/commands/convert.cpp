@@ -1,0 +1,40 @@
+#include "recipe/convert.hpp"
+#include "cli/call/resolving.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal/output.hpp"
+#include "document/text_file.hpp"
+
+namespace blocksmith::cli {
+namespace {
+
+ExitStatus run(const Invocation& invocation) {
+    const resolve::Resolver resolver(resolve_options(invocation));
+    const std::string file = resolver.finder().locate(invocation.operands.at(0));
+    if (recipe::is_toml_file(file)) throw Error::input("this recipe is TOML already", {file});
+    const recipe::Conversion conversion =
+        recipe::convert_easyconfig(read_text_file(file), file, resolver.options().read);
+    if (invocation.settings.flag("json")) {
+        print_json(Dict{{"file", file}, {"toml", conversion.toml}, {"findings", values_of(conversion.findings)}});
+    } else {
+        print(conversion.toml);
+        tell(conversion.findings);
+    }
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+CommandSpec convert_command() {
+    return {"convert",
+            "FILE.eb",
+            "Print an easyconfig as a TOML recipe",
+            "The TOML reads back as the same recipe, and keeps the comments and templates. Variables and loops are\n"
+            "replaced by their results; a warning names each value of this host, such as ARCH, that is frozen so.\n"
+            "\n"
+            "  blocksmith convert zlib-1.3.1.eb > zlib-1.3.1.toml",
+            {},
+            run,
+            "robot-paths,host"};
+}
+
+}  // namespace blocksmith::cli

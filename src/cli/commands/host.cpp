@@ -1,0 +1,109 @@
+#include "host/host.hpp"
+
+#include "cli/call/resolving.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal/output.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::cli {
+namespace {
+
+std::string memory_text(std::int64_t mib) {
+    return mib > 0 ? std::to_string(mib) + " MiB" : "";
+}
+
+std::string labelled(const std::string& label, const std::string& value) {
+    return value.empty() ? "" : label + " " + value;
+}
+
+std::string describe(const host::Gpu& gpu) {
+    Strings parts{gpu.name.empty() ? gpu.vendor : gpu.name, labelled("capability", gpu.compute_capability),
+                  memory_text(gpu.memory_mib), labelled("driver", gpu.driver), labelled("at", gpu.pci_address)};
+    std::erase(parts, "");
+    return join(parts, ", ");
+}
+
+void print_host(const host::Host& node) {
+    const host::Cpu& cpu = node.cpu;
+    std::vector<Strings> rows{{"Name", node.name + " (" + to_text(node.origin) + ")"},
+                              {"System", join_words({node.os.name, node.os.version})},
+                              {"Kernel", node.os.kernel},
+                              {"Processor", cpu.model},
+                              {"Architecture", cpu.arch},
+                              {"Vendor", cpu.vendor},
+                              {"Microarchitecture", cpu.microarchitecture},
+                              {"Also runs", join(cpu.ancestors, " ")},
+                              {"Cores", std::to_string(node.cores)},
+                              {"Memory", memory_text(node.memory_mib)},
+                              {"Fabrics", join(node.fabrics, " ")}};
+    for (const host::Gpu& gpu : node.gpus) rows.push_back({"GPU " + gpu.id, describe(gpu)});
+    if (node.gpus.empty() && node.origin != host::Origin::cpuinfo) rows.push_back({"GPUs", "none"});
+    for (const host::UnavailableGpu& item : node.unavailable_gpus)
+        rows.push_back({item.hidden ? "Hidden GPU" : "Unusable GPU", describe(item.gpu) + ": " + item.cause});
+    for (const std::string& note : node.notes) rows.push_back({"Note", note});
+    rows.push_back({"Features", join(cpu.features, " ")});
+    std::erase_if(rows, [](const Strings& row) { return row[1].empty(); });
+    print_table(rows);
+}
+
+void list_profiles(const std::string& configs, bool as_json) {
+    List profiles;
+    for (const std::string& name : host::shipped_profiles(configs)) {
+        const host::Host profile = host::load_profile(name, configs);
+        profiles.push_back(to_value(profile));
+        if (!as_json) print_line(summary_line(profile));
+    }
+    if (as_json) print_json(Dict{{"profiles", profiles}});
+}
+
+host::Host chosen_host(const Invocation& invocation, const std::string& configs) {
+    const Dict& options = invocation.options;
+    if (options.contains("cpuinfo"))
+        return host::from_cpuinfo(options["cpuinfo"].as_text(), configs, options["arch"].text_or());
+    if (options.contains("arch")) throw Error::input("--arch needs --cpuinfo");
+    return target_host(invocation);
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const Dict& options = invocation.options;
+    const std::string configs = invocation.installation.data("configs");
+    const bool as_json = invocation.settings.flag("json");
+    if (options["list"].truthy()) {
+        for (const std::string other : {"cpuinfo", "arch", "save", "name"})
+            if (options.contains(other)) throw Error::input("--list does not go with --" + other);
+        list_profiles(configs, as_json);
+        return ExitStatus::done;
+    }
+    host::Host node = chosen_host(invocation, configs);
+    if (options["name"].truthy()) node.name = options["name"].as_text();
+    if (options.contains("save")) {
+        host::save_profile(node, options["save"].as_text());
+        tell("saved the profile " + options["save"].as_text());
+    }
+    if (as_json)
+        print_json(to_value(node));
+    else
+        print_host(node);
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+CommandSpec host_command() {
+    return {"host",
+            "",
+            "Describe this node: processor, usable cores and memory, GPUs, fabrics",
+            "Save a profile on a compute node, and use it anywhere with --host.\n\n"
+            "  srun -p gpu blocksmith host --name gpu-nodes --save gpu.toml\n"
+            "  blocksmith explain RECIPE --host gpu.toml",
+            {{"cpuinfo", "FILE", "Describe the node that this saved /proc/cpuinfo is from"},
+             {"arch", "NAME", "With --cpuinfo of a POWER node: ppc64le or ppc64"},
+             {"save", "FILE", "Write a profile, as TOML or, for FILE.json, as JSON"},
+             {"name", "NAME", "Call the host this"},
+             {"list", nullptr, "List the shipped profiles"}},
+            run,
+            "host"};
+}
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,76 @@
+#include "cli/commands/commands.hpp"
+#include "cli/templates/starters.hpp"
+#include "cli/terminal/output.hpp"
+#include "system/files.hpp"
+
+#include <fcntl.h>
+
+namespace blocksmith::cli {
+namespace {
+
+void refuse_foreign_options(const Invocation& invocation) {
+    static const Dict owners{{"easyblock", "recipe"},
+                             {"toolchain", "recipe"},
+                             {"source", "recipe"},
+                             {"software", "rule"},
+                             {"extends", "easyblock"}};
+    for (const auto& [option, owner] : owners) {
+        if (invocation.options.contains(option) && owner != invocation.operands.front())
+            throw Error::input(join_words({"--" + option, "is for 'new", owner.as_text() + "'"}));
+    }
+}
+
+void write_new_file(const std::string& file, const std::string& text) {
+    if (path_exists(file)) {
+        throw Error::input("this file exists, and stays as it is", {file})
+            .with_suggestion("choose another name, or another --folder");
+    }
+    make_directories(parent_path(absolute_path(file)));
+    const Descriptor descriptor = open_file(file, O_WRONLY | O_CREAT | O_EXCL);
+    if (const auto error = catch_error([&] { write_all(descriptor.get(), text, file); })) {
+        remove_tree(file);
+        throw Error(*error);
+    }
+}
+
+ExitStatus run(const Invocation& invocation) {
+    refuse_foreign_options(invocation);
+    const std::string& kind = invocation.operands.front();
+    const Starter starter = (kind == "recipe" ? start_recipe
+                             : kind == "rule" ? start_rule
+                                              : start_easyblock)(invocation);
+    write_new_file(starter.file, starter.text);
+    if (invocation.settings.flag("json")) {
+        print_json(Dict{{"kind", kind}, {"file", absolute_path(starter.file)}, {"next", starter.next}});
+    } else {
+        print_line("wrote " + starter.file);
+        print_line(starter.to_edit + ", then run:\n  " + join(starter.next, "\n  "));
+    }
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+CommandSpec new_command() {
+    return {"new",
+            "recipe|rule|easyblock NAME",
+            "Start a recipe, a rule or an easyblock from a working template",
+            "It writes one file, never over another, and says what to run next. With --host, a rule holds for nodes\n"
+            "with that processor and GPU. For a new host profile, see 'blocksmith host --save'.\n\n"
+            "  blocksmith new recipe hello 2.12 --source https://example.org/hello-2.12.tar.gz\n"
+            "  blocksmith new rule k80-jobs --software TensorFlow --host broadwell-k80 --folder site/hooks\n"
+            "  blocksmith new easyblock solver --extends CMakeMake --folder site/easyblocks",
+            {{"folder", "FOLDER", "Where the file goes; by default here"},
+             {"easyblock", "EASYBLOCK", "For a recipe: what builds it; by default its own, or else ConfigureMake"},
+             {"toolchain", "NAME/VERSION", "For a recipe: what it is built with; by default system"},
+             {"source", "URL-OR-FILE", "For a recipe: its source archive"},
+             {"software", "NAME", "For a rule: the software that it is about; by default all"},
+             {"extends", "EASYBLOCK", "For an easyblock: its parent; by default its namesake, or else ConfigureMake"}},
+            run,
+            "host,include-easyblocks,toolchain-paths",
+            {{"recipe", "NAME [VERSION]", "Write NAME-VERSION.toml, a recipe"},
+             {"rule", "ID", "Write ID.toml, a rule for --hooks"},
+             {"easyblock", "NAME", "Write NAME.cpp, an easyblock for --include-easyblocks"}}};
+}
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,74 @@
+#include "cli/call/changes.hpp"
+#include "cli/call/resolving.hpp"
+#include "cli/call/stack.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal/output.hpp"
+#include "plan/render.hpp"
+#include "schedule/lacking.hpp"
+#include "store/transaction.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <future>
+
+namespace blocksmith::cli {
+namespace {
+
+void print_list(const plan::Plan& plan) {
+    std::vector<Strings> rows;
+    std::size_t to_build = 0;
+    for (const plan::Node& node : plan.nodes) {
+        const std::string origin = node.package    ? node.package->recipe.file
+                                   : node.external ? "(external)"
+                                                   : "(no recipe)";
+        rows.push_back({painted_state(to_text(node.state)), node.module, origin});
+        for (const std::string& change : node.changes) rows.push_back({"", "", "- " + change});
+        to_build += node.state == plan::State::missing ? 1 : 0;
+    }
+    print_table(rows);
+    tell(std::to_string(to_build) + " of " + std::to_string(plan.nodes.size()) + " missing");
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const bool json = invocation.settings.flag("json");
+    const bool tree = invocation.options["tree"].truthy();
+    const bool graphviz = invocation.options["graphviz"].truthy();
+    if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
+
+    store::recover_all(invocation.settings.software_path());
+    // Loading the plugins takes a third as long as resolving a large stack, so it happens meanwhile.
+    auto catalog = std::async(std::launch::async, [workplace = workplace_of(invocation)] {
+        return plugins::Catalog::from_value(schedule::Worker(workplace).catalog(relay)["easyblocks"]);
+    });
+    const StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
+    plan::Plan plan = planned.plan();
+    for (Finding& finding : schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }))
+        plan.findings.push_back(std::move(finding));
+    tell(plan.findings);
+    if (json) {
+        print_json(to_value(plan));
+    } else if (tree || graphviz) {
+        print(tree ? to_tree(plan) : to_graphviz(plan));
+    } else {
+        print_list(plan);
+    }
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+CommandSpec plan_command() {
+    return {"plan",
+            "RECIPE...",
+            "List recipes and all their dependencies in build order, with their state",
+            "A module is missing, installed, or changed: installed from another recipe than today's.\n"
+            "A RECIPE that ends in .yml or .yaml is a stack file.\n\n"
+            "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
+            "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
+            {{"tree", nullptr, "Show who needs what, from each named recipe down"},
+             {"graphviz", nullptr, "Print the graph in Graphviz's language"}},
+            run_with_changes<run>,
+            "Places,Dependencies,Trying,Hardware,module-naming-scheme,from-pr,repo"};
+}
+
+}  // namespace blocksmith::cli

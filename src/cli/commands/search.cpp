@@ -1,0 +1,55 @@
+#include "cli/call/resolving.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal/output.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <blocksmith/version.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::cli {
+namespace {
+
+ExitStatus run(const Invocation& invocation) {
+    const std::string& text = invocation.operands.front();
+    const Pattern checked(text);  // so that an error quotes what was typed
+    const Pattern pattern("(?i)" + text);
+    const Strings roots =
+        resolve::options_from(invocation.settings, invocation.installation, invocation.environment, {}).recipe_paths;
+
+    std::vector<std::pair<std::string, std::string>> found;
+    for (std::string& file : resolve::Finder(roots).all()) {
+        std::string name = base_name(file);
+        // Names such as netCDF-C++4 are typed without escapes.
+        if (pattern.found_in(name) || contains(to_lower(name), to_lower(text)))
+            found.emplace_back(std::move(name), std::move(file));
+    }
+    std::stable_sort(found.begin(), found.end(),
+                     [](const auto& left, const auto& right) { return compare_versions(left.first, right.first) < 0; });
+
+    List recipes;
+    for (const auto& [name, file] : found) recipes.emplace_back(Dict{{"name", name}, {"file", file}});
+    if (invocation.settings.flag("json")) {
+        print_json(Dict{{"recipes", std::move(recipes)}});
+    } else {
+        for (const auto& [name, file] : found) print_line(file);
+    }
+    if (found.empty()) tell("no recipe matches in " + join(roots, ", "));
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+CommandSpec search_command() {
+    return {"search",
+            "PATTERN",
+            "Find recipes on the robot path",
+            "PATTERN is part of a file name, or a regular expression for it. Case does not matter.\n\n"
+            "  blocksmith search '^TensorFlow-2.*2023a'",
+            {},
+            run,
+            "robot-paths,default-robot-paths"};
+}
+
+}  // namespace blocksmith::cli

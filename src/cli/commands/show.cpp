@@ -1,0 +1,132 @@
+#include "cli/call/changes.hpp"
+#include "cli/call/resolving.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal/output.hpp"
+#include "resolve/summary.hpp"
+#include "system/files.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace blocksmith::cli {
+namespace {
+
+struct Shown {
+    std::string output;
+    Strings remarks;  ///< for standard error
+    bool readable = true;
+};
+
+void add_line(std::string& text, const std::string& label, const std::string& value) {
+    constexpr std::size_t width = 24;
+    const std::string head = "  " + label + " ";
+    text.append(head).append(head.size() < width ? width - head.size() : 0, ' ');
+    text.append(replace_all(trim(value), "\n", "\n" + std::string(width, ' '))).append("\n");
+}
+
+std::string as_text(const Value& summary) {
+    std::string text = painted(summary["module"].as_text(), Tone::heading) + "\n";
+    Strings shown{"name", "version", "exts_list"};
+    for (const char* key :
+         {"file", "easyblock", "toolchain", "dependencies", "builddependencies", "sources", "patches"}) {
+        shown.emplace_back(key);
+        if (summary[key].truthy()) add_line(text, key, join(summary[key].texts(), "\n"));
+    }
+    Strings extensions;
+    for (const Value& extension : summary["extensions"].items())
+        extensions.push_back(join_words({extension["name"].as_text(), extension["version"].text_or()}));
+    if (!extensions.empty()) add_line(text, "extensions", join(extensions, "\n"));
+    for (const auto& [name, value] : summary["parameters"].entries()) {
+        if (!contains(shown, name)) add_line(text, name, to_display(value));
+    }
+    return text;
+}
+
+Shown failure(const std::string& file, const Error& error, bool json) {
+    const std::string message = error.position.line ? error.position.text() + ": " + error.message : error.message;
+    return {json ? to_json(Dict{{"file", file}, {"error", message}}) + "\n" : "", {error.render()}, false};
+}
+
+Shown show(const resolve::Resolver& resolver, const std::string& file, bool json) {
+    Shown shown;
+    std::optional<Error> error = catch_error([&] {
+        const Value summary = resolve::summary_of(resolver.resolve(file));
+        shown.output = json ? to_json(summary) + "\n" : as_text(summary);
+        if (json) return;
+        for (const Value& finding : summary["findings"].items())
+            shown.remarks.push_back(finding_from_value(finding).render());
+    });
+    if (error && error->position.file.empty()) error->position.file = file;
+    return error ? failure(file, *error, json) : shown;
+}
+
+/// A file to show, or an operand that names none.
+struct Item {
+    std::string file;
+    std::optional<Error> error;
+};
+
+std::vector<Item> items_of(const resolve::Finder& finder, const Strings& operands) {
+    std::vector<Item> items;
+    for (const std::string& operand : operands) {
+        auto error = catch_error([&] {
+            for (std::string& file : finder.locate_all({operand})) items.push_back({std::move(file)});
+        });
+        if (error) items.push_back({operand, std::move(error)});
+    }
+    return items;
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const resolve::Resolver resolver(resolve_options(invocation));
+    const std::vector<Item> items = items_of(resolver.finder(), invocation.operands);
+    const bool json = invocation.settings.flag("json");
+    bool all_readable = true;
+    std::size_t next = 0;
+    std::size_t printed = 0;
+
+    const auto take = [&](tbb::flow_control& control) {
+        if (next == items.size()) control.stop();
+        return next++;
+    };
+    const auto read = [&](std::size_t index) {
+        const Item& item = items[index];
+        return item.error ? failure(item.file, *item.error, json) : show(resolver, item.file, json);
+    };
+    const auto write = [&](const Shown& shown) {
+        if (!json && shown.readable && printed++ > 0) print("\n");
+        print(shown.output);
+        for (const std::string& remark : shown.remarks) tell(remark);
+        all_readable &= shown.readable;
+    };
+    const int wanted = invocation.settings.count("parallel");
+    const int cores = tbb::this_task_arena::max_concurrency();
+    const int threads = items.size() == 1 ? 1 : wanted > 0 ? std::min(wanted, cores) : cores;
+    // Only so many recipes are in flight, so memory does not grow with their number.
+    tbb::task_arena(threads).execute([&] {
+        tbb::parallel_pipeline(static_cast<std::size_t>(threads) * 16,
+                               tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, take) &
+                                   tbb::make_filter<std::size_t, Shown>(tbb::filter_mode::parallel, read) &
+                                   tbb::make_filter<Shown, void>(tbb::filter_mode::serial_in_order, write));
+    });
+    return all_readable ? ExitStatus::done : ExitStatus::bad_input;
+}
+
+}  // namespace
+
+CommandSpec show_command() {
+    return {
+        "show",
+        "RECIPE-OR-FOLDER...",
+        "Print recipes as they are understood",
+        "Dependencies appear as the modules that they resolve to, and templates are expanded as far as they are\n"
+        "known before a build. With --json each recipe is one line. An unreadable recipe does not stop the rest.\n\n"
+        "  blocksmith show HPL-2.3-foss-2023a.eb --robot-paths easyconfigs",
+        {},
+        run_with_changes<run>,
+        "Dependencies,Trying,robot-paths,hooks,host,from-pr,repo"};
+}
+
+}  // namespace blocksmith::cli

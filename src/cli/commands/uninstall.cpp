@@ -1,0 +1,90 @@
+#include "build/module/cache.hpp"
+#include "cli/call/inventory.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/terminal/output.hpp"
+#include "cli/terminal/wording.hpp"
+#include "system/signals.hpp"
+#include "tree/removal.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <fmt/core.h>
+
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace blocksmith::cli {
+namespace {
+
+Value describe(const tree::Removal& removal) {
+    const tree::Install& install = *removal.install;
+    return Dict{{"module", install.module},
+                {"path", install.place.install_dir},
+                {"modulefile", modulefile_of(install)},
+                {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
+                {"files", install.record["files"]},
+                {"bytes", install.record["bytes"]},
+                {"kept", removal.kept}};
+}
+
+void print_removal(const Value& removal) {
+    print_line(removal["module"].as_text());
+    if (const Value& file = removal["modulefile"]; file.is_text()) {
+        print_line(removal["alias_of"].is_text() ? "  remove its line from " + file.as_text()
+                                                 : "  remove " + file.as_text() + ", and its links");
+    }
+    print_line(fmt::format("  remove {} ({}, files: {})", removal["path"].as_text(),
+                           size_text(removal["bytes"].integer_or(0)), removal["files"].integer_or(0)));
+    print_some("  keep, since no record owns it: ", removal["kept"].texts());
+}
+
+bool is_confirmed(const Invocation& invocation) {
+    if (invocation.options["yes"].truthy() || invocation.settings.flag("json") || !isatty(STDIN_FILENO)) return true;
+    flush_results();
+    fputs("Go on? [y/N] ", stderr);
+    const int answer = getchar();
+    return answer == 'y' || answer == 'Y';
+}
+
+ExitStatus run(const Invocation& invocation) {
+    const Settings& settings = invocation.settings;
+    const tree::Inventory inventory = take_inventory(invocation);
+    const std::vector<tree::Removal> removals =
+        tree::plan_removals(inventory, invocation.operands, invocation.options["with-dependents"].truthy());
+    List modules;
+    for (const tree::Removal& removal : removals) {
+        modules.push_back(describe(removal));
+        if (!settings.flag("json")) print_removal(modules.back());
+    }
+    const bool removes = !settings.flag("preview") && is_confirmed(invocation);
+    catch_interruptions();
+    for (const tree::Removal& removal : removes ? removals : std::vector<tree::Removal>()) {
+        throw_if_interrupted();
+        const std::string& module = removal.install->module;
+        tree::carry_out(removal, [&](const std::string& holder) {
+            tell(fmt::format("waiting for {}, which builds {}", holder, module));
+        });
+        tell("removed " + module);
+    }
+    if (removes) build::refresh_module_cache(settings, invocation.environment);
+    if (!removes) tell("nothing was removed");
+    if (settings.flag("json")) print_json(Dict{{"removed", removes}, {"modules", modules}});
+    return removes || settings.flag("preview") ? ExitStatus::done : ExitStatus::failed;
+}
+
+}  // namespace
+
+CommandSpec uninstall_command() {
+    return {"uninstall",
+            "MODULE...",
+            "Remove modules and the files that their records own",
+            "It refuses while another module needs one of them, here or on MODULEPATH. It shows what it will remove,\n"
+            "and on a terminal it asks. With --preview it only shows.\n\n"
+            "  blocksmith uninstall '*-foss-2021a*' --with-dependents --preview",
+            {{"with-dependents", nullptr, "Also remove the modules that need them"}, {"yes", nullptr, "Do not ask"}},
+            run,
+            "preview,prefix,installpath,installpath-software,installpath-modules,update-modules-tool-cache"};
+}
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,19 @@
+#include "build/worker.hpp"
+#include "cli/commands/commands.hpp"
+
+namespace blocksmith::cli {
+namespace {
+
+ExitStatus run(const Invocation& invocation) {
+    build::serve(invocation.installation, invocation.environment);
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+// A worker gets its settings from its parent.
+CommandSpec worker_command() {
+    return {"worker", "", "", "", {}, run, "", {}, Setup::nothing};
+}
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,136 @@
+#include "cli/terminal/progress.hpp"
+
+#include "cli/terminal/output.hpp"
+#include "cli/terminal/wording.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace blocksmith::cli {
+namespace {
+
+// The cursor rests at the end of the last line that was drawn.
+std::string back_over(std::size_t lines) {
+    return lines > 1 ? fmt::format("\r\x1b[{}A", lines - 1) : "\r";
+}
+
+}  // namespace
+
+Progress::Progress(std::size_t total, const Environment& environment)
+    : total_(total), is_live_(isatty(STDERR_FILENO) != 0 && value_of(environment, "TERM") != "dumb") {}
+
+Progress::Progress(const plan::Plan& plan, const Environment& environment)
+    : Progress(std::count_if(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& each) { return each.build; }),
+               environment) {}
+
+Progress::~Progress() {
+    erase();
+}
+
+std::vector<Progress::Running>::iterator Progress::find(const std::string& module) {
+    return std::find_if(running_.begin(), running_.end(), [&](const Running& each) { return each.module == module; });
+}
+
+Strings Progress::live_lines() const {
+    Strings lines{fmt::format("{} of {} done", done_, total_)};
+    if (failed_ > 0) lines.front() += fmt::format(" ({} failed)", failed_);
+    lines.front() += fmt::format(", {} running", running_.size());
+    if (budget_.truthy())
+        lines.front() +=
+            fmt::format(" on {} of {} cores", budget_["in_use"].as_integer(), budget_["total"].as_integer());
+    std::size_t module_width = 0, step_width = std::string_view("sanitycheck").size();
+    for (const Running& each : running_) {
+        module_width = std::max(module_width, each.module.size());
+        step_width = std::max(step_width, each.step.size());
+    }
+    for (const Running& each : running_) {
+        std::string time = duration_text(std::chrono::duration<double>(Clock::now() - each.start).count());
+        if (each.estimate > 0) time += " of about " + duration_text(each.estimate);
+        const Value& awaited = budget_["waiting"][each.module];
+        lines.push_back(fmt::format("  {:{}}  {:{}}  {}  {}", each.module, module_width, each.step, step_width, time,
+                                    awaited.is_text() ? "waiting for " + awaited.as_text() : each.detail));
+    }
+    return lines;
+}
+
+void Progress::erase() {
+    if (drawn_lines_ > 0) fputs((back_over(drawn_lines_) + "\x1b[J").c_str(), stderr);
+    drawn_lines_ = 0;
+}
+
+void Progress::draw() {
+    if (!is_live_ || running_.empty()) return erase();
+    winsize size{};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    const std::size_t width = size.ws_col > 0 ? size.ws_col : 80, height = size.ws_row > 3 ? size.ws_row - 1 : 23;
+    // What wraps or scrolls off the screen cannot be drawn over.
+    Strings lines = live_lines();
+    if (lines.size() > height) {
+        lines[height - 1] = fmt::format("  and {} more", lines.size() - height + 1);
+        lines.resize(height);
+    }
+    for (std::string& line : lines) line = line.substr(0, width - 1) + "\x1b[K";
+    fputs((back_over(drawn_lines_) + join(lines, "\n") + "\x1b[J").c_str(), stderr);
+    drawn_lines_ = lines.size();
+    drawn_at_ = Clock::now();
+}
+
+void Progress::say(const std::string& line) {
+    erase();
+    tell(line);
+    draw();
+}
+
+void Progress::found(const Finding& finding) {
+    say(finding.render());
+}
+
+void Progress::started(const std::string& module) {
+    running_.push_back({module, ++started_, Clock::now()});
+    draw();
+}
+
+void Progress::heard(const std::string& module, const Value& event) {
+    if (event["event"] == "say") say((module.empty() ? "" : module + ": ") + event["text"].as_text());
+    if (event["event"] == "budget") budget_ = event;
+    if (const auto running = find(module); running != running_.end()) {
+        if (event["event"] == "progress") running->detail = event["text"].as_text();
+        if (event["event"] == "estimate") running->estimate = event["seconds"].as_real();
+        if (event["event"] == "step") {
+            const bool tells_estimate = running->step.empty() && running->estimate >= 1;
+            running->step = event["step"].as_text();
+            running->detail.clear();
+            if (!is_live_) {
+                tell(fmt::format("[{}/{}] {}: {}{}", running->number, total_, module, running->step,
+                                 tells_estimate ? " (about " + duration_text(running->estimate) + " in all)" : ""));
+            }
+        }
+    }
+    if (Clock::now() - drawn_at_ > std::chrono::milliseconds(50)) draw();
+}
+
+void Progress::finished(const report::Build& build) {
+    const auto running = find(build.module);
+    ++done_;
+    const std::size_t number = is_live_ || running == running_.end() ? done_ : running->number;
+    if (running != running_.end()) running_.erase(running);
+    if (build.error) {
+        ++failed_;
+        Error error = *build.error;
+        error.message = build.module + " failed" + (build.step.empty() ? "" : " in the step " + build.step) + ": " +
+                        replace_all(error.message, "\n", "\n  ");
+        say(error.render());
+    } else if (build.status == report::Status::success) {
+        say(fmt::format("[{}/{}] {}: {}", number, total_, build.module,
+                        build.why.empty() ? painted_state(report::verb_for(build), Stream::messages) + " in " +
+                                                duration_text(build.seconds)
+                                          : build.why));
+    } else {
+        draw();
+    }
+}
+
+}  // namespace blocksmith::cli

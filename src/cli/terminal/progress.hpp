@@ -1,0 +1,51 @@
+#pragma once
+
+#include "schedule/install_run.hpp"
+
+#include <chrono>
+
+namespace blocksmith::cli {
+
+/// Shows an install on standard error: a live line for each running package on a terminal, a plain line for each step
+/// elsewhere.
+class Progress final : public schedule::Observer {
+public:
+    Progress(std::size_t total, const Environment& environment);
+    /// For the packages that it builds.
+    Progress(const plan::Plan& plan, const Environment& environment);
+    ~Progress() override;
+
+    void found(const Finding& finding) override;
+    void started(const std::string& module) override;
+    void heard(const std::string& module, const Value& event) override;
+    void finished(const report::Build& build) override;
+
+private:
+    using Clock = std::chrono::steady_clock;
+    struct Running {
+        std::string module;
+        std::size_t number = 0;
+        Clock::time_point start;
+        double estimate = 0;
+        std::string step;
+        std::string detail;
+    };
+
+    std::vector<Running>::iterator find(const std::string& module);
+    Strings live_lines() const;
+    void say(const std::string& line);
+    void draw();
+    void erase();
+
+    std::size_t total_;
+    bool is_live_;
+    std::size_t started_ = 0;
+    std::size_t done_ = 0;
+    std::size_t failed_ = 0;
+    std::vector<Running> running_;
+    Value budget_;  ///< the last such event
+    std::size_t drawn_lines_ = 0;
+    Clock::time_point drawn_at_;
+};
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,2 @@
+blocksmith_tests(cli)
+add_dependencies(cli_tests blocksmith)
