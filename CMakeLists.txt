@@ -13,6 +13,10 @@ add_subdirectory(src)
 add_subdirectory(easyblocks)
 add_subdirectory(hooks/examples)
 
+include(cmake/Sdk.cmake)
+include(cmake/Runtime.cmake)
+include(cmake/Packages.cmake)
+
 if(BLOCKSMITH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,6 +1,11 @@
 # The kinds of target. The build folder is laid out like an installation, so the program finds its files the same
 # way in both.
 
+find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12) # whose fmt/core.h no longer gives fmt::format unasked
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
+
 # blocksmith_layer(NAME [USES layer...] [LIBRARIES target...])
 # One folder of src/. It may include the layers that it uses, and theirs; the build fails on any other.
 function(blocksmith_layer name)
@@ -26,6 +31,18 @@ function(blocksmith_layer name)
   set_target_properties(blocksmith_${name} PROPERTIES BLOCKSMITH_VISIBLE_LAYERS "${visible}")
   target_include_directories(blocksmith_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(blocksmith_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LIBRARIES})
+endfunction()
+
+# blocksmith_loads(LAYER MACRO LIBRARY)
+# The layer loads the file LIBRARY on first use instead of linking it, from the folder that MACRO names. No tool can
+# see that in the program, so the packages learn of it here.
+function(blocksmith_loads layer macro library)
+  cmake_path(GET library PARENT_PATH folder)
+  if(BLOCKSMITH_CONDA)
+    set(folder "$ORIGIN/../lib/blocksmith/runtime") # see Runtime.cmake
+  endif()
+  target_compile_definitions(blocksmith_${layer} PRIVATE "${macro}=\"${folder}\"")
+  set_property(GLOBAL APPEND PROPERTY BLOCKSMITH_LOADED_LIBRARIES "${library}")
 endfunction()
 
 # blocksmith_tests(NAME [USES layer...] [LIBRARIES target...])

@@ -28,3 +28,4 @@ if mode() == "load" and not isFile(root .. "/bin/blocksmith") then
 end
 
 prepend_path("PATH", root .. "/bin")
+prepend_path("MANPATH", root .. "/share/man")

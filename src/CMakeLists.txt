@@ -1,5 +1,3 @@
-find_package(fmt REQUIRED)
-
 # Lowest first: a folder includes only folders before it.
 foreach(layer IN ITEMS sdk system document settings host recipe sources toolchain plugins store lmod resolve rules plan
                        suites build tree report schedule forge cluster cli)

@@ -1,5 +1,4 @@
 find_package(Catch2 REQUIRED)
-find_package(fmt REQUIRED)
 list(APPEND CMAKE_MODULE_PATH "${Catch2_DIR}")
 include(Catch)
 

@@ -50,8 +50,9 @@ public:
         std::string path = join_path(cache_, sha256_of_text(content) + ".so");
         if (is_file(path)) return path;
         if (options_.say) options_.say("compiling " + source);
-        compile({"-shared", source, sdk_object(), "-Wl,--no-undefined",
-                 "-Wl,--version-script=" + options_.sdk + "/exports.map"},
+        // -Wl would split the path at a comma.
+        compile({"-shared", source, sdk_object(), "-Wl,--no-undefined", "-Xlinker",
+                 "--version-script=" + options_.sdk + "/exports.map"},
                 "", path, source);
         return path;
     }

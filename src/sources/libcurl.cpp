@@ -1,5 +1,7 @@
 #include "sources/libcurl.hpp"
 
+#include "system/files.hpp"
+
 namespace blocksmith::sources {
 namespace {
 
@@ -18,7 +20,12 @@ const Curl& curl() {
 }
 
 void trust_certificates(CURL* handle, const Environment& environment) {
-    const std::string bundle = first_value(environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"});
+    std::string bundle = first_value(environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"});
+    // The libcurl of conda-forge looks in its environment, which lacks the site's certificates and may be gone.
+    for (const char* of_system :
+         {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+        if (bundle.empty() && is_file(of_system)) bundle = of_system;
+    }
     if (!bundle.empty()) curl().set(handle, CURLOPT_CAINFO, bundle.c_str());
     if (const std::string folder = value_of(environment, "SSL_CERT_DIR"); !folder.empty()) {
         curl().set(handle, CURLOPT_CAPATH, folder.c_str());

@@ -2,12 +2,12 @@
 
 #include "system/error.hpp"
 #include "system/launch.hpp"
+#include "system/syscall_numbers.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -132,9 +132,7 @@ Child::Child(const Command& command, int output, int errors, int link)
     const Launched launched = launch_when_free(request);
     if (launched.error != 0) throw launch_error(command, program, launched.error);
     pid_ = launched.pid;
-#ifdef SYS_pidfd_open
     exit_notice_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
-#endif
 }
 
 Child::~Child() {
