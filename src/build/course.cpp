@@ -1,6 +1,7 @@
 #include "build/course.hpp"
 
 #include "build/layout.hpp"
+#include "build/stop_points.hpp"
 #include "recipe/parameters.hpp"
 #include "store/moves.hpp"
 #include "system/files.hpp"
@@ -11,12 +12,6 @@ namespace blocksmith::build {
 namespace {
 
 using Mode = Course::Mode;
-
-const Strings& stop_points() {
-    static const Strings names = {"fetch",   "extract",    "patch",    "prepare",  "configure",   "build", "test",
-                                  "install", "extensions", "postiter", "postproc", "sanitycheck", "probes"};
-    return names;
-}
 
 // EasyBuild has written the module when it ends one of the last four, so they stop nothing here.
 const Dict& easybuild_steps() {

@@ -18,3 +18,17 @@ add_executable(blocksmith main.cpp)
 target_link_libraries(blocksmith PRIVATE blocksmith_cli)
 set_target_properties(blocksmith PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS blocksmith DESTINATION bin)
+
+# The program describes itself. This is part of its own target, so that nothing else must be built before an install.
+set(share "${PROJECT_BINARY_DIR}/share")
+add_custom_command(TARGET blocksmith POST_BUILD VERBATIM
+  COMMAND blocksmith generate man "${share}/man/man1" >/dev/null
+  COMMAND blocksmith generate completion "${share}" >/dev/null
+  COMMAND blocksmith generate schemas "${share}/blocksmith/schemas" >/dev/null)
+file(GLOB described CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/easyblocks/*/*.?pp" "${PROJECT_SOURCE_DIR}/configs/hosts/*"
+     "${PROJECT_SOURCE_DIR}/configs/templates/*" "${PROJECT_SOURCE_DIR}/configs/microarchitectures.toml")
+set_property(TARGET blocksmith APPEND PROPERTY LINK_DEPENDS ${described})
+install(FILES "${share}/man/man1/blocksmith.1" DESTINATION share/man/man1)
+install(FILES "${share}/bash-completion/completions/blocksmith" DESTINATION share/bash-completion/completions)
+install(FILES "${share}/zsh/site-functions/_blocksmith" DESTINATION share/zsh/site-functions)
+install(DIRECTORY "${share}/blocksmith/schemas" DESTINATION share/blocksmith)

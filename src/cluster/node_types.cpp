@@ -1,5 +1,6 @@
 #include "cluster/node_types.hpp"
 
+#include "cluster/keys.hpp"
 #include "cluster/options.hpp"
 #include "document/field.hpp"
 #include "document/toml.hpp"
@@ -46,9 +47,7 @@ GivenSetting setting_from(const std::string& name, const Field& field) {
 }
 
 NodeType read_type(const Field& table) {
-    Strings keys = shorthands().keys();
-    keys.insert(keys.end(), {"profile", "settings", "environment"});
-    table.allow_keys(keys);
+    table.allow_keys(names_of(node_type_keys));
     static const Pattern name(R"(\A[A-Za-z0-9][\w.+-]*\z)");
     if (!name.found_in(table.key())) throw table.error("needs a name of letters, digits and . _ + -");
     if (!table.find("partition") && !table.find("constraint") && !table.find("sbatch"))
@@ -86,7 +85,7 @@ std::vector<NodeType> node_types_of(const Settings& settings) {
         return {NodeType()};
     }
     const Document document = read_toml(settings.text("job-node-types"));
-    Field(document).allow_keys({"node-type"});
+    Field(document).allow_keys(names_of(file_keys));
     std::vector<NodeType> types;
     Strings names, trees{real_path(settings.all_modules_path())};
     const Field tables = Field(document).require("node-type");

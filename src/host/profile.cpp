@@ -2,6 +2,7 @@
 #include "document/text_file.hpp"
 #include "document/toml.hpp"
 #include "host/fabrics.hpp"
+#include "host/keys.hpp"
 #include "host/microarchitectures.hpp"
 #include "system/files.hpp"
 
@@ -43,7 +44,7 @@ const Microarchitecture& read_microarchitecture(const Field& field, const std::s
 }
 
 Cpu read_cpu(const Field& field, const Microarchitectures& table) {
-    field.allow_keys({"arch", "vendor", "model", "microarchitecture", "ancestors", "features"});
+    field.allow_keys(names_of(cpu_keys));
     const Field arch = field.require("arch");
     if (!contains(table.architectures(), arch.text())) throw unknown_name(arch, table.architectures());
     Cpu cpu =
@@ -70,10 +71,8 @@ bool is_capability(const Gpu& gpu) {
     return parts.empty() || (parts.size() == 2 && parse_integer(parts[0]) && parse_integer(parts[1]));
 }
 
-Gpu read_gpu(const Field& field, Strings further_keys) {
-    further_keys.insert(further_keys.begin(),
-                        {"vendor", "name", "compute_capability", "memory_mib", "driver", "id", "pci_address"});
-    field.allow_keys(further_keys);
+Gpu read_gpu(const Field& field, Keys further_keys) {
+    field.allow_keys(names_of(gpu_keys, further_keys));
     Gpu gpu{.vendor = to_lower(field.text_or("vendor")),
             .name = field.text_or("name"),
             .compute_capability = field.text_or("compute_capability"),
@@ -84,7 +83,7 @@ Gpu read_gpu(const Field& field, Strings further_keys) {
     const bool looks_amd =
         starts_with(gpu.compute_capability, "gfx") || contains(gpu.name, "Radeon") || contains(gpu.name, "AMD");
     if (gpu.vendor.empty()) gpu.vendor = looks_amd ? "amd" : "nvidia";
-    if (const Strings vendors{"nvidia", "amd", "intel"}; !contains(vendors, gpu.vendor))
+    if (const Strings vendors = gpu_vendors(); !contains(vendors, gpu.vendor))
         throw unknown_name(field.require("vendor"), vendors);
     if (!is_capability(gpu)) throw field.require("compute_capability").error("must look like \"8.0\"");
     return gpu;
@@ -92,7 +91,7 @@ Gpu read_gpu(const Field& field, Strings further_keys) {
 
 void read_gpus(const Field& list, Host& host) {
     for (const Field& field : list.items()) {
-        const Gpu gpu = read_gpu(field, {"count"});
+        const Gpu gpu = read_gpu(field, usable_gpu_keys);
         const auto count = field.find("count");
         const std::int64_t copies = count ? number_between(*count, 1, 1024) : 1;
         if (copies > 1 && !gpu.id.empty()) throw field.require("id").error("cannot serve several GPUs");
@@ -113,8 +112,7 @@ Strings read_fabrics(const Field& list) {
 }
 
 Host read_host(const Field& root, const Microarchitectures& table) {
-    root.allow_keys(
-        {"name", "origin", "cores", "memory_mib", "os", "cpu", "gpus", "unavailable_gpus", "fabrics", "notes"});
+    root.allow_keys(names_of(profile_keys));
     Host host{.name = root.require("name").text(),
               .origin = Origin::profile,
               .cores = static_cast<int>(number_between(root.require("cores"), 1, 1 << 20)),
@@ -122,7 +120,7 @@ Host read_host(const Field& root, const Microarchitectures& table) {
               .cpu = read_cpu(root.require("cpu"), table),
               .notes = root.texts_at("notes")};
     if (const auto os = root.find("os")) {
-        os->allow_keys({"name", "version", "kernel"});
+        os->allow_keys(names_of(os_keys));
         host.os = {os->text_or("name"), os->text_or("version"), os->text_or("kernel")};
     }
     if (const auto fabrics = root.find("fabrics")) host.fabrics = read_fabrics(*fabrics);
@@ -131,7 +129,7 @@ Host read_host(const Field& root, const Microarchitectures& table) {
         for (const Field& field : gpus->items()) {
             const auto hidden = field.find("hidden");
             host.unavailable_gpus.push_back(
-                {read_gpu(field, {"cause", "hidden"}), field.require("cause").text(), hidden && hidden->boolean()});
+                {read_gpu(field, unavailable_gpu_keys), field.require("cause").text(), hidden && hidden->boolean()});
         }
     }
     return host;

@@ -1,4 +1,5 @@
 #include "recipe/parameters.hpp"
+#include "recipe/keys.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -150,6 +151,9 @@ constexpr Row rows[] = {
     {"whatis", "", "text|texts", "null", "The lines that `module whatis` shows"},
 };
 
+/// What maxparallel was called before EasyBuild 5.
+constexpr std::string_view former_name = "parallel";
+
 /// Both names of each parameter.
 const Parameter* find_by_either_name(std::string_view name) {
     static const auto index = [] {
@@ -159,7 +163,7 @@ const Parameter* find_by_either_name(std::string_view name) {
             if (!row.alternative.empty()) names[row.alternative] = parameter;
             names[row.name] = parameter++;
         }
-        names["parallel"] = names["maxparallel"];  // its name before EasyBuild 5
+        names[former_name] = names["maxparallel"];
         return names;
     }();
     const auto found = index.find(name);
@@ -185,6 +189,15 @@ const Parameter* find_core_parameter(std::string_view name) {
 Strings core_parameter_names() {
     Strings names;
     for (const Row& row : rows) names.emplace_back(row.name);
+    return names;
+}
+
+Strings other_names(std::string_view name) {
+    Strings names;
+    for (const Row& row : rows) {
+        if (row.name == name && !row.alternative.empty()) names.emplace_back(row.alternative);
+    }
+    if (classic_name(former_name) == name) names.emplace_back(former_name);
     return names;
 }
 

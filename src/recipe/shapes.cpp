@@ -1,5 +1,6 @@
 #include "recipe/shapes.hpp"
 
+#include "recipe/keys.hpp"
 #include "recipe/nodes.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/spelling.hpp"
@@ -10,12 +11,6 @@
 
 namespace blocksmith::recipe {
 namespace {
-
-struct Key {
-    std::string_view name;
-    std::string_view type;
-    bool required = false;
-};
 
 /// As much of the node as a type looks at, since copying all of it would double the time to read a recipe.
 Value outline(const Node& node) {
@@ -65,9 +60,9 @@ private:
         check_type(node, type, name);
     }
 
-    void check_table(const Node& table, std::string_view name, std::initializer_list<Key> keys) const {
+    void check_table(const Node& table, std::string_view name, Keys keys) const {
         for (const Node& entry : table.children) {
-            const auto* key = std::find_if(keys.begin(), keys.end(), [&](const Key& k) { return k.name == entry.key; });
+            const auto key = std::find_if(keys.begin(), keys.end(), [&](const Key& k) { return k.name == entry.key; });
             if (key == keys.end()) throw unknown_key(entry, name, keys);
             check_type(entry, key->type, entry.key);
         }
@@ -82,9 +77,8 @@ private:
         throw error(entry ? *entry : table, name, "needs a '" + std::string(key) + "' here");
     }
 
-    Error unknown_key(const Node& entry, std::string_view name, std::initializer_list<Key> keys) const {
-        Strings names;
-        for (const Key& key : keys) names.emplace_back(key.name);
+    Error unknown_key(const Node& entry, std::string_view name, Keys keys) const {
+        const Strings names = names_of(keys);
         const std::string nearest = did_you_mean(entry.key, names);
         return Error::input("unknown key '" + entry.key + "' in '" + std::string(name) + "'",
                             document_.position_of_key(entry))
@@ -125,7 +119,7 @@ private:
     void check_toolchain(const Node& node, std::string_view name) const {
         if (!node.is_table())
             throw error(node, name, R"(must be "system", or a name and version such as "foss/2023a")");
-        check_table(node, name, {{"name", "text", true}, {"version", "text", true}, {"hidden", "bool"}});
+        check_table(node, name, toolchain_keys);
     }
 
     /// Names and versions become parts of paths.
@@ -145,13 +139,8 @@ private:
                 .with_suggestion(
                     R"(write "zlib/1.3" in TOML, or (name, version[, versionsuffix[, toolchain]]) in an easyconfig)");
         }
-        if (node.find("external")) return check_table(node, name, {{"external", "text", true}, {"hidden", "bool"}});
-        check_table(node, name,
-                    {{"name", "text", true},
-                     {"version", "text", true},
-                     {"versionsuffix", "text"},
-                     {"toolchain", "any"},
-                     {"hidden", "bool"}});
+        if (node.find("external")) return check_table(node, name, external_keys);
+        check_table(node, name, dependency_keys);
         if (const Node* toolchain = node.find("toolchain")) check_toolchain(*toolchain, "toolchain");
     }
 
@@ -206,26 +195,14 @@ private:
     void check_source(const Node& node, std::string_view name) const {
         require_type(node, "text|table", name);
         if (!node.is_table()) return;
-        check_table(node, name,
-                    {{"filename", "text", true},
-                     {"download_filename", "text"},
-                     {"source_urls", "list"},
-                     {"extract_cmd", "text"},
-                     {"git_config", "table"},
-                     {"alt_location", "text"}});
+        check_table(node, name, source_keys);
         if (const Node* folders = node.find("source_urls")) check_structure(*folders, folders->key);
     }
 
     void check_patch(const Node& node, std::string_view name) const {
         require_type(node, "text|table", name);
         if (!node.is_table()) return;
-        check_table(node, name,
-                    {{"name", "text", true},
-                     {"level", "integer"},
-                     {"sourcepath", "text"},
-                     {"copy", "text"},
-                     {"opts", "text"},
-                     {"alt_location", "text"}});
+        check_table(node, name, patch_keys);
         if (node.find("copy") && (node.find("level") || node.find("sourcepath"))) {
             throw error(node, name, "has a file to copy, which takes no 'level' or 'sourcepath'");
         }
@@ -257,7 +234,7 @@ private:
     }
 
     void check_sanity_paths(const Node& table, std::string_view name) const {
-        check_table(table, name, {{"files", "list"}, {"dirs", "list"}});
+        check_table(table, name, sanity_path_keys);
         for (const Node& paths : table.children) {
             for (const Node& path : paths.children) check_alternatives(path, name);
         }

@@ -3,6 +3,7 @@
 #include "recipe/recipe.hpp"
 #include "rules/changes.hpp"
 #include "rules/condition.hpp"
+#include "rules/keys.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
 
@@ -57,9 +58,7 @@ std::int64_t at_least(const Field& field, std::int64_t least) {
 }
 
 void check_step(const std::string& step, const Field& field, bool must_act) {
-    Strings steps = plugins::step_names();
-    if (must_act)
-        std::erase_if(steps, [](const auto& name) { return contains(Strings{"amend", "check", "module"}, name); });
+    const Strings steps = must_act ? acting_steps() : plugins::step_names();
     if (contains(steps, step)) return;
     const std::string nearest = did_you_mean(step, steps);
     throw field
@@ -94,31 +93,7 @@ public:
     explicit Reader(std::string folder) : folder_(std::move(folder)) {}
 
     Consequences read(const Field& then) {
-        then.allow_keys({"set",
-                         "append",
-                         "prepend",
-                         "replace",
-                         "remove",
-                         "unset",
-                         "add_dependencies",
-                         "add_build_dependencies",
-                         "drop_dependencies",
-                         "swap_dependencies",
-                         "add_patches",
-                         "module_variables",
-                         "module_message",
-                         "module_lua_footer",
-                         "module_thread_limits",
-                         "hidden",
-                         "environment",
-                         "max_parallel",
-                         "memory_per_job_mib",
-                         "exclude_tests",
-                         "include_tests",
-                         "allow_failures",
-                         "before",
-                         "after",
-                         "refuse"});
+        then.allow_keys(names_of(change_keys));
         refuse_choices(then);
         for (const Field& entry : then.entries()) {
             read_parameter_changes(entry);
@@ -181,7 +156,7 @@ private:
         Value patch = to_value(field.node());
         Value checksum;
         if (patch.is_dict()) {
-            field.allow_keys({"name", "checksum", "level", "sourcepath", "copy", "opts"});
+            field.allow_keys(names_of(patch_keys));
             checksum = canonical("checksums", List{patch["checksum"]}, field).items().front();
             patch.as_dict().erase("checksum");
         }
@@ -300,6 +275,12 @@ Strings files_named_in(std::string command, const std::string& folder) {
 }
 
 }  // namespace
+
+Strings acting_steps() {
+    Strings steps = plugins::step_names();
+    std::erase_if(steps, [](const auto& name) { return contains(Strings{"amend", "check", "module"}, name); });
+    return steps;
+}
 
 Consequences read_consequences(const Field& then, const std::string& folder) {
     return Reader(folder).read(then);

@@ -1,6 +1,8 @@
+#include "host/keys.hpp"
 #include "host/microarchitectures.hpp"
 #include "recipe/parameters.hpp"
 #include "rules/condition.hpp"
+#include "rules/keys.hpp"
 #include "settings/catalog.hpp"
 #include "settings/settings.hpp"
 
@@ -14,17 +16,8 @@ namespace {
 
 using Kind = Condition::Kind;
 
-/// By what they cost to find out, so that most recipes are turned away by their name.
-const Strings& condition_keys() {
-    static const Strings keys = {"name",      "extension",   "component",   "version", "versionsuffix",
-                                 "toolchain", "environment", "installpath", "setting", "dependency",
-                                 "parameter", "host",        "os",          "cpu",     "gpu",
-                                 "easyblock", "all",         "any",         "not"};
-    return keys;
-}
-
 std::size_t cost_of(const Condition& condition) {
-    const Strings& keys = condition_keys();
+    static const Strings keys = names_of(condition_keys);
     if (condition.kind == Kind::test) {
         return static_cast<std::size_t>(std::find(keys.begin(), keys.end(), condition.key) - keys.begin());
     }
@@ -81,14 +74,13 @@ Expectation expect_capability(const Field& field) {
 Condition read_gpu(const Field& field) {
     if (field.node().scalar.is_bool()) return test_of(field, "gpu", "", expect_anything(field));
     Condition test = test_of(field, "gpu", "", {.kind = Expectation::Kind::table});
-    for (const Field& entry :
-         entries_of(field, {"vendor", "name", "compute_capability", "target", "memory_mib", "driver", "count"})) {
+    for (const Field& entry : entries_of(field, names_of(gpu_keys))) {
         const std::string& key = entry.key();
         if (key == "count") {
             test.count = expect_number(entry);
             continue;
         }
-        Expectation part = key == "vendor"               ? expect_known(entry, {"nvidia", "amd", "intel"})
+        Expectation part = key == "vendor"               ? expect_known(entry, host::gpu_vendors())
                            : key == "compute_capability" ? expect_capability(entry)
                            : key == "memory_mib"         ? expect_number(entry)
                            : key == "driver"             ? expect_version(entry)
@@ -120,8 +112,9 @@ public:
     explicit Reader(std::string configs) : configs_(std::move(configs)) {}
 
     Condition read_table(const Field& table) {
+        static const Strings keys = names_of(condition_keys);
         Condition all{.written = to_json(to_value(table.node()))};
-        for (const Field& entry : entries_of(table, condition_keys())) read_entry(entry, all.parts);
+        for (const Field& entry : entries_of(table, keys)) read_entry(entry, all.parts);
         std::stable_sort(all.parts.begin(), all.parts.end(),
                          [](const Condition& left, const Condition& right) { return cost_of(left) < cost_of(right); });
         return all;
@@ -136,14 +129,14 @@ private:
         if (key == "version") return add(expect_version(field));
         const bool is_part = key == "extension" || key == "component";
         if (is_part && field.node().scalar.is_bool()) return add(expect_anything(field));
-        if (is_part || key == "toolchain") return add(expect_software(field, {"name", "version"}));
-        if (key == "dependency") return add(expect_software(field, {"name", "version", "build_only"}));
+        if (is_part || key == "toolchain") return add(expect_software(field, names_of(software_keys)));
+        if (key == "dependency") return add(expect_software(field, names_of(software_keys, dependency_keys)));
         if (contains(Strings{"name", "versionsuffix", "easyblock", "installpath"}, key)) return add(expect_text(field));
 
         Strings keys;
-        if (key == "cpu") keys = {"arch", "vendor", "model", "microarchitecture", "compatible_with", "features"};
-        if (key == "host") keys = {"name", "cores", "memory_mib"};
-        if (key == "os") keys = {"name", "version"};
+        if (key == "cpu") keys = names_of(cpu_keys);
+        if (key == "host") keys = names_of(host_keys);
+        if (key == "os") keys = names_of(os_keys);
         for (const Field& entry : entries_of(field, keys)) {
             if (key == "setting") check_setting(entry);
             if (key == "environment" && !is_variable_name(entry.key())) throw entry.error("is no variable's name");

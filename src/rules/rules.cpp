@@ -3,6 +3,7 @@
 #include "document/toml.hpp"
 #include "plugins/registry.hpp"
 #include "rules/facts.hpp"
+#include "rules/keys.hpp"
 #include "rules/rule.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
@@ -46,8 +47,7 @@ void find_part_names(Rule& rule, const Field& when) {
 }
 
 Rule read_rule(const Field& entry, bool is_script, const std::string& configs) {
-    entry.allow_keys(is_script ? Strings{"id", "why", "link", "when", "command", "steps", "time_limit_seconds"}
-                               : Strings{"id", "why", "link", "when", "then"});
+    entry.allow_keys(names_of(entry_keys, is_script ? Keys(script_keys) : Keys(rule_keys)));
     const std::string folder = parent_path(absolute_path(entry.position().file));
     Rule rule{.id = read_id(entry.require("id")),
               .why = std::string(trim(entry.require("why").text())),
@@ -129,7 +129,7 @@ private:
         read_.push_back(real_path(file));
         const Document document = read_toml(file);
         const Field root(document);
-        root.allow_keys({"rule", "script", "disable"});
+        root.allow_keys(names_of(file_keys));
         for (const Field& section : root.entries()) {
             const bool is_list = section.node().is_sequence();
             if (section.key() == "disable") {

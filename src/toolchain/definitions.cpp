@@ -3,6 +3,7 @@
 #include "document/field.hpp"
 #include "document/toml.hpp"
 #include "system/files.hpp"
+#include "toolchain/keys.hpp"
 
 namespace blocksmith::toolchain {
 namespace {
@@ -15,7 +16,7 @@ Strings read_parts(const Field& field) {
 }
 
 Definition read_definition(const Field& field) {
-    static const Strings keys{"subtoolchains", "optional", "parts", "variants"};
+    static const Strings keys = names_of(definition_keys);
     field.allow_keys(keys);
     Definition definition;
     definition.name = field.key();
@@ -27,7 +28,7 @@ Definition read_definition(const Field& field) {
     }
     if (const auto variants = field.find("variants")) {
         for (const Field& item : variants->items()) {
-            item.allow_keys({"with", "parts"});
+            item.allow_keys(names_of(variant_keys));
             definition.variants.push_back({item.require("with").text(), read_parts(item)});
         }
     }

@@ -4,26 +4,22 @@
 #include "document/toml.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
+#include "toolchain/keys.hpp"
 
 #include <blocksmith/version.hpp>
 
+#include <algorithm>
 #include <list>
 
 namespace blocksmith::toolchain {
 namespace {
-
-Strings joined(std::initializer_list<Strings> lists) {
-    Strings all;
-    for (const Strings& list : lists) all.insert(all.end(), list.begin(), list.end());
-    return all;
-}
 
 void check_choice(const Field& field, const Strings& choices) {
     if (!contains(choices, field.text())) throw field.error("must be one of " + join(choices, ", "));
 }
 
 void check_option(const Field& option) {
-    option.allow_keys({"type", "group", "language", "flags", "off", "default"});
+    option.allow_keys(names_of(option_keys));
     for (const Field& field : option.entries()) {
         if (field.key() == "type") check_choice(field, {"bool", "text", "texts", "bool|text"});
         if (field.key() == "group") check_choice(field, {"level", "tuning", "precision", "switch"});
@@ -33,8 +29,7 @@ void check_option(const Field& option) {
 }
 
 void check_library(const Field& library) {
-    library.allow_keys(
-        {"family", "libraries", "threaded", "if_present", "links", "header_folders", "library_software"});
+    library.allow_keys(names_of(library_keys));
     for (const Field& field : library.entries()) {
         field.key() == "family" || field.key() == "library_software" ? void(field.text()) : void(field.texts());
     }
@@ -44,7 +39,7 @@ void check_library(const Field& library) {
 }
 
 void check_condition(const Field& condition) {
-    condition.allow_keys({"version", "arch", "vendor", "microarchitecture", "compiler", "mpi", "with", "on", "unset"});
+    condition.allow_keys(names_of(condition_keys));
     for (const Field& field : condition.entries()) field.texts();
     if (const auto version = condition.find("version")) {
         try {
@@ -55,23 +50,18 @@ void check_condition(const Field& condition) {
     }
 }
 
-/// What a part and each of its cases may set.
-void check_settings(const Field& table, const Strings& further_keys) {
-    static const Strings texts{"family", "launcher", "optarch_module", "flags", "c_flags", "cxx_flags"};
-    static const Strings lists{"software",        "root_variables",    "library_folders",   "header_folders",
-                               "libraries",       "thread_libraries",  "fortran_libraries", "linkers",
-                               "not_for_fortran", "compiler_variables"};
-    static const Strings switches{"static_linking", "grouped"};
-    static const Strings tables{"commands", "native", "generic", "variables", "words"};
-    static const Strings libraries{"blas", "lapack", "blacs", "scalapack", "fft"};
-    table.allow_keys(joined({texts, lists, switches, tables, libraries, {"options"}, further_keys}));
+void check_settings(const Field& table, Keys further_keys) {
+    table.allow_keys(names_of(setting_keys, further_keys));
     for (const Field& field : table.entries()) {
-        if (contains(texts, field.key())) field.text();
-        if (contains(lists, field.key())) field.texts();
-        if (contains(switches, field.key())) field.boolean();
-        if (contains(libraries, field.key())) check_library(field);
-        if (field.key() == "commands") field.allow_keys({"CC", "CXX", "F77", "F90", "FC"});
-        if (!contains(tables, field.key()) && field.key() != "options") continue;
+        const Key* key = std::find_if(std::begin(setting_keys), std::end(setting_keys),
+                                      [&](const Key& each) { return each.name == field.key(); });
+        const std::string_view type = key == std::end(setting_keys) ? "" : key->type;
+        if (type == "text") field.text();
+        if (type == "text+") field.texts();
+        if (type == "bool") field.boolean();
+        if (type == "library") check_library(field);
+        if (type == "commands") field.allow_keys(names_of(command_keys));
+        if (type != "commands" && !type.starts_with('{')) continue;
         for (const Field& entry : field.entries()) {
             field.key() == "options" ? check_option(entry) : void(entry.text());
             if (field.key() == "variables" && !is_variable_name(entry.key()))
@@ -81,12 +71,12 @@ void check_settings(const Field& table, const Strings& further_keys) {
 }
 
 void check_part(const Field& part) {
-    check_settings(part, {"role", "extends", "cases"});
+    check_settings(part, part_keys);
     if (const auto role = part.find("role")) check_choice(*role, {"compiler", "cuda", "mpi", "library"});
     if (!part.find("role") && !part.find("extends")) throw part.error("needs 'role' or 'extends'");
     const auto cases = part.find("cases");
     for (const Field& item : cases ? cases->items() : std::vector<Field>()) {
-        check_settings(item, {"when"});
+        check_settings(item, case_keys);
         const Field when = item.require("when");
         for (const Field& condition : when.node().is_sequence() ? when.items() : std::vector{when})
             check_condition(condition);

@@ -29,6 +29,7 @@ const std::vector<CommandSpec>& all_commands() {
         host_command(),
         easyblocks_command(),
         config_command(),
+        generate_command(),
         eb_command(),
         worker_command(),
     };

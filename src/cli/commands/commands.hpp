@@ -16,6 +16,7 @@ CommandSpec diff_command();
 CommandSpec easyblocks_command();
 CommandSpec eb_command();
 CommandSpec explain_command();
+CommandSpec generate_command();
 CommandSpec host_command();
 CommandSpec inject_checksums_command();
 CommandSpec install_command();

@@ -40,7 +40,7 @@ ExitStatus run(const Invocation& invocation) {
 CommandSpec config_command() {
     return {
         "config",
-        "[NAME...]",
+        "[SETTING...]",
         "List each setting and where it came from",
         "Weakest first: EasyBuild's configuration files and EASYBUILD_* variables; /etc/xdg/blocksmith/config.toml;\n"
         "~/.config/blocksmith/config.toml; --configfiles; BLOCKSMITH_* variables; the command line.\n\n"

@@ -70,7 +70,7 @@ ExitStatus run(const Invocation& invocation) {
 
 CommandSpec easyblocks_command() {
     return {"easyblocks",
-            "[NAME...]",
+            "[EASYBLOCK...]",
             "List the easyblocks that are loaded, with their parameters",
             "An easyblock also takes the parameters of those that it extends.\n\n"
             "  blocksmith easyblocks CMakeMake ConfigureMake\n"

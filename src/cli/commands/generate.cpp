@@ -1,0 +1,58 @@
+#include "cli/call/resolving.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/manual/pages.hpp"
+#include "cli/schemas/files.hpp"
+#include "cli/terminal/output.hpp"
+#include "system/files.hpp"
+
+#include <blocksmith/json.hpp>
+
+namespace blocksmith::cli {
+namespace {
+
+/// By their paths under the folder.
+Dict texts_of(const std::string& kind, const Invocation& invocation) {
+    const Installation& installation = invocation.installation;
+    if (kind == "man") return {{"blocksmith.1", man_page(installation)}};
+    const plugins::Catalog easyblocks = easyblock_catalog(invocation);
+    if (kind == "reference") return reference_pages(easyblocks);
+    if (kind == "completion") return completion_scripts(installation, easyblocks);
+    Dict texts;
+    for (const auto& [name, schema] : all_schemas(easyblocks, installation.data("configs")))
+        texts.set(name + ".json", to_pretty_json(schema));
+    return texts;
+}
+
+ExitStatus run(const Invocation& invocation) {
+    Strings files;
+    for (const auto& [name, text] : texts_of(invocation.operands.at(0), invocation)) {
+        const std::string& file = files.emplace_back(absolute_path(join_path(invocation.operands.at(1), name)));
+        make_directories(parent_path(file));
+        write_file_atomically(file, text.as_text());
+    }
+    invocation.settings.flag("json") ? print_json(Dict{{"files", files}}) : print_line(join(files, "\n"));
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+CommandSpec generate_command() {
+    return {
+        "generate",
+        "reference|man|completion|schemas FOLDER",
+        "Write the reference, the man page, shell completion or JSON Schemas",
+        "They come from the program's own tables, and replace earlier ones in FOLDER. An installation has the last\n"
+        "three already; write your own to cover a site's easyblocks. Only the settings on the command line count.\n\n"
+        "  blocksmith generate schemas site/schemas --include-easyblocks site/easyblocks\n"
+        "  blocksmith generate completion ~/.local/share",
+        {},
+        run,
+        "include-easyblocks",
+        {{"reference", "FOLDER", "Commands, settings, recipe parameters and easyblocks, in Markdown"},
+         {"man", "FOLDER", "The man page, blocksmith.1"},
+         {"completion", "FOLDER", "For bash and zsh, laid out as in a share/ folder"},
+         {"schemas", "FOLDER", "For recipes, rules, host profiles, settings, node types and toolchains"}},
+        Setup::typed_settings};
+}
+
+}  // namespace blocksmith::cli
