@@ -1,13 +1,9 @@
 #pragma once
 
+#include <blocksmith/bazel.hpp>
 #include <blocksmith/plugin.hpp>
 
 namespace blocksmith::bazel {
-
-/// An item of the decisions startup_options, build_options and test_options, and of a test pass's options.
-inline Value option(const std::string& text, const std::string& why) {
-    return Dict{{"option", text}, {"why", why}};
-}
 
 /// A folder that only this unit's Bazel uses.
 inline std::string private_dir(Context& context, const std::string& name) {

@@ -140,11 +140,10 @@ Decision debug_build(Context& context) {
 }
 
 Decision action_variables(Context& context) {
-    List variables{
-        Dict{{"name", "HOME"}, {"value", private_dir(context, "home")}, {"why", "tools write caches there"}}};
+    List variables{variable("HOME", private_dir(context, "home"), "tools write caches there")};
     if (context.toolchain()["families"]["compiler"] == "Intel") {
         for (const char* name : {"INTEL_LICENSE_FILE", "LM_LICENSE_FILE", "I_MPI_ROOT"})
-            variables.emplace_back(Dict{{"name", name}, {"why", "Intel's compilers need it"}});
+            variables.push_back(variable(name, {}, "Intel's compilers need it"));
     }
     return {variables, ""};
 }

@@ -1,4 +1,6 @@
+#include <blocksmith/paths.hpp>
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/version_tables.hpp>
 
 using namespace blocksmith;
 
@@ -91,7 +93,7 @@ void link_plain_names(Step& step) {
     const Answer<Strings> libraries = step.glob(folder, "lib*-mt*.*");
     step.record("plain library names", {"links to the -mt libraries", "builds link -lboost_thread, without tags", ""});
     for (const std::string& path : libraries.value_or({})) {
-        const std::string name = path.substr(path.rfind('/') + 1);
+        const std::string name = base_name(path);
         step.symlink(name, join_path(folder, name.substr(0, name.find('-')) + name.substr(name.find('.'))));
     }
 }
@@ -116,9 +118,7 @@ void sanitycheck(Step& step) {
         step.expect_file({"lib/libboost_thread.so"});
         if (step.flag("boost_mpi")) step.expect_file({"lib/libboost_mpi.so"});
     } else if (const auto python = step.dependency("Python")) {
-        Strings parts = split(python->version, '.');
-        parts.resize(2);
-        step.expect_file({"lib/libboost_python" + join(parts, "") + ".so"});
+        step.expect_file({"lib/libboost_python" + replace_all(short_version(python->version), ".", "") + ".so"});
     }
 }
 

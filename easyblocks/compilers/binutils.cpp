@@ -1,4 +1,4 @@
-#include "options.hpp"
+#include "facts.hpp"
 
 using namespace blocksmith;
 

@@ -1,5 +1,5 @@
 #include "gcc.hpp"
-#include "options.hpp"
+#include "facts.hpp"
 
 using namespace blocksmith;
 

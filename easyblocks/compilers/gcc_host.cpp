@@ -2,7 +2,7 @@
 // GMP and ISL built by that, and the GCC that is installed.
 
 #include "gcc.hpp"
-#include "options.hpp"
+#include "facts.hpp"
 
 using namespace blocksmith;
 
@@ -77,6 +77,12 @@ void build_isl(Step& step, const std::string& prefix) {
                               is_portable ? "--without-gcc-arch" : ""}));
 }
 
+Decision make_target(Context& context) {
+    if (!context.flag("bootstrap")) return {"", "bootstrap is off"};
+    if (context.flag("profiled")) return {"profiledbootstrap", "profiled is set"};
+    return {"bootstrap", "GCC compiles itself, and compares the results"};
+}
+
 }  // namespace
 
 Decision linker_options(Context& context) {
@@ -129,11 +135,8 @@ void build_host_compiler(Step& step) {
         build_isl(step, libraries);
         configure_last_stage(step, "stage3_obj", "--with-isl=" + shell_quote(libraries));
     }
-    const Decision target = !step.flag("bootstrap") ? Decision{"", "bootstrap is off"}
-                            : step.flag("profiled")
-                                ? Decision{"profiledbootstrap", "profiled is set"}
-                                : Decision{"bootstrap", "GCC compiles itself, and compares the results"};
-    step.parent({{"buildopts", join_words({step.text("buildopts"), step.record("make target", target).as_text()})}});
+    const Value target = step.record("make target", make_target(step));
+    step.parent({{"buildopts", join_words({step.text("buildopts"), target.as_text()})}});
 }
 
 }  // namespace gcc

@@ -1,7 +1,9 @@
 // Offloading, as https://gcc.gnu.org/wiki/Offloading describes it.
 
 #include "gcc.hpp"
-#include "options.hpp"
+#include "facts.hpp"
+
+#include <blocksmith/version_tables.hpp>
 
 using namespace blocksmith;
 
@@ -61,19 +63,16 @@ Decision nvptx_architecture(Context& context) {
         if (oldest.empty() || compare_versions(capability, oldest) < 0) oldest = capability;
     }
     if (oldest.empty()) return {"default", "no compute capability is given, and the host has no NVIDIA GPU"};
-    const Value facts = context.data("compatibility/compilers.toml");
-    for (const Value& row : facts["nvptx"].items()) {
-        if (!version_in(context.version(), row["versions"].as_text())) continue;
-        std::string best;
-        for (const std::string& known : row["capabilities"].texts()) {
-            if (compare_versions(known, oldest) <= 0) best = known;
-        }
-        if (best.empty()) return {"default", "this GCC has no target as old as compute capability " + oldest};
-        return {"sm_" + replace_all(best, ".", ""),
-                "the newest target of this GCC that runs on compute capability " + oldest + ", the oldest to serve",
-                row["source"].text_or()};
+    const Value row = row_for(context.data("compatibility/compilers.toml")["nvptx"], context.version());
+    if (row.is_none()) return {"default", "GCC before 13 cannot be configured for another"};
+    std::string best;
+    for (const std::string& known : row["capabilities"].texts()) {
+        if (compare_versions(known, oldest) <= 0) best = known;
     }
-    return {"default", "GCC before 13 cannot be configured for another"};
+    if (best.empty()) return {"default", "this GCC has no target as old as compute capability " + oldest};
+    return {"sm_" + replace_all(best, ".", ""),
+            "the newest target of this GCC that runs on compute capability " + oldest + ", the oldest to serve",
+            row["source"].text_or()};
 }
 
 std::vector<Part> parts_of(Context& context) {

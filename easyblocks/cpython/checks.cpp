@@ -27,7 +27,7 @@ void expect_files(Step& step, const std::string& version) {
 
 void check_prefixes(Step& step, const std::string& version) {
     const std::string prefix = join_path(step.unit("work_dir").as_text(), "prefix");
-    const std::string packages = "/lib/python" + version + "/site-packages";
+    const std::string packages = "/" + site_packages_of(version);
     step.make_directory(prefix + packages);
     step.run(join_words({"python -c 'import sys; assert sys.path.index(sys.argv[1]) < sys.path.index(sys.argv[2])'",
                          shell_quote(prefix + packages), shell_quote(step.install_dir() + packages)}))
@@ -39,7 +39,7 @@ void check_prefixes(Step& step, const std::string& version) {
 }  // namespace
 
 void sanitycheck(Step& step) {
-    isolate(step);
+    isolate_python(step);
     const std::string version = short_version(step.version());
     expect_files(step, version);
     step.run("python --version");

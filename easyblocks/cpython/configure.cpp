@@ -1,6 +1,7 @@
 #include "cpython.hpp"
 
 #include <blocksmith/options.hpp>
+#include <blocksmith/toolchain.hpp>
 
 namespace blocksmith::cpython {
 namespace {
@@ -10,8 +11,7 @@ std::string library_folder(Context& context, const Dependency& dependency) {
 }
 
 void add_optimizations(Step& step, Options& options) {
-    auto gcc = step.dependency("GCCcore");
-    if (!gcc) gcc = step.dependency("GCC");
+    const auto gcc = gcc_of(step);
     const bool is_capable = step.toolchain()["families"]["compiler"] == "GCC" && gcc && version_in(gcc->version, ">=8");
     const Value use_lto = step.parameter("use_lto");
     if (version_in(step.version(), ">=3.7") && (use_lto.is_none() ? is_capable : use_lto.truthy()))
@@ -41,7 +41,7 @@ void add_tk(Step& step, Options& options) {
                                             step.dependency("libtommath") ? "-DTCL_WITH_EXTERNAL_TOMMATH" : ""});
     const std::string libraries =
         join_words({"-L" + library_folder(step, *tcl), "-L" + library_folder(step, *tk), "-ltcl" + version,
-                    (version_in(version, ">=9") ? "-ltcl" + split(version, '.').front() + "tk" : "-ltk") + version});
+                    (version_in(version, ">=9") ? "-ltcl" + short_version(version, 1) + "tk" : "-ltk") + version});
     const char* why = "Tcl and Tk are dependencies";
     if (version_in(step.version(), "<3.11")) {
         options.set("--with-tcltk-includes", headers, why).set("--with-tcltk-libs", libraries, why);

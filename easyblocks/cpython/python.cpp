@@ -7,17 +7,6 @@ bool needs_ctypes_patch(Context& context) {
     return contains(filtered, "LD_LIBRARY_PATH") && !contains(filtered, "LIBRARY_PATH");
 }
 
-void isolate(Step& step) {
-    const auto set = [&](const char* name, const std::string& value, const char* why) {
-        step.set_variable(name, value).lasts(Lifetime::package).because(why);
-    };
-    set("PYTHONNOUSERSITE", "1", "with a pip in your home folder, none would be installed here");
-    set("XDG_CACHE_HOME", join_path(step.unit("work_dir").as_text(), "cache"),
-        "pip must not reuse another build's wheel");
-    set("PIP_DISABLE_PIP_VERSION_CHECK", "true", "it would contact the package index");
-    set("PIP_REQUIRE_VIRTUALENV", "false", "a prefix is no virtual environment");
-}
-
 namespace {
 
 // Its checksum is already the last of `checksums`, so add_patch() would put it out of place.
@@ -78,7 +67,7 @@ void patch(Step& step) {
 
 void prepare(Step& step) {
     step.parent();
-    isolate(step);
+    isolate_python(step);
     const std::string home = step.variable("HOME").value_or("");
     if (const std::string file = home + "/.pydistutils.cfg"; !home.empty() && step.is_file(file).value_or(false))
         step.error("distutils-configuration", file + " could send the install elsewhere; move it away");
@@ -109,7 +98,7 @@ void install(Step& step) {
          "some systems' configure puts it in lib64, where Python does not look");
     if (!step.flag("ebpythonprefixes")) return;
     step.copy(join_path(step.unit("data_dir").as_text(), "scripts/sitecustomize.py"),
-              join_path(step.install_dir(), "lib/" + library + "/site-packages/sitecustomize.py"))
+              join_path(step.install_dir(), site_packages_of(version) + "/sitecustomize.py"))
         .because("modules name their packages in EBPYTHONPREFIXES");
 }
 

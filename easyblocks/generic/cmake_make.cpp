@@ -1,20 +1,14 @@
 #include "cmake_options.hpp"
-#include "test_command.hpp"
+#include "generic.hpp"
 
 using namespace blocksmith;
 
 namespace {
 
-// A folder of its own for each iteration and component, since a CMake cache remembers the last options.
 std::string object_directory(Step& step) {
     const Value separate = step.parameter("separate_build_dir");
     if (separate.is_text()) return join_path(step.build_dir(), separate.as_text());
-    if (separate == false) return step.working_dir();
-    const std::string first = join_path(step.build_dir(), "easybuild_obj");  // recipes refer to this name
-    std::string folder = first;
-    for (int number = 0; step.is_directory(folder).value_or(false); ++number)
-        folder = first + "_" + std::to_string(number);
-    return folder;
+    return separate == false ? step.working_dir() : generic::new_object_directory(step);
 }
 
 // CMake reads neither CPATH nor LIBRARY_PATH when it searches.

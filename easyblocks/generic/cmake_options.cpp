@@ -1,13 +1,12 @@
 #include "cmake_options.hpp"
 
-using namespace blocksmith;
-
-namespace generic {
+namespace blocksmith::generic {
 namespace {
 
-class Options {
+/// A table and not text, unlike the SDK's Options, so that a derived easyblock can change single entries.
+class Definitions {
 public:
-    explicit Options(Context& context) : context_(context), recipe_options_(context.text("configopts")) {}
+    explicit Definitions(Context& context) : context_(context), recipe_options_(context.text("configopts")) {}
 
     /// The recipe's own -D wins.
     void add(const std::string& name, const std::string& value, const std::string& why) {
@@ -23,7 +22,7 @@ private:
     Dict options_;
 };
 
-void add_places(Context& context, Options& options) {
+void add_places(Context& context, Definitions& options) {
     const std::string prefix = context.install_dir();
     options.add("CMAKE_INSTALL_PREFIX", join_path(prefix, context.text("install_target_subdir")),
                 "the package installs into its own folder");
@@ -38,7 +37,7 @@ void add_places(Context& context, Options& options) {
     }
 }
 
-void add_compilers(Context& context, Options& options) {
+void add_compilers(Context& context, Definitions& options) {
     const Value toolchain_options = context.toolchain()["options"];
     if (context.flag("build_type")) {
         options.add("CMAKE_BUILD_TYPE", context.text("build_type"), "the recipe's build_type");
@@ -61,7 +60,7 @@ void add_compilers(Context& context, Options& options) {
     }
 }
 
-void add_python(Context& context, Options& options) {
+void add_python(Context& context, Definitions& options) {
     const auto python = context.dependency("Python");
     if (!python) return;
     for (const char* prefix : {"PYTHON", "Python", version_in(python->version, ">=3") ? "Python3" : "Python2"}) {
@@ -70,7 +69,7 @@ void add_python(Context& context, Options& options) {
     }
 }
 
-void add_cuda(Context& context, Options& options) {
+void add_cuda(Context& context, Definitions& options) {
     if (!context.dependency("CUDA")) return;
     const std::string compiler = context.variable("CXX").value;
     options.add("CMAKE_CUDA_HOST_COMPILER", context.which(compiler.empty() ? "g++" : compiler).value,
@@ -86,7 +85,7 @@ void add_cuda(Context& context, Options& options) {
     }
 }
 
-void add_boost(Context& context, Options& options) {
+void add_boost(Context& context, Definitions& options) {
     const bool system_allowed = context.flag("allow_system_boost");
     const auto boost = context.dependency("Boost");
     if (!boost || system_allowed) return;
@@ -108,7 +107,7 @@ bool defines(std::string_view options, std::string_view variable) {
 }
 
 Decision cmake_options(Context& context) {
-    Options options(context);
+    Definitions options(context);
     add_places(context, options);
     add_compilers(context, options);
     options.add("CMAKE_MESSAGE_LOG_LEVEL", "STATUS", "the log must show what CMake found");
@@ -120,4 +119,4 @@ Decision cmake_options(Context& context) {
     return {options.all(), ""};
 }
 
-}  // namespace generic
+}  // namespace blocksmith::generic

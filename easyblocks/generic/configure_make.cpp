@@ -1,6 +1,4 @@
-#include "test_command.hpp"
-
-#include <blocksmith/plugin.hpp>
+#include "generic.hpp"
 
 using namespace blocksmith;
 

@@ -1,4 +1,4 @@
-#include <blocksmith/plugin.hpp>
+#include "generic.hpp"
 
 using namespace blocksmith;
 
@@ -35,17 +35,8 @@ Decision optimization(Context& context) {
             "it follows the toolchain options"};
 }
 
-// A folder of its own for each component, since Meson remembers the last options.
-std::string object_directory(Step& step) {
-    const std::string first = join_path(step.build_dir(), "easybuild_obj");  // recipes refer to this name
-    std::string folder = first;
-    for (int number = 0; step.is_directory(folder).value_or(false); ++number)
-        folder = first + "_" + std::to_string(number);
-    return folder;
-}
-
 void configure_with_meson(Step& step) {
-    if (step.flag("separate_build_dir")) step.change_directory(object_directory(step));
+    if (step.flag("separate_build_dir")) step.change_directory(generic::new_object_directory(step));
     const std::string program = step.text("configure_cmd"), options = step.text("configopts");
     const bool has_libdir = contains(options, "-Dlibdir") || contains(options, "--libdir");
     step.run(join_words({step.text("preconfigopts"), program == "meson" ? "meson setup" : program, "--prefix",

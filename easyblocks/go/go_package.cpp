@@ -1,21 +1,9 @@
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/toolchain.hpp>
 
 using namespace blocksmith;
 
 namespace {
-
-// --optarch is one value for all compilers, or "FAMILY:VALUE;...". Go's own entry wins over the toolchain's, and
-// that over GCC's: most Go programs have the system toolchain.
-std::string optarch(Context& context) {
-    const std::string given = context.setting("optarch").text_or();
-    if (!contains(given, ":")) return to_upper(given);
-    for (const std::string& family : Strings{"Go", context.toolchain()["families"]["compiler"].text_or(), "GCC"}) {
-        for (const std::string& entry : split(given, ';')) {
-            if (starts_with(trim(entry), family + ":")) return to_upper(trim(entry.substr(entry.find(':') + 1)));
-        }
-    }
-    return "";
-}
 
 std::string x86_level_of_flags(const std::string& flags) {
     if (ends_with(flags, "V4") || contains(flags, "AVX512")) return "v4";
@@ -27,7 +15,9 @@ std::string x86_level_of_flags(const std::string& flags) {
 /// The variable that names the instruction set, with its value; empty for Go's default, which runs everywhere.
 Decision instruction_set(Context& context) {
     const Value cpu = context.host()["cpu"];
-    const std::string flags = optarch(context);
+    // GCC's entry is the last resort, since most Go programs have the system toolchain.
+    const std::string family = context.toolchain()["families"]["compiler"].text_or();
+    const std::string flags = to_upper(optarch_for(context, {"Go", family, "GCC"}));
     if (cpu["arch"] == "aarch64") {
         const bool is_level = starts_with(flags, "V8.") || starts_with(flags, "V9.");
         return {Dict{{"GOARM64", is_level ? to_lower(flags) : "v8.0"}},

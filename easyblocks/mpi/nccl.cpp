@@ -1,5 +1,7 @@
+#include <blocksmith/cuda.hpp>
 #include <blocksmith/options.hpp>
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/version_tables.hpp>
 
 #include <algorithm>
 
@@ -16,29 +18,11 @@ Decision architectures(Context& context) {
     return {capabilities, "the GPUs of " + host, ""};
 }
 
-// "9.0a" is a variant of "9.0".
-std::string number_of(const std::string& capability) {
-    return capability.substr(0, capability.find_first_not_of("0123456789."));
-}
-
-void check_toolkit(Step& step, const std::string& capability, const std::string& cuda) {
-    const Value facts = step.data("compatibility/cuda.toml");
-    for (const Value& row : facts["capabilities"].items()) {
-        if (!version_in(number_of(capability), row["versions"].as_text())) continue;
-        const std::string first = row["first_cuda"].as_text(), last = row["last_cuda"].text_or();
-        const std::string problem = join_words({"CUDA", cuda, "cannot compile for compute capability", capability});
-        if (version_in(cuda, "<" + first)) step.error("cuda-too-old", problem, "cuda_compute_capabilities");
-        if (!last.empty() && version_in(cuda, join({">" + last, "!=" + last}, ",")))
-            step.error("cuda-too-new", problem, "cuda_compute_capabilities");
-        return;
-    }
-}
-
 // Device code runs on later GPUs of its own major version only, and no PTX is kept.
 void check_gpu(Step& step, const Value& gpu, const Strings& capabilities) {
     const std::string own = gpu["compute_capability"].text_or();
     const auto runs = [&](const std::string& built) {
-        return version_in(own, ">=" + number_of(built)) && split(own, '.').front() == split(built, '.').front();
+        return version_in(own, ">=" + plain_capability(built)) && short_version(own, 1) == short_version(built, 1);
     };
     if (gpu["vendor"] != "nvidia" || own.empty() || std::any_of(capabilities.begin(), capabilities.end(), runs)) return;
     step.warning("gpu-not-covered",
@@ -53,7 +37,10 @@ void check(Step& step) {
     const auto cuda = step.dependency("CUDA");
     if (!cuda) return step.error("missing-dependency", "NCCL needs CUDA as a dependency", "dependencies");
     if (capabilities.empty()) return;
-    for (const std::string& capability : capabilities) check_toolkit(step, capability, cuda->version);
+    for (const std::string& capability : capabilities) {
+        if (const auto misfit = cuda_misfit(step, cuda->version, capability))
+            step.error(misfit->id, misfit->message, "cuda_compute_capabilities");
+    }
     const Value host = step.host();
     for (const Value& gpu : host["gpus"].items()) check_gpu(step, gpu, capabilities);
 }

@@ -50,13 +50,17 @@ void check(Step& step) {
     }
 }
 
+// Empty if only the shell knows, as for FC="$F90".
+std::string compiler_for(Context& context, const Options& options, const char* variable) {
+    const Strings given = split_words(options.value(variable));
+    if (given.empty()) return context.variable(variable).value_or("");
+    return given.front().find_first_of("$`") == std::string::npos ? given.front() : "";
+}
+
 void configure(Step& step) {
     const Options options = configure_options(step);
     step.state().set("components", mpi::review_transports(step, options));
-    for (const char* variable : {"CC", "CXX", "FC"}) {
-        const std::string given = options.value(variable);
-        step.state().set(variable, given.empty() ? step.variable(variable).value_or("") : given);
-    }
+    for (const char* variable : {"CC", "CXX", "FC"}) step.state().set(variable, compiler_for(step, options, variable));
     step.parent({{"configopts", options.text()}});
 }
 

@@ -1,8 +1,9 @@
-#include "headers.hpp"
 #include "processor.hpp"
 
+#include <blocksmith/modules.hpp>
 #include <blocksmith/options.hpp>
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/toolchain.hpp>
 
 using namespace blocksmith;
 using namespace blocksmith::numerics;
@@ -55,7 +56,7 @@ void configure(Step& step) {
 
 void module(Step& step) {
     step.parent();
-    add_header_folder(step, "include/blis");
+    add_header_folder(step, "include/blis", "programs include cblas.h without a folder");
 }
 
 void sanitycheck(Step& step) {

@@ -3,6 +3,7 @@
 #include <blocksmith/mpi.hpp>
 #include <blocksmith/options.hpp>
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/toolchain.hpp>
 
 using namespace blocksmith;
 using namespace blocksmith::numerics;

@@ -1,5 +1,4 @@
-#include "headers.hpp"
-
+#include <blocksmith/modules.hpp>
 #include <blocksmith/options.hpp>
 #include <blocksmith/plugin.hpp>
 
@@ -119,7 +118,7 @@ void install(Step& step) {
 
 void module(Step& step) {
     step.parent();
-    numerics::add_header_folder(step, "include/flexiblas");
+    add_header_folder(step, "include/flexiblas", "programs include cblas.h without a folder");
 }
 
 void sanitycheck(Step& step) {

@@ -2,6 +2,8 @@
 
 #include <blocksmith/options.hpp>
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/shell.hpp>
+#include <blocksmith/toolchain.hpp>
 
 using namespace blocksmith;
 using namespace blocksmith::numerics;
@@ -53,13 +55,21 @@ Decision target(Context& context) {
     return {"", "none is listed for " + describe_processor(host) + ", so OpenBLAS looks at the build node", ""};
 }
 
+// NAME=VALUE as the recipe's buildopts spell it, since the value may be for the shell to expand. Empty if they do not.
+std::string assignment_in_buildopts(Context& context, const std::string& name) {
+    std::string last;
+    for (const std::string& word : split_command(context.text("buildopts"))) {
+        if (starts_with(word, name + "=")) last = word;
+    }
+    return last;
+}
+
 // make remembers nothing, so building, testing and installing must be told the same.
 Options make_options(Context& context, const char* parameter) {
-    const Options building(context, "buildopts");
     Options options(context, parameter);
     const auto set = [&](const std::string& name, const std::string& value, const char* why) {
-        if (building.recipe_has(name)) {
-            options.set(name, building.value(name), "the recipe's buildopts");
+        if (const std::string given = assignment_in_buildopts(context, name); !given.empty()) {
+            options.add(given, "the recipe's buildopts");
         } else if (!value.empty()) {
             options.set(name, value, why);
         }

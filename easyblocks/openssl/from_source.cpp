@@ -46,7 +46,7 @@ void install(Step& step) {
     if (folder.empty()) return;
     step.remove(own + "/certs");
     step.symlink(folder, own + "/certs");
-    const std::string bundle = folder.substr(0, folder.rfind('/')) + "/cert.pem";
+    const std::string bundle = join_path(parent_path(folder), "cert.pem");
     if (step.is_file(bundle).value) step.symlink(bundle, own + "/cert.pem");
 }
 

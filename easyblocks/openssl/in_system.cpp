@@ -30,7 +30,7 @@ public:
             for (const std::string& soname : sonames) {
                 for (const std::string& ssl :
                      context_.glob(prefix_, join_path(folder, "libssl.so." + soname)).value_or({})) {
-                    const std::string crypto = folder_of(ssl) + "/libcrypto.so." + soname;
+                    const std::string crypto = parent_path(ssl) + "/libcrypto.so." + soname;
                     if (!contains(ssl, "/i386-") && context_.is_file(crypto).value) return {ssl, crypto};
                 }
             }
@@ -40,7 +40,7 @@ public:
 
     std::string engines(const std::string& library) const {
         for (const char* under : {"/openssl/", "/"}) {
-            std::string folder = folder_of(library) + under + engines_folder(generation_);
+            std::string folder = parent_path(library) + under + engines_folder(generation_);
             if (context_.is_directory(folder).value) return folder;
         }
         return "";
@@ -49,7 +49,7 @@ public:
     /// The one that links this library.
     std::string program(const std::string& library) const {
         for (const std::string& path : {prefix_ + "/bin/openssl" + suffix_, prefix_ + "/bin/openssl"}) {
-            if (contains(context_.read_file(path).value, library.substr(library.rfind('/') + 1))) return path;
+            if (contains(context_.read_file(path).value, base_name(library))) return path;
         }
         return "";
     }
@@ -66,8 +66,6 @@ public:
     }
 
 private:
-    static std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
-
     Context& context_;
     std::string prefix_, generation_, suffix_;
 };

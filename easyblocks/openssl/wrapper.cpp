@@ -50,7 +50,7 @@ void install(Step& step) {
     const std::string root = step.install_dir(), lib = root + "/lib64/";
     step.symlink(system["program"].as_text(), root + "/bin/openssl");
     for (const std::string& library : system["libraries"].texts()) {
-        const std::string name = library.substr(library.rfind('/') + 1);
+        const std::string name = base_name(library);
         step.symlink(library, lib + name);
         step.symlink(name, lib + name.substr(0, name.find('.')) + ".so");
     }
@@ -71,6 +71,15 @@ void sanity_check(Step& step) {
     step.run("openssl version | grep -F " + shell_quote("OpenSSL " + generation + "."));
 }
 
+// Shows, with no network, that the system's certificate authorities are trusted.
+void probe_certificates(Step& step) {
+    const char* lenient = openssl::generation_of(step.version()) == "1.0" ? "" : "-no_check_time";
+    step.probe("trusts the system's certificates",
+               join_words({"for file in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt "
+                           "/etc/ssl/ca-bundle.pem; do [ ! -s $file ] || exec openssl verify",
+                           lenient, "$file; done; echo 'the system has no certificates'; exit 77"}));
+}
+
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
@@ -85,5 +94,5 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("check", check)
         .step("install", install)
         .step("sanitycheck", sanity_check)
-        .step("probes", openssl::probe_certificates);
+        .step("probes", probe_certificates);
 }

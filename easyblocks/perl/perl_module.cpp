@@ -1,3 +1,4 @@
+#include <blocksmith/modules.hpp>
 #include <blocksmith/plugin.hpp>
 
 using namespace blocksmith;
@@ -84,10 +85,7 @@ void module(Step& step) {
 void sanitycheck(Step& step) {
     if (step.is_extension()) return;  // the engine looks for it, through exts_filter
     step.expect_directory({site_folder(step, "sitelib"), site_folder(step, "sitearch")});
-    Value names = step.parameter("modulename");
-    if (names.is_none()) names = step.parameter("options")["modulename"];
-    if (names == false) return;
-    for (const std::string& name : names.is_none() || names == true ? Strings{step.name()} : names.texts())
+    for (const std::string& name : names_to_load(step, step.name()))
         step.run(find_module + shell_quote(name)).id("find " + name).with("always", true);
 }
 

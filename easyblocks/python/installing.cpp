@@ -2,6 +2,8 @@
 
 #include "interpreter.hpp"
 
+#include <blocksmith/paths.hpp>
+
 namespace blocksmith::python {
 namespace {
 
@@ -22,7 +24,7 @@ std::string what_to_install(Context& context) {
 
 // pip isolates builds from version 10 on, and every Python from 3.7 on comes with that or a later one.
 bool pip_isolates_builds(Context& context) {
-    const Answer<std::string> python = short_version(context);
+    const Answer<std::string> python = interpreter_version(context);
     if (!python.known || version_in(python.value, ">=3.7")) return true;
     const Answer<std::string> pip = evaluate(context, "import pip; print(pip.__version__)");
     return !pip.known || pip.value.empty() || version_in(pip.value, ">=10");
@@ -73,8 +75,7 @@ Strings redirect_local_scheme(Step& step, const std::string& prefix, const std::
         step.symlink(target, links.emplace_back(path)).because("this Python has an install layout of its own");
     };
     if (starts_with(folder, "/p/local/")) link(".", join_path(prefix, "local"));
-    if (ends_with(folder, "/dist-packages"))
-        link("site-packages", site_packages.substr(0, site_packages.rfind('/')) + "/dist-packages");
+    if (ends_with(folder, "/dist-packages")) link("site-packages", parent_path(site_packages) + "/dist-packages");
     return links;
 }
 
@@ -115,7 +116,7 @@ void install_into(Step& step, const std::string& prefix, std::string_view id) {
     step.prepend_variable("PATH", join_path(prefix, "bin")).lasts(Lifetime::step);
     const Strings links = redirect_local_scheme(step, prefix, site_packages);
     const std::string arguments = uses_pip(step) ? pip_arguments(step, prefix) : setup_py_arguments(step, prefix);
-    run_offline(step, join_words({step.text("preinstallopts"), interpreter(step), arguments})).id(id);
+    run_offline(step, join_words({step.text("preinstallopts"), python_program(step), arguments})).id(id);
     for (const std::string& link : links) step.remove(link);
 }
 

@@ -1,5 +1,7 @@
 #include "interpreter.hpp"
 
+#include <blocksmith/version_tables.hpp>
+
 namespace blocksmith::python {
 namespace {
 
@@ -75,41 +77,23 @@ void require_interpreter(Context& context) {
                                         "; install one, or add Python to the dependencies");
 }
 
-std::string interpreter(Context& context) {
-    return shell_quote(context.decide("python").as_text());
-}
-
 std::string interpreter_template(Context& context) {
-    return context.raw_parameter("multi_deps")["Python"].truthy() ? "python" : interpreter(context);
+    return context.raw_parameter("multi_deps")["Python"].truthy() ? "python" : python_program(context);
 }
 
 Answer<std::string> evaluate(Context& context, std::string_view code) {
     return evaluate_with(context, context.decide("python").as_text(), code);
 }
 
-Answer<std::string> short_version(Context& context) {
+Answer<std::string> interpreter_version(Context& context) {
     const auto python = is_part_of_python(context) ? std::nullopt : context.dependency("Python");
-    if (const Strings parts = split(python ? python->version : "", '.'); parts.size() >= 2)
-        return {parts[0] + "." + parts[1], true};
+    if (python && contains(python->version, ".")) return {short_version(python->version), true};
     const Answer<std::string> version = evaluate(context, print_version);
     return version.known ? version : Answer<std::string>{"<version>", false};
 }
 
 Decision choose_site_packages(Context& context) {
-    return {"lib/python" + short_version(context).value + "/site-packages", "the interpreter's standard layout", ""};
-}
-
-void isolate(Step& step) {
-    const std::string cache = join_path(step.unit("work_dir").as_text(), "cache");
-    if (step.variable("XDG_CACHE_HOME").value == cache) return;  // the bundle has done it
-    const Lifetime lifetime = step.unit("kind") == "package" ? Lifetime::package : Lifetime::unit;
-    const auto set = [&](const char* name, const std::string& value, const char* why) {
-        step.set_variable(name, value).lasts(lifetime).because(why);
-    };
-    set("PYTHONNOUSERSITE", "1", "packages in your home folder would hide missing dependencies");
-    set("XDG_CACHE_HOME", cache, "a wheel that pip kept from another build must not be reused");
-    set("PIP_DISABLE_PIP_VERSION_CHECK", "true", "it would contact the package index");
-    set("PIP_REQUIRE_VIRTUALENV", "false", "a prefix is no virtual environment");
+    return {site_packages_of(interpreter_version(context).value), "the interpreter's standard layout", ""};
 }
 
 }  // namespace blocksmith::python

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/python.hpp>
 
 namespace blocksmith::python {
 
@@ -9,19 +10,14 @@ Decision choose_interpreter(Context& context);
 /// The decision "site_packages": a folder relative to the prefix.
 Decision choose_site_packages(Context& context);
 
-/// The chosen interpreter as a word of a command.
-std::string interpreter(Context& context);
 /// What %(python)s stands for. It is fixed before any module is loaded, and holds for every iteration.
 std::string interpreter_template(Context& context);
 /// "3.11"; unknown in a plan unless Python is a dependency.
-Answer<std::string> short_version(Context& context);
+Answer<std::string> interpreter_version(Context& context);
 /// What the interpreter prints for one line of code.
 Answer<std::string> evaluate(Context& context, std::string_view code);
 bool uses_system_python(Context& context);
 /// An error if the system's interpreter is needed and none fits the recipe.
 void require_interpreter(Context& context);
-
-/// Keeps the user's own packages, caches and pip settings out of the build and its checks.
-void isolate(Step& step);
 
 }  // namespace blocksmith::python

@@ -1,6 +1,9 @@
 #include "checks.hpp"
+#include "completion.hpp"
 #include "installing.hpp"
 #include "interpreter.hpp"
+
+#include <blocksmith/shell.hpp>
 
 using namespace blocksmith;
 using namespace blocksmith::python;
@@ -9,6 +12,11 @@ namespace {
 
 constexpr std::string_view pypi = "https://pypi.python.org/packages/source/%(nameletter)s/%(name)s";
 
+Value as_modulename(const Strings& names) {
+    if (names.empty()) return false;
+    return names.size() == 1 ? Value(names.front()) : Value(names);
+}
+
 void amend(Step& step) {
     step.parent();
     step.set_template("python", interpreter_template(step));
@@ -16,7 +24,7 @@ void amend(Step& step) {
     const Value urls = given.truthy() ? given : List{pypi};
     if (!given.truthy() && step.raw_parameter("sources").truthy())
         step.set_parameter("source_urls", urls).because("the recipe has no source_urls");
-    if (step.is_extension()) step.set_parameter("modulename", module_names(step));
+    if (step.is_extension()) step.set_parameter("modulename", as_modulename(module_names(step)));
 
     Value defaults = step.raw_parameter("exts_default_options");
     if (step.raw_parameter("exts_list").truthy() && !defaults["source_urls"].truthy()) {
@@ -47,7 +55,7 @@ void link_with_toolchain(Step& step) {
     const std::string compiler = step.variable("CC").value_or("");
     const Value asked = step.parameter("check_ldshared");
     if (compiler.empty() || asked == false) return;
-    const Answer<std::string> version = short_version(step);
+    const Answer<std::string> version = interpreter_version(step);
     if (asked.is_none() && version.known && version_in(version.value, ">=3,<3.7")) return;
     const auto linker = evaluate(step, R"(import sysconfig; print(sysconfig.get_config_var("LDSHARED")))");
     if (!starts_with(linker.value, compiler + " "))
@@ -57,7 +65,7 @@ void link_with_toolchain(Step& step) {
 void prepare(Step& step) {
     step.parent();
     require_interpreter(step);
-    isolate(step);
+    isolate_python(step);
     link_with_toolchain(step);
     if (const auto python = step.dependency("Python"))
         step.set_variable("Python3_ROOT_DIR", python->root).because("CMake would take the newest Python that it finds");
@@ -66,7 +74,7 @@ void prepare(Step& step) {
 void build(Step& step) {
     if (step.round() > 0) return refuse_downloads(step, "build");
     std::string command = step.text("buildcmd");
-    if (!uses_pip(step)) command = interpreter(step) + " setup.py " + (command.empty() ? "build" : command);
+    if (!uses_pip(step)) command = python_program(step) + " setup.py " + (command.empty() ? "build" : command);
     if (command.empty()) return;
     run_offline(step, join_words({step.text("prebuildopts"), command, step.text("buildopts")})).id("build");
     if (must_watch_downloads(step)) step.again();
@@ -75,14 +83,10 @@ void build(Step& step) {
 // Only the last program of a command can be given exclusions, and only its results would be read.
 Decision test_runner(Context& context) {
     const std::string& command = context.argument().as_text();
-    const std::size_t last = command.find_last_of(";&|\n") + 1;
-    const Strings words = split_words(command.substr(last));
-    std::size_t program = 0;
-    while (program < words.size() && contains(words[program], "=")) ++program;
-    if (program + 2 < words.size() && words[program + 1] == "-m") program += 2;
-    const std::string name = program < words.size() ? words[program].substr(words[program].rfind('/') + 1) : "";
-    const bool is_python_2 = starts_with(short_version(context).value, "2.");
-    if ((name == "pytest" || name == "py.test") && !contains(command.substr(0, last), "pytest") && !is_python_2)
+    const std::string_view last = last_command(command);
+    const std::string name = program_of(last), before = command.substr(0, command.size() - last.size());
+    const bool is_python_2 = starts_with(interpreter_version(context).value, "2.");
+    if ((name == "pytest" || name == "py.test") && !contains(before, "pytest") && !is_python_2)
         return {"pytest", "the test command is pytest", ""};
     return {"plain", "only the exit status of this command is known", ""};
 }
@@ -138,7 +142,8 @@ void module(Step& step) {
 
 void sanitycheck(Step& step) {
     check_prefix(step);
-    check_package(step);
+    check_imports(step);
+    check_completion(step);
 }
 
 void amend_bundle(Step& step) {

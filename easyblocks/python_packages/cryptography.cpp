@@ -1,4 +1,5 @@
-#include "science.hpp"
+#include <blocksmith/plugin.hpp>
+#include <blocksmith/python.hpp>
 
 using namespace blocksmith;
 
@@ -12,7 +13,7 @@ void prepare(Step& step) {
 
 void sanitycheck(Step& step) {
     step.parent();
-    step.run(science::python_command(step, "from cryptography.hazmat.bindings.openssl import binding"))
+    step.run(python_command(step, "from cryptography.hazmat.bindings.openssl import binding"))
         .with("always", true)
         .because("importing cryptography does not load its compiled part");
 }

@@ -1,4 +1,5 @@
-#include "science.hpp"
+#include <blocksmith/plugin.hpp>
+#include <blocksmith/python.hpp>
 
 using namespace blocksmith;
 
@@ -16,7 +17,7 @@ void build(Step& step) {
     const std::string compiler = step.decide("fortran_compiler").as_text();
     Action& command =
         step.run(join_words({step.text("prebuildopts"), contains(compiler, "gnu95") ? "unset LDFLAGS &&" : "",
-                             science::python(step), "setup.py build", step.text("buildopts"), compiler}));
+                             python_program(step), "setup.py build", step.text("buildopts"), compiler}));
     command.id("build").because("for gfortran, LDFLAGS would replace the flags with which numpy.distutils links");
 }
 

@@ -1,3 +1,5 @@
+// What all releases share, which is also the whole procedure from 2.0 on. numpy_1.cpp has what differs before.
+
 #include "science.hpp"
 
 using namespace blocksmith;
@@ -15,42 +17,27 @@ Decision blas(Context& context) {
     return {"", "", ""};
 }
 
-// For the trial install and the real one.
-Dict install_options(Step& step) {
-    if (version_in(step.version(), "<1.26")) return {};
-    const std::string library = step.decide("blas").as_text();
-    const std::string order = version_in(step.version(), ">=2") ? "-order=" : "=";
-    return {{"installopts", join_words({step.text("installopts"), "-Ccompile-args=-j" + std::to_string(step.parallel()),
-                                        "-Csetup-args=-Dallow-noblas=false", "-Csetup-args=-Dblas" + order + library,
-                                        "-Csetup-args=-Dlapack" + order + library})}};
+Decision meson_options(Context& context) {
+    const std::string library = context.decide("blas").as_text();
+    return {join_words({"-Ccompile-args=-j" + std::to_string(context.parallel()), "-Csetup-args=-Dallow-noblas=false",
+                        "-Csetup-args=-Dblas-order=" + library, "-Csetup-args=-Dlapack-order=" + library}),
+            "Meson keeps to the budget, and takes that BLAS or none"};
 }
 
-void count_jobs(Step& step, const char* id) {
-    if (version_in(step.version(), ">=1.26")) step.action(id).jobs(step.parallel());
+// Python code that fails without it.
+Decision blas_check(Context& context) {
+    std::string code =
+        R"(import numpy; blas = numpy.show_config(mode="dicts")["Build Dependencies"]["blas"]; assert blas["found"])";
+    if (context.decide("blas") == "flexiblas") code += R"(; assert blas["name"] == "flexiblas", blas)";
+    return {code, ""};
 }
 
-void configure(Step& step) {
-    if (version_in(step.version(), ">=2")) return;
-    write_numpy_site_cfg(step);
-    if (version_in(step.version(), "<1.26")) {
-        step.set_variable("MATHLIB", "m")
-            .because("with -fno-math-errno its test for libm is optimised away, and it would use inexact functions");
-    }
-}
-
-void build(Step& step) {
-    if (version_in(step.version(), "<2")) step.parent();
-}
-
-std::string test_command(Step& step) {
-    if (version_in(step.version(), ">=2")) {
-        step.symlink(join_path(step.unit("work_dir").as_text(), "testinstall"), "build-install")
-            .because("spin looks there for what to test");
-        return "spin test --no-build --verbose";
-    }
-    const char* code = step.flag("ignore_test_result") ? "import numpy; numpy.test(verbose=2)"
-                                                       : "import sys, numpy; sys.exit(not numpy.test(verbose=2))";
-    return "unset LDFLAGS && cd .. && " + python_command(step, code);
+// The parent's step, in which the command with that id installs.
+void run_with_meson_options(Step& step, const char* id, Dict parameters) {
+    const std::string options = step.decide("meson_options").as_text();
+    parameters.set("installopts", join_words({step.text("installopts"), options}));
+    step.parent(parameters);
+    if (!options.empty()) step.action(id).jobs(step.parallel());
 }
 
 void test_speed(Step& step) {
@@ -68,38 +55,25 @@ void test_speed(Step& step) {
 void test(Step& step) {
     const Value given = step.parameter("runtest");
     if (!given.truthy()) return;
-    Dict parameters = install_options(step);
-    parameters.set("testinstall", true);
-    if (!given.is_text()) parameters.update({{"runtest", test_command(step)}, {"test_runner", "pytest"}});
-    step.parent(parameters);
-    count_jobs(step, "testinstall");
+    Dict parameters{{"testinstall", true}};
+    if (!given.is_text()) {
+        step.symlink(join_path(step.unit("work_dir").as_text(), "testinstall"), "build-install")
+            .because("spin looks there for what to test");
+        parameters.update({{"runtest", "spin test --no-build --verbose"}, {"test_runner", "pytest"}});
+    }
+    run_with_meson_options(step, "testinstall", parameters);
     if (step.flag("ignore_test_result")) allow_all_failures(step, "ignore_test_result is set");
     test_speed(step);
 }
 
 void install(Step& step) {
-    step.parent(install_options(step));
-    count_jobs(step, "install");
-}
-
-void module(Step& step) {
-    step.parent();
-    if (version_in(step.version(), ">=2")) return;
-    const std::string core = step.decide("site_packages").as_text() + "/numpy/core/";
-    for (const auto& [variable, folder] :
-         {std::pair{"CPATH", "include"}, {"LD_LIBRARY_PATH", "lib"}, {"LIBRARY_PATH", "lib"}})
-        step.module_path(variable, core + folder).because("other packages compile against numpy");
+    run_with_meson_options(step, "install", {});
 }
 
 void sanitycheck(Step& step) {
     step.parent();
-    std::string code = R"(import numpy; assert "HAVE_CBLAS" in dict(numpy.__config__.blas_opt_info["define_macros"]))";
-    if (version_in(step.version(), ">=1.26")) {
-        code =
-            R"(import numpy; blas = numpy.show_config(mode="dicts")["Build Dependencies"]["blas"]; assert blas["found"])";
-        if (step.decide("blas") == "flexiblas") code += R"(; assert blas["name"] == "flexiblas", blas)";
-    }
-    step.run(python_command(step, code)).because("numpy also builds without the toolchain's BLAS, and is then slow");
+    step.run(python_command(step, step.decide("blas_check").as_text()))
+        .because("numpy also builds without the toolchain's BLAS, and is then slow");
 }
 
 }  // namespace
@@ -111,10 +85,10 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("blas_test_time_limit", "integer", 500, "Milliseconds for a product of matrices of 1000 by 1000")
         .parameter("ignore_test_result", "bool", false, "Let any number of its tests fail")
         .decision("blas", blas)
-        .step("configure", configure)
-        .step("build", build)
+        .decision("meson_options", meson_options)
+        .decision("blas_check", blas_check)
+        .skip("build")
         .step("test", test)
         .step("install", install)
-        .step("module", module)
         .step("sanitycheck", sanitycheck);
 }

@@ -1,4 +1,5 @@
-#include "science.hpp"
+#include <blocksmith/plugin.hpp>
+#include <blocksmith/python.hpp>
 
 using namespace blocksmith;
 
@@ -24,8 +25,7 @@ void sanitycheck(Step& step) {
     step.parent();
     step.expect_file({"share/cmake/pybind11/pybind11Config.cmake"});
     step.expect_directory({"include/pybind11"});
-    step.run(science::python_command(step,
-                                     R"(import os, pybind11; assert os.listdir(pybind11.get_include() + "/pybind11"))"))
+    step.run(python_command(step, R"(import os, pybind11; assert os.listdir(pybind11.get_include() + "/pybind11"))"))
         .because("Python packages ask it where its headers are");
 }
 

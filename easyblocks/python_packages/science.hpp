@@ -1,19 +1,11 @@
 #pragma once
 
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/python.hpp>
 
 // What numpy, scipy and their kin share.
 
 namespace blocksmith::science {
-
-/// The interpreter, quoted for the shell.
-inline std::string python(Context& context) {
-    return shell_quote(context.decide("python").as_text());
-}
-
-inline std::string python_command(Context& context, const std::string& code) {
-    return python(context) + " -c " + shell_quote(code);
-}
 
 /// What follows `option` in the words of a variable: the folders of "-L", or the libraries of "-l".
 inline Strings options_in(Context& context, const char* variable, std::string_view option) {
@@ -32,8 +24,5 @@ inline void allow_all_failures(Step& step, const char* why) {
         if (action.kind() == "test") action.with("allowances", Dict{{"other", true}});
     }
 }
-
-/// Writes the site.cfg from which numpy.distutils takes its libraries.
-void write_numpy_site_cfg(Step& step);
 
 }  // namespace blocksmith::science

@@ -18,7 +18,7 @@ std::string test_command(Step& step, const std::string& prefix) {
     const bool is_full = step.flag("enable_slow_tests");
     const std::string call = is_full ? R"(scipy.test("full", verbose=2))" : "scipy.test(verbose=2)";
     const auto script = [&](const char* name) {
-        return python(step) + " " + shell_quote(join_path(step.start_dir(), name));
+        return python_program(step) + " " + shell_quote(join_path(step.start_dir(), name));
     };
     if (ignores_results(step)) return "cd .. && " + python_command(step, "import scipy; " + call);
     if (version_in(step.version(), ">=1.17"))
@@ -104,7 +104,7 @@ void install_with_meson(Step& step) {
 
 void sanitycheck(Step& step) {
     step.parent();
-    step.run(python(step) + " -m pip show scipy | grep -Fx " + shell_quote("Version: " + step.version()))
+    step.run(python_program(step) + " -m pip show scipy | grep -Fx " + shell_quote("Version: " + step.version()))
         .because("otherwise `pip check` fails for every package that needs scipy");
 }
 

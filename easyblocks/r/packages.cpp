@@ -6,19 +6,21 @@ using namespace blocksmith;
 
 namespace {
 
+std::string rmpi_type(Context& context, const std::string& family) {
+    if (family == "OpenMPI") return "OPENMPI";
+    return family == "IntelMPI" && version_in(context.version(), ">=0.6") ? "INTELMPI" : "MPICH";
+}
+
 Decision rmpi_options(Context& context) {
     const std::string family = context.toolchain()["families"]["mpi"].text_or();
     if (family.empty()) {
         context.error("missing-dependency", "Rmpi needs a toolchain with MPI");
         return {"", ""};
     }
-    const std::string type = family == "OpenMPI"                                              ? "OPENMPI"
-                             : family == "IntelMPI" && version_in(context.version(), ">=0.6") ? "INTELMPI"
-                                                                                              : "MPICH";
     const auto mpi = context.dependency(family == "IntelMPI" ? "impi" : family);
     const std::string arguments = join_words({"--with-Rmpi-include=" + context.variable("MPI_INC_DIR").value,
                                               "--with-Rmpi-libpath=" + context.variable("MPI_LIB_DIR").value,
-                                              mpi ? "--with-mpi=" + mpi->root : "", "--with-Rmpi-type=" + type});
+                                              mpi ? "--with-mpi=" + mpi->root : "", "--with-Rmpi-type=" + rmpi_type(context, family)});
     return {"--configure-args=" + shell_quote(arguments), "Rmpi would take the first MPI that it finds on the system"};
 }
 

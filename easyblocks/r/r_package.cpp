@@ -1,3 +1,4 @@
+#include <blocksmith/modules.hpp>
 #include <blocksmith/plugin.hpp>
 
 using namespace blocksmith;
@@ -30,13 +31,38 @@ std::string library_folder(Step& step) {
     return shell_quote(folder);
 }
 
-void install(Step& step) {
+Action& run_installer(Step& step, const char* more_options) {
     const std::string library = library_folder(step);
-    step.run(join_words({step.text("preinstallopts"), "R CMD INSTALL", shell_quote(step.start_dir()),
+    return step
+        .run(join_words({step.text("preinstallopts"), "R CMD INSTALL", shell_quote(step.start_dir()),
                          step.decide("configure_options").as_text(), "--library=" + library, "--no-clean-on-error",
-                         step.text("installopts")}))
-        .id("install")
+                         more_options, step.text("installopts")}))
         .with("env", without_user_files(step));
+}
+
+// R starts make only for what is in src/. A recipe or rule that sets MAKEFLAGS has chosen for itself.
+bool compiles_in_parallel(Step& step) {
+    return step.parallel() > 1 && step.is_directory(join_path(step.start_dir(), "src")).value_or(true) &&
+           !contains(step.text("preinstallopts"), "MAKEFLAGS") && step.variable("MAKEFLAGS").value_or("").empty();
+}
+
+// Many makefiles of R packages do not state all that a target needs, and work only in the order of one job.
+void repeat_with_one_job(Step& step) {
+    if (step.result("install").value.exit_code == 0) return;
+    step.note("serial-retry", "R CMD INSTALL failed with " + std::to_string(step.parallel()) +
+                                  " jobs, so it is repeated with one; maxparallel = 1 saves the first attempt");
+    run_installer(step, "--preclean").id("install with one job");
+}
+
+void install(Step& step) {
+    if (step.round() > 0) return repeat_with_one_job(step);
+    Action& installer = run_installer(step, "").id("install");
+    if (!compiles_in_parallel(step)) return;
+    installer.env("MAKEFLAGS", "-j" + std::to_string(step.parallel()))
+        .jobs(step.parallel())
+        .may_fail()
+        .because("if it fails with several jobs, it is repeated with one");
+    step.again();
 }
 
 // A bundle names its library once, in modextrapaths.
@@ -50,10 +76,7 @@ void sanitycheck(Step& step) {
     for (const auto& [name, value] : without_user_files(step))
         step.set_variable(name, value.as_text()).lasts(Lifetime::package).id(name).with("once", true);
     if (step.is_extension()) return;  // the engine loads it, through exts_filter
-    Value names = step.parameter("modulename");
-    if (names.is_none()) names = step.parameter("options")["modulename"];
-    if (names == false) return;
-    for (const std::string& name : names.is_none() || names == true ? Strings{step.name()} : names.texts()) {
+    for (const std::string& name : names_to_load(step, step.name())) {
         step.expect_file({join_path(step.text("exts_subdir"), name + "/DESCRIPTION")});
         step.run("R -q --no-save").input("library(" + name + ")").id("load " + name).with("always", true);
     }

@@ -1,5 +1,7 @@
 #include "crates.hpp"
 
+#include <blocksmith/toolchain.hpp>
+
 #include <algorithm>
 
 using namespace blocksmith;
@@ -42,19 +44,16 @@ void extract(Step& step) {
     if (!step.is_extension()) vendor_crates(step);
 }
 
-// --optarch is one value for all compilers, or "FAMILY:VALUE;...". Flags for a C compiler mean nothing to rustc.
 Decision target_cpu(Context& context) {
-    std::string given = context.setting("optarch").text_or();
-    for (const std::string& entry : split(std::string(given), ';')) {
-        if (!starts_with(trim(entry), "rustc:")) continue;
-        given = trim(entry.substr(entry.find(':') + 1));
-        if (given != "GENERIC" && !given.empty()) return {(given[0] == '-' ? "" : "-") + given, "--optarch names it"};
-    }
-    if (given == "GENERIC") {
+    const std::string all = context.setting("optarch").text_or(), flags = optarch_for(context, {"rustc"});
+    if (flags == "GENERIC") {
         return {context.host()["cpu"]["arch"] == "x86_64" ? "-C target-cpu=x86-64" : "-C target-cpu=generic",
                 "--optarch is GENERIC"};
     }
-    if (!given.empty()) {
+    // Flags for all compilers are those of a C compiler, and mean nothing to rustc.
+    const bool has_entry = contains(all, "rustc:");
+    if (has_entry && !flags.empty()) return {(flags[0] == '-' ? "" : "-") + flags, "--optarch names it"};
+    if (!has_entry && !all.empty()) {
         context.warning("unused-optarch",
                         "--optarch has nothing for rustc, which builds for this very processor; "
                         "add an entry such as 'rustc:-C target-cpu=x86-64-v3'");
@@ -64,6 +63,11 @@ Decision target_cpu(Context& context) {
 
 std::string profile(Step& step) {
     return step.parameter("toolchainopts")["debug"].truthy() ? "dev" : "release";
+}
+
+std::string lto_mode(const Value& given) {
+    if (given.is_text()) return given.as_text();
+    return given.truthy() ? "fat" : "off";
 }
 
 // Variables, not options: they also reach the Cargo that pip or a makefile starts.
@@ -86,9 +90,7 @@ void prepare(Step& step) {
     set("CARGO_BUILD_JOBS", jobs).because("Cargo would use every core");
     set("CARGO_NET_OFFLINE", step.flag("offline") ? "true" : "false");
     if (const Value lto = step.parameter("lto"); !lto.is_none())
-        set("CARGO_PROFILE_" + to_upper(profile(step)) + "_LTO", lto.is_text()  ? lto.as_text()
-                                                                 : lto.truthy() ? "fat"
-                                                                                : "off");
+        set("CARGO_PROFILE_" + to_upper(profile(step)) + "_LTO", lto_mode(lto));
     if (!step.is_extension()) redirect_git_crates(step);
 }
 

@@ -1,6 +1,7 @@
 #include "crates.hpp"
 
 #include <blocksmith/json.hpp>
+#include <blocksmith/paths.hpp>
 
 #include <algorithm>
 #include <map>
@@ -20,13 +21,6 @@ bool is_crate(const Value& item) {
     return std::all_of(fields.begin(), fields.end(), [](const Value& f) { return f.is_text() && f.truthy(); }) &&
            is_plain(fields[0].as_text()) && is_plain(fields[1].as_text()) &&
            (fields.size() == 2 || (contains(fields[2].as_text(), "/") && is_plain(fields[3].as_text())));
-}
-
-std::pair<std::string, std::string> folder_and_name(std::string repository) {
-    while (ends_with(repository, "/")) repository.pop_back();
-    if (ends_with(repository, ".git")) repository.resize(repository.size() - 4);
-    const std::size_t slash = repository.rfind('/');
-    return {repository.substr(0, slash), repository.substr(slash + 1)};
 }
 
 // Cargo holds these against Cargo.lock. A plan has none.
@@ -68,9 +62,9 @@ Value Crate::source() const {
                     {"source_urls", Strings{"https://crates.io/api/v1/crates"}},
                     {"alt_location", "crates.io"}};
     }
-    const auto [folder, repository_name] = folder_and_name(repository);
+    const std::string url = plain_url(repository);
     return Dict{{"filename", file_name()},
-                {"git_config", Dict{{"url", folder}, {"repo_name", repository_name}, {"commit", revision}}}};
+                {"git_config", Dict{{"url", parent_path(url)}, {"repo_name", base_name(url)}, {"commit", revision}}}};
 }
 
 std::vector<Crate> crates_of(Context& context) {
@@ -96,7 +90,13 @@ std::string cargo_home(Context& context) {
 
 std::string checkout_of(Context& context, const Crate& crate) {
     return join_path(context.build_dir(),
-                     "git_crates/" + folder_and_name(crate.repository).second + "-" + crate.revision.substr(0, 8));
+                     "git_crates/" + base_name(plain_url(crate.repository)) + "-" + crate.revision.substr(0, 8));
+}
+
+std::string plain_url(std::string repository) {
+    while (ends_with(repository, "/")) repository.pop_back();
+    if (ends_with(repository, ".git")) repository.resize(repository.size() - 4);
+    return repository;
 }
 
 std::string toml_quote(std::string_view text) {
@@ -113,7 +113,7 @@ void vendor_crates(Step& step) {
     std::set<std::string> checkouts;
     for (auto action = step.actions().begin(); action != step.actions().end();) {
         const std::string path = (*action)["path"].text_or();
-        const auto found = by_file.find(path.substr(path.rfind('/') + 1));
+        const auto found = by_file.find(base_name(path));
         if (action->kind() != "extract" || found == by_file.end()) {
             ++action;
         } else if (const Crate& crate = *found->second; !crate.is_git()) {

@@ -28,6 +28,8 @@ void redirect_git_crates(Step& step);
 std::string cargo_home(Context& context);
 /// Where the repository of a git crate is unpacked.
 std::string checkout_of(Context& context, const Crate& crate);
+/// Without a last slash and ".git".
+std::string plain_url(std::string repository);
 /// As a string of TOML.
 std::string toml_quote(std::string_view text);
 

@@ -3,6 +3,8 @@
 
 #include "crates.hpp"
 
+#include <blocksmith/paths.hpp>
+
 #include <map>
 #include <set>
 
@@ -57,7 +59,7 @@ void link_crates(Step& step, const std::string& checkout, const std::set<std::st
                 strings_before(text_after_key(step.read_file(manifest).value, "[package]", "name"), '\n');
             if (name.empty() || (index >= members && wanted.count(name[0]) == 0) || !linked.insert(name[0]).second)
                 continue;
-            const std::string folder = manifest.substr(0, manifest.rfind('/'));
+            const std::string folder = parent_path(manifest);
             step.write(folder + "/.cargo-checksum.json", R"({"files": {}, "package": null})");
             step.symlink(folder, join({checkout, links_folder, replace_all(name[0], "/", "_")}, "/"));
         }
@@ -69,9 +71,8 @@ void link_crates(Step& step, const std::string& checkout, const std::set<std::st
 }
 
 // As Cargo compares them.
-std::string canonical(std::string url) {
-    while (ends_with(url, "/")) url.pop_back();
-    if (ends_with(url, ".git")) url.resize(url.size() - 4);
+std::string canonical(const std::string& repository) {
+    const std::string url = plain_url(repository);
     return contains(url, "://github.com/") ? to_lower(url) : url;
 }
 
@@ -87,6 +88,13 @@ std::set<std::string> references_to(const Crate& crate, const Strings& locked) {
             references.insert(replace_all(reference, "%2F", "/"));
     }
     return references;
+}
+
+// "branch=main" as a line of TOML.
+std::string pin_of(const std::string& reference) {
+    if (reference.empty()) return "";
+    const std::size_t equals = reference.find('=');
+    return reference.substr(0, equals) + " = " + toml_quote(reference.substr(equals + 1)) + "\n";
 }
 
 Strings locked_git_sources(Step& step) {
@@ -106,7 +114,7 @@ Strings locked_git_sources(Step& step) {
 void lock_if_needed(Step& step, const std::vector<Crate>& crates) {
     const std::string manifest(trim(step.output_of("cargo locate-project --workspace --message-format=plain").value));
     if (manifest.empty()) return;
-    const std::string lock = manifest.substr(0, manifest.rfind('/')) + "/Cargo.lock";
+    const std::string lock = parent_path(manifest) + "/Cargo.lock";
     if (step.is_file(lock).value) return;
     std::string text = "version = 3\n";
     for (const Crate& crate : crates) {
@@ -142,16 +150,12 @@ void redirect_git_crates(Step& step) {
     };
     const Strings locked = locked_git_sources(step);
     for (const auto& [checkout, repository] : repositories) {
-        const std::string links = join_path(checkout, links_folder), name = checkout.substr(checkout.rfind('/') + 1);
+        const std::string links = join_path(checkout, links_folder), name = base_name(checkout);
         if (!step.is_directory(links).value) link_crates(step, checkout, repository.crates);
         add_source(name, "directory = " + toml_quote(links) + "\n");
         for (const std::string& reference : references_to(repository.first, locked)) {
-            const std::size_t equals = reference.find('=');
-            const std::string pin = reference.empty() ? ""
-                                                      : reference.substr(0, equals) + " = " +
-                                                            toml_quote(reference.substr(equals + 1)) + "\n";
             add_source(canonical(repository.first.repository) + "?" + reference,
-                       "git = " + toml_quote(repository.first.repository) + "\n" + pin +
+                       "git = " + toml_quote(repository.first.repository) + "\n" + pin_of(reference) +
                            "replace-with = " + toml_quote(name) + "\n");
         }
     }

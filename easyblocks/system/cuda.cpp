@@ -1,15 +1,13 @@
 #include "nvidia.hpp"
 
+#include <blocksmith/modules.hpp>
+
 using namespace blocksmith;
 
 namespace {
 
 // The installer writes here whatever TMPDIR says, and crashes if it cannot.
 constexpr const char* installer_log = "/tmp/cuda-installer.log";
-
-std::string file_name(const std::string& path) {
-    return path.substr(path.rfind('/') + 1);
-}
 
 void amend(Step& step) {
     step.parent();
@@ -90,75 +88,11 @@ void install(Step& step) {
     }
 }
 
-void write_compiler_wrappers(Step& step) {
-    constexpr std::string_view script = R"sh(#!/bin/sh
-for argument; do
-    case $argument in -ccbin* | --compiler-bindir*)
-        echo "$0 chooses the host compiler; call nvcc to choose another" >&2
-        exit 2
-    esac
-done
-exec nvcc -ccbin=)sh";
-    for (const std::string& compiler : step.texts("host_compilers")) {
-        step.write(step.install_dir() + "/bin/nvcc_" + file_name(compiler),
-                   std::string(script) + shell_quote(compiler) + " \"$@\"\n")
-            .with("executable", true);
-    }
-}
-
-// Stubs let programs link on nodes that have no driver.
-void arrange_stubs(Step& step) {
-    const std::string libraries = step.install_dir() + "/lib64", stubs = libraries + "/stubs";
-    if (!step.is_directory(stubs).value_or(true)) return;
-    for (const std::string& stub : step.glob(stubs, "*.*").value_or({})) {
-        if (step.is_file(join_path(libraries, file_name(stub))).value)
-            step.remove(stub).because("it would hide the real library from the linker");
-    }
-    step.run("PATH=$PATH:/sbin:/usr/sbin ldconfig -n " + shell_quote(stubs)).because("it adds links like libcuda.so.1");
-    step.copy(stubs, step.install_dir() + "/stubs/lib64")
-        .because("GCC searches the system's lib64 before a folder with any other name");
-    step.symlink("lib64", step.install_dir() + "/stubs/lib");
-}
-
-void link_unversioned_pkgconfig_files(Step& step) {
-    const std::string folder = step.install_dir() + "/pkgconfig";
-    for (const std::string& path : step.glob(folder, "*-[0-9]*.pc").value_or({})) {
-        step.symlink(file_name(path), path.substr(0, path.rfind('-')) + ".pc")
-            .with("if_needed", true)
-            .because("distributions have these names, so builds ask for them");
-    }
-}
-
-void link_cupti(Step& step) {
-    for (const char* part : {"include", "lib64"}) {
-        const std::string folder = join_path(step.install_dir(), part);
-        Strings files;
-        for (const std::string& path : step.glob(step.install_dir() + "/extras/CUPTI/" + part, "*").value) {
-            if (step.glob(folder, file_name(path)).value_or({}).empty()) files.push_back(shell_quote(path));
-        }
-        if (files.empty()) continue;
-        step.run("ln -sr -t " + shell_quote(folder) + " " + join_words(files))
-            .because("some builds look for CUPTI only beside the rest of CUDA");
-    }
-}
-
-void postproc(Step& step) {
-    step.parent();
-    write_compiler_wrappers(step);
-    arrange_stubs(step);
-    link_unversioned_pkgconfig_files(step);
-    link_cupti(step);
-}
-
 void module(Step& step) {
     // The prefix on PATH would put the folder compute-sanitizer before the program.
     step.parent({{"prepend_to_path", false}});
-    Strings header_variables;
-    for (const Action& action : step.actions()) {
-        if (action["pattern"] == "include") header_variables.push_back(action["name"].as_text());
-    }
     for (const std::string part : {"extras/CUPTI", "nvvm"}) {
-        for (const std::string& variable : header_variables) step.module_path(variable, part + "/include");
+        add_header_folder(step, part + "/include", "its headers lie apart from those of the toolkit");
         for (const char* variable : {"LD_LIBRARY_PATH", "LIBRARY_PATH"}) step.module_path(variable, part + "/lib64");
     }
     step.module_path("LIBRARY_PATH", "stubs/lib64").because("stubs are for linking only, never for running");
@@ -190,7 +124,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("check", check)
         .step("extract", extract)
         .step("install", install)
-        .step("postproc", postproc)
+        .step("postproc", nvidia::arrange_toolkit)
         .step("module", module)
         .step("sanitycheck", sanitycheck);
     plugin.easyblock("CUDAcore", "CUDA under the name that the toolchains of 2020 use").extends("CUDA");

@@ -12,4 +12,7 @@ inline void set_architecture_template(Step& step, const char* name, const Dict& 
     step.set_template(name, spellings[architecture].text_or(architecture)).because("the host is " + architecture);
 }
 
+/// CUDA's `postproc` step.
+void arrange_toolkit(Step& step);
+
 }  // namespace blocksmith::nvidia

@@ -1,4 +1,4 @@
-#include <blocksmith/plugin.hpp>
+#include "wrapping.hpp"
 
 using namespace blocksmith;
 
@@ -38,30 +38,20 @@ void prepare(Step& step) {
     if (!program.known) return;
     if (program.value.empty()) return step.error("missing-compiler", "there is no gcc on PATH");
     if (version.value.empty()) return step.error("missing-compiler", program.value + " does not tell its version");
-    if (step.version() != "system" && step.version() != version.value) {
-        step.error("wrong-compiler-version",
-                   program.value + " is version " + version.value + ", not " + step.version() +
-                       "; set the version to that, or to \"system\"",
-                   "version");
-    }
+    wrapping::require_version(step, "wrong-compiler-version", program.value, version.value);
 }
 
 void module(Step& step) {
-    step.parent();
-    step.actions().remove_if([](const Action& action) { return action.kind() == "module_path"; });
     const std::string prefix = prefix_of(step);
-    if (!step.flag("altroot")) step.action("root").with("value", prefix).because("the compiler stays where it is");
-    if (!step.flag("altversion")) step.action("version").with("value", version_of(step).value).because("gcc says so");
-    if (!starts_with(prefix, "/") || !step.flag("generate_standalone_module")) return;
-    if (prefix == "/usr" || prefix == "/usr/local") {
-        step.record("search paths", {"none", prefix + " in front would hide the programs of other modules", ""});
-        return;
-    }
-    step.module_path("PATH", prefix + "/bin");
-    step.module_path("MANPATH", prefix + "/share/man");
-    for (const char* variable : {"LD_LIBRARY_PATH", "LIBRARY_PATH"}) {
-        for (const char* folder : {"/lib", "/lib64"}) step.module_path(variable, prefix + folder);
-    }
+    wrapping::describe_module(step, "gcc", prefix, version_of(step).value);
+    if (!wrapping::is_standalone(step, prefix)) return;
+    wrapping::add_search_paths(step, prefix,
+                               {{"PATH", "/bin"},
+                                {"MANPATH", "/share/man"},
+                                {"LD_LIBRARY_PATH", "/lib"},
+                                {"LD_LIBRARY_PATH", "/lib64"},
+                                {"LIBRARY_PATH", "/lib"},
+                                {"LIBRARY_PATH", "/lib64"}});
 }
 
 }  // namespace

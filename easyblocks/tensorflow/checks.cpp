@@ -74,15 +74,25 @@ void check_patches(Context& context, const Value& data) {
     }
 }
 
-void check_early_cuda(Context& context) {
+bool replaces_eigen(Context& context, const Strings& patterns) {
+    for (const std::string& name : context.parameter("external_repositories").entries().keys()) {
+        if (contains(name, "eigen")) return true;
+    }
+    return has_patch(context, patterns);
+}
+
+void check_early_cuda(Context& context, const Value& patches) {
     const auto cuda = context.dependency("CUDA"), cudnn = context.dependency("cuDNN");
-    if (!version_is(context, "1.3") || !cuda || context.flag("patches")) return;
-    if (!version_in(cuda->version, ">=9") && !(cudnn && version_in(cudnn->version, ">=7"))) return;
-    context.warning("tensorflow-cuda9-patch",
-                    "TensorFlow 1.3 does not compile with CUDA 9 or cuDNN 7 (here CUDA " + cuda->version +
-                        (cudnn ? ", cuDNN " + cudnn->version : "") +
-                        "); use 1.4, or patch both TensorFlow and, through external_repositories, Eigen "
-                        "(https://github.com/tensorflow/tensorflow/issues/12474)");
+    if (!version_is(context, "1.3") || !cuda) return;
+    const bool has_cuda_9 = version_in(cuda->version, ">=9");
+    if (!has_cuda_9 && !(cudnn && version_in(cudnn->version, ">=7"))) return;
+    const Strings own = patches["tensorflow"].texts();
+    if (has_patch(context, own) && (!has_cuda_9 || replaces_eigen(context, patches["eigen"].texts()))) return;
+    context.warning("tensorflow-cuda9-patch", "TensorFlow 1.3 does not compile with CUDA 9 or cuDNN 7 (here CUDA " +
+                                                  cuda->version + (cudnn ? ", cuDNN " + cudnn->version : "") +
+                                                  "); use 1.4, or add a patch named like " + own.front() +
+                                                  " and, for CUDA 9, patch Eigen too through external_repositories "
+                                                  "(https://github.com/tensorflow/tensorflow/issues/12474)");
 }
 
 }  // namespace
@@ -103,7 +113,7 @@ void check_source_build(Context& context) {
         context.warning("unused-parameter", "with_jemalloc has no effect from TensorFlow 1.12 on", "with_jemalloc");
     check_accelerators(context);
     check_patches(context, data);
-    check_early_cuda(context);
+    check_early_cuda(context, data["cuda9_patches"]);
 }
 
 }  // namespace blocksmith::tensorflow

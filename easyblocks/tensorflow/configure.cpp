@@ -2,6 +2,8 @@
 
 #include "tensorflow.hpp"
 
+#include <blocksmith/python.hpp>
+
 #include <algorithm>
 
 namespace blocksmith::tensorflow {
@@ -58,24 +60,19 @@ void add_rocm_answers(Context& context, List& answers) {
 
 // Only a build whose check was waived gets this far.
 void lift_bazel_limit(Context& context, List& answers) {
-    const std::string bazel = context.decide("bazel_version").text_or();
-    const std::string highest = release_of(context)["bazel_max"].text_or();
-    if (!bazel.empty() && !highest.empty() && !version_in(bazel, "<=" + highest))
-        answers.push_back(variable("TF_IGNORE_MAX_BAZEL_VERSION", "1", "configure refuses a Bazel after " + highest));
+    const Value release = release_of(context);
+    if (!exceeds_bazel_max(context, release)) return;
+    answers.push_back(variable("TF_IGNORE_MAX_BAZEL_VERSION", "1",
+                               "configure refuses a Bazel after " + release["bazel_max"].as_text()));
 }
 
 std::string cublas_version(Context& context, const Dependency& cuda) {
     const Answer<std::string> header = context.read_file(cuda.root + "/include/cublas_api.h");
     if (!header.known) return "<the version in cublas_api.h>";
-    Strings parts;
-    for (const std::string& line : split(header.value, '\n')) {
-        const Strings words = split_words(line);
-        if (words.size() > 2 && words[0] == "#define" &&
-            contains(Strings{"CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"}, words[1]))
-            parts.push_back(words[2]);
-    }
+    const std::string own =
+        version_in_macros(header.value, {"CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"});
     // Before CUDA 10.1, cuBLAS has the toolkit's version.
-    return parts.empty() ? leading(cuda.version, 2) : join(parts, ".");
+    return own.empty() ? short_version(cuda.version) : own;
 }
 
 }  // namespace
@@ -88,7 +85,7 @@ Decision cuda_answers(Context& context) {
     const Dependency cuda = context.dependency("CUDA").value_or(Dependency());
     const auto cudnn = context.dependency("cuDNN"), nccl = context.dependency("NCCL");
     const auto tensorrt = context.dependency("TensorRT");
-    List answers{variable("TF_CUDA_VERSION", leading(cuda.version, 2), "the dependency")};
+    List answers{variable("TF_CUDA_VERSION", short_version(cuda.version), "the dependency")};
     if (const Strings capabilities = compute_capabilities(context); !capabilities.empty()) {
         answers.push_back(
             variable("TF_CUDA_COMPUTE_CAPABILITIES", join(capabilities, ","), "as given, or else the host's GPUs"));
@@ -99,10 +96,10 @@ Decision cuda_answers(Context& context) {
     }
     if (cudnn) {
         answers.push_back(variable("CUDNN_INSTALL_PATH", cudnn->root, "the dependency"));
-        answers.push_back(variable("TF_CUDNN_VERSION", leading(cudnn->version, 3), "the dependency"));
+        answers.push_back(variable("TF_CUDNN_VERSION", short_version(cudnn->version, 3), "the dependency"));
     }
     if (nccl) answers.push_back(variable("NCCL_INSTALL_PATH", nccl->root, "the dependency"));
-    answers.push_back(nccl ? variable("TF_NCCL_VERSION", leading(nccl->version, 3), "the dependency")
+    answers.push_back(nccl ? variable("TF_NCCL_VERSION", short_version(nccl->version, 3), "the dependency")
                            : variable("TF_NCCL_VERSION", "1.3", "without a dependency, Bazel builds its own NCCL"));
     answers.push_back(variable("TF_NEED_TENSORRT", yes_no(tensorrt.has_value()), "whether TensorRT is a dependency"));
     if (tensorrt) {
@@ -146,7 +143,7 @@ void configure(Step& step) {
     if (const auto python = step.dependency("Python"); python && version_is(step, ">=2.14")) {
         // Last, so that it hides no newer package.
         Strings path = split(step.variable("PYTHONPATH").value, ':');
-        path.push_back(python->root + "/lib/python" + leading(python->version, 2) + "/site-packages");
+        path.push_back(python->root + "/" + site_packages_of(python->version));
         step.set_variable("PYTHONPATH", join(path, ":"))
             .because("Bazel's own Python would miss the sitecustomize.py that reads EBPYTHONPREFIXES");
     }

@@ -54,12 +54,12 @@ void check(Step& step) {
     if (const std::size_t gpus = step.host()["gpus"].items().size(); gpus > 1)
         step.warning("tensorflow-sycl-one-gpu",
                      "the host has " + std::to_string(gpus) + " GPUs, but " + one_sycl_device);
-    const Value limit = row_for(step, "tensorflow.toml", "sycl", step.version());
-    const std::string bazel = step.decide("bazel_version").text_or(), highest = limit["bazel_max"].text_or();
-    if (!bazel.empty() && !highest.empty() && !version_in(bazel, "<=" + highest)) {
-        step.warning("tensorflow-sycl-bazel", "a SYCL build of TensorFlow " + step.version() + " with Bazel " + bazel +
-                                                  " may fail on an ambiguous select in @jpeg; use Bazel " + highest);
-    }
+    const Value limit = row_for(table_of(step, "sycl"), step.version());
+    if (!exceeds_bazel_max(step, limit)) return;
+    step.warning(
+        "tensorflow-sycl-bazel",
+        join_words({"a SYCL build of TensorFlow", step.version(), "with Bazel", step.decide("bazel_version").as_text(),
+                    "may fail on an ambiguous select in @jpeg; use Bazel", limit["bazel_max"].as_text()}));
 }
 
 void module(Step& step) {

@@ -34,7 +34,7 @@ Decision repository_variables(Context& context) {
         roots.push_back(found->root);
         if (name != "CUDA")
             variables.push_back(
-                variable("TF_" + to_upper(name) + "_VERSION", leading(found->version, 4), "the dependency"));
+                variable("TF_" + to_upper(name) + "_VERSION", short_version(found->version, 4), "the dependency"));
     }
     variables.push_back(variable("TF_CUDA_PATHS", join(roots, ","), "or the system would be searched"));
     const auto tensorrt = context.dependency("TensorRT");

@@ -1,5 +1,7 @@
 #include "tensorflow.hpp"
 
+#include <blocksmith/cuda.hpp>
+
 #include <algorithm>
 
 namespace blocksmith::tensorflow {
@@ -15,32 +17,21 @@ std::string macro_in(const std::string& header, const std::string& name) {
 
 }  // namespace
 
-Decision extended(Context& context, const List& more) {
-    List all = context.inherited().value.items();
-    all.insert(all.end(), more.begin(), more.end());
-    return {all, ""};
-}
-
 bool version_is(Context& context, const char* range) {
     return version_in(context.version(), range);
 }
 
-std::string leading(const std::string& version, std::size_t count) {
-    Strings parts = split(version.substr(0, version.find('-')), '.');
-    parts.resize(std::min(count, parts.size()));
-    return join(parts, ".");
-}
-
-Value row_for(Context& context, const std::string& file, const char* table, const std::string& version) {
-    const Value data = context.data("compatibility/" + file);
-    for (const Value& row : data[table].items()) {
-        if (version_in(version, row["versions"].as_text())) return row;
-    }
-    return {};
+Value table_of(Context& context, const char* name) {
+    return context.data("compatibility/tensorflow.toml")[name];
 }
 
 Value release_of(Context& context) {
-    return row_for(context, "tensorflow.toml", "releases", context.version());
+    return row_for(table_of(context, "releases"), context.version());
+}
+
+bool exceeds_bazel_max(Context& context, const Value& row) {
+    const std::string bazel = context.decide("bazel_version").text_or(), highest = row["bazel_max"].text_or();
+    return !bazel.empty() && !highest.empty() && version_in(bazel, ">" + highest);
 }
 
 bool lists_dependency(Context& context, const std::string& name) {
@@ -88,7 +79,7 @@ bool uses_sycl(Context& context) {
 
 Strings compute_capabilities(Context& context) {
     Strings capabilities = context.unit("cuda_compute_capabilities").texts();
-    for (std::string& each : capabilities) each = each.substr(0, each.find_first_not_of("0123456789."));
+    for (std::string& each : capabilities) each = plain_capability(each);
     return capabilities;
 }
 
@@ -101,6 +92,12 @@ List gpus_of(Context& context, const char* vendor) {
     return found;
 }
 
+std::string version_in_macros(const std::string& header, const Strings& macros) {
+    Strings parts;
+    for (const std::string& macro : macros) parts.push_back(macro_in(header, macro));
+    return contains(parts, "") ? "" : join(parts, ".");
+}
+
 Decision compiled_cudnn(Context& context) {
     if (is_prebuilt(context)) {
         return {is_cuda_wheel(context) ? release_of(context)["cudnn"].text_or() : "",
@@ -111,12 +108,10 @@ Decision compiled_cudnn(Context& context) {
     // The numbers moved to a header of their own in cuDNN 8.
     for (const char* name : {"/include/cudnn_version.h", "/include/cudnn.h"}) {
         const std::string header = context.read_file(cudnn->root + name).value_or("");
-        Strings parts;
-        for (const char* macro : {"CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"})
-            parts.push_back(macro_in(header, macro));
-        if (!contains(parts, "")) return {join(parts, "."), "read from " + cudnn->root + name};
+        const std::string version = version_in_macros(header, {"CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"});
+        if (!version.empty()) return {version, "read from " + cudnn->root + name};
     }
-    return {leading(cudnn->version, 3), "the dependency's version; its headers are not there to be read"};
+    return {short_version(cudnn->version, 3), "the dependency's version; its headers are not there to be read"};
 }
 
 std::string compiler_path(Context& context, const std::string& variable) {

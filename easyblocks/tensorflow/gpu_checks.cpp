@@ -3,30 +3,18 @@
 
 #include "tensorflow.hpp"
 
+#include <blocksmith/cuda.hpp>
+#include <blocksmith/toolchain.hpp>
+
 #include <algorithm>
 
 namespace blocksmith::tensorflow {
 namespace {
 
-struct Misfit {
-    std::string id, message;
-};
-
-std::optional<Misfit> misfit(Context& context, const std::string& cuda, const std::string& capability) {
-    const Value row = row_for(context, "cuda.toml", "capabilities", capability);
-    const std::string subject = "CUDA " + cuda + " cannot compile for compute capability " + capability;
-    const std::string first = row["first_cuda"].text_or(), last = row["last_cuda"].text_or();
-    if (!first.empty() && version_in(cuda, "<" + first))
-        return Misfit{"cuda-too-old", subject + "; use CUDA " + first + " or later"};
-    if (!last.empty() && !version_in(leading(cuda, 2), "<=" + last))
-        return Misfit{"cuda-too-new", subject + "; use CUDA " + last + " or earlier"};
-    return std::nullopt;
-}
-
 void check_capabilities(Context& context, const std::string& cuda) {
     const Strings capabilities = compute_capabilities(context);
     for (const std::string& capability : capabilities) {
-        if (const auto found = misfit(context, cuda, capability))
+        if (const auto found = cuda_misfit(context, cuda, capability))
             context.error(found->id, found->message + ", or other --cuda-compute-capabilities", "dependencies");
         if (version_is(context, ">=1.12.1") && version_in(capability, "<3.5")) {
             context.error(
@@ -38,7 +26,7 @@ void check_capabilities(Context& context, const std::string& cuda) {
     for (const Value& gpu : gpus_of(context, "nvidia")) {
         const std::string capability = gpu["compute_capability"].text_or();
         if (capability.empty() || contains(capabilities, capability)) continue;
-        if (const auto found = misfit(context, cuda, capability))
+        if (const auto found = cuda_misfit(context, cuda, capability))
             context.warning(found->id, "the host's " + gpu["name"].text_or() + " may be of no use: " + found->message);
     }
     if (capabilities.empty() && !is_prebuilt(context)) {
@@ -49,7 +37,7 @@ void check_capabilities(Context& context, const std::string& cuda) {
 }
 
 void check_driver_and_compiler(Context& context, const std::string& cuda) {
-    const Value toolkit = row_for(context, "cuda.toml", "toolkits", cuda);
+    const Value toolkit = row_for(context.data("compatibility/cuda.toml")["toolkits"], cuda);
     if (toolkit.is_none()) return;
     for (const Value& gpu : gpus_of(context, "nvidia")) {
         const std::string driver = gpu["driver"].text_or(), needed = toolkit["driver"].as_text();
@@ -58,10 +46,9 @@ void check_driver_and_compiler(Context& context, const std::string& cuda) {
                         join_words({"CUDA", cuda, "needs driver", needed, "or later, so with", driver,
                                     "TensorFlow will find no GPU; update the driver, or use an older CUDA"}));
     }
-    auto gcc = context.dependency("GCCcore");
-    if (!gcc) gcc = context.dependency("GCC");
+    const auto gcc = gcc_of(context);
     const std::string highest = std::to_string(toolkit["gcc"].as_integer());
-    if (gcc && !is_prebuilt(context) && !version_in(leading(gcc->version, 1), "<=" + highest)) {
+    if (gcc && !is_prebuilt(context) && !version_in(short_version(gcc->version, 1), "<=" + highest)) {
         context.warning("cuda-gcc", "CUDA " + cuda + " supports GCC up to " + highest + ", so nvcc may refuse GCC " +
                                         gcc->version + "; use an older toolchain or a newer CUDA");
     }
@@ -85,37 +72,40 @@ void check_bfloat16(Context& context, const std::string& compiled) {
             needs["cudnn"].as_text() + " or later (" + needs["link"].as_text() + ")");
 }
 
-void check_tested_versions(Context& context, const std::string& cuda, const std::string& compiled) {
+void check_tested_cuda(Context& context, const std::string& cuda) {
+    const std::string last = row_for(table_of(context, "cuda_limits"), context.version())["last"].text_or();
     const std::string tested = release_of(context)["cuda"].text_or();
     const std::string subject = "TensorFlow " + context.version();
-    if (!tested.empty() && leading(tested, 1) != leading(cuda, 1)) {
+    if (!tested.empty() && short_version(tested, 1) != short_version(cuda, 1)) {
         context.warning("tensorflow-cuda-untested",
                         subject + " is made for CUDA " + tested + ", so with " + cuda +
                             (is_prebuilt(context) ? " the wheel will find no GPU" : " it may need patches") +
-                            "; use a CUDA " + leading(tested, 1),
+                            "; use a CUDA " + short_version(tested, 1),
                         "dependencies");
-    } else if (const std::string last =
-                   row_for(context, "tensorflow.toml", "cuda_limits", context.version())["last"].text_or();
-               !last.empty() && !is_prebuilt(context) && !version_in(leading(cuda, 2), "<=" + last)) {
+    } else if (!last.empty() && !is_prebuilt(context) && !version_in(short_version(cuda), "<=" + last)) {
         context.warning("tensorflow-cuda-untested",
                         subject + " is known to build with CUDA up to " + last + ", so with " + cuda +
                             " it may need patches; use an earlier CUDA",
                         "dependencies");
     }
+}
+
+void check_tested_cudnn(Context& context, const std::string& compiled) {
+    const std::string subject = "TensorFlow " + context.version();
     const auto loaded = context.dependency("cuDNN");
     if (!loaded || compiled.empty()) return;
     if (!is_prebuilt(context)) {
-        const std::string made_for = leading(release_of(context)["cudnn"].text_or(), 1);
-        if (made_for.empty() || made_for == leading(compiled, 1)) return;
+        const std::string made_for = short_version(release_of(context)["cudnn"].text_or(), 1);
+        if (made_for.empty() || made_for == short_version(compiled, 1)) return;
         return context.warning("tensorflow-cudnn-untested",
                                subject + " is made for cuDNN " + made_for + ", so with " + compiled +
                                    " it may need patches; use a cuDNN " + made_for,
                                "dependencies");
     }
-    if (version_in(loaded->version, leading(compiled, 1) + ",>=" + compiled)) return;
+    if (version_in(loaded->version, short_version(compiled, 1) + ",>=" + compiled)) return;
     context.warning("tensorflow-cudnn-mismatch",
                     "the wheel of " + subject + " is compiled against cuDNN " + compiled + " and will refuse " +
-                        loaded->version + "; use " + compiled + " or a later cuDNN " + leading(compiled, 1),
+                        loaded->version + "; use " + compiled + " or a later cuDNN " + short_version(compiled, 1),
                     "dependencies");
 }
 
@@ -139,7 +129,8 @@ void check_gpu_stack(Context& context) {
     if (starts_with(cuda->version, "<")) return;  // the toolchain has a CUDA, but its recipe was not found
     check_capabilities(context, cuda->version);
     check_driver_and_compiler(context, cuda->version);
-    check_tested_versions(context, cuda->version, compiled);
+    check_tested_cuda(context, cuda->version);
+    check_tested_cudnn(context, compiled);
 }
 
 }  // namespace blocksmith::tensorflow

@@ -1,5 +1,7 @@
 #include "tensorflow.hpp"
 
+#include <blocksmith/python.hpp>
+
 namespace blocksmith::tensorflow {
 namespace {
 
@@ -29,7 +31,7 @@ void add_probes(Step& step) {
                                             shell_quote(step.install_dir()), vendor.empty() ? "" : "--gpus " + vendor,
                                             vendor == "nvidia" ? "--cudnn " + shell_quote(cudnn) : ""});
     const auto python = step.dependency("Python");
-    const std::string start = shell_quote(step.decide("python").as_text()) + " -B " + shell_quote(script);
+    const std::string start = python_program(step) + " -B " + shell_quote(script);
     const std::string needed = step.data("compatibility/cuda.toml")["bfloat16"]["cudnn"].as_text();
     for (const std::string name : {"import", "gpu-count", "gpu-matmul", "gpu-bfloat16", "cpu-bfloat16", "cudnn",
                                    "threaded-training", "thread-count"}) {

@@ -2,15 +2,17 @@
 
 #include "tensorflow.hpp"
 
+#include <blocksmith/python.hpp>
+
 #include <algorithm>
 
 namespace blocksmith::tensorflow {
 namespace {
 
 List libraries_of_release(Context& context) {
-    const Value data = context.data("compatibility/tensorflow.toml");
+    const Value all = table_of(context, "system_libraries");
     List rows;
-    for (const Value& row : data["system_libraries"].items()) {
+    for (const Value& row : all.items()) {
         if (version_in(context.version(), row["versions"].as_text())) rows.push_back(row);
     }
     return rows;
@@ -30,8 +32,8 @@ Answer<Strings> importable_modules(Context& context, const List& rows) {
     const char* program =
         "import sys\nfor name in sys.argv[1:]:\n try: __import__(name); print(name)\n"
         " except Exception: pass";
-    const Answer<std::string> found = context.output_of("cd / && " + shell_quote(context.decide("python").as_text()) +
-                                                        " -c " + shell_quote(program) + " " + join(modules, " "));
+    const Answer<std::string> found =
+        context.output_of("cd / && " + python_command(context, program) + " " + join(modules, " "));
     return {split_words(found.value), found.known};
 }
 

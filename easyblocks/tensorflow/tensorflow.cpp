@@ -2,7 +2,7 @@
 
 #include "tensorflow.hpp"
 
-#include <algorithm>
+#include <blocksmith/python.hpp>
 
 namespace blocksmith::tensorflow {
 namespace {
@@ -64,15 +64,15 @@ Decision build_options(Context& context) {
     return extended(context, options);
 }
 
+std::string python_version(Context& context) {
+    if (const auto python = context.dependency("Python")) return short_version(python->version);
+    const char* code = R"(import sys; print("%d.%d" % sys.version_info[:2]))";
+    return std::string(trim(context.output_of(python_command(context, code)).value));
+}
+
 Decision repository_variables(Context& context) {
     if (version_is(context, "<2.14")) return {List(), ""};
-    const auto python = context.dependency("Python");
-    const std::string version =
-        python ? leading(python->version, 2)
-               : std::string(trim(context
-                                      .output_of(shell_quote(context.decide("python").as_text()) +
-                                                 R"( -c 'import sys; print("%d.%d" % sys.version_info[:2])')")
-                                      .value));
+    const std::string version = python_version(context);
     return {List{variable("TF_PYTHON_VERSION", version, "Bazel's own Python must match the one the wheel is for")}, ""};
 }
 
@@ -82,47 +82,6 @@ Decision action_variables(Context& context) {
                    variable("PYTHONNOUSERSITE", "1", "your own Python packages stay out of the build")};
     add_system_library_paths(context, variables);
     return extended(context, variables);
-}
-
-Value test_pass(Context& context, const std::string& device, const char* testopts, List options) {
-    const std::string parameter = "test_tag_filters_" + device, tags = context.text(parameter);
-    Value pass = Dict{{"suite", device}, {"testopts", context.text(testopts)}};
-    if (tags.empty()) {
-        pass.set("not_run", "the recipe sets no " + parameter);
-    } else {
-        for (const char* name : {"--test_tag_filters=", "--build_tag_filters="})
-            options.push_back(option(name + tags, parameter));
-    }
-    pass.set("options", options);
-    return pass;
-}
-
-Value gpu_pass(Context& context, const char* vendor) {
-    const auto gpus = static_cast<std::int64_t>(std::max<std::size_t>(context.unit("gpus").items().size(), 1));
-    List options{option("--test_env=TF_GPU_COUNT=" + std::to_string(gpus), "for TensorFlow's parallel_gpu_execute"),
-                 option("--test_env=TF_TESTS_PER_GPU=1", "tests that share a GPU run out of memory")};
-    for (const std::string name : {"CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE", "CUDA_CACHE_PATH", "CUDA_FORCE_PTX_JIT",
-                                   "CUDA_DISABLE_PTX_JIT"}) {
-        if (!context.variable(name).value_or("").empty()) options.push_back(option("--test_env=" + name, "it is set"));
-    }
-    Value pass = test_pass(context, "gpu", "testopts_gpu", options);
-    pass.set("gpus", true);
-    if (context.host()["gpus"].truthy() && gpus_of(context, vendor).empty())
-        pass.set("not_run", std::string("this build is for GPUs from ") + vendor + ", and the host has none");
-    return pass;
-}
-
-Decision test_passes(Context& context) {
-    const std::string hidden = uses_rocm(context) ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
-    List passes{test_pass(context, "cpu", "testopts",
-                          {option("--test_env=" + hidden + "=-1", "CPU tests fail if they all take the same GPU",
-                                  "https://github.com/tensorflow/tensorflow/issues/45664")})};
-    if (context.dependency("CUDA") || uses_rocm(context)) {
-        passes.push_back(gpu_pass(context, uses_rocm(context) ? "amd" : "nvidia"));
-    } else if (context.flag("test_tag_filters_gpu") || context.flag("testopts_gpu")) {
-        context.record("GPU tests", {"none", "this is no build for CUDA or ROCm"});
-    }
-    return {passes, ""};
 }
 
 Decision wheel(Context& context) {
@@ -190,9 +149,7 @@ void sanity_check(Step& step) {
         // Python looks for modules beside the script, where an easyblock called tensorflow.py may lie.
         const std::string copy = join_path(step.working_dir(), "test_script.py");
         step.copy(script.path, copy);
-        step.run(shell_quote(step.decide("python").as_text()) + " " + shell_quote(copy))
-            .with("always", true)
-            .because("test_script");
+        step.run(python_program(step) + " " + shell_quote(copy)).with("always", true).because("test_script");
     }
 }
 

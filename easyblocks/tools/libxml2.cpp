@@ -1,15 +1,11 @@
+#include <blocksmith/modules.hpp>
 #include <blocksmith/options.hpp>
 #include <blocksmith/plugin.hpp>
+#include <blocksmith/python.hpp>
 
 using namespace blocksmith;
 
 namespace {
-
-std::string site_packages(const Dependency& python) {
-    Strings numbers = split(python.version, '.');
-    numbers.resize(2);
-    return "lib/python" + join(numbers, ".") + "/site-packages";
-}
 
 void configure(Step& step) {
     Options options(step, "configopts");
@@ -23,7 +19,7 @@ void configure(Step& step) {
     if (const auto xz = step.dependency("XZ")) options.set("--with-lzma", xz->root, "XZ is a dependency");
     if (const auto python = step.dependency("Python")) {
         options.set("--with-python", python->root + "/bin/python", "Python is a dependency");
-        options.set("--with-python-install-dir", join_path(step.install_dir(), site_packages(*python)),
+        options.set("--with-python-install-dir", join_path(step.install_dir(), site_packages_of(python->version)),
                     "the bindings stay in this prefix");
     } else {
         options.add("--without-python", "Python is not a dependency");
@@ -34,11 +30,7 @@ void configure(Step& step) {
 
 void module(Step& step) {
     step.parent();
-    // Programs include <libxml/parser.h>.
-    const std::list<Action> inherited = step.actions();
-    for (const Action& action : inherited) {
-        if (action["pattern"] == "include") step.module_path(action["name"].as_text(), "include/libxml2");
-    }
+    add_header_folder(step, "include/libxml2", "programs include <libxml/parser.h>");
 }
 
 void sanity_check(Step& step) {
@@ -47,7 +39,7 @@ void sanity_check(Step& step) {
     const auto python = step.dependency("Python");
     if (!python) return;
     for (const char* file : {"libxml2mod.so", "libxml2.py", "drv_libxml2.py"})
-        step.expect_file({join_path(site_packages(*python), file)});
+        step.expect_file({join_path(site_packages_of(python->version), file)});
 }
 
 }  // namespace

@@ -7,7 +7,6 @@ namespace {
 using namespace blocksmith;
 
 void keep_licenses(Step& step) {
-    if (step.step_name() != "postproc") return;
     const std::string folder = join_path(step.install_dir(), "share/licenses/" + step.name());
     for (const char* pattern : {"LICEN[CS]E*", "COPYING*"}) {
         // `explain` has no source to look at, and then shows the copy that might be made.
@@ -20,5 +19,5 @@ void keep_licenses(Step& step) {
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
-    plugin.hook("keep-licenses", keep_licenses);
+    plugin.hook("keep-licenses", keep_licenses, {"postproc"});
 }

@@ -1,4 +1,5 @@
 #include <blocksmith/options.hpp>
+#include <blocksmith/shell.hpp>
 #include <blocksmith/text.hpp>
 
 namespace blocksmith {
@@ -33,11 +34,11 @@ std::optional<std::string> find_value(const Strings& words, std::string_view wan
 Options::Options(Context& context, std::string_view parameter) : context_(context), recipe_(context.text(parameter)) {}
 
 bool Options::recipe_has(std::string_view option) const {
-    return find_value(split_words(recipe_), option).has_value();
+    return find_value(split_command(recipe_), option).has_value();
 }
 
 std::string Options::value(std::string_view option) const {
-    return find_value(added_, option).value_or(find_value(split_words(recipe_), option).value_or(""));
+    return find_value(added_, option).value_or(find_value(split_command(recipe_), option).value_or(""));
 }
 
 Options& Options::add(std::string_view option, std::string_view why) {

@@ -206,17 +206,6 @@ std::string real_path(const std::string& path) {
     return error ? absolute_path(path) : without_last_slash(resolved);
 }
 
-std::string parent_path(std::string_view path) {
-    const std::string whole = without_last_slash(std::string(path));
-    const std::size_t slash = whole.rfind('/');
-    return slash == std::string::npos ? "." : whole.substr(0, std::max<std::size_t>(slash, 1));
-}
-
-std::string base_name(std::string_view path) {
-    const std::string whole = without_last_slash(std::string(path));
-    return whole.substr(whole.rfind('/') + 1);
-}
-
 bool is_within(std::string_view path, std::string_view folder) {
     return path.starts_with(folder) &&
            (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');

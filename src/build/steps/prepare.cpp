@@ -68,6 +68,22 @@ void add_toolchain_variables(Unit& unit, List& actions) {
     }
 }
 
+// NVIDIA's compilers bring a CUDA of their own, whose version only their module knows.
+void set_bundled_cuda_templates(Unit& package) {
+    Session& session = package.session;
+    if (session.toolchain.families["compiler"] != "NVHPC" || package.templates.contains("cudaver")) return;
+    const std::string name = "EBNVHPCCUDAVER";
+    const std::string version = session.variables.is_known(name, &package) ? value_of(session.variables.base(), name)
+                                                                           : "<cudamajver>.<cudaminver>";
+    if (version.empty()) return;
+    const recipe::Templates found =
+        recipe::templates_of({{"name", "a"}, {"version", "0"}}, {.dependencies = {{"CUDA", version}}});
+    for (const char* key : {"cudaver", "cudamajver", "cudaminver", "cudashortver"})
+        package.extra_templates.set(key, found[key]);
+    package.refresh_templates();
+    session.journal.decide("%(cudaver)s", version, "the toolchain's module sets " + name, "", "engine");
+}
+
 void add_rpath_wrappers(Unit& unit, List& actions) {
     Session& session = unit.session;
     if (!session.toolchain.rpath) return;
@@ -139,6 +155,7 @@ void prepare_environment(Runner& runner, Unit& package) {
     runner.perform(package, load_dependencies(package));
     check_loaded(package);
     settle_toolchain(package);
+    set_bundled_cuda_templates(package);
     List actions;
     for (const std::string& name : package.parameter("unwanted_env_vars").texts()) {
         actions.push_back(make_action("unset_variable", {{"name", name}, {"lifetime", "package"}, {"by", "recipe"}}));

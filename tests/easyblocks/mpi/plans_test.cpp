@@ -40,6 +40,16 @@ TEST_CASE("the host's fabric chooses Open MPI's transport") {
                has("--with-psm2=/p/software/PSM2/12"));
 }
 
+TEST_CASE("Open MPI's wrappers are held against the compilers that configopts name") {
+    const Value plan = plan_of(recipe("OpenMPI", "5.0.3", "") + R"(configopts = 'CC="nvc -m64" FC="$F90"')");
+    CHECK_THAT(commands_in(plan, "sanitycheck"), has("mpicc --showme:command | grep -F nvc\n") && !has("$F90"));
+}
+
+TEST_CASE("what is quoted in the recipe's options is no option") {
+    const Value plan = plan_of(recipe("OpenMPI", "5.0.3", "") + R"(configopts = '--with-x="--a --disable-shared"')");
+    CHECK_THAT(commands_in(plan, "configure"), has("--enable-shared"));
+}
+
 TEST_CASE("the ranks of a probe share the budget") {
     const Value plan = plan_of(recipe("OpenMPI", "5.0.3", ""));
     const Value ring = plan["steps"].items().back()["actions"].items().back();
@@ -61,6 +71,10 @@ TEST_CASE("NCCL is built for the host's GPUs unless the recipe has a list") {
     CHECK(findings_in(plan_of(listed, "zen4-h100")) == Strings{"warning gpu-not-covered"});
     CHECK(findings_in(plan_of(recipe("NCCL", "2.27.7", "CUDA/12.9.1"), "cascadelake-v100")).empty());
     CHECK(findings_in(plan_of(nccl, "broadwell-k80")) == Strings{"error cuda-too-new"});
+    // The toolchain's recipe is not there to give the version of its CUDA.
+    CHECK_FALSE(
+        contains(findings_in(plan_of(recipe("NCCL", "2.8.3", "") + "toolchain = 'gcccuda/2020b'", "icelake-a100")),
+                 "error cuda-too-old"));
 }
 
 TEST_CASE("UCX's plugins need UCX and a GPU platform") {

@@ -147,3 +147,21 @@ TEST_CASE("BLIS chooses its kernels at run time if it is built for a profile") {
     CHECK(decision_on(plan_of(text, "neoverse-v1"), "configuration")["value"] == "arm64");
     CHECK(decision_on(plan_of(text + "cpu_architecture = 'zen2'"), "configuration")["value"] == "zen2");
 }
+
+TEST_CASE("OpenBLAS is tested and installed with the recipe's buildopts as the shell would read them") {
+    const Value plan = plan_of(recipe("OpenBLAS", "0.3.23") + R"(buildopts = 'CC="$CC -m64" FC="$F77"')");
+    for (const char* step : {"test", "install"})
+        CHECK_THAT(commands_in(plan, step), has(R"( CC="$CC -m64" FC="$F77" )"));
+}
+
+TEST_CASE("a component's own folder of headers gets into the bundle's module") {
+    const std::string bundle =
+        "easyblock = 'Bundle'\ncomponents = [{ name = 'BLIS', version = '1.0' }, { name = 'libxml2', version = '2.11' "
+        "}]\n";
+    for (const std::string folder : {"blis", "libxml2"}) {
+        const std::string path = R"(", pathJoin(root, "include/)" + folder;
+        CHECK_THAT(plan_of(bundle)["modulefile"].as_text(), has("CPATH" + path));
+        CHECK_THAT(plan_of(bundle + "module_search_path_headers = 'include_paths'")["modulefile"].as_text(),
+                   has("C_INCLUDE_PATH" + path));
+    }
+}

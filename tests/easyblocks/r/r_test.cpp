@@ -30,6 +30,32 @@ TEST_CASE("an R package with C code is installed whatever the user's own files s
     CHECK(site.shell("module load Fast && Rscript --no-init-file -e 'cat(Fast::answer())'").output == "42");
 }
 
+TEST_CASE("an R package is compiled with the budget, and with one job if its makefile needs that") {
+    const Site site;
+    const auto install = [&](const std::string& name, const std::string& rule) {
+        const std::string source =
+            r_package(site, name, "1",
+                      {{"src/a.c", "int a;\n"}, {"src/Makevars", "all: checked $(SHLIB)\nchecked:\n\t" + rule + "\n"}});
+        return site.blocksmith(
+            {"install", "--parallel=2", site.recipe(name + "/1.0", "easyblock = 'RPackage'\n" + source)});
+    };
+    const std::string has_jobs = "echo '$(MAKEFLAGS)' | grep -e -j2";
+    const Ran parallel = install("Parallel", has_jobs);
+    CHECK(parallel.status == 0);
+    CHECK_THAT(parallel.all(), !has("repeated with one"));
+
+    CHECK(install("Serial", "! " + has_jobs).status == 0);
+    CHECK(is_file(site.installed("Serial/1.0/Serial/libs/Serial.so")));
+    CHECK(install("Broken", "false").status == 1);
+
+    const auto flags = [](const std::string& line) {
+        return first_command(plan_of("easyblock = 'RPackage'\n" + line), "install")["env"]["MAKEFLAGS"];
+    };
+    CHECK(flags("") == "-j4");
+    CHECK(flags("maxparallel = 1").is_none());
+    CHECK(flags("preinstallopts = 'MAKEFLAGS=-j2'").is_none());
+}
+
 TEST_CASE("a bundle installs each R package with those before it and loads them all") {
     const Site site;
     r_package(site, "Low", "20");

@@ -130,3 +130,23 @@ TEST_CASE("cuDNN keeps the links between the names of a library") {
                      "sources = ['cudnn.tgz']\nsanity_check_paths = {files = ['lib64/libcudnn.so'], dirs = []}")});
     CHECK(is_symlink(site.installed("cuDNN/8.9.2.26/lib/libcudnn.so")));
 }
+
+TEST_CASE("the CUDA that comes with NVIDIA's compilers has templates") {
+    const Site site;
+    const std::string recipe = site.recipe("a/1", R"(easyblock = "Bundle"
+toolchain = "nvidia-compilers/25.1"
+modextravars = { BUILT_FOR = "cuda%(cudaver)s of %(cudamajver)s" })");
+    const Value plan = site.explain(recipe);
+    CHECK_FALSE(contains(findings_in(plan), "error unknown-template"));
+    CHECK_THAT(plan["modulefile"].as_text(), has("cuda<cudamajver>.<cudaminver> of <cudamajver>"));
+
+    // A stand-in for the module that EasyBuild makes.
+    const std::string module = site.module_file("nvidia-compilers/25.1");
+    const std::string root =
+        "setenv('EBROOTNVIDIAMINCOMPILERS', '/usr')\nsetenv('EBVERSIONNVIDIAMINCOMPILERS', '25.1')\n";
+    write_file(module, root);
+    CHECK_THAT(site.blocksmith({"install", recipe}).all(), has("%(cudaver)s has no value here"));
+    write_file(module, root + "setenv('EBNVHPCCUDAVER', '12.6')\n");
+    site.succeed({"install", recipe});
+    CHECK(site.shell("module load a && echo $BUILT_FOR").output == "cuda12.6 of 12\n");
+}

@@ -167,6 +167,21 @@ TEST_CASE("a fault of the hardware warns until its patch is there") {
         findings_in(plan("2.6.0", "Bazel/3.7.2", "icelake-a100", "patches = ['disable-AVX512.patch']")), finding));
 }
 
+TEST_CASE("1.3 with CUDA 9 warns until both it and Eigen are patched") {
+    const auto warns = [](const std::string& cuda, const std::string& rest) {
+        return contains(findings_in(plan("1.3.0", "cuDNN/7.0 CUDA/" + cuda, "zen2", rest)),
+                        "warning tensorflow-cuda9-patch");
+    };
+    const std::string own = "patches = ['TensorFlow-1.3.0_CUDA9.patch']\n";
+    const std::string eigen = "external_repositories.eigen_archive = { source = 'e.tar.gz', patches = ['half.patch'] }";
+    CHECK(warns("9.0", "patches = ['swig-env.patch']"));
+    CHECK(warns("9.0", own));
+    CHECK(warns("9.0", eigen));
+    CHECK_FALSE(warns("9.0", own + eigen));
+    CHECK_FALSE(warns("9.0", "patches = ['cuda9.patch', 'eigen-half.patch']"));
+    CHECK_FALSE(warns("8.0", own));
+}
+
 TEST_CASE("pip fetches requirements only for an early recipe that lists none") {
     CHECK_THAT(commands_in(plan("1.8.0", "Bazel/0.11.1"), "install"), !has("--no-deps"));
     CHECK_THAT(commands_in(plan("1.8.0", "Bazel/0.11.1", "zen2", "use_pip_for_deps = false"), "install"),
@@ -229,6 +244,20 @@ TEST_CASE("the shipped rules exclude a test only where it is known to fail") {
             site.recipe("TensorFlow/" + row.version, "dependencies = ['CUDA/11.8.0']\n" + tests + row.rest);
         CHECK(contains(to_json(site.explain(recipe, {"--host", row.host})["excluded_tests"]),
                        "tensorflow-" + row.rule) == row.applies);
+    }
+}
+
+TEST_CASE("no rule excludes a test of a prebuilt wheel") {
+    const Site site;
+    const std::string wheel = "sources = ['tensorflow-%(version)s-cp39-cp39-linux_x86_64.whl']\n";
+    const std::string bundle = "easyblock = 'PythonBundle'\n[[exts_list]]\nversion = '2.6.0'\n";
+    const Strings recipes{wheel, "easyblock = 'PythonPackage'\n" + wheel, bundle + "name = 'tensorflow'\n" + wheel,
+                          bundle + "name = 'TensorFlow'\nsource_tmpl = 'tensorflow.whl'"};
+    for (const std::string& rest : recipes) {
+        INFO(rest);
+        const std::string recipe = site.recipe("TensorFlow/2.6.0", "dependencies = ['CUDA/11.3.1']\n" + rest);
+        for (const char* host : {"--host=zen2", "--host=broadwell-k80"})
+            CHECK(site.explain(recipe, {host})["excluded_tests"] == List());
     }
 }
 

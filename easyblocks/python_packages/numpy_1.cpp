@@ -1,3 +1,6 @@
+// numpy 1 is built by numpy.distutils, which takes its libraries from site.cfg. In 1.26, pip builds it again with
+// Meson.
+
 #include "science.hpp"
 
 namespace blocksmith::science {
@@ -21,9 +24,7 @@ std::string mkl_libraries_in(Context& context, const char* variable) {
     return join(items, ",");
 }
 
-}  // namespace
-
-void write_numpy_site_cfg(Step& step) {
+void write_site_cfg(Step& step) {
     Strings lines{"[DEFAULT]", "library_dirs = " + join(options_in(step, "LDFLAGS", "-L"), ":"),
                   "include_dirs = " + join(options_in(step, "CPPFLAGS", "-I"), ":"), "search_static_first = True"};
     const auto add = [&](const Strings& more) { lines.insert(lines.end(), more.begin(), more.end()); };
@@ -46,6 +47,61 @@ void write_numpy_site_cfg(Step& step) {
                  "include_dirs = " + sparse->root + "/include", join({name, "_libs = ", name}, "")});
     }
     step.write("site.cfg", join(lines, "\n") + "\n").because("numpy and scipy take the toolchain's BLAS from it");
+}
+
+// 1.26 takes one library, not an order of them.
+Decision meson_options(Context& context) {
+    const Decision later = context.inherited();
+    return {replace_all(later.value.as_text(), "-order=", "="), later.why};
+}
+
+void test(Step& step) {
+    if (step.parameter("runtest") != true) return step.parent();
+    const char* code = step.flag("ignore_test_result") ? "import numpy; numpy.test(verbose=2)"
+                                                       : "import sys, numpy; sys.exit(not numpy.test(verbose=2))";
+    step.parent({{"runtest", "unset LDFLAGS && cd .. && " + python_command(step, code)}, {"test_runner", "pytest"}});
+}
+
+void module(Step& step) {
+    step.parent();
+    const std::string core = step.decide("site_packages").as_text() + "/numpy/core/";
+    for (const auto& [variable, folder] :
+         {std::pair{"CPATH", "include"}, {"LD_LIBRARY_PATH", "lib"}, {"LIBRARY_PATH", "lib"}})
+        step.module_path(variable, core + folder).because("other packages compile against numpy");
+}
+
+void configure_without_meson(Step& step) {
+    step.parent();
+    step.set_variable("MATHLIB", "m")
+        .because("with -fno-math-errno its test for libm is optimised away, and it would use inexact functions");
+}
+
+Decision no_meson_options(Context& /*context*/) {
+    return {"", "Meson builds numpy only from 1.26 on"};
+}
+
+Decision blas_check_without_meson(Context& /*context*/) {
+    return {R"(import numpy; assert "HAVE_CBLAS" in dict(numpy.__config__.blas_opt_info["define_macros"]))", ""};
+}
+
+}  // namespace
+
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin.easyblock("numpy", "numpy 1: site.cfg and setup.py")
+        .versions(">=1.15,<2")
+        .extends("numpy")
+        .decision("meson_options", meson_options)
+        .step("configure", write_site_cfg)
+        .step("build", [](Step& step) { step.parent_step("FortranPythonPackage", "build"); })
+        .step("test", test)
+        .step("module", module);
+
+    plugin.easyblock("numpy", "numpy before 1.26: no Meson")
+        .versions(">=1.15,<1.26")
+        .extends("numpy")
+        .decision("meson_options", no_meson_options)
+        .decision("blas_check", blas_check_without_meson)
+        .step("configure", configure_without_meson);
 }
 
 }  // namespace blocksmith::science

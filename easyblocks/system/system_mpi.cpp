@@ -1,4 +1,7 @@
-#include <blocksmith/plugin.hpp>
+#include "wrapping.hpp"
+
+#include <blocksmith/paths.hpp>
+#include <blocksmith/version_tables.hpp>
 
 using namespace blocksmith;
 
@@ -17,10 +20,6 @@ bool is_intel(Context& context) {
     return to_lower(context.name()) == "impi";
 }
 
-std::string last_part(const std::string& path) {
-    return path.substr(path.rfind('/') + 1);
-}
-
 // From lines such as "   Prefix: /usr".
 std::string field_of(const std::string& info, const std::string& label) {
     for (const std::string& line : split(info, '\n')) {
@@ -33,7 +32,7 @@ Installed find_open_mpi(Context& context) {
     const Answer<std::string> info = context.output_of("command -v mpicc > /dev/null && ompi_info");
     if (!info.known) return {"<version of the MPI>", "<prefix of the MPI>", "", "", false};
     return {field_of(info.value, to_lower(context.name()) == "spectrummpi" ? "Spectrum MPI" : "Open MPI"),
-            field_of(info.value, "Prefix"), last_part(field_of(info.value, "C compiler")),
+            field_of(info.value, "Prefix"), base_name(field_of(info.value, "C compiler")),
             field_of(info.value, "C compiler version")};
 }
 
@@ -74,9 +73,9 @@ void check_compiler(Step& step, const Installed& mpi) {
                           "the MPI in " + mpi.prefix + " calls " + mpi.compiler + ", but the toolchain has " + compiler,
                           "toolchain");
     }
-    const auto major = [](std::string_view version) { return version.substr(0, version.find('.')); };
     const std::string version(trim(step.output_of(compiler + " -dumpversion").value));
-    if (version.empty() || mpi.compiler_version.empty() || major(version) == major(mpi.compiler_version)) return;
+    if (version.empty() || mpi.compiler_version.empty()) return;
+    if (short_version(version, 1) == short_version(mpi.compiler_version, 1)) return;
     step.warning("other-mpi-compiler-version",
                  join_words({"the MPI was built with", compiler, mpi.compiler_version + ", so", version,
                              "may not read its Fortran modules"}),
@@ -92,43 +91,27 @@ void prepare(Step& step) {
                                              (is_intel(step) ? "mpiicc" : "mpicc and ompi_info") +
                                              " from which to learn the version of " + step.name());
     }
-    if (step.version() != "system" && step.version() != mpi.version) {
-        step.error("wrong-mpi-version",
-                   "the MPI in " + mpi.prefix + " is version " + mpi.version + ", not " + step.version() +
-                       "; set the version to that, or to \"system\"",
-                   "version");
-    }
+    wrapping::require_version(step, "wrong-mpi-version", "the MPI in " + mpi.prefix, mpi.version);
     check_compiler(step, mpi);
 }
 
-void add_search_paths(Step& step, const std::string& prefix) {
-    if (prefix == "/usr" || prefix == "/usr/local") {
-        step.record("search paths", {"none", prefix + " in front would hide the programs of other modules", ""});
-        return;
-    }
-    for (const auto& [variable, folder] : {std::pair{"PATH", "/bin"},
-                                           {"MANPATH", "/share/man"},
-                                           {"CPATH", "/include"},
-                                           {"CMAKE_PREFIX_PATH", ""},
-                                           {"LD_LIBRARY_PATH", "/lib"},
-                                           {"LIBRARY_PATH", "/lib"},
-                                           {"PKG_CONFIG_PATH", "/lib/pkgconfig"},
-                                           {"LD_LIBRARY_PATH", "/lib64"},
-                                           {"LIBRARY_PATH", "/lib64"},
-                                           {"XDG_DATA_DIRS", "/share"}})
-        step.module_path(variable, prefix + folder);
-}
-
 void module(Step& step) {
-    step.parent();
-    step.actions().remove_if([](const Action& action) { return action.kind() == "module_path"; });
     const Installed mpi = find_mpi(step);
-    if (!step.flag("altroot")) step.action("root").with("value", mpi.prefix).because("the MPI stays where it is");
-    if (!step.flag("altversion")) step.action("version").with("value", mpi.version).because("the MPI says so");
+    wrapping::describe_module(step, "the MPI", mpi.prefix, mpi.version);
     if (is_intel(step))
         step.module_variable("I_MPI_ROOT", mpi.prefix).because("its wrappers look for their files there");
-    if (!starts_with(mpi.prefix, "/") || !step.flag("generate_standalone_module")) return;
-    add_search_paths(step, mpi.prefix);
+    if (!wrapping::is_standalone(step, mpi.prefix)) return;
+    wrapping::add_search_paths(step, mpi.prefix,
+                               {{"PATH", "/bin"},
+                                {"MANPATH", "/share/man"},
+                                {"CPATH", "/include"},
+                                {"CMAKE_PREFIX_PATH", ""},
+                                {"LD_LIBRARY_PATH", "/lib"},
+                                {"LIBRARY_PATH", "/lib"},
+                                {"PKG_CONFIG_PATH", "/lib/pkgconfig"},
+                                {"LD_LIBRARY_PATH", "/lib64"},
+                                {"LIBRARY_PATH", "/lib64"},
+                                {"XDG_DATA_DIRS", "/share"}});
     for (const std::string& name : split_words(step.output_of("compgen -e OMPI_").value))
         step.module_variable(name, step.variable(name).value).because("--keep-env passed it to the build");
 }

@@ -1,0 +1,20 @@
+#include <blocksmith/modules.hpp>
+
+namespace blocksmith {
+
+void add_header_folder(Step& step, std::string_view folder, std::string_view why) {
+    const bool uses_cpath = step.parameter("module_search_path_headers").text_or("cpath") == "cpath";
+    const Strings variables =
+        uses_cpath ? Strings{"CPATH"} : Strings{"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"};
+    for (const std::string& variable : variables) step.module_path(variable, folder).because(why);
+}
+
+Strings names_to_load(Context& context, const std::string& fallback) {
+    for (const Value& given : {context.parameter("modulename"), context.parameter("options")["modulename"]}) {
+        if (given == false) return {};
+        if (!given.is_none() && given != true) return given.texts();
+    }
+    return {fallback};
+}
+
+}  // namespace blocksmith
