@@ -10,9 +10,9 @@
 #include "build/site_policy.hpp"
 #include "build/steps/builder.hpp"
 #include "lmod/load.hpp"
+#include "store/compression.hpp"
 #include "store/moves.hpp"
 #include "store/permissions.hpp"
-#include "store/record.hpp"
 #include "store/unfinished.hpp"
 #include "system/signals.hpp"
 
@@ -52,6 +52,7 @@ private:
             }
         }
         course_ = course_of(job_);
+        outset_ = outset_of(job_, layout_.place);
         if (!course_.builds()) require_install();
         const Environment user = without_modules(resources_.environment(), job_.settings);
         lmod::find_lmod(resources_.environment());
@@ -156,11 +157,12 @@ private:
     void publish(const Builder& builder, store::Transaction& transaction) {
         const store::Access access = access_for(job_);
         store::settle_permissions(layout_.place.install_dir, access);
-        keep_record(builder, redactor_, stopwatch_.seconds());
+        keep_record(builder, outset_, redactor_, stopwatch_.seconds());
         throw_if_interrupted();
         transaction.commit(builder.alias().empty() ? builder.modulefile() : "",
                            course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : "");
         store::seal(layout_.place, job_.settings, access);
+        for (const std::string& warning : store::warnings_of_remains(layout_.place)) say(warning);
         if (course_.mode == Mode::add_extensions) result_.set("did", "extended");
     }
 
@@ -179,7 +181,7 @@ private:
             }
         }
         transaction.commit(builder.alias().empty() ? text : "");
-        const auto update = [&] { update_record(builder, redactor_); };
+        const auto update = [&] { update_record(builder, outset_, redactor_); };
         if (const auto failure = catch_error([&] { store::while_writable(place.record_dir(), update); }))
             say("warning: the record is not up to date: " + failure->message);
         result_.set("did", "module written");
@@ -205,6 +207,7 @@ private:
     }
 
     Course course_;
+    Outset outset_;
 };
 
 }  // namespace

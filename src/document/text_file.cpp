@@ -25,12 +25,27 @@ std::string utf16_to_utf8(std::string_view bytes, const std::string& file) {
     return text;
 }
 
+// Editors that say Latin-1 write Windows-1252, which has quotes, dashes and the euro among Latin-1's control codes.
+std::string windows_1252_to_utf8(std::string_view bytes) {
+    constexpr std::u32string_view signs = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
+    static_assert(signs.size() == 32);
+    std::string text;
+    while (!bytes.empty()) {
+        const std::size_t length = utf8_length(bytes);
+        if (const auto byte = static_cast<unsigned char>(bytes[0]); length == 0)
+            append_utf8(text, byte >= 0x80 && byte < 0xa0 ? signs[byte - 0x80] : byte);
+        text += bytes.substr(0, length);
+        bytes.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return text;
+}
+
 }  // namespace
 
 std::string decode_text(std::string bytes, const std::string& file) {
     if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = utf16_to_utf8(bytes, file);
     if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
-    if (!is_utf8(bytes)) bytes = latin1_to_utf8(bytes);
+    if (!is_utf8(bytes)) bytes = windows_1252_to_utf8(bytes);
     if (bytes.find('\r') != std::string::npos) bytes = replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n");
     if (const std::size_t zero = bytes.find('\0'); zero != std::string::npos) {
         const auto line = std::count(bytes.data(), bytes.data() + zero, '\n') + 1;

@@ -1,7 +1,7 @@
 #include "schedule/package_build.hpp"
 
 #include "build/resume/resumption.hpp"
-#include "store/transaction.hpp"
+#include "store/recovery.hpp"
 #include "system/signals.hpp"
 
 #include <mutex>
@@ -15,7 +15,8 @@ void clear_up_after_crash(const build::Job& job, const Orphans& orphans, Error& 
     const std::lock_guard lock(mutex);
     const auto problem = catch_error([&] {
         orphans.end();
-        store::recover_all(job.settings.software_path());
+        for (std::string& line : store::recover_all(job.settings.software_path()))
+            error.context.push_back(std::move(line));
         if (const std::string log = build::layout_of(job).log(); is_file(log))
             error.context.push_back("log:     " + log);
         if (!build::builds_nothing(job) && is_file(build::trace_path(build::layout_of(job))))

@@ -47,6 +47,7 @@ std::optional<Lock> Lock::try_take(const std::string& path) {
         whole.l_type = F_WRLCK;
         if (fcntl(file.get(), F_SETLK, &whole) != 0) {
             if (errno == EAGAIN || errno == EACCES) return std::nullopt;
+            if (errno == ESTALE) continue;  // the last holder has just removed it, on another node
             throw Error::from_errno("lock " + path, errno)
                 .with_suggestion("the file system must support fcntl locks; Lustre needs the flock mount option");
         }

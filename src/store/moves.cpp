@@ -44,16 +44,43 @@ void move_folder(const std::string& from, const std::string& to) {
 }
 
 void discard_tree(const std::string& path) {
-    const std::string hidden = hidden_sibling(path, ".discarded~");
-    remove_tree(hidden);
+    std::string hidden;
+    for (int number = 0; hidden.empty() || path_exists(hidden); ++number) {
+        hidden = hidden_sibling(path, ("." + std::to_string(number) + discarded_ending).c_str());
+        catch_error([&] { remove_tree(hidden); });
+    }
     // A full disk may have no room for the name.
-    remove_tree(rename(path.c_str(), hidden.c_str()) == 0 ? hidden : path);
+    if (rename(path.c_str(), hidden.c_str()) != 0) return remove_tree(path);
+    catch_error([&] { remove_tree(hidden); });
+}
+
+Strings warnings_of_remains(const Place& place) {
+    const std::string parent = parent_path(place.install_dir), version = "." + base_name(place.install_dir) + ".";
+    Strings warnings;
+    for (const std::string& name : list_directory(parent)) {
+        if (!name.ends_with(discarded_ending) || !contains(name, version)) continue;
+        warnings.push_back(join_words({"warning: old files in", join_path(parent, name),
+                                       "could not be removed, perhaps since they are in use; 'clean' tries again"}));
+    }
+    return warnings;
+}
+
+std::string inode_of(const std::string& path) {
+    struct stat status {};
+    return lstat(path.c_str(), &status) == 0 ? std::to_string(status.st_ino) : "";
 }
 
 Strings module_files(const Place& place) {
-    const std::string tcl = place.module_file.substr(0, place.module_file.rfind(".lua"));
-    if (tcl == place.module_file || is_directory(tcl)) return {place.module_file};
-    return {place.module_file, tcl};
+    const std::string& file = place.module_file;
+    if (file.empty()) return {};
+    const std::string tcl = file.substr(0, file.rfind(".lua"));
+    return file.ends_with(".lua") && !is_directory(tcl) ? Strings{file, tcl} : Strings{file};
+}
+
+Strings module_and_link(const Place& place) {
+    Strings files{place.module_file, place.class_link};
+    std::erase(files, "");
+    return files;
 }
 
 void remove_lost_default(const std::string& folder) {
@@ -77,7 +104,7 @@ void remove_class_links(const Place& place, const std::string& kept) {
 }
 
 void put_module(const Place& place, const std::string& text) {
-    if (text.empty()) return;  // an alias has no file
+    if (text.empty() || place.module_file.empty()) return;  // an alias has no file
     write_file_atomically(place.module_file, text);
     make_loadable(place.module_file);
     if (!place.class_link.empty()) {

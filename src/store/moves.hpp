@@ -16,11 +16,19 @@ std::string staged_install(const Place& place);
 
 /// Also a read-only one, which the kernel would not move to another parent.
 void move_folder(const std::string& from, const std::string& to);
-/// Gives it a hidden name first, so that a kill leaves no half of it at its path.
+/// Gives it a hidden name first, so that a kill leaves no half of it at its path. What cannot be removed keeps that
+/// name: NFS does not let go of a file while a process has it open.
 void discard_tree(const std::string& path);
+constexpr const char* discarded_ending = ".discarded~";
+/// A line for the user about each such remainder of this install.
+Strings warnings_of_remains(const Place& place);
+/// Empty if there is no such file.
+std::string inode_of(const std::string& path);
 
 /// The module file, and the one in Tcl that EasyBuild may have written for the same install.
 Strings module_files(const Place& place);
+/// The module file and its class link, as far as the place has them.
+Strings module_and_link(const Place& place);
 /// Removes the folder's link named `default`, if its module is gone.
 void remove_lost_default(const std::string& folder);
 /// Removes the links to the module from the folders of all classes, but not `kept`. A place without a class has none.

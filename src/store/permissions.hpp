@@ -33,9 +33,6 @@ void seal(const Place& place, const Settings& settings, const Access& access);
 /// Runs `work` with a folder that may be read-only open to its owner, and puts its mode and its files' back.
 void while_writable(const std::string& folder, const std::function<void()>& work);
 
-/// Throws unless this user could remove the install and its module, so that no change to a colleague's stops half-way.
-void require_removable(const Place& place);
-
 /// For root, Lmod passes over a module unless everyone can read it and its folder.
 void make_loadable(const std::string& module_file);
 

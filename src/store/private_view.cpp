@@ -1,5 +1,6 @@
 #include "store/private_view.hpp"
 
+#include "store/moves.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
@@ -7,6 +8,9 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <unistd.h>
+
+#include <filesystem>
+#include <utility>
 
 namespace blocksmith::store {
 namespace {
@@ -37,44 +41,59 @@ void bind_mount(const std::string& from, const std::string& to, unsigned long fl
         throw Error::from_errno("mount " + to, errno);
 }
 
-}  // namespace
-
-std::optional<std::string> enter_private_view(const std::string& install_dir, const std::string& staging) {
-    const std::string parent = parent_path(install_dir);
-    bool mounted = false;
-    const auto failure = catch_error([&] {
-        enter_mount_namespace();
-        const Strings versions = list_directory(parent);
-        const Descriptor covered = open_file(parent, O_PATH | O_DIRECTORY);
-        make_directories(staging);
-        for (const std::string& name : versions) {
-            const std::string neighbour = join_path(parent, name);
-            // Files and links come along as hard links, so that the build can use and replace them.
-            if (is_symlink(neighbour) || !is_directory(neighbour)) {
-                if (link(neighbour.c_str(), join_path(staging, name).c_str()) != 0)
-                    throw Error::from_errno("link " + neighbour, errno);
-            }
-        }
-        bind_mount(staging, parent, 0);
-        mounted = true;
-        // Mounted after the parent, so that one unmount takes them all away, and none is ever seen under `staging`.
-        for (const std::string& version : versions) {
-            const std::string real = "/proc/self/fd/" + std::to_string(covered.get()) + "/" + version;
-            if (version == base_name(install_dir) || version.starts_with('.') ||
-                path_exists(join_path(parent, version)) || !is_directory(real))
-                continue;
-            make_directories(join_path(parent, version));
-            bind_mount(real, join_path(parent, version), MS_REC);
-        }
-    });
-    if (!failure) return std::nullopt;
-    if (mounted) leave_private_view(install_dir);
-    return failure->message;
+std::string identity_of(const std::string& path) {
+    return is_symlink(path) ? "-> " + std::filesystem::read_symlink(path).string() : inode_of(path);
 }
 
-void leave_private_view(const std::string& install_dir) {
-    const std::string parent = parent_path(install_dir);
-    if (umount2(parent.c_str(), MNT_DETACH) != 0) throw Error::from_errno("unmount " + parent, errno);
+}  // namespace
+
+PrivateView::PrivateView(std::string install_dir, std::string staging)
+    : install_dir_(std::move(install_dir)), staging_(std::move(staging)) {}
+
+// So that the build can use and replace it. The kernel refuses a hard link to another user's symbolic one.
+void PrivateView::borrow(const std::string& name) {
+    const std::string from = join_path(parent_path(install_dir_), name), to = join_path(staging_, name);
+    if (is_symlink(from)) {
+        std::filesystem::copy_symlink(from, to);
+    } else if (link(from.c_str(), to.c_str()) != 0) {
+        throw Error::from_errno("link " + from, errno);
+    }
+    borrowed_[name] = identity_of(to);
+}
+
+std::string PrivateView::enter() {
+    const std::string parent = parent_path(install_dir_);
+    const auto failure = catch_error([&] {
+        enter_mount_namespace();
+        Strings neighbours = list_directory(parent);
+        std::erase(neighbours, base_name(install_dir_));
+        const Descriptor covered = open_file(parent, O_PATH | O_DIRECTORY);
+        make_directories(staging_);
+        for (const std::string& name : neighbours) {
+            if (const std::string path = join_path(parent, name); is_symlink(path) || is_file(path)) borrow(name);
+        }
+        bind_mount(staging_, parent, 0);
+        is_entered_ = true;
+        // Mounted after the parent, so that one unmount takes them all away, and none is ever seen under `staging`.
+        for (const std::string& name : neighbours) {
+            const std::string real = "/proc/self/fd/" + std::to_string(covered.get()) + "/" + name;
+            if (name.starts_with('.') || path_exists(join_path(parent, name)) || !is_directory(real)) continue;
+            make_directories(join_path(parent, name));
+            bind_mount(real, join_path(parent, name), MS_REC);
+        }
+    });
+    if (failure) leave();
+    return failure ? failure->message : "";
+}
+
+void PrivateView::leave() {
+    const std::string parent = parent_path(install_dir_);
+    if (is_entered_ && umount2(parent.c_str(), MNT_DETACH) != 0) throw Error::from_errno("unmount " + parent, errno);
+    is_entered_ = false;
+    // Others may have changed or removed the originals during the build.
+    for (const auto& [name, identity] : std::exchange(borrowed_, {})) {
+        if (const std::string path = join_path(staging_, name); identity_of(path) == identity) remove_tree(path);
+    }
 }
 
 }  // namespace blocksmith::store

@@ -1,16 +1,30 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <string>
 
 namespace blocksmith::store {
 
-/// Makes this process and its children see `staging` in place of the folder above `install_dir`, with the other
-/// versions still there. So a replacement is built at its final path while everyone else uses the old install.
+/// Makes this process and its children see `staging` in place of the folder above an install, with the other versions
+/// still there. So a replacement is built at its final path while everyone else uses the old install.
 /// The parent is what is replaced, because builds remove their prefix. The process must have no threads.
-/// Returns the cause if mount namespaces are not to be had.
-std::optional<std::string> enter_private_view(const std::string& install_dir, const std::string& staging);
+class PrivateView {
+public:
+    PrivateView(std::string install_dir, std::string staging);
 
-void leave_private_view(const std::string& install_dir);
+    /// Returns the cause if mount namespaces are not to be had; otherwise nothing.
+    std::string enter();
+    /// Afterwards `staging` has only what the build made or changed, and empty folders.
+    void leave();
+    bool is_entered() const { return is_entered_; }
+
+private:
+    void borrow(const std::string& name);
+
+    std::string install_dir_;
+    std::string staging_;
+    std::map<std::string, std::string> borrowed_;  ///< the files and links beside the install, and what they were
+    bool is_entered_ = false;
+};
 
 }  // namespace blocksmith::store

@@ -1,11 +1,10 @@
 #include "store/recovery.hpp"
 
+#include "store/journal.hpp"
 #include "store/lock.hpp"
 #include "store/moves.hpp"
 #include "store/unfinished.hpp"
 #include "system/error.hpp"
-
-#include <blocksmith/json.hpp>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -17,8 +16,9 @@
 namespace blocksmith::store {
 namespace {
 
-std::string journal_of(const Place& place) {
-    return place.state_stem() + ".journal";
+void merge_into(const std::string& from, const std::string& to) {
+    if (is_symlink(from) || !is_directory(from) || !is_directory(to)) return rename_path(from, to);
+    for (const std::string& name : list_directory(from)) merge_into(join_path(from, name), join_path(to, name));
 }
 
 // What the build left beside its install folder, such as a link named "current". Empty folders were mount points.
@@ -26,8 +26,13 @@ void move_neighbours_in(const Place& place) {
     for (const std::string& name : list_directory(staging_of(place))) {
         const std::string staged = join_path(staging_of(place), name);
         if (staged == staged_install(place) || rmdir(staged.c_str()) == 0) continue;
-        rename_path(staged, join_path(parent_path(place.install_dir), name));
+        merge_into(staged, join_path(parent_path(place.install_dir), name));
     }
+}
+
+void discard_previous(const Place& place) {
+    for (const std::string& file : module_files(place)) remove_tree(previous(file));
+    discard_tree(previous(place.install_dir));
 }
 
 void swap_in(const Place& place) {
@@ -42,15 +47,16 @@ void swap_in(const Place& place) {
 }
 
 void roll_forward(const Place& place, const Value& journal) {
-    if (journal["staged_inode"] == inode_of(staged_install(place))) swap_in(place);
+    // After an exchange the old install has the staged one's name. A tree that was copied has other inodes.
+    const std::string staged = inode_of(staged_install(place));
+    if (!staged.empty() && (journal["staged_inode"] == staged || !path_exists(place.install_dir))) swap_in(place);
     move_neighbours_in(place);
     put_module(place, journal["module_text"].as_text());
-    for (const std::string& file : module_files(place)) remove_tree(previous(file));
     for (const std::string& old : {staged_install(place), previous(place.install_dir)}) {
         if (journal["backup"].is_text() && path_exists(old))
             move_folder(old, join_path(parent_path(place.install_dir), journal["backup"].as_text()));
     }
-    remove_tree(previous(place.install_dir));
+    discard_previous(place);
 }
 
 void roll_back(const Place& place, const Value& journal) {
@@ -84,8 +90,7 @@ void finish_removal(const Place& place, const Value& journal) {
     // The module goes first: it must never point at half an install.
     remove_class_links(place);
     for (const std::string& file : module_files(place)) remove_tree(file);
-    for (const std::string& file : {place.module_file, place.class_link}) {
-        if (file.empty()) continue;
+    for (const std::string& file : module_and_link(place)) {
         remove_lost_default(parent_path(file));
         prune_empty(parent_path(file), parent_path(parent_path(file)));
     }
@@ -96,52 +101,31 @@ void finish_removal(const Place& place, const Value& journal) {
              path = parent_path(path))
             spared.insert(path);
     }
-    spared.empty() ? discard_tree(place.install_dir) : remove_all_but(place.install_dir, spared);
+    // What a link leads to may be another tree's install as well.
+    if (spared.empty() || is_symlink(place.install_dir)) return discard_tree(place.install_dir);
+    remove_all_but(place.install_dir, spared);
 }
 
-Place place_in(const Value& journal, const std::string& software_path) {
-    return {software_path, join_path(software_path, journal["install"].as_text()), journal["module_file"].as_text(),
-            journal["class_link"].text_or()};
-}
-
-std::optional<Value> read_journal(const std::string& path) {
-    const auto text = try_read_file(path);
-    if (!text) return std::nullopt;
-    Value journal;
-    if (catch_error([&] { journal = parse_json(*text); }) || journal["format"] != 1 ||
-        !contains(Strings{"fresh", "staged", "aside", "committed", "removing"}, to_display(journal["state"]))) {
-        throw Error::failure("cannot read the journal " + path + ": it is damaged, or from a newer release");
-    }
-    return journal;
+// Days may pass between a kill and the next command, and meanwhile EasyBuild may have installed the package.
+bool is_overtaken(const Place& place, const Value& journal) {
+    return journal["state"] != "staged" && journal["state"] != "committed" && is_directory(place.install_dir) &&
+           has_new_module(journal, place);
 }
 
 }  // namespace
-
-std::string inode_of(const std::string& path) {
-    struct stat status {};
-    return lstat(path.c_str(), &status) == 0 ? std::to_string(status.st_ino) : "";
-}
-
-void write_journal(const Place& place, const char* state, const Dict& more) {
-    Dict journal{{"format", 1},
-                 {"state", state},
-                 {"install", place.install_dir.substr(place.software_path.size() + 1)},
-                 {"module_file", place.module_file},
-                 {"class_link", place.class_link}};
-    journal.update(more);
-    write_file_atomically(journal_of(place), to_json(journal));
-}
 
 void recover(const Place& place) {
     remove_drafts(journal_of(place));
     const auto journal = read_journal(journal_of(place));
     if (!journal) return;
     const Place noted = place_in(*journal, place.software_path);
-    remove_drafts(noted.module_file);
-    for (const std::string& file : {noted.module_file, noted.class_link}) {
-        if (!file.empty()) unlink(hidden_sibling(file, ".trial~").c_str());
+    for (const std::string& file : module_and_link(noted)) {
+        remove_drafts(file);
+        unlink(hidden_sibling(file, ".trial~").c_str());
     }
-    if ((*journal)["state"] == "removing") {
+    if (is_overtaken(noted, *journal)) {
+        discard_previous(noted);
+    } else if ((*journal)["state"] == "removing") {
         finish_removal(noted, *journal);
     } else {
         (*journal)["state"] == "committed" ? roll_forward(noted, *journal) : roll_back(noted, *journal);
@@ -152,20 +136,21 @@ void recover(const Place& place) {
 }
 
 Strings recover_all(const std::string& software_path) {
-    Strings recovered;
-    if (access(state_dir(software_path).c_str(), W_OK) != 0) return recovered;
+    Strings lines;
+    if (access(state_dir(software_path).c_str(), W_OK) != 0) return lines;
     for (const std::string& path : glob_paths(state_dir(software_path), "*.journal")) {
-        const auto journal = read_journal(path);
-        if (!journal) continue;
-        const Place place = place_in(*journal, software_path);
-        if (const auto lock = Lock::try_take(place.state_stem() + ".lock"); lock && path_exists(path)) {
-            const std::optional<Error> failure = catch_error([&] { recover(place); });
-            if (!failure) recovered.push_back(place.install_dir);
-            if (struct stat status{}; failure && stat(path.c_str(), &status) == 0 && status.st_uid == geteuid())
-                throw Error(*failure);
-        }
+        const auto failure = catch_error([&] {
+            const auto journal = read_journal(path);
+            if (!journal) return;
+            const Place place = place_in(*journal, software_path);
+            const auto lock = Lock::try_take(place.state_stem() + ".lock");
+            if (!lock || !path_exists(path)) return;
+            recover(place);
+            lines.push_back("cleared up after an unfinished change to " + place.install_dir);
+        });
+        if (failure) lines.push_back("warning: a change to an install stays unfinished: " + failure->message);
     }
-    return recovered;
+    return lines;
 }
 
 void remove_install(const Place& place, const Strings& spared) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/private_view.hpp"
 #include "store/recovery.hpp"
 
 namespace blocksmith::store {
@@ -40,13 +41,12 @@ public:
 private:
     void begin();
     void note(const char* state) const;
-    void leave_view();
     void undo();
 
     Place place_;
     Options options_;
+    PrivateView view_;
     bool had_install_ = false;
-    bool in_private_view_ = false;
     bool cleared_ = false;
     std::string downtime_cause_;
 };

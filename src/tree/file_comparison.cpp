@@ -1,10 +1,9 @@
 #include "tree/file_comparison.hpp"
 
-#include "store/record.hpp"
+#include "store/manifest.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
-#include "system/signals.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -28,22 +27,6 @@ bool is_cache(const std::string& path) {
     return contains("/" + path + "/", "/__pycache__/");
 }
 
-/// Each line by its path. As text they take a fifth of the memory.
-std::map<std::string, std::string> read_manifest(const store::Place& place) {
-    const std::string file = join_path(place.record_dir(), "manifest.jsonl");
-    std::map<std::string, std::string> lines;
-    int number = 0;
-    for (std::string& line : split(read_file(file), '\n')) {
-        ++number;
-        if (line.empty()) continue;
-        std::string path;
-        if (const auto error = catch_error([&] { path = parse_json(line)["path"].as_text(); }))
-            throw Error::failure("line " + std::to_string(number) + " of " + file + " is damaged: " + error->message);
-        lines.emplace(std::move(path), std::move(line));
-    }
-    return lines;
-}
-
 void compare_contents(const std::string& install_dir, std::vector<Content>& contents, int threads) {
     tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
         tbb::parallel_for(std::size_t{0}, contents.size(), [&](std::size_t index) {
@@ -56,7 +39,7 @@ void compare_contents(const std::string& install_dir, std::vector<Content>& cont
 }  // namespace
 
 FileComparison compare_files(const store::Place& place, int threads) {
-    std::map<std::string, std::string> expected = read_manifest(place);
+    std::map<std::string, std::string> expected = store::read_manifest(place);
     FileComparison result{.checked = expected.size()};
     std::vector<Content> contents;
     store::describe_files(place.install_dir, [&](const Value& entry) {

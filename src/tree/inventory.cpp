@@ -1,7 +1,6 @@
 #include "tree/inventory.hpp"
 
 #include "lmod/modulefile.hpp"
-#include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"
@@ -31,8 +30,8 @@ void read_summary(Install& install) {
     const auto error = catch_error([&] {
         const Value record = store::read_record(install.place).value_or(Value());
         if (record.is_none()) return;
-        for (const char* field : {"module", "name", "version", "toolchain", "moduleclass", "installed", "files",
-                                  "bytes", "dependencies", "modulefiles"})
+        for (const char* field :
+             {"module", "folder", "moduleclass", "installed", "files", "bytes", "dependencies", "modulefiles"})
             install.record.set(field, record[field]);
     });
     if (error) {
@@ -45,6 +44,14 @@ void read_summary(Install& install) {
                       : (is_directory(place.install_dir) ? place.record_dir() : place.install_dir) + " is missing";
     }
     install.is_ours = install.is_ours || error || !install.record.is_none();
+}
+
+// The prefix may have been reached through another link when the module was written.
+std::string spelled_under(const std::string& software_path, const std::string& root) {
+    const std::string family = parent_path(root);
+    if (root.empty() || is_within(root, software_path) || real_path(parent_path(family)) != real_path(software_path))
+        return root;
+    return join({software_path, base_name(family), base_name(root)}, "/");
 }
 
 bool declares(const std::string& module_file, const std::string& install_dir) {
@@ -65,12 +72,18 @@ bool names_one_version(const std::string& operand, const std::string& module) {
 }
 
 Inventory::Inventory(const Settings& settings, const Environment& environment)
-    : tree_(settings.all_modules_path()), graph_(module_trees(settings, environment)) {
+    : software_path_(settings.software_path()),
+      tree_(settings.all_modules_path()),
+      graph_(module_trees(settings, environment)) {
     for (const auto& [path, file] : graph_.files()) {
         if (!is_within(path, tree_)) continue;
+        // Lmod prefers the module in Lua to the one in Tcl.
+        if (const auto lua = graph_.files().find(path + ".lua");
+            lua != graph_.files().end() && lua->second.root == file.root)
+            continue;
         Install& install = installs_.emplace_back(Install{file.name, store::place_of(settings, "", file.name), true});
         install.place.module_file = path;
-        install.place.install_dir = file.root;
+        install.place.install_dir = spelled_under(software_path_, file.root);
         install.is_ours = file.is_ours;
         install.rc_file = file.rc_file;
         if (!file.rc_file.empty()) install.alias_of = file.loads.front();
@@ -83,7 +96,8 @@ Inventory::Inventory(const Settings& settings, const Environment& environment)
     }
     add_installs_without_file(settings);
     for (Install& install : installs_) {
-        if (install.record.is_none() || !resolve::level_of(install.module).empty()) continue;
+        if (install.record.is_none() || install.place.module_file.empty() || !resolve::level_of(install.module).empty())
+            continue;
         install.place.class_link =
             store::place_of(settings, "", install.module, install.record["moduleclass"].text_or("base")).class_link;
     }
@@ -107,22 +121,31 @@ void Inventory::add_installs_without_file(const Settings& settings) {
                 is_symlink(install.place.install_dir))
                 continue;
             read_summary(install);
-            if (!install.is_ours) continue;
+            // A backup, be it the site's own copy, is no install.
+            if (!install.is_ours || install.record["folder"].text_or(folder) != folder) continue;
             install.module = install.record["module"].text_or(folder);
             install.place = store::place_of(settings, folder, install.module);
-            install.has_module = resolve::ModuleTree({tree_}).exists(install.module);
-            const auto alias = std::find_if(installs_.begin(), installs_.end(), [&](const Install& other) {
-                return other.module == install.module && !other.alias_of.empty();
-            });
-            if (alias != installs_.end()) {
-                install.has_module = true;
-                install.alias_of = alias->alias_of;
-                install.rc_file = alias->rc_file;
-                installs_.erase(alias);
-            }
+            join_namesake(install, folder);
             installs_.push_back(std::move(install));
         }
     }
+}
+
+void Inventory::join_namesake(Install& install, const std::string& folder) {
+    const auto other = std::find_if(installs_.begin(), installs_.end(), [&](const Install& each) {
+        return each.has_module && each.module == install.module;
+    });
+    if (other == installs_.end()) return;
+    if (other->alias_of.empty() && !(other->is_ours && other->place.install_dir.empty())) {
+        // That module has gone over to other software, and must not be removed with this install.
+        install.module = folder;
+        install.place.module_file.clear();
+        return;
+    }
+    install.has_module = true;
+    install.alias_of = other->alias_of;
+    install.rc_file = other->rc_file;
+    installs_.erase(other);
 }
 
 void Inventory::add_dependents() {
@@ -130,7 +153,7 @@ void Inventory::add_dependents() {
     for (const auto& [path, file] : graph_.files()) {
         const std::string shown = is_within(path, tree_) ? file.name : file.rc_file.empty() ? path : file.rc_file;
         for (const std::string& needed : graph_.needs(path)) by_file[needed].insert(shown);
-        by_root[file.root].insert(shown);
+        by_root[spelled_under(software_path_, file.root)].insert(shown);
     }
     for (const Install& install : installs_) {
         for (const std::string& needed : install.record["dependencies"].texts())

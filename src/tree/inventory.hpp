@@ -9,7 +9,7 @@ namespace blocksmith::tree {
 /// A module of the tree, or an install that has lost its module.
 struct Install {
     std::string module;
-    store::Place place;       ///< install_dir is empty if the module declares none
+    store::Place place;  ///< install_dir is empty if the module declares none, module_file if it is another install's
     bool has_module = false;  ///< place.module_file exists, or it is an alias
     bool is_ours = false;     ///< Blocksmith wrote the modulefile or a record
     Value record;             ///< without its long fields; none if it is missing or damaged
@@ -33,8 +33,10 @@ public:
 
 private:
     void add_installs_without_file(const Settings& settings);
+    void join_namesake(Install& install, const std::string& folder);
     void add_dependents();
 
+    std::string software_path_;
     std::string tree_;
     ModuleGraph graph_;
     std::vector<Install> installs_;

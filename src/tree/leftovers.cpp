@@ -1,7 +1,7 @@
 #include "tree/leftovers.hpp"
 
 #include "store/lock.hpp"
-#include "store/place.hpp"
+#include "store/moves.hpp"
 #include "system/error.hpp"
 #include "system/safe_folders.hpp"
 #include "system/signals.hpp"
@@ -38,8 +38,10 @@ std::vector<Leftover> find_leftovers(const Settings& settings) {
         if (is_symlink(work) || glob_paths(work, "build.log*").empty()) continue;
         if (!is_safe_folder(work, {settings.software_path()})) continue;
         Strings folders{without_ending(work, ".work"), work};
+        // EasyBuild builds the same package in the same folder.
+        const double idle_days = std::min(idle_days_of(folders.front()), idle_days_of(work));
         if (!path_exists(folders.front())) folders.erase(folders.begin());
-        leftovers.push_back({folders, settings.build_path(), work + ".lock", idle_days_of(work)});
+        leftovers.push_back({folders, settings.build_path(), work + ".lock", idle_days});
     }
     const std::string software = settings.software_path();
     const auto add_shelf = [&](const std::string& shelf, const std::string& stem) {
@@ -50,6 +52,11 @@ std::vector<Leftover> find_leftovers(const Settings& settings) {
     for (const std::string& shelf : glob_paths(software, "*/.*.unfinished~")) {
         const std::string version = without_ending(base_name(shelf), ".unfinished~").substr(1);
         add_shelf(shelf, store::place_of(settings, join_path(base_name(parent_path(shelf)), version), "").state_stem());
+    }
+    for (const char* folders : {"*/.*", ".blocksmith/.*"}) {
+        for (const std::string& rest : glob_paths(software, std::string(folders) + store::discarded_ending))
+            leftovers.push_back(
+                {{rest}, software, store::state_dir(software) + "/discarded.lock", idle_days_of(rest), true});
     }
     return leftovers;
 }

@@ -11,6 +11,7 @@ struct Leftover {
     std::string top;   ///< the folders below it that become empty go too
     std::string lock;  ///< a build that uses the folders holds it
     double idle_days = 0;
+    bool is_discarded = false;  ///< the rest of an old install, which no age makes worth keeping
 };
 
 /// Only Blocksmith's own: a build folder counts if its .work folder stands beside it.

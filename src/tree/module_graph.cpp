@@ -31,6 +31,17 @@ bool is_class_link(const std::string& tree, const std::string& relative) {
            real_path(path) == real_path(join_path(tree, relative.substr(slash + 1)));
 }
 
+// A module may spell a level through another link than that by which its tree was reached.
+std::string as_scanned(const std::string& level, const Strings& trees) {
+    if (std::any_of(trees.begin(), trees.end(), [&](const std::string& tree) { return is_within(level, tree); }))
+        return level;
+    const std::string real = real_path(level);
+    for (const std::string& tree : trees) {
+        if (const std::string top = real_path(tree); is_within(real, top)) return tree + real.substr(top.size());
+    }
+    return level;
+}
+
 }  // namespace
 
 ModuleGraph::ModuleGraph(const Strings& trees) {
@@ -44,8 +55,9 @@ ModuleGraph::ModuleGraph(const Strings& trees) {
         open_levels_.push_back(tree);
         if (is_directory(join_path(tree, "Core"))) open_levels_.push_back(join_path(tree, "Core"));
     }
-    for (const auto& [path, file] : files_) {
-        for (const std::string& level : file.opens) {
+    for (auto& [path, file] : files_) {
+        for (std::string& level : file.opens) {
+            level = as_scanned(level, open_levels_);
             if (!contains(open_levels_, level)) openers_.emplace(level, path);
         }
     }

@@ -2,10 +2,9 @@
 
 #include "build/module/publishing.hpp"
 #include "store/lock.hpp"
-#include "store/permissions.hpp"
 #include "store/record.hpp"
 #include "store/recovery.hpp"
-#include "store/unfinished.hpp"
+#include "store/removability.hpp"
 #include "system/error.hpp"
 #include "tree/file_comparison.hpp"
 
@@ -17,14 +16,37 @@ namespace {
 
 // A bare name could remove more than was meant, and there is no way back.
 std::vector<const Install*> named_by(const Inventory& inventory, const Strings& operands) {
+    std::vector<const Install*> named;
     for (const std::string& operand : operands) {
-        const std::vector<const Install*> found = inventory.select({operand});
+        std::vector<const Install*> found = inventory.select({operand});
+        const auto is_other = [&](const Install* install) { return install->module != operand; };
+        if (!std::all_of(found.begin(), found.end(), is_other)) std::erase_if(found, is_other);
+        named.insert(named.end(), found.begin(), found.end());
         if (contains(operand, "*") || found.size() == 1) continue;
         Error error = Error::input(operand + " could mean several modules");
-        for (const Install* install : found) error.context.push_back(install->module);
+        for (const Install* install : found)
+            error.context.push_back(join_words({install->module, install->place.install_dir}));
         throw std::move(error).with_suggestion("name those to remove, or give a pattern with *");
     }
-    return inventory.select(operands);
+    return named;
+}
+
+// Also for a package that we handed to EasyBuild.
+Error refusal_of_foreign(const Install& install) {
+    const store::Place& place = install.place;
+    // The root may be the system's, or an install that has its own module.
+    const bool owns_root =
+        is_within(parent_path(place.install_dir), place.software_path) && !path_exists(place.record_dir());
+    const bool is_easybuilds = owns_root && is_directory(join_path(place.install_dir, "easybuild"));
+    Error error = Error::failure((is_easybuilds ? "EasyBuild built " : "Blocksmith did not install ") + install.module +
+                                 ", so no record says which files it owns");
+    if (!install.dependents.empty()) error.context.push_back("it is needed by " + join(install.dependents, ", "));
+    return std::move(error).with_suggestion("remove by hand " + place.module_file + " and any link to it" +
+                                            (owns_root ? ", and then " + place.install_dir : ""));
+}
+
+Strings unowned_files(const store::Place& place) {
+    return is_symlink(place.install_dir) ? Strings() : compare_files(place, 0).added;
 }
 
 void require_record(const Install& install) {
@@ -37,10 +59,7 @@ void require_record(const Install& install) {
         throw Error::failure("Blocksmith did not make " + install.module + " an alias of " + install.alias_of)
             .with_suggestion("remove its line from " + install.rc_file + " by hand");
     }
-    if (install.record.is_none()) {
-        throw Error::failure("Blocksmith did not install " + install.module + ", so no record says which files it owns")
-            .with_suggestion("remove " + install.place.module_file + " and its software by hand");
-    }
+    if (install.record.is_none()) throw refusal_of_foreign(install);
     if (!is_within(parent_path(install.place.install_dir), install.place.software_path)) {
         throw Error::failure(install.module + " lies in " + install.place.install_dir + ", outside " +
                              install.place.software_path)
@@ -97,7 +116,7 @@ std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& op
     removals.reserve(planner.order.size());
     for (const Install* install : planner.order) {
         store::require_removable(install->place);
-        removals.push_back({install, compare_files(install->place, 0).added});
+        removals.push_back({install, unowned_files(install->place)});
     }
     return removals;
 }
@@ -108,10 +127,9 @@ void carry_out(const Removal& removal, const std::function<void(const std::strin
         const store::Lock lock = store::Lock::take(place.state_stem() + ".lock", waiting);
         store::recover(place);
         if (!store::read_record(place)) return;  // another process has removed it meanwhile
-        store::discard_unfinished(place);
         if (const Install& install = *removal.install; install.has_module && !path_exists(place.module_file))
             build::set_module_alias(place, install.module, "");
-        store::remove_install(place, compare_files(place, 0).added);
+        store::remove_install(place, unowned_files(place));
     }
     store::prune_empty(store::state_dir(place.software_path), place.software_path);
 }

@@ -3,6 +3,7 @@
 #include "build/clean_environment.hpp"
 #include "build/steps/probes.hpp"
 #include "lmod/load.hpp"
+#include "store/manifest.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -55,8 +56,9 @@ public:
 
     Value run() {
         attempt([&] { compare(); });
-        if (!install_.has_module && !install_.record.is_none())
-            problems_.push_back("the modulefile " + install_.place.module_file + " is missing");
+        if (const std::string& file = install_.place.module_file; !install_.has_module && !install_.record.is_none())
+            problems_.push_back(file.empty() ? "its module now loads other software"
+                                             : "the modulefile " + file + " is missing");
         if (install_.has_module && !verifier_.files_only) attempt([&] { try_module(); });
 
         bool failed = !problems_.empty() || !libraries_.empty() || sanity_check_["failed"].truthy();

@@ -47,6 +47,12 @@ TEST_CASE("recipes and their checksums read the same however they were saved") {
         digest);
 }
 
+TEST_CASE("the quotes and the euro of a Windows editor stay what they are") {
+    const Site site;
+    site.write("a.eb", "name = 'a'\nversion = '1'\ndescription = '\x93\x80 \xe9\x94 \x96 é'\ntoolchain = SYSTEM\n");
+    CHECK(site.succeed({"show", "a.eb", "--json"}).json()["parameters"]["description"] == "“€ é” – é");
+}
+
 TEST_CASE("a site's files read the same however they were saved") {
     const Site site;
     const std::string recipe = site.recipe("a/1", "easyblock = 'Bundle'");

@@ -73,6 +73,24 @@ TEST_CASE("no source or patch is downloaded to a place outside the source path")
     }
 }
 
+TEST_CASE("a file among the patches is copied only within the build folder or the install") {
+    const Site site = deep_site();
+    site.write("extra", "text");
+    const std::string sources = site.c_package("a", "1");
+    const auto install = [&](const std::string& list, const std::string& folder, const std::string& more = "") {
+        const std::string line = list + " = [{ name = 'extra', copy = '" + folder + "' }]\n";
+        return site.blocksmith({"install", "--rebuild", site.recipe("a/1", sources + line + more)});
+    };
+    CHECK(install("patches", "..", "preconfigopts = 'test -f %(builddir)s/extra && '").status == 0);
+    CHECK(install("postinstallpatches", "bin").status == 0);
+    CHECK(is_file(site.installed("a/1/bin/extra")));
+    for (const char* list : {"patches", "postinstallpatches"}) {
+        for (const std::string& out : {std::string(way_out), site.path("escaped")})
+            CHECK_THAT(install(list, out).errors, has("leads out of"));
+    }
+    CHECK(site.shell("find . -name '*escaped*'").output.empty());
+}
+
 TEST_CASE("a node type's name is no path") {
     const Site site;
     site.write("nodes.toml", "[node-type.'../escaped']\npartition = 'a'\n");

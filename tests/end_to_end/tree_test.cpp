@@ -96,9 +96,65 @@ TEST_CASE("uninstall removes only what a record owns") {
     site.write("prefix/modules/all/alias/1.lua", "local root = \"" + site.installed("base/2") + "\"\n");
     const Ran foreign = site.blocksmith({"uninstall", "alias/1"});
     CHECK(foreign.status == 1);
-    CHECK_THAT(foreign.errors, has("Blocksmith did not install alias/1"));
+    CHECK_THAT(foreign.errors, has("Blocksmith did not install alias/1") && !has(site.installed("base/2")));
     CHECK(is_file(site.installed("base/2/share/data")));
     CHECK_THAT(site.blocksmith({"uninstall", "base/2"}).errors, has("base/2 is needed by alias/1"));
+}
+
+TEST_CASE("uninstall says how to remove what EasyBuild built") {
+    const Site site;
+    site.write("prefix/software/a/1/easybuild/a-1.eb", "");
+    site.write("prefix/modules/all/a/1.lua", "local root = \"" + site.installed("a/1") + "\"\n");
+    site.write("prefix/modules/all/b/1.lua", "depends_on(\"a/1\")\n");
+    CHECK_THAT(site.blocksmith({"uninstall", "a"}).errors, has("EasyBuild built a/1") && has("it is needed by b/1") &&
+                                                               has("remove by hand " + site.module_file("a/1")) &&
+                                                               has("and then " + site.installed("a/1")));
+}
+
+TEST_CASE("a backup of an install is no second install") {
+    const Site site;
+    site.succeed({"install", package(site, "base/1")});
+    site.succeed({"install", "--rebuild", package(site, "base/1", "cleanupoldinstall = false")});
+    REQUIRE(site.shell("cd prefix/software/base && cp -a 1 1.bak").status == 0);
+    site.write("prefix/modules/all/base/1", "#%Module\nset root " + site.installed("base/1") + "\n");
+    CHECK(site.succeed({"verify", "--json"}).json()["modules"].items().size() == 1);
+    site.succeed({"uninstall", "base/1"});
+    CHECK(site.succeed({"list", "--json"}).json()["modules"] == List());
+    CHECK(glob_paths(site.installed("base"), "1.*/share/data").size() == 2);
+}
+
+TEST_CASE("a prefix is the same through any link") {
+    const Site site;
+    site.succeed({"install", package(site, "base/1"), "--module-naming-scheme=HierarchicalMNS"});
+    const std::string all = site.prefix() + "/modules/all/", module = all + "Core/base/1.lua";
+    write_file(module, read_file(module) + "prepend_path(\"MODULEPATH\", \"" + all + "Compiler/base/1\")\n");
+    write_file(all + "Compiler/base/1/app/1.lua", "whatis('app')\n");
+    const std::string uninstall = shell_quote(build_path("bin/blocksmith")) + " uninstall base/1 --prefix=apps";
+    CHECK_THAT(site.shell("ln -s prefix apps; " + uninstall).errors, has("is needed by Compiler/base/1/app/1"));
+    remove_tree(all + "Compiler");
+    CHECK(site.shell(uninstall).status == 0);
+    CHECK(site.shell("find prefix ! -type d").output.empty());
+}
+
+TEST_CASE("uninstall removes the link to an install that lies in another tree") {
+    const Site site;
+    site.succeed({"install", package(site, "base/1")});
+    REQUIRE(
+        site.shell("mv prefix/software/base/1 shared && ln -s $PWD/shared prefix/software/base/1 && touch shared/key")
+            .status == 0);
+    CHECK_THAT(site.succeed({"uninstall", "base/1"}).output, has("and keep " + real_path(site.path("shared"))));
+    CHECK_FALSE(path_exists(site.installed("base")));
+    CHECK(is_file(site.path("shared/share/data")));
+}
+
+TEST_CASE("uninstall leaves a module that has gone over to other software") {
+    const Site site;
+    site.succeed({"install", package(site, "base/1"), "--module-naming-scheme=HierarchicalMNS"});
+    site.write("prefix/modules/all/Core/base/1.lua", "local root = \"/opt/base\"\n");
+    CHECK(site.succeed({"list", "--json"}).json()["modules"].items().at(0)["problem"] == "it has no modulefile");
+    CHECK(site.blocksmith({"uninstall", "base/1"}).errors.ends_with("removed base/1\n"));
+    CHECK_FALSE(path_exists(site.installed("base")));
+    CHECK(is_file(site.module_file("Core/base/1")));
 }
 
 TEST_CASE("a module that loads an alias needs the alias and its target") {
@@ -147,6 +203,8 @@ TEST_CASE("an install stays while a module that Blocksmith wrote into another fo
     site.succeed(
         {"install", recipe, "--module-only", "--subdir-modules=levels", "--module-naming-scheme=HierarchicalMNS"});
     CHECK_THAT(site.blocksmith({"uninstall", "base/1"}).errors, has("base/1 is needed by " + second));
+    site.succeed({"install", recipe, "--rebuild"});
+    CHECK_THAT(site.blocksmith({"uninstall", "base/1"}).errors, has("base/1 is needed by " + second));
     remove_tree(second);
     site.succeed({"uninstall", "base/1"});
 }
@@ -181,6 +239,8 @@ TEST_CASE("clean removes old build folders of ours and no others") {
                 .status == 1);
     site.write("prefix/build/theirs/1/system-system/file", "");
     REQUIRE(site.shell("find prefix/build/old prefix/build/theirs -exec touch -d '9 days ago' {} +").status == 0);
+    REQUIRE(site.shell("find prefix/build/new/1/*.work -exec touch -d '9 days ago' {} +").status == 0);
+    site.write("prefix/build/new/1/system-system/now-used-by-easybuild", "");
 
     CHECK_THAT(site.succeed({"clean", "--preview"}).output, has("would remove " + site.prefix() + "/build/old/1/"));
     CHECK(list_directory(site.prefix() + "/build") == Strings{"new", "old", "theirs"});
@@ -216,4 +276,11 @@ TEST_CASE("each install has an SPDX document of its sources and dependencies") {
     CHECK(document["relationships"].items().back() == Value(Dict{{"spdxElementId", packages[0]["SPDXID"]},
                                                                  {"relationshipType", "DEPENDS_ON"},
                                                                  {"relatedSpdxElement", packages[2]["SPDXID"]}}));
+}
+
+TEST_CASE("the SPDX document follows a module that is written again") {
+    const Site site;
+    site.succeed({"install", package(site, "base/1"), package(site, "top/1")});
+    site.succeed({"install", "--module-only", "--rebuild", package(site, "top/1", "dependencies = ['base/1']")});
+    CHECK_THAT(read_file(site.installed("top/1/.blocksmith/sbom.spdx.json")), has("The module base/1"));
 }

@@ -1,7 +1,10 @@
 #include "store/transaction.hpp"
 
+#include "store/journal.hpp"
+#include "store/moves.hpp"
 #include "store/unfinished.hpp"
 #include "support/testing.hpp"
+#include "system/process.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::store;
@@ -73,8 +76,76 @@ TEST_CASE("the next command completes a removal and spares what it should") {
     write_file(tree.file("etc/theirs"), "");
     write_file(tree.file("bin/a"), "");
     write_journal(tree.place, "removing", {{"spared", Strings{"etc/theirs"}}});
-    CHECK(recover_all(tree.place.software_path) == Strings{tree.place.install_dir});
+    CHECK(recover_all(tree.place.software_path) ==
+          Strings{"cleared up after an unfinished change to " + tree.place.install_dir});
     CHECK_FALSE(path_exists(tree.place.module_file));
     CHECK(list_directory(tree.place.install_dir) == Strings{"etc"});
     CHECK(list_directory(tree.file("etc")) == Strings{"theirs"});
+}
+
+TEST_CASE("what EasyBuild has installed since a kill is not cleared away") {
+    for (const char* state : {"fresh", "aside", "removing"}) {
+        INFO(state);
+        const Tree tree;
+        write_journal(tree.place, state);
+        write_file(previous(tree.place.install_dir) + "/old", "");
+        write_file(tree.file("theirs"), "");
+        write_file(tree.place.module_file, "-- theirs");
+        recover_all(tree.place.software_path);
+        CHECK(list_directory(tree.root / "software/a") == Strings{"1"});
+        CHECK(is_file(tree.file("theirs")));
+        CHECK(is_file(tree.place.module_file));
+        CHECK_FALSE(path_exists(journal_of(tree.place)));
+    }
+}
+
+TEST_CASE("an empty module does not make half an install whole") {
+    const Tree tree;
+    write_journal(tree.place, "fresh");
+    write_file(tree.file("half"), "");
+    write_file(tree.place.module_file, "");
+    recover_all(tree.place.software_path);
+    CHECK_FALSE(path_exists(tree.place.install_dir));
+}
+
+TEST_CASE("the journal in a copy of a tree does not reach the original") {
+    const Tree tree;
+    const TemporaryDirectory elsewhere;
+    tree.build(Start::empty, "old", true);
+    write_journal(tree.place, "removing");
+    const auto recover_copy = [](const std::string& from, const std::string& to, const std::string& software) {
+        REQUIRE(capture_command({{"cp", "-a", from, to}, {{"PATH", "/usr/bin:/bin"}}}).exit.ok());
+        recover_all(software);
+        CHECK_FALSE(path_exists(software + "/a"));
+    };
+    recover_copy(tree.root.path(), elsewhere / "copy", elsewhere / "copy/software");
+    CHECK_FALSE(path_exists(elsewhere / "copy/modules/all/a"));
+    recover_copy(tree.place.software_path, tree.root / "backup", tree.root / "backup");
+    CHECK(is_file(tree.place.module_file));
+    CHECK(is_file(tree.place.class_link));
+}
+
+TEST_CASE("a commit between its two renames is completed whatever the inodes are now") {
+    const Tree tree;
+    write_file(previous(tree.place.install_dir) + "/old", "");
+    write_file(staged_install(tree.place) + "/new", "");
+    write_journal(tree.place, "committed", {{"module_text", "-- new"}, {"staged_inode", "1"}});
+    recover_all(tree.place.software_path);
+    CHECK(list_directory(tree.place.install_dir) == Strings{"new"});
+}
+
+TEST_CASE("a damaged journal stops only work on its own install") {
+    const Tree tree;
+    tree.build(Start::empty, "old", true);
+    for (const char* text : {"", "[]", R"({"format": 2, "state": "fresh", "install": "a/1"})"}) {
+        write_file(journal_of(tree.place), text);
+        CHECK_THAT(recover_all(tree.place.software_path).at(0), has("warning") && has(journal_of(tree.place)));
+        CHECK_THROWS(tree.build(Start::empty, "new", true));
+        CHECK(list_directory(tree.place.install_dir) == Strings{"old"});
+    }
+}
+
+TEST_CASE("only the ending of a module file tells of its twin in Tcl") {
+    CHECK(module_files({.module_file = "/x.lua/a/1"}) == Strings{"/x.lua/a/1"});
+    CHECK(module_files({.module_file = "/x.lua/a/1.lua"}) == Strings{"/x.lua/a/1.lua", "/x.lua/a/1"});
 }

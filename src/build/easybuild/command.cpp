@@ -85,6 +85,8 @@ std::string easybuild_command(const Job& job, const Resources& resources, int jo
                   "--robot-paths=" + join(job.recipe_paths, ":"), "--tmp-logdir=" + layout_of(job).work_dir,
                   "--module-naming-scheme=" + settings.text("module-naming-scheme"), "--module-syntax=Lua",
                   job.package.hidden ? "--hidden" : "--disable-hidden",
+                  // We hold the install's lock. EasyBuild's own would outlive a kill, and stop the next attempt.
+                  "--locks-dir=" + join_path(layout_of(job).work_dir, "locks"),
                   // These are the run's business, whatever EasyBuild's own configuration says.
                   "--disable-job", "--disable-set-default-module", "--disable-update-modules-tool-cache"};
     if (const Strings files = plugins::find_python_files(settings.list("include-easyblocks")); !files.empty())

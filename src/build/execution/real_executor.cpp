@@ -4,6 +4,7 @@
 #include "build/execution/fetching.hpp"
 #include "build/execution/file_actions.hpp"
 #include "build/execution/looking.hpp"
+#include "build/record/keeping.hpp"
 #include "build/redaction.hpp"
 #include "build/steps/library_check.hpp"
 #include "build/steps/testing.hpp"
@@ -22,6 +23,20 @@ namespace {
 
 suites::Allowances allowances_in(const Value& table) {
     return {table["numerical"].integer_or(0), table["other"] == true ? -1 : table["other"].integer_or(0)};
+}
+
+// Not the source's own folder: recipes reach its neighbours through "..".
+std::string bound_of_patch(const Layout& layout, const std::string& folder) {
+    for (const std::string& other : {layout.place.install_dir, layout.work_dir}) {
+        if (is_within(folder, other)) return other;
+    }
+    return layout.build_dir;
+}
+
+void confine_copied_patch(const Layout& layout, const Value& action) {
+    const std::string &to = action["to"].as_text(), bound = bound_of_patch(layout, to);
+    if (is_within(real_path(to), real_path(bound))) return;
+    throw Error::failure("cannot copy " + base_name(action["from"].as_text()) + ": " + to + " leads out of " + bound);
 }
 
 }  // namespace
@@ -147,6 +162,7 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
             notify_(Dict{{"event", "say"}, {"text", "warning: " + warning}});
         if (!verdict.problems.empty()) throw Error::failure(join(verdict.problems, "\n"));
     } else if (!kind.starts_with("expect_")) {
+        if (action["_is_patch"].truthy()) confine_copied_patch(layout_, action);
         perform_file_action(action);
         if (action["_is_module"].truthy()) store::make_loadable(action["path"].as_text());
     } else if (const std::string problem = unmet_expectation(action, layout_.place.install_dir); !problem.empty()) {
@@ -161,6 +177,7 @@ Value RealExecutor::fetch(const Value& action) {
     });
     // The plan has said that already.
     if (file.verdict == sources::Verdict::no_checksum && !file.warnings.empty()) file.warnings.pop_back();
+    if (action["role"] == "patch") keep_patch(layout_, action["name"].as_text(), file.path);
     shell_.log("  " + file.path + " (sha256 " + file.sha256 + ")");
     return Dict{{"path", file.path},
                 {"sha256", file.sha256},
@@ -178,10 +195,7 @@ std::string RealExecutor::extract(const Value& action) {
 void RealExecutor::patch(const Value& action, const Environment& environment) {
     const std::string& folder = action["to"].as_text();
     sources::PatchOptions options{.options = action["options"].text_or(), .environment = environment};
-    options.confined_to = layout_.build_dir;
-    for (const std::string& other : {layout_.work_dir, layout_.place.install_dir}) {
-        if (is_within(folder, other)) options.confined_to = other;
-    }
+    options.confined_to = bound_of_patch(layout_, folder);
     if (action["level"].is_integer()) options.level = static_cast<int>(action["level"].as_integer());
     shell_.log(sources::apply_patch(action["path"].as_text(), folder, options).output);
 }

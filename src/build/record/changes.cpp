@@ -1,5 +1,6 @@
 #include "build/record/changes.hpp"
 
+#include "document/text_file.hpp"
 #include "store/record.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
@@ -26,13 +27,18 @@ void compare(const Dict& then, const Dict& now, const std::string& noun, const S
 
 }  // namespace
 
-Value inputs_of(const resolve::Package& package) {
+std::string recipe_text_of(const resolve::Package& package) {
+    std::string text;
+    catch_error([&] { text = read_text_file(package.recipe.file); });
+    return text;
+}
+
+Value inputs_of(const resolve::Package& package, const std::string& recipe_text) {
     Dict parameters, rules;
     for (const auto& [name, value] : package.recipe.parameters) parameters.append(name, short_digest(value));
     for (const Value& effect : package.edits["effects"].items()) rules.set(effect["rule"].as_text(), effect["digest"]);
-    return Dict{{"recipe", sha256_of_text(Redactor().redact(try_read_file(package.recipe.file).value_or("")))},
-                {"parameters", parameters},
-                {"rules", rules}};
+    return Dict{
+        {"recipe", sha256_of_text(Redactor().redact(recipe_text))}, {"parameters", parameters}, {"rules", rules}};
 }
 
 Strings changes_since_install(const resolve::Package& package, const Settings& settings) {
@@ -43,7 +49,7 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
     }
     if (!record) return {};
     const Value& then = (*record)["inputs"];
-    const Value now = inputs_of(package);
+    const Value now = inputs_of(package, recipe_text_of(package));
     Strings changes;
     compare(then["rules"].entries(), now["rules"].entries(), "the rule", {"applies now", "no longer applies"}, changes);
     compare(then["parameters"].entries(), now["parameters"].entries(), "the parameter", {"was added", "was removed"},

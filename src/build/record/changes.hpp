@@ -5,8 +5,11 @@
 
 namespace blocksmith::build {
 
+/// The recipe's file as it is now, however it was saved; empty if it cannot be read.
+std::string recipe_text_of(const resolve::Package& package);
+
 /// Digests of what an install was made from, for its record.
-Value inputs_of(const resolve::Package& package);
+Value inputs_of(const resolve::Package& package, const std::string& recipe_text);
 
 /// What differs between the package and the record of its install. Nothing for an install without a record.
 Strings changes_since_install(const resolve::Package& package, const Settings& settings);

@@ -4,6 +4,7 @@
 #include "build/record/merging.hpp"
 #include "recipe/children.hpp"
 #include "recipe/parameters.hpp"
+#include "store/compression.hpp"
 #include "store/record.hpp"
 #include "system/clock.hpp"
 #include "system/files.hpp"
@@ -32,7 +33,7 @@ Strings options_of(const Settings& settings) {
     return given;
 }
 
-Dict record_of(const Builder& builder, double seconds) {
+Dict record_of(const Builder& builder, const Outset& outset, double seconds) {
     const Job& job = builder.session().job;
     const resolve::Package& package = job.package;
     const Dict& parameters = package.recipe.parameters;
@@ -40,8 +41,12 @@ Dict record_of(const Builder& builder, double seconds) {
     Strings run_dependencies = resolve::modules_of(package.dependencies);
     if (package.toolchain_module) run_dependencies.insert(run_dependencies.begin(), package.toolchain_module->module);
     const Strings homepages = recipe::expand(parameters["homepage"], package.templates).texts();
+    Strings modulefiles{builder.session().layout.place.module_file};
+    for (const std::string& file : outset.modulefiles) {
+        if (file != modulefiles.front()) modulefiles.push_back(file);
+    }
     return {{"module", package.module},
-            {"modulefiles", Strings{builder.session().layout.place.module_file}},
+            {"modulefiles", modulefiles},
             {"name", package.name},
             {"version", package.version},
             {"toolchain", package.toolchain.text()},
@@ -52,7 +57,7 @@ Dict record_of(const Builder& builder, double seconds) {
             {"seconds", seconds},
             {"options", options_of(job.settings)},
             {"recipe", Dict{{"file", absolute_path(package.recipe.file)}, {"parameters", parameters}}},
-            {"inputs", inputs_of(package)},
+            {"inputs", inputs_of(package, outset.recipe_text)},
             {"sources", journal.sources},
             {"easyblocks", builder.easyblocks()},
             {"components", names_and_versions(recipe::components_of(parameters, package.templates))},
@@ -84,15 +89,31 @@ Value sanity_check_of(const Session& session) {
                 {"actions", actions}};
 }
 
+std::string kept_patches(const Layout& layout) {
+    return join_path(layout.work_dir, "patches");
+}
+
 }  // namespace
 
-void keep_record(const Builder& builder, const Redactor& redactor, double seconds) {
+Outset outset_of(const Job& job, const store::Place& place) {
+    Outset outset{recipe_text_of(job.package), {}};
+    // A rebuild is the cure for a damaged record.
+    catch_error([&] { outset.modulefiles = store::read_record(place).value_or(Value())["modulefiles"].texts(); });
+    std::erase_if(outset.modulefiles, [](const std::string& file) { return !is_file(file); });
+    return outset;
+}
+
+void keep_patch(const Layout& layout, const std::string& name, const std::string& path) {
+    write_file(join_path(kept_patches(layout), base_name(name)), read_file(path));
+}
+
+void keep_record(const Builder& builder, const Outset& outset, const Redactor& redactor, double seconds) {
     const Session& session = builder.session();
     const std::string& recipe = session.job.package.recipe.file;
     const std::string folder = session.layout.place.record_dir();
     const bool extends = builder.course().mode == Course::Mode::add_extensions;
     const std::optional<Value> old = extends ? store::read_record(session.layout.place) : std::nullopt;
-    const Dict record = redactor.redact(Value(record_of(builder, seconds))).as_dict();
+    const Dict record = redactor.redact(Value(record_of(builder, outset, seconds))).as_dict();
     if (!old) remove_tree(folder);
     store::write_record(session.layout.place, old ? with_new_extensions(old->as_dict(), record) : record);
     write_file(join_path(folder, "sanity-check.json"), to_pretty_json(redactor.redact(sanity_check_of(session))));
@@ -102,20 +123,23 @@ void keep_record(const Builder& builder, const Redactor& redactor, double second
         read_chunks(start, [&](std::string_view chunk) { write_all(log.get(), chunk, folder); });
     }
     store::compress_file(session.layout.log(), join_path(folder, "build.log.gz"));
-    write_file(join_path(folder, base_name(recipe)), redactor.redact(read_file(recipe)));
+    if (!outset.recipe_text.empty())
+        write_file(join_path(folder, base_name(recipe)), redactor.redact(outset.recipe_text));
     for (const Value& file : session.journal.sources) {
-        if (file["role"] == "patch")
-            write_file(join_path(folder, "patches/" + file["name"].as_text()), read_file(file["path"].as_text()));
+        if (file["role"] != "patch") continue;
+        const std::string &name = file["name"].as_text(), kept = join_path(kept_patches(session.layout), name);
+        write_file(join({folder, "patches", name}, "/"), read_file(is_file(kept) ? kept : file["path"].as_text()));
     }
 }
 
-void update_record(const Builder& builder, const Redactor& redactor) {
+void update_record(const Builder& builder, const Outset& outset, const Redactor& redactor) {
     const Session& session = builder.session();
     const std::string folder = session.layout.place.record_dir();
     const std::optional<Value> old = store::read_record(session.layout.place);
     if (!old) return;
-    const Dict record = with_new_module(old->as_dict(), redactor.redact(Value(record_of(builder, 0))).as_dict());
-    write_file_atomically(join_path(folder, "record.json"), to_pretty_json(record));
+    const Dict record =
+        with_new_module(old->as_dict(), redactor.redact(Value(record_of(builder, outset, 0))).as_dict());
+    store::replace_record(session.layout.place, record);
     if (builder.course().skips_sanity_check || builder.course().skips_extensions) return;
     write_file_atomically(join_path(folder, "sanity-check.json"),
                           to_pretty_json(redactor.redact(sanity_check_of(session))));

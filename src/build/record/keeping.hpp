@@ -5,9 +5,19 @@
 
 namespace blocksmith::build {
 
+/// What a record needs from before the build, which may outlast a checkout of the recipes and hides the old install.
+struct Outset {
+    std::string recipe_text;
+    Strings modulefiles;  ///< those of the old install that are still there
+};
+
+Outset outset_of(const Job& job, const store::Place& place);
+/// For the same reason a patch is copied as soon as it is fetched.
+void keep_patch(const Layout& layout, const std::string& name, const std::string& path);
+
 /// Fills the record folder of a finished build: its record, manifest, sanity check, log, recipe and patches.
-void keep_record(const Builder& builder, const Redactor& redactor, double seconds);
+void keep_record(const Builder& builder, const Outset& outset, const Redactor& redactor, double seconds);
 /// After only the module was written. An install that has no record gets none, since nothing is known of its build.
-void update_record(const Builder& builder, const Redactor& redactor);
+void update_record(const Builder& builder, const Outset& outset, const Redactor& redactor);
 
 }  // namespace blocksmith::build

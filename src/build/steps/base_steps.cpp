@@ -88,7 +88,8 @@ List apply_patches(Unit& unit, bool after_install) {
         if (patch.after_install != after_install) continue;
         const std::string folder = sources::patch_folder(top, patch.copy.value_or(patch.sourcepath));
         if (patch.copy) {
-            actions.push_back(make_action("copy", {{"from", path}, {"to", folder}, {"into_directory", true}}));
+            actions.push_back(
+                make_action("copy", {{"from", path}, {"to", folder}, {"into_directory", true}, {"_is_patch", true}}));
         } else {
             actions.push_back(make_action("patch", {{"path", path},
                                                     {"to", folder},

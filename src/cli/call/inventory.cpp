@@ -6,8 +6,7 @@
 namespace blocksmith::cli {
 
 tree::Inventory take_inventory(const Invocation& invocation) {
-    for (const std::string& folder : store::recover_all(invocation.settings.software_path()))
-        tell("cleared up after an unfinished change to " + folder);
+    for (const std::string& line : store::recover_all(invocation.settings.software_path())) tell(line);
     return {invocation.settings, invocation.environment};
 }
 

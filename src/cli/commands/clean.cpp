@@ -24,14 +24,14 @@ ExitStatus run(const Invocation& invocation) {
     const std::int64_t days = days_to_keep(invocation);
     const bool is_preview = settings.flag("preview");
     catch_interruptions();
-    store::recover_all(settings.software_path());
+    for (const std::string& line : store::recover_all(settings.software_path())) tell(line);
     List results;
     std::int64_t total = 0;
     ExitStatus status = ExitStatus::done;
     for (const tree::Leftover& leftover : tree::find_leftovers(settings)) {
         std::optional<std::int64_t> bytes;
         std::string why;
-        if (leftover.idle_days < static_cast<double>(days)) {
+        if (!leftover.is_discarded && leftover.idle_days < static_cast<double>(days)) {
             why = fmt::format("it was used within --older-than={} days", days);
         } else if (const auto error = catch_error([&] { bytes = tree::clear(leftover, is_preview); })) {
             why = error->message;

@@ -42,8 +42,7 @@ ExitStatus run(const Invocation& invocation) {
     if (settings.flag("fetch")) return fetch_sources(invocation);
     check_loaded_modules(invocation);
     prepare_report(invocation);
-    for (const std::string& folder : store::recover_all(settings.software_path()))
-        tell("cleared up after an unfinished install of " + folder);
+    for (const std::string& line : store::recover_all(settings.software_path())) tell(line);
 
     StackPlan stack(read_stack(invocation), plan::Options::Purpose::install);
     stack.continue_rebuilds();

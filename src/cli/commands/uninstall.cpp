@@ -3,6 +3,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/wording.hpp"
+#include "store/moves.hpp"
+#include "system/files.hpp"
 #include "system/signals.hpp"
 #include "tree/removal.hpp"
 
@@ -19,8 +21,10 @@ namespace {
 
 Value describe(const tree::Removal& removal) {
     const tree::Install& install = *removal.install;
+    const std::string& path = install.place.install_dir;
     return Dict{{"module", install.module},
-                {"path", install.place.install_dir},
+                {"path", path},
+                {"link_to", is_symlink(path) ? Value(real_path(path)) : Value()},
                 {"modulefile", modulefile_of(install)},
                 {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
                 {"files", install.record["files"]},
@@ -34,6 +38,8 @@ void print_removal(const Value& removal) {
         print_line(removal["alias_of"].is_text() ? "  remove its line from " + file.as_text()
                                                  : "  remove " + file.as_text() + ", and its links");
     }
+    if (const Value& target = removal["link_to"]; target.is_text())
+        return print_line("  remove the link " + removal["path"].as_text() + ", and keep " + target.as_text());
     print_line(fmt::format("  remove {} ({}, files: {})", removal["path"].as_text(),
                            size_text(removal["bytes"].integer_or(0)), removal["files"].integer_or(0)));
     print_some("  keep, since no record owns it: ", removal["kept"].texts());
@@ -66,6 +72,7 @@ ExitStatus run(const Invocation& invocation) {
             tell(fmt::format("waiting for {}, which builds {}", holder, module));
         });
         tell("removed " + module);
+        for (const std::string& warning : store::warnings_of_remains(removal.install->place)) tell(warning);
     }
     if (removes) build::refresh_module_cache(settings, invocation.environment);
     if (!removes) tell("nothing was removed");

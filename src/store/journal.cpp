@@ -1,0 +1,88 @@
+#include "store/journal.hpp"
+
+#include "store/moves.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace blocksmith::store {
+namespace {
+
+constexpr int journal_format = 1;
+
+bool is_same_folder(const std::string& one, const std::string& other) {
+    struct stat first {};
+    struct stat second {};
+    return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+// They are only compared with each other, so no two clocks have to agree. An empty file is no module.
+Strings module_times(const Place& place) {
+    Strings times;
+    for (const std::string& file : module_files(place)) {
+        if (struct stat status{}; stat(file.c_str(), &status) == 0 && status.st_size > 0)
+            times.push_back(join({std::to_string(status.st_mtim.tv_sec), std::to_string(status.st_mtim.tv_nsec)}, " "));
+    }
+    return times;
+}
+
+}  // namespace
+
+std::string journal_of(const Place& place) {
+    return place.state_stem() + ".journal";
+}
+
+void write_journal(const Place& place, const char* state, const Dict& more) {
+    Dict journal{{"format", journal_format},
+                 {"state", state},
+                 {"software_path", place.software_path},
+                 {"install", place.install_dir.substr(place.software_path.size() + 1)},
+                 {"module_file", place.module_file},
+                 {"class_link", place.class_link},
+                 {"module_times", module_times(place)}};
+    journal.update(more);
+    write_file_atomically(journal_of(place), to_json(journal));
+}
+
+std::optional<Value> read_journal(const std::string& path) {
+    std::optional<std::string> text = try_read_file(path);
+    if (!text && !path_exists(path)) return std::nullopt;
+    if (!text) text = read_file(path);  // for the cause
+    Value journal;
+    bool is_known = false;
+    catch_error([&] {
+        journal = parse_json(*text);
+        is_known = journal["format"] == journal_format && journal["install"].truthy() &&
+                   contains(Strings{"fresh", "staged", "aside", "committed", "removing"}, journal["state"].as_text());
+    });
+    if (!is_known) throw Error::failure("cannot read the journal " + path + ": it is damaged, or from a newer release");
+    return journal;
+}
+
+Place place_in(const Value& journal, const std::string& software_path) {
+    Place place{software_path, join_path(software_path, journal["install"].as_text()), journal["module_file"].as_text(),
+                journal["class_link"].text_or()};
+    const std::string original = journal["software_path"].text_or(software_path), prefix = parent_path(original);
+    if (is_same_folder(original, software_path)) return place;
+    // The tree was copied or moved, or this node mounts it elsewhere.
+    for (std::string* file : {&place.module_file, &place.class_link}) {
+        const std::string noted = *file;
+        if (is_within(noted, prefix))
+            *file = absolute_path(parent_path(software_path) + "/" + noted.substr(prefix.size()));
+        if (is_directory(original) && real_path(parent_path(*file)) == real_path(parent_path(noted))) file->clear();
+    }
+    return place;
+}
+
+bool has_new_module(const Value& journal, const Place& place) {
+    const Strings noted = journal["module_times"].texts(), now = module_times(place);
+    return std::any_of(now.begin(), now.end(), [&](const std::string& time) { return !contains(noted, time); });
+}
+
+}  // namespace blocksmith::store

@@ -1,0 +1,93 @@
+#include "store/manifest.hpp"
+
+#include "system/digest.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/signals.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+namespace blocksmith::store {
+namespace {
+
+using Visit = std::function<void(const Value&)>;
+
+std::string link_target(const std::string& path) {
+    std::array<char, PATH_MAX> target{};
+    const ssize_t length = readlink(path.c_str(), target.data(), target.size());
+    if (length < 0) throw Error::from_errno("read the link " + path, errno);
+    return {target.data(), static_cast<std::size_t>(length)};
+}
+
+void describe_folder(const std::string& root, const std::string& folder, const Visit& visit) {
+    for (const std::string& name : list_directory(join_path(root, folder))) {
+        throw_if_interrupted();
+        const std::string relative = join_path(folder, name);
+        const std::string path = join_path(root, relative);
+        if (relative == ".blocksmith") continue;
+        struct stat status {};
+        if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
+        Dict entry{{"path", relative}, {"type", "other"}, {"mode", status.st_mode & 07777}};
+        if (S_ISDIR(status.st_mode)) entry.set("type", "directory");
+        if (S_ISLNK(status.st_mode)) entry.update({{"type", "link"}, {"target", link_target(path)}});
+        if (S_ISREG(status.st_mode)) entry.update({{"type", "file"}, {"size", status.st_size}});
+        visit(entry);
+        if (S_ISDIR(status.st_mode)) describe_folder(root, relative, visit);
+    }
+}
+
+std::string manifest_of(const Place& place) {
+    return join_path(place.record_dir(), "manifest.jsonl");
+}
+
+}  // namespace
+
+void describe_files(const std::string& install_dir, const Visit& visit) {
+    describe_folder(install_dir, "", visit);
+}
+
+Dict write_manifest(const Place& place) {
+    const std::string path = manifest_of(place);
+    Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
+    std::string lines;
+    std::int64_t files = 0, bytes = 0;
+    describe_files(place.install_dir, [&](Value entry) {
+        if (entry["type"] == "file") {
+            entry.set("sha256", digest_of_file(join_path(place.install_dir, entry["path"].as_text())));
+            ++files;
+            bytes += entry["size"].as_integer();
+        }
+        lines += to_json(entry) + "\n";
+        if (lines.size() < 65536) return;
+        write_all(file.get(), lines, path);
+        lines.clear();
+    });
+    write_all(file.get(), lines, path);
+    // A network file system may report a full disk only now.
+    if (close(file.release()) != 0) throw Error::from_errno("write " + path, errno);
+    return {{"files", files}, {"bytes", bytes}};
+}
+
+std::map<std::string, std::string> read_manifest(const Place& place) {
+    const std::string file = manifest_of(place);
+    std::map<std::string, std::string> lines;
+    int number = 0;
+    for (std::string& line : split(read_file(file), '\n')) {
+        ++number;
+        if (line.empty()) continue;
+        std::string path;
+        if (const auto error = catch_error([&] { path = parse_json(line)["path"].as_text(); }))
+            throw Error::failure("line " + std::to_string(number) + " of " + file + " is damaged: " + error->message);
+        lines.emplace(std::move(path), std::move(line));
+    }
+    return lines;
+}
+
+}  // namespace blocksmith::store
