@@ -22,9 +22,9 @@ install(TARGETS blocksmith DESTINATION bin)
 # The program describes itself. This is part of its own target, so that nothing else must be built before an install.
 set(share "${PROJECT_BINARY_DIR}/share")
 add_custom_command(TARGET blocksmith POST_BUILD VERBATIM
-  COMMAND blocksmith generate man "${share}/man/man1" >/dev/null
-  COMMAND blocksmith generate completion "${share}" >/dev/null
-  COMMAND blocksmith generate schemas "${share}/blocksmith/schemas" >/dev/null)
+  COMMAND blocksmith generate man "${share}/man/man1" > /dev/null
+  COMMAND blocksmith generate completion "${share}" > /dev/null
+  COMMAND blocksmith generate schemas "${share}/blocksmith/schemas" > /dev/null)
 file(GLOB described CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/easyblocks/*/*.?pp" "${PROJECT_SOURCE_DIR}/configs/hosts/*"
      "${PROJECT_SOURCE_DIR}/configs/templates/*" "${PROJECT_SOURCE_DIR}/configs/microarchitectures.toml")
 set_property(TARGET blocksmith APPEND PROPERTY LINK_DEPENDS ${described})
