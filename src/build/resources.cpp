@@ -20,20 +20,27 @@ Strings hook_plugins(const Settings& settings) {
 
 }  // namespace
 
-Resources::Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify)
-    : installation_(std::move(installation)), environment_(std::move(environment)) {
-    const plugins::CompileOptions compile{installation_.data("sdk"), environment_, [&](const std::string& text) {
+plugins::Registry load_plugins(const Settings& settings, const Installation& installation,
+                               const Environment& environment, const Notify& notify) {
+    plugins::Registry registry;
+    const plugins::CompileOptions compile{installation.data("sdk"), environment, [&](const std::string& text) {
                                               notify(Dict{{"event", "say"}, {"text", text}});
                                           }};
-    for (const std::string& file : glob_paths(installation_.plugins(), "*.so")) registry_.load(file, false, compile);
+    for (const std::string& file : glob_paths(installation.plugins(), "*.so")) registry.load(file, false, compile);
     Strings site = settings.list("include-easyblocks");
-    registry_.python_easyblocks = plugins::python_easyblocks(site);
+    registry.python_easyblocks = plugins::python_easyblocks(site);
     for (const std::string& file : hook_plugins(settings)) site.push_back(file);
     for (const std::string& file : plugins::find_plugins(site)) {
         notify(Dict{{"event", "at"}, {"place", "loading the plugin " + file}});
-        registry_.load(file, true, compile);
+        registry.load(file, true, compile);
     }
+    return registry;
+}
 
+Resources::Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify)
+    : installation_(std::move(installation)),
+      environment_(std::move(environment)),
+      registry_(load_plugins(settings, installation_, environment_, notify)) {
     Strings folders = settings.list("toolchain-paths");
     folders.push_back(installation_.data("configs/toolchains"));
     definitions_ = toolchain::Definitions::load(folders);

@@ -16,10 +16,14 @@ struct RunLink {
     std::function<Value()> await_answer;
 };
 
+/// Ours, the site's easyblocks and its C++ hooks. Throws an input error.
+plugins::Registry load_plugins(const Settings& settings, const Installation& installation,
+                               const Environment& environment, const Notify& notify);
+
 /// What a worker loads once, and uses for every package.
 class Resources {
 public:
-    /// Loads our plugins, the site's easyblocks and its C++ hooks. Throws an input error.
+    /// Throws an input error.
     Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify);
 
     const Installation& installation() const { return installation_; }

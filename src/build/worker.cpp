@@ -13,18 +13,16 @@
 namespace blocksmith::build {
 namespace {
 
-Value catalog_of(const Resources& resources) {
+Value catalog_of(const plugins::Registry& registry) {
     List blocks, hooks;
-    for (const plugins::Block& block : resources.registry().catalog.blocks()) blocks.push_back(to_value(block));
-    for (const plugins::Hook& hook : resources.registry().hooks) {
-        hooks.emplace_back(
-            Dict{{"name", hook.name}, {"plugin", resources.registry().libraries[hook.library].origin()}});
+    for (const plugins::Block& block : registry.catalog.blocks()) blocks.push_back(to_value(block));
+    for (const plugins::Hook& hook : registry.hooks) {
+        hooks.emplace_back(Dict{{"name", hook.name}, {"plugin", registry.libraries[hook.library].origin()}});
     }
     return Dict{{"easyblocks", blocks}, {"hooks", hooks}};
 }
 
 Value answer(const Value& request, const Resources& resources, const Notify& notify) {
-    if (request["request"] == "catalog") return catalog_of(resources);
     const Job job = job_from_value(request["job"]);
     if (request["request"] == "install") return install_or_hand_over(job, resources, notify);
     if (request["request"] == "fetch" || request["request"] == "fetch_missing" || request["request"] == "fetch_steps") {
@@ -68,10 +66,13 @@ void serve(const Installation& installation, const Environment& environment) {
         Dict reply{{"event", "reply"}};
         const auto failure = catch_error([&] {
             const Value request = parse_json(*line);
-            if (!resources) {
-                const Value& settings = request["job"].is_none() ? request["settings"] : request["job"]["settings"];
-                resources.emplace(Settings::from_value(settings), installation, environment, notify);
+            if (request["request"] == "catalog") {
+                const Settings settings = Settings::from_value(request["settings"]);
+                reply.append("value", catalog_of(load_plugins(settings, installation, environment, notify)));
+                return;
             }
+            if (!resources)
+                resources.emplace(Settings::from_value(request["job"]["settings"]), installation, environment, notify);
             resources->run = {request["run_folder"].text_or(), notify, await_answer};
             reply.append("value", answer(request, *resources, notify));
         });
