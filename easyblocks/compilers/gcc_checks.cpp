@@ -1,5 +1,5 @@
-#include "gcc.hpp"
 #include "facts.hpp"
+#include "gcc.hpp"
 
 using namespace blocksmith;
 

@@ -1,8 +1,8 @@
 // The host's compiler. ISL needs a recent compiler itself, so with its source there are three stages: a first GCC,
 // GMP and ISL built by that, and the GCC that is installed.
 
-#include "gcc.hpp"
 #include "facts.hpp"
+#include "gcc.hpp"
 
 using namespace blocksmith;
 

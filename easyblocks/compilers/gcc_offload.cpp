@@ -1,7 +1,7 @@
 // Offloading, as https://gcc.gnu.org/wiki/Offloading describes it.
 
-#include "gcc.hpp"
 #include "facts.hpp"
+#include "gcc.hpp"
 
 #include <blocksmith/version_tables.hpp>
 

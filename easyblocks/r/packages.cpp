@@ -18,9 +18,10 @@ Decision rmpi_options(Context& context) {
         return {"", ""};
     }
     const auto mpi = context.dependency(family == "IntelMPI" ? "impi" : family);
-    const std::string arguments = join_words({"--with-Rmpi-include=" + context.variable("MPI_INC_DIR").value,
-                                              "--with-Rmpi-libpath=" + context.variable("MPI_LIB_DIR").value,
-                                              mpi ? "--with-mpi=" + mpi->root : "", "--with-Rmpi-type=" + rmpi_type(context, family)});
+    const std::string arguments =
+        join_words({"--with-Rmpi-include=" + context.variable("MPI_INC_DIR").value,
+                    "--with-Rmpi-libpath=" + context.variable("MPI_LIB_DIR").value,
+                    mpi ? "--with-mpi=" + mpi->root : "", "--with-Rmpi-type=" + rmpi_type(context, family)});
     return {"--configure-args=" + shell_quote(arguments), "Rmpi would take the first MPI that it finds on the system"};
 }
 
