@@ -17,7 +17,7 @@ from example_site import NO_SLURM, ExampleSite
 from pages import ROOT, Block, Page, read_page
 
 SHELLS = ("sh", "console")
-NEEDS = ("slurm", "forge", "easybuild", "network", "root", "hours", "checkout", "gpu")
+NEEDS = ("slurm", "forge", "easybuild", "network", "root", "hours", "checkout", "gpu", "files")
 RECIPE_DEFAULTS = {
     "name": "example",
     "version": "1",

@@ -148,10 +148,10 @@ CommandSpec eb_command() {
     return {"eb",
             "ARGUMENT...",
             "Take EasyBuild's command line; a link named eb does the same",
-            "It installs the easyconfigs that it is given, unless one of these options asks for something else:\n\n"
-            "  -D, --dry-run, -M, -x, --check-conflicts, --dep-graph, --show-ec, --inject-checksums\n"
-            "  -S, --search, --search-filename, --list-easyblocks, --last-log, --show-system-info\n"
-            "  --show-config, --show-full-config, --show-default-configfiles, --new-pr, --preview-pr, --version\n\n"
+            "It installs the easyconfigs that it is given, unless one of these options asks for something else:\n"
+            "-D, --dry-run, -M, -x, --check-conflicts, --dep-graph, --show-ec, --inject-checksums, -S, --search,\n"
+            "--search-filename, --list-easyblocks, --last-log, --show-system-info, --show-config,\n"
+            "--show-full-config, --show-default-configfiles, --new-pr, --preview-pr or --version.\n\n"
             "It also takes -f, --terse, --dump-test-report, the --pr-* options and the settings. An option of\n"
             "EasyBuild's that Blocksmith lacks is refused by name.\n\n"
             "  eb HPL-2.3-foss-2023a.eb -Dr",

@@ -58,7 +58,9 @@ std::string command_section(const CommandSpec& command) {
     std::string text = fmt::format("\n## {}\n\n`blocksmith {}`\n", command.name, synopsis_of(command));
     for (const Paragraph& paragraph : paragraphs_of(command)) {
         const std::string lines = join(paragraph.lines, "\n");
-        text += paragraph.is_example ? fmt::format("\n```\n{}\n```\n", lines) : fmt::format("\n{}\n", prose(lines));
+        // The mark has the manual's tests check the examples' commands and options.
+        text += paragraph.is_example ? fmt::format("\n```sh needs=files\n{}\n```\n", lines)
+                                     : fmt::format("\n{}\n", prose(lines));
     }
     std::vector<Strings> subcommands, options;
     for (const SubcommandSpec& each : listed_subcommands(command))
