@@ -3,6 +3,8 @@
 #include "document/text_file.hpp"
 #include "document/toml_limits.hpp"
 
+#include <blocksmith/text.hpp>
+
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -44,6 +46,29 @@ Node convert(const toml::node& source, const std::string& file) {
     return node;
 }
 
+/// toml++ says what it expected. This says what to write, for the usual slips of those who know easyconfigs.
+const char* hint_for(std::string_view description) {
+    constexpr const char* unclosed = "is the closing quote missing? Text of several lines goes in three quotes";
+    constexpr const char* unquoted = "text goes in straight quotes, a list in [ ], and None is { none = true }";
+    constexpr std::pair<const char*, const char*> hints[] = {
+        {"string: unescaped control characters", unclosed},
+        {"string: control characters", unclosed},
+        {"string: encountered end-of-file", unclosed},
+        {"unknown escape sequence", "a backslash is kept as it is in single quotes"},
+        {"expected 'true', saw 'T", "true is written in lower case; text goes in quotes"},
+        {"expected 'false', saw 'F", "false is written in lower case; text goes in quotes"},
+        {"could not determine value type", unquoted},
+        {"parsing boolean", unquoted},
+        {"parsing floating-point", unquoted},
+        {"parsing decimal integer", unquoted},
+        {"expected '=', saw ':'", "a table is written { key = value }"},
+        {"closing '}', saw '\\n'", "a table in { } stays on one line; a longer one goes under a [header]"}};
+    for (const auto& [words, hint] : hints) {
+        if (contains(description, words)) return hint;
+    }
+    return "";
+}
+
 }  // namespace
 
 Document parse_toml(std::string_view text, const std::string& file) {
@@ -53,7 +78,8 @@ Document parse_toml(std::string_view text, const std::string& file) {
     } catch (const toml::parse_error& error) {
         const toml::source_position place = error.source().begin;
         throw Error::input("not valid TOML: " + std::string(error.description()),
-                           {file, static_cast<int>(place.line), static_cast<int>(place.column)});
+                           {file, static_cast<int>(place.line), static_cast<int>(place.column)})
+            .with_suggestion(hint_for(error.description()));
     }
 }
 

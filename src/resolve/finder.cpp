@@ -156,7 +156,12 @@ std::string Finder::locate(const std::string& operand) const {
     Error error = Error::input("found no recipe " + operand);
     for (const std::string& root : roots())
         error.context.push_back("looked in " + root + (is_directory(root) ? "" : ", which does not exist"));
-    const Strings near = nearest_names(operand, names, 3);
+    Strings near = nearest_names(operand, names, 3);
+    // The operand may be a module's name, or have the other format's ending.
+    for (const char* ending : {".toml", ".eb"}) {
+        const std::string file = replace_all(stem, "/", "-") + ending;
+        if (std::find(names.begin(), names.end(), file) != names.end()) near = {file};
+    }
     error.suggestion =
         near.empty() ? "give its path, or its folder with --robot-paths" : "did you mean " + join(near, " or ") + "?";
     throw Error(std::move(error));

@@ -35,3 +35,25 @@ TEST_CASE("mistakes in a data file are input errors with their place") {
           "'cpu.vendro' must be text in quotes, not a whole number");
     CHECK(error_of([&] { cpu.require("arch"); }).message == "'cpu' needs the key 'arch'");
 }
+
+TEST_CASE("a slip in TOML gets a hint on what to write") {
+    for (const auto& [text, hint] : {std::pair{"a = \"x\nb = 1", "closing quote"},
+                                     {"a = 'x\r\nb = 1", "closing quote"},
+                                     {"a = '''x\nb = 1", "closing quote"},
+                                     {R"(a = "\d")", "single quotes"},
+                                     {"a = True", "true is written in lower case"},
+                                     {"a = False", "false is written in lower case"},
+                                     {"a = None", "{ none = true }"},
+                                     {"a = ('x', 'y')", "a list in [ ]"},
+                                     {"a = foss", "straight quotes"},
+                                     {"a = “x”", "straight quotes"},
+                                     {"a = 1.2.3", "straight quotes"},
+                                     {"a = 2023a", "straight quotes"},
+                                     {"a = {'x': 1}", "{ key = value }"},
+                                     {"a = {x = 1,\ny = 2}", "one line"},
+                                     {"a = {x = 1\n}", "one line"}}) {
+        INFO(text);
+        CHECK_THAT(error_of([source = text] { parse_toml(source, "f"); }).suggestion, has(hint));
+    }
+    CHECK(error_of([] { parse_toml("a = 1\na = 2", "f"); }).suggestion.empty());
+}

@@ -272,3 +272,11 @@ TEST_CASE("each build has a private temporary folder that goes with it") {
     CHECK(seen.at(3) == seen.at(1) + "/note");
     CHECK_FALSE(path_exists(seen.at(1)));
 }
+
+TEST_CASE("a source without a configure script gets a hint at other easyblocks") {
+    const Site site;
+    const std::string source = site.archive("a-1", {{"CMakeLists.txt", ""}});
+    const Ran ran = site.blocksmith({"install", site.recipe("a/1", "easyblock = 'ConfigureMake'\n" + source)});
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.errors, has("has no configure script") && has("CMakeMake"));
+}

@@ -196,6 +196,8 @@ TEST_CASE("recipes are found in every layout") {
     CHECK(finder.locate("A-2") == top / "one/A/A-2.eb");
     CHECK(finder.locate("B-1.eb") == top / "two/deep/er/B-1.eb");
     CHECK_THAT(error_of([&] { finder.locate("b-1.eb"); }).suggestion, has("did you mean B-1.eb"));
+    CHECK(error_of([&] { finder.locate("A/2"); }).suggestion == "did you mean A-2.eb?");
+    CHECK(error_of([&] { finder.locate("B-1.toml"); }).suggestion == "did you mean B-1.eb?");
     CHECK(finder.all().size() == 8);
     CHECK(finder.near_matches("b", "1").at(0) == "B-1.eb");
 }
