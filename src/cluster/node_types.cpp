@@ -54,7 +54,8 @@ NodeType read_type(const Field& table) {
         throw table.error("needs a partition or a constraint, or its jobs would run on any node");
 
     NodeType type{table.key(), table.text_or("profile")};
-    if (contains(type.profile, "/") || type.profile.ends_with(".toml") || type.profile.ends_with(".json"))
+    const std::string profile = to_lower(type.profile);
+    if (contains(profile, "/") || profile.ends_with(".toml") || profile.ends_with(".json"))
         type.profile = beside(table, type.profile);
     for (const auto& [key, setting] : shorthands()) {
         if (const auto field = table.find(key)) type.settings.push_back(setting_from(setting.as_text(), *field));

@@ -112,7 +112,7 @@ Strings files_at(const std::string& place) {
     if (!is_directory(place)) return path_exists(place) ? Strings{place} : glob_paths("", place);
     Strings files = glob_paths(place, "*");
     std::erase_if(files, [](const std::string& file) {
-        return !file.ends_with(".toml") && !file.ends_with(".so") && !is_source(file);
+        return !to_lower(file).ends_with(".toml") && !file.ends_with(".so") && !is_source(file);
     });
     return files;
 }
@@ -162,10 +162,10 @@ Role role_of(const std::string& folder, const std::string& file) {
     static const Pattern first_key(R"(^\s*(?:(name)\s*=|\[\[?[\w.-]+\]\]?\s*$))");
     static const Pattern recipe_key(R"(^\s*(version|toolchain|homepage)\s*=)");
     if (aside.found_in(file)) return Role::other;
-    if (file.ends_with(".eb")) return Role::recipe;
+    if (to_lower(file).ends_with(".eb")) return Role::recipe;
     const std::string path = join_path(folder, file);
     if (is_plugin(path)) return base_name(parent_path(file)) == "hooks" ? Role::hook : Role::easyblock;
-    if (!file.ends_with(".toml")) return Role::other;
+    if (!to_lower(file).ends_with(".toml")) return Role::other;
     const std::string text = text_of(path);
     const auto key = first_key.search(text);
     if (key && !(*key)[1].empty() && recipe_key.found_in(text)) return Role::recipe;

@@ -134,7 +134,8 @@ private:
 }  // namespace
 
 bool is_stack_file(std::string_view path) {
-    return path.ends_with(".yml") || path.ends_with(".yaml");
+    const std::string name = to_lower(path);
+    return name.ends_with(".yml") || name.ends_with(".yaml");
 }
 
 StackFile read_stack_file(const std::string& path, const Settings& settings, const Installation& installation) {

@@ -74,6 +74,13 @@ TEST_CASE("a site's files read the same however they were saved") {
                 "/café");
 }
 
+TEST_CASE("a file's ending may be in capitals") {
+    const Site site;
+    site.write("a-1.TOML", read_file(site.path(site.recipe("a/1", "easyblock = 'Bundle'"))));
+    site.write("STACK.YML", "easyconfigs:\n  - a-1.TOML\n");
+    CHECK_THAT(site.succeed({"plan", "STACK.YML"}).output, has("a/1") && has("a-1.TOML"));
+}
+
 TEST_CASE("no-break spaces from a web page do not change a setting or a processor") {
     const Site site;
     site.write("site.cfg", "[config]\nbuildpath\u00a0=\u00a0/scratch/b\u00a0\n");

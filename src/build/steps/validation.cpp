@@ -37,7 +37,7 @@ void report_unknown(const Unit& unit, const std::string& name) {
         for (const Value& declared : block->parameters) known.push_back(declared["name"].as_text());
     }
     std::string hint = did_you_mean(name, known);
-    if (hint.empty() && unit.session.job.package.recipe.file.ends_with(".eb") && !unit.parent)
+    if (hint.empty() && to_lower(unit.session.job.package.recipe.file).ends_with(".eb") && !unit.parent)
         hint = "a local variable's name starts with local_";
     // EasyBuild passes over these in an extension, so recipes are full of them.
     unit.report(unit.kind == Unit::Kind::extension ? Severity::warning : Severity::error, "unknown-parameter",
