@@ -1,6 +1,7 @@
 #include "build/attempt.hpp"
 
 #include "build/redaction.hpp"
+#include "build/resume/resumption.hpp"
 #include "build/site_policy.hpp"
 #include "store/transaction.hpp"
 
@@ -16,7 +17,7 @@ Attempt::Attempt(const Job& job, const Resources& resources, const Notify& notif
 Value Attempt::run() {
     if (std::optional<Error> failure = catch_error([&] { install(); })) {
         if (result_["log"].is_text()) failure->context.push_back("log:     " + result_["log"].as_text());
-        if (is_resumable_) failure->context.emplace_back("resume:  the same command with --resume goes on from here");
+        if (is_resumable_) suggest_resuming(job_, *failure);
         result_.update({{"status", "failed"}, {"error", to_value(*failure)}});
     }
     result_.set("seconds", stopwatch_.seconds());

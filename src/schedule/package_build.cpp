@@ -20,7 +20,7 @@ void clear_up_after_crash(const build::Job& job, const Orphans& orphans, Error& 
         if (const std::string log = build::layout_of(job).log(); is_file(log))
             error.context.push_back("log:     " + log);
         if (!build::builds_nothing(job) && is_file(build::trace_path(build::layout_of(job))))
-            error.context.emplace_back("resume:  the same command with --resume goes on from here");
+            build::suggest_resuming(job, error);
     });
     if (problem) error.context.push_back("while clearing up: " + problem->message);
 }

@@ -166,6 +166,16 @@ TEST_CASE("a pull request is built over the site's modules and each failure is j
                has("misspelt/1.0\n  recipe") && has("user/1.0\n  recipe"));
 }
 
+TEST_CASE("a test of a pull request neither offers nor pretends to resume") {
+    Project p;
+    p.bundle("hello/1.0", "true");
+    p.commit("refs/heads/main");
+    p.bundle("hello/1.0", "false");
+    p.propose();
+    CHECK_THAT(p.blocksmith({"test-pr", "12"}, 1).all(), has("reopen:") && !has("--resume"));
+    CHECK_THAT(p.blocksmith({"test-pr", "12", "--resume"}, 1).errors, has("--resume does not apply"));
+}
+
 TEST_CASE("no token reaches a child and no secret reaches a report or comment") {
     Project p;
     p.site.environment.insert({{"DB_PASS", "hunter2-db"},

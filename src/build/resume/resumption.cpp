@@ -205,6 +205,11 @@ std::string trace_path(const Layout& layout) {
     return join_path(layout.work_dir, "trace.jsonl");
 }
 
+void suggest_resuming(const Job& job, Error& error) {
+    if (job.settings.flag("resume") || job.settings.origin("resume") == "default")
+        error.context.emplace_back("resume:  the same command with --resume goes on from here");
+}
+
 Resumption fresh_start(const Job& job, const Course& course) {
     std::random_device random;
     return {{Dict{{"id", std::to_string(random()) + "-" + std::to_string(random())},

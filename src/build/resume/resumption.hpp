@@ -15,6 +15,9 @@ struct Resumption {
 
 std::string trace_path(const Layout& layout);
 
+/// Adds how to go on to the error of a build, unless resuming has been turned off, as for a scratch prefix.
+void suggest_resuming(const Job& job, Error& error);
+
 /// A trace with a new id and no steps.
 Resumption fresh_start(const Job& job, const Course& course);
 

@@ -52,6 +52,7 @@ public:
         settings.install_into(folder, origin);
         settings.assign("buildpath", folder + "/build", origin);
         for (const char* flag : {"rebuild", "keep-going"}) settings.assign(flag, "true", origin);
+        settings.assign("resume", "false", origin);
     }
 
     Trial& with_robot() {
@@ -203,6 +204,7 @@ ExitStatus test_changes(const Invocation& given, const Changes& changes) {
     if (recipes.empty()) throw nothing_touched();
     check_call(given, after, recipes);
 
+    if (given.settings.flag("resume")) tell("note: --resume does not apply, since each test has a new scratch prefix");
     const std::string scratch = make_scratch(given);
     tell("building in " + scratch);
     Trial head(after, scratch + "/head", report.host, node);
