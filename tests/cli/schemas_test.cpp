@@ -44,7 +44,7 @@ void check_mistakes(const std::string& kind, const std::string& command, const s
     Strings files;
     for (const std::string& text : texts) {
         INFO(text);
-        site.write(files.emplace_back(std::to_string(files.size()) + ".toml"), start + "\n" + text);
+        site.write(files.emplace_back(std::to_string(files.size()) + ".toml"), join({start, text}, "\n"));
         CHECK((site.blocksmith(split_words(command + files.back())).status == 0) == (files.size() == 1));
     }
     const Strings found = verdicts(site, schema_of(kind), files);

@@ -53,8 +53,10 @@ TEST_CASE("configs/findings.toml lists the findings that the sources report") {
     for (const Match& match : reported.search_all(sources)) {
         if (!contains(listed, match[1])) unlisted.push_back(match[1]);
     }
-    CHECK(unlisted == Strings{});
+    CAPTURE(unlisted);
+    CHECK(unlisted.empty());
     Strings unused = listed;
     std::erase_if(unused, [&](const std::string& id) { return contains(sources, '"' + id + '"'); });
-    CHECK(unused == Strings{});
+    CAPTURE(unused);
+    CHECK(unused.empty());
 }
