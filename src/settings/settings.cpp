@@ -30,6 +30,12 @@ const SettingSpec& spec_of(std::string_view name, const std::string& origin) {
         .with_suggestion(did_you_mean(name, setting_names()));
 }
 
+// An escape in a file can write one, and the system would take the text to end there.
+void refuse_zero_byte(std::string_view name, std::string_view text, const std::string& origin) {
+    if (text.find('\0') != std::string_view::npos)
+        throw Error::input("--" + std::string(name) + " holds a zero byte (from the " + origin + ")");
+}
+
 std::string under(const std::string& folder, const std::string& subdir) {
     return absolute_path(join_path(folder, subdir));
 }
@@ -100,6 +106,7 @@ Value Settings::parse(const SettingSpec& spec, std::string_view text, const std:
 
 void Settings::assign(std::string_view name, std::string_view text, const std::string& origin) {
     const SettingSpec& spec = spec_of(name, origin);
+    refuse_zero_byte(name, text, origin);
     if (name == "robot" && parse_flag(text) != true) {
         if (origins_[name] != origin) robot_arguments_.clear();
         if (!parse_flag(text)) {
@@ -119,6 +126,7 @@ void Settings::assign_items(std::string_view name, const Strings& items, const s
     const bool are_paths = spec_of(name, origin).kind == Kind::paths;
     Strings all = origins_[name] == origin ? list(name) : Strings();
     for (const std::string& item : items) {
+        refuse_zero_byte(name, item, origin);
         if (!item.empty()) all.push_back(are_paths ? full_path(item) : item);
         if (!item.empty() || name != "robot-paths") continue;
         for (const std::string& path : list("default-robot-paths")) {

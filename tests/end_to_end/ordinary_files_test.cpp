@@ -81,6 +81,20 @@ TEST_CASE("a file's ending may be in capitals") {
     CHECK_THAT(site.succeed({"plan", "STACK.YML"}).output, has("a/1") && has("a-1.TOML"));
 }
 
+TEST_CASE("a zero byte does not cut a path short") {
+    const Site site;
+    const std::string recipe =
+        site.recipe("a/1", "easyblock = 'Bundle'\nsanity_check_paths = { files = [], dirs = [\".\\u0000gone\"] }");
+    const Ran ran = site.blocksmith({"install", recipe});
+    CHECK(ran.status != 0);
+    CHECK_THAT(ran.errors, has("'sanity_check_paths' holds a zero byte"));
+    for (const char* line : {R"(buildpath = "b\u0000c")", R"(robot-paths = ["b\u0000c"])"}) {
+        site.write("site.toml", line);
+        CHECK_THAT(site.blocksmith({"config", "--configfiles=site.toml"}).errors,
+                   has("site.toml:1") && has("holds a zero byte"));
+    }
+}
+
 TEST_CASE("no-break spaces from a web page do not change a setting or a processor") {
     const Site site;
     site.write("site.cfg", "[config]\nbuildpath\u00a0=\u00a0/scratch/b\u00a0\n");

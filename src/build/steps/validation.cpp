@@ -31,6 +31,14 @@ bool is_extension_key(const Unit& unit, const std::string& name) {
     return unit.kind == Unit::Kind::extension && contains(Strings{"modulename", "nosource", "source_tmpl"}, name);
 }
 
+// An escape can write one, and the system would take a path or command to end there.
+bool holds_zero_byte(const Value& value) {
+    if (value.is_text()) return value.as_text().find('\0') != std::string::npos;
+    if (value.is_list()) return std::any_of(value.as_list().begin(), value.as_list().end(), holds_zero_byte);
+    return value.is_dict() && std::any_of(value.as_dict().begin(), value.as_dict().end(),
+                                          [](const Entry& entry) { return holds_zero_byte(entry.value); });
+}
+
 void report_unknown(const Unit& unit, const std::string& name) {
     Strings known = recipe::core_parameter_names();
     for (const plugins::Block* block : unit.chain.lineage()) {
@@ -109,6 +117,9 @@ bool validate_parameters(Unit& unit) {
             if (problem) unit.parameters.erase(name);
         } else if (problem) {
             unit.report(Severity::error, "wrong-type", "'" + name + "' " + *problem, name);
+            usable = false;
+        } else if (holds_zero_byte(value)) {
+            unit.report(Severity::error, "invalid-parameter", "'" + name + "' holds a zero byte", name);
             usable = false;
         } else if (declared || is_extension_key(unit, name)) {
             continue;
