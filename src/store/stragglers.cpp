@@ -2,9 +2,9 @@
 
 #include "system/deadline.hpp"
 #include "system/files.hpp"
+#include "system/syscall_numbers.hpp"
 
 #include <poll.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
