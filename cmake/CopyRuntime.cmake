@@ -1,5 +1,8 @@
 # Run by `cmake --install`; see Runtime.cmake. Copies all libraries but glibc, and points the program at the copies.
 cmake_policy(VERSION 3.25)
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW) # unset, it warns of any RPATH that is not in normal form
+endif()
 
 set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 set(CMAKE_OBJDUMP "${environment}/bin/objdump")
