@@ -116,6 +116,9 @@ void SlurmCluster::start_slurm(const std::string& more, bool forget) {
     write_file(path("slurm.conf"), fmt::format(configuration, folder_.path(), more));
     // A device that stands in for a GPU: Slurm only counts it.
     write_file(path("gres.conf"), "NodeName=n1 Name=gpu File=/dev/zero\n");
+    // The cluster uses no cgroups. Left to detect their version, slurmd gives up where none are mounted, as in a
+    // chroot.
+    write_file(path("cgroup.conf"), "CgroupPlugin=cgroup/v1\n");
     if (forget) remove_tree(path("state"));
     make_directories(path("state"));
     start({"slurmctld", "-D", "-i"});
