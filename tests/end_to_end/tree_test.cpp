@@ -211,14 +211,17 @@ TEST_CASE("an install stays while a module that Blocksmith wrote into another fo
 
 TEST_CASE("a colleague's install is replaced or removed whole or not touched") {
     const Site site;
-    const std::string colleague = "setpriv --reuid=65534 --regid=0 --clear-groups ";
-    if (geteuid() != 0 || site.shell("chmod 775 . home; " + colleague + site.command_line({"list"})).status != 0) {
-        WARN("skipped: this needs root, and a build that another user can run");
+    if (geteuid() != 0) {
+        WARN("skipped: this needs root");
         return;
     }
+    // The colleague runs a copy, since the build may lie in a private folder such as /root.
+    const std::string copy = "cp -rL " + shell_quote(build_path("")) + "/{bin,lib,share} copy";
+    REQUIRE(site.shell("mkdir copy && " + copy + " && chmod -R g+rX copy && chmod 775 . home").status == 0);
     const std::string recipe = package(site, "base/1");
     const auto as_colleague = [&](const Strings& arguments) {
-        return site.shell("umask 002; chmod -R g+rwX home; " + colleague + site.command_line(arguments));
+        return site.shell("umask 002; chmod -R g+rwX home; setpriv --reuid=65534 --regid=0 --clear-groups " +
+                          replace_all(site.command_line(arguments), build_path("bin"), site.path("copy/bin")));
     };
     site.succeed({"install", recipe, "--umask=002"});
     for (const Strings& arguments : {Strings{"install", recipe, "--rebuild"}, {"uninstall", "base/1"}})
