@@ -97,8 +97,7 @@ class Workspace:
             raise Mistake(f"the easyconfigs of the set {self.set.name} cannot be read")
         recipes = {}
         for build, file, facts in zip(builds, files, shown, strict=True):
-            toolchain = facts["toolchain"]
-            needs = [] if toolchain["name"] == "system" else [f"{toolchain['name']}/{toolchain['version']}"]
+            needs = [] if facts["toolchain"] == "system" else [facts["toolchain"]]
             needs += facts["dependencies"] + facts["builddependencies"]
             sources = ({facts["sources"][0]: build.debian} if build.debian else {}) | build.sources
             recipes[facts["module"]] = Recipe(build, file, facts["module"], needs, sources)
