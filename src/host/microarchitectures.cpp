@@ -48,12 +48,15 @@ Microarchitecture read_entry(const Field& field, const Microarchitectures& earli
     return entry;
 }
 
-bool runs_on(const Microarchitecture& entry, const Cpu& cpu, const CpuFacts& facts) {
+bool runs_on(const Microarchitecture& entry, const Cpu& cpu, const CpuFacts& facts, const Strings& excused) {
     if (entry.arch != cpu.arch || (!entry.vendor.empty() && entry.vendor != cpu.vendor)) return false;
     if (entry.ancestors.empty()) return true;
     if (entry.generation > 0) return entry.generation <= facts.generation;
     return (entry.has_own_features || contains(entry.parts, facts.part)) &&
-           std::includes(cpu.features.begin(), cpu.features.end(), entry.features.begin(), entry.features.end());
+           std::all_of(entry.features.begin(), entry.features.end(), [&](const std::string& feature) {
+               return std::binary_search(cpu.features.begin(), cpu.features.end(), feature) ||
+                      contains(excused, feature);
+           });
 }
 
 const Microarchitecture* most_specific(const std::vector<const Microarchitecture*>& candidates, const CpuFacts& facts) {
@@ -78,7 +81,8 @@ const Microarchitectures& Microarchitectures::of(const std::string& configs) {
 Microarchitectures::Microarchitectures(const std::string& configs) {
     const Document document = read_toml(join_path(configs, "microarchitectures.toml"));
     const Field root(document);
-    root.allow_keys({"vendors", "aliases", "microarchitectures"});
+    root.allow_keys({"often_hidden", "vendors", "aliases", "microarchitectures"});
+    often_hidden_ = split_words(root.require("often_hidden").text());
     vendors_ = read_texts(root.require("vendors"));
     aliases_ = read_texts(root.require("aliases"));
     for (const Field& field : root.require("microarchitectures").entries())
@@ -137,7 +141,7 @@ Cpu Microarchitectures::identify(const CpuFacts& facts) const {
     for (const Microarchitecture& entry : entries_) {
         if (cpu.model.empty() && entry.vendor == cpu.vendor && contains(entry.parts, facts.part))
             cpu.model = entry.model;
-        if (runs_on(entry, cpu, facts)) (entry.vendor.empty() ? generic : specific).push_back(&entry);
+        if (runs_on(entry, cpu, facts, often_hidden_)) (entry.vendor.empty() ? generic : specific).push_back(&entry);
     }
     const Microarchitecture* level = most_specific(generic, facts);
     if (!level) return cpu;

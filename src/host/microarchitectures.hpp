@@ -47,6 +47,7 @@ private:
     explicit Microarchitectures(const std::string& configs);
 
     std::vector<Microarchitecture> entries_;
+    Strings often_hidden_;
     Dict vendors_;
     Dict aliases_;
 };

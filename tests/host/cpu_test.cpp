@@ -83,6 +83,18 @@ TEST_CASE("masked features and unknown vendors give the level that really runs")
     CHECK(arm("0x48", "0xd01", n1).microarchitecture == "aarch64");
 }
 
+TEST_CASE("a processor keeps its name without the features that kernels and hypervisors hide") {
+    const std::string zen5 = zen2 + avx512 +
+                             " pku vaes vpclmulqdq avx512_bf16 avx512_bitalg avx512_vbmi2 avx512_vnni avx512_vpopcntdq"
+                             " avx512ifma avx512vbmi gfni avx512_vp2intersect avx_vnni movdir64b movdiri";
+    for (const char* hidden : {" rdseed", " pku", " clzero", " movdiri"})
+        CHECK(x86("AuthenticAMD", replace_all(zen5, hidden, "")).microarchitecture == "zen5");
+    CHECK_FALSE(contains(x86("AuthenticAMD", replace_all(zen5, " rdseed", "")).features, "rdseed"));
+    CHECK(x86("AuthenticAMD", replace_all(zen5, " avx512_vp2intersect", "")).microarchitecture == "zen4");
+    CHECK(x86("GenuineIntel", replace_all(broadwell, " rdrand rdseed", "")).microarchitecture == "broadwell");
+    CHECK(x86("GenuineIntel", replace_all(broadwell, " rdseed adx", "")).microarchitecture == "haswell");
+}
+
 TEST_CASE("Arm processors with the same features differ by their part") {
     CHECK(arm("0x41", "0xd49", armv9).microarchitecture == "neoverse_n2");
     const Cpu grace = arm("0x41", "0xd4f", armv9);
