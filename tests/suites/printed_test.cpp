@@ -92,8 +92,10 @@ TEST_CASE("a LAPACK program that crashes fails although the summary has no error
 TEST_CASE("the reference BLAS tests are named after their routines") {
     Project project;
     const std::string folder = reference_folder("blas/xblat1d");
-    const Results results =
-        project.run({"BLAS", Runner::blas, "B=" + folder + "; $B/xblat1d && $B/xdcblat1 && $B/xdcblat3 < $B/din3"});
+    // They replace routines of the reference library, and the system's libblas may be another.
+    const Results results = project.run(
+        {"BLAS", Runner::blas,
+         "B=" + folder + "; export LD_LIBRARY_PATH=$B; $B/xblat1d && $B/xdcblat1 && $B/xdcblat3 < $B/din3"});
     CHECK(results.ok());
     for (const char* name : {"DDOT", "CBLAS_DDOT", "cblas_dgemm"}) CHECK(contains(results.suites.at(0).passed, name));
 }
