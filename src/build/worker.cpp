@@ -42,6 +42,7 @@ Value answer(const Value& request, const Resources& resources, const Notify& not
                     {"error", plan["error"]},
                     {"easyblocks", plan["easyblocks"]},
                     {"lacking", plan["handed_over"].truthy() ? Value() : plan["lacking"]},
+                    {"missing_easyblocks", missing_easyblocks(plan)},
                     {"lacks_files", request["request"] == "check_for_install" && lacks_files(job, plan)}};
     }
     return redactor_for(job, resources.environment()).redact(plan);

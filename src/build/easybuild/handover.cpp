@@ -12,6 +12,8 @@ namespace {
 
 // The journal carries a child's lack as a decision: the subject names the child, and the value the easyblock.
 constexpr std::string_view lack_subject = "missing easyblock of ";
+// The same where the bundle's generic easyblock builds the child instead.
+constexpr std::string_view stand_in_subject = "EasyBuild's easyblock for ";
 
 std::string why_lacking(const plugins::Lack& lack) {
     return lack.python_file.empty() ? "no plugin provides it" : "it is written in Python, in " + lack.python_file;
@@ -92,11 +94,33 @@ Value handed_over_plan(const Job& job, const Resources& resources, const List& l
     return plan;
 }
 
+bool is_easybuilds(const Resources& resources, const std::string& easyblock) {
+    const Value& known = resources.data("easybuild_easyblocks.toml");
+    const List& software = known["software"].items();
+    return contains(known["generic"].texts(), easyblock) ||
+           std::any_of(software.begin(), software.end(),
+                       [&](const Value& name) { return plugins::easybuild_class_name(name.as_text()) == easyblock; });
+}
+
 }  // namespace
 
 bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software) {
     const List& names = resources.data("easybuild_easyblocks.toml")["software"].items();
     return std::find(names.begin(), names.end(), Value(software)) != names.end();
+}
+
+void note_stand_in(Session& session, const std::string& label, const std::string& software) {
+    session.journal.decide(std::string(stand_in_subject) + label, plugins::easybuild_class_name(software),
+                           "no plugin provides it, so it is not used", "", "engine");
+}
+
+Strings missing_easyblocks(const Value& plan) {
+    Strings names;
+    for (const Value& lack : plan["lacking"].items()) names.push_back(lack["easyblock"].as_text());
+    for (const Value& decision : plan["decisions"].items()) {
+        if (decision["subject"].as_text().starts_with(stand_in_subject)) names.push_back(decision["value"].as_text());
+    }
+    return names;
 }
 
 bool note_lack(Session& session, const std::string& label, const plugins::Wanted& wanted, const List& place) {
@@ -133,6 +157,13 @@ Value plan_package(const Job& job, const Resources& resources, const Notify& not
         plan.set("error",
                  to_value(Error::input("only EasyBuild can run " + own->easyblock + ", since " + why_lacking(*own))
                               .with_suggestion("add --fallback-to-easybuild, or write it as a plugin")));
+    } else if (own && is_easybuilds(resources, own->easyblock)) {
+        // A generic easyblock would be bad advice: that one exists because they do not build this software rightly.
+        plan = empty_plan(job, Journal({}, {}));
+        plan.set("error", to_value(Error::input("there is no easyblock " + own->easyblock + " for " + package.name +
+                                                " " + package.version + ", but EasyBuild has one")
+                                       .with_suggestion("add --fallback-to-easybuild to let it build this package, or "
+                                                        "--include-easyblocks with a plugin of your own")));
     } else {
         plan = explain_package(job, resources, notify);
     }

@@ -41,6 +41,7 @@ void warn_of_fallback(const Unit& unit) {
     const plugins::Block& block = *unit.chain.lineage().front();
     if (!block.generic || unit.parameters["easyblock"].truthy() || unit.version.empty()) return;
     if (!easybuild_has_easyblock_for(unit.session.resources, unit.name)) return;
+    note_stand_in(unit.session, unit.label(), unit.name);
     unit.report(Severity::warning, "generic-easyblock",
                 "EasyBuild has an easyblock for it, but here it is built by " + block.name +
                     ", which may configure it otherwise",

@@ -32,7 +32,7 @@ struct Checked {
     std::set<std::string> told;  ///< a fault in a dependency comes up with each recipe that needs it
     std::size_t recipes = 0;
     std::size_t buildable = 0;
-    std::size_t native = 0;  ///< of those: by our own easyblocks, with each extension and component
+    schedule::Coverage coverage;
 
     void add(const Findings& found) {
         for (const Finding& finding : found) {
@@ -45,14 +45,12 @@ void check_files(const Strings& files, const Invocation& call, const resolve::Re
     const host::Host host = target_host(call);
     const auto make_job = [&](const resolve::Package& package) { return job_for(package, call, resolver, host); };
     checked.recipes += files.size();
-    for (const Findings& found : schedule::check_recipes(files, resolver, workplace_of(call), make_job, relay)) {
-        const auto lacks_easyblock = [](const Finding& each) {
-            return each.id == "handed-over" || each.id == "generic-easyblock";
-        };
+    const auto [findings, support] = schedule::check_recipes(files, resolver, workplace_of(call), make_job, relay);
+    for (const Findings& found : findings) {
         checked.buildable += has_error(found) ? 0 : 1;
-        checked.native += has_error(found) || std::any_of(found.begin(), found.end(), lacks_easyblock) ? 0 : 1;
         checked.add(found);
     }
+    checked.coverage.add(support, files.size());
 }
 
 Checked check_operands(const Invocation& invocation) {
@@ -111,6 +109,27 @@ Checked check_stack(const Invocation& invocation) {
     return checked;
 }
 
+List ranking_of(const schedule::Coverage& coverage) {
+    List ranking;
+    for (const auto& [name, blocked] : coverage.ranking())
+        ranking.emplace_back(Dict{{"easyblock", name}, {"blocks", blocked.recipes}, {"blocks_alone", blocked.alone}});
+    return ranking;
+}
+
+void tell_what_dependencies_lack(const schedule::Coverage& coverage) {
+    constexpr std::size_t most_shown = 15;
+    if (coverage.native_with_dependencies < coverage.native)
+        tell(fmt::format("natively with all their dependencies: {}", coverage.native_with_dependencies));
+    const auto ranking = coverage.ranking();
+    if (!ranking.empty()) tell("missing easyblocks, by the recipes that they block (and that lack no other):");
+    for (std::size_t rank = 0; rank < std::min(ranking.size(), most_shown); ++rank) {
+        const auto& [name, blocked] = ranking[rank];
+        tell(fmt::format("{:7}  {} ({})", blocked.recipes, name, blocked.alone));
+    }
+    if (ranking.size() > most_shown)
+        tell(fmt::format("  and {} more, which --json lists", ranking.size() - most_shown));
+}
+
 ExitStatus run(const Invocation& invocation) {
     const Checked checked = names_stack(invocation) ? check_stack(invocation) : check_operands(invocation);
     const Findings& findings = checked.findings;
@@ -118,7 +137,9 @@ ExitStatus run(const Invocation& invocation) {
         print_json(Dict{{"findings", values_of(findings)},
                         {"recipes", checked.recipes},
                         {"buildable", checked.buildable},
-                        {"native", checked.native}});
+                        {"native", checked.coverage.native},
+                        {"native_with_dependencies", checked.coverage.native_with_dependencies},
+                        {"missing_easyblocks", ranking_of(checked.coverage)}});
     } else {
         for (const Finding& finding : findings) print_line(painted_labels(finding.render()));
         const auto count = [&](Severity severity) {
@@ -126,8 +147,9 @@ ExitStatus run(const Invocation& invocation) {
                                  [&](const Finding& each) { return each.severity == severity; });
         };
         tell(fmt::format("{} of {} recipes can be built, {} natively; errors: {}, warnings: {}, notes: {}",
-                         checked.buildable, checked.recipes, checked.native, count(Severity::error),
+                         checked.buildable, checked.recipes, checked.coverage.native, count(Severity::error),
                          count(Severity::warning), count(Severity::note)));
+        tell_what_dependencies_lack(checked.coverage);
     }
     return has_error(findings) ? ExitStatus::failed : ExitStatus::done;
 }
@@ -135,15 +157,17 @@ ExitStatus run(const Invocation& invocation) {
 }  // namespace
 
 CommandSpec check_command() {
-    return {"check",
-            "RECIPE-OR-FOLDER...",
-            "Find mistakes and incompatibilities in recipes, before any build",
-            "Each recipe is planned to its end, as by explain. With --robot its dependencies are checked too.\n"
-            "The exit status is 1 if there is an error; --waive=ID turns a finding into a note.\n\n"
-            "  blocksmith check site/recipes --host zen2",
-            {},
-            run_with_changes<run>,
-            "Places,Dependencies,Trying,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
+    return {
+        "check",
+        "RECIPE-OR-FOLDER...",
+        "Find mistakes and incompatibilities in recipes, before any build",
+        "Each recipe is planned to its end, as by explain. With --robot its dependencies are checked too.\n"
+        "It counts those that need no EasyBuild, also for a dependency, and ranks the easyblocks that are missing.\n"
+        "The exit status is 1 if there is an error; --waive=ID turns a finding into a note.\n\n"
+        "  blocksmith check site/recipes --host zen2",
+        {},
+        run_with_changes<run>,
+        "Places,Dependencies,Trying,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
 }
 
 }  // namespace blocksmith::cli

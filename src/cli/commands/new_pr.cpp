@@ -20,7 +20,7 @@ void check(const Changes& changes) {
     const auto make_job = [&](const resolve::Package& package) { return job_for(package, invocation, resolver, host); };
     bool is_sound = true;
     for (const Findings& findings :
-         schedule::check_recipes(invocation.operands, resolver, workplace, make_job, relay)) {
+         schedule::check_recipes(invocation.operands, resolver, workplace, make_job, relay).findings) {
         tell(findings);
         is_sound = is_sound && !has_error(findings);
     }
