@@ -86,7 +86,7 @@ void choose_stop(const Job& job, Course& course) {
 bool Course::skips(bool is_extension, std::string_view step) const {
     if (is_extension && skips_extensions) return true;
     if (step == "sanitycheck") return skips_sanity_check;
-    if (!builds()) return true;
+    if (!builds()) return !takes_up || (step != "probes" && step != "testcases");
     return mode == Mode::add_extensions && !is_extension && step != "postproc" && step != "probes" &&
            step != "testcases" && step != "extensions";
 }

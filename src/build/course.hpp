@@ -14,6 +14,7 @@ struct Course {
     bool skips_extensions = false;
     bool skips_sanity_check = false;
     std::string why_no_test_cases;  ///< empty if they run
+    bool takes_up = false;          ///< the module is for the files that a failed build left
     bool keeps_previous = false;    ///< the build starts from a copy of the old install
     bool backs_up_previous = false;
     std::string wrong_stop;  ///< what is wrong with the recipe's `stop`

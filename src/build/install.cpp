@@ -53,18 +53,26 @@ private:
         }
         course_ = course_of(job_);
         outset_ = outset_of(job_, layout_.place);
-        if (!course_.builds()) require_install();
+        is_first_install_ = course_.mode == Mode::build && !path_exists(layout_.place.install_dir);
+        const std::string left_by = course_.mode == Mode::write_module ? build_to_take_up() : "";
+        course_.takes_up = !left_by.empty();
+        if (!course_.builds() && !course_.takes_up) require_install();
         const Environment user = without_modules(resources_.environment(), job_.settings);
         lmod::find_lmod(resources_.environment());
         const store::Lock build_lock = lock_build();
         Resumption resumption =
             job_.settings.flag("resume") && course_.builds() ? resume(user) : fresh_start(job_, course_);
+        if (course_.takes_up) {
+            resumption.trace.header.set("id", left_by);
+            resumption.restores_prefix = true;
+        }
         if (resumption.trace.steps.empty()) {
             remove_tree(trace_path(layout_));  // first, since it vouches for the rest
             remove_tree(layout_.work_dir);
         }
         make_directories(layout_.work_dir);
         result_.update({{"status", "success"}, {"log", layout_.log()}});
+        notify_(Dict{{"event", "log"}, {"path", layout_.log()}});
         if (const auto failure = catch_error([&] { build(user, std::move(resumption)); })) {
             catch_error([&] { keep_failed_log(*failure); });
             throw Error(*failure);
@@ -83,8 +91,23 @@ private:
         // A recipe that sets module_only may be for software that lies elsewhere.
         if (job_.settings.flag("module-only") && !course_.skips_sanity_check && !is_directory(place.install_dir)) {
             throw Error::failure("there is no install in " + place.install_dir + " to write a module for")
-                .with_suggestion("with --skip-sanity-check the module is written all the same");
+                .with_suggestion("without --module-only, it is built");
         }
+    }
+
+    // The build that failed after it had installed everything, where there is no install; or else empty.
+    std::string build_to_take_up() const {
+        if (!job_.settings.flag("module-only") || path_exists(layout_.place.install_dir)) return {};
+        std::string id = store::unfinished_build(layout_.place);
+        const std::string kept = id.empty() ? "" : store::unfinished_install(layout_.place, id);
+        if (kept.empty() || has_record(kept)) return id;
+        throw Error::failure("the last build of " + job_.package.module + " did not finish installing")
+            .with_context("files:   " + kept)
+            .with_suggestion("with --resume in place of --module-only, it goes on");
+    }
+
+    bool has_record(const std::string& prefix) const {
+        return is_file(join({prefix, base_name(layout_.place.record_dir()), "record.json"}, "/"));
     }
 
     Resumption resume(const Environment& user) const {
@@ -102,14 +125,14 @@ private:
     }
 
     Start start_of(const Resumption& resumption) const {
-        if (!course_.builds()) return Start::untouched;
         if (resumption.restores_prefix) return Start::unfinished;
+        if (!course_.builds()) return Start::untouched;
         return course_.mode == Mode::add_extensions || course_.keeps_previous ? Start::copy : Start::empty;
     }
 
     void build(const Environment& user, Resumption resumption) {
         const std::string id = resumption.trace.header["id"].as_text();
-        {
+        std::optional<Error> failure = catch_error([&] {
             store::Transaction transaction(layout_.place,
                                            {start_of(resumption), job_.settings.flag("private-rebuild"), id});
             const bool is_begun = resumption.restores_prefix || course_.mode == Mode::add_extensions;
@@ -119,11 +142,22 @@ private:
                     " on, and restored if the build fails: " + transaction.downtime_cause());
             }
             if (is_begun) transaction.clear_install_dir();
+            // It vouched for the prefix as it was.
+            if (is_begun && course_.mode == Mode::build) remove_tree(layout_.place.record_dir());
             for (const std::string& folder : resumption.stale_folders) remove_tree(folder);
             run_steps(user, std::move(resumption.trace), transaction);
-        }
-        if (const std::string kept = store::unfinished_install(layout_.place, id); !kept.empty())
-            say("what it has installed so far waits in " + kept);
+        });
+        const std::string kept = store::unfinished_install(layout_.place, id);
+        if (failure && !kept.empty()) name_kept_files(*failure, kept);
+        if (failure) throw Error(*failure);
+        if (!kept.empty()) say("what it has installed so far waits in " + kept);
+    }
+
+    void name_kept_files(Error& failure, const std::string& kept) const {
+        failure.message = replace_all(failure.message, layout_.place.install_dir, kept);
+        failure.context.push_back("files:   " + kept);
+        if (has_record(kept) && !path_exists(layout_.place.install_dir))
+            failure.context.emplace_back("publish: the same command with --module-only checks these files again");
     }
 
     void run_steps(const Environment& user, Trace earlier, store::Transaction& transaction) {
@@ -140,6 +174,10 @@ private:
         is_resumable_ = course_.builds() && executor.has_steps();
         const Journal& journal = builder.session().journal;
         result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});
+        // With its record, --module-only can take the prefix up even when the build directory is gone.
+        const bool is_all_installed = contains(Strings{"module", "sanitycheck", "probes"}, builder.session().step);
+        if ((failure || builder.has_stopped()) && is_all_installed && is_first_install_ && interruption() == 0)
+            catch_error([&] { keep_record(builder, outset_, redactor_, stopwatch_.seconds()); });
         if (failure) throw Error(*failure);
         if (builder.has_stopped()) {
             result_.update(
@@ -149,7 +187,7 @@ private:
             result_.set("did", "checked");
         } else {
             notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
-            course_.builds() ? publish(builder, transaction) : publish_module(builder, transaction);
+            course_.builds() || course_.takes_up ? publish(builder, transaction) : publish_module(builder, transaction);
             publish_names(job_, layout_.place, builder.alias());
         }
     }
@@ -157,7 +195,8 @@ private:
     void publish(const Builder& builder, store::Transaction& transaction) {
         const store::Access access = access_for(job_);
         store::settle_permissions(layout_.place.install_dir, access);
-        keep_record(builder, outset_, redactor_, stopwatch_.seconds());
+        course_.takes_up ? complete_record(builder, outset_, redactor_)
+                         : keep_record(builder, outset_, redactor_, stopwatch_.seconds());
         throw_if_interrupted();
         transaction.commit(builder.alias().empty() ? builder.modulefile() : "",
                            course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : "");
@@ -208,6 +247,7 @@ private:
 
     Course course_;
     Outset outset_;
+    bool is_first_install_ = false;
 };
 
 }  // namespace

@@ -22,6 +22,15 @@ std::string unfinished_install(const Place& place, const std::string& build_id) 
     return {};
 }
 
+std::string unfinished_build(const Place& place) {
+    for (const std::string& shelf : shelves(place)) {
+        for (std::string& id : is_directory(shelf) ? list_directory(shelf) : Strings()) {
+            if (!unfinished_install(place, id).empty()) return std::move(id);
+        }
+    }
+    return {};
+}
+
 void keep_unfinished(const Place& place, const std::string& build_id) {
     for (const std::string& shelf : shelves(place)) {
         discard_tree(shelf);

@@ -1,4 +1,5 @@
 #include "end_to_end/marked_site.hpp"
+#include "system/pattern.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::testing;
@@ -98,7 +99,8 @@ TEST_CASE("skip does not let a module name a version that is not installed") {
 
 TEST_CASE("module-only rewrites the module and the record stays true") {
     MarkedSite site;
-    CHECK_THAT(site.fails({"install", "--module-only", site.app()}).errors, has("there is no install"));
+    CHECK_THAT(site.fails({"install", "--module-only", site.app()}).errors,
+               has("there is no install") && !has("--skip-sanity-check"));
     site.succeed({"install", site.app()});
     site.ran();
     const std::string more = "modextravars = { STYLE = 'new' }\n", style = "module load app/1.0 && echo $STYLE";
@@ -111,6 +113,39 @@ TEST_CASE("module-only rewrites the module and the record stays true") {
     const std::string plan = site.succeed({"plan", "app-1.0.toml"}).output;
     CHECK_THAT(plan, has("buildopts") && !has("modextravars"));
     site.succeed({"verify"});
+}
+
+TEST_CASE("module-only takes up the files of a build that failed its sanity check") {
+    MarkedSite site;
+    const std::string errors = site.fails({"install", site.app("", "other")}).errors;
+    const std::string kept = Pattern("files:   (.*)").search_all(errors).at(0)[1];
+    CHECK(is_file(kept + "/bin/app"));
+    CHECK_THAT(errors, has("--module-only") && !has(site.installed("app/1.0")));
+    CHECK(site.ran() == whole);
+    remove_tree(site.prefix() + "/build");
+
+    CHECK_THAT(site.fails({"install", "--module-only", site.app("", "other")}).errors, has("files:   " + kept));
+    CHECK_FALSE(path_exists(site.module_file("app/1.0")));
+    write_file(kept + "/bin/other", "mended\n");
+    site.write("tried", "#!/bin/sh\n" + site.mark("tried") + "\n");
+    site.succeed({"install", "--module-only", site.app("tests = ['" + site.path("tried") + "']", "other")});
+    CHECK(site.ran() == "tried");
+    CHECK(site.shell("module load app/1.0 && cat $EBROOTAPP/bin/{app,other}").all() == "one\nmended\n");
+    CHECK(site.record()["sources"].items().size() == 1);
+    CHECK(site.record()["probes"].items().size() == 1);
+    CHECK_FALSE(path_exists(kept));
+    site.succeed({"verify"});
+}
+
+TEST_CASE("module-only publishes nothing of a build that failed while it installed") {
+    MarkedSite site;
+    site.succeed({"install", site.app(), "--stop=sanitycheck"});
+    site.fail("install-first");
+    const std::string recipe = site.with_extensions({"first"});
+    CHECK_THAT(site.fails({"install", recipe, "--resume"}).errors, has("files: ") && !has("--module-only"));
+    CHECK_THAT(site.fails({"install", recipe, "--module-only", "--skip-sanity-check"}).errors,
+               has("did not finish installing") && has("--resume"));
+    CHECK_FALSE(path_exists(site.module_file("app/1.0")));
 }
 
 TEST_CASE("module-only serves an install that EasyBuild made") {

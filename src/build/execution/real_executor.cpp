@@ -71,7 +71,7 @@ std::optional<Value> RealExecutor::look(const Value& query, const Environment& e
 Outcome RealExecutor::perform(const Value& action, const Environment& environment) {
     throw_if_interrupted();
     if (!step_is_announced_) {
-        shell_.log("== " + step_["label"].as_text());
+        shell_.log_step(step_["label"].as_text());
         notify_(Dict{{"event", "step"}, {"step", step_["label"]}});
         step_is_announced_ = true;
     }

@@ -3,6 +3,7 @@
 #include "build/execution/log_excerpt.hpp"
 #include "build/execution/path_guard.hpp"
 #include "store/stragglers.hpp"
+#include "system/clock.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -24,6 +25,27 @@ void Shell::log(const std::string& line) {
     write_all(log_.get(), redactor_.redact(line) + "\n", layout_.log());
 }
 
+void Shell::log_step(const std::string& label) {
+    log("== " + label + "\n# " + utc_now());
+}
+
+// So the environment of any command can be read from the log, which an install keeps.
+void Shell::log_changes(const Environment& environment) {
+    Strings lines;
+    for (const auto& [name, value] : logged_) {
+        if (!environment.contains(name)) lines.push_back("+ unset " + shell_quote(name));
+    }
+    for (const auto& [name, value] : environment) {
+        if (const auto old = logged_.find(name); old != logged_.end() && old->second == value) continue;
+        if (name == store::mark_variable || name.starts_with("_ModuleTable") || name.starts_with("__LMOD")) continue;
+        // Before quoting, which would change how a secret is spelled.
+        const std::string shown = is_secret_name(name) ? "***" : redactor_.redact(value);
+        lines.push_back("+ export " + shell_quote(name) + "=" + shell_quote(shown));
+    }
+    logged_ = environment;
+    if (!lines.empty()) log(join(lines, "\n"));
+}
+
 // An easyblock or a rule may have chosen another.
 bool Shell::has_shared_temporary_folder(const Environment& environment) const {
     return value_of(environment, "TMPDIR") == value_of(resources_.environment(), "TMPDIR");
@@ -32,7 +54,8 @@ bool Shell::has_shared_temporary_folder(const Environment& environment) const {
 Shell::Result Shell::run(const std::string& command, const Value& action, const Environment& environment,
                          double time_limit_seconds, const std::vector<int>& descriptors) {
     const std::string& directory = action["directory"].as_text();
-    log("$ cd " + shell_quote(directory) + "\n$ " + command);
+    log_changes(environment);
+    log("# " + utc_now() + "\n$ cd " + shell_quote(directory) + "\n$ " + command);
     last_output_start_ = lseek(log_.get(), 0, SEEK_END);
     Result result;
     RedactingStream stream(redactor_, [&](std::string_view text) {

@@ -19,6 +19,7 @@ public:
     };
 
     void log(const std::string& line);
+    void log_step(const std::string& label);
     /// `action` gives the folder and the input. The last two are those of Command.
     Result run(const std::string& command, const Value& action, const Environment& environment,
                double time_limit_seconds = 0, const std::vector<int>& descriptors = {});
@@ -27,6 +28,7 @@ public:
     Error failure(const std::string& message, const Value& action, const Environment& environment) const;
 
 private:
+    void log_changes(const Environment& environment);
     bool has_shared_temporary_folder(const Environment& environment) const;
     std::string write_reopen_script(const Value& action, const Environment& environment) const;
 
@@ -34,6 +36,7 @@ private:
     const Resources& resources_;
     Redactor redactor_;
     Descriptor log_;
+    Environment logged_;
     std::int64_t last_output_start_ = 0;
     std::string path_hint_;
     std::optional<TemporaryDirectory> temporary_;

@@ -145,4 +145,16 @@ void update_record(const Builder& builder, const Outset& outset, const Redactor&
                           to_pretty_json(redactor.redact(sanity_check_of(session))));
 }
 
+void complete_record(const Builder& builder, const Outset& outset, const Redactor& redactor) {
+    const store::Place& place = builder.session().layout.place;
+    update_record(builder, outset, redactor);
+    Value record = store::read_record(place).value_or(Value());
+    record.set("probes", redactor.redact(Value(builder.session().journal.probes)));
+    store::write_record(place, record.as_dict());
+    if (!outset.recipe_text.empty()) {
+        write_file(join_path(place.record_dir(), base_name(builder.session().job.package.recipe.file)),
+                   redactor.redact(outset.recipe_text));
+    }
+}
+
 }  // namespace blocksmith::build

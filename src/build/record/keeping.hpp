@@ -19,5 +19,7 @@ void keep_patch(const Layout& layout, const std::string& name, const std::string
 void keep_record(const Builder& builder, const Outset& outset, const Redactor& redactor, double seconds);
 /// After only the module was written. An install that has no record gets none, since nothing is known of its build.
 void update_record(const Builder& builder, const Outset& outset, const Redactor& redactor);
+/// The same for a prefix that a failed build left with its record. Its files may have been mended since.
+void complete_record(const Builder& builder, const Outset& outset, const Redactor& redactor);
 
 }  // namespace blocksmith::build

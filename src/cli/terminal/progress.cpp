@@ -12,6 +12,12 @@
 namespace blocksmith::cli {
 namespace {
 
+constexpr double first_reminder = 15, most_between_reminders = 600;  // seconds
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 // The cursor rests at the end of the last line that was drawn.
 std::string back_over(std::size_t lines) {
     return lines > 1 ? fmt::format("\r\x1b[{}A", lines - 1) : "\r";
@@ -47,13 +53,27 @@ Strings Progress::live_lines() const {
         step_width = std::max(step_width, each.step.size());
     }
     for (const Running& each : running_) {
-        std::string time = duration_text(std::chrono::duration<double>(Clock::now() - each.start).count());
+        std::string time = duration_text(seconds_since(each.start));
         if (each.estimate > 0) time += " of about " + duration_text(each.estimate);
         const Value& awaited = budget_["waiting"][each.module];
         lines.push_back(fmt::format("  {:{}}  {:{}}  {}  {}", each.module, module_width, each.step, step_width, time,
                                     awaited.is_text() ? "waiting for " + awaited.as_text() : each.detail));
     }
     return lines;
+}
+
+void Progress::remind() {
+    for (Running& each : running_) {
+        const double seconds = seconds_since(each.step_start);
+        if (each.step.empty() || seconds < each.next_reminder) continue;
+        each.next_reminder = seconds + std::min(3 * seconds, most_between_reminders);
+        const Value& awaited = budget_["waiting"][each.module];
+        Strings facts{each.step + " for " + duration_text(seconds)};
+        if (awaited.is_text()) facts.push_back("waiting for " + awaited.as_text());
+        if (!each.detail.empty()) facts.push_back(each.detail);
+        if (!each.log.empty()) facts.push_back("log: " + each.log);
+        tell(fmt::format("[{}/{}] {}: {}", each.number, total_, each.module, join(facts, "; ")));
+    }
 }
 
 void Progress::erase() {
@@ -98,17 +118,21 @@ void Progress::heard(const std::string& module, const Value& event) {
     if (event["event"] == "budget") budget_ = event;
     if (const auto running = find(module); running != running_.end()) {
         if (event["event"] == "progress") running->detail = event["text"].as_text();
+        if (event["event"] == "log") running->log = event["path"].as_text();
         if (event["event"] == "estimate") running->estimate = event["seconds"].as_real();
         if (event["event"] == "step") {
             const bool tells_estimate = running->step.empty() && running->estimate >= 1;
             running->step = event["step"].as_text();
             running->detail.clear();
+            running->step_start = Clock::now();
+            running->next_reminder = first_reminder;
             if (!is_live_) {
                 tell(fmt::format("[{}/{}] {}: {}{}", running->number, total_, module, running->step,
                                  tells_estimate ? " (about " + duration_text(running->estimate) + " in all)" : ""));
             }
         }
     }
+    if (!is_live_) remind();
     if (Clock::now() - drawn_at_ > std::chrono::milliseconds(50)) draw();
 }
 

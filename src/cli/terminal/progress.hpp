@@ -7,7 +7,7 @@
 namespace blocksmith::cli {
 
 /// Shows an install on standard error: a live line for each running package on a terminal, a plain line for each step
-/// elsewhere.
+/// elsewhere, which is repeated while the step lasts.
 class Progress final : public schedule::Observer {
 public:
     Progress(std::size_t total, const Environment& environment);
@@ -29,10 +29,14 @@ private:
         double estimate = 0;
         std::string step;
         std::string detail;
+        std::string log;
+        Clock::time_point step_start;
+        double next_reminder = 0;  ///< in seconds of the step
     };
 
     std::vector<Running>::iterator find(const std::string& module);
     Strings live_lines() const;
+    void remind();
     void say(const std::string& line);
     void draw();
     void erase();
