@@ -81,7 +81,7 @@ def use(space, recipe, result):
     directory = space.directory / "runs" / recipe.build.easyconfig
     shutil.rmtree(directory, ignore_errors=True)
     load = f"module load {recipe.module}\n" if result["status"] == "installed" else ""
-    done = space.shell(f"{load}set -x\n{recipe.build.run}", directory)
+    done = space.shell(f"source $PROGRAMS/holds\n{load}set -x\n{recipe.build.run}", directory)
     (directory / "output").write_text(done.stdout)
     result["ran"] = done.returncode == 0 and bool(recipe.build.run)
     return [] if done.returncode == 0 else [f"its use failed:\n{done.stdout[-3000:]}"]
