@@ -63,6 +63,17 @@ for bs_path in "${bs_candidates[@]}"; do
     bs_paths+=("$bs_path")
 done
 
+# A compiler hands its wrapper's entries on to the linker, and adds -L for the same folders in another spelling.
+bs_kept=()
+for bs_word; do
+    if [[ $bs_kind:$bs_word == linker:-rpath=/* ]]; then
+        for bs_path in "${bs_paths[@]}"; do
+            [[ $bs_path == /* && ${bs_word#-rpath=} -ef $bs_path ]] && continue 2
+        done
+    fi
+    bs_kept+=("$bs_word")
+done
+
 bs_flags=() bs_last=--disable-new-dtags # an RPATH, unlike a RUNPATH, also serves the libraries' own needs
 [[ $bs_kind == compiler ]] && bs_last=-Wl,$bs_last
 for bs_path in "${bs_paths[@]}"; do
@@ -72,7 +83,7 @@ for bs_path in "${bs_paths[@]}"; do
         *) bs_flags+=("-Wl,-rpath=$bs_path") ;;
     esac
 done
-exec "$bs_real" "${bs_flags[@]}" "$@" "$bs_last"
+exec "$bs_real" "${bs_flags[@]}" "${bs_kept[@]}" "$bs_last"
 )bash";
 
 std::string literal_expression(std::string_view text) {

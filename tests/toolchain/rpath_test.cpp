@@ -3,6 +3,8 @@
 #include "support/testing.hpp"
 #include "system/process.hpp"
 
+#include <algorithm>
+
 using namespace blocksmith;
 using namespace blocksmith::testing;
 using namespace blocksmith::toolchain;
@@ -73,6 +75,17 @@ TEST_CASE("every way to name a library folder gives an RPATH entry") {
         build.run(std::string("rm -f a.out && ") + command);
         CHECK(contains(build.rpath_of("a.out"), build.dep));
     }
+}
+
+TEST_CASE("a folder of LIBRARY_PATH is in the RPATH once, however the compiler spells it") {
+    Build build("lib");
+    build.wrap();
+    build.run(R"(LIBRARY_PATH="$DEP/." gcc main.c -ldep && ./a.out)");
+    const Strings rpath = build.rpath_of("a.out");
+    CAPTURE(rpath);
+    CHECK(std::ranges::count_if(rpath, [&](const std::string& path) {
+              return is_directory(path) && real_path(path) == real_path(build.dep);
+          }) == 1);
 }
 
 TEST_CASE("stubs stay out of the RPATH and overrides come first") {
