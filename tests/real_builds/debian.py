@@ -87,6 +87,8 @@ class SourcePackages:
         stamp = target.with_name(f".{target.name}.from")
         if stamp.exists() and stamp.read_text() == repr((main, source)):
             return
+        if target.suffix not in [*COMPRESSORS, ".zip"]:
+            raise Mistake(f"{target.name} is no archive that can be made of {source.package}")
         target.parent.mkdir(parents=True, exist_ok=True)
         target.unlink(missing_ok=True)
         is_same_kind = COMPRESSORS.get(main.suffix) == COMPRESSORS.get(target.suffix)

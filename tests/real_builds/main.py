@@ -9,6 +9,7 @@ from pathlib import Path
 
 import comparison
 import debian
+import levels
 import sets
 from workspace import Workspace, enter_network_namespace
 
@@ -28,11 +29,12 @@ def parse_call(words):
     parser.add_argument("--set", action="append", choices=[*sets.set_names(), "all"], help="quick by default")
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="these and what they need")
     parser.add_argument("--download", action="store_true", help="first get the sources and packages from Debian")
+    parser.add_argument("--levels", action="store_true", help="build nothing; put all sets' results into the manual")
     parser.add_argument("--work", type=absolute, default=CHECKOUT / "build/real", help="keeps what is installed")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--blocksmith", type=absolute, default=CHECKOUT / "build/bin/blocksmith")
     call = parser.parse_intermixed_args(own)
-    call.set = sets.set_names() if "all" in (call.set or []) else call.set or ["quick"]
+    call.set = sets.set_names() if call.levels or "all" in (call.set or []) else call.set or ["quick"]
     call.install_options = rest
     return call
 
@@ -120,6 +122,8 @@ def main():
     call = parse_call(sys.argv[1:])
     (call.work / "home").mkdir(parents=True, exist_ok=True)
     spaces = [Workspace(name, call) for name in call.set]
+    if call.levels:
+        return levels.write(spaces)
     if call.download:
         for space in spaces:
             download(space, space.chosen(call.only))
