@@ -88,5 +88,6 @@ std::unique_ptr<Driver> lapack_driver(const Suite& suite);
 std::unique_ptr<Driver> tap_driver(const Suite& suite);
 std::unique_ptr<Driver> cargo_driver(const Suite& suite);
 std::unique_ptr<Driver> go_driver(const Suite& suite);
+std::unique_ptr<Driver> lit_driver(const Suite& suite);
 
 }  // namespace blocksmith::suites

@@ -10,7 +10,7 @@ namespace {
 
 // In the order of Runner.
 const Strings runner_names{"plain", "ctest",  "bazel", "pytest", "googletest", "automake",
-                           "blas",  "lapack", "tap",   "cargo",  "go"};
+                           "blas",  "lapack", "tap",   "cargo",  "go",         "lit"};
 
 std::unique_ptr<Driver> driver_for(const Suite& suite) {
     switch (suite.runner) {
@@ -24,6 +24,7 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
         case Runner::tap: return tap_driver(suite);
         case Runner::cargo: return cargo_driver(suite);
         case Runner::go: return go_driver(suite);
+        case Runner::lit: return lit_driver(suite);
         case Runner::plain: break;
     }
     return nullptr;

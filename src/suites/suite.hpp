@@ -7,7 +7,7 @@
 
 namespace blocksmith::suites {
 
-enum class Runner { plain, ctest, bazel, pytest, googletest, automake, blas, lapack, tap, cargo, go };
+enum class Runner { plain, ctest, bazel, pytest, googletest, automake, blas, lapack, tap, cargo, go, lit };
 
 const char* to_text(Runner runner);
 /// Throws an input error for an unknown name.

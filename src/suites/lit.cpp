@@ -1,0 +1,110 @@
+// LLVM's lit. Its JUnit file changes the tests' names, so the lists that it prints at its end are read instead.
+
+#include "suites/printed.hpp"
+#include "suites/report_files.hpp"
+#include "suites/shell_call.hpp"
+#include "system/pattern.hpp"
+
+#include <utility>
+
+namespace blocksmith::suites {
+namespace {
+
+/// Follows lit's output. A failed test may print that of another lit, so only the last summary counts.
+class LitOutput {
+public:
+    void read(const std::string& line) {
+        static const Pattern heading(R"(^([A-Z][A-Za-z ]+) Tests \(\d+\):$)");
+        static const Pattern errors(R"(^\d+ error\(s\) in tests$)");
+        if (!list_.empty() && starts_with(line, "  ")) return add(line.substr(2));
+        list_.clear();
+        if (const auto found = heading.search(line)) {
+            list_ = (*found)[1];
+        } else if (starts_with(line, "Testing Time: ")) {
+            report = std::exchange(pending_, {});
+        } else if (starts_with(line, "warning: reached maximum number of test failures")) {
+            pending_ = {.broken = "stopped early"};
+        } else if (errors.found_in(line)) {
+            report.broken = "could not load all its tests";
+        } else if (line.find_first_not_of('*') != std::string::npos && !pending_.cases.empty()) {
+            pending_ = {};
+        }
+    }
+
+    Report report{.broken = "printed no results"};
+
+private:
+    void add(const std::string& test) {
+        if (list_ == "Excluded") return pending_.left_out.push_back(test);
+        const Status status = list_ == "Passed"              ? Status::passed
+                              : list_ == "Passed With Retry" ? Status::flaky
+                              : contains(Strings{"Unsupported", "Skipped", "Expectedly Failed"}, list_)
+                                  ? Status::skipped
+                                  : Status::failed;
+        pending_.cases.push_back({test, status, status == Status::passed || list_ == "Failed" ? "" : to_lower(list_)});
+    }
+
+    Report pending_;
+    std::string list_;  ///< the outcome of the tests that are being listed
+};
+
+/// lit's filters search, and ignore case.
+std::string filter_for(const Strings& patterns) {
+    Strings expressions;
+    for (const std::string& pattern : patterns) {
+        Strings parts = split(pattern, '*');
+        for (std::string& part : parts) part = Pattern::escape(part);
+        expressions.push_back(join(parts, ".*"));
+    }
+    return "^(?-i:" + join(expressions, "|") + ")$";
+}
+
+/// lit learns the names of GoogleTest's tests only by running their program, as in "Unit :: ADT/./ADTTests/Map/Find".
+std::string whole_program_of(const std::string& test) {
+    const std::size_t mark = test.find("/./");
+    const std::size_t end = mark == std::string::npos ? mark : test.find('/', mark + 3);
+    return end == std::string::npos ? test : test.substr(0, end) + "/*";
+}
+
+/// Options go through the environment, since make or ninja usually stands between.
+class LitDriver final : public Driver {
+public:
+    explicit LitDriver(const Suite& suite) : call_(suite.command, {"lit", "lit.py", "llvm-lit", "make", "ninja"}) {}
+
+    std::string listing_command(const std::string& /*file*/) const override { return {}; }
+    Listing read_listing(const std::string& /*file*/) const override { return {}; }
+
+    std::string command(const Selection& selection, const std::string& folder) const override {
+        ShellCall call = call_;
+        if (!selection.excluded.empty()) call.extend_variable("LIT_FILTER_OUT", "|", filter_for(selection.excluded));
+        if (folder.empty()) return call.text();
+        std::string options = "--show-pass --show-flakypass --show-xfail --show-unsupported --show-skipped";
+        if (selection.only.empty()) {
+            options += " --show-excluded";
+        } else {
+            Strings programs;
+            for (const std::string& test : selection.only) programs.push_back(whole_program_of(test));
+            options += " -j 1 --filter " + shell_quote(filter_for(programs));
+        }
+        call.extend_variable("LIT_OPTS", " ", options);
+        call.extend_variable("PYTHONUNBUFFERED", "", "1");  // or its errors would come before its summary
+        return keeping_output(call.text(), folder);
+    }
+
+    Report read_report(const std::string& folder, const ShellResult& /*result*/) const override {
+        LitOutput output;
+        read_lines(printed_file(folder), [&](const std::string& line) { output.read(line); });
+        return std::move(output.report);
+    }
+
+private:
+    ShellCall call_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> lit_driver(const Suite& suite) {
+    return std::make_unique<LitDriver>(suite);
+}
+
+}  // namespace blocksmith::suites
