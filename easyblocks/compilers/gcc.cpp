@@ -54,6 +54,11 @@ void build(Step& step) {
     current_part(step) == Part::host_compiler ? gcc::build_host_compiler(step) : step.parent({{"buildopts", ""}});
 }
 
+Decision test_runner(Context& context) {
+    if (!contains(context.argument().as_text(), " check")) return context.inherited();
+    return {"dejagnu", "make check succeeds whatever GCC's tests do"};
+}
+
 void test(Step& step) {
     if (current_part(step) == Part::host_compiler) step.parent();
 }
@@ -112,6 +117,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .decision("nvptx_architecture", gcc::nvptx_architecture)
         .decision("linker_options", gcc::linker_options)
         .decision("portable_libraries", gcc::portable_libraries)
+        .decision("test_runner", test_runner)
         .step("amend", amend)
         .step("check", check)
         .step("configure", configure)

@@ -10,7 +10,11 @@ namespace blocksmith::generic {
 /// The program whose exit status a test command has. Empty if the command may hide that status, as with "|| true":
 /// then no failed test must fail the build either.
 inline std::string test_program(const std::string& command) {
-    return command.find_first_of(";|\n") == std::string::npos ? program_of(last_command(command)) : "";
+    for (std::string_view rest = command;; rest.remove_suffix(2)) {
+        rest.remove_suffix(last_command(rest).size());
+        if (rest.empty()) return program_of(last_command(command));
+        if (!ends_with(rest, "&&")) return "";
+    }
 }
 
 /// A new folder for each iteration and component, since CMake and Meson remember the last options.

@@ -100,7 +100,11 @@ void configure(Step& step) {
     step.parent({{"configopts", options.text()}});
 }
 
-// FFTW checks random transforms, so there are no names to give but the precision's.
+Decision test_runner(Context& context) {
+    if (!ends_with(context.argument().as_text(), "check")) return context.inherited();
+    return {"fftw", "FFTW prints each round of tests that it passes", ""};
+}
+
 void test(Step& step) {
     constexpr int ranks_of_make_check = 4;
     const Precision precision = current_precision(step);
@@ -173,6 +177,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("with_openmp", "bool", true, "Build the OpenMP libraries")
         .parameter("with_threads", "bool", true, "Build the libraries for POSIX threads")
         .parameter("with_shared", "bool", true, "Build shared libraries too")
+        .decision("test_runner", test_runner)
         .step("amend", amend)
         .step("configure", configure)
         .step("test", test)

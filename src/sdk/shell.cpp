@@ -1,26 +1,27 @@
 #include <blocksmith/paths.hpp>
 #include <blocksmith/shell.hpp>
 
+#include <algorithm>
+
 namespace blocksmith {
 
-Strings split_command(std::string_view text) {
-    Strings words(1);
+namespace {
+
+/// The text with "_" for each character that is quoted, escaped or in a substitution.
+std::string without_quoted(std::string_view text) {
+    std::string bare(text.size(), '_');
     std::string closers;  // of the open quotes and substitutions, the innermost last
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char letter = text[at], closer = closers.empty() ? '\0' : closers.back();
-        if (closers.empty() && trim(text.substr(at, 1)).empty()) {
-            if (!words.back().empty()) words.emplace_back();
-            continue;
-        }
-        words.back() += letter;
+        if (closers.empty()) bare[at] = letter;
         if (!closers.empty() && letter == closer) {
             closers.pop_back();
         } else if (closer == '\'') {
             continue;
-        } else if (letter == '\\' && at + 1 < text.size()) {
-            words.back() += text[++at];
+        } else if (letter == '\\') {
+            ++at;
         } else if (text.substr(at, 2) == "$(") {
-            words.back() += text[++at];
+            ++at;
             closers += ')';
         } else if (letter == '(' && closer == ')') {
             closers += ')';
@@ -28,14 +29,29 @@ Strings split_command(std::string_view text) {
             closers += letter;
         }
     }
+    return bare;
+}
+
+}  // namespace
+
+Strings split_command(std::string_view text) {
+    const std::string bare = without_quoted(text);
+    Strings words(1);
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (!trim(std::string_view(bare).substr(at, 1)).empty()) {
+            words.back() += text[at];
+        } else if (!words.back().empty()) {
+            words.emplace_back();
+        }
+    }
     if (words.back().empty()) words.pop_back();
     return words;
 }
 
 std::string_view last_command(std::string_view text) {
-    text.remove_prefix(text.find_last_of(";|\n") + 1);
-    const std::size_t last = text.rfind("&&");
-    return last == std::string_view::npos ? text : text.substr(last + 2);
+    const std::string bare = without_quoted(text);
+    const std::size_t start = bare.find_last_of(";|\n") + 1, joint = bare.rfind("&&");
+    return text.substr(joint == std::string::npos ? start : std::max(start, joint + 2));
 }
 
 std::string program_of(std::string_view command) {

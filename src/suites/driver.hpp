@@ -89,5 +89,7 @@ std::unique_ptr<Driver> tap_driver(const Suite& suite);
 std::unique_ptr<Driver> cargo_driver(const Suite& suite);
 std::unique_ptr<Driver> go_driver(const Suite& suite);
 std::unique_ptr<Driver> lit_driver(const Suite& suite);
+std::unique_ptr<Driver> dejagnu_driver(const Suite& suite);
+std::unique_ptr<Driver> fftw_driver(const Suite& suite);
 
 }  // namespace blocksmith::suites

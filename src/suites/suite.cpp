@@ -9,8 +9,8 @@ namespace blocksmith::suites {
 namespace {
 
 // In the order of Runner.
-const Strings runner_names{"plain", "ctest",  "bazel", "pytest", "googletest", "automake",
-                           "blas",  "lapack", "tap",   "cargo",  "go",         "lit"};
+const Strings runner_names{"plain",  "ctest", "bazel", "pytest", "googletest", "automake", "blas",
+                           "lapack", "tap",   "cargo", "go",     "lit",        "dejagnu",  "fftw"};
 
 std::unique_ptr<Driver> driver_for(const Suite& suite) {
     switch (suite.runner) {
@@ -25,6 +25,8 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
         case Runner::cargo: return cargo_driver(suite);
         case Runner::go: return go_driver(suite);
         case Runner::lit: return lit_driver(suite);
+        case Runner::dejagnu: return dejagnu_driver(suite);
+        case Runner::fftw: return fftw_driver(suite);
         case Runner::plain: break;
     }
     return nullptr;

@@ -7,7 +7,22 @@
 
 namespace blocksmith::suites {
 
-enum class Runner { plain, ctest, bazel, pytest, googletest, automake, blas, lapack, tap, cargo, go, lit };
+enum class Runner {
+    plain,
+    ctest,
+    bazel,
+    pytest,
+    googletest,
+    automake,
+    blas,
+    lapack,
+    tap,
+    cargo,
+    go,
+    lit,
+    dejagnu,
+    fftw
+};
 
 const char* to_text(Runner runner);
 /// Throws an input error for an unknown name.

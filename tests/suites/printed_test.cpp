@@ -117,3 +117,34 @@ TEST 2/2 fork:safety [FAIL]
     CHECK_THAT(project.run({"BLAS", Runner::blas, "cat stand-in; false"}, {.allowed_failures = 9}).problems.at(0),
                has("stopped early"));
 }
+
+TEST_CASE("DejaGnu's tests are named after their files, and fail although make succeeds") {
+    Project project;
+    write_file(project.root / "old.sum", "FAIL: of-an-earlier-run.c\n");
+    write_file(project.root / "tool.tests/all.exp",
+               "pass {dg/good.c (test for errors)}\npass {dg/bad.c compilation}\nfail {dg/bad.c execution test}\n"
+               "pass {dg/bad.c scan}\nunsupported dg/arm.c\nsetup_xfail *-*-*\nfail dg/known.c\n");
+    const Suite suite{"GCC", Runner::dejagnu, "runtest --tool tool --srcdir . || true"};
+    const Results results = project.run(suite);
+    CHECK(results.suites.at(0).passed == Strings{"dg/good.c"});
+    CHECK(tests_of(results.not_run) == Strings{"dg/arm.c", "dg/known.c"});
+    CHECK(results.problems == Strings{"test suite 'GCC': 1 test failed: dg/bad.c"});
+    CHECK(results.failed.at(0).detail == "FAIL execution test");
+    CHECK(project.run(suite, {.exclusions = {{"dg/b*", "why", "rule"}}}).ok());
+
+    write_file(project.root / "tool.tests/all.exp", "pass dg/good.c\nerror broken\n");
+    CHECK_THAT(project.run(suite).problems.at(0), has("could not run all its tests"));
+}
+
+TEST_CASE("FFTW's rounds of tests are read from a stand-in for its output") {
+    Project project;
+    write_file(
+        project.root / "stand-in",
+        "echo \"         FFTW transforms passed big tests!\"\n         FFTW transforms passed basic tests!\n"
+        "         FFTW threaded transforms passed a few tests!\n      MPI FFTW transforms passed 10 tests, 2 CPUs\n");
+    CHECK(project.run({"FFTW", Runner::fftw, "cat stand-in"}).suites.at(0).passed ==
+          Strings{"FFTW threaded transforms", "FFTW transforms", "MPI FFTW transforms, 2 CPUs"});
+    CHECK_THAT(project.run({"FFTW", Runner::fftw, "cat stand-in; echo 'FAILED ./bench:  --verify ofc8'; false"})
+                   .problems.at(0),
+               has("wrong transform (--verify ofc8)"));
+}

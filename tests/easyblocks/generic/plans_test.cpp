@@ -60,6 +60,9 @@ dependencies = ["Python/3.11.3", "Boost/1.82.0", "CUDA/12.1.1"])",
     CHECK(first_command(plan_of("easyblock = 'CMakeMake'\nruntest = 'test ARGS=-V'"), "test")["runner"] == "ctest");
     CHECK(first_command(plan_of("easyblock = 'CMakeMake'\nruntest = true\ntestopts = '|| true'"), "test")["runner"] ==
           "plain");
+    for (const std::string options : {R"('-R "lu|qr"')", R"("-E 'a;b && c'")", R"('-R lu\|qr')"})
+        CHECK(first_command(plan_of("easyblock = 'CMakeMake'\nruntest = true\ntestopts = " + options),
+                            "test")["runner"] == "ctest");
     CHECK(commands_in(plan_of("easyblock = 'CMakeMake'\nconfigure_cmd = './bootstrap'"), "configure") == "./bootstrap");
     CHECK(findings_in(plan_of("easyblock = 'CMakeMake'\ndependencies = ['CUDA/12.1.1']")) ==
           Strings{"error no-cuda-compute-capabilities"});
