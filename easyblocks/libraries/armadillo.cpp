@@ -11,7 +11,8 @@ void configure(Step& step) {
     if (families["blas"].truthy()) {
         options.add(R"(-DBLAS_LIBRARY:PATH="$LIBBLAS")", "the toolchain's BLAS");
         if (families["blas"] != "FlexiBLAS")
-            options.add("-DALLOW_FLEXIBLAS_LINUX=OFF", "it would prefer the system's FlexiBLAS to the toolchain's BLAS");
+            options.add("-DALLOW_FLEXIBLAS_LINUX=OFF",
+                        "it would prefer the system's FlexiBLAS to the toolchain's BLAS");
     }
     if (families["lapack"].truthy()) options.add(R"(-DLAPACK_LIBRARY:PATH="$LIBLAPACK")", "the toolchain's LAPACK");
     step.parent({{"configopts", options.text()}});

@@ -15,7 +15,8 @@ inline void require_mpi(Context& context) {
 
 /// Expects a file for each of the words in `names`.
 inline void expect_each(Step& step, std::string_view prefix, std::string_view names, std::string_view suffix = "") {
-    for (const std::string& name : split_words(names)) step.expect_file({join({std::string(prefix), name, std::string(suffix)}, "")});
+    for (const std::string& name : split_words(names))
+        step.expect_file({join({std::string(prefix), name, std::string(suffix)}, "")});
 }
 
 /// What each iteration's configopts assign to a variable of make ("shared") or CMake ("-DSHARED"); empty for nothing.

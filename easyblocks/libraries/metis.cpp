@@ -25,7 +25,8 @@ void check_parallel(Step& step) {
     step.parent();
     require_mpi(step);
     if (step.flag("build_shared_libs"))
-        step.error("unsupported-parameter", "for a shared ParMETIS, give -DSHARED=1 in configopts", "build_shared_libs");
+        step.error("unsupported-parameter", "for a shared ParMETIS, give -DSHARED=1 in configopts",
+                   "build_shared_libs");
 }
 
 void configure_parallel(Step& step) {
@@ -34,14 +35,16 @@ void configure_parallel(Step& step) {
     options.set("-DMETIS_PATH", metis, "it needs the METIS that comes with it");
     options.set("-DGKLIB_PATH", metis + "/GKlib", "it needs the GKlib that comes with it");
     options.add(R"(-DCMAKE_C_COMPILER="$MPICC")", "it does not look for MPI");
-    if (step.toolchain()["options"]["openmp"].truthy()) options.add("-DOPENMP=ON", "the toolchain option openmp is set");
+    if (step.toolchain()["options"]["openmp"].truthy())
+        options.add("-DOPENMP=ON", "the toolchain option openmp is set");
     step.parent({{"configopts", options.text()}});
 }
 
 void install_parallel(Step& step) {
     const auto installed = [&](const std::string& path) { return join_path(step.install_dir(), path); };
     step.parent();
-    step.copy("libmetis/libmetis.a", installed("lib/libmetis.a")).because("ParMETIS leaves out the METIS that it needs");
+    step.copy("libmetis/libmetis.a", installed("lib/libmetis.a"))
+        .because("ParMETIS leaves out the METIS that it needs");
     step.copy(join_path(step.start_dir(), "metis/include/metis.h"), installed("include/metis.h"));
     const auto link = [&](const char* target, const char* path) {
         step.symlink(installed(target), installed(path))

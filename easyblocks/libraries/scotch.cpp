@@ -9,8 +9,8 @@ using namespace blocksmith::libraries;
 namespace {
 
 Decision definitions(Context& context) {
-    Strings names{"COMMON_FILE_COMPRESS_GZ", "COMMON_PTHREAD", "COMMON_RANDOM_FIXED_SEED", "SCOTCH_RENAME",
-                  "restrict=__restrict",     "IDXSIZE64"};
+    Strings names{"COMMON_FILE_COMPRESS_GZ", "COMMON_PTHREAD",      "COMMON_RANDOM_FIXED_SEED",
+                  "SCOTCH_RENAME",           "restrict=__restrict", "IDXSIZE64"};
     Strings reasons{"it reads gzip files and gives the same result each time"};
     if (context.toolchain()["options"]["i8"].truthy()) {
         names.emplace_back("INTSIZE64");
@@ -51,9 +51,8 @@ void test(Step& step) {
     const Value target = step.parameter("runtest");
     if (!target.truthy()) return;
     const std::string targets = target.is_text() ? target.as_text() : "check";
-    Action& action =
-        step.test(step.name(), "plain",
-                  join_words({step.text("pretestopts"), "make", targets, make_options(step, "testopts")}));
+    Action& action = step.test(step.name(), "plain",
+                               join_words({step.text("pretestopts"), "make", targets, make_options(step, "testopts")}));
     if (contains(targets, "ptcheck")) with_mpi_ranks(step, action, ranks_of_ptcheck);
 }
 

@@ -38,7 +38,8 @@ TEST_CASE("the tests of a parallel netCDF count as MPI processes") {
     const Value test = first_command(plan_for("netCDF/4.9.2", "gompi/2023a", tested + with_mpi), "test");
     CHECK(test["runner"] == "ctest");
     CHECK(test["env"]["OMPI_MCA_rmaps_base_oversubscribe"] == "1");
-    CHECK(first_command(plan_for("netCDF/4.9.2", "GCC/12.3.0", tested), "test")["env"]["OMPI_ALLOW_RUN_AS_ROOT"].is_none());
+    CHECK(first_command(plan_for("netCDF/4.9.2", "GCC/12.3.0", tested), "test")["env"]["OMPI_ALLOW_RUN_AS_ROOT"]
+              .is_none());
 }
 
 TEST_CASE("each kind of library that an iteration builds is expected") {
@@ -70,10 +71,9 @@ TEST_CASE("SCOTCH's integers and threads follow the recipe") {
     CHECK_THAT(fields_in(usual, "remove", "path"), has("/include/metis.h") && has("/include/parmetis.h"));
     CHECK_THAT(commands_in(usual, "sanitycheck"), has("'version 7.0.3'"));
 
-    const Value wide =
-        plan_for("SCOTCH/7.0.3", "gompi/2023a", "threadedmpi = true\ntoolchainopts = { i8 = true }\nruntest = 'ptcheck'");
-    for (const char* step : {"build", "test"})
-        CHECK_THAT(commands_in(wide, step), has("-DINTSIZE64 -DSCOTCH_PTHREAD"));
+    const Value wide = plan_for("SCOTCH/7.0.3", "gompi/2023a",
+                                "threadedmpi = true\ntoolchainopts = { i8 = true }\nruntest = 'ptcheck'");
+    for (const char* step : {"build", "test"}) CHECK_THAT(commands_in(wide, step), has("-DINTSIZE64 -DSCOTCH_PTHREAD"));
     CHECK(first_command(wide, "test")["env"]["OMPI_MCA_rmaps_base_oversubscribe"] == "1");
 }
 

@@ -32,7 +32,9 @@ TEST_CASE("Lua edits lines only if libreadline is a dependency") {
 }
 
 TEST_CASE("SAMtools installs by hand what its version's makefile leaves out") {
-    const auto plan = [](const std::string& version) { return plan_of("name = 'SAMtools'\nversion = '" + version + "'"); };
+    const auto plan = [](const std::string& version) {
+        return plan_of("name = 'SAMtools'\nversion = '" + version + "'");
+    };
     CHECK_THAT(fields_in(plan("1.18"), "copy", "to"), has("/include/bam/bam.h") && !has("libbam.a"));
     CHECK_THAT(fields_in(plan("1.13"), "copy", "to"), has("/lib/libbam.a") && !has("/bin/samtools"));
     const Value old = plan("0.1.20");
