@@ -10,8 +10,13 @@ namespace {
 
 Decision definitions(Context& context) {
     Strings names{"COMMON_FILE_COMPRESS_GZ", "COMMON_PTHREAD",      "COMMON_RANDOM_FIXED_SEED",
-                  "SCOTCH_RENAME",           "restrict=__restrict", "IDXSIZE64"};
+                  "SCOTCH_RENAME",           "restrict=__restrict"};
     Strings reasons{"it reads gzip files and gives the same result each time"};
+    // Not for all compilers: scotch.h then needs <stdint.h> before it, which programs cannot be relied on to include.
+    if (context.toolchain()["families"]["compiler"] == "Intel") {
+        names.emplace_back("IDXSIZE64");
+        reasons.emplace_back("with Intel's compilers, recipes expect a SCOTCH_Idx of 64 bits");
+    }
     if (context.toolchain()["options"]["i8"].truthy()) {
         names.emplace_back("INTSIZE64");
         reasons.emplace_back("the toolchain option i8 is set");

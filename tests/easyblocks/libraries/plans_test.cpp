@@ -67,6 +67,8 @@ TEST_CASE("SCOTCH's integers and threads follow the recipe") {
     const Value usual = plan_for("SCOTCH/7.0.3", "gompi/2023a", "threadedmpi = false");
     CHECK_THAT(commands_in(usual, "build"), has("make ptesmumps") && has(R"(CFLAGS="$CFLAGS -fPIC)") &&
                                                 !has("INTSIZE64") && !has("SCOTCH_PTHREAD") && !has("-j"));
+    CHECK_THAT(commands_in(usual, "build"), !has("IDXSIZE64"));
+    CHECK_THAT(commands_in(plan_for("SCOTCH/7.0.4", "iimpi/2023b"), "build"), has("-DIDXSIZE64"));
     CHECK(commands_in(usual, "test").empty());
     CHECK_THAT(fields_in(usual, "remove", "path"), has("/include/metis.h") && has("/include/parmetis.h"));
     CHECK_THAT(commands_in(usual, "sanitycheck"), has("'version 7.0.3'"));
