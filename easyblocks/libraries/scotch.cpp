@@ -9,8 +9,8 @@ using namespace blocksmith::libraries;
 namespace {
 
 Decision definitions(Context& context) {
-    Strings names{"COMMON_FILE_COMPRESS_GZ", "COMMON_PTHREAD",      "COMMON_RANDOM_FIXED_SEED",
-                  "SCOTCH_RENAME",           "restrict=__restrict"};
+    Strings names{"COMMON_FILE_COMPRESS_GZ", "COMMON_PTHREAD", "COMMON_RANDOM_FIXED_SEED", "SCOTCH_RENAME",
+                  "restrict=__restrict"};
     Strings reasons{"it reads gzip files and gives the same result each time"};
     // Not for all compilers: scotch.h then needs <stdint.h> before it, which programs cannot be relied on to include.
     if (context.toolchain()["families"]["compiler"] == "Intel") {
