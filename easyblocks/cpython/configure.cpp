@@ -51,9 +51,17 @@ void add_tk(Step& step, Options& options) {
     }
 }
 
+// configure and make both succeed without it. configure says so from 3.11 on.
+void require_tkinter(Step& step) {
+    if (!contains(step.result("configure").value.output, "extension module _tkinter... missing")) return;
+    step.error("missing-dependency", "configure cannot link with Tcl and Tk; see TCLTK in its config.log",
+               "dependencies");
+}
+
 }  // namespace
 
 void configure(Step& step) {
+    if (step.round() > 0) return require_tkinter(step);
     Options options(step, "configopts");
     options.add("--enable-shared", "other programs embed Python");
     if (version_in(step.version(), "<3.7")) options.add("--with-threads", "before 3.7 they are optional");
@@ -63,6 +71,7 @@ void configure(Step& step) {
     link_readline(step);
     add_tk(step, options);
     step.parent({{"configopts", options.text()}});
+    if (step.dependency("Tk")) step.again();
 }
 
 }  // namespace blocksmith::cpython

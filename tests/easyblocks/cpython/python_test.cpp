@@ -1,4 +1,4 @@
-#include "easyblocks/plan_of.hpp"
+#include "easyblocks/fields_in.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::testing;
@@ -82,4 +82,33 @@ import colorsys, everywhere, indirect, modules, os, sys
 print(everywhere.place, modules.place, indirect.place, colorsys.place, [p for p in sys.path if p.startswith(os.getcwd() + "/lib")])'
 )sh");
     CHECK(ran.all() == "venv first pth first []\n");
+}
+
+TEST_CASE("Tkinter keeps two parts of a plain Python") {
+    const auto tkinter = [](const std::string& version, const std::string& dependencies) {
+        return plan_of(replace_all(recipe(version), "Python", "Tkinter") + "dependencies = [" + dependencies + "]");
+    };
+    const Value plan = tkinter("3.11.3", "'Python/3.11.3', 'Tcl/8.6.13', 'Tk/8.6.13'");
+    CHECK(findings_in(plan).empty());
+    CHECK_THAT(commands_in(plan, "configure"), has("/python --enable-shared --with-ensurepip=no") && !has("=/p/software"));
+    const std::string packages = "/p/software/Tkinter/3.11.3-GCCcore-12.3.0/lib/python3.11/site-packages";
+    CHECK(fields_in(plan, "move", "to") == packages + "/tkinter");
+    CHECK(fields_in(plan, "copy", "to") == packages);
+    CHECK_THAT(commands_in(plan, "sanitycheck"), has("import tkinter") && !has("pip"));
+    CHECK_THAT(plan["modulefile"].as_text(), has("PYTHONPATH"));
+
+    CHECK_THAT(commands_in(tkinter("2.7.18", "'Python/2.7.18', 'Tk/8.6.13'"), "sanitycheck"), has("import Tkinter"));
+    CHECK(contains(findings_in(tkinter("3.11.3", "'Python/3.11.3'")), "error missing-dependency"));
+    CHECK(contains(findings_in(tkinter("3.11.3", "'Python/3.12.3', 'Tk/8.6.13'")), "error mismatched-dependencies"));
+}
+
+TEST_CASE("a Tk that a stand-in for Python's configure cannot use stops the build there") {
+    const Site site;
+    write_file(site.module_file("Tk/8.6.13"), "setenv('EBROOTTK', '/none')\n");
+    const std::string source =
+        site.archive("Python-3.11.3", {{"configure", "echo 'checking for stdlib extension module _tkinter... missing'"}});
+    const Ran ran = site.blocksmith(
+        {"install", site.recipe("Python/3.11.3", source + "configure_cmd = 'sh configure'\ndependencies = ['Tk/8.6.13']")});
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.all(), has("cannot link with Tcl and Tk"));
 }

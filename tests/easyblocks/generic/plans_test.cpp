@@ -86,8 +86,8 @@ TEST_CASE("an extension that EasyBuild would build otherwise is said") {
             "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\nexts_list = [{ version = '1', nosource = true, " +
             extension + " }]"));
     };
-    CHECK(findings("name = 'sympy'") == Strings{"warning generic-easyblock"});
-    CHECK(findings("name = 'sympy', easyblock = 'Tarball'").empty());
+    CHECK(findings("name = 'ABAQUS'") == Strings{"warning generic-easyblock"});
+    CHECK(findings("name = 'ABAQUS', easyblock = 'Tarball'").empty());
     CHECK(findings("name = 'six'").empty());
 }
 
