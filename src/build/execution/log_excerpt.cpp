@@ -39,6 +39,12 @@ std::string printable(const std::string& line) {
     return plain.size() > shown_width ? plain.substr(0, shown_width) + "..." : plain;
 }
 
+// pip prints so many lines of its own after a traceback that the cause is not among the last.
+bool names_exception(const std::string& line) {
+    static const Pattern exception(R"(^\s*(?:\w+\.)*[A-Z]\w*(?:Error|Exception|Unavailable): )");
+    return exception.found_in(line);
+}
+
 }  // namespace
 
 Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& known_failures) {
@@ -48,6 +54,7 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& know
     std::vector<Pattern> patterns;
     for (const Value& known : known_failures) patterns.emplace_back(known["pattern"].as_text());
 
+    std::map<std::size_t, std::string> last_exception;
     Excerpt excerpt;
     std::map<std::size_t, std::string> kept;
     std::deque<std::pair<std::size_t, std::string>> tail;
@@ -62,6 +69,7 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& know
         }
         tail.emplace_back(number, line);
         if (tail.size() > last_lines) tail.pop_front();
+        if (names_exception(line)) last_exception = {{number, line}};
         for (std::size_t index = 0; index < patterns.size(); ++index) {
             List& found = excerpt.known_failures;
             if (!patterns[index].found_in(line) || std::count(found.begin(), found.end(), known_failures[index]) > 0)
@@ -71,6 +79,7 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& know
         }
     });
     kept.insert(tail.begin(), tail.end());
+    kept.merge(last_exception);
     std::size_t previous = 0;
     for (const auto& [place, line] : kept) {
         if (place != previous + 1) excerpt.lines.emplace_back("...");
