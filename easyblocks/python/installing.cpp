@@ -4,6 +4,8 @@
 
 #include <blocksmith/paths.hpp>
 
+#include <algorithm>
+
 namespace blocksmith::python {
 namespace {
 
@@ -22,17 +24,35 @@ std::string what_to_install(Context& context) {
     return sources.empty() || unpacks_sources(context) ? "." : shell_quote(sources.front().path);
 }
 
+Answer<std::string> pip_version(Context& context) {
+    return evaluate(context, "import pip; print(pip.__version__)");
+}
+
 // pip isolates builds from version 10 on, and every Python from 3.7 on comes with that or a later one.
 bool pip_isolates_builds(Context& context) {
     const Answer<std::string> python = interpreter_version(context);
     if (!python.known || version_in(python.value, ">=3.7")) return true;
-    const Answer<std::string> pip = evaluate(context, "import pip; print(pip.__version__)");
+    const Answer<std::string> pip = pip_version(context);
     return !pip.known || pip.value.empty() || version_in(pip.value, ">=10");
 }
 
-std::string pip_arguments(Context& context, const std::string& prefix) {
+// meson-python leaves the number of jobs to Ninja, which starts more than the machine has cores.
+std::string meson_jobs(Context& context) {
+    if (contains(context.text("installopts"), "compile-args") || what_to_install(context) != ".") return "";
+    const Strings lines = split(context.read_file("pyproject.toml").value_or(""), '\n');
+    const auto names_meson = [](const std::string& line) {
+        return starts_with(trim(line), "build-backend") && contains(line, "mesonpy");
+    };
+    if (std::none_of(lines.begin(), lines.end(), names_meson)) return "";
+    const std::string pip = pip_version(context).value_or("");
+    if (pip.empty() || version_in(pip, "<22.1")) return "";  // it cannot pass settings on
+    const std::string option = "--config-settings=compile-args=-j" + std::to_string(context.parallel());
+    return context.record("jobs of meson-python", {option, "Ninja would use the whole machine", ""}).as_text();
+}
+
+std::string pip_arguments(Context& context, const std::string& prefix, const std::string& jobs) {
     const std::string options = context.text("installopts"), extras = context.text("use_pip_extras");
-    Strings words{"-m pip install --prefix=" + shell_quote(prefix), options};
+    Strings words{"-m pip install --prefix=" + shell_quote(prefix), options, jobs};
     const auto add = [&](bool wanted, const char* option, const char* why) {
         if (!wanted || contains(split_words(options), option)) return;
         words.emplace_back(option);
@@ -115,8 +135,11 @@ void install_into(Step& step, const std::string& prefix, std::string_view id) {
     step.prepend_variable("PYTHONPATH", site_packages).lasts(Lifetime::step);
     step.prepend_variable("PATH", join_path(prefix, "bin")).lasts(Lifetime::step);
     const Strings links = redirect_local_scheme(step, prefix, site_packages);
-    const std::string arguments = uses_pip(step) ? pip_arguments(step, prefix) : setup_py_arguments(step, prefix);
-    run_offline(step, join_words({step.text("preinstallopts"), python_program(step), arguments})).id(id);
+    const std::string jobs = uses_pip(step) ? meson_jobs(step) : "";
+    const std::string arguments = uses_pip(step) ? pip_arguments(step, prefix, jobs) : setup_py_arguments(step, prefix);
+    Action& command = run_offline(step, join_words({step.text("preinstallopts"), python_program(step), arguments}));
+    command.id(id);
+    if (!jobs.empty()) command.jobs(step.parallel());
     for (const std::string& link : links) step.remove(link);
 }
 

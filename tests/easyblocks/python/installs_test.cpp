@@ -70,6 +70,19 @@ TEST_CASE("a bundle builds each extension with those before it") {
     CHECK(starts_with(read_file(site.installed("both/1/bin/top")), "#!/usr/bin/env python\n"));
 }
 
+TEST_CASE("a stand-in for meson-python is told the number of jobs unless the recipe does that") {
+    const Site site;
+    const std::string source = project(
+        site, "tool", "version='1.0'",
+        {{"pyproject.toml", "[build-system]\nrequires = []\nbuild-backend = 'mesonpy'\nbackend-path = ['.']\n"},
+         {"mesonpy.py", "def build_wheel(directory, settings, metadata=None):\n    raise ValueError(f'got {settings}')\n"}});
+    const auto settings = [&](const std::string& rest) {
+        return failure_of(site, site.recipe("tool/1.0", package + source + "maxparallel = 1\n" + rest));
+    };
+    CHECK_THAT(settings(""), has("got {'compile-args': '-j1'}"));
+    CHECK_THAT(settings("installopts = '--config-settings=compile-args=-v'"), has("got {'compile-args': '-v'}"));
+}
+
 TEST_CASE("a wheel that buildcmd made is installed") {
     const Site site;
     site.succeed({"install", site.recipe("tool/1.0", package + project(site, "tool") +
