@@ -20,8 +20,9 @@ Decision blas(Context& context) {
 Decision meson_options(Context& context) {
     const std::string library = context.decide("blas").as_text();
     return {join_words({"-Ccompile-args=-j" + std::to_string(context.parallel()), "-Csetup-args=-Dallow-noblas=false",
-                        "-Csetup-args=-Dblas-order=" + library, "-Csetup-args=-Dlapack-order=" + library}),
-            "Meson keeps to the budget, and takes that BLAS or none"};
+                        "-Csetup-args=-Dblas-order=" + library, "-Csetup-args=-Dlapack-order=" + library,
+                        contains(context.text("installopts"), "build-dir=") ? "" : "-Cbuild-dir=build-meson"}),
+            "Meson keeps to the budget, takes that BLAS or none, and compiles once for the tests and the install"};
 }
 
 // Python code that fails without it.

@@ -98,8 +98,14 @@ void test_with_meson(Step& step) {
 void install_with_meson(Step& step) {
     step.parent();
     const std::string packages = join_path(step.install_dir(), step.decide("site_packages").as_text());
-    step.copy(join_path(step.start_dir(), "PKG-INFO"), packages + "/scipy-" + step.version() + ".egg-info")
-        .because("Meson leaves nothing by which pip would know of scipy");
+    const std::string metadata = join_path(step.start_dir(), "PKG-INFO"),
+                      target = packages + "/scipy-" + step.version() + ".egg-info";
+    const char* why = "Meson leaves nothing by which pip would know of scipy";
+    if (step.is_file(metadata).value_or(true)) {
+        step.copy(metadata, target).because(why);
+    } else {  // an archive from git
+        step.write(target, "Metadata-Version: 2.1\nName: scipy\nVersion: " + step.version() + "\n").because(why);
+    }
 }
 
 void sanitycheck(Step& step) {

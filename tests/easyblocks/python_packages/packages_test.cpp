@@ -46,6 +46,7 @@ TEST_CASE("numpy is told of its BLAS by the means of its version") {
     CHECK_THAT(commands_in(recent, "install"), has("-Ccompile-args=-j4") && has("-Dblas-order=flexiblas"));
     CHECK(first_command(recent, "install")["env"]["OMP_NUM_THREADS"] == "1");
     CHECK_THAT(commands_in(recent, "test"), has("-Dblas-order=flexiblas") && has("spin test --no-build"));
+    for (const char* step : {"test", "install"}) CHECK_THAT(commands_in(recent, step), has("-Cbuild-dir=build-meson"));
     CHECK(contains(findings_in(extension_plan("numpy", "2.3.1", "", "'zlib/1'")), "error missing-blas"));
 }
 
@@ -78,6 +79,19 @@ TEST_CASE("scipy is built with Meson from 1.9 and tested in a trial install") {
     CHECK(decision_on(old, "allowed test failures")["value"] == "any number");
 }
 
+TEST_CASE("pip knows of a stand-in for scipy whose source has no PKG-INFO") {
+    const Site site;
+    const std::string source = site.archive(
+        "scipy-1.15.3", {{"meson.build", R"(project('scipy')
+version = import('python').find_installation('python3').language_version()
+install_data('scipy.py', install_dir: 'lib/python' + version + '/site-packages')
+)"},
+                         {"meson_options.txt", "option('blas', type: 'string')\noption('lapack', type: 'string')\n"},
+                         {"scipy.py", ""}});
+    site.succeed({"install", site.recipe("scipy/1.15.3", source + "runtest = false\nconfigopts = '-Dblas=x -Dlapack=x'")});
+    CHECK_THAT(site.shell("module load scipy && python3 -m pip show scipy").output, has("Version: 1.15.3"));
+}
+
 TEST_CASE("rules allow scipy's known failures on Neoverse V1 only") {
     const Site site;
     const auto plan = [&](const std::string& version, const std::string& host) {
@@ -108,4 +122,13 @@ TEST_CASE("pybind11 is installed by pip from its source and by CMake from its bu
         }
     }
     CHECK(folders == Strings{"<unpacked v.tar.gz>", "easybuild_obj"});
+}
+
+TEST_CASE("sympy runs its own tests unless the recipe names others") {
+    const std::string sympy = "name = 'sympy'\nversion = '1.12'\ndependencies = ['Python/3.11.3']\n";
+    const Value plan = plan_of(sympy + "pretestopts = 'fix &&'");
+    CHECK_THAT(commands_in(plan, "test"), has("realpath") && has("fix && /p/software/Python/3.11.3/bin/python setup.py test"));
+    CHECK_THAT(commands_in(plan, "sanitycheck"), has("isympy --help") && has("import sympy"));
+    CHECK(first_command(plan_of(sympy + "runtest = 'pytest sympy/core'"), "test")["runner"] == "pytest");
+    CHECK(commands_in(plan_of(sympy + "runtest = false"), "test").empty());
 }
