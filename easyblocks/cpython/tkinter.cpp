@@ -46,9 +46,10 @@ void check_import(Step& step) {
     isolate_python(step);
     step.expect_directory({site_packages_of(step.version())});
     step.run(std::string("python -c 'import ") + (is_python_2(step) ? "Tkinter'" : "tkinter'"));
-    step.run("python -c 'import _tkinter, os, sys; assert os.path.samefile(os.path.dirname(_tkinter.__file__), "
-             "sys.argv[1])' " +
-             shell_quote(join_path(step.install_dir(), site_packages_of(step.version()))))
+    step.run(
+            "python -c 'import _tkinter, os, sys; assert os.path.samefile(os.path.dirname(_tkinter.__file__), "
+            "sys.argv[1])' " +
+            shell_quote(join_path(step.install_dir(), site_packages_of(step.version()))))
         .with("always", true)
         .because("Python may have a Tkinter of its own, for the system's Tk");
 }

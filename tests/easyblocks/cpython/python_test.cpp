@@ -90,7 +90,8 @@ TEST_CASE("Tkinter keeps two parts of a plain Python") {
     };
     const Value plan = tkinter("3.11.3", "'Python/3.11.3', 'Tcl/8.6.13', 'Tk/8.6.13'");
     CHECK(findings_in(plan).empty());
-    CHECK_THAT(commands_in(plan, "configure"), has("/python --enable-shared --with-ensurepip=no") && !has("=/p/software"));
+    CHECK_THAT(commands_in(plan, "configure"),
+               has("/python --enable-shared --with-ensurepip=no") && !has("=/p/software"));
     const std::string packages = "/p/software/Tkinter/3.11.3-GCCcore-12.3.0/lib/python3.11/site-packages";
     CHECK(fields_in(plan, "move", "to") == packages + "/tkinter");
     CHECK(fields_in(plan, "copy", "to") == packages);
@@ -105,10 +106,11 @@ TEST_CASE("Tkinter keeps two parts of a plain Python") {
 TEST_CASE("a Tk that a stand-in for Python's configure cannot use stops the build there") {
     const Site site;
     write_file(site.module_file("Tk/8.6.13"), "setenv('EBROOTTK', '/none')\n");
-    const std::string source =
-        site.archive("Python-3.11.3", {{"configure", "echo 'checking for stdlib extension module _tkinter... missing'"}});
+    const std::string source = site.archive(
+        "Python-3.11.3", {{"configure", "echo 'checking for stdlib extension module _tkinter... missing'"}});
     const Ran ran = site.blocksmith(
-        {"install", site.recipe("Python/3.11.3", source + "configure_cmd = 'sh configure'\ndependencies = ['Tk/8.6.13']")});
+        {"install",
+         site.recipe("Python/3.11.3", source + "configure_cmd = 'sh configure'\ndependencies = ['Tk/8.6.13']")});
     CHECK(ran.status == 1);
     CHECK_THAT(ran.all(), has("cannot link with Tcl and Tk"));
 }

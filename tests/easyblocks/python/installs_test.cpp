@@ -72,10 +72,11 @@ TEST_CASE("a bundle builds each extension with those before it") {
 
 TEST_CASE("a stand-in for meson-python is told the number of jobs unless the recipe does that") {
     const Site site;
-    const std::string source = project(
-        site, "tool", "version='1.0'",
-        {{"pyproject.toml", "[build-system]\nrequires = []\nbuild-backend = 'mesonpy'\nbackend-path = ['.']\n"},
-         {"mesonpy.py", "def build_wheel(directory, settings, metadata=None):\n    raise ValueError(f'got {settings}')\n"}});
+    const std::string source =
+        project(site, "tool", "version='1.0'",
+                {{"pyproject.toml", "[build-system]\nrequires = []\nbuild-backend = 'mesonpy'\nbackend-path = ['.']\n"},
+                 {"mesonpy.py",
+                  "def build_wheel(directory, settings, metadata=None):\n    raise ValueError(f'got {settings}')\n"}});
     const auto settings = [&](const std::string& rest) {
         return failure_of(site, site.recipe("tool/1.0", package + source + "maxparallel = 1\n" + rest));
     };

@@ -88,7 +88,8 @@ install_data('scipy.py', install_dir: 'lib/python' + version + '/site-packages')
 )"},
                          {"meson_options.txt", "option('blas', type: 'string')\noption('lapack', type: 'string')\n"},
                          {"scipy.py", ""}});
-    site.succeed({"install", site.recipe("scipy/1.15.3", source + "runtest = false\nconfigopts = '-Dblas=x -Dlapack=x'")});
+    site.succeed(
+        {"install", site.recipe("scipy/1.15.3", source + "runtest = false\nconfigopts = '-Dblas=x -Dlapack=x'")});
     CHECK_THAT(site.shell("module load scipy && python3 -m pip show scipy").output, has("Version: 1.15.3"));
 }
 
@@ -127,7 +128,8 @@ TEST_CASE("pybind11 is installed by pip from its source and by CMake from its bu
 TEST_CASE("sympy runs its own tests unless the recipe names others") {
     const std::string sympy = "name = 'sympy'\nversion = '1.12'\ndependencies = ['Python/3.11.3']\n";
     const Value plan = plan_of(sympy + "pretestopts = 'fix &&'");
-    CHECK_THAT(commands_in(plan, "test"), has("realpath") && has("fix && /p/software/Python/3.11.3/bin/python setup.py test"));
+    CHECK_THAT(commands_in(plan, "test"),
+               has("realpath") && has("fix && /p/software/Python/3.11.3/bin/python setup.py test"));
     CHECK_THAT(commands_in(plan, "sanitycheck"), has("isympy --help") && has("import sympy"));
     CHECK(first_command(plan_of(sympy + "runtest = 'pytest sympy/core'"), "test")["runner"] == "pytest");
     CHECK(commands_in(plan_of(sympy + "runtest = false"), "test").empty());

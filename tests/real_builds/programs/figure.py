@@ -18,7 +18,9 @@ figure, (left, middle, right) = plt.subplots(1, 3, figsize=(12, 4), layout="cons
 figure.suptitle(f"numpy {np.__version__}, scipy {scipy.__version__}, matplotlib {mpl.__version__}")
 
 times = np.linspace(0, 20, 80)
-position = integrate.solve_ivp(lambda _, y: [y[1], -0.3 * y[1] - y[0]], (0, 20), [1, -0.15], t_eval=times, rtol=1e-8).y[0]
+position = integrate.solve_ivp(lambda _, y: [y[1], -0.3 * y[1] - y[0]], (0, 20), [1, -0.15], t_eval=times, rtol=1e-8).y[
+    0
+]
 
 
 def damped(time, decay, frequency):
@@ -40,7 +42,9 @@ middle.plot(x, energies + 3 * states)
 middle.set(title="Eigenstates from LAPACK", xlabel="$x$", ylabel="energy")
 
 across, up = np.meshgrid(x, x)
-figure.colorbar(right.contourf(across, up, special.jv(2, np.hypot(across, up)) * np.cos(2 * np.arctan2(up, across)), 12))
+figure.colorbar(
+    right.contourf(across, up, special.jv(2, np.hypot(across, up)) * np.cos(2 * np.arctan2(up, across)), 12)
+)
 right.set(title=r"$J_2(r)\,\cos 2\varphi$")
 
 figure.savefig(sys.argv[1], dpi=90)
