@@ -7,6 +7,28 @@ using namespace blocksmith;
 
 namespace {
 
+bool reads_xz(Context& context) {
+    return version_in(context.version(), "<2.15");
+}
+
+void check(Step& step) {
+    step.parent();
+    if (step.dependency("XZ") && !reads_xz(step))
+        step.warning("unused-dependency", "libxml2 reads no XZ files from 2.15 on", "dependencies");
+}
+
+void add_bindings(Context& context, const Dependency& python, Options& options) {
+    const std::string program = python.root + "/bin/python";
+    const std::string directory = join_path(context.install_dir(), site_packages_of(python.version));
+    const char *wanted = "Python is a dependency", *place = "the bindings stay in this prefix";
+    if (version_in(context.version(), "<2.10")) {
+        options.set("--with-python", program, wanted).set("--with-python-install-dir", directory, place);
+        return;
+    }
+    options.add("--with-python", wanted).set("PYTHON", program, "from 2.10 on, --with-python takes no path");
+    options.set("am_cv_python_pythondir", directory, place).set("am_cv_python_pyexecdir", directory, place);
+}
+
 void configure(Step& step) {
     Options options(step, "configopts");
     const Value toolchain = step.toolchain();
@@ -16,11 +38,10 @@ void configure(Step& step) {
     }
     if (toolchain["options"]["pic"].truthy()) options.add("--with-pic", "toolchainopts has pic");
     if (const auto zlib = step.dependency("zlib")) options.set("--with-zlib", zlib->root, "zlib is a dependency");
-    if (const auto xz = step.dependency("XZ")) options.set("--with-lzma", xz->root, "XZ is a dependency");
+    if (const auto xz = step.dependency("XZ"); xz && reads_xz(step))
+        options.set("--with-lzma", xz->root, "XZ is a dependency");
     if (const auto python = step.dependency("Python")) {
-        options.set("--with-python", python->root + "/bin/python", "Python is a dependency");
-        options.set("--with-python-install-dir", join_path(step.install_dir(), site_packages_of(python->version)),
-                    "the bindings stay in this prefix");
+        add_bindings(step, *python, options);
     } else {
         options.add("--without-python", "Python is not a dependency");
     }
@@ -38,8 +59,9 @@ void sanity_check(Step& step) {
     for (const char* folder : {"bin", "include/libxml2/libxml"}) step.expect_directory({folder});
     const auto python = step.dependency("Python");
     if (!python) return;
-    for (const char* file : {"libxml2mod.so", "libxml2.py", "drv_libxml2.py"})
+    for (const char* file : {"libxml2.py", "drv_libxml2.py"})
         step.expect_file({join_path(site_packages_of(python->version), file)});
+    step.run("python -s -c 'import libxml2'").because("the name of its compiled part differs between versions");
 }
 
 }  // namespace
@@ -49,6 +71,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .versions(">=2.9.2")
         .extends("ConfigureMake")
         .shell_parameter("runtest", "text|bool", "check", "The target that tests")
+        .step("check", check)
         .step("configure", configure)
         .step("module", module)
         .step("sanitycheck", sanity_check);

@@ -41,8 +41,23 @@ TEST_CASE("libxml2 has bindings only for a Python that it depends on") {
     CHECK(commands_in(plan, "test") == "make check");
     CHECK_THAT(plan["modulefile"].as_text(), has(R"("CPATH", pathJoin(root, "include/libxml2"))"));
     CHECK(commands_in(plan_of(libxml2 + "runtest = false"), "test").empty());
-    CHECK_THAT(commands_in(plan_of(libxml2 + "dependencies = ['Python/3.12.3']"), "configure"),
-               has("--with-python-install-dir=/p/software/libxml2/2.12.7/lib/python3.12/site-packages"));
+}
+
+TEST_CASE("libxml2 gets the options that its version knows") {
+    const auto plan = [](const std::string& version) {
+        return plan_of("name = 'libxml2'\ndependencies = ['Python/3.12.3', 'XZ/5']\nversion = '" + version + "'");
+    };
+    const Value old = plan("2.9.14"), recent = plan("2.15.1");
+    CHECK_THAT(commands_in(old, "configure"),
+               has("--with-python=/p/software/Python/3.12.3/bin/python "
+                   "--with-python-install-dir=/p/software/libxml2/2.9.14/lib/python3.12/site-packages"));
+    CHECK(findings_in(old).empty());
+    CHECK_THAT(commands_in(recent, "configure"),
+               has("--with-python PYTHON=/p/software/Python/3.12.3/bin/python ") &&
+                   has("pyexecdir=/p/software/libxml2/2.15.1/lib/python3.12/site-packages") && !has("install-dir") &&
+                   !has("lzma"));
+    CHECK(contains(findings_in(recent), "warning unused-dependency"));
+    CHECK_THAT(commands_in(recent, "sanitycheck"), has("import libxml2"));
 }
 
 TEST_CASE("a stand-in for bzip2 gets the compiler and each name of its library") {
