@@ -73,10 +73,12 @@ std::string b2(Step& step) {
         words.push_back("-s" + to_upper(software) + "_LIBPATH=" + shell_quote(library->root + "/lib"));
     }
     const bool only_python = step.flag("only_python_bindings");
-    words.insert(words.end(), {chosen_libraries(step), only_python ? "--with-python" : "",
-                               step.flag("single_threaded") ? "threading=single,multi" : "threading=multi",
+    const std::string libraries = join_words({chosen_libraries(step), only_python ? "--with-python" : ""});
+    // b2 refuses --without beside --with.
+    const bool are_listed = contains(join_words({libraries, step.text("buildopts")}), "--with-");
+    words.insert(words.end(), {libraries, step.flag("single_threaded") ? "threading=single,multi" : "threading=multi",
                                is_tagged(step) ? "--layout=tagged" : "--layout=system",
-                               only_python || step.flag("boost_mpi") ? "" : "--without-mpi",
+                               are_listed || step.flag("boost_mpi") ? "" : "--without-mpi",
                                "-j " + std::to_string(step.parallel())});
     return join_words(words);
 }

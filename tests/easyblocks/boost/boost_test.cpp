@@ -25,3 +25,14 @@ TEST_CASE("Boost.MPI needs the toolchain's MPI compilers") {
     const Value plan = plan_of(recipe + "toolchainopts = { usempi = true }");
     CHECK_THAT(to_json(plan["steps"]), has("using mpi : mpicxx ;") && !has("--without-mpi"));
 }
+
+TEST_CASE("b2 gets no library to leave out beside a list of those to build") {
+    const Site site;
+    const std::string stand_in = site.archive(
+        "boost", {{"bootstrap.sh", "#!/bin/sh\necho 'libraries =  --with-thread ;' > project-config.jam\n"},
+                  {"b2", "#!/bin/sh\necho \"$@\" > \"$HOME/arguments\"\n"}});
+    site.succeed({"install", site.recipe("Boost/1.85.0", stand_in), "--stop=build"});
+    CHECK_THAT(read_file(site.path("home/arguments")), has("--with-thread") && !has("--without"));
+    CHECK_THAT(commands_in(plan_of("name = 'Boost'\nversion = '1.85.0'\nbuildopts = '--with-regex'"), "build"),
+               has("--with-regex") && !has("--without"));
+}
