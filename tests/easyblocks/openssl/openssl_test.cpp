@@ -85,5 +85,8 @@ TEST_CASE("OpenSSL from source tests within the budget and trusts the given cert
     CHECK_THAT(fields_in(plan, "expect_directory", "any"), has("lib/engines-3"));
     CHECK(first_command(plan, "test")["env"]["HARNESS_JOBS"] == "4");
     CHECK(first_command(plan, "test")["runner"] == "tap");
+    const Value serial = first_command(plan_of("name = 'OpenSSL'\nversion = '1.1.1w'\nruntest = 'test'"), "test");
+    CHECK(serial["runner"] == "tap");
+    CHECK(serial["env"]["HARNESS_JOBS"].is_none());
     CHECK(contains(findings_in(plan_of(recipe + site.path("missing'"))), "error invalid-parameter"));
 }
