@@ -12,6 +12,13 @@ void amend(Step& step) {
     step.set_template("jdkarch", step.record("jdkarch", {name, "the host is " + architecture}).as_text());
 }
 
+void extract(Step& step) {
+    step.parent();
+    step.run("chmod -R u+w " + shell_quote(step.build_dir()))
+        .id("permissions")
+        .because("a JDK's archive has read-only files, which a patch or postinstallcmds could not change");
+}
+
 void module(Step& step) {
     step.parent();
     step.module_variable("JAVA_HOME", step.install_dir());
@@ -35,6 +42,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .versions(">=1.7")
         .extends("PackedBinary")
         .step("amend", amend)
+        .step("extract", extract)
         .step("module", module)
         .step("sanitycheck", sanity_check);
 }

@@ -9,8 +9,14 @@ void check(Step& step) {
     step.parent();
     if (!contains(Strings{"stable", "beta", "nightly", "dev"}, step.text("channel")))
         step.error("invalid-parameter", "channel must be stable, beta, nightly or dev", "channel");
-    if (!contains(step.text("configopts"), "local-rust"))
+    if (const std::string given = step.text("configopts");
+        !contains(given, "local-rust") && !contains(given, "build.rustc="))
         step.note("downloads-during-build", "x.py downloads the previous release of Rust, to compile this one with it");
+    if (step.setting("rpath").truthy() && !step.dependency("patchelf")) {
+        step.warning("missing-dependency",
+                     "after the whole compile, patchelf turns RUNPATH into RPATH; add it unless the system has it",
+                     "builddependencies");
+    }
 }
 
 void configure(Step& step) {
@@ -18,6 +24,8 @@ void configure(Step& step) {
     options.add("--enable-extended", "for cargo, rustfmt and the other tools");
     options.set("--sysconfdir", step.install_dir() + "/etc", "nothing is written outside the prefix");
     options.add("--disable-docs", "they are large, and read online");
+    if (!contains(step.text("configopts"), "build.vendor="))
+        options.add("--enable-vendor", "the source has all its crates, which x.py would otherwise download");
     Strings settings;
     // All of these are one option to Options, so the recipe's own is looked for by its key.
     const auto set = [&](const std::string& key, const std::string& value, const char* why) {

@@ -64,3 +64,32 @@ TEST_CASE("Rust is a stable release unless the recipe says otherwise") {
     CHECK_THAT(commands_in(plan_of(rust + "configopts = '--set=rust.channel=beta'"), "configure"), !has("stable"));
     CHECK(contains(findings_in(plan_of(rust + "channel = 'stabel'")), "error invalid-parameter"));
 }
+
+TEST_CASE("Rust downloads nothing if it is given a compiler") {
+    const auto plan_with = [](const std::string& option) {
+        return plan_of("name = 'Rust'\nversion = '1.88.0'\nconfigopts = '" + option + "'");
+    };
+    CHECK(contains(findings_in(plan_with("")), "note downloads-during-build"));
+    for (const char* option : {"--local-rust-root=/usr", "--set=build.rustc=/usr/bin/rustc"}) {
+        const Value plan = plan_with(option);
+        CHECK_FALSE(contains(findings_in(plan), "note downloads-during-build"));
+        CHECK_THAT(commands_in(plan, "configure"), has("--enable-vendor"));
+    }
+    for (const char* option : {"--disable-vendor", "--set=build.vendor=false"})
+        CHECK_THAT(commands_in(plan_with(option), "configure"), !has("--enable-vendor"));
+}
+
+TEST_CASE("the read-only files of a JDK are installed writable") {
+    const Site site;
+    for (const char* file : {"bin/java", "bin/javac", "lib/LICENSE"}) site.write(join_path("jdk", file), "#!/bin/sh\n");
+    REQUIRE(site.shell("chmod 444 jdk/lib/LICENSE && tar -czf jdk.tar.gz jdk").status == 0);
+    site.succeed({"install", site.recipe("Java/21.0.8", "sources = ['jdk.tar.gz']")});
+    CHECK(site.shell("module load Java; stat -c %A $JAVA_HOME/lib/LICENSE").output == "-rw-r--r--\n");
+}
+
+TEST_CASE("Rust says beforehand that it needs patchelf") {
+    const std::string rust = "name = 'Rust'\nversion = '1.88.0'\n";
+    CHECK(contains(findings_in(plan_of(rust)), "warning missing-dependency"));
+    CHECK_FALSE(
+        contains(findings_in(plan_of(rust + "builddependencies = ['patchelf/1']")), "warning missing-dependency"));
+}
