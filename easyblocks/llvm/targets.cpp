@@ -1,0 +1,114 @@
+// The processors and GPUs that LLVM generates code for.
+
+#include "llvm.hpp"
+
+#include <blocksmith/cuda.hpp>
+#include <blocksmith/options.hpp>
+
+#include <algorithm>
+#include <array>
+
+using namespace blocksmith;
+
+namespace llvm {
+namespace {
+
+struct Vendor {
+    const char* target;
+    const char* dependency;
+    const char* capabilities;
+};
+
+constexpr std::array<Vendor, 2> vendors{
+    {{"NVPTX", "CUDA", "cuda_compute_capabilities"}, {"AMDGPU", "ROCR-Runtime", "amdgcn_capabilities"}}};
+
+std::string architecture(Context& context) {
+    return context.host()["cpu"]["arch"].as_text();
+}
+
+bool depends_on(Context& context, const char* name) {
+    const auto dependency = context.dependency(name);
+    return dependency && !dependency->build_only;
+}
+
+Strings wanted_devices(Context& context, const Stage& stage) {
+    Strings devices;
+    if (!stage.has("build_openmp_offload") || version_in(context.version(), ">=20")) return devices;
+    for (const Vendor& vendor : vendors) {
+        if (!stage.has(std::string("target:") + vendor.target)) continue;
+        for (const std::string& capability : context.unit(vendor.capabilities).texts()) {
+            const bool is_amd = starts_with(capability, "gfx");
+            const std::string device = is_amd ? capability : "sm_" + replace_all(plain_capability(capability), ".", "");
+            if (!contains(devices, device)) devices.push_back(device);
+        }
+    }
+    return devices;
+}
+
+}  // namespace
+
+Decision targets(Context& context) {
+    if (context.flag("build_targets")) return {context.texts("build_targets"), "the recipe's build_targets"};
+    const Value own = context.data("compatibility/compilers.toml")["architectures"][architecture(context)]["llvm"];
+    Strings chosen{own.text_or("Native")}, reasons{"the host is " + architecture(context)};
+    for (const Vendor& vendor : vendors) {
+        const Strings capabilities = context.unit(vendor.capabilities).texts();
+        if (capabilities.empty() && !depends_on(context, vendor.dependency)) continue;
+        chosen.emplace_back(vendor.target);
+        reasons.push_back(capabilities.empty() ? std::string(vendor.dependency) + " is a dependency"
+                                               : "the GPUs to serve are " + join(capabilities, ", "));
+    }
+    return {chosen, join(reasons, "; ")};
+}
+
+Decision triple(Context& context) {
+    const Options options(context, "configopts");
+    for (const char* option : {"-DLLVM_DEFAULT_TARGET_TRIPLE", "-DLLVM_HOST_TRIPLE"}) {
+        if (options.recipe_has(option)) return {options.value(option), "the recipe's configopts"};
+    }
+    const Value row = context.data("compatibility/llvm.toml")["architectures"][architecture(context)];
+    return {row["triple"].text_or(architecture(context) + "-unknown-linux-gnu"),
+            "the host is " + architecture(context)};
+}
+
+std::string runtime_folder(Context& context) {
+    return "lib/" + context.decide("triple").as_text();
+}
+
+Strings offload_devices(Context& context, const Stage& stage) {
+    Strings devices;
+    const List rows = rows_for(context, stage, "devices");
+    for (const std::string& device : wanted_devices(context, stage)) {
+        const auto knows = [&](const Value& row) { return contains(row["names"].texts(), device); };
+        if (std::any_of(rows.begin(), rows.end(), knows)) devices.push_back(device);
+    }
+    return devices;
+}
+
+void check_targets(Step& step) {
+    const Stage stage = final_stage(step);
+    const Strings known = step.data("compatibility/llvm.toml")["targets"].texts();
+    for (const std::string& target : stage.targets) {
+        if (contains(known, target)) continue;
+        step.error("invalid-parameter", join_words({"LLVM has no target", target + "; it has", join(known, ", ")}),
+                   "build_targets");
+    }
+    for (const Vendor& vendor : vendors) {
+        if (stage.has(std::string("target:") + vendor.target)) continue;
+        const std::string lack = std::string(", but build_targets lacks ") + vendor.target;
+        if (depends_on(step, vendor.dependency)) {
+            step.error("conflicting-parameters", vendor.dependency + (" is a dependency" + lack), "build_targets");
+        } else if (const Strings capabilities = step.unit(vendor.capabilities).texts(); !capabilities.empty()) {
+            step.warning("gpu-not-covered", "the GPUs to serve are " + join(capabilities, ", ") + lack,
+                         "build_targets");
+        }
+    }
+    // CMake would refuse such a GPU only once the compilers are built.
+    const Strings served = offload_devices(step, stage);
+    for (const std::string& device : wanted_devices(step, stage)) {
+        if (!contains(served, device))
+            step.warning("gpu-not-covered", "the OpenMP of LLVM " + step.version() + " cannot offload to " + device);
+    }
+}
+
+}  // namespace llvm
