@@ -5,10 +5,31 @@
 namespace blocksmith::suites {
 namespace {
 
+const Strings programs{"bazel", "bazelisk"};
+
 /// The options of `bazel test` that decide where external repositories come from; a query needs them too.
 const Strings repository_options{"--override_repository", "--override_module", "--distdir", "--repository_cache",
                                  "--registry"};
 const Strings repository_flags{"--enable_bzlmod", "--noenable_bzlmod", "--enable_workspace", "--nofetch"};
+
+/// Bazel's client acts on these itself, so another value would find another Bazel, or restart its server.
+const Strings client_variables{"HOME", "JAVA_HOME", "LD_LIBRARY_PATH", "LD_PRELOAD", "PATH", "TEST_TMPDIR"};
+
+/// The NAME=VALUE of each use of an option such as --repo_env, as shell text.
+Strings variables_in(const std::vector<Word>& options, const std::string& option) {
+    Strings found;
+    for (std::size_t index = 0; index < options.size(); ++index) {
+        Word word = options[index];
+        if (const std::size_t at = word.raw.find(option + "="); at <= 1) {
+            word = {word.raw.erase(at, option.size() + 1), word.text.substr(word.text.find('=') + 1)};
+        } else if (index == 0 || options[index - 1].text != option) {
+            continue;
+        }
+        const std::string name = word.text.substr(0, word.text.find('='));
+        if (name != word.text && !name.empty() && !contains(client_variables, name)) found.push_back(word.raw);
+    }
+    return found;
+}
 
 /// Bazel's own patterns as wildcards: "//a/..." and "//a:all".
 Strings wildcards_for(const std::string& pattern) {
@@ -23,7 +44,7 @@ Strings wildcards_for(const std::string& pattern) {
 class BazelDriver final : public Driver {
 public:
     explicit BazelDriver(const Suite& suite)
-        : call_(suite.command, {"bazel", "bazelisk"}), targets_(suite.targets), query_(suite.query_command) {
+        : call_(suite.command, programs), targets_(suite.targets), query_(suite.query_command) {
         if (const auto dashes = call_.find_word("--")) take_targets(*dashes);
         if (targets_.empty() || !call_.find_word("test")) {
             throw Error::input("the Bazel suite '" + suite.name + "' needs a command 'bazel test' and target patterns")
@@ -92,6 +113,14 @@ private:
     ShellCall derived_query() const {
         ShellCall call = call_;
         const std::vector<Word> options = call.cut(call.find_word("test").value_or(0));
+        // Repository rules see both kinds. A query takes no --action_env, and in early Bazels no --repo_env either.
+        const std::string variables = join_words(
+            {join(variables_in(options, "--action_env"), " "), join(variables_in(options, "--repo_env"), " ")});
+        if (const auto program = call.find_program(programs); program && !variables.empty()) {
+            const std::vector<Word> startup = call.cut(*program);
+            call.add_raw("env " + variables);
+            for (const Word& word : startup) call.add_raw(word.raw);
+        }
         call.add({"query"});
         bool is_value = false;
         for (const Word& option : options) {

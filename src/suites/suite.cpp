@@ -85,8 +85,13 @@ Results run_plain(const Suite& suite, const Policy& policy, const RunShell& run)
 
 class SuiteRun {
 public:
-    SuiteRun(const Suite& suite, const Policy& policy, std::string scratch, const RunShell& run)
-        : suite_(suite), policy_(policy), scratch_(std::move(scratch)), run_(run), driver_(driver_for(suite)) {}
+    SuiteRun(const Suite& suite, const Policy& policy, std::string scratch, const RunShell& run, const RunShell& list)
+        : suite_(suite),
+          policy_(policy),
+          scratch_(std::move(scratch)),
+          run_(run),
+          list_(list),
+          driver_(driver_for(suite)) {}
 
     Results run() {
         const std::optional<Listing> listing = list_tests();
@@ -106,6 +111,7 @@ public:
         record(report);
         if (policy_.run_excluded) run_excluded();
         if (listing) match_beyond_filter();
+        if (listing_has_failed_) note_patterns();
         return std::move(results_);
     }
 
@@ -115,9 +121,10 @@ private:
         const TemporaryDirectory folder(scratch_);
         const std::string command = driver_->listing_command(folder / "tests");
         if (command.empty()) return std::nullopt;
-        const Exit exit = run_(command).exit;
+        const Exit exit = list_(command).exit;
         Listing listing = driver_->read_listing(folder / "tests");
         if (exit.ok() || !listing.empty()) return listing;
+        listing_has_failed_ = true;
         results_.names_known = false;
         results_.findings.push_back({Severity::warning, "tests-not-listed",
                                      "listing the tests of " + label_of(suite_) + " " + exit.describe() +
@@ -129,6 +136,12 @@ private:
         return std::find(results_.matched.begin(), results_.matched.end(), exclusion) != results_.matched.end();
     }
 
+    /// The runner has left these out without naming a test, so the patterns stand for them.
+    void note_patterns() {
+        for (const Exclusion& exclusion : policy_.exclusions)
+            if (!has_matched(exclusion)) results_.excluded.push_back({exclusion.test, exclusion.why, exclusion.rule});
+    }
+
     /// The exclusion of a test that the command does not select is not stale.
     void match_beyond_filter() {
         Exclusions unmatched = policy_.exclusions;
@@ -137,7 +150,7 @@ private:
         const TemporaryDirectory folder(scratch_);
         const std::string command = driver_->unfiltered_listing_command(folder / "tests");
         if (command.empty()) return;
-        if (!run_(command).exit.ok()) results_.names_known = false;
+        if (!list_(command).exit.ok()) results_.names_known = false;
         const Listing all = driver_->read_listing(folder / "tests");
         for (const Exclusion& exclusion : unmatched) {
             const auto matches = [&](const Listed& test) { return driver_->matches(exclusion.test, test.name); };
@@ -279,8 +292,10 @@ private:
     const Policy& policy_;
     std::string scratch_;
     const RunShell& run_;
+    const RunShell& list_;
     std::unique_ptr<Driver> driver_;
     Results results_;
+    bool listing_has_failed_ = false;
     bool all_are_excluded_ = false;                        ///< then a runner may fail for having nothing to run
     std::set<std::pair<std::string, std::string>> noted_;  ///< test and rule
 };
@@ -319,10 +334,11 @@ Findings inapplicable_exclusions(const Suite& suite, const Exclusions& exclusion
     return findings;
 }
 
-Results run_suite(const Suite& suite, const Policy& policy, const std::string& scratch, const RunShell& run) {
+Results run_suite(const Suite& suite, const Policy& policy, const std::string& scratch, const RunShell& run,
+                  const RunShell& list) {
     if (suite.runner == Runner::plain) return run_plain(suite, policy, run);
     make_directories(scratch);
-    return SuiteRun(suite, policy, absolute_path(scratch), run).run();
+    return SuiteRun(suite, policy, absolute_path(scratch), run, list ? list : run).run();
 }
 
 }  // namespace blocksmith::suites

@@ -72,7 +72,9 @@ std::string shown_command(const Suite& suite, const Exclusions& exclusions);
 Findings inapplicable_exclusions(const Suite& suite, const Exclusions& exclusions);
 
 /// Failing tests are in the result, never thrown: see Results::ok(). `scratch` is a folder for the runner's reports,
-/// which the commands must be able to write to; several suites may share it.
-Results run_suite(const Suite& suite, const Policy& policy, const std::string& scratch, const RunShell& run);
+/// which the commands must be able to write to; several suites may share it. The commands that only list tests go to
+/// `list`, if there is one: their failure is never why a suite fails.
+Results run_suite(const Suite& suite, const Policy& policy, const std::string& scratch, const RunShell& run,
+                  const RunShell& list = {});
 
 }  // namespace blocksmith::suites

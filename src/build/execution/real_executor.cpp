@@ -128,12 +128,17 @@ void RealExecutor::test(const Value& action, const Environment& environment, Out
     limit_.excuse(allotment.seconds_waited());
     // Later commands only retry or try excluded tests, so the first that fails shows what happened.
     std::optional<Error> first_failure;
-    outcome.tests = suites::run_suite(suite, policy, scratch, [&](const std::string& command) {
+    const suites::RunShell run_listing = [&](const std::string& command) {
         Shell::Result result = run_allotted(command, action, allotment);
+        return suites::ShellResult{result.exit, std::move(result.output)};
+    };
+    const suites::RunShell run_tests = [&](const std::string& command) {
+        suites::ShellResult result = run_listing(command);
         if (!result.exit.ok() && !first_failure) first_failure = shell_.failure("", action, environment);
         outcome.output = result.output;
-        return suites::ShellResult{result.exit, std::move(result.output)};
-    });
+        return result;
+    };
+    outcome.tests = suites::run_suite(suite, policy, scratch, run_tests, run_listing);
     if (outcome.tests->ok()) return;
     outcome.exit_code = 1;
     outcome.failure = first_failure ? *first_failure : shell_.failure("", action, environment);
