@@ -10,6 +10,7 @@
 #include <array>
 #include <deque>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace blocksmith::build {
@@ -50,7 +51,7 @@ bool names_exception(const std::string& line) {
 Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& known_failures) {
     const Pattern looks_like_error(
         R"((?i)(?<![-\w/.=])(?:error|fatal)(?: \w+)?\s*[:(\[]|CMake Error|undefined reference|\*\*\* (?!Waiting)|: (?:command )?not found|cannot find -l|)"
-        R"(No space left|Segmentation fault|(?-i:\bFAIL(?:ED)?\b))");
+        R"(No space left|Segmentation fault|(?-i:\bFAIL(?:ED)?\b|^(?:Could not|Cannot|Unable to) find ))");
     std::vector<Pattern> patterns;
     for (const Value& known : known_failures) patterns.emplace_back(known["pattern"].as_text());
 
@@ -58,13 +59,15 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& know
     Excerpt excerpt;
     std::map<std::size_t, std::string> kept;
     std::deque<std::pair<std::size_t, std::string>> tail;
+    std::set<std::string> seen;
     std::size_t number = 0, keep_until = 0;
     read_lines(log, offset, [&](const std::string& line) {
         ++number;
         if (kept.size() < max_error_lines) {
             // If make's own complaint is the first that we know, the cause stands just before it.
             if (keep_until == 0 && !tail.empty() && contains(line, ": *** ")) kept.insert(tail.back());
-            if (looks_like_error.found_in(line)) keep_until = number + lines_after_error;
+            // What a loop repeats would crowd out the other errors.
+            if (looks_like_error.found_in(line) && seen.insert(line).second) keep_until = number + lines_after_error;
             if (number <= keep_until) kept[number] = line;
         }
         tail.emplace_back(number, line);
