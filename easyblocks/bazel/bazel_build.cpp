@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace blocksmith::bazel {
-namespace {
 
-/// The options as shell text. `explain` shows each with its reason.
 std::string spell(Context& context, const std::string& kind, const Value& options) {
     Strings words;
     for (const Value& item : options.items()) {
@@ -23,6 +21,20 @@ Strings patterns(Context& context, const char* parameter) {
     const Value given = context.parameter(parameter);
     return given.is_text() ? split_words(given.as_text()) : given.texts();
 }
+
+Strings test_patterns(Context& context) {
+    const Strings given = patterns(context, "test_targets");
+    return given.empty() && context.flag("runtest") ? Strings{"//..."} : given;
+}
+
+std::string spell_targets(const Strings& targets) {
+    Strings words;
+    if (contains(" " + join(targets, " "), " -")) words.emplace_back("--");
+    for (const std::string& target : targets) words.push_back(shell_quote(target));
+    return join(words, " ");
+}
+
+namespace {
 
 void check(Step& step) {
     step.parent();
@@ -56,12 +68,10 @@ void configure(Step& step) {
 }
 
 void build(Step& step) {
-    Strings words{step.text("prebuildopts"), bazel(step, "build"), spell(step, "build", step.decide("build_options")),
-                  step.text("buildopts")};
-    const Strings targets = patterns(step, "build_targets");
-    if (contains(" " + join(targets, " "), " -")) words.emplace_back("--");
-    for (const std::string& target : targets) words.push_back(shell_quote(target));
-    step.run(join_words(words)).id("build").jobs(static_cast<int>(step.decide("bazel_jobs").as_integer()));
+    const std::string command =
+        join_words({step.text("prebuildopts"), bazel(step, "build"), spell(step, "build", step.decide("build_options")),
+                    step.text("buildopts"), spell_targets(patterns(step, "build_targets"))});
+    step.run(command).id("build").jobs(static_cast<int>(step.decide("bazel_jobs").as_integer()));
 }
 
 /// Whether a later pattern brings back part of what the negative one at `index` leaves out.
@@ -104,9 +114,9 @@ Action& run_pass(Step& step, const Value& pass) {
 }
 
 void test(Step& step) {
-    Strings given = patterns(step, "test_targets"), targets;
-    if (given.empty() && step.flag("runtest")) given = {"//..."};
+    const Strings given = test_patterns(step);
     if (given.empty()) return;
+    Strings targets;
     List exclusions;
     for (std::size_t index = 0; index < given.size(); ++index) {
         if (starts_with(given[index], "-") && !is_partly_undone(given, index)) {
@@ -173,10 +183,12 @@ BLOCKSMITH_PLUGIN(plugin) {
         .decision("test_options", test_options)
         .decision("action_variables", action_variables)
         .decision("test_passes", test_passes)
+        .decision("is_downloaded", is_downloaded)
         .step("check", check)
         .step("fetch", fetch)
         .step("prepare", prepare)
         .step("configure", configure)
+        .step("download", download)
         .step("build", build)
         .step("test", test)
         .step("install", install);

@@ -87,6 +87,7 @@ Decision build_options(Context& context) {
     add_resources(context, options);
     add_action_variables(context, options);
     add_repository_options(context, options);
+    add_download_options(context, options);
     return {options, ""};
 }
 

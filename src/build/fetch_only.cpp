@@ -1,5 +1,6 @@
 #include "build/fetch_only.hpp"
 
+#include "build/downloads.hpp"
 #include "build/easybuild/handover.hpp"
 #include "build/execution/fetching.hpp"
 #include "build/execution/step_limit.hpp"
@@ -137,6 +138,7 @@ Value fetch_files(const Job& job, const Resources& resources, const Notify& noti
             failure = Error::failure(finding["message"].as_text()).with_suggestion("inject-checksums adds it");
     }
     if (failure) throw Error(*failure);
+    if (!only_missing) run_downloads(job, resources, notify);
     return Dict{{"files", actions.size()}, {"downloaded", downloaded}};
 }
 

@@ -14,7 +14,7 @@ bool lacks_files(const Job& job, const Value& plan);
 List fetch_steps(const Job& job, const Resources& resources, const Notify& notify);
 
 /// Obtains and verifies all of them, or only those that are missing: {files, downloaded}. Throws for those that it
-/// cannot get, after trying the others.
+/// cannot get, after trying the others. Unless `only_missing`, the easyblocks' step `download` follows.
 Value fetch_files(const Job& job, const Resources& resources, const Notify& notify, bool only_missing);
 
 }  // namespace blocksmith::build

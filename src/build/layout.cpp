@@ -21,14 +21,16 @@ Layout layout_of(const Job& job) {
         throw Error::input("the moduleclass '" + module_class + "' is not the name of a folder", {package.recipe.file});
     }
     // A hierarchy has no folders for the classes.
-    const store::Place place = store::place_of(job.settings, package.install_subdir, package.module,
-                                               resolve::level_of(package.module).empty() ? module_class : "");
+    store::Place place = store::place_of(job.settings, package.install_subdir, package.module,
+                                         resolve::level_of(package.module).empty() ? module_class : "");
     // EasyBuild's layout, on which some recipes count.
     const std::string variant = package.templates["versionprefix"].text_or() + package.toolchain.name + "-" +
                                 package.toolchain.version + package.versionsuffix;
     // What builds nothing must leave a build alone that runs, or waits to be resumed.
-    const std::string own = join({job.settings.build_path(), package.name, package.version, variant}, "/") +
-                            (builds_nothing(job) ? ".check" : "");
+    const bool only_fetches = job.settings.flag("fetch");
+    const char* ending = only_fetches ? ".fetch" : builds_nothing(job) ? ".check" : "";
+    const std::string own = join({job.settings.build_path(), package.name, package.version, variant}, "/") + ending;
+    if (only_fetches) place.install_dir = own + ".work/prefix";
     return {place, parameters["buildininstalldir"].truthy() ? place.install_dir : own, own + ".work"};
 }
 

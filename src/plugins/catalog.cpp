@@ -84,8 +84,9 @@ std::string Block::label() const {
 }
 
 const Strings& step_names() {
-    static const Strings names = {"amend", "check", "fetch",   "extract",  "patch",  "prepare",     "configure",
-                                  "build", "test",  "install", "postproc", "module", "sanitycheck", "probes"};
+    static const Strings names = {"amend",   "check",     "fetch",    "extract",     "patch",
+                                  "prepare", "configure", "download", "build",       "test",
+                                  "install", "postproc",  "module",   "sanitycheck", "probes"};
     return names;
 }
 

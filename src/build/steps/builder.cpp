@@ -50,6 +50,12 @@ void drop_repeated(List& actions, Strings& done) {
     });
 }
 
+bool has_download_step(const Unit* unit) {
+    const plugins::Lineage& blocks = unit->chain.lineage();
+    return std::any_of(blocks.begin(), blocks.end(),
+                       [](const plugins::Block* block) { return contains(block->steps, "download"); });
+}
+
 void report_rules(Session& session) {
     for (const Value& effect : session.job.package.edits["effects"].items()) {
         const std::string& rule = effect["rule"].as_text();
@@ -108,6 +114,49 @@ void Builder::run() {
     runner_.stop_at_error();
 }
 
+void Builder::run_downloads() {
+    package_.emplace(session_, session_.job.package.recipe.parameters);
+    if (!check()) return;
+    const std::vector<Unit*> all = units();
+    if (std::none_of(all.begin(), all.end(), has_download_step)) return;
+    for (Unit* unit : all) {
+        unit->working_dir = session_.layout.work_dir;
+        step(*unit, "fetch");
+    }
+    for (session_.iteration = 0; session_.iteration < iteration_count(*package_); ++session_.iteration) {
+        begin_iteration({});
+        for (Unit* unit : all) {
+            if (!has_download_step(unit)) continue;
+            if (unit->parent) open_child(*unit);
+            for (const char* name : {"configure", "download"}) step(*unit, name);
+        }
+    }
+    runner_.stop_at_error();
+}
+
+// A bundle itself configures, builds and tests nothing. What it is for has its name, or else comes last.
+const Unit* Builder::unit_to_stop_in() {
+    if (!contains(Strings{"configure", "build", "test"}, course_.stop) || course_.mode != Course::Mode::build)
+        return nullptr;
+    const plugins::Lineage& blocks = package_->chain.lineage();
+    const auto is_bundle = [](const plugins::Block* block) { return block->name == "Bundle"; };
+    if (!package_->sources.empty() || std::none_of(blocks.begin(), blocks.end(), is_bundle)) return nullptr;
+    const Unit* found = nullptr;
+    const auto is_namesake = [&](const Unit* unit) { return unit && to_lower(unit->name) == to_lower(package_->name); };
+    for (const Unit::Kind kind : {Unit::Kind::component, Unit::Kind::extension}) {
+        for (const Unit* child : units()) {
+            const bool is_built = !child->version.empty() && !course_.skips(kind == Unit::Kind::extension, "install");
+            if (child->kind == kind && is_built && (is_namesake(child) || !is_namesake(found))) found = child;
+        }
+    }
+    if (found) {
+        session_.journal.decide("last step of", found->label(),
+                                is_namesake(found) ? "it has the bundle's name" : "it is the bundle's last part", "",
+                                "engine");
+    }
+    return found;
+}
+
 void Builder::run_steps() {
     for (Unit* unit : units()) {
         unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
@@ -115,6 +164,7 @@ void Builder::run_steps() {
         if (course_.mode == Course::Mode::build) step(*unit, "fetch");
     }
     reach("fetch");
+    awaited_ = unit_to_stop_in();
     const std::size_t count = iteration_count(*package_);
     for (session_.iteration = course_.builds() ? 0 : count - 1; session_.iteration < count; ++session_.iteration)
         build_iteration();
@@ -130,7 +180,7 @@ void Builder::run_steps() {
 }
 
 void Builder::reach(const char* step) {
-    if (course_.stops_after(step)) throw Stop();
+    if (!awaited_ && course_.stops_after(step)) throw Stop();
 }
 
 bool Builder::check() {
@@ -203,20 +253,14 @@ void Builder::unpack(const Value& create) {
     reach("patch");
 }
 
-void Builder::build_iteration() {
+void Builder::begin_iteration(const Value& create) {
     Unit& package = *package_;
-    const Layout& layout = session_.layout;
     session_.variables.reset(session_.clean, true);
     for (Unit* unit : units()) {
         unit->start_dir = unit->working_dir = unpack_dir(*unit);
         unit->refresh_templates();
     }
-    const Value create = make_action(
-        "create_install_dir",
-        {{"path", layout.place.install_dir}, {"create", !package.parameter("dontcreateinstalldir").truthy()}});
-    const bool builds_in_place = layout.build_dir == layout.place.install_dir;
-    const bool creates = session_.iteration == 0 && course_.mode == Course::Mode::build;
-    unpack(builds_in_place && creates ? create : Value());
+    unpack(create);
 
     runner_.begin(package, "prepare");
     if (course_.mode == Course::Mode::build) enter_start_dir(package);
@@ -228,6 +272,17 @@ void Builder::build_iteration() {
         if (course_.mode != Course::Mode::build) keep_variables(actions);
     });
     reach("prepare");
+}
+
+void Builder::build_iteration() {
+    Unit& package = *package_;
+    const Layout& layout = session_.layout;
+    const Value create = make_action(
+        "create_install_dir",
+        {{"path", layout.place.install_dir}, {"create", !package.parameter("dontcreateinstalldir").truthy()}});
+    const bool builds_in_place = layout.build_dir == layout.place.install_dir;
+    const bool creates = session_.iteration == 0 && course_.mode == Course::Mode::build;
+    begin_iteration(builds_in_place && creates ? create : Value());
     for (const char* name : {"configure", "build", "test"}) {
         step(package, name);
         reach(name);
@@ -249,8 +304,21 @@ void Builder::build_iteration() {
             build_child(*child, installed);
             if (!may_be_there) add_to_module(installed, module_actions(*child));
         }
+        if (awaited_ && awaited_->kind == kind) awaited_ = nullptr;  // skipsteps has left it out
         reach(kind == Unit::Kind::component ? "install" : "extensions");
     }
+}
+
+void Builder::open_child(Unit& child) {
+    if (child.kind == Unit::Kind::extension && !child.sources.empty()) {
+        step(child, "extract",
+             [&](List& actions) { actions.insert(actions.begin(), on_path("make_directory", unpack_dir(child))); });
+    }
+    // A patch may add the start_dir, but a component's patches are applied in it.
+    if (child.kind == Unit::Kind::component) enter_start_dir(child);
+    step(child, "patch");
+    enter_start_dir(child);
+    step(child, "prepare", [&](List& actions) { append(actions, rule_variables(child)); });
 }
 
 void Builder::build_child(Unit& child, const List& module_actions) {
@@ -268,16 +336,11 @@ void Builder::build_child(Unit& child, const List& module_actions) {
         if (fetched_.insert(&child).second) step(child, "fetch");
         child.working_dir = child.start_dir;
     }
-    if (child.kind == Unit::Kind::extension && !child.sources.empty()) {
-        step(child, "extract",
-             [&](List& actions) { actions.insert(actions.begin(), on_path("make_directory", unpack_dir(child))); });
+    open_child(child);
+    for (const char* name : {"configure", "build", "test", "install"}) {
+        step(child, name);
+        if (&child == awaited_ && course_.stops_after(name)) throw Stop();
     }
-    // A patch may add the start_dir, but a component's patches are applied in it.
-    if (child.kind == Unit::Kind::component) enter_start_dir(child);
-    step(child, "patch");
-    enter_start_dir(child);
-    step(child, "prepare", [&](List& actions) { append(actions, rule_variables(child)); });
-    for (const char* name : {"configure", "build", "test", "install"}) step(child, name);
     step(child, "postproc", [&](List& actions) { append(actions, post_install_actions(child)); });
 }
 

@@ -14,6 +14,8 @@ public:
 
     /// Throws Error if a step fails, or if no easyblock serves the package.
     void run();
+    /// In place of run(), for --fetch: takes only the units that have the step `download` there, through `configure`.
+    void run_downloads();
     /// Whether run() has ended at the course's last step, and so without a module.
     bool has_stopped() const { return has_stopped_; }
     /// Part of run(), unless that has stopped.
@@ -32,8 +34,11 @@ private:
     bool check();
     void run_steps();
     void reach(const char* step);
+    const Unit* unit_to_stop_in();
     void unpack(const Value& create);
+    void begin_iteration(const Value& create);
     void build_iteration();
+    void open_child(Unit& child);
     void build_child(Unit& child, const List& module_actions);
     void post_process();
     void try_module();
@@ -48,6 +53,7 @@ private:
     Runner runner_;
     Course course_;
     bool has_stopped_ = false;
+    const Unit* awaited_ = nullptr;  ///< the child of a bundle that the build must come to before it can stop
     std::set<const Unit*> fetched_;
     std::optional<Unit> package_;
     std::string modulefile_;

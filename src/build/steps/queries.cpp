@@ -1,6 +1,7 @@
 #include "build/steps/queries.hpp"
 
 #include "build/steps/base_steps.hpp"
+#include "system/files.hpp"
 #include "system/pattern.hpp"
 
 #include <blocksmith/text.hpp>
@@ -99,7 +100,8 @@ bool require_eula(Unit& unit, const std::string& name, const std::string& link) 
 
 Value describe_unit(const Unit& unit) {
     const Session& session = unit.session;
-    Strings easyblocks, gpus;
+    Strings easyblocks, gpus, source_paths = session.job.settings.source_paths();
+    for (std::string& path : source_paths) path = absolute_path(path);
     for (const plugins::Block* block : unit.chain.lineage()) easyblocks.push_back(block->name);
     for (const host::Gpu& gpu : session.job.node.gpus)
         gpus.push_back(gpu.id.empty() ? std::to_string(gpus.size()) : gpu.id);
@@ -113,6 +115,7 @@ Value describe_unit(const Unit& unit) {
                 {"build_dir", session.layout.build_dir},
                 {"work_dir", session.layout.work_dir},
                 {"data_dir", session.resources.installation().data("configs")},
+                {"source_paths", source_paths},
                 {"start_dir", unit.start_dir},
                 {"working_dir", unit.working_dir},
                 {"iteration", session.iteration},

@@ -89,6 +89,106 @@ TEST_CASE("a Bazel package fails by the name of its test where no rule matches")
     CHECK(site.shell("module load solver && solver").output == "solved\n");
 }
 
+TEST_CASE("the tests are listed in the environment of their build") {
+    const Site site;
+    const std::string recipe = solver(site);
+    site.write("solver-1/needs.bzl", R"(
+def _needs(context):
+    if [context.os.environ.get(name) for name in ["ONE", "TWO"]] != ["a b", "c"]:
+        fail("lacks a variable")
+    context.file("BUILD", "")
+    context.file("ready.bzl", "ready = True")
+needs = repository_rule(_needs, environ = ["ONE", "TWO"]))");
+    site.write("solver-1/WORKSPACE",
+               read_file(site.path("solver-1/WORKSPACE")) + "load('//:needs.bzl', 'needs')\nneeds(name = 'needs')\n");
+    site.write("solver-1/BUILD", "load('@needs//:ready.bzl', 'ready')\n" + read_file(site.path("solver-1/BUILD")));
+    REQUIRE(site.shell("tar -czf solver-1.tar.gz solver-1").status == 0);
+    site.write(recipe, read_file(site.path(recipe)) + R"(
+        skipsteps = ["build"]
+        testopts = "--repo_env='ONE=a b' --action_env TWO=c")");
+    const Ran ran =
+        site.succeed({"install", recipe, "--hooks=rules.toml", "--host=zen2", "--stop=test", "--report=report.json"});
+    CHECK_THAT(ran.errors, !has("tests-not-listed"));
+    CHECK(tests_in_report(site)["excluded"].items().at(0)["test"] == "//:rounding_test");
+}
+
+TEST_CASE("a listing that fails is not shown as the cause and loses no exclusion") {
+    const Site site;
+    site.write("bin/bazel", R"(#!/bin/sh
+case "$*" in
+*" query "*) echo "ERROR: harmless"; exit 7 ;;
+*" test "*) echo "a.cc:1: error: the real cause"; exit 1 ;;
+esac)");
+    const std::string recipe = site.recipe("a/1", "easyblock = 'BazelBuild'\ntest_targets = '//... -//slow/...'");
+    const Ran ran = site.shell("PATH=$PWD/bin:$PATH " + site.command_line({"install", recipe, "--report=report.json"}));
+    CHECK_THAT(ran.errors, has("| a.cc:1: error: the real cause") && has("tests-not-listed") && !has("harmless"));
+    CHECK(tests_in_report(site)["excluded"].items().at(0)["test"] == "//slow/...");
+}
+
+TEST_CASE("after --fetch a Bazel build needs nothing that it would download") {
+    const Site site("the prefix");
+    const auto archive = [&](const std::string& name) {
+        site.archive(name, {{"BUILD", "exports_files(['run'])"}, {"run", "#!/bin/sh\necho " + name + "\n"}});
+        const std::string checksum = digest_of_file(site.path(name + ".tar.gz"));
+        REQUIRE(site.shell("mkdir -p web && mv " + name + ".tar.gz web").status == 0);
+        return "http_archive(name = '" + name + "', strip_prefix = '" + name + "', sha256 = '" + checksum +
+               "', urls = ['file://" + site.path("web/" + name) + ".tar.gz'])\n";
+    };
+    write_offline_bazel_workspace(site.path("solver-1"));
+    site.write("solver-1/WORKSPACE", read_file(site.path("solver-1/WORKSPACE")) +
+                                         "load('@bazel_tools//tools/build_defs/repo:http.bzl', 'http_archive')\n" +
+                                         archive("tool") + archive("tester") +
+                                         "load('//:pip.bzl', 'wheel')\nwheel(name = 'pypi')\n");
+    // A stand-in for rules_python, which calls pip in this way.
+    site.write("solver-1/pip.bzl", R"(
+def _wheel(context):
+    isolated = [] if context.os.environ.get("RULES_PYTHON_PIP_ISOLATED") == "0" else ["--isolated"]
+    ran = context.execute(["python3", "-m", "pip"] + isolated + ["download", "--index-url", "file://)" +
+                                       site.path("web") + R"(", "w"])
+    if ran.return_code:
+        fail(ran.stderr)
+    context.file("BUILD", 'exports_files(["w-1-py3-none-any.whl"])')
+wheel = repository_rule(_wheel))");
+    site.write("w-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: w\nVersion: 1\n");
+    site.write("w-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+    site.write("web/w/index.html", "<!DOCTYPE html><a href='w-1-py3-none-any.whl'>w</a>");
+    site.write("solver-1/BUILD",
+               "genrule(name = 'program', srcs = ['@tool//:run'], tools = ['@pypi//:w-1-py3-none-any.whl'],\n"
+               "        outs = ['solver'], cmd = 'cp $< $@')\n"
+               "sh_test(name = 'test', srcs = ['@tester//:run'])\n");
+    REQUIRE(site.shell("python3 -m zipfile -c web/w/w-1-py3-none-any.whl w-1.dist-info && "
+                       "tar -czf solver-1.tar.gz solver-1 && mv web/tester.tar.gz .")
+                .status == 0);
+    const std::string helper = site.recipe("helper/1", "easyblock = 'Bundle'");
+    const std::string recipe = site.recipe("solver/1", R"(easyblock = "Bundle"
+        builddependencies = ["helper/1"]
+        exts_defaultclass = "BazelBuild"
+        [[exts_list]]
+        name = "solver"
+        version = "1"
+        build_targets = "//:program"
+        test_targets = "//... -//:stale"
+        files_to_copy = [[["bazel-bin/solver"], "bin"]])");
+    const std::string buildpath = "--buildpath=" + site.path("build");
+    const Strings fetch{"install", recipe, "--fetch", "--robot=.", buildpath};
+
+    CHECK_THAT(site.succeed(fetch).errors, has("helper/1 is not installed") && has("downloads-not-fetched"));
+    site.succeed({"install", helper});
+    CHECK_THAT(site.blocksmith(fetch).errors, has("for the test suite 'bazel'"));
+    CHECK_THAT(commands_in(site.explain(recipe), "build"), !has("--repository_cache"));
+    REQUIRE(site.shell("mv tester.tar.gz web").status == 0);
+    site.succeed(fetch);
+    CHECK_FALSE(path_exists(site.installed("solver")));
+    CHECK_FALSE(path_exists(site.path("build/solver")));
+
+    remove_tree(site.path("web"));
+    CHECK_THAT(site.succeed(fetch).errors, !has(": download"));
+    CHECK_THAT(site.succeed({"install", recipe, buildpath}).output, has("1 passed"));
+    CHECK(site.shell("module load solver && solver").output == "tool\n");
+    site.write(recipe, read_file(site.path(recipe)) + "\nbuildopts = '--define=a=b'");
+    CHECK_THAT(commands_in(site.explain(recipe), "build"), !has("--repository_cache"));
+}
+
 TEST_CASE("no Bazel server survives a SIGTERM to the program alone") {
     const Site site;
     const std::string recipe = solver(site);
