@@ -59,6 +59,11 @@ void check_accelerators(Context& context) {
     }
 }
 
+bool has_dependency_of(Context& context, const Value& row) {
+    const auto found = context.dependency(row["dependency"].as_text());
+    return found && version_in(found->version, row["dependency_versions"].as_text());
+}
+
 void check_patches(Context& context, const Value& data) {
     const Value host = context.host();
     for (const Value& row : data["needed_patches"].items()) {
@@ -66,11 +71,12 @@ void check_patches(Context& context, const Value& data) {
             version_in(context.version(), row["versions"].as_text()) &&
             (row["arch"].is_none() || row["arch"] == host["cpu"]["arch"]) &&
             (row["feature"].is_none() || contains(host["cpu"]["features"].texts(), row["feature"].as_text())) &&
+            (row["dependency"].is_none() || has_dependency_of(context, row)) &&
             host["cores"].as_integer() > row["cores_above"].integer_or(0);
         if (!is_hit || has_patch(context, row["patch"].texts())) continue;
         context.warning(row["id"].as_text(), "in TensorFlow " + context.version() + ", " + row["problem"].as_text() +
-                                                 "; add a patch, named like " + row["patch"].texts().front() + " (" +
-                                                 row["link"].as_text() + ")");
+                                                 "; add a patch, named like " + row["patch"].texts().front() +
+                                                 (row["link"].is_text() ? " (" + row["link"].as_text() + ")" : ""));
     }
 }
 
@@ -95,7 +101,41 @@ void check_early_cuda(Context& context, const Value& patches) {
                                                   "(https://github.com/tensorflow/tensorflow/issues/12474)");
 }
 
+void check_patchelf(Context& context) {
+    if (version_is(context, "<2.13") || lists_dependency(context, "patchelf")) return;
+    context.warning("tensorflow-patchelf",
+                    "the wheel is made with patchelf, after all has been compiled; add patchelf to builddependencies, "
+                    "unless the build nodes have it",
+                    "builddependencies");
+}
+
+void check_downloads(Context& context) {
+    if (context.decide("is_downloaded").truthy()) return;
+    Strings more;
+    if (version_is(context, ">=2.14")) more = {"a Python", "wheels from PyPI"};
+    if (context.dependency("CUDA") && !context.dependency("NCCL")) more.emplace_back("NCCL");
+    context.warning("tensorflow-downloads",
+                    "Bazel downloads " + (more.empty() ? "" : join(more, ", ") + " and ") +
+                        "dozens of archives during the build; if the build nodes are offline, install the "
+                        "dependencies, and then run install --fetch on a node that is not");
+}
+
 }  // namespace
+
+void check_packaging_tools(Context& context) {
+    if (context.setting("fetch").truthy()) return;
+    const Answer<std::string> patchelf = context.which("patchelf");
+    if (!patchelf.known || !patchelf.value.empty()) return;
+    for (const std::string ending : {"sh", "py"}) {
+        const std::string script = "tensorflow/tools/pip_package/build_pip_package." + ending;
+        if (!contains(context.read_file(script).value_or(""), "patchelf")) continue;
+        context.error("missing-patchelf",
+                      script +
+                          " runs patchelf after all has been compiled, and there is none on PATH; add patchelf "
+                          "to builddependencies",
+                      "builddependencies");
+    }
+}
 
 void check_source_build(Context& context) {
     const Value data = context.data("compatibility/tensorflow.toml"), release = release_of(context);
@@ -112,6 +152,8 @@ void check_source_build(Context& context) {
     if (context.flag("with_jemalloc") && version_is(context, ">=1.12"))
         context.warning("unused-parameter", "with_jemalloc has no effect from TensorFlow 1.12 on", "with_jemalloc");
     check_accelerators(context);
+    check_patchelf(context);
+    check_downloads(context);
     check_patches(context, data);
     check_early_cuda(context, data["cuda9_patches"]);
 }

@@ -100,7 +100,8 @@ Decision cuda_answers(Context& context) {
     }
     if (nccl) answers.push_back(variable("NCCL_INSTALL_PATH", nccl->root, "the dependency"));
     answers.push_back(nccl ? variable("TF_NCCL_VERSION", short_version(nccl->version, 3), "the dependency")
-                           : variable("TF_NCCL_VERSION", "1.3", "without a dependency, Bazel builds its own NCCL"));
+                           : variable("TF_NCCL_VERSION", version_is(context, "<1.13") ? "1.3" : "",
+                                      "without a dependency, Bazel builds its own NCCL"));
     answers.push_back(variable("TF_NEED_TENSORRT", yes_no(tensorrt.has_value()), "whether TensorRT is a dependency"));
     if (tensorrt) {
         answers.push_back(variable("TENSORRT_INSTALL_PATH", tensorrt->root, "the dependency"));
@@ -121,6 +122,8 @@ Decision configure_answers(Context& context) {
     if (version_is(context, ">=2.13")) {
         const bool is_clang = context.toolchain()["families"]["compiler"] == "LLVM";
         answers.push_back(variable("TF_NEED_CLANG", yes_no(is_clang), "whether the toolchain's compiler is Clang"));
+        if (is_clang)
+            answers.push_back(variable("CLANG_COMPILER_PATH", compiler_path(context, "CC"), "not the system's Clang"));
     }
     add_python_answers(context, answers);
     add_system_library_answers(context, answers);
@@ -137,7 +140,19 @@ Decision configure_answers(Context& context) {
     return {answers, ""};
 }
 
+// An empty variable counts as no answer, so configure asks these all the same.
+Decision empty_answers(Context& context) {
+    Strings subjects;
+    if (!context.dependency("CUDA")) return {subjects, ""};
+    if (compute_capabilities(context).empty()) subjects.emplace_back("compute capabilities");
+    if (!context.dependency("NCCL") && (version_is(context, "1.13") || version_is(context, ">=2.18")))
+        subjects.emplace_back("NCCL");
+    return {subjects, subjects.empty() ? "" : "configure asks for these, and gets an empty line for its default"};
+}
+
 void configure(Step& step) {
+    if (step.round() > 0) return refuse_questions(step);
+    check_packaging_tools(step);
     filter_paths(step);
     if (step.dependency("CUDA") || version_is(step, "<2")) gather_binutils(step);
     if (const auto python = step.dependency("Python"); python && version_is(step, ">=2.14")) {
@@ -159,6 +174,7 @@ void configure(Step& step) {
             step.set_variable(answer["name"].as_text(), answer["value"].as_text()).because(answer["why"].as_text());
     }
     step.parent();
+    watch_for_questions(step);
     if (step.host()["cpu"]["arch"] == "aarch64") {
         step.edit(".tf_configure.bazelrc", "--copt=-mcpu=", "--per_file_copt=-.*XNNPACK/.*@-mcpu=")
             .may_fail()

@@ -11,6 +11,9 @@ Decision answers(Context& context) {
                                           {"<1.12.1", "TF_NEED_GCP", "Google Cloud support brings many downloads"},
                                           {"<1.12.1", "TF_NEED_HDFS", "HDFS support needs Hadoop"},
                                           {"<1.12.1", "TF_NEED_KAFKA", "Kafka support brings its client library"},
+                                          {"1.3", "TF_NEED_MKL", "--config=mkl decides that"},
+                                          {"1.11", "TF_NEED_NGRAPH", "nGraph support brings many downloads"},
+                                          {"1.12", "TF_NEED_IGNITE", "Ignite support needs Apache Ignite"},
                                           {"<1.12.1", "TF_NEED_GDR", "GPUDirect needs InfiniBand's headers"},
                                           {"<1.12.1", "TF_NEED_VERBS", "it needs InfiniBand's headers"}};
     List more;

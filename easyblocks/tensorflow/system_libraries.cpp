@@ -20,8 +20,41 @@ List libraries_of_release(Context& context) {
 
 bool is_provided(Context& context, const Value& row) {
     const std::string name = row["dependency"].text_or();
+    const auto dependency = name.empty() ? std::nullopt : context.dependency(name);
+    if (dependency && row["dependency_versions"].is_text() &&
+        !version_in(dependency->version, row["dependency_versions"].as_text()))
+        return false;
     // Two TLS libraries in one process clash, so OpenSSL counts wherever it is loaded.
-    return name.empty() || lists_dependency(context, name) || (name == "OpenSSL" && context.dependency(name));
+    return name.empty() || lists_dependency(context, name) || (name == "OpenSSL" && dependency);
+}
+
+/// The names that the source takes in TF_SYSTEM_LIBS; none if it is not there to be read.
+Strings valid_names(Context& context) {
+    const std::string text = context.read_file("third_party/systemlibs/syslibs_configure.bzl").value_or("");
+    const std::size_t start = text.find("VALID_LIBS");
+    Strings names;
+    if (start == std::string::npos) return names;
+    const Strings parts = split(text.substr(start, text.find(']', start) - start), '"');
+    for (std::size_t index = 1; index < parts.size(); index += 2) names.push_back(parts[index]);
+    return names;
+}
+
+void hold_against_source(Context& context, const List& rows, const Strings& valid) {
+    Strings known = table_of(context, "unused_system_libraries").texts(), unknown, gone;
+    for (const Value& row : rows) {
+        const std::string& name = row["name"].as_text();
+        if (!contains(valid, name) && !contains(known, name)) gone.push_back(name);
+        known.push_back(name);
+    }
+    std::copy_if(valid.begin(), valid.end(), std::back_inserter(unknown),
+                 [&](const std::string& name) { return !contains(known, name); });
+    if (!unknown.empty()) {
+        context.note("tensorflow-system-libraries",
+                     "the source can take " + join(unknown, ", ") +
+                         " from the system, but Blocksmith knows no dependency for that, so Bazel fetches its own");
+    }
+    if (!gone.empty())
+        context.note("tensorflow-system-libraries", "the source cannot take " + join(gone, ", ") + " from the system");
 }
 
 Answer<Strings> importable_modules(Context& context, const List& rows) {
@@ -35,6 +68,10 @@ Answer<Strings> importable_modules(Context& context, const List& rows) {
     const Answer<std::string> found =
         context.output_of("cd / && " + python_command(context, program) + " " + join(modules, " "));
     return {split_words(found.value), found.known};
+}
+
+bool is_used(Context& context, const std::string& name) {
+    return contains(split(context.variable("TF_SYSTEM_LIBS").value, ','), name);
 }
 
 std::string first_folder(Context& context, const std::string& root, const Strings& names) {
@@ -51,14 +88,18 @@ void add_system_library_answers(Context& context, List& answers) {
     if (rows.empty()) return;
     const Answer<Strings> modules = importable_modules(context, rows);
     // The source refuses a name that it does not list.
-    const std::string valid = context.read_file("third_party/systemlibs/syslibs_configure.bzl").value_or("");
+    const Strings valid = valid_names(context);
+    if (!valid.empty()) hold_against_source(context, rows, valid);
     Strings used, bundled, undecided;
     for (const Value& row : rows) {
         const std::string& name = row["name"].as_text();
-        if (contains(used, name) || (!valid.empty() && !contains(valid, "\"" + name + "\""))) continue;
+        if (contains(used, name) || (!valid.empty() && !contains(valid, name))) continue;
         const bool imports =
             row["module"].is_none() || !modules.known || contains(modules.value, row["module"].as_text());
-        if (!is_provided(context, row) || !imports) {
+        const Strings with = row["with"].texts();
+        const bool has_company =
+            std::all_of(with.begin(), with.end(), [&](const auto& one) { return contains(used, one); });
+        if (!is_provided(context, row) || !imports || !has_company) {
             if (!contains(bundled, name)) bundled.push_back(name);
         } else {
             (row["dependency"].is_none() && !modules.known ? undecided : used).push_back(name);
@@ -83,6 +124,8 @@ void add_system_library_paths(Context& context, List& variables) {
     };
     for (const Value& row : libraries_of_release(context)) {
         if (row["dependency"].is_none() || !is_provided(context, row)) continue;
+        // Or its headers could hide those of the copy that Bazel builds.
+        if (row["with"].truthy() && !is_used(context, row["name"].as_text())) continue;
         const auto dependency = context.dependency(row["dependency"].as_text());
         if (!dependency || dependency->root.empty()) continue;
         add(headers, first_folder(context, dependency->root, {"include"}));

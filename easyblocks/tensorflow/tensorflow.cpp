@@ -104,6 +104,10 @@ void fetch(Step& step) {
     if (step.flag("test_script")) step.add("fetch", {{"name", step.text("test_script")}, {"role", "source"}});
 }
 
+void download(Step& step) {
+    step.parent({{"build_targets", step.decide("wheel")["target"]}, {"runtest", false}});
+}
+
 void build(Step& step) {
     const Value plan = step.decide("wheel");
     step.parent({{"build_targets", plan["target"]}});
@@ -179,6 +183,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .decision("mkl", mkl)
         .decision("configure_answers", configure_answers)
         .decision("cuda_answers", cuda_answers)
+        .decision("empty_answers", empty_answers)
         .decision("repository_variables", repository_variables)
         .decision("action_variables", action_variables)
         .decision("build_options", build_options)
@@ -188,6 +193,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("fetch", fetch)
         .step("prepare", unless_prebuilt([](Step& step) { step.parent(); }))
         .step("configure", unless_prebuilt(configure))
+        .step("download", unless_prebuilt(download))
         .step("build", unless_prebuilt(build))
         .step("test", unless_prebuilt(test))
         .step("install", unless_prebuilt(install))

@@ -47,8 +47,14 @@ std::string compiler_path(Context& context, const std::string& variable);
 void configure(Step& step);
 Decision configure_answers(Context& context);
 Decision cuda_answers(Context& context);
+Decision empty_answers(Context& context);
 /// One folder with all of binutils, which TensorFlow takes to lie side by side.
 std::string binutils_dir(Context& context);
+
+// questions.cpp
+/// Makes the step's command `configure` tell whether it has asked anything, and asks for a further round.
+void watch_for_questions(Step& step);
+void refuse_questions(Step& step);
 
 // system_libraries.cpp
 void add_system_library_answers(Context& context, List& answers);
@@ -56,6 +62,8 @@ void add_system_library_paths(Context& context, List& variables);
 
 // checks.cpp and gpu_checks.cpp
 void check_source_build(Context& context);
+/// Once the source and the environment are there.
+void check_packaging_tools(Context& context);
 void check_gpu_stack(Context& context);
 
 // test_passes.cpp

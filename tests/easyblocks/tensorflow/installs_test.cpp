@@ -47,6 +47,14 @@ Dict statuses(const Value& probes) {
     return found;
 }
 
+constexpr const char* bundle = "easyblock = 'Bundle'\n";
+
+/// A recipe for a source that has little more than a configure with that script.
+std::string with_configure(const Site& site, const std::string& script, Dict files = {}, const std::string& rest = {}) {
+    files.set("configure", "#!/bin/bash\n" + script + "\n");
+    return site.recipe("TensorFlow/2.18.1", site.archive("tensorflow-2.18.1", files) + rest);
+}
+
 }  // namespace
 
 TEST_CASE("2.3 is compiled with MKL and its module limits threads") {
@@ -100,6 +108,94 @@ TEST_CASE("1.x has its CROSSTOOL file pointed at the toolchain before Bazel star
                has(folder + ".work/binutils/ld\"") && has("-B" + folder + ".work/binutils/") &&
                    has("cxx_builtin_include_directory: \"/usr/include\""));
     CHECK(is_executable(folder + ".work/binutils/ld"));
+}
+
+TEST_CASE("a question that no variable answers fails the step configure") {
+    const Site site;
+    const auto configured = [&](const std::string& question, const Strings& more = {}) {
+        Strings call{"install", with_configure(site, "printf '" + question + "'; read -r answer"), "--stop=configure"};
+        call.insert(call.end(), more.begin(), more.end());
+        return site.blocksmith(call);
+    };
+    const std::string question = "Please specify the path to clang executable. [Default is /usr/bin/clang]:";
+    const Ran asked = configured(question);
+    CHECK(asked.status == 1);
+    CHECK_THAT(asked.errors, has("failed in the step configure") && has(question));
+    const Strings resume{"install", "TensorFlow-2.18.1.toml", "--stop=configure", "--resume"};
+    CHECK_THAT(site.blocksmith(resume).errors, has("failed in the step configure") && has(question));
+    CHECK_THAT(configured("Which colour? ").errors, has("a question that no variable answers"));
+    CHECK(configured(question, {"--waive=tensorflow-unanswered-question"}).status == 0);
+    site.succeed({"install", with_configure(site, "echo 'Please specify nothing'"), "--stop=configure"});
+}
+
+TEST_CASE("an empty line answers only what no variable can") {
+    const Site site;
+    for (const char* module : {"CUDA/12.6.0", "cuDNN/9.5.0"}) site.succeed({"install", site.recipe(module, bundle)});
+    const auto status_for = [&](const std::string& part) {
+        const std::string script = "echo 'Please specify the local " + part + " path you want to use'; read -r answer";
+        const std::string recipe = with_configure(site, script, {}, "dependencies = ['CUDA/12.6.0', 'cuDNN/9.5.0']");
+        return site.blocksmith({"install", recipe, "--stop=configure", "--host=zen4-h100"}).status;
+    };
+    CHECK(status_for("NCCL") == 0);
+    CHECK(status_for("CUDNN") == 1);
+}
+
+TEST_CASE("the excerpt of a failed configure has the part that it did not find") {
+    const Site site;
+    const auto errors_for = [&](const std::string& line) {
+        return site.blocksmith({"install", with_configure(site, "seq 30; echo \"" + line + "\"; seq 90; exit 1")})
+            .errors;
+    };
+    CHECK_THAT(errors_for("Could not find any nccl.h matching version '1.3' in any subdirectory:"),
+               has("| Could not find any nccl.h") && has("make sure that it is a dependency"));
+    CHECK_THAT(errors_for("$(yes 'error: again' | head -20)\nCannot find bazel"), has("| Cannot find bazel"));
+}
+
+TEST_CASE("a source that needs patchelf is not compiled without it") {
+    Site site;
+    REQUIRE(site.shell("mkdir bin && cp -s /usr/bin/* bin; rm -f bin/patchelf").status == 0);
+    site.environment["PATH"] = site.path("bin");
+    const std::string recipe = with_configure(
+        site, "true", {{"tensorflow/tools/pip_package/build_pip_package.sh", "patchelf --shrink-rpath"}});
+    CHECK_THAT(site.blocksmith({"install", recipe}).errors,
+               has("failed in the step configure") && has("runs patchelf after all has been compiled"));
+    site.write("bin/patchelf", "#!/bin/sh\n");
+    site.succeed({"install", recipe, "--stop=configure"});
+}
+
+TEST_CASE("the table of system libraries is held against the source") {
+    const Site site;
+    const std::string recipe = with_configure(
+        site, "echo \"$TF_SYSTEM_LIBS\" >" + site.path("used"),
+        {{"third_party/systemlibs/syslibs_configure.bzl",
+          "VALID_LIBS = [\n \"brand_new\",\n \"com_github_googleapis_googleapis\",\n \"zlib\",\n]\nx = \"png\"\n"}},
+        "dependencies = ['zlib/1.3', 'libpng/1.6']");
+    const Ran ran = site.succeed({"install", recipe, "--stop=configure", "--filter-deps=zlib,libpng"});
+    CHECK(read_file(site.path("used")) == "zlib\n");
+    CHECK_THAT(ran.errors, has("can take brand_new from the system") && has("cannot take absl_py, "));
+}
+
+TEST_CASE("a bundle stops after that step of the part that it is for") {
+    const Site site;
+    const auto last_step = [&](const std::string& names, const std::string& stop) {
+        std::string parts = "exts_defaultclass = 'ConfigureMake'\n";
+        for (const std::string& name : split_words(names))
+            parts += "[[exts_list]]\nname = '" + name + "'\nversion = '1'\nruntest = 'check'\n";
+        const Value step =
+            site.explain(site.recipe("app/1", bundle + parts), {"--stop=" + stop})["steps"].items().back();
+        return join_words({step["name"].as_text(), step["extension"].text_or()});
+    };
+    CHECK(last_step("first App plugin", "configure") == "configure App");
+    CHECK(last_step("first second", "build") == "build second");
+    CHECK(last_step("first second", "test") == "test second");
+    CHECK(last_step("first second", "extract") == "extract");
+
+    const std::string sources = site.archive("v", {{"configure", "#!/bin/sh\ntouch " + site.path("configured")}});
+    const std::string recipe =
+        site.recipe("TensorFlow/2.15.1",
+                    "easyblock = 'PythonBundle'\n[[exts_list]]\nname = 'TensorFlow'\nversion = '2.15.1'\n" + sources);
+    CHECK_THAT(site.succeed({"install", recipe, "--stop=configure"}).output, has("stopped TensorFlow/2.15.1"));
+    CHECK(is_file(site.path("configured")));
 }
 
 TEST_CASE("known failures of TensorFlow and Bazel get their remedy") {

@@ -61,6 +61,14 @@ Value with_short_paths(const Value& planned, const std::string& version) {
     return parse_json(replace_all(json, "/p/software", ""));
 }
 
+Value answer_in(const Value& planned, const std::string& name) {
+    for (const Value& step : planned["steps"].items()) {
+        for (const Value& action : step["actions"].items())
+            if (action["kind"] == "set_variable" && action["name"] == name) return action["value"];
+    }
+    return {};
+}
+
 const std::string tests = R"(test_targets = ["//tensorflow/core/...", "-//tensorflow/core:java"]
     test_tag_filters_cpu = "-gpu"
     test_tag_filters_gpu = "gpu"
@@ -137,6 +145,8 @@ TEST_CASE("each check tells a misfit from its nearest fit") {
         {"warning tensorflow-bazel-version", "2.10.0", "zen2", "Bazel/6.0.0", "Bazel/5.1.1", "pins Bazel 5.1.1"},
         {"warning tensorflow-bazel-unknown", "2.6.0", "zen2", "zlib/1", "Bazel/3.7.2", "add Bazel 3.7.2"},
         {"warning tensorflow-python-version", "2.6.0", "zen2", "Python/3.10.4", "Python/3.9.5", "3.10.4"},
+        {"warning tensorflow-patchelf", "2.13.0", "zen2", "zlib/1", "patchelf/0.18.0", "after all has been compiled"},
+        {"warning tensorflow-old-snappy", "2.14.1", "zen2", "snappy/1.1.9", "snappy/1.1.10", "RawCompressFromIOVec"},
         {"error tensorflow-cuda-without-cudnn", "2.6.0", "zen2", "CUDAcore/11.1.1", "CUDA/11.1.1 cuDNN/8", "add cuDNN"},
         {"error cuda-too-old", "1.4.1", "cascadelake-v100", "CUDA/8.0.61", "CUDA/9.0.176", "use CUDA 9.0 or later"},
         {"error cuda-too-new", "2.15.1", "broadwell-k80", "CUDA/12.0.0", "CUDA/11.8.89", "use CUDA 11.8 or earlier"},
@@ -157,6 +167,40 @@ TEST_CASE("each check tells a misfit from its nearest fit") {
         CHECK(message_of(plan(row.version, row.right, row.host), row.finding).empty());
     }
     CHECK_THAT(plan("1.8.0", "ComputeCpp/1")["modulefile"].as_text(), has("device_count"));
+}
+
+TEST_CASE("configure is told where the toolchain's Clang is") {
+    const Value clang = plan("2.14.1", "Bazel/6.1.0", "zen2", "toolchain = 'llvm-compilers/20.1.8'");
+    CHECK(answer_in(clang, "TF_NEED_CLANG") == "1");
+    CHECK_THAT(answer_in(clang, "CLANG_COMPILER_PATH").text_or(), has("clang"));
+    CHECK(answer_in(plan("2.14.1", "Bazel/6.1.0"), "CLANG_COMPILER_PATH").is_none());
+}
+
+TEST_CASE("without NCCL configure is given no version of it to look for") {
+    CHECK(answer_in(plan("2.14.1", "CUDA/11.8.0 cuDNN/8.7"), "TF_NCCL_VERSION") == "");
+    CHECK(answer_in(plan("2.14.1", "CUDA/11.8.0 cuDNN/8.7 NCCL/2.16.2"), "TF_NCCL_VERSION") == "2.16.2");
+    CHECK(answer_in(plan("1.12.0", "CUDA/9.0 cuDNN/7.1"), "TF_NCCL_VERSION") == "1.3");
+}
+
+TEST_CASE("check says what the build will download") {
+    const std::string finding = "warning tensorflow-downloads";
+    CHECK_THAT(message_of(plan("2.14.1", "CUDA/11.8.0"), finding),
+               has("a Python, wheels from PyPI, NCCL and dozens of archives") && has("--fetch"));
+    CHECK_THAT(message_of(plan("2.13.0", "CUDA/11.8.0 NCCL/2.16.2"), finding), has("downloads dozens of archives"));
+    CHECK(message_of(plan("2.14.1", "zlib/1", "zen2", "sources = ['tensorflow-2.14.1.whl']"), finding).empty());
+}
+
+TEST_CASE("gRPC and RE2 come from the system only together with what they are built on") {
+    const auto used = [](const std::string& dependencies, const std::string& name) {
+        return contains(answer_in(plan("2.14.1", dependencies), "TF_SYSTEM_LIBS").text_or(), name);
+    };
+    CHECK(used("Abseil/20230125.3 RE2/2023-08-01", "com_googlesource_code_re2"));
+    CHECK_FALSE(used("Abseil/20230125.3 RE2/2023-03-01", "com_googlesource_code_re2"));
+    CHECK_FALSE(used("RE2/2023-08-01", "com_googlesource_code_re2"));
+    CHECK(used("Abseil/20230125.3 protobuf/24.0 gRPC/1.57.0", "com_github_grpc_grpc"));
+    CHECK_FALSE(used("Abseil/20230125.3 gRPC/1.57.0", "com_github_grpc_grpc"));
+    CHECK_THAT(commands_in(plan("2.14.1", "RE2/2023-08-01"), "build"), !has("RE2"));
+    CHECK_THAT(commands_in(plan("2.14.1", "Abseil/20230125.3 RE2/2023-08-01"), "build"), has("RE2/2023-08-01/include"));
 }
 
 TEST_CASE("a fault of the hardware warns until its patch is there") {
@@ -190,9 +234,9 @@ TEST_CASE("pip fetches requirements only for an early recipe that lists none") {
 }
 
 TEST_CASE("a release that is newer than the tables gets the last easyblock and a warning") {
-    const Value planned = plan("3.1.0", "Bazel/9.0.0");
+    const Value planned = plan("3.1.0", "Bazel/9.0.0 patchelf/0.18.0");
     CHECK(planned["easyblocks"].items().at(0)["versions"] == ">=2.18");
-    CHECK(findings_in(planned) == Strings{"warning tensorflow-unknown-version"});
+    CHECK(findings_in(planned) == Strings{"warning tensorflow-unknown-version", "warning tensorflow-downloads"});
 }
 
 TEST_CASE("a prebuilt wheel is checked and probed however the recipe installs it") {
