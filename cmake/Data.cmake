@@ -14,7 +14,7 @@ install(DIRECTORY configs hooks modules src/sdk DESTINATION share/blocksmith
           PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 # Laid out as in the checkout, so that their links hold.
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/doc/blocksmith)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/blocksmith)
 install(DIRECTORY docs DESTINATION share/doc/blocksmith)
 
 # In a folder of its own, so that `module use` shows nothing else.

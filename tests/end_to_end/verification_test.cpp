@@ -26,7 +26,7 @@ std::map<std::string, std::string> documented_levels() {
 }  // namespace
 
 TEST_CASE("the manual says how each easyblock was verified") {
-    const Strings known{"real build", "real build, compared", "compared", "stand-in", "planned only"};
+    const Strings known{"real build", "real build, compared", "real configure", "compared", "stand-in", "planned only"};
     const std::map<std::string, std::string> levels = documented_levels();
     const Value listed = Site().succeed({"easyblocks", "--json"}).json();
     Strings names;
