@@ -118,7 +118,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .shell_parameter("test_cmd", "text", {}, "The program that tests, in place of make; runtest follows it")
         .parameter("test_runner", "text", {},
                    "What the test command is, so that tests can be named and excluded: "
-                   "ctest, pytest, googletest, automake, blas, lapack or plain")
+                   "ctest, pytest, googletest, automake, dejagnu, lit, blas, lapack or plain")
         .shell_parameter("install_cmd", "text", "make install", "The command that installs")
         .decision("prefix_option", prefix_option)
         .decision("test_runner", test_runner)

@@ -60,7 +60,7 @@ TEST_CASE("the schemas accept the shipped files") {
     const Site site;
     check_valid(site, "recipe",
                 shipped("configs/recipes/*/*.toml tests/fixtures/tensorflow/recipes/*.toml "
-                        "tests/real_builds/recipes/*.toml tests/promises/samples/sample-*.toml"));
+                        "tests/promises/samples/sample-*.toml"));
     check_valid(site, "rules", shipped("hooks/*.toml hooks/examples/*.toml tests/promises/samples/rules.toml"));
     check_valid(site, "settings", shipped("configs/site.toml tests/promises/samples/settings.toml"));
     check_valid(site, "node-types", shipped("configs/cluster/*.toml"));

@@ -57,7 +57,7 @@ TEST_CASE("check follows dependencies, and ranks the easyblocks that block the m
     CHECK_THAT(site.succeed(Strings(check.begin(), check.end() - 1)).errors,
                has("natively with all their dependencies: 1\n") && has("      2  Absent (1)\n"));
 
-    write_file(site.module_file("lacking/1"), "");
+    write_file(site.module_file("lacking/1"), "-- installed by other means\n");
     CHECK(site.succeed(check).json()["native_with_dependencies"] == 2);
 }
 
