@@ -95,13 +95,13 @@ private:
         }
     }
 
-    // The build that failed after it had installed everything, where there is no install; or else empty.
+    // The build that ended in its sanity check, where there is no install; or else empty.
     std::string build_to_take_up() const {
         if (!job_.settings.flag("module-only") || path_exists(layout_.place.install_dir)) return {};
         std::string id = store::unfinished_build(layout_.place);
         const std::string kept = id.empty() ? "" : store::unfinished_install(layout_.place, id);
         if (kept.empty() || has_record(kept)) return id;
-        throw Error::failure("the last build of " + job_.package.module + " did not finish installing")
+        throw Error::failure("the last build of " + job_.package.module + " ended elsewhere than in its sanity check")
             .with_context("files:   " + kept)
             .with_suggestion("with --resume in place of --module-only, it goes on");
     }
@@ -154,7 +154,7 @@ private:
     }
 
     void name_kept_files(Error& failure, const std::string& kept) const {
-        failure.message = replace_all(failure.message, layout_.place.install_dir, kept);
+        failure.message = replace_all(failure.message, " under " + layout_.place.install_dir, " under " + kept);
         failure.context.push_back("files:   " + kept);
         if (has_record(kept) && !path_exists(layout_.place.install_dir))
             failure.context.emplace_back("publish: the same command with --module-only checks these files again");
@@ -175,8 +175,8 @@ private:
         const Journal& journal = builder.session().journal;
         result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});
         // With its record, --module-only can take the prefix up even when the build directory is gone.
-        const bool is_all_installed = contains(Strings{"module", "sanitycheck", "probes"}, builder.session().step);
-        if ((failure || builder.has_stopped()) && is_all_installed && is_first_install_ && interruption() == 0)
+        const bool awaits_check = contains(Strings{"module", "sanitycheck"}, builder.session().step);
+        if ((failure || builder.has_stopped()) && awaits_check && is_first_install_ && interruption() == 0)
             catch_error([&] { keep_record(builder, outset_, redactor_, stopwatch_.seconds()); });
         if (failure) throw Error(*failure);
         if (builder.has_stopped()) {

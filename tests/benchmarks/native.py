@@ -24,7 +24,9 @@ def summary(title):
     total = result["recipes"]
     shares = [f"{key} {result[key]} ({result[key] / total:.1%})" for key in ("native", "native_with_dependencies")]
     print(f"{title}: {total} easyconfigs, {', '.join(shares)}")
-    print("  blocked by", ", ".join(f"{each['easyblock']} {each['blocks']}" for each in result["missing_easyblocks"][:12]))
+    print(
+        "  blocked by", ", ".join(f"{each['easyblock']} {each['blocks']}" for each in result["missing_easyblocks"][:12])
+    )
 
 
 {"recent": recent, "summary": summary}[sys.argv[1]](*sys.argv[2:])

@@ -132,7 +132,7 @@ TEST_CASE("module-only takes up the files of a build that failed its sanity chec
     CHECK(site.ran() == "tried");
     CHECK(site.shell("module load app/1.0 && cat $EBROOTAPP/bin/{app,other}").all() == "one\nmended\n");
     CHECK(site.record()["sources"].items().size() == 1);
-    CHECK(site.record()["probes"].items().size() == 1);
+    CHECK(site.record()["tests"]["suites"].items().size() == 2);  // make check, and the script
     CHECK_FALSE(path_exists(kept));
     site.succeed({"verify"});
 }
@@ -144,7 +144,7 @@ TEST_CASE("module-only publishes nothing of a build that failed while it install
     const std::string recipe = site.with_extensions({"first"});
     CHECK_THAT(site.fails({"install", recipe, "--resume"}).errors, has("files: ") && !has("--module-only"));
     CHECK_THAT(site.fails({"install", recipe, "--module-only", "--skip-sanity-check"}).errors,
-               has("did not finish installing") && has("--resume"));
+               has("ended elsewhere") && has("--resume"));
     CHECK_FALSE(path_exists(site.module_file("app/1.0")));
 }
 

@@ -149,7 +149,11 @@ void complete_record(const Builder& builder, const Outset& outset, const Redacto
     const store::Place& place = builder.session().layout.place;
     update_record(builder, outset, redactor);
     Value record = store::read_record(place).value_or(Value());
-    record.set("probes", redactor.redact(Value(builder.session().journal.probes)));
+    const Journal& journal = builder.session().journal;
+    suites::Results tests = suites::results_from_value(record["tests"]);
+    tests.merge(journal.tests);
+    record.set("tests", redactor.redact(to_value(tests)));
+    record.set("probes", redactor.redact(Value(journal.probes)));
     store::write_record(place, record.as_dict());
     if (!outset.recipe_text.empty()) {
         write_file(join_path(place.record_dir(), base_name(builder.session().job.package.recipe.file)),
