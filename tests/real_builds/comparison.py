@@ -61,10 +61,17 @@ def build_with_easybuild(space, recipe, options, directory):
         return space.shell("\n".join(lines), directory, prefix=["unshare", "--mount"], log=log).returncode == 0
 
 
+def is_current(space, recipe, theirs):
+    """Whether EasyBuild's install is newer than Blocksmith's, and than the stand-ins that both load."""
+    inputs = [space.directory / "stand-ins" / f"{module}.lua" for module in space.standing_in([recipe])]
+    inputs.append(space.tree / "modules/all" / f"{recipe.module}.lua")
+    return theirs.exists() and all(file.stat().st_mtime < theirs.stat().st_mtime for file in inputs)
+
+
 def compare(space, recipe, options):
     """Returns the differences that have no documented reason, and the reasons of the others."""
     directory = space.directory / "easybuild" / recipe.build.easyconfig
-    if not (directory / "theirs").exists() or "--rebuild" in space.call.install_options:
+    if not is_current(space, recipe, directory / "theirs"):
         shutil.rmtree(directory, ignore_errors=True)
         if not build_with_easybuild(space, recipe, options, directory):
             return [f"EasyBuild failed; see {directory / 'log'}"], []
