@@ -71,11 +71,12 @@ int Jobserver::collect() {
 JobserverAccess::JobserverAccess(std::string path)
     : path_(std::move(path)), offers_(open_for_child(path_)), returns_(open_for_child(returns_path(path_))) {}
 
-// make 4.3 dies of the `fifo:` form, and Ninja knows no other, yet each may start the other. Ninja and cargo take the
-// last of the two; to make, what follows `--` only defines a variable, which it passes on.
+// make 4.3 dies of the `fifo:` form, and Ninja knows no other, yet each may start the other. Ninja and cargo split at
+// every space and take the last of the two; to make, the second is the value of a variable, which it passes on. All of
+// it is options, since makefiles put $(MAKEFLAGS) on command lines.
 std::string JobserverAccess::makeflags(int most) const {
-    return fmt::format("-j{} --jobserver-auth={},{} -- --jobserver-auth=fifo:{}", most, offers_.get(), returns_.get(),
-                       path_);
+    return fmt::format(R"(-j{} --jobserver-auth={},{} --eval=_JOBSERVER=\ --jobserver-auth=fifo:{})", most,
+                       offers_.get(), returns_.get(), path_);
 }
 
 }  // namespace blocksmith

@@ -57,10 +57,16 @@ std::optional<JobsOption> only_jobs_option(const std::string& command, int jobs)
     return std::nullopt;
 }
 
-Claim::Joins how_program_joins(const std::string& path, const Environment& environment) {
+/// How a program uses a jobserver.
+struct Client {
+    Claim::Joins joins = Claim::Joins::never;
+    bool needs_fifo = false;  ///< given descriptors, make 4.4 tells Ninja and cargo below it that there is no jobserver
+};
+
+Client how_program_joins(const std::string& path, const Environment& environment) {
     const std::string name = base_name(path);
-    if (name == "cargo") return Claim::Joins::waiting;
-    if (name != "make" && name != "gmake" && name != "ninja") return Claim::Joins::never;
+    if (name == "cargo") return {Claim::Joins::waiting};
+    if (name != "make" && name != "gmake" && name != "ninja") return {};
     static std::map<std::string, std::string> versions;
     if (!versions.contains(path)) {
         static const Pattern version(R"(\A(?:GNU Make )?(\d+\.\d+))");
@@ -69,21 +75,22 @@ Claim::Joins how_program_joins(const std::string& path, const Environment& envir
         const auto match = version.search(answer.output);
         versions[path] = match ? (*match)[1] : "0";
     }
-    if (name == "ninja") return version_in(versions[path], ">=1.13") ? Claim::Joins::looking : Claim::Joins::never;
-    return version_in(versions[path], ">=4.2") ? Claim::Joins::waiting : Claim::Joins::never;
+    if (name == "ninja") return {version_in(versions[path], ">=1.13") ? Claim::Joins::looking : Claim::Joins::never};
+    if (!version_in(versions[path], ">=4.2")) return {};
+    return {Claim::Joins::waiting, version_in(versions[path], ">=4.4")};
 }
 
-Claim::Joins how_call_joins(const ShellCall& call, const Environment& environment) {
+Client how_call_joins(const ShellCall& call, const Environment& environment) {
     // Then we would not know which program runs, or with what flags.
     static const Pattern unclear(R"(\bPATH=|MAKEFLAGS|(?:^|[;&|(])\s*(?:source|\.|module|ml)\s)");
-    if (unclear.found_in(call.text()) || !value_of(environment, "MAKEFLAGS").empty()) return Claim::Joins::never;
+    if (unclear.found_in(call.text()) || !value_of(environment, "MAKEFLAGS").empty()) return {};
     for (const Word& word : call.words()) {
         if (contains(word.raw, "=")) continue;
         const bool is_relative = contains(word.text, "/") && !word.text.starts_with('/');
         const auto path = is_relative ? std::nullopt : find_program(word.text, environment);
-        return path ? how_program_joins(*path, environment) : Claim::Joins::never;
+        return path ? how_program_joins(*path, environment) : Client();
     }
-    return Claim::Joins::never;
+    return {};
 }
 
 }  // namespace
@@ -103,8 +110,10 @@ Allotment::Allotment(const Resources& resources, const Value& action, Environmen
 
     const bool shares = action["shares_jobs"].truthy() && action["kind"] == "run" && jobs > 1;
     const auto option = shares ? only_jobs_option(command_, jobs) : std::nullopt;
+    const Client client =
+        option && !resources.run.folder.empty() ? how_call_joins(option->call, environment_) : Client();
     if (option) {
-        if (!resources.run.folder.empty()) claim.joins = how_call_joins(option->call, environment_);
+        claim.joins = client.joins;
         // Without a jobserver it keeps its number to the end, so it waits for a good part of it.
         claim.least = claim.joins == Claim::Joins::never ? (jobs + 1) / 2 : 1;
         claim.most = jobs;
@@ -119,7 +128,10 @@ Allotment::Allotment(const Resources& resources, const Value& action, Environmen
     if (option && claim.joins != Claim::Joins::never) {
         // For this call alone: another make in the same command line is meant to be serial.
         ShellCall call = option->without();
-        call.extend_variable("MAKEFLAGS", " ", jobserver_.emplace(share_->jobserver()).makeflags(jobs));
+        call.extend_variable("MAKEFLAGS", " ",
+                             client.needs_fifo
+                                 ? "-j" + std::to_string(jobs) + " --jobserver-auth=fifo:" + share_->jobserver()
+                                 : jobserver_.emplace(share_->jobserver()).makeflags(jobs));
         command_ = call.text();
     } else if (option && tokens < jobs) {
         command_ = option->with(tokens);
