@@ -31,17 +31,22 @@ bs_has_input='' bs_previous='' bs_candidates=()
 for bs_word in "${bs_words[@]}"; do
     case $bs_kind:$bs_previous in
         *:-L) bs_candidates+=("$bs_word") ;;
-        compiler:-x) [[ $bs_word == *-header ]] && exec "$bs_real" "$@" ;;
+        compiler:-x | compiler:--language) [[ $bs_word == *-header ]] && exec "$bs_real" "$@" ;;
         compiler:-[oIDUB] | compiler:-M[FTQ] | compiler:-isystem | compiler:-include | compiler:-target) ;;
+        compiler:-iquote | compiler:-idirafter | compiler:-imacros | compiler:-isysroot | compiler:--sysroot) ;;
+        compiler:-iprefix | compiler:-iwithprefix* | compiler:-include-pch | compiler:-Xclang | compiler:-mllvm) ;;
         compiler:-Xlinker | compiler:-Xassembler | compiler:-Xpreprocessor | compiler:--param | linker:-[om]) ;;
         *)
             case $bs_kind:$bs_word in
                 # These link nothing, or nothing that may have an RPATH.
                 compiler:-[cSEM] | compiler:-MM | compiler:-fsyntax-only | compiler:-cc1* | compiler:-fc1 | \
+                    compiler:-x*-header | compiler:--language=*-header | compiler:--precompile | \
+                    compiler:--compile | compiler:--assemble | compiler:--preprocess | compiler:--analyze | \
                     *:-r | *:-static-pie | linker:--no-dynamic-linker | linker:-flavor) exec "$bs_real" "$@" ;;
                 *:-L?*) bs_candidates+=("${bs_word#-L}") ;;
                 *:-l?* | *:-) bs_has_input=1 ;;
-                *:-* | compiler:*.h | compiler:*.hh | compiler:*.hpp | compiler:*.hxx) ;;
+                *:-* | compiler:*.[hH] | compiler:*.h[hp] | compiler:*.hpp | compiler:*.hxx | compiler:*.h++) ;;
+                compiler:*.HPP | compiler:*.tcc) ;;
                 *) bs_has_input=1 ;;
             esac
             ;;

@@ -107,6 +107,9 @@ TEST_CASE("calls that link nothing are passed on as they are") {
     CHECK(build.run(script) == plain);
     CHECK(build.run("echo 'int f(void);' > a.h && gcc a.h && gcc -x c-header dep.c -o b.gch && ls *.gch") ==
           "a.h.gch\nb.gch\n");
+    for (const std::string header :
+         {"-xc-header dep.c", "--language=c-header dep.c", "--language c-header dep.c", "-iquote . -idirafter . a.h"})
+        CHECK(build.run("rm b.gch && gcc " + header + " -o b.gch && head -c 4 b.gch") == "gpch");
     CHECK(build.run("gcc -static-pie main.c dep.c && ./a.out && echo ran") == "ran\n");
     CHECK(build.run("gcc no-such.c 2>/dev/null || echo $?") == "1\n");
 }
