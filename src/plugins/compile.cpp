@@ -23,6 +23,37 @@ void add_with_local_headers(const std::string& file, Strings& seen, std::string&
     }
 }
 
+/// What the environment adds to the compiler's search. A new name in such a folder may hide a header that was used.
+std::string search_paths_in(const Environment& environment) {
+    std::string text;
+    for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+        text += '\n';
+        if (value_of(environment, name).empty()) continue;
+        for (const std::string& folder : split(value_of(environment, name), ':'))
+            text += absolute_path(folder.empty() ? "." : folder) + ":" + join(list_directory(folder), "/") + ":";
+    }
+    return text;
+}
+
+/// The files that the rule of `-MD` names. Those under `folder` become relative, so that a copy of it needs no build.
+Strings files_in_rule(const std::string& rule, const std::string& folder) {
+    static const Pattern word(R"((?:\\[ \t]|\S)++)"), escaped(R"(\\([ \t#])|\$(\$))");
+    Strings files;
+    for (const Match& match : word.search_all(replace_all(rule.substr(rule.find(':') + 1), "\\\n", " "))) {
+        const std::string file = escaped.replace_all(match[0], R"(\1\2)");
+        files.push_back(file.starts_with(folder + "/") ? file.substr(folder.size() + 1) : real_path(file));
+    }
+    return files;
+}
+
+/// One run of the compiler.
+struct Compilation {
+    std::string key;     ///< a digest of all that is known before it
+    std::string ending;  ///< of its output
+    std::string folder;  ///< of its sources
+    std::string origin;  ///< for errors
+};
+
 class Compiler {
 public:
     explicit Compiler(const CompileOptions& options)
@@ -40,48 +71,62 @@ public:
         for (const char* pattern : {"*.cpp", "*.map", "blocksmith/*"}) {
             for (const std::string& file : glob_paths(options.sdk, pattern)) identity_ += read_file(file);
         }
-        identity_ = sha256_of_text(identity_);
+        identity_ = sha256_of_text(identity_ + search_paths_in(options.environment));
     }
 
     std::string plugin(const std::string& source) const {
         Strings seen;
         std::string content = identity_;
         add_with_local_headers(source, seen, content);
-        std::string path = join_path(cache_, sha256_of_text(content) + ".so");
-        if (is_file(path)) return path;
+        const Compilation compilation{sha256_of_text(content), ".so", parent_path(absolute_path(source)), source};
+        if (std::string path = output_of(compilation); is_file(path)) return path;
         if (options_.say) options_.say("compiling " + source);
         // -Wl would split the path at a comma.
-        compile({"-shared", source, sdk_object(), "-Wl,--no-undefined", "-Xlinker",
-                 "--version-script=" + options_.sdk + "/exports.map"},
-                "", path, source);
-        return path;
+        return compile(compilation, {"-shared", absolute_path(source), sdk_object(), "-Wl,--no-undefined", "-Xlinker",
+                                     "--version-script=" + options_.sdk + "/exports.map"});
     }
 
 private:
     // As one unit, which takes a fraction of the time of its files one by one.
     std::string sdk_object() const {
-        std::string path = join_path(cache_, identity_ + ".o");
+        const Compilation compilation{identity_, ".o", options_.sdk, options_.sdk};
+        if (std::string path = output_of(compilation); is_file(path)) return path;
         std::string unit;
         for (const std::string& file : glob_paths(options_.sdk, "*.cpp"))
             unit += "#include <" + base_name(file) + ">\n";
-        if (!is_file(path)) compile({"-c", "-x", "c++", "-"}, unit, path, options_.sdk);
-        return path;
+        return compile(compilation, {"-c", "-x", "c++", "-"}, unit);
     }
 
-    void compile(const Strings& arguments, const std::string& input, const std::string& output,
-                 const std::string& origin) const {
+    std::string list_of(const Compilation& compilation) const { return join_path(cache_, compilation.key + ".files"); }
+
+    /// It is named after the present content of each file that the compiler read last time.
+    std::string output_of(const Compilation& compilation) const {
+        std::string content = compilation.key;
+        for (const std::string& file : split(try_read_file(list_of(compilation)).value_or(""), '\n')) {
+            const auto text = try_read_file(file.starts_with('/') ? file : join_path(compilation.folder, file));
+            content += text ? sha256_of_text(*text) : "missing";
+        }
+        return join_path(cache_, sha256_of_text(content) + compilation.ending);
+    }
+
+    std::string compile(const Compilation& compilation, const Strings& arguments, const std::string& input = {}) const {
         const TemporaryDirectory scratch(cache_);
-        Command command{
-            {program_, "-std=c++17", "-fPIC", "-fvisibility=hidden", "-I", options_.sdk, "-o", scratch / "out"},
-            options_.environment,
-            "",
-            input};
+        Command command{{program_, "-std=c++17", "-fPIC", "-fvisibility=hidden", "-I", options_.sdk, "-MD", "-MT",
+                         "out", "-MF", scratch / "rule", "-o", scratch / "out"},
+                        options_.environment,
+                        "",
+                        input};
         command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
         const Captured result = capture_command(command, 8192);
         if (!result.exit.ok()) {
-            throw Error::input("this plugin does not compile", {origin}).with_context(std::string(trim(result.errors)));
+            throw Error::input("this plugin does not compile", {compilation.origin})
+                .with_context(std::string(trim(result.errors)));
         }
-        rename_path(scratch / "out", output);
+        write_file_atomically(list_of(compilation),
+                              join(files_in_rule(read_file(scratch / "rule"), compilation.folder), "\n"));
+        std::string path = output_of(compilation);
+        rename_path(scratch / "out", path);
+        return path;
     }
 
     const CompileOptions& options_;

@@ -12,8 +12,9 @@ struct CompileOptions {
     std::function<void(const std::string&)> say;
 };
 
-/// The plugin built from one C++ file. It is cached under a digest of the file, the headers beside it that it
-/// includes, the SDK and the compiler. Throws an input error with the compiler's messages.
+/// The plugin built from one C++ file. It is cached under a digest of the file, every header that the compiler
+/// reads for it, the include paths of the environment, the SDK and the compiler. Throws an input error with the
+/// compiler's messages.
 std::string compiled_plugin(const std::string& source, const CompileOptions& options);
 
 }  // namespace blocksmith::plugins
