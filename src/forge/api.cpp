@@ -43,7 +43,7 @@ std::optional<double> limit_pause(const Response& response, int earlier_limits) 
 }
 
 bool may_pass(const Response& response) {
-    return response.status == 0 ? response.was_sent : response.status >= 500 && response.status != 501;
+    return response.status == 0 ? response.may_pass : response.status >= 500 && response.status != 501;
 }
 
 std::string cause_of(const Response& response) {
@@ -140,6 +140,12 @@ Value Api::json_in(const Response& response, const Request& request) const {
 
 std::string Api::get_text(const std::string& place) {
     return exchange({"GET", url_of(place)}).body;
+}
+
+Api Api::without_token() const {
+    Api anonymous = *this;
+    anonymous.options_.token.clear();
+    return anonymous;
 }
 
 Value Api::get(const std::string& place) {

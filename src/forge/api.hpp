@@ -39,6 +39,7 @@ public:
     /// never just sent again, so all of `work` is.
     void settle(const std::function<void()>& work) const;
 
+    Api without_token() const;
     const ApiOptions& options() const { return options_; }
 
 private:

@@ -1,5 +1,6 @@
 #include "sources/git.hpp"
 
+#include "sources/libcurl.hpp"
 #include "sources/pack.hpp"
 #include "sources/shell_words.hpp"
 #include "system/error.hpp"
@@ -54,13 +55,19 @@ std::string compression_for(const std::string& name) {
     throw Error::input("a git source cannot be packed as " + name).with_suggestion("end its name with .tar.xz");
 }
 
-Environment git_environment(const DownloadOptions& options) {
-    Environment environment = options.environment;
-    // Inside a git hook these name the user's own repository.
-    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}) {
-        environment.erase(name);
+// Git's variables would override its configuration, which may name certificates for one server.
+void pass_certificates(Environment& environment) {
+    const Environment named{{"GIT_SSL_CAINFO", certificate_bundle(environment)},
+                            {"GIT_SSL_CAPATH", value_of(environment, "SSL_CERT_DIR")}};
+    const Strings question{"git", "config", "--get-regexp", R"(^http\.(.*\.)?sslca(info|path)$)"};
+    for (const auto& [name, path] : named) {
+        if (!path.empty() && !capture_command({question, environment, "/"}).exit.ok())
+            environment.emplace(name, absolute_path(path));
     }
-    environment["GIT_TERMINAL_PROMPT"] = "0";
+}
+
+Environment clone_environment(const DownloadOptions& options) {
+    Environment environment = git_environment(options.environment);
     environment.emplace("GIT_HTTP_LOW_SPEED_LIMIT", "1");
     environment.emplace("GIT_HTTP_LOW_SPEED_TIME", std::to_string(std::lround(std::ceil(options.stall_seconds))));
     if (options.insecure) environment["GIT_SSL_NO_VERIFY"] = "1";
@@ -81,6 +88,17 @@ std::vector<Strings> steps_for(const GitSource& source) {
 }
 
 }  // namespace
+
+Environment git_environment(Environment environment) {
+    // Inside a git hook or a CI job these name another repository.
+    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"})
+        environment.erase(name);
+    environment["GIT_TERMINAL_PROMPT"] = "0";
+    // Git reads only this one of the proxies in lower case alone.
+    if (environment.contains("HTTP_PROXY")) environment.emplace("http_proxy", environment["HTTP_PROXY"]);
+    pass_certificates(environment);
+    return environment;
+}
 
 GitSource parse_git_config(const Value& config) {
     check_keys(config);
@@ -110,7 +128,7 @@ std::optional<std::string> archive_from_git(const GitSource& source, const std::
                                             const DownloadOptions& options) {
     PackOptions packing{.compression = compression_for(name), .keep_git_folders = source.keep_git_dir};
     const TemporaryDirectory scratch(value_of(options.environment, "TMPDIR"));
-    Command git{{"git"}, git_environment(options), scratch / source.folder};
+    Command git{{"git"}, clone_environment(options), scratch / source.folder};
     for (const std::string& setting : source.settings) git.arguments.insert(git.arguments.end(), {"-c", setting});
     make_directories(git.directory);
 

@@ -16,6 +16,10 @@ struct GitSource {
     Strings settings;  ///< for `git -c`
 };
 
+/// `environment` for a git that asks nothing, stays out of the user's repository, and has the certificates and the
+/// proxy of our own downloads.
+Environment git_environment(Environment environment);
+
 /// Throws Error::input for a missing, unknown or contradictory key.
 GitSource parse_git_config(const Value& config);
 

@@ -31,9 +31,16 @@ struct Curl {
 /// Loads it on the first call.
 const Curl& curl();
 
+/// The file of certificates that the environment names, or nothing.
+std::string certificate_bundle(const Environment& environment);
 /// Sets the certificates that the environment names.
 void trust_certificates(CURL* handle, const Environment& environment);
 void choose_proxy(CURL* handle, const std::string& scheme, const Environment& environment);
+
+/// Whether a later request may get another HTTP status.
+bool status_may_pass(long status);
+/// The HTTP status with which the proxy refused a tunnel for the last request; 0 if it did not.
+long refusal_by_proxy(CURL* handle);
 
 using HeaderList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
 HeaderList header_list(const Strings& lines);

@@ -3,6 +3,7 @@
 #include "sources/archive_reader.hpp"
 #include "sources/download_lock.hpp"
 #include "sources/git.hpp"
+#include "sources/origin.hpp"
 #include "sources/places.hpp"
 #include "sources/python_index.hpp"
 #include "system/error.hpp"
@@ -13,6 +14,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <algorithm>
 
 namespace blocksmith::sources {
 namespace {
@@ -59,20 +62,29 @@ public:
     Obtained run() {
         if (name_.empty()) throw Error::input("a source has no file name");
         if (!options_.ignore_checksums) validate_checksum(source_.checksum, name_);
-        const Strings urls = download_urls(source_, places_);
+        Strings urls = download_urls(source_, places_);
         const bool is_forced = options_.force_download && !urls.empty();
-        if (const auto path = locate(source_, places_); path && !is_forced) return verify_local(*path);
+        if (const auto path = is_forced ? std::nullopt : find_stored()) return verify_local(*path);
         if (urls.empty()) throw not_found();
 
-        const std::string target = download_path(source_, places_);
-        const DownloadLock lock(target, [&] {
+        const std::string usual = download_path(source_, places_);
+        const DownloadLock lock(usual, [&] {
             if (options_.download.progress) options_.download.progress({.url = shown(urls.front())});
         });
-        if (is_file(target) && !is_forced) return verify_local(target);
+        if (const auto path = is_forced ? std::nullopt : stored_at(usual)) return verify_local(*path);
         // Only a checksum can tell whether what an earlier run left belongs with the rest.
         keeps_drafts_ = lock.is_held() && !options_.ignore_checksums && has_digest(source_.checksum, name_);
-        for (const std::string& url : urls) {
-            if (!fetch(url, url == urls.front() && source_.git_config.truthy(), lock.draft_for(url), target)) continue;
+        // A mirror has its files by name alone.
+        if (needs_proof() || (!passed_over_.empty() && !has_checksum())) urls.resize(origins_.size());
+        for (std::size_t index = 0; index < urls.size(); ++index) {
+            const std::string& url = urls[index];
+            const Origin origin = origins_.empty() ? Origin() : origins_[index < origins_.size() ? index : 0];
+            const std::string beside = path_beside(usual, origin);
+            const bool is_beside = is_forced ? is_file(beside) : is_file(usual);
+            const std::string& target = is_beside ? beside : usual;
+            if (!fetch(url, index == 0 && source_.git_config.truthy(), lock.draft_for(url), target,
+                       is_beside ? Origin() : origin))
+                continue;
             for (const std::string& other : urls) unlink(lock.draft_for(other).c_str());
             result_.path = target;
             result_.url = shown(url);
@@ -83,6 +95,47 @@ public:
 
 private:
     std::string shown(const std::string& text) const { return Redactor(options_.download.environment).redact(text); }
+
+    bool has_checksum() const {
+        return options_.ignore_checksums ? source_.checksum.truthy() : has_digest(source_.checksum, name_);
+    }
+
+    /// The name of an archive from git is the recipe's own choice, and says nothing of its content.
+    bool needs_proof() const { return source_.git_config.truthy() && !has_checksum() && !options_.trusts_names; }
+
+    /// Why the file is not the one that is asked for.
+    Cause doubt_about(const std::string& path) const {
+        if (origins_.empty() || (!needs_proof() && !may_be_other(path, origins_))) return std::nullopt;
+        const std::optional<Origin> noted = noted_origin(path);
+        if (!noted && !needs_proof()) return std::nullopt;
+        if (!noted) return "nothing tells which revision it holds, and it has no checksum [unknown-source-origin]";
+        if (std::find(origins_.begin(), origins_.end(), *noted) != origins_.end()) return std::nullopt;
+        const bool is_revised =
+            !noted->revision.empty() && source_.git_config.truthy() && noted->revision != origins_.front().revision;
+        if (is_revised) return "it was made for another git_config";
+        // With its checksum, a file may move to another server.
+        if (has_checksum() && !catch_error([&] { verify(path); })) return std::nullopt;
+        throw_if_interrupted();
+        return "it came from another URL";
+    }
+
+    std::optional<std::string> stored_at(const std::string& path) {
+        for (const Origin& origin : origins_) {
+            if (std::string beside = path_beside(path, origin); is_file(beside)) return beside;
+        }
+        if (!is_file(path)) return std::nullopt;
+        const Cause doubt = doubt_about(path);
+        if (!doubt) return path;
+        passed_over_.emplace(path, *doubt);
+        return std::nullopt;
+    }
+
+    std::optional<std::string> find_stored() {
+        for (const std::string& path : candidate_paths(source_, places_)) {
+            if (auto stored = is_file(path) ? stored_at(path) : std::nullopt) return stored;
+        }
+        return std::nullopt;
+    }
 
     Verification verify(const std::string& path) const {
         return verify_checksum(path, source_.checksum, {name_, options_.ignore_checksums});
@@ -149,12 +202,16 @@ private:
         return fault;
     }
 
-    bool fetch(const std::string& url, bool is_git, const std::string& draft, const std::string& target) {
+    /// An empty `origin` leaves no note.
+    bool fetch(const std::string& url, bool is_git, const std::string& draft, const std::string& target,
+               const Origin& origin) {
         Cause cause;
         const auto error = catch_error([&] {
             cause = fetch_draft(url, is_git, draft);
             if (cause) return;
             flush_to_disk(draft);
+            if (!origin.url.empty()) note_origin(target, origin, result_.sha256);
+            make_directories(parent_path(target));
             rename_path(draft, target);
         });
         // After an error of our own the disk may be full.
@@ -172,12 +229,17 @@ private:
             if (is_file(path)) continue;
             error.context.push_back("looked for " + path + (path_exists(path) ? ": not a file" : ""));
         }
+        for (const auto& [path, doubt] : passed_over_)
+            error.context.push_back(join({"did not use ", path, ": ", doubt}, ""));
         error.context.insert(error.context.end(), attempts_.begin(), attempts_.end());
         if (const std::string_view instructions = trim(source_.download_instructions); !instructions.empty()) {
             error.context.emplace_back("the recipe says how to get it:");
             for (const std::string& line : split(instructions, '\n')) error.context.push_back("  " + line);
         }
         if (!places_.source_paths.empty()) error.suggestion = "put the file at " + download_path(source_, places_);
+        if (!passed_over_.empty() || needs_proof())
+            error.suggestion =
+                "fetch it where there is a network, or put the right file in place and give its checksum";
         error.message = shown(error.message);
         error.suggestion = shown(error.suggestion);
         for (std::string& line : error.context) line = shown(line);
@@ -188,6 +250,8 @@ private:
     const Places& places_;
     const ObtainOptions& options_;
     const std::string name_ = file_name(source_);
+    const std::vector<Origin> origins_ = origins_of(source_, places_);
+    std::map<std::string, std::string> passed_over_;  ///< why, by path
     bool keeps_drafts_ = false;
     Strings attempts_;
     Obtained result_;

@@ -30,6 +30,7 @@ struct ObtainOptions {
     DownloadOptions download;
     bool ignore_checksums = false;
     bool force_download = false;  ///< download it again if it has a URL; the old copy stays until that has worked
+    bool trusts_names = false;    ///< `unknown-source-origin` is waived
 };
 
 struct Obtained {

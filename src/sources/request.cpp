@@ -92,8 +92,13 @@ Response send_request(const Request& request, const Environment& environment) {
     curl().get(handle.get(), CURLINFO_RESPONSE_CODE, &status);
     curl().get(handle.get(), CURLINFO_REQUEST_SIZE, &sent_bytes);
     curl().get(handle.get(), CURLINFO_REDIRECT_URL, &redirect);
-    if (code != CURLE_OK)
-        return {.fault = message[0] ? message.data() : curl().curl_easy_strerror(code), .was_sent = sent_bytes > 0};
+    if (code != CURLE_OK) {
+        const long refusal = refusal_by_proxy(handle.get());
+        const bool is_broken_off =
+            code == CURLE_SSL_CONNECT_ERROR || (sent_bytes > 0 && code != CURLE_PEER_FAILED_VERIFICATION);
+        return {.fault = message[0] ? message.data() : curl().curl_easy_strerror(code),
+                .may_pass = refusal != 0 ? status_may_pass(refusal) : is_broken_off};
+    }
     receiver.response.status = static_cast<int>(status);
     if (redirect) receiver.response.redirect = redirect;
     return std::move(receiver.response);

@@ -17,7 +17,7 @@ struct Request {
 struct Response {
     int status = 0;         ///< 0 if there is no whole answer
     std::string fault;      ///< why not
-    bool was_sent = false;  ///< without an answer: the server may have got the request, and may answer another
+    bool may_pass = false;  ///< without an answer: another request may get one, and this one may have arrived
     std::string redirect;   ///< a whole URL
     std::map<std::string, std::string> headers;  ///< names in lower case
     std::string body;

@@ -9,7 +9,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 namespace blocksmith::sources {
 namespace {
@@ -17,6 +19,7 @@ namespace {
 // A name that does not resolve or a host that does not answer stays so: compute nodes often have no network at all.
 Reply::Kind kind_of(CURLcode code) {
     switch (code) {
+        case CURLE_SSL_CONNECT_ERROR:  // a bad certificate has a code of its own
         case CURLE_PARTIAL_FILE:
         case CURLE_RECV_ERROR:
         case CURLE_SEND_ERROR:
@@ -32,13 +35,13 @@ Reply::Kind kind_of(CURLcode code) {
 
 Reply::Kind kind_of_status(long status) {
     if (status == 416) return Reply::Kind::cannot_resume;
-    const bool may_pass = status == 408 || status == 429 || (status >= 500 && status != 501);
-    return may_pass ? Reply::Kind::passing_fault : Reply::Kind::lasting_fault;
+    return status_may_pass(status) ? Reply::Kind::passing_fault : Reply::Kind::lasting_fault;
 }
 
 /// What belongs to one request.
 struct Exchange {
-    bool is_http = false;
+    bool is_http = false;  ///< also for an ftp URL, if an HTTP proxy answers
+    bool has_header = false;
     std::uint64_t offset = 0;
     bool has_body = false;
     bool stalled = false;
@@ -79,6 +82,7 @@ struct Transfer::State {
     }
 
     void take_header(std::string_view line) {
+        if (!std::exchange(exchange.has_header, true) && line.starts_with("HTTP/")) exchange.is_http = true;
         const std::size_t colon = line.find(':');
         const std::string name = to_lower(line.substr(0, colon));
         const std::string_view value = trim(line.substr(colon + 1));
@@ -129,6 +133,7 @@ struct Transfer::State {
         set(CURLOPT_ERRORBUFFER, message.data());
         set(CURLOPT_USERAGENT, "Blocksmith");
         set(CURLOPT_COOKIEFILE, "");
+        set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
         set(CURLOPT_BUFFERSIZE, 1L << 18);
         set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options.connect_seconds * 1000));
         set(CURLOPT_WRITEFUNCTION, &on_bytes<&State::take_body>);
@@ -143,7 +148,13 @@ struct Transfer::State {
 
     Reply reply_to(CURLcode code) {
         if (exchange.stalled) return {Reply::Kind::passing_fault, "the server stopped sending"};
-        if (const long answer = status(); exchange.is_http && answer >= 300) {
+        if (const long refusal = refusal_by_proxy(handle.get()))
+            return {kind_of_status(refusal), "the proxy answered with HTTP status " + std::to_string(refusal)};
+        const long answer = status();
+        // In FTP, each reply from 400 to 499 asks the client to try again.
+        if (!exchange.is_http && code != CURLE_OK && answer / 100 == 4)
+            return {Reply::Kind::passing_fault, "FTP reply " + std::to_string(answer)};
+        if (exchange.is_http && answer >= 300) {
             const char* next = nullptr;
             curl().get(handle.get(), CURLINFO_REDIRECT_URL, &next);
             if (next) return {Reply::Kind::redirect, next};
@@ -172,6 +183,9 @@ Reply Transfer::request(const std::string& url, const Strings& headers) {
     if (state.shown_url.empty()) state.shown_url = Redactor(state.options.environment).redact(url);
 
     Strings lines = headers;
+    // Without this header a server may compress the file once more.
+    const auto names_encoding = [](const std::string& line) { return to_lower(line).starts_with("accept-encoding:"); };
+    if (std::none_of(lines.begin(), lines.end(), names_encoding)) lines.emplace_back("Accept-Encoding: identity");
     if (state.size > 0 && !state.version.empty()) lines.push_back("If-Range: " + state.version);
     const HeaderList list = header_list(lines);
     const std::string range = std::to_string(state.size) + "-";

@@ -25,8 +25,12 @@ struct Workplace : TemporaryDirectory {
     std::string failure(const Source& source) const {
         return testing::error_of([&] { get(source); }).render();
     }
-    /// What the software's folder on the source path holds, hidden files too.
-    Strings kept() const { return list_directory(*this / "sources/t/Tool"); }
+    /// What the software's folder on the source path holds, hidden files too, but not the notes of origin.
+    Strings kept() const {
+        Strings names = list_directory(*this / "sources/t/Tool");
+        std::erase(names, ".origins");
+        return names;
+    }
 };
 
 }  // namespace blocksmith::sources

@@ -28,7 +28,8 @@ sources::Obtained obtain_file(const Job& job, const Value& action, const Environ
     sources::ObtainOptions options{
         {environment, sources::parse_http_headers(settings.list("http-header-fields-urlpat"))},
         settings.flag("ignore-checksums"),
-        settings.flag("force-download")};
+        settings.flag("force-download"),
+        contains(settings.list("waive"), "unknown-source-origin")};
     options.download.progress = [&](const sources::Progress& progress) {
         const std::string total =
             progress.total > 0 ? fmt::format(" of {:.1f}", static_cast<double>(progress.total) / 1e6) : "";

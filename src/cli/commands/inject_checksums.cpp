@@ -69,7 +69,8 @@ std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const bui
     const sources::ObtainOptions options{
         {invocation.environment, sources::parse_http_headers(settings.list("http-header-fields-urlpat"))},
         false,
-        settings.flag("force-download")};
+        settings.flag("force-download"),
+        contains(settings.list("waive"), "unknown-source-origin")};
     std::vector<recipe::Digests> digests;
     for (const Files& files : all) {
         digests.push_back({files.part, {}});
