@@ -236,8 +236,9 @@ Upload upload_report(Forge& forge, std::int64_t number, report::Report report) {
     return Uploader(forge, number, std::move(report)).run();
 }
 
-std::vector<report::Report> download_reports(Forge& forge, std::int64_t number) {
+Download download_reports(Forge& forge, std::int64_t number) {
     std::vector<report::Report> reports;
+    Findings unreadable;
     for (const Comment& comment : forge.comments(number)) {
         const auto marker = marker_in(comment.body);
         if (!marker) continue;
@@ -247,17 +248,18 @@ std::vector<report::Report> download_reports(Forge& forge, std::int64_t number) 
             reports.back().author = comment.author;
             continue;
         } catch (const Refusal& refusal) {
-            // A matrix without the hosts that the forge failed to deliver would mislead.
+            // A fault that passes is not to be waived.
             if (!lacks_rights(refusal)) throw;
             problem = refusal.message;
         } catch (const Error& error) {
             throw_if_interrupted();
             problem = error.message;
         }
-        forge.api().options().say(report::printable("warning: the report in comment " + comment.id + " by " +
-                                                    comment.author + " is left out: " + problem));
+        unreadable.push_back({Severity::error, "unreadable-report",
+                              report::printable("the report in comment " + comment.id + " by " + comment.author +
+                                                " cannot be read: " + problem)});
     }
-    return reports;
+    return {std::move(reports), std::move(unreadable)};
 }
 
 }  // namespace blocksmith::forge

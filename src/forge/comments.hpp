@@ -2,6 +2,7 @@
 
 #include "forge/forge.hpp"
 #include "report/report.hpp"
+#include "system/finding.hpp"
 
 // Test reports as comments on a pull request. A hidden first line names the host and where the JSON is.
 
@@ -20,7 +21,10 @@ const char* to_text(Upload::Outcome outcome);
 /// adds nothing. A later report is never replaced. The report must be redacted already.
 Upload upload_report(Forge& forge, std::int64_t number, report::Report report);
 
-/// Oldest first, each with its comment's author. One that cannot be read is said and left out.
-std::vector<report::Report> download_reports(Forge& forge, std::int64_t number);
+struct Download {
+    std::vector<report::Report> reports;  ///< oldest first, each with its comment's author
+    Findings unreadable;                  ///< an error for each of the others
+};
+Download download_reports(Forge& forge, std::int64_t number);
 
 }  // namespace blocksmith::forge

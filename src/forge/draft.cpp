@@ -54,7 +54,7 @@ Draft::Draft(Forge& forge, DraftOptions options)
     const std::string content = commit.empty() ? tree : tree_with(files, parent);
     if (content != git_.run({"rev-parse", parent + "^{tree}"}))
         commit = git_.run({"commit-tree", content, "-p", parent, "-m", options_.message});
-    revision_ = git_.check_out({forge.repo(), 0, commit, git_.run({"merge-base", commit, target})}, scratch_ / "trees");
+    revision_ = git_.check_out({forge.repo(), 0, commit, git_.run({"merge-base", commit, target})});
 }
 
 Strings Draft::files_to_take(const std::string& base) const {

@@ -57,12 +57,15 @@ public:
         return attachment_of(api_.send("POST", "/gists", request));
     }
 
-    // The API gives only a file's first megabyte.
+    // Anyone who knows its id may read a gist, but the token of an app, such as GitHub Actions, is refused.
     std::string read_attachment(const std::string& id, const std::string& file) override {
-        const Value gist = api_.get("/gists/" + url_encoded(id));
-        const Value& found = gist["files"][file];
-        if (found.is_none()) throw Error::input("the gist " + id + " has no file " + file);
-        return found["truncated"].truthy() ? api_.get_text(found["raw_url"].text_or()) : found["content"].text_or();
+        try {
+            return read_gist(api_, id, file);
+        } catch (const Refusal& refusal) {
+            if (refusal.code != 403 || api_.options().token.empty()) throw;
+        }
+        Api anonymous = api_.without_token();
+        return read_gist(anonymous, id, file);
     }
 
     std::string find_proposal(const Proposal& proposal) override {
@@ -82,6 +85,13 @@ private:
     std::string path(const std::string& rest) const { return "/repos/" + repo_ + rest; }
     std::string comments_path(std::int64_t number) const {
         return path("/issues/" + std::to_string(number) + "/comments");
+    }
+    // The API gives only a file's first megabyte.
+    static std::string read_gist(Api& api, const std::string& id, const std::string& file) {
+        const Value gist = api.get("/gists/" + url_encoded(id));
+        const Value& found = gist["files"][file];
+        if (found.is_none()) throw Error::input("the gist " + id + " has no file " + file);
+        return found["truncated"].truthy() ? api.get_text(found["raw_url"].text_or()) : found["content"].text_or();
     }
     static std::string head_of(const Proposal& proposal) {
         return proposal.fork.substr(0, proposal.fork.find('/')) + ":" + proposal.branch;

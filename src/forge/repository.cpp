@@ -1,40 +1,24 @@
 #include "forge/repository.hpp"
 
+#include "forge/checkouts.hpp"
 #include "report/escaping.hpp"
+#include "sources/git.hpp"
 #include "store/lock.hpp"
 #include "system/cache.hpp"
 #include "system/digest.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <ctime>
 
 namespace blocksmith::forge {
 namespace {
 
-constexpr std::time_t tree_lifetime_seconds = std::time_t{14} * 24 * 3600;
 constexpr std::size_t max_git_output = std::size_t{256} << 20;
 
 bool is_commit_id(std::string_view text) {
     static const Pattern id(R"(\A([0-9a-f]{40}|[0-9a-f]{64})\z)");
     return id.found_in(text);
-}
-
-void remove_unused(const std::string& trees) {
-    for (const std::string& name : list_directory(trees)) {
-        const std::string folder = join_path(trees, name);
-        struct stat status {};
-        if (lstat(folder.c_str(), &status) != 0 || std::time(nullptr) - status.st_mtime < tree_lifetime_seconds)
-            continue;
-        // Moved away first, so that a kill leaves no half tree under a commit's name.
-        const TemporaryDirectory bin(trees);
-        rename_path(folder, bin / "tree");
-    }
 }
 
 /// The ref comes second, since it may have moved on; but not every server hands out a commit by its id.
@@ -65,13 +49,10 @@ PullRequest look_up(Forge& forge, std::int64_t number) {
 
 Git::Git(std::string folder, Environment environment)
     : folder_(std::move(folder)), environment_(std::move(environment)) {
-    // A git hook or a CI job may have these set for another repository.
-    for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"})
-        environment_.erase(name);
-    environment_["GIT_TERMINAL_PROMPT"] = "0";
     environment_["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git:file";
     environment_["GIT_LITERAL_PATHSPECS"] = "1";
     if (!find_program("git", environment_)) throw Error::failure("pull requests need git, which is not on the PATH");
+    environment_ = sources::git_environment(std::move(environment_));
 }
 
 std::string Git::run(const Strings& arguments, const Environment& more) const {
@@ -113,25 +94,20 @@ std::string Git::fetch(const std::string& url, const std::string& ref) const {
     return run({"rev-parse", "--verify", "FETCH_HEAD^{commit}"});
 }
 
-Tree Git::tree_of(const std::string& commit, const std::string& trees) const {
-    const std::string folder = join_path(trees, commit);
-    if (!is_directory(folder)) {
-        const TemporaryDirectory scratch(trees);
-        make_directories(scratch / "tree");
-        run({"-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false", "--work-tree=" + scratch / "tree",
-             "read-tree", "--reset", "-u", commit},
+Tree Git::tree_of(const std::string& commit) const {
+    std::string folder = shared_checkout(environment_, commit, [&](const std::string& draft) {
+        const TemporaryDirectory scratch(parent_path(draft));
+        make_directories(draft);
+        run({"-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false", "--work-tree=" + draft, "read-tree",
+             "--reset", "-u", commit},
             {{"GIT_INDEX_FILE", scratch / "index"}});
-        rename_path(scratch / "tree", folder);
-    }
-    utimensat(AT_FDCWD, folder.c_str(), nullptr, 0);
-    return {folder, list({"ls-tree", "-r", "-z", "--name-only", "--full-tree", commit})};
+    });
+    return {std::move(folder), list({"ls-tree", "-r", "-z", "--name-only", "--full-tree", commit})};
 }
 
-Revision Git::check_out(const report::Change& change, const std::string& trees) const {
-    make_directories(trees);
-    remove_unused(trees);
-    Revision revision{change, tree_of(change.commit, trees)};
-    if (!change.base.empty()) revision.base = tree_of(change.base, trees);
+Revision Git::check_out(const report::Change& change) const {
+    Revision revision{change, tree_of(change.commit)};
+    if (!change.base.empty()) revision.base = tree_of(change.base);
     revision.changed = change.base.empty()
                            ? revision.head.files
                            : list({"diff-tree", "-r", "-z", "--name-only", "--no-renames", change.base, change.commit});
@@ -168,7 +144,7 @@ Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& co
         obtain(git, url, target, branch);
         change.base = git.try_run({"merge-base", target, change.commit}).value_or("");
     }
-    return git.check_out(change, folder + "/trees");
+    return git.check_out(change);
 }
 
 }  // namespace blocksmith::forge

@@ -34,11 +34,11 @@ public:
 
     /// Fetches a ref or a commit, and returns the commit.
     std::string fetch(const std::string& url, const std::string& ref) const;
-    /// Both trees, under `trees`. They stay there for later runs, until they have not been used for two weeks.
-    Revision check_out(const report::Change& change, const std::string& trees) const;
+    /// Both trees. They stay until this process ends.
+    Revision check_out(const report::Change& change) const;
 
 private:
-    Tree tree_of(const std::string& commit, const std::string& trees) const;
+    Tree tree_of(const std::string& commit) const;
 
     std::string folder_;
     Environment environment_;

@@ -43,7 +43,11 @@ struct Bench {
     Upload upload(const report::Report& report, const std::string& user = "site-a") {
         return upload_report(*client(options(user)), 12, report);
     }
-    std::vector<report::Report> download() { return download_reports(*client(options("reader")), 12); }
+    std::vector<report::Report> download() {
+        Download download = download_reports(*client(options("reader")), 12);
+        for (const Finding& finding : download.unreadable) said += finding.render() + "\n";
+        return std::move(download.reports);
+    }
     /// The next `times` requests of that method and with that in their path get `response`.
     void fail(const std::string& method, const std::string& part, const HttpResponse& response, int times,
               bool is_carried_out = false) {
@@ -223,8 +227,8 @@ TEST_CASE("comments of others are untrusted") {
     const std::vector<report::Report> reports = bench.download();
     REQUIRE(reports.size() == 2);
     CHECK(reports[1].author == "copier");
-    CHECK_THAT(bench.said,
-               has("comment 2 by site-a is left out") && has("by garbler is left out: this is not a test report"));
+    CHECK_THAT(bench.said, has("comment 2 by site-a cannot be read") &&
+                               has("by garbler cannot be read: this is not a test report"));
     CHECK(bench.upload(report_from("node2", 3)).outcome == updated);
     CHECK(bench.download().size() == 3);
 }

@@ -36,8 +36,7 @@ public:
         if (user_.empty() && (!token.empty() || request_.method != "GET")) return refuse(401, "Bad credentials");
         if (request_.method != "GET" && request_.header("content-type") != "application/json")
             return refuse(415, "Unsupported Media Type");
-        if (user_ == "app" && (path_.ends_with("/user") || contains(path_, "/gists")) &&
-            !is("GET /api/v3/gists/(\\d+)"))
+        if (user_ == "app" && (path_.ends_with("/user") || contains(path_, "/gists")))
             return refuse(403, "Resource not accessible by integration");
         if (is("GET /api/v[34]/user"))
             return user_.empty() ? refuse(401, "Requires authentication") : reply(account(user_));

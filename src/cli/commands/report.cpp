@@ -52,7 +52,14 @@ std::vector<Report> gather(const Invocation& invocation, std::string& head) {
     if (number == 0) return reports;
     const auto forge = connect(invocation);
     const std::size_t local = reports.size();
-    for (Report& each : forge::download_reports(*forge, number)) {
+    forge::Download download = forge::download_reports(*forge, number);
+    for (Finding& finding : download.unreadable) finding = with_waivers(finding, invocation.settings.list("waive"));
+    tell(download.unreadable);
+    if (has_error(download.unreadable)) {
+        throw Error::failure("the result would lack the hosts of these reports")
+            .with_suggestion("have them uploaded again or their comments deleted, or add --waive=unreadable-report");
+    }
+    for (Report& each : download.reports) {
         // A file has no author until it is uploaded, and must not count as a second host.
         for (std::size_t index = 0; index < local; ++index) {
             Report& file = reports[index];
@@ -124,7 +131,7 @@ CommandSpec report_command() {
             {{"format", "FORM", "What to print: text, markdown or json; junit for show; html or rules for matrix",
               "text markdown json junit html rules"}},
             run,
-            "Output,repo,pr,forge,github-api-url,gitlab-api-url",
+            "Output,repo,pr,forge,github-api-url,gitlab-api-url,waive",
             {{"show", "[FILE...]", "Print reports, or write one in another form"},
              {"upload", "FILE...", "Post reports on a pull request, one comment for each host"},
              {"matrix", "[FILE...]", "Merge reports into a table of recipes by hosts"}}};
