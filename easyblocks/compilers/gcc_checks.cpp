@@ -56,7 +56,8 @@ void sanity_check(Step& step) {
             .lasts(Lifetime::step)
             .because("GCC needs an assembler and a linker, which its module does not load");
     }
-    for (const char* program : {"bin/cc", "bin/cpp", "bin/gcov"}) step.expect_file({program});
+    for (const char* program : {"bin/cc", "bin/cpp"}) step.expect_file({program});
+    if (!compilers::disables(step, "gcov")) step.expect_file({"bin/gcov"});
     step.expect_directory({"lib/" + own_folder(step)});
     expect_helper(step, "collect2");
     for (const Entry& library : Dict{{"libgomp", "libgomp"}, {"libsanitizer", "libasan"}}) {
