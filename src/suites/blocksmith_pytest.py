@@ -28,7 +28,10 @@ def pytest_cmdline_main(config: Any) -> Generator[None, Any, None]:
 
 
 def pytest_configure(config: Any) -> None:
-    config.pluginmanager.register(Recorder(config))
+    recorder = Recorder(config)
+    config.pluginmanager.register(recorder)
+    if recorder.results:
+        config.add_cleanup(recorder.results.close)
 
 
 def matcher(patterns: List[str]) -> Callable[[str], object]:
@@ -49,7 +52,10 @@ def reason(report: Any) -> str:
 class Recorder:
     def __init__(self, config: Any) -> None:
         option = config.option
-        self.path = option.blocksmith_results
+        # Tests patch open() and json, and their results come while they are patched.
+        path = option.blocksmith_results
+        self.results = open(path, "a", buffering=1) if path else None  # noqa: SIM115
+        self.encode = json.JSONEncoder().encode
         self.only = option.blocksmith_only
         self.is_wanted = matcher([re.escape(name) for name in self.only])
         self.is_excluded = matcher([".*".join(map(re.escape, name.split("*"))) for name in option.blocksmith_exclude])
@@ -57,9 +63,8 @@ class Recorder:
 
     def write(self, event: str, test: str = "", detail: str = "") -> None:
         # The workers of pytest-xdist collect; their results come through the main process.
-        if self.path and (event == "excluded" or not self.is_worker):
-            with open(self.path, "a") as results:
-                results.write(json.dumps({"event": event, "test": test, "detail": detail[:1000]}) + "\n")
+        if self.results and (event == "excluded" or not self.is_worker):
+            self.results.write(self.encode({"event": event, "test": test, "detail": detail[:1000]}) + "\n")
 
     def keeps(self, name: str) -> bool:
         if self.only:

@@ -4,6 +4,8 @@
 
 #include <blocksmith/json.hpp>
 
+#include <set>
+
 namespace blocksmith::suites {
 namespace {
 
@@ -57,12 +59,15 @@ public:
     Report read_report(const std::string& folder, const ShellResult& result) const override {
         Report report{.broken = "wrote no results", .found_none = result.exit.code == no_tests};
         std::string running;
+        std::set<std::string> unanswered;
         read_lines(folder + "/pytest.jsonl", [&](const std::string& line) {
             const Value record = parse_json(line);
             const std::string event = record["event"].text_or();
             const std::string test = record["test"].text_or();
             const std::string detail = one_line(record["detail"].text_or());
             running = event == "started" ? test : "";
+            if (event == "started") unanswered.insert(test);
+            if (event != "started") unanswered.erase(test);
             if (event == "finished")
                 report.broken = detail.empty() ? "" : "stopped early (" + detail + ")";
             else if (event == "excluded")
@@ -73,6 +78,8 @@ public:
                 report.cases.push_back({test, status_of(event), detail});
         });
         if (!running.empty()) report.cases.push_back({running, Status::failed, "it ended the program"});
+        for (const std::string& test : report.broken.empty() ? unanswered : std::set<std::string>())
+            report.cases.push_back({test, Status::failed, "it gave no result"});
         if (report.broken.empty() && result.exit.code >= interrupted && result.exit.code <= usage_error)
             report.broken = "could not collect or run all its tests";
         return report;

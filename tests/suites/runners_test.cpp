@@ -170,6 +170,24 @@ TEST_CASE("pytest results come by node id") {
     CHECK_THAT(results.not_run.at(0).why, has("needs a GPU"));
 }
 
+TEST_CASE("a pytest test that fails while open is patched is counted") {
+    Project project;
+    write_file(project.root / "tests/test_a.py", R"(import json, os
+from unittest import mock
+def test_once():
+    os.mkdir("ran") if not os.path.exists("ran") else os.mkdir("again")
+    assert os.path.exists("again")
+def test_patched(monkeypatch):
+    monkeypatch.setattr("builtins.open", mock.mock_open())
+    monkeypatch.setattr(json, "dumps", lambda *_: "")
+    assert False
+)");
+    const Results results = project.run(python_suite, {.retry_failed = true});
+    CHECK(tests_of(results.failed) == Strings{"tests/test_a.py::test_patched"});
+    CHECK(tests_of(results.flaky) == Strings{"tests/test_a.py::test_once"});
+    CHECK_FALSE(results.ok());
+}
+
 TEST_CASE("pytest exclusions are exact and cover files that do not import") {
     Project project;
     write_python_tests(project);
