@@ -22,8 +22,8 @@ void add_ctypes_patch(Step& step) {
         patches.push_back(patch);
         step.set_parameter("patches", patches).because("without LD_LIBRARY_PATH, ctypes would find no library");
     } else {
-        step.warning("ctypes-without-library-path",
-                     "--filter-env-vars names LD_LIBRARY_PATH, so ctypes needs a patch_ctypes_ld_library_path");
+        step.error("ctypes-without-library-path",
+                   "--filter-env-vars names LD_LIBRARY_PATH, so ctypes needs a patch_ctypes_ld_library_path");
     }
 }
 

@@ -45,20 +45,25 @@ void extract(Step& step) {
 }
 
 Decision target_cpu(Context& context) {
-    const std::string all = context.setting("optarch").text_or(), flags = optarch_for(context, {"rustc"});
-    if (flags == "GENERIC") {
-        return {context.host()["cpu"]["arch"] == "x86_64" ? "-C target-cpu=x86-64" : "-C target-cpu=generic",
-                "--optarch is GENERIC"};
+    const std::string flags =
+        optarch_for(context, {"rustc", context.toolchain()["families"]["compiler"].text_or(), "GCC"});
+    const char* generic = context.host()["cpu"]["arch"] == "x86_64" ? "-C target-cpu=x86-64" : "-C target-cpu=generic";
+    if (flags == "GENERIC") return {generic, "--optarch is GENERIC"};
+    if (flags.empty() || flags == "xHost" || flags == "-xHost")
+        return {"-C target-cpu=native", "the build is for the processor that it runs on"};
+    if (contains(context.setting("optarch").text_or(), "rustc:"))
+        return {(flags[0] == '-' ? "" : "-") + flags, "--optarch names it"};
+    // rustc shares GCC's names of processors, but not those of Arm's architectures, nor its lists of features.
+    for (const std::string& word : split_words(flags)) {
+        const Strings sides = split(word.substr(word[0] == '-' ? 1 : 0), '=');
+        if (sides.size() == 2 && (sides[0] == "march" || sides[0] == "mcpu") && !starts_with(sides[1], "armv") &&
+            !contains(flags, "+no") && !contains(flags, "-mno-"))
+            return {"-C target-cpu=" + sides[1].substr(0, sides[1].find('+')), "it follows --optarch"};
     }
-    // Flags for all compilers are those of a C compiler, and mean nothing to rustc.
-    const bool has_entry = contains(all, "rustc:");
-    if (has_entry && !flags.empty()) return {(flags[0] == '-' ? "" : "-") + flags, "--optarch names it"};
-    if (!has_entry && !all.empty()) {
-        context.warning("unused-optarch",
-                        "--optarch has nothing for rustc, which builds for this very processor; "
-                        "add an entry such as 'rustc:-C target-cpu=x86-64-v3'");
-    }
-    return {"-C target-cpu=native", "the build is for the processor that it runs on"};
+    context.warning("unused-optarch",
+                    "rustc has no equivalent of this --optarch, so it builds for any processor; "
+                    "add an entry such as 'rustc:-C target-cpu=x86-64-v3'");
+    return {generic, "rustc has no equivalent of --optarch"};
 }
 
 std::string profile(Step& step) {

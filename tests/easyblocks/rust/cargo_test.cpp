@@ -167,5 +167,8 @@ TEST_CASE("Cargo keeps to the budget and says what is wrong with a recipe") {
                              "build")["env"]["RUSTFLAGS"];
     };
     CHECK(flags("GENERIC") == "-C target-cpu=x86-64 -C linker=gcc");
+    CHECK(flags("march=x86-64-v3") == "-C target-cpu=x86-64-v3 -C linker=gcc");
+    CHECK(flags("Intel:-xHost;GCC:-march=haswell -mtune=skylake") == "-C target-cpu=haswell -C linker=gcc");
+    CHECK(flags("-mavx2") == "-C target-cpu=x86-64 -C linker=gcc");
     CHECK(flags("GCC:-march=znver2;rustc:-Ctarget-cpu=znver2") == "-Ctarget-cpu=znver2 -C linker=gcc");
 }
