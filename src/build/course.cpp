@@ -58,7 +58,7 @@ void choose_mode(const Job& job, Course& course) {
         note(course, "steps", "only the module, for what is in the prefix", why);
     } else if (const std::string asker = asked_by(job, "skip"); !asker.empty() && is_installed(job)) {
         course.mode = Mode::add_extensions;
-        note(course, "steps", "only those of the extensions that fail their exts_filter", asker);
+        note(course, "steps", "only those of the extensions that the install lacks", asker);
     } else if (!asker.empty()) {
         note(course, "steps", "all", asker + ", but there is no install to add to");
     }
@@ -111,6 +111,7 @@ Course course_of(const Job& job) {
     Course course;
     choose_mode(job, course);
     choose_stop(job, course);
+    course.installed = read_installed(job);
     course.skips_extensions = settings.flag("skip-extensions");
     if (course.skips_extensions) note(course, "extensions", "skipped", "--skip-extensions was given");
     course.skips_sanity_check = settings.flag("skip-sanity-check");

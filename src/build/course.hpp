@@ -1,6 +1,6 @@
 #pragma once
 
-#include "build/job.hpp"
+#include "build/record/installed.hpp"
 #include "build/steps/journal.hpp"
 
 namespace blocksmith::build {
@@ -17,6 +17,7 @@ struct Course {
     bool takes_up = false;          ///< the module is for the files that a failed build left
     bool keeps_previous = false;    ///< the build starts from a copy of the old install
     bool backs_up_previous = false;
+    std::optional<Installed> installed;
     std::string wrong_stop;  ///< what is wrong with the recipe's `stop`
     List decisions;          ///< {subject, value, why, by} for each of the above that is not the default
 

@@ -61,7 +61,7 @@ private:
         lmod::find_lmod(resources_.environment());
         const store::Lock build_lock = lock_build();
         Resumption resumption =
-            job_.settings.flag("resume") && course_.builds() ? resume(user) : fresh_start(job_, course_);
+            job_.settings.flag("resume") && course_.builds() ? resume(user) : fresh_start(job_, course_, user);
         if (course_.takes_up) {
             resumption.trace.header.set("id", left_by);
             resumption.restores_prefix = true;
@@ -111,7 +111,7 @@ private:
     }
 
     Resumption resume(const Environment& user) const {
-        Resumption resumption = plan_resumption(job_, course_, [&](Trace& trace) {
+        Resumption resumption = plan_resumption(job_, course_, user, [&](Trace& trace) {
             store::Transaction none(layout_.place, {.start = Start::untouched});
             // The build itself will announce its steps.
             const Notify quiet = [&](const Value& event) {

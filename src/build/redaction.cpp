@@ -1,5 +1,7 @@
 #include "build/redaction.hpp"
 
+#include "build/clean_environment.hpp"
+#include "build/layout.hpp"
 #include "system/pattern.hpp"
 
 namespace blocksmith::build {
@@ -12,7 +14,9 @@ void learn(std::string_view name, const std::string& value, Redactor& redactor) 
 
 void learn_from(const Value& value, Redactor& redactor) {
     static const Pattern assignment(R"re(\b([A-Z][A-Z0-9_]+)=(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&|]+)))re");
-    if (value.is_text() && contains(value.as_text(), "=")) {
+    if (value.is_text()) {
+        redactor.add_secrets_in(value.as_text());
+        if (!contains(value.as_text(), "=")) return;
         for (const Match& match : assignment.search_all(value.as_text()))
             learn(match[1], match[2] + match[3] + match[4], redactor);
     } else if (value.is_list()) {
@@ -26,13 +30,44 @@ void learn_from(const Value& value, Redactor& redactor) {
     }
 }
 
+void add_given_secrets(const Job& job, const Environment& user, Redactor& redactor) {
+    for (const auto& [name, value] :
+         job.settings.flag("keep-env") ? clean_environment(user, job.settings) : Environment()) {
+        if (is_secret_name(name)) redactor.add_secret(value);
+    }
+    learn_from(job.package.recipe.parameters, redactor);
+    learn_from(job.package.edits, redactor);
+}
+
+void add_public_names(const Job& job, Redactor& redactor) {
+    const resolve::Package& package = job.package;
+    const Layout layout = layout_of(job);
+    for (const std::string& text :
+         {package.name, package.version, package.module, package.recipe.file, layout.work_dir, layout.build_dir,
+          layout.place.software_path, layout.place.install_dir, layout.place.module_file})
+        redactor.add_public(text);
+    for (const resolve::Dependencies* group :
+         {&package.dependencies, &package.build_dependencies, &package.components}) {
+        for (const resolve::Dependency& dependency : *group) {
+            redactor.add_public(dependency.name);
+            redactor.add_public(dependency.module);
+        }
+    }
+}
+
 }  // namespace
 
 Redactor redactor_for(const Job& job, const Environment& user) {
     Redactor redactor(user);
-    learn_from(job.package.recipe.parameters, redactor);
-    learn_from(job.package.edits, redactor);
+    add_given_secrets(job, user, redactor);
+    if (!redactor.secrets().empty()) add_public_names(job, redactor);
     return redactor;
+}
+
+bool is_given_secrets(const Job& job, const Environment& user) {
+    Redactor redactor;
+    add_given_secrets(job, user, redactor);
+    return !redactor.secrets().empty();
 }
 
 }  // namespace blocksmith::build

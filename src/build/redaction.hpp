@@ -8,4 +8,7 @@ namespace blocksmith::build {
 /// Knows the secrets in the user's environment, and those that the recipe or a rule gives to variables such as DB_PASS.
 Redactor redactor_for(const Job& job, const Environment& user);
 
+/// Whether the build's commands get a secret, which they may write anywhere, as configure does to config.log.
+bool is_given_secrets(const Job& job, const Environment& user);
+
 }  // namespace blocksmith::build

@@ -22,20 +22,11 @@ Value catalog_of(const plugins::Registry& registry) {
     return Dict{{"easyblocks", blocks}, {"hooks", hooks}};
 }
 
-Value answer(const Value& request, const Resources& resources, const Notify& notify) {
-    const Job job = job_from_value(request["job"]);
+Value answer(const Value& request, const Job& job, const Resources& resources, const Notify& notify) {
     if (request["request"] == "install") return install_or_hand_over(job, resources, notify);
-    if (request["request"] == "fetch" || request["request"] == "fetch_missing" || request["request"] == "fetch_steps") {
-        Value result;
-        const auto failure = catch_error([&] {
-            result = request["request"] == "fetch_steps"
-                         ? Value(fetch_steps(job, resources, notify))
-                         : fetch_files(job, resources, notify, request["request"] != "fetch");
-        });
-        const Redactor redactor = redactor_for(job, resources.environment());
-        if (failure) throw error_from_value(redactor.redact(to_value(*failure)));
-        return redactor.redact(result);
-    }
+    if (request["request"] == "fetch_steps") return fetch_steps(job, resources, notify);
+    if (request["request"] == "fetch" || request["request"] == "fetch_missing")
+        return fetch_files(job, resources, notify, request["request"] != "fetch");
     Value plan = plan_package(job, resources, notify);
     if (request["request"] != "explain") {
         plan = Dict{{"findings", plan["findings"]},
@@ -45,7 +36,7 @@ Value answer(const Value& request, const Resources& resources, const Notify& not
                     {"missing_easyblocks", missing_easyblocks(plan)},
                     {"lacks_files", request["request"] == "check_for_install" && lacks_files(job, plan)}};
     }
-    return redactor_for(job, resources.environment()).redact(plan);
+    return plan;
 }
 
 }  // namespace
@@ -54,7 +45,7 @@ void serve(const Installation& installation, const Environment& environment) {
     ParentLink parent;
     catch_interruptions();
     adopt_orphans();
-    const Redactor redactor(environment);
+    Redactor redactor(environment);
     const Notify notify = [&](const Value& event) { parent.send(to_json(redactor.redact(event))); };
     const auto await_answer = [&] {
         const auto line = parent.receive();
@@ -75,7 +66,9 @@ void serve(const Installation& installation, const Environment& environment) {
             if (!resources)
                 resources.emplace(Settings::from_value(request["job"]["settings"]), installation, environment, notify);
             resources->run = {request["run_folder"].text_or(), notify, await_answer};
-            reply.append("value", answer(request, *resources, notify));
+            const Job job = job_from_value(request["job"]);
+            redactor = redactor_for(job, environment);
+            reply.append("value", redactor.redact(answer(request, job, *resources, notify)));
         });
         if (failure) reply.append("error", redactor.redact(to_value(*failure)));
         if (!parent.send(to_json(std::move(reply))) || interruption() != 0) break;

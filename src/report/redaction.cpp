@@ -14,8 +14,11 @@ struct Cleaner {
 };
 
 /// All but the tests that passed.
-void redact_remarks(Build& build, const Cleaner& clean) {
-    clean(build.module, build.file, build.why, build.log, build.name, build.version, build.comparison.why);
+void redact_remarks(Build& build, Redactor redactor) {
+    for (const std::string* name : {&build.module, &build.name, &build.version, &build.file, &build.log})
+        redactor.add_public(*name);
+    const Cleaner clean{redactor};
+    clean(build.file, build.why, build.comparison.why);
     if (build.error) {
         clean(build.error->message, build.error->suggestion);
         for (std::string& line : build.error->context) clean(line);
@@ -45,7 +48,7 @@ Report redacted(const Report& report, const Redactor& redactor) {
     for (std::string& note : result.host.notes) clean(note);
     for (host::UnavailableGpu& gpu : result.host.unavailable_gpus) clean(gpu.cause);
     for (Build& build : result.builds) {
-        redact_remarks(build, clean);
+        redact_remarks(build, redactor);
         for (suites::SuiteResult& suite : build.tests.suites) {
             clean(suite.name);
             for (std::string& name : suite.passed) clean(name);
@@ -57,7 +60,7 @@ Report redacted(const Report& report, const Redactor& redactor) {
 void redact_failures(Report& report, const Redactor& redactor) {
     for (Build& build : report.builds) {
         if (build.error || !build.why.empty() || !suites::detail_lines(build.tests).empty())
-            redact_remarks(build, {redactor});
+            redact_remarks(build, redactor);
     }
 }
 

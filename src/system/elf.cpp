@@ -14,7 +14,7 @@ namespace blocksmith {
 namespace {
 
 /// Far more than any real file has, so that a damaged size costs no memory.
-constexpr std::uint64_t max_entries = 65536;
+constexpr std::uint64_t max_entries = 65536, max_needed = 1024;
 
 /// As many of them as the file holds.
 template <class Item>
@@ -25,23 +25,56 @@ std::vector<Item> read_items(int file, std::uint64_t offset, std::uint64_t count
     return items;
 }
 
+std::string text_at(int file, std::uint64_t offset) {
+    std::string text;
+    for (;;) {
+        const std::vector<char> piece = read_items<char>(file, offset + text.size(), 256);
+        const auto end = std::find(piece.begin(), piece.end(), '\0');
+        text.append(piece.begin(), end);
+        if (piece.empty() || end != piece.end() || text.size() >= max_entries) return text;
+    }
+}
+
+template <class Segment, class Dynamic>
+void read_linking(int file, const std::vector<Segment>& segments, const Segment& dynamic, ElfFile& elf) {
+    std::vector<Dynamic> entries = read_items<Dynamic>(file, dynamic.p_offset, dynamic.p_filesz / sizeof(Dynamic));
+    const auto with_tag = [&](int tag) {
+        return std::find_if(entries.begin(), entries.end(), [&](const Dynamic& entry) { return entry.d_tag == tag; });
+    };
+    entries.erase(with_tag(DT_NULL), entries.end());
+    elf.needs_libraries = with_tag(DT_NEEDED) != entries.end();
+    elf.has_rpath = with_tag(DT_RPATH) != entries.end();
+    elf.has_runpath = with_tag(DT_RUNPATH) != entries.end();
+    if (with_tag(DT_STRTAB) == entries.end()) return;
+
+    // The table of names is given by its address in memory.
+    const std::uint64_t address = with_tag(DT_STRTAB)->d_un.d_ptr;
+    const auto holder = std::find_if(segments.begin(), segments.end(), [&](const Segment& segment) {
+        return segment.p_type == PT_LOAD && address >= segment.p_vaddr && address - segment.p_vaddr < segment.p_filesz;
+    });
+    if (holder == segments.end()) return;
+    const std::uint64_t names = holder->p_offset + address - holder->p_vaddr;
+    for (const Dynamic& entry : entries) {
+        if (entry.d_tag == DT_NEEDED && elf.needed.size() < max_needed)
+            elf.needed.push_back(text_at(file, names + entry.d_un.d_val));
+    }
+    if (elf.has_rpath || elf.has_runpath)
+        elf.search_path =
+            split(text_at(file, names + with_tag(elf.has_runpath ? DT_RUNPATH : DT_RPATH)->d_un.d_val), ':');
+}
+
 template <class Header, class Segment, class Dynamic>
 std::optional<ElfFile> read_headers(int file) {
     const std::vector<Header> header = read_items<Header>(file, 0, 1);
     if (header.empty()) return std::nullopt;
     ElfFile elf{.is_64_bit = header[0].e_ident[EI_CLASS] == ELFCLASS64, .machine = header[0].e_machine};
-    for (const Segment& segment : read_items<Segment>(file, header[0].e_phoff, header[0].e_phnum)) {
+    const std::vector<Segment> segments = read_items<Segment>(file, header[0].e_phoff, header[0].e_phnum);
+    for (const Segment& segment : segments) {
         if (segment.p_type == PT_INTERP) {
             const std::vector<char> text = read_items<char>(file, segment.p_offset, segment.p_filesz);
             elf.interpreter.assign(text.begin(), std::find(text.begin(), text.end(), '\0'));
         }
-        if (segment.p_type != PT_DYNAMIC) continue;
-        for (const Dynamic& entry : read_items<Dynamic>(file, segment.p_offset, segment.p_filesz / sizeof(Dynamic))) {
-            if (entry.d_tag == DT_NULL) break;
-            elf.needs_libraries |= entry.d_tag == DT_NEEDED;
-            elf.has_rpath |= entry.d_tag == DT_RPATH;
-            elf.has_runpath |= entry.d_tag == DT_RUNPATH;
-        }
+        if (segment.p_type == PT_DYNAMIC) read_linking<Segment, Dynamic>(file, segments, segment, elf);
     }
     return elf;
 }

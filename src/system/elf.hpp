@@ -10,6 +10,8 @@ struct ElfFile {
     unsigned machine = 0;
     std::string interpreter;  ///< the dynamic loader of a program
     bool needs_libraries = false;
+    Strings needed;       ///< the libraries that it names itself
+    Strings search_path;  ///< the entries of its RPATH or RUNPATH
     bool has_rpath = false;
     bool has_runpath =
         false;  ///< unlike an RPATH, it gives way to LD_LIBRARY_PATH and does not reach further libraries

@@ -1,6 +1,7 @@
 #include "system/linked_libraries.hpp"
 
 #include "system/error.hpp"
+#include "system/pattern.hpp"
 #include "system/process.hpp"
 
 namespace blocksmith {
@@ -28,7 +29,7 @@ LinkedLibrary library_in(std::string_view line) {
 }  // namespace
 
 Strings Linking::missing() const {
-    Strings names;
+    Strings names = missing_versions;
     for (const LinkedLibrary& library : libraries) {
         if (library.path.empty() && !contains(names, library.name)) names.push_back(library.name);
     }
@@ -53,7 +54,17 @@ std::optional<Linking> Loader::linking_of(const std::string& path) const {
     for (const std::string& line : split(listed.output, '\n')) {
         if (line.starts_with('\t')) linking.libraries.push_back(library_in(line));
     }
+    static const Pattern too_old(R"(([^\s/]+): version `([^']+)' not found)");
+    for (const Match& match : too_old.search_all(listed.output + listed.errors)) {
+        const std::string name = match[1] + " (" + match[2] + ")";
+        if (!contains(linking.missing_versions, name)) linking.missing_versions.push_back(name);
+    }
     return linking;
+}
+
+bool has_library(const std::set<std::string>& file_names, const std::string& library) {
+    const auto longer = file_names.lower_bound(library + ".");
+    return file_names.contains(library) || (longer != file_names.end() && longer->starts_with(library + "."));
 }
 
 }  // namespace blocksmith

@@ -3,6 +3,8 @@
 #include "system/elf.hpp"
 #include "system/environment.hpp"
 
+#include <set>
+
 namespace blocksmith {
 
 struct LinkedLibrary {
@@ -14,9 +16,10 @@ struct LinkedLibrary {
 struct Linking {
     ElfFile elf;
     std::vector<LinkedLibrary> libraries;
-    std::string problem;  ///< why the loader could not list them
+    Strings missing_versions;  ///< of libraries that are too old: "libstdc++.so.6 (GLIBCXX_3.4.30)"
+    std::string problem;       ///< why the loader could not list them
 
-    /// The names of those that are not found, each once.
+    /// The names of those that are not found or too old, each once.
     Strings missing() const;
 };
 
@@ -34,5 +37,9 @@ private:
     Environment environment_;
     ElfFile shell_;
 };
+
+/// Whether one of the sorted file names of an install is that library. A plugin gets such libraries, as libjvm.so, from
+/// the program that loads it.
+bool has_library(const std::set<std::string>& file_names, const std::string& library);
 
 }  // namespace blocksmith

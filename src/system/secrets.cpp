@@ -3,13 +3,16 @@
 #include "system/pattern.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 
 namespace blocksmith {
 namespace {
 
 constexpr std::string_view blank = "***";
-constexpr std::size_t shortest_secret = 6;
+// Shorter secrets would be found inside harmless words, and the shortest of all would be harmless words.
+constexpr std::size_t shortest_anywhere = 6, shortest_guessed = 4;
+constexpr std::string_view switch_words = "[01yn]|on|off|yes|no|true|false|none|null|enabled|disabled|default|required";
 // No match of the shapes below is longer, so a stream that holds this much back misses none.
 constexpr std::size_t longest_shape = 20'000;
 constexpr std::size_t longest_held_line = 1 << 18;
@@ -22,6 +25,10 @@ struct Shape {
 /// Each match ends with the secret, its group 1, and lies within one line. Separate expressions are searched faster
 /// than one with alternatives.
 const std::vector<Shape>& secret_shapes() {
+    // A path, a template or a variable only says where a secret is.
+    static const std::string value = R"((?!["']?(?:[$/%=]|(?:)" + std::string(switch_words) +
+                                     R"()(?![^\s"';&|,)]))))"
+                                     R"((?|'([^'\n]{1,4096})(?=')|"([^"\n]{1,4096})(?=")|([^\s;&|'"]{1,4096})))";
     static const std::vector<Shape> shapes = {
         {'@', Pattern(R"(://[^\s/:@"]{0,256}+:([^\s/"]{1,8192})(?=@))")},
         {'@', Pattern(R"(://(?<=http://|https://)([\w.~%-]{20,8192}+)(?=@))")},
@@ -30,6 +37,11 @@ const std::vector<Shape>& secret_shapes() {
         {' ', Pattern(R"((?i)bearer ([\w.~+/=-]{8,16384}))")},
         {'=',
          Pattern(R"((?i)[?&](?:[\w-]{0,20}(?:token|password|secret|signature)|api_?key|sig)=([^\s&"']{1,16384}))")},
+        {'=',
+         Pattern(
+             R"((?i)(?:passw(?:or)?d|passphrase|secret|token|_pass|_pwd|(?:api|access|private|licen[cs]e)[_-]?key)=)" +
+             value)},
+        {'-', Pattern(R"((?i)--(?:[a-z]{1,16}-){0,3}(?:passw(?:or)?d|passphrase|token|api-key) (?!-))" + value)},
     };
     return shapes;
 }
@@ -40,20 +52,38 @@ struct Span {
     std::size_t end;
 };
 
+bool is_inside_word(std::string_view text, std::size_t at, std::size_t size) {
+    const auto is_letter = [&](std::size_t index) {
+        return index < text.size() && std::isalnum(static_cast<unsigned char>(text[index])) != 0;
+    };
+    // Only its end counts where that is enough, since `mysql -pSECRET` has no start.
+    return size < shortest_anywhere &&
+           (is_letter(at + size) || (size < shortest_guessed && at > 0 && is_letter(at - 1)));
+}
+
+bool is_inside_any(std::string_view text, std::size_t at, const std::string& secret, const Strings& names) {
+    for (const std::string& name : names) {
+        for (std::size_t offset = name.find(secret); offset <= at; offset = name.find(secret, offset + 1)) {
+            if (text.substr(at - offset, name.size()) == name) return true;
+        }
+    }
+    return false;
+}
+
 /// In order, with those that overlap joined.
-std::vector<Span> find_secrets(std::string_view text, const Strings& secrets) {
+std::vector<Span> find_secrets(std::string_view text, const Strings& secrets, const Strings& public_texts) {
     std::vector<Span> spans;
-    if (text.size() < shortest_secret) return spans;
     for (const std::string& secret : secrets) {
-        for (std::size_t at = 0;; ++at) {
+        for (std::size_t at = 0; at < text.size(); ++at) {
             const void* found = memmem(text.data() + at, text.size() - at, secret.data(), secret.size());
             if (!found) break;
             at = static_cast<const char*>(found) - text.data();
-            spans.push_back({at, at, at + secret.size()});
+            if (!is_inside_word(text, at, secret.size()) && !is_inside_any(text, at, secret, public_texts))
+                spans.push_back({at, at, at + secret.size()});
         }
     }
     for (const Shape& shape : secret_shapes()) {
-        if (text.find(shape.sign) == std::string_view::npos) continue;
+        if (text.size() < shortest_anywhere || text.find(shape.sign) == std::string_view::npos) continue;
         for (const Match& match : shape.pattern.search_all(text)) {
             spans.push_back({match.begin, match.end - match[1].size(), match.end});
         }
@@ -103,41 +133,66 @@ std::string_view password_in(std::string_view url) {
     return at != std::string_view::npos && colon < at ? url.substr(colon + 1, at - colon - 1) : "";
 }
 
+bool is_field_name(std::string_view key) {
+    return key == "sha256" || key.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos;
+}
+
+/// Programs act on these fields, and a password may well be "success" or the name of a package.
+bool is_identifying(std::string_view field) {
+    static const Strings fields = split_words(
+        "kind status event severity id role runner did name version toolchain module modules moduleclass dependencies "
+        "builddependencies sha256 installed blocksmith modulefiles file path any folder folders directory work_dir "
+        "build_dir data_dir log plugin easyblock");
+    return contains(fields, field);
+}
+
 }  // namespace
 
 bool is_secret_name(std::string_view variable) {
     static const Pattern secret(
         "TOKEN(?!I[SZ])|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY|"
         "(^|_)(PASS|JWT|PAT|AUTH|COOKIE)(_|$)|_(PWD|PW|KEY)$|SSHPASS");
-    // These tell where a secret is, or come from a module whose name happens to fit.
-    static const Pattern harmless("_(FILE|PATH|DIR|SOCK|URL)$|^EB(ROOT|VERSION|DEVEL|EXTSLIST)|^__LMOD");
+    // These tell where a secret is, come from a module whose name happens to fit, or choose a method.
+    static const Pattern harmless(
+        "_(FILE|PATH|DIR|SOCK|URL)$|^EB(ROOT|VERSION|DEVEL|EXTSLIST)|^__LMOD|"
+        "(^D?|_)(USE|ENABLE|HAVE|WITH)_(.*_)?AUTH$|AUTH_(TYPE|METHOD|MODE|BACKEND)$");
     const std::string name = to_upper(variable);
     return secret.found_in(name) && !harmless.found_in(name);
 }
 
 Redactor::Redactor(const Environment& environment) {
     for (const auto& [name, value] : environment) {
-        if (is_secret_name(name)) add_secret(value);
+        if (value.size() >= shortest_guessed && is_secret_name(name)) add_secret(value);
         if (!contains(value, "://") && !ends_with(to_lower(name), "_proxy")) continue;
         const std::string_view password = password_in(value);
-        if (password.empty()) continue;
-        add_secret(password);
-        add_secret(percent_decoded(password));
-        // Without a scheme nothing else marks a short one.
-        if (!contains(value, "://") && password.size() < shortest_secret) add_secret(value);
+        if (password.size() >= shortest_guessed) {
+            add_secret(password);
+            add_secret(percent_decoded(password));
+        } else if (!password.empty() && !contains(value, "://")) {
+            add_secret(value);  // without a scheme, nothing else marks it
+        }
     }
 }
 
 void Redactor::add_secret(std::string_view secret) {
     for (const std::string& line : split(secret, '\n')) {
         const std::string_view text = trim(line);
-        const bool is_switch = contains(Strings{"enabled", "disabled", "default", "required"}, to_lower(text));
-        if (text.size() >= shortest_secret && !is_switch && !contains(secrets_, text)) secrets_.emplace_back(text);
+        static const Pattern is_switch(R"((?i)\A(?:)" + std::string(switch_words) + R"()?\z)");
+        if (!is_switch.found_in(text) && !contains(secrets_, text)) secrets_.emplace_back(text);
     }
 }
 
+void Redactor::add_secrets_in(std::string_view text) {
+    for (const Span& span : find_secrets(text, {}, {})) add_secret(text.substr(span.begin, span.end - span.begin));
+}
+
+void Redactor::add_public(const std::string& text) {
+    const auto is_in_text = [&](const std::string& secret) { return contains(text, secret); };
+    if (std::any_of(secrets_.begin(), secrets_.end(), is_in_text) && !contains(public_, text)) public_.push_back(text);
+}
+
 std::string Redactor::redact(std::string_view text) const {
-    return blank_out(text, find_secrets(text, secrets_));
+    return blank_out(text, find_secrets(text, secrets_, public_));
 }
 
 Value Redactor::redact(const Value& value) const {
@@ -150,8 +205,10 @@ Value Redactor::redact(const Value& value) const {
     if (!value.is_dict()) return value;
     Dict entries;
     for (const Entry& entry : value.as_dict()) {
-        std::string key = redact(entry.key);
-        if (contains(key, blank)) {
+        if (is_field_name(entry.key)) {
+            const bool is_identifier = !secrets_.empty() && !entry.value.is_dict() && is_identifying(entry.key);
+            entries.append(entry.key, is_identifier ? Redactor().redact(entry.value) : redact(entry.value));
+        } else if (std::string key = redact(entry.key); contains(key, blank)) {
             entries.set(key, redact(entry.value));  // two keys may have become one
         } else {
             entries.append(std::move(key), redact(entry.value));
@@ -175,7 +232,7 @@ void RedactingStream::write(std::string_view chunk) {
     std::size_t margin = longest_shape;
     for (const std::string& secret : redactor_.secrets_) margin = std::max(margin, secret.size());
     if (held_.size() < 2 * margin) return;
-    const std::vector<Span> spans = find_secrets(held_, redactor_.secrets_);
+    const std::vector<Span> spans = find_secrets(held_, redactor_.secrets_, redactor_.public_);
     const std::size_t cut = safe_cut(spans, held_.size() - margin);
     sink_(blank_out(std::string_view(held_).substr(0, cut), spans));
     held_.erase(0, cut);

@@ -2,7 +2,7 @@
 
 #include "build/actions.hpp"
 #include "build/execution/file_actions.hpp"
-#include "build/steps/library_check.hpp"
+#include "build/execution/linking.hpp"
 #include "build/steps/probes.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
@@ -108,7 +108,12 @@ private:
             if (!problem.empty()) throw Error::failure(problem);
             ++passed_;
         } else if (kind == "expect_libraries") {
-            const Strings problems = build::check_libraries(action, place_.install_dir, environment_).problems;
+            Strings problems;
+            // The rest of the install has been looked at already.
+            for (const Finding& finding :
+                 build::check_linking(build::linking_demands_of(action), place_.install_dir, environment_, false)) {
+                if (finding.severity == Severity::error) problems.push_back(replace_all(finding.message, "\n", "; "));
+            }
             if (!problems.empty()) throw Error::failure(join(problems, "; "));
             ++passed_;
         } else if (action["command"].is_text()) {

@@ -37,14 +37,9 @@ List missing_libraries(const std::string& install_dir, const Strings& files, con
         const auto linking = loader.linking_of(join_path(install_dir, file));
         for (const std::string& name : linking ? linking->missing() : Strings()) users[name].push_back(file);
     }
-    // A plugin gets the install's own libraries, such as libjvm.so, from the program that loads it.
-    const auto is_own = [&](const std::string& name) {
-        const auto next = own.lower_bound(name);
-        return next != own.end() && (*next == name || next->starts_with(name + "."));
-    };
     List missing;
     for (const auto& [name, needing] : users) {
-        if (!is_own(name) && !contains(ignored, name))
+        if (!has_library(own, name) && !contains(ignored, name))
             missing.emplace_back(Dict{{"library", name}, {"files", needing}});
     }
     return missing;

@@ -91,10 +91,85 @@ TEST_CASE("shebangs are replaced or added and other files are left alone") {
                                                         "easyblock = 'Tarball'\nfix_python_shebang_for = 'bin/*'\n"
                                                         "sanity_check_paths = { files = ['bin/old'], dirs = [] }");
     site.succeed({"install", recipe, "--env-for-shebang=/usr/bin/env -S"});
-    CHECK(read_file(site.installed("app/1/bin/old")) == "#!/usr/bin/env -S python\nx\n");
+    CHECK(read_file(site.installed("app/1/bin/old")) == "#!/usr/bin/env -S python -E\nx\n");
     CHECK(read_file(site.installed("app/1/bin/bare")) == "#!/usr/bin/env -S python\nx\n");
     CHECK(read_file(site.installed("app/1/bin/other")) == "#!/bin/sh\n#!/bin/python\n");
     CHECK((read_file(site.installed("app/1/bin/binary")) == binary));
     CHECK_THAT(site.blocksmith({"install", recipe, "--rebuild", "--env-for-shebang=/no/env"}).errors,
                has("/no/env is not a program"));
+}
+
+TEST_CASE("a script keeps the options of its shebang") {
+    const Site site;
+    const std::string recipe = site.recipe(
+        "app/1", site.archive("app-1", {{"README", ""},
+                                        {"bin/upper", "#!/opt/perl/bin/perl -p -I/opt/perl/lib\r\n$_ = uc\n"},
+                                        {"bin/field", "#!/usr/bin/perl -naF\\$\nprint $F[1]\n"},
+                                        {"bin/marked", "#!/usr/bin/env -S MARK=x perl -l\nprint $ENV{MARK}\n"},
+                                        {"bin/other", "#!/opt/perl/bin/sh\n"}}) +
+                     "easyblock = 'Tarball'\nfix_perl_shebang_for = 'bin/*'\n"
+                     "sanity_check_paths = { files = ['bin/upper'], dirs = [] }");
+    site.succeed({"install", recipe});
+    CHECK(site.shell("module load app; echo abc | upper; echo 'a$b' | field; marked").all() == "ABC\nb\nx\n");
+    CHECK(read_file(site.installed("app/1/bin/other")) == "#!/opt/perl/bin/sh\n");
+}
+
+TEST_CASE("an install that needs the build directory fails") {
+    const Site site;
+    const std::string recipe = app_recipe(site, "gcc -Wl,-rpath=$$PWD", "elsewhere");
+    CHECK_THAT(failure_of(site, {"install", recipe}),
+               has("bin/app: libown.so is found only in the build directory [needs-build-directory]"));
+    CHECK_THAT(
+        failure_of(site, {"install", app_recipe(site, "gcc", "lib",
+                                                "postinstallcmds = ['ln -s $PWD/script %(installdir)s/bin/x']")}),
+        has("bin/x: it is a link into the build directory"));
+    // The installed copy comes first.
+    site.succeed({"install", app_recipe(site, "gcc -Wl,-rpath=$$PWD")});
+    site.succeed({"verify"});
+}
+
+TEST_CASE("the sanity check finds the missing libraries that verify finds") {
+    const Site site;
+    const std::string hide =
+        "postinstallcmds = ['cd %(installdir)s && mkdir libexec && mv bin/app libexec/ && rm lib/libown.so && ";
+    const std::string linked = hide + "ln -s ../libexec/app bin/app']";
+    CHECK_THAT(failure_of(site, {"install", app_recipe(site, "gcc", "lib", linked)}),
+               has("libexec/app: libown.so is not found [missing-library]"));
+    CHECK_THAT(failure_of(site, {"install", app_recipe(site, "gcc", "lib", linked), "--disable-rpath"}),
+               has("libexec/app: libown.so is not found"));
+    const std::string recipe = app_recipe(site, "gcc", "lib", hide + "touch bin/app']");
+    CHECK_THAT(failure_of(site, {"install", recipe}), has("libexec/app: libown.so is not found"));
+    site.succeed({"install", recipe, "--waive=missing-library"});
+    CHECK_THAT(site.blocksmith({"verify"}).all(), has("libown.so"));
+}
+
+TEST_CASE("of prebuilt files only the expected programs must find their libraries") {
+    const Site site;
+    REQUIRE(site.shell("echo 'int main(){}' >a.c; gcc -shared a.c -o libgone.so; "
+                       "gcc a.c -o gui -L. -Wl,--no-as-needed -lgone")
+                .status == 0);
+    const std::string sources = site.archive("app-1", {{"README", ""}, {"bin/gui", read_file(site.path("gui"))}});
+    const auto expecting = [&](const std::string& file) {
+        return site.recipe(
+            "app/1", sources + "easyblock = 'Tarball'\nsanity_check_paths = { files = ['" + file + "'], dirs = [] }");
+    };
+    CHECK_THAT(failure_of(site, {"install", expecting("bin/gui")}), has("bin/gui: libgone.so is not found"));
+    CHECK_THAT(site.succeed({"install", expecting("README")}).errors,
+               has("bin/gui: libgone.so is not found [prebuilt-lacks-library]"));
+}
+
+TEST_CASE("a program that links the system's copy of a dependency fails") {
+    const Site site;
+    site.succeed({"install", site.recipe("zlib/9", site.archive("zlib-9", {{"z.c", "void zlibVersion(void) {}\n"},
+                                                                           {"README", ""}}) +
+                                                       R"(easyblock = 'MakeCp'
+build_cmd = 'gcc -shared -fPIC -Wl,-soname,libz.so.9 -o libz.so.9 z.c && ln -s libz.so.9 libz.so; :'
+files_to_copy = [[['libz.so*'], 'lib']]
+sanity_check_paths = { files = ['lib/libz.so'], dirs = [] })")});
+    const auto linking = [&](const std::string& flags) {
+        return app_recipe(site, "gcc -Wl,--no-as-needed " + flags, "lib", "dependencies = ['zlib/9']");
+    };
+    CHECK_THAT(failure_of(site, {"install", linking("-l:libz.so.1")}),
+               has("libz.so.1 is linked in place of the library of the dependency zlib [dependency-not-linked]"));
+    site.succeed({"install", linking("-L$$EBROOTZLIB/lib -lz")});
 }

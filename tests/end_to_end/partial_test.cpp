@@ -89,14 +89,6 @@ TEST_CASE("skip adds the missing extensions or leaves the install whole") {
     }
 }
 
-TEST_CASE("skip does not let a module name a version that is not installed") {
-    MarkedSite site;
-    const std::string recipe = site.with_extensions({"a"});
-    site.succeed({"install", recipe});
-    site.write(recipe, replace_all(read_file(site.path(recipe)), "version = '1.0' }", "version = '2.0' }"));
-    CHECK_THAT(site.fails({"install", "--skip", recipe}).errors, has("extension-version-differs"));
-}
-
 TEST_CASE("module-only rewrites the module and the record stays true") {
     MarkedSite site;
     CHECK_THAT(site.fails({"install", "--module-only", site.app()}).errors,

@@ -44,7 +44,7 @@ TEST_CASE("resume says what changed and starts where that is safe") {
     CHECK_THAT(resume("testopts = 'X=1'"), has("the step test runs again"));
     CHECK(site.ran() == "test-app");
     CHECK_THAT(resume("testopts = 'X=1'\ninstallopts = 'V=2'"), has("the step install changed"));
-    CHECK(site.ran() == "install-app2");
+    CHECK(site.ran() == "configure-app build-app test-app install-app2");
     CHECK_THAT(resume("buildopts = 'V=3'"), has("V=3"));
     CHECK(site.ran() == "configure-app build-app3 test-app install-app");
     site.write("p.patch", "--- a/data\n+++ b/data\n@@ -1 +1 @@\n-one\n+two\n");
@@ -266,4 +266,38 @@ TEST_CASE("resume goes on inside a component and inside a build in the prefix") 
     site.succeed({"install", site.app("buildininstalldir = true"), "--resume", "--parallel=4"});
     CHECK(site.ran() == "test-app install-app");
     CHECK(is_file(site.installed("app/1.0/app-1.0/config.mk")));
+}
+
+TEST_CASE("a resumed build gives what a fresh one does") {
+    MarkedSite site;
+    const std::string sources = site.archive(
+        "app-1.0", {{"configure", "#!/bin/sh\necho prefix=${1#--prefix=} > config.mk\necho $2 $FLAVOUR > found\n"},
+                    {"Makefile", "include config.mk\nall: object\n\t" + site.mark("link") +
+                                     "\nobject:\n\techo $(CFLAGS) | cat - found > object\n"
+                                     "install:\n\tmkdir -p $(prefix)/bin\n\tcp object $(prefix)/bin/app\n"}});
+    const auto app = [&](const std::string& options) {
+        return site.recipe("app/1.0", "easyblock = 'ConfigureMake'\n" + sources + options +
+                                          "\nsanity_check_paths = { files = ['bin/app'], dirs = [] }");
+    };
+    const auto resumed = [&](const std::string& before, const std::string& after, const std::string& flavour = "") {
+        site.environment["FLAVOUR"] = "";
+        site.fail("link");
+        site.fails({"install", "--keep-env=FLAVOUR", app(before)});
+        site.mend("link");
+        site.environment["FLAVOUR"] = flavour;
+        site.succeed({"install", "--keep-env=FLAVOUR", "--resume", app(after)});
+        return join(split_words(read_file(site.installed("app/1.0/bin/app"))), " ");
+    };
+    SECTION("after other flags") {
+        CHECK(resumed("buildopts = 'CFLAGS=-O3'", "buildopts = 'CFLAGS=-O1'") == "-O1");
+    }
+    SECTION("after an option that looks like a secret") {
+        CHECK(resumed("configopts = '-DUSE_AUTH=openssl'", "configopts = '-DUSE_AUTH=gnutls'") == "-DUSE_AUTH=gnutls");
+    }
+    SECTION("after another secret") {
+        CHECK(resumed("configopts = 'DB_PASS=hunter2'", "configopts = 'DB_PASS=hunter3'") == "DB_PASS=hunter3");
+    }
+    SECTION("after another kept variable") {
+        CHECK(resumed("", "", "mint") == "mint");
+    }
 }

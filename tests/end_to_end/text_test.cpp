@@ -80,3 +80,46 @@ TEST_CASE("no secret reaches a log or record or report") {
     const std::size_t leak = said.find("hunter2");
     CHECK((leak == std::string::npos ? "" : said.substr(leak - 60, 80)).empty());
 }
+
+TEST_CASE("a password that is also a name or a word of ours harms nothing") {
+    for (const char* password : {"postgres", "success", "module"}) {
+        Site site;
+        site.environment["PGPASSWORD"] = password;
+        const std::string recipe =
+            site.recipe("postgres/1.0",
+                        site.c_package("postgres", "1.0") + "sanity_check_commands = ['%(installdir)s/bin/postgres']");
+        const Value report = site.succeed({"install", "--json", "--keep-env=PGPASSWORD", recipe}).json();
+        CHECK(report["builds"].items().at(0)["module"] == "postgres/1.0");
+        const std::string kept = site.installed("postgres/1.0/.blocksmith/");
+        CHECK(parse_json(read_file(kept + "record.json"))["module"] == "postgres/1.0");
+        CHECK_THAT(site.shell("zcat " + kept + "build.log.gz").output,
+                   has("PGPASSWORD=") && !has(std::string("PGPASSWORD=") + password));
+        CHECK(site.succeed({"verify", "--json"})
+                  .json()["modules"]
+                  .items()
+                  .at(0)["sanity_check"]["not_run"]
+                  .items()
+                  .empty());
+        site.succeed({"uninstall", "postgres/1.0"});
+        CHECK_FALSE(path_exists(site.installed("postgres")));
+    }
+}
+
+TEST_CASE("a short secret and a password among the options are in no file that others can read") {
+    Site site;
+    site.environment["DB_PASS"] = "k9z7q";
+    const std::string rest = site.c_package("hello", "1.0") +
+                             "configopts = '--with-password=w8x4j --db-password \"two words\"'\n"
+                             "prebuildopts = 'echo mysql -p$DB_PASS w8x4j two words | tee config.log; '\n";
+    const auto readable = [&] {
+        return site.shell("find prefix report.json ! -perm -o=r -prune -o -type f -exec zcat -f {} +").output;
+    };
+    site.succeed({"install", site.recipe("hello/1.0", rest), "--keep-env=DB_PASS", "--report=report.json"});
+    std::string text = readable();
+    CHECK(contains(text, "mysql -p*** *** ***"));
+    CHECK(site.blocksmith({"install", site.recipe("hello/1.0", rest + "buildopts = 'nothing'"), "--rebuild",
+                           "--keep-env=DB_PASS", "--report=report.json"})
+              .status == 1);
+    text += readable();
+    for (const char* secret : {"k9z7q", "w8x4j", "two words"}) CHECK_FALSE(contains(text, secret));
+}

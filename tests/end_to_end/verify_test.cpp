@@ -109,7 +109,7 @@ TEST_CASE("verify finds a library that the system has lost and repeats the sanit
         sanity_check_commands = ["user && touch here", "ls %(builddir)s"])")});
     remove_tree(site.path("user-1.toml"));
     const Value before = result_of(site, 0)["sanity_check"];
-    CHECK(before["passed"] == 2);
+    CHECK(before["passed"] == 3);
     CHECK_THAT(before["not_run"].texts().at(0), has("it needs the build folder"));
 
     remove_tree(site.path("system"));

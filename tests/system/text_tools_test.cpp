@@ -73,7 +73,7 @@ TEST_CASE("secret names are told from harmless ones") {
         CHECK(is_secret_name(name));
     }
     for (const char* name :
-         {"PWD", "OLDPWD", "PATH", "SSH_AUTH_SOCK", "EBROOTSECRETSTORAGE", "TOKENIZERS_PARALLELISM"}) {
+         {"PWD", "OLDPWD", "PATH", "SSH_AUTH_SOCK", "EBROOTSECRETSTORAGE", "TOKENIZERS_PARALLELISM", "USE_AUTH"}) {
         CHECK_FALSE(is_secret_name(name));
     }
 }
@@ -86,7 +86,11 @@ TEST_CASE("secrets are blanked and the rest is kept") {
     CHECK(redactor.redact("-H 'Authorization: Basic YTpi' url") == "-H 'Authorization: ***' url");
     CHECK(redactor.redact("sent Bearer abc.def.ghi twice") == "sent Bearer *** twice");
     CHECK(redactor.redact("http://host/f?a=1&private_token=xyz&b=2") == "http://host/f?a=1&private_token=***&b=2");
-    const std::string harmless = "1 /home/somebody ssh://git@host:22/a http://host:80/a@b Authorization::check()";
+    CHECK(redactor.redact("--with-password='a b' --token abc db_pass=x;") ==
+          "--with-password='***' --token *** db_pass=***;");
+    const std::string harmless =
+        "-DUSE_LIBSECRET=OFF --token --help PASSWORD=$X token==1 /home/somebody ssh://git@host:22/a http://host:80/a@b "
+        "Authorization::check()";
     CHECK(redactor.redact(harmless) == harmless);
     CHECK(redactor.redact(Value(Dict{{"hunter22", List{"a hunter22", 3}}})) == Value(Dict{{"***", List{"a ***", 3}}}));
 }

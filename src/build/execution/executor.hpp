@@ -13,6 +13,7 @@ struct Outcome {
     Value value;  ///< depends on the kind: the file that was fetched, the folder that was unpacked
     std::optional<Environment> environment;  ///< from loading modules
     std::optional<suites::Results> tests;
+    Findings findings;
     std::optional<Error> failure;  ///< a command failed, and the step decides what that means
 };
 

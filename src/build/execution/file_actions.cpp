@@ -1,5 +1,6 @@
 #include "build/execution/file_actions.hpp"
 
+#include "build/execution/shebang.hpp"
 #include "system/elf.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -97,20 +98,12 @@ void edit(const Value& action) {
 }
 
 void fix_shebang(const Value& action) {
-    const std::string& language = action["language"].as_text();
-    const std::string start = "#!" + action["starter"].text_or("/usr/bin/env") + " " + language;
-    const Pattern names_it(R"(\A#!.*[/ ])" + Pattern::escape(language) + ".*");
-    for (const std::string& path : glob_paths(action["path"].as_text(), action["pattern"].as_text())) {
-        if (!is_file(path) || !is_within(real_path(path), real_path(action["path"].as_text())) || read_elf(path))
-            continue;
+    const std::string& root = action["path"].as_text();
+    for (const std::string& path : glob_paths(root, action["pattern"].as_text())) {
+        if (!is_file(path) || !is_within(real_path(path), real_path(root)) || read_elf(path)) continue;
         const std::string text = read_file(path);
         if (text.find('\0') != std::string::npos) continue;
-        const auto line = names_it.search(text);
-        if (line) {
-            rewrite(path, start + text.substr(line->end));
-        } else if (!text.starts_with("#!")) {
-            rewrite(path, join({start, text}, "\n"));
-        }
+        rewrite(path, with_shebang(text, action["language"].as_text(), action["starter"].text_or("/usr/bin/env")));
     }
 }
 

@@ -3,10 +3,10 @@
 #include "build/actions.hpp"
 #include "build/execution/fetching.hpp"
 #include "build/execution/file_actions.hpp"
+#include "build/execution/linking.hpp"
 #include "build/execution/looking.hpp"
 #include "build/record/keeping.hpp"
 #include "build/redaction.hpp"
-#include "build/steps/library_check.hpp"
 #include "build/steps/testing.hpp"
 #include "lmod/load.hpp"
 #include "lmod/load_cache.hpp"
@@ -17,6 +17,7 @@
 #include "system/signals.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 namespace blocksmith::build {
 namespace {
@@ -37,6 +38,14 @@ void confine_copied_patch(const Layout& layout, const Value& action) {
     const std::string &to = action["to"].as_text(), bound = bound_of_patch(layout, to);
     if (is_within(real_path(to), real_path(bound))) return;
     throw Error::failure("cannot copy " + base_name(action["from"].as_text()) + ": " + to + " leads out of " + bound);
+}
+
+void hide_secrets(const Job& job, const Resources& resources, const Layout& layout) {
+    if (!is_given_secrets(job, resources.environment())) return;
+    for (const std::string& directory : {layout.build_dir, layout.work_dir}) {
+        if (directory != layout.place.install_dir && chmod(directory.c_str(), S_IRWXU) != 0)
+            throw Error::from_errno("change the mode of " + directory, errno);
+    }
 }
 
 }  // namespace
@@ -162,13 +171,11 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
         make_directories(action["create"].truthy() ? layout_.place.install_dir
                                                    : parent_path(layout_.place.install_dir));
     } else if (kind == "expect_libraries") {
-        const LibraryVerdict verdict = check_libraries(action, layout_.place.install_dir, environment);
-        for (const std::string& warning : verdict.warnings)
-            notify_(Dict{{"event", "say"}, {"text", "warning: " + warning}});
-        if (!verdict.problems.empty()) throw Error::failure(join(verdict.problems, "\n"));
+        outcome.findings = check_linking(linking_demands_of(action), layout_.place.install_dir, environment, true);
     } else if (!kind.starts_with("expect_")) {
         if (action["_is_patch"].truthy()) confine_copied_patch(layout_, action);
         perform_file_action(action);
+        if (kind == "make_directory" && action["path"] == layout_.build_dir) hide_secrets(job_, resources_, layout_);
         if (action["_is_module"].truthy()) store::make_loadable(action["path"].as_text());
     } else if (const std::string problem = unmet_expectation(action, layout_.place.install_dir); !problem.empty()) {
         throw Error::failure(problem);

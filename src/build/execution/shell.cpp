@@ -58,10 +58,10 @@ Shell::Result Shell::run(const std::string& command, const Value& action, const 
     log("# " + utc_now() + "\n$ cd " + shell_quote(directory) + "\n$ " + command);
     last_output_start_ = lseek(log_.get(), 0, SEEK_END);
     Result result;
+    bool log_ends_line = true;
     RedactingStream stream(redactor_, [&](std::string_view text) {
         write_all(log_.get(), text, layout_.log());
-        if (result.output.size() > 2 * kept_output) result.output.erase(0, result.output.size() - kept_output);
-        result.output += text;
+        if (!text.empty()) log_ends_line = text.ends_with('\n');
     });
     const PathGuard guard(layout_);
     path_hint_ = guard.hint();
@@ -76,10 +76,14 @@ Shell::Result Shell::run(const std::string& command, const Value& action, const 
         if (!temporary_) temporary_.emplace(is_directory(shared) ? shared : "/tmp");
         bash.environment["TMPDIR"] = temporary_->path();
     }
-    result.exit = run_command(bash, [&](std::string_view text) { stream.write(text); });
+    result.exit = run_command(bash, [&](std::string_view text) {
+        stream.write(text);
+        if (result.output.size() > 2 * kept_output) result.output.erase(0, result.output.size() - kept_output);
+        result.output += text;
+    });
     stream.flush();
     if (result.output.size() > kept_output) result.output.erase(0, result.output.size() - kept_output);
-    if (!result.output.empty() && !result.output.ends_with('\n')) log("");
+    if (!log_ends_line) log("");
     guard.check();
     return result;
 }

@@ -15,7 +15,7 @@ public:
 
     struct Result {
         Exit exit;
-        std::string output;  ///< its end
+        std::string output;  ///< its end, with any secrets, since easyblocks act on it
     };
 
     void log(const std::string& line);

@@ -35,8 +35,9 @@ Strings options_of(const Settings& settings) {
 
 Dict record_of(const Builder& builder, const Outset& outset, double seconds) {
     const Job& job = builder.session().job;
-    const resolve::Package& package = job.package;
-    const Dict& parameters = package.recipe.parameters;
+    resolve::Package package = job.package;
+    Dict& parameters = package.recipe.parameters;
+    if (builder.session().lacks_extensions && builder.course().skips_extensions) parameters.erase("exts_list");
     const Journal& journal = builder.session().journal;
     Strings run_dependencies = resolve::modules_of(package.dependencies);
     if (package.toolchain_module) run_dependencies.insert(run_dependencies.begin(), package.toolchain_module->module);
@@ -61,7 +62,9 @@ Dict record_of(const Builder& builder, const Outset& outset, double seconds) {
             {"sources", journal.sources},
             {"easyblocks", builder.easyblocks()},
             {"components", names_and_versions(recipe::components_of(parameters, package.templates))},
-            {"extensions", names_and_versions(recipe::extensions_of(parameters, package.templates))},
+            {"extensions", builder.session().lacks_extensions
+                               ? List()
+                               : names_and_versions(recipe::extensions_of(parameters, package.templates))},
             {"dependencies", run_dependencies},
             {"builddependencies", resolve::modules_of(package.build_dependencies)},
             {"host", to_value(job.host)},

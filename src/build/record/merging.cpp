@@ -12,9 +12,7 @@ namespace {
 
 // Those parameters are now as in the recipe. All others may still differ, and `plan` then says so.
 Dict merged(const Dict& old, const Dict& now, Strings applied) {
-    for (std::string& name : split_words("mod* sanity_check_* enhance_sanity_check description homepage docpaths "
-                                         "docurls examples usage whatis citing site_contacts upstream_contacts"))
-        applied.push_back(std::move(name));
+    applied.insert(applied.end(), module_parameters().begin(), module_parameters().end());
     Dict record = old;
     for (const char* part : {"inputs", "recipe"}) {
         Dict parameters, whole = old[part].entries();
@@ -43,12 +41,24 @@ Dict merged(const Dict& old, const Dict& now, Strings applied) {
 
 }  // namespace
 
+const Strings& module_parameters() {
+    static const Strings names = split_words(
+        "mod* sanity_check_* enhance_sanity_check description homepage docpaths "
+        "docurls examples usage whatis citing site_contacts upstream_contacts");
+    return names;
+}
+
+const Strings& extending_parameters() {
+    static const Strings names = split_words("exts_* postinstallcmds postinstallmsgs fix_*_shebang_for *dependencies");
+    return names;
+}
+
 Dict with_new_module(const Dict& old, const Dict& now) {
     return merged(old, now, {});
 }
 
 Dict with_new_extensions(const Dict& old, const Dict& now) {
-    Dict record = merged(old, now, {"exts_*"});
+    Dict record = merged(old, now, extending_parameters());
     for (const char* field : {"sources", "decisions", "findings"}) {
         List all = old[field].items();
         for (const Value& item : now[field].items()) {
@@ -58,7 +68,13 @@ Dict with_new_extensions(const Dict& old, const Dict& now) {
     }
     suites::Results tests = suites::results_from_value(old["tests"]);
     tests.merge(suites::results_from_value(now["tests"]));
-    record.update({{"tests", to_value(tests)}, {"extensions", now["extensions"]}, {"probes", now["probes"]}});
+    // One that the recipe no longer has is still there.
+    List extensions = now["extensions"].items();
+    for (const Value& then : old["extensions"].items()) {
+        const auto is_namesake = [&](const Value& each) { return each["name"] == then["name"]; };
+        if (std::none_of(extensions.begin(), extensions.end(), is_namesake)) extensions.push_back(then);
+    }
+    record.update({{"tests", to_value(tests)}, {"extensions", extensions}, {"probes", now["probes"]}});
     return record;
 }
 

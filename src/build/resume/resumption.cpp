@@ -1,6 +1,9 @@
 #include "build/resume/resumption.hpp"
 
+#include "build/clean_environment.hpp"
 #include "store/unfinished.hpp"
+#include "system/digest.hpp"
+#include "system/process.hpp"
 
 #include <algorithm>
 #include <random>
@@ -60,17 +63,17 @@ private:
     void start_at_change(const Divergence& change) {
         step_ = change.step;
         action_ = change.action;
-        if (change.is_other_step || installs(here()) || (here().name() == "test" && step_ + 1 == steps_.size())) {
-            const bool empties_prefix = here().name() == "install" && !here().done && is_package(here());
-            if (empties_prefix && iteration(step_) == 0) action_ = 0;
-            return;
-        }
-        const bool only_failure_changed = !here().done && action_ < here().actions.size() &&
-                                          !here().actions[action_].succeeded() && here().name() != "extract";
-        // What configure found stays in its caches, and make does not notice other flags.
-        const bool is_component = here().step["component"].is_text();
-        if (only_failure_changed && is_component && here().name() == "configure") action_ = 0;
-        if (!only_failure_changed || (!is_component && here().name() != "build")) restart_unit();
+        if (change.is_other_step || (here().name() == "test" && step_ + 1 == steps_.size())) return;
+        // What configure found stays in its caches, and make does not notice other flags. `make install` and pip
+        // compile too.
+        if (!installs(here()) || (here().name() == "install" && drops_command())) return restart_unit();
+        if (here().name() == "install" && !here().done && is_package(here()) && iteration(step_) == 0) action_ = 0;
+    }
+
+    bool drops_command() const {
+        const auto& actions = here().actions;
+        return std::any_of(actions.begin() + static_cast<std::ptrdiff_t>(std::min(action_, actions.size())),
+                           actions.end(), [](const TracedAction& each) { return each.action["command"].is_text(); });
     }
 
     static bool is_package(const TracedStep& step) {
@@ -178,20 +181,45 @@ private:
     bool repeats_installs_ = false;
 };
 
-Dict conditions_of(const Job& job, const Course& course) {
+// What reaches every command without being part of an action.
+Dict conditions_of(const Job& job, const Course& course, const Environment& user) {
     const Layout layout = layout_of(job);
-    return {{"the prefix", layout.place.install_dir},
+    const Environment clean = clean_environment(user, job.settings);
+    return {{"the system's compiler", find_program("gcc", clean).value_or("none")},
+            {"--rpath-filter", join(job.settings.list("rpath-filter"), ",")},
+            {"--rpath-override-dirs", join(job.settings.list("rpath-override-dirs"), ":")},
+            {"the prefix", layout.place.install_dir},
             {"the build folder", layout.build_dir},
             {"the processor", join_words({job.host.cpu.arch, job.host.cpu.microarchitecture})},
             {"what it starts from",
              course.mode == Course::Mode::add_extensions || course.keeps_previous ? "the old install" : "nothing"}};
 }
 
-std::string obstacle_to(const std::optional<Trace>& trace, const Job& job, const Course& course) {
+// Those that only --keep-env lets pass. The others say where and as whom a build runs.
+Dict kept_variables(const Job& job, const Environment& user) {
+    Dict digests;
+    if (!job.settings.flag("keep-env")) return digests;
+    Settings keeping_none = job.settings;
+    keeping_none.reset("keep-env");
+    const Environment usual = clean_environment(user, keeping_none);
+    for (const auto& [name, value] : clean_environment(user, job.settings)) {
+        if (!usual.contains(name) || usual.at(name) != value) digests.append(name, sha256_of_text(value));
+    }
+    return digests;
+}
+
+std::string obstacle_to(const std::optional<Trace>& trace, const Value& header, const Job& job) {
     if (!trace || trace->steps.empty()) return "there is no earlier build to resume in " + layout_of(job).work_dir;
-    for (const auto& [name, now] : conditions_of(job, course)) {
-        const std::string then = trace->header["conditions"][name].text_or();
-        if (now != then) return join_words({name, "was", then, "and is now", now.as_text()});
+    const auto shown = [](const Value& value) { return value.truthy() ? value.as_text() : "not given"; };
+    for (const auto& [name, now] : header["conditions"].entries()) {
+        const Value& then = trace->header["conditions"][name];
+        if (shown(now) != shown(then)) return join_words({name, "was", shown(then), "and is now", shown(now)});
+    }
+    for (const Value* variables : {&header["variables"], &trace->header["variables"]}) {
+        for (const std::string& name : variables->entries().keys()) {
+            if (header["variables"][name] != trace->header["variables"][name])
+                return "the kept variable " + name + " has changed";
+        }
     }
     const Layout layout = layout_of(job);
     if (layout.build_dir != layout.place.install_dir && !is_directory(layout.build_dir))
@@ -210,17 +238,19 @@ void suggest_resuming(const Job& job, Error& error) {
         error.context.emplace_back("resume:  the same command with --resume goes on from here");
 }
 
-Resumption fresh_start(const Job& job, const Course& course) {
+Resumption fresh_start(const Job& job, const Course& course, const Environment& user) {
     std::random_device random;
     return {{Dict{{"id", std::to_string(random()) + "-" + std::to_string(random())},
-                  {"conditions", conditions_of(job, course)}}}};
+                  {"conditions", conditions_of(job, course, user)},
+                  {"variables", kept_variables(job, user)}}}};
 }
 
-Resumption plan_resumption(const Job& job, const Course& course, const std::function<Survey(Trace&)>& look_again) {
+Resumption plan_resumption(const Job& job, const Course& course, const Environment& user,
+                           const std::function<Survey(Trace&)>& look_again) {
     const Layout layout = layout_of(job);
     std::optional<Trace> trace = read_trace(trace_path(layout));
-    Resumption resumption = fresh_start(job, course);
-    if (const std::string obstacle = obstacle_to(trace, job, course); !obstacle.empty() || !trace) {
+    Resumption resumption = fresh_start(job, course, user);
+    if (const std::string obstacle = obstacle_to(trace, resumption.trace.header, job); !obstacle.empty() || !trace) {
         resumption.notes = {obstacle, "starting from the beginning"};
         return resumption;
     }

@@ -19,9 +19,10 @@ std::string trace_path(const Layout& layout);
 void suggest_resuming(const Job& job, Error& error);
 
 /// A trace with a new id and no steps.
-Resumption fresh_start(const Job& job, const Course& course);
+Resumption fresh_start(const Job& job, const Course& course, const Environment& user);
 
 /// Finds the last place from which the earlier run can go on safely. `look_again` is survey().
-Resumption plan_resumption(const Job& job, const Course& course, const std::function<Survey(Trace&)>& look_again);
+Resumption plan_resumption(const Job& job, const Course& course, const Environment& user,
+                           const std::function<Survey(Trace&)>& look_again);
 
 }  // namespace blocksmith::build

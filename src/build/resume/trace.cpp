@@ -12,7 +12,7 @@
 namespace blocksmith::build {
 namespace {
 
-constexpr int trace_format = 1;
+constexpr int trace_format = 2;
 
 std::string line_of(const Dict& fields) {
     return to_json(fields) + "\n";
@@ -69,7 +69,9 @@ TraceWriter::TraceWriter(std::string path, const Trace& start) : path_(std::move
     Dict header = start.header.as_dict();
     header.set("format", trace_format);
     const std::string draft = path_ + "~";
-    file_ = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+    remove_tree(draft);
+    // A short secret could be guessed from its digest.
+    file_ = open_file(draft, O_WRONLY | O_CREAT | O_EXCL | O_APPEND, 0600);
     waiting_ = line_of(header);
     for (const TracedStep& step : start.steps) {
         begin(step.step);

@@ -80,7 +80,7 @@ Outcome TracingExecutor::perform_anew(const Value& action, const Environment& en
     Outcome outcome = real_.perform(action, marked(environment));
     if (outcome.environment) writer_.add_action(tracker_.count(), tracker_.fingerprint(action, outcome.environment));
     Value kept = tracker_.redactor().redact(to_value(outcome));
-    kept.set("output", outcome.output);
+    kept.set("output", tracker_.redactor().redact(outcome.output));
     if (creates) kept.set("created", true);
     // A failure is the likelier news, also when the disk is too full to note it.
     const auto unwritten = catch_error([&] { writer_.add_outcome(kept); });

@@ -32,10 +32,23 @@ Dict installs_in(const Environment& loaded) {
     return installs;
 }
 
-bool is_same(const Value& then, const Value& now) {
+std::string without_jobs(const std::string& text) {
     static const Pattern jobs(R"((\B-j|--jobs|--parallel)[= ]?\d+)");
-    return then == now || (then.is_text() && now.is_text() &&
-                           jobs.replace_all(then.as_text(), "\\1") == jobs.replace_all(now.as_text(), "\\1"));
+    return jobs.replace_all(text, "\\1");
+}
+
+bool is_same(const Value& then, const Value& now) {
+    return then == now ||
+           (then.is_text() && now.is_text() && without_jobs(then.as_text()) == without_jobs(now.as_text()));
+}
+
+std::string texts_with_secrets(const Value& value, const Redactor& redactor) {
+    if (value.is_text()) return redactor.redact(value.as_text()) == value.as_text() ? "" : value.as_text() + "\n";
+    std::string texts;
+    for (const Value& item : value.is_list() ? value.as_list() : List()) texts += texts_with_secrets(item, redactor);
+    for (const Entry& entry : value.is_dict() ? value.as_dict() : Dict())
+        texts += texts_with_secrets(entry.value, redactor);
+    return texts;
 }
 
 Strings keys_of_both(const Value& one, const Value& other) {
@@ -88,9 +101,9 @@ Value Tracker::fingerprint(const Value& action, const std::optional<Environment>
     static const Strings remarks = {"id", "why", "by", "edited_by", "jobs", "shares_jobs"};
     Dict fields;
     for (const auto& [name, value] : action.entries()) {
-        if (!name.starts_with('_') && !contains(remarks, name)) fields.append(name, redactor_.redact(value));
+        if (!name.starts_with('_') && !contains(remarks, name)) fields.append(name, value);
     }
-    if (action["kind"] == "test") fields.set("command", redactor_.redact(action["_command"]));
+    if (action["kind"] == "test") fields.set("command", action["_command"]);
     // A patch is the same wherever it was found.
     for (const char* name : {"path", "from"}) {
         if (const auto file = files_.find(action[name].text_or()); file != files_.end()) fields.set(name, file->second);
@@ -98,6 +111,10 @@ Value Tracker::fingerprint(const Value& action, const std::optional<Environment>
     if (fields["text"].text_or().size() > longest_text)
         fields.set("text", "text with the digest " + short_digest(fields["text"].as_text()));
     if (loaded) fields.set("installs", installs_in(*loaded));
+    if (const std::string hidden = texts_with_secrets(fields, redactor_); !hidden.empty()) {
+        fields = redactor_.redact(Value(fields)).as_dict();
+        fields.set("secrets", sha256_of_text(without_jobs(hidden)));
+    }
     return fields;
 }
 
@@ -125,6 +142,7 @@ std::string difference(const Value& then, const Value& now, bool any_number) {
     for (const std::string& root : keys_of_both(then["installs"], now["installs"])) {
         if (then["installs"][root] != now["installs"][root]) return "the dependency in " + root + " was replaced";
     }
+    if (then["secrets"] != now["secrets"]) return "a secret of " + name_of_action(then) + " has changed";
     static const Strings settled = {"env", "installs", "exclusions", "allowed_failures"};
     for (const std::string& name : keys_of_both(then, now)) {
         if (!contains(settled, name) && !is_same(then[name], now[name]))

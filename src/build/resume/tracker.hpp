@@ -23,7 +23,8 @@ public:
 
     /// Call it once for each look: the same query may get another answer the next time.
     std::string key_of(const Value& query);
-    /// What decides the effect of an action, without secrets. `loaded` is what a `load_modules` gave.
+    /// What decides the effect of an action, with a digest in place of its secrets. `loaded` is what a `load_modules`
+    /// gave.
     Value fingerprint(const Value& action, const std::optional<Environment>& loaded = {}) const;
     const Redactor& redactor() const { return redactor_; }
 

@@ -8,6 +8,7 @@
 #include "build/module/plan.hpp"
 #include "build/steps/amend.hpp"
 #include "build/steps/base_steps.hpp"
+#include "build/steps/comparing.hpp"
 #include "build/steps/extending.hpp"
 #include "build/steps/prepare.hpp"
 #include "build/steps/sanity.hpp"
@@ -163,6 +164,8 @@ void Builder::run_steps() {
         // An extension that is installed needs no source.
         if (course_.mode == Course::Mode::build) step(*unit, "fetch");
     }
+    if (course_.installed) compare_sources(session_, *course_.installed);
+    runner_.stop_at_error();
     reach("fetch");
     awaited_ = unit_to_stop_in();
     const std::size_t count = iteration_count(*package_);
@@ -204,6 +207,13 @@ bool Builder::check() {
         runner_.testing().add_unit(*unit);
         runner_.plan(*unit, "check");
     }
+    const bool extends = course_.mode == Course::Mode::add_extensions;
+    if (extends) compare_parameters(package, course_.installed);
+    if (course_.installed && (extends || course_.mode == Course::Mode::write_module))
+        compare_extensions(package, *course_.installed, extends);
+    session_.lacks_extensions =
+        course_.mode == Course::Mode::build && package.is_usable &&
+        (course_.skips_extensions || contains(package.parameter("skipsteps").texts(), "extensions"));
     check_os_dependencies(package);
     check_folders(session_);
     runner_.stop_at_error();
@@ -331,7 +341,7 @@ void Builder::build_child(Unit& child, const List& module_actions) {
     child.refresh_templates();
     if (course_.skips(child.kind == Unit::Kind::extension, "install")) return;
     if (course_.mode == Course::Mode::add_extensions) {
-        if (passes_filter(runner_, child)) return;
+        if (is_installed_already(runner_, child, course_.installed)) return;
         child.working_dir = session_.layout.work_dir;
         if (fetched_.insert(&child).second) step(child, "fetch");
         child.working_dir = child.start_dir;
@@ -353,7 +363,8 @@ void Builder::post_process() {
                 make_action("symlink", {{"path", join_path(root, link)}, {"target", target}, {"if_needed", true}}));
         }
         append(actions, post_install_actions(*package_));
-        if (course_.mode == Course::Mode::add_extensions) keep_repeatable(actions);
+        if (course_.mode == Course::Mode::add_extensions)
+            keep_repeatable_or_new(actions, course_.installed ? commands_done(*package_, *course_.installed) : 0);
     });
 }
 

@@ -1,34 +1,24 @@
 #include "build/steps/extending.hpp"
 
 #include "build/steps/sanity.hpp"
-#include "store/record.hpp"
 
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
 
 namespace blocksmith::build {
-namespace {
 
-// The filter passes for any version, but the module would name the recipe's.
-void compare_with_record(const Unit& extension) {
-    Strings versions;
-    const Value record = store::read_record(extension.session.layout.place).value_or(Value());
-    for (const Value& each : record["extensions"].items()) {
-        if (each["name"] == extension.name) versions.push_back(each["version"].text_or());
-    }
-    if (versions.empty() || contains(versions, extension.version)) return;
-    extension.report(Severity::error, "extension-version-differs",
-                     "the install has version " + versions.back() +
-                         " and would keep it, although the module would say " + extension.version +
-                         "; only --rebuild without --skip replaces it");
-}
-
-}  // namespace
-
-bool passes_filter(Runner& runner, Unit& extension) {
+bool is_installed_already(Runner& runner, Unit& extension, const std::optional<Installed>& installed) {
     Session& session = extension.session;
     runner.begin(extension, "extensions");
+    // The filter alone would also pass for another version, or for a dependency's copy.
+    const auto is_it = [&](const recipe::Child& each) {
+        return each.name == extension.name && each.version == extension.version;
+    };
+    if (!installed || std::none_of(installed->extensions.begin(), installed->extensions.end(), is_it)) {
+        session.journal.decide("extension", "installed", "the install lacks this version", "", "engine");
+        return false;
+    }
     List filters;
     add_recipe_checks(extension, filters);
     std::erase_if(filters, [](const Value& action) { return action["id"] != "exts_filter"; });
@@ -42,20 +32,23 @@ bool passes_filter(Runner& runner, Unit& extension) {
     const bool passes = !filters.empty() && std::all_of(session.results.begin(), session.results.end(),
                                                         [](const Entry& ran) { return ran.value["exit_code"] == 0; });
     if (filters.empty()) session.journal.decide("extension", "installed", "it has no exts_filter", "", "engine");
-    if (!passes) return false;
-    session.journal.decide("extension", "skipped", "its exts_filter passes", "", "engine");
-    compare_with_record(extension);
-    runner.stop_at_error();
-    return true;
+    if (passes) session.journal.decide("extension", "skipped", "its exts_filter passes", "", "engine");
+    return passes;
 }
 
 void keep_variables(List& actions) {
     std::erase_if(actions, [](const Value& action) { return !action["kind"].as_text().ends_with("_variable"); });
 }
 
-void keep_repeatable(List& actions) {
-    std::erase_if(actions,
-                  [](const Value& action) { return action["kind"] != "fix_shebang" && !action["if_needed"].truthy(); });
+void keep_repeatable_or_new(List& actions, std::size_t commands_done) {
+    List kept;
+    std::size_t commands = 0;
+    for (Value& action : actions) {
+        const bool is_new = action["kind"] == "run" && action["by"] == "recipe" && ++commands > commands_done;
+        if (is_new || action["kind"] == "fix_shebang" || action["if_needed"].truthy())
+            kept.push_back(std::move(action));
+    }
+    actions = std::move(kept);
 }
 
 }  // namespace blocksmith::build

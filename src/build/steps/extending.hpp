@@ -1,17 +1,20 @@
 #pragma once
 
+#include "build/record/installed.hpp"
 #include "build/steps/runner.hpp"
 
 // What is special about adding extensions to an install, and about writing only its module.
 
 namespace blocksmith::build {
 
-/// Runs the extension's exts_filter. False if it has none, or if the executor only records.
-bool passes_filter(Runner& runner, Unit& extension);
+/// Whether the install has this version of the extension, and its exts_filter passes. False if it has no filter, or if
+/// the executor only records.
+bool is_installed_already(Runner& runner, Unit& extension, const std::optional<Installed>& installed);
 
 /// Leaves those that change only the build's environment.
 void keep_variables(List& actions);
-/// Leaves the actions of `postproc` that can be repeated on an install, and that new files need too.
-void keep_repeatable(List& actions);
+/// Leaves the actions of `postproc` that can be repeated on an install, and that new files need too, and
+/// the postinstallcmds after those that are done.
+void keep_repeatable_or_new(List& actions, std::size_t commands_done);
 
 }  // namespace blocksmith::build

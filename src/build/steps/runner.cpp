@@ -5,6 +5,7 @@
 #include "build/steps/probes.hpp"
 #include "build/steps/threads.hpp"
 #include "system/files.hpp"
+#include "system/secrets.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -155,6 +156,7 @@ void Runner::take_file(Unit& unit, const Value& action, const Value& file) {
     Dict entry = file.as_dict();
     entry.erase("warnings");
     entry.update({{"name", base_name(fetched.name)}, {"role", action["role"]}});
+    if (action["git_config"].truthy()) entry.set("git_config", Redactor().redact(action["git_config"]));
     session_.journal.sources.emplace_back(entry);
     if (action["checksum"].is_none()) {
         unit.report(session_.job.settings.flag("enforce-checksums") ? Severity::error : Severity::warning,
@@ -175,6 +177,19 @@ void Runner::ignore_failure(const Unit& unit, const Value& action, const Error& 
     unit.report(Severity::warning, "test-failure-ignored", problem + "; --ignore-test-failure goes on");
 }
 
+// Errors fail the step together with its other checks.
+std::optional<Error> Runner::take_findings(const Findings& findings) {
+    Strings errors;
+    for (const Finding& finding : findings) {
+        if (with_waivers(finding, session_.job.settings.list("waive")).severity == Severity::error) {
+            errors.push_back(finding.message + " [" + finding.id + "]");
+        } else {
+            session_.journal.report({finding});
+        }
+    }
+    return errors.empty() ? std::nullopt : std::optional(Error::failure(join(errors, "\n")));
+}
+
 void Runner::take_outcome(Unit& unit, const Value& action, Outcome outcome) {
     const std::string& kind = action["kind"].as_text();
     if (action["command"].is_text()) {
@@ -187,6 +202,7 @@ void Runner::take_outcome(Unit& unit, const Value& action, Outcome outcome) {
     for (Unit::File& source : unit.sources) {
         if (kind == "extract" && action["path"] == source.path) source.directory = outcome.value.text_or();
     }
+    if (!outcome.findings.empty()) outcome.failure = take_findings(outcome.findings);
     if (outcome.tests) testing_.add_results(unit, *outcome.tests);
     if (kind == "probe" && outcome.known) {
         Value& result =

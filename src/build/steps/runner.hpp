@@ -29,6 +29,7 @@ private:
     void perform_one(Unit& unit, Value action);
     Environment environment_for(Unit& unit, Value& action) const;
     void take_outcome(Unit& unit, const Value& action, Outcome outcome);
+    std::optional<Error> take_findings(const Findings& findings);
     void ignore_failure(const Unit& unit, const Value& action, const Error& failure);
     void take_file(Unit& unit, const Value& action, const Value& file);
 

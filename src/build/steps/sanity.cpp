@@ -56,7 +56,7 @@ void add_recipe_checks(Unit& unit, List& actions) {
     for (const Value& command : commands.items())
         actions.push_back(make_action("run", {{"command", command_of(unit, command)}, {"by", "recipe"}}));
     if (unit.kind == Unit::Kind::extension) add_extension_check(unit, actions);
-    for (Value& check : unit.parent ? List() : library_checks(unit)) actions.push_back(std::move(check));
+    if (!unit.parent) actions.push_back(library_check(unit, actions));
 }
 
 List test_scripts(Unit& package) {

@@ -22,7 +22,8 @@ struct Session {
     toolchain::BuildEnvironment toolchain;
     std::size_t iteration = 0;
     std::string step;
-    Dict results;  ///< how this step's commands ended, by id
+    bool lacks_extensions = false;  ///< they are skipped, so neither the module nor the record names them
+    Dict results;                   ///< how this step's commands ended, by id
 
     /// What of the package changes with the iteration.
     const resolve::Iteration& round() const;

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "build/job.hpp"
+#include "recipe/children.hpp"
+
+namespace blocksmith::build {
+
+/// What the install that is there was built from. Secrets are blanked.
+struct Installed {
+    struct Source {
+        std::string name;
+        std::string sha256;
+        Value git_config;
+    };
+
+    Dict parameters;
+    std::vector<recipe::Child> extensions;
+    std::vector<Source> sources;  ///< EasyBuild keeps no digests
+};
+
+/// From its record, or else from the easyconfig that EasyBuild keeps in it. Nothing if neither can be read.
+std::optional<Installed> read_installed(const Job& job);
+
+}  // namespace blocksmith::build

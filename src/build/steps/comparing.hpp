@@ -1,0 +1,22 @@
+#pragma once
+
+#include "build/record/installed.hpp"
+#include "build/steps/unit.hpp"
+
+// A recipe, compared with the install that is there. Each difference that would make the result untrue is an error.
+
+namespace blocksmith::build {
+
+/// A source without a checksum must be what it was. Call it after the fetch steps.
+void compare_sources(Session& session, const Installed& installed);
+
+/// For a new module over old files: it must name the versions that are there. `adds_missing` is true for --skip.
+void compare_extensions(const Unit& package, const Installed& installed, bool adds_missing);
+
+/// For --skip, which builds nothing again.
+void compare_parameters(const Unit& package, const std::optional<Installed>& installed);
+
+/// How many of the recipe's postinstallcmds the install has had.
+std::size_t commands_done(const Unit& package, const Installed& installed);
+
+}  // namespace blocksmith::build
