@@ -2,6 +2,7 @@
 
 #include "recipe/nodes.hpp"
 #include "recipe/parameters.hpp"
+#include "system/pattern.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -124,7 +125,8 @@ void respell_patches(Node& list) {
     if (!list.is_sequence()) return;
     for (Node& item : list.children) {
         if (!item.is_sequence() || item.children.size() != 2 || !item.children[0].scalar.is_text()) continue;
-        const bool is_patch = item.children[0].scalar.as_text().ends_with(".patch");
+        static const Pattern patch_name(R"((?i)\.(patch|diff)(\.(gz|bz2|xz|zst))?\z)");
+        const bool is_patch = patch_name.found_in(item.children[0].scalar.as_text());
         name_items(item, 2, {"name", !item.children[1].scalar.is_text() ? "level" : is_patch ? "sourcepath" : "copy"});
     }
 }
@@ -175,8 +177,8 @@ public:
     }
 
 private:
-    void warn(const Node& entry, std::string id, std::string message) {
-        findings_.push_back({Severity::warning, std::move(id), std::move(message), document_.position_of_key(entry)});
+    void report(Severity severity, const Node& entry, std::string id, std::string message) {
+        findings_.push_back({severity, std::move(id), std::move(message), document_.position_of_key(entry)});
     }
 
     void drop_overridden(Node& table) {
@@ -186,8 +188,8 @@ private:
                 ++entry;
                 continue;
             }
-            warn(*entry, "repeated-parameter",
-                 "'" + entry->key + "' is set again under its other name; the later counts");
+            report(Severity::warning, *entry, "repeated-parameter",
+                   "'" + entry->key + "' is set again under its other name; the later counts");
             entry = table.children.erase(entry);
         }
     }
@@ -199,7 +201,8 @@ private:
         Value& value = entry.scalar;
         if (parameter->type == "bool" && (value.is_text() || value.is_integer())) {
             if (value.is_text() && to_lower(value.as_text()) == "false") {
-                warn(entry, "text-as-bool", "'" + entry.key + "' is text, which counts as true; drop the quotes");
+                report(Severity::error, entry, "text-as-bool",
+                       "'" + entry.key + "' is text, which counts as true; drop the quotes");
             }
             value = value.truthy();
         } else if (entry.key == "maxparallel" && value.is_bool()) {

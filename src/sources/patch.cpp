@@ -1,6 +1,7 @@
 #include "sources/patch.hpp"
 
 #include "sources/archive_reader.hpp"
+#include "sources/hunks.hpp"
 #include "sources/patch_names.hpp"
 #include "sources/shell_words.hpp"
 #include "system/error.hpp"
@@ -156,12 +157,21 @@ Command patch_command(std::string text, const std::string& folder, int level, co
     return command;
 }
 
+std::optional<std::string> overlong_hunk_in(std::string_view text) {
+    const std::optional<std::size_t> line = first_line_beyond_hunk(text);
+    if (!line) return std::nullopt;
+    return "a hunk has more lines than its header says, so the change in line " + std::to_string(*line) +
+           " would be dropped";
+}
+
 Patched apply_in(const std::string& patch, const std::string& folder, const PatchOptions& options) {
     if (!is_directory(folder)) throw Error::failure("there is no folder " + folder);
     if (!options.confined_to.empty() && !is_within(real_path(folder), real_path(options.confined_to))) {
         throw Error::failure(folder + " leads out of " + options.confined_to);
     }
     std::string text = read_patch(patch);
+    if (const auto problem = options.takes_overlong_hunks ? std::nullopt : overlong_hunk_in(text))
+        throw Error::failure(*problem + " [overlong-hunk]").with_suggestion("make the patch again with diff");
     const PatchNames names = names_in_patch(text);
     Patched patched{.level = choose_level(names, folder, options)};
     const Snapshot snapshot(folder, names, patched.level);
@@ -177,6 +187,10 @@ Patched apply_in(const std::string& patch, const std::string& folder, const Patc
 }
 
 }  // namespace
+
+std::optional<std::string> find_overlong_hunk(const std::string& patch) {
+    return overlong_hunk_in(read_patch(patch));
+}
 
 std::string patch_folder(const std::string& top_folder, const std::string& subfolder) {
     const std::string top = absolute_path(top_folder);
