@@ -54,7 +54,7 @@ void read_lines(const std::string& file, std::vector<Line>& lines, Findings& fin
             if (contains(known_sections(), section)) continue;
             const std::string hint = did_you_mean(section, known_sections());
             findings.push_back(
-                {Severity::warning, "unknown-setting",
+                {Severity::error, "unknown-setting",
                  "EasyBuild reads no section [" + section + "], so neither do we" + (hint.empty() ? "" : "; " + hint),
                  here});
         } else if (sign == std::string::npos || sign == 0) {
@@ -72,12 +72,12 @@ void read_lines(const std::string& file, std::vector<Line>& lines, Findings& fin
 }
 
 // configparser takes both as part of the value, and so must we.
-void warn_of_look_alikes(const Line& line, Findings& findings) {
+void refuse_look_alikes(const Line& line, Findings& findings) {
     const std::string& value = line.value;
     const bool is_quoted =
         value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.find(value[0], 1) == value.size() - 1;
     if (!is_quoted && !contains(value, " #") && !contains(value, "\t#") && !contains(value, " ; ")) return;
-    findings.push_back({Severity::warning, "ambiguous-setting",
+    findings.push_back({Severity::error, "ambiguous-setting",
                         is_quoted ? "the quotes are part of the value of '" + line.key + "', as in EasyBuild"
                                   : "a comment needs a line of its own; this one is part of the value of '" + line.key +
                                         "', as in EasyBuild",
@@ -145,7 +145,7 @@ GivenSettings read_easybuild_files(const Strings& files, const Dict& constants, 
     for (const Line& line : lines) {
         const bool is_constant = line.section == "DEFAULT" && line.key == to_upper(line.key);
         if (is_constant || !contains(known_sections(), line.section)) continue;
-        warn_of_look_alikes(line, findings);
+        refuse_look_alikes(line, findings);
         given.push_back(given_in_file(option_name(line), trim(references.expand(line, line.value)), line.position));
     }
     return given;

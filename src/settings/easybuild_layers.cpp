@@ -70,7 +70,7 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
     for (const GivenSetting& variable : passed_over) {
         if (!find_setting(variable.name) || !settings.flag(variable.name)) continue;
         if (names(stronger.begin(), stronger.end(), variable.name)) continue;
-        configuration_.findings.push_back({Severity::warning,
+        configuration_.findings.push_back({Severity::error,
                                            "ignored-setting",
                                            variable.name + " stays on: as in EasyBuild, the " + variable.origin +
                                                " cannot turn it off, but " + "EASYBUILD_DISABLE_" +

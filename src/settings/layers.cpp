@@ -71,6 +71,36 @@ Files find_files(const GivenSettings& outside_files, const Environment& environm
     return files;
 }
 
+void check_readable(const std::string& path, Findings& findings) {
+    if (const auto problem = why_unreadable(path))
+        findings.push_back({Severity::error, "unreadable-settings", *problem, {}});
+}
+
+// A pattern finds nothing in a folder that cannot be read, just as in an empty one.
+void check_settings_folders(const Settings& settings, const Environment& environment, Findings& findings) {
+    Strings patterns = settings_file_patterns(environment);
+    for (std::string& pattern : settings.flag("easybuild-settings") ? easybuild_file_patterns(environment) : Strings())
+        patterns.push_back(std::move(pattern));
+    // After `su` or `sudo`, $HOME may be another user's, and so are the settings in it.
+    const std::string home = value_of(environment, "HOME");
+    for (const std::string& pattern : patterns) {
+        if (!home.empty() && is_within(pattern, home) && why_unreadable(home)) continue;
+        const std::string place = contains(base_name(pattern), "*") ? parent_path(pattern) : pattern;
+        if (!contains(settings.list("ignoreconfigfiles"), place)) check_readable(place, findings);
+    }
+}
+
+// Each is searched before what is shipped, which would take the place of the site's own.
+void check_search_paths(const Settings& settings, Findings& findings) {
+    for (const Strings& paths : {settings.robot_paths(), settings.list("toolchain-paths"),
+                                 settings.list("include-easyblocks"), settings.list("external-modules-metadata")}) {
+        for (const std::string& path : paths) {
+            const std::size_t wildcard = path.find_first_of("*?[");
+            check_readable(wildcard == std::string::npos ? path : path.substr(0, path.rfind('/', wildcard)), findings);
+        }
+    }
+}
+
 // These say how the other layers are read, so they are settled first.
 bool is_about_reading(const GivenSetting& given) {
     return contains(Strings{"easybuild-settings", "ignore-easybuild-options", "default-robot-paths"}, given.name);
@@ -148,10 +178,13 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
     if (const std::string origin = settings.origin("include-easyblocks"); origin != python_origin)
         settings.assign_items("include-easyblocks", python_easyblocks, origin);
     note_idle_prefix(settings, result.findings);
+    check_settings_folders(settings, environment, result.findings);
+    check_search_paths(settings, result.findings);
     for (Finding& finding : check_waivers(settings, installation, settings.origin("waive") == "command line"))
         result.findings.push_back(std::move(finding));
     for (Finding& finding : result.findings) {
-        if (finding.severity == Severity::warning) finding = with_waivers(finding, settings.list("waive"));
+        // Those are passed over one by one, with --ignore-easybuild-options.
+        if (finding.id != "unsupported-setting") finding = with_waivers(finding, settings.list("waive"));
     }
     return result;
 }

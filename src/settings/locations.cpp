@@ -1,8 +1,13 @@
 #include "settings/locations.hpp"
 
+#include "system/error.hpp"
 #include "system/files.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 
 namespace blocksmith {
 namespace {
@@ -38,6 +43,18 @@ Strings files_matching(const Strings& patterns) {
         for (std::string& file : glob_paths(parent_path(pattern), base_name(pattern))) files.push_back(std::move(file));
     }
     return files;
+}
+
+std::optional<std::string> why_unreadable(const std::string& path) {
+    for (std::string part = path; part.size() > 1; part = parent_path(part)) {
+        // Of a folder above it, only the way through is needed.
+        const int needs = !is_directory(part) ? R_OK : part == path ? R_OK | X_OK : X_OK;
+        if (faccessat(AT_FDCWD, part.c_str(), needs, AT_EACCESS) == 0) break;
+        const int cause = errno;
+        if (cause != ENOENT && cause != ENOTDIR) return Error::from_errno("read " + path, cause).message;
+        if (is_symlink(part)) return "cannot read " + path + ": the link " + part + " leads nowhere";
+    }
+    return std::nullopt;
 }
 
 Strings easybuild_easyconfigs(const Environment& environment) {

@@ -17,5 +17,7 @@ Strings files_matching(const Strings& patterns);
 
 /// The easyconfigs that came with the site's EasyBuild, found from its module, PYTHONPATH or its `eb` on the PATH.
 Strings easybuild_easyconfigs(const Environment& environment);
+/// In words, if something is at this absolute path, or may be, that cannot be read. What is surely missing is not.
+std::optional<std::string> why_unreadable(const std::string& path);
 
 }  // namespace blocksmith
