@@ -3,6 +3,8 @@
 #include "system/error.hpp"
 #include "system/process.hpp"
 
+#include <algorithm>
+
 namespace blocksmith::lmod {
 namespace {
 
@@ -45,7 +47,19 @@ std::string find_lmod(const Environment& environment) {
     throw Error::failure("cannot find Lmod").with_suggestion("install it, or set LMOD_CMD to its libexec/lmod");
 }
 
+std::string unloading(const std::string& family) {
+    return "-" + family;
+}
+
 Environment load(const std::string& lmod, const Strings& modules, const Environment& environment) {
+    const auto is_unloading = [](const std::string& module) { return module.starts_with('-'); };
+    const auto unload = std::find_if(modules.begin(), modules.end(), is_unloading);
+    if (unload != modules.end()) {
+        const std::string family = unload->substr(1);
+        const Environment before =
+            unload == modules.begin() ? environment : load(lmod, {modules.begin(), unload}, environment);
+        return load(lmod, {unload + 1, modules.end()}, run_lmod(lmod, {"unload", family}, before, "unload " + family));
+    }
     Strings arguments{"load"};
     arguments.insert(arguments.end(), modules.begin(), modules.end());
     return run_lmod(lmod, arguments, environment, "load " + join(modules, ", "));

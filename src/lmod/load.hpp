@@ -14,5 +14,7 @@ Environment load(const std::string& lmod, const Strings& modules, const Environm
 
 /// The environment after `module --force purge`.
 Environment unload_all(const std::string& lmod, const Environment& environment);
+/// An item for load(), and not its last, that unloads whichever version of this software is loaded by then.
+std::string unloading(const std::string& family);
 
 }  // namespace blocksmith::lmod

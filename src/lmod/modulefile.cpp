@@ -65,6 +65,9 @@ std::string dependencies(const Module& module) {
     std::string lua;
     for (const std::string& path : module.module_paths)
         lua += R"(prepend_path("MODULEPATH", )" + lua_quote(path) + ")\n";
+    // `module spider` would list all of a hierarchy a second time.
+    for (const std::string& tree : module.trees)
+        lua += R"(if mode() ~= "spider" then append_path("MODULEPATH", )" + lua_quote(tree) + ") end\n";
     for (auto load = module.loads.rbegin(); module.unloads_first && load != module.loads.rend(); ++load) {
         lua += "unload(" + lua_quote(load->module) + ")\n";
     }

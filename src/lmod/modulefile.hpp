@@ -41,6 +41,7 @@ struct Module {
     Strings whatis;
     Strings extensions;    ///< name/version
     Strings module_paths;  ///< added to MODULEPATH before the loads
+    Strings trees;         ///< hierarchies in which loads name a module in full
     std::vector<Load> loads;
     Strings opened_paths;             ///< added after them: the levels of a hierarchy that it opens
     bool unloads_first = false;       ///< unload the dependencies before loading them

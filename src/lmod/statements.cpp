@@ -1,8 +1,21 @@
 #include "lmod/statements.hpp"
 
 #include "system/files.hpp"
+#include "system/pattern.hpp"
 
 namespace blocksmith::lmod {
+namespace {
+
+/// Whether the line is a condition that only spares loading this module twice.
+bool is_own_guard(const std::string& line, const std::string& module) {
+    static const Pattern guard(
+        R"re(\Aif (?:mode\(\) == "unload" or )?not[ (]*isloaded\("([^"]+)"[ )]*then\s*\z)re"
+        R"re(|\Aif \{ (?:\[ module-info mode remove \] \|\| )?!\[ is-loaded (\S+) \] \} \{\s*\z)re");
+    const std::optional<Match> match = guard.search(line);
+    return match && (*match)[1] + (*match)[2] == module;
+}
+
+}  // namespace
 
 Strings lua_arguments(std::string_view line, std::string_view command) {
     if (!line.starts_with(command)) return {};
@@ -31,10 +44,14 @@ Statements read_statements(const std::string& file) {
     const Strings loaders = lua ? Strings{"load", "depends_on", "always_load"}
                                 : Strings{"module load", "module add", "depends-on", "always-load"};
     Statements found;
-    for (const std::string& whole : split(try_read_file(file).value_or(""), '\n')) {
-        const std::string_view line = trim(whole);
+    const Strings lines = split(try_read_file(file).value_or(""), '\n');
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        const std::string_view line = trim(lines[index]);
         for (const std::string& command : loaders) {
             for (std::string& name : arguments(line, command)) {
+                // What is indented stands in a block.
+                if (lines[index].starts_with(command) || (index > 0 && is_own_guard(lines[index - 1], name)))
+                    found.sure_loads.push_back(name);
                 if (!name.empty() && !contains(found.loads, name)) found.loads.push_back(std::move(name));
             }
         }

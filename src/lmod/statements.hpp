@@ -14,6 +14,7 @@ Strings tcl_arguments(std::string_view line, std::string_view command);
 /// What a modulefile does, whatever the conditions around it.
 struct Statements {
     Strings loads;
+    Strings sure_loads;    ///< those that are loaded afterwards, whatever was before
     Strings module_paths;  ///< what it adds to MODULEPATH
 };
 /// Lua or Tcl, by the file's name. None for a file that cannot be read.

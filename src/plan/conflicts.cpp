@@ -16,31 +16,45 @@ struct Vertex {
     std::string name;
     std::vector<std::size_t> loads;
     bool from_file = false;
+    std::set<std::size_t> doubtful;  ///< those of its loads that depend on a condition, or on Lmod's choice
 };
 
 std::string family_of(const std::string& module) {
     return parent_path(resolve::short_name(module));
 }
 
+/// The module that an alias or link in its folder stands for, or else the module itself.
+std::string target_of(const std::string& module, const resolve::ModuleTree& modules) {
+    std::string version = base_name(real_path(modules.file_of(module)));
+    if (version.ends_with(".lua")) version.erase(version.rfind('.'));
+    const std::string target = join_path(parent_path(module), version);
+    return modules.exists(target) ? target : module;
+}
+
 /// What loads what. The plan's nodes come first, at their own indices; then what only module files tell of.
+/// Once anything is to be built, an installed module counts as its file has it, whether or not its recipe was read.
 std::vector<Vertex> load_graph(const Plan& plan, const resolve::ModuleTree& modules) {
+    const bool builds = std::any_of(plan.nodes.begin(), plan.nodes.end(), [](const Node& node) { return node.build; });
     std::vector<Vertex> graph;
     std::unordered_map<std::string, std::size_t> indices;
     for (const Node& node : plan.nodes) {
         indices.emplace(node.module, graph.size());
-        const bool from_file = !node.build && !node.external && node.run_needs.empty();
-        graph.push_back({node.module, family_of(node.module), node.run_needs, from_file});
         // Which version an external module stands for is Lmod's choice, so it conflicts with none.
-        if (node.external) graph.back().name = node.module;
+        graph.push_back({node.module, node.external ? node.module : family_of(node.module), node.run_needs,
+                         builds && !node.build && !node.external});
     }
-    if (std::none_of(plan.nodes.begin(), plan.nodes.end(), [](const Node& node) { return node.build; })) return graph;
     for (std::size_t index = 0; index < graph.size(); ++index) {
         if (!graph[index].from_file) continue;
-        for (const std::string& module : modules.loads_of(graph[index].module)) {
+        const std::string own = graph[index].module, target = target_of(own, modules);
+        const Strings sure = target == own ? modules.sure_loads_of(own) : Strings{target};
+        graph[index].loads.clear();
+        for (const std::string& module : target == own ? modules.loads_of(own) : sure) {
             if (!contains(module, "/")) continue;
             const auto [entry, added] = indices.emplace(module, graph.size());
             if (added) graph.push_back({module, family_of(module), {}, true});
             graph[index].loads.push_back(entry->second);
+            const bool is_whole_name = entry->second < plan.nodes.size() || modules.exists(module);
+            if (!is_whole_name || !contains(sure, module)) graph[index].doubtful.insert(entry->second);
         }
     }
     return graph;
@@ -83,19 +97,30 @@ private:
     }
 
     Strings chain(std::size_t from, std::size_t to, bool& certain) const {
-        std::map<std::size_t, std::size_t> parents{{from, from}};
-        for (std::deque<std::size_t> open{from}; !parents.contains(to); open.pop_front()) {
-            for (const std::size_t below : graph_[open.front()].loads) {
-                if (parents.emplace(below, open.front()).second) open.push_back(below);
-            }
+        std::map<std::size_t, std::size_t> parents = parents_below(from, false);
+        if (!parents.contains(to)) {
+            certain = false;
+            parents = parents_below(from, true);
         }
         Strings modules{graph_[to].module};
         while (to != from) {
-            to = parents[to];
-            certain &= !graph_[to].from_file;
+            to = parents.at(to);
             modules.insert(modules.begin(), graph_[to].module);
         }
         return modules;
+    }
+
+    /// For all that a vertex loads, the one before it on the shortest way there.
+    std::map<std::size_t, std::size_t> parents_below(std::size_t from, bool doubtful_too) const {
+        std::map<std::size_t, std::size_t> parents{{from, from}};
+        for (std::deque<std::size_t> open{from}; !open.empty(); open.pop_front()) {
+            const Vertex& vertex = graph_[open.front()];
+            for (const std::size_t below : vertex.loads) {
+                if (!doubtful_too && vertex.doubtful.contains(below)) continue;
+                if (parents.emplace(below, open.front()).second) open.push_back(below);
+            }
+        }
+        return parents;
     }
 
     std::vector<Vertex> graph_;

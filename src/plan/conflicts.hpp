@@ -9,7 +9,7 @@ struct Conflict {
     std::size_t node;  ///< it has a package
     std::string name;
     Strings first, second;  ///< the chains of modules, from the node's down
-    bool certain;  ///< false if a chain goes through an installed module's file, whose conditions are not evaluated
+    bool certain;  ///< false if a chain has a load that an installed module's file makes only under a condition
 };
 
 /// Each pair once, at the lowest node in which they meet.

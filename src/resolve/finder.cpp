@@ -2,6 +2,7 @@
 
 #include "recipe/recipe.hpp"
 #include "system/files.hpp"
+#include "system/pattern.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -213,6 +214,28 @@ Strings Finder::near_matches(const std::string& name, const std::string& full_ve
 
 Strings Finder::all() const {
     return state_->all_files();
+}
+
+Strings Finder::software() const {
+    static const Pattern flat(R"(\A(.+?)-v?\d)");
+    std::set<std::string> names;
+    for (const std::string& root : roots()) {
+        for (const std::string& entry : list_directory(root)) {
+            if (recipe::is_recipe_file(entry)) {
+                if (const auto match = flat.search(entry)) names.insert((*match)[1]);
+                continue;
+            }
+            // A root may be any folder in which a named recipe lies, with others' folders beside that.
+            Strings inside;
+            catch_error([&] { inside = list_directory(join_path(root, entry)); });
+            if (std::ranges::any_of(inside, recipe::is_recipe_file)) {
+                names.insert(entry);
+            } else if (entry == letter_of(entry)) {
+                names.insert(inside.begin(), inside.end());
+            }
+        }
+    }
+    return {names.begin(), names.end()};
 }
 
 const Strings& Finder::roots() const {

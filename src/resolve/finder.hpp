@@ -23,6 +23,8 @@ public:
     Strings near_matches(const std::string& name, const std::string& full_version) const;
     /// Every recipe under the roots, root by root.
     Strings all() const;
+    /// The software that has recipes in one of the layouts, by the names of its folders and files.
+    Strings software() const;
     const Strings& roots() const;
 
 private:

@@ -102,7 +102,14 @@ Strings ModuleTree::load_order(const std::string& module) const {
 }
 
 Strings ModuleTree::loads_of(const std::string& module) const {
-    Strings names = statements_of(*this, module).loads;
+    return full_names(module, statements_of(*this, module).loads);
+}
+
+Strings ModuleTree::sure_loads_of(const std::string& module) const {
+    return full_names(module, statements_of(*this, module).sure_loads);
+}
+
+Strings ModuleTree::full_names(const std::string& module, Strings names) const {
     if (level_of(module).empty()) return names;
     Walk walk(*this);
     Strings loads = openers_of(module);

@@ -18,6 +18,8 @@ public:
     /// The modules that its file loads by a literal name, whatever the conditions around them. In a hierarchy, those
     /// that open its level come first.
     Strings loads_of(const std::string& module) const;
+    /// Those of them that it loads under no condition.
+    Strings sure_loads_of(const std::string& module) const;
     /// The installed compiler and MPI library that open its level, in that order.
     Strings openers_of(const std::string& module) const;
     /// What a user types after `module load` to get it. In a hierarchy, Core must be on MODULEPATH.
@@ -25,6 +27,8 @@ public:
     Strings levels_opened_by(const std::string& module) const;
 
 private:
+    /// For the names that the module's file loads.
+    Strings full_names(const std::string& module, Strings names) const;
     /// Only those that have its folder, since most modules that are asked for are of software that is not there.
     Strings roots_with(const std::string& module) const;
 

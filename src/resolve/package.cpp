@@ -36,7 +36,8 @@ Dependency dependency_from(const Value& value) {
             .external = value["external"].truthy(),
             .hidden = value["hidden"].truthy(),
             .filtered = value["filtered"].truthy(),
-            .metadata = {metadata["names"].texts(), metadata["versions"].texts(), metadata["prefix"].text_or()}};
+            .metadata = {metadata["names"].texts(), metadata["versions"].texts(), metadata["prefix"].text_or()},
+            .shadowed = value["shadowed"].truthy()};
 }
 
 Dependencies dependencies_from(const Value& list) {
@@ -46,6 +47,11 @@ Dependencies dependencies_from(const Value& list) {
 }
 
 }  // namespace
+
+Strings capabilities_by_rule(const Package& package) {
+    if (!package.edits["replaces_capabilities"].truthy()) return {};
+    return package.recipe.parameters["cuda_compute_capabilities"].texts();
+}
 
 Strings modules_of(const Dependencies& dependencies) {
     Strings modules;
@@ -78,6 +84,7 @@ Value to_value(const Dependency& dependency) {
         {"external", dependency.external},
         {"hidden", dependency.hidden},
         {"filtered", dependency.filtered},
+        {"shadowed", dependency.shadowed},
         {"metadata", Dict{{"names", metadata.names}, {"versions", metadata.versions}, {"prefix", metadata.prefix}}}};
 }
 

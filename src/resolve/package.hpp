@@ -27,6 +27,7 @@ struct Dependency {
     bool filtered = false;  ///< the system provides it: it is neither built nor loaded
     ExternalMetadata metadata;
     Position position;
+    bool shadowed = false;  ///< in a hierarchy, a deeper level has, or may get, another module of its short name
 };
 using Dependencies = std::vector<Dependency>;
 
@@ -63,6 +64,9 @@ struct Package {
     Value edits;        ///< what Options::edit returned
     Findings findings;  ///< from resolving; those from reading are the recipe's
 };
+
+/// What rules have made of --cuda-compute-capabilities for this package. Empty if the setting holds as it is.
+Strings capabilities_by_rule(const Package& package);
 
 /// The module names of those that are not filtered.
 Strings modules_of(const Dependencies& dependencies);

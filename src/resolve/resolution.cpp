@@ -81,6 +81,7 @@ private:
         package_.toolchain_module.reset();
         package_.components.clear();
         package_.findings.clear();
+        hierarchy_.clear();
         level_ = {};
         if (toolchain.is_system()) return;
 
@@ -106,6 +107,8 @@ private:
 
     recipe::Templates templates_with(const recipe::Dependencies& run, const recipe::Dependencies& build) const {
         recipe::TemplateContext context = options_.templates;
+        if (Strings own = capabilities_by_rule(package_); !own.empty())
+            context.cuda_compute_capabilities = std::move(own);
         for (const recipe::Dependencies* list : {&run, &build}) {
             for (const recipe::Dependency& item : *list) {
                 const Dependency external = item.external ? external_dependency(item.name) : Dependency();
@@ -198,8 +201,23 @@ private:
         dependency.install_subdir = identity.install_subdir();
         if (dependency.filtered) return dependency;
         dependency.file = resolver_.finder().find(identity.name, identity.full_version());
+        dependency.shadowed = options_.scheme == Scheme::hierarchical && is_shadowed(dependency);
         check_available(dependency);
         return dependency;
+    }
+
+    /// A recipe counts too, since its module may be installed at any time.
+    bool is_shadowed(const Dependency& dependency) const {
+        Identity namesake = identity_of(dependency);
+        for (const ToolchainName& toolchain : hierarchy_) {
+            namesake.toolchain = toolchain;
+            const std::string module = resolver_.module_of(namesake);
+            if (module == dependency.module) return false;
+            if (resolver_.modules().exists(module) ||
+                !resolver_.finder().find(namesake.name, namesake.full_version()).empty())
+                return true;
+        }
+        return false;
     }
 
     /// The highest toolchain with a recipe or, failing that, with a module; the settings can ask otherwise.

@@ -1,6 +1,7 @@
 #include "build/module/loading.hpp"
 
 #include "build/actions.hpp"
+#include "lmod/load.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
 #include "system/files.hpp"
@@ -14,7 +15,17 @@ using resolve::level_of;
 using resolve::short_name;
 
 void add_names(Strings& names, const resolve::Dependencies& dependencies) {
-    for (const std::string& module : resolve::modules_of(dependencies)) names.push_back(short_name(module));
+    for (const resolve::Dependency& dependency : dependencies) {
+        if (!dependency.filtered) names.push_back(name_to_load(dependency));
+    }
+}
+
+/// Lmod does not swap a module for one that it knows by its full name, so the namesake has to be unloaded first.
+void add_in_place_of_namesakes(Strings& names, const resolve::Dependencies& dependencies) {
+    for (const resolve::Dependency& dependency : dependencies) {
+        if (dependency.shadowed) names.push_back(lmod::unloading(parent_path(short_name(dependency.module))));
+        add_names(names, {dependency});
+    }
 }
 
 resolve::Dependencies toolchain_of(const resolve::Package& package) {
@@ -50,14 +61,34 @@ Strings entry_points(const Session& session) {
 
 }  // namespace
 
+std::string name_to_load(const resolve::Dependency& dependency) {
+    return dependency.shadowed ? dependency.module : short_name(dependency.module);
+}
+
+Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& dependencies) {
+    Strings trees;
+    for (const resolve::Dependency& dependency : dependencies) {
+        if (!dependency.shadowed) continue;
+        const std::string file =
+            resolve::ModuleTree(split(value_of(session.clean, "MODULEPATH"), ':')).file_of(dependency.module);
+        const std::size_t end = file.rfind("/" + parent_path(dependency.module) + "/");
+        std::string tree = end == std::string::npos ? session.job.settings.all_modules_path() : file.substr(0, end);
+        if (!contains(trees, tree)) trees.push_back(std::move(tree));
+    }
+    return trees;
+}
+
 List load_dependencies(Unit& package) {
     const Session& session = package.session;
     Strings modules, paths = entry_points(session);
     add_names(modules, toolchain_of(session.job.package));
-    add_names(modules, session.round().build_dependencies);
-    add_names(modules, session.job.package.dependencies);
+    add_in_place_of_namesakes(modules, session.round().build_dependencies);
+    add_in_place_of_namesakes(modules, session.job.package.dependencies);
     modules.insert(modules.end(), session.toolchain.modules.begin(), session.toolchain.modules.end());
     if (modules.empty()) return {};
+    for (const auto* list : {&session.round().build_dependencies, &session.job.package.dependencies}) {
+        for (const std::string& tree : trees_of_shadowed(session, *list)) paths.insert(paths.begin(), tree);
+    }
     for (std::string& path : package.parameter("moddependpaths").texts()) paths.push_back(std::move(path));
     return {make_action("load_modules", {{"modules", modules}, {"module_paths", paths}})};
 }
@@ -67,13 +98,16 @@ void check_loaded(Unit& package) {
     const Strings files = split(value_of(session.variables.base(), "_LMFILES_"), ':');
     for (const auto* list : {&session.round().build_dependencies, &session.job.package.dependencies}) {
         for (const std::string& module : resolve::modules_of(*list)) {
-            for (const std::string& file : level_of(module).empty() ? Strings() : files) {
-                if (!file.ends_with("/" + short_name(module) + ".lua") || file.ends_with("/" + module + ".lua"))
-                    continue;
-                package.report(
-                    Severity::warning, "shadowed-dependency",
-                    join_words({"Lmod loaded", file, "in place of", module + ", which has the same short name"}));
-            }
+            const auto file_of = [&](const std::string& name) {
+                return std::find_if(files.begin(), files.end(), [&](const std::string& file) {
+                    return file.ends_with("/" + name + ".lua") || file.ends_with("/" + name);
+                });
+            };
+            const auto namesake = file_of(short_name(module));
+            if (namesake == files.end() || file_of(module) != files.end()) continue;
+            package.report(
+                Severity::error, "shadowed-dependency",
+                join_words({"Lmod loaded", *namesake, "in place of", module + ", which has the same short name"}));
         }
     }
 }

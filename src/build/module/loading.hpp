@@ -6,10 +6,15 @@
 
 namespace blocksmith::build {
 
+/// Its short name, unless Lmod would take that for another module.
+std::string name_to_load(const resolve::Dependency& dependency);
+/// What must be on MODULEPATH for those that are loaded by their full names.
+Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& dependencies);
+
 /// The action that loads the toolchain and this round's dependencies; none if there is nothing to load.
 List load_dependencies(Unit& package);
 
-/// Warns if Lmod took a module of the same short name from another level than the one planned.
+/// An error if Lmod took a module of the same short name from another level than the one planned.
 void check_loaded(Unit& package);
 
 /// The actions that write the new module under `folder` and load it from there. For an alias they load its target.

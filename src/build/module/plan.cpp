@@ -96,14 +96,16 @@ void add_loads(Unit& unit, lmod::Module& module) {
     const resolve::Iteration& first = package.iterations.front();
     for (std::size_t index = 0; unit.parameter("multi_deps_load_default").truthy() && index < first.multi_count;
          ++index) {
-        lmod::Load load{resolve::short_name(first.build_dependencies[index].module), {}};
+        lmod::Load load{name_to_load(first.build_dependencies[index]), {}};
         for (std::size_t round = 1; round < package.iterations.size(); ++round) {
-            load.unless_loaded.push_back(
-                resolve::short_name(package.iterations[round].build_dependencies.at(index).module));
+            load.unless_loaded.push_back(name_to_load(package.iterations[round].build_dependencies.at(index)));
         }
         if (!first.build_dependencies[index].filtered) module.loads.push_back(load);
     }
     module.module_paths = unit.parameter("moddependpaths").texts();
+    resolve::Dependencies loaded = package.dependencies;
+    std::copy_n(first.build_dependencies.begin(), first.multi_count, std::back_inserter(loaded));
+    module.trees = trees_of_shadowed(unit.session, loaded);
     if (!package.opened_level.empty())
         module.opened_paths = {join_path(unit.session.job.settings.all_modules_path(), package.opened_level)};
     module.unloads_first = unit.parameter("moduleforceunload").truthy();
