@@ -45,9 +45,14 @@ public:
         for (const Node& other : document_.root.children) {
             if (&other == list) continue;
             const bool is_known = other.key == "robot" || other.key == "easybuild_version";
-            add({is_known ? Severity::note : Severity::warning, "unused-stack-key",
+            // Such a key may only be there for its anchor.
+            const bool is_options = other.key == "options" || find_setting(other.key);
+            add({is_known     ? Severity::note
+                 : is_options ? Severity::error
+                              : Severity::warning,
+                 "unused-stack-key",
                  "'" + other.key + "' has no effect here, as in EasyBuild" +
-                     (other.key == "robot" ? "; give --robot, or set it in an entry's options" : ""),
+                     (is_options ? "; give it on the command line, or in an entry's options" : ""),
                  document_.position_of_key(other)});
         }
         for (const Node& item : list->children) stack_.entries.push_back(entry_of(item));

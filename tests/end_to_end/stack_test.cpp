@@ -42,10 +42,12 @@ TEST_CASE("the options of a stack's entry reach its packages and no others") {
   - named-1:
       options: {cuda-compute-capabilities: 9.0}
 )");
-    const Strings install{"install", "--easystack", "stack.yml", "--cuda-compute-capabilities=7.0"};
-    CHECK_THAT(site.succeed(install).errors,
-               has("stack.yml:6:5: warning: first-1.toml (line 2) and second-1.toml (line 6) both need shared/1, but "
-                   "differ in --cuda-compute-capabilities; the options of first-1.toml (line 2) apply"));
+    Strings install{"install", "--easystack", "stack.yml", "--cuda-compute-capabilities=7.0"};
+    CHECK_THAT(site.blocksmith(install).errors,
+               has("stack.yml:6:5: error: first-1.toml (line 2) and second-1.toml (line 6) both need shared/1, but "
+                   "differ in --cuda-compute-capabilities"));
+    install.emplace_back("--waive=entries-disagree");
+    site.succeed(install);
     for (const char* name : {"first", "own", "shared"}) CHECK(gpus_of(site, name) == "8.0,8.10");
     CHECK(gpus_of(site, "second") == "7.0");
     CHECK(gpus_of(site, "named") == "9.0");
