@@ -1,5 +1,6 @@
 #include "recipe/parameters.hpp"
 #include "rules/facts.hpp"
+#include "rules/near_misses.hpp"
 #include "rules/rule.hpp"
 #include "system/wildcards.hpp"
 
@@ -48,11 +49,31 @@ void write_back(const Dict& before, const Dict& after, Dict& item) {
     }
 }
 
-Value effect_of(const Rule& rule, Strings did, const Target* target = nullptr) {
+/// The easyblock's own parameters that the rule edits although the recipe does not set them.
+Strings edited_defaults(const Rule& rule, const Dict& parameters) {
+    using enum Change::Kind;
+    Strings given = parameters["local_variables"].entries().keys(), names;
+    for (const Change& change : rule.then.changes) {
+        const std::string& name = change.parameter;
+        if (change.kind == set) given.push_back(name);
+        if (change.kind == unset || recipe::find_core_parameter(name)) continue;
+        if (!parameters.contains(name) && !contains(given, name)) names.push_back(name);
+    }
+    return names;
+}
+
+Value effect_of(const Rule& rule, Strings did, const Strings& defaults, const Target* target = nullptr) {
     did.insert(did.end(), rule.then.did.begin(), rule.then.did.end());
     Dict effect{{"rule", rule.id}, {"why", rule.why}, {"digest", rule.digest}, {"did", did}};
     if (!rule.link.empty()) effect.set("link", rule.link);
     if (target) effect.set(target->part.kind(), target->name);
+    if (rule.is_shipped) effect.set("shipped", true);
+    Strings changed;
+    for (const Change& change : rule.then.changes) {
+        if (!contains(changed, change.parameter)) changed.push_back(change.parameter);
+    }
+    if (!changed.empty()) effect.set("changed", changed);
+    if (!defaults.empty()) effect.set("edited_defaults", defaults);
     effect.update(rule.then.for_worker);
     return effect;
 }
@@ -80,6 +101,7 @@ public:
         : rule_(rule),
           parameters_(parameters),
           facts_(site, parameters, components),
+          settings_(site.context().settings),
           explains_(site.context().explain_unmatched) {}
 
     /// Whether the rule matched.
@@ -97,6 +119,7 @@ public:
             std::any_of(targets_.begin(), targets_.end(), [&](const Target& target) { return target.name == package; });
         const bool applies_to_package = package_matches && !has_namesake;
 
+        start_from_setting(edits);
         std::vector<Change> own;
         std::vector<Change> shared;
         Strings left_alone;
@@ -112,7 +135,8 @@ public:
         std::vector<Strings> did;
         for (const Target& target : targets_) did.push_back(change_part(target, own));
         if (applies_to_package) {
-            add(edits, "effects", effect_of(rule_, make_changes(rule_.then.changes, parameters_)));
+            const Strings defaults = edited_defaults(rule_, parameters_);
+            add(edits, "effects", effect_of(rule_, make_changes(rule_.then.changes, parameters_), defaults));
         } else {
             for (const std::string& text : make_changes(shared, parameters_)) did.front().push_back(text);
             did.front().insert(did.front().end(), left_alone.begin(), left_alone.end());
@@ -122,7 +146,7 @@ public:
         for (std::size_t index = 0; index < targets_.size(); ++index) {
             const Target& target = targets_[index];
             if (reported.emplace(target.part.is_extension, target.name).second)
-                add(edits, "effects", effect_of(rule_, did[index], &target));
+                add(edits, "effects", effect_of(rule_, did[index], edited_defaults(rule_, target.parameters), &target));
         }
         return true;
     }
@@ -131,6 +155,17 @@ private:
     static void add(Value& edits, const char* list, Value item) {
         if (edits[list].is_none()) edits.set(list, List());
         edits.as_dict().find(list)->push(std::move(item));
+    }
+
+    /// The setting wins over a recipe's list, and a rule over both.
+    void start_from_setting(Value& edits) {
+        const char* name = "cuda_compute_capabilities";
+        const Strings given = settings_.list("cuda-compute-capabilities");
+        if (given.empty() || edits["replaces_capabilities"].truthy()) return;
+        if (std::ranges::none_of(rule_.then.changes, [&](const Change& change) { return change.parameter == name; }))
+            return;
+        parameters_.set(name, given);
+        edits.set("replaces_capabilities", true);
     }
 
     /// A bundle that is named after its part lacks that one's patches and options, so it must not match in its place.
@@ -172,6 +207,7 @@ private:
     const Rule& rule_;
     Dict& parameters_;
     Facts facts_;
+    const Settings& settings_;
     bool explains_;
     std::vector<Target> targets_;
     Strings missed_;  ///< parts that it names and does not match
@@ -182,9 +218,11 @@ private:
 
 resolve::Edit as_edit(Rules rules, Context context) {
     if (rules.all().empty()) return {};
-    return [rules = std::move(rules), site = std::make_shared<const SiteFacts>(std::move(context))](
+    const auto near_misses = std::make_shared<const NearMisses>(rules, context);
+    return [near_misses, rules = std::move(rules), site = std::make_shared<const SiteFacts>(std::move(context))](
                recipe::Recipe& recipe, const resolve::Dependencies& components) {
         Value edits;
+        near_misses->look_in(recipe, components);
         for (const Rule& rule : rules.all()) {
             auto problem = catch_error([&] {
                 if (Application(rule, *site, recipe.parameters, components).run(edits))

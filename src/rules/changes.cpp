@@ -200,7 +200,10 @@ std::string add_patch(const Change& change, Dict& parameters) {
     const auto is_same = [&](const Value& patch) { return recipe::file_name_of(patch) == file; };
     if (std::any_of(patches.begin(), patches.end(), is_same)) return did + " (no change)";
 
-    const std::size_t position = parameters[file_lists(parameters).front()].items().size() + patches.size();
+    std::size_t position = parameters[file_lists(parameters).front()].items().size() + patches.size();
+    // Those that are left over are for sources that the easyblock adds, such as crates.
+    const std::size_t listed = parameters["checksums"].is_list() ? parameters["checksums"].items().size() : 0;
+    position = std::max(position, listed - std::min(listed, parameters["postinstallpatches"].items().size()));
     patches.push_back(change.value);
     parameters.set("patches", std::move(patches));
     Value checksums = parameters["checksums"];

@@ -17,6 +17,7 @@ struct Condition {
     Expectation expected;
     std::optional<Expectation> count;  ///< of a test of `gpu`: how many must be as expected
     std::string written;               ///< the value in the file, for explanations
+    Position position;
 
     bool holds(const Facts& facts) const;
     /// For one that does not hold: the first part that fails, with the value found.

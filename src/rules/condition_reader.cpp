@@ -3,6 +3,7 @@
 #include "recipe/parameters.hpp"
 #include "rules/condition.hpp"
 #include "rules/keys.hpp"
+#include "rules/near_misses.hpp"
 #include "settings/catalog.hpp"
 #include "settings/settings.hpp"
 
@@ -31,7 +32,8 @@ Condition test_of(const Field& field, std::string key, std::string detail, Expec
             .key = std::move(key),
             .detail = std::move(detail),
             .expected = std::move(expected),
-            .written = to_json(to_value(field.node()))};
+            .written = to_json(to_value(field.node())),
+            .position = field.position()};
 }
 
 std::vector<Field> entries_of(const Field& field, const Strings& keys = {}) {
@@ -94,17 +96,6 @@ Condition read_gpu(const Field& field) {
 void check_setting(const Field& entry) {
     if (find_setting(entry.key())) return;
     throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), setting_names()));
-}
-
-/// One letter more, less or other, or two swapped.
-bool is_one_slip_apart(std::string_view left, std::string_view right) {
-    const auto [in_left, in_right] = std::mismatch(left.begin(), left.end(), right.begin(), right.end());
-    left.remove_prefix(static_cast<std::size_t>(in_left - left.begin()));
-    right.remove_prefix(static_cast<std::size_t>(in_right - right.begin()));
-    if (left.empty() || right.empty()) return left.size() + right.size() == 1;
-    if (left.substr(1) == right || left == right.substr(1) || left.substr(1) == right.substr(1)) return true;
-    return left.size() > 1 && right.size() > 1 && left[0] == right[1] && left[1] == right[0] &&
-           left.substr(2) == right.substr(2);
 }
 
 class Reader {

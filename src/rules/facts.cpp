@@ -37,18 +37,26 @@ Value describe_hardware(const host::Host& host) {
                 {"gpu", gpus}};
 }
 
-/// Calls `visit` with each dependency as it is written, and whether only the build needs it.
-void for_each_written(const Dict& parameters,
-                      const std::function<void(const std::string&, const std::string&, bool)>& visit) {
-    const auto visit_all = [&](const recipe::Dependencies& dependencies, bool build_only) {
+struct Written {
+    std::string name;
+    std::string version;
+    bool build_only = false;
+    bool external = false;
+};
+
+std::vector<Written> written_dependencies(const Dict& parameters) {
+    std::vector<Written> all;
+    const auto add = [&](const recipe::Dependencies& dependencies, bool build_only) {
         for (const recipe::Dependency& item : dependencies) {
             const std::size_t slash = item.external ? item.name.find('/') : std::string::npos;
-            visit(item.name.substr(0, slash), slash == std::string::npos ? item.version : item.name.substr(slash + 1),
-                  build_only);
+            all.push_back({item.name.substr(0, slash),
+                           slash == std::string::npos ? item.version : item.name.substr(slash + 1), build_only,
+                           item.external});
         }
     };
-    visit_all(recipe::dependencies_of(parameters), false);
-    for (const recipe::Dependencies& round : recipe::build_dependencies_of(parameters)) visit_all(round, true);
+    add(recipe::dependencies_of(parameters), false);
+    for (const recipe::Dependencies& round : recipe::build_dependencies_of(parameters)) add(round, true);
+    return all;
 }
 
 const Value& written_or_default(const Dict& parameters, const std::string& name) {
@@ -80,9 +88,8 @@ void Facts::choose(Part part, bool in_place_of_package) {
 const recipe::Templates& Facts::templates() const {
     if (templates_) return *templates_;
     recipe::TemplateContext context = site_.context().templates;
-    for_each_written(parameters_, [&](const std::string& name, const std::string& version, bool /*build_only*/) {
-        context.dependencies.emplace_back(name, version);
-    });
+    for (const Written& item : written_dependencies(parameters_))
+        context.dependencies.emplace_back(item.name, item.version);
     for (const resolve::Dependency& component : components_) {
         context.dependencies.emplace_back(component.name, component.version);
     }
@@ -123,10 +130,15 @@ List Facts::dependencies() const {
                               {"version", expanded(version)},
                               {"build_only", build_only}});
     };
-    for_each_written(parameters_, add);
+    for (const Written& item : written_dependencies(parameters_)) {
+        if (item.external || !site_.filter().matches(expanded(item.name), expanded(item.version)))
+            add(item.name, item.version, item.build_only);
+    }
     const recipe::ToolchainName toolchain = recipe::toolchain_of(parameters_);
     if (!toolchain.is_system()) add(toolchain.name, toolchain.version, false);
-    for (const resolve::Dependency& component : components_) add(component.name, component.version, false);
+    for (const resolve::Dependency& component : components_) {
+        if (!component.filtered) add(component.name, component.version, false);
+    }
     return all;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recipe/children.hpp"
+#include "resolve/filter.hpp"
 #include "rules/rules.hpp"
 
 #include <map>
@@ -12,15 +13,18 @@ namespace blocksmith::rules {
 /// Threads may share it.
 class SiteFacts {
 public:
-    explicit SiteFacts(Context context) : context_(std::move(context)) {}
+    explicit SiteFacts(Context context)
+        : context_(std::move(context)), filter_(context_.settings.list("filter-deps")) {}
 
     const Context& context() const { return context_; }
+    const resolve::Filter& filter() const { return filter_; }
     /// With the keys host, cpu and gpu, in the words of conditions.
     const Value& hardware() const;
     Strings easyblocks(const std::string& easyblock, const std::string& software, const std::string& version) const;
 
 private:
     Context context_;
+    resolve::Filter filter_;
     mutable std::mutex mutex_;
     mutable Value hardware_;
     mutable std::map<Strings, Strings> easyblocks_;

@@ -22,6 +22,13 @@ private:
     std::shared_ptr<const std::vector<Rule>> rules_;
 };
 
+/// All the names of each kind that exist, to tell a misspelt one. A kind without a function is not checked.
+struct Vocabulary {
+    std::function<Strings()> software;
+    std::function<Strings()> toolchains;
+    std::function<Strings()> easyblocks;
+};
+
 /// What conditions ask about, beside the recipe. The functions are called only when a condition needs them, and by one
 /// thread at a time.
 struct Context {
@@ -34,13 +41,17 @@ struct Context {
         easyblocks;
     recipe::TemplateContext templates;
     bool explain_unmatched = false;
+    Vocabulary vocabulary;
 };
 
 /// Runs the rules over a recipe, once and in order. It returns none, or a table with
-///   effects:   for each rule that matched, and each part that it matched: rule, why, link, digest, did, extension or
+///   effects:   for each rule that matched, and each part that it matched: rule, why, link, digest, did, shipped,
+///   changed (the parameters), extension or
 ///              component, and what the build must do: environment, max_parallel, memory_per_job_mib, exclude_tests,
 ///              include_tests, allow_failures, before, after, refuse, script
 ///   unmatched: with `explain_unmatched`, rule and why for each of the others
+///   replaces_capabilities: see resolve::capabilities_by_rule()
+/// Throws an input error for a rule with a misspelt name.
 resolve::Edit as_edit(Rules rules, Context context);
 
 }  // namespace blocksmith::rules

@@ -1,5 +1,7 @@
 #include "schedule/easyblock_names.hpp"
 
+#include "document/toml.hpp"
+
 namespace blocksmith::schedule {
 
 Strings EasyblockNames::operator()(const std::string& easyblock, const std::string& software,
@@ -20,6 +22,24 @@ Strings EasyblockNames::operator()(const std::string& easyblock, const std::stri
             names.insert(names.end(), block->aliases.begin(), block->aliases.end());
         }
     });
+    return names.empty() ? in_easybuild(easyblock, software) : names;
+}
+
+Strings EasyblockNames::in_easybuild(const std::string& easyblock, const std::string& software) {
+    if (easybuilds_.is_none())
+        easybuilds_ = to_value(read_toml(workplace_.installation.data("configs/easybuild_easyblocks.toml")).root);
+    std::string own = contains(easybuilds_["generic"].texts(), easyblock) ? easyblock : "";
+    Strings names;
+    for (const Value& name : easybuilds_["software"].items()) {
+        if (easyblock.empty() ? name != software : plugins::easybuild_class_name(name.as_text()) != easyblock) continue;
+        own = name.as_text();
+        names.push_back(plugins::easybuild_class_name(own));
+    }
+    if (own.empty()) return {};
+    names.push_back(own);
+    for (const auto& [generic, heirs] : easybuilds_["extended_by"].entries()) {
+        if (contains(heirs.texts(), own)) names.push_back(generic);
+    }
     return names;
 }
 

@@ -14,6 +14,10 @@ public:
     Strings operator()(const std::string& easyblock, const std::string& software, const std::string& version);
 
 private:
+    /// For a package that only EasyBuild can build.
+    Strings in_easybuild(const std::string& easyblock, const std::string& software);
+
+    Value easybuilds_;
     Workplace workplace_;
     Listener listen_;
     std::optional<plugins::Catalog> catalog_;

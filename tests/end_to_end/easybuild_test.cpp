@@ -135,3 +135,30 @@ TEST_CASE("the real EasyBuild builds what needs a Python easyblock", "[.easybuil
     CHECK(install(b).status == 1);
     CHECK(site.shell(use).all() == "23");
 }
+
+TEST_CASE("the real EasyBuild applies the patches and dependencies of rules", "[.easybuild]") {
+    const MixedSite site("EasyBuildMNS");
+    site.write("site/b.py",
+               "from easybuild.easyblocks.generic.makecp import MakeCp\n\n\nclass EB_b(MakeCp):\n    pass\n");
+    site.easyconfig("a", "1", "", "easyblock = 'MakeCp'\n" + site.library("a", ""));
+    const std::string b = site.easyconfig(
+        "b", "1", "", site.library("b", "a") + "dependencies = [('gone', '1')]\npatches = ['own.patch']");
+    const auto patch = [](int from, int to) {
+        return fmt::format(
+            "--- b-1/lib.c\n+++ b-1/lib.c\n@@ -1,2 +1,2 @@\n int a(void);\n-int b(void) {{ return a() + {}; }}\n"
+            "+int b(void) {{ return a() + {}; }}\n",
+            from, to);
+    };
+    site.write("own.patch", patch(1, 2));
+    site.write("hooks/fix.patch", patch(2, 6));
+    site.write("hooks/rules.toml",
+               "[[rule]]\nid = 'fix'\nwhy = 'A hole'\nwhen = { name = 'b' }\n[rule.then]\n"
+               "add_patches = [{ name = 'fix.patch', checksum = ['size', " +
+                   std::to_string(patch(2, 6).size()) +
+                   "] }]\nswap_dependencies.gone = { name = 'a', version = '1', toolchain = 'system' }\n"
+                   "append.files_to_copy = [[['lib.c'], 'src']]\nmodule_variables.FIXED = 'yes'\n");
+    site.succeed({"install", b, "--robot", "--hooks=hooks", "--include-easyblocks=site", "--fallback-to-easybuild",
+                  "--easybuild-command=" + site.eb});
+    CHECK(site.shell("module load b && b && echo $FIXED").all() == "7yes\n");
+    CHECK(is_file(site.installed("b/1/src/lib.c")));
+}

@@ -30,7 +30,7 @@ TEST_CASE("check counts what is built natively") {
     site.recipe("nearly/1",
                 "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\n"
                 "exts_list = [{ name = 'ABAQUS', version = '1', nosource = true }]");
-    CHECK_THAT(site.blocksmith({"check", "."}).errors, has("2 of 3 recipes can be built, 1 natively"));
+    CHECK_THAT(site.blocksmith({"check", "."}).errors, has("1 of 3 recipes can be built, 1 natively"));
     CHECK(site.blocksmith({"check", ".", "--json"}).json()["native"] == 1);
 }
 

@@ -11,11 +11,12 @@ namespace {
 
 constexpr const char* fallback = "--fallback-to-easybuild";
 
-/// A stand-in for EasyBuild. Like the real one it first deletes the old install and module. It notes its arguments, and
-/// fails once the file `broken` exists.
+/// A stand-in for EasyBuild. Like the real one it first deletes the old install and module. It notes its arguments and
+/// easyconfig, and fails once the file `broken` exists.
 constexpr const char* eb_stand_in = R"sh(#!/bin/bash
 site=$(dirname "$0")/..
 echo "$*" >> "$site/calls"
+cp "$1" "$site/given.eb"
 for option; do
     case $option in
         --installpath-software=*) software=${option#*=} ;;
@@ -78,7 +79,7 @@ TEST_CASE("only what lacks an easyblock goes to EasyBuild within the graph") {
                "[[rule]]\nid = 'flags'\nwhy = 'Speed'\nwhen = { name = 'b' }\nthen = { set.configopts = '-x' }");
     const Ran ran = site.succeed({"install", c, "-r", fallback, "--parallel=3", "--optarch=GENERIC", "--disable-rpath",
                                   "--hooks=rules.toml", "--report=report.json"});
-    CHECK_THAT(ran.errors, has("the rule flags cannot be applied to b/1"));
+    CHECK_THAT(read_file(site.path("given.eb")), has("\nconfigopts = '-x'\n"));
     CHECK_THAT(ran.output, has("installed by EasyBuild b/1"));
     REQUIRE(site.calls().size() == 1);
     for (const char* part : {"/b-1.eb ", " --parallel=2 ", " --optarch=GENERIC", " --disable-rpath"})
@@ -121,7 +122,7 @@ TEST_CASE("an extension that EasyBuild has an easyblock for takes its bundle alo
     const std::string recipe = easyconfig(
         site, "a",
         "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\nexts_list = [('ABAQUS', '1', {'nosource': True})]");
-    CHECK(contains(findings_in(site.explain(recipe)), "warning generic-easyblock"));
+    CHECK_THAT(site.blocksmith({"check", recipe}).output, has("error: extension ABAQUS: EasyBuild builds it with"));
     CHECK(decision_on(site.explain(recipe, {fallback}), "easyblock of extension ABAQUS")["value"] ==
           "EB_ABAQUS, in EasyBuild");
 }
@@ -138,4 +139,64 @@ TEST_CASE("what cannot be handed over is refused before anything is built") {
     const std::string recipe = easyconfig(site, "b", "");
     CHECK_THAT(refusal({"install", recipe, fallback, "--easybuild-command=ours/eb"}), has("leads back to Blocksmith"));
     CHECK_THAT(refusal({"install", recipe, fallback, "--stop=build"}), has("--stop does not work"));
+}
+
+TEST_CASE("EasyBuild gets the recipe as the rules have changed it") {
+    const SiteWithStandIn site;
+    easyconfig(site, "new", "easyblock = 'Bundle'");
+    const std::string recipe = easyconfig(site, "GROMACS",
+                                          "sources = ['a.tar']\nchecksums = [('1' * 64, ('md5', '2' * 32))]\n"
+                                          "configure_opts = '-a'\nruntest = 'check'\n"
+                                          "dependencies = [('old', '1'), ('cray/1', EXTERNAL_MODULE)]\n"
+                                          "exts_list = ['x', ('y', '1', {'files': [(['f'], 'bin')]})]");
+    site.write("fix.patch", "");
+    site.write("rules.toml", R"(
+        [[rule]]
+        id = "fix"
+        why = "A hole"
+        when = { easyblock = "CMakeMake" }
+        [rule.then]
+        add_patches = ["fix.patch"]
+        swap_dependencies = { old = "new/1" }
+        drop_dependencies = ["cray"]
+        append.configopts = "-b"
+        unset = ["runtest"]
+        set.cuda_compute_capabilities = ["9.0"]
+        max_parallel = 1
+        [[rule]]
+        id = "part"
+        why = "Another"
+        when = { name = "y" }
+        then = { set.buildopts = "-c" })");
+    site.succeed({"install", recipe, "-r", fallback, "--hooks=rules.toml", "--cuda-compute-capabilities=7.0"});
+    const std::string given = read_file(site.path("given.eb"));
+    CHECK(given.starts_with(read_file(site.path(recipe))));
+    for (const std::string& lines :
+         Strings{"patches = ['" + site.path("fix.patch") + "']", "dependencies = [('new', '1', '')]", "del runtest",
+                 "del configure_opts\nconfigopts = '-a -b'",
+                 "exts_list = ['x', ('y', '1', {'files': [(['f'], 'bin')], 'buildopts': '-c'})]"})
+        CHECK_THAT(given, has("\n" + lines + "\n"));
+    CHECK_THAT(site.calls().at(0), has(" --parallel=1 ") && has(" --cuda-compute-capabilities=9.0"));
+}
+
+TEST_CASE("a request that would not reach EasyBuild is refused") {
+    const SiteWithStandIn site;
+    const std::string recipe = easyconfig(site, "b", "");
+    site.write("fix.diff", "");
+    site.write("long.patch", "--- a\n+++ a\n@@ -1 +1 @@\n-a\n+b\n+c\n");
+    const auto with = [&](const std::string& then, const std::string& option = "--json") {
+        site.write("rules.toml", "[[rule]]\nid = 'ours'\nwhy = 'We need it'\nthen = { " + then + " }");
+        return site.blocksmith({"install", recipe, fallback, "--hooks=rules.toml", option});
+    };
+    const auto is_refused = [&](const Ran& ran, const std::string& id) {
+        CHECK(ran.status != 0);
+        CHECK_THAT(ran.errors, has("[" + id + "]"));
+        CHECK(site.calls().empty());
+    };
+    for (const char* then : {"after.install = ['strip bin/b']", "environment.A = '1'", "module_thread_limits = true"})
+        is_refused(with(then), "rule-not-applied");
+    is_refused(with("add_patches = [{ name = 'fix.diff', sourcepath = 'src' }]"), "cannot-hand-over");
+    is_refused(with("add_patches = ['long.patch']"), "overlong-hunk");
+    is_refused(with("max_parallel = 1", "--step-time-limit=1h"), "limit-not-applied");
+    CHECK(with("environment.A = '1'", "--waive=rule-not-applied").status == 0);
 }

@@ -45,8 +45,6 @@ std::string find_easybuild(const Settings& settings, const Resources& resources)
 }
 
 void require_possible(const Job& job) {
-    if (!job.package.recipe.file.ends_with(".eb"))
-        throw Error::failure("EasyBuild reads only .eb files, not " + base_name(job.package.recipe.file));
     for (const SettingSpec& spec : setting_specs()) {
         const std::string name = spec.name;
         const bool is_partial = contains(Strings{"stop", "skip", "module-only", "sanity-check-only"}, name);
@@ -70,19 +68,29 @@ int most_jobs(const Job& job) {
         if (const Value& limit = job.package.recipe.parameters[name]; limit.is_integer())
             jobs = std::min(jobs, limit.as_integer());
     }
+    std::int64_t per_job = job.package.recipe.parameters["memory_per_job_mib"].integer_or(0);
+    for (const Value& effect : job.package.edits["effects"].items()) {
+        jobs = std::min(jobs, effect["max_parallel"].integer_or(jobs));
+        per_job = std::max(per_job, effect["memory_per_job_mib"].integer_or(0));
+    }
+    if (per_job > 0 && job.node.memory_mib > 0) jobs = std::min(jobs, job.node.memory_mib / per_job);
     return static_cast<int>(std::max<std::int64_t>(jobs, 1));
 }
 
-std::string easybuild_command(const Job& job, const Resources& resources, int jobs) {
+std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, const Resources& resources, int jobs) {
     require_possible(job);
     const Settings& settings = job.settings;
     const std::string all = settings.all_modules_path(), modules = settings.modules_path();
-    Strings words{find_easybuild(settings, resources), absolute_path(job.package.recipe.file), "--rebuild",
+    Strings recipe_paths = job.recipe_paths;
+    // Its patches and checksums.json lie beside the original.
+    if (!easyconfig.copy.empty())
+        recipe_paths.insert(recipe_paths.begin(), parent_path(absolute_path(job.package.recipe.file)));
+    Strings words{find_easybuild(settings, resources), easyconfig.file, "--rebuild",
                   "--parallel=" + std::to_string(jobs), "--installpath-software=" + settings.software_path(),
                   "--installpath-modules=" + modules,
                   "--suffix-modules-path=" + all.substr(std::min(all.size(), modules.size() + 1)),
                   "--buildpath=" + settings.build_path(), "--sourcepath=" + join(settings.source_paths(), ":"),
-                  "--robot-paths=" + join(job.recipe_paths, ":"), "--tmp-logdir=" + layout_of(job).work_dir,
+                  "--robot-paths=" + join(recipe_paths, ":"), "--tmp-logdir=" + layout_of(job).work_dir,
                   "--module-naming-scheme=" + settings.text("module-naming-scheme"), "--module-syntax=Lua",
                   job.package.hidden ? "--hidden" : "--disable-hidden",
                   // We hold the install's lock. EasyBuild's own would outlive a kill, and stop the next attempt.
@@ -96,6 +104,8 @@ std::string easybuild_command(const Job& job, const Resources& resources, int jo
         if (spec && settings.origin(name) != "default" && !settings.get(name).is_none())
             words.push_back(option_for(*spec, settings.get(name)));
     }
+    // Otherwise it would take a misspelt one for a local variable.
+    if (easyconfig.has_new_names) words.emplace_back("--local-var-naming-check=error");
     if (settings.flag("force-download")) words.emplace_back("--force-download=all");
     for (std::string& word : words) word = shell_quote(word);
     return join(words, " ");

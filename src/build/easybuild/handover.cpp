@@ -39,23 +39,6 @@ Dict empty_plan(const Job& job, const Journal& journal) {
             {"findings", journal.findings()}, {"modulefile", ""}};
 }
 
-void report_rules(const Job& job, const Resources& resources, Journal& journal) {
-    const auto unapplied = [&](const std::string& what) {
-        journal.report(Severity::warning, "rule-not-applied",
-                       what + " cannot be applied to " + job.package.module + ", since EasyBuild builds it");
-    };
-    for (const Value& effect : job.package.edits["effects"].items()) {
-        const std::string& rule = effect["rule"].as_text();
-        effect["refuse"].is_text() ? journal.report(Severity::error, rule, effect["refuse"].as_text())
-                                   : unapplied("the rule " + rule);
-    }
-    for (const plugins::Hook& hook : resources.registry().hooks) {
-        // The shipped ones serve our own easyblocks.
-        if (!is_within(resources.registry().libraries[hook.library].origin(), resources.installation().plugins()))
-            unapplied("the hook " + hook.name);
-    }
-}
-
 Value handed_over_plan(const Job& job, const Resources& resources, const List& lacks) {
     Journal journal(job.settings.list("waive"), {});
     Strings names;
@@ -68,14 +51,16 @@ Value handed_over_plan(const Job& job, const Resources& resources, const List& l
     journal.report(Severity::note, "handed-over",
                    job.package.module + " goes to EasyBuild, for " +
                        (names.size() > 1 ? "the easyblocks " : "the easyblock ") + join(names, ", "));
-    report_rules(job, resources, journal);
-    if (job.settings.flag("step-time-limit")) {
-        journal.report(Severity::warning, "limit-not-applied",
-                       "--step-time-limit does not hold for " + job.package.module + ", since EasyBuild builds it");
-    }
+    report_lost_requests(job, resources, journal);
     const auto obstacle = catch_error([&] {
-        const std::string command = easybuild_command(job, resources, most_jobs(job));
+        const Easyconfig easyconfig = easyconfig_for(job);
+        const std::string command = easybuild_command(job, easyconfig, resources, most_jobs(job));
         journal.begin_step({{"name", "easybuild"}, {"extension", Value()}, {"component", Value()}, {"iteration", 0}});
+        if (!easyconfig.copy.empty()) {
+            journal.add_action(make_action(
+                "write",
+                {{"id", "easyconfig"}, {"path", easyconfig.file}, {"text", easyconfig.copy}, {"by", "engine"}}));
+        }
         journal.add_action(make_action("run", {{"id", "easybuild"},
                                                {"command", command},
                                                {"directory", layout_of(job).work_dir},
@@ -126,7 +111,7 @@ Strings missing_easyblocks(const Value& plan) {
 bool note_lack(Session& session, const std::string& label, const plugins::Wanted& wanted, const List& place) {
     const plugins::Registry& registry = session.resources.registry();
     std::optional<plugins::Lack> lack = lack_of(wanted, registry.catalog, registry.python_easyblocks);
-    // Without the fallback, the bundle's generic easyblock stands in for this one, with a warning.
+    // Without the fallback, the bundle's generic easyblock stands in for this one, if the site waives the error.
     const bool has_stand_in = !lack && wanted.easyblock.empty() && !wanted.version.empty() &&
                               session.job.settings.flag("fallback-to-easybuild") &&
                               easybuild_has_easyblock_for(session.resources, wanted.software);

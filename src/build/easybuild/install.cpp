@@ -57,8 +57,10 @@ private:
     }
 
     void run_easybuild(int jobs) const {
+        const Easyconfig easyconfig = easyconfig_for(job_);
+        if (!easyconfig.copy.empty()) write_file(easyconfig.file, easyconfig.copy);
         const Value action =
-            Dict{{"command", easybuild_command(job_, resources_, jobs)}, {"directory", layout_.work_dir}};
+            Dict{{"command", easybuild_command(job_, easyconfig, resources_, jobs)}, {"directory", layout_.work_dir}};
         const Environment environment = easybuild_environment(job_, resources_);
         Shell shell(layout_, resources_, redactor_);
         Exit exit;

@@ -3,6 +3,7 @@
 #include "build/easybuild/handover.hpp"
 #include "build/steps/validation.hpp"
 #include "recipe/children.hpp"
+#include "system/wording.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -37,15 +38,37 @@ List place_of_child(const Unit& parent, const char* list, const std::string& nam
     return is_there ? List{list, expected} : List{list};
 }
 
-void warn_of_fallback(const Unit& unit) {
+void refuse_stand_in(const Unit& unit) {
     const plugins::Block& block = *unit.chain.lineage().front();
     if (!block.generic || unit.parameters["easyblock"].truthy() || unit.version.empty()) return;
     if (!easybuild_has_easyblock_for(unit.session.resources, unit.name)) return;
     note_stand_in(unit.session, unit.label(), unit.name);
-    unit.report(Severity::warning, "generic-easyblock",
-                "EasyBuild has an easyblock for it, but here it is built by " + block.name +
-                    ", which may configure it otherwise",
-                "name");
+    unit.session.journal.report(Severity::error, "generic-easyblock",
+                                unit.label() + ": EasyBuild builds it with " +
+                                    plugins::easybuild_class_name(unit.name) +
+                                    ", which Blocksmith lacks; add --fallback-to-easybuild, or name its easyblock if " +
+                                    block.name + " will do",
+                                unit.path);
+}
+
+// An empty list is no option in any round.
+void check_rounds(const Unit& package) {
+    const std::size_t count = iteration_count(package);
+    const auto check = [&](const std::string& name, std::size_t length) {
+        if (length == 0 || length == count) return;
+        package.report(Severity::error, "unequal-lists",
+                       "'" + name + "' has " + counted(length, "item") + ", but the package is built " +
+                           std::to_string(count) + " times; give one for each build, or one text for all",
+                       name);
+    };
+    for (const std::string& name : iterated_parameters()) {
+        const auto is_given = [&](const Value& round) { return round.entries().contains(name); };
+        if (package.parameters[name].is_list() &&
+            std::none_of(package.iterations.begin(), package.iterations.end(), is_given))
+            check(name, package.parameters[name].as_list().size());
+    }
+    if (const std::size_t rounds = package.session.job.package.iterations.size(); rounds > 1)
+        check(package.parameters["multi_deps"].truthy() ? "multi_deps" : "builddependencies", rounds);
 }
 
 void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const Value& action, std::size_t index) {
@@ -73,7 +96,7 @@ void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const 
              parent.parameters[is_extension ? "exts_default_options" : "default_component_specs"].entries().keys()) {
             if (!contains(unit.own_names, name)) unit.shared_names.push_back(name);
         }
-        warn_of_fallback(unit);
+        refuse_stand_in(unit);
         unit.has_sanity_check = is_extension || action["sanity_check"].truthy();
     });
     if (problem)
@@ -103,6 +126,7 @@ void amend(Runner& runner, Unit& unit) {
         }
     }
     unit.refresh_templates();
+    if (!unit.parent) check_rounds(unit);
 
     std::size_t index = 0;
     for (const recipe::Child& extension : recipe::extensions_of(unit.parameters, unit.templates))

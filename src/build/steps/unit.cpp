@@ -65,6 +65,19 @@ Dict host_gpu_templates(const Session& session) {
     return gpu_templates(context);
 }
 
+// A recipe's leftovers do no harm, but a site's rule is there to change something.
+bool says_no_effect(const std::string& id) {
+    return contains(Strings{"unused-parameter", "ignored-parameter", "unknown-parameter", "ignored-toolchainopt"}, id);
+}
+
+std::string rule_behind(const Unit& unit, std::string_view parameter) {
+    for (const Value* effect : unit.own_effects()) {
+        if (!(*effect)["shipped"].truthy() && contains((*effect)["changed"].texts(), parameter))
+            return (*effect)["rule"].as_text();
+    }
+    return {};
+}
+
 }  // namespace
 
 const Strings& iterated_parameters() {
@@ -162,6 +175,12 @@ Dict Unit::expanded(const Strings& names) {
 
 void Unit::report(Severity severity, const std::string& id, const std::string& message,
                   std::string_view parameter) const {
+    if (const std::string rule =
+            severity == Severity::error || !says_no_effect(id) ? "" : rule_behind(*this, parameter);
+        !rule.empty()) {
+        return report(Severity::error, "rule-not-applied", "the rule " + rule + " cannot be applied: " + message,
+                      parameter);
+    }
     if (parent && !parameter.empty() && !contains(own_names, parameter) && parent->parameters.contains(parameter)) {
         return parent->report(severity, id, message, parameter);
     }

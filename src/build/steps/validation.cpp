@@ -45,10 +45,11 @@ void report_unknown(const Unit& unit, const std::string& name) {
         for (const Value& declared : block->parameters) known.push_back(declared["name"].as_text());
     }
     std::string hint = did_you_mean(name, known);
-    if (hint.empty() && to_lower(unit.session.job.package.recipe.file).ends_with(".eb") && !unit.parent)
-        hint = "a local variable's name starts with local_";
-    // EasyBuild passes over these in an extension, so recipes are full of them.
-    unit.report(unit.kind == Unit::Kind::extension ? Severity::warning : Severity::error, "unknown-parameter",
+    const bool is_easyconfig = to_lower(unit.session.job.package.recipe.file).ends_with(".eb");
+    if (hint.empty() && is_easyconfig && !unit.parent) hint = "a local variable's name starts with local_";
+    // EasyBuild passes over these in an extension, so easyconfigs that build have them.
+    unit.report(is_easyconfig && unit.kind == Unit::Kind::extension ? Severity::warning : Severity::error,
+                "unknown-parameter",
                 "'" + name + "' is not a parameter of " + unit.chain.lineage().front()->name +
                     (hint.empty() ? "" : "; " + hint),
                 name);
@@ -73,6 +74,31 @@ void check_core_parameter(const Unit& unit, const std::string& name, const Value
     }
 }
 
+void check_rules_at(const Unit& unit, const std::string& skipped_step) {
+    for (const Value* effect : unit.own_effects()) {
+        const bool adds_patch = skipped_step == "patch" && contains((*effect)["changed"].texts(), "patches");
+        if (!adds_patch && !(*effect)["before"][skipped_step].truthy() && !(*effect)["after"][skipped_step].truthy())
+            continue;
+        unit.report(Severity::error, "rule-not-applied",
+                    "the rule " + (*effect)["rule"].as_text() + " cannot be applied: skipsteps names " + skipped_step,
+                    "skipsteps");
+    }
+}
+
+// Rules run before an easyblock is chosen, so they start from nothing where it has a default.
+void check_edited_defaults(const Unit& unit) {
+    for (const Value* effect : unit.own_effects()) {
+        for (const std::string& name : (*effect)["edited_defaults"].texts()) {
+            const Value fallback = unit.declaration(name)["default"];
+            if (!fallback.truthy()) continue;
+            unit.report(Severity::error, "rule-not-applied",
+                        "the rule " + (*effect)["rule"].as_text() + " cannot be applied to the default of '" + name +
+                            "', which is " + to_json(fallback) + "; set the whole value",
+                        name);
+        }
+    }
+}
+
 void check_skipped_steps(Unit& unit) {
     Strings steps = plugins::step_names();
     steps.insert(steps.end(),
@@ -82,10 +108,10 @@ void check_skipped_steps(Unit& unit) {
             unit.report(Severity::error, "invalid-parameter",
                         join_words({"skipsteps names '" + step + "', which is no step;", did_you_mean(step, steps)}),
                         "skipsteps");
-        } else if (contains(Strings{"amend", "check", "fetch", "prepare", "module", "ready", "postiter", "cleanup",
-                                    "permissions", "package"},
-                            step)) {
-            unit.report(Severity::warning, "unskippable-step", "the step " + step + " cannot be skipped", "skipsteps");
+        } else if (contains(Strings{"amend", "check", "fetch", "prepare", "module", "cleanup", "permissions"}, step)) {
+            unit.report(Severity::error, "unskippable-step", "the step " + step + " cannot be skipped", "skipsteps");
+        } else {
+            check_rules_at(unit, step == "source" ? "extract" : step);
         }
     }
 }
@@ -140,6 +166,7 @@ bool validate_parameters(Unit& unit) {
             usable = false;
         }
     }
+    check_edited_defaults(unit);
     check_skipped_steps(unit);
     if (!unit.parent) check_module_class(unit);
     unit.is_usable = usable;

@@ -1,6 +1,7 @@
 #include "cli/call/resolving.hpp"
 
 #include "build/record/changes.hpp"
+#include "cli/call/vocabulary.hpp"
 #include "cli/terminal/output.hpp"
 #include "rules/rules.hpp"
 #include "schedule/easyblock_names.hpp"
@@ -19,7 +20,8 @@ resolve::Options resolve_options(const Invocation& invocation) {
                                    .host = [invocation] { return target_host(invocation); },
                                    .easyblocks = schedule::EasyblockNames(workplace_of(invocation), relay),
                                    .templates = options.templates,
-                                   .explain_unmatched = invocation.options["why-not"].truthy()});
+                                   .explain_unmatched = invocation.options["why-not"].truthy(),
+                                   .vocabulary = vocabulary_of(invocation, options)});
     return options;
 }
 
@@ -52,7 +54,10 @@ plugins::Catalog easyblock_catalog(const Invocation& invocation) {
 
 build::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
                    const host::Host& host) {
-    return {package, invocation.settings, host, host, resolver.options().recipe_paths};
+    build::Job job{package, invocation.settings, host, host, resolver.options().recipe_paths};
+    if (const Strings own = resolve::capabilities_by_rule(package); !own.empty())
+        job.settings.assign_items("cuda-compute-capabilities", own, "rules");
+    return job;
 }
 
 void relay(const Value& event) {

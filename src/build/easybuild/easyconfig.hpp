@@ -1,0 +1,22 @@
+#pragma once
+
+#include "build/job.hpp"
+#include "build/resources.hpp"
+#include "build/steps/journal.hpp"
+
+namespace blocksmith::build {
+
+/// The easyconfig that EasyBuild is given: the package's own, or a copy with what rules have changed.
+struct Easyconfig {
+    std::string file;
+    std::string copy;            ///< the text to write to `file`; empty for the package's own
+    bool has_new_names = false;  ///< a rule sets parameters that only EasyBuild's easyblock can declare
+};
+
+/// Throws Error if EasyBuild could not read the package's recipe, or would take it otherwise.
+Easyconfig easyconfig_for(const Job& job);
+
+/// Reports all that the site or the recipe asks for, and that does not reach a build by EasyBuild.
+void report_lost_requests(const Job& job, const Resources& resources, Journal& journal);
+
+}  // namespace blocksmith::build
