@@ -3,6 +3,8 @@
 The command finds them in $HTTPS_URL, $FTP_URL and $TUNNEL_URL. Each fault and tunnel is named on standard error.
 """
 
+from __future__ import annotations
+
 import argparse
 import contextlib
 import functools
@@ -65,7 +67,9 @@ def ftp_server(directory: Path, faults: list[str]) -> socketserver.TCPServer:
             for line in self.rfile:
                 command, _, argument = line.decode().strip().partition(" ")
                 if command == "EPSV":
-                    listener = socket.create_server((LOOPBACK, 0))
+                    listener = socket.socket()
+                    listener.bind((LOOPBACK, 0))
+                    listener.listen()
                     self.reply(f"229 Passive (|||{listener.getsockname()[1]}|)")
                 elif command == "RETR":
                     with listener:
@@ -85,7 +89,8 @@ def tunnel_server(port: int) -> socketserver.TCPServer:
             with socket.create_connection((LOOPBACK, port)) as far, contextlib.suppress(ConnectionError):
                 while True:
                     ready = select.select([far, self.connection], [], [])[0][0]
-                    if not (data := ready.recv(65536)):
+                    data = ready.recv(65536)
+                    if not data:
                         return
                     (self.connection if ready is far else far).sendall(data)
 
