@@ -4,6 +4,12 @@
 #include "settings/settings.hpp"
 #include "system/error.hpp"
 
+#include <memory>
+
+namespace blocksmith::rules {
+struct Snapshot;
+}  // namespace blocksmith::rules
+
 namespace blocksmith::cli {
 
 /// One call of a command.
@@ -16,6 +22,7 @@ struct Invocation {
     Dict typed_settings;  ///< every value that the command line gave each setting, as it was typed
     Environment tokens;   ///< for the forges; they are not in `environment`, which children get
     List changes;         ///< {repo, pr, commit, base} for each pull request or commit that the settings hold files of
+    std::shared_ptr<const rules::Snapshot> submitted_rules;  ///< in a job
 };
 
 // A command is described once, here. Parsing, --help, the man page, the reference and completion all read that.

@@ -1,1 +1,1 @@
-blocksmith_layer(cluster USES plan report forge)
+blocksmith_layer(cluster USES plan rules report forge)

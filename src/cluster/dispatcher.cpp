@@ -13,48 +13,64 @@
 namespace blocksmith::cluster {
 namespace {
 
-// A job's comment is blocksmith:WORK:INPUTS:STEM:TOKEN. Its start finds the same work, whoever has queued it.
+// A job's tag is blocksmith:WORK:INPUTS_TERMS:STEM:TOKEN. Its start finds the same work, whoever has queued it.
 
 std::string work_prefix(const Work& work) {
-    return std::string(comment_prefix) + sha256_of_text(work.place + "\n" + work.task.name).substr(0, 16) + ":";
+    return std::string(tag_prefix) + sha256_of_text(work.place + "\n" + work.task.name).substr(0, 16) + ":";
 }
 
 std::string inputs_prefix(const Work& work) {
-    return work_prefix(work) + sha256_of_text(work.inputs).substr(0, 8) + ":";
+    return work_prefix(work) + sha256_of_text(work.inputs).substr(0, 8);
 }
 
-/// For Slurm's lists, and for a file.
-std::string plain_name(const Task& task) {
-    static const Pattern odd("[^A-Za-z0-9._+-]");
-    return odd.replace_all(task.name.substr(0, 150), "-") + (task.node_type.empty() ? "" : "@" + task.node_type);
+std::string terms_prefix(const Work& work) {
+    return inputs_prefix(work) + (work.terms.empty() ? "" : "_" + sha256_of_text(work.terms).substr(0, 8)) + ":";
 }
 
 }  // namespace
 
-Dispatcher::Dispatcher(Submission& submission, const Slurm& slurm, Queue queue, Policy policy,
+Dispatcher::Dispatcher(Submission& submission, const Slurm& slurm, std::map<std::string, Queue> queues, Policy policy,
                        std::string output_folder)
     : submission_(submission),
       slurm_(slurm),
-      queue_(std::move(queue)),
+      queues_(std::move(queues)),
       policy_(policy),
       output_folder_(std::move(output_folder)),
       token_(std::to_string(std::random_device()())) {
     submission_.always_run = policy.always_run;
+    for (auto& each : queues_) std::erase_if(each.second, [](const auto& job) { return job.second.tag.empty(); });
 }
 
-bool Dispatcher::take_over(Work& work, const std::string& prefix) const {
+std::vector<QueuedJob> Dispatcher::live_jobs(const Work& work, const std::string& prefix) {
+    const std::string& cluster = work.task.cluster;
+    // A stack's entry may name a further one.
+    if (!queues_.contains(cluster)) queues_.emplace(cluster, slurm_.queue(cluster));
+    std::vector<QueuedJob> jobs;
+    for (const auto& [id, job] : queues_.at(cluster)) {
+        if (job.tag.starts_with(prefix) && job.is_alive()) jobs.push_back(job);
+    }
+    return jobs;
+}
+
+std::string Dispatcher::rival_of(const Work& work) {
+    if (!live_jobs(work, terms_prefix(work)).empty()) return "";
+    const std::vector<QueuedJob> rivals = live_jobs(work, inputs_prefix(work));
+    return rivals.empty() ? "" : rivals.front().id;
+}
+
+bool Dispatcher::take_over(Work& work, const std::string& prefix) {
     Task& task = work.task;
-    for (auto each = queue_.lower_bound(prefix); each != queue_.end() && each->first.starts_with(prefix); ++each) {
-        if (!each->second.is_alive() || parse_integer(each->second.id) < parse_integer(task.job)) continue;
-        task.comment = each->first;
-        task.job = each->second.id;
+    for (const QueuedJob& job : live_jobs(work, prefix)) {
+        if (parse_integer(job.id) < parse_integer(task.job)) continue;
+        task.tag = job.tag;
+        task.job = job.id;
         task.was_queued = true;
     }
     if (!task.was_queued) return false;
     static const Pattern stem(R"(:(s\d+/\d+):\d+\z)");
-    if (const auto match = stem.search(task.comment)) {
+    if (const auto match = stem.search(task.tag)) {
         const std::string order = submission_.file_of({.stem = (*match)[1]}, "order.json");
-        if (is_file(order) && read_stored(order)["comment"] == task.comment) task.stem = (*match)[1];
+        if (is_file(order) && read_stored(order)["comment"] == task.tag) task.stem = (*match)[1];
     }
     if (!task.stem.empty()) submission_.reload(task);
     return true;
@@ -63,7 +79,7 @@ bool Dispatcher::take_over(Work& work, const std::string& prefix) const {
 std::size_t Dispatcher::append(Work work) {
     Task& task = work.task;
     if (task.stem.empty()) task.stem = submission_.id() + "/" + std::to_string(works_.size());
-    if (task.comment.empty()) task.comment = inputs_prefix(work) + task.stem + ":" + token_;
+    if (task.tag.empty()) task.tag = terms_prefix(work) + task.stem + ":" + token_;
     submission_.tasks.push_back(task);
     works_.push_back(std::move(work));
     return works_.size() - 1;
@@ -74,12 +90,12 @@ std::size_t Dispatcher::add(Work work) {
     const bool can_succeed = std::all_of(work.task.needs.begin(), work.task.needs.end(), [&](std::size_t need) {
         return submission_.tasks[need].was_queued || is_file(submission_.tasks[need].module_file);
     });
-    if (can_succeed) take_over(work, inputs_prefix(work));
+    if (can_succeed) take_over(work, terms_prefix(work));
     return append(std::move(work));
 }
 
 std::optional<std::size_t> Dispatcher::add_if_queued(Work work) {
-    if (queue_.empty() || !take_over(work, work_prefix(work))) return std::nullopt;
+    if (!take_over(work, work_prefix(work))) return std::nullopt;
     return append(std::move(work));
 }
 
@@ -92,26 +108,40 @@ Strings Dispatcher::jobs_before(const Task& task) const {
     return ids;
 }
 
+// Slurm would take the id for that of a job on the same cluster.
+std::optional<Holdup> Dispatcher::wait_across_clusters(const Task& task) const {
+    for (const std::size_t need : task.needs) {
+        const Task& needed = submission_.tasks[need];
+        if (!needed.has_ended && needed.cluster != task.cluster)
+            return Holdup{task.name + " needs " + needed.name + ", which is queued on the cluster " + needed.cluster,
+                          true};
+    }
+    return std::nullopt;
+}
+
 Submitted Dispatcher::submit(std::size_t index) {
     Task& task = submission_.tasks[index];
     Work& work = works_[index];
     const std::string order = submission_.file_of(task, "order.json");
-    work.order.update({{"format", submission_format}, {"comment", task.comment}});
+    work.order.update({{"format", submission_format}, {"comment", task.tag}});
+    if (!is_file(order)) write_file(submission_.file_of(task, "rules.json"), work.rules, 0600);
     if (!is_file(order)) write_file_atomically(order, to_pretty_json(work.order));
     make_directories(output_folder_);
 
-    const std::string output = join_path(output_folder_, plain_name(task));
+    const std::string output = join_path(output_folder_, task.job_name());
     Strings options = work.resources;
-    options.insert(options.end(), {"--job-name=" + plain_name(task), "--comment=" + task.comment, "--export=ALL",
+    options.insert(options.end(), {"--job-name=" + task.job_name(), "--comment=" + task.tag, "--export=ALL",
                                    "--output=" + replace_all(output, "%", "%%") + "-%j.out"});
     if (const Strings ids = jobs_before(task); !ids.empty()) {
         options.push_back((policy_.always_run ? "--dependency=afterany:" : "--dependency=afterok:") + join(ids, ":"));
         options.emplace_back("--kill-on-invalid-dep=yes");
     }
-    const std::string script = "#!/bin/sh\nexec " + work.program + " jobs run " + shell_quote(order) + "\n";
+    const std::string script = join_path(submission_.folder(), script_name(task.tag));
+    write_file(script, "#!/bin/sh\nexec " + work.program + " jobs run " + shell_quote(order) + "\n", 0600);
     Submitted answer = slurm_.submit(options, script, work.environment);
     if (answer.id.empty()) return answer;
     task.job = answer.id;
+    if (!answer.cluster.empty()) task.cluster = answer.cluster;
     task.output = output + "-" + answer.id + ".out";
     submission_.save(task);
     return answer;
@@ -129,6 +159,7 @@ std::optional<Holdup> Dispatcher::submit_rest() {
         if (policy_.max_jobs > 0 &&
             std::cmp_greater_equal(std::count_if(standings.begin(), standings.end(), is_queued), policy_.max_jobs))
             return Holdup{"--job-max-jobs is " + std::to_string(policy_.max_jobs), true};
+        if (auto holdup = wait_across_clusters(task)) return holdup;
         const Strings before = jobs_before(task);
         const Submitted answer = submit(index);
         if (!answer.id.empty()) {
@@ -139,7 +170,7 @@ std::optional<Holdup> Dispatcher::submit_rest() {
         refresh(submission_, slurm_);
         standings = standings_of(submission_);
         if (task.job.empty() && jobs_before(task) == before)
-            return Holdup{"sbatch refused " + plain_name(task) + ": " + answer.refusal, answer.is_limit};
+            return Holdup{"sbatch refused " + task.job_name() + ": " + answer.refusal, answer.is_limit};
     }
     // One may have been accepted just as the others were cancelled.
     if (submission_.is_cancelled()) cancel(submission_, slurm_);

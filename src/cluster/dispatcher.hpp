@@ -7,10 +7,12 @@ namespace blocksmith::cluster {
 
 /// What a job is to do, and what it needs.
 struct Work {
-    Task task;           ///< its name, node type, recipe, module file and needs
+    Task task;           ///< its name, node type, recipe, module file, needs and cluster
     std::string place;   ///< where the result goes; with the name, it tells whether the work is queued already
     std::string inputs;  ///< a queued job with others would not do this work
+    std::string terms;   ///< the rules and settings; a queued job with others would install something else
     Dict order;
+    std::string rules;    ///< for N.rules.json
     Strings resources;    ///< for sbatch
     std::string program;  ///< shell words
     Environment environment;
@@ -25,9 +27,13 @@ struct Holdup {
 /// Hands the work of one submission to Slurm.
 class Dispatcher {
 public:
-    /// `queue` must be older than the plan: a job that ends in between would else be neither queued nor installed.
-    Dispatcher(Submission& submission, const Slurm& slurm, Queue queue, Policy policy, std::string output_folder);
+    /// `queues`, by cluster, must be older than the plan: a job that ends in between would else be neither queued nor
+    /// installed.
+    Dispatcher(Submission& submission, const Slurm& slurm, std::map<std::string, Queue> queues, Policy policy,
+               std::string output_folder);
 
+    /// The id of a queued job that builds the same recipe on other terms, or nothing. It would come first.
+    std::string rival_of(const Work& work);
     /// Adds a task, and returns its index. It takes over a queued job that does the same.
     std::size_t add(Work work);
     /// The same for what is installed: only if a job is about to replace it.
@@ -36,14 +42,16 @@ public:
     std::optional<Holdup> submit_rest();
 
 private:
-    bool take_over(Work& work, const std::string& prefix) const;
+    std::vector<QueuedJob> live_jobs(const Work& work, const std::string& prefix);
+    bool take_over(Work& work, const std::string& prefix);
     std::size_t append(Work work);
     Submitted submit(std::size_t index);
+    std::optional<Holdup> wait_across_clusters(const Task& task) const;
     Strings jobs_before(const Task& task) const;
 
     Submission& submission_;
     const Slurm& slurm_;
-    Queue queue_;
+    std::map<std::string, Queue> queues_;
     Policy policy_;
     std::string output_folder_;
     std::string token_;  ///< tells this submission from another user's of the same number

@@ -5,6 +5,7 @@
 #include "system/pattern.hpp"
 #include "system/safe_folders.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -32,14 +33,20 @@ std::string time_limit(const Settings& settings) {
     return contains(text, ":") ? text : std::to_string(std::lround(std::ceil(std::strtod(text.c_str(), nullptr) * 60)));
 }
 
+bool names_cluster(const std::string& option) {
+    return option.starts_with("--clusters=") || option.starts_with("--cluster=");
+}
+
 void check_own_option(const Settings& settings, const std::string& option) {
     // sbatch would take a word that is no option for the script.
     if (!option.starts_with("--") || option.size() == 2)
         throw wrong(settings, "job-sbatch-arg", "one long option, such as --account=apps", option);
     static const Strings ours = split_words(
-        "--array --clusters --comment --dependency --error --export --job-name --kill-on-invalid-dep --output "
+        "--array --comment --dependency --error --export --job-name --kill-on-invalid-dep --output "
         "--test-only --wait --wrap");
     const std::string name = option.substr(0, option.find('='));
+    if (name == option && names_cluster(option + "="))
+        throw wrong(settings, "job-sbatch-arg", "--clusters=NAME", option);
     if (contains(ours, name))
         throw Error::input("--job-sbatch-arg cannot give " + name + ", since Blocksmith could not follow such a job");
 }
@@ -69,21 +76,41 @@ int cores_of_job(const Settings& settings) {
 }
 
 Strings resource_options(const Settings& settings) {
-    Strings options{"--nodes=1", "--ntasks=1", "--time=" + time_limit(settings)};
+    Strings options{"--nodes=1", "--time=" + time_limit(settings)};
     const auto add = [&](const std::string& option, const std::string& value) {
         if (!value.empty()) options.push_back(option + value);
     };
-    if (const int cores = cores_of_job(settings); cores > 0) add("--cpus-per-task=", std::to_string(cores));
+    // A task for each core, since MPI takes the tasks for its slots. A user who sizes the tasks has chosen otherwise.
+    const Strings own = settings.list("job-sbatch-arg");
+    const bool sizes_tasks = std::any_of(own.begin(), own.end(), [](const std::string& option) {
+        return option.starts_with("--cpus-per-") || option.starts_with("--gpus-per-task");
+    });
+    const bool counts_tasks =
+        std::any_of(own.begin(), own.end(), [](const std::string& option) { return option.starts_with("--ntasks"); });
+    if (const int cores = cores_of_job(settings); cores > 0)
+        add(sizes_tasks || counts_tasks ? "--cpus-per-task=" : "--ntasks=", std::to_string(cores));
     add("--mem=", checked(settings, "job-memory", R"(|\d+[KMGTkmgt]?)", "a size such as 64G"));
     const std::string gpus = checked(settings, "job-gpus", R"(|([\w.-]+:)?\d+)", "COUNT or TYPE:COUNT");
     add("--gres=gpu:", gpus == "0" ? "" : gpus);
     add("--partition=", settings.text("job-partition"));
     add("--constraint=", settings.text("job-constraint"));
-    for (const std::string& option : settings.list("job-sbatch-arg")) {
+    for (const std::string& option : own) {
         check_own_option(settings, option);
-        options.push_back(option);
+        if (!names_cluster(option)) options.push_back(option);
     }
     return options;
+}
+
+std::string cluster_of(const Settings& settings, const Environment& environment) {
+    std::string cluster = value_of(environment, "SLURM_CLUSTERS");
+    if (cluster.empty()) cluster = value_of(environment, "SBATCH_CLUSTERS");
+    for (const std::string& option : settings.list("job-sbatch-arg")) {
+        if (names_cluster(option)) cluster = option.substr(option.find('=') + 1);
+    }
+    cluster = to_lower(cluster);
+    if (cluster != "all" && !contains(cluster, ",")) return cluster;
+    throw Error::input("jobs need one cluster, not '" + cluster + "': a job cannot wait for one on another cluster")
+        .with_suggestion("name one with --job-sbatch-arg=--clusters=NAME, or give each node type its own");
 }
 
 std::string output_folder(const Settings& settings) {

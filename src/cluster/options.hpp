@@ -16,8 +16,10 @@ Policy policy_from(const Settings& settings);
 
 /// 0 if that is left to Slurm.
 int cores_of_job(const Settings& settings);
-/// sbatch's options for a job's cores, time, memory, GPUs and place, and then the user's own.
+/// sbatch's options for a job's cores, time, memory, GPUs and place, and then the user's own but --clusters.
 Strings resource_options(const Settings& settings);
+/// What --clusters among the user's options, or Slurm's variables for it, name; or nothing.
+std::string cluster_of(const Settings& settings, const Environment& environment);
 /// Where the jobs' output goes.
 std::string output_folder(const Settings& settings);
 /// Where submissions are kept.

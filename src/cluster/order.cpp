@@ -1,9 +1,8 @@
 #include "cluster/order.hpp"
 
 #include "cluster/options.hpp"
-#include "recipe/sources.hpp"
 #include "settings/overrides.hpp"
-#include "system/digest.hpp"
+#include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/secrets.hpp"
 
@@ -60,36 +59,6 @@ Settings unpack_settings(const Value& order, Environment& environment) {
     environment.erase(secrets_variable);
     whole.set("values", std::move(values));
     return Settings::from_value(whole);
-}
-
-Dict pin_files(const resolve::Package& package) {
-    const std::string file = absolute_path(package.recipe.file);
-    Dict digests{{file, digest_of_file(file)}};
-    const Dict& parameters = package.recipe.parameters;
-    List lists{parameters["patches"], parameters["postinstallpatches"]};
-    for (const List& children : {parameters["exts_list"].items(), parameters["components"].items()}) {
-        for (const Value& child : children) lists.push_back(child["patches"]);
-    }
-    for (const Value& patches : lists) {
-        for (const Value& patch : patches.is_list() ? patches.items() : List()) {
-            // What is not found here is left to its checksum.
-            catch_error([&] {
-                const std::string path =
-                    join_path(parent_path(file), recipe::expand_text(recipe::file_name_of(patch), package.templates));
-                if (is_file(path)) digests.set(path, digest_of_file(path));
-            });
-        }
-    }
-    return digests;
-}
-
-void check_pinned(const Dict& digests) {
-    for (const auto& [path, digest] : digests) {
-        if (is_file(path) && digest == digest_of_file(path)) continue;
-        throw Error::failure(path +
-                             (is_file(path) ? " was edited after the job was submitted" : " is not on this node"))
-            .with_suggestion(is_file(path) ? "submit it again" : "recipes must be on a shared file system");
-    }
 }
 
 }  // namespace blocksmith::cluster

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "resolve/package.hpp"
 #include "settings/settings.hpp"
 
 // An order tells a job what to do. It is a file, so that no text of the user's passes through a shell.
@@ -13,10 +12,5 @@ Settings settings_in_job(Settings settings);
 void pack_settings(const Settings& settings, Dict& order, Environment& environment);
 /// The reverse; the secrets leave the environment.
 Settings unpack_settings(const Value& order, Environment& environment);
-
-/// The digests of the recipe and of its patches that lie beside it, by path.
-Dict pin_files(const resolve::Package& package);
-/// Throws Error if one of them is no longer as it was.
-void check_pinned(const Dict& digests);
 
 }  // namespace blocksmith::cluster

@@ -1,8 +1,12 @@
 #include "cluster/revisions.hpp"
 
+#include "cluster/submission.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 
@@ -11,20 +15,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void keep(forge::Tree& tree, const std::string& trees) {
+/// As a hard link to its copy in `twin`, unless that is empty.
+void keep_file(const std::string& file, const std::string& from, const std::string& twin, const std::string& to) {
+    const std::string target = join_path(to, file);
+    make_directories(parent_path(target));
+    if (!twin.empty() && link(join_path(twin, file).c_str(), target.c_str()) == 0) return;
+    std::error_code failure;
+    fs::copy(join_path(from, file), target, fs::copy_options::copy_symlinks, failure);
+    if (failure) throw Error::from_errno("copy the pull request to " + target, failure.value());
+}
+
+/// `twin` is a kept tree that differs only in `changed`, or nothing.
+void keep(forge::Tree& tree, const std::string& trees, const std::string& twin = {}, const Strings& changed = {}) {
     if (tree.folder.empty()) return;
     const std::string folder = join_path(trees, base_name(tree.folder));
     if (!is_directory(folder)) {
         make_directories(trees);
         const TemporaryDirectory scratch(trees);
-        const auto whole = fs::copy_options::recursive | fs::copy_options::copy_symlinks;
+        make_directories(scratch / "tree");
+        for (const std::string& file : tree.files)
+            keep_file(file, tree.folder, std::binary_search(changed.begin(), changed.end(), file) ? "" : twin,
+                      scratch / "tree");
         std::error_code failure;
-        fs::copy(tree.folder, scratch / "tree", whole | fs::copy_options::create_hard_links, failure);
-        if (failure) {
-            remove_tree(scratch / "tree");
-            fs::copy(tree.folder, scratch / "tree", whole, failure);
-        }
-        if (!failure) fs::rename(scratch / "tree", folder, failure);
+        fs::rename(scratch / "tree", folder, failure);
         if (!is_directory(folder)) throw Error::from_errno("copy the pull request to " + folder, failure.value());
     }
     std::error_code ignored;
@@ -32,15 +45,34 @@ void keep(forge::Tree& tree, const std::string& trees) {
     tree.folder = folder;
 }
 
+/// The orders of the jobs that are not known to have ended.
+Strings open_orders(const std::string& state_folder) {
+    constexpr std::string_view ending = "order.json";
+    Strings orders = glob_paths(state_folder, "s*/*." + std::string(ending));
+    std::erase_if(orders, [&](const std::string& order) {
+        const std::string job = order.substr(0, order.size() - ending.size()) + "job.json";
+        const std::string run = order.substr(0, order.size() - ending.size()) + "run.json";
+        bool has_ended = false;
+        // A job that was stopped with a reason may have been requeued.
+        catch_error([&] { has_ended = read_stored(job)["ended"].truthy(); });
+        catch_error([&] {
+            const Value result = read_stored(run);
+            has_ended = has_ended || (result["finished"].truthy() && !result["why"].truthy());
+        });
+        return has_ended;
+    });
+    return orders;
+}
+
 }  // namespace
 
 forge::Revision kept_for_jobs(forge::Revision revision, const std::string& state_folder) {
     keep(revision.head, state_folder + "/trees");
-    keep(revision.base, state_folder + "/trees");
+    keep(revision.base, state_folder + "/trees", revision.head.folder, revision.changed);
     return revision;
 }
 
-void clear_trees(const std::string& state_folder, const Strings& orders) {
+void clear_trees(const std::string& state_folder) {
     const std::string trees = state_folder + "/trees";
     Strings unused = list_directory(trees);
     // A command may be about to submit jobs for a recent one.
@@ -48,7 +80,7 @@ void clear_trees(const std::string& state_folder, const Strings& orders) {
         return fs::file_time_type::clock::now() - fs::last_write_time(join_path(trees, commit)) <
                std::chrono::hours(24);
     });
-    for (const std::string& file : unused.empty() ? Strings() : orders) {
+    for (const std::string& file : unused.empty() ? Strings() : open_orders(state_folder)) {
         const std::string order = read_file(file);
         std::erase_if(unused, [&](const std::string& commit) { return contains(order, commit); });
     }

@@ -6,10 +6,10 @@
 
 namespace blocksmith::cluster {
 
-/// The revision with its trees in the state folder. The cache that they come from may be one node's, and is cleared.
+/// The revision with its trees in the state folder. Where they come from is one node's, and soon gone.
 forge::Revision kept_for_jobs(forge::Revision revision, const std::string& state_folder);
-/// Removes the trees that no submission has used for a day, and that none of `orders` mentions.
-void clear_trees(const std::string& state_folder, const Strings& orders);
+/// Removes the trees that no submission has used for a day, and that no job needs that is yet to end.
+void clear_trees(const std::string& state_folder);
 
 Value to_value(const forge::Revision& revision);
 forge::Revision revision_from_value(const Value& value);

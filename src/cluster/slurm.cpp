@@ -3,7 +3,6 @@
 #include "system/error.hpp"
 #include "system/lines.hpp"
 #include "system/pattern.hpp"
-#include "system/process.hpp"
 
 namespace blocksmith::cluster {
 namespace {
@@ -19,6 +18,11 @@ Error failure_of(const std::string& program, const Exit& exit, const std::string
     return error;
 }
 
+// The options name the cluster.
+bool chooses_cluster(const std::string& variable) {
+    return variable == "SLURM_CLUSTERS" || variable == "SBATCH_CLUSTERS";
+}
+
 Environment for_new_job(Environment environment) {
     static const Strings about_the_cluster{"SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT"};
     const bool is_inside_job = environment.contains("SLURM_JOB_ID");
@@ -26,6 +30,7 @@ Environment for_new_job(Environment environment) {
         const std::string& name = variable.first;
         // The first two would turn our one job into something else; the GPUs here are not those of the job's node.
         return name == "SBATCH_WAIT" || name == "SBATCH_ARRAY_INX" || name.ends_with("_VISIBLE_DEVICES") ||
+               chooses_cluster(name) ||
                (is_inside_job && name.starts_with("SLURM_") && !contains(about_the_cluster, name));
     });
     return environment;
@@ -33,38 +38,58 @@ Environment for_new_job(Environment environment) {
 
 }  // namespace
 
+std::string script_name(const std::string& tag) {
+    return replace_all(tag, "/", "-") + ".sh";
+}
+
 void add_squeue_line(Queue& queue, const std::string& line) {
-    if (!contains(line, comment_prefix)) return;
+    static const Pattern number(R"(\A\d{1,10}\z)");
+    static const Pattern tag("(" + std::string(tag_prefix) + R"(\w++:\w++:s\d++)[/-](\d++:\d++))");
     const Strings fields = split(line, '|');
-    if (fields.size() < 4 || !fields[2].starts_with(comment_prefix) || parse_integer(fields[0]).value_or(0) <= 0)
-        return;
-    const QueuedJob job{fields[0], fields[1], fields[3]};
-    const auto [known, is_new] = queue.emplace(fields[2], job);
-    if (!is_new && known->second.has_ended()) known->second = job;
+    if (fields.size() < 4 || !number.found_in(fields[0])) return;
+    QueuedJob job{fields[0], fields[1], fields[2], fields[3]};
+    for (const Match& match : tag.search_all(line)) job.tag = match[1] + "/" + match[2];
+    // In a federation, each cluster but the one that runs the job has it as REVOKED.
+    const auto [known, is_new] = queue.emplace(job.id, job);
+    if (!is_new && known->second.state == "REVOKED") known->second = job;
 }
 
 bool QueuedJob::has_ended() const {
-    static const Strings last_states{"COMPLETED", "FAILED",    "CANCELLED", "TIMEOUT",  "OUT_OF_MEMORY",
-                                     "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "DEADLINE", "REVOKED"};
+    static const Strings last_states{"COMPLETED", "FAILED",    "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY",
+                                     "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "DEADLINE"};
     return contains(last_states, state);
 }
 
 Slurm::Slurm(Environment environment) : environment_(std::move(environment)) {
     // A user's own defaults would hide jobs from us, or ask questions.
     std::erase_if(environment_, [](const auto& variable) {
-        return variable.first.starts_with("SQUEUE_") || variable.first.starts_with("SCANCEL_");
+        return variable.first.starts_with("SQUEUE_") || variable.first.starts_with("SCANCEL_") ||
+               chooses_cluster(variable.first);
     });
 }
 
-void Slurm::require(const std::string& program) const {
-    if (!find_program(program, environment_))
-        throw Error::input("jobs need Slurm's " + program + ", which is not on the PATH");
+Command Slurm::command_for(const std::string& cluster, Strings arguments) const {
+    if (!find_program(arguments.front(), environment_))
+        throw Error::input("jobs need Slurm's " + arguments.front() + ", which is not on the PATH");
+    if (!cluster.empty() && cluster != own_cluster()) arguments.push_back("--clusters=" + cluster);
+    return {std::move(arguments), environment_, "", "", time_limit_seconds};
+}
+
+const std::string& Slurm::own_cluster() const {
+    if (!own_cluster_.empty()) return own_cluster_;
+    static const Pattern name(R"(^ClusterName\s*=\s*(\S+))");
+    const Captured result = capture_command(command_for("", {"scontrol", "show", "config"}));
+    const auto match = name.search(result.output);
+    if (!match) throw failure_of("scontrol", result.exit, result.errors);
+    own_cluster_ = to_lower((*match)[1]);
+    return own_cluster_;
 }
 
 Submitted Slurm::submit(const Strings& options, const std::string& script, const Environment& environment) const {
-    require("sbatch");
-    Command command{{"sbatch", "--parsable"}, for_new_job(environment), "", script, time_limit_seconds};
+    Command command = command_for("", {"sbatch", "--parsable"});
+    command.environment = for_new_job(environment);
     command.arguments.insert(command.arguments.end(), options.begin(), options.end());
+    command.arguments.push_back(script);
     std::string output, errors;
     Exit exit;
     try {
@@ -77,30 +102,29 @@ Submitted Slurm::submit(const Strings& options, const std::string& script, const
     } catch (const QueueIsFull&) {
         return {"", "Slurm cannot accept another job for now; its queue may be full (MaxJobCount)", true};
     }
-    static const Pattern id(R"(^(\d+)(;.*)?$)");
-    if (const auto match = id.search(output); match && exit.ok()) return {(*match)[1]};
+    static const Pattern id(R"(^(\d+)(?:;(\S*))?$)");
+    if (const auto match = id.search(output); match && exit.ok())
+        return {.id = (*match)[1], .cluster = to_lower((*match)[2])};
     static const Pattern limit(R"((?i)MaxSubmit|GrpSubmit|queue full|temporarily)");
     const std::string said = join(split(trim(errors), '\n'), "; ");
     return {"", said.empty() ? "sbatch " + exit.describe() + " and gave no job id" : said, limit.found_in(errors)};
 }
 
-Queue Slurm::queue() const {
-    require("squeue");
-    const Strings arguments{"squeue", "--noheader", "--all", "--states=all", "--format=%i|%T|%k|%R"};
+Queue Slurm::queue(const std::string& cluster) const {
+    const Command command = command_for(
+        cluster, {"squeue", "--noheader", "--all", "--sibling", "--states=all", "--format=%i|%T|%R|%j|%k|%o"});
     Queue queue;
     LineSplitter lines([&](const std::string& line) { add_squeue_line(queue, line); });
     std::string errors;
     const Exit exit = run_command(
-        {arguments, environment_, "", "", time_limit_seconds}, [&](std::string_view text) { lines.write(text); },
-        [&](std::string_view text) { errors += text; });
-    if (!exit.ok()) throw failure_of("squeue", exit, errors);
+        command, [&](std::string_view text) { lines.write(text); }, [&](std::string_view text) { errors += text; });
+    if (!exit.ok()) throw failure_of(cluster.empty() ? "squeue" : "squeue for the cluster " + cluster, exit, errors);
     return queue;
 }
 
-void Slurm::cancel(const Strings& ids) const {
+void Slurm::cancel(const std::string& cluster, const Strings& ids) const {
     if (ids.empty()) return;
-    require("scancel");
-    Command command{{"scancel", "--quiet"}, environment_, "", "", time_limit_seconds};
+    Command command = command_for(cluster, {"scancel", "--quiet"});
     command.arguments.insert(command.arguments.end(), ids.begin(), ids.end());
     const Captured result = capture_command(command);
     if (!result.exit.ok()) throw failure_of("scancel", result.exit, result.errors);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/environment.hpp"
+#include "system/process.hpp"
 
 #include <blocksmith/value.hpp>
 
@@ -8,22 +8,26 @@
 
 namespace blocksmith::cluster {
 
-/// How the comment of each of our jobs starts. The comment, and not the id, tells which job it is: Slurm reuses ids.
-constexpr std::string_view comment_prefix = "blocksmith:";
+/// How the tag of each of our jobs starts. Slurm reuses ids, so the tag tells whether a job is still ours. It is the
+/// job's comment, and also in the name of its script, which a site's job_submit plugin does not edit.
+constexpr std::string_view tag_prefix = "blocksmith:";
+std::string script_name(const std::string& tag);
 
 /// A job that the controller still knows.
 struct QueuedJob {
     std::string id;
     std::string state;   ///< Slurm's word: PENDING, RUNNING, TIMEOUT...
     std::string detail;  ///< why it waits, or where it runs
+    std::string name;
+    std::string tag;  ///< empty if it shows none
 
     bool has_ended() const;
     /// It has not ended, and is not about to.
     bool is_alive() const { return !has_ended() && state != "COMPLETING"; }
 };
-/// By comment.
+/// The jobs of one cluster, by id.
 using Queue = std::map<std::string, QueuedJob>;
-/// Adds the job of a line "id|state|comment|detail", if it is one of ours.
+/// Adds the job of a line "id|state|detail|name|comment|script".
 void add_squeue_line(Queue& queue, const std::string& line);
 
 /// What sbatch answered.
@@ -31,23 +35,28 @@ struct Submitted {
     std::string id;  ///< empty if it refused
     std::string refusal;
     bool is_limit = false;  ///< it may accept the job once others have ended
+    std::string cluster;    ///< if sbatch names it
 };
 
-/// Runs Slurm's commands, without a shell. None of them needs accounting.
+/// Runs Slurm's commands, without a shell. Only those for another cluster need accounting.
+/// An empty `cluster` is this node's own.
 class Slurm {
 public:
     explicit Slurm(Environment environment);
 
-    /// The job gets `environment`, without what describes a job that we run in ourselves.
+    /// The name of the cluster that commands go to by default.
+    const std::string& own_cluster() const;
+    /// The job gets `environment`, without what describes a job that we run in ourselves. `script` is a file.
     Submitted submit(const Strings& options, const std::string& script, const Environment& environment) const;
-    /// Blocksmith's jobs, of every user. Throws Error if Slurm does not answer.
-    Queue queue() const;
-    void cancel(const Strings& ids) const;
+    /// The jobs of every user. Throws Error if that cluster does not answer.
+    Queue queue(const std::string& cluster) const;
+    void cancel(const std::string& cluster, const Strings& ids) const;
 
 private:
-    void require(const std::string& program) const;
+    Command command_for(const std::string& cluster, Strings arguments) const;
 
     Environment environment_;
+    mutable std::string own_cluster_;
 };
 
 }  // namespace blocksmith::cluster

@@ -2,6 +2,7 @@
 
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -19,9 +20,10 @@ Value to_value(const Task& task) {
                 {"recipe", task.recipe},
                 {"module_file", task.module_file},
                 {"needs", List(task.needs.begin(), task.needs.end())},
-                {"comment", task.comment},
+                {"comment", task.tag},
                 {"stem", task.stem},
                 {"was_queued", task.was_queued},
+                {"cluster", task.cluster},
                 {"job", task.job}};
 }
 
@@ -30,9 +32,10 @@ Task task_from(const Value& value, std::size_t index) {
               .node_type = value["node_type"].as_text(),
               .recipe = value["recipe"].as_text(),
               .module_file = value["module_file"].as_text(),
-              .comment = value["comment"].as_text(),
+              .tag = value["comment"].as_text(),
               .stem = value["stem"].as_text(),
               .was_queued = value["was_queued"].truthy(),
+              .cluster = value["cluster"].text_or(),
               .job = value["job"].as_text()};
     for (const Value& need : value["needs"].items()) {
         if (task.needs.emplace_back(need.as_integer()) >= index) throw TypeError("a task needs a later one");
@@ -41,6 +44,11 @@ Task task_from(const Value& value, std::size_t index) {
 }
 
 }  // namespace
+
+std::string Task::job_name() const {
+    static const Pattern odd("[^A-Za-z0-9._+-]");
+    return odd.replace_all(name.substr(0, 150), "-") + (node_type.empty() ? "" : "@" + node_type);
+}
 
 Value read_stored(const std::string& path) {
     Value value;
@@ -123,8 +131,9 @@ void Submission::save() const {
 }
 
 void Submission::save(const Task& task) const {
-    const Value job = Dict{{"format", submission_format}, {"job", task.job},       {"output", task.output},
-                           {"state", task.state},         {"detail", task.detail}, {"ended", task.has_ended}};
+    const Value job =
+        Dict{{"format", submission_format}, {"job", task.job},         {"output", task.output},  {"state", task.state},
+             {"detail", task.detail},       {"ended", task.has_ended}, {"cluster", task.cluster}};
     write_file_atomically(file_of(task, "job.json"), to_pretty_json(job));
 }
 
@@ -133,6 +142,7 @@ void Submission::reload(Task& task) const {
     if (!is_file(path)) return;
     const Value job = read_stored(path);
     task.job = job["job"].text_or();
+    task.cluster = job["cluster"].text_or(task.cluster);
     task.output = job["output"].text_or();
     task.state = job["state"].text_or();
     task.detail = job["detail"].text_or();

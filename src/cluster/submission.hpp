@@ -8,6 +8,8 @@
 //
 //   submission.json   the tasks, written once
 //   N.order.json      what the job of task N is to do
+//   N.rules.json      the site's rules as they were, for the submitter's eyes alone
+//   blocksmith:*.sh   the script of each job
 //   N.job.json        its id, and how Slurm last saw it
 //   N.run.json        where it runs, and how it ended
 //   N.report.json     its test report
@@ -24,15 +26,19 @@ struct Task {
     std::string recipe;
     std::string module_file;
     std::vector<std::size_t> needs;  ///< earlier tasks
-    std::string comment;             ///< by which its job is known in the queue
+    std::string tag;                 ///< see tag_prefix
     std::string stem;         ///< "SUBMISSION/N", of its files; an earlier submission's if that has queued the work
     bool was_queued = false;  ///< by another submission, perhaps another user's
 
+    std::string cluster;
     std::string job;     ///< Slurm's id; empty until it is submitted
     std::string output;  ///< the file that the job prints to
     std::string state;   ///< Slurm's last word, or "FORGOTTEN"
     std::string detail;
     bool has_ended = false;
+
+    /// For Slurm's lists, and for a file.
+    std::string job_name() const;
 };
 
 class Submission {

@@ -53,6 +53,18 @@ Standing standing_of(const Submission& submission, const Task& task, const Stand
     return is_cancelled && (task.job.empty() || task.state == forgotten) ? Standing{Outcome::cancelled} : standing;
 }
 
+const QueuedJob* job_of(const Task& task, const Queue& queue) {
+    if (const auto found = queue.find(task.job); found != queue.end()) {
+        const QueuedJob& job = found->second;
+        if (job.tag.empty() ? job.name == task.job_name() : job.tag == task.tag) return &job;
+    }
+    if (!task.job.empty()) return nullptr;
+    // sbatch may fail to answer although the job was accepted.
+    const auto found =
+        std::find_if(queue.begin(), queue.end(), [&](const auto& each) { return each.second.tag == task.tag; });
+    return found == queue.end() ? nullptr : &found->second;
+}
+
 }  // namespace
 
 const char* to_text(Outcome outcome) {
@@ -67,21 +79,22 @@ void refresh(Submission& submission, const Slurm& slurm) {
     for (Task& task : tasks) {
         if (task.job.empty()) submission.reload(task);
     }
-    const Queue queue = slurm.queue();
+    std::map<std::string, Queue> queues;
     for (Task& task : tasks) {
-        const auto found = queue.find(task.comment);
-        if (task.has_ended || (task.job.empty() && found == queue.end())) continue;
-        // sbatch may fail to answer although the job was accepted.
+        if (task.has_ended) continue;
+        if (!queues.contains(task.cluster)) queues.emplace(task.cluster, slurm.queue(task.cluster));
+        const QueuedJob* job = job_of(task, queues.at(task.cluster));
         const bool is_new = task.job.empty();
-        if (found == queue.end()) {
+        if (is_new && !job) continue;
+        if (job) {
+            task.job = job->id;
+            task.state = job->state;
+            task.detail = job->detail;
+        } else {
             submission.reload(task);
             if (!QueuedJob{task.job, task.state}.has_ended()) task.state = forgotten;
-        } else {
-            task.job = found->second.id;
-            task.state = found->second.state;
-            task.detail = found->second.detail;
         }
-        task.has_ended = found == queue.end() || found->second.has_ended();
+        task.has_ended = !job || job->has_ended();
         if (task.has_ended || is_new) submission.save(task);
     }
 }
@@ -96,15 +109,14 @@ void cancel(Submission& submission, const Slurm& slurm) {
     submission.mark_cancelled();
     refresh(submission, slurm);
     std::vector<const Task*> ours;
-    Strings ids;
+    std::map<std::string, Strings> ids;  // by cluster
     for (const Task& task : submission.tasks) {
         if (task.job.empty() || task.has_ended || !is_file(submission.file_of(task, "order.json"))) continue;
         ours.push_back(&task);
-        ids.push_back(task.job);
+        ids[task.cluster].push_back(task.job);
     }
     // Dependents first, so that none starts meanwhile.
-    std::reverse(ids.begin(), ids.end());
-    slurm.cancel(ids);
+    for (const auto& [cluster, jobs] : ids) slurm.cancel(cluster, {jobs.rbegin(), jobs.rend()});
     for (const Task* task : ours) {
         Task noted = *task;
         noted.state = "CANCELLED";

@@ -22,7 +22,8 @@ struct Standing {
 };
 using Standings = std::vector<Standing>;
 
-/// Asks Slurm about the jobs that have not ended, and keeps how each ends.
+/// Asks Slurm about the jobs that have not ended, and keeps how each ends. Throws Error if the cluster of
+/// one does not answer.
 void refresh(Submission& submission, const Slurm& slurm);
 /// By task. What a job has left in the folder counts for more than Slurm's word.
 Standings standings_of(const Submission& submission);

@@ -1,5 +1,6 @@
 #include "rules/rules.hpp"
 
+#include "document/text_file.hpp"
 #include "document/toml.hpp"
 #include "plugins/registry.hpp"
 #include "rules/facts.hpp"
@@ -82,7 +83,9 @@ bool looks_like_python_hooks(const std::string& file) {
 
 class Loader {
 public:
-    explicit Loader(std::string configs) : configs_(std::move(configs)) {}
+    Loader(std::string configs, Snapshot earlier) : configs_(std::move(configs)), snapshot_(std::move(earlier)) {}
+
+    const Snapshot& snapshot() const { return snapshot_; }
 
     void add_folder(const std::string& folder, bool is_shipped) {
         for (const std::string& name : list_directory(folder)) {
@@ -94,7 +97,17 @@ public:
     }
 
     void add_site(const std::string& place) {
-        if (is_directory(place)) return add_folder(place, false);
+        if (snapshot_.texts.contains(place)) return add_file(place, false);
+        if (contains(snapshot_.folders, place)) {
+            for (const auto& kept : snapshot_.texts) {
+                if (parent_path(kept.first) == place) add_file(kept.first, false);
+            }
+            return;
+        }
+        if (is_directory(place)) {
+            snapshot_.folders.push_back(place);
+            return add_folder(place, false);
+        }
         if (place.ends_with(".py")) throw python_hooks_error(place);
         if (!path_exists(place)) throw Error::input("--hooks names " + place + ", which does not exist");
         if (is_rules_file(place)) return add_file(place, false);
@@ -125,9 +138,10 @@ public:
 
 private:
     void add_file(const std::string& file, bool is_shipped) {
+        if (!is_shipped && !snapshot_.texts.contains(file)) snapshot_.texts.emplace(file, read_text_file(file));
         if (contains(read_, real_path(file))) return;
         read_.push_back(real_path(file));
-        const Document document = read_toml(file);
+        const Document document = is_shipped ? read_toml(file) : parse_toml(snapshot_.texts.at(file), file);
         const Field root(document);
         root.allow_keys(names_of(file_keys));
         for (const Field& section : root.entries()) {
@@ -163,6 +177,7 @@ private:
     }
 
     std::string configs_;
+    Snapshot snapshot_;
     std::vector<Rule> rules_;
     std::set<std::string> ids_;
     Strings read_;
@@ -172,13 +187,14 @@ private:
 
 }  // namespace
 
-Rules Rules::load(const Settings& settings, const Installation& installation) {
-    Loader loader(installation.data("configs"));
+Rules Rules::load(const Settings& settings, const Installation& installation, const Snapshot& earlier) {
+    Loader loader(installation.data("configs"), earlier);
     loader.add_folder(installation.data("hooks"), true);
     for (const std::string& place : settings.list("hooks")) loader.add_site(place);
     for (const std::string& id : settings.list("disable-rules")) loader.disable(id, {});
     Rules rules;
     rules.rules_ = std::make_shared<const std::vector<Rule>>(loader.finish());
+    rules.snapshot_ = std::make_shared<const Snapshot>(loader.snapshot());
     return rules;
 }
 

@@ -9,17 +9,25 @@ namespace blocksmith::rules {
 
 struct Rule;
 
+/// What the places of --hooks held at one time.
+struct Snapshot {
+    Strings folders;
+    std::map<std::string, std::string> texts;  ///< of the rules files, by path
+};
+
 /// The shipped rules, then those of --hooks, without those that are switched off. It is cheap to copy.
 class Rules {
 public:
-    /// Throws an input error, with the place, for the first mistake in any file.
-    static Rules load(const Settings& settings, const Installation& installation);
+    /// Throws an input error, with the place, for the first mistake in any file. What `earlier` has is not read again.
+    static Rules load(const Settings& settings, const Installation& installation, const Snapshot& earlier = {});
 
+    const Snapshot& snapshot() const { return *snapshot_; }
     const std::vector<Rule>& all() const { return *rules_; }
     Strings ids() const;
 
 private:
     std::shared_ptr<const std::vector<Rule>> rules_;
+    std::shared_ptr<const Snapshot> snapshot_;
 };
 
 /// All the names of each kind that exist, to tell a misspelt one. A kind without a function is not checked.

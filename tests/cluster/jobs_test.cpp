@@ -1,4 +1,4 @@
-#include "cluster/slurm_cluster.hpp"
+#include "cluster/job_helpers.hpp"
 #include "support/forge_stand_in.hpp"
 
 using namespace blocksmith;
@@ -20,36 +20,6 @@ prefix = "apps/ice lake"
 memory = "1G"
 )";
 
-/// A package that notes the node on which it is built, after `command`.
-std::string package(const Site& site, const std::string& name, const Strings& needs,
-                    const std::string& command = "true") {
-    std::string rest = "easyblock = 'Bundle'\ndependencies = [";
-    for (const std::string& need : needs) rest += "'" + need + "/1', ";
-    return site.recipe(name + "/1", rest + "]\npostinstallcmds = ['''" + command +
-                                        " && echo $SLURMD_NODENAME %(parallel)s > \"%(installdir)s/node\"''']");
-}
-
-std::string until_file(const Site& site, const std::string& name) {
-    return "until [ -e " + site.path(name) + " ]; do sleep 0.1; done";
-}
-
-Ran expect(const Site& site, Strings arguments, int status) {
-    arguments.insert(arguments.end(), {"--job-polling-interval=0.2", "--keep-env=SLURMD_NODENAME"});
-    Ran ran = site.blocksmith(arguments);
-    INFO(join(arguments, " ") << "\n" << ran.all() << site.shell("tail -n 20 *.out").output);
-    REQUIRE(ran.status == status);
-    return ran;
-}
-
-/// "a/1 succeeded, b/1 failed"
-std::string states_in(const Ran& ran) {
-    Strings states;
-    const Value status = ran.json();
-    for (const Value& job : status["jobs"].items())
-        states.push_back(job["name"].as_text() + " " + job["state"].as_text());
-    return join(states, ", ");
-}
-
 }  // namespace
 
 TEST_CASE("real Slurm builds a diamond into the prefix of each node type") {
@@ -68,6 +38,7 @@ TEST_CASE("real Slurm builds a diamond into the prefix of each node type") {
                           "--robot",
                           "--job",
                           "--job-node-types=nodes.toml",
+                          "--waive=other-processor",
                           "--job-output-dir=" + output,
                           "--job-sbatch-arg=--mail-user=a b;c"};
     expect(site, install, 0);
@@ -210,10 +181,11 @@ TEST_CASE("real Slurm tests a pull request on each node type without the token")
     site.write("stack.yml", "easyconfigs:\n- tool-1.toml:\n    options:\n      from-pr: 12\n");
     expect(site, {"install", "stack.yml", "--job", "--repo=site/recipes", api}, 0);
     site.write("wrap", "#!/bin/sh\nenv >> " + site.path("seen") + "\nexec \"$@\"\n");
-    expect(site,
-           {"test-pr", "12", "--job", "--job-node-types=nodes.toml", "--repo=site/recipes", api,
-            "--job-command=" + site.path("wrap") + " " + shell_quote(build_path("bin/blocksmith"))},
-           0);
+    expect(
+        site,
+        {"test-pr", "12", "--job", "--job-node-types=nodes.toml", "--repo=site/recipes", api, "--waive=other-processor",
+         "--job-command=" + site.path("wrap") + " " + shell_quote(build_path("bin/blocksmith"))},
+        0);
 
     const std::size_t requests = forge.requests().size();
     site.shell("rm -rf cache origin.git; scontrol update PartitionName=p State=UP");
@@ -311,10 +283,10 @@ TEST_CASE("real Slurm jobs hand a package to a stand-in for EasyBuild") {
                                parent_path(site.module_file("odd/1")) +
                                "\necho \"setenv('ODD', '$BLOCKSMITH_WORKER')\" > " + site.module_file("odd/1"));
     site.write("odd-1.eb", "name = 'odd'\nversion = '1'\nhomepage = 'h'\ndescription = 'd'\ntoolchain = SYSTEM\n");
-    const Ran ran =
-        expect(site,
-               {"install", package(site, "top", {"odd"}, "test -n \"$ODD\""), "--robot", "--job", "--job-wait",
-                "--fallback-to-easybuild", "--easybuild-command=./stand-in", "--step-time-limit=1h"},
-               0);
+    const Ran ran = expect(site,
+                           {"install", package(site, "top", {"odd"}, "test -n \"$ODD\""), "--robot", "--job",
+                            "--job-wait", "--fallback-to-easybuild", "--easybuild-command=./stand-in",
+                            "--step-time-limit=1h", "--waive=limit-not-applied"},
+                           0);
     CHECK_THAT(ran.all(), has("2 succeeded") && has("limit-not-applied"));
 }

@@ -20,8 +20,9 @@ std::string options_for(const Dict& values) {
 }  // namespace
 
 TEST_CASE("job settings become options of sbatch") {
-    CHECK(options_for({}) == "--nodes=1 --ntasks=1 --time=1440");
-    CHECK_THAT(options_for({{"parallel", "8"}, {"job-max-walltime", "1.5"}}), has("--time=90 --cpus-per-task=8"));
+    CHECK(options_for({}) == "--nodes=1 --time=1440");
+    CHECK_THAT(options_for({{"parallel", "8"}, {"job-max-walltime", "1.5"}}), has("--time=90 --ntasks=8"));
+    CHECK_THAT(options_for({{"parallel", "8"}, {"job-sbatch-arg", "--cpus-per-task=8"}}), !has("--ntasks"));
     CHECK_THAT(options_for({{"job-gpus", "a100:2"}, {"job-max-walltime", "2-00:00:00"}, {"job-constraint", "a&b"}}),
                has("--time=2-00:00:00 --gres=gpu:a100:2 --constraint=a&b"));
 }

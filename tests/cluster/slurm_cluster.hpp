@@ -11,7 +11,7 @@ namespace blocksmith::testing {
 class SlurmCluster {
 public:
     /// Why it cannot run here; empty if it can.
-    static std::string obstacle();
+    static std::string obstacle(const Strings& further_programs = {});
 
     /// The site's commands talk to it. `more` are further lines of slurm.conf.
     explicit SlurmCluster(Site& site, const std::string& more = {});
@@ -21,6 +21,10 @@ public:
 
     /// Starts Slurm again with other lines. With `forget` it knows no earlier job, and uses their ids again.
     void restart(const std::string& more, bool forget);
+    /// Starts slurmdbd, which --clusters needs, on MariaDB. Returns the lines of slurm.conf that use it.
+    std::string start_accounting();
+    /// Starts the cluster `other`, with nodes of the same names. Returns its slurm.conf.
+    std::string start_other(const std::string& more);
     /// squeue's lines for every job that it knows.
     Strings jobs(const std::string& format) const;
     /// Waits until the shell command succeeds.
@@ -28,8 +32,8 @@ public:
 
 private:
     std::string path(std::string_view name) const { return folder_ / name; }
-    void start(const Strings& arguments);
-    void start_slurm(const std::string& more, bool forget);
+    void start(const Strings& arguments, const std::string& folder);
+    void start_slurm(const std::string& name, int port, const std::string& more);
     void stop(std::size_t keep);
     void leave();
 
@@ -37,12 +41,14 @@ private:
     TemporaryDirectory folder_;
     Descriptor outer_network_;
     std::vector<pid_t> daemons_;
+    std::size_t lasting_daemons_ = 1;  ///< those that a restart leaves
 };
 
 }  // namespace blocksmith::testing
 
-#define NEEDS_SLURM()                                                     \
-    if (const std::string why = SlurmCluster::obstacle(); !why.empty()) { \
-        WARN("Skipped: this test starts real Slurm, but " << why);        \
-        return;                                                           \
+/// The arguments are further programs that the test needs.
+#define NEEDS_SLURM(...)                                                               \
+    if (const std::string why = SlurmCluster::obstacle({__VA_ARGS__}); !why.empty()) { \
+        WARN("Skipped: this test starts real Slurm, but " << why);                     \
+        return;                                                                        \
     }

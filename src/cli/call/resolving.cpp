@@ -14,14 +14,16 @@ resolve::Options resolve_options(const Invocation& invocation) {
         profile.empty() ? "" : host::load_profile(profile, invocation.installation.data("configs")).cpu.arch;
     resolve::Options options = resolve::options_from(invocation.settings, invocation.installation,
                                                      invocation.environment, invocation.operands, arch);
-    options.edit = rules::as_edit(rules::Rules::load(invocation.settings, invocation.installation),
-                                  {.settings = invocation.settings,
-                                   .environment = invocation.environment,
-                                   .host = [invocation] { return target_host(invocation); },
-                                   .easyblocks = schedule::EasyblockNames(workplace_of(invocation), relay),
-                                   .templates = options.templates,
-                                   .explain_unmatched = invocation.options["why-not"].truthy(),
-                                   .vocabulary = vocabulary_of(invocation, options)});
+    options.edit =
+        rules::as_edit(rules::Rules::load(invocation.settings, invocation.installation,
+                                          invocation.submitted_rules ? *invocation.submitted_rules : rules::Snapshot()),
+                       {.settings = invocation.settings,
+                        .environment = invocation.environment,
+                        .host = [invocation] { return target_host(invocation); },
+                        .easyblocks = schedule::EasyblockNames(workplace_of(invocation), relay),
+                        .templates = options.templates,
+                        .explain_unmatched = invocation.options["why-not"].truthy(),
+                        .vocabulary = vocabulary_of(invocation, options)});
     return options;
 }
 

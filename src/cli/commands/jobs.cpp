@@ -17,8 +17,13 @@ using cluster::Submission;
 
 std::vector<Submission> all_submissions(const std::string& folder, const cluster::Slurm& slurm) {
     std::vector<Submission> submissions;
-    for (const std::string& id : Submission::ids_in(folder))
-        refresh(submissions.emplace_back(Submission::open(folder, id)), slurm);
+    for (const std::string& id : Submission::ids_in(folder)) {
+        Submission& submission = submissions.emplace_back(Submission::open(folder, id));
+        // With a shared home, some are on a cluster that cannot be asked from here. They count as queued.
+        const auto error = catch_error([&] { refresh(submission, slurm); });
+        throw_if_interrupted();
+        if (error) tell("warning: " + id + " is as it was last seen: " + error->message);
+    }
     return submissions;
 }
 
@@ -41,7 +46,7 @@ void clear(const std::string& folder, const cluster::Slurm& slurm, const Invocat
     std::vector<Submission> newest_first = all_submissions(folder, slurm);
     std::reverse(newest_first.begin(), newest_first.end());
     std::set<std::string> kept;
-    Strings cleared, orders;
+    Strings cleared;
     for (const Submission& each : newest_first) {
         const cluster::Standings standings = standings_of(each);
         if (!kept.contains(each.id()) && std::none_of(standings.begin(), standings.end(),
@@ -51,9 +56,8 @@ void clear(const std::string& folder, const cluster::Slurm& slurm, const Invocat
             continue;
         }
         for (const cluster::Task& task : each.tasks) kept.insert(parent_path(task.stem));
-        for (std::string& order : glob_paths(each.folder(), "*.order.json")) orders.push_back(std::move(order));
     }
-    cluster::clear_trees(folder, orders);
+    cluster::clear_trees(folder);
     if (invocation.settings.flag("json")) return print_json(Dict{{"cleared", cleared}});
     print_line(cleared.empty() ? "no submission has ended" : "cleared " + join(cleared, ", "));
 }

@@ -111,6 +111,7 @@ Value to_value(const Submission& submission, const Standings& standings) {
         jobs.emplace_back(Dict{{"name", task.name},
                                {"node_type", or_none(task.node_type)},
                                {"job", or_none(task.job)},
+                               {"cluster", or_none(task.cluster)},
                                {"state", to_text(standings[index].outcome)},
                                {"why", or_none(standings[index].why)},
                                {"node", or_none(standings[index].node)},

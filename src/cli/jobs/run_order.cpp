@@ -5,11 +5,36 @@
 #include "cli/reports/reporting.hpp"
 #include "cli/terminal/output.hpp"
 #include "cluster/order.hpp"
+#include "cluster/pins.hpp"
 #include "cluster/revisions.hpp"
 #include "report/reader.hpp"
 
 namespace blocksmith::cli {
 namespace {
+
+void refuse_change(const Invocation& call, const std::string& message) {
+    refuse(call.settings, "changed-since-submission", message, "submit it again");
+}
+
+void check_files(const Invocation& call, const cluster::Digests& then, const cluster::Digests& now) {
+    for (const std::string& file : cluster::differences(then, now)) {
+        if (!now.contains(file))
+            throw Error::failure(file + " is not on this node").with_suggestion("it must be on a shared file system");
+        refuse_change(call,
+                      file + (then.contains(file) ? " was edited" : " was added") + " after the job was submitted");
+    }
+}
+
+/// Those whose patches or scripts were edited, and shipped ones after an upgrade.
+Strings changed_rules(const Value& order, const Invocation& call) {
+    if (!call.submitted_rules) return {};
+    const rules::Rules rules = rules::Rules::load(call.settings, call.installation, *call.submitted_rules);
+    return cluster::differences(cluster::digests_from(order["rules"]), cluster::rule_digests(rules));
+}
+
+void refuse_rule(const Invocation& call, const std::string& id) {
+    refuse_change(call, "the rule " + id + ", or a file that it brings, changed after the job was submitted");
+}
 
 /// The recipe is resolved again here, since rules go by the hardware. It must come to what was planned.
 void check_plan(const Value& order, const Invocation& call) {
@@ -20,6 +45,11 @@ void check_plan(const Value& order, const Invocation& call) {
     const plan::Node& own = plan.nodes.back();
     if (order["module"] != own.module)
         throw Error::failure("on this node the recipe makes " + own.module + ", not " + order["module"].as_text());
+    const cluster::Digests planned_rules = cluster::digests_from(order["applied_rules"]);
+    const cluster::Digests rules = own.package ? cluster::applied_rules(*own.package) : planned_rules;
+    for (const std::string& id : changed_rules(order, call)) {
+        if (rules.contains(id) || planned_rules.contains(id)) refuse_rule(call, id);
+    }
     const Strings planned = order["needs"].texts();
     for (const std::size_t index : own.needs) {
         const plan::Node& need = plan.nodes[index];
@@ -29,12 +59,15 @@ void check_plan(const Value& order, const Invocation& call) {
             throw Error::failure("on this node it needs " + need.module + ", which the plan did not have")
                 .with_suggestion("give the node type a profile that describes its hardware, and submit again");
         }
-        if (!was_planned) tell("warning: on this node it needs " + need.module + ", which the plan did not have");
+        // Only a rule for this node's hardware may bring another; else a recipe has appeared on the robot path.
+        if (!was_planned && rules == planned_rules)
+            refuse_change(call, "it now needs " + need.module + ", which the plan did not have");
     }
 }
 
 ExitStatus install(const Value& order, Invocation call) {
-    cluster::check_pinned(order["files"].as_dict());
+    const cluster::Digests files = cluster::digests_from(order["files"]);
+    check_files(call, files, cluster::present_state(files));
     call.operands = {order["recipe"].as_text()};
     call.settings.assign("robot", "false", "job");
     call.changes = order["changes"].items();
@@ -43,6 +76,7 @@ ExitStatus install(const Value& order, Invocation call) {
 }
 
 ExitStatus test(const Value& order, Invocation call) {
+    for (const std::string& id : changed_rules(order, call)) refuse_rule(call, id);
     const Strings operands = order["operands"].texts();
     std::vector<forge::Revision> revisions;
     for (const Value& revision : order["revisions"].items())
@@ -58,8 +92,10 @@ void compare_with_profile(const Value& order, const Invocation& call) {
     const std::string planned = order["planned_processor"].text_or();
     const std::string found = planned.empty() ? "" : this_node(call).cpu.microarchitecture;
     if (found == planned) return;
-    tell("warning: the node type " + order["node_type"].as_text() + " is described as " + planned +
-         ", but this node is " + found + "; the build is for what was found here");
+    refuse(
+        call.settings, "other-processor",
+        "the node type " + order["node_type"].as_text() + " is described as " + planned + ", but this node is " + found,
+        "what is built here may not run on the type's other nodes; mend its profile or its constraint");
 }
 
 std::string cause_in(const std::string& report_file) {
@@ -101,6 +137,11 @@ ExitStatus run_order(const std::string& file, const Invocation& invocation) {
         call.tokens.clear();
         call.settings = cluster::unpack_settings(order, call.environment);
         call.settings.assign("report", stem + "report.json", "job");
+        if (order["rules"].is_dict()) {
+            call.submitted_rules = std::make_shared<const rules::Snapshot>(
+                cluster::snapshot_from(cluster::read_stored(stem + "rules.json")));
+            check_files(call, cluster::digests_from(order["site_files"]), cluster::site_files(call.settings));
+        }
         compare_with_profile(order, call);
         status = order["kind"] == "install" ? install(order, call) : test(order, call);
         if (status != ExitStatus::done) why = cause_in(stem + "report.json");

@@ -3,7 +3,8 @@
 #include "cli/call/stack.hpp"
 #include "cli/jobs/submitting.hpp"
 #include "cli/terminal/output.hpp"
-#include "cluster/order.hpp"
+#include "cluster/options.hpp"
+#include "cluster/pins.hpp"
 #include "schedule/lacking.hpp"
 #include "schedule/review.hpp"
 #include "settings/overrides.hpp"
@@ -23,6 +24,23 @@ std::string course_in(const Settings& settings) {
         if (settings.flag(name)) course += name + ("=" + to_display(settings.get(name)));
     }
     return course;
+}
+
+/// What decides, beside the recipe, how a package is built.
+std::string terms_of(const Settings& settings, const cluster::Digests& rules) {
+    Strings names = split_words(
+        "optarch cuda-compute-capabilities filter-deps filter-env-vars rpath group "
+        "skip-test-step ignore-test-failure skip-sanity-check ignore-checksums");
+    for (std::string& name : settings_in_group("Compilers")) names.push_back(std::move(name));
+    const Settings defaults;
+    std::string terms;
+    for (const std::string& name : names) {
+        if (settings.get(name) != defaults.get(name)) terms += name + "=" + to_json(settings.get(name));
+    }
+    for (const cluster::Digests& digests : {rules, cluster::site_files(settings)}) {
+        for (const auto& entry : digests) terms += entry.second;
+    }
+    return terms;
 }
 
 build::Job job_of(const plan::Node& node, const StackPlan& planned, const host::Host& host) {
@@ -75,6 +93,7 @@ public:
         for (const plan::Node& node : planned.plan().nodes) {
             cluster::Work work = node.build ? work_of(node, planned, type)
                                             : cluster::Work{.task = {.node_type = type.name}, .place = owner->first};
+            if (!node.build) work.task.cluster = cluster::cluster_of(run.settings, run.environment);
             work.task.name = node.module;
             work.task.needs = node.needs;
             work.task.module_file = join_path(run.settings.all_modules_path(), node.module + ".lua");
@@ -138,12 +157,18 @@ private:
 
         cluster::Work work = work_for(type, call, "install");
         work.task.recipe = absolute_path(node.package->recipe.file);
-        const Dict files = cluster::pin_files(*node.package);
-        for (const Entry& file : files) work.inputs += file.value.as_text();
+        const cluster::Digests files = cluster::recipe_files(*node.package),
+                               rules = cluster::applied_rules(*node.package);
+        for (const auto& file : files) work.inputs += file.second;
+        work.terms = terms_of(settings, rules);
         work.inputs += course_in(settings);
         Strings needs;
         for (const std::size_t need : node.needs) needs.push_back(planned.plan().nodes[need].module);
-        work.order.update({{"module", node.module}, {"recipe", work.task.recipe}, {"files", files}, {"needs", needs}});
+        work.order.update({{"module", node.module},
+                           {"recipe", work.task.recipe},
+                           {"files", cluster::to_value(files)},
+                           {"applied_rules", cluster::to_value(rules)},
+                           {"needs", needs}});
         return work;
     }
 

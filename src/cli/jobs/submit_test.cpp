@@ -21,7 +21,8 @@ ExitStatus submit_test(const Invocation& given, const Changes& changes) {
         const Invocation call = on_type(type, run);
         cluster::Work work = work_for(type, call, "test-pr");
         work.task.name = run.changes.front()["repo"].as_text() + "#" + operands.front();
-        work.inputs = to_json(List{type.name, run.changes, operands, options, work.order["settings"]["values"]});
+        work.inputs = to_json(List{type.name, run.changes, operands, options, work.order["settings"]["values"],
+                                   work.order["rules"], work.order["site_files"]});
         work.order.update({{"operands", operands}, {"options", options}, {"revisions", revisions}});
         return TypeWork{{{std::move(work)}}, to_value(target_host(call))};
     });

@@ -6,9 +6,13 @@
 #include "cli/reports/reporting.hpp"
 #include "cli/terminal/output.hpp"
 #include "cluster/order.hpp"
+#include "cluster/pins.hpp"
+#include "cluster/revisions.hpp"
 #include "store/lock.hpp"
 #include "system/safe_folders.hpp"
 #include "system/signals.hpp"
+
+#include <blocksmith/json.hpp>
 
 #include <algorithm>
 #include <set>
@@ -27,6 +31,22 @@ std::string typed_command(const Invocation& invocation) {
         word = shell_quote(redactor.redact(word));
     }
     return join(words, " ");
+}
+
+std::string cluster_for(const cluster::Slurm& slurm, const std::string& named) {
+    return named.empty() ? slurm.own_cluster() : named;
+}
+
+// The queued job would install the module, and ours would then find nothing to do.
+void refuse_rivals(cluster::Dispatcher& dispatcher, const std::vector<TypeWork::Item>& items,
+                   const Settings& settings) {
+    for (const TypeWork::Item& item : items) {
+        const std::string rival = item.is_installed ? "" : dispatcher.rival_of(item.work);
+        if (rival.empty()) continue;
+        refuse(settings, "queued-otherwise",
+               item.work.task.name + " is queued as job " + rival + " with other rules, easyblocks or settings",
+               "cancel that job, or wait for it and submit again with --rebuild");
+    }
 }
 
 void add_items(cluster::Dispatcher& dispatcher, std::vector<TypeWork::Item>& items) {
@@ -61,6 +81,14 @@ Error stopped_halfway(const cluster::Submission& submission, const cluster::Hold
 
 }  // namespace
 
+void refuse(const Settings& settings, const std::string& id, const std::string& message,
+            const std::string& suggestion) {
+    const Finding finding = with_waivers({Severity::error, id, message}, settings.list("waive"));
+    if (finding.severity == Severity::error)
+        throw Error::failure(message + " [" + id + "]").with_suggestion(suggestion);
+    tell(Findings{finding});
+}
+
 Invocation on_type(const cluster::NodeType& type, Invocation invocation) {
     invocation.settings = settings_on(type, std::move(invocation.settings));
     invocation.environment = environment_on(type, std::move(invocation.environment));
@@ -79,6 +107,12 @@ cluster::Work work_for(const cluster::NodeType& type, const Invocation& call, co
     Settings settings = cluster::settings_in_job(call.settings);
     if (!type.name.empty()) settings.reset("host");
     if (!type.profile.empty()) work.order.set("planned_processor", target_host(call).cpu.microarchitecture);
+    work.task.cluster = cluster::cluster_of(call.settings, call.environment);
+    if (!work.task.cluster.empty()) work.resources.push_back("--clusters=" + work.task.cluster);
+    const rules::Rules rules = rules::Rules::load(settings, call.installation);
+    work.rules = to_json(cluster::to_value(rules.snapshot()));
+    work.order.update({{"rules", cluster::to_value(cluster::rule_digests(rules))},
+                       {"site_files", cluster::to_value(cluster::site_files(settings))}});
     cluster::pack_settings(settings, work.order, work.environment);
     return work;
 }
@@ -101,18 +135,31 @@ ExitStatus submit_jobs(const Invocation& invocation,
         tell("waiting for " + holder + ", which submits jobs");
     });
     const cluster::Slurm slurm(invocation.environment);
-    cluster::Queue queue = slurm.queue();
+    std::map<std::string, cluster::Queue> queues;
+    for (const cluster::NodeType& type : types) {
+        const Invocation run = on_type(type, invocation);
+        const std::string name = cluster_for(slurm, cluster::cluster_of(run.settings, run.environment));
+        if (!queues.contains(name)) queues.emplace(name, slurm.queue(name));
+    }
     std::vector<TypeWork> works;
     for (const cluster::NodeType& type : types) {
         auto error = catch_error([&] { works.push_back(plan_for(type)); });
         if (error && !type.name.empty()) error->context.push_back("on the node type " + type.name);
         if (error) throw Error(*error);
+        for (TypeWork::Item& item : works.back().items)
+            item.work.task.cluster = cluster_for(slurm, item.work.task.cluster);
     }
 
     cluster::Submission submission = cluster::Submission::create(state_folder);
     submission.command = typed_command(invocation);
     submission.changes = invocation.changes;
-    cluster::Dispatcher dispatcher(submission, slurm, std::move(queue), policy, output_folder);
+    cluster::Dispatcher dispatcher(submission, slurm, std::move(queues), policy, output_folder);
+    if (const auto error = catch_error([&] {
+            for (const TypeWork& work : works) refuse_rivals(dispatcher, work.items, settings);
+        })) {
+        remove_tree(submission.folder());
+        throw Error(*error);
+    }
     for (std::size_t index = 0; index < types.size(); ++index) {
         submission.node_types.set(types[index].name,
                                   Dict{{"host", works[index].host}, {"installed", works[index].installed}});
@@ -122,6 +169,7 @@ ExitStatus submit_jobs(const Invocation& invocation,
     std::optional<cluster::Holdup> holdup;
     if (const auto error = catch_error([&] { holdup = dispatcher.submit_rest(); }))
         holdup = {join_words({error->message, join(error->context, "; ")})};
+    cluster::clear_trees(state_folder);
     lock.reset();
 
     const bool waits = settings.flag("job-wait") || settings.flag("report") || settings.flag("upload-test-report");

@@ -17,6 +17,9 @@ struct TypeWork {
     Strings installed;  ///< the named modules that need no job
 };
 
+/// Throws, or only says it if `id` is waived.
+void refuse(const Settings& settings, const std::string& id, const std::string& message, const std::string& suggestion);
+
 /// The call as it is planned for that type.
 Invocation on_type(const cluster::NodeType& type, Invocation invocation);
 /// The work of a job that runs `call`, a call for that type. The caller names it, and completes its order.

@@ -40,9 +40,9 @@ bool read_gpus(const std::string& input) {
 bool read_queue(const std::string& input) {
     cluster::Queue queue;
     for (const std::string& line : split(input, '\n')) cluster::add_squeue_line(queue, line);
-    for (const auto& [comment, job] : queue) {
-        require(comment.starts_with(cluster::comment_prefix), "the job is one of ours");
-        require(job.id.find_first_not_of("0123456789") == std::string::npos, "scancel cannot take an id for an option");
+    for (const auto& [id, job] : queue) {
+        require(job.tag.empty() || job.tag.starts_with(cluster::tag_prefix), "a tag is one of ours");
+        require(id.find_first_not_of("0123456789") == std::string::npos, "scancel cannot take an id for an option");
     }
     return !queue.empty();
 }

@@ -1,0 +1,119 @@
+#include "cluster/pins.hpp"
+
+#include "cluster/submission.hpp"
+#include "recipe/sources.hpp"
+#include "rules/rule.hpp"
+#include "system/digest.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <set>
+
+namespace blocksmith::cluster {
+namespace {
+
+void pin(Digests& digests, const std::string& file) {
+    if (is_file(file)) digests[file] = digest_of_file(file);
+}
+
+/// `place` is a file, a pattern, or a folder of which the `wanted` files count.
+void pin_place(Digests& digests, const std::string& place, const Pattern& wanted) {
+    for (const std::string& file : is_directory(place) ? glob_paths(place, "*")
+                                   : is_file(place)    ? Strings{place}
+                                                       : glob_paths("", place)) {
+        if (wanted.found_in(base_name(file))) pin(digests, file);
+    }
+}
+
+}  // namespace
+
+Value to_value(const Digests& digests) {
+    Dict values;
+    for (const auto& [key, digest] : digests) values.append(key, digest);
+    return values;
+}
+
+Digests digests_from(const Value& value) {
+    Digests digests;
+    for (const auto& [key, digest] : value.entries()) digests.emplace(key, digest.as_text());
+    return digests;
+}
+
+Strings differences(const Digests& then, const Digests& now) {
+    Strings keys;
+    for (const auto& [key, digest] : then) {
+        if (!now.contains(key) || now.at(key) != digest) keys.push_back(key);
+    }
+    for (const auto& entry : now) {
+        if (!then.contains(entry.first)) keys.push_back(entry.first);
+    }
+    return keys;
+}
+
+Digests present_state(const Digests& files) {
+    Digests digests;
+    for (const auto& entry : files) pin(digests, entry.first);
+    return digests;
+}
+
+Digests recipe_files(const resolve::Package& package) {
+    const std::string file = absolute_path(package.recipe.file);
+    Digests digests;
+    pin(digests, file);
+    pin(digests, join_path(parent_path(file), "checksums.json"));
+    const Dict& parameters = package.recipe.parameters;
+    List lists{parameters["patches"], parameters["postinstallpatches"]};
+    for (const List& children : {parameters["exts_list"].items(), parameters["components"].items()}) {
+        for (const Value& child : children) lists.push_back(child["patches"]);
+    }
+    for (const Value& patches : lists) {
+        for (const Value& patch : patches.is_list() ? patches.items() : List()) {
+            // What is not found here is left to its checksum.
+            catch_error([&] {
+                pin(digests,
+                    join_path(parent_path(file), recipe::expand_text(recipe::file_name_of(patch), package.templates)));
+            });
+        }
+    }
+    return digests;
+}
+
+Digests site_files(const Settings& settings) {
+    static const Pattern code(R"(\A[^.].*\.(so|cpp|cc|hpp|hh|h|py)\z)"), plugin(R"(\A[^.].*\.(so|cpp|cc|hpp|hh|h)\z)"),
+        header(R"(\A[^.].*\.(hpp|hh|h)\z)"), toml(R"((?i)\A[^.].*\.toml\z)"), any(".");
+    Digests digests;
+    for (const std::string& place : settings.list("include-easyblocks")) pin_place(digests, place, code);
+    for (const std::string& place : settings.list("hooks")) pin_place(digests, place, plugin);
+    std::set<std::string> folders;
+    for (const auto& entry : digests) folders.insert(parent_path(entry.first));
+    for (const std::string& folder : folders) pin_place(digests, folder, header);
+    for (const std::string& folder : settings.list("toolchain-paths")) {
+        pin_place(digests, folder, toml);
+        pin_place(digests, join_path(folder, "parts"), toml);
+    }
+    for (const std::string& place : settings.list("external-modules-metadata")) pin_place(digests, place, any);
+    return digests;
+}
+
+Digests rule_digests(const rules::Rules& rules) {
+    Digests digests;
+    for (const rules::Rule& rule : rules.all()) digests.emplace(rule.id, rule.digest);
+    return digests;
+}
+
+Digests applied_rules(const resolve::Package& package) {
+    Digests digests;
+    for (const Value& effect : package.edits["effects"].items())
+        digests.emplace(effect["rule"].as_text(), effect["digest"].text_or());
+    return digests;
+}
+
+Value to_value(const rules::Snapshot& snapshot) {
+    return Dict{{"format", submission_format}, {"folders", snapshot.folders}, {"texts", to_value(snapshot.texts)}};
+}
+
+rules::Snapshot snapshot_from(const Value& value) {
+    return {value["folders"].texts(), digests_from(value["texts"])};
+}
+
+}  // namespace blocksmith::cluster

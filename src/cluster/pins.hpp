@@ -1,0 +1,31 @@
+#pragma once
+
+#include "resolve/package.hpp"
+#include "rules/rules.hpp"
+
+// A job builds what was submitted. The site's rules travel with it; all other files are pinned by their digests.
+
+namespace blocksmith::cluster {
+
+/// By path, or by a rule's id.
+using Digests = std::map<std::string, std::string>;
+
+Value to_value(const Digests& digests);
+Digests digests_from(const Value& value);
+/// The keys that only one has, or whose digests differ.
+Strings differences(const Digests& then, const Digests& now);
+/// What the files have now. One that is missing is left out.
+Digests present_state(const Digests& files);
+
+/// The recipe, and the patches and checksums that lie beside it.
+Digests recipe_files(const resolve::Package& package);
+/// The site's easyblocks, C++ hooks, toolchain definitions and metadata of external modules.
+Digests site_files(const Settings& settings);
+/// Each digest covers the patches and scripts that the rule brings.
+Digests rule_digests(const rules::Rules& rules);
+Digests applied_rules(const resolve::Package& package);
+
+Value to_value(const rules::Snapshot& snapshot);
+rules::Snapshot snapshot_from(const Value& value);
+
+}  // namespace blocksmith::cluster
