@@ -52,7 +52,7 @@ std::optional<std::string> why_unreadable(const std::string& path) {
         if (faccessat(AT_FDCWD, part.c_str(), needs, AT_EACCESS) == 0) break;
         const int cause = errno;
         if (cause != ENOENT && cause != ENOTDIR) return Error::from_errno("read " + path, cause).message;
-        if (is_symlink(part)) return "cannot read " + path + ": the link " + part + " leads nowhere";
+        if (is_symlink(part)) return join_words({"cannot read", path + ": the link", part, "leads nowhere"});
     }
     return std::nullopt;
 }
