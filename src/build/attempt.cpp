@@ -1,6 +1,9 @@
 #include "build/attempt.hpp"
 
+#include "build/course.hpp"
+#include "build/kept_access.hpp"
 #include "build/redaction.hpp"
+#include "build/replacement.hpp"
 #include "build/resume/resumption.hpp"
 #include "build/site_policy.hpp"
 #include "store/transaction.hpp"
@@ -30,22 +33,40 @@ void Attempt::say(const std::string& text) const {
     notify_(Dict{{"event", "say"}, {"text", text}});
 }
 
-store::Lock Attempt::lock(const std::string& path) const {
-    return store::Lock::take(path, [&](const std::string& holder) {
-        say("waiting for " + holder + ", which builds " + job_.package.module);
-    });
+store::WaitNotice Attempt::wait_notice() const {
+    return
+        [this](const std::string& holder) { say("waiting for " + holder + ", which builds " + job_.package.module); };
 }
 
-store::Lock Attempt::lock_install() const {
+store::InstallLock Attempt::lock_install() const {
     enter_site(job_);
-    store::Lock held = lock(layout_.place.state_stem() + ".lock");
+    const resolve::Package& package = job_.package;
+    store::LockTerms terms = store::lock_terms_of(job_.settings);
+    terms.used_modules = resolve::modules_of(package.dependencies);
+    for (std::string& module : resolve::modules_of(package.build_dependencies))
+        terms.used_modules.push_back(std::move(module));
+    if (package.toolchain_module) terms.used_modules.push_back(package.toolchain_module->module);
+    store::InstallLock held = store::InstallLock::take(layout_.place, wait_notice(), terms);
     store::recover(layout_.place);
     return held;
 }
 
+void Attempt::guard_old_install() {
+    refuse_on(check_replacement(job_));
+    if (!builds_nothing(job_) || !install_elsewhere(job_).empty()) what_stays_ = what_stays(job_);
+    if (const Strings kept = kept_access_options(job_.settings); !kept.empty())
+        say("keeping the access of the old install: " + join(kept, " "));
+}
+
+void Attempt::tell_of_old_install(Strings remarks) {
+    remarks.insert(remarks.end(), what_stays_.begin(), what_stays_.end());
+    if (!remarks.empty()) result_.set("why", join(remarks, "; "));
+}
+
 store::Lock Attempt::lock_build() const {
     make_build_place(job_, layout_.work_dir);
-    store::Lock held = lock(layout_.work_dir + ".lock");
+    store::Lock held =
+        store::Lock::take(layout_.work_dir + ".lock", wait_notice(), store::lock_terms_of(job_.settings));
     make_build_place(job_, layout_.work_dir);
     return held;
 }

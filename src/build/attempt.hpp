@@ -2,7 +2,7 @@
 
 #include "build/layout.hpp"
 #include "build/resources.hpp"
-#include "store/lock.hpp"
+#include "store/install_lock.hpp"
 #include "system/clock.hpp"
 #include "system/secrets.hpp"
 
@@ -23,7 +23,11 @@ protected:
 
     void say(const std::string& text) const;
     /// Also clears up after an earlier holder that was killed.
-    store::Lock lock_install() const;
+    store::InstallLock lock_install() const;
+    /// With that lock held: throws if the install would replace, or take away, what it should not.
+    void guard_old_install();
+    /// Adds to the result's `why` what a commit has said, and what stays of the old install.
+    void tell_of_old_install(Strings remarks);
     /// Two prefixes may share a build path, so that has a lock of its own.
     store::Lock lock_build() const;
 
@@ -37,7 +41,9 @@ protected:
     bool is_resumable_ = false;
 
 private:
-    store::Lock lock(const std::string& path) const;
+    store::WaitNotice wait_notice() const;
+
+    Strings what_stays_;
 };
 
 }  // namespace blocksmith::build

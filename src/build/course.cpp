@@ -133,7 +133,8 @@ bool builds_nothing(const Job& job) {
 }
 
 const Strings& named_only_settings() {
-    static const Strings names = {"stop", "skip", "skip-sanity-check", "skip-extensions", "set-default-module"};
+    static const Strings names = {"stop",   "skip", "skip-sanity-check", "skip-extensions", "set-default-module",
+                                  "rebuild"};
     return names;
 }
 

@@ -5,6 +5,7 @@
 #include "build/execution/real_executor.hpp"
 #include "build/module/publishing.hpp"
 #include "build/record/keeping.hpp"
+#include "build/replacement.hpp"
 #include "build/resume/resumption.hpp"
 #include "build/resume/tracing_executor.hpp"
 #include "build/site_policy.hpp"
@@ -42,14 +43,15 @@ public:
 
 private:
     void install() override {
-        std::optional<store::Lock> install_lock;
+        std::optional<store::InstallLock> install_lock;
         // A check changes nothing, so it needs no right to write there, and does not wait for a rebuild.
         if (!job_.settings.flag("sanity-check-only")) {
             install_lock.emplace(lock_install());
-            if (!job_.replace && is_published(job_)) {
+            if (!job_.replace && is_present(job_)) {
                 result_.set("status", "present");
                 return;
             }
+            guard_old_install();
         }
         course_ = course_of(job_);
         outset_ = outset_of(job_, layout_.place);
@@ -133,8 +135,9 @@ private:
     void build(const Environment& user, Resumption resumption) {
         const std::string id = resumption.trace.header["id"].as_text();
         std::optional<Error> failure = catch_error([&] {
-            store::Transaction transaction(layout_.place,
-                                           {start_of(resumption), job_.settings.flag("private-rebuild"), id});
+            store::Transaction transaction(layout_.place, {start_of(resumption), job_.settings.flag("private-rebuild"),
+                                                           id, !install_elsewhere(job_).empty()});
+            refuse_on(check_outage(job_, transaction.downtime_cause()));
             const bool is_begun = resumption.restores_prefix || course_.mode == Mode::add_extensions;
             if (!transaction.downtime_cause().empty()) {
                 say("the old " + job_.package.module + " will be unavailable from " +
@@ -171,6 +174,7 @@ private:
         });
         // No daemon of the build may write into what is about to be recorded, or removed.
         end_descendants();
+        keep_others_out(job_, layout_, transaction.has_new_install());
         is_resumable_ = course_.builds() && executor.has_steps();
         const Journal& journal = builder.session().journal;
         result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});
@@ -194,12 +198,14 @@ private:
 
     void publish(const Builder& builder, store::Transaction& transaction) {
         const store::Access access = access_for(job_);
+        transaction.disown_additions();
         store::settle_permissions(layout_.place.install_dir, access);
         course_.takes_up ? complete_record(builder, outset_, redactor_)
                          : keep_record(builder, outset_, redactor_, stopwatch_.seconds());
         throw_if_interrupted();
-        transaction.commit(builder.alias().empty() ? builder.modulefile() : "",
-                           course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : "");
+        tell_of_old_install(transaction.commit(
+            builder.alias().empty() ? builder.modulefile() : "",
+            course_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : ""));
         store::seal(layout_.place, job_.settings, access);
         for (const std::string& warning : store::warnings_of_remains(layout_.place)) say(warning);
         if (course_.mode == Mode::add_extensions) result_.set("did", "extended");
@@ -219,7 +225,7 @@ private:
                 say("the old module is kept as " + backup);
             }
         }
-        transaction.commit(builder.alias().empty() ? text : "");
+        tell_of_old_install(transaction.commit(builder.alias().empty() ? text : ""));
         const auto update = [&] { update_record(builder, outset_, redactor_); };
         if (const auto failure = catch_error([&] { store::while_writable(place.record_dir(), update); }))
             say("warning: the record is not up to date: " + failure->message);

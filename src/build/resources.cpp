@@ -5,9 +5,7 @@
 #include "system/files.hpp"
 
 namespace blocksmith::build {
-namespace {
 
-// --hooks also names rules, which the main process reads.
 Strings hook_plugins(const Settings& settings) {
     Strings files;
     for (const std::string& place : settings.list("hooks")) {
@@ -17,8 +15,6 @@ Strings hook_plugins(const Settings& settings) {
     }
     return files;
 }
-
-}  // namespace
 
 plugins::Registry load_plugins(const Settings& settings, const Installation& installation,
                                const Environment& environment, const Notify& notify) {

@@ -46,4 +46,7 @@ private:
     mutable std::map<std::string, Value> data_;
 };
 
+/// The plugins among --hooks, which also names rules.
+Strings hook_plugins(const Settings& settings);
+
 }  // namespace blocksmith::build

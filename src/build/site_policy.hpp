@@ -1,6 +1,6 @@
 #pragma once
 
-#include "build/job.hpp"
+#include "build/layout.hpp"
 #include "lmod/modulefile.hpp"
 #include "store/permissions.hpp"
 
@@ -16,6 +16,9 @@ void enter_site(const Job& job);
 /// Makes the folder above `work_dir`, unless another user could have prepared it. Other builds prune it while it is
 /// empty, so call this again once it holds the lock.
 void make_build_place(const Job& job, const std::string& work_dir);
+
+/// Closes the build's folders to those whom the install's access keeps out; the prefix only if it is the new one.
+void keep_others_out(const Job& job, const Layout& layout, bool has_new_install);
 
 /// filter-env-vars, module-extensions, module-depends-on, and the check that a user is in the install's group.
 void apply_site_policy(const Job& job, lmod::Module& module);

@@ -3,7 +3,9 @@
 #include "build/easybuild/handover.hpp"
 #include "build/easybuild/install.hpp"
 #include "build/fetch_only.hpp"
+#include "build/kept_access.hpp"
 #include "build/redaction.hpp"
+#include "build/replacement.hpp"
 #include "system/process.hpp"
 #include "system/secrets.hpp"
 #include "system/signals.hpp"
@@ -28,6 +30,11 @@ Value answer(const Value& request, const Job& job, const Resources& resources, c
     if (request["request"] == "fetch" || request["request"] == "fetch_missing")
         return fetch_files(job, resources, notify, request["request"] != "fetch");
     Value plan = plan_package(job, resources, notify);
+    if (request["request"] == "check_for_install" && plan["error"].is_none()) {
+        List findings = plan["findings"].items();
+        for (const Finding& finding : check_replacement_ahead(job)) findings.push_back(to_value(finding));
+        plan.set("findings", findings);
+    }
     if (request["request"] != "explain") {
         plan = Dict{{"findings", plan["findings"]},
                     {"error", plan["error"]},
@@ -66,7 +73,7 @@ void serve(const Installation& installation, const Environment& environment) {
             if (!resources)
                 resources.emplace(Settings::from_value(request["job"]["settings"]), installation, environment, notify);
             resources->run = {request["run_folder"].text_or(), notify, await_answer};
-            const Job job = job_from_value(request["job"]);
+            const Job job = with_kept_access(job_from_value(request["job"]));
             redactor = redactor_for(job, environment);
             reply.append("value", redactor.redact(answer(request, job, *resources, notify)));
         });

@@ -2,6 +2,7 @@
 
 #include "plan/conflicts.hpp"
 #include "plan/missing.hpp"
+#include "resolve/lost_software.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -91,7 +92,11 @@ private:
         node.package = node.requested ? request->second : found;
         node.request = node.requested ? named_by_.at(node.module) : request_;
         const std::size_t outer = std::exchange(request_, node.request);
-        const bool installed = resolver().modules().exists(node.module);
+        // Such a recipe has only a module to give.
+        const bool installed =
+            node.package->recipe.parameters["module_only"].truthy()
+                ? resolver().modules().exists(node.module)
+                : resolve::is_installed(resolver().modules(), node.module, node.package->install_subdir);
         node.build = !installed || (node.requested && options().rebuild);
 
         enter(*node.package);
@@ -155,8 +160,9 @@ private:
             return visit(request->second);
 
         const resolve::ModuleTree& modules = resolver().modules();
-        const bool installed =
-            dependency.external ? modules.can_load(dependency.module) : modules.exists(dependency.module);
+        const bool installed = dependency.external
+                                   ? modules.can_load(dependency.module)
+                                   : resolve::is_installed(modules, dependency.module, dependency.install_subdir);
         if (const PackagePointer package = recipe_for(dependency, installed, owner)) {
             if (package->module == dependency.module) return visit(package);
             if (!installed) {

@@ -137,6 +137,14 @@ private:
 
 }  // namespace
 
+std::string digest_of_plugin(const std::string& file) {
+    if (file.ends_with(".so")) return digest_of_file(file);
+    Strings seen;
+    std::string content;
+    add_with_local_headers(file, seen, content);
+    return sha256_of_text(content);
+}
+
 std::string compiled_plugin(const std::string& source, const CompileOptions& options) {
     return Compiler(options).plugin(source);
 }

@@ -17,4 +17,7 @@ struct CompileOptions {
 /// compiler's messages.
 std::string compiled_plugin(const std::string& source, const CompileOptions& options);
 
+/// Of a plugin's file and the headers that it includes from beside it. Another compiler or release does not change it.
+std::string digest_of_plugin(const std::string& file);
+
 }  // namespace blocksmith::plugins

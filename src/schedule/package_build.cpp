@@ -15,8 +15,7 @@ void clear_up_after_crash(const build::Job& job, const Orphans& orphans, Error& 
     const std::lock_guard lock(mutex);
     const auto problem = catch_error([&] {
         orphans.end();
-        for (std::string& line : store::recover_all(job.settings.software_path()))
-            error.context.push_back(std::move(line));
+        for (std::string& line : store::recover_all(job.settings)) error.context.push_back(std::move(line));
         if (const std::string log = build::layout_of(job).log(); is_file(log))
             error.context.push_back("log:     " + log);
         if (!build::builds_nothing(job) && is_file(build::trace_path(build::layout_of(job))))
@@ -39,15 +38,16 @@ report::Build build_package(Worker& worker, const build::Job& job, const Listene
     if (const auto ours = catch_error(throw_if_interrupted); ours && build.error)
         build.error->message = replace_all(build.error->message, "interrupted by SIGTERM", ours->message);
     build.status = build.error ? report::Status::failed : report::Status::success;
+    build.why = result["why"].text_or();
     if (result["status"] == "present") build.why = "another process installed it meanwhile";
     if (!result["tests"].is_none()) build.tests = suites::results_from_value(result["tests"]);
     build.outcome = result["did"].text_or();
     if (result["status"] == "stopped") {
         build.status = report::Status::skipped;
         build.outcome = "stopped";
-        build.why = result["why"].as_text();
     } else if (!build.error && !build.tests.ok()) {
-        build.why = "with --ignore-test-failure: " + join(build.tests.problems, "; ");
+        build.why +=
+            (build.why.empty() ? "" : "; ") + ("with --ignore-test-failure: " + join(build.tests.problems, "; "));
     }
     // How to repeat a probe is for the record alone.
     for (const Value& probe : result["probes"].items())

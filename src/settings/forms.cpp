@@ -52,6 +52,8 @@ std::string unmet_form(std::string_view name, std::string_view text) {
         if (text.size() == 4 && text[0] == '0') text.remove_prefix(1);
         const bool is_mask = text.size() == 3 && text.find_first_not_of("01234567") == std::string_view::npos;
         if (!text.empty() && !(is_mask && text[0] == '0')) return "three octal digits that start with 0, such as 022";
+    } else if (name == "wait-on-lock-limit") {
+        if (parse_integer(text).value_or(-2) < -1) return "a number of seconds, or -1";
     } else if (const Choice* choice = find_choice(name)) {
         const Strings words = split_words(choice->words);
         if (!contains(words, text) && (!choice->is_open || !nearest_names(text, words, 1).empty()))

@@ -2,6 +2,7 @@
 
 #include "settings/easybuild_layers.hpp"
 #include "settings/locations.hpp"
+#include "settings/overridden_places.hpp"
 #include "settings/toml_file.hpp"
 #include "settings/waivers.hpp"
 #include "system/files.hpp"
@@ -119,19 +120,6 @@ Settings reading_settings(const GivenSettings& ours, const Environment& environm
     return settings;
 }
 
-// As in EasyBuild, a place that is set wins over the prefix from any layer. That surprises whoever types --prefix.
-void note_idle_prefix(const Settings& settings, Findings& findings) {
-    if (settings.origin("prefix") != "command line") return;
-    for (const std::string name : {"installpath", "installpath-software", "installpath-modules"}) {
-        if (!settings.flag(name) || settings.origin(name) == "command line") continue;
-        findings.push_back(
-            {Severity::warning,
-             "overridden-prefix",
-             name + " is " + settings.text(name) + " (from the " + settings.origin(name) + "), whatever --prefix says",
-             {}});
-    }
-}
-
 }  // namespace
 
 Configuration configure(const GivenSettings& command_line, Spelling spelling, const Environment& environment,
@@ -177,7 +165,8 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
     // A site's first plugin must not make its Python easyblocks vanish.
     if (const std::string origin = settings.origin("include-easyblocks"); origin != python_origin)
         settings.assign_items("include-easyblocks", python_easyblocks, origin);
-    note_idle_prefix(settings, result.findings);
+    for (Finding& finding : check_overridden_places(settings, value_of(environment, "HOME")))
+        result.findings.push_back(std::move(finding));
     check_settings_folders(settings, environment, result.findings);
     check_search_paths(settings, result.findings);
     for (Finding& finding : check_waivers(settings, installation, settings.origin("waive") == "command line"))

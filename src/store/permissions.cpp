@@ -113,8 +113,23 @@ void make_site_folders(const Settings& settings) {
 
 void settle_permissions(const std::string& install_dir, const Access& access) {
     make_directories(install_dir);
-    Settler(access).settle(install_dir);
+    const Settler settler(access);
+    settler.settle_one(install_dir);
     add_mode(install_dir, S_IWUSR);
+    for (const std::string& name : list_directory(install_dir)) {
+        if (name != ".blocksmith") settler.settle(join_path(install_dir, name));
+    }
+}
+
+void close_to_others(const std::string& folder, const Access& access) {
+    const bool takes_group = !access.group.empty();
+    struct stat status {};
+    if ((!takes_group && (current_umask() & S_IXOTH) == 0) || lstat(folder.c_str(), &status) != 0) return;
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid()) return;
+    if ((status.st_mode & S_IRWXO) != 0 && chmod(folder.c_str(), status.st_mode & ~S_IRWXO) != 0)
+        throw Error::from_errno("change the mode of " + folder, errno);
+    if (takes_group && status.st_gid != getegid() && lchown(folder.c_str(), static_cast<uid_t>(-1), getegid()) != 0)
+        throw Error::from_errno("change the group of " + folder, errno);
 }
 
 void seal(const Place& place, const Settings& settings, const Access& access) {

@@ -10,6 +10,7 @@ struct Place {
     std::string install_dir;
     std::string module_file;
     std::string class_link;  ///< the link to the module file in its class's folder; may be empty
+    std::string locks_dir;   ///< where EasyBuild keeps its locks; empty for the usual place
 
     /// Holds the record, the manifest, the log and the recipe.
     std::string record_dir() const;

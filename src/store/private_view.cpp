@@ -1,14 +1,17 @@
 #include "store/private_view.hpp"
 
 #include "store/moves.hpp"
+#include "store/ownership_proxy.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <utility>
 
@@ -19,18 +22,19 @@ void write_setting(const char* path, const std::string& text) {
     write_all(open_file(path, O_WRONLY).get(), text, path);
 }
 
+void enter_user_namespace() {
+    const std::string user = std::to_string(geteuid()), group = std::to_string(getegid());
+    // Ubuntu lets a process into a user namespace and then refuses it everything, with no way back.
+    if (try_read_file("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1\n")
+        throw Error::failure("AppArmor restricts user namespaces");
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) throw Error::from_errno("create a mount namespace", errno);
+    write_setting("/proc/self/setgroups", "deny");
+    write_setting("/proc/self/uid_map", user + " " + user + " 1");
+    write_setting("/proc/self/gid_map", group + " " + group + " 1");
+}
+
 void enter_mount_namespace() {
-    if (unshare(CLONE_NEWNS) != 0) {
-        const std::string user = std::to_string(geteuid()), group = std::to_string(getegid());
-        // Ubuntu lets a process into a user namespace and then refuses it everything, with no way back.
-        if (try_read_file("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1\n") {
-            throw Error::failure("AppArmor restricts user namespaces");
-        }
-        if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) throw Error::from_errno("create a mount namespace", errno);
-        write_setting("/proc/self/setgroups", "deny");
-        write_setting("/proc/self/uid_map", user + " " + user + " 1");
-        write_setting("/proc/self/gid_map", group + " " + group + " 1");
-    }
+    if (unshare(CLONE_NEWNS) != 0) enter_with_ownership_proxy(enter_user_namespace);
     // As a slave we still see what the automounter mounts later.
     if (mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0)
         throw Error::from_errno("make mounts private", errno);
@@ -46,6 +50,25 @@ std::string identity_of(const std::string& path) {
 }
 
 }  // namespace
+
+// In a child, since there is no way out of a namespace.
+std::string obstacle_to_private_view() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error::from_errno("create a pipe", errno);
+    const Descriptor answer(ends[0]);
+    const pid_t child = fork();
+    if (child == 0) {
+        if (const auto failure = catch_error(enter_mount_namespace))
+            catch_error([&] { write_all(ends[1], failure->message, "the pipe"); });
+        _exit(0);
+    }
+    const int cause = errno;
+    close(ends[1]);
+    if (child < 0) throw Error::from_errno("start a process", cause);
+    waitpid(child, nullptr, 0);
+    std::array<char, 512> text{};
+    return read(answer.get(), text.data(), text.size() - 1) > 0 ? text.data() : "";
+}
 
 PrivateView::PrivateView(std::string install_dir, std::string staging)
     : install_dir_(std::move(install_dir)), staging_(std::move(staging)) {}
@@ -86,7 +109,18 @@ std::string PrivateView::enter() {
     return failure ? failure->message : "";
 }
 
+void PrivateView::shield(const std::string& folder, const std::string& copy) {
+    using std::filesystem::copy_options;
+    make_directories(folder);
+    std::filesystem::copy(folder + "/.", copy, copy_options::recursive | copy_options::copy_symlinks);
+    bind_mount(copy, folder, 0);
+    shielded_ = folder;
+}
+
 void PrivateView::leave() {
+    if (!shielded_.empty() && umount2(shielded_.c_str(), MNT_DETACH) != 0)
+        throw Error::from_errno("unmount " + shielded_, errno);
+    shielded_.clear();
     const std::string parent = parent_path(install_dir_);
     if (is_entered_ && umount2(parent.c_str(), MNT_DETACH) != 0) throw Error::from_errno("unmount " + parent, errno);
     is_entered_ = false;

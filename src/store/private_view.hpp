@@ -14,6 +14,8 @@ public:
 
     /// Returns the cause if mount namespaces are not to be had; otherwise nothing.
     std::string enter();
+    /// Once entered: also shows a copy of `folder`, made at `copy`, in its place. What is written to it is not kept.
+    void shield(const std::string& folder, const std::string& copy);
     /// Afterwards `staging` has only what the build made or changed, and empty folders.
     void leave();
     bool is_entered() const { return is_entered_; }
@@ -24,7 +26,11 @@ private:
     std::string install_dir_;
     std::string staging_;
     std::map<std::string, std::string> borrowed_;  ///< the files and links beside the install, and what they were
+    std::string shielded_;
     bool is_entered_ = false;
 };
+
+/// Why this process could not enter one; empty if it could. The process must have no threads.
+std::string obstacle_to_private_view();
 
 }  // namespace blocksmith::store

@@ -1,5 +1,6 @@
 #include "store/record.hpp"
 
+#include "store/linked_installs.hpp"
 #include "store/manifest.hpp"
 #include "store/spdx.hpp"
 #include "system/error.hpp"
@@ -22,6 +23,7 @@ void write_record(const Place& place, const Dict& record) {
     Dict whole{{"format", record_format}};
     whole.update(record);
     whole.set("folder", place.install_dir.substr(place.software_path.size() + 1));
+    whole.set("linked_installs", linked_installs(place));
     whole.update(write_manifest(place));
     for (const auto& [path, text] : files_of(place, whole)) write_file(path, text);
 }

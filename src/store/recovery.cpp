@@ -1,7 +1,8 @@
 #include "store/recovery.hpp"
 
+#include "store/additions.hpp"
+#include "store/install_lock.hpp"
 #include "store/journal.hpp"
-#include "store/lock.hpp"
 #include "store/moves.hpp"
 #include "store/unfinished.hpp"
 #include "system/error.hpp"
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <set>
 
@@ -50,6 +52,11 @@ void roll_forward(const Place& place, const Value& journal) {
     // After an exchange the old install has the staged one's name. A tree that was copied has other inodes.
     const std::string staged = inode_of(staged_install(place));
     if (!staged.empty() && (journal["staged_inode"] == staged || !path_exists(place.install_dir))) swap_in(place);
+    const Additions additions{journal["added"].texts(), journal["doubtful"].texts()};
+    const std::string aside =
+        journal["aside"].is_text() ? join_path(parent_path(place.install_dir), journal["aside"].as_text()) : "";
+    for (const std::string& old : {staged_install(place), previous(place.install_dir)})
+        carry_over(additions, old, place.install_dir, aside);
     move_neighbours_in(place);
     put_module(place, journal["module_text"].as_text());
     for (const std::string& old : {staged_install(place), previous(place.install_dir)}) {
@@ -76,7 +83,10 @@ void roll_back(const Place& place, const Value& journal) {
 
 void remove_all_but(const std::string& folder, const std::set<std::string>& spared) {
     if (struct stat status{}; stat(folder.c_str(), &status) == 0) chmod(folder.c_str(), status.st_mode | S_IRWXU);
-    for (const std::string& name : list_directory(folder)) {
+    Strings names = list_directory(folder);
+    // The record goes last, since it says what else is to go.
+    std::stable_partition(names.begin(), names.end(), [](const std::string& name) { return name != ".blocksmith"; });
+    for (const std::string& name : names) {
         const std::string path = join_path(folder, name);
         if (!spared.contains(path)) {
             remove_tree(path);
@@ -86,7 +96,7 @@ void remove_all_but(const std::string& folder, const std::set<std::string>& spar
     }
 }
 
-void finish_removal(const Place& place, const Value& journal) {
+void finish_removal(const Place& place, const Strings& spared_files) {
     // The module goes first: it must never point at half an install.
     remove_class_links(place);
     for (const std::string& file : module_files(place)) remove_tree(file);
@@ -96,7 +106,7 @@ void finish_removal(const Place& place, const Value& journal) {
     }
     discard_unfinished(place);
     std::set<std::string> spared;
-    for (const std::string& relative : journal["spared"].texts()) {
+    for (const std::string& relative : spared_files) {
         for (std::string path = join_path(place.install_dir, relative); is_within(path, place.install_dir);
              path = parent_path(path))
             spared.insert(path);
@@ -126,7 +136,7 @@ void recover(const Place& place) {
     if (is_overtaken(noted, *journal)) {
         discard_previous(noted);
     } else if ((*journal)["state"] == "removing") {
-        finish_removal(noted, *journal);
+        finish_removal(noted, (*journal)["spared"].texts());
     } else {
         (*journal)["state"] == "committed" ? roll_forward(noted, *journal) : roll_back(noted, *journal);
     }
@@ -135,18 +145,41 @@ void recover(const Place& place) {
     remove_tree(journal_of(place));
 }
 
-Strings recover_all(const std::string& software_path) {
+Strings recover_all(const std::string& software_path, const std::string& locks_dir) {
     Strings lines;
     if (access(state_dir(software_path).c_str(), W_OK) != 0) return lines;
     for (const std::string& path : glob_paths(state_dir(software_path), "*.journal")) {
         const auto failure = catch_error([&] {
             const auto journal = read_journal(path);
             if (!journal) return;
-            const Place place = place_in(*journal, software_path);
-            const auto lock = Lock::try_take(place.state_stem() + ".lock");
+            Place place = place_in(*journal, software_path);
+            place.locks_dir = locks_dir;
+            const auto lock = InstallLock::try_take(place);
             if (!lock || !path_exists(path)) return;
             recover(place);
             lines.push_back("cleared up after an unfinished change to " + place.install_dir);
+        });
+        if (failure) lines.push_back("warning: a change to an install stays unfinished: " + failure->message);
+    }
+    release_dead_links(software_path, locks_dir);
+    return lines;
+}
+
+Strings recover_all(const Settings& settings) {
+    return recover_all(settings.software_path(), settings.text("locks-dir"));
+}
+
+Strings describe_unfinished_changes(const std::string& software_path) {
+    Strings lines;
+    for (const std::string& path : glob_paths(state_dir(software_path), "*.journal")) {
+        const auto failure = catch_error([&] {
+            const auto journal = read_journal(path);
+            if (!journal) return;
+            const Place place = place_in(*journal, software_path);
+            const auto holder = Lock::holder_of(place.state_stem() + ".lock");
+            lines.push_back(holder ? "note: " + holder->name + " is changing " + place.install_dir
+                                   : "note: a change to " + place.install_dir +
+                                         " was cut short; 'clean' or the next install finishes or undoes it");
         });
         if (failure) lines.push_back("warning: a change to an install stays unfinished: " + failure->message);
     }
@@ -155,8 +188,12 @@ Strings recover_all(const std::string& software_path) {
 
 void remove_install(const Place& place, const Strings& spared) {
     recover(place);
-    write_journal(place, "removing", {{"spared", spared}});
-    recover(place);
+    const auto failure = catch_error([&] { write_journal(place, "removing", {{"spared", spared}}); });
+    if (!failure) return recover(place);
+    if (!is_lack_of_space(*failure)) throw Error(*failure);
+    // Without a journal, a kill leaves no module, and files that a second uninstall or 'clean' removes.
+    finish_removal(place, spared);
+    prune_empty(parent_path(place.install_dir), place.software_path);
 }
 
 }  // namespace blocksmith::store

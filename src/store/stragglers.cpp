@@ -60,11 +60,15 @@ const std::string& process_mark() {
     return mark;
 }
 
+bool is_running(const std::string& mark) {
+    const std::string worker = identity_of(mark.substr(0, mark.find('-')));
+    return !worker.empty() && mark.starts_with(worker + "-");
+}
+
 void end_stragglers(const std::string& mark) {
     if (mark.empty() || mark == process_mark()) return;
     // A lock file may be free while its worker lives: it was copied with its tree, or the file system lost the lock.
-    const std::string worker = identity_of(mark.substr(0, mark.find('-')));
-    if (!worker.empty() && mark.starts_with(worker + "-")) return;
+    if (is_running(mark)) return;
     // One look can miss a child that is born during it. A process that hangs in a file system never goes.
     const Deadline end = Deadline::in(10);
     for (int quiet = 0; quiet < 2 && !end.has_passed(); poll(nullptr, 0, 10))

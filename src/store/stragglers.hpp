@@ -11,6 +11,8 @@ constexpr const char* mark_variable = "BLOCKSMITH_WORKER";
 
 /// Unique to this process.
 const std::string& process_mark();
+/// Whether the process that has this mark lives on this node.
+bool is_running(const std::string& mark);
 /// Kills the processes on this node that carry the mark, and waits until they have gone; unless its worker lives.
 void end_stragglers(const std::string& mark);
 

@@ -4,6 +4,7 @@
 #include "store/moves.hpp"
 #include "store/removability.hpp"
 #include "store/unfinished.hpp"
+#include "system/clock.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
 
@@ -21,6 +22,27 @@ void copy_install(const std::string& from, const std::string& to) {
     }
     // Makes it writable, if EasyBuild left it read-only.
     capture_command({{"chmod", "-R", "u+w", "--", to}, {{"PATH", "/usr/bin:/bin"}}});
+}
+
+std::string unused_name_beside(const std::string& install_dir) {
+    std::string path = install_dir + ".kept-" + local_now("%Y%m%d-%H%M%S");
+    while (path_exists(path)) path += "_";
+    return path;
+}
+
+Strings remarks_on(const Additions& additions, const std::string& install_dir, const std::string& aside) {
+    constexpr std::size_t most_named = 3;
+    Strings remarks, kept = additions.added;
+    std::erase_if(kept, [&](const std::string& path) {
+        return !path_exists(join_path(install_dir, path)) || path_exists(join_path(aside, path));
+    });
+    if (const std::size_t count = kept.size(); count > most_named) {
+        kept.resize(most_named);
+        kept.push_back(std::to_string(count - most_named) + " more");
+    }
+    if (!kept.empty()) remarks.push_back("kept from the old install: " + join(kept, ", "));
+    if (path_exists(aside)) remarks.push_back("old files that may be the site's own are in " + aside);
+    return remarks;
 }
 
 }  // namespace
@@ -46,6 +68,8 @@ void Transaction::begin() {
     discard_tree(previous(place_.install_dir));
     discard_tree(staging_of(place_));
     if (options_.start == Start::copy && !had_install_) options_.start = Start::empty;
+    if (options_.start != Start::empty)
+        copied_additions_ = stamps_of(place_.install_dir, additions_in(place_.install_dir).added);
     if (options_.start == Start::copy) {
         write_journal(place_, "staged");  // without the build's name, since half a copy is not worth keeping
         copy_install(place_.install_dir, staged_install(place_));
@@ -76,7 +100,7 @@ void Transaction::clear_install_dir() {
         if (had_install_) note("aside");
         // The module goes first: it must never point at half an install.
         for (const std::string& file : module_files(place_)) {
-            if (path_exists(file)) rename_path(file, previous(file));
+            if (path_exists(file) && !options_.spares_module) rename_path(file, previous(file));
         }
         if (had_install_) rename_path(place_.install_dir, previous(place_.install_dir));
     }
@@ -85,7 +109,16 @@ void Transaction::clear_install_dir() {
     cleared_ = true;
 }
 
-void Transaction::commit(const std::string& module_text, const std::string& backup) {
+bool Transaction::shield_module(const std::string& copy) {
+    if (view_.is_entered()) view_.shield(parent_path(place_.module_file), copy);
+    return view_.is_entered();
+}
+
+void Transaction::disown_additions() const {
+    remove_unchanged(place_.install_dir, copied_additions_);
+}
+
+Strings Transaction::commit(const std::string& module_text, const std::string& backup) {
     const bool is_staged = view_.is_entered();
     view_.leave();
     // What is likely to fail is tried while there is still a way back.
@@ -95,12 +128,19 @@ void Transaction::commit(const std::string& module_text, const std::string& back
         if (failure) throw Error(*failure);
     }
     const std::string staged = is_staged ? inode_of(staged_install(place_)) : "";
+    // Only now, since a key may have been added during the build.
+    const Additions additions =
+        had_install_ ? additions_in(is_staged ? place_.install_dir : previous(place_.install_dir)) : Additions();
+    const std::string aside = unused_name_beside(place_.install_dir);
     write_journal(place_, "committed",
                   {{"module_text", module_text},
+                   {"added", additions.added},
+                   {"doubtful", additions.doubtful},
+                   {"aside", backup.empty() ? Value(base_name(aside)) : Value()},
                    {"staged_inode", is_staged ? Value(staged) : Value()},
                    {"backup", backup.empty() ? Value() : Value(backup)}});
     const auto failure = catch_error([&] { recover(place_); });
-    if (!failure) return;
+    if (!failure) return remarks_on(additions, place_.install_dir, aside);
     // An install that cannot be moved, such as a mount point, would keep the change unfinished for ever.
     if (is_staged && inode_of(staged_install(place_)) == staged) note("aside");
     throw Error(*failure);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/additions.hpp"
 #include "store/private_view.hpp"
 #include "store/recovery.hpp"
 
@@ -23,6 +24,8 @@ public:
         bool isolate = true;
         /// Without a commit, the prefix is kept under this name: see unfinished.hpp.
         std::string build_id;
+        /// The old module loads software that lies elsewhere, so it can stay until the commit.
+        bool spares_module = false;
     };
 
     Transaction(Place place, Options options);
@@ -35,8 +38,15 @@ public:
     const std::string& downtime_cause() const { return downtime_cause_; }
     /// From here on the install's path has what the new one starts as. Only the first call does anything.
     void clear_install_dir();
+    /// For a builder that removes the old module at once: it is to see a copy, at `copy`. False if that cannot be.
+    bool shield_module(const std::string& copy);
+    /// Whether the install's path is the new one's by now.
+    bool has_new_install() const { return cleared_; }
+    /// Takes out of a copy what the site had added to the old install, so that no manifest claims it.
+    void disown_additions() const;
     /// Puts the new install and its module in place. With a `backup`, the old one stays beside it under that name.
-    void commit(const std::string& module_text, const std::string& backup = {});
+    /// What the site had added to it is carried over. Returns what the user should know of that.
+    Strings commit(const std::string& module_text, const std::string& backup = {});
 
 private:
     void begin();
@@ -49,6 +59,7 @@ private:
     bool had_install_ = false;
     bool cleared_ = false;
     std::string downtime_cause_;
+    std::vector<FileStamp> copied_additions_;
 };
 
 }  // namespace blocksmith::store

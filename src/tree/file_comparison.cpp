@@ -1,5 +1,6 @@
 #include "tree/file_comparison.hpp"
 
+#include "store/additions.hpp"
 #include "store/manifest.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
@@ -22,11 +23,6 @@ struct Content {
     bool differs = false;
 };
 
-// Python writes these whenever someone who may write imports a package.
-bool is_cache(const std::string& path) {
-    return contains("/" + path + "/", "/__pycache__/");
-}
-
 void compare_contents(const std::string& install_dir, std::vector<Content>& contents, int threads) {
     tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
         tbb::parallel_for(std::size_t{0}, contents.size(), [&](std::size_t index) {
@@ -46,7 +42,7 @@ FileComparison compare_files(const store::Place& place, int threads) {
         const std::string& path = entry["path"].as_text();
         const auto found = expected.extract(path);
         if (found.empty()) {
-            if (!is_cache(path)) result.added.push_back(path);
+            if (!store::is_cache(path)) result.added.push_back(path);
             return;
         }
         const Value noted = parse_json(found.mapped());

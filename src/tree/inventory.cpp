@@ -30,8 +30,8 @@ void read_summary(Install& install) {
     const auto error = catch_error([&] {
         const Value record = store::read_record(install.place).value_or(Value());
         if (record.is_none()) return;
-        for (const char* field :
-             {"module", "folder", "moduleclass", "installed", "files", "bytes", "dependencies", "modulefiles"})
+        for (const char* field : {"module", "folder", "moduleclass", "installed", "files", "bytes", "dependencies",
+                                  "builddependencies", "linked_installs", "modulefiles"})
             install.record.set(field, record[field]);
     });
     if (error) {
@@ -42,6 +42,9 @@ void read_summary(Install& install) {
         install.damage =
             is_closed ? "you may not read " + place.record_dir()
                       : (is_directory(place.install_dir) ? place.record_dir() : place.install_dir) + " is missing";
+    } else if (is_within(install.place.install_dir, install.place.software_path) &&
+               !path_exists(install.place.install_dir)) {
+        install.damage = install.place.install_dir + " is missing";
     }
     install.is_ours = install.is_ours || error || !install.record.is_none();
 }
@@ -149,7 +152,7 @@ void Inventory::join_namesake(Install& install, const std::string& folder) {
 }
 
 void Inventory::add_dependents() {
-    std::map<std::string, std::set<std::string>> by_file, by_module, by_root;
+    std::map<std::string, std::set<std::string>> by_file, by_module, by_root, by_link;
     for (const auto& [path, file] : graph_.files()) {
         const std::string shown = is_within(path, tree_) ? file.name : file.rc_file.empty() ? path : file.rc_file;
         for (const std::string& needed : graph_.needs(path)) by_file[needed].insert(shown);
@@ -158,10 +161,13 @@ void Inventory::add_dependents() {
     for (const Install& install : installs_) {
         for (const std::string& needed : install.record["dependencies"].texts())
             by_module[needed].insert(install.module);
+        for (const std::string& linked : install.record["linked_installs"].texts())
+            by_link[join_path(software_path_, linked)].insert(install.module);
     }
     for (Install& install : installs_) {
         std::set<std::string>& dependents = by_file[install.place.module_file];
         dependents.merge(by_module[install.module]);
+        if (!install.record.is_none()) dependents.merge(by_link[install.place.install_dir]);
         // Such as its module under another naming scheme.
         if (!install.record.is_none()) dependents.merge(by_root[install.place.install_dir]);
         for (const std::string& file : install.record["modulefiles"].texts()) {

@@ -13,10 +13,11 @@ struct Install {
     bool has_module = false;  ///< place.module_file exists, or it is an alias
     bool is_ours = false;     ///< Blocksmith wrote the modulefile or a record
     Value record;             ///< without its long fields; none if it is missing or damaged
-    std::string damage;       ///< why an install of ours has no record
+    std::string damage;       ///< why an install of ours has no record, or that the software is gone
     std::string alias_of;     ///< the module that it stands for, if it is an alias
     std::string rc_file;      ///< the .modulerc that says so
-    Strings dependents;       ///< the modules that load it, or can be seen only through it; a path if in another tree
+    Strings
+        dependents;  ///< the modules that load or link it, or can be seen only through it; a path if in another tree
 };
 
 /// What a prefix holds, whoever installed it. The other trees on MODULEPATH count as dependents only.

@@ -64,7 +64,7 @@ std::vector<Leftover> find_leftovers(const Settings& settings) {
 std::optional<std::int64_t> clear(const Leftover& leftover, bool only_measure) {
     std::int64_t bytes = 0;
     {
-        const auto lock = store::Lock::try_take(leftover.lock);
+        const auto lock = store::Lock::try_take(leftover.lock, {.frees_space = true});
         if (!lock) return std::nullopt;
         for (const std::string& folder : leftover.folders) {
             bytes += bytes_under(folder);

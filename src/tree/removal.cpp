@@ -1,12 +1,13 @@
 #include "tree/removal.hpp"
 
 #include "build/module/publishing.hpp"
-#include "store/lock.hpp"
+#include "store/install_lock.hpp"
 #include "store/record.hpp"
 #include "store/recovery.hpp"
 #include "store/removability.hpp"
 #include "system/error.hpp"
 #include "tree/file_comparison.hpp"
+#include "tree/unrecorded_links.hpp"
 
 #include <algorithm>
 #include <set>
@@ -67,10 +68,30 @@ void require_record(const Install& install) {
     }
 }
 
+bool ignores_needs(const Settings& settings) {
+    return contains(settings.list("waive"), "still-needed");
+}
+
+Error refusal_of_needed(Strings obstacles) {
+    Error error = Error::failure("nothing was removed, because other modules would break [still-needed]");
+    error.context = std::move(obstacles);
+    return error;
+}
+
+Strings builds_using(const Install& install) {
+    Strings lines;
+    for (const store::RunningBuild& build : store::running_builds(install.place)) {
+        if (contains(build.holder.used_modules, install.module))
+            lines.push_back(install.module + " is needed by the build of " + build.install + ", by " +
+                            build.holder.name);
+    }
+    return lines;
+}
+
 class Planner {
 public:
     Planner(const Inventory& inventory, const std::vector<const Install*>& named, bool with_dependents)
-        : with_dependents_(with_dependents) {
+        : with_dependents_(with_dependents), links_(inventory) {
         for (const Install& install : inventory.installs()) by_module_.emplace(install.module, &install);
         for (const Install* install : named) named_.insert(install->module);
         for (const Install* install : named) visit(*install);
@@ -83,10 +104,17 @@ private:
     void visit(const Install& install) {
         if (!visited_.insert(&install).second) return;
         require_record(install);
-        Strings staying;
-        for (const std::string& name : install.dependents) {
+        Strings staying, dependents = install.dependents;
+        // Where it is refused anyway, no files need be read.
+        const auto goes = [&](const std::string& name) { return with_dependents_ || named_.contains(name); };
+        if (std::all_of(dependents.begin(), dependents.end(), goes)) {
+            for (std::string& name : links_.modules_linking(install)) {
+                if (!contains(dependents, name)) dependents.push_back(std::move(name));
+            }
+        }
+        for (const std::string& name : dependents) {
             const auto dependent = by_module_.find(name);
-            if (dependent != by_module_.end() && (with_dependents_ || named_.contains(name))) {
+            if (dependent != by_module_.end() && goes(name)) {
                 visit(*dependent->second);
             } else {
                 staying.push_back(name);
@@ -97,6 +125,7 @@ private:
     }
 
     bool with_dependents_;
+    UnrecordedLinks links_;
     std::map<std::string, const Install*> by_module_;
     std::set<std::string> named_;
     std::set<const Install*> visited_;
@@ -104,27 +133,35 @@ private:
 
 }  // namespace
 
-std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& operands, bool with_dependents) {
+std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& operands, bool with_dependents,
+                                   const Settings& settings) {
     const Planner planner(inventory, named_by(inventory, operands), with_dependents);
-    if (!planner.obstacles.empty()) {
-        Error error = Error::failure("nothing was removed, because other modules would break");
-        error.context = planner.obstacles;
-        throw std::move(error).with_suggestion(with_dependents ? "remove those in other trees first"
-                                                               : "--with-dependents removes those too");
+    if (!planner.obstacles.empty() && !ignores_needs(settings)) {
+        throw refusal_of_needed(planner.obstacles)
+            .with_suggestion(with_dependents ? "remove those in other trees first"
+                                             : "--with-dependents removes those too");
     }
     std::vector<Removal> removals;
     removals.reserve(planner.order.size());
     for (const Install* install : planner.order) {
+        if (Strings builds = builds_using(*install); !builds.empty() && !ignores_needs(settings))
+            throw refusal_of_needed(std::move(builds));
         store::require_removable(install->place);
         removals.push_back({install, unowned_files(install->place)});
     }
     return removals;
 }
 
-void carry_out(const Removal& removal, const std::function<void(const std::string&)>& waiting) {
+void carry_out(const Removal& removal, const Settings& settings,
+               const std::function<void(const std::string&)>& waiting) {
     const store::Place& place = removal.install->place;
     {
-        const store::Lock lock = store::Lock::take(place.state_stem() + ".lock", waiting);
+        store::LockTerms terms = store::lock_terms_of(settings);
+        terms.frees_space = true;
+        const store::InstallLock lock = store::InstallLock::take(place, waiting, terms);
+        // A build may have begun while the user was asked.
+        if (const Strings builds = builds_using(*removal.install); !builds.empty() && !ignores_needs(settings))
+            throw Error::failure(builds.front() + " [still-needed]");
         store::recover(place);
         if (!store::read_record(place)) return;  // another process has removed it meanwhile
         if (const Install& install = *removal.install; install.has_module && !path_exists(place.module_file))

@@ -12,10 +12,13 @@ struct Removal {
 };
 
 /// In an order in which no module outlives what it needs. Throws an input error for an operand that is ambiguous, and a
-/// failure if an install has no record or, without `with_dependents`, another module needs it.
-std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& operands, bool with_dependents);
+/// failure if an install has no record or, without `with_dependents`, another module or a running build
+/// needs it.
+std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& operands, bool with_dependents,
+                                   const Settings& settings);
 
 /// Waits for a build of the same module, which `waiting` is told of.
-void carry_out(const Removal& removal, const std::function<void(const std::string& holder)>& waiting);
+void carry_out(const Removal& removal, const Settings& settings,
+               const std::function<void(const std::string& holder)>& waiting);
 
 }  // namespace blocksmith::tree

@@ -50,7 +50,7 @@ TEST_CASE("what outlives a killed build cannot write into the restored install")
         site.shell(await_functions + site.command_line({"install", "--rebuild", "--disable-private-rebuild", recipe}) +
                    " & main=$!; await pids; read -r worker writer < pids\n"
                    "kill -STOP $main $worker; kill -KILL $main $worker; gone $worker\n" +
-                   site.command_line({"plan", recipe}) + " >&2; grep -s '^State:.[RS]' /proc/$writer/status");
+                   site.command_line({"clean"}) + " >&2; grep -s '^State:.[RS]' /proc/$writer/status");
     CHECK(ran.output.empty());
     CHECK(read_file(site.installed("a/1/file")) == "old\n");
 }
@@ -121,7 +121,7 @@ TEST_CASE("wherever the disk fills up no half module appears and a later run com
             " >log 2>&1 && break\n"
             "  grep -q 'No space left' log || cat log\n"
             "  " +
-            site.command_line({"list"}) +
+            site.command_line({"clean"}) +
             " >/dev/null 2>&1\n"
             "  [ ! -e prefix/modules/all/a/1.lua ] || " +
             site.command_line({"verify"}) +

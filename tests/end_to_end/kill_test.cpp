@@ -156,7 +156,7 @@ TEST_CASE("a kill at any of 100 moments leaves the old state or the new one") {
         // Before anything is cleared up.
         if (site.has_module()) site.generation();
         if (old != 0 && is_private && !contains(log, "will be unavailable")) REQUIRE(site.has_module());
-        site.succeed({"plan", "app-1.0.toml"});
+        site.succeed({"clean"});
         check_after_recovery(site);
         const int now = site.has_module() ? site.generation() : 0;
         REQUIRE((now == old || now == round));

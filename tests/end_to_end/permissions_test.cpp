@@ -10,7 +10,7 @@ postinstallcmds = ["cd %(installdir)s && mkdir d && touch private open hidden &&
     const auto modes = [&](const std::string& mask) {
         return site
             .shell(
-                "umask " + mask + "; " + site.command_line({"install", "--rebuild", recipe}) +
+                "rm -rf prefix; umask " + mask + "; " + site.command_line({"install", recipe}) +
                 " >log 2>&1 || cat log; module load a/1 && cd $EBROOTA && stat -c %a . d private open hidden | xargs")
             .all();
     };

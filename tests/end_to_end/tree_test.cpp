@@ -230,7 +230,7 @@ TEST_CASE("a colleague's install is replaced or removed whole or not touched") {
 
     site.succeed({"install", recipe, "--rebuild", "--umask=002", "--group=daemon"});
     CHECK_THAT(as_colleague({"list"}).errors, has("you may not read " + site.installed("base/1")));
-    site.succeed({"install", recipe, "--rebuild", "--umask=002", "--group-writable-installdir"});
+    site.succeed({"install", recipe, "--rebuild", "--umask=002", "--group=", "--group-writable-installdir"});
     CHECK_THAT(as_colleague({"uninstall", "base/1"}).errors, has("removed base/1"));
 }
 

@@ -1,6 +1,7 @@
 #include "store/transaction.hpp"
 
 #include "store/journal.hpp"
+#include "store/lock_holder.hpp"
 #include "store/moves.hpp"
 #include "store/unfinished.hpp"
 #include "support/testing.hpp"
@@ -148,4 +149,28 @@ TEST_CASE("a damaged journal stops only work on its own install") {
 TEST_CASE("only the ending of a module file tells of its twin in Tcl") {
     CHECK(module_files({.module_file = "/x.lua/a/1"}) == Strings{"/x.lua/a/1"});
     CHECK(module_files({.module_file = "/x.lua/a/1.lua"}) == Strings{"/x.lua/a/1.lua", "/x.lua/a/1"});
+}
+
+TEST_CASE("the next command carries added files over after a kill") {
+    const Tree tree;
+    write_file(previous(tree.place.install_dir) + "/etc/key", "key");
+    write_file(tree.file("new"), "");
+    write_journal(tree.place, "committed", {{"module_text", "-- new"}, {"added", Strings{"etc/key"}}});
+    recover_all(tree.place.software_path);
+    CHECK(read_file(tree.file("etc/key")) == "key");
+}
+
+TEST_CASE("only a mount with cluster-wide locks proves another node's process dead") {
+    const auto shares = [](const std::string& mount) {
+        return locks_all_nodes("/my apps/lock",
+                               "1 0 8:1 / / rw - nfs4 s:/ rw,local_lock=none\n"
+                               "2 1 0:5 / /my\\040apps rw shared:1 - " +
+                                   mount + "\n");
+    };
+    for (const char* mount :
+         {"nfs s:/a rw,local_lock=none", "nfs4 s:/a rw,local_lock=flock", "lustre m@tcp:/a rw,flock", "gpfs a rw"})
+        CHECK(shares(mount));
+    for (const char* mount : {"nfs s:/a rw,nolock,local_lock=all", "nfs4 s:/a rw,local_lock=posix",
+                              "lustre m@tcp:/a rw,localflock", "ext4 /dev/a rw"})
+        CHECK_FALSE(shares(mount));
 }

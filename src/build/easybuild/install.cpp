@@ -6,7 +6,9 @@
 #include "build/execution/shell.hpp"
 #include "build/install.hpp"
 #include "build/module/publishing.hpp"
+#include "build/replacement.hpp"
 #include "build/share.hpp"
+#include "build/site_policy.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
 
@@ -20,12 +22,13 @@ public:
 private:
     void install() override {
         const store::Place& place = layout_.place;
-        const store::Lock install_lock = lock_install();
+        const store::InstallLock install_lock = lock_install();
         const bool was_published = is_published(job_);
-        if (!job_.replace && was_published) {
+        if (!job_.replace && is_present(job_)) {
             result_.set("status", "present");
             return;
         }
+        guard_old_install();
         const store::Lock build_lock = lock_build();
         remove_tree(layout_.work_dir);
         make_directories(layout_.work_dir);
@@ -36,19 +39,22 @@ private:
         // EasyBuild keeps its count for the whole build, so it does not start on a sliver of the node.
         const int most = most_jobs(job_);
         const Share share(resources_, {.least = (most + 1) / 2, .most = most, .more = Claim::More::fair});
-        // EasyBuild would delete the old module at once, which no mount namespace around the install prevents.
-        store::Transaction transaction(place, {.isolate = false});
-        if (was_published)
+        store::Transaction transaction(place, {.isolate = job_.settings.flag("private-rebuild")});
+        if (!transaction.shield_module(join_path(layout_.work_dir, "modules")) && is_present(job_)) {
+            const std::string& cause = transaction.downtime_cause();
+            refuse_on(check_outage(job_, cause.empty() ? "EasyBuild removes the module first" : cause));
             say("the old " + job_.package.module + " is unavailable while EasyBuild runs, and restored if that fails");
+        }
         transaction.clear_install_dir();
         if (const auto failure = catch_error([&] { run_easybuild(share.tokens()); })) {
+            keep_others_out(job_, layout_, true);
             // EasyBuild can fail after it has written the module.
             for (const std::string& file : {place.module_file, was_published ? "" : place.class_link}) {
                 if (!file.empty()) remove_tree(file);
             }
             throw Error(*failure);
         }
-        transaction.commit(try_read_file(place.module_file).value_or(""));
+        tell_of_old_install(transaction.commit(try_read_file(place.module_file).value_or("")));
         result_.update({{"status", "success"}, {"did", "installed by EasyBuild"}});
         const Strings logs = glob_paths(join_path(place.install_dir, "easybuild"), "easybuild-*.log*");
         if (logs.empty()) return;

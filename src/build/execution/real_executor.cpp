@@ -7,6 +7,7 @@
 #include "build/execution/looking.hpp"
 #include "build/record/keeping.hpp"
 #include "build/redaction.hpp"
+#include "build/site_policy.hpp"
 #include "build/steps/testing.hpp"
 #include "lmod/load.hpp"
 #include "lmod/load_cache.hpp"
@@ -84,6 +85,8 @@ Outcome RealExecutor::perform(const Value& action, const Environment& environmen
         notify_(Dict{{"event", "step"}, {"step", step_["label"]}});
         step_is_announced_ = true;
     }
+    // Any action may have made one of the folders, or opened it.
+    keep_others_out(job_, layout_, transaction_.has_new_install());
     Outcome outcome{.known = true};
     if (action["kind"] == "test") {
         test(action, environment, outcome);

@@ -6,6 +6,7 @@
 #include "store/lock.hpp"
 #include "store/permissions.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace blocksmith::build {
@@ -65,7 +66,11 @@ void set_module_alias(const store::Place& place, const std::string& module, cons
     const store::Lock lock = lock_family(place, module);
     const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
     make_directories(parent_path(rc_file));
+    struct stat old {};
+    const bool existed = stat(rc_file.c_str(), &old) == 0;
     lmod::set_alias(rc_file, resolve::short_name(module), target);
+    // It has the aliases of other versions too, which this run's umask must not hide.
+    if (existed) chmod(rc_file.c_str(), old.st_mode);
     if (is_file(rc_file)) store::make_loadable(rc_file);
     for (const std::string& folder : folders_of(place)) {
         const std::string link = join_path(folder, base_name(rc_file)), chosen = join_path(folder, "default");

@@ -1,5 +1,6 @@
 #include "build/record/changes.hpp"
 
+#include "build/resources.hpp"
 #include "document/text_file.hpp"
 #include "store/record.hpp"
 #include "system/digest.hpp"
@@ -41,6 +42,18 @@ Value inputs_of(const resolve::Package& package, const std::string& recipe_text)
         {"recipe", sha256_of_text(Redactor().redact(recipe_text))}, {"parameters", parameters}, {"rules", rules}};
 }
 
+Dict site_plugin_digests(const Settings& settings) {
+    Dict digests;
+    // Whoever loads them reports what is wrong with them.
+    catch_error([&] {
+        Strings files = plugins::find_plugins(settings.list("include-easyblocks"));
+        for (std::string& file : hook_plugins(settings)) files.push_back(std::move(file));
+        for (const std::string& file : files)
+            digests.set(base_name(file), digests[base_name(file)].text_or() + plugins::digest_of_plugin(file));
+    });
+    return digests;
+}
+
 Strings changes_since_install(const resolve::Package& package, const Settings& settings) {
     std::optional<Value> record;
     if (const auto damage = catch_error(
@@ -54,6 +67,11 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
     compare(then["rules"].entries(), now["rules"].entries(), "the rule", {"applies now", "no longer applies"}, changes);
     compare(then["parameters"].entries(), now["parameters"].entries(), "the parameter", {"was added", "was removed"},
             changes);
+    const Dict plugins = then["plugins"].truthy() ? site_plugin_digests(settings) : Dict();
+    for (const auto& [name, digest] : then["plugins"].entries()) {
+        if (plugins[name] != digest)
+            changes.push_back("the plugin " + name + (plugins.contains(name) ? " changed" : " is no longer included"));
+    }
     const bool is_same_file = base_name((*record)["recipe"]["file"].text_or()) == base_name(package.recipe.file);
     if (changes.empty() && is_same_file && then["recipe"] != now["recipe"])
         changes.emplace_back("the recipe was edited, but no parameter changed");

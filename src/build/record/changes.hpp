@@ -11,6 +11,9 @@ std::string recipe_text_of(const resolve::Package& package);
 /// Digests of what an install was made from, for its record.
 Value inputs_of(const resolve::Package& package, const std::string& recipe_text);
 
+/// The digest of each plugin that the settings name, by the name of its file.
+Dict site_plugin_digests(const Settings& settings);
+
 /// What differs between the package and the record of its install. Nothing for an install without a record.
 Strings changes_since_install(const resolve::Package& package, const Settings& settings);
 

@@ -46,6 +46,11 @@ Dict record_of(const Builder& builder, const Outset& outset, double seconds) {
     for (const std::string& file : outset.modulefiles) {
         if (file != modulefiles.front()) modulefiles.push_back(file);
     }
+    Value inputs = inputs_of(package, outset.recipe_text);
+    Dict plugins;
+    for (const std::string& file : builder.site_plugins())
+        plugins.set(base_name(file), outset.plugin_digests[base_name(file)]);
+    inputs.set("plugins", plugins);
     return {{"module", package.module},
             {"modulefiles", modulefiles},
             {"name", package.name},
@@ -58,7 +63,7 @@ Dict record_of(const Builder& builder, const Outset& outset, double seconds) {
             {"seconds", seconds},
             {"options", options_of(job.settings)},
             {"recipe", Dict{{"file", absolute_path(package.recipe.file)}, {"parameters", parameters}}},
-            {"inputs", inputs_of(package, outset.recipe_text)},
+            {"inputs", inputs},
             {"sources", journal.sources},
             {"easyblocks", builder.easyblocks()},
             {"components", names_and_versions(recipe::components_of(parameters, package.templates))},
@@ -99,7 +104,7 @@ std::string kept_patches(const Layout& layout) {
 }  // namespace
 
 Outset outset_of(const Job& job, const store::Place& place) {
-    Outset outset{recipe_text_of(job.package), {}};
+    Outset outset{recipe_text_of(job.package), {}, site_plugin_digests(job.settings)};
     // A rebuild is the cure for a damaged record.
     catch_error([&] { outset.modulefiles = store::read_record(place).value_or(Value())["modulefiles"].texts(); });
     std::erase_if(outset.modulefiles, [](const std::string& file) { return !is_file(file); });

@@ -9,6 +9,7 @@ namespace blocksmith::build {
 struct Outset {
     std::string recipe_text;
     Strings modulefiles;  ///< those of the old install that are still there
+    Dict plugin_digests;
 };
 
 Outset outset_of(const Job& job, const store::Place& place);

@@ -100,6 +100,21 @@ List Builder::easyblocks() const {
     return blocks;
 }
 
+Strings Builder::site_plugins() const {
+    std::set<std::string> files;
+    const auto add = [&](const Unit& unit) {
+        for (const plugins::Block* block : unit.chain.lineage()) {
+            if (block->from_site) files.insert(block->plugin);
+        }
+    };
+    if (!package_) return {};
+    add(*package_);
+    for (const Unit& child : package_->children) {
+        if (child.is_usable) add(child);
+    }
+    return {files.begin(), files.end()};
+}
+
 void Builder::run() {
     package_.emplace(session_, session_.job.package.recipe.parameters);
     if (!check()) return;

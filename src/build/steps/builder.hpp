@@ -28,6 +28,8 @@ public:
     const std::string& alias() const { return alias_; }
     /// The package's easyblock and those that it extends: [{name, versions, plugin}].
     List easyblocks() const;
+    /// The files of the site's plugins that have an easyblock of the package, a component or an extension.
+    Strings site_plugins() const;
     List excluded_tests() { return runner_.testing().excluded(); }
 
 private:

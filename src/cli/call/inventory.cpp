@@ -6,7 +6,7 @@
 namespace blocksmith::cli {
 
 tree::Inventory take_inventory(const Invocation& invocation) {
-    for (const std::string& line : store::recover_all(invocation.settings.software_path())) tell(line);
+    for (const std::string& line : store::describe_unfinished_changes(invocation.settings.software_path())) tell(line);
     return {invocation.settings, invocation.environment};
 }
 

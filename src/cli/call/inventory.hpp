@@ -7,7 +7,7 @@
 
 namespace blocksmith::cli {
 
-/// After finishing what a killed process left.
+/// Says which changes to the tree are unfinished, and leaves them so.
 tree::Inventory take_inventory(const Invocation& invocation);
 
 /// For an alias, the file that has its line. None if there is neither.

@@ -24,7 +24,9 @@ ExitStatus run(const Invocation& invocation) {
     const std::int64_t days = days_to_keep(invocation);
     const bool is_preview = settings.flag("preview");
     catch_interruptions();
-    for (const std::string& line : store::recover_all(settings.software_path())) tell(line);
+    for (const std::string& line :
+         is_preview ? store::describe_unfinished_changes(settings.software_path()) : store::recover_all(settings))
+        tell(line);
     List results;
     std::int64_t total = 0;
     ExitStatus status = ExitStatus::done;

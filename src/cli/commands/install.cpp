@@ -42,7 +42,8 @@ ExitStatus run(const Invocation& invocation) {
     if (settings.flag("fetch")) return fetch_sources(invocation);
     check_loaded_modules(invocation);
     prepare_report(invocation);
-    for (const std::string& line : store::recover_all(settings.software_path())) tell(line);
+    for (const std::string& line : settings.flag("sanity-check-only") ? Strings() : store::recover_all(settings))
+        tell(line);
 
     StackPlan stack(read_stack(invocation), plan::Options::Purpose::install);
     stack.continue_rebuilds();

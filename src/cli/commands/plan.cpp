@@ -35,7 +35,7 @@ ExitStatus run(const Invocation& invocation) {
     const bool graphviz = invocation.options["graphviz"].truthy();
     if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
 
-    for (const std::string& line : store::recover_all(invocation.settings.software_path())) tell(line);
+    for (const std::string& line : store::describe_unfinished_changes(invocation.settings.software_path())) tell(line);
     // Loading the plugins takes a third as long as resolving a large stack, so it happens meanwhile.
     auto catalog = std::async(std::launch::async, [workplace = workplace_of(invocation)] {
         return plugins::Catalog::from_value(schedule::Worker(workplace).catalog(relay)["easyblocks"]);

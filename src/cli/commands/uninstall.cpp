@@ -4,6 +4,7 @@
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/wording.hpp"
 #include "store/moves.hpp"
+#include "store/recovery.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
 #include "tree/removal.hpp"
@@ -55,9 +56,10 @@ bool is_confirmed(const Invocation& invocation) {
 
 ExitStatus run(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
+    for (const std::string& line : settings.flag("preview") ? Strings() : store::recover_all(settings)) tell(line);
     const tree::Inventory inventory = take_inventory(invocation);
     const std::vector<tree::Removal> removals =
-        tree::plan_removals(inventory, invocation.operands, invocation.options["with-dependents"].truthy());
+        tree::plan_removals(inventory, invocation.operands, invocation.options["with-dependents"].truthy(), settings);
     List modules;
     for (const tree::Removal& removal : removals) {
         modules.push_back(describe(removal));
@@ -68,7 +70,7 @@ ExitStatus run(const Invocation& invocation) {
     for (const tree::Removal& removal : removes ? removals : std::vector<tree::Removal>()) {
         throw_if_interrupted();
         const std::string& module = removal.install->module;
-        tree::carry_out(removal, [&](const std::string& holder) {
+        tree::carry_out(removal, settings, [&](const std::string& holder) {
             tell(fmt::format("waiting for {}, which builds {}", holder, module));
         });
         tell("removed " + module);
@@ -86,12 +88,12 @@ CommandSpec uninstall_command() {
     return {"uninstall",
             "MODULE...",
             "Remove modules and the files that their records own",
-            "It refuses while another module needs one of them, here or on MODULEPATH. It shows what it will remove,\n"
-            "and on a terminal it asks. With --preview it only shows.\n\n"
+            "It refuses while a module here or on MODULEPATH, an install's files or a running build need one of them.\n"
+            "It shows what it will remove, and on a terminal it asks. With --preview it only shows.\n\n"
             "  blocksmith uninstall '*-foss-2021a*' --with-dependents --preview",
             {{"with-dependents", nullptr, "Also remove the modules that need them"}, {"yes", nullptr, "Do not ask"}},
             run,
-            "preview,prefix,installpath,installpath-software,installpath-modules,update-modules-tool-cache"};
+            "preview,prefix,installpath,installpath-software,installpath-modules,update-modules-tool-cache,waive"};
 }
 
 }  // namespace blocksmith::cli

@@ -1,0 +1,209 @@
+#include "store/additions.hpp"
+
+#include "store/manifest.hpp"
+#include "store/moves.hpp"
+#include "system/digest.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+
+namespace blocksmith::store {
+namespace {
+
+using Status = struct stat;
+using Time = std::chrono::nanoseconds;
+
+/// Modes are set after the log is written, and that counts as a change of each file.
+constexpr std::chrono::minutes time_to_set_modes{10};
+
+/// All zero if there is no such file.
+Status status_of(const std::string& path) {
+    Status status{};
+    return lstat(path.c_str(), &status) == 0 ? status : Status{};
+}
+
+Time time_of(const timespec& time) {
+    return std::chrono::seconds(time.tv_sec) + Time(time.tv_nsec);
+}
+
+bool is_real_folder(const std::string& path) {
+    return S_ISDIR(status_of(path).st_mode);
+}
+
+bool is_edited(const std::string& path, const Value& entry, const Value& noted, Time installed) {
+    if (entry["type"] == "directory" && noted["type"] == "directory") return false;
+    if (entry["type"] != noted["type"] || entry["size"] != noted["size"] || entry["target"] != noted["target"])
+        return true;
+    if (entry["type"] != "file" || time_of(status_of(path).st_ctim) < installed) return false;
+    std::string digest;
+    catch_error([&] { digest = digest_of_file(path); });
+    return noted["sha256"] != digest;
+}
+
+Additions by_manifest(const Place& place, const std::map<std::string, std::string>& manifest) {
+    const Time installed = time_of(status_of(join_path(place.record_dir(), "manifest.jsonl")).st_mtim);
+    Additions found;
+    std::string taken_whole;
+    describe_files(place.install_dir, [&](const Value& entry) {
+        const std::string& path = entry["path"].as_text();
+        if (is_cache(path) || (!taken_whole.empty() && is_within(path, taken_whole))) return;
+        const auto noted = manifest.find(path);
+        if (noted != manifest.end() &&
+            !is_edited(join_path(place.install_dir, path), entry, parse_json(noted->second), installed))
+            return;
+        (noted == manifest.end() ? found.added : found.doubtful).push_back(path);
+        taken_whole = path;
+    });
+    return found;
+}
+
+Additions by_time(const std::string& install_dir, const std::string& log_dir) {
+    Time written{}, changed{};
+    Strings logs = glob_paths(log_dir, "*");
+    logs.push_back(log_dir);
+    for (const std::string& log : logs) {
+        written = std::max(written, time_of(status_of(log).st_mtim));
+        changed = std::max(changed, time_of(status_of(log).st_ctim));
+    }
+    Additions found;
+    describe_files(install_dir, [&](const Value& entry) {
+        const std::string &path = entry["path"].as_text(), whole = join_path(install_dir, path);
+        if (entry["type"] == "directory" || is_cache(path) || is_within(whole, log_dir)) return;
+        const Status status = status_of(whole);
+        if (time_of(status.st_mtim) > written) {
+            found.added.push_back(path);
+        } else if (time_of(status.st_ctim) > changed + time_to_set_modes) {
+            found.doubtful.push_back(path);  // it may have been copied with its old time
+        }
+    });
+    return found;
+}
+
+std::string stamp_of(const std::string& path) {
+    const Status status = status_of(path);
+    return std::to_string(status.st_size) + " " + std::to_string(time_of(status.st_mtim).count());
+}
+
+void add_stamps(const std::string& install_dir, const std::string& path, std::vector<FileStamp>& stamps) {
+    const std::string whole = join_path(install_dir, path);
+    for (const std::string& name : is_real_folder(whole) ? list_directory(whole) : Strings())
+        add_stamps(install_dir, join_path(path, name), stamps);
+    stamps.push_back({path, stamp_of(whole)});
+}
+
+bool have_same_content(const std::string& one, const std::string& other) {
+    const Status first = status_of(one), second = status_of(other);
+    if ((first.st_mode & S_IFMT) != (second.st_mode & S_IFMT) || first.st_size != second.st_size) return false;
+    if (first.st_dev == second.st_dev && first.st_ino == second.st_ino) return true;
+    bool is_same = false;
+    catch_error([&] {
+        if (S_ISLNK(first.st_mode))
+            is_same = std::filesystem::read_symlink(one) == std::filesystem::read_symlink(other);
+        if (S_ISREG(first.st_mode)) is_same = digest_of_file(one) == digest_of_file(other);
+    });
+    return is_same;
+}
+
+/// Lets the owner write to a read-only folder for a while.
+class Writable {
+public:
+    explicit Writable(const std::string& folder) : folder_(real_path(folder)), mode_(status_of(folder_).st_mode) {
+        is_opened_ = S_ISDIR(mode_) && (mode_ & S_IWUSR) == 0 && chmod(folder_.c_str(), mode_ | S_IWUSR) == 0;
+    }
+    Writable(const Writable&) = delete;
+    Writable& operator=(const Writable&) = delete;
+    ~Writable() {
+        if (is_opened_) chmod(folder_.c_str(), mode_);
+    }
+
+private:
+    std::string folder_;
+    mode_t mode_;
+    bool is_opened_ = false;
+};
+
+// With the access of the original, which may be all that guards a key.
+void make_folder_like(const std::string& original, const std::string& folder) {
+    if (is_directory(folder)) return;
+    make_folder_like(parent_path(original), parent_path(folder));
+    const Writable parent(parent_path(folder));
+    if (mkdir(folder.c_str(), S_IRWXU) != 0) throw Error::from_errno("create the folder " + folder, errno);
+    const Status status = status_of(original);
+    const bool has_group =
+        status_of(folder).st_gid == status.st_gid || lchown(folder.c_str(), static_cast<uid_t>(-1), status.st_gid) == 0;
+    chmod(folder.c_str(), status.st_mode & (has_group ? 07777 : 07707));
+}
+
+void move_entry(const std::string& from, const std::string& to) {
+    make_folder_like(parent_path(from), parent_path(to));
+    const Writable source(parent_path(from)), target(parent_path(to));
+    move_folder(from, to);
+}
+
+struct Carrier {
+    void carry(const std::string& path, bool belongs_in_new) const {
+        const std::string from = join_path(old_dir, path), to = join_path(new_dir, path);
+        if (!path_exists(from)) return;
+        if (is_real_folder(from) && is_real_folder(to)) {
+            for (const std::string& name : list_directory(from)) carry(join_path(path, name), belongs_in_new);
+            return;
+        }
+        if (have_same_content(from, to)) return;
+        // The new install may have a link or a file where the old one had a folder.
+        const bool has_room = !path_exists(to) && is_within(real_path(to), real_path(new_dir));
+        if (belongs_in_new && has_room && !catch_error([&] { move_entry(from, to); })) return;
+        if (!aside.empty()) move_entry(from, join_path(aside, path));
+    }
+
+    std::string old_dir;
+    std::string new_dir;
+    std::string aside;
+};
+
+}  // namespace
+
+bool is_cache(const std::string& path) {
+    return contains("/" + path + "/", "/__pycache__/") || base_name(path).starts_with(".nfs0");
+}
+
+Additions additions_in(const std::string& install_dir) {
+    // What a link leads to stays where it is.
+    if (!is_real_folder(install_dir)) return {};
+    const Place place{.install_dir = install_dir};
+    std::map<std::string, std::string> manifest;
+    if (!catch_error([&] { manifest = read_manifest(place); })) return by_manifest(place, manifest);
+    for (const std::string& log_dir : {place.record_dir(), join_path(install_dir, "easybuild")}) {
+        if (is_directory(log_dir)) return by_time(install_dir, log_dir);
+    }
+    return {.doubtful = list_directory(install_dir)};
+}
+
+std::vector<FileStamp> stamps_of(const std::string& install_dir, const Strings& paths) {
+    std::vector<FileStamp> stamps;
+    for (const std::string& path : paths) add_stamps(install_dir, path, stamps);
+    return stamps;
+}
+
+void remove_unchanged(const std::string& copy, const std::vector<FileStamp>& stamps) {
+    for (const FileStamp& file : stamps) {
+        const std::string path = join_path(copy, file.path);
+        if (rmdir(path.c_str()) != 0 && stamp_of(path) == file.stamp) unlink(path.c_str());
+    }
+}
+
+void carry_over(const Additions& additions, const std::string& old_dir, const std::string& new_dir,
+                const std::string& aside) {
+    const Carrier carrier{old_dir, new_dir, aside};
+    for (const std::string& path : additions.added) carrier.carry(path, true);
+    for (const std::string& path : additions.doubtful) carrier.carry(path, false);
+}
+
+}  // namespace blocksmith::store
