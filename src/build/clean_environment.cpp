@@ -50,7 +50,7 @@ Environment clean_environment(const Environment& user, const Settings& settings)
     static const Strings allowed = split_words(
         "PATH HOME USER LOGNAME SHELL TMPDIR LANG LC_* TZ XDG_RUNTIME_DIR *_proxy *_PROXY SSL_CERT_* CURL_CA_BUNDLE "
         "REQUESTS_CA_BUNDLE *_LICENSE_FILE KRB5CCNAME MODULEPATH MODULEPATH_ROOT MODULERCFILE MODULESHOME LMOD_* "
-        "SLURM_* *_VISIBLE_DEVICES");
+        "GIT_SSL_CA* SLURM_* *_VISIBLE_DEVICES");
     const Strings kept = settings.list("keep-env");
     Environment clean{{"PATH", "/usr/local/bin:/usr/bin:/bin"}};
     for (const auto& [name, value] : user) {

@@ -5,6 +5,7 @@
 #include "build/execution/recording_executor.hpp"
 #include "build/site_policy.hpp"
 #include "build/steps/builder.hpp"
+#include "lmod/modulerc.hpp"
 #include "resolve/module_tree.hpp"
 #include "store/lock.hpp"
 #include "store/moves.hpp"
@@ -19,7 +20,8 @@ namespace {
 /// Empty if nothing stands in the way.
 std::string obstacle(const Job& job, const Session& planned) {
     if (planned.journal.error()) return planned.journal.error()->message;
-    const resolve::ModuleTree tree(split(value_of(planned.clean, "MODULEPATH"), ':'));
+    const resolve::ModuleTree tree(split(value_of(planned.clean, "MODULEPATH"), ':'),
+                                   lmod::site_aliases(planned.clean));
     const resolve::ModuleTree own({job.settings.all_modules_path()});
     resolve::Dependencies needed = job.package.dependencies;
     needed.insert(needed.end(), job.package.build_dependencies.begin(), job.package.build_dependencies.end());

@@ -65,6 +65,10 @@ Environment load(const std::string& lmod, const Strings& modules, const Environm
     return run_lmod(lmod, arguments, environment, "load " + join(modules, ", "));
 }
 
+Environment purge(const std::string& lmod, const Environment& environment) {
+    return run_lmod(lmod, {"purge"}, environment, "unload the modules of this shell");
+}
+
 Environment unload_all(const std::string& lmod, const Environment& environment) {
     return run_lmod(lmod, {"--force", "purge"}, environment, "unload the modules of this shell");
 }

@@ -12,6 +12,8 @@ std::string find_lmod(const Environment& environment);
 /// The environment after `module load`, as bash would have it. Throws Error with Lmod's message.
 Environment load(const std::string& lmod, const Strings& modules, const Environment& environment);
 
+/// The environment after `module purge`, which leaves sticky modules.
+Environment purge(const std::string& lmod, const Environment& environment);
 /// The environment after `module --force purge`.
 Environment unload_all(const std::string& lmod, const Environment& environment);
 /// An item for load(), and not its last, that unloads whichever version of this software is loaded by then.

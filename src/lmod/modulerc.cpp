@@ -1,5 +1,6 @@
 #include "lmod/modulerc.hpp"
 
+#include "lmod/load.hpp"
 #include "lmod/modulefile.hpp"
 #include "lmod/statements.hpp"
 #include "system/error.hpp"
@@ -40,6 +41,21 @@ std::string statement(bool lua, const std::string& module, const std::string& ta
     return "module-version " + tcl_word(target) + " " + tcl_word(base_name(module)) + "\n";
 }
 
+/// `stem`.lua if that exists.
+std::string lua_or_tcl(const std::string& stem) {
+    return is_file(stem + ".lua") ? stem + ".lua" : stem;
+}
+
+std::string system_rc_files(const Environment& environment) {
+    for (const char* name : {"LMOD_MODULERCFILE", "MODULERCFILE"}) {
+        if (environment.contains(name)) return value_of(environment, name);
+    }
+    std::string root = value_of(environment, "LMOD_ROOT");
+    if (root.empty() && catch_error([&] { root = absolute_path(parent_path(find_lmod(environment)) + "/../.."); }))
+        return "";
+    return lua_or_tcl(root + "/etc/rc");
+}
+
 }  // namespace
 
 std::string alias_target(const std::string& rc_file, const std::string& module) {
@@ -56,6 +72,16 @@ std::map<std::string, std::string> aliases_of(const std::string& rc_file) {
     for (const std::string& line : split(try_read_file(rc_file).value_or(""), '\n')) {
         const Aliases aliases = aliases_in(line, rc_file.ends_with(".lua"), base_name(parent_path(rc_file)));
         for (const std::string& name : aliases.names) targets[name] = aliases.target;
+    }
+    return targets;
+}
+
+std::map<std::string, std::string> site_aliases(const Environment& environment) {
+    // An earlier file wins.
+    std::map<std::string, std::string> targets = aliases_of(lua_or_tcl(value_of(environment, "HOME") + "/.modulerc"));
+    for (const std::string& place : split(system_rc_files(environment), ':')) {
+        for (const std::string& file : is_directory(place) ? glob_paths(place, "*") : Strings{place})
+            targets.merge(aliases_of(file));
     }
     return targets;
 }

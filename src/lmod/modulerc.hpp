@@ -1,5 +1,7 @@
 #pragma once
 
+#include "system/environment.hpp"
+
 #include <blocksmith/text.hpp>
 
 #include <map>
@@ -13,6 +15,9 @@ std::string alias_target(const std::string& rc_file, const std::string& module);
 
 /// Each name that the file gives, and what it stands for.
 std::map<std::string, std::string> aliases_of(const std::string& rc_file);
+
+/// The same for the files outside the module trees: $MODULERCFILE or Lmod's own, and the user's.
+std::map<std::string, std::string> site_aliases(const Environment& environment);
 
 /// The Lua that makes `module` another version of `target`, with its line break.
 std::string alias_statement(const std::string& module, const std::string& target);

@@ -70,7 +70,7 @@ std::string ModuleTree::file_of(const std::string& module) const {
         const std::string full = join_path(level, name);
         const Strings roots = roots_with(full);
         if (std::string file = plain_file_of(roots, full); !file.empty()) return file;
-        std::string target;
+        std::string target = aliases_.contains(name) ? aliases_.at(name) : "";
         for (const std::string& root : roots) {
             if (target.empty()) target = alias_in(join_path(root, level), name);
         }
@@ -80,7 +80,15 @@ std::string ModuleTree::file_of(const std::string& module) const {
 }
 
 bool ModuleTree::can_load(const std::string& module) const {
-    if (exists(module)) return true;
+    if (exists(module) || has_versions(module)) return true;
+    std::string target = aliases_.contains(module) ? aliases_.at(module) : "";
+    for (const std::string& root : roots_) {
+        if (target.empty()) target = alias_in(root, module);
+    }
+    return !target.empty() && has_versions(target);
+}
+
+bool ModuleTree::has_versions(const std::string& module) const {
     const auto any_module_in = [&](const std::string& folder, const std::string& start) {
         for (const std::string& name : list_directory(folder)) {
             if (name.starts_with(".") || !name.starts_with(start)) continue;

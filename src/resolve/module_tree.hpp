@@ -2,12 +2,16 @@
 
 #include <blocksmith/value.hpp>
 
+#include <map>
+
 namespace blocksmith::resolve {
 
 /// The installed modules, Lua or Tcl, as their files show them now. Lmod is not called. Names are full names.
 class ModuleTree {
 public:
-    explicit ModuleTree(Strings roots) : roots_(std::move(roots)) {}
+    /// `aliases` are those from outside the trees.
+    explicit ModuleTree(Strings roots, std::map<std::string, std::string> aliases = {})
+        : roots_(std::move(roots)), aliases_(std::move(aliases)) {}
 
     /// The module's file, or the one that a .modulerc makes it stand for. Empty if there is none; an empty file is
     /// none.
@@ -32,7 +36,11 @@ private:
     /// Only those that have its folder, since most modules that are asked for are of software that is not there.
     Strings roots_with(const std::string& module) const;
 
+    /// Whether Lmod would complete the name.
+    bool has_versions(const std::string& module) const;
+
     Strings roots_;
+    std::map<std::string, std::string> aliases_;
 };
 
 }  // namespace blocksmith::resolve

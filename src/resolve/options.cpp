@@ -1,5 +1,6 @@
 #include "resolve/options.hpp"
 
+#include "lmod/modulerc.hpp"
 #include "system/files.hpp"
 
 #include <sys/utsname.h>
@@ -40,6 +41,7 @@ Options options_from(const Settings& settings, const Installation& installation,
     Options options;
     options.recipe_paths = without_repeats(recipe_paths);
     options.module_paths = without_repeats(module_paths);
+    options.module_aliases = lmod::site_aliases(environment);
     options.toolchain_paths = settings.list("toolchain-paths");
     options.toolchain_paths.push_back(installation.data("configs/toolchains"));
     options.external_metadata_files = settings.list("external-modules-metadata");

@@ -15,6 +15,7 @@ struct Options {
     Strings recipe_paths;     ///< an earlier one wins, here and in the next two
     Strings toolchain_paths;  ///< folders of definitions
     Strings module_paths;
+    std::map<std::string, std::string> module_aliases;  ///< from outside the module trees
     Strings external_metadata_files;
     Strings filter_deps;
     Strings hide_deps;

@@ -15,7 +15,7 @@ struct Resolver::State {
     explicit State(Options given)
         : options(std::move(given)),
           finder(options.recipe_paths),
-          modules(options.module_paths),
+          modules(options.module_paths, options.module_aliases),
           definitions(toolchain::Definitions::load(options.toolchain_paths)),
           filter(options.filter_deps),
           externals(options.external_metadata_files),

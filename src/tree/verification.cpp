@@ -3,6 +3,7 @@
 #include "build/clean_environment.hpp"
 #include "build/steps/probes.hpp"
 #include "lmod/load.hpp"
+#include "lmod/shell_load.hpp"
 #include "store/manifest.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"
@@ -113,7 +114,7 @@ private:
         Environment purged = value_of(user, "LOADEDMODULES").empty() ? user : lmod::unload_all(program, user);
         purged["MODULEPATH"] =
             graph.level_of(gateways.empty() ? file : gateways.front()) + ":" + value_of(user, "MODULEPATH");
-        return lmod::load(program, names, build::clean_environment(purged, verifier_.settings));
+        return lmod::load_as_in_shell({program, names, build::clean_environment(purged, verifier_.settings), user});
     }
 
     void try_module() {
