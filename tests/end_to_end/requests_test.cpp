@@ -267,6 +267,7 @@ TEST_CASE("a hunk with more lines than its header says is refused") {
         site.write("fix.patch", start + hunk);
         CHECK_THAT(refusal(site, {"install", recipe}, "p/1"), has("line 7") && has("[overlong-hunk]"));
     }
+    site.succeed({"install", recipe, "--waive=overlong-hunk"});
 
     site.write("fix.patch", "Why:\n- a reason\n---\n" + start + "@@ -1,2 +1,2 @@\n one\n-two\n+2\n-- \n2.39.5\n");
     site.succeed({"install", recipe, "--rebuild"});

@@ -210,6 +210,7 @@ std::string RealExecutor::extract(const Value& action) {
 void RealExecutor::patch(const Value& action, const Environment& environment) {
     const std::string& folder = action["to"].as_text();
     sources::PatchOptions options{.options = action["options"].text_or(), .environment = environment};
+    options.takes_overlong_hunks = contains(job_.settings.list("waive"), "overlong-hunk");
     options.confined_to = bound_of_patch(layout_, folder);
     if (action["level"].is_integer()) options.level = static_cast<int>(action["level"].as_integer());
     shell_.log(sources::apply_patch(action["path"].as_text(), folder, options).output);
