@@ -73,7 +73,7 @@ private:
     const Environment& shell() {
         if (shell_) return *shell_;
         const Environment& user = request_.user;
-        Environment purged = list_in(user, "LOADEDMODULES").empty() ? user : unload_all(request_.lmod, user);
+        Environment purged = list_in(user, "LOADEDMODULES").empty() ? user : purge(request_.lmod, user);
         std::erase_if(purged, [](const auto& variable) { return is_secret_name(variable.first); });
         purged["MODULEPATH"] = value_of(request_.clean, "MODULEPATH");
         return shell_.emplace(std::move(purged));

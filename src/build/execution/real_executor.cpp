@@ -11,6 +11,7 @@
 #include "build/steps/testing.hpp"
 #include "lmod/load.hpp"
 #include "lmod/load_cache.hpp"
+#include "lmod/shell_load.hpp"
 #include "sources/extract.hpp"
 #include "sources/patch.hpp"
 #include "store/permissions.hpp"
@@ -226,10 +227,15 @@ Environment RealExecutor::load_modules(const Value& action) const {
     Environment environment = clean_;
     for (const std::string& path : paths) environment["MODULEPATH"].insert(0, path + ":");
     const std::string program = lmod::find_lmod(resources_.environment());
-    if (!reuses) return lmod::load(program, modules, environment);
-    const lmod::LoadCache cache(program, resources_.run.folder, environment);
-    return is_trial ? cache.load_on_trial(modules.front(), trial, job_.settings.all_modules_path())
-                    : cache.load(modules);
+    lmod::LoadRequest request{program, modules, environment, resources_.environment()};
+    if (!reuses) return lmod::load_as_in_shell(request);
+    if (is_trial) request.clean["MODULEPATH"].insert(0, trial + ":");
+    return lmod::load_as_in_shell(request, [&](Environment variables) {
+        variables.insert(environment.begin(), environment.end());
+        const lmod::LoadCache cache(program, resources_.run.folder, std::move(variables));
+        return is_trial ? cache.load_on_trial(modules.front(), trial, job_.settings.all_modules_path())
+                        : cache.load(modules);
+    });
 }
 
 }  // namespace blocksmith::build
