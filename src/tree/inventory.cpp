@@ -1,6 +1,7 @@
 #include "tree/inventory.hpp"
 
 #include "lmod/modulefile.hpp"
+#include "lmod/modulerc.hpp"
 #include "resolve/naming.hpp"
 #include "store/record.hpp"
 #include "system/error.hpp"
@@ -77,7 +78,7 @@ bool names_one_version(const std::string& operand, const std::string& module) {
 Inventory::Inventory(const Settings& settings, const Environment& environment)
     : software_path_(settings.software_path()),
       tree_(settings.all_modules_path()),
-      graph_(module_trees(settings, environment)) {
+      graph_(module_trees(settings, environment), lmod::site_aliases(environment)) {
     for (const auto& [path, file] : graph_.files()) {
         if (!is_within(path, tree_)) continue;
         // Lmod prefers the module in Lua to the one in Tcl.

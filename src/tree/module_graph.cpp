@@ -44,7 +44,8 @@ std::string as_scanned(const std::string& level, const Strings& trees) {
 
 }  // namespace
 
-ModuleGraph::ModuleGraph(const Strings& trees) {
+ModuleGraph::ModuleGraph(const Strings& trees, std::map<std::string, std::string> aliases)
+    : site_aliases_(std::move(aliases)) {
     Strings scanned;
     for (const std::string& given : trees) {
         const std::string tree = absolute_path(given);
@@ -121,11 +122,11 @@ std::string ModuleGraph::find(const std::string& name, const Strings& levels) co
     for (const std::string& level : levels) {
         if (std::string path = join_path(level, name + ".lua"); files_.contains(path)) return path;
     }
-    if (std::string path = resolve::ModuleTree(levels).file_of(name); !path.empty()) return path;
+    if (std::string path = resolve::ModuleTree(levels, site_aliases_).file_of(name); !path.empty()) return path;
     // Without a version Lmod chooses, so only a sole version is needed for certain.
     Strings versions;
     for (const std::string& level : levels) {
-        const std::string folder = join_path(level, name) + "/";
+        const std::string folder = join_path(level, site_aliases_.contains(name) ? site_aliases_.at(name) : name) + "/";
         for (auto next = files_.lower_bound(folder); next != files_.end() && next->first.starts_with(folder); ++next) {
             if (next->second.rc_file.empty()) versions.push_back(next->first);
         }

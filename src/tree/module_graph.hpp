@@ -19,8 +19,8 @@ struct ModuleFile {
 /// Which modulefile needs which, by their text alone: Lmod would take minutes over a large site.
 class ModuleGraph {
 public:
-    /// A tree that lies within an earlier one is a level of it.
-    explicit ModuleGraph(const Strings& trees);
+    /// A tree that lies within an earlier one is a level of it. `aliases` are those from outside the trees.
+    explicit ModuleGraph(const Strings& trees, std::map<std::string, std::string> aliases = {});
 
     /// By path. An alias has the one that its Lua file would have.
     const std::map<std::string, ModuleFile>& files() const { return files_; }
@@ -39,6 +39,7 @@ private:
     std::string find(const std::string& name, const Strings& levels) const;
     Strings follow(const std::string& file, Strings& levels, Strings& loaded) const;
 
+    std::map<std::string, std::string> site_aliases_;
     std::map<std::string, ModuleFile> files_;
     Strings open_levels_;
     std::map<std::string, std::string> openers_;  ///< a level, and the first module that opens it

@@ -63,6 +63,12 @@ TEST_CASE("a dependency may be an alias from a modulerc file outside the tree") 
     CHECK_THAT(site.build_on("fftw/stable", "export LMOD_MODULERCFILE=$PWD/rc:$PWD/rc.lua"), has("\nFFTW=3.3\n"));
     CHECK_THAT(site.build_on("tcl/fft", "export MODULERCFILE=$PWD/rc"), has("\nFFTW=3.3\n"));
     CHECK_THAT(site.build_on("fft", "cp rc.lua ~/.modulerc.lua"), has("\nFFTW=3.3\n"));
+
+    site.write("home/.modulerc.lua", "module_version('lib/1', 'stable')\n");
+    site.succeed({"install", site.recipe("lib/1", "easyblock = 'Bundle'")});
+    site.succeed({"install", site.recipe("top/1", "easyblock = 'Bundle'\ndependencies = ['lib/stable']")});
+    CHECK_THAT(site.blocksmith({"uninstall", "lib/1"}).errors, has("top/1"));
+    CHECK(is_file(site.module_file("lib/1")));
 }
 
 TEST_CASE("a makefile may put MAKEFLAGS on a command line") {
