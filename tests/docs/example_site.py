@@ -21,9 +21,10 @@ class ExampleSite:
         (self.path / "build").symlink_to(build)
         (self.path / "home").mkdir()
         (scratch / "bin").mkdir()
-        for client in ("sbatch", "squeue", "scancel", "srun"):
+        answers = {"squeue": "", "scontrol": "echo ClusterName = example"}
+        for client in ("sbatch", "squeue", "scontrol", "scancel", "srun"):
             stand_in = scratch / "bin" / client
-            stand_in.write_text("#!/bin/sh\n" if client == "squeue" else f"#!/bin/sh\necho {NO_SLURM} >&2; exit 1\n")
+            stand_in.write_text("#!/bin/sh\n" + answers.get(client, f"echo {NO_SLURM} >&2; exit 1") + "\n")
             stand_in.chmod(0o755)
         self.lmod = os.environ.get("LMOD_CMD", "/usr/share/lmod/lmod/libexec/lmod")
         self.environment = {
