@@ -80,13 +80,13 @@ TEST_CASE("the copying easyblocks refuse what they cannot do") {
     CHECK(contains(findings_in(plan_of("easyblock = 'Bundle'\nsources = ['a.tgz']")), "error bundle-with-sources"));
 }
 
-TEST_CASE("an extension that EasyBuild would build otherwise is said") {
+TEST_CASE("an extension that EasyBuild would build otherwise is refused") {
     const auto findings = [](const std::string& extension) {
         return findings_in(plan_of(
             "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\nexts_list = [{ version = '1', nosource = true, " +
             extension + " }]"));
     };
-    CHECK(findings("name = 'ABAQUS'") == Strings{"warning generic-easyblock"});
+    CHECK(findings("name = 'ABAQUS'") == Strings{"error generic-easyblock"});
     CHECK(findings("name = 'ABAQUS', easyblock = 'Tarball'").empty());
     CHECK(findings("name = 'six'").empty());
 }

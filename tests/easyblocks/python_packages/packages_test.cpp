@@ -39,7 +39,7 @@ TEST_CASE("numpy is told of its BLAS by the means of its version") {
     CHECK_THAT(commands_in(old, "build"), has("unset LDFLAGS && ") && has("setup.py build --fcompiler=gnu95"));
     CHECK_THAT(to_json(old["steps"]), has("[atlas]"));
     CHECK_THAT(old["modulefile"].as_text(), has("numpy"));
-    CHECK_FALSE(contains(findings_in(old), "warning generic-easyblock"));
+    CHECK_FALSE(contains(findings_in(old), "error generic-easyblock"));
 
     const Value recent = extension_plan("numpy", "2.3.1");
     CHECK(commands_in(recent, "build").empty());
