@@ -227,8 +227,10 @@ private:
         }
         tell_of_old_install(transaction.commit(builder.alias().empty() ? text : ""));
         const auto update = [&] { update_record(builder, outset_, redactor_); };
-        if (const auto failure = catch_error([&] { store::while_writable(place.record_dir(), update); }))
-            say("warning: the record is not up to date: " + failure->message);
+        const auto failure = catch_error([&] { store::while_writable(place.record_dir(), update); });
+        if (failure && !contains(job_.settings.list("waive"), "record-not-updated"))
+            throw Error::failure("the module is written, but not its record: " + failure->message +
+                                 " [record-not-updated]");
         result_.set("did", "module written");
     }
 

@@ -10,6 +10,7 @@
 #include "store/private_view.hpp"
 #include "store/record.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace blocksmith::build {
@@ -54,6 +55,16 @@ Finding occupied_prefix(const Job& job, const store::Place& place) {
             "; name its recipe with --module-only to write only the module, or with --rebuild to replace it");
 }
 
+// uninstall learns from the record which modules an install has.
+std::string obstacle_to_updating_record(const store::Place& place) {
+    struct stat status {};
+    if (stat(place.record_dir().c_str(), &status) != 0) return {};
+    if (const auto damage = catch_error([&] { store::read_record(place); })) return damage->message;
+    const bool can_write =
+        access(place.record_dir().c_str(), W_OK) == 0 || (errno == EACCES && status.st_uid == geteuid());
+    return can_write ? "" : "you may not write to " + place.record_dir();
+}
+
 bool risks_outage(const Job& job) {
     const Course course = course_of(job);
     const bool ends_early = course.mode == Course::Mode::build && course.stops_after("test");
@@ -79,6 +90,10 @@ Findings check_replacement(const Job& job) {
         findings.push_back(occupied_prefix(job, place));
     if (const std::string obstacle = obstacle_to_kept_access(job); !obstacle.empty())
         findings.push_back(refusal(job, "access-not-kept", obstacle));
+    if (const std::string obstacle = mode == Course::Mode::write_module ? obstacle_to_updating_record(place) : "";
+        !obstacle.empty())
+        findings.push_back(
+            refusal(job, "record-not-updated", "the record would not tell of the new module: " + obstacle));
     if (is_occupied && risks_outage(job)) {
         for (Finding& finding : check_outage(job, store::obstacle_to_private_view()))
             findings.push_back(std::move(finding));

@@ -147,6 +147,19 @@ TEST_CASE("a user can add to a read-only install without a namespace") {
     }
 }
 
+TEST_CASE("no module is written that the record cannot tell of") {
+    if (!can_change_users()) return;
+    const UserSite site;
+    const std::string recipe = bundle(site, "touch f");
+    site.user_succeeds({"install", recipe});
+    REQUIRE(site.shell("chown -R root prefix/software/a/1").status == 0);
+    Strings second{"install", recipe, "--module-only", "--subdir-modules=second"};
+    CHECK_THAT(site.shell(site.as_user(second)).errors, has("[record-not-updated]"));
+    CHECK_FALSE(path_exists(site.prefix() + "/second"));
+    second.emplace_back("--waive=record-not-updated");
+    site.user_succeeds(second);
+}
+
 TEST_CASE("uninstall frees a full disk") {
     const Site site;
     if (site.shell("unshare -rm mount -t tmpfs tmpfs home").status != 0) {

@@ -81,7 +81,8 @@ TEST_CASE("a build on a node with local locks is left alone") {
     const Site site;
     const std::string recipe = slow_easyconfig(site);
     std::string others = as_seen_from_another_node;
-    for (const Strings& arguments : {Strings{"list"}, {"plan", recipe}, {"clean"}, {"install", recipe}})
+    for (const Strings& arguments :
+         {Strings{"list"}, {"plan", recipe}, {"clean"}, {"install", recipe, "--buildpath=other"}})
         others += site.command_line(arguments) + "\n";
     const Ran ran = meanwhile(site, site.command_line({"install", recipe}), others);
     INFO(ran.all());
