@@ -9,6 +9,10 @@ from pathlib import Path
 from sets import Mistake
 
 COMPRESSORS = {".gz": "gzip -1", ".tgz": "gzip -1", ".bz2": "bzip2 -1", ".xz": "xz -0", ".lz": "lzip -0", ".tar": "cat"}
+# A stand-in for makeself's header. It only unpacks, into its last argument.
+SELF_EXTRACTOR = '''#!/bin/sh
+for target; do :; done; tail -n +3 "$0" | tar -x -C "$target"; exit
+'''
 
 
 def output_of(*command):
@@ -84,10 +88,12 @@ class SourcePackages:
         if not self.tarballs(source.package):
             raise Mistake(f"{self.directory(source.package)} has no source; --download brings it")
         main, *components = self.tarballs(source.package)
+        if source.components is not None:
+            components = [each for each in components if component_of(each) in source.components]
         stamp = target.with_name(f".{target.name}.from")
         if stamp.exists() and stamp.read_text() == repr((main, source)):
             return
-        if target.suffix not in [*COMPRESSORS, ".zip"]:
+        if target.suffix not in [*COMPRESSORS, ".zip", ".run"]:
             raise Mistake(f"{target.name} is no archive that can be made of {source.package}")
         target.parent.mkdir(parents=True, exist_ok=True)
         target.unlink(missing_ok=True)
@@ -97,6 +103,10 @@ class SourcePackages:
         else:
             repack(main, components, source, target)
         stamp.write_text(repr((main, source)))
+
+
+def component_of(tarball):
+    return tarball.name.partition(".orig-")[2].partition(".tar.")[0]
 
 
 def unpack(tarball, directory):
@@ -112,12 +122,17 @@ def repack(main, components, source, target):
         root = Path(scratch, "main")
         top = unpack(main, root)
         for tarball in components:
-            name = tarball.name.partition(".orig-")[2].partition(".tar.")[0]
-            subprocess.run(["cp", "-aT", unpack(tarball, Path(scratch, f"part-{name}")), top / name], check=True)
+            name = component_of(tarball)
+            subprocess.run(["cp", "-alfT", unpack(tarball, Path(scratch, f"part-{name}")), top / name], check=True)
         if source.directory:
             root = Path(scratch, "renamed")
             root.mkdir()
             top = top.rename(root / source.directory)
         subprocess.run(["bash", "-ec", source.prepare], cwd=top, check=True, env={**os.environ, "DEBIAN": main.parent})
+        if target.suffix == ".run":
+            target.write_text(SELF_EXTRACTOR)
+            with target.open("ab") as archive:
+                subprocess.run(["tar", "-c", "."], cwd=top, stdout=archive, check=True)
+            return
         pack = ["zip", "-qry1"] if target.suffix == ".zip" else ["tar", "-I", COMPRESSORS[target.suffix], "-cf"]
         subprocess.run([*pack, target, *sorted(os.listdir(root))], cwd=root, check=True)

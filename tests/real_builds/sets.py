@@ -17,6 +17,7 @@ class Source:
     prepare: str = ""
     directory: str = ""
     also: list = field(default_factory=list)
+    components: list | None = field(default=None, repr=False)
 
 
 @dataclass
