@@ -43,6 +43,7 @@ constexpr Kind kinds[] = {
     {"expect_file",          "sanitycheck", "",                         "expect the file {any}"},
     {"expect_directory",     "sanitycheck", "",                         "expect files in {any}"},
     {"expect_libraries",     "sanitycheck", "",                         "expect the binaries in {folders} to {demands}"},
+    {"expect_no_secrets",    "sanitycheck", "",                         "expect no file to hold a secret of the build"},
     {"probe",                "probes",      "name command",             "{command}"},
     {"set_parameter",        "amend",       "name",                     "set the parameter {name} to {value}"},
     {"set_template",         "amend",       "name value",               "let %({name})s be {value}"},

@@ -64,10 +64,10 @@ Redactor redactor_for(const Job& job, const Environment& user) {
     return redactor;
 }
 
-bool is_given_secrets(const Job& job, const Environment& user) {
+Strings given_secrets(const Job& job, const Environment& user) {
     Redactor redactor;
     add_given_secrets(job, user, redactor);
-    return !redactor.secrets().empty();
+    return redactor.secrets();
 }
 
 }  // namespace blocksmith::build

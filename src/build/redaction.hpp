@@ -8,7 +8,10 @@ namespace blocksmith::build {
 /// Knows the secrets in the user's environment, and those that the recipe or a rule gives to variables such as DB_PASS.
 Redactor redactor_for(const Job& job, const Environment& user);
 
-/// Whether the build's commands get a secret, which they may write anywhere, as configure does to config.log.
-bool is_given_secrets(const Job& job, const Environment& user);
+/// Those that the build's commands get, and may write anywhere, as configure does to config.log.
+Strings given_secrets(const Job& job, const Environment& user);
+inline bool is_given_secrets(const Job& job, const Environment& user) {
+    return !given_secrets(job, user).empty();
+}
 
 }  // namespace blocksmith::build

@@ -92,9 +92,10 @@ private:
         return stays_inside && kind != "move" ? "" : "verify changes no file";
     }
 
-    // Each command carries its own variables and folder.
+    // Each command carries its own variables and folder, and no record keeps secrets.
     static bool is_passed_over(const std::string& kind) {
-        return kind.ends_with("_variable") || kind == "change_directory" || kind == "say";
+        return kind.ends_with("_variable") || kind == "change_directory" || kind == "say" ||
+               kind == "expect_no_secrets";
     }
 
     void perform(const Value& action) {

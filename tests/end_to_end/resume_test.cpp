@@ -285,7 +285,7 @@ TEST_CASE("a resumed build gives what a fresh one does") {
         site.fails({"install", "--keep-env=FLAVOUR", app(before)});
         site.mend("link");
         site.environment["FLAVOUR"] = flavour;
-        site.succeed({"install", "--keep-env=FLAVOUR", "--resume", app(after)});
+        site.succeed({"install", "--keep-env=FLAVOUR", "--resume", "--waive=secret-in-install", app(after)});
         return join(split_words(read_file(site.installed("app/1.0/bin/app"))), " ");
     };
     SECTION("after other flags") {

@@ -123,3 +123,16 @@ TEST_CASE("a short secret and a password among the options are in no file that o
     text += readable();
     for (const char* secret : {"k9z7q", "w8x4j", "two words"}) CHECK_FALSE(contains(text, secret));
 }
+
+TEST_CASE("an install that holds a secret of its build is not published") {
+    Site site;
+    site.environment["DB_PASS"] = "k9z7q";
+    const std::string recipe = site.recipe(
+        "hello/1.0", site.c_package("hello", "1.0") + "postinstallcmds = ['env > %(installdir)s/build-info']");
+    const Ran ran = site.blocksmith({"install", recipe, "--keep-env=DB_PASS"});
+    CHECK_THAT(ran.errors, has("build-info: a secret of the build") && has("[secret-in-install]"));
+    CHECK_FALSE(path_exists(site.module_file("hello/1.0")));
+    CHECK_THAT(site.shell("find prefix ! -perm -o=r -prune -o -type f -exec zcat -f {} +").output, !has("k9z7q"));
+    site.succeed({"install", recipe});
+    site.succeed({"verify"});
+}

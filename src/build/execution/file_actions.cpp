@@ -1,11 +1,13 @@
 #include "build/execution/file_actions.hpp"
 
 #include "build/execution/shebang.hpp"
+#include "store/manifest.hpp"
 #include "system/elf.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 #include "system/signals.hpp"
+#include "system/wording.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -133,6 +135,29 @@ Strings with_other_library_folder(const Strings& paths) {
     return all;
 }
 
+bool holds_any(const std::string& path, const Strings& texts) {
+    std::size_t longest = 0;
+    for (const std::string& text : texts) longest = std::max(longest, text.size());
+    std::string window;
+    bool is_found = false;
+    read_chunks(path, [&](std::string_view chunk) {
+        window.erase(0, window.size() - std::min(window.size(), longest)).append(chunk);
+        for (const std::string& text : texts) is_found = is_found || contains(window, text);
+    });
+    return is_found;
+}
+
+std::string leak_in(const std::string& install_dir, const Strings& secrets) {
+    Strings files;
+    store::describe_files(install_dir, [&](const Value& entry) {
+        const std::string& path = entry["path"].as_text();
+        if (entry["type"] == "file" && holds_any(join_path(install_dir, path), secrets)) files.push_back(path);
+    });
+    if (files.empty()) return "";
+    return first_few(files, 5) +
+           ": a secret of the build is in there, for all users of the module to read [secret-in-install]";
+}
+
 }  // namespace
 
 void perform_file_action(const Value& action) {
@@ -151,6 +176,7 @@ void perform_file_action(const Value& action) {
 }
 
 std::string unmet_expectation(const Value& action, const std::string& install_dir) {
+    if (action["kind"] == "expect_no_secrets") return leak_in(install_dir, action["_secrets"].texts());
     const bool wants_file = action["kind"] == "expect_file";
     const Strings names = action["any"].texts();
     for (const std::string& name : with_other_library_folder(names)) {

@@ -1,6 +1,7 @@
 #include "build/steps/sanity.hpp"
 
 #include "build/actions.hpp"
+#include "build/redaction.hpp"
 #include "build/steps/library_check.hpp"
 #include "system/files.hpp"
 
@@ -35,6 +36,19 @@ void add_extension_check(Unit& unit, List& actions) {
     }
 }
 
+// Many packages keep the options of configure, or the environment, in what they install.
+void add_secrets_check(const Session& session, List& actions) {
+    Strings secrets = given_secrets(session.job, session.resources.environment());
+    if (secrets.empty() || contains(session.job.settings.list("waive"), "secret-in-install")) return;
+    // Any large file holds a shorter one by chance, and one that is not blanked is a public name.
+    constexpr std::size_t shortest = 5;
+    const Redactor redactor = redactor_for(session.job, session.resources.environment());
+    std::erase_if(secrets,
+                  [&](const std::string& each) { return each.size() < shortest || redactor.redact(each) == each; });
+    if (!secrets.empty())
+        actions.push_back(make_action("expect_no_secrets", {{"_secrets", secrets}, {"always", true}}));
+}
+
 }  // namespace
 
 void add_recipe_checks(Unit& unit, List& actions) {
@@ -56,7 +70,9 @@ void add_recipe_checks(Unit& unit, List& actions) {
     for (const Value& command : commands.items())
         actions.push_back(make_action("run", {{"command", command_of(unit, command)}, {"by", "recipe"}}));
     if (unit.kind == Unit::Kind::extension) add_extension_check(unit, actions);
-    if (!unit.parent) actions.push_back(library_check(unit, actions));
+    if (unit.parent) return;
+    actions.push_back(library_check(unit, actions));
+    add_secrets_check(unit.session, actions);
 }
 
 List test_scripts(Unit& package) {
