@@ -33,6 +33,9 @@ void check_linear_algebra(Step& step) {
             !contains(line, "(generic)"))
             return;
     }
+    if (!step.variable("LIBBLAS").value.empty() && !contains(result.value.output, "BLAS("))
+        return step.error("slow-linear-algebra",
+                          "R's configure did not take the toolchain's BLAS; config.log says why");
     step.warning("slow-linear-algebra",
                  "R's configure found no optimised BLAS and LAPACK, so matrix code will be slow");
 }

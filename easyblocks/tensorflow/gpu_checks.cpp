@@ -77,11 +77,12 @@ void check_tested_cuda(Context& context, const std::string& cuda) {
     const std::string tested = release_of(context)["cuda"].text_or();
     const std::string subject = "TensorFlow " + context.version();
     if (!tested.empty() && short_version(tested, 1) != short_version(cuda, 1)) {
-        context.warning("tensorflow-cuda-untested",
-                        subject + " is made for CUDA " + tested + ", so with " + cuda +
-                            (is_prebuilt(context) ? " the wheel will find no GPU" : " it may need patches") +
-                            "; use a CUDA " + short_version(tested, 1),
-                        "dependencies");
+        const std::string start = subject + " is made for CUDA " + tested + ", so with " + cuda;
+        const std::string remedy = "; use a CUDA " + short_version(tested, 1);
+        if (is_prebuilt(context))
+            return context.error("tensorflow-cuda-untested", start + " the wheel will find no GPU" + remedy,
+                                 "dependencies");
+        context.warning("tensorflow-cuda-untested", start + " it may need patches" + remedy, "dependencies");
     } else if (!last.empty() && !is_prebuilt(context) && !version_in(short_version(cuda), "<=" + last)) {
         context.warning("tensorflow-cuda-untested",
                         subject + " is known to build with CUDA up to " + last + ", so with " + cuda +
@@ -103,10 +104,10 @@ void check_tested_cudnn(Context& context, const std::string& compiled) {
                                "dependencies");
     }
     if (version_in(loaded->version, short_version(compiled, 1) + ",>=" + compiled)) return;
-    context.warning("tensorflow-cudnn-mismatch",
-                    "the wheel of " + subject + " is compiled against cuDNN " + compiled + " and will refuse " +
-                        loaded->version + "; use " + compiled + " or a later cuDNN " + short_version(compiled, 1),
-                    "dependencies");
+    context.error("tensorflow-cudnn-mismatch",
+                  "the wheel of " + subject + " is compiled against cuDNN " + compiled + " and will refuse " +
+                      loaded->version + "; use " + compiled + " or a later cuDNN " + short_version(compiled, 1),
+                  "dependencies");
 }
 
 }  // namespace

@@ -301,3 +301,21 @@ TEST_CASE("a resumed build gives what a fresh one does") {
         CHECK(resumed("", "", "mint") == "mint");
     }
 }
+
+TEST_CASE("an object file that a kill left empty is made again") {
+    MarkedSite site;
+    const std::string sources = site.archive(
+        "app-1.0",
+        {{"README", ""},
+         {"Makefile", "app: a.o\n\tcp a.o app\na.o:\n\t: > a.o\n\t" + site.mark("compile") + " || kill -KILL $$(cat " +
+                          site.path("main") + ") $$WORKER $$PPID\n\techo code > a.o\n"}});
+    const std::string app =
+        site.recipe("app/1.0", sources +
+                                   "easyblock = 'MakeCp'\nprebuildopts = 'WORKER=$PPID '\n"
+                                   "files_to_copy = ['app']\nsanity_check_paths = { files = ['app'], dirs = [] }");
+    site.fail("compile");
+    site.shell("echo $$ > main; exec " + site.command_line({"install", app}));
+    site.mend("compile");
+    CHECK_THAT(site.succeed({"install", "--resume", app}).errors, has("resuming at the step build"));
+    CHECK(read_file(site.installed("app/1.0/app")) == "code\n");
+}

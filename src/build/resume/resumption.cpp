@@ -1,11 +1,17 @@
 #include "build/resume/resumption.hpp"
 
 #include "build/clean_environment.hpp"
+#include "store/manifest.hpp"
 #include "store/unfinished.hpp"
 #include "system/digest.hpp"
 #include "system/process.hpp"
+#include "system/wildcards.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <random>
 
 namespace blocksmith::build {
@@ -181,6 +187,23 @@ private:
     bool repeats_installs_ = false;
 };
 
+// make takes these for whole, and the linker takes an empty object file for an empty script. Linkers and assemblers
+// write the header last.
+Strings half_written_files(const Layout& layout) {
+    namespace fs = std::filesystem;
+    const fs::file_time_type command_began = fs::last_write_time(trace_path(layout));
+    Strings files;
+    store::describe_files(layout.build_dir, [&](const Value& entry) {
+        const std::string path = join_path(layout.build_dir, entry["path"].as_text());
+        if (entry["type"] != "file" || !matches_any({"*.o", "*.a", "*.so", "*.so.*"}, base_name(path))) return;
+        char first = 0;
+        if (fs::last_write_time(path) >= command_began &&
+            (read(open_file(path, O_RDONLY).get(), &first, 1) < 1 || first == 0))
+            files.push_back(path);
+    });
+    return files;
+}
+
 // What reaches every command without being part of an action.
 Dict conditions_of(const Job& job, const Course& course, const Environment& user) {
     const Layout layout = layout_of(job);
@@ -254,6 +277,9 @@ Resumption plan_resumption(const Job& job, const Course& course, const Environme
         resumption.notes = {obstacle, "starting from the beginning"};
         return resumption;
     }
+    const std::vector<TracedAction>& last = trace->steps.back().actions;
+    const bool was_killed = !last.empty() && last.back().outcome.is_none() && is_directory(layout.build_dir);
+    const Strings half_written = was_killed ? half_written_files(layout) : Strings();
     const Survey found = look_again(*trace);
     resumption.notes = found.repeats;
     if (const auto& change = found.divergence)
@@ -261,6 +287,7 @@ Resumption plan_resumption(const Job& job, const Course& course, const Environme
     Rewinder rewinder(trace->steps, layout, course.mode == Course::Mode::build);
     rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header["id"].as_text()).empty(),
                  resumption);
+    resumption.stale_folders.insert(resumption.stale_folders.end(), half_written.begin(), half_written.end());
     if (!trace->steps.empty()) resumption.trace = std::move(*trace);
     return resumption;
 }
