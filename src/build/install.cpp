@@ -5,6 +5,7 @@
 #include "build/execution/real_executor.hpp"
 #include "build/module/publishing.hpp"
 #include "build/record/keeping.hpp"
+#include "build/redaction.hpp"
 #include "build/replacement.hpp"
 #include "build/resume/resumption.hpp"
 #include "build/resume/tracing_executor.hpp"
@@ -147,7 +148,7 @@ private:
             if (is_begun) transaction.clear_install_dir();
             // It vouched for the prefix as it was.
             if (is_begun && course_.mode == Mode::build) remove_tree(layout_.place.record_dir());
-            for (const std::string& folder : resumption.stale_folders) remove_tree(folder);
+            for (const std::string& path : resumption.stale_paths) remove_tree(path);
             run_steps(user, std::move(resumption.trace), transaction);
         });
         const std::string kept = store::unfinished_install(layout_.place, id);
@@ -174,7 +175,7 @@ private:
         });
         // No daemon of the build may write into what is about to be recorded, or removed.
         end_descendants();
-        keep_others_out(job_, layout_, transaction.has_new_install());
+        keep_others_out(job_, layout_, transaction.has_new_install(), !given_secrets(job_, user).empty());
         is_resumable_ = course_.builds() && executor.has_steps();
         const Journal& journal = builder.session().journal;
         result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});

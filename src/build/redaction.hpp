@@ -10,8 +10,5 @@ Redactor redactor_for(const Job& job, const Environment& user);
 
 /// Those that the build's commands get, and may write anywhere, as configure does to config.log.
 Strings given_secrets(const Job& job, const Environment& user);
-inline bool is_given_secrets(const Job& job, const Environment& user) {
-    return !given_secrets(job, user).empty();
-}
 
 }  // namespace blocksmith::build

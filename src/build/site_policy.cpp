@@ -40,10 +40,10 @@ void make_build_place(const Job& job, const std::string& work_dir) {
     make_safe_folder(parent_path(work_dir), {job.settings.software_path()});
 }
 
-void keep_others_out(const Job& job, const Layout& layout, bool has_new_install) {
+void keep_others_out(const Job& job, const Layout& layout, bool has_new_install, bool has_secrets) {
     const store::Access access = access_for(job);
     for (const std::string& folder : {layout.work_dir, layout.build_dir, layout.place.install_dir}) {
-        if (has_new_install || folder != layout.place.install_dir) store::close_to_others(folder, access);
+        if (has_new_install || folder != layout.place.install_dir) store::close_to_others(folder, access, has_secrets);
     }
 }
 

@@ -18,7 +18,8 @@ void enter_site(const Job& job);
 void make_build_place(const Job& job, const std::string& work_dir);
 
 /// Closes the build's folders to those whom the install's access keeps out; the prefix only if it is the new one.
-void keep_others_out(const Job& job, const Layout& layout, bool has_new_install);
+/// With secrets, which may be written anywhere, the group is kept out too.
+void keep_others_out(const Job& job, const Layout& layout, bool has_new_install, bool has_secrets);
 
 /// filter-env-vars, module-extensions, module-depends-on, and the check that a user is in the install's group.
 void apply_site_policy(const Job& job, lmod::Module& module);

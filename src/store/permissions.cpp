@@ -121,12 +121,14 @@ void settle_permissions(const std::string& install_dir, const Access& access) {
     }
 }
 
-void close_to_others(const std::string& folder, const Access& access) {
+void close_to_others(const std::string& folder, const Access& access, bool also_to_group) {
     const bool takes_group = !access.group.empty();
+    const mode_t closed = S_IRWXO | (also_to_group ? S_IRWXG : 0);
     struct stat status {};
-    if ((!takes_group && (current_umask() & S_IXOTH) == 0) || lstat(folder.c_str(), &status) != 0) return;
+    if ((!also_to_group && !takes_group && (current_umask() & S_IXOTH) == 0) || lstat(folder.c_str(), &status) != 0)
+        return;
     if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid()) return;
-    if ((status.st_mode & S_IRWXO) != 0 && chmod(folder.c_str(), status.st_mode & ~S_IRWXO) != 0)
+    if ((status.st_mode & closed) != 0 && chmod(folder.c_str(), status.st_mode & ~closed) != 0)
         throw Error::from_errno("change the mode of " + folder, errno);
     if (takes_group && status.st_gid != getegid() && lchown(folder.c_str(), static_cast<uid_t>(-1), getegid()) != 0)
         throw Error::from_errno("change the group of " + folder, errno);

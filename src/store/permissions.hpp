@@ -28,7 +28,7 @@ void make_site_folders(const Settings& settings);
 /// folder and that of its record stay writable, since the record is yet to be written and the install to be moved.
 void settle_permissions(const std::string& install_dir, const Access& access = {});
 /// Closes a folder to those whom the umask or the group keeps out, whatever mode a build has given it.
-void close_to_others(const std::string& folder, const Access& access);
+void close_to_others(const std::string& folder, const Access& access, bool also_to_group);
 /// Does the rest once the install is published: its folder, its record, and the folders above it and its module.
 void seal(const Place& place, const Settings& settings, const Access& access);
 

@@ -136,3 +136,18 @@ TEST_CASE("an install that holds a secret of its build is not published") {
     site.succeed({"install", recipe});
     site.succeed({"verify"});
 }
+
+TEST_CASE("a record whose password was not blanked is not called changed") {
+    const Site site;
+    const std::string recipe =
+        site.recipe("hello/1.0", site.c_package("hello", "1.0") + "configopts = '--password=w8x4j'");
+    site.succeed({"install", recipe});
+    const std::string kept = site.installed("hello/1.0/.blocksmith/");
+    Value record = parse_json(replace_all(read_file(kept + "record.json"), "***", "w8x4j")), inputs = record["inputs"];
+    inputs.as_dict().find("parameters")->set("configopts", "the digest with it");
+    inputs.set("recipe", "the digest with it");
+    record.set("inputs", inputs);
+    write_file(kept + "record.json", to_json(record));
+    write_file(kept + recipe, read_file(site.path(recipe)));
+    CHECK(site.succeed({"plan", "--json", recipe}).json()["modules"].items().at(0)["state"] == "installed");
+}

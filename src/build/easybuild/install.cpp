@@ -6,6 +6,7 @@
 #include "build/execution/shell.hpp"
 #include "build/install.hpp"
 #include "build/module/publishing.hpp"
+#include "build/redaction.hpp"
 #include "build/replacement.hpp"
 #include "build/share.hpp"
 #include "build/site_policy.hpp"
@@ -47,7 +48,7 @@ private:
         }
         transaction.clear_install_dir();
         if (const auto failure = catch_error([&] { run_easybuild(share.tokens()); })) {
-            keep_others_out(job_, layout_, true);
+            keep_others_out(job_, layout_, true, !given_secrets(job_, resources_.environment()).empty());
             // EasyBuild can fail after it has written the module.
             for (const std::string& file : {place.module_file, was_published ? "" : place.class_link}) {
                 if (!file.empty()) remove_tree(file);

@@ -19,7 +19,6 @@
 #include "system/signals.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 namespace blocksmith::build {
 namespace {
@@ -42,14 +41,6 @@ void confine_copied_patch(const Layout& layout, const Value& action) {
     throw Error::failure("cannot copy " + base_name(action["from"].as_text()) + ": " + to + " leads out of " + bound);
 }
 
-void hide_secrets(const Job& job, const Resources& resources, const Layout& layout) {
-    if (!is_given_secrets(job, resources.environment())) return;
-    for (const std::string& directory : {layout.build_dir, layout.work_dir}) {
-        if (directory != layout.place.install_dir && chmod(directory.c_str(), S_IRWXU) != 0)
-            throw Error::from_errno("change the mode of " + directory, errno);
-    }
-}
-
 }  // namespace
 
 RealExecutor::RealExecutor(const Job& job, const Layout& layout, const Resources& resources,
@@ -61,7 +52,8 @@ RealExecutor::RealExecutor(const Job& job, const Layout& layout, const Resources
       clean_(std::move(clean)),
       notify_(std::move(notify)),
       shell_(layout, resources, redactor_for(job, resources.environment())),
-      limit_(job.settings) {}
+      limit_(job.settings),
+      has_secrets_(!given_secrets(job, resources.environment()).empty()) {}
 
 void RealExecutor::begin_step(const Value& step) {
     throw_if_interrupted();
@@ -87,7 +79,7 @@ Outcome RealExecutor::perform(const Value& action, const Environment& environmen
         step_is_announced_ = true;
     }
     // Any action may have made one of the folders, or opened it.
-    keep_others_out(job_, layout_, transaction_.has_new_install());
+    keep_others_out(job_, layout_, transaction_.has_new_install(), has_secrets_);
     Outcome outcome{.known = true};
     if (action["kind"] == "test") {
         test(action, environment, outcome);
@@ -179,7 +171,6 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
     } else if (!kind.starts_with("expect_")) {
         if (action["_is_patch"].truthy()) confine_copied_patch(layout_, action);
         perform_file_action(action);
-        if (kind == "make_directory" && action["path"] == layout_.build_dir) hide_secrets(job_, resources_, layout_);
         if (action["_is_module"].truthy()) store::make_loadable(action["path"].as_text());
     } else if (const std::string problem = unmet_expectation(action, layout_.place.install_dir); !problem.empty()) {
         throw Error::failure(problem);

@@ -36,6 +36,7 @@ private:
     Notify notify_;
     Shell shell_;
     StepLimit limit_;
+    bool has_secrets_;
     Value step_;
     bool step_is_announced_ = false;
 };

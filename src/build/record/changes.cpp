@@ -16,6 +16,17 @@ std::string short_digest(const Value& value) {
     return sha256_of_text(to_json(Redactor().redact(value))).substr(0, 16);
 }
 
+// A digest is of a value with its secrets blanked, and each release may know more kinds of secret.
+Dict parameter_digests(const Value& record, const Value& now) {
+    Dict digests = record["inputs"]["parameters"].entries();
+    for (const auto& [name, digest] : now["parameters"].entries()) {
+        const Value& kept = record["recipe"]["parameters"][name];
+        if (digests.contains(name) && digests[name] != digest && digest == short_digest(kept))
+            digests.set(name, digest);
+    }
+    return digests;
+}
+
 void compare(const Dict& then, const Dict& now, const std::string& noun, const Strings& verbs, Strings& changes) {
     for (const auto& [name, digest] : now) {
         if (then[name] != digest)
@@ -55,17 +66,15 @@ Dict site_plugin_digests(const Settings& settings) {
 }
 
 Strings changes_since_install(const resolve::Package& package, const Settings& settings) {
+    const store::Place place = store::place_of(settings, package.install_subdir, package.module);
     std::optional<Value> record;
-    if (const auto damage = catch_error(
-            [&] { record = store::read_record(store::place_of(settings, package.install_subdir, package.module)); })) {
-        return {damage->message};
-    }
+    if (const auto damage = catch_error([&] { record = store::read_record(place); })) return {damage->message};
     if (!record) return {};
     const Value& then = (*record)["inputs"];
     const Value now = inputs_of(package, recipe_text_of(package));
     Strings changes;
     compare(then["rules"].entries(), now["rules"].entries(), "the rule", {"applies now", "no longer applies"}, changes);
-    compare(then["parameters"].entries(), now["parameters"].entries(), "the parameter", {"was added", "was removed"},
+    compare(parameter_digests(*record, now), now["parameters"].entries(), "the parameter", {"was added", "was removed"},
             changes);
     const Dict plugins = then["plugins"].truthy() ? site_plugin_digests(settings) : Dict();
     for (const auto& [name, digest] : then["plugins"].entries()) {
@@ -73,8 +82,12 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
             changes.push_back("the plugin " + name + (plugins.contains(name) ? " changed" : " is no longer included"));
     }
     const bool is_same_file = base_name((*record)["recipe"]["file"].text_or()) == base_name(package.recipe.file);
-    if (changes.empty() && is_same_file && then["recipe"] != now["recipe"])
-        changes.emplace_back("the recipe was edited, but no parameter changed");
+    if (changes.empty() && is_same_file && then["recipe"] != now["recipe"]) {
+        const std::string kept =
+            try_read_file(join_path(place.record_dir(), base_name(package.recipe.file))).value_or("");
+        if (now["recipe"] != sha256_of_text(Redactor().redact(kept)))
+            changes.emplace_back("the recipe was edited, but no parameter changed");
+    }
     for (const Value& file : (*record)["sources"].items()) {
         if (file["role"] != "patch") continue;
         const std::string beside = join_path(parent_path(package.recipe.file), file["name"].as_text());

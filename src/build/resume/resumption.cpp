@@ -38,7 +38,7 @@ public:
             resumption.notes.emplace_back("the install steps run again, so that nothing stale stays in the prefix");
         resumption.notes.push_back(where());
         resumption.restores_prefix = step_ > 0 && has_prefix && !is_spoiled && (keeps_prefix() || !creates_prefix_);
-        resumption.stale_folders = extension_folders();
+        resumption.stale_paths = extension_folders();
         if (step_ < steps_.size()) {
             steps_[step_].actions.resize(action_);
             steps_[step_].done = false;
@@ -287,7 +287,7 @@ Resumption plan_resumption(const Job& job, const Course& course, const Environme
     Rewinder rewinder(trace->steps, layout, course.mode == Course::Mode::build);
     rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header["id"].as_text()).empty(),
                  resumption);
-    resumption.stale_folders.insert(resumption.stale_folders.end(), half_written.begin(), half_written.end());
+    resumption.stale_paths.insert(resumption.stale_paths.end(), half_written.begin(), half_written.end());
     if (!trace->steps.empty()) resumption.trace = std::move(*trace);
     return resumption;
 }
