@@ -4,52 +4,45 @@
 #include "system/files.hpp"
 #include "system/signals.hpp"
 
-// The direct functions run the same code as EVP, without the milliseconds that it takes to set up its providers.
-#define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/md5.h>
-#include <openssl/sha.h>
+#include <fmt/ranges.h>
+#include <openssl/evp.h>
 
 #include <array>
 
 namespace blocksmith {
 namespace {
 
-template <class Context, auto Start, auto Update, auto Final, std::size_t Length>
-class OpenSslHasher : public Hasher {
+class EvpHasher final : public Hasher {
 public:
-    OpenSslHasher() { Start(&context_); }
-    void add(std::string_view bytes) override { Update(&context_, bytes.data(), bytes.size()); }
+    explicit EvpHasher(const std::string& algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+        // In FIPS mode there is no MD5.
+        if (EVP_DigestInit_ex(context_.get(), EVP_get_digestbyname(algorithm.c_str()), nullptr) != 1)
+            throw Error::failure("this system's OpenSSL does not offer " + algorithm);
+    }
+
+    void add(std::string_view bytes) override { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
 
     std::string finish() override {
-        std::array<unsigned char, Length> digest{};
-        Final(digest.data(), &context_);
-        constexpr std::string_view digits = "0123456789abcdef";
-        std::string text;
-        for (const unsigned char byte : digest) text.append({digits[byte / 16], digits[byte % 16]});
-        return text;
+        std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+        unsigned length = 0;
+        EVP_DigestFinal_ex(context_.get(), digest.data(), &length);
+        return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + length, ""));
     }
 
 private:
-    Context context_{};
+    std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_;
 };
-
-using Md5 = OpenSslHasher<MD5_CTX, MD5_Init, MD5_Update, MD5_Final, MD5_DIGEST_LENGTH>;
-using Sha1 = OpenSslHasher<SHA_CTX, SHA1_Init, SHA1_Update, SHA1_Final, SHA_DIGEST_LENGTH>;
-using Sha256 = OpenSslHasher<SHA256_CTX, SHA256_Init, SHA256_Update, SHA256_Final, SHA256_DIGEST_LENGTH>;
-using Sha512 = OpenSslHasher<SHA512_CTX, SHA512_Init, SHA512_Update, SHA512_Final, SHA512_DIGEST_LENGTH>;
 
 }  // namespace
 
 std::unique_ptr<Hasher> Hasher::create(std::string_view algorithm) {
-    if (algorithm == "md5") return std::make_unique<Md5>();
-    if (algorithm == "sha1") return std::make_unique<Sha1>();
-    if (algorithm == "sha256") return std::make_unique<Sha256>();
-    if (algorithm == "sha512") return std::make_unique<Sha512>();
-    throw Error::input("unknown digest algorithm '" + std::string(algorithm) + "'");
+    if (!contains(Strings{"md5", "sha1", "sha256", "sha512"}, algorithm))
+        throw Error::input("unknown digest algorithm '" + std::string(algorithm) + "'");
+    return std::make_unique<EvpHasher>(std::string(algorithm));
 }
 
 std::string sha256_of_text(std::string_view text) {
-    Sha256 hasher;
+    EvpHasher hasher("sha256");
     hasher.add(text);
     return hasher.finish();
 }
