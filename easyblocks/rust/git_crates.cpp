@@ -18,50 +18,25 @@ struct Repository {
     std::set<std::string> crates;
 };
 
-/// The value of `key = ...` in that table of a manifest, up to the end of the file.
-std::string text_after_key(const std::string& manifest, const std::string& table, const std::string& key) {
-    std::string current;
-    std::size_t offset = 0;
-    for (const std::string& line : split(manifest, '\n')) {
-        const std::size_t equals = line.find('=');
-        if (starts_with(trim(line), "[")) current = trim(line.substr(0, line.find('#')));
-        if (current == table && equals != std::string::npos && trim(line.substr(0, equals)) == key)
-            return manifest.substr(offset + equals + 1);
-        offset += line.size() + 1;
-    }
-    return "";
-}
-
-/// The quoted strings before the first `end` that is in no string or comment.
-Strings strings_before(const std::string& text, char end) {
-    Strings found;
-    for (std::size_t at = 0; at < text.size() && text[at] != end; ++at) {
-        if (text[at] != '"' && text[at] != '\'' && text[at] != '#') continue;
-        const std::size_t close = text.find(text[at] == '#' ? '\n' : text[at], at + 1);
-        if (close == std::string::npos) break;
-        if (text[at] != '#') found.push_back(text.substr(at + 1, close - at - 1));
-        at = text[at] == '#' ? close - 1 : close;
-    }
-    return found;
+/// None if it is missing or malformed.
+Value read_toml(Step& step, const std::string& path) {
+    return step.ask({{"ask", "parse_toml"}, {"text", step.read_file(path).value}})["value"];
 }
 
 // The root, the workspace's members, and what else the recipe names. Other manifests may be broken test data.
 void link_crates(Step& step, const std::string& checkout, const std::set<std::string>& wanted) {
-    const std::string root = step.read_file(checkout + "/Cargo.toml").value;
-    Strings patterns = strings_before(text_after_key(root, "[workspace]", "members"), ']');
+    Strings patterns = read_toml(step, checkout + "/Cargo.toml")["workspace"]["members"].texts();
     patterns.insert(patterns.begin(), ".");
     const std::size_t members = patterns.size();
     patterns.insert(patterns.end(), {"*", "*/*", "*/*/*"});
     std::set<std::string> linked;
     for (std::size_t index = 0; index < patterns.size(); ++index) {
         for (const std::string& manifest : step.glob(checkout, patterns[index] + "/Cargo.toml").value) {
-            const Strings name =
-                strings_before(text_after_key(step.read_file(manifest).value, "[package]", "name"), '\n');
-            if (name.empty() || (index >= members && wanted.count(name[0]) == 0) || !linked.insert(name[0]).second)
-                continue;
+            const std::string name = read_toml(step, manifest)["package"]["name"].text_or();
+            if (name.empty() || (index >= members && wanted.count(name) == 0) || !linked.insert(name).second) continue;
             const std::string folder = parent_path(manifest);
             step.write(folder + "/.cargo-checksum.json", R"({"files": {}, "package": null})");
-            step.symlink(folder, join({checkout, links_folder, replace_all(name[0], "/", "_")}, "/"));
+            step.symlink(folder, join({checkout, links_folder, replace_all(name, "/", "_")}, "/"));
         }
     }
     for (const std::string& name : wanted) {
@@ -98,12 +73,13 @@ std::string pin_of(const std::string& reference) {
 }
 
 Strings locked_git_sources(Step& step) {
-    constexpr std::string_view mark = "source = \"git+";
     Strings sources;
     for (const char* folder : {"", "../", "../../", "*/", "*/*/"}) {
         for (const std::string& lock : step.glob(step.start_dir(), folder + std::string("Cargo.lock")).value) {
-            for (const std::string& line : split(step.read_file(lock).value, '\n')) {
-                if (starts_with(line, mark)) sources.push_back(line.substr(mark.size(), line.rfind('"') - mark.size()));
+            const Value locked = read_toml(step, lock);
+            for (const Value& package : locked["package"].items()) {
+                const std::string source = package["source"].text_or();
+                if (starts_with(source, "git+")) sources.push_back(source.substr(4));
             }
         }
     }

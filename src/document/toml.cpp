@@ -8,6 +8,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 
 namespace blocksmith {
 namespace {
@@ -81,6 +82,19 @@ Document parse_toml(std::string_view text, const std::string& file) {
                            {file, static_cast<int>(place.line), static_cast<int>(place.column)})
             .with_suggestion(hint_for(error.description()));
     }
+}
+
+std::string toml_text(const std::string& text, bool may_span_lines) {
+    toml::format_flags flags = toml::format_flags::allow_unicode_strings;
+    const bool spans_lines = contains(text, "\n");
+    if (may_span_lines) flags |= toml::format_flags::allow_multi_line_strings;
+    if (text.find_first_of("\"\\") != std::string::npos && !contains(text, "'") && (may_span_lines || !spans_lines))
+        flags |= toml::format_flags::allow_literal_strings;
+    const toml::value<std::string> value(text);
+    std::ostringstream stream;
+    stream << toml::toml_formatter(value, flags);
+    // TOML drops a line break that follows the opening quotes, which would be the text's own.
+    return may_span_lines && spans_lines ? stream.str().insert(3, "\n") : stream.str();
 }
 
 Document read_toml(const std::string& path) {

@@ -1,5 +1,7 @@
 #include "document/toml_writer.hpp"
 
+#include "document/toml.hpp"
+
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
@@ -17,33 +19,9 @@ bool is_control(char c) {
     return static_cast<unsigned char>(c) < ' ' || c == 0x7f;
 }
 
-std::string escape(std::string_view text, bool keeps_lines) {
-    std::string out;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        // Between three quotes, a quote is harmless unless another follows it.
-        const bool is_harmless =
-            keeps_lines && (c == '\n' || (c == '"' && at + 1 < text.size() && text[at + 1] != '"'));
-        if (is_harmless || (!is_control(c) && c != '"' && c != '\\')) {
-            out += c;
-        } else if (const std::size_t known = std::string_view("\"\\\n\t\r").find(c); known != npos) {
-            out += {'\\', "\"\\ntr"[known]};
-        } else {
-            out += {'\\', 'u', '0', '0', "01234567"[c >> 4], "0123456789ABCDEF"[c & 15]};
-        }
-    }
-    return out;
-}
-
-std::string write_line_of_text(std::string_view text) {
-    const bool reads_better_raw = text.find_first_of("\"\\") != npos && text.find('\'') == npos &&
-                                  std::none_of(text.begin(), text.end(), is_control);
-    return reads_better_raw ? "'" + std::string(text) + "'" : '"' + escape(text, false) + '"';
-}
-
 std::string write_key(const std::string& key) {
     const auto is_bare = [](unsigned char c) { return c < 0x80 && (std::isalnum(c) || c == '_' || c == '-'); };
-    return !key.empty() && std::all_of(key.begin(), key.end(), is_bare) ? key : write_line_of_text(key);
+    return !key.empty() && std::all_of(key.begin(), key.end(), is_bare) ? key : toml_text(key, false);
 }
 
 std::string write_scalar(const Value& value) {
@@ -55,8 +33,7 @@ std::string write_scalar(const Value& value) {
         const std::string text(buffer, std::to_chars(buffer, buffer + sizeof buffer, value.as_real()).ptr);
         return text.find_first_of(".en") == npos ? text + ".0" : text;
     }
-    const std::string& text = value.as_text();
-    return text.find('\n') == npos ? write_line_of_text(text) : "\"\"\"\n" + escape(text, true) + R"(""")";
+    return toml_text(value.as_text(), true);
 }
 
 std::string write_flat(const Node& node) {

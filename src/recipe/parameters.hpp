@@ -25,7 +25,6 @@ std::string_view classic_name(std::string_view name);
 const Value& value_or_default(const Dict& parameters, std::string_view name);
 
 /// A type is one or more of text, bool, integer, list, table, texts (a list of text) and any, joined by "|".
-bool is_valid_type(std::string_view type);
 /// None matches every type: it stands for "not set".
 bool matches_type(const Value& value, std::string_view type);
 /// "must be text or a list of texts, not a whole number"; nothing if the value matches.

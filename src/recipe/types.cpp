@@ -40,11 +40,6 @@ const Type* find_type(std::string_view name) {
 
 }  // namespace
 
-bool is_valid_type(std::string_view type) {
-    const Strings names = split(type, '|');
-    return !names.empty() && std::all_of(names.begin(), names.end(), find_type);
-}
-
 bool matches_type(const Value& value, std::string_view type) {
     if (value.is_none()) return true;
     for (std::size_t start = 0; start < type.size();) {

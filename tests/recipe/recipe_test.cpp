@@ -188,9 +188,10 @@ TEST_CASE("the core parameters are sorted and well typed") {
     CHECK(std::is_sorted(names.begin(), names.end()));
     for (const Parameter& parameter : core_parameters()) {
         INFO(parameter.name);
-        CHECK((is_valid_type(parameter.type) && matches_type(parameter.default_value, parameter.type)));
+        CHECK(matches_type(parameter.default_value, parameter.type));
+        for (const std::string& type : split(parameter.type, '|'))
+            CHECK(contains(split_words("text bool integer list table texts any"), type));
     }
-    CHECK((!is_valid_type("text|") && !is_valid_type("") && !is_valid_type("string")));
     CHECK(value_or_default({}, "moduleclass") == Value("base"));
     CHECK(type_problem(1, "text|texts") == "must be text in quotes or a list of texts, not a whole number");
 }

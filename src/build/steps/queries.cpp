@@ -1,6 +1,8 @@
 #include "build/steps/queries.hpp"
 
 #include "build/steps/base_steps.hpp"
+#include "document/text_file.hpp"
+#include "document/toml.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
@@ -98,6 +100,12 @@ bool require_eula(Unit& unit, const std::string& name, const std::string& link) 
 
 }  // namespace
 
+Value parsed_toml(const std::string& text) {
+    Value table;
+    catch_error([&] { table = to_value(parse_toml(decode_text(text, ""), "").root); });
+    return table;
+}
+
 Value describe_unit(const Unit& unit) {
     const Session& session = unit.session;
     Strings easyblocks, gpus, source_paths = session.job.settings.source_paths();
@@ -142,6 +150,7 @@ Value answer_query(Unit& unit, const Value& query, const std::string& asker) {
     if (kind == "data") return known(session.resources.data(name()));
     if (kind == "eula") return known(require_eula(unit, name(), query["link"].text_or()));
     if (kind == "matches") return known(Pattern(query["pattern"].as_text()).found_in(query["text"].as_text()));
+    if (kind == "parse_toml") return known(parsed_toml(query["text"].as_text()));
     if (kind == "variable") return variable(unit, name());
     if (kind == "result") return result(session, query["id"].as_text());
     if (contains(Strings{"file_type", "read_file", "glob", "which", "output"}, kind)) return look(unit, query);
