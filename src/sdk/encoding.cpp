@@ -44,17 +44,6 @@ void append_utf8(std::string& text, char32_t code_point) {
     }
 }
 
-std::string latin1_to_utf8(std::string_view text) {
-    std::string converted;
-    while (!text.empty()) {
-        const std::size_t length = utf8_length(text);
-        if (length == 0) append_utf8(converted, static_cast<unsigned char>(text[0]));
-        converted += text.substr(0, length);
-        text.remove_prefix(length == 0 ? 1 : length);
-    }
-    return converted;
-}
-
 std::string to_base64(std::string_view bytes) {
     std::string text;
     unsigned bits = 0;

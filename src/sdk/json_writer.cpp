@@ -55,7 +55,7 @@ private:
     }
 
     void write(const Entry& entry) {
-        if (!write_plain(entry.key)) write_quoted(latin1_to_utf8(entry.key));
+        if (!write_plain(entry.key)) write_quoted(is_utf8(entry.key) ? entry.key : "bytes:" + to_base64(entry.key));
         out_ += ':';
         if (pretty_) out_ += ' ';
         write(entry.value);

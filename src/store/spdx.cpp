@@ -2,8 +2,8 @@
 
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "system/utf8.hpp"
 
-#include <blocksmith/encoding.hpp>
 #include <blocksmith/json.hpp>
 
 namespace blocksmith::store {
@@ -22,8 +22,8 @@ std::string url_or_unknown(const Value& url) {
 class Inventory {
 public:
     Dict& add(const std::string& id, const std::string& name, const std::string& version) {
-        Dict package{{"SPDXID", id}, {"name", latin1_to_utf8(name)}};
-        if (!version.empty()) package.set("versionInfo", latin1_to_utf8(version));
+        Dict package{{"SPDXID", id}, {"name", as_utf8(name)}};
+        if (!version.empty()) package.set("versionInfo", as_utf8(version));
         package.update({{"downloadLocation", unknown}, {"filesAnalyzed", false}});
         return packages.emplace_back(std::move(package)).as_dict();
     }

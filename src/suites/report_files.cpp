@@ -3,29 +3,20 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/lines.hpp"
+#include "system/utf8.hpp"
 
 #include <expat.h>
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace blocksmith::suites {
 namespace {
 
-/// The file's own bytes, from the UTF-8 that Expat made of them as Latin-1.
-std::string original_bytes(std::string_view text) {
-    std::string bytes;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const bool is_pair = (text[at] & 0xfe) == 0xc2 && at + 1 < text.size();
-        bytes += is_pair ? static_cast<char>((text[at] & 0x03) << 6 | (text[at + 1] & 0x3f)) : text[at];
-        if (is_pair) ++at;
-    }
-    return bytes;
-}
-
 std::string attribute(const char** attributes, std::string_view name) {
     for (; *attributes; attributes += 2)
-        if (name == attributes[0]) return original_bytes(attributes[1]);
+        if (name == attributes[0]) return attributes[1];
     return {};
 }
 
@@ -63,20 +54,27 @@ void read_lines(const std::string& path, const std::function<void(const std::str
 }
 
 void read_junit(const std::string& path, const std::function<void(const JunitCase&)>& consume) {
-    // GoogleTest copies any bytes into its messages. Read as Latin-1, none of them makes the file ill-formed.
-    const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate("ISO-8859-1"),
+    const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate("UTF-8"),
                                                                               XML_ParserFree);
     JunitReader reader;
     XML_SetUserData(parser.get(), &reader);
     XML_SetElementHandler(parser.get(), JunitReader::open, JunitReader::close);
-    const auto feed = [&](std::string_view chunk, bool is_last) {
+    const auto feed = [&](std::string_view bytes, bool is_last) {
+        const std::string chunk = as_utf8(bytes);  // GoogleTest copies any bytes into its messages
         if (XML_Parse(parser.get(), chunk.data(), static_cast<int>(chunk.size()), is_last) != XML_STATUS_OK)
             throw Error::failure(XML_ErrorString(XML_GetErrorCode(parser.get())));
         for (const JunitCase& test : reader.complete) consume(test);
         reader.complete.clear();
     };
-    read_chunks(path, [&](std::string_view chunk) { feed(chunk, false); });
-    feed({}, true);
+    std::string waiting;
+    read_chunks(path, [&](std::string_view chunk) {
+        // Up to the last ASCII byte, so that no character is cut.
+        const std::size_t whole =
+            chunk.rend() - std::find_if(chunk.rbegin(), chunk.rend(), [](char c) { return (c & 0x80) == 0; });
+        if (whole > 0) feed(std::exchange(waiting, {}).append(chunk.substr(0, whole)), false);
+        waiting += chunk.substr(whole);
+    });
+    feed(waiting, true);
 }
 
 std::string one_line(std::string_view text) {

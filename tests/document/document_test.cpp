@@ -9,11 +9,11 @@ using namespace blocksmith::testing;
 using namespace std::string_literals;
 
 TEST_CASE("text is the same however it was saved") {
-    for (const std::string& bytes :
-         {"é\n"s, "\xef\xbb\xbfé\r\n"s, "\xe9\r"s, "\xff\xfe\xe9\0\n\0"s, "\xfe\xff\0\xe9\0\n"s}) {
+    for (const std::string& bytes : {"é\n"s, "\xef\xbb\xbfé\r\n"s, "é\r"s}) {
         CHECK(decode_text(bytes, "f") == "é\n");
     }
     CHECK(error_of([] { decode_text("a\nb\0"s, "f"); }).position.text() == "f:2");
+    CHECK(error_of([] { decode_text("é\r\nb\r\n\xa3\xf3-\xbc"s, "f"); }).position.text() == "f:3");
 }
 
 TEST_CASE("TOML keeps the order and place of keys") {

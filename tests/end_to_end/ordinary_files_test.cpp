@@ -5,21 +5,24 @@ using namespace blocksmith::testing;
 
 namespace {
 
-/// The text, whose only letter beyond ASCII is é, as editors save it.
-Dict saved_forms(const std::string& text) {
+/// The text's only letter beyond ASCII is é.
+Dict other_encodings(const std::string& text) {
     const std::string latin1 = replace_all(text, "é", "\xe9");
     std::string utf16 = "\xff\xfe";
     for (const char c : replace_all(latin1, "\n", "\r\n")) utf16.append(1, c).append(1, '\0');
+    return {{"Latin-1", latin1}, {"UTF-16", utf16}};
+}
+
+/// As editors save it.
+Dict saved_forms(const std::string& text) {
     return {{"a byte-order mark", "\xef\xbb\xbf" + text},
             {"CRLF", replace_all(text, "\n", "\r\n")},
             {"CR", replace_all(text, "\n", "\r")},
             {"trailing spaces", replace_all(text, "\n", "  \n")},
-            {"no last line break", trim(text)},
-            {"Latin-1", latin1},
-            {"UTF-16", utf16}};
+            {"no last line break", trim(text)}};
 }
 
-/// Each form gives the output of the clean file, which has `expected` in it.
+/// Each form gives the output of the clean file, which has `expected` in it. Other encodings are refused.
 void check_forms(const Site& site, const std::string& file, const std::string& text, const Strings& command,
                  const std::string& expected) {
     site.write(file, text);
@@ -29,6 +32,13 @@ void check_forms(const Site& site, const std::string& file, const std::string& t
         INFO(file << " with " << form);
         site.write(file, bytes.as_text());
         CHECK(site.blocksmith(command).all() == clean);
+    }
+    for (const auto& [form, bytes] : other_encodings(text)) {
+        INFO(file << " in " << form);
+        site.write(file, bytes.as_text());
+        const Ran refused = site.blocksmith(command);
+        CHECK(refused.status != 0);
+        CHECK_THAT(refused.all(), has("not UTF-8") && has("iconv"));
     }
 }
 
@@ -45,12 +55,6 @@ TEST_CASE("recipes and their checksums read the same however they were saved") {
         site, "checksums.json", "{\n\"café.tgz\": \"" + digest + "\"\n}\n",
         {"explain", "--json", "--host=zen2", site.recipe("b/1", "easyblock = 'Tarball'\nsources = ['café.tgz']")},
         digest);
-}
-
-TEST_CASE("the quotes and the euro of a Windows editor stay what they are") {
-    const Site site;
-    site.write("a.eb", "name = 'a'\nversion = '1'\ndescription = '\x93\x80 \xe9\x94 \x96 é'\ntoolchain = SYSTEM\n");
-    CHECK(site.succeed({"show", "a.eb", "--json"}).json()["parameters"]["description"] == "“€ é” – é");
 }
 
 TEST_CASE("a site's files read the same however they were saved") {
