@@ -15,10 +15,11 @@ struct Cleaner {
 
 /// All but the tests that passed.
 void redact_remarks(Build& build, Redactor redactor) {
-    for (const std::string* name : {&build.module, &build.name, &build.version, &build.file, &build.log})
-        redactor.add_public(*name);
+    for (const std::string* name : {&build.module, &build.name, &build.version, &build.file, &build.log}) {
+        if (Redactor().redact(*name) == *name) redactor.add_public(*name);
+    }
     const Cleaner clean{redactor};
-    clean(build.file, build.why, build.comparison.why);
+    clean(build.module, build.file, build.why, build.log, build.name, build.version, build.comparison.why);
     if (build.error) {
         clean(build.error->message, build.error->suggestion);
         for (std::string& line : build.error->context) clean(line);

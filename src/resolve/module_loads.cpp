@@ -94,13 +94,6 @@ Strings ModuleTree::openers_of(const std::string& module) const {
     return openers;
 }
 
-Strings ModuleTree::load_order(const std::string& module) const {
-    Strings names;
-    for (const std::string& opener : openers_of(module)) names.push_back(short_name(opener));
-    names.push_back(short_name(module));
-    return names;
-}
-
 Strings ModuleTree::loads_of(const std::string& module) const {
     return full_names(module, statements_of(*this, module).loads);
 }

@@ -26,8 +26,6 @@ public:
     Strings sure_loads_of(const std::string& module) const;
     /// The installed compiler and MPI library that open its level, in that order.
     Strings openers_of(const std::string& module) const;
-    /// What a user types after `module load` to get it. In a hierarchy, Core must be on MODULEPATH.
-    Strings load_order(const std::string& module) const;
     Strings levels_opened_by(const std::string& module) const;
 
 private:
