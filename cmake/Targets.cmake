@@ -54,7 +54,7 @@ function(blocksmith_tests name)
   add_executable(${name}_tests ${sources})
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   target_link_libraries(${name}_tests PRIVATE test_support ${tests_USES} ${tests_LIBRARIES})
-  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 600)
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
 endfunction()
 
 # blocksmith_plugin(NAME FOLDER SOURCE...)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 
 #include <sys/types.h>
 
@@ -49,6 +50,6 @@ private:
 /// The arguments are further programs that the test needs.
 #define NEEDS_SLURM(...)                                                               \
     if (const std::string why = SlurmCluster::obstacle({__VA_ARGS__}); !why.empty()) { \
-        WARN("Skipped: this test starts real Slurm, but " << why);                     \
+        skip("this test starts real Slurm, but " + why);                               \
         return;                                                                        \
     }

@@ -1,4 +1,5 @@
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 
 #include <unistd.h>
 
@@ -13,7 +14,7 @@ std::string bundle(const Site& site, const std::string& command, const std::stri
 }
 
 bool can_change_users() {
-    if (geteuid() != 0) WARN("skipped: this needs root");
+    if (geteuid() != 0) skip("this needs root");
     return geteuid() == 0;
 }
 
@@ -163,7 +164,7 @@ TEST_CASE("no module is written that the record cannot tell of") {
 TEST_CASE("uninstall frees a full disk") {
     const Site site;
     if (site.shell("unshare -rm mount -t tmpfs tmpfs home").status != 0) {
-        WARN("skipped: no mount namespaces here");
+        skip("no mount namespaces here");
         return;
     }
     const std::string install = site.command_line({"install", bundle(site, "touch f"), "--buildpath=build"});

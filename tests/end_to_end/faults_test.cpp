@@ -1,4 +1,5 @@
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 
 #include <fmt/core.h>
 
@@ -96,7 +97,7 @@ TEST_CASE("a program from the module runs without one failure during rebuilds") 
                    "done; wait $main && ((runs > 0))");
     CHECK(ran.status == 0);
     if (contains(read_file(site.path("log")), "will be unavailable")) {
-        WARN("skipped: no mount namespaces here");
+        skip("no mount namespaces here");
         return;
     }
     CHECK(ran.all().empty());
@@ -105,7 +106,7 @@ TEST_CASE("a program from the module runs without one failure during rebuilds") 
 TEST_CASE("wherever the disk fills up no half module appears and a later run completes") {
     const Site site;
     if (site.shell("unshare -rm mount -t tmpfs tmpfs home").status != 0) {
-        WARN("skipped: no mount namespaces here");
+        skip("no mount namespaces here");
         return;
     }
     const std::string install =

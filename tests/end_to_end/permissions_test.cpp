@@ -1,4 +1,5 @@
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::testing;
@@ -36,7 +37,7 @@ TEST_CASE("a rebuild keeps what lies beside the install and drops the link of an
 TEST_CASE("a full disk is named and costs nothing") {
     const Site site;
     if (site.shell("unshare -rm true").status != 0) {
-        WARN("skipped: this needs a mount namespace for its small file system");
+        skip("this needs a mount namespace for its small file system");
         return;
     }
     const std::string recipe = site.recipe(

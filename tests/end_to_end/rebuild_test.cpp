@@ -1,4 +1,5 @@
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::testing;
@@ -142,7 +143,7 @@ TEST_CASE("a rebuild changes beside its install only what the build did") {
 TEST_CASE("old files that cannot be removed or moved block nothing") {
     const Site site;
     if (site.shell("unshare -rm mount -t tmpfs tmpfs home").status != 0) {
-        WARN("skipped: no mount namespaces here");
+        skip("no mount namespaces here");
         return;
     }
     const std::string recipe = hello(site, "hi", "mkdir %(installdir)s/busy"), folder = site.installed("hello/1.0");

@@ -1,4 +1,5 @@
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 #include "system/cache.hpp"
 #include "system/safe_folders.hpp"
 
@@ -21,7 +22,7 @@ std::string shared_folder(const Site& site) {
 /// Only root can.
 bool give_away(const std::string& path) {
     if (lchown(path.c_str(), stranger, stranger) == 0) return true;
-    WARN("not tested: this user cannot make a file that belongs to another");
+    skip("this user cannot make a file that belongs to another");
     return false;
 }
 

@@ -1,4 +1,5 @@
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 
 #include <unistd.h>
 
@@ -212,7 +213,7 @@ TEST_CASE("an install stays while a module that Blocksmith wrote into another fo
 TEST_CASE("a colleague's install is replaced or removed whole or not touched") {
     const Site site;
     if (geteuid() != 0) {
-        WARN("skipped: this needs root");
+        skip("this needs root");
         return;
     }
     // The colleague runs a copy, since the build may lie in a private folder such as /root.

@@ -38,7 +38,7 @@ TEST_CASE("numpy is told of its BLAS by the means of its version") {
     const Value old = extension_plan("numpy", "1.25.1");
     CHECK_THAT(commands_in(old, "build"), has("unset LDFLAGS && ") && has("setup.py build --fcompiler=gnu95"));
     CHECK_THAT(to_json(old["steps"]), has("[atlas]"));
-    CHECK_THAT(old["modulefile"].as_text(), has("numpy"));
+    CHECK_THAT(old["modulefile"].as_text(), has("site-packages/numpy/core/include"));
     CHECK_FALSE(contains(findings_in(old), "error generic-easyblock"));
 
     const Value recent = extension_plan("numpy", "2.3.1");
