@@ -13,7 +13,7 @@ void learn(std::string_view name, const std::string& value, Redactor& redactor) 
 }
 
 void learn_from(const Value& value, Redactor& redactor) {
-    static const Pattern assignment(R"re(\b([A-Z][A-Z0-9_]+)=(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&|]+)))re");
+    static const Pattern assignment(R"re(\b([A-Z][A-Z0-9_]+)(?::STRING)?=(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&|]+)))re");
     if (value.is_text()) {
         redactor.add_secrets_in(value.as_text());
         if (!contains(value.as_text(), "=")) return;

@@ -37,10 +37,9 @@ const std::vector<Shape>& secret_shapes() {
         {' ', Pattern(R"((?i)bearer ([\w.~+/=-]{8,16384}))")},
         {'=',
          Pattern(R"((?i)[?&](?:[\w-]{0,20}(?:token|password|secret|signature)|api_?key|sig)=([^\s&"']{1,16384}))")},
-        {'=',
-         Pattern(
-             R"((?i)(?:passw(?:or)?d|passphrase|secret|token|_pass|_pwd|(?:api|access|private|licen[cs]e)[_-]?key)=)" +
-             value)},
+        {'=', Pattern(R"((?i)(?:passw(?:or)?d|passphrase|secret|token|(?:_|-(?:with|db|admin|user)-)pass|_pwd|)"
+                      R"((?:api|access|private|secret|licen[cs]e)[_-]?key)(?::STRING)?=)" +
+                      value)},
         {'-', Pattern(R"((?i)--(?:[a-z]{1,16}-){0,3}(?:passw(?:or)?d|passphrase|token|api-key) (?!-))" + value)},
     };
     return shapes;
