@@ -37,6 +37,23 @@ void compare(const Dict& then, const Dict& now, const std::string& noun, const S
     }
 }
 
+// A plugin that had a part in the build is compared by its digest.
+void add_new_easyblocks(const Value& record, const plugins::Catalog& catalog, Strings& changes) {
+    Strings known = record["inputs"]["plugins"].entries().keys();
+    Dict lookups = record["inputs"]["easyblocks"].entries();
+    for (const Value& used : record["easyblocks"].items()) {
+        known.push_back(base_name(used["plugin"].text_or()));
+        lookups.set(used["name"].text_or(), record["version"]);
+    }
+    for (const Entry& lookup : lookups) {
+        const plugins::Block* block = nullptr;
+        catch_error([&] { block = &catalog.named(lookup.key, lookup.value.text_or()); });
+        if (!block || !block->from_site || contains(known, base_name(block->plugin))) continue;
+        known.push_back(base_name(block->plugin));
+        changes.push_back("the easyblock " + block->name + " now comes from the plugin " + known.back());
+    }
+}
+
 }  // namespace
 
 std::string recipe_text_of(const resolve::Package& package) {
@@ -65,7 +82,8 @@ Dict site_plugin_digests(const Settings& settings) {
     return digests;
 }
 
-Strings changes_since_install(const resolve::Package& package, const Settings& settings) {
+Strings changes_since_install(const resolve::Package& package, const Settings& settings,
+                              const std::function<const plugins::Catalog&()>& catalog) {
     const store::Place place = store::place_of(settings, package.install_subdir, package.module);
     std::optional<Value> record;
     if (const auto damage = catch_error([&] { record = store::read_record(place); })) return {damage->message};
@@ -81,6 +99,8 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
         if (plugins[name] != digest)
             changes.push_back("the plugin " + name + (plugins.contains(name) ? " changed" : " is no longer included"));
     }
+    if (settings.flag("include-easyblocks") || !hook_plugins(settings).empty())
+        add_new_easyblocks(*record, catalog(), changes);
     const bool is_same_file = base_name((*record)["recipe"]["file"].text_or()) == base_name(package.recipe.file);
     if (changes.empty() && is_same_file && then["recipe"] != now["recipe"]) {
         const std::string kept =

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "plugins/catalog.hpp"
 #include "resolve/package.hpp"
 #include "settings/settings.hpp"
+
+#include <functional>
 
 namespace blocksmith::build {
 
@@ -15,6 +18,8 @@ Value inputs_of(const resolve::Package& package, const std::string& recipe_text)
 Dict site_plugin_digests(const Settings& settings);
 
 /// What differs between the package and the record of its install. Nothing for an install without a record.
-Strings changes_since_install(const resolve::Package& package, const Settings& settings);
+/// `catalog` is called only if the site has plugins.
+Strings changes_since_install(const resolve::Package& package, const Settings& settings,
+                              const std::function<const plugins::Catalog&()>& catalog);
 
 }  // namespace blocksmith::build

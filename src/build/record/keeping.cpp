@@ -51,6 +51,7 @@ Dict record_of(const Builder& builder, const Outset& outset, double seconds) {
     for (const std::string& file : builder.site_plugins())
         plugins.set(base_name(file), outset.plugin_digests[base_name(file)]);
     inputs.set("plugins", plugins);
+    inputs.set("easyblocks", builder.easyblock_lookups());
     return {{"module", package.module},
             {"modulefiles", modulefiles},
             {"name", package.name},

@@ -112,7 +112,36 @@ Strings Builder::site_plugins() const {
     for (const Unit& child : package_->children) {
         if (child.is_usable) add(child);
     }
+    std::set<std::string> authors;
+    for (const Value& step : session_.journal.steps()) {
+        for (const Value& action : step["actions"].items()) {
+            authors.insert(action["by"].text_or());
+            for (std::string& editor : action["edited_by"].texts()) authors.insert(std::move(editor));
+        }
+    }
+    for (const Value& decision : session_.journal.decisions()) authors.insert(decision["by"].text_or());
+    const plugins::Registry& registry = session_.resources.registry();
+    for (const plugins::Hook& hook : registry.hooks) {
+        if (authors.contains("hook " + hook.name)) files.insert(registry.libraries[hook.library].origin());
+    }
     return {files.begin(), files.end()};
+}
+
+Dict Builder::easyblock_lookups() const {
+    std::map<std::string, std::string> versions;
+    const auto add = [&](const Unit& unit) {
+        if (!unit.parameters["easyblock"].truthy())
+            versions.emplace(plugins::easybuild_class_name(unit.name), unit.version);
+        for (const plugins::Block* block : unit.chain.lineage()) versions.emplace(block->name, unit.version);
+    };
+    if (!package_) return {};
+    add(*package_);
+    for (const Unit& child : package_->children) {
+        if (child.is_usable) add(child);
+    }
+    Dict lookups;
+    for (const auto& [name, version] : versions) lookups.append(name, version);
+    return lookups;
 }
 
 void Builder::run() {

@@ -28,8 +28,11 @@ public:
     const std::string& alias() const { return alias_; }
     /// The package's easyblock and those that it extends: [{name, versions, plugin}].
     List easyblocks() const;
-    /// The files of the site's plugins that have an easyblock of the package, a component or an extension.
+    /// The files of the site's plugins that have an easyblock of the package, a component or an extension, or a hook
+    /// that has changed an action.
     Strings site_plugins() const;
+    /// The names under which another easyblock would have been used, each with a version of the software.
+    Dict easyblock_lookups() const;
     List excluded_tests() { return runner_.testing().excluded(); }
 
 private:

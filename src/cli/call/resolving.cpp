@@ -29,8 +29,14 @@ resolve::Options resolve_options(const Invocation& invocation) {
 
 plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose) {
     plan::Options options = plan::options_from(invocation.settings, purpose);
-    options.changes = [&](const resolve::Package& package) {
-        return build::changes_since_install(package, invocation.settings);
+    options.changes = [&invocation,
+                       loaded = std::make_shared<std::optional<plugins::Catalog>>()](const resolve::Package& package) {
+        return build::changes_since_install(package, invocation.settings, [&]() -> const plugins::Catalog& {
+            if (!*loaded)
+                *loaded = plugins::Catalog::from_value(
+                    schedule::Worker(workplace_of(invocation)).catalog(relay)["easyblocks"]);
+            return loaded->value();
+        });
     };
     return options;
 }
