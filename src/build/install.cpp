@@ -3,6 +3,7 @@
 #include "build/attempt.hpp"
 #include "build/clean_environment.hpp"
 #include "build/execution/real_executor.hpp"
+#include "build/kept_access.hpp"
 #include "build/module/publishing.hpp"
 #include "build/record/keeping.hpp"
 #include "build/redaction.hpp"
@@ -36,6 +37,14 @@ using Start = store::Transaction::Start;
 
 std::string time_stamp() {
     return local_now("%Y%m%d-%H%M%S");
+}
+
+// The kernel's answer to an id that the namespace does not know.
+void explain_refused_ownership(Error& failure) {
+    if (!contains(failure.message + join(failure.context, "\n"), "Invalid argument")) return;
+    failure.context.emplace_back(
+        "cause:   perhaps chgrp or an ACL, which a private rebuild without root has only from Linux 5.6 on; "
+        "--disable-private-rebuild has them, with an outage");
 }
 
 class Installer final : public Attempt {
@@ -135,9 +144,12 @@ private:
 
     void build(const Environment& user, Resumption resumption) {
         const std::string id = resumption.trace.header["id"].as_text();
+        bool lacks_other_groups = false;
         std::optional<Error> failure = catch_error([&] {
-            store::Transaction transaction(layout_.place, {start_of(resumption), job_.settings.flag("private-rebuild"),
-                                                           id, !install_elsewhere(job_).empty()});
+            store::Transaction transaction(layout_.place,
+                                           {start_of(resumption), job_.settings.flag("private-rebuild"), id,
+                                            !install_elsewhere(job_).empty(), !asks_for_modes(job_.settings)});
+            lacks_other_groups = transaction.lacks_other_groups();
             refuse_on(check_outage(job_, transaction.downtime_cause()));
             const bool is_begun = resumption.restores_prefix || course_.mode == Mode::add_extensions;
             if (!transaction.downtime_cause().empty()) {
@@ -153,6 +165,7 @@ private:
         });
         const std::string kept = store::unfinished_install(layout_.place, id);
         if (failure && !kept.empty()) name_kept_files(*failure, kept);
+        if (failure && lacks_other_groups) explain_refused_ownership(*failure);
         if (failure) throw Error(*failure);
         if (!kept.empty()) say("what it has installed so far waits in " + kept);
     }

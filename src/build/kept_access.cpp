@@ -3,6 +3,7 @@
 #include "build/course.hpp"
 #include "build/replacement.hpp"
 #include "store/moves.hpp"
+#include "store/restrictions.hpp"
 #include "system/files.hpp"
 
 #include <fmt/core.h>
@@ -83,7 +84,7 @@ bool can_join(gid_t id) {
 
 // A umask in the site's settings can close an install further. Only one on the command line opens it.
 void keep_umask(Settings& settings, const OldInstall& old) {
-    if (settings.origin("umask") == "command line") return;
+    if (asks_for_modes(settings)) return;
     const mode_t inherited = umask(0);
     umask(inherited);
     const mode_t set = settings.flag("umask") ? static_cast<mode_t>(std::stoul(settings.text("umask"), nullptr, 8)) : 0;
@@ -119,7 +120,25 @@ bool inherits_its_acl(const OldInstall& old) {
     return std::includes(inherited.begin(), inherited.end(), own.begin(), own.end());
 }
 
+/// A part of the install that is open only to a group of its own, or through an ACL; empty if there is none.
+std::string selective_part(const std::string& install_dir) {
+    const auto first_in = [&](const store::Additions& additions) {
+        for (const store::Restriction& each : store::restrictions_in(install_dir, additions)) {
+            const auto holds_it = [&](const std::string& added) { return is_within(each.path, added); };
+            if (each.is_selective && std::none_of(additions.added.begin(), additions.added.end(), holds_it))
+                return join_path(install_dir, each.path);
+        }
+        return std::string();
+    };
+    // Finding the additions may mean reading files.
+    return first_in({}).empty() ? "" : first_in(store::additions_in(install_dir));
+}
+
 }  // namespace
+
+bool asks_for_modes(const Settings& settings) {
+    return settings.origin("umask") == "command line";
+}
 
 Job with_kept_access(Job job) {
     const std::optional<OldInstall> old = old_install_of(job);
@@ -166,7 +185,13 @@ std::string obstacle_to_kept_access(const Job& job) {
         return old->folder + " has an ACL that a rebuild would lose; make it the default ACL of " +
                parent_path(old->folder);
     }
-    return {};
+    std::string part;
+    // What cannot be read cannot be removed either, which has its own error.
+    if (builds && !asks_for_modes(job.settings)) catch_error([&] { part = selective_part(old->folder); });
+    if (part.empty()) return {};
+    return part +
+           " is open only to a group or ACL of its own, which a rebuild cannot give it; waive this, and set it again "
+           "afterwards";
 }
 
 }  // namespace blocksmith::build

@@ -14,4 +14,7 @@ Strings kept_access_options(const Settings& settings);
 /// Why no settings can; empty if they do.
 std::string obstacle_to_kept_access(const Job& job);
 
+/// Whether the modes are to be set anew, whatever the old install has.
+bool asks_for_modes(const Settings& settings);
+
 }  // namespace blocksmith::build

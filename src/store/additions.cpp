@@ -24,6 +24,9 @@ using Time = std::chrono::nanoseconds;
 /// Modes are set after the log is written, and that counts as a change of each file.
 constexpr std::chrono::minutes time_to_set_modes{10};
 
+/// In an install of EasyBuild's, the files that were carried into it. They are older than its log.
+constexpr const char* carried_list = "easybuild/kept-files.json";
+
 /// All zero if there is no such file.
 Status status_of(const std::string& path) {
     Status status{};
@@ -50,7 +53,7 @@ bool is_edited(const std::string& path, const Value& entry, const Value& noted, 
 
 Additions by_manifest(const Place& place, const std::map<std::string, std::string>& manifest) {
     const Time installed = time_of(status_of(join_path(place.record_dir(), "manifest.jsonl")).st_mtim);
-    Additions found;
+    Additions found{.is_by_manifest = true};
     std::string taken_whole;
     describe_files(place.install_dir, [&](const Value& entry) {
         const std::string& path = entry["path"].as_text();
@@ -73,15 +76,27 @@ Additions by_time(const std::string& install_dir, const std::string& log_dir) {
         written = std::max(written, time_of(status_of(log).st_mtim));
         changed = std::max(changed, time_of(status_of(log).st_ctim));
     }
+    // --skip and --module-only leave further logs, and a key may be older than those.
+    Time first_written = written;
+    for (const std::string& log : glob_paths(log_dir, "easybuild-*.log*"))
+        first_written = std::min(first_written, time_of(status_of(log).st_mtim));
+    Strings carried;
+    if (const auto text = try_read_file(join_path(install_dir, carried_list)))
+        catch_error([&] { carried = parse_json(*text).texts(); });
+    std::sort(carried.begin(), carried.end());
+
     Additions found;
+    std::string taken_whole;
     describe_files(install_dir, [&](const Value& entry) {
         const std::string &path = entry["path"].as_text(), whole = join_path(install_dir, path);
+        if (!taken_whole.empty() && is_within(path, taken_whole)) return;
+        if (std::binary_search(carried.begin(), carried.end(), path)) return found.added.push_back(taken_whole = path);
         if (entry["type"] == "directory" || is_cache(path) || is_within(whole, log_dir)) return;
         const Status status = status_of(whole);
         if (time_of(status.st_mtim) > written) {
             found.added.push_back(path);
-        } else if (time_of(status.st_ctim) > changed + time_to_set_modes) {
-            found.doubtful.push_back(path);  // it may have been copied with its old time
+        } else if (time_of(status.st_mtim) > first_written || time_of(status.st_ctim) > changed + time_to_set_modes) {
+            found.doubtful.push_back(path);  // the second may have been copied with its old time
         }
     });
     return found;
@@ -168,6 +183,18 @@ struct Carrier {
     std::string aside;
 };
 
+void note_carried(Strings paths, const std::string& new_dir, const std::string& aside) {
+    const std::string list = join_path(new_dir, carried_list);
+    if (!is_directory(parent_path(list)) || is_directory(Place{.install_dir = new_dir}.record_dir())) return;
+    std::erase_if(paths, [&](const std::string& path) {
+        const bool has_clashed = !aside.empty() && path_exists(join_path(aside, path));
+        return has_clashed || !path_exists(join_path(new_dir, path));
+    });
+    if (paths.empty()) return;
+    const Writable logs(parent_path(list));
+    write_file_atomically(list, to_pretty_json(paths));
+}
+
 }  // namespace
 
 bool is_cache(const std::string& path) {
@@ -180,10 +207,13 @@ Additions additions_in(const std::string& install_dir) {
     const Place place{.install_dir = install_dir};
     std::map<std::string, std::string> manifest;
     if (!catch_error([&] { manifest = read_manifest(place); })) return by_manifest(place, manifest);
-    for (const std::string& log_dir : {place.record_dir(), join_path(install_dir, "easybuild")}) {
-        if (is_directory(log_dir)) return by_time(install_dir, log_dir);
-    }
-    return {.doubtful = list_directory(install_dir)};
+    const std::string logs = join_path(install_dir, "easybuild");
+    if (!is_directory(place.record_dir()) && is_directory(logs)) return by_time(install_dir, logs);
+    // Our record is younger than what a rebuild has carried over, so its time clears no file.
+    Additions found = is_directory(place.record_dir()) ? by_time(install_dir, place.record_dir()) : Additions();
+    found.doubtful = list_directory(install_dir);
+    std::erase(found.doubtful, base_name(place.record_dir()));
+    return found;
 }
 
 std::vector<FileStamp> stamps_of(const std::string& install_dir, const Strings& paths) {
@@ -204,6 +234,7 @@ void carry_over(const Additions& additions, const std::string& old_dir, const st
     const Carrier carrier{old_dir, new_dir, aside};
     for (const std::string& path : additions.added) carrier.carry(path, true);
     for (const std::string& path : additions.doubtful) carrier.carry(path, false);
+    if (path_exists(old_dir)) note_carried(additions.added, new_dir, aside);
 }
 
 }  // namespace blocksmith::store

@@ -9,9 +9,10 @@ namespace blocksmith::store {
 struct Additions {
     Strings added;     ///< they go into the new install; a folder stands for all that it holds
     Strings doubtful;  ///< edited, or of unknown origin: they are set aside unless the new install has the same
+    bool is_by_manifest = false;  ///< so the doubtful ones are known to be edited
 };
 
-/// By the manifest; or else by the time of the last log; or else everything is doubtful.
+/// By the manifest; or else by the time of EasyBuild's logs; or else everything is doubtful.
 Additions additions_in(const std::string& install_dir);
 
 /// What programs write beside their files as they run.

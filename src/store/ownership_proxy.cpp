@@ -230,10 +230,12 @@ Descriptor receive_descriptor(const Descriptor& socket) {
 
 }  // namespace
 
-void enter_with_ownership_proxy(const std::function<void()>& enter_user_namespace) {
+bool enter_with_ownership_proxy(const std::function<void()>& enter_user_namespace) {
     std::array<int, 2> ends{};
-    if (!open_under_root(AT_FDCWD, ".", true) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        return enter_user_namespace();
+    if (!open_under_root(AT_FDCWD, ".", true) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        enter_user_namespace();
+        return false;
+    }
     Descriptor ours(ends[0]), theirs(ends[1]);
     const pid_t parent = getpid(), proxy = fork();
     if (proxy == 0) {
@@ -242,16 +244,18 @@ void enter_with_ownership_proxy(const std::function<void()>& enter_user_namespac
     }
     theirs = Descriptor();
     enter_user_namespace();
-    if (proxy < 0) return;
-    if (const Descriptor listener = divert_calls()) send_descriptor(ours, listener.get());
+    const Descriptor listener = proxy < 0 ? Descriptor() : divert_calls();
+    if (listener) send_descriptor(ours, listener.get());
+    return static_cast<bool>(listener);
 }
 
 }  // namespace blocksmith::store
 
 #else
 
-void blocksmith::store::enter_with_ownership_proxy(const std::function<void()>& enter_user_namespace) {
+bool blocksmith::store::enter_with_ownership_proxy(const std::function<void()>& enter_user_namespace) {
     enter_user_namespace();
+    return false;
 }
 
 #endif

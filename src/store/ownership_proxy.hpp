@@ -8,7 +8,7 @@
 namespace blocksmith::store {
 
 /// Calls `enter_user_namespace`, and from then on has the proxy, a child of this process, serve it and its descendants.
-/// Kernels before 5.6 get no proxy. The process must have no threads.
-void enter_with_ownership_proxy(const std::function<void()>& enter_user_namespace);
+/// Kernels before 5.6 get no proxy, and then it returns false. The process must have no threads.
+bool enter_with_ownership_proxy(const std::function<void()>& enter_user_namespace);
 
 }  // namespace blocksmith::store

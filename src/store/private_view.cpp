@@ -33,11 +33,13 @@ void enter_user_namespace() {
     write_setting("/proc/self/gid_map", group + " " + group + " 1");
 }
 
-void enter_mount_namespace() {
-    if (unshare(CLONE_NEWNS) != 0) enter_with_ownership_proxy(enter_user_namespace);
+/// Says whether the user's other groups can still be named.
+bool enter_mount_namespace() {
+    const bool keeps_groups = unshare(CLONE_NEWNS) == 0 || enter_with_ownership_proxy(enter_user_namespace);
     // As a slave we still see what the automounter mounts later.
     if (mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0)
         throw Error::from_errno("make mounts private", errno);
+    return keeps_groups;
 }
 
 void bind_mount(const std::string& from, const std::string& to, unsigned long flags) {
@@ -87,11 +89,15 @@ void PrivateView::borrow(const std::string& name) {
 std::string PrivateView::enter() {
     const std::string parent = parent_path(install_dir_);
     const auto failure = catch_error([&] {
-        enter_mount_namespace();
+        lacks_other_groups_ = !enter_mount_namespace();
         Strings neighbours = list_directory(parent);
         std::erase(neighbours, base_name(install_dir_));
         const Descriptor covered = open_file(parent, O_PATH | O_DIRECTORY);
         make_directories(staging_);
+        // The site may have closed the parent, or parts of the install, and a failed build's files leave with it.
+        std::error_code ignored;
+        std::filesystem::permissions(staging_, std::filesystem::perms::others_all,
+                                     std::filesystem::perm_options::remove, ignored);
         for (const std::string& name : neighbours) {
             if (const std::string path = join_path(parent, name); is_symlink(path) || is_file(path)) borrow(name);
         }

@@ -19,6 +19,8 @@ public:
     /// Afterwards `staging` has only what the build made or changed, and empty folders.
     void leave();
     bool is_entered() const { return is_entered_; }
+    /// Whether the process is in a user namespace in which chgrp and ACLs fail.
+    bool lacks_other_groups() const { return lacks_other_groups_; }
 
 private:
     void borrow(const std::string& name);
@@ -28,6 +30,7 @@ private:
     std::map<std::string, std::string> borrowed_;  ///< the files and links beside the install, and what they were
     std::string shielded_;
     bool is_entered_ = false;
+    bool lacks_other_groups_ = false;
 };
 
 /// Why this process could not enter one; empty if it could. The process must have no threads.

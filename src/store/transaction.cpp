@@ -3,10 +3,12 @@
 #include "store/journal.hpp"
 #include "store/moves.hpp"
 #include "store/removability.hpp"
+#include "store/restrictions.hpp"
 #include "store/unfinished.hpp"
 #include "system/clock.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
+#include "system/wording.hpp"
 
 namespace blocksmith::store {
 namespace {
@@ -30,17 +32,15 @@ std::string unused_name_beside(const std::string& install_dir) {
     return path;
 }
 
-Strings remarks_on(const Additions& additions, const std::string& install_dir, const std::string& aside) {
+Strings remarks_on(const Additions& additions, const Strings& closed, const std::string& install_dir,
+                   const std::string& aside) {
     constexpr std::size_t most_named = 3;
     Strings remarks, kept = additions.added;
     std::erase_if(kept, [&](const std::string& path) {
         return !path_exists(join_path(install_dir, path)) || path_exists(join_path(aside, path));
     });
-    if (const std::size_t count = kept.size(); count > most_named) {
-        kept.resize(most_named);
-        kept.push_back(std::to_string(count - most_named) + " more");
-    }
-    if (!kept.empty()) remarks.push_back("kept from the old install: " + join(kept, ", "));
+    if (!kept.empty()) remarks.push_back("kept from the old install: " + first_few(kept, most_named));
+    if (!closed.empty()) remarks.push_back("closed as in the old install: " + first_few(closed, most_named));
     if (path_exists(aside)) remarks.push_back("old files that may be the site's own are in " + aside);
     return remarks;
 }
@@ -68,8 +68,12 @@ void Transaction::begin() {
     discard_tree(previous(place_.install_dir));
     discard_tree(staging_of(place_));
     if (options_.start == Start::copy && !had_install_) options_.start = Start::empty;
-    if (options_.start != Start::empty)
-        copied_additions_ = stamps_of(place_.install_dir, additions_in(place_.install_dir).added);
+    if (options_.start != Start::empty) {
+        Additions additions = additions_in(place_.install_dir);
+        if (additions.is_by_manifest) copied_edits_ = additions.doubtful;
+        additions.added.insert(additions.added.end(), copied_edits_.begin(), copied_edits_.end());
+        copied_additions_ = stamps_of(place_.install_dir, additions.added);
+    }
     if (options_.start == Start::copy) {
         write_journal(place_, "staged");  // without the build's name, since half a copy is not worth keeping
         copy_install(place_.install_dir, staged_install(place_));
@@ -114,8 +118,11 @@ bool Transaction::shield_module(const std::string& copy) {
     return view_.is_entered();
 }
 
-void Transaction::disown_additions() const {
+void Transaction::disown_additions() {
+    const auto is_there = [&](const std::string& path) { return path_exists(join_path(place_.install_dir, path)); };
+    std::erase_if(copied_edits_, std::not_fn(is_there));
     remove_unchanged(place_.install_dir, copied_additions_);
+    std::erase_if(copied_edits_, is_there);
 }
 
 Strings Transaction::commit(const std::string& module_text, const std::string& backup) {
@@ -129,8 +136,13 @@ Strings Transaction::commit(const std::string& module_text, const std::string& b
     }
     const std::string staged = is_staged ? inode_of(staged_install(place_)) : "";
     // Only now, since a key may have been added during the build.
-    const Additions additions =
-        had_install_ ? additions_in(is_staged ? place_.install_dir : previous(place_.install_dir)) : Additions();
+    const std::string old_dir = is_staged ? place_.install_dir : previous(place_.install_dir);
+    Additions additions = had_install_ ? additions_in(old_dir) : Additions();
+    Strings closed;
+    if (had_install_ && options_.keeps_restrictions)
+        closed = restrict_alike(restrictions_in(old_dir, additions),
+                                is_staged ? staged_install(place_) : place_.install_dir);
+    additions.added.insert(additions.added.end(), copied_edits_.begin(), copied_edits_.end());
     const std::string aside = unused_name_beside(place_.install_dir);
     write_journal(place_, "committed",
                   {{"module_text", module_text},
@@ -140,7 +152,7 @@ Strings Transaction::commit(const std::string& module_text, const std::string& b
                    {"staged_inode", is_staged ? Value(staged) : Value()},
                    {"backup", backup.empty() ? Value() : Value(backup)}});
     const auto failure = catch_error([&] { recover(place_); });
-    if (!failure) return remarks_on(additions, place_.install_dir, aside);
+    if (!failure) return remarks_on(additions, closed, place_.install_dir, aside);
     // An install that cannot be moved, such as a mount point, would keep the change unfinished for ever.
     if (is_staged && inode_of(staged_install(place_)) == staged) note("aside");
     throw Error(*failure);

@@ -26,6 +26,8 @@ public:
         std::string build_id;
         /// The old module loads software that lies elsewhere, so it can stay until the commit.
         bool spares_module = false;
+        /// What the site has closed inside the old install is closed in the new one.
+        bool keeps_restrictions = true;
     };
 
     Transaction(Place place, Options options);
@@ -36,14 +38,16 @@ public:
 
     /// Why the old install will be unavailable from clear_install_dir() on; empty if it will not.
     const std::string& downtime_cause() const { return downtime_cause_; }
+    /// Whether chgrp and ACLs fail in this process, although they work outside.
+    bool lacks_other_groups() const { return view_.lacks_other_groups(); }
     /// From here on the install's path has what the new one starts as. Only the first call does anything.
     void clear_install_dir();
     /// For a builder that removes the old module at once: it is to see a copy, at `copy`. False if that cannot be.
     bool shield_module(const std::string& copy);
     /// Whether the install's path is the new one's by now.
     bool has_new_install() const { return cleared_; }
-    /// Takes out of a copy what the site had added to the old install, so that no manifest claims it.
-    void disown_additions() const;
+    /// Takes out of a copy what the site had added to the old install, or edited, so that no manifest claims it.
+    void disown_additions();
     /// Puts the new install and its module in place. With a `backup`, the old one stays beside it under that name.
     /// What the site had added to it is carried over. Returns what the user should know of that.
     Strings commit(const std::string& module_text, const std::string& backup = {});
@@ -60,6 +64,7 @@ private:
     bool cleared_ = false;
     std::string downtime_cause_;
     std::vector<FileStamp> copied_additions_;
+    Strings copied_edits_;
 };
 
 }  // namespace blocksmith::store

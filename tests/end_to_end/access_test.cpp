@@ -88,6 +88,48 @@ TEST_CASE("a rebuild keeps the group unless it is asked not to") {
                has("has an ACL") && has("[access-not-kept]"));
 }
 
+TEST_CASE("what the site has closed inside an install stays closed") {
+    const Site site;
+    const std::string recipe = bundle(site, "mkdir etc bin && touch bin/open bin/closed");
+    const auto modes_after = [&](const std::string& options) {
+        return site
+            .shell("umask 022; " + site.command_line({"install", recipe}) + " " + options +
+                   " >log 2>&1 || cat log; cd prefix/software/a/1 && stat -c %a etc bin/* | xargs")
+            .all();
+    };
+    CHECK(modes_after("") == "755 644 644\n");
+    REQUIRE(site.shell("cd prefix/software/a/1 && touch etc/key && chmod 700 etc && chmod 640 bin/closed").status == 0);
+    for (const char* options : {"--rebuild", "--skip", "--rebuild --disable-private-rebuild"})
+        CHECK(modes_after(options) == "700 640 644\n");
+    if (!can_change_users()) return;
+    REQUIRE(site.shell("chgrp daemon prefix/software/a/1/bin/closed").status == 0);
+    CHECK_THAT(modes_after("--rebuild"), has("bin/closed is open only to a group") && has("[access-not-kept]"));
+    CHECK(modes_after("--rebuild --waive=access-not-kept") == "700 600 644\n");
+    CHECK(modes_after("--rebuild --umask=022") == "755 644 644\n");
+}
+
+TEST_CASE("a failed rebuild leaves nothing open that the directory above the install closes") {
+    if (!can_change_users()) return;
+    const Site site;
+    site.succeed({"install", bundle(site, "touch licensed")});
+    REQUIRE(site.shell("chmod 755 . && chmod 750 prefix/software/a && umask 022 && " +
+                       site.command_line({"install", "--rebuild", bundle(site, "touch licensed && false")}))
+                .status == 1);
+    const std::string find = "find prefix -name licensed 2>/dev/null | wc -l";
+    CHECK(site.shell(find).output == "2\n");
+    CHECK(site.shell("setpriv --reuid=65534 --regid=65534 --clear-groups " + find).output == "0\n");
+}
+
+TEST_CASE("a password is blanked in each spelling of its option") {
+    const Site site;
+    site.succeed(
+        {"install",
+         bundle(site,
+                "true -DDB_PASSWORD:STRING=hunter21 --with-secret-key=hunter22 --db-pass=hunter23 -Rpass=inline")});
+    const std::string kept = site.shell("zcat -f prefix/software/a/1/.blocksmith/*").output;
+    CHECK_THAT(kept, has("-Rpass=inline") && !has("hunter2"));
+}
+
 TEST_CASE("a build for a group is closed to others from its start") {
     if (!can_change_users()) return;
     const Site site;
@@ -134,6 +176,31 @@ TEST_CASE("a user's rebuild can copy ACLs and give files to a further group") {
         {"install", "--rebuild", bundle(site, build + "chgrp daemon link && ! chgrp root f && setfacl -m g:bin:r f")});
     CHECK(site.shell("cd prefix/software/a/1 && stat -c %G g && getfacl -cE f | grep -c 'group:[bd]'").all() ==
           "daemon\n2\n");
+}
+
+TEST_CASE("a user's rebuild on an old kernel says why chgrp fails, and what helps") {
+    if (!can_change_users()) return;
+    const UserSite site;
+    // A stand-in for a kernel before 5.6, which lacks openat2.
+    site.write("old.c", R"(#include <errno.h>
+        #include <linux/filter.h>
+        #include <linux/seccomp.h>
+        #include <sys/prctl.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        int main(int count, char** words) {
+            struct sock_filter code[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_openat2, 0, 1),
+                BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+            struct sock_fprog program = {4, code};
+            return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) || execvp(words[1], words + 1);
+        })");
+    REQUIRE(site.shell("gcc old.c -o old").status == 0);
+    const std::string recipe = bundle(site, "touch f && chgrp daemon f");
+    site.user_succeeds({"install", recipe});
+    const std::string rebuild = "./old " + site.as_user({"install", recipe, "--rebuild"});
+    CHECK_THAT(site.shell(rebuild).errors, has("from Linux 5.6 on; --disable-private-rebuild"));
+    CHECK(is_file(site.installed("a/1/f")));
+    CHECK(site.shell(rebuild + " --disable-private-rebuild").status == 0);
 }
 
 TEST_CASE("a user can add to a read-only install without a namespace") {

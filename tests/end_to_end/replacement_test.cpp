@@ -68,6 +68,9 @@ TEST_CASE("a rebuild keeps what the manifest does not own") {
         site.succeed({"install", recipe, "--rebuild", mode});
         CHECK(site.shell("cd prefix/software/a/1 && cat keys/k etc/key && stat -c %a keys").all() == "key\nkey\n700\n");
         CHECK(list_directory(site.installed("a")).size() == 2);
+        site.write("prefix/software/a/1/.blocksmith/manifest.jsonl", "damaged");
+        site.succeed({"install", recipe, "--rebuild", mode});
+        CHECK(site.shell("cat prefix/software/a/1*/keys/k").all() == "key\n");
     }
 }
 
@@ -80,6 +83,36 @@ TEST_CASE("a rebuild keeps what was added to an install of EasyBuild's") {
     site.write("prefix/software/a/1/key", "key");
     site.succeed({"install", bundle(site, "a/1"), "--rebuild"});
     CHECK(list_directory(site.installed("a/1")) == Strings{".blocksmith", "file", "key"});
+}
+
+TEST_CASE("a key outlives the later logs of EasyBuild, and one rebuild by it after another") {
+    const Site site;
+    // A stand-in for EasyBuild, whose log is the last file that it writes.
+    site.write("eb", "#!/bin/sh\nmkdir -p " + site.installed("a/1/easybuild") + " " + site.prefix() +
+                         "/modules/all/a\necho > " + site.module_file("a/1") + "\ntouch " +
+                         site.installed("a/1/easybuild/easybuild-a-1-1.log"));
+    site.write("a-1.eb", "name = 'a'\nversion = '1'\nhomepage = 'x'\ndescription = 'x'\ntoolchain = SYSTEM\n");
+    const Strings rebuild{"install", "a-1.eb", "--rebuild", "--fallback-to-easybuild", "--easybuild-command=./eb"};
+    site.succeed(rebuild);
+    REQUIRE(site.shell("cd prefix/software/a/1 && touch -d 2020-01-01 easybuild/* && touch -d 2021-01-01 early && "
+                       "touch -d 2022-01-01 easybuild/easybuild-a-1-2.log easybuild && touch -d 2023-01-01 key")
+                .status == 0);
+    for (int round = 0; round < 3; ++round) site.succeed(rebuild);
+    CHECK(site.shell("cd prefix/software/a && ls 1/key && ls 1.kept-*").all() == "1/key\nearly\n");
+}
+
+TEST_CASE("skip does not make the site's edits and scripts the build's own") {
+    const Site site;
+    const std::string recipe =
+        bundle(site, "a/1", "mkdir bin && echo sample > licence", "fix_perl_shebang_for = ['bin/*']");
+    site.succeed({"install", recipe});
+    site.write("prefix/software/a/1/licence", "bought\n");
+    site.write("prefix/software/a/1/bin/wrapper", "#!/bin/sh\n");
+    for (const char* option : {"--skip", "--skip"}) site.succeed({"install", recipe, option});
+    CHECK(read_file(site.installed("a/1/licence")) == "bought\n");
+    site.succeed({"install", recipe, "--rebuild"});
+    CHECK(site.shell("cd prefix/software/a && cat 1/licence 1.kept-*/licence 1/bin/wrapper").all() ==
+          "sample\nbought\n#!/bin/sh\n");
 }
 
 TEST_CASE("a place that a weaker setting overrides is an error") {
@@ -117,6 +150,12 @@ TEST_CASE("a module whose software is gone is missing") {
     CHECK_THAT(refusal(site, {"install", top}), has("1 dependency is not installed"));
     site.succeed({"install", top, "--robot"});
     CHECK(is_file(site.installed("base/1/file")));
+
+    // This one never had any, and no recipe tells so.
+    const std::string wrapper = site.recipe("wrapper/1", "easyblock = 'Bundle'\nmodule_only = true");
+    site.succeed({"install", wrapper});
+    remove_tree(site.path(wrapper));
+    site.succeed({"install", bundle(site, "user/1", "true", "dependencies = ['wrapper/1']")});
 }
 
 TEST_CASE("an edited site easyblock makes its installs changed") {
@@ -132,6 +171,35 @@ TEST_CASE("an edited site easyblock makes its installs changed") {
     site.write("site/word.hpp", "#define WORD \"two\"\n");
     CHECK(planned(site, {own, option})["changes"] == Strings{"the plugin mine.cpp changed"});
     CHECK(planned(site, {other, option})["state"] == "installed");
+}
+
+TEST_CASE("a new site easyblock and an edited hook make the installs changed that they concern") {
+    const Site site;
+    const auto hook = [&](const std::string& word) {
+        site.write("hooks/mark.cpp", R"(#include <blocksmith/plugin.hpp>
+            BLOCKSMITH_PLUGIN(plugin) {
+                plugin.hook("mark", [](blocksmith::Step& step) {
+                    if (step.name() == "hooked") step.run("echo )" +
+                                         word + R"(");
+                }, {"postproc"});
+            })");
+    };
+    hook("one");
+    const std::string hooks = "--hooks=hooks", blocks = "--include-easyblocks=site", hooked = bundle(site, "hooked/1"),
+                      other = bundle(site, "other/1"), made = site.recipe("made/1", site.c_package("made", "1"));
+    site.succeed({"install", hooked, other, made, hooks});
+    CHECK(planned(site, {hooked, hooks})["state"] == "installed");
+    hook("two");
+    CHECK(planned(site, {hooked, hooks})["changes"] == Strings{"the plugin mark.cpp changed"});
+    CHECK(planned(site, {other, hooks})["state"] == "installed");
+
+    site.write("site/ours.cpp", R"(#include <blocksmith/plugin.hpp>
+        BLOCKSMITH_PLUGIN(plugin) { plugin.generic_easyblock("ConfigureMake", "ours").extends("ConfigureMake"); })");
+    CHECK(planned(site, {made, blocks})["changes"] ==
+          Strings{"the easyblock ConfigureMake now comes from the plugin ours.cpp"});
+    CHECK(planned(site, {other, blocks})["state"] == "installed");
+    site.succeed({"install", made, blocks, "--rebuild"});
+    CHECK(planned(site, {made, blocks})["state"] == "installed");
 }
 
 TEST_CASE("uninstall keeps a build dependency that files need") {

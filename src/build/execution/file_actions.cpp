@@ -105,7 +105,10 @@ void fix_shebang(const Value& action) {
         if (!is_file(path) || !is_within(real_path(path), real_path(root)) || read_elf(path)) continue;
         const std::string text = read_file(path);
         if (text.find('\0') != std::string::npos) continue;
-        rewrite(path, with_shebang(text, action["language"].as_text(), action["starter"].text_or("/usr/bin/env")));
+        const std::string fixed =
+            with_shebang(text, action["language"].as_text(), action["starter"].text_or("/usr/bin/env"));
+        // With --skip it may be the site's own script, which a new time would make the build's.
+        if (fixed != text) rewrite(path, fixed);
     }
 }
 
