@@ -14,51 +14,79 @@ struct Kind {
     std::string_view step;      ///< the only step that takes it; empty for every step that acts
     std::string_view required;  ///< fields that must be text
     std::string_view wording;   ///< {field} is filled in
+    std::string_view optional;  ///< its other fields, beside those of every action and of every command
 };
 
 // clang-format off
 constexpr Kind kinds[] = {
     {"run",                  "",            "command",                  "{command}"},
-    {"test",                 "",            "command suite runner",     "{command}"},
-    {"copy",                 "",            "from to",                  "copy {from} to {to}"},
+    {"test",                 "",            "command suite runner",     "{command}",
+     "targets query_command exclusions gpus not_run allowances"},
+    {"copy",                 "",            "from to",                  "copy {from} to {to}",
+     "pattern rename keep_symlinks into_directory"},
     {"move",                 "",            "from to",                  "move {from} to {to}"},
     {"remove",               "",            "path",                     "remove {path}"},
     {"make_directory",       "",            "path",                     "create {path}"},
-    {"symlink",              "",            "path target",              "link {path} to {target}"},
+    {"symlink",              "",            "path target",              "link {path} to {target}",
+     "if_needed"},
     {"make_executable",      "",            "path",                     "make {path} executable"},
-    {"write",                "",            "path text",                "write {path}"},
+    {"write",                "",            "path text",                "write {path}",
+     "append executable"},
     {"edit",                 "",            "path pattern replacement", "in {path}, replace {pattern} by {replacement}"},
-    {"fix_shebang",          "",            "path pattern language",    "make {pattern} in {path} start with a #! line for {language}"},
-    {"fetch",                "fetch",       "name",                     "fetch {name}"},
-    {"extract",              "",            "path to",                  "unpack {path} in {to}"},
-    {"patch",                "",            "path to",                  "apply {path} in {to}"},
+    {"fix_shebang",          "",            "path pattern language",    "make {pattern} in {path} start with a #! line for {language}",
+     "starter"},
+    {"fetch",                "fetch",       "name",                     "fetch {name}",
+     "urls checksum download_filename git_config role alt_location extension instructions"},
+    {"extract",              "",            "path to",                  "unpack {path} in {to}",
+     "command strip_components"},
+    {"patch",                "",            "path to",                  "apply {path} in {to}",
+     "level options"},
     {"change_directory",     "",            "path",                     "go to {path}"},
-    {"set_variable",         "",            "name value",               "set {name}={value}"},
-    {"unset_variable",       "",            "name",                     "unset {name}"},
-    {"prepend_variable",     "",            "name value",               "put {value} first in {name}"},
+    {"set_variable",         "",            "name value",               "set {name}={value}",
+     "lifetime"},
+    {"unset_variable",       "",            "name",                     "unset {name}",
+     "value lifetime"},
+    {"prepend_variable",     "",            "name value",               "put {value} first in {name}",
+     "lifetime"},
     {"say",                  "",            "text",                     "say: {text}"},
-    {"load_modules",         "",            "",                         "load {modules}"},
-    {"wrap_compilers",       "prepare",     "path",                     "write RPATH wrappers for {commands} to {path}"},
-    {"create_install_dir",   "",            "path",                     "start with an empty {path}"},
-    {"expect_file",          "sanitycheck", "",                         "expect the file {any}"},
-    {"expect_directory",     "sanitycheck", "",                         "expect files in {any}"},
-    {"expect_libraries",     "sanitycheck", "",                         "expect the binaries in {folders} to {demands}"},
+    {"load_modules",         "",            "",                         "load {modules}",
+     "modules module_paths"},
+    {"wrap_compilers",       "prepare",     "path",                     "write RPATH wrappers for {commands} to {path}",
+     "commands"},
+    {"create_install_dir",   "",            "path",                     "start with an empty {path}",
+     "create"},
+    {"expect_file",          "sanitycheck", "",                         "expect the file {any}",
+     "any"},
+    {"expect_directory",     "sanitycheck", "",                         "expect files in {any}",
+     "any"},
+    {"expect_libraries",     "sanitycheck", "",                         "expect the binaries in {folders} to {demands}",
+     "folders demands rpath found strict ignored banned required"},
     {"expect_no_secrets",    "sanitycheck", "",                         "expect no file to hold a secret of the build"},
-    {"probe",                "probes",      "name command",             "{command}"},
-    {"set_parameter",        "amend",       "name",                     "set the parameter {name} to {value}"},
+    {"probe",                "probes",      "name command",             "{command}",
+     "not_run"},
+    {"set_parameter",        "amend",       "name",                     "set the parameter {name} to {value}",
+     "value"},
     {"set_template",         "amend",       "name value",               "let %({name})s be {value}"},
-    {"add_source",           "amend",       "",                         "add the source {value}"},
-    {"add_patch",            "amend",       "",                         "add the patch {value}"},
-    {"add_iteration",        "amend",       "",                         "add an iteration with {parameters}"},
-    {"add_component",        "amend",       "name",                     "add the component {name} {version}"},
-    {"add_extension",        "amend",       "name",                     "add the extension {name} {version}"},
-    {"module_variable",      "module",      "name value",               "set {name}={value}"},
-    {"module_path",          "module",      "name pattern",             "add {pattern} to {name}"},
+    {"add_source",           "amend",       "",                         "add the source {value}",
+     "value checksum"},
+    {"add_patch",            "amend",       "",                         "add the patch {value}",
+     "value checksum"},
+    {"add_iteration",        "amend",       "",                         "add an iteration with {parameters}",
+     "parameters"},
+    {"add_component",        "amend",       "name",                     "add the component {name} {version}",
+     "version parameters default_easyblock sanity_check"},
+    {"add_extension",        "amend",       "name",                     "add the extension {name} {version}",
+     "version parameters default_easyblock sanity_check"},
+    {"module_variable",      "module",      "name value",               "set {name}={value}",
+     "push reads_variables"},
+    {"module_path",          "module",      "name pattern",             "add {pattern} to {name}",
+     "append delimiter needs guess"},
     {"module_help",          "module",      "title text",               "add the help section {title}"},
     {"module_message",       "module",      "text",                     "say on loading: {text}"},
     {"module_lua",           "module",      "text",                     "add Lua"},
     {"module_alias",         "module",      "target",                   "let the module be another name for {target}"},
-    {"module_thread_limits", "module",      "",                         "limit threads on loading"},
+    {"module_thread_limits", "module",      "",                         "limit threads on loading",
+     "threads"},
 };
 // clang-format on
 
@@ -67,6 +95,12 @@ const Kind* find_kind(std::string_view name) {
         if (kind.name == name) return &kind;
     }
     return nullptr;
+}
+
+Strings fields_of(const Kind& kind, bool runs_command) {
+    return split_words(
+        join_words({"kind id by why may_fail edited_by always once", std::string(kind.required),
+                    std::string(kind.optional), runs_command ? "directory env input jobs shares_jobs" : ""}));
 }
 
 std::string field_text(const Value& action, const std::string& field) {
@@ -107,6 +141,12 @@ void check_action(const Value& action, const std::string& step) {
     }
     for (const std::string& field : split_words(kind->required)) {
         if (!action[field].is_text()) throw wrong("without text in '" + field + "'");
+    }
+    const Strings known = fields_of(*kind, action["command"].is_text());
+    for (const Entry& field : action.entries()) {
+        // Those with an underscore are the engine's own.
+        if (!field.key.starts_with('_') && !contains(known, field.key))
+            throw wrong("with the unknown field '" + field.key + "'").with_suggestion(did_you_mean(field.key, known));
     }
 }
 

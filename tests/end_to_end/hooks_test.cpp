@@ -52,6 +52,8 @@ TEST_CASE("a script hook that misbehaves fails the install by name") {
              {R"(echo '{"findings": [{"severity": "warn", "message": "a"}]}')", "a finding needs", ""},
              {R"(echo '{"edits": [{"change": "build", "set": {"comand": "a"}}]}')", "did you mean 'command'?", ""},
              {R"(echo '{"edits": [{"change": "build", "set": {"command": 3}}]}')", "without text in 'command'", ""},
+             {R"(echo '{"edits": [{"add": {"kind": "run", "command": "rm -rf docs", "directroy": "a"}}]}')",
+              "did you mean 'directory'?", ""},
              {"yes", "printed more than 16 MiB", "time_limit_seconds = 3600"},
              {"yes >&2", "printed more than 16 MiB", "time_limit_seconds = 3600"},
              {R"(echo '{"edits": ['; seq -s, 10001; echo ']}')", "more than 10000 edits", ""},

@@ -55,16 +55,6 @@ void take_edits(Unit& unit, List& actions, List edited, const std::string& autho
     actions = std::move(edited);
 }
 
-// Any field may be added, so only one that looks like a slip for a field of this action can be refused.
-void check_field_names(const Dict& fields, const Dict& action) {
-    constexpr std::size_t shortest = 5;
-    for (const std::string& name : fields.keys()) {
-        if (action.contains(name) || name.size() < shortest) continue;
-        if (const std::string nearest = did_you_mean(name, action.keys()); !nearest.empty())
-            throw Error::failure("the action has no field '" + name + "'").with_suggestion(nearest);
-    }
-}
-
 void apply_edit(const Value& edit, List& actions) {
     const auto at = [&](const char* key) {
         const auto found = find_action(actions, edit[key]);
@@ -77,7 +67,6 @@ void apply_edit(const Value& edit, List& actions) {
     };
     if (has_keys({"change", "set"})) {
         Value& action = *at("change");
-        check_field_names(edit["set"].as_dict(), action.as_dict());
         Dict variables = action["env"].entries();
         variables.update(edit["set"]["env"].entries());
         action.as_dict().update(edit["set"].as_dict());
