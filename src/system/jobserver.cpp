@@ -73,10 +73,10 @@ JobserverAccess::JobserverAccess(std::string path)
 
 // make 4.3 dies of the `fifo:` form, and Ninja knows no other, yet each may start the other. Ninja and cargo split at
 // every space and take the last of the two; to make, the second is the value of a variable, which it passes on. All of
-// it is options, since makefiles put $(MAKEFLAGS) on command lines.
-std::string JobserverAccess::makeflags(int most) const {
-    return fmt::format(R"(-j{} --jobserver-auth={},{} --eval=_JOBSERVER=\ --jobserver-auth=fifo:{})", most,
-                       offers_.get(), returns_.get(), path_);
+// it is options, since makefiles put $(MAKEFLAGS) on command lines. There a -j would start a jobserver of its own.
+std::string JobserverAccess::makeflags() const {
+    return fmt::format(R"(--jobserver-auth={},{} --eval=_JOBSERVER=\ --jobserver-auth=fifo:{})", offers_.get(),
+                       returns_.get(), path_);
 }
 
 }  // namespace blocksmith

@@ -41,8 +41,8 @@ public:
 
     /// For Command::descriptors.
     std::vector<int> descriptors() const { return {offers_.get(), returns_.get()}; }
-    /// The value of MAKEFLAGS. `most` is only for makefiles that look at it.
-    std::string makeflags(int most) const;
+    /// The value of MAKEFLAGS.
+    std::string makeflags() const;
 
 private:
     std::string path_;

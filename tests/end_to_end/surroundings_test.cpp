@@ -83,7 +83,8 @@ TEST_CASE("a makefile may put MAKEFLAGS on a command line") {
                               "easyblock = 'ConfigureMake'\n"
                               "sanity_check_paths = { files = ['done'], dirs = [] }\n" +
                                   sources)});
-    CHECK_THAT(read_file(site.installed("app/1/done")), has("--jobserver-auth=fifo:"));
+    // A make that starts a jobserver of its own passes on its -j.
+    CHECK_THAT(read_file(site.installed("app/1/done")), has("--jobserver-auth=fifo:") && !has("-j2"));
 }
 
 TEST_CASE("a plugin is compiled again when a header from the include path changes") {

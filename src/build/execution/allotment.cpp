@@ -129,9 +129,8 @@ Allotment::Allotment(const Resources& resources, const Value& action, Environmen
         // For this call alone: another make in the same command line is meant to be serial.
         ShellCall call = option->without();
         call.extend_variable("MAKEFLAGS", " ",
-                             client.needs_fifo
-                                 ? "-j" + std::to_string(jobs) + " --jobserver-auth=fifo:" + share_->jobserver()
-                                 : jobserver_.emplace(share_->jobserver()).makeflags(jobs));
+                             client.needs_fifo ? "--jobserver-auth=fifo:" + share_->jobserver()
+                                               : jobserver_.emplace(share_->jobserver()).makeflags());
         command_ = call.text();
     } else if (option && tokens < jobs) {
         command_ = option->with(tokens);
