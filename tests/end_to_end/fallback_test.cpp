@@ -11,12 +11,15 @@ namespace {
 
 constexpr const char* fallback = "--fallback-to-easybuild";
 
-/// A stand-in for EasyBuild. Like the real one it first deletes the old install and module. It notes its arguments and
-/// easyconfig, and fails once the file `broken` exists.
+/// A stand-in for EasyBuild. Like the real one it first deletes the old install and module. It notes its arguments, its
+/// easyconfig and the first code.tar.xz that it finds, and fails once the file `broken` exists.
 constexpr const char* eb_stand_in = R"sh(#!/bin/bash
 site=$(dirname "$0")/..
 echo "$*" >> "$site/calls"
 cp "$1" "$site/given.eb"
+for folder in "$(dirname "$1")" "$site"/prefix/sources/*/*; do
+    if [ -f "$folder/code.tar.xz" ]; then tar -xOf "$folder/code.tar.xz" > "$site/given.code"; break; fi
+done
 for option; do
     case $option in
         --installpath-software=*) software=${option#*=} ;;
@@ -199,4 +202,51 @@ TEST_CASE("a request that would not reach EasyBuild is refused") {
     is_refused(with("add_patches = ['long.patch']"), "overlong-hunk");
     is_refused(with("max_parallel = 1", "--step-time-limit=1h"), "limit-not-applied");
     CHECK(with("environment.A = '1'", "--waive=rule-not-applied").status == 0);
+}
+
+TEST_CASE("EasyBuild gets the archive of the tag that the recipe names") {
+    const SiteWithStandIn site;
+    REQUIRE(site.shell("set -e; git init -q code.git; cd code.git; for tag in v1 v2; do echo $tag > file; git add file;"
+                       "git -c user.name=a -c user.email=a@example.org commit -qm $tag; git tag $tag; done")
+                .status == 0);
+    const auto install = [&](const std::string& tag) {
+        const std::string sources = fmt::format(
+            "sources = [{{'filename': 'code.tar.xz', 'git_config': {{'url': '{}', 'repo_name': 'code', 'tag': "
+            "'{}'}}}}]",
+            site.path(""), tag);
+        return site.blocksmith({"install", easyconfig(site, "b", sources), fallback, "--rebuild"});
+    };
+    site.archive("old", {{"file", "old\n"}});
+    REQUIRE(site.shell("mkdir -p prefix/sources/b/b && mv old.tar.gz prefix/sources/b/b/code.tar.xz").status == 0);
+    for (const std::string tag : {"v1", "v2"}) {
+        CHECK(install(tag).status == 0);
+        CHECK(read_file(site.path("given.code")) == tag + "\n");
+    }
+    CHECK_THAT(install("v3").errors, has("[unknown-source-origin]"));
+    CHECK(site.calls().size() == 2);
+    CHECK(is_file(site.installed("b/1/file")));
+}
+
+TEST_CASE("EasyBuild is not left to load the namesake of a dependency") {
+    const SiteWithStandIn site;
+    const auto on_core = [&](const std::string& name, const std::string& rest) {
+        std::string file = name + "-1-GCCcore-1.eb";
+        rename_path(site.path(easyconfig(site, name, "toolchain = {'name': 'GCCcore', 'version': '1'}\n" + rest)),
+                    site.path(file));
+        return file;
+    };
+    const auto check = [&](const std::string& recipe) {
+        return site.blocksmith({"check", recipe, fallback, "--module-naming-scheme=HierarchicalMNS"});
+    };
+    easyconfig(site, "GCCcore", "easyblock = 'Bundle'\nmoduleclass = 'compiler'");
+    const std::string needs = "dependencies = [('lib', '1', '', SYSTEM)]", top = on_core("top", needs);
+    easyconfig(site, "lib", "easyblock = 'Bundle'");
+    CHECK(check(top).status == 0);
+
+    const std::string namesake = on_core("lib", "build" + needs);
+    easyconfig(site, "lib", "easyblock = 'Bundle'");
+    CHECK(check(namesake).status == 0);
+    const Ran ran = check(top);
+    CHECK(ran.status == 1);
+    CHECK_THAT(ran.output, has("in place of Core/lib/1") && has("[shadowed-dependency]"));
 }

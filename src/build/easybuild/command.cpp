@@ -33,7 +33,7 @@ std::string find_easybuild(const Settings& settings, const Resources& resources)
     const std::string name = settings.text("easybuild-command");
     const Environment& user = resources.environment();
     const bool is_path = contains(name, "/");
-    for (const std::string& folder : is_path ? Strings{""} : split(value_of(user, "PATH"), ':')) {
+    for (const std::string& folder : is_path ? Strings(1) : split(value_of(user, "PATH"), ':')) {
         std::string path = absolute_path(join_path(folder, name));
         if (!is_file(path) || !is_executable(path)) continue;
         const bool is_ours = base_name(real_path(path)) == base_name(resources.installation().program());
@@ -82,9 +82,11 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
     const Settings& settings = job.settings;
     const std::string all = settings.all_modules_path(), modules = settings.modules_path();
     Strings recipe_paths = job.recipe_paths;
-    // Its patches and checksums.json lie beside the original.
-    if (!easyconfig.copy.empty())
+    // Sources may lie beside a copy, and its patches and checksums.json lie beside the original.
+    if (!easyconfig.copy.empty()) {
         recipe_paths.insert(recipe_paths.begin(), parent_path(absolute_path(job.package.recipe.file)));
+        recipe_paths.insert(recipe_paths.begin(), folder_of_copy(job));
+    }
     Strings words{find_easybuild(settings, resources), easyconfig.file, "--rebuild",
                   "--parallel=" + std::to_string(jobs), "--installpath-software=" + settings.software_path(),
                   "--installpath-modules=" + modules,

@@ -5,6 +5,7 @@
 #include "recipe/easyconfig_writer.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/sources.hpp"
+#include "resolve/naming.hpp"
 #include "sources/patch.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -86,15 +87,34 @@ void report_overlong_hunks(const Job& job, Journal& journal) {
     }
 }
 
+// EasyBuild loads each by its short name.
+void report_namesakes(const resolve::Package& package, Journal& journal) {
+    for (const auto* list : {&package.build_dependencies, &package.dependencies}) {
+        for (const resolve::Dependency& dependency : *list) {
+            // The package's own module is not there while it is built.
+            const bool is_bootstrap = list == &package.build_dependencies &&
+                                      resolve::short_name(dependency.module) == resolve::short_name(package.module);
+            if (!dependency.shadowed || is_bootstrap) continue;
+            journal.report(Severity::error, "shadowed-dependency",
+                           "EasyBuild builds " + package.module + ", and in place of " + dependency.module +
+                               " it would load the namesake in the toolchain's level; name that one");
+        }
+    }
+}
+
 }  // namespace
 
-Easyconfig easyconfig_for(const Job& job) {
+std::string folder_of_copy(const Job& job) {
+    return join_path(layout_of(job).work_dir, "easyconfig");
+}
+
+Easyconfig easyconfig_for(const Job& job, bool always_copy) {
     const recipe::Recipe& recipe = job.package.recipe;
     if (!recipe.file.ends_with(".eb"))
         throw Error::failure("EasyBuild reads only .eb files, not " + base_name(recipe.file));
     for (const Value& patch : all_patches(recipe.parameters)) require_applied(patch);
     Easyconfig own{.file = absolute_path(recipe.file)};
-    if (!job.package.edits["effects"].truthy()) return own;
+    if (!always_copy && !job.package.edits["effects"].truthy()) return own;
 
     const std::string text = read_text_file(recipe.file);
     const recipe::ReadOptions options = recipe::local_read_options(job.host.cpu.arch);
@@ -107,9 +127,8 @@ Easyconfig easyconfig_for(const Job& job) {
         changed.has_new_names = changed.has_new_names || !recipe::find_core_parameter(name);
     }
     changed.copy = recipe::easyconfig_with(parameters, text, recipe.file, options);
-    changed.file =
-        join_path(layout_of(job).work_dir, "easyconfig/" + replace_all(job.package.install_subdir, "/", "-") + ".eb");
-    return changed.copy == text ? own : changed;
+    changed.file = join_path(folder_of_copy(job), replace_all(job.package.install_subdir, "/", "-") + ".eb");
+    return !always_copy && changed.copy == text ? own : changed;
 }
 
 void report_lost_requests(const Job& job, const Resources& resources, Journal& journal) {
@@ -124,6 +143,7 @@ void report_lost_requests(const Job& job, const Resources& resources, Journal& j
     if (job.settings.flag("step-time-limit"))
         journal.report(Severity::error, "limit-not-applied", "--step-time-limit does not hold for " + cause);
     report_overlong_hunks(job, journal);
+    report_namesakes(job.package, journal);
 }
 
 }  // namespace blocksmith::build

@@ -13,8 +13,11 @@ struct Easyconfig {
     bool has_new_names = false;  ///< a rule sets parameters that only EasyBuild's easyblock can declare
 };
 
+/// Where a copy lies, and so where EasyBuild looks first for its files.
+std::string folder_of_copy(const Job& job);
+
 /// Throws Error if EasyBuild could not read the package's recipe, or would take it otherwise.
-Easyconfig easyconfig_for(const Job& job);
+Easyconfig easyconfig_for(const Job& job, bool always_copy = false);
 
 /// Reports all that the site or the recipe asks for, and that does not reach a build by EasyBuild.
 void report_lost_requests(const Job& job, const Resources& resources, Journal& journal);

@@ -3,6 +3,7 @@
 #include "build/attempt.hpp"
 #include "build/easybuild/command.hpp"
 #include "build/easybuild/handover.hpp"
+#include "build/easybuild/sources.hpp"
 #include "build/execution/shell.hpp"
 #include "build/install.hpp"
 #include "build/module/publishing.hpp"
@@ -33,6 +34,9 @@ private:
         const store::Lock build_lock = lock_build();
         remove_tree(layout_.work_dir);
         make_directories(layout_.work_dir);
+        notify_(Dict{{"event", "at"}, {"step", "fetch"}, {"place", "in the step fetch"}});
+        const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
+        const Easyconfig easyconfig = easyconfig_for(job_, has_sources);
         result_.set("log", layout_.log());
         notify_(Dict{{"event", "at"}, {"step", "easybuild"}, {"place", "while EasyBuild built it"}});
         notify_(Dict{{"event", "step"}, {"step", "easybuild"}});
@@ -47,7 +51,7 @@ private:
             say("the old " + job_.package.module + " is unavailable while EasyBuild runs, and restored if that fails");
         }
         transaction.clear_install_dir();
-        if (const auto failure = catch_error([&] { run_easybuild(share.tokens()); })) {
+        if (const auto failure = catch_error([&] { run_easybuild(easyconfig, share.tokens()); })) {
             keep_others_out(job_, layout_, true, !given_secrets(job_, resources_.environment()).empty());
             // EasyBuild can fail after it has written the module.
             for (const std::string& file : {place.module_file, was_published ? "" : place.class_link}) {
@@ -63,8 +67,7 @@ private:
         if (job_.settings.flag("cleanup-builddir")) remove_tree(layout_.work_dir);
     }
 
-    void run_easybuild(int jobs) const {
-        const Easyconfig easyconfig = easyconfig_for(job_);
+    void run_easybuild(const Easyconfig& easyconfig, int jobs) const {
         if (!easyconfig.copy.empty()) write_file(easyconfig.file, easyconfig.copy);
         const Value action =
             Dict{{"command", easybuild_command(job_, easyconfig, resources_, jobs)}, {"directory", layout_.work_dir}};
