@@ -222,7 +222,12 @@ resolve::Edit as_edit(Rules rules, Context context) {
     return [near_misses, rules = std::move(rules), site = std::make_shared<const SiteFacts>(std::move(context))](
                recipe::Recipe& recipe, const resolve::Dependencies& components) {
         Value edits;
-        near_misses->look_in(recipe, components);
+        near_misses->look_in(recipe, components, [&](const std::string& id, Dict parameters) {
+            Value tried;
+            const Rule& rule = *std::ranges::find(rules.all(), id, &Rule::id);
+            const auto problem = catch_error([&] { Application(rule, *site, parameters, components).run(tried); });
+            return problem ? Value(problem->message) : tried["effects"];
+        });
         for (const Rule& rule : rules.all()) {
             auto problem = catch_error([&] {
                 if (Application(rule, *site, recipe.parameters, components).run(edits))

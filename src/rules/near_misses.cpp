@@ -33,6 +33,20 @@ Strings part_names(const Value& parts) {
     return names;
 }
 
+/// Nothing if no extension or component has that name.
+std::optional<Dict> with_part_renamed(Dict parameters, const std::string& from, const std::string& to) {
+    bool has_any = false;
+    for (const char* list : {"exts_list", "components"}) {
+        if (!parameters[list].is_list()) continue;
+        for (Value& part : parameters.find(list)->as_list()) {
+            if (part["name"] != from) continue;
+            part.set("name", to);
+            has_any = true;
+        }
+    }
+    return has_any ? std::optional(std::move(parameters)) : std::nullopt;
+}
+
 Strings dependency_names(const Dict& parameters, const resolve::Dependencies& components) {
     std::vector<recipe::Dependencies> lists = recipe::build_dependencies_of(parameters);
     lists.push_back(recipe::dependencies_of(parameters));
@@ -123,7 +137,8 @@ NearMisses::NearMisses(const Rules& rules, const Context& context) {
     }
 }
 
-void NearMisses::look_in(recipe::Recipe& recipe, const resolve::Dependencies& components) const {
+void NearMisses::look_in(recipe::Recipe& recipe, const resolve::Dependencies& components,
+                         const Effects& effects_of) const {
     if (unknown_.empty()) return;
     const Dict& parameters = recipe.parameters;
     std::map<std::string, Strings> own{{"extension", part_names(parameters["exts_list"])},
@@ -136,8 +151,14 @@ void NearMisses::look_in(recipe::Recipe& recipe, const resolve::Dependencies& co
         std::string meant = meant_by(name, candidates, name.key == "dependency" ? among_software : never);
         if (meant.empty() && name.key == "name" && !matches_one_of(name.pattern, candidates))
             meant = meant_by(name, {recipe.name()}, among_software);
-        if (!meant.empty())
-            recipe.findings.push_back({Severity::error, finding_id, describe(name, meant), name.position});
+        if (meant.empty()) continue;
+        // Languages share names, as R's yaml and Perl's YAML do, and the rule's other conditions may tell them apart.
+        const auto renamed =
+            name.key == "dependency" ? std::nullopt : with_part_renamed(parameters, meant, name.pattern);
+        if (renamed && effects_of(name.rule, *renamed) == effects_of(name.rule, parameters)) continue;
+        recipe.findings.push_back({Severity::error, finding_id,
+                                   describe(name, meant) + (renamed ? " If not, narrow the rule, as by easyblock" : ""),
+                                   name.position});
     }
 }
 

@@ -34,7 +34,8 @@ std::string option_name(const Line& line) {
     return is_prefixed && !line.key.starts_with(line.section + "-") ? line.section + "-" + line.key : line.key;
 }
 
-void read_lines(const std::string& file, std::vector<Line>& lines, Findings& findings) {
+/// `unknown_sections` gets their headers.
+void read_lines(const std::string& file, std::vector<Line>& lines, std::vector<Line>& unknown_sections) {
     std::map<std::pair<std::string, std::string>, int> seen;
     std::string section;
     std::size_t key_indent = std::string::npos;
@@ -51,12 +52,7 @@ void read_lines(const std::string& file, std::vector<Line>& lines, Findings& fin
         } else if (text[0] == '[' && contains(text, "]")) {
             section = text.substr(1, text.find(']') - 1);
             key_indent = std::string::npos;
-            if (contains(known_sections(), section)) continue;
-            const std::string hint = did_you_mean(section, known_sections());
-            findings.push_back(
-                {Severity::error, "unknown-setting",
-                 "EasyBuild reads no section [" + section + "], so neither do we" + (hint.empty() ? "" : "; " + hint),
-                 here});
+            if (!contains(known_sections(), section)) unknown_sections.push_back({section, "", "", here});
         } else if (sign == std::string::npos || sign == 0) {
             throw Error::input("expected NAME = VALUE, or [SECTION]", here);
         } else if (section.empty()) {
@@ -71,13 +67,33 @@ void read_lines(const std::string& file, std::vector<Line>& lines, Findings& fin
     }
 }
 
+// It may hold another tool's keys, or old values that a known section of its file has replaced.
+Finding judge_section(const Line& header, const std::vector<Line>& lines,
+                      const std::function<bool(const std::string&)>& counts) {
+    const std::string hint = did_you_mean(header.section, known_sections());
+    const auto is_lost = [&](const Line& line) {
+        const auto replaces = [&](const Line& other) {
+            return other.position.file == line.position.file && contains(known_sections(), other.section) &&
+                   option_name(other) == line.key;
+        };
+        return line.position.file == header.position.file && line.section == header.section &&
+               (counts(line.key) || (contains(hint, "'job'") && counts("job-" + line.key))) &&
+               std::ranges::none_of(lines, replaces);
+    };
+    return {std::ranges::any_of(lines, is_lost) ? Severity::error : Severity::warning, "unknown-setting",
+            "EasyBuild reads no section [" + header.section + "], so neither do we" + (hint.empty() ? "" : "; " + hint),
+            header.position};
+}
+
 // configparser takes both as part of the value, and so must we.
-void refuse_look_alikes(const Line& line, Findings& findings) {
+void report_look_alikes(const Line& line, Severity severity, Findings& findings) {
     const std::string& value = line.value;
     const bool is_quoted =
         value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.find(value[0], 1) == value.size() - 1;
-    if (!is_quoted && !contains(value, " #") && !contains(value, "\t#") && !contains(value, " ; ")) return;
-    findings.push_back({Severity::error, "ambiguous-setting",
+    const bool is_command = line.key == "mpi-cmd-template";
+    if (!is_quoted && !contains(value, " #") && !contains(value, "\t#") && (is_command || !contains(value, " ; ")))
+        return;
+    findings.push_back({severity, "ambiguous-setting",
                         is_quoted ? "the quotes are part of the value of '" + line.key + "', as in EasyBuild"
                                   : "a comment needs a line of its own; this one is part of the value of '" + line.key +
                                         "', as in EasyBuild",
@@ -135,9 +151,11 @@ private:
 
 }  // namespace
 
-GivenSettings read_easybuild_files(const Strings& files, const Dict& constants, Findings& findings) {
-    std::vector<Line> lines;
-    for (const std::string& file : files) read_lines(file, lines, findings);
+GivenSettings read_easybuild_files(const Strings& files, const Dict& constants,
+                                   const std::function<bool(const std::string& option)>& counts, Findings& findings) {
+    std::vector<Line> lines, unknown_sections;
+    for (const std::string& file : files) read_lines(file, lines, unknown_sections);
+    for (const Line& header : unknown_sections) findings.push_back(judge_section(header, lines, counts));
     References references(lines, constants);
     // What a section sets wins over [DEFAULT].
     std::stable_partition(lines.begin(), lines.end(), [](const Line& line) { return line.section == "DEFAULT"; });
@@ -145,7 +163,7 @@ GivenSettings read_easybuild_files(const Strings& files, const Dict& constants, 
     for (const Line& line : lines) {
         const bool is_constant = line.section == "DEFAULT" && line.key == to_upper(line.key);
         if (is_constant || !contains(known_sections(), line.section)) continue;
-        refuse_look_alikes(line, findings);
+        report_look_alikes(line, counts(option_name(line)) ? Severity::error : Severity::warning, findings);
         given.push_back(given_in_file(option_name(line), trim(references.expand(line, line.value)), line.position));
     }
     return given;

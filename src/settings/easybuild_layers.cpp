@@ -55,21 +55,27 @@ void EasyBuildLayers::add_variables(const Environment& environment, GivenSetting
 
 void EasyBuildLayers::apply_site(const Strings& files, const Environment& environment, const GivenSettings& stronger) {
     Settings& settings = configuration_.settings;
-    GivenSettings given;
-    GivenSettings passed_over;
+    const auto is_left_out = [&](const std::string& name) {
+        const bool adds_up = name == "robot" || name == "include-easyblocks";
+        return contains(settings.list("ignore-easybuild-options"), name) ||
+               (!adds_up && names(stronger.begin(), stronger.end(), name));
+    };
+    GivenSettings given, variables, passed_over;
+    add_variables(environment, variables, passed_over);
+    const auto counts = [&](const std::string& name) {
+        const EasyBuildOption* option = options().find(name);
+        if (!option && name.starts_with("disable-")) option = options().find(name.substr(name.find('-') + 1));
+        return option && option->kind != Kind::cosmetic && option->kind != Kind::detail && !is_left_out(option->name) &&
+               !names(variables.begin(), variables.end(), option->name);
+    };
     if (!files.empty())
-        given = read_easybuild_files(files, file_constants(settings, environment), configuration_.findings);
-    add_variables(environment, given, passed_over);
+        given = read_easybuild_files(files, file_constants(settings, environment), counts, configuration_.findings);
+    given.insert(given.end(), variables.begin(), variables.end());
     for (GivenSetting& each : given) each = options().normalized(each);
-    std::erase_if(given, [&](const GivenSetting& each) {
-        const bool adds_up = each.name == "robot" || each.name == "include-easyblocks";
-        return contains(settings.list("ignore-easybuild-options"), each.name) ||
-               (!adds_up && names(stronger.begin(), stronger.end(), each.name));
-    });
+    std::erase_if(given, [&](const GivenSetting& each) { return is_left_out(each.name); });
     apply(given);
     for (const GivenSetting& variable : passed_over) {
-        if (!find_setting(variable.name) || !settings.flag(variable.name)) continue;
-        if (names(stronger.begin(), stronger.end(), variable.name)) continue;
+        if (!find_setting(variable.name) || !settings.flag(variable.name) || is_left_out(variable.name)) continue;
         configuration_.findings.push_back({Severity::error,
                                            "ignored-setting",
                                            variable.name + " stays on: as in EasyBuild, the " + variable.origin +

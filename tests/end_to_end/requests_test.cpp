@@ -72,7 +72,7 @@ TEST_CASE("a near miss of a name in a rule is an error with the right spelling")
     bundle(site, "libtool/1");
     const std::string recipe = bundle(site, "OpenSSL/3",
                                       "dependencies = ['libtool/1']\nexts_defaultclass = 'Bundle'\n"
-                                      "exts_list = [{ name = 'PyYAML' }]");
+                                      "exts_list = [{ name = 'PyYAML', version = '1', nosource = true }]");
     for (const auto& [when, meant] :
          std::vector<std::pair<std::string, std::string>>{{"name = 'openssl'", "OpenSSL"},
                                                           {"name = 'openssl*'", "OpenSSL"},
@@ -93,7 +93,8 @@ TEST_CASE("a near miss of a name in a rule is an error with the right spelling")
     CHECK_THAT(refusal(site, {"check", recipe, hooks}, "libtool/1"), has("did you mean 'libtool'?"));
 
     for (const char* when : {"name = 'unheard'", "name = ['openssl', 'OpenSSL']", "extension = 'openssl'",
-                             "name = 'OpenMPI'", "easyblock = ['EB_GROMACS', 'OfAnotherSite']", "toolchain = 'GCC*'"}) {
+                             "name = 'OpenMPI'", "easyblock = ['EB_GROMACS', 'OfAnotherSite']", "toolchain = 'GCC*'",
+                             "extension = 'pyyaml', easyblock = 'RPackage'", "extension = 'pyyaml', name = 'R'"}) {
         INFO(when);
         write_rule(site, when, "max_parallel = 1");
         site.succeed({"check", recipe, hooks});
@@ -187,6 +188,45 @@ TEST_CASE("settings that cannot be read are an error") {
 
     REQUIRE(site.shell("rm -r etc/blocksmith.d && ln -s ../unmounted etc/blocksmith.d").status == 0);
     CHECK_THAT(refusal(site, {"install", recipe}, "a/1"), has("leads nowhere"));
+}
+
+TEST_CASE("what EasyBuild would misread in its settings is refused only if it counts") {
+    Site site;
+    const std::string recipe = bundle(site, "a/1");
+    const auto with = [&](const std::string& text, const std::string& option = "--json") {
+        site.write("site.cfg", text);
+        return site.blocksmith({"check", recipe, "--configfiles=site.cfg", option});
+    };
+    const auto is_refused = [](const Ran& ran, const std::string& id) {
+        CHECK(ran.status == 2);
+        CHECK_THAT(ran.errors, has("[" + id + "]"));
+    };
+    is_refused(with("[config]\nhide-deps = M4 # and more"), "ambiguous-setting");
+    is_refused(with("[config]\noptarch = 'GENERIC'"), "ambiguous-setting");
+    is_refused(with("[easybuild]\noptarch = GENERIC"), "unknown-setting");
+    is_refused(with("[jobs]\ncores = 4"), "unknown-setting");
+    for (const char* text : {"[config]\ngithub-user = me # the bot", "[config]\ntest-report-env-filter = '^SSH'",
+                             "[config]\nmpi-cmd-template = ulimit -s unlimited ; srun %%(cmd)s", "[empty]",
+                             "[wrapper]\nmail = root", "[old]\noptarch = xHost\n[config]\noptarch = GENERIC"}) {
+        INFO(text);
+        CHECK(with(text).status == 0);
+    }
+    CHECK(with("[config]\nhide-deps = M4 # and more", "--hide-deps=M4").status == 0);
+
+    site.environment["EASYBUILD_DEBUG"] = site.environment["EASYBUILD_HIDDEN"] = "0";
+    CHECK(with("[config]\ndebug = True").status == 0);
+    site.environment["EASYBUILD_RPATH"] = "0";
+    is_refused(with(""), "ignored-setting");
+    CHECK(with("[config]\nrpath = False").status == 0);
+    CHECK(with("", "--ignore-easybuild-options=rpath").status == 0);
+}
+
+TEST_CASE("a recipe is refused if a flag or a skipped step would not be as it is written") {
+    const Site site;
+    CHECK_THAT(refusal(site, {"install", patched(site, "[]\nkeepsymlinks = 'False'")}, "p/1"), has("[text-as-bool]"));
+    CHECK_THAT(refusal(site, {"install", patched(site, "[]\nskipsteps = ['permissions']")}, "p/1"),
+               has("[unskippable-step]"));
+    site.succeed({"install", patched(site, "[]\nkeepsymlinks = 'True'\nskipsteps = ['configure', 'build', 'test']")});
 }
 
 TEST_CASE("an extension is not built by a generic easyblock in place of EasyBuild's") {

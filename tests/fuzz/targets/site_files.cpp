@@ -18,7 +18,8 @@ Value read_configuration(const std::string& bytes) {
     Value settings;
     accepts(
         [&] {
-            for (const GivenSetting& given : read_easybuild_files({file}, {{"HOME", "/home/100%"}}, findings))
+            for (const GivenSetting& given : read_easybuild_files(
+                     {file}, {{"HOME", "/home/100%"}}, [](const std::string&) { return true; }, findings))
                 settings.push(List{given.name, given.value, given.position.line});
         },
         file);
