@@ -68,6 +68,8 @@ private:
         is_first_install_ = course_.mode == Mode::build && !path_exists(layout_.place.install_dir);
         const std::string left_by = course_.mode == Mode::write_module ? build_to_take_up() : "";
         course_.takes_up = !left_by.empty();
+        if (course_.takes_up)
+            course_.installed = read_installed(job_, store::unfinished_install(layout_.place, left_by));
         if (!course_.builds() && !course_.takes_up) require_install();
         const Environment user = without_modules(resources_.environment(), job_.settings);
         lmod::find_lmod(resources_.environment());

@@ -129,6 +129,16 @@ TEST_CASE("module-only takes up the files of a build that failed its sanity chec
     site.succeed({"verify"});
 }
 
+TEST_CASE("module-only does not take up files that lack a later change of the recipe") {
+    MarkedSite site;
+    site.fails({"install", site.app("", "other")});
+    site.write("fix.patch", "");
+    for (const char* more : {"patches = ['fix.patch']", "configopts = '--safe'", "postinstallcmds = ['true']"})
+        CHECK_THAT(site.fails({"install", "--module-only", site.app(more)}).errors, has("[built-otherwise]"));
+    CHECK_FALSE(path_exists(site.module_file("app/1.0")));
+    site.succeed({"install", "--module-only", site.app("modextravars = { MODE = 'fast' }")});
+}
+
 TEST_CASE("module-only publishes nothing of a build that failed while it installed") {
     MarkedSite site;
     site.succeed({"install", site.app(), "--stop=sanitycheck"});

@@ -30,7 +30,12 @@ Installed from_record(const Value& record, const recipe::Templates& templates) {
 }  // namespace
 
 std::optional<Installed> read_installed(const Job& job) {
-    const store::Place place = layout_of(job).place;
+    return read_installed(job, layout_of(job).place.install_dir);
+}
+
+std::optional<Installed> read_installed(const Job& job, const std::string& folder) {
+    store::Place place = layout_of(job).place;
+    place.install_dir = folder;
     std::optional<Installed> installed;
     // A rebuild is the cure for a damaged record.
     catch_error([&] {

@@ -20,5 +20,7 @@ struct Installed {
 
 /// From its record, or else from the easyconfig that EasyBuild keeps in it. Nothing if neither can be read.
 std::optional<Installed> read_installed(const Job& job);
+/// The same for files that lie elsewhere, such as those of a failed build.
+std::optional<Installed> read_installed(const Job& job, const std::string& folder);
 
 }  // namespace blocksmith::build

@@ -253,6 +253,7 @@ bool Builder::check() {
     }
     const bool extends = course_.mode == Course::Mode::add_extensions;
     if (extends) compare_parameters(package, course_.installed);
+    if (course_.takes_up && course_.installed) compare_with_failed_build(package, *course_.installed);
     if (course_.installed && (extends || course_.mode == Course::Mode::write_module))
         compare_extensions(package, *course_.installed, extends);
     session_.lacks_extensions =

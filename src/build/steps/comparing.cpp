@@ -38,6 +38,27 @@ bool only_gained(const List& then, const List& now) {
                        [&](const Value& item) { return std::find(now.begin(), now.end(), item) != now.end(); });
 }
 
+/// The parameters, also of extensions, by which the files would differ if they were built now.
+Strings changes_to_files(const Unit& package, const Installed& installed) {
+    const Redactor redactor = redactor_of(package);
+    const Dict then = redactor.redact(Value(installed.parameters)).as_dict();
+    const Dict now = redactor.redact(Value(package.session.job.package.recipe.parameters)).as_dict();
+    Strings changed = changed_names(then, now);
+    std::erase_if(changed, [&](const std::string& name) {
+        return name == "dependencies" && only_gained(then[name].items(), now[name].items());
+    });
+    for (const recipe::Child& extension : recipe::extensions_of(now, package.templates)) {
+        std::vector<Strings> differences;
+        for (const recipe::Child& old : installed.extensions) {
+            if (old.name == extension.name && old.version == extension.version)
+                differences.push_back(changed_names(redactor.redact(Value(old.options)).as_dict(), extension.options));
+        }
+        if (!differences.empty() && std::find(differences.begin(), differences.end(), Strings()) == differences.end())
+            changed.push_back(differences.front().front() + " of " + extension.name);
+    }
+    return changed;
+}
+
 }  // namespace
 
 void compare_sources(Session& session, const Installed& installed) {
@@ -80,29 +101,29 @@ void compare_parameters(const Unit& package, const std::optional<Installed>& ins
             Severity::error, "skip-leaves-changes",
             std::string("the install has neither a record nor an easyconfig that says what it holds; ") + rebuilding);
     }
-    const Redactor redactor = redactor_of(package);
-    const Dict then = redactor.redact(Value(installed->parameters)).as_dict();
-    const Dict now = redactor.redact(Value(package.session.job.package.recipe.parameters)).as_dict();
-    Strings changed = changed_names(then, now);
+    Strings changed = changes_to_files(package, *installed);
     std::erase_if(changed, [&](const std::string& name) {
-        if (name == "dependencies") return only_gained(then[name].items(), now[name].items());
-        if (name == "postinstallcmds") return commands_done(package, *installed) == then[name].texts().size();
-        return matches_any(extending_parameters(), name);
+        if (name == "postinstallcmds")
+            return commands_done(package, *installed) == installed->parameters[name].texts().size();
+        return name != "dependencies" && matches_any(extending_parameters(), name);
     });
-    for (const recipe::Child& extension : recipe::extensions_of(now, package.templates)) {
-        std::vector<Strings> differences;
-        for (const recipe::Child& old : installed->extensions) {
-            if (old.name == extension.name && old.version == extension.version)
-                differences.push_back(changed_names(redactor.redact(Value(old.options)).as_dict(), extension.options));
-        }
-        if (!differences.empty() && std::find(differences.begin(), differences.end(), Strings()) == differences.end())
-            changed.push_back(differences.front().front() + " of " + extension.name);
-    }
     if (changed.empty()) return;
     package.report(
         Severity::error, "skip-leaves-changes",
         "--skip cannot apply what has changed since the install: " + first_few(changed, 10) + "; " + rebuilding,
         changed.front());
+}
+
+void compare_with_failed_build(const Unit& package, const Installed& built) {
+    static const Strings others =
+        split_words("exts_list exts_filter postinstallmsgs bin_lib_subdirs check_readelf_rpath *_linked_shared_libs");
+    Strings changed = changes_to_files(package, built);
+    std::erase_if(changed, [](const std::string& name) { return matches_any(others, name); });
+    if (changed.empty()) return;
+    package.report(Severity::error, "built-otherwise",
+                   "the files of the failed build lack what has changed since: " + first_few(changed, 10) +
+                       "; give --resume in place of --module-only",
+                   changed.front());
 }
 
 std::size_t commands_done(const Unit& package, const Installed& installed) {

@@ -16,6 +16,9 @@ void compare_extensions(const Unit& package, const Installed& installed, bool ad
 /// For --skip, which builds nothing again.
 void compare_parameters(const Unit& package, const std::optional<Installed>& installed);
 
+/// For --module-only, before it publishes the files of a build that failed its sanity check.
+void compare_with_failed_build(const Unit& package, const Installed& built);
+
 /// How many of the recipe's postinstallcmds the install has had.
 std::size_t commands_done(const Unit& package, const Installed& installed);
 
