@@ -151,7 +151,9 @@ private:
         const std::string& key = entry.key();
         if (key == "cores" || key == "memory_mib") return expect_number(entry);
         if (key == "version") return expect_version(entry);
-        if (key == "name" || key == "model" || key == "features") return expect_text(entry);
+        if (key == "name" || key == "model") return expect_text(entry);
+        if (key == "features")
+            return expect_one_of(entry, [](const Field& one) { return pattern_expectation(to_lower(one.text())); });
         const host::Microarchitectures& processors = host::Microarchitectures::of(configs_);
         return expect_known(entry, key == "arch"     ? processors.architectures()
                                    : key == "vendor" ? processors.vendors()

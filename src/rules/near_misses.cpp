@@ -1,6 +1,7 @@
 #include "rules/near_misses.hpp"
 
 #include "rules/rule.hpp"
+#include "system/pattern.hpp"
 #include "system/wildcards.hpp"
 
 #include <fmt/core.h>
@@ -24,6 +25,13 @@ std::string folded(std::string_view name) {
 
 bool matches_one_of(const std::string& pattern, const Strings& names) {
     return std::ranges::any_of(names, [&](const std::string& name) { return matches_wildcard(pattern, name); });
+}
+
+/// The software in "zlib/1.3" or "zlib-1.3"; empty if it is not of that form.
+std::string without_version(const std::string& pattern, const Strings& known) {
+    static const Pattern versioned(R"(\A(.+?)(?:/|-\d+\.|\s+\z))");
+    const auto match = versioned.search(pattern);
+    return match && contains(known, (*match)[1]) ? (*match)[1] : "";
 }
 
 Strings part_names(const Value& parts) {
@@ -125,13 +133,15 @@ NearMisses::NearMisses(const Rules& rules, const Context& context) {
             if (is_toolchain) meant = join(nearest_names(name.pattern, known, 1), "");
             if (is_easyblock || name.key == "name")
                 meant = meant_by(name, known, is_easyblock ? among_easyblocks : never);
+            if (meant.empty() && name.key == "name") meant = without_version(name.pattern, known);
             // Only toolchains are all known: a rule may be for an easyblock or software that another call has.
             if (meant.empty() && !is_toolchain) {
                 if (!is_easyblock) unknown_.push_back(std::move(name));
             } else if (!contains(context.settings.list("waive"), finding_id)) {
                 throw Error::input(describe(name, meant) + " [" + finding_id + "]", name.position)
-                    .with_suggestion(name.key == "name" ? "for an extension, write extension = '" + name.pattern + "'"
-                                                        : "");
+                    .with_suggestion(name.key == "name" && meant.size() >= name.pattern.size()
+                                         ? "for an extension, write extension = '" + name.pattern + "'"
+                                         : "");
             }
         }
     }

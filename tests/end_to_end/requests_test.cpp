@@ -77,6 +77,8 @@ TEST_CASE("a near miss of a name in a rule is an error with the right spelling")
          std::vector<std::pair<std::string, std::string>>{{"name = 'openssl'", "OpenSSL"},
                                                           {"name = 'openssl*'", "OpenSSL"},
                                                           {"name = 'OpenSLL'", "OpenSSL"},
+                                                          {"name = 'OpenSSL/3'", "OpenSSL"},
+                                                          {"name = 'OpenSSL-3.0'", "OpenSSL"},
                                                           {"name = 'pyyaml'", "PyYAML"},
                                                           {"extension = 'pyyaml'", "PyYAML"},
                                                           {"easyblock = 'Bundel'", "Bundle"},
@@ -99,6 +101,12 @@ TEST_CASE("a near miss of a name in a rule is an error with the right spelling")
         write_rule(site, when, "max_parallel = 1");
         site.succeed({"check", recipe, hooks});
     }
+}
+
+TEST_CASE("a processor's feature may be written in capitals") {
+    const Site site;
+    write_rule(site, "cpu.features = 'AVX2'", "max_parallel = 1");
+    CHECK(decision_on(site.explain(bundle(site, "a/1"), {hooks, "--host=zen4-h100"}), "rule ours").truthy());
 }
 
 TEST_CASE("a rule's compute capabilities hold although the setting is given") {
