@@ -65,7 +65,7 @@ TEST_CASE("skip installs an extension of which a dependency has a copy") {
     MarkedSite site;
     site.succeed({"install", site.recipe("a/0.1", site.c_package("a", "0.1"))});
     const auto with = [&](const Strings& extensions) {
-        const std::string recipe = site.with_extensions(extensions);
+        std::string recipe = site.with_extensions(extensions);
         edit(site, recipe, "test -e %(installdir)s/bin/%(ext_name)s", "command -v %(ext_name)s");
         site.write(recipe, read_file(site.path(recipe)) + "\ndependencies = ['a/0.1']\n");
         return recipe;

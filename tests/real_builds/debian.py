@@ -10,9 +10,9 @@ from sets import Mistake
 
 COMPRESSORS = {".gz": "gzip -1", ".tgz": "gzip -1", ".bz2": "bzip2 -1", ".xz": "xz -0", ".lz": "lzip -0", ".tar": "cat"}
 # A stand-in for makeself's header. It only unpacks, into its last argument.
-SELF_EXTRACTOR = '''#!/bin/sh
+SELF_EXTRACTOR = """#!/bin/sh
 for target; do :; done; tail -n +3 "$0" | tar -x -C "$target"; exit
-'''
+"""
 
 
 def output_of(*command):

@@ -6,6 +6,7 @@
 #include "system/wording.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace blocksmith::build {
 namespace {
@@ -94,7 +95,9 @@ private:
         Severity severity;
         std::string id;
         std::string what;
-        auto operator<=>(const Fault&) const = default;
+        bool operator<(const Fault& other) const {
+            return std::tie(severity, id, what) < std::tie(other.severity, other.id, other.what);
+        }
     };
 
     struct Provider {
