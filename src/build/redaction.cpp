@@ -70,4 +70,15 @@ Strings given_secrets(const Job& job, const Environment& user) {
     return redactor.secrets();
 }
 
+Strings secrets_banned_from_install(const Job& job, const Environment& user) {
+    Strings secrets = given_secrets(job, user);
+    if (secrets.empty() || contains(job.settings.list("waive"), "secret-in-install")) return {};
+    // Any large file holds a shorter one by chance, and one that is not blanked is a public name.
+    constexpr std::size_t shortest = 5;
+    const Redactor redactor = redactor_for(job, user);
+    std::erase_if(secrets,
+                  [&](const std::string& each) { return each.size() < shortest || redactor.redact(each) == each; });
+    return secrets;
+}
+
 }  // namespace blocksmith::build

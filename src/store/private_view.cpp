@@ -15,6 +15,8 @@
 #include <filesystem>
 #include <utility>
 
+namespace fs = std::filesystem;
+
 namespace blocksmith::store {
 namespace {
 
@@ -94,10 +96,9 @@ std::string PrivateView::enter() {
         std::erase(neighbours, base_name(install_dir_));
         const Descriptor covered = open_file(parent, O_PATH | O_DIRECTORY);
         make_directories(staging_);
-        // The site may have closed the parent, or parts of the install, and a failed build's files leave with it.
-        std::error_code ignored;
-        std::filesystem::permissions(staging_, std::filesystem::perms::others_all,
-                                     std::filesystem::perm_options::remove, ignored);
+        // A failed build's files leave the parent, which may be what keeps others out.
+        if (const auto mode = fs::status(parent).permissions(); (mode & fs::perms::others_exec) == fs::perms::none)
+            fs::permissions(staging_, fs::perms::others_all, fs::perm_options::remove);
         for (const std::string& name : neighbours) {
             if (const std::string path = join_path(parent, name); is_symlink(path) || is_file(path)) borrow(name);
         }

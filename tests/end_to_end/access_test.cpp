@@ -130,6 +130,39 @@ TEST_CASE("a password is blanked in each spelling of its option") {
     CHECK_THAT(kept, has("-Rpass=inline") && !has("hunter2"));
 }
 
+TEST_CASE("what EasyBuild writes of a build that has a secret is kept from others") {
+    if (!can_change_users()) return;
+    const Site site;
+    // A stand-in for EasyBuild, which copies the easyconfig to three places. The last of an option counts.
+    site.write("eb", R"(#!/bin/bash
+        archive=$HOME/archive
+        for option; do
+            case $option in
+                --installpath-software=*) install=${option#*=}/a/1 ;;
+                --installpath-modules=*) modules=${option#*=}/all/a ;;
+                --buildpath=*) build=${option#*=}/a/1/system-system ;;
+                --repositorypath=*) archive=${option#*=} ;;
+            esac
+        done
+        mkdir -p $install/easybuild $modules $build $archive && echo > $modules/1.lua
+        tee $install/easybuild/a-1.eb $build/config.log $archive/a-1.eb < $1
+        if grep -q leaks $1; then cp $1 $install/options; fi)");
+    const auto install = [&](const std::string& word) {
+        site.write("a-1.eb", "name = 'a'\nversion = '1'\nhomepage = 'x'\ndescription = '" + word +
+                                 "'\ntoolchain = SYSTEM\nconfigopts = '--with-password=hunter21'\n");
+        return site.shell("chmod 755 . home && umask 022 && " +
+                          site.command_line({"install", "a-1.eb", "--rebuild", "--fallback-to-easybuild",
+                                             "--easybuild-command=./eb", "--disable-cleanup-builddir"}));
+    };
+    const std::string search = "grep -rls hunter21 prefix home | wc -l";
+    CHECK(install("tight").status == 0);
+    CHECK(site.shell(search).output == "3\n");
+    CHECK(site.shell("setpriv --reuid=65534 --regid=65534 --clear-groups " + search).output == "0\n");
+    CHECK_THAT(install("leaks").errors, has("options: a secret") && has("[secret-in-install]"));
+    CHECK(is_file(site.module_file("a/1")));
+    CHECK_FALSE(path_exists(site.installed("a/1/options")));
+}
+
 TEST_CASE("a build for a group is closed to others from its start") {
     if (!can_change_users()) return;
     const Site site;

@@ -1,5 +1,6 @@
 #include "build/easybuild/command.hpp"
 
+#include "build/easybuild/secrecy.hpp"
 #include "build/layout.hpp"
 #include "lmod/load.hpp"
 #include "store/stragglers.hpp"
@@ -106,6 +107,8 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
         if (spec && settings.origin(name) != "default" && !settings.get(name).is_none())
             words.push_back(option_for(*spec, settings.get(name)));
     }
+    const std::string text = easyconfig.copy.empty() ? read_file(easyconfig.file) : easyconfig.copy;
+    for (std::string& option : private_places(job, resources.environment(), text)) words.push_back(std::move(option));
     // Otherwise it would take a misspelt one for a local variable.
     if (easyconfig.has_new_names) words.emplace_back("--local-var-naming-check=error");
     if (settings.flag("force-download")) words.emplace_back("--force-download=all");

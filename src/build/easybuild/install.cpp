@@ -3,9 +3,11 @@
 #include "build/attempt.hpp"
 #include "build/easybuild/command.hpp"
 #include "build/easybuild/handover.hpp"
+#include "build/easybuild/secrecy.hpp"
 #include "build/easybuild/sources.hpp"
 #include "build/execution/shell.hpp"
 #include "build/install.hpp"
+#include "build/kept_access.hpp"
 #include "build/module/publishing.hpp"
 #include "build/redaction.hpp"
 #include "build/replacement.hpp"
@@ -34,6 +36,8 @@ private:
         const store::Lock build_lock = lock_build();
         remove_tree(layout_.work_dir);
         make_directories(layout_.work_dir);
+        const bool has_secrets = !given_secrets(job_, resources_.environment()).empty();
+        keep_others_out(job_, layout_, false, has_secrets);
         notify_(Dict{{"event", "at"}, {"step", "fetch"}, {"place", "in the step fetch"}});
         const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
         const Easyconfig easyconfig = easyconfig_for(job_, has_sources);
@@ -44,7 +48,8 @@ private:
         // EasyBuild keeps its count for the whole build, so it does not start on a sliver of the node.
         const int most = most_jobs(job_);
         const Share share(resources_, {.least = (most + 1) / 2, .most = most, .more = Claim::More::fair});
-        store::Transaction transaction(place, {.isolate = job_.settings.flag("private-rebuild")});
+        store::Transaction transaction(place, {.isolate = job_.settings.flag("private-rebuild"),
+                                               .keeps_restrictions = !asks_for_modes(job_.settings)});
         if (!transaction.shield_module(join_path(layout_.work_dir, "modules")) && is_present(job_)) {
             const std::string& cause = transaction.downtime_cause();
             refuse_on(check_outage(job_, cause.empty() ? "EasyBuild removes the module first" : cause));
@@ -52,7 +57,7 @@ private:
         }
         transaction.clear_install_dir();
         if (const auto failure = catch_error([&] { run_easybuild(easyconfig, share.tokens()); })) {
-            keep_others_out(job_, layout_, true, !given_secrets(job_, resources_.environment()).empty());
+            keep_others_out(job_, layout_, true, has_secrets);
             // EasyBuild can fail after it has written the module.
             for (const std::string& file : {place.module_file, was_published ? "" : place.class_link}) {
                 if (!file.empty()) remove_tree(file);
@@ -83,6 +88,7 @@ private:
             throw Error::failure("EasyBuild ended without writing " + layout_.place.module_file)
                 .with_suggestion("its own configuration or hooks may name the module otherwise");
         }
+        guard_secrets_of_install(job_, resources_.environment());
     }
 };
 

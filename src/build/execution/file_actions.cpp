@@ -150,10 +150,11 @@ bool holds_any(const std::string& path, const Strings& texts) {
     return is_found;
 }
 
-std::string leak_in(const std::string& install_dir, const Strings& secrets) {
+std::string leak_in(const std::string& install_dir, const Strings& secrets, const std::string& except) {
     Strings files;
     store::describe_files(install_dir, [&](const Value& entry) {
         const std::string& path = entry["path"].as_text();
+        if (!except.empty() && is_within(path, except)) return;
         if (entry["type"] == "file" && holds_any(join_path(install_dir, path), secrets)) files.push_back(path);
     });
     if (files.empty()) return "";
@@ -179,7 +180,8 @@ void perform_file_action(const Value& action) {
 }
 
 std::string unmet_expectation(const Value& action, const std::string& install_dir) {
-    if (action["kind"] == "expect_no_secrets") return leak_in(install_dir, action["_secrets"].texts());
+    if (action["kind"] == "expect_no_secrets")
+        return leak_in(install_dir, action["_secrets"].texts(), action["_except"].text_or());
     const bool wants_file = action["kind"] == "expect_file";
     const Strings names = action["any"].texts();
     for (const std::string& name : with_other_library_folder(names)) {

@@ -38,13 +38,7 @@ void add_extension_check(Unit& unit, List& actions) {
 
 // Many packages keep the options of configure, or the environment, in what they install.
 void add_secrets_check(const Session& session, List& actions) {
-    Strings secrets = given_secrets(session.job, session.resources.environment());
-    if (secrets.empty() || contains(session.job.settings.list("waive"), "secret-in-install")) return;
-    // Any large file holds a shorter one by chance, and one that is not blanked is a public name.
-    constexpr std::size_t shortest = 5;
-    const Redactor redactor = redactor_for(session.job, session.resources.environment());
-    std::erase_if(secrets,
-                  [&](const std::string& each) { return each.size() < shortest || redactor.redact(each) == each; });
+    const Strings secrets = secrets_banned_from_install(session.job, session.resources.environment());
     if (!secrets.empty())
         actions.push_back(make_action("expect_no_secrets", {{"_secrets", secrets}, {"always", true}}));
 }
