@@ -6,10 +6,11 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12) # whose fmt/core.h no longer gives fmt:
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
 
-# blocksmith_layer(NAME [USES layer...] [LIBRARIES target...])
+# blocksmith_layer(NAME [SUBFOLDERS name...] [USES layer...] [LIBRARIES target...])
 # One folder of src/. It may include the layers that it uses, and theirs; the build fails on any other.
+# Each of SUBFOLDERS may include those before it.
 function(blocksmith_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SUBFOLDERS;USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 
@@ -20,9 +21,11 @@ function(blocksmith_layer name)
   endforeach()
   list(REMOVE_DUPLICATES visible)
   list(JOIN visible "," visible_text)
+  list(JOIN layer_SUBFOLDERS "," order)
   set(script "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake")
   add_custom_command(OUTPUT includes.checked DEPENDS ${sources} "${script}" VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DVISIBLE=${visible_text}" -P "${script}"
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DVISIBLE=${visible_text}"
+            "-DORDER=${order}" -P "${script}"
     COMMAND "${CMAKE_COMMAND}" -E touch includes.checked
     COMMENT "Checking the includes of ${name}")
 

@@ -54,7 +54,7 @@ class Nvml {
 public:
     explicit Nvml(SharedLibrary library) : library_(std::move(library)) {}
 
-    GpuSurvey survey() const {
+    GpuSurvey list_gpus() const {
         GpuSurvey survey;
         Status status = call("nvmlInit_v2");
         if (status != success) return {.failure = "NVML says: " + describe(status)};
@@ -150,7 +150,7 @@ GpuSurvey ask_nvml(const DetectOptions& options) {
 
     const SilencedOutput silence;
     // A call can block for ever on a broken GPU. Only then does the thread outlive this function.
-    std::packaged_task<GpuSurvey()> task([nvml] { return nvml->survey(); });
+    std::packaged_task<GpuSurvey()> task([nvml] { return nvml->list_gpus(); });
     std::future<GpuSurvey> answer = task.get_future();
     std::thread thread(std::move(task));
     if (answer.wait_for(std::chrono::duration<double>(options.tool_time_limit_seconds)) ==

@@ -40,8 +40,8 @@ void sign(List& actions, const std::string& author) {
     }
 }
 
-Chain::Chain(const Registry& registry, Lineage lineage, Surroundings& surroundings)
-    : registry_(registry), lineage_(std::move(lineage)), surroundings_(surroundings), states_(lineage_.size()) {}
+Chain::Chain(const Registry& registry, Lineage lineage, QueryHandler& handler)
+    : registry_(registry), lineage_(std::move(lineage)), handler_(handler), states_(lineage_.size()) {}
 
 const Value* Chain::declaration(std::string_view parameter) const {
     for (const Block* block : lineage_) {
@@ -67,7 +67,7 @@ List Chain::step_from(std::size_t first, const std::string& name) {
     for (std::size_t position = first; position < lineage_.size(); ++position) {
         if (contains(lineage_[position]->steps, name)) return call_step(position, name, 0);
     }
-    List actions = surroundings_.base_step(name);
+    List actions = handler_.base_step(name);
     sign(actions, "engine");
     return actions;
 }
@@ -117,7 +117,7 @@ Value Chain::decide(const Value& query, std::size_t first) {
         if (first == 0 && decision["why"].truthy()) {
             Dict shown = decision.as_dict();
             shown.update({{"ask", "record"}, {"subject", name}});
-            surroundings_.answer(shown, lineage_[position]->name);
+            handler_.answer(shown, lineage_[position]->name);
         }
         return decision;
     }
@@ -137,7 +137,7 @@ Value Chain::answer_block(const Value& query, std::size_t position) {
 }
 
 Value Chain::answer(const Value& query, const std::string& asker) {
-    return query["ask"] == "decide" ? decide(query, 0) : surroundings_.answer(query, asker);
+    return query["ask"] == "decide" ? decide(query, 0) : handler_.answer(query, asker);
 }
 
 }  // namespace blocksmith::plugins

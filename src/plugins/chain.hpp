@@ -5,9 +5,9 @@
 namespace blocksmith::plugins {
 
 /// What a chain needs from the build that it serves.
-class Surroundings {
+class QueryHandler {
 public:
-    virtual ~Surroundings() = default;
+    virtual ~QueryHandler() = default;
     /// Any query but `parent` and `decide`. `asker` is an easyblock's name.
     virtual Value answer(const Value& query, const std::string& asker) = 0;
     /// What the engine does in a step that no easyblock takes over.
@@ -17,7 +17,7 @@ public:
 /// The easyblocks of one unit, most derived first, with their states. It routes each call to the right one.
 class Chain {
 public:
-    Chain(const Registry& registry, Lineage lineage, Surroundings& surroundings);
+    Chain(const Registry& registry, Lineage lineage, QueryHandler& handler);
 
     const Lineage& lineage() const { return lineage_; }
     /// The nearest declaration of a parameter; null if no easyblock here has one.
@@ -42,7 +42,7 @@ private:
 
     const Registry& registry_;
     Lineage lineage_;
-    Surroundings& surroundings_;
+    QueryHandler& handler_;
     std::vector<Value> states_;
     Dict overrides_;
     int depth_ = 0;

@@ -16,7 +16,7 @@ Identity identity_of(const Dependency& dependency) {
 /// Makes one package. Its steps are in the order of run().
 class Resolution {
 public:
-    explicit Resolution(const Surroundings& around)
+    explicit Resolution(const ResolverParts& around)
         : around_(around), resolver_(around.resolver), options_(around.resolver.options()) {}
 
     Package run(recipe::Recipe recipe, bool hidden) {
@@ -261,7 +261,7 @@ private:
         iteration.build_dependencies.push_back(std::move(dependency));
     }
 
-    const Surroundings& around_;
+    const ResolverParts& around_;
     const Resolver& resolver_;
     const Options& options_;
     Package package_;
@@ -271,7 +271,7 @@ private:
 
 }  // namespace
 
-Package make_package(const Surroundings& around, recipe::Recipe recipe, bool hidden) {
+Package make_package(const ResolverParts& around, recipe::Recipe recipe, bool hidden) {
     return Resolution(around).run(std::move(recipe), hidden);
 }
 

@@ -7,7 +7,7 @@
 namespace blocksmith::resolve {
 
 /// What the resolver lends to the making of one package.
-struct Surroundings {
+struct ResolverParts {
     const Resolver& resolver;
     const Filter& filter;
     const ExternalModules& externals;
@@ -15,6 +15,6 @@ struct Surroundings {
 };
 
 /// Settles the toolchain, applies the edit, names the package, then settles each dependency.
-Package make_package(const Surroundings& around, recipe::Recipe recipe, bool hidden);
+Package make_package(const ResolverParts& around, recipe::Recipe recipe, bool hidden);
 
 }  // namespace blocksmith::resolve

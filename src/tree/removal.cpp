@@ -1,6 +1,6 @@
 #include "tree/removal.hpp"
 
-#include "build/module/publishing.hpp"
+#include "engine/install/publishing.hpp"
 #include "store/install_lock.hpp"
 #include "store/record.hpp"
 #include "store/recovery.hpp"
@@ -165,7 +165,7 @@ void carry_out(const Removal& removal, const Settings& settings,
         store::recover(place);
         if (!store::read_record(place)) return;  // another process has removed it meanwhile
         if (const Install& install = *removal.install; install.has_module && !path_exists(place.module_file))
-            build::set_module_alias(place, install.module, "");
+            engine::set_module_alias(place, install.module, "");
         store::remove_install(place, unowned_files(place));
     }
     store::prune_empty(store::state_dir(place.software_path), place.software_path);

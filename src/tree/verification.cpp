@@ -1,7 +1,7 @@
 #include "tree/verification.hpp"
 
-#include "build/clean_environment.hpp"
-#include "build/steps/probes.hpp"
+#include "engine/job/clean_environment.hpp"
+#include "engine/steps/probes.hpp"
 #include "lmod/load.hpp"
 #include "lmod/shell_load.hpp"
 #include "store/manifest.hpp"
@@ -114,7 +114,7 @@ private:
         Environment purged = value_of(user, "LOADEDMODULES").empty() ? user : lmod::unload_all(program, user);
         purged["MODULEPATH"] =
             graph.level_of(gateways.empty() ? file : gateways.front()) + ":" + value_of(user, "MODULEPATH");
-        return lmod::load_as_in_shell({program, names, build::clean_environment(purged, verifier_.settings), user});
+        return lmod::load_as_in_shell({program, names, engine::clean_environment(purged, verifier_.settings), user});
     }
 
     void try_module() {
@@ -127,7 +127,7 @@ private:
                 return beside.empty() ? environment : load(beside);
             });
         });
-        build::describe_node(verifier_.node, 0, environment);
+        engine::describe_node(verifier_.node, 0, environment);
         const Value record = store::read_record(install_.place).value_or(Value());
         for (const Value& probe : record["probes"].items()) probes_.push_back(repeat_probe(probe, environment));
     }

@@ -1,5 +1,5 @@
 add_library(easyblock_test_support STATIC plan_of.cpp)
-target_link_libraries(easyblock_test_support PUBLIC test_support PRIVATE blocksmith_build)
+target_link_libraries(easyblock_test_support PUBLIC test_support PRIVATE blocksmith_engine)
 add_dependencies(easyblock_test_support blocksmith)
 
 # One program for each folder of easyblocks/.

@@ -1,6 +1,6 @@
 #include "easyblocks/plan_of.hpp"
 
-#include "build/explain.hpp"
+#include "engine/install/explain.hpp"
 #include "resolve/resolver.hpp"
 
 namespace blocksmith::testing {
@@ -11,7 +11,7 @@ Value plan_of(const std::string& recipe, const std::string& host) {
     settings.assign("prefix", "/p", "test");
     settings.assign("parallel", "4", "test");
     const auto ignore = [](const Value&) {};
-    static const build::Resources resources(settings, installation, {}, ignore);
+    static const engine::Resources resources(settings, installation, {}, ignore);
 
     std::string text;
     for (const std::string line :
@@ -22,7 +22,7 @@ Value plan_of(const std::string& recipe, const std::string& host) {
     const resolve::Resolver resolver(resolve::options_from(settings, installation, {}, {}, profile.cpu.arch));
     const resolve::Package package =
         resolver.resolve(recipe::parse_recipe(text + recipe, "/recipes/a.toml", resolver.options().read));
-    Value plan = build::explain_package({package, settings, profile, profile}, resources, ignore);
+    Value plan = engine::explain_package({package, settings, profile, profile}, resources, ignore);
     if (!plan["error"].is_none()) throw error_from_value(plan["error"]);
     return plan;
 }

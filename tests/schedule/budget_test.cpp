@@ -1,4 +1,4 @@
-#include "schedule/budget.hpp"
+#include "schedule/installing/budget.hpp"
 
 #include "support/testing.hpp"
 
@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 using namespace blocksmith;
-using build::Claim;
+using engine::Claim;
 using schedule::Budget;
 
 namespace {

@@ -29,7 +29,7 @@ public:
         next_.found(finding);
     }
     void started(const std::string& module) override { next_.started(module); }
-    void heard(const std::string& module, const Value& event) override { next_.heard(module, event); }
+    void on_event(const std::string& module, const Value& event) override { next_.on_event(module, event); }
     void finished(const Build& build) override { next_.finished(build); }
 
 private:
@@ -96,13 +96,13 @@ private:
             if (each.requested) order.push_back(each.package->recipe.file);
         }
         const auto make_job = [&](const resolve::Package& package) {
-            build::Job job = job_for(package, invocation_, resolver, host_);
+            engine::Job job = job_for(package, invocation_, resolver, host_);
             job.node = node_;
             return job;
         };
         Progress progress(plan, invocation_.environment);
         Recorder recorder(progress, errors_);
-        Builds builds = schedule::install_plan(plan, workplace_of(invocation_), make_job, recorder);
+        Builds builds = schedule::install_plan(plan, worker_setup_of(invocation_), make_job, recorder);
         name_builds(builds, plan);
         return builds;
     }

@@ -30,8 +30,8 @@ Strings names_of(const Value& block) {
 
 /// Those from `plugins`, and all that extend them.
 List blocks_from(const Strings& plugins, const Invocation& invocation) {
-    const schedule::Workplace workplace = workplace_of(invocation);
-    List others = schedule::Worker(workplace).catalog(relay)["easyblocks"].items();
+    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
+    List others = schedule::Worker(worker_setup).catalog(relay)["easyblocks"].items();
     List found;
     Strings names;
     const auto take = [&](const Value& block) {

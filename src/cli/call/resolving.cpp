@@ -1,10 +1,10 @@
 #include "cli/call/resolving.hpp"
 
-#include "build/record/changes.hpp"
 #include "cli/call/vocabulary.hpp"
 #include "cli/terminal/output.hpp"
+#include "engine/record/differences.hpp"
 #include "rules/rules.hpp"
-#include "schedule/easyblock_names.hpp"
+#include "schedule/explaining/easyblock_names.hpp"
 
 namespace blocksmith::cli {
 
@@ -20,7 +20,7 @@ resolve::Options resolve_options(const Invocation& invocation) {
                        {.settings = invocation.settings,
                         .environment = invocation.environment,
                         .host = [invocation] { return target_host(invocation); },
-                        .easyblocks = schedule::EasyblockNames(workplace_of(invocation), relay),
+                        .easyblocks = schedule::EasyblockNames(worker_setup_of(invocation), relay),
                         .templates = options.templates,
                         .explain_unmatched = invocation.options["why-not"].truthy(),
                         .vocabulary = vocabulary_of(invocation, options)});
@@ -31,10 +31,10 @@ plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose 
     plan::Options options = plan::options_from(invocation.settings, purpose);
     options.changes = [&invocation,
                        loaded = std::make_shared<std::optional<plugins::Catalog>>()](const resolve::Package& package) {
-        return build::changes_since_install(package, invocation.settings, [&]() -> const plugins::Catalog& {
+        return engine::changes_since_install(package, invocation.settings, [&]() -> const plugins::Catalog& {
             if (!*loaded)
                 *loaded = plugins::Catalog::from_value(
-                    schedule::Worker(workplace_of(invocation)).catalog(relay)["easyblocks"]);
+                    schedule::Worker(worker_setup_of(invocation)).catalog(relay)["easyblocks"]);
             return loaded->value();
         });
     };
@@ -51,18 +51,18 @@ host::Host target_host(const Invocation& invocation) {
                            : host::load_profile(profile, invocation.installation.data("configs"));
 }
 
-schedule::Workplace workplace_of(const Invocation& invocation) {
+schedule::WorkerSetup worker_setup_of(const Invocation& invocation) {
     return {invocation.settings, invocation.installation, invocation.environment};
 }
 
 plugins::Catalog easyblock_catalog(const Invocation& invocation) {
-    const schedule::Workplace workplace = workplace_of(invocation);
-    return plugins::Catalog::from_value(schedule::Worker(workplace).catalog(relay)["easyblocks"]);
+    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
+    return plugins::Catalog::from_value(schedule::Worker(worker_setup).catalog(relay)["easyblocks"]);
 }
 
-build::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
-                   const host::Host& host) {
-    build::Job job{package, invocation.settings, host, host, resolver.options().recipe_paths};
+engine::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
+                    const host::Host& host) {
+    engine::Job job{package, invocation.settings, host, host, resolver.options().recipe_paths};
     if (const Strings own = resolve::capabilities_by_rule(package); !own.empty())
         job.settings.assign_items("cuda-compute-capabilities", own, "rules");
     return job;

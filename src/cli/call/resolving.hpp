@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "plan/plan.hpp"
 #include "plugins/catalog.hpp"
-#include "schedule/worker_client.hpp"
+#include "schedule/workers/worker_client.hpp"
 
 namespace blocksmith::cli {
 
@@ -16,12 +16,12 @@ plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose 
 host::Host target_host(const Invocation& invocation);
 host::Host this_node(const Invocation& invocation);
 
-schedule::Workplace workplace_of(const Invocation& invocation);
+schedule::WorkerSetup worker_setup_of(const Invocation& invocation);
 /// Ours and the site's, from a worker.
 plugins::Catalog easyblock_catalog(const Invocation& invocation);
 /// A job whose budgets come from `host` too.
-build::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
-                   const host::Host& host);
+engine::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
+                    const host::Host& host);
 /// Passes on what a worker has to say while it plans, such as that it compiles a plugin.
 void relay(const Value& event);
 

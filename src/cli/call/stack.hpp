@@ -1,7 +1,7 @@
 #pragma once
 
-#include "build/job.hpp"
 #include "cli/command.hpp"
+#include "engine/job/job.hpp"
 #include "plan/plan.hpp"
 
 #include <map>
@@ -42,7 +42,7 @@ public:
     const Invocation& call_of(const std::string& module) const { return stack_.calls[calls_.at(module)]; }
     const resolve::Resolver& resolver_of(const std::string& module) const { return *resolvers_[calls_.at(module)]; }
     /// Its budgets come from `host` too.
-    build::Job job_for(const resolve::Package& package, const host::Host& host) const;
+    engine::Job job_for(const resolve::Package& package, const host::Host& host) const;
 
 private:
     Stack stack_;

@@ -154,7 +154,7 @@ void StackPlan::continue_rebuilds() {
     cli::continue_rebuilds(plan_, [&](const std::string& module) -> const Invocation& { return call_of(module); });
 }
 
-build::Job StackPlan::job_for(const resolve::Package& package, const host::Host& host) const {
+engine::Job StackPlan::job_for(const resolve::Package& package, const host::Host& host) const {
     return cli::job_for(package, call_of(package.module), resolver_of(package.module), host);
 }
 

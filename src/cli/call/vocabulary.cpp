@@ -2,7 +2,7 @@
 
 #include "cli/call/resolving.hpp"
 #include "document/toml.hpp"
-#include "plugins/lacking.hpp"
+#include "plugins/missing_easyblock.hpp"
 #include "resolve/finder.hpp"
 #include "toolchain/definitions.hpp"
 

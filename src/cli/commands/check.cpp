@@ -3,7 +3,7 @@
 #include "cli/call/stack.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
-#include "schedule/checking.hpp"
+#include "schedule/explaining/checking.hpp"
 
 #include <fmt/core.h>
 
@@ -45,7 +45,7 @@ void check_files(const Strings& files, const Invocation& call, const resolve::Re
     const host::Host host = target_host(call);
     const auto make_job = [&](const resolve::Package& package) { return job_for(package, call, resolver, host); };
     checked.recipes += files.size();
-    const auto [findings, support] = schedule::check_recipes(files, resolver, workplace_of(call), make_job, relay);
+    const auto [findings, support] = schedule::check_recipes(files, resolver, worker_setup_of(call), make_job, relay);
     for (const Findings& found : findings) {
         checked.buildable += has_error(found) ? 0 : 1;
         checked.add(found);

@@ -2,8 +2,8 @@
 #include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
-#include "schedule/comparison.hpp"
-#include "schedule/explanation.hpp"
+#include "schedule/explaining/comparison.hpp"
+#include "schedule/explaining/explanation.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -19,8 +19,8 @@ public:
         : invocation_(std::move(invocation)),
           resolver_(resolve_options(invocation_)),
           host_(target_host(invocation_)),
-          workplace_(workplace_of(invocation_)),
-          worker_(workplace_) {}
+          worker_setup_(worker_setup_of(invocation_)),
+          worker_(worker_setup_) {}
 
     Strings recipe_files() const { return resolver_.finder().locate_all(invocation_.operands); }
 
@@ -31,7 +31,7 @@ public:
                 catch_error([&] { resolver_.settle_modules(package.emplace(resolver_.resolve(file))); })) {
             return Dict{{"findings", List{to_value(schedule::as_finding(*error, "unreadable-recipe", file))}}};
         }
-        build::Job job = job_for(package.value(), invocation_, resolver_, host_);
+        engine::Job job = job_for(package.value(), invocation_, resolver_, host_);
         job.indirect = schedule::indirect_dependencies(job.package, resolver_);
         schedule::Review review = schedule::review(worker_, "explain", job, relay);
         const List findings = values_of(schedule::all_findings(review));
@@ -51,7 +51,7 @@ private:
     Invocation invocation_;
     resolve::Resolver resolver_;
     host::Host host_;
-    schedule::Workplace workplace_;
+    schedule::WorkerSetup worker_setup_;
     schedule::Worker worker_;
 };
 

@@ -1,7 +1,7 @@
 #include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
-#include "plugins/lacking.hpp"
+#include "plugins/missing_easyblock.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -31,8 +31,8 @@ void print_block(const Value& block) {
 }
 
 ExitStatus run(const Invocation& invocation) {
-    const schedule::Workplace workplace = workplace_of(invocation);
-    Value catalog = schedule::Worker(workplace).catalog(relay);
+    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
+    Value catalog = schedule::Worker(worker_setup).catalog(relay);
     List& blocks = catalog.as_dict().find("easyblocks")->as_list();
     std::stable_sort(blocks.begin(), blocks.end(), [](const Value& left, const Value& right) {
         return to_lower(left["name"].as_text()) < to_lower(right["name"].as_text());

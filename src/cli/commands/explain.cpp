@@ -2,8 +2,8 @@
 #include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
-#include "schedule/explanation.hpp"
-#include "schedule/worker_pool.hpp"
+#include "schedule/explaining/explanation.hpp"
+#include "schedule/workers/worker_pool.hpp"
 #include "system/secrets.hpp"
 
 #include <blocksmith/json.hpp>
@@ -37,7 +37,7 @@ public:
                 status = std::max(status, error.status);
             };
         };
-        schedule::share_among_workers(files.size(), workplace_of(invocation_), work);
+        schedule::share_among_workers(files.size(), worker_setup_of(invocation_), work);
         return status;
     }
 
@@ -49,7 +49,7 @@ private:
         if (auto error = catch_error([&] { package = *resolver_.kept(file, resolver_.options().hidden); }))
             return {.error = std::move(error)};
         resolver_.settle_modules(package);
-        build::Job job = job_for(package, invocation_, resolver_, host_);
+        engine::Job job = job_for(package, invocation_, resolver_, host_);
         job.indirect = schedule::indirect_dependencies(package, resolver_);
         schedule::Review review = schedule::review(worker, "explain", job, relay);
         if (!review.error && !review.plan["modulefile"].truthy())

@@ -1,10 +1,10 @@
-#include "build/execution/fetching.hpp"
 #include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
+#include "engine/actions/fetching.hpp"
 #include "recipe/checksum_editing.hpp"
 #include "recipe/children.hpp"
-#include "schedule/worker_client.hpp"
+#include "schedule/workers/worker_client.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,7 +54,7 @@ std::vector<Files> planned_files(const List& steps, const resolve::Package& pack
     return found;
 }
 
-std::vector<Files> files_of(const build::Job& job, schedule::Worker& worker) {
+std::vector<Files> files_of(const engine::Job& job, schedule::Worker& worker) {
     Value steps;
     if (std::optional<Error> failure = catch_error([&] { steps = worker.request("fetch_steps", job, relay); })) {
         if (failure->position.file.empty()) failure->position = {job.package.recipe.file};
@@ -63,7 +63,7 @@ std::vector<Files> files_of(const build::Job& job, schedule::Worker& worker) {
     return planned_files(steps.items(), job.package);
 }
 
-std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const build::Job& job,
+std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const engine::Job& job,
                                         const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     const sources::ObtainOptions options{
@@ -75,10 +75,10 @@ std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const bui
     for (const Files& files : all) {
         digests.push_back({files.part, {}});
         for (const Value& action : files.actions) {
-            sources::Source source = build::source_of(action);
+            sources::Source source = engine::source_of(action);
             source.checksum = Value();
             digests.back().files.emplace_back(sources::file_name(source),
-                                              sources::obtain(source, build::places_of(job), options).sha256);
+                                              sources::obtain(source, engine::places_of(job), options).sha256);
         }
     }
     return digests;
@@ -106,8 +106,8 @@ ExitStatus run(const Invocation& given) {
     // The checksums are for the file as it is written, without what rules add.
     const resolve::Resolver resolver(resolve::options_from(invocation.settings, invocation.installation,
                                                            invocation.environment, invocation.operands));
-    const schedule::Workplace workplace = workplace_of(invocation);
-    schedule::Worker worker(workplace);
+    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
+    schedule::Worker worker(worker_setup);
     const host::Host host = target_host(invocation);
     List results;
     for (const std::string& file : resolver.finder().locate_all(invocation.operands)) {
@@ -117,7 +117,7 @@ ExitStatus run(const Invocation& given) {
             throw Error::input("the recipe has checksums already", {file}).with_suggestion("--force replaces them");
         recipe::Recipe bare = original;
         bare.parameters = recipe::without_checksums(original.parameters);
-        const build::Job job = job_for(resolver.resolve(std::move(bare)), invocation, resolver, host);
+        const engine::Job job = job_for(resolver.resolve(std::move(bare)), invocation, resolver, host);
         const std::vector<recipe::Digests> digests = digests_of(files_of(job, worker), job, invocation);
         const std::string edited = recipe::with_checksums(bytes, original, digests, resolver.options().read);
         const Value backup = edited == bytes ? Value() : Value(replace_file(file, bytes, edited));

@@ -1,4 +1,3 @@
-#include "build/module/cache.hpp"
 #include "cli/building/fetch.hpp"
 #include "cli/building/loaded_modules.hpp"
 #include "cli/call/changes.hpp"
@@ -10,6 +9,7 @@
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/progress.hpp"
 #include "cli/terminal/run_summary.hpp"
+#include "engine/install/module_cache.hpp"
 #include "store/permissions.hpp"
 #include "store/transaction.hpp"
 #include "system/signals.hpp"
@@ -52,13 +52,13 @@ ExitStatus run(const Invocation& invocation) {
     report::Report report{target_host(invocation), {}};
     const host::Host node = settings.flag("host") ? this_node(invocation) : report.host;
     const auto make_job = [&](const resolve::Package& package) {
-        build::Job job = stack.job_for(package, report.host);
+        engine::Job job = stack.job_for(package, report.host);
         job.node = node;
         return job;
     };
     {
         Progress progress(plan, invocation.environment);
-        report.builds = schedule::install_plan(plan, workplace_of(invocation), make_job, progress);
+        report.builds = schedule::install_plan(plan, worker_setup_of(invocation), make_job, progress);
     }
     const bool succeeded = std::all_of(report.builds.begin(), report.builds.end(), report::went_as_asked);
     add_installed(plan, report);
@@ -71,7 +71,7 @@ ExitStatus run(const Invocation& invocation) {
         print_summary(report.builds, "installed");
     }
     deliver_report(report, invocation);
-    build::refresh_module_cache(settings, invocation.environment);
+    engine::refresh_module_cache(settings, invocation.environment);
     return succeeded ? ExitStatus::done : ExitStatus::failed;
 }
 

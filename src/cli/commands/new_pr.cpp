@@ -4,7 +4,7 @@
 #include "cli/reports/reporting.hpp"
 #include "cli/terminal/output.hpp"
 #include "forge/draft.hpp"
-#include "schedule/checking.hpp"
+#include "schedule/explaining/checking.hpp"
 
 namespace blocksmith::cli {
 namespace {
@@ -14,13 +14,13 @@ void check(const Changes& changes) {
     Invocation invocation = changes.head();
     invocation.operands = changes.recipes();
     const resolve::Resolver resolver(resolve_options(invocation));
-    const schedule::Workplace workplace = workplace_of(invocation);
-    schedule::Worker(workplace).catalog(relay);
+    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
+    schedule::Worker(worker_setup).catalog(relay);
     const host::Host host = target_host(invocation);
     const auto make_job = [&](const resolve::Package& package) { return job_for(package, invocation, resolver, host); };
     bool is_sound = true;
     for (const Findings& findings :
-         schedule::check_recipes(invocation.operands, resolver, workplace, make_job, relay).findings) {
+         schedule::check_recipes(invocation.operands, resolver, worker_setup, make_job, relay).findings) {
         tell(findings);
         is_sound = is_sound && !has_error(findings);
     }

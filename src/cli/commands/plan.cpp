@@ -4,7 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "plan/render.hpp"
-#include "schedule/lacking.hpp"
+#include "schedule/explaining/missing_easyblocks.hpp"
 #include "store/recovery.hpp"
 
 #include <blocksmith/text.hpp>
@@ -37,8 +37,8 @@ ExitStatus run(const Invocation& invocation) {
 
     for (const std::string& line : store::describe_unfinished_changes(invocation.settings.software_path())) tell(line);
     // Loading the plugins takes a third as long as resolving a large stack, so it happens meanwhile.
-    auto catalog = std::async(std::launch::async, [workplace = workplace_of(invocation)] {
-        return plugins::Catalog::from_value(schedule::Worker(workplace).catalog(relay)["easyblocks"]);
+    auto catalog = std::async(std::launch::async, [worker_setup = worker_setup_of(invocation)] {
+        return plugins::Catalog::from_value(schedule::Worker(worker_setup).catalog(relay)["easyblocks"]);
     });
     const StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
     plan::Plan plan = planned.plan();

@@ -1,8 +1,8 @@
-#include "build/module/cache.hpp"
 #include "cli/call/inventory.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/wording.hpp"
+#include "engine/install/module_cache.hpp"
 #include "store/moves.hpp"
 #include "store/recovery.hpp"
 #include "system/files.hpp"
@@ -76,7 +76,7 @@ ExitStatus run(const Invocation& invocation) {
         tell("removed " + module);
         for (const std::string& warning : store::warnings_of_remains(removal.install->place)) tell(warning);
     }
-    if (removes) build::refresh_module_cache(settings, invocation.environment);
+    if (removes) engine::refresh_module_cache(settings, invocation.environment);
     if (!removes) tell("nothing was removed");
     if (settings.flag("json")) print_json(Dict{{"removed", removes}, {"modules", modules}});
     return removes || settings.flag("preview") ? ExitStatus::done : ExitStatus::failed;

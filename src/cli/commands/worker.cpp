@@ -1,11 +1,11 @@
-#include "build/worker.hpp"
+#include "engine/install/worker.hpp"
 #include "cli/commands/commands.hpp"
 
 namespace blocksmith::cli {
 namespace {
 
 ExitStatus run(const Invocation& invocation) {
-    build::serve(invocation.installation, invocation.environment);
+    engine::serve(invocation.installation, invocation.environment);
     return ExitStatus::done;
 }
 

@@ -1,12 +1,12 @@
-#include "build/course.hpp"
 #include "cli/call/resolving.hpp"
 #include "cli/call/stack.hpp"
 #include "cli/jobs/submitting.hpp"
 #include "cli/terminal/output.hpp"
 #include "cluster/options.hpp"
 #include "cluster/pins.hpp"
-#include "schedule/lacking.hpp"
-#include "schedule/review.hpp"
+#include "engine/steps/step_selection.hpp"
+#include "schedule/explaining/missing_easyblocks.hpp"
+#include "schedule/explaining/review.hpp"
 #include "settings/overrides.hpp"
 #include "store/place.hpp"
 
@@ -19,11 +19,11 @@ namespace {
 
 /// What a job does besides, or instead of, a whole build. A queued job that differs in this is other work.
 std::string course_in(const Settings& settings) {
-    std::string course;
+    std::string partial_options;
     for (const char* name : {"stop", "skip", "module-only", "sanity-check-only"}) {
-        if (settings.flag(name)) course += name + ("=" + to_display(settings.get(name)));
+        if (settings.flag(name)) partial_options += name + ("=" + to_display(settings.get(name)));
     }
-    return course;
+    return partial_options;
 }
 
 /// What decides, beside the recipe, how a package is built.
@@ -43,9 +43,9 @@ std::string terms_of(const Settings& settings, const cluster::Digests& rules) {
     return terms;
 }
 
-build::Job job_of(const plan::Node& node, const StackPlan& planned, const host::Host& host) {
-    build::Job job = planned.job_for(*node.package, host);
-    if (!node.requested) job.settings = build::for_dependency(std::move(job.settings));
+engine::Job job_of(const plan::Node& node, const StackPlan& planned, const host::Host& host) {
+    engine::Job job = planned.job_for(*node.package, host);
+    if (!node.requested) job.settings = engine::for_dependency(std::move(job.settings));
     return job;
 }
 
@@ -63,7 +63,7 @@ void refuse_stopped_needs(const StackPlan& planned, const host::Host& host) {
             throw Error::input("nothing was submitted: " + node.module + " needs " + stopped[index])
                 .with_suggestion("a stopped package is not installed, so submit it without what needs it");
         }
-        if (const std::string step = build::course_of(job_of(node, planned, host)).stop; !step.empty())
+        if (const std::string step = engine::select_steps(job_of(node, planned, host)).stop; !step.empty())
             stopped[index] = node.module + ", which stops after the step " + step;
     }
 }
@@ -116,11 +116,11 @@ private:
 
     /// Without a profile the plan is for this node, whose hardware must not refuse what is to run on another.
     void check(const StackPlan& planned, const Invocation& run, const host::Host& host) {
-        const schedule::Workplace workplace = workplace_of(run);
-        schedule::Worker worker(workplace);
+        const schedule::WorkerSetup worker_setup = worker_setup_of(run);
+        schedule::Worker worker(worker_setup);
         bool is_refused = false;
         bool blames_input = false;
-        schedule::Lacking lacking;
+        schedule::MissingEasyblocks lacking;
         for (const plan::Node& node : planned.plan().nodes) {
             if (!node.build) continue;
             const schedule::Review found = review(worker, "check", job_of(node, planned, host), relay);
@@ -148,7 +148,7 @@ private:
         Settings& settings = call.settings;
         // The job names its one recipe, so a dependency must lose what is meant for named recipes.
         if (!node.requested) {
-            Strings for_named = build::named_only_settings();
+            Strings for_named = engine::named_only_settings();
             for_named.insert(for_named.end(), {"rebuild", "set-default-module"});
             for (const std::string& name : for_named) settings.reset(name);
             settings.assign("hidden", node.package->hidden ? "true" : "false", "plan");

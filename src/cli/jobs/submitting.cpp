@@ -1,6 +1,5 @@
 #include "cli/jobs/submitting.hpp"
 
-#include "build/execution/step_limit.hpp"
 #include "cli/call/resolving.hpp"
 #include "cli/jobs/following.hpp"
 #include "cli/reports/reporting.hpp"
@@ -8,6 +7,7 @@
 #include "cluster/order.hpp"
 #include "cluster/pins.hpp"
 #include "cluster/revisions.hpp"
+#include "engine/executors/step_limit.hpp"
 #include "store/lock.hpp"
 #include "system/safe_folders.hpp"
 #include "system/signals.hpp"
@@ -96,7 +96,7 @@ Invocation on_type(const cluster::NodeType& type, Invocation invocation) {
 }
 
 cluster::Work work_for(const cluster::NodeType& type, const Invocation& call, const char* kind) {
-    const build::StepLimit well_formed(call.settings);
+    const engine::StepLimit well_formed(call.settings);
     cluster::Work work{.task = {.node_type = type.name},
                        .place = real_path(call.settings.all_modules_path()),
                        .order = {{"kind", kind}, {"node_type", type.name}, {"changes", call.changes}},

@@ -1,7 +1,7 @@
-#include "build/stop_points.hpp"
 #include "cli/manual/pages.hpp"
 #include "cli/manual/topics.hpp"
 #include "cli/templates/filling.hpp"
+#include "engine/job/stop_points.hpp"
 #include "host/host.hpp"
 
 #include <fmt/core.h>
@@ -74,7 +74,7 @@ private:
     /// By the name that --help gives the value.
     Candidates candidates_for(const std::string& name) const {
         if (name == "NAME-OR-FILE") return {"any", profiles_};
-        if (name == "STEP") return {"", build::stop_points()};
+        if (name == "STEP") return {"", engine::stop_points()};
         if (contains(name, "EASYBLOCK")) return {"", easyblocks_};
         if (contains(name, "RECIPE") || name == "FILE.eb") return {"recipes", {}};
         if (contains(name, "FOLDER")) return {"folders", {}};

@@ -113,7 +113,7 @@ void Progress::started(const std::string& module) {
     draw();
 }
 
-void Progress::heard(const std::string& module, const Value& event) {
+void Progress::on_event(const std::string& module, const Value& event) {
     if (event["event"] == "say") say((module.empty() ? "" : module + ": ") + event["text"].as_text());
     if (event["event"] == "budget") budget_ = event;
     if (const auto running = find(module); running != running_.end()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/install_run.hpp"
+#include "schedule/installing/install_run.hpp"
 
 #include <chrono>
 
@@ -17,7 +17,7 @@ public:
 
     void found(const Finding& finding) override;
     void started(const std::string& module) override;
-    void heard(const std::string& module, const Value& event) override;
+    void on_event(const std::string& module, const Value& event) override;
     void finished(const report::Build& build) override;
 
 private:

@@ -1,4 +1,4 @@
-#include "build/steps/shell_templates.hpp"
+#include "engine/steps/shell_templates.hpp"
 #include "fuzz/targets.hpp"
 #include "sources/shell_words.hpp"
 #include "suites/shell_call.hpp"
@@ -30,7 +30,7 @@ void check_templates(const std::string& input) {
     const std::string expanded = recipe::expand_text(input, templates, &unresolved);
     require(expanded == input || (unresolved.empty() && contains(input, "%(")),
             "text is expanded wholly or not at all");
-    const std::string quoted = build::with_quoted_paths(input, templates).as_text();
+    const std::string quoted = engine::with_quoted_paths(input, templates).as_text();
     require(quoted == input || contains(input, "%(install"), "only a path that needs it is quoted");
 }
 

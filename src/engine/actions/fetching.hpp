@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/job/job.hpp"
+#include "engine/job/resources.hpp"
+#include "sources/obtain.hpp"
+
+namespace blocksmith::engine {
+
+/// The file that an action of kind `fetch` asks for, and where to look for it.
+sources::Source source_of(const Value& action);
+sources::Places places_of(const Job& job);
+/// Finds or downloads that file and verifies it. `notify` gets events of kind "progress".
+sources::Obtained obtain_file(const Job& job, const Value& action, const Environment& environment,
+                              const Notify& notify);
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/executors/executor.hpp"
+#include "engine/job/layout.hpp"
+#include "engine/job/resources.hpp"
+#include "system/process.hpp"
+#include "system/secrets.hpp"
+
+namespace blocksmith::engine {
+
+/// Runs a build's commands, and keeps its log. Output goes to the log as it comes, with secrets blanked.
+class Shell {
+public:
+    Shell(const Layout& layout, const Resources& resources, Redactor redactor);
+
+    struct Result {
+        Exit exit;
+        std::string output;  ///< its end, with any secrets, since easyblocks act on it
+    };
+
+    void log(const std::string& line);
+    void log_step(const std::string& label);
+    /// `action` gives the folder and the input. The last two are those of Command.
+    Result run(const std::string& command, const Value& action, const Environment& environment,
+               double time_limit_seconds = 0, const std::vector<int>& descriptors = {});
+    /// `message`, with what an expert needs of the last command: its text and folder, the lines of the log that matter,
+    /// what a known failure means, and a script that reopens it.
+    Error failure(const std::string& message, const Value& action, const Environment& environment) const;
+
+private:
+    void log_changes(const Environment& environment);
+    bool has_shared_temporary_folder(const Environment& environment) const;
+    std::string write_reopen_script(const Value& action, const Environment& environment) const;
+
+    const Layout& layout_;
+    const Resources& resources_;
+    Redactor redactor_;
+    Descriptor log_;
+    Environment logged_;
+    std::int64_t last_output_start_ = 0;
+    std::string path_hint_;
+    std::optional<TemporaryDirectory> temporary_;
+};
+
+}  // namespace blocksmith::engine

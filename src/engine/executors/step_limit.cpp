@@ -1,0 +1,53 @@
+#include "engine/executors/step_limit.hpp"
+
+#include "system/pattern.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::engine {
+namespace {
+
+double seconds_in(const std::string& text) {
+    static const Pattern duration(R"(\A(?:(\d{1,6})d)?(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,6})s)?\z)");
+    const auto match = duration.search(text);
+    const auto part = [&](std::size_t group) { return parse_integer((*match)[group]).value_or(0); };
+    return match ? static_cast<double>(((part(1) * 24 + part(2)) * 60 + part(3)) * 60 + part(4)) : 0;
+}
+
+}  // namespace
+
+StepLimit::StepLimit(const Settings& settings) {
+    static const Strings steps{"fetch", "extract", "patch",    "prepare",     "configure", "build",
+                               "test",  "install", "postproc", "sanitycheck", "probes"};
+    for (const std::string& item : settings.list("step-time-limit")) {
+        const std::size_t equals = item.find('=');
+        const std::string step = equals == std::string::npos ? "" : item.substr(0, equals);
+        const std::string text = item.substr(equals + 1);
+        const std::string subject = "step-time-limit (" + settings.origin("step-time-limit") + "): '";
+        if (equals != std::string::npos && !contains(steps, step))
+            throw Error::input(subject + step + "' is not a step").with_suggestion("use one of " + join(steps, ", "));
+        limits_[step] = {seconds_in(text), text};
+        if (limits_[step].seconds <= 0 && text != "none")
+            throw Error::input(subject + text + "' is not a time").with_suggestion("write 90s, 45m, 1h30m, 2d or none");
+    }
+}
+
+void StepLimit::begin(const std::string& step) {
+    limit_ = limits_[limits_.contains(step) ? step : ""];
+    stopwatch_ = {};
+    excused_ = 0;
+}
+
+double StepLimit::seconds_left() const {
+    return limit_.seconds > 0 ? std::max(limit_.seconds - seconds_used(), 0.001) : 0;
+}
+
+void StepLimit::check() const {
+    if (limit_.seconds > 0 && seconds_used() > limit_.seconds) throw Error::failure(message());
+}
+
+std::string StepLimit::message() const {
+    return "the step took longer than the " + limit_.text + " that --step-time-limit allows";
+}
+
+}  // namespace blocksmith::engine

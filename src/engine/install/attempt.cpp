@@ -1,0 +1,74 @@
+#include "engine/install/attempt.hpp"
+
+#include "engine/install/kept_access.hpp"
+#include "engine/install/replacement.hpp"
+#include "engine/job/redaction.hpp"
+#include "engine/job/site_policy.hpp"
+#include "engine/resume/resumption.hpp"
+#include "engine/steps/step_selection.hpp"
+#include "store/transaction.hpp"
+
+namespace blocksmith::engine {
+
+Attempt::Attempt(const Job& job, const Resources& resources, const Notify& notify)
+    : job_(job),
+      resources_(resources),
+      notify_(notify),
+      layout_(layout_of(job)),
+      redactor_(redactor_for(job, resources.environment())) {}
+
+Value Attempt::run() {
+    if (std::optional<Error> failure = catch_error([&] { install(); })) {
+        if (result_["log"].is_text()) failure->context.push_back("log:     " + result_["log"].as_text());
+        if (is_resumable_) suggest_resuming(job_, *failure);
+        result_.update({{"status", "failed"}, {"error", to_value(*failure)}});
+    }
+    result_.set("seconds", stopwatch_.seconds());
+    store::prune_empty(parent_path(layout_.work_dir), job_.settings.build_path());
+    store::prune_empty(store::state_dir(layout_.place.software_path), layout_.place.software_path);
+    return redactor_.redact(Value(result_));
+}
+
+void Attempt::say(const std::string& text) const {
+    notify_(Dict{{"event", "say"}, {"text", text}});
+}
+
+store::WaitNotice Attempt::wait_notice() const {
+    return
+        [this](const std::string& holder) { say("waiting for " + holder + ", which builds " + job_.package.module); };
+}
+
+store::InstallLock Attempt::lock_install() const {
+    enter_site(job_);
+    const resolve::Package& package = job_.package;
+    store::LockTerms terms = store::lock_terms_of(job_.settings);
+    terms.used_modules = resolve::modules_of(package.dependencies);
+    for (std::string& module : resolve::modules_of(package.build_dependencies))
+        terms.used_modules.push_back(std::move(module));
+    if (package.toolchain_module) terms.used_modules.push_back(package.toolchain_module->module);
+    store::InstallLock held = store::InstallLock::take(layout_.place, wait_notice(), terms);
+    store::recover(layout_.place);
+    return held;
+}
+
+void Attempt::guard_old_install() {
+    refuse_on(check_replacement(job_));
+    if (!builds_nothing(job_) || !install_elsewhere(job_).empty()) what_stays_ = what_stays(job_);
+    if (const Strings kept = kept_access_options(job_.settings); !kept.empty())
+        say("keeping the access of the old install: " + join(kept, " "));
+}
+
+void Attempt::tell_of_old_install(Strings remarks) {
+    remarks.insert(remarks.end(), what_stays_.begin(), what_stays_.end());
+    if (!remarks.empty()) result_.set("why", join(remarks, "; "));
+}
+
+store::Lock Attempt::lock_build() const {
+    make_build_place(job_, layout_.work_dir);
+    store::Lock held =
+        store::Lock::take(layout_.work_dir + ".lock", wait_notice(), store::lock_terms_of(job_.settings));
+    make_build_place(job_, layout_.work_dir);
+    return held;
+}
+
+}  // namespace blocksmith::engine

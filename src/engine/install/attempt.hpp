@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/job/layout.hpp"
+#include "engine/job/resources.hpp"
+#include "store/install_lock.hpp"
+#include "system/clock.hpp"
+#include "system/secrets.hpp"
+
+namespace blocksmith::engine {
+
+/// One try at installing a package: what is the same whether we build it or EasyBuild does.
+class Attempt {
+public:
+    Attempt(const Job& job, const Resources& resources, const Notify& notify);
+    virtual ~Attempt() = default;
+
+    /// The result that install_package() describes.
+    Value run();
+
+protected:
+    /// Fills `result_`. What it throws becomes the result's error.
+    virtual void install() = 0;
+
+    void say(const std::string& text) const;
+    /// Also clears up after an earlier holder that was killed.
+    store::InstallLock lock_install() const;
+    /// With that lock held: throws if the install would replace, or take away, what it should not.
+    void guard_old_install();
+    /// Adds to the result's `why` what a commit has said, and what stays of the old install.
+    void tell_of_old_install(Strings remarks);
+    /// Two prefixes may share a build path, so that has a lock of its own.
+    store::Lock lock_build() const;
+
+    const Job& job_;
+    const Resources& resources_;
+    const Notify& notify_;
+    const Layout layout_;
+    const Redactor redactor_;
+    const Stopwatch stopwatch_;
+    Dict result_;
+    bool is_resumable_ = false;
+
+private:
+    store::WaitNotice wait_notice() const;
+
+    Strings what_stays_;
+};
+
+}  // namespace blocksmith::engine

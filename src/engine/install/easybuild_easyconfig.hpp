@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/job/job.hpp"
+#include "engine/job/resources.hpp"
+#include "engine/steps/journal.hpp"
+
+namespace blocksmith::engine {
+
+/// The easyconfig that EasyBuild is given: the package's own, or a copy with what rules have changed.
+struct Easyconfig {
+    std::string file;
+    std::string copy;            ///< the text to write to `file`; empty for the package's own
+    bool has_new_names = false;  ///< a rule sets parameters that only EasyBuild's easyblock can declare
+};
+
+/// Where a copy lies, and so where EasyBuild looks first for its files.
+std::string folder_of_copy(const Job& job);
+
+/// Throws Error if EasyBuild could not read the package's recipe, or would take it otherwise.
+Easyconfig easyconfig_for(const Job& job, bool always_copy = false);
+
+/// Reports all that the site or the recipe asks for, and that does not reach a build by EasyBuild.
+void report_lost_requests(const Job& job, const Resources& resources, Journal& journal);
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,103 @@
+#include "engine/install/easybuild_install.hpp"
+
+#include "engine/executors/shell.hpp"
+#include "engine/install/attempt.hpp"
+#include "engine/install/easybuild_command.hpp"
+#include "engine/install/handover.hpp"
+#include "engine/install/install.hpp"
+#include "engine/install/kept_access.hpp"
+#include "engine/install/publishing.hpp"
+#include "engine/install/replacement.hpp"
+#include "engine/install/secrecy.hpp"
+#include "engine/install/sources.hpp"
+#include "engine/job/redaction.hpp"
+#include "engine/job/share.hpp"
+#include "engine/job/site_policy.hpp"
+#include "store/transaction.hpp"
+#include "system/signals.hpp"
+
+namespace blocksmith::engine {
+namespace {
+
+class EasyBuildInstaller final : public Attempt {
+public:
+    using Attempt::Attempt;
+
+private:
+    void install() override {
+        const store::Place& place = layout_.place;
+        const store::InstallLock install_lock = lock_install();
+        const bool was_published = is_published(job_);
+        if (!job_.replace && is_present(job_)) {
+            result_.set("status", "present");
+            return;
+        }
+        guard_old_install();
+        const store::Lock build_lock = lock_build();
+        remove_tree(layout_.work_dir);
+        make_directories(layout_.work_dir);
+        const bool has_secrets = !given_secrets(job_, resources_.environment()).empty();
+        keep_others_out(job_, layout_, false, has_secrets);
+        notify_(Dict{{"event", "at"}, {"step", "fetch"}, {"place", "in the step fetch"}});
+        const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
+        const Easyconfig easyconfig = easyconfig_for(job_, has_sources);
+        result_.set("log", layout_.log());
+        notify_(Dict{{"event", "at"}, {"step", "easybuild"}, {"place", "while EasyBuild built it"}});
+        notify_(Dict{{"event", "step"}, {"step", "easybuild"}});
+
+        // EasyBuild keeps its count for the whole build, so it does not start on a sliver of the node.
+        const int most = most_jobs(job_);
+        const Share share(resources_, {.least = (most + 1) / 2, .most = most, .more = Claim::More::fair});
+        store::Transaction transaction(place, {.isolate = job_.settings.flag("private-rebuild"),
+                                               .keeps_restrictions = !asks_for_modes(job_.settings)});
+        if (!transaction.shield_module(join_path(layout_.work_dir, "modules")) && is_present(job_)) {
+            const std::string& cause = transaction.downtime_cause();
+            refuse_on(check_outage(job_, cause.empty() ? "EasyBuild removes the module first" : cause));
+            say("the old " + job_.package.module + " is unavailable while EasyBuild runs, and restored if that fails");
+        }
+        transaction.clear_install_dir();
+        if (const auto failure = catch_error([&] { run_easybuild(easyconfig, share.tokens()); })) {
+            keep_others_out(job_, layout_, true, has_secrets);
+            // EasyBuild can fail after it has written the module.
+            for (const std::string& file : {place.module_file, was_published ? "" : place.class_link}) {
+                if (!file.empty()) remove_tree(file);
+            }
+            throw Error(*failure);
+        }
+        tell_of_old_install(transaction.commit(try_read_file(place.module_file).value_or("")));
+        result_.update({{"status", "success"}, {"did", "installed by EasyBuild"}});
+        const Strings logs = glob_paths(join_path(place.install_dir, "easybuild"), "easybuild-*.log*");
+        if (logs.empty()) return;
+        result_.set("log", logs.back());
+        if (job_.settings.flag("cleanup-builddir")) remove_tree(layout_.work_dir);
+    }
+
+    void run_easybuild(const Easyconfig& easyconfig, int jobs) const {
+        if (!easyconfig.copy.empty()) write_file(easyconfig.file, easyconfig.copy);
+        const Value action =
+            Dict{{"command", easybuild_command(job_, easyconfig, resources_, jobs)}, {"directory", layout_.work_dir}};
+        const Environment environment = easybuild_environment(job_, resources_);
+        Shell shell(layout_, resources_, redactor_);
+        Exit exit;
+        const auto failure =
+            catch_error([&] { exit = shell.run(action["command"].as_text(), action, environment).exit; });
+        end_descendants();
+        if (failure) throw Error(*failure);
+        if (!exit.ok()) throw shell.failure("EasyBuild " + exit.describe(), action, environment);
+        if (!is_published(job_)) {
+            throw Error::failure("EasyBuild ended without writing " + layout_.place.module_file)
+                .with_suggestion("its own configuration or hooks may name the module otherwise");
+        }
+        guard_secrets_of_install(job_, resources_.environment());
+    }
+};
+
+}  // namespace
+
+Value install_or_hand_over(const Job& job, const Resources& resources, const Notify& notify) {
+    if (job.settings.flag("fallback-to-easybuild") && plan_package(job, resources, notify)["handed_over"].truthy())
+        return EasyBuildInstaller(job, resources, notify).run();
+    return install_package(job, resources, notify);
+}
+
+}  // namespace blocksmith::engine

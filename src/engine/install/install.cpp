@@ -1,0 +1,284 @@
+#include "engine/install/install.hpp"
+
+#include "engine/executors/real_executor.hpp"
+#include "engine/install/attempt.hpp"
+#include "engine/install/kept_access.hpp"
+#include "engine/install/publishing.hpp"
+#include "engine/install/replacement.hpp"
+#include "engine/job/clean_environment.hpp"
+#include "engine/job/redaction.hpp"
+#include "engine/job/site_policy.hpp"
+#include "engine/record/keeping.hpp"
+#include "engine/resume/resumption.hpp"
+#include "engine/resume/tracing_executor.hpp"
+#include "engine/steps/builder.hpp"
+#include "lmod/load.hpp"
+#include "store/compression.hpp"
+#include "store/moves.hpp"
+#include "store/permissions.hpp"
+#include "store/unfinished.hpp"
+#include "system/signals.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+namespace blocksmith::engine {
+namespace {
+
+constexpr off_t max_plain_log = off_t{32} << 20;
+
+off_t size_of(const std::string& path) {
+    struct stat status {};
+    return stat(path.c_str(), &status) == 0 ? status.st_size : 0;
+}
+
+using Mode = StepSelection::Mode;
+using Start = store::Transaction::Start;
+
+std::string time_stamp() {
+    return local_now("%Y%m%d-%H%M%S");
+}
+
+// The kernel's answer to an id that the namespace does not know.
+void explain_refused_ownership(Error& failure) {
+    if (!contains(failure.message + join(failure.context, "\n"), "Invalid argument")) return;
+    failure.context.emplace_back(
+        "cause:   perhaps chgrp or an ACL, which a private rebuild without root has only from Linux 5.6 on; "
+        "--disable-private-rebuild has them, with an outage");
+}
+
+class Installer final : public Attempt {
+public:
+    using Attempt::Attempt;
+
+private:
+    void install() override {
+        std::optional<store::InstallLock> install_lock;
+        // A check changes nothing, so it needs no right to write there, and does not wait for a rebuild.
+        if (!job_.settings.flag("sanity-check-only")) {
+            install_lock.emplace(lock_install());
+            if (!job_.replace && is_present(job_)) {
+                result_.set("status", "present");
+                return;
+            }
+            guard_old_install();
+        }
+        selection_ = select_steps(job_);
+        before_build_ = look_before_build(job_, layout_.place);
+        is_first_install_ = selection_.mode == Mode::build && !path_exists(layout_.place.install_dir);
+        const std::string left_by = selection_.mode == Mode::write_module ? build_to_take_up() : "";
+        selection_.takes_up = !left_by.empty();
+        if (selection_.takes_up)
+            selection_.installed = read_installed(job_, store::unfinished_install(layout_.place, left_by));
+        if (!selection_.builds() && !selection_.takes_up) require_install();
+        const Environment user = without_modules(resources_.environment(), job_.settings);
+        lmod::find_lmod(resources_.environment());
+        const store::Lock build_lock = lock_build();
+        Resumption resumption =
+            job_.settings.flag("resume") && selection_.builds() ? resume(user) : fresh_start(job_, selection_, user);
+        if (selection_.takes_up) {
+            resumption.trace.header.set("id", left_by);
+            resumption.restores_prefix = true;
+        }
+        if (resumption.trace.steps.empty()) {
+            remove_tree(trace_path(layout_));  // first, since it vouches for the rest
+            remove_tree(layout_.work_dir);
+        }
+        make_directories(layout_.work_dir);
+        result_.update({{"status", "success"}, {"log", layout_.log()}});
+        notify_(Dict{{"event", "log"}, {"path", layout_.log()}});
+        if (const auto failure = catch_error([&] { build(user, std::move(resumption)); })) {
+            catch_error([&] { keep_failed_log(*failure); });
+            throw Error(*failure);
+        }
+        if (result_["status"] == "stopped") return;
+        remove_tree(trace_path(layout_));
+        if (job_.settings.flag("cleanup-builddir")) clean_up();
+        if (selection_.builds()) result_.set("log", join_path(layout_.place.record_dir(), "build.log.gz"));
+        if (!is_file(result_["log"].as_text())) result_.erase("log");
+    }
+
+    void require_install() const {
+        const store::Place& place = layout_.place;
+        if (selection_.mode == Mode::check_install && !is_published(job_))
+            throw Error::failure("there is nothing to check: " + place.module_file + " does not exist");
+        // A recipe that sets module_only may be for software that lies elsewhere.
+        if (job_.settings.flag("module-only") && !selection_.skips_sanity_check && !is_directory(place.install_dir)) {
+            throw Error::failure("there is no install in " + place.install_dir + " to write a module for")
+                .with_suggestion("without --module-only, it is built");
+        }
+    }
+
+    // The build that ended in its sanity check, where there is no install; or else empty.
+    std::string build_to_take_up() const {
+        if (!job_.settings.flag("module-only") || path_exists(layout_.place.install_dir)) return {};
+        std::string id = store::unfinished_build(layout_.place);
+        const std::string kept = id.empty() ? "" : store::unfinished_install(layout_.place, id);
+        if (kept.empty() || has_record(kept)) return id;
+        throw Error::failure("the last build of " + job_.package.module + " ended elsewhere than in its sanity check")
+            .with_context("files:   " + kept)
+            .with_suggestion("with --resume in place of --module-only, it goes on");
+    }
+
+    bool has_record(const std::string& prefix) const {
+        return is_file(join({prefix, base_name(layout_.place.record_dir()), "record.json"}, "/"));
+    }
+
+    Resumption resume(const Environment& user) const {
+        Resumption resumption = plan_resumption(job_, selection_, user, [&](Trace& trace) {
+            store::Transaction none(layout_.place, {.start = Start::untouched});
+            // The build itself will announce its steps.
+            const Notify quiet = [&](const Value& event) {
+                if (event["event"] != "step") notify_(event);
+            };
+            RealExecutor real(job_, layout_, resources_, none, clean_environment(user, job_.settings), quiet);
+            return replan(job_, selection_, resources_, user, real, trace);
+        });
+        for (const std::string& note : resumption.notes) say(note);
+        return resumption;
+    }
+
+    Start start_of(const Resumption& resumption) const {
+        if (resumption.restores_prefix) return Start::unfinished;
+        if (!selection_.builds()) return Start::untouched;
+        return selection_.mode == Mode::add_extensions || selection_.keeps_previous ? Start::copy : Start::empty;
+    }
+
+    void build(const Environment& user, Resumption resumption) {
+        const std::string id = resumption.trace.header["id"].as_text();
+        bool lacks_other_groups = false;
+        std::optional<Error> failure = catch_error([&] {
+            store::Transaction transaction(layout_.place,
+                                           {start_of(resumption), job_.settings.flag("private-rebuild"), id,
+                                            !install_elsewhere(job_).empty(), !asks_for_modes(job_.settings)});
+            lacks_other_groups = transaction.lacks_other_groups();
+            refuse_on(check_outage(job_, transaction.downtime_cause()));
+            const bool is_begun = resumption.restores_prefix || selection_.mode == Mode::add_extensions;
+            if (!transaction.downtime_cause().empty()) {
+                say("the old " + job_.package.module + " will be unavailable from " +
+                    (is_begun ? "now" : "the install step") +
+                    " on, and restored if the build fails: " + transaction.downtime_cause());
+            }
+            if (is_begun) transaction.clear_install_dir();
+            // It vouched for the prefix as it was.
+            if (is_begun && selection_.mode == Mode::build) remove_tree(layout_.place.record_dir());
+            for (const std::string& path : resumption.stale_paths) remove_tree(path);
+            run_steps(user, std::move(resumption.trace), transaction);
+        });
+        const std::string kept = store::unfinished_install(layout_.place, id);
+        if (failure && !kept.empty()) name_kept_files(*failure, kept);
+        if (failure && lacks_other_groups) explain_refused_ownership(*failure);
+        if (failure) throw Error(*failure);
+        if (!kept.empty()) say("what it has installed so far waits in " + kept);
+    }
+
+    void name_kept_files(Error& failure, const std::string& kept) const {
+        failure.message = replace_all(failure.message, " under " + layout_.place.install_dir, " under " + kept);
+        failure.context.push_back("files:   " + kept);
+        if (has_record(kept) && !path_exists(layout_.place.install_dir))
+            failure.context.emplace_back("publish: the same command with --module-only checks these files again");
+    }
+
+    void run_steps(const Environment& user, Trace earlier, store::Transaction& transaction) {
+        RealExecutor real(job_, layout_, resources_, transaction, clean_environment(user, job_.settings), notify_);
+        TracingExecutor executor(real, job_, redactor_, trace_path(layout_), std::move(earlier));
+        const Notify tell = [&](const Value& finding) { notify_(Dict{{"event", "finding"}, {"finding", finding}}); };
+        Builder builder(job_, resources_, executor, user, tell, selection_);
+        const std::optional<Error> failure = catch_error([&] {
+            builder.run();
+            executor.end_step();
+        });
+        // No daemon of the build may write into what is about to be recorded, or removed.
+        end_descendants();
+        keep_others_out(job_, layout_, transaction.has_new_install(), !given_secrets(job_, user).empty());
+        is_resumable_ = selection_.builds() && executor.has_steps();
+        const Journal& journal = builder.session().journal;
+        result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});
+        // With its record, --module-only can take the prefix up even when the build directory is gone.
+        const bool awaits_check = contains(Strings{"module", "sanitycheck"}, builder.session().step);
+        if ((failure || builder.has_stopped()) && awaits_check && is_first_install_ && interruption() == 0)
+            catch_error([&] { keep_record(builder, before_build_, redactor_, stopwatch_.seconds()); });
+        if (failure) throw Error(*failure);
+        if (builder.has_stopped()) {
+            result_.update(
+                {{"status", "stopped"},
+                 {"why", "after the step " + selection_.stop + ", in " + layout_.build_dir + "; --resume goes on"}});
+        } else if (selection_.mode == Mode::check_install) {
+            result_.set("did", "checked");
+        } else {
+            notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
+            selection_.builds() || selection_.takes_up ? publish(builder, transaction)
+                                                       : publish_module(builder, transaction);
+            publish_names(job_, layout_.place, builder.alias());
+        }
+    }
+
+    void publish(const Builder& builder, store::Transaction& transaction) {
+        const store::Access access = access_for(job_);
+        transaction.disown_additions();
+        store::settle_permissions(layout_.place.install_dir, access);
+        selection_.takes_up ? complete_record(builder, before_build_, redactor_)
+                            : keep_record(builder, before_build_, redactor_, stopwatch_.seconds());
+        throw_if_interrupted();
+        tell_of_old_install(transaction.commit(
+            builder.alias().empty() ? builder.modulefile() : "",
+            selection_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : ""));
+        store::seal(layout_.place, job_.settings, access);
+        for (const std::string& warning : store::warnings_of_remains(layout_.place)) say(warning);
+        if (selection_.mode == Mode::add_extensions) result_.set("did", "extended");
+    }
+
+    void publish_module(const Builder& builder, store::Transaction& transaction) {
+        const store::Place& place = layout_.place;
+        // "Built with" promises a record.
+        const std::string text = is_directory(place.record_dir())
+                                     ? builder.modulefile()
+                                     : replace_all(builder.modulefile(), "\n-- Built with ", "\n-- Module written by ");
+        // It may have been edited by hand. Lmod passes over a name that ends in a tilde.
+        for (const std::string& file : store::module_files(place)) {
+            if (const std::string old = try_read_file(file).value_or(text); old != text) {
+                const std::string backup = store::hidden_sibling(file, ("." + time_stamp() + ".bak~").c_str());
+                write_file(backup, old);
+                say("the old module is kept as " + backup);
+            }
+        }
+        tell_of_old_install(transaction.commit(builder.alias().empty() ? text : ""));
+        const auto update = [&] { update_record(builder, before_build_, redactor_); };
+        const auto failure = catch_error([&] { store::while_writable(place.record_dir(), update); });
+        if (failure && !contains(job_.settings.list("waive"), "record-not-updated"))
+            throw Error::failure("the module is written, but not its record: " + failure->message +
+                                 " [record-not-updated]");
+        result_.set("did", "module written");
+    }
+
+    void keep_failed_log(const Error& failure) {
+        if (size_of(layout_.log()) <= max_plain_log) {
+            return write_all(open_file(layout_.log(), O_WRONLY | O_APPEND).get(),
+                             "error: " + redactor_.redact(failure.message) + "\n", layout_.log());
+        }
+        store::compress_file(layout_.log(), layout_.log() + ".gz");
+        remove_tree(layout_.log());
+        result_.set("log", layout_.log() + ".gz");
+    }
+
+    // The install is in place by now, so what cannot be removed is only worth a word.
+    void clean_up() const {
+        const auto failure = catch_error([&] {
+            if (layout_.build_dir != layout_.place.install_dir) remove_tree(layout_.build_dir);
+            remove_tree(layout_.work_dir);
+        });
+        if (failure) say("warning: " + failure->message);
+    }
+
+    StepSelection selection_;
+    BeforeBuild before_build_;
+    bool is_first_install_ = false;
+};
+
+}  // namespace
+
+Value install_package(const Job& job, const Resources& resources, const Notify& notify) {
+    return Installer(job, resources, notify).run();
+}
+
+}  // namespace blocksmith::engine

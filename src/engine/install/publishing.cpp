@@ -1,0 +1,86 @@
+#include "engine/install/publishing.hpp"
+
+#include "lmod/modulerc.hpp"
+#include "resolve/module_tree.hpp"
+#include "resolve/naming.hpp"
+#include "store/lock.hpp"
+#include "store/permissions.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace blocksmith::engine {
+namespace {
+
+/// The folder of the modulefile, and that of its class.
+Strings folders_of(const store::Place& place) {
+    Strings folders{parent_path(place.module_file)};
+    if (!place.class_link.empty()) folders.push_back(parent_path(place.class_link));
+    return folders;
+}
+
+// All versions of a name share their .modulerc and their default.
+store::Lock lock_family(const store::Place& place, const std::string& module) {
+    const std::string name = "modules@" + replace_all(parent_path(module), "/", "@") + ".lock";
+    return store::Lock::take(join_path(store::state_dir(place.software_path), name), [](const std::string&) {});
+}
+
+// In one rename, so that no load falls between the old link and the new.
+void replace_link(const std::string& path, const std::string& target) {
+    if (path_exists(path) && !is_symlink(path)) throw Error::failure(path + " is in the way: it is not a link");
+    const std::string fresh = join_path(parent_path(path), ".link~");
+    make_directories(parent_path(path));
+    unlink(fresh.c_str());
+    if (symlink(target.c_str(), fresh.c_str()) != 0) throw Error::from_errno("create the link " + path, errno);
+    rename_path(fresh, path);
+}
+
+// EasyBuild's way, and Lmod ranks this link above every .modulerc.
+void make_default(const Job& job, const store::Place& place) {
+    const std::string name =
+        base_name(resolve::ModuleTree({job.settings.all_modules_path()}).file_of(job.package.module));
+    const store::Lock lock = lock_family(place, job.package.module);
+    for (const std::string& folder : folders_of(place)) {
+        if (is_file(join_path(folder, name))) replace_link(join_path(folder, "default"), name);
+    }
+}
+
+}  // namespace
+
+bool is_published(const Job& job) {
+    return resolve::ModuleTree({job.settings.all_modules_path()}).exists(job.package.module);
+}
+
+void publish_names(const Job& job, const store::Place& place, const std::string& alias) {
+    // EasyBuild finds the way to a level only if its folder exists.
+    if (const std::string& level = job.package.opened_level; !level.empty())
+        make_directories(join_path(job.settings.all_modules_path(), level));
+    // A wrapper may have become a real module, and Lmod would go on following the alias.
+    const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
+    if (!alias.empty() || !lmod::alias_target(rc_file, resolve::short_name(job.package.module)).empty())
+        set_module_alias(place, job.package.module, alias);
+    if (job.settings.flag("set-default-module")) make_default(job, place);
+}
+
+void set_module_alias(const store::Place& place, const std::string& module, const std::string& target) {
+    const store::Lock lock = lock_family(place, module);
+    const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
+    make_directories(parent_path(rc_file));
+    struct stat old {};
+    const bool existed = stat(rc_file.c_str(), &old) == 0;
+    lmod::set_alias(rc_file, resolve::short_name(module), target);
+    // It has the aliases of other versions too, which this run's umask must not hide.
+    if (existed) chmod(rc_file.c_str(), old.st_mode);
+    if (is_file(rc_file)) store::make_loadable(rc_file);
+    for (const std::string& folder : folders_of(place)) {
+        const std::string link = join_path(folder, base_name(rc_file)), chosen = join_path(folder, "default");
+        if (!path_exists(link) && is_file(rc_file)) replace_link(link, rc_file);
+        if (is_symlink(link) && !is_file(link)) remove_tree(link);
+        if (target.empty()) continue;
+        // Each would win over the alias.
+        remove_tree(join_path(folder, base_name(place.module_file)));
+        if (base_name(module) == "default" && is_symlink(chosen)) remove_tree(chosen);
+    }
+}
+
+}  // namespace blocksmith::engine

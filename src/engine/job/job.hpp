@@ -1,0 +1,27 @@
+#pragma once
+
+#include "host/host.hpp"
+#include "resolve/package.hpp"
+#include "settings/settings.hpp"
+
+namespace blocksmith::engine {
+
+/// All that a worker is told about one package.
+struct Job {
+    resolve::Package package;
+    Settings settings;
+    host::Host host;       ///< what decisions are made for
+    host::Host node;       ///< what gives the budgets: cores, memory and GPUs
+    Strings recipe_paths;  ///< where patches are looked for too
+    /// What the dependencies load in turn, for a plan that cannot ask Lmod.
+    resolve::Dependencies indirect;
+    bool replace = false;  ///< build even if the module exists by the time that the lock is ours
+};
+
+Value to_value(const Job& job);
+Job job_from_value(const Value& value);
+
+/// Whether it only checks an install, or only writes its module.
+bool builds_nothing(const Job& job);
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,51 @@
+#include "engine/job/resources.hpp"
+
+#include "document/toml.hpp"
+#include "plugins/missing_easyblock.hpp"
+#include "system/files.hpp"
+
+namespace blocksmith::engine {
+
+Strings hook_plugins(const Settings& settings) {
+    Strings files;
+    for (const std::string& place : settings.list("hooks")) {
+        for (const std::string& file : is_directory(place) ? glob_paths(place, "*") : Strings{place}) {
+            if (plugins::is_plugin_file(file)) files.push_back(file);
+        }
+    }
+    return files;
+}
+
+plugins::Registry load_plugins(const Settings& settings, const Installation& installation,
+                               const Environment& environment, const Notify& notify) {
+    plugins::Registry registry;
+    const plugins::CompileOptions compile{installation.data("sdk"), environment, [&](const std::string& text) {
+                                              notify(Dict{{"event", "say"}, {"text", text}});
+                                          }};
+    for (const std::string& file : glob_paths(installation.plugins(), "*.so")) registry.load(file, false, compile);
+    Strings site = settings.list("include-easyblocks");
+    registry.python_easyblocks = plugins::python_easyblocks(site);
+    for (const std::string& file : hook_plugins(settings)) site.push_back(file);
+    for (const std::string& file : plugins::find_plugins(site)) {
+        notify(Dict{{"event", "at"}, {"place", "loading the plugin " + file}});
+        registry.load(file, true, compile);
+    }
+    return registry;
+}
+
+Resources::Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify)
+    : installation_(std::move(installation)),
+      environment_(std::move(environment)),
+      registry_(load_plugins(settings, installation_, environment_, notify)) {
+    Strings folders = settings.list("toolchain-paths");
+    folders.push_back(installation_.data("configs/toolchains"));
+    definitions_ = toolchain::Definitions::load(folders);
+    parts_ = toolchain::Parts::load(folders, definitions_);
+}
+
+const Value& Resources::data(const std::string& name) const {
+    if (!data_.contains(name)) data_[name] = to_value(read_toml(join_path(installation_.data("configs"), name)).root);
+    return data_[name];
+}
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plugins/catalog.hpp"
+#include "resolve/package.hpp"
+#include "settings/settings.hpp"
+
+#include <functional>
+
+namespace blocksmith::engine {
+
+/// The recipe's file as it is now, however it was saved; empty if it cannot be read.
+std::string recipe_text_of(const resolve::Package& package);
+
+/// Digests of what an install was made from, for its record.
+Value inputs_of(const resolve::Package& package, const std::string& recipe_text);
+
+/// The digest of each plugin that the settings name, by the name of its file.
+Dict site_plugin_digests(const Settings& settings);
+
+/// What differs between the package and the record of its install. Nothing for an install without a record.
+/// `catalog` is called only if the site has plugins.
+Strings changes_since_install(const resolve::Package& package, const Settings& settings,
+                              const std::function<const plugins::Catalog&()>& catalog);
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/steps/builder.hpp"
+#include "system/secrets.hpp"
+
+namespace blocksmith::engine {
+
+/// What a record needs from before the build, which may outlast a checkout of the recipes and hides the old install.
+struct BeforeBuild {
+    std::string recipe_text;
+    Strings modulefiles;  ///< those of the old install that are still there
+    Dict plugin_digests;
+};
+
+BeforeBuild look_before_build(const Job& job, const store::Place& place);
+
+/// Fills the record folder of a finished build: its record, manifest, sanity check, log, recipe and patches.
+void keep_record(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor, double seconds);
+/// After only the module was written. An install that has no record gets none, since nothing is known of its build.
+void update_record(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor);
+/// The same for a prefix that a failed build left with its record. Its files may have been mended since.
+void complete_record(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor);
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/executors/executor.hpp"
+#include "engine/job/job.hpp"
+#include "system/secrets.hpp"
+
+#include <map>
+
+namespace blocksmith::engine {
+
+/// Follows a build, and names its steps, queries and actions so that another run of it names them alike.
+class Tracker {
+public:
+    explicit Tracker(Redactor redactor) : redactor_(std::move(redactor)) {}
+
+    /// The step for a trace; none for one that only declares or checks, and so runs every time.
+    Value begin(const Value& step, const Job& job);
+    /// The number of the step's next action.
+    std::size_t count() const { return count_; }
+    void advance() { ++count_; }
+    /// Takes in the outcome of a `fetch`.
+    void add_file(const Value& action, const Value& file);
+
+    /// Call it once for each look: the same query may get another answer the next time.
+    std::string key_of(const Value& query);
+    /// What decides the effect of an action, with a digest in place of its secrets. `loaded` is what a `load_modules`
+    /// gave.
+    Value fingerprint(const Value& action, const std::optional<Environment>& loaded = {}) const;
+    const Redactor& redactor() const { return redactor_; }
+
+private:
+    Redactor redactor_;
+    std::string unit_;
+    std::size_t count_ = 0;
+    std::map<std::string, int> visits_;
+    std::map<std::string, int> askings_;
+    std::map<std::string, Dict> sources_;       ///< by unit: the digest of each
+    std::map<std::string, std::string> files_;  ///< by path: its name and digest
+};
+
+/// Whether the action is repeated by every run, because it gives the environment or changes nothing that lasts.
+bool runs_every_time(const Value& action);
+/// Whether a trace has it.
+bool is_traced(const Value& action);
+
+/// How two fingerprints differ; empty if they do not. A number of jobs is no difference, nor are a suite's exclusions.
+/// With `any_number`, neither is a variable that holds only a number.
+std::string difference(const Value& then, const Value& now, bool any_number);
+/// "the command `make`", "'unpack a.tar in b'"
+std::string name_of_action(const Value& fingerprint);
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,489 @@
+#include "engine/steps/builder.hpp"
+
+#include "engine/actions/actions.hpp"
+#include "engine/job/clean_environment.hpp"
+#include "engine/steps/amend.hpp"
+#include "engine/steps/base_steps.hpp"
+#include "engine/steps/comparing.hpp"
+#include "engine/steps/extending.hpp"
+#include "engine/steps/module_help.hpp"
+#include "engine/steps/module_loading.hpp"
+#include "engine/steps/module_plan.hpp"
+#include "engine/steps/prepare.hpp"
+#include "engine/steps/sanity.hpp"
+#include "engine/steps/threads.hpp"
+#include "engine/steps/validation.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::engine {
+namespace {
+
+/// Unwinds the steps at --stop.
+struct Stop {};
+
+void append(List& actions, const List& more) {
+    actions.insert(actions.end(), more.begin(), more.end());
+}
+
+// Most extensions ask for the same few things, and each is built with all that those before it asked for.
+void add_to_module(List& so_far, const List& more) {
+    for (const Value& action : more) {
+        // Of two equal paths the first counts, and of two values for a variable the last.
+        if (action["kind"] == "module_variable") std::erase(so_far, action);
+        if (std::find(so_far.begin(), so_far.end(), action) == so_far.end()) so_far.push_back(action);
+    }
+}
+
+Value on_path(const char* kind, const std::string& path) {
+    return make_action(kind, {{"path", path}});
+}
+
+// A check of the whole prefix is asked for by each extension, and needed once.
+void drop_repeated(List& actions, Strings& done) {
+    std::erase_if(actions, [&](const Value& action) {
+        if (!action["once"].truthy()) return false;
+        if (contains(done, action["id"].as_text())) return true;
+        done.push_back(action["id"].as_text());
+        return false;
+    });
+}
+
+bool has_download_step(const Unit* unit) {
+    const plugins::Lineage& blocks = unit->chain.lineage();
+    return std::any_of(blocks.begin(), blocks.end(),
+                       [](const plugins::Block* block) { return contains(block->steps, "download"); });
+}
+
+void report_rules(Session& session) {
+    for (const Value& effect : session.job.package.edits["effects"].items()) {
+        const std::string& rule = effect["rule"].as_text();
+        const std::string child = effect["extension"].text_or(effect["component"].text_or());
+        const std::string subject = join_words({"rule", rule, child.empty() ? "" : "on", child});
+        session.journal.decide(subject, join(effect["did"].texts(), "; "), effect["why"].text_or(),
+                               effect["link"].text_or(), "rule " + rule);
+        if (effect["refuse"].is_text()) session.journal.report(Severity::error, rule, effect["refuse"].as_text());
+    }
+}
+
+}  // namespace
+
+Builder::Builder(const Job& job, const Resources& resources, Executor& executor, const Environment& user,
+                 const Notify& notify, StepSelection selection)
+    : session_{job,
+               resources,
+               executor,
+               layout_of(job),
+               Journal(job.settings.list("waive"), notify),
+               clean_environment(user, job.settings)},
+      runner_(session_),
+      selection_(std::move(selection)) {
+    session_.variables.reset(session_.clean, true);
+}
+
+std::vector<Unit*> Builder::units() {
+    std::vector<Unit*> all{&*package_};
+    for (Unit& child : package_->children) {
+        if (child.is_usable) all.push_back(&child);
+    }
+    return all;
+}
+
+List Builder::easyblocks() const {
+    List blocks;
+    for (const plugins::Block* block : package_ ? package_->chain.lineage() : plugins::Lineage()) {
+        blocks.emplace_back(
+            Dict{{"name", block->name}, {"versions", block->versions.text()}, {"plugin", block->plugin}});
+    }
+    return blocks;
+}
+
+Strings Builder::site_plugins() const {
+    std::set<std::string> files;
+    const auto add = [&](const Unit& unit) {
+        for (const plugins::Block* block : unit.chain.lineage()) {
+            if (block->from_site) files.insert(block->plugin);
+        }
+    };
+    if (!package_) return {};
+    add(*package_);
+    for (const Unit& child : package_->children) {
+        if (child.is_usable) add(child);
+    }
+    std::set<std::string> authors;
+    for (const Value& step : session_.journal.steps()) {
+        for (const Value& action : step["actions"].items()) {
+            authors.insert(action["by"].text_or());
+            for (std::string& editor : action["edited_by"].texts()) authors.insert(std::move(editor));
+        }
+    }
+    for (const Value& decision : session_.journal.decisions()) authors.insert(decision["by"].text_or());
+    const plugins::Registry& registry = session_.resources.registry();
+    for (const plugins::Hook& hook : registry.hooks) {
+        if (authors.contains("hook " + hook.name)) files.insert(registry.libraries[hook.library].origin());
+    }
+    return {files.begin(), files.end()};
+}
+
+Dict Builder::easyblock_lookups() const {
+    std::map<std::string, std::string> versions;
+    const auto add = [&](const Unit& unit) {
+        if (!unit.parameters["easyblock"].truthy())
+            versions.emplace(plugins::easybuild_class_name(unit.name), unit.version);
+        for (const plugins::Block* block : unit.chain.lineage()) versions.emplace(block->name, unit.version);
+    };
+    if (!package_) return {};
+    add(*package_);
+    for (const Unit& child : package_->children) {
+        if (child.is_usable) add(child);
+    }
+    Dict lookups;
+    for (const auto& [name, version] : versions) lookups.append(name, version);
+    return lookups;
+}
+
+void Builder::run() {
+    package_.emplace(session_, session_.job.package.recipe.parameters);
+    if (!check()) return;
+    try {
+        run_steps();
+    } catch (const Stop&) {
+        has_stopped_ = true;
+    }
+    if (selection_.is_whole() && !has_stopped_) {
+        runner_.testing().finish();
+        for (const Unit* unit : units()) report_unread_parameters(*unit);
+    }
+    runner_.stop_at_error();
+}
+
+void Builder::run_downloads() {
+    package_.emplace(session_, session_.job.package.recipe.parameters);
+    if (!check()) return;
+    const std::vector<Unit*> all = units();
+    if (std::none_of(all.begin(), all.end(), has_download_step)) return;
+    for (Unit* unit : all) {
+        unit->working_dir = session_.layout.work_dir;
+        step(*unit, "fetch");
+    }
+    for (session_.iteration = 0; session_.iteration < iteration_count(*package_); ++session_.iteration) {
+        begin_iteration({});
+        for (Unit* unit : all) {
+            if (!has_download_step(unit)) continue;
+            if (unit->parent) open_child(*unit);
+            for (const char* name : {"configure", "download"}) step(*unit, name);
+        }
+    }
+    runner_.stop_at_error();
+}
+
+// A bundle itself configures, builds and tests nothing. What it is for has its name, or else comes last.
+const Unit* Builder::unit_to_stop_in() {
+    if (!contains(Strings{"configure", "build", "test"}, selection_.stop) ||
+        selection_.mode != StepSelection::Mode::build)
+        return nullptr;
+    const plugins::Lineage& blocks = package_->chain.lineage();
+    const auto is_bundle = [](const plugins::Block* block) { return block->name == "Bundle"; };
+    if (!package_->sources.empty() || std::none_of(blocks.begin(), blocks.end(), is_bundle)) return nullptr;
+    const Unit* found = nullptr;
+    const auto is_namesake = [&](const Unit* unit) { return unit && to_lower(unit->name) == to_lower(package_->name); };
+    for (const Unit::Kind kind : {Unit::Kind::component, Unit::Kind::extension}) {
+        for (const Unit* child : units()) {
+            const bool is_built =
+                !child->version.empty() && !selection_.skips(kind == Unit::Kind::extension, "install");
+            if (child->kind == kind && is_built && (is_namesake(child) || !is_namesake(found))) found = child;
+        }
+    }
+    if (found) {
+        session_.journal.decide("last step of", found->label(),
+                                is_namesake(found) ? "it has the bundle's name" : "it is the bundle's last part", "",
+                                "engine");
+    }
+    return found;
+}
+
+void Builder::run_steps() {
+    for (Unit* unit : units()) {
+        unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
+        // An extension that is installed needs no source.
+        if (selection_.mode == StepSelection::Mode::build) step(*unit, "fetch");
+    }
+    if (selection_.installed) compare_sources(session_, *selection_.installed);
+    runner_.stop_at_error();
+    reach("fetch");
+    awaited_ = unit_to_stop_in();
+    const std::size_t count = iteration_count(*package_);
+    for (session_.iteration = selection_.builds() ? 0 : count - 1; session_.iteration < count; ++session_.iteration)
+        build_iteration();
+    --session_.iteration;
+    reach("postiter");
+    post_process();
+    reach("postproc");
+    plan_module();
+    try_module();
+    reach("sanitycheck");
+    run_probes();
+    reach("probes");
+}
+
+void Builder::reach(const char* step) {
+    if (!awaited_ && selection_.stops_after(step)) throw Stop();
+}
+
+bool Builder::check() {
+    Unit& package = *package_;
+    const plugins::Block& block = *package.chain.lineage().front();
+    session_.journal.decide(
+        "easyblock", block.label(),
+        std::string(package.parameters["easyblock"].truthy() ? "the recipe names it"
+                                                             : "it is named after the software") +
+            (block.from_site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""),
+        "", "engine");
+    selection_.explain(session_.journal);
+    report_rules(session_);
+    session_.step = "amend";
+    settle_toolchain(package);
+    amend(runner_, package);
+    for (Unit* unit : package.is_usable ? units() : std::vector<Unit*>()) {
+        runner_.begin(*unit, "check");
+        settle_parallel(*unit);
+        unit->refresh_templates();
+        runner_.testing().add_unit(*unit);
+        runner_.plan(*unit, "check");
+    }
+    const bool extends = selection_.mode == StepSelection::Mode::add_extensions;
+    if (extends) compare_parameters(package, selection_.installed);
+    if (selection_.takes_up && selection_.installed) compare_with_failed_build(package, *selection_.installed);
+    if (selection_.installed && (extends || selection_.mode == StepSelection::Mode::write_module))
+        compare_extensions(package, *selection_.installed, extends);
+    session_.lacks_extensions =
+        selection_.mode == StepSelection::Mode::build && package.is_usable &&
+        (selection_.skips_extensions || contains(package.parameter("skipsteps").texts(), "extensions"));
+    check_os_dependencies(package);
+    check_folders(session_);
+    runner_.stop_at_error();
+    return package.is_usable;
+}
+
+bool Builder::is_skipped(Unit& unit, const std::string& step) {
+    if (selection_.skips(unit.kind == Unit::Kind::extension, step)) return true;
+    const Strings skipped = unit.parameter("skipsteps").texts();
+    const bool is_named = contains(skipped, step) || (step == "extract" && contains(skipped, "source"));
+    if (!is_named || step == "fetch" || step == "prepare") return false;
+    session_.journal.decide("step " + step, "skipped", "skipsteps names it", "", "recipe");
+    if (step == "test")
+        session_.journal.tests.not_run.push_back({unit.name, "the recipe's skipsteps names the test step", ""});
+    // Its options are unused on purpose.
+    const std::string stem = step == "configure" ? "config" : step;
+    unit.read_names.insert({"pre" + stem + "opts", stem + "opts", "run" + stem});
+    return true;
+}
+
+void Builder::step(Unit& unit, const std::string& name, const Runner::Adjust& adjust) {
+    runner_.begin(unit, name);
+    if (!is_skipped(unit, name)) runner_.run(unit, adjust);
+}
+
+void Builder::enter_start_dir(Unit& unit) {
+    unit.start_dir = unit.working_dir = find_start_dir(unit);
+    unit.refresh_templates();
+}
+
+// `create` is none unless the prefix is to begin here.
+void Builder::unpack(const Value& create) {
+    Unit& package = *package_;
+    const Layout& layout = session_.layout;
+    runner_.begin(package, "extract");
+    if (layout.build_dir != layout.place.install_dir) runner_.perform(package, {on_path("remove", layout.build_dir)});
+    if (!create.is_none()) runner_.perform(package, {create});
+    runner_.perform(package, {on_path("make_directory", layout.build_dir)});
+    if (!is_skipped(package, "extract")) runner_.run(package);
+    for (Unit* unit : units()) {
+        if (unit->kind == Unit::Kind::component) step(*unit, "extract");
+    }
+    reach("extract");
+    if (!package.sources.empty() && !package.sources.front().directory.empty())
+        package.working_dir = package.sources.front().directory;
+    step(package, "patch");
+    reach("patch");
+}
+
+void Builder::begin_iteration(const Value& create) {
+    Unit& package = *package_;
+    session_.variables.reset(session_.clean, true);
+    for (Unit* unit : units()) {
+        unit->start_dir = unit->working_dir = unpack_dir(*unit);
+        unit->refresh_templates();
+    }
+    unpack(create);
+
+    runner_.begin(package, "prepare");
+    if (selection_.mode == StepSelection::Mode::build) enter_start_dir(package);
+    prepare_environment(runner_, package);
+    runner_.run(package, [&](List& actions) {
+        append(actions, rule_variables(package));
+        if (const Value message = package.parameter("build_info_msg"); message.truthy())
+            actions.push_back(make_action("say", {{"text", message}}));
+        if (selection_.mode != StepSelection::Mode::build) keep_variables(actions);
+    });
+    reach("prepare");
+}
+
+void Builder::build_iteration() {
+    Unit& package = *package_;
+    const Layout& layout = session_.layout;
+    const Value create = make_action(
+        "create_install_dir",
+        {{"path", layout.place.install_dir}, {"create", !package.parameter("dontcreateinstalldir").truthy()}});
+    const bool builds_in_place = layout.build_dir == layout.place.install_dir;
+    const bool creates = session_.iteration == 0 && selection_.mode == StepSelection::Mode::build;
+    begin_iteration(builds_in_place && creates ? create : Value());
+    for (const char* name : {"configure", "build", "test"}) {
+        step(package, name);
+        reach(name);
+    }
+    runner_.begin(package, "install");
+    if (!builds_in_place && creates) runner_.perform(package, {create});
+    if (!is_skipped(package, "install")) runner_.run(package);
+
+    // Each child is built with what those before it installed.
+    List installed = package.children.empty() ? List() : module_actions(package);
+    for (const Unit::Kind kind : {Unit::Kind::component, Unit::Kind::extension}) {
+        for (Unit* child : units()) {
+            if (child->kind != kind ||
+                (kind == Unit::Kind::extension && selection_.builds() && is_skipped(package, "extensions")))
+                continue;
+            // Its exts_filter needs what it adds to the module.
+            const bool may_be_there = selection_.mode == StepSelection::Mode::add_extensions;
+            if (may_be_there) add_to_module(installed, module_actions(*child));
+            build_child(*child, installed);
+            if (!may_be_there) add_to_module(installed, module_actions(*child));
+        }
+        if (awaited_ && awaited_->kind == kind) awaited_ = nullptr;  // skipsteps has left it out
+        reach(kind == Unit::Kind::component ? "install" : "extensions");
+    }
+}
+
+void Builder::open_child(Unit& child) {
+    if (child.kind == Unit::Kind::extension && !child.sources.empty()) {
+        step(child, "extract",
+             [&](List& actions) { actions.insert(actions.begin(), on_path("make_directory", unpack_dir(child))); });
+    }
+    // A patch may add the start_dir, but a component's patches are applied in it.
+    if (child.kind == Unit::Kind::component) enter_start_dir(child);
+    step(child, "patch");
+    enter_start_dir(child);
+    step(child, "prepare", [&](List& actions) { append(actions, rule_variables(child)); });
+}
+
+void Builder::build_child(Unit& child, const List& module_actions) {
+    if (child.version.empty()) return;  // it comes with its parent, and is only checked
+    lmod::Module so_far;
+    add_module_settings(*package_, module_actions, so_far);
+    std::erase_if(so_far.paths, [](const lmod::SearchPath& path) { return path.unverified; });
+    lmod::apply(so_far, session_.variables.base());
+
+    child.refresh_templates();
+    if (selection_.skips(child.kind == Unit::Kind::extension, "install")) return;
+    if (selection_.mode == StepSelection::Mode::add_extensions) {
+        if (is_installed_already(runner_, child, selection_.installed)) return;
+        child.working_dir = session_.layout.work_dir;
+        if (fetched_.insert(&child).second) step(child, "fetch");
+        child.working_dir = child.start_dir;
+    }
+    open_child(child);
+    for (const char* name : {"configure", "build", "test", "install"}) {
+        step(child, name);
+        if (&child == awaited_ && selection_.stops_after(name)) throw Stop();
+    }
+    step(child, "postproc", [&](List& actions) { append(actions, post_install_actions(child)); });
+}
+
+void Builder::post_process() {
+    step(*package_, "postproc", [&](List& actions) {
+        // Other software looks in either of the two.
+        const std::string& root = session_.layout.place.install_dir;
+        for (const auto& [link, target] : {std::pair{"lib64", "lib"}, {"lib", "lib64"}}) {
+            actions.push_back(
+                make_action("symlink", {{"path", join_path(root, link)}, {"target", target}, {"if_needed", true}}));
+        }
+        append(actions, post_install_actions(*package_));
+        if (selection_.mode == StepSelection::Mode::add_extensions)
+            keep_repeatable_or_new(actions, selection_.installed ? commands_done(*package_, *selection_.installed) : 0);
+    });
+}
+
+List Builder::module_actions(Unit& unit) {
+    return runner_.plan(unit, "module", [&](List& actions) {
+        // An easyblock can edit what the engine gives a module, but does not lose it by forgetting its parent.
+        if (std::none_of(actions.begin(), actions.end(),
+                         [](const Value& action) { return action["by"] == "engine"; })) {
+            const List base = base_module_actions(unit);
+            actions.insert(actions.begin(), base.begin(), base.end());
+        }
+        if (const Strings extensions = extension_names(unit, "-"); !extensions.empty()) {
+            actions.push_back(make_action("module_variable", {{"name", "EBEXTSLIST" + lmod::variable_suffix(unit.name)},
+                                                              {"value", join(extensions, ",")}}));
+        }
+        append(actions, recipe_module_actions(unit));
+    });
+}
+
+void Builder::plan_module() {
+    runner_.begin(*package_, "module");
+    List actions;
+    for (Unit* unit : units()) append(actions, module_actions(*unit));
+    for (const Value& action : actions) {
+        if (action["by"] != "engine" || action["edited_by"].truthy()) session_.journal.add_action(action);
+    }
+    alias_ = alias_among(*package_, actions);
+    modulefile_ = module_text(*package_, actions, alias_);
+    runner_.stop_at_error();
+}
+
+void Builder::try_module() {
+    Unit& package = *package_;
+    const resolve::Package& resolved = session_.job.package;
+    const std::string trial = join_path(session_.layout.work_dir, "modules"),
+                      folder = join_path(session_.layout.work_dir, "sanitycheck");
+    const std::size_t last = session_.iteration;
+    const bool is_on_trial = selection_.mode != StepSelection::Mode::check_install;
+    // With multi_deps, once beside each version.
+    for (std::size_t round = resolved.iterations.front().multi_count > 0 ? 0 : last; round <= last; ++round) {
+        session_.iteration = round;
+        runner_.begin(package, "sanitycheck");
+        List loading = load_on_trial(package, is_on_trial ? trial : "", modulefile_, alias_);
+        loading.insert(loading.end() - 1, on_path("make_directory", folder));
+        runner_.perform(package, std::move(loading));
+        if (is_skipped(package, "sanitycheck")) continue;
+        Strings done_once;
+        for (Unit* unit : units()) {
+            unit->working_dir = folder;
+            unit->refresh_templates();
+            if (!unit->has_sanity_check) continue;
+            if (unit->parent) runner_.begin(*unit, "sanitycheck");
+            if (is_skipped(*unit, "sanitycheck")) continue;
+            runner_.run(*unit, [&](List& actions) {
+                add_recipe_checks(*unit, actions);
+                drop_repeated(actions, done_once);
+            });
+        }
+    }
+    session_.iteration = last;
+}
+
+void Builder::run_probes() {
+    for (Unit* unit : units()) {
+        unit->working_dir = join_path(session_.layout.work_dir, "sanitycheck");
+        step(*unit, "probes", [&](List& actions) {
+            if (unit->parent || is_skipped(*unit, "testcases")) return;
+            for (Value& script : test_scripts(*unit)) {
+                if (!selection_.why_no_test_cases.empty()) script.set("not_run", selection_.why_no_test_cases);
+                actions.push_back(std::move(script));
+            }
+        });
+    }
+}
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "engine/steps/runner.hpp"
+#include "engine/steps/step_selection.hpp"
+
+namespace blocksmith::engine {
+
+/// Takes one package through all its steps, with either executor.
+class Builder {
+public:
+    /// `user` is the environment without loaded modules. `notify` is told of each finding.
+    Builder(const Job& job, const Resources& resources, Executor& executor, const Environment& user,
+            const Notify& notify, StepSelection selection = {});
+
+    /// Throws Error if a step fails, or if no easyblock serves the package.
+    void run();
+    /// In place of run(), for --fetch: takes only the units that have the step `download` there, through `configure`.
+    void run_downloads();
+    /// Whether run() has ended at the selection's last step, and so without a module.
+    bool has_stopped() const { return has_stopped_; }
+    /// Part of run(), unless that has stopped.
+    void plan_module();
+
+    const Session& session() const { return session_; }
+    const StepSelection& selection() const { return selection_; }
+    const std::string& modulefile() const { return modulefile_; }
+    /// If the module is only another name, the module that it stands for. modulefile() then has the line that says so.
+    const std::string& alias() const { return alias_; }
+    /// The package's easyblock and those that it extends: [{name, versions, plugin}].
+    List easyblocks() const;
+    /// The files of the site's plugins that have an easyblock of the package, a component or an extension, or a hook
+    /// that has changed an action.
+    Strings site_plugins() const;
+    /// The names under which another easyblock would have been used, each with a version of the software.
+    Dict easyblock_lookups() const;
+    List excluded_tests() { return runner_.testing().excluded(); }
+
+private:
+    bool check();
+    void run_steps();
+    void reach(const char* step);
+    const Unit* unit_to_stop_in();
+    void unpack(const Value& create);
+    void begin_iteration(const Value& create);
+    void build_iteration();
+    void open_child(Unit& child);
+    void build_child(Unit& child, const List& module_actions);
+    void post_process();
+    void try_module();
+    void run_probes();
+    void step(Unit& unit, const std::string& name, const Runner::Adjust& adjust = {});
+    bool is_skipped(Unit& unit, const std::string& step);
+    void enter_start_dir(Unit& unit);
+    List module_actions(Unit& unit);
+    std::vector<Unit*> units();
+
+    Session session_;
+    Runner runner_;
+    StepSelection selection_;
+    bool has_stopped_ = false;
+    const Unit* awaited_ = nullptr;  ///< the child of a bundle that the build must come to before it can stop
+    std::set<const Unit*> fetched_;
+    std::optional<Unit> package_;
+    std::string modulefile_;
+    std::string alias_;
+};
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,136 @@
+#include "engine/steps/comparing.hpp"
+
+#include "engine/job/record_merging.hpp"
+#include "engine/job/redaction.hpp"
+#include "system/wildcards.hpp"
+#include "system/wording.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::engine {
+namespace {
+
+constexpr const char* rebuilding = "--rebuild builds it anew";
+
+/// It makes a value comparable with a record's.
+Redactor redactor_of(const Unit& package) {
+    return redactor_for(package.session.job, package.session.resources.environment());
+}
+
+/// They say where sources are and how a build is run or checked, and leave no trace in the files.
+bool leaves_files_alone(const std::string& parameter) {
+    static const Strings names = split_words(
+        "checksums source_urls download_instructions builddependencies osdependencies runtest *testopts tests "
+        "exclude_tests allowed_test_failures *parallel memory_per_job_mib sanity_* options skip stop hidden");
+    return matches_any(names, parameter) || matches_any(module_parameters(), parameter);
+}
+
+Strings changed_names(const Dict& then, const Dict& now) {
+    Dict both = then;
+    both.update(now);
+    Strings names = both.keys();
+    std::erase_if(names, [&](const std::string& name) { return then[name] == now[name] || leaves_files_alone(name); });
+    return names;
+}
+
+bool only_gained(const List& then, const List& now) {
+    return std::all_of(then.begin(), then.end(),
+                       [&](const Value& item) { return std::find(now.begin(), now.end(), item) != now.end(); });
+}
+
+/// The parameters, also of extensions, by which the files would differ if they were built now.
+Strings changes_to_files(const Unit& package, const Installed& installed) {
+    const Redactor redactor = redactor_of(package);
+    const Dict then = redactor.redact(Value(installed.parameters)).as_dict();
+    const Dict now = redactor.redact(Value(package.session.job.package.recipe.parameters)).as_dict();
+    Strings changed = changed_names(then, now);
+    std::erase_if(changed, [&](const std::string& name) {
+        return name == "dependencies" && only_gained(then[name].items(), now[name].items());
+    });
+    for (const recipe::Child& extension : recipe::extensions_of(now, package.templates)) {
+        std::vector<Strings> differences;
+        for (const recipe::Child& old : installed.extensions) {
+            if (old.name == extension.name && old.version == extension.version)
+                differences.push_back(changed_names(redactor.redact(Value(old.options)).as_dict(), extension.options));
+        }
+        if (!differences.empty() && std::find(differences.begin(), differences.end(), Strings()) == differences.end())
+            changed.push_back(differences.front().front() + " of " + extension.name);
+    }
+    return changed;
+}
+
+}  // namespace
+
+void compare_sources(Session& session, const Installed& installed) {
+    if (session.job.settings.flag("ignore-checksums")) return;
+    for (const Value& file : session.journal.sources) {
+        // An archive with a .git directory differs from clone to clone.
+        if (file["role"] != "source" || file["verified"] != false || file["git_config"]["keep_git_dir"].truthy())
+            continue;
+        Strings digests;
+        for (const Installed::Source& then : installed.sources) {
+            if (file["name"] == then.name && file["git_config"] == then.git_config) digests.push_back(then.sha256);
+        }
+        if (digests.empty() || contains(digests, file["sha256"].as_text())) continue;
+        session.journal.report(
+            Severity::error, "source-changed",
+            file["path"].as_text() + " is not the file that the install was built from, whose sha256 is " +
+                digests.back() + "; if the new one is right, give its checksum, " + file["sha256"].as_text(),
+            {"sources"});
+    }
+}
+
+void compare_extensions(const Unit& package, const Installed& installed, bool adds_missing) {
+    for (const Unit& extension : package.children) {
+        if (extension.kind != Unit::Kind::extension || extension.version.empty()) continue;
+        Strings versions;
+        for (const recipe::Child& then : installed.extensions) {
+            if (then.name == extension.name && !then.version.empty()) versions.push_back(then.version);
+        }
+        if (contains(versions, extension.version) || (versions.empty() && adds_missing)) continue;
+        extension.report(Severity::error, "extension-version-differs",
+                         "the module would name version " + extension.version + ", but the install " +
+                             (versions.empty() ? "lacks it; --skip adds it"
+                                               : "has " + versions.back() + ", whose files would stay; " + rebuilding));
+    }
+}
+
+void compare_parameters(const Unit& package, const std::optional<Installed>& installed) {
+    if (!installed) {
+        return package.report(
+            Severity::error, "skip-leaves-changes",
+            std::string("the install has neither a record nor an easyconfig that says what it holds; ") + rebuilding);
+    }
+    Strings changed = changes_to_files(package, *installed);
+    std::erase_if(changed, [&](const std::string& name) {
+        if (name == "postinstallcmds")
+            return commands_done(package, *installed) == installed->parameters[name].texts().size();
+        return name != "dependencies" && matches_any(extending_parameters(), name);
+    });
+    if (changed.empty()) return;
+    package.report(
+        Severity::error, "skip-leaves-changes",
+        "--skip cannot apply what has changed since the install: " + first_few(changed, 10) + "; " + rebuilding,
+        changed.front());
+}
+
+void compare_with_failed_build(const Unit& package, const Installed& built) {
+    static const Strings others =
+        split_words("exts_list exts_filter postinstallmsgs bin_lib_subdirs check_readelf_rpath *_linked_shared_libs");
+    Strings changed = changes_to_files(package, built);
+    std::erase_if(changed, [](const std::string& name) { return matches_any(others, name); });
+    if (changed.empty()) return;
+    package.report(Severity::error, "built-otherwise",
+                   "the files of the failed build lack what has changed since: " + first_few(changed, 10) +
+                       "; give --resume in place of --module-only",
+                   changed.front());
+}
+
+std::size_t commands_done(const Unit& package, const Installed& installed) {
+    const Redactor redactor = redactor_of(package);
+    const Strings then = redactor.redact(installed.parameters["postinstallcmds"]).texts();
+    const Strings now = redactor.redact(package.session.job.package.recipe.parameters["postinstallcmds"]).texts();
+    return std::mismatch(then.begin(), then.end(), now.begin(), now.end()).first - then.begin();
+}
+
+}  // namespace blocksmith::engine

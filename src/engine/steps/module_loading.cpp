@@ -1,0 +1,151 @@
+#include "engine/steps/module_loading.hpp"
+
+#include "engine/actions/actions.hpp"
+#include "lmod/load.hpp"
+#include "resolve/module_tree.hpp"
+#include "resolve/naming.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::engine {
+namespace {
+
+using resolve::level_of;
+using resolve::short_name;
+
+void add_names(Strings& names, const resolve::Dependencies& dependencies) {
+    for (const resolve::Dependency& dependency : dependencies) {
+        if (!dependency.filtered) names.push_back(name_to_load(dependency));
+    }
+}
+
+/// Lmod does not swap a module for one that it knows by its full name, so the namesake has to be unloaded first.
+void add_in_place_of_namesakes(Strings& names, const resolve::Dependencies& dependencies) {
+    for (const resolve::Dependency& dependency : dependencies) {
+        if (dependency.shadowed) names.push_back(lmod::unloading(parent_path(short_name(dependency.module))));
+        add_names(names, {dependency});
+    }
+}
+
+resolve::Dependencies toolchain_of(const resolve::Package& package) {
+    return package.toolchain_module ? resolve::Dependencies{*package.toolchain_module} : resolve::Dependencies();
+}
+
+/// What a hierarchy needs on MODULEPATH; the last comes first there.
+Strings entry_points(const Session& session) {
+    const resolve::Package& package = session.job.package;
+    if (level_of(package.module).empty()) return {};
+    const std::string own = session.job.settings.all_modules_path();
+    const resolve::ModuleTree here({own}), anywhere(split(value_of(session.clean, "MODULEPATH"), ':'));
+    Strings providers = resolve::modules_of(package.components), paths;
+    if (package.toolchain_module) providers.push_back(package.toolchain_module->module);
+
+    // A compiler of another tree opens only that tree's levels.
+    const auto is_elsewhere = [&](const std::string& module) {
+        return !here.exists(module) && anywhere.exists(module);
+    };
+    if (std::any_of(providers.begin(), providers.end(), is_elsewhere)) {
+        for (const auto* list :
+             {&session.job.indirect, &package.components, &package.build_dependencies, &package.dependencies}) {
+            for (const std::string& module : resolve::modules_of(*list)) {
+                const std::string level = level_of(module), path = join_path(own, level);
+                if (!level.empty() && level != resolve::core_level && here.exists(module) && !contains(paths, path))
+                    paths.push_back(path);
+            }
+        }
+    }
+    paths.push_back(join_path(own, resolve::core_level));
+    return paths;
+}
+
+}  // namespace
+
+std::string name_to_load(const resolve::Dependency& dependency) {
+    return dependency.shadowed ? dependency.module : short_name(dependency.module);
+}
+
+Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& dependencies) {
+    Strings trees;
+    for (const resolve::Dependency& dependency : dependencies) {
+        if (!dependency.shadowed) continue;
+        const std::string file =
+            resolve::ModuleTree(split(value_of(session.clean, "MODULEPATH"), ':')).file_of(dependency.module);
+        const std::size_t end = file.rfind("/" + parent_path(dependency.module) + "/");
+        std::string tree = end == std::string::npos ? session.job.settings.all_modules_path() : file.substr(0, end);
+        if (!contains(trees, tree)) trees.push_back(std::move(tree));
+    }
+    return trees;
+}
+
+List load_dependencies(Unit& package) {
+    const Session& session = package.session;
+    Strings modules, paths = entry_points(session);
+    add_names(modules, toolchain_of(session.job.package));
+    add_in_place_of_namesakes(modules, session.round().build_dependencies);
+    add_in_place_of_namesakes(modules, session.job.package.dependencies);
+    modules.insert(modules.end(), session.toolchain.modules.begin(), session.toolchain.modules.end());
+    if (modules.empty()) return {};
+    for (const auto* list : {&session.round().build_dependencies, &session.job.package.dependencies}) {
+        for (const std::string& tree : trees_of_shadowed(session, *list)) paths.insert(paths.begin(), tree);
+    }
+    for (std::string& path : package.parameter("moddependpaths").texts()) paths.push_back(std::move(path));
+    return {make_action("load_modules", {{"modules", modules}, {"module_paths", paths}})};
+}
+
+void check_loaded(Unit& package) {
+    const Session& session = package.session;
+    const Strings files = split(value_of(session.variables.base(), "_LMFILES_"), ':');
+    for (const auto* list : {&session.round().build_dependencies, &session.job.package.dependencies}) {
+        for (const std::string& module : resolve::modules_of(*list)) {
+            const auto file_of = [&](const std::string& name) {
+                return std::find_if(files.begin(), files.end(), [&](const std::string& file) {
+                    return file.ends_with("/" + name + ".lua") || file.ends_with("/" + name);
+                });
+            };
+            const auto namesake = file_of(short_name(module));
+            if (namesake == files.end() || file_of(module) != files.end()) continue;
+            package.report(
+                Severity::error, "shadowed-dependency",
+                join_words({"Lmod loaded", *namesake, "in place of", module + ", which has the same short name"}));
+        }
+    }
+}
+
+List load_on_trial(Unit& package, const std::string& folder, const std::string& modulefile, const std::string& alias) {
+    const Session& session = package.session;
+    const resolve::Package& resolved = session.job.package;
+    const resolve::Dependencies& round = session.round().build_dependencies;
+    Strings modules, paths = entry_points(session);
+    if (!paths.empty()) add_names(modules, toolchain_of(resolved));
+    add_names(modules, {round.begin(), round.begin() + static_cast<std::ptrdiff_t>(session.round().multi_count)});
+    List actions;
+    if (folder.empty()) {
+        modules.push_back(short_name(resolved.module));
+    } else if (alias.empty()) {
+        // By its full name: the toolchain puts the level that has the old module before the trial's folder.
+        modules.push_back(resolved.module);
+        paths.push_back(folder);
+        actions.push_back(make_action(
+            "write",
+            {{"path", join_path(folder, resolved.module + ".lua")}, {"text", modulefile}, {"_is_module", true}}));
+    } else {
+        modules.push_back(alias);
+    }
+    actions.push_back(make_action("load_modules", {{"modules", modules}, {"module_paths", paths}}));
+    return actions;
+}
+
+Strings modules_to_load(const resolve::Package& package) {
+    const bool is_flat = level_of(package.module).empty();
+    Strings wanted, loads;
+    // In a hierarchy users load a compiler and an MPI library, and need not know of the toolchain.
+    add_names(wanted, is_flat ? toolchain_of(package) : package.components);
+    add_names(wanted, package.dependencies);
+    for (std::string& name : wanted) {
+        if (!contains(package.implied, name) && !contains(loads, name)) loads.push_back(std::move(name));
+    }
+    return loads;
+}
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,184 @@
+#include "engine/steps/prepare.hpp"
+
+#include "engine/actions/actions.hpp"
+#include "engine/steps/module_loading.hpp"
+#include "lmod/modulefile.hpp"
+#include "system/files.hpp"
+#include "toolchain/rpath.hpp"
+
+#include <blocksmith/json.hpp>
+
+namespace blocksmith::engine {
+namespace {
+
+Value variable(const std::string& name, const std::string& value, const std::string& why, const char* by = "engine") {
+    return make_action("set_variable",
+                       {{"name", name}, {"value", value}, {"lifetime", "package"}, {"why", why}, {"by", by}});
+}
+
+std::vector<toolchain::Software> software_of(const Session& session,
+                                             std::initializer_list<const resolve::Dependencies*> groups) {
+    std::vector<toolchain::Software> software;
+    for (const resolve::Dependencies* group : groups) {
+        for (const resolve::Dependency& dependency : *group) {
+            if (dependency.filtered) continue;
+            software.push_back({dependency.name, dependency.version,
+                                root_of(dependency, session.job.settings, session.variables.base())});
+        }
+    }
+    return software;
+}
+
+// Such software has no module of ours to say where it is.
+void announce_foreign_software(Unit& unit, List& actions) {
+    const Session& session = unit.session;
+    const auto announce = [&](const std::string& name, const std::string& root, const std::string& version,
+                              const char* why) {
+        if (!root.empty()) actions.push_back(variable("EBROOT" + lmod::variable_suffix(name), root, why));
+        if (!version.empty()) actions.push_back(variable("EBVERSION" + lmod::variable_suffix(name), version, why));
+    };
+    for (const auto* group : {&session.round().build_dependencies, &session.job.package.dependencies}) {
+        for (const resolve::Dependency& dependency : *group) {
+            const resolve::ExternalMetadata& metadata = dependency.metadata;
+            for (std::size_t index = 0; index < metadata.names.size(); ++index) {
+                announce(metadata.names[index], root_of(dependency, session.job.settings, session.variables.base()),
+                         index < metadata.versions.size() ? metadata.versions[index] : "",
+                         "the external module's metadata");
+            }
+        }
+    }
+    const Value allowed = unit.parameter("allow_system_deps");
+    for (const Value& dependency : allowed.items()) {
+        const Strings fields = dependency.is_dict()
+                                   ? Strings{dependency["name"].as_text(), dependency["version"].text_or()}
+                                   : dependency.texts();
+        announce(fields.at(0), fields.at(0), fields.size() > 1 ? fields[1] : "", "allow_system_deps");
+    }
+}
+
+void add_toolchain_variables(Unit& unit, List& actions) {
+    const Value only_module = unit.parameter("onlytcmod");
+    if (only_module == true) return;
+    const Strings left_out = only_module.truthy() ? split(join(only_module.texts(), ","), ',') : Strings();
+    for (const auto& [name, value, why] : unit.session.toolchain.variables) {
+        if (contains(left_out, name)) continue;
+        actions.push_back(variable(name, value, why, "toolchain"));
+        // EasyBuild keeps these copies for makefiles that overwrite the original. A plan does not list them twice.
+        if (!unit.session.job.package.toolchain.is_system()) unit.session.variables.base()["EBVAR" + name] = value;
+    }
+}
+
+// NVIDIA's compilers bring a CUDA of their own, whose version only their module knows.
+void set_bundled_cuda_templates(Unit& package) {
+    Session& session = package.session;
+    if (session.toolchain.families["compiler"] != "NVHPC" || package.templates.contains("cudaver")) return;
+    const std::string name = "EBNVHPCCUDAVER";
+    const std::string version = session.variables.is_known(name, &package) ? value_of(session.variables.base(), name)
+                                                                           : "<cudamajver>.<cudaminver>";
+    if (version.empty()) return;
+    const recipe::Templates found =
+        recipe::templates_of({{"name", "a"}, {"version", "0"}}, {.dependencies = {{"CUDA", version}}});
+    for (const char* key : {"cudaver", "cudamajver", "cudaminver", "cudashortver"})
+        package.extra_templates.set(key, found[key]);
+    package.refresh_templates();
+    session.journal.decide("%(cudaver)s", version, "the toolchain's module sets " + name, "", "engine");
+}
+
+void add_rpath_wrappers(Unit& unit, List& actions) {
+    Session& session = unit.session;
+    if (!session.toolchain.rpath) return;
+    const Layout& layout = session.layout;
+    const std::string temporary = value_of(session.clean, "TMPDIR");
+    toolchain::RpathOptions options{join_path(layout.work_dir, "rpath"),
+                                    layout.place.install_dir,
+                                    {},
+                                    session.job.settings.list("rpath-filter"),
+                                    session.job.settings.list("rpath-override-dirs"),
+                                    {}};
+    if (layout.build_dir != layout.place.install_dir) options.temporary_paths.push_back(layout.build_dir);
+    if (!temporary.empty() && !is_within(layout.place.install_dir, temporary))
+        options.temporary_paths.push_back(temporary);
+    options.find_program = [&](const std::string& command) -> std::optional<std::string> {
+        const std::string path =
+            session.executor.look(Dict{{"ask", "which"}, {"name", command}}, session.variables.base())
+                .value_or(command)
+                .as_text();
+        return path.empty() ? std::nullopt : std::optional(path);
+    };
+    const toolchain::RpathWrappers wrappers = toolchain::rpath_wrappers(session.toolchain, options);
+    if (wrappers.files.empty()) return;
+    Strings commands;
+    Dict files;
+    for (const toolchain::Wrapper& wrapper : wrappers.files) {
+        commands.push_back(base_name(wrapper.path));
+        files.append(wrapper.path, wrapper.text);
+    }
+    const char* why = "programs must find their libraries without LD_LIBRARY_PATH; --disable-rpath turns this off";
+    actions.push_back(make_action("wrap_compilers",
+                                  {{"path", options.folder}, {"commands", commands}, {"_files", files}, {"why", why}}));
+    actions.push_back(
+        make_action("prepend_variable", {{"name", "PATH"}, {"value", wrappers.path_entry}, {"lifetime", "package"}}));
+}
+
+}  // namespace
+
+void settle_toolchain(Unit& unit) {
+    Session& session = unit.session;
+    const resolve::Package& package = session.job.package;
+    const host::Cpu& cpu = session.job.host.cpu;
+    toolchain::Inputs inputs{
+        .toolchain = {package.toolchain.name, package.toolchain.version, ""},
+        .components = software_of(session, {&package.components}),
+        .dependencies = software_of(session, {&session.round().build_dependencies, &package.dependencies}),
+        .loaded = session.variables.base(),
+        .toolchainopts = unit.parameter("toolchainopts").entries(),
+        .arch = cpu.arch,
+        .cpu_vendor = cpu.vendor,
+        .microarchitecture = cpu.microarchitecture,
+        .options = toolchain::options_from(session.job.settings)};
+    if (package.toolchain_module)
+        inputs.toolchain.root = root_of(*package.toolchain_module, session.job.settings, inputs.loaded);
+    // What is not installed yet is taken to have the usual folders.
+    inputs.exists = [&](const std::string& path) {
+        return session.executor.look(Dict{{"ask", "file_type"}, {"path", path}}, {})
+            .value_or(!path.ends_with("64"))
+            .truthy();
+    };
+    session.toolchain = toolchain::build_environment(session.resources.definitions().require(package.toolchain.name),
+                                                     session.resources.parts(), inputs);
+    for (const Finding& finding : session.toolchain.findings)
+        unit.report(finding.severity, finding.id, finding.message, "toolchainopts");
+    unit.refresh_templates();
+}
+
+void prepare_environment(Runner& runner, Unit& package) {
+    runner.perform(package, load_dependencies(package));
+    check_loaded(package);
+    settle_toolchain(package);
+    set_bundled_cuda_templates(package);
+    List actions;
+    for (const std::string& name : package.parameter("unwanted_env_vars").texts()) {
+        actions.push_back(make_action("unset_variable", {{"name", name}, {"lifetime", "package"}, {"by", "recipe"}}));
+    }
+    announce_foreign_software(package, actions);
+    add_toolchain_variables(package, actions);
+    add_rpath_wrappers(package, actions);
+    runner.perform(package, std::move(actions));
+}
+
+List rule_variables(Unit& unit) {
+    List actions;
+    for (const Value* effect : unit.own_effects()) {
+        for (const auto& [name, value] : (*effect)["environment"].entries()) {
+            actions.push_back(make_action(value.is_none() ? "unset_variable" : "set_variable",
+                                          {{"name", name},
+                                           {"value", value.is_none() ? value : unit.expand(to_display(value))},
+                                           {"lifetime", unit.parent ? "unit" : "package"},
+                                           {"why", (*effect)["why"]},
+                                           {"by", "rule " + (*effect)["rule"].as_text()}}));
+        }
+    }
+    return actions;
+}
+
+}  // namespace blocksmith::engine

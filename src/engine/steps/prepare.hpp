@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/steps/runner.hpp"
+
+namespace blocksmith::engine {
+
+/// Works out what the toolchain gives the build, from the modules that are loaded so far.
+void settle_toolchain(Unit& unit);
+
+/// Starts an iteration's environment: a clean one with the toolchain and the dependencies loaded, the toolchain's
+/// variables and the RPATH wrappers.
+void prepare_environment(Runner& runner, Unit& package);
+
+/// The variables that rules set for this unit.
+List rule_variables(Unit& unit);
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,66 @@
+#include "engine/steps/session.hpp"
+
+#include "lmod/modulefile.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::engine {
+namespace {
+
+Value describe(const Session& session, const resolve::Dependency& dependency, bool build_only) {
+    const std::string root = root_of(dependency, session.job.settings, session.variables.base());
+    const resolve::ExternalMetadata& metadata = dependency.metadata;
+    Dict variables;
+    for (std::size_t index = 0; index < metadata.names.size(); ++index) {
+        const std::string suffix = lmod::variable_suffix(metadata.names[index]);
+        if (!root.empty()) variables.set("EBROOT" + suffix, root);
+        if (index < metadata.versions.size()) variables.set("EBVERSION" + suffix, metadata.versions[index]);
+    }
+    return Dict{{"name", dependency.name},         {"version", dependency.version}, {"root", root},
+                {"external_variables", variables}, {"module", dependency.module},   {"build_only", build_only}};
+}
+
+}  // namespace
+
+const resolve::Iteration& Session::round() const {
+    return job.package.iterations[std::min(iteration, job.package.iterations.size() - 1)];
+}
+
+List Session::dependencies() const {
+    List all;
+    for (const auto* group : {&round().build_dependencies, &job.package.dependencies, &job.package.components}) {
+        for (const resolve::Dependency& dependency : *group) {
+            if (!dependency.filtered) all.push_back(describe(*this, dependency, group == &round().build_dependencies));
+        }
+    }
+    return all;
+}
+
+Value Session::dependency(const std::string& name) const {
+    if (const auto& own = job.package.toolchain_module; own && own->name == name) return describe(*this, *own, false);
+    // Where both exist, CUDA only wraps CUDAcore.
+    for (const std::string& wanted : name == "CUDA" ? Strings{"CUDAcore", name} : Strings{name}) {
+        for (const auto* group :
+             {&job.package.dependencies, &round().build_dependencies, &job.package.components, &job.indirect}) {
+            for (const resolve::Dependency& dependency : *group) {
+                if (dependency.filtered || (dependency.name != wanted && !contains(dependency.metadata.names, wanted)))
+                    continue;
+                return describe(*this, dependency, group == &round().build_dependencies);
+            }
+        }
+        // Once the package's own module is loaded, it would find itself here.
+        const std::string suffix = lmod::variable_suffix(wanted);
+        const std::string root = value_of(variables.base(), "EBROOT" + suffix);
+        if (root.empty() || root == layout.place.install_dir) continue;
+        return Dict{{"name", wanted}, {"version", value_of(variables.base(), "EBVERSION" + suffix)}, {"root", root}};
+    }
+    // Without its recipe or its module, a toolchain such as fosscuda still tells that there is a CUDA.
+    if (name != "CUDA" || !job.package.components.empty() || !toolchain.families["cuda"].truthy()) return {};
+    return Dict{{"name", name},
+                {"version", "<version in " + job.package.toolchain.name + ">"},
+                {"root", "<CUDA of " + job.package.toolchain.text() + ">"}};
+}
+
+}  // namespace blocksmith::engine

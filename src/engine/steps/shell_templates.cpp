@@ -1,0 +1,58 @@
+#include "engine/steps/shell_templates.hpp"
+
+#include "system/pattern.hpp"
+
+namespace blocksmith::engine {
+namespace {
+
+std::string quote_for(char open_quote, const std::string& path) {
+    if (open_quote == '\'') return replace_all(path, "'", R"('\'')");
+    if (open_quote != '"') return shell_quote(path);
+    std::string escaped;
+    for (const char c : path) escaped.append(contains("$`\"\\", {&c, 1}) ? "\\" : "").append(1, c);
+    return escaped;
+}
+
+bool is_in_here_document(std::string_view before) {
+    static const Pattern open_document(R"re((?s)(?<!<)<<-?[ \t]*['"\\]?(\w+)\b[^\n]*\n(?!(?:.*\n)?\t*\1\n))re");
+    return open_document.found_in(before);
+}
+
+std::string quote_paths(std::string_view text, const recipe::Templates& templates) {
+    std::string result;
+    char open_quote = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const std::string_view rest = text.substr(at);
+        if (const std::size_t end = rest.starts_with("%(") ? rest.find(")s") : std::string_view::npos;
+            end != std::string_view::npos) {
+            const std::string_view name = recipe::classic_template_name(rest.substr(2, end - 2));
+            const std::string path = templates[name].text_or();
+            if ((name == "installdir" || name == "builddir" || name == "start_dir") && shell_quote(path) != path) {
+                // A here-document is text, not words.
+                result += is_in_here_document(text.substr(0, at)) ? path : quote_for(open_quote, path);
+                at += end + 1;
+                continue;
+            }
+        }
+        result += rest[0];
+        if (rest.starts_with("%%") || (rest[0] == '\\' && open_quote != '\'' && rest.size() > 1)) {
+            result += text[++at];
+        } else if ((rest[0] == '"' || rest[0] == '\'') && (open_quote == 0 || open_quote == rest[0])) {
+            open_quote = open_quote == 0 ? rest[0] : '\0';
+        }
+    }
+    return result;
+}
+
+}  // namespace
+
+Value with_quoted_paths(const Value& command, const recipe::Templates& templates) {
+    if (command.is_text())
+        return contains(command.as_text(), "dir)s") ? quote_paths(command.as_text(), templates) : command;
+    if (!command.is_list()) return command;
+    List commands;
+    for (const Value& item : command.as_list()) commands.push_back(with_quoted_paths(item, templates));
+    return commands;
+}
+
+}  // namespace blocksmith::engine

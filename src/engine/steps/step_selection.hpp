@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/job/installed.hpp"
+#include "engine/steps/journal.hpp"
+
+namespace blocksmith::engine {
+
+/// Which steps of a package run, by the settings and the recipe: see docs/installs.md.
+struct StepSelection {
+    enum class Mode { build, add_extensions, write_module, check_install };
+
+    Mode mode = Mode::build;
+    std::string stop;  ///< the last step, as stops_after() names it; empty if the build goes to its end
+    bool skips_extensions = false;
+    bool skips_sanity_check = false;
+    std::string why_no_test_cases;  ///< empty if they run
+    bool takes_up = false;          ///< the module is for the files that a failed build left
+    bool keeps_previous = false;    ///< the build starts from a copy of the old install
+    bool backs_up_previous = false;
+    std::optional<Installed> installed;
+    std::string wrong_stop;  ///< what is wrong with the recipe's `stop`
+    List decisions;          ///< {subject, value, why, by} for each of the above that is not the default
+
+    bool builds() const { return mode == Mode::build || mode == Mode::add_extensions; }
+    /// Whether all that the recipe describes is built, so that what goes unused is worth a warning.
+    bool is_whole() const { return mode == Mode::build && !skips_extensions; }
+    /// Whether this step of an extension, or else of the package or a component, is left out.
+    bool skips(bool is_extension, std::string_view step) const;
+    /// True for every step from `stop` on, so that a step that is left out still ends the build.
+    bool stops_after(std::string_view step) const;
+    void explain(Journal& journal) const;
+};
+
+/// It looks whether the package is installed. Throws an input error for options that do not go together.
+StepSelection select_steps(const Job& job);
+
+/// The settings that hold only for the recipes that are named, and not for the dependencies that they bring.
+const Strings& named_only_settings();
+Settings for_dependency(Settings settings);
+
+}  // namespace blocksmith::engine

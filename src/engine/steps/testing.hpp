@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/steps/unit.hpp"
+
+namespace blocksmith::engine {
+
+/// The test policy of one package: which tests are excluded where, and how many may fail.
+class Testing {
+public:
+    explicit Testing(Session& session) : session_(session) {}
+
+    /// Takes in what the unit's parameters and rules exclude.
+    void add_unit(Unit& unit);
+    /// Completes an action of kind `test` with its exclusions, allowance and GPU. Sets `not_run` if it cannot run.
+    void prepare(Unit& unit, Value& action);
+    void add_results(const Unit& unit, const suites::Results& results);
+    /// What can be said only after the last suite: exclusions that are stale or could not be applied.
+    void finish();
+
+    /// [{test, why, rule}]
+    List excluded() const;
+
+private:
+    struct Entry {
+        suites::Exclusion exclusion;
+        const Unit* scope = nullptr;  ///< null: every unit
+        bool was_applied = false;
+        std::optional<std::string> plain_suite;  ///< one that it would have applied to, had that named its tests
+    };
+
+    void exclude(Unit& unit, const Value& test, const std::string& why, const std::string& rule, const Unit* scope);
+    void assign_gpu(Unit& unit, Value& action);
+    std::int64_t allowance(Unit& unit);
+
+    Session& session_;
+    std::vector<Entry> entries_;
+    std::map<const Unit*, std::size_t> failures_;
+    bool has_gpu_suite_ = false;
+    bool has_suite_ = false;
+};
+
+}  // namespace blocksmith::engine

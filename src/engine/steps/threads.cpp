@@ -1,0 +1,113 @@
+#include "engine/steps/threads.hpp"
+
+#include "engine/actions/command_jobs.hpp"
+#include "lmod/modulefile.hpp"
+#include "system/files.hpp"
+#include "system/pattern.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace blocksmith::engine {
+namespace {
+
+// The command, after the variables that give it jobs.
+std::string with_job_variables(const Unit& unit, const Value& action) {
+    Dict variables = unit.session.variables.changed_for(&unit);
+    variables.update(action["env"].entries());
+    std::string text;
+    for (const char* name : {"MAKEFLAGS", "CTEST_PARALLEL_LEVEL", "CMAKE_BUILD_PARALLEL_LEVEL"}) {
+        if (variables[name].is_text()) text.append(name).append("=").append(variables[name].as_text()).append(" ");
+    }
+    return text + action["command"].as_text();
+}
+
+// What the unit, its package and their rules state, or else the guess that --parallel overrides.
+std::int64_t memory_per_job(Unit& unit) {
+    std::int64_t stated = unit.parameter("memory_per_job_mib").integer_or(0);
+    for (const Value* effect : unit.effects()) stated = std::max(stated, (*effect)["memory_per_job_mib"].integer_or(0));
+    if (stated > 0 || unit.session.job.settings.count("parallel") > 0) return stated;
+    return unit.session.resources.data("threads.toml")["memory_per_job_mib"].as_integer();
+}
+
+// The tests of a GPU build find the GPUs by themselves, whether or not their easyblock says so.
+bool uses_gpus(const Unit& unit, const Value& action) {
+    if (unit.session.job.node.gpus.empty()) return false;
+    if (action["gpus"].truthy()) return true;
+    return (action["kind"] == "test" || action["kind"] == "probe") && !unit.session.dependency("CUDA").is_none();
+}
+
+}  // namespace
+
+void settle_parallel(Unit& unit) {
+    Session& session = unit.session;
+    const int given = session.job.settings.count("parallel");
+    std::int64_t jobs = unit.parent ? unit.parent->parallel : given > 0 ? given : session.job.node.cores;
+    std::string why = given > 0 ? "--parallel" : "the usable cores of " + session.job.node.name, by = "engine";
+    const auto cap = [&](std::int64_t most, const std::string& reason, const std::string& author) {
+        if (most >= jobs) return;
+        jobs = std::max<std::int64_t>(most, 1);
+        why = reason;
+        by = author;
+    };
+    const auto cap_by_memory = [&](std::int64_t per_job, const std::string& reason, const std::string& author) {
+        const std::int64_t memory = session.job.node.memory_mib;
+        if (per_job > 0 && memory > 0)
+            cap(memory / per_job, fmt::format("{} MiB of memory at {} MiB a job{}", memory, per_job, reason), author);
+    };
+
+    cap(unit.parameter("maxparallel").integer_or(jobs), "maxparallel", "recipe");
+    cap_by_memory(unit.parameter("memory_per_job_mib").integer_or(0), "", "recipe");
+    for (const Value* effect : unit.effects()) {
+        const std::string author = "rule " + (*effect)["rule"].as_text();
+        cap((*effect)["max_parallel"].integer_or(jobs), (*effect)["why"].text_or(), author);
+        cap_by_memory((*effect)["memory_per_job_mib"].integer_or(0), ": " + (*effect)["why"].text_or(), author);
+    }
+    // Only what the recipe or a rule states overrides --parallel; this is a guess.
+    if (given == 0)
+        cap_by_memory(session.resources.data("threads.toml")["memory_per_job_mib"].as_integer(), "", "engine");
+    unit.parallel = static_cast<int>(jobs);
+    if (!unit.parent || unit.parallel != unit.parent->parallel) session.journal.decide("parallel", jobs, why, "", by);
+}
+
+Dict thread_variables(Unit& unit, Value& action) {
+    const std::int64_t written = jobs_in(with_job_variables(unit, action), unit.parallel);
+    const std::int64_t jobs = std::max({written, action["jobs"].integer_or(1), std::int64_t{1}});
+    if (written > unit.parallel) {
+        unit.report(
+            Severity::warning, "oversubscribed",
+            fmt::format(
+                "a command of the step {} asks for {} jobs, but the budget is {}; %(parallel)s gives the budget",
+                unit.session.step, written == unlimited ? "unlimited" : std::to_string(written), unit.parallel));
+    }
+    const Value& pools = unit.session.resources.data("threads.toml");
+    const std::int64_t threads = std::max<std::int64_t>(unit.parallel / jobs, 1);
+    const Dict changed = unit.session.variables.changed_for(&unit);
+    Dict variables;
+    Strings ours;
+    for (const std::string& name : pools["pools"].texts()) {
+        variables.append(name, std::to_string(threads));
+        if (!changed.contains(name) && action["env"][name].is_none()) ours.push_back(name);
+    }
+    action.set("_needs", Dict{{"jobs", std::min<std::int64_t>(jobs, unit.parallel)},
+                              {"threads", threads},
+                              {"thread_variables", ours},
+                              {"memory_per_job_mib", memory_per_job(unit)},
+                              {"gpus", uses_gpus(unit, action)}});
+    for (const std::string& name : pools["pools_of_pools"].texts()) variables.append(name, "1");
+    return variables;
+}
+
+std::string thread_limits_lua(const Resources& resources, std::int64_t fixed) {
+    const auto lua_list = [&](const char* key) {
+        Strings names = resources.data("threads.toml")[key].texts();
+        for (std::string& name : names) name = lmod::lua_quote(name);
+        return "{" + join(names, ", ") + "}";
+    };
+    return fmt::format("do\nlocal fixed_limit = {}\nlocal pools = {}\nlocal pools_of_pools = {}\n{}end\n",
+                       fixed > 0 ? std::to_string(fixed) : "nil", lua_list("pools"), lua_list("pools_of_pools"),
+                       read_file(resources.installation().data("modules/thread_limits.lua")));
+}
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,217 @@
+#include "engine/steps/validation.hpp"
+
+#include "engine/executors/path_guard.hpp"
+#include "recipe/parameters.hpp"
+
+#include <blocksmith/json.hpp>
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
+namespace blocksmith::engine {
+namespace {
+
+// Core parameters that the engine does not act on. An easyblock that does declares them itself.
+const Strings& unsupported_parameters() {
+    static const Strings names = {"block", "key", "license_file", "license_server", "license_server_port"};
+    return names;
+}
+
+const Dict& harmless_parameters() {
+    static const Dict reasons = {{"modtclfooter", "modules are written in Lua"},
+                                 {"buildstats", "it describes earlier builds"},
+                                 {"easybuild_version", "it is about EasyBuild"},
+                                 {"cleanupoldbuild", "each build starts with an empty build folder"},
+                                 {"recursive_module_unload", "Lmod unloads the dependencies that nothing else needs"},
+                                 {"cuda_sanity_ignore_files", "CUDA binaries are not inspected"},
+                                 {"skip_mod_files_sanity_check", "Fortran module files are not looked for"}};
+    return reasons;
+}
+
+bool is_extension_key(const Unit& unit, const std::string& name) {
+    return unit.kind == Unit::Kind::extension && contains(Strings{"modulename", "nosource", "source_tmpl"}, name);
+}
+
+// An escape can write one, and the system would take a path or command to end there.
+bool holds_zero_byte(const Value& value) {
+    if (value.is_text()) return value.as_text().find('\0') != std::string::npos;
+    if (value.is_list()) return std::any_of(value.as_list().begin(), value.as_list().end(), holds_zero_byte);
+    return value.is_dict() && std::any_of(value.as_dict().begin(), value.as_dict().end(),
+                                          [](const Entry& entry) { return holds_zero_byte(entry.value); });
+}
+
+void report_unknown(const Unit& unit, const std::string& name) {
+    Strings known = recipe::core_parameter_names();
+    for (const plugins::Block* block : unit.chain.lineage()) {
+        for (const Value& declared : block->parameters) known.push_back(declared["name"].as_text());
+    }
+    std::string hint = did_you_mean(name, known);
+    const bool is_easyconfig = to_lower(unit.session.job.package.recipe.file).ends_with(".eb");
+    if (hint.empty() && is_easyconfig && !unit.parent) hint = "a local variable's name starts with local_";
+    // EasyBuild passes over these in an extension, so easyconfigs that build have them.
+    unit.report(is_easyconfig && unit.kind == Unit::Kind::extension ? Severity::warning : Severity::error,
+                "unknown-parameter",
+                "'" + name + "' is not a parameter of " + unit.chain.lineage().front()->name +
+                    (hint.empty() ? "" : "; " + hint),
+                name);
+}
+
+void check_core_parameter(const Unit& unit, const std::string& name, const Value& value) {
+    const Value& fallback = recipe::find_core_parameter(name)->default_value;
+    if (value == fallback || (!value.truthy() && !fallback.truthy() && name != "recursive_module_unload")) return;
+    if (contains(unsupported_parameters(), name)) {
+        unit.report(Severity::error, "unsupported-parameter", "Blocksmith does not act on '" + name + "'", name);
+    } else if (unit.parent &&
+               contains(split_words("skip stop module_only keeppreviousinstall cleanupoldinstall"), name)) {
+        unit.report(Severity::error, "unsupported-parameter", "'" + name + "' can only be set for a whole package",
+                    name);
+    } else if (const Value* reason = harmless_parameters().find(name)) {
+        unit.report(Severity::note, "ignored-parameter", "'" + name + "' has no effect: " + reason->as_text(), name);
+    } else if (name == "deprecated") {
+        unit.report(Severity::warning, "deprecated-recipe", "this recipe is deprecated: " + to_display(value), name);
+    } else if (unit.parent && value.is_list() && contains(iterated_parameters(), name)) {
+        unit.report(Severity::error, "unsupported-parameter",
+                    "only a whole package can be built several times, so '" + name + "' cannot be a list here", name);
+    }
+}
+
+void check_rules_at(const Unit& unit, const std::string& skipped_step) {
+    for (const Value* effect : unit.own_effects()) {
+        const bool adds_patch = skipped_step == "patch" && contains((*effect)["changed"].texts(), "patches");
+        if (!adds_patch && !(*effect)["before"][skipped_step].truthy() && !(*effect)["after"][skipped_step].truthy())
+            continue;
+        unit.report(Severity::error, "rule-not-applied",
+                    "the rule " + (*effect)["rule"].as_text() + " cannot be applied: skipsteps names " + skipped_step,
+                    "skipsteps");
+    }
+}
+
+// Rules run before an easyblock is chosen, so they start from nothing where it has a default.
+void check_edited_defaults(const Unit& unit) {
+    for (const Value* effect : unit.own_effects()) {
+        for (const std::string& name : (*effect)["edited_defaults"].texts()) {
+            const Value fallback = unit.declaration(name)["default"];
+            if (!fallback.truthy()) continue;
+            unit.report(Severity::error, "rule-not-applied",
+                        "the rule " + (*effect)["rule"].as_text() + " cannot be applied to the default of '" + name +
+                            "', which is " + to_json(fallback) + "; set the whole value",
+                        name);
+        }
+    }
+}
+
+void check_skipped_steps(Unit& unit) {
+    Strings steps = plugins::step_names();
+    steps.insert(steps.end(),
+                 {"extensions", "source", "testcases", "ready", "postiter", "cleanup", "permissions", "package"});
+    for (const std::string& step : unit.parameter("skipsteps").texts()) {
+        if (!contains(steps, step)) {
+            unit.report(Severity::error, "invalid-parameter",
+                        join_words({"skipsteps names '" + step + "', which is no step;", did_you_mean(step, steps)}),
+                        "skipsteps");
+        } else if (contains(Strings{"amend", "check", "fetch", "prepare", "module", "cleanup", "permissions"}, step)) {
+            unit.report(Severity::error, "unskippable-step", "the step " + step + " cannot be skipped", "skipsteps");
+        } else {
+            check_rules_at(unit, step == "source" ? "extract" : step);
+        }
+    }
+}
+
+void check_module_class(Unit& unit) {
+    Strings classes = split_words(
+        "ai astro base bio cae chem compiler data dataset debugger devel geo ide lang lib math mpi numlib perf phys "
+        "quantum system toolchain tools vis");
+    for (std::string& more : unit.session.job.settings.list("moduleclasses")) classes.push_back(std::move(more));
+    const Value& given = unit.parameters["moduleclass"];
+    if (!given.is_text() || contains(classes, given.as_text())) return;
+    const std::string hint = did_you_mean(given.as_text(), classes);
+    unit.report(
+        Severity::error, "unknown-moduleclass",
+        "'" + given.as_text() + "' is not a module class; " + (hint.empty() ? "--moduleclasses adds one" : hint),
+        "moduleclass");
+}
+
+}  // namespace
+
+bool validate_parameters(Unit& unit) {
+    bool usable = true;
+    for (const std::string& name : unit.parameters.keys()) {
+        const Value value = unit.parameters[name];
+        const Value* declared = unit.chain.declaration(name);
+        const auto problem = declared ? recipe::type_problem(value, (*declared)["type"].as_text()) : std::nullopt;
+        if (!unit.is_own(name)) {
+            // The parent's easyblock may mean something else by the same name.
+            if (problem) unit.parameters.erase(name);
+        } else if (problem) {
+            unit.report(Severity::error, "wrong-type", "'" + name + "' " + *problem, name);
+            usable = false;
+        } else if (holds_zero_byte(value)) {
+            unit.report(Severity::error, "invalid-parameter", "'" + name + "' holds a zero byte", name);
+            usable = false;
+        } else if (declared || is_extension_key(unit, name)) {
+            continue;
+        } else if (recipe::find_core_parameter(name)) {
+            check_core_parameter(unit, name, value);
+        } else if (!contains(unit.shared_names, name)) {
+            report_unknown(unit, name);
+        }
+    }
+    for (const plugins::Block* block : unit.chain.lineage()) {
+        for (const Value& declared : block->parameters) {
+            const std::string& name = declared["name"].as_text();
+            if (unit.chain.declaration(name) != &declared || !declared["required"].truthy() ||
+                !unit.parameters[name].is_none())
+                continue;
+            unit.report(Severity::error, "missing-parameter",
+                        block->name + " needs '" + name + "': " + declared["help"].text_or(), "easyblock");
+            usable = false;
+        }
+    }
+    check_edited_defaults(unit);
+    check_skipped_steps(unit);
+    if (!unit.parent) check_module_class(unit);
+    unit.is_usable = usable;
+    return usable;
+}
+
+void report_unread_parameters(const Unit& unit) {
+    Strings names = iterated_parameters();
+    names.insert(names.end(), {"pretestopts", "testopts", "runtest"});
+    for (const std::string& name : names) {
+        const auto was_read = [&](const Unit& reader) { return reader.read_names.contains(name); };
+        const bool is_written_here = !unit.parent || contains(unit.own_names, name);
+        if (!is_written_here || !unit.parameters[name].truthy() || was_read(unit) ||
+            std::any_of(unit.children.begin(), unit.children.end(), was_read))
+            continue;
+        unit.report(Severity::warning, "unused-parameter",
+                    "'" + name + "' has no effect: " + unit.chain.lineage().front()->name +
+                        " runs no command that takes it here",
+                    name);
+    }
+}
+
+void check_os_dependencies(Unit& unit) {
+    if (unit.session.job.settings.flag("ignore-osdeps")) return;
+    const Value needed = unit.parameter("osdependencies");
+    for (const Value& dependency : needed.items()) {
+        const Strings names = (dependency.is_dict() ? dependency["any"] : dependency).texts();
+        const Value query = Dict{{"ask", "os_package"}, {"any", names}};
+        if (unit.session.executor.look(query, unit.session.clean).value_or(true).truthy()) continue;
+        unit.report(Severity::error, "missing-os-dependency",
+                    "this system lacks the package " + join(names, " or ") + "; --ignore-osdeps goes on without it");
+    }
+}
+
+void check_folders(Session& session) {
+    if (session.layout.place.install_dir.find_first_of(":\n\r") != std::string::npos) {
+        throw Error::input("the install folder " + session.layout.place.install_dir +
+                           " holds a colon or a line break, so it cannot go into PATH");
+    }
+    for (const std::string& path : endangered_paths(session.layout)) {
+        session.journal.report(Severity::error, "unsafe-prefix",
+                               "a build that does not quote its paths would write to, or remove, " + path +
+                                   "; choose a prefix without spaces or shell characters");
+    }
+}
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,81 @@
+#include "engine/steps/variables.hpp"
+
+#include "system/error.hpp"
+
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace blocksmith::engine {
+
+void Variables::reset(Environment base, bool known) {
+    base_ = std::move(base);
+    known_ = known;
+    changes_.clear();
+}
+
+void Variables::change(const Value& action, const void* owner) {
+    const std::string lifetime = action["lifetime"].text_or("unit");
+    Change change{action["kind"].as_text(), action["name"].as_text(), action["value"].text_or(), lifetime == "step",
+                  ++count_};
+    if (change.name.empty() || contains(change.name, "="))
+        throw Error::failure("'" + change.name + "' is no name for a variable");
+    if (lifetime != "step" && lifetime != "unit" && lifetime != "package")
+        throw Error::failure("a variable lasts for a step, a unit or a package, not for '" + lifetime + "'");
+    if (change.ends_with_step) step_owners_.push_back(owner);
+    changes_[lifetime == "package" ? nullptr : owner].push_back(std::move(change));
+}
+
+void Variables::end_step() {
+    for (const void* owner : step_owners_)
+        std::erase_if(changes_[owner], [](const Change& change) { return change.ends_with_step; });
+    step_owners_.clear();
+}
+
+std::vector<const Variables::Change*> Variables::applying_to(const void* owner) const {
+    std::vector<const Change*> applying;
+    for (const void* key : std::set<const void*>{nullptr, owner}) {
+        if (const auto found = changes_.find(key); found != changes_.end()) {
+            for (const Change& change : found->second) applying.push_back(&change);
+        }
+    }
+    std::sort(applying.begin(), applying.end(), [](auto left, auto right) { return left->number < right->number; });
+    return applying;
+}
+
+Environment Variables::for_unit(const void* owner) const {
+    Environment environment = base_;
+    for (const Change* each : applying_to(owner)) {
+        const Change& change = *each;
+        std::string& value = environment[change.name];
+        value = change.kind == "prepend_variable" && !value.empty() ? join({change.value, value}, ":") : change.value;
+        if (change.kind == "unset_variable") environment.erase(change.name);
+    }
+    return environment;
+}
+
+Dict Variables::changed_for(const void* owner) const {
+    Dict changed;
+    for (const Change* each : applying_to(owner)) {
+        const Change& change = *each;
+        if (change.kind == "unset_variable") {
+            changed.set(change.name, {});
+        } else if (change.kind == "prepend_variable") {
+            changed.set(change.name, change.value + ":" + changed[change.name].text_or("$" + change.name));
+        } else {
+            changed.set(change.name, change.value);
+        }
+    }
+    return changed;
+}
+
+bool Variables::is_known(const std::string& name, const void* owner) const {
+    if (known_) return true;
+    const std::vector<const Change*> applying = applying_to(owner);
+    return std::any_of(applying.begin(), applying.end(), [&](const Change* change) {
+        return change->name == name && change->kind != "prepend_variable";
+    });
+}
+
+}  // namespace blocksmith::engine

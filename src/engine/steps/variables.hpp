@@ -1,0 +1,44 @@
+#pragma once
+
+#include "system/environment.hpp"
+
+#include <blocksmith/value.hpp>
+
+namespace blocksmith::engine {
+
+/// A build's environment: what the modules gave, and the changes that actions made, each with its lifetime.
+class Variables {
+public:
+    /// Drops all changes. `known` is false if the modules were not really loaded.
+    void reset(Environment base, bool known);
+    Environment& base() { return base_; }
+    const Environment& base() const { return base_; }
+
+    /// An action of kind set_variable, unset_variable or prepend_variable. `owner` identifies the unit.
+    void change(const Value& action, const void* owner);
+    void end_step();
+
+    Environment for_unit(const void* owner) const;
+    /// Only what the changes set; "$NAME" stands for what was there before, and none for an unset variable.
+    Dict changed_for(const void* owner) const;
+    bool is_known(const std::string& name, const void* owner) const;
+
+private:
+    struct Change {
+        std::string kind, name, value;
+        bool ends_with_step;
+        std::size_t number;
+    };
+
+    /// In the order in which they were made.
+    std::vector<const Change*> applying_to(const void* owner) const;
+
+    Environment base_;
+    bool known_ = true;
+    /// By owner, since a package may have thousands of units. Those for the whole package have none.
+    std::map<const void*, std::vector<Change>> changes_;
+    std::vector<const void*> step_owners_;
+    std::size_t count_ = 0;
+};
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "plugins/catalog.hpp"
+#include "schedule/workers/worker_client.hpp"
+
+namespace blocksmith::schedule {
+
+/// Answers rules::Context::easyblocks. Only a worker may load plugins, so the first question starts one.
+class EasyblockNames {
+public:
+    EasyblockNames(WorkerSetup worker_setup, Listener listen)
+        : worker_setup_(std::move(worker_setup)), listen_(std::move(listen)) {}
+
+    Strings operator()(const std::string& easyblock, const std::string& software, const std::string& version);
+
+private:
+    /// For a package that only EasyBuild can build.
+    Strings in_easybuild(const std::string& easyblock, const std::string& software);
+
+    Value easybuilds_;
+    WorkerSetup worker_setup_;
+    Listener listen_;
+    std::optional<plugins::Catalog> catalog_;
+    std::optional<Error> failure_;  ///< kept, so that a broken plugin is not compiled again for each recipe
+};
+
+}  // namespace blocksmith::schedule

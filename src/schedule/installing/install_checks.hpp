@@ -1,0 +1,19 @@
+#pragma once
+
+#include "schedule/installing/install_run.hpp"
+
+namespace blocksmith::schedule {
+
+/// What planning a package before the first build has shown.
+struct Checked {
+    std::optional<Error> refusal;  ///< the first error that was found; no package is built then
+    std::optional<Error> crash;    ///< its plugin failed, which fails only this package
+    bool lacks_files = false;      ///< some source or patch has yet to be downloaded
+};
+
+/// By node. Findings go to `found` in the plan's order. Throws an input error if a recipe is to blame for one.
+std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSetup& worker_setup,
+                                          const MakeJob& make_job, const Listener& listen,
+                                          const std::function<void(const Finding&)>& found);
+
+}  // namespace blocksmith::schedule
