@@ -2,6 +2,8 @@
 
 #include "tensorflow.hpp"
 
+#include <blocksmith/toolchain.hpp>
+
 namespace blocksmith::tensorflow {
 namespace {
 
@@ -64,6 +66,12 @@ bool has_dependency_of(Context& context, const Value& row) {
     return found && version_in(found->version, row["dependency_versions"].as_text());
 }
 
+bool may_compile_for_host(Context& context) {
+    const std::string optarch = context.setting("optarch").text_or();
+    return !is_prebuilt(context) && !is_generic_build(context) && !contains(optarch, "x86-64-v2") &&
+           !contains(optarch, "x86-64-v3");
+}
+
 void check_patches(Context& context, const Value& data) {
     const Value host = context.host();
     for (const Value& row : data["needed_patches"].items()) {
@@ -74,9 +82,11 @@ void check_patches(Context& context, const Value& data) {
             (row["dependency"].is_none() || has_dependency_of(context, row)) &&
             host["cores"].as_integer() > row["cores_above"].integer_or(0);
         if (!is_hit || has_patch(context, row["patch"].texts())) continue;
-        context.warning(row["id"].as_text(), "in TensorFlow " + context.version() + ", " + row["problem"].as_text() +
-                                                 "; add a patch, named like " + row["patch"].texts().front() +
-                                                 (row["link"].is_text() ? " (" + row["link"].as_text() + ")" : ""));
+        const std::string message = "in TensorFlow " + context.version() + ", " + row["problem"].as_text() +
+                                    "; add a patch, named like " + row["patch"].texts().front() +
+                                    (row["link"].is_text() ? " (" + row["link"].as_text() + ")" : "");
+        row["is_silent"].truthy() && may_compile_for_host(context) ? context.error(row["id"].as_text(), message)
+                                                                   : context.warning(row["id"].as_text(), message);
     }
 }
 

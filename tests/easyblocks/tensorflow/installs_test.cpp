@@ -134,7 +134,7 @@ TEST_CASE("an empty line answers only what no variable can") {
     const auto status_for = [&](const std::string& part) {
         const std::string script = "echo 'Please specify the local " + part + " path you want to use'; read -r answer";
         const std::string recipe = with_configure(site, script, {}, "dependencies = ['CUDA/12.6.0', 'cuDNN/9.5.0']");
-        return site.blocksmith({"install", recipe, "--stop=configure", "--host=zen4-h100"}).status;
+        return site.blocksmith({"install", recipe, "--stop=configure", "--host=zen4-h100", "--optarch=GENERIC"}).status;
     };
     CHECK(status_for("NCCL") == 0);
     CHECK(status_for("CUDNN") == 1);

@@ -203,8 +203,8 @@ TEST_CASE("gRPC and RE2 come from the system only together with what they are bu
     CHECK_THAT(commands_in(plan("2.14.1", "Abseil/20230125.3 RE2/2023-08-01"), "build"), has("RE2/2023-08-01/include"));
 }
 
-TEST_CASE("a fault of the hardware warns until its patch is there") {
-    const std::string finding = "warning tensorflow-avx512-values";
+TEST_CASE("a fault that gives wrong values is refused until its patch is there") {
+    const std::string finding = "error tensorflow-avx512-values";
     CHECK(contains(findings_in(plan("2.6.0", "Bazel/3.7.2", "icelake-a100")), finding));
     CHECK_FALSE(contains(findings_in(plan("2.6.0", "Bazel/3.7.2", "zen2")), finding));
     CHECK_FALSE(contains(
