@@ -6,11 +6,26 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12) # whose fmt/core.h no longer gives fmt:
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
 
-# blocksmith_layer(NAME [SUBFOLDERS name...] [USES layer...] [LIBRARIES target...])
+# Compiles each folder of the target's sources as one unit, since most of a file's time goes into its headers.
+# -DBLOCKSMITH_UNITY=OFF gives each file a command of its own, as editors want.
+function(blocksmith_unity target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${BLOCKSMITH_UNITY} UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+endfunction()
+
+# blocksmith_layer(NAME [SUBFOLDERS name...] [FORMATS file...] [USES layer...] [LIBRARIES target...])
 # One folder of src/. It may include the layers that it uses, and theirs; the build fails on any other.
-# Each of SUBFOLDERS may include those before it.
+# Each of SUBFOLDERS may include those before it; "." is the folder itself.
+# FORMATS are the files that read or write a format, which alone may look a key up in a Value.
 function(blocksmith_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SUBFOLDERS;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SUBFOLDERS;FORMATS;USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 
@@ -22,15 +37,20 @@ function(blocksmith_layer name)
   list(REMOVE_DUPLICATES visible)
   list(JOIN visible "," visible_text)
   list(JOIN layer_SUBFOLDERS "," order)
-  set(script "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake")
-  add_custom_command(OUTPUT includes.checked DEPENDS ${sources} "${script}" VERBATIM
+  list(JOIN layer_FORMATS "," formats)
+  if(NOT "FORMATS" IN_LIST ARGN)
+    set(formats unchecked)
+  endif()
+  set(script "${PROJECT_SOURCE_DIR}/cmake/CheckLayer.cmake")
+  add_custom_command(OUTPUT layer.checked DEPENDS ${sources} "${script}" VERBATIM
     COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DVISIBLE=${visible_text}"
-            "-DORDER=${order}" -P "${script}"
-    COMMAND "${CMAKE_COMMAND}" -E touch includes.checked
-    COMMENT "Checking the includes of ${name}")
+            "-DORDER=${order}" "-DFORMATS=${formats}" -P "${script}"
+    COMMAND "${CMAKE_COMMAND}" -E touch layer.checked
+    COMMENT "Checking the layer ${name}")
 
   list(TRANSFORM layer_USES PREPEND blocksmith_)
-  add_library(blocksmith_${name} STATIC ${sources} includes.checked)
+  add_library(blocksmith_${name} STATIC ${sources} layer.checked)
+  blocksmith_unity(blocksmith_${name})
   set_target_properties(blocksmith_${name} PROPERTIES BLOCKSMITH_VISIBLE_LAYERS "${visible}")
   target_include_directories(blocksmith_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(blocksmith_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LIBRARIES})
@@ -55,15 +75,48 @@ function(blocksmith_tests name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(TRANSFORM tests_USES PREPEND blocksmith_)
   add_executable(${name}_tests ${sources})
+  blocksmith_unity(${name}_tests)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   target_link_libraries(${name}_tests PRIVATE test_support ${tests_USES} ${tests_LIBRARIES})
   catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+endfunction()
+
+# The same for a plugin. Its files are mostly easyblocks that share nothing and that each have an `install`, so a file
+# that opens no namespace gets one here.
+function(blocksmith_plugin_unity target)
+  get_target_property(sources ${target} SOURCES)
+  set(headers "")
+  set(bodies "")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET source STEM stem)
+    set(include "#include \"${source}\" // NOLINT(bugprone-suspicious-include)\n")
+    file(STRINGS "${source}" namespaces REGEX "^namespace [a-z]")
+    if(namespaces)
+      string(APPEND bodies "${include}")
+    else()
+      file(STRINGS "${source}" includes REGEX "^#include ")
+      list(TRANSFORM includes REPLACE "^#include \"" "#include \"${folder}/")
+      list(APPEND headers ${includes})
+      string(APPEND bodies "namespace ${stem}_cpp {\n  ${include}}\n")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES headers)
+  list(JOIN headers "\n" headers)
+  set(unit "${CMAKE_CURRENT_BINARY_DIR}/Unity/${target}.cxx")
+  file(CONFIGURE OUTPUT "${unit}" CONTENT "@headers@\n@bodies@" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+  set_target_properties(${target} PROPERTIES SOURCES "${unit}")
 endfunction()
 
 # blocksmith_plugin(NAME FOLDER SOURCE...)
 # A plugin, as FOLDER/NAME.so. It sees the SDK and nothing else of src/.
 function(blocksmith_plugin name folder)
   add_library(${name}_plugin MODULE ${ARGN})
+  if(BLOCKSMITH_UNITY AND ARGC GREATER 3)
+    blocksmith_plugin_unity(${name}_plugin)
+  endif()
   set_target_properties(${name}_plugin PROPERTIES
     CXX_STANDARD 17 PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${folder}")
   target_link_libraries(${name}_plugin PRIVATE blocksmith_sdk)

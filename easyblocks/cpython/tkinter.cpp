@@ -2,7 +2,9 @@
 
 #include "cpython.hpp"
 
-namespace blocksmith::cpython {
+using namespace blocksmith;
+using namespace blocksmith::cpython;
+
 namespace {
 
 std::string whole_python(Context& context) {
@@ -55,10 +57,8 @@ void check_import(Step& step) {
 }
 
 }  // namespace
-}  // namespace blocksmith::cpython
 
 BLOCKSMITH_PLUGIN(plugin) {
-    using namespace blocksmith;
     plugin.easyblock("Tkinter", "Python's interface to Tk, as a module of its own")
         .versions(">=2.7.9")
         .extends("Python")

@@ -2,7 +2,7 @@
 
 #include "tensorflow.hpp"
 
-namespace blocksmith::tensorflow {
+namespace blocksmith::tensorflow::era_1 {
 namespace {
 
 Decision answers(Context& context) {
@@ -92,4 +92,4 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("install", install);
 }
 
-}  // namespace blocksmith::tensorflow
+}  // namespace blocksmith::tensorflow::era_1

@@ -2,7 +2,7 @@
 
 #include "tensorflow.hpp"
 
-namespace blocksmith::tensorflow {
+namespace blocksmith::tensorflow::era_2_0 {
 namespace {
 
 constexpr const char* one_sycl_device =
@@ -79,4 +79,4 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("module", module);
 }
 
-}  // namespace blocksmith::tensorflow
+}  // namespace blocksmith::tensorflow::era_2_0

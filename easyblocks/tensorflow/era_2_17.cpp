@@ -2,7 +2,7 @@
 
 #include "tensorflow.hpp"
 
-namespace blocksmith::tensorflow {
+namespace blocksmith::tensorflow::era_2_17 {
 namespace {
 
 Decision wheel(Context& context) {
@@ -25,4 +25,4 @@ BLOCKSMITH_PLUGIN(plugin) {
         .decision("repository_variables", repository_variables);
 }
 
-}  // namespace blocksmith::tensorflow
+}  // namespace blocksmith::tensorflow::era_2_17

@@ -2,7 +2,7 @@
 
 #include "tensorflow.hpp"
 
-namespace blocksmith::tensorflow {
+namespace blocksmith::tensorflow::era_2_18 {
 namespace {
 
 Decision hermetic_answers(Context& context) {
@@ -61,4 +61,4 @@ BLOCKSMITH_PLUGIN(plugin) {
         .decision("build_options", options);
 }
 
-}  // namespace blocksmith::tensorflow
+}  // namespace blocksmith::tensorflow::era_2_18

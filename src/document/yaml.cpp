@@ -20,7 +20,7 @@ namespace {
 
 /// yaml-cpp scans to the end of a bracket before it tells us anything, and keeps 240 bytes for each sign.
 constexpr std::size_t max_text_bytes = std::size_t{2} << 20;
-constexpr std::size_t max_depth = 64;
+constexpr std::size_t max_yaml_depth = 64;
 /// Aliases of aliases grow exponentially.
 constexpr std::size_t max_nodes = 500'000;
 constexpr std::size_t max_bytes = 2 * max_text_file_bytes;
@@ -85,8 +85,9 @@ private:
     }
 
     void charge(const Node& node, std::size_t depth, const YAML::Mark& mark) {
-        if (depth > max_depth)
-            throw Error::input("this is nested more than " + std::to_string(max_depth) + " deep", position_of(mark));
+        if (depth > max_yaml_depth)
+            throw Error::input("this is nested more than " + std::to_string(max_yaml_depth) + " deep",
+                               position_of(mark));
         bytes_ += node.key.size() + (node.scalar.is_text() ? node.scalar.as_text().size() : 0);
         if (++nodes_ > max_nodes || bytes_ > max_bytes)
             throw Error::input("the file is too large, with its aliases written out", position_of(mark));

@@ -71,7 +71,7 @@ bool is_capability(const Gpu& gpu) {
     return parts.empty() || (parts.size() == 2 && parse_integer(parts[0]) && parse_integer(parts[1]));
 }
 
-Gpu read_gpu(const Field& field, Keys further_keys) {
+Gpu read_profile_gpu(const Field& field, Keys further_keys) {
     field.allow_keys(names_of(gpu_keys, further_keys));
     Gpu gpu{.vendor = to_lower(field.text_or("vendor")),
             .name = field.text_or("name"),
@@ -91,7 +91,7 @@ Gpu read_gpu(const Field& field, Keys further_keys) {
 
 void read_gpus(const Field& list, Host& host) {
     for (const Field& field : list.items()) {
-        const Gpu gpu = read_gpu(field, usable_gpu_keys);
+        const Gpu gpu = read_profile_gpu(field, usable_gpu_keys);
         const auto count = field.find("count");
         const std::int64_t copies = count ? number_between(*count, 1, 1024) : 1;
         if (copies > 1 && !gpu.id.empty()) throw field.require("id").error("cannot serve several GPUs");
@@ -128,8 +128,8 @@ Host read_host(const Field& root, const Microarchitectures& table) {
     if (const auto gpus = root.find("unavailable_gpus")) {
         for (const Field& field : gpus->items()) {
             const auto hidden = field.find("hidden");
-            host.unavailable_gpus.push_back(
-                {read_gpu(field, unavailable_gpu_keys), field.require("cause").text(), hidden && hidden->boolean()});
+            host.unavailable_gpus.push_back({read_profile_gpu(field, unavailable_gpu_keys),
+                                             field.require("cause").text(), hidden && hidden->boolean()});
         }
     }
     return host;

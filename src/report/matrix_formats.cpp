@@ -103,7 +103,7 @@ private:
     std::size_t names_width_ = 0, room_ = 0;
 };
 
-Value to_value(const Cell& cell) {
+Value cell_value(const Cell& cell) {
     if (!cell.build) return {};
     Dict value{{"status", to_text(cell.build->status)}};
     if (cell.outdated) value.set("outdated", true);
@@ -210,7 +210,7 @@ Value to_value(const Matrix& matrix) {
     }
     for (const Row& row : matrix.rows) {
         List cells;
-        for (const Cell& cell : row.cells) cells.push_back(to_value(cell));
+        for (const Cell& cell : row.cells) cells.push_back(cell_value(cell));
         recipes.emplace_back(Dict{{"module", row.module}}).set("cells", std::move(cells));
     }
     const auto or_none = [](const std::string& text) { return text.empty() ? Value() : Value(text); };

@@ -98,9 +98,9 @@ void check_setting(const Field& entry) {
     throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), setting_names()));
 }
 
-class Reader {
+class ConditionReader {
 public:
-    explicit Reader(std::string configs) : configs_(std::move(configs)) {}
+    explicit ConditionReader(std::string configs) : configs_(std::move(configs)) {}
 
     Condition read_table(const Field& table) {
         static const Strings keys = names_of(condition_keys);
@@ -166,7 +166,7 @@ private:
 }  // namespace
 
 Condition read_condition(const Field& when, const std::string& configs) {
-    return when.entries().empty() ? Condition() : Reader(configs).read_table(when);
+    return when.entries().empty() ? Condition() : ConditionReader(configs).read_table(when);
 }
 
 std::string parameter_name(const std::string& written, const Field& field) {

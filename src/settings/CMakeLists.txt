@@ -1,2 +1,2 @@
 blocksmith_layer(settings USES document)
-set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS "BLOCKSMITH_VERSION=\"${PROJECT_VERSION}\"")
+target_compile_definitions(blocksmith_settings PRIVATE "BLOCKSMITH_VERSION=\"${PROJECT_VERSION}\"")

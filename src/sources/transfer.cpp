@@ -17,7 +17,7 @@ namespace blocksmith::sources {
 namespace {
 
 // A name that does not resolve or a host that does not answer stays so: compute nodes often have no network at all.
-Reply::Kind kind_of(CURLcode code) {
+Reply::Kind reply_kind(CURLcode code) {
     switch (code) {
         case CURLE_SSL_CONNECT_ERROR:  // a bad certificate has a code of its own
         case CURLE_PARTIAL_FILE:
@@ -160,7 +160,7 @@ struct Transfer::State {
             if (next) return {Reply::Kind::redirect, next};
             return {kind_of_status(answer), "HTTP status " + std::to_string(answer), exchange.retry_after};
         }
-        if (code != CURLE_OK) return {kind_of(code), message[0] ? message.data() : curl().curl_easy_strerror(code)};
+        if (code != CURLE_OK) return {reply_kind(code), message[0] ? message.data() : curl().curl_easy_strerror(code)};
         if (exchange.is_http && !exchange.has_body) start_over();
         report(static_cast<curl_off_t>(size - exchange.offset));
         return {};

@@ -19,7 +19,7 @@ std::string file_of(const std::string& process, const char* name) {
 }
 
 /// With its start time, since ids are used again. Empty once it has begun to end, which is before it loses its locks.
-std::string identity_of(const std::string& process) {
+std::string process_identity(const std::string& process) {
     constexpr std::size_t start_time = 19;  // counted from the field after the name, which may hold anything
     const std::string status = file_of(process, "stat");
     const Strings fields = split_words(status.substr(status.rfind(')') + 1));
@@ -55,13 +55,14 @@ bool kill_all_with(const std::string& mark) {
 const std::string& process_mark() {
     static const std::string mark = [] {
         std::random_device random;
-        return identity_of(std::to_string(getpid())) + "-" + std::to_string(random()) + "-" + std::to_string(random());
+        return process_identity(std::to_string(getpid())) + "-" + std::to_string(random()) + "-" +
+               std::to_string(random());
     }();
     return mark;
 }
 
 bool is_running(const std::string& mark) {
-    const std::string worker = identity_of(mark.substr(0, mark.find('-')));
+    const std::string worker = process_identity(mark.substr(0, mark.find('-')));
     return !worker.empty() && mark.starts_with(worker + "-");
 }
 

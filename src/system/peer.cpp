@@ -20,7 +20,9 @@ namespace {
 constexpr int link_descriptor = 3;
 constexpr double idle_seconds = 0.2;
 // Long enough to put an old install back.
-constexpr double seconds_to_clean_up = 60;
+constexpr double seconds_for_a_peer_to_end = 60;
+
+}  // namespace
 
 class LineSocket {
 public:
@@ -92,8 +94,6 @@ private:
     std::thread thread_;
 };
 
-}  // namespace
-
 struct Peer::State {
     LastingThread parent;
     std::optional<Child> child;
@@ -108,7 +108,7 @@ struct Peer::State {
         if (std::exchange(asked_to_end, true)) return;
         child->signal(SIGTERM);
         child->signal(SIGCONT);
-        patience = Deadline::in(seconds_to_clean_up);
+        patience = Deadline::in(seconds_for_a_peer_to_end);
     }
 
     void supervise() {

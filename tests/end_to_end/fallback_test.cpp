@@ -34,7 +34,7 @@ if [ -e "$site/broken" ]; then echo "ERROR: the stand-in is broken"; exit 1; fi
 echo whole > "$software/$module/file"
 )sh";
 
-std::string easyconfig(const Site& site, const std::string& name, const std::string& rest) {
+std::string foreign_easyconfig(const Site& site, const std::string& name, const std::string& rest) {
     site.write(name + "-1.eb", fmt::format("name = '{}'\nversion = '1'\nhomepage = 'https://example.org'\n"
                                            "description = 'A test'\ntoolchain = SYSTEM\n{}\n",
                                            name, rest));
@@ -55,12 +55,12 @@ struct SiteWithStandIn : Site {
 
 TEST_CASE("all missing easyblocks are listed in one message before anything is built") {
     const Site site;
-    easyconfig(site, "fine", "easyblock = 'Bundle'");
-    easyconfig(site, "odd", "dependencies = [('fine', '1')]");
-    easyconfig(site, "exts",
-               "easyblock = 'Bundle'\nexts_defaultclass = 'Unheard'\nexts_list = [('x', '1'), ('y', '1')]");
+    foreign_easyconfig(site, "fine", "easyblock = 'Bundle'");
+    foreign_easyconfig(site, "odd", "dependencies = [('fine', '1')]");
+    foreign_easyconfig(site, "exts",
+                       "easyblock = 'Bundle'\nexts_defaultclass = 'Unheard'\nexts_list = [('x', '1'), ('y', '1')]");
     const std::string top =
-        easyconfig(site, "top", "easyblock = 'Unheard'\ndependencies = [('odd', '1'), ('exts', '1')]");
+        foreign_easyconfig(site, "top", "easyblock = 'Unheard'\ndependencies = [('odd', '1'), ('exts', '1')]");
     const Ran ran = site.blocksmith({"install", top, "--robot"});
     CHECK(ran.status == 2);
     CHECK_THAT(ran.errors, has("error: the plan needs 2 easyblocks that Blocksmith lacks"));
@@ -73,11 +73,11 @@ TEST_CASE("all missing easyblocks are listed in one message before anything is b
 
 TEST_CASE("only what lacks an easyblock goes to EasyBuild within the graph") {
     const SiteWithStandIn site;
-    easyconfig(site, "a", "easyblock = 'Bundle'");
-    easyconfig(site, "b", "dependencies = [('a', '1')]\nmaxparallel = 2");
-    const std::string c = easyconfig(site, "c",
-                                     "easyblock = 'Bundle'\ndependencies = [('b', '1')]\n"
-                                     "postinstallcmds = ['test $BUILT_BY = stand-in']");
+    foreign_easyconfig(site, "a", "easyblock = 'Bundle'");
+    foreign_easyconfig(site, "b", "dependencies = [('a', '1')]\nmaxparallel = 2");
+    const std::string c = foreign_easyconfig(site, "c",
+                                             "easyblock = 'Bundle'\ndependencies = [('b', '1')]\n"
+                                             "postinstallcmds = ['test $BUILT_BY = stand-in']");
     site.write("rules.toml",
                "[[rule]]\nid = 'flags'\nwhy = 'Speed'\nwhen = { name = 'b' }\nthen = { set.configopts = '-x' }");
     const Ran ran = site.succeed({"install", c, "-r", fallback, "--parallel=3", "--optarch=GENERIC", "--disable-rpath",
@@ -94,11 +94,11 @@ TEST_CASE("only what lacks an easyblock goes to EasyBuild within the graph") {
 
 TEST_CASE("a rebuild that fails in EasyBuild keeps the old install") {
     const SiteWithStandIn site;
-    const std::string recipe = easyconfig(site, "b", "");
+    const std::string recipe = foreign_easyconfig(site, "b", "");
     site.succeed({"install", recipe, fallback});
     site.write("broken", "");
-    const Ran ran =
-        site.blocksmith({"install", recipe, easyconfig(site, "new", ""), fallback, "--rebuild", "--keep-going"});
+    const Ran ran = site.blocksmith(
+        {"install", recipe, foreign_easyconfig(site, "new", ""), fallback, "--rebuild", "--keep-going"});
     CHECK(ran.status == 1);
     CHECK_THAT(ran.errors, has("ERROR: the stand-in is broken"));
     CHECK(read_file(site.installed("b/1/file")) == "whole\n");
@@ -110,7 +110,7 @@ TEST_CASE("a rebuild that fails in EasyBuild keeps the old install") {
 TEST_CASE("a site's Python easyblock wins over ours and over those that extend it") {
     const SiteWithStandIn site;
     site.write("site/bundle.py", "class Bundle(EasyBlock):\n    pass\n");
-    const std::string recipe = easyconfig(site, "a", "easyblock = 'Toolchain'");
+    const std::string recipe = foreign_easyconfig(site, "a", "easyblock = 'Toolchain'");
     const Ran refused = site.blocksmith({"check", recipe, "--include-easyblocks=site"});
     CHECK(refused.status == 1);
     CHECK_THAT(refused.output, has("only EasyBuild can run Bundle, since it is written in Python"));
@@ -122,7 +122,7 @@ TEST_CASE("a site's Python easyblock wins over ours and over those that extend i
 
 TEST_CASE("an extension that EasyBuild has an easyblock for takes its bundle along") {
     const SiteWithStandIn site;
-    const std::string recipe = easyconfig(
+    const std::string recipe = foreign_easyconfig(
         site, "a",
         "easyblock = 'Bundle'\nexts_defaultclass = 'Tarball'\nexts_list = [('ABAQUS', '1', {'nosource': True})]");
     CHECK_THAT(site.blocksmith({"check", recipe}).output, has("error: extension ABAQUS: EasyBuild builds it with"));
@@ -139,19 +139,19 @@ TEST_CASE("what cannot be handed over is refused before anything is built") {
         return ran.errors;
     };
     CHECK_THAT(refusal({"install", site.recipe("a/1", ""), fallback}), has("EasyBuild reads only .eb files"));
-    const std::string recipe = easyconfig(site, "b", "");
+    const std::string recipe = foreign_easyconfig(site, "b", "");
     CHECK_THAT(refusal({"install", recipe, fallback, "--easybuild-command=ours/eb"}), has("leads back to Blocksmith"));
     CHECK_THAT(refusal({"install", recipe, fallback, "--stop=build"}), has("--stop does not work"));
 }
 
 TEST_CASE("EasyBuild gets the recipe as the rules have changed it") {
     const SiteWithStandIn site;
-    easyconfig(site, "new", "easyblock = 'Bundle'");
-    const std::string recipe = easyconfig(site, "GROMACS",
-                                          "sources = ['a.tar']\nchecksums = [('1' * 64, ('md5', '2' * 32))]\n"
-                                          "configure_opts = '-a'\nruntest = 'check'\n"
-                                          "dependencies = [('old', '1'), ('cray/1', EXTERNAL_MODULE)]\n"
-                                          "exts_list = ['x', ('y', '1', {'files': [(['f'], 'bin')]})]");
+    foreign_easyconfig(site, "new", "easyblock = 'Bundle'");
+    const std::string recipe = foreign_easyconfig(site, "GROMACS",
+                                                  "sources = ['a.tar']\nchecksums = [('1' * 64, ('md5', '2' * 32))]\n"
+                                                  "configure_opts = '-a'\nruntest = 'check'\n"
+                                                  "dependencies = [('old', '1'), ('cray/1', EXTERNAL_MODULE)]\n"
+                                                  "exts_list = ['x', ('y', '1', {'files': [(['f'], 'bin')]})]");
     site.write("fix.patch", "");
     site.write("rules.toml", R"(
         [[rule]]
@@ -184,7 +184,7 @@ TEST_CASE("EasyBuild gets the recipe as the rules have changed it") {
 
 TEST_CASE("a request that would not reach EasyBuild is refused") {
     const SiteWithStandIn site;
-    const std::string recipe = easyconfig(site, "b", "");
+    const std::string recipe = foreign_easyconfig(site, "b", "");
     site.write("fix.diff", "");
     site.write("long.patch", "--- a\n+++ a\n@@ -1 +1 @@\n-a\n+b\n+c\n");
     const auto with = [&](const std::string& then, const std::string& option = "--json") {
@@ -214,7 +214,7 @@ TEST_CASE("EasyBuild gets the archive of the tag that the recipe names") {
             "sources = [{{'filename': 'code.tar.xz', 'git_config': {{'url': '{}', 'repo_name': 'code', 'tag': "
             "'{}'}}}}]",
             site.path(""), tag);
-        return site.blocksmith({"install", easyconfig(site, "b", sources), fallback, "--rebuild"});
+        return site.blocksmith({"install", foreign_easyconfig(site, "b", sources), fallback, "--rebuild"});
     };
     site.archive("old", {{"file", "old\n"}});
     REQUIRE(site.shell("mkdir -p prefix/sources/b/b && mv old.tar.gz prefix/sources/b/b/code.tar.xz").status == 0);
@@ -231,20 +231,21 @@ TEST_CASE("EasyBuild is not left to load the namesake of a dependency") {
     const SiteWithStandIn site;
     const auto on_core = [&](const std::string& name, const std::string& rest) {
         std::string file = name + "-1-GCCcore-1.eb";
-        rename_path(site.path(easyconfig(site, name, "toolchain = {'name': 'GCCcore', 'version': '1'}\n" + rest)),
-                    site.path(file));
+        rename_path(
+            site.path(foreign_easyconfig(site, name, "toolchain = {'name': 'GCCcore', 'version': '1'}\n" + rest)),
+            site.path(file));
         return file;
     };
     const auto check = [&](const std::string& recipe) {
         return site.blocksmith({"check", recipe, fallback, "--module-naming-scheme=HierarchicalMNS"});
     };
-    easyconfig(site, "GCCcore", "easyblock = 'Bundle'\nmoduleclass = 'compiler'");
+    foreign_easyconfig(site, "GCCcore", "easyblock = 'Bundle'\nmoduleclass = 'compiler'");
     const std::string needs = "dependencies = [('lib', '1', '', SYSTEM)]", top = on_core("top", needs);
-    easyconfig(site, "lib", "easyblock = 'Bundle'");
+    foreign_easyconfig(site, "lib", "easyblock = 'Bundle'");
     CHECK(check(top).status == 0);
 
     const std::string namesake = on_core("lib", "build" + needs);
-    easyconfig(site, "lib", "easyblock = 'Bundle'");
+    foreign_easyconfig(site, "lib", "easyblock = 'Bundle'");
     CHECK(check(namesake).status == 0);
     const Ran ran = check(top);
     CHECK(ran.status == 1);

@@ -8,8 +8,8 @@ using namespace blocksmith::testing;
 
 namespace {
 
-std::string bundle(const Site& site, const std::string& module, const std::string& command,
-                   const std::string& more = "") {
+std::string faulty_bundle(const Site& site, const std::string& module, const std::string& command,
+                          const std::string& more = "") {
     return site.recipe(module,
                        "easyblock = 'Bundle'\nsanity_check_paths = { files = ['file'], dirs = [] }\n"
                        "postinstallcmds = ['echo new > %(installdir)s/file', " +
@@ -26,8 +26,9 @@ TEST_CASE("the same command proceeds after SIGKILL or SIGHUP") {
     for (const std::string signal : {"KILL", "HUP"}) {
         const Site site;
         const std::string install = site.command_line(
-            {"install", bundle(site, "a/1",
-                               fmt::format("[ -e {0} ] || {{ echo $PPID > {0}; sleep 300; }}", site.path("worker")))});
+            {"install",
+             faulty_bundle(site, "a/1",
+                           fmt::format("[ -e {0} ] || {{ echo $PPID > {0}; sleep 300; }}", site.path("worker")))});
         // nohup may have told the tests to ignore SIGHUP.
         const Ran ran =
             site.shell(fmt::format("{0}env --default-signal=HUP {1} & main=$!; await worker\n"
@@ -41,12 +42,12 @@ TEST_CASE("the same command proceeds after SIGKILL or SIGHUP") {
 
 TEST_CASE("what outlives a killed build cannot write into the restored install") {
     const Site site;
-    site.succeed({"install", bundle(site, "a/1", "echo old > %(installdir)s/file")});
+    site.succeed({"install", faulty_bundle(site, "a/1", "echo old > %(installdir)s/file")});
     const std::string recipe =
-        bundle(site, "a/1",
-               "(for _ in {1..6000}; do echo late > %(installdir)s/file; sleep 0.02; done) &>/dev/null & "
-               "echo $PPID $! > " +
-                   site.path("pids") + "; wait");
+        faulty_bundle(site, "a/1",
+                      "(for _ in {1..6000}; do echo late > %(installdir)s/file; sleep 0.02; done) &>/dev/null & "
+                      "echo $PPID $! > " +
+                          site.path("pids") + "; wait");
     const Ran ran =
         site.shell(await_functions + site.command_line({"install", "--rebuild", "--disable-private-rebuild", recipe}) +
                    " & main=$!; await pids; read -r worker writer < pids\n"
@@ -69,7 +70,7 @@ TEST_CASE("eight processes that install overlapping stacks build each package on
                                       ? "'base0/1'"
                                       : fmt::format("'base{}/1', 'base{}/1'", 1 + number % 3, 1 + (number + 1) % 3);
         all.push_back(module);
-        bundle(site, module, "echo " + module + " >> " + site.path("built"), "dependencies = [" + needs + "]");
+        faulty_bundle(site, module, "echo " + module + " >> " + site.path("built"), "dependencies = [" + needs + "]");
     }
     for (int process = 0; process < 8; ++process) {
         script += site.command_line({"install", "--robot=.", fmt::format("top-{}.toml", 4 + process % 6),
@@ -110,7 +111,7 @@ TEST_CASE("wherever the disk fills up no half module appears and a later run com
         return;
     }
     const std::string install =
-        site.command_line({"install", bundle(site, "a/1", "head -c 20000 /dev/zero > %(installdir)s/data")});
+        site.command_line({"install", faulty_bundle(site, "a/1", "head -c 20000 /dev/zero > %(installdir)s/data")});
     // With two pages more each time, until it fits.
     site.write(
         "fill",
@@ -141,7 +142,7 @@ TEST_CASE("wherever the disk fills up no half module appears and a later run com
 TEST_CASE("a long log takes no memory and is kept compressed") {
     const Site site;
     const std::string peak = "awk '/VmHWM/ { print $2 }' /proc/$PPID/status >> " + site.path("peaks");
-    const std::string recipe = bundle(
+    const std::string recipe = faulty_bundle(
         site, "a/1",
         peak + "; [ -e " + site.path("go") + " ] || { yes $(printf %0200d 0) | head -c 48M; " + peak + "; false; }");
     CHECK_THAT(site.blocksmith({"install", recipe}).errors, has("build.log.gz"));

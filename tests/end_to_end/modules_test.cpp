@@ -8,8 +8,8 @@ namespace {
 constexpr const char* hierarchical = "--module-naming-scheme=HierarchicalMNS";
 
 /// A module with no files: a stand-in for a compiler or a library. `toolchain` is "NAME/VERSION" or "system".
-std::string bundle(const Site& site, const std::string& module, const std::string& toolchain,
-                   const std::string& more = "") {
+std::string toolchain_bundle(const Site& site, const std::string& module, const std::string& toolchain,
+                             const std::string& more = "") {
     const std::string file = site.recipe(module, "easyblock = 'Bundle'\ntoolchain = '" + toolchain + "'\n" + more);
     std::string name = replace_all(toolchain == "system" ? module : module + "/" + toolchain, "/", "-") + ".toml";
     rename_path(site.path(file), site.path(name));
@@ -18,19 +18,19 @@ std::string bundle(const Site& site, const std::string& module, const std::strin
 
 /// app/1 on gompi/2023a, which is GCC/12 over GCCcore/12, and OpenMPI/4.
 std::string write_stack(const Site& site) {
-    bundle(site, "GCCcore/12", "system", "moduleclass = 'compiler'");
-    bundle(site, "binutils/2", "GCCcore/12");
-    bundle(site, "hwloc/2", "GCCcore/12");
-    bundle(site, "zlib/1", "GCCcore/12");
-    bundle(site, "GCC/12", "system",
-           "moduleclass = 'compiler'\n"
-           "dependencies = ['GCCcore/12', { name = 'binutils', version = '2', toolchain = 'GCCcore/12' }]");
-    bundle(site, "OpenMPI/4", "GCC/12", "moduleclass = 'mpi'\ndependencies = ['hwloc/2']");
-    bundle(site, "gompi/2023a", "system",
-           "dependencies = ['GCC/12', { name = 'OpenMPI', version = '4', toolchain = 'GCC/12' }]");
-    return bundle(site, "app/1", "gompi/2023a",
-                  "dependencies = ['hwloc/2', 'zlib/1']\npostinstallcmds = ['test -d $EBROOTZLIB/']\n"
-                  "sanity_check_commands = ['test $EBVERSIONZLIB$EBVERSIONOPENMPI = 14']");
+    toolchain_bundle(site, "GCCcore/12", "system", "moduleclass = 'compiler'");
+    toolchain_bundle(site, "binutils/2", "GCCcore/12");
+    toolchain_bundle(site, "hwloc/2", "GCCcore/12");
+    toolchain_bundle(site, "zlib/1", "GCCcore/12");
+    toolchain_bundle(site, "GCC/12", "system",
+                     "moduleclass = 'compiler'\n"
+                     "dependencies = ['GCCcore/12', { name = 'binutils', version = '2', toolchain = 'GCCcore/12' }]");
+    toolchain_bundle(site, "OpenMPI/4", "GCC/12", "moduleclass = 'mpi'\ndependencies = ['hwloc/2']");
+    toolchain_bundle(site, "gompi/2023a", "system",
+                     "dependencies = ['GCC/12', { name = 'OpenMPI', version = '4', toolchain = 'GCC/12' }]");
+    return toolchain_bundle(site, "app/1", "gompi/2023a",
+                            "dependencies = ['hwloc/2', 'zlib/1']\npostinstallcmds = ['test -d $EBROOTZLIB/']\n"
+                            "sanity_check_commands = ['test $EBVERSIONZLIB$EBVERSIONOPENMPI = 14']");
 }
 
 std::string wrapper(const Site& site, const std::string& version, const std::string& target) {
@@ -70,13 +70,14 @@ TEST_CASE("a hierarchy is built and loaded level by level") {
     CHECK(site.succeed({"verify", "--json", "app"}).json()["modules"].items().at(0)["status"] == "passed");
 
     // The new module is the one on trial, although the toolchain puts the old one's level first.
-    bundle(site, "hwloc/2", "GCCcore/12", "modextravars = { NEW = '1' }\nsanity_check_commands = ['test $NEW = 1']");
+    toolchain_bundle(site, "hwloc/2", "GCCcore/12",
+                     "modextravars = { NEW = '1' }\nsanity_check_commands = ['test $NEW = 1']");
     site.succeed({"install", "hwloc-2-GCCcore-12.toml", "--rebuild", hierarchical});
 
     // Installed modules say what a toolchain is made of when its recipes are gone.
     REQUIRE(site.shell("rm G*.toml gompi*.toml OpenMPI*.toml hwloc*.toml binutils*.toml").status == 0);
     const Value later =
-        site.explain(bundle(site, "tool/1", "gompi/2023a", "dependencies = ['hwloc/2']"), {hierarchical});
+        site.explain(toolchain_bundle(site, "tool/1", "gompi/2023a", "dependencies = ['hwloc/2']"), {hierarchical});
     CHECK(later["module"] == "MPI/GCC/12/OpenMPI/4/tool/1");
     CHECK_FALSE(contains(later["modulefile"].as_text(), "depends_on"));
 }
@@ -87,21 +88,23 @@ TEST_CASE("Intel's compilers and CUDA toolchains have EasyBuild's levels") {
     const auto opens = [&](const std::string& level) {
         return has("\"MODULEPATH\", \"" + site.prefix() + "/modules/all/" + level + "\"");
     };
-    const std::string intel = bundle(site, "intel-compilers/2023.1", "system", "moduleclass = 'compiler'");
+    const std::string intel = toolchain_bundle(site, "intel-compilers/2023.1", "system", "moduleclass = 'compiler'");
     CHECK_THAT(plan_of(intel)["modulefile"].as_text(), opens("Compiler/intel/2023.1"));
-    CHECK(plan_of(bundle(site, "a/1", "intel-compilers/2023.1"))["module"] == "Compiler/intel/2023.1/a/1");
+    CHECK(plan_of(toolchain_bundle(site, "a/1", "intel-compilers/2023.1"))["module"] == "Compiler/intel/2023.1/a/1");
 
-    bundle(site, "GCC/10", "system", "moduleclass = 'compiler'");
-    CHECK_THAT(plan_of(bundle(site, "CUDA/11", "GCC/10"))["modulefile"].as_text(), opens("Compiler/GCC-CUDA/10-11"));
-    bundle(site, "gcccuda/2020b", "system",
-           "dependencies = ['GCC/10', { name = 'CUDA', version = '11', toolchain = 'GCC/10' }]");
-    const Value mpi = plan_of(bundle(site, "OpenMPI/4", "gcccuda/2020b", "moduleclass = 'mpi'"));
+    toolchain_bundle(site, "GCC/10", "system", "moduleclass = 'compiler'");
+    CHECK_THAT(plan_of(toolchain_bundle(site, "CUDA/11", "GCC/10"))["modulefile"].as_text(),
+               opens("Compiler/GCC-CUDA/10-11"));
+    toolchain_bundle(site, "gcccuda/2020b", "system",
+                     "dependencies = ['GCC/10', { name = 'CUDA', version = '11', toolchain = 'GCC/10' }]");
+    const Value mpi = plan_of(toolchain_bundle(site, "OpenMPI/4", "gcccuda/2020b", "moduleclass = 'mpi'"));
     CHECK(mpi["module"] == "Compiler/GCC-CUDA/10-11/OpenMPI/4");
     CHECK_THAT(mpi["modulefile"].as_text(), opens("MPI/GCC-CUDA/10-11/OpenMPI/4"));
 
-    CHECK(contains(findings_in(plan_of(bundle(site, "MPICH/4", "system", "moduleclass = 'mpi'"))), "error no-level"));
-    bundle(site, "GCC/9", "system");
-    CHECK(contains(findings_in(plan_of(bundle(site, "a/1", "GCC/9"))), "warning closed-level"));
+    CHECK(contains(findings_in(plan_of(toolchain_bundle(site, "MPICH/4", "system", "moduleclass = 'mpi'"))),
+                   "error no-level"));
+    toolchain_bundle(site, "GCC/9", "system");
+    CHECK(contains(findings_in(plan_of(toolchain_bundle(site, "a/1", "GCC/9"))), "warning closed-level"));
     CHECK_THAT(site.blocksmith({"plan", intel, "--module-naming-scheme=CategorizedHMNS"}).errors,
                has("the module naming scheme 'CategorizedHMNS' is not supported"));
 }
@@ -111,7 +114,7 @@ TEST_CASE("ModuleRC gives a module another version name and keeps the other entr
     const std::string rc_file = site.prefix() + "/modules/all/Java/.modulerc.lua";
     const std::string by_hand = "-- ours\nhide_version(\"Java/7\")\n";
     write_file(rc_file, by_hand);
-    for (const char* module : {"Java/11.0.2", "Java/11.0.9", "Java/17.0.1"}) bundle(site, module, "system");
+    for (const char* module : {"Java/11.0.2", "Java/11.0.9", "Java/17.0.1"}) toolchain_bundle(site, module, "system");
     site.succeed({"install", "Java-11.0.2.toml", "Java-11.0.9.toml", "Java-17.0.1.toml"});
     const Ran both = site.shell(site.command_line({"install", wrapper(site, "11", "11.0.2")}) + " &\n" +
                                 site.command_line({"install", wrapper(site, "17", "17.0.1")}) + " && wait $!");
@@ -122,7 +125,7 @@ TEST_CASE("ModuleRC gives a module another version name and keeps the other entr
     CHECK_FALSE(path_exists(site.module_file("Java/11")));
     CHECK(real_path(site.prefix() + "/modules/lang/Java/.modulerc.lua") == real_path(rc_file));
 
-    site.succeed({"install", bundle(site, "ant/1", "system", "dependencies = ['Java/11']")});
+    site.succeed({"install", toolchain_bundle(site, "ant/1", "system", "dependencies = ['Java/11']")});
     site.succeed({"install", wrapper(site, "11", "11.0.9"), "--rebuild"});
     CHECK(version_after(site, "ant/1") == "11.0.9");
     site.succeed({"verify", "Java/11"});
@@ -136,10 +139,10 @@ TEST_CASE("ModuleRC gives a module another version name and keeps the other entr
 
 TEST_CASE("an alias works in a hierarchy and may stand for another alias") {
     const Site site;
-    bundle(site, "Java/11.0.2", "system");
+    toolchain_bundle(site, "Java/11.0.2", "system");
     wrapper(site, "11.0", "11.0.2");
     wrapper(site, "11", "11.0");
-    const std::string ant = bundle(site, "ant/1", "system", "dependencies = ['Java/11']");
+    const std::string ant = toolchain_bundle(site, "ant/1", "system", "dependencies = ['Java/11']");
     site.succeed({"install", ant, "--robot", hierarchical});
     CHECK(site.shell("MODULEPATH=$MODULEPATH/Core; module load ant && echo $EBVERSIONJAVA").all() == "11.0.2\n");
     CHECK_THAT(site.succeed({"plan", ant, hierarchical}).errors, has("0 of 4 missing"));
@@ -147,10 +150,10 @@ TEST_CASE("an alias works in a hierarchy and may stand for another alias") {
 
 TEST_CASE("only a named recipe becomes the default version") {
     const Site site;
-    site.succeed({"install", bundle(site, "Java/21", "system"), bundle(site, "Java/11", "system")});
-    bundle(site, "Java/8", "system");
-    site.succeed(
-        {"install", bundle(site, "ant/1", "system", "dependencies = ['Java/8']"), "-r", "--set-default-module"});
+    site.succeed({"install", toolchain_bundle(site, "Java/21", "system"), toolchain_bundle(site, "Java/11", "system")});
+    toolchain_bundle(site, "Java/8", "system");
+    site.succeed({"install", toolchain_bundle(site, "ant/1", "system", "dependencies = ['Java/8']"), "-r",
+                  "--set-default-module"});
     CHECK(version_after(site, "Java") == "21");
     site.succeed({"install", "Java-11.toml", "--module-only", "--rebuild", "--set-default-module"});
     CHECK(version_after(site, "Java") == "11");
@@ -159,10 +162,10 @@ TEST_CASE("only a named recipe becomes the default version") {
 TEST_CASE("a module's class and shell aliases and its conflict follow the recipe") {
     const Site site;
     const std::string recipe =
-        bundle(site, "Java/8", "system", "moduleclass = 'ours'\nmodaliases = { j = 'java -Xmx1g' }");
+        toolchain_bundle(site, "Java/8", "system", "moduleclass = 'ours'\nmodaliases = { j = 'java -Xmx1g' }");
     CHECK_THAT(site.blocksmith({"install", recipe}).errors, has("'ours' is not a module class"));
-    site.succeed(
-        {"install", recipe, bundle(site, "Java/9", "system", "moduleloadnoconflict = true"), "--moduleclasses=ours"});
+    site.succeed({"install", recipe, toolchain_bundle(site, "Java/9", "system", "moduleloadnoconflict = true"),
+                  "--moduleclasses=ours"});
     CHECK(is_symlink(site.prefix() + "/modules/ours/Java/8.lua"));
     CHECK(site.shell("module load Java/8 && alias j").output == "alias j='java -Xmx1g'\n");
     CHECK_THAT(read_file(site.module_file("Java/8")), has("conflict(\"Java\")"));
@@ -178,7 +181,7 @@ TEST_CASE("a refreshed cache shows the new module") {
         return site.shell("unset LMOD_IGNORE_CACHE; export LMOD_RC=$PWD/lmodrc.lua; module -t spider").errors;
     };
     const auto install = [&](const std::string& module, bool refreshes) {
-        site.succeed({"install", bundle(site, module, "system"), "--module-cache-dir=cache",
+        site.succeed({"install", toolchain_bundle(site, module, "system"), "--module-cache-dir=cache",
                       refreshes ? "--update-modules-tool-cache" : "--disable-update-modules-tool-cache"});
     };
     install("a/1", true);

@@ -10,7 +10,7 @@ std::string greeting(const Site& site) {
     return site.shell("module load hello/1.0 && hello").all();
 }
 
-std::string hello(const Site& site, const std::string& text, const std::string& after_install = "true") {
+std::string hello_saying(const Site& site, const std::string& text, const std::string& after_install = "true") {
     return site.recipe("hello/1.0",
                        site.c_package("hello", "1.0", text) + "postinstallcmds = [" + to_json(after_install) + "]");
 }
@@ -18,9 +18,9 @@ std::string hello(const Site& site, const std::string& text, const std::string& 
 /// Starts an install that stops in its last command, and runs `then` with its process in $main.
 Ran while_installing(const Site& site, const Strings& options, const std::string& then) {
     Strings arguments{"install", "--rebuild",
-                      hello(site, "new",
-                            "setsid sleep 300 & echo $PPID $$ $! > " + site.path("pids.new") + "; mv " +
-                                site.path("pids.new") + " " + site.path("pids") + "; wait")};
+                      hello_saying(site, "new",
+                                   "setsid sleep 300 & echo $PPID $$ $! > " + site.path("pids.new") + "; mv " +
+                                       site.path("pids.new") + " " + site.path("pids") + "; wait")};
     arguments.insert(arguments.end(), options.begin(), options.end());
     return site.shell(
         "rm -f pids; " + site.command_line(arguments) +
@@ -35,16 +35,15 @@ Ran while_installing(const Site& site, const Strings& options, const std::string
 
 TEST_CASE("a rebuild replaces the install only if it succeeds") {
     const Site site;
-    site.succeed({"install", hello(site, "old", "touch %(installdir)s/leftover")});
+    site.succeed({"install", hello_saying(site, "old", "touch %(installdir)s/leftover")});
     site.succeed({"install", site.recipe("hello/0.9", site.c_package("hello", "0.9"))});
     for (const char* mode : {"--private-rebuild", "--disable-private-rebuild"}) {
-        CHECK(
-            site.blocksmith({"install", "--rebuild", mode, hello(site, "new", "rm -r %(installdir)s; false")}).status ==
-            1);
+        CHECK(site.blocksmith({"install", "--rebuild", mode, hello_saying(site, "new", "rm -r %(installdir)s; false")})
+                  .status == 1);
         CHECK(greeting(site) == "old\n");
     }
     for (const std::string mode : {"--private-rebuild", "--disable-private-rebuild"}) {
-        site.succeed({"install", "--rebuild", mode, hello(site, mode, "%(installdir)s/../0.9/bin/hello")});
+        site.succeed({"install", "--rebuild", mode, hello_saying(site, mode, "%(installdir)s/../0.9/bin/hello")});
         CHECK(greeting(site) == mode + "\n");
         CHECK_FALSE(path_exists(site.installed("hello/1.0/leftover")));
         CHECK(list_directory(site.installed("hello")) == Strings{"0.9", "1.0"});
@@ -55,7 +54,7 @@ TEST_CASE("a rebuild replaces the install only if it succeeds") {
 
 TEST_CASE("the old install is usable during a rebuild or we say that it is not") {
     const Site site;
-    site.succeed({"install", hello(site, "old")});
+    site.succeed({"install", hello_saying(site, "old")});
     const Ran ran = while_installing(site, {}, "module load hello/1.0 && hello; kill $main; wait $main");
     CHECK((ran.output == "old\n") != contains(read_file(site.path("log")), "will be unavailable"));
     CHECK(greeting(site) == "old\n");
@@ -63,7 +62,7 @@ TEST_CASE("the old install is usable during a rebuild or we say that it is not")
 
 TEST_CASE("no child survives the end of the program") {
     const Site site;
-    site.succeed({"install", hello(site, "old")});
+    site.succeed({"install", hello_saying(site, "old")});
     for (const std::string signal : {"TERM", "HUP", "KILL"}) {
         const Ran ran =
             while_installing(site, {"--disable-private-rebuild"},
@@ -76,7 +75,7 @@ TEST_CASE("no child survives the end of the program") {
 
 TEST_CASE("no child survives a SIGKILL to the worker alone") {
     const Site site;
-    site.succeed({"install", hello(site, "old")});
+    site.succeed({"install", hello_saying(site, "old")});
     const Ran ran = while_installing(site, {"--disable-private-rebuild"},
                                      "kill -KILL $worker; wait $main; echo $?; gone $command; gone $daemon");
     CHECK(ran.output == "1\n");
@@ -86,14 +85,14 @@ TEST_CASE("no child survives a SIGKILL to the worker alone") {
 // As `bazel shutdown` does with its server.
 TEST_CASE("a command can wait until a daemon of the build is gone") {
     const Site site;
-    site.succeed({"install", hello(site, "new",
-                                   "daemon=$(setsid sleep 0.1 >/dev/null & echo $!); for _ in $(seq 600); do "
-                                   "kill -0 $daemon || exit 0; sleep 0.05; done; exit 1")});
+    site.succeed({"install", hello_saying(site, "new",
+                                          "daemon=$(setsid sleep 0.1 >/dev/null & echo $!); for _ in $(seq 600); do "
+                                          "kill -0 $daemon || exit 0; sleep 0.05; done; exit 1")});
 }
 
 TEST_CASE("after every process was killed the next command restores the old install") {
     const Site site;
-    site.succeed({"install", hello(site, "old")});
+    site.succeed({"install", hello_saying(site, "old")});
     for (const char* mode : {"--private-rebuild", "--disable-private-rebuild"}) {
         while_installing(site, {mode},
                          "kill -STOP $main $worker; kill -KILL $worker $main $command $daemon; gone $worker");
@@ -107,9 +106,9 @@ TEST_CASE("after every process was killed the next command restores the old inst
 TEST_CASE("of two installs at once one builds and the other waits") {
     const Site site;
     const std::string install =
-        site.command_line({"install", hello(site, "hi",
-                                            "echo built >> " + site.path("count") + "; until [ -e " + site.path("go") +
-                                                " ]; do sleep 0.05; done")});
+        site.command_line({"install", hello_saying(site, "hi",
+                                                   "echo built >> " + site.path("count") + "; until [ -e " +
+                                                       site.path("go") + " ]; do sleep 0.05; done")});
     const Ran ran = site.shell(install + " >first 2>&1 & one=$!; until [ -e count ]; do sleep 0.05; done\n" + install +
                                " >second 2>&1 & two=$!; until grep -q 'waiting for process' second; do sleep 0.05; "
                                "done; touch go; wait $one && wait $two");
@@ -120,16 +119,16 @@ TEST_CASE("of two installs at once one builds and the other waits") {
 
 TEST_CASE("a rebuild changes beside its install only what the build did") {
     const Site site;
-    site.succeed({"install", hello(site, "old")});
+    site.succeed({"install", hello_saying(site, "old")});
     const std::string beside = site.installed("hello");
     REQUIRE(
         site.shell("cd " + beside + " && mkdir .cache && touch .cache/a gone && ln -s 1.0 latest && ln -s 0 current")
             .status == 0);
     const std::string rebuild = site.command_line(
         {"install", "--rebuild",
-         hello(site, "new",
-               "cd " + beside + " && ln -sfn 1.0 current && mkdir -p .cache && touch .cache/b " + site.path("begun") +
-                   " && until [ -e " + site.path("go") + " ]; do sleep 0.05; done")});
+         hello_saying(site, "new",
+                      "cd " + beside + " && ln -sfn 1.0 current && mkdir -p .cache && touch .cache/b " +
+                          site.path("begun") + " && until [ -e " + site.path("go") + " ]; do sleep 0.05; done")});
     const Ran ran = site.shell(
         rebuild + " >&2 & main=$!; while [ ! -e begun ] && kill -0 $main; do sleep 0.05; done\n(cd " + beside +
         " && rm gone && ln -sfn 2.0 latest); touch go; wait $main && cd " + beside + " && readlink latest current");
@@ -146,7 +145,8 @@ TEST_CASE("old files that cannot be removed or moved block nothing") {
         skip("no mount namespaces here");
         return;
     }
-    const std::string recipe = hello(site, "hi", "mkdir %(installdir)s/busy"), folder = site.installed("hello/1.0");
+    const std::string recipe = hello_saying(site, "hi", "mkdir %(installdir)s/busy"),
+                      folder = site.installed("hello/1.0");
     const std::string rebuild = site.command_line({"install", "--rebuild", recipe});
     const auto with_mount = [&](const std::string& point, const std::string& commands) {
         site.write("script", join({"mount --bind", point, point, "&&", commands}, " "));

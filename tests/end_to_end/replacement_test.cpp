@@ -5,13 +5,13 @@ using namespace blocksmith::testing;
 
 namespace {
 
-std::string bundle(const Site& site, const std::string& module, const std::string& command = "echo ours > file",
-                   const std::string& more = "") {
+std::string writing_bundle(const Site& site, const std::string& module, const std::string& command = "echo ours > file",
+                           const std::string& more = "") {
     return site.recipe(module, "easyblock = 'Bundle'\npostinstallcmds = [" +
                                    to_json("cd %(installdir)s && " + command) + "]\n" + more);
 }
 
-std::string refusal(const Site& site, const Strings& arguments) {
+std::string refusal_to_replace(const Site& site, const Strings& arguments) {
     const Ran ran = site.blocksmith(arguments);
     INFO(ran.all());
     CHECK(ran.status != 0);
@@ -27,13 +27,13 @@ Value planned(const Site& site, Strings arguments) {
 
 TEST_CASE("an install that lacks only its module is not replaced unasked") {
     const Site site;
-    const std::string gen = bundle(site, "gen/1", "echo $RANDOM$RANDOM > file");
+    const std::string gen = writing_bundle(site, "gen/1", "echo $RANDOM$RANDOM > file");
     site.succeed({"install", gen});
     const std::string first = read_file(site.installed("gen/1/file"));
-    const std::string top = bundle(site, "top/1", "touch file", "dependencies = ['gen/1']");
+    const std::string top = writing_bundle(site, "top/1", "touch file", "dependencies = ['gen/1']");
     // --rebuild is for the named recipe.
     for (const char* option : {"--disable-rebuild", "--rebuild"}) {
-        CHECK_THAT(refusal(site, {"install", top, "--robot", "--hide-deps=gen", option}),
+        CHECK_THAT(refusal_to_replace(site, {"install", top, "--robot", "--hide-deps=gen", option}),
                    has("[occupied-prefix]") && has(site.module_file("gen/1")));
     }
     site.succeed({"install", gen, "--hidden", "--module-only"});
@@ -41,9 +41,10 @@ TEST_CASE("an install that lacks only its module is not replaced unasked") {
     CHECK(read_file(site.installed("gen/1/file")) == first);
 
     site.write("prefix/software/p/1/by-hand", "mine");
-    const std::string recipe = bundle(site, "p/1");
+    const std::string recipe = writing_bundle(site, "p/1");
     for (const char* option : {"--disable-skip", "--skip"})
-        CHECK_THAT(refusal(site, {"install", bundle(site, "other/1"), recipe, option}), has("[occupied-prefix]"));
+        CHECK_THAT(refusal_to_replace(site, {"install", writing_bundle(site, "other/1"), recipe, option}),
+                   has("[occupied-prefix]"));
     CHECK_FALSE(path_exists(site.installed("other")));
     CHECK_THAT(site.succeed({"install", recipe, "--waive=occupied-prefix"}).output, has("p/1.kept-"));
     CHECK(site.shell("cat prefix/software/p/1.kept-*/by-hand").all() == "mine");
@@ -54,11 +55,11 @@ TEST_CASE("a rebuild keeps what the manifest does not own") {
         INFO(mode);
         const Site site;
         const std::string made = "mkdir -p etc && echo shipped > etc/conf && touch ";
-        site.succeed({"install", bundle(site, "a/1", made + "stale")});
+        site.succeed({"install", writing_bundle(site, "a/1", made + "stale")});
         REQUIRE(site.shell("cd prefix/software/a/1 && mkdir -m 700 keys && echo key | tee keys/k etc/key clash && "
                            "echo changed > etc/conf")
                     .status == 0);
-        const std::string recipe = bundle(site, "a/1", made + "clash");
+        const std::string recipe = writing_bundle(site, "a/1", made + "clash");
         CHECK_THAT(site.succeed({"install", recipe, "--rebuild", mode}).output, has("a/1.kept-"));
         CHECK(site.shell("cd prefix/software/a && cat 1.kept-*/{clash,etc/conf} 1/etc/conf").all() ==
               "key\nchanged\nshipped\n");
@@ -81,7 +82,7 @@ TEST_CASE("a rebuild keeps what was added to an install of EasyBuild's") {
     site.write("prefix/modules/all/a/1.lua", "local root = \"" + site.installed("a/1") + "\"\n");
     REQUIRE(site.shell("find prefix/software -exec touch -d 2020-01-01 {} +").status == 0);
     site.write("prefix/software/a/1/key", "key");
-    site.succeed({"install", bundle(site, "a/1"), "--rebuild"});
+    site.succeed({"install", writing_bundle(site, "a/1"), "--rebuild"});
     CHECK(list_directory(site.installed("a/1")) == Strings{".blocksmith", "file", "key"});
 }
 
@@ -104,7 +105,7 @@ TEST_CASE("a key outlives the later logs of EasyBuild, and one rebuild by it aft
 TEST_CASE("skip does not make the site's edits and scripts the build's own") {
     const Site site;
     const std::string recipe =
-        bundle(site, "a/1", "mkdir bin && echo sample > licence", "fix_perl_shebang_for = ['bin/*']");
+        writing_bundle(site, "a/1", "mkdir bin && echo sample > licence", "fix_perl_shebang_for = ['bin/*']");
     site.succeed({"install", recipe});
     site.write("prefix/software/a/1/licence", "bought\n");
     site.write("prefix/software/a/1/bin/wrapper", "#!/bin/sh\n");
@@ -117,12 +118,12 @@ TEST_CASE("skip does not make the site's edits and scripts the build's own") {
 
 TEST_CASE("a place that a weaker setting overrides is an error") {
     Site site;
-    const std::string recipe = bundle(site, "a/1");
+    const std::string recipe = writing_bundle(site, "a/1");
     site.environment["EASYBUILD_INSTALLPATH"] = site.path("production");
-    CHECK_THAT(refusal(site, {"install", recipe}),
+    CHECK_THAT(refusal_to_replace(site, {"install", recipe}),
                has("EASYBUILD_INSTALLPATH") && has(site.prefix()) && has("[overridden-prefix]"));
     site.environment["EASYBUILD_INSTALLPATH_SOFTWARE"] = site.path("production/software");
-    CHECK_THAT(refusal(site, {"install", recipe, "--installpath=trial"}),
+    CHECK_THAT(refusal_to_replace(site, {"install", recipe, "--installpath=trial"}),
                has("EASYBUILD_INSTALLPATH_SOFTWARE") && has(site.path("trial")));
     site.succeed({"install", recipe, "--installpath=trial", "--installpath-software=trial/software"});
     CHECK_FALSE(path_exists(site.path("production")));
@@ -132,7 +133,7 @@ TEST_CASE("a place that a weaker setting overrides is an error") {
 
 TEST_CASE("what a rebuild leaves of the old install is named") {
     const Site site;
-    const std::string recipe = bundle(site, "a/1", "test -f " + site.module_file("a/1") + " || touch first");
+    const std::string recipe = writing_bundle(site, "a/1", "test -f " + site.module_file("a/1") + " || touch first");
     site.succeed({"install", recipe, "--subdir-software=old"});
     CHECK_THAT(site.succeed({"install", recipe, "--rebuild"}).output,
                has("the old install stays in " + site.prefix() + "/old/a/1"));
@@ -143,11 +144,12 @@ TEST_CASE("what a rebuild leaves of the old install is named") {
 
 TEST_CASE("a module whose software is gone is missing") {
     const Site site;
-    const std::string base = bundle(site, "base/1"), top = bundle(site, "top/1", "true", "dependencies = ['base/1']");
+    const std::string base = writing_bundle(site, "base/1"),
+                      top = writing_bundle(site, "top/1", "true", "dependencies = ['base/1']");
     site.succeed({"install", base});
     remove_tree(site.installed("base"));
     CHECK(planned(site, {base})["state"] == "missing");
-    CHECK_THAT(refusal(site, {"install", top}), has("1 dependency is not installed"));
+    CHECK_THAT(refusal_to_replace(site, {"install", top}), has("1 dependency is not installed"));
     site.succeed({"install", top, "--robot"});
     CHECK(is_file(site.installed("base/1/file")));
 
@@ -155,7 +157,7 @@ TEST_CASE("a module whose software is gone is missing") {
     const std::string wrapper = site.recipe("wrapper/1", "easyblock = 'Bundle'\nmodule_only = true");
     site.succeed({"install", wrapper});
     remove_tree(site.path(wrapper));
-    site.succeed({"install", bundle(site, "user/1", "true", "dependencies = ['wrapper/1']")});
+    site.succeed({"install", writing_bundle(site, "user/1", "true", "dependencies = ['wrapper/1']")});
 }
 
 TEST_CASE("an edited site easyblock makes its installs changed") {
@@ -165,7 +167,7 @@ TEST_CASE("an edited site easyblock makes its installs changed") {
         #include <blocksmith/plugin.hpp>
         BLOCKSMITH_PLUGIN(plugin) { plugin.easyblock("mine", WORD).extends("Bundle"); })");
     const std::string option = "--include-easyblocks=site", own = site.recipe("mine/1", ""),
-                      other = bundle(site, "other/1");
+                      other = writing_bundle(site, "other/1");
     site.succeed({"install", own, other, option});
     CHECK(planned(site, {own, option})["state"] == "installed");
     site.write("site/word.hpp", "#define WORD \"two\"\n");
@@ -185,8 +187,9 @@ TEST_CASE("a new site easyblock and an edited hook make the installs changed tha
             })");
     };
     hook("one");
-    const std::string hooks = "--hooks=hooks", blocks = "--include-easyblocks=site", hooked = bundle(site, "hooked/1"),
-                      other = bundle(site, "other/1"), made = site.recipe("made/1", site.c_package("made", "1"));
+    const std::string hooks = "--hooks=hooks", blocks = "--include-easyblocks=site",
+                      hooked = writing_bundle(site, "hooked/1"), other = writing_bundle(site, "other/1"),
+                      made = site.recipe("made/1", site.c_package("made", "1"));
     site.succeed({"install", hooked, other, made, hooks});
     CHECK(planned(site, {hooked, hooks})["state"] == "installed");
     hook("two");
@@ -204,18 +207,20 @@ TEST_CASE("a new site easyblock and an edited hook make the installs changed tha
 
 TEST_CASE("uninstall keeps a build dependency that files need") {
     const Site site;
-    site.succeed({"install",
-                  bundle(site, "lib/1", "mkdir lib && echo 'int f() { return 0; }' | gcc -shared -xc - -o lib/libf.so"),
-                  bundle(site, "idle/1", "mkdir lib && touch lib/libidle.so"), bundle(site, "shell/1", "cp /bin/sh sh"),
-                  bundle(site, "app/1",
-                         "echo 'int f(); int main() { return f(); }' | gcc -xc - -o app -lf -Wl,-rpath,$EBROOTLIB/lib "
-                         "-Wl,-rpath,$EBROOTIDLE/lib && echo '#!'$EBROOTSHELL/sh > script && chmod +x script",
-                         "builddependencies = ['lib/1', 'idle/1', 'shell/1']")});
+    site.succeed(
+        {"install",
+         writing_bundle(site, "lib/1", "mkdir lib && echo 'int f() { return 0; }' | gcc -shared -xc - -o lib/libf.so"),
+         writing_bundle(site, "idle/1", "mkdir lib && touch lib/libidle.so"),
+         writing_bundle(site, "shell/1", "cp /bin/sh sh"),
+         writing_bundle(site, "app/1",
+                        "echo 'int f(); int main() { return f(); }' | gcc -xc - -o app -lf -Wl,-rpath,$EBROOTLIB/lib "
+                        "-Wl,-rpath,$EBROOTIDLE/lib && echo '#!'$EBROOTSHELL/sh > script && chmod +x script",
+                        "builddependencies = ['lib/1', 'idle/1', 'shell/1']")});
     const std::string record = site.installed("app/1/.blocksmith/record.json");
     for (const bool is_recorded : {true, false}) {
         if (!is_recorded) write_file(record, replace_all(read_file(record), "linked_installs", "unknown"));
         for (const std::string module : {"lib/1", "shell/1"})
-            CHECK_THAT(refusal(site, {"uninstall", module}),
+            CHECK_THAT(refusal_to_replace(site, {"uninstall", module}),
                        has(module + " is needed by app/1") && has("[still-needed]"));
         site.succeed({"uninstall", "idle/1", "--preview"});
     }
@@ -226,8 +231,8 @@ TEST_CASE("uninstall keeps a build dependency that files need") {
 TEST_CASE("uninstall keeps the dependencies of a running build") {
     const Site site;
     const std::string uninstall = site.command_line({"uninstall", "tool/1"});
-    site.succeed({"install", bundle(site, "tool/1"),
-                  bundle(site, "app/1", uninstall + " 2> said; true", "builddependencies = ['tool/1']")});
+    site.succeed({"install", writing_bundle(site, "tool/1"),
+                  writing_bundle(site, "app/1", uninstall + " 2> said; true", "builddependencies = ['tool/1']")});
     CHECK_THAT(read_file(site.installed("app/1/said")), has("tool/1 is needed by the build of app/1"));
     site.succeed({"uninstall", "tool/1"});
 }

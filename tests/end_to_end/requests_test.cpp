@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* hooks = "--hooks=rules.toml";
 
-std::string bundle(const Site& site, const std::string& module, const std::string& more = "") {
+std::string requested_bundle(const Site& site, const std::string& module, const std::string& more = "") {
     return site.recipe(module, "easyblock = 'Bundle'\n" + more);
 }
 
@@ -24,7 +24,7 @@ void write_rule(const Site& site, const std::string& when, const std::string& th
 }
 
 /// What the call says; it must fail, and leave no module.
-std::string refusal(const Site& site, const Strings& arguments, const std::string& module) {
+std::string refusal_of_request(const Site& site, const Strings& arguments, const std::string& module) {
     const Ran ran = site.blocksmith(arguments);
     INFO(ran.all());
     CHECK(ran.status != 0);
@@ -47,20 +47,21 @@ std::string patched(const Site& site, const std::string& patches) {
 
 TEST_CASE("a shared dependency for which only one entry has a rule is a conflict") {
     const Site site;
-    bundle(site, "lib/1");
-    for (const char* module : {"first/1", "second/1"}) bundle(site, module, "dependencies = ['lib/1']");
+    requested_bundle(site, "lib/1");
+    for (const char* module : {"first/1", "second/1"}) requested_bundle(site, module, "dependencies = ['lib/1']");
     const std::string entries =
         "easyconfigs:\n  - first-1.toml\n  - second-1.toml:\n      options:\n        hooks: rules.toml\n";
     site.write("stack.yml", entries);
     write_rule(site, "name = 'lib'", "module_variables.FIXED = 'yes'");
     for (const char* command : {"install", "plan", "check"})
-        CHECK_THAT(refusal(site, {command, "stack.yml", "--robot"}, "lib/1"), has("differ in the rule ours"));
+        CHECK_THAT(refusal_of_request(site, {command, "stack.yml", "--robot"}, "lib/1"),
+                   has("differ in the rule ours"));
     site.succeed({"plan", "stack.yml", "--waive=entries-disagree"});
 
     site.write("chosen.yml", entries + "  - lib-1.toml:\n      options:\n        hooks: rules.toml\n");
     site.succeed({"plan", "chosen.yml"});
     site.write("misplaced.yml", "options:\n  hooks: rules.toml\neasyconfigs:\n  - lib-1.toml\n");
-    CHECK_THAT(refusal(site, {"install", "misplaced.yml"}, "lib/1"), has("'options' has no effect here"));
+    CHECK_THAT(refusal_of_request(site, {"install", "misplaced.yml"}, "lib/1"), has("'options' has no effect here"));
 
     // Rules that leave the shared one alone are no conflict.
     write_rule(site, "name = 'second'", "module_variables.FIXED = 'yes'");
@@ -69,10 +70,10 @@ TEST_CASE("a shared dependency for which only one entry has a rule is a conflict
 
 TEST_CASE("a near miss of a name in a rule is an error with the right spelling") {
     const Site site;
-    bundle(site, "libtool/1");
-    const std::string recipe = bundle(site, "OpenSSL/3",
-                                      "dependencies = ['libtool/1']\nexts_defaultclass = 'Bundle'\n"
-                                      "exts_list = [{ name = 'PyYAML', version = '1', nosource = true }]");
+    requested_bundle(site, "libtool/1");
+    const std::string recipe = requested_bundle(site, "OpenSSL/3",
+                                                "dependencies = ['libtool/1']\nexts_defaultclass = 'Bundle'\n"
+                                                "exts_list = [{ name = 'PyYAML', version = '1', nosource = true }]");
     for (const auto& [when, meant] :
          std::vector<std::pair<std::string, std::string>>{{"name = 'openssl'", "OpenSSL"},
                                                           {"name = 'openssl*'", "OpenSSL"},
@@ -87,12 +88,12 @@ TEST_CASE("a near miss of a name in a rule is an error with the right spelling")
                                                           {"dependency = 'Libtool'", "libtool"}}) {
         INFO(when);
         write_rule(site, when, "max_parallel = 1");
-        const std::string said = refusal(site, {"install", recipe, "--robot", hooks}, "libtool/1");
+        const std::string said = refusal_of_request(site, {"install", recipe, "--robot", hooks}, "libtool/1");
         CHECK_THAT(said, has("rules.toml:4:") && has("did you mean '" + meant + "'?"));
         site.succeed({"check", recipe, hooks, "--waive=misspelt-name"});
     }
     write_rule(site, "name = 'OpenSSL'", "drop_dependencies = ['libtol']");
-    CHECK_THAT(refusal(site, {"check", recipe, hooks}, "libtool/1"), has("did you mean 'libtool'?"));
+    CHECK_THAT(refusal_of_request(site, {"check", recipe, hooks}, "libtool/1"), has("did you mean 'libtool'?"));
 
     for (const char* when : {"name = 'unheard'", "name = ['openssl', 'OpenSSL']", "extension = 'openssl'",
                              "name = 'OpenMPI'", "easyblock = ['EB_GROMACS', 'OfAnotherSite']", "toolchain = 'GCC*'",
@@ -106,14 +107,14 @@ TEST_CASE("a near miss of a name in a rule is an error with the right spelling")
 TEST_CASE("a processor's feature may be written in capitals") {
     const Site site;
     write_rule(site, "cpu.features = 'AVX2'", "max_parallel = 1");
-    CHECK(decision_on(site.explain(bundle(site, "a/1"), {hooks, "--host=zen4-h100"}), "rule ours").truthy());
+    CHECK(decision_on(site.explain(requested_bundle(site, "a/1"), {hooks, "--host=zen4-h100"}), "rule ours").truthy());
 }
 
 TEST_CASE("a rule's compute capabilities hold although the setting is given") {
     const Site site;
-    const std::string recipe = bundle(site, "a/1",
-                                      "cuda_compute_capabilities = ['3.5']\n"
-                                      "modextravars = { CC_LIST = '%(cuda_compute_capabilities)s' }");
+    const std::string recipe = requested_bundle(site, "a/1",
+                                                "cuda_compute_capabilities = ['3.5']\n"
+                                                "modextravars = { CC_LIST = '%(cuda_compute_capabilities)s' }");
     const auto module_with = [&](const std::string& when, const std::string& then) {
         write_rule(site, when, then);
         return site.explain(recipe, {hooks, "--cuda-compute-capabilities=7.0,8.0"})["modulefile"].as_text();
@@ -125,8 +126,8 @@ TEST_CASE("a rule's compute capabilities hold although the setting is given") {
 
 TEST_CASE("a condition does not see a dependency that is filtered") {
     const Site site;
-    bundle(site, "lib/1");
-    const std::string recipe = bundle(site, "a/1", "dependencies = ['lib/1']");
+    requested_bundle(site, "lib/1");
+    const std::string recipe = requested_bundle(site, "a/1", "dependencies = ['lib/1']");
     write_rule(site, "dependency = 'lib'", "module_variables.MATCHED = 'yes'");
     CHECK_THAT(site.explain(recipe, {hooks, "--filter-deps=lib=2"})["modulefile"].as_text(), has("MATCHED"));
     CHECK_FALSE(contains(site.explain(recipe, {hooks, "--filter-deps=lib"})["modulefile"].as_text(), "MATCHED"));
@@ -134,12 +135,12 @@ TEST_CASE("a condition does not see a dependency that is filtered") {
 
 TEST_CASE("a rule that would have no effect on the build is refused") {
     const Site site;
-    const std::string recipe = bundle(site, "a/1", "skipsteps = ['build']");
+    const std::string recipe = requested_bundle(site, "a/1", "skipsteps = ['build']");
     for (const char* then : {"append.configopts = '--safe'", "set.toolchainopts.pic = true",
                              "set.modtclfooter = 'setenv A 1'", "after.build = ['true']"}) {
         INFO(then);
         write_rule(site, "name = 'a'", then);
-        CHECK_THAT(refusal(site, {"install", recipe, hooks}, "a/1"), has("the rule ours cannot be applied"));
+        CHECK_THAT(refusal_of_request(site, {"install", recipe, hooks}, "a/1"), has("the rule ours cannot be applied"));
         site.succeed({"check", recipe, hooks, "--waive=rule-not-applied"});
     }
 }
@@ -148,7 +149,8 @@ TEST_CASE("a rule does not drop an easyblock's default by adding to it") {
     const Site site;
     const std::string recipe = site.recipe("a/1", site.c_package("a", "1"));
     write_rule(site, "name = 'a'", "append.build_cmd = '-k'");
-    CHECK_THAT(refusal(site, {"install", recipe, hooks}, "a/1"), has("the default of 'build_cmd', which is \"make\""));
+    CHECK_THAT(refusal_of_request(site, {"install", recipe, hooks}, "a/1"),
+               has("the default of 'build_cmd', which is \"make\""));
     write_rule(site, "name = 'a'", "set.build_cmd = 'make', append.build_cmd = '-k'");
     CHECK_THAT(commands_in(site.explain(recipe, {hooks}), "build"), has("make -k"));
 }
@@ -167,15 +169,17 @@ TEST_CASE("a rule's patch leaves the checksums of crates in their places") {
 
 TEST_CASE("a misspelt parameter of an extension is an error in a TOML recipe") {
     const Site site;
-    const std::string recipe = bundle(site, "a/1",
-                                      "exts_defaultclass = 'Tarball'\n"
-                                      "exts_list = [{ name = 'b', version = '1', nosource = true, patchs = ['x'] }]");
-    CHECK_THAT(refusal(site, {"check", recipe}, "a/1"), has("error: extension b: 'patchs' is not a parameter"));
+    const std::string recipe =
+        requested_bundle(site, "a/1",
+                         "exts_defaultclass = 'Tarball'\n"
+                         "exts_list = [{ name = 'b', version = '1', nosource = true, patchs = ['x'] }]");
+    CHECK_THAT(refusal_of_request(site, {"check", recipe}, "a/1"),
+               has("error: extension b: 'patchs' is not a parameter"));
 }
 
 TEST_CASE("settings that cannot be read are an error") {
     const Site site;
-    const std::string recipe = bundle(site, "a/1");
+    const std::string recipe = requested_bundle(site, "a/1");
     site.write("etc/blocksmith.d/site.toml", "hide-deps = ['M4']\n");
     site.write("etc/blocksmith/config.toml", "");
     site.write("etc/easybuild.d/site.cfg", "");
@@ -195,12 +199,12 @@ TEST_CASE("settings that cannot be read are an error") {
     CHECK(without("home", "--json").status == 0);
 
     REQUIRE(site.shell("rm -r etc/blocksmith.d && ln -s ../unmounted etc/blocksmith.d").status == 0);
-    CHECK_THAT(refusal(site, {"install", recipe}, "a/1"), has("leads nowhere"));
+    CHECK_THAT(refusal_of_request(site, {"install", recipe}, "a/1"), has("leads nowhere"));
 }
 
 TEST_CASE("what EasyBuild would misread in its settings is refused only if it counts") {
     Site site;
-    const std::string recipe = bundle(site, "a/1");
+    const std::string recipe = requested_bundle(site, "a/1");
     const auto with = [&](const std::string& text, const std::string& option = "--json") {
         site.write("site.cfg", text);
         return site.blocksmith({"check", recipe, "--configfiles=site.cfg", option});
@@ -231,8 +235,9 @@ TEST_CASE("what EasyBuild would misread in its settings is refused only if it co
 
 TEST_CASE("a recipe is refused if a flag or a skipped step would not be as it is written") {
     const Site site;
-    CHECK_THAT(refusal(site, {"install", patched(site, "[]\nkeepsymlinks = 'False'")}, "p/1"), has("[text-as-bool]"));
-    CHECK_THAT(refusal(site, {"install", patched(site, "[]\nskipsteps = ['permissions']")}, "p/1"),
+    CHECK_THAT(refusal_of_request(site, {"install", patched(site, "[]\nkeepsymlinks = 'False'")}, "p/1"),
+               has("[text-as-bool]"));
+    CHECK_THAT(refusal_of_request(site, {"install", patched(site, "[]\nskipsteps = ['permissions']")}, "p/1"),
                has("[unskippable-step]"));
     site.succeed({"install", patched(site, "[]\nkeepsymlinks = 'True'\nskipsteps = ['configure', 'build', 'test']")});
 }
@@ -240,12 +245,12 @@ TEST_CASE("a recipe is refused if a flag or a skipped step would not be as it is
 TEST_CASE("an extension is not built by a generic easyblock in place of EasyBuild's") {
     const Site site;
     const auto with = [&](const std::string& options) {
-        return bundle(site, "a/1",
-                      "exts_defaultclass = 'Tarball'\n"
-                      "exts_list = [{ name = 'jaxlib', version = '1', nosource = true" +
-                          options + " }]");
+        return requested_bundle(site, "a/1",
+                                "exts_defaultclass = 'Tarball'\n"
+                                "exts_list = [{ name = 'jaxlib', version = '1', nosource = true" +
+                                    options + " }]");
     };
-    CHECK_THAT(refusal(site, {"install", with("")}, "a/1"),
+    CHECK_THAT(refusal_of_request(site, {"install", with("")}, "a/1"),
                has("error: extension jaxlib: EasyBuild builds it with EB_jaxlib") && has("nothing was built"));
     site.succeed({"check", with(""), "--waive=generic-easyblock"});
     site.succeed({"check", with(", easyblock = 'Tarball'")});
@@ -253,25 +258,25 @@ TEST_CASE("an extension is not built by a generic easyblock in place of EasyBuil
 
 TEST_CASE("install refuses two versions of which an installed module loads one") {
     const Site site;
-    const std::string mid = bundle(site, "mid/1", "dependencies = ['lib/1.0']");
-    site.succeed({"install", bundle(site, "lib/1.0"), bundle(site, "lib/2.0"), mid});
-    const std::string top = bundle(site, "top/1", "dependencies = ['mid/1', 'lib/2.0']");
+    const std::string mid = requested_bundle(site, "mid/1", "dependencies = ['lib/1.0']");
+    site.succeed({"install", requested_bundle(site, "lib/1.0"), requested_bundle(site, "lib/2.0"), mid});
+    const std::string top = requested_bundle(site, "top/1", "dependencies = ['mid/1', 'lib/2.0']");
     const auto both_refuse = [&] {
         for (const char* command : {"plan", "install"})
-            CHECK_THAT(refusal(site, {command, top}, "top/1"), has("top/1 -> mid/1 -> lib/1.0"));
+            CHECK_THAT(refusal_of_request(site, {command, top}, "top/1"), has("top/1 -> mid/1 -> lib/1.0"));
     };
     both_refuse();
     // What counts is how it was built, and not what its recipe says now.
-    bundle(site, "mid/1", "dependencies = ['lib/2.0']");
+    requested_bundle(site, "mid/1", "dependencies = ['lib/2.0']");
     both_refuse();
-    bundle(site, "mid/1", "dependencies = ['lib/1.0']");
+    requested_bundle(site, "mid/1", "dependencies = ['lib/1.0']");
     site.succeed({"install", mid, "--rebuild", "--disable-module-depends-on"});
     both_refuse();
 
     // An alias is the version that it stands for.
     site.succeed({"install", site.recipe("lib/1", "easyblock = 'ModuleRC'\ndependencies = ['lib/1.0']"),
-                  bundle(site, "other/1", "dependencies = ['lib/1']")});
-    site.succeed({"install", bundle(site, "fine/1", "dependencies = ['mid/1', 'other/1']")});
+                  requested_bundle(site, "other/1", "dependencies = ['lib/1']")});
+    site.succeed({"install", requested_bundle(site, "fine/1", "dependencies = ['mid/1', 'other/1']")});
 }
 
 TEST_CASE("in a hierarchy a dependency is the one that was named and not its namesake") {
@@ -279,13 +284,14 @@ TEST_CASE("in a hierarchy a dependency is the one that was named and not its nam
     const char* hierarchical = "--module-naming-scheme=HierarchicalMNS";
     const auto on_core = [&](const std::string& name, const std::string& more) {
         std::string file = name + "-1-GCCcore-12.toml";
-        rename_path(site.path(bundle(site, name + "/1", "toolchain = 'GCCcore/12'\n" + more)), site.path(file));
+        rename_path(site.path(requested_bundle(site, name + "/1", "toolchain = 'GCCcore/12'\n" + more)),
+                    site.path(file));
         return file;
     };
-    bundle(site, "GCCcore/12", "moduleclass = 'compiler'");
+    requested_bundle(site, "GCCcore/12", "moduleclass = 'compiler'");
     on_core("lib", "");
     site.succeed({"install", on_core("tool", "dependencies = ['lib/1']"), "--robot", hierarchical});
-    bundle(site, "lib/1");
+    requested_bundle(site, "lib/1");
     const std::string named = "{ name = 'lib', version = '1', toolchain = 'system' }";
     const std::string is_named = "test $EBROOTLIB = " + site.installed("lib/1");
     const std::string check = "]\npostinstallcmds = ['" + is_named + "']";
@@ -313,7 +319,7 @@ TEST_CASE("a hunk with more lines than its header says is refused") {
     const std::string recipe = patched(site, "['fix.patch']"), start = "--- src/a.txt\n+++ src/a.txt\n";
     for (const char* hunk : {"@@ -1,2 +1,3 @@\n one\n two\n+three\n+four\n", "@@ -1 +1 @@\n-one\n+1\n two\n+three\n"}) {
         site.write("fix.patch", start + hunk);
-        CHECK_THAT(refusal(site, {"install", recipe}, "p/1"), has("line 7") && has("[overlong-hunk]"));
+        CHECK_THAT(refusal_of_request(site, {"install", recipe}, "p/1"), has("line 7") && has("[overlong-hunk]"));
     }
     site.succeed({"install", recipe, "--waive=overlong-hunk"});
 
@@ -328,8 +334,9 @@ TEST_CASE("lists of options for several builds must be equally long") {
         return site.recipe("a/1", site.c_package("a", "1") + "\nconfigopts = ['--x', '--y', '--z']\n" + more);
     };
     for (const char* more : {"buildopts = ['A=1', 'A=2']", "buildopts = ['A=1']"})
-        CHECK_THAT(refusal(site, {"install", with(more)}, "a/1"), has("'buildopts' has") && has("[unequal-lists]"));
-    CHECK_THAT(refusal(site, {"check", with("builddependencies = [['b/1'], ['b/2']]")}, "a/1"),
+        CHECK_THAT(refusal_of_request(site, {"install", with(more)}, "a/1"),
+                   has("'buildopts' has") && has("[unequal-lists]"));
+    CHECK_THAT(refusal_of_request(site, {"check", with("builddependencies = [['b/1'], ['b/2']]")}, "a/1"),
                has("'builddependencies' has 2 items"));
     site.succeed({"check", with("buildopts = 'A=1'\ninstallopts = ['', '', 'B=1']")});
 }

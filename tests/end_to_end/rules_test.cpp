@@ -41,7 +41,7 @@ Value tests_of_install(const Site& site, const std::string& recipe, Strings opti
     return tests;
 }
 
-std::string bundle(const Site& site, const std::string& module, const std::string& more = {}) {
+std::string ruled_bundle(const Site& site, const std::string& module, const std::string& more = {}) {
     return site.recipe(module, "easyblock = 'Bundle'\n" + more);
 }
 
@@ -122,7 +122,7 @@ TEST_CASE("an exclusion for a plain make check and a refusal stop the install be
 
 TEST_CASE("what a rule asks for reaches the build and the module") {
     const Site site;
-    for (const char* module : {"added/1", "tool/1", "swapped/2"}) bundle(site, module);
+    for (const char* module : {"added/1", "tool/1", "swapped/2"}) ruled_bundle(site, module);
     const std::string recipe =
         site.recipe("hello/1.0",
                     site.c_package("hello", "1.0") + "dependencies = ['dropped/1', 'swapped/1']\nbuildopts = 'broken'");
@@ -185,9 +185,10 @@ TEST_CASE("explain and show say what rules did and why others did not match") {
 TEST_CASE("a rule that names an extension reaches it alone") {
     const Site site;
     for (const char* name : {"one", "two"}) site.c_package(name, "1.0");
-    const std::string recipe = bundle(site, "two/1.0",
-                                      "exts_defaultclass = 'ConfigureMake'\nexts_filter = ['%(ext_name)s', '']\n"
-                                      "exts_list = [{name = 'one', version = '1.0'}, {name = 'two', version = '1.0'}]");
+    const std::string recipe =
+        ruled_bundle(site, "two/1.0",
+                     "exts_defaultclass = 'ConfigureMake'\nexts_filter = ['%(ext_name)s', '']\n"
+                     "exts_list = [{name = 'one', version = '1.0'}, {name = 'two', version = '1.0'}]");
     site.write("rules.toml",
                rule("only-two", "name = 'two'",
                     "environment.MARK = 'marked'\nafter.install = 'echo %(name)s $MARK >> %(installdir)s/marks'"));
@@ -198,7 +199,7 @@ TEST_CASE("a rule that names an extension reaches it alone") {
 TEST_CASE("a rule that names a component reaches it alone") {
     const Site site;
     for (const char* name : {"one", "two"}) site.c_package(name, "1.0");
-    const std::string recipe = bundle(site, "both/1", R"(
+    const std::string recipe = ruled_bundle(site, "both/1", R"(
 default_easyblock = 'ConfigureMake'
 default_component_specs = {sources = ['%(name)s-%(version)s.tar.gz'], start_dir = '%(name)s-%(version)s'}
 components = [{name = 'one', version = '1.0'}, {name = 'two', version = '1.0'}])");
@@ -213,7 +214,7 @@ after.install = 'echo %(name)s $MARK >> %(installdir)s/marks')"));
 
 TEST_CASE("a mistake in the hooks stops every command that reads recipes") {
     const Site site;
-    const std::string recipe = bundle(site, "a/1");
+    const std::string recipe = ruled_bundle(site, "a/1");
     site.write("rules.toml", rule("typo", "name = 'other'", "exclude_test = ['a']"));
     site.write("hooks.py", "def parse_hook(ec):\n    pass\n");
     for (const char* command : {"install", "plan", "explain", "show", "check"}) {
@@ -264,7 +265,7 @@ TEST_CASE("diff tells a recipe that one side cannot plan from one that neither c
     const Value result = site.succeed({"diff", recipe, "--json", "--other-hooks", "rules.toml"}).json();
     CHECK(difference_in(result, "finding", "missing-easyblock")["new"].is_none());
 
-    const Ran neither = site.blocksmith({"diff", recipe, bundle(site, "fine/1"), "--other-host", "zen2"});
+    const Ran neither = site.blocksmith({"diff", recipe, ruled_bundle(site, "fine/1"), "--other-host", "zen2"});
     CHECK(neither.status == 2);
     CHECK_THAT(neither.output, has("odd/1.0: no plan on either side\nfine/1"));
     CHECK_THAT(neither.errors, has("there is no easyblock Unheard"));

@@ -8,7 +8,7 @@ using namespace blocksmith::testing;
 
 namespace {
 
-std::string package(const Site& site, const std::string& module, const std::string& rest = "") {
+std::string tree_package(const Site& site, const std::string& module, const std::string& rest = "") {
     return site.recipe(module, R"(easyblock = "Bundle"
         postinstallcmds = ["mkdir %(installdir)s/share && head -c 2048 /dev/zero >%(installdir)s/share/data"]
         moduleclass = "lib"
@@ -17,8 +17,8 @@ std::string package(const Site& site, const std::string& module, const std::stri
 
 /// top/1 needs base/1, and was built with tool/1.
 void install_stack(const Site& site) {
-    site.succeed({"install", package(site, "base/1"), package(site, "tool/1"),
-                  package(site, "top/1", "dependencies = ['base/1']\nbuilddependencies = ['tool/1']")});
+    site.succeed({"install", tree_package(site, "base/1"), tree_package(site, "tool/1"),
+                  tree_package(site, "top/1", "dependencies = ['base/1']\nbuilddependencies = ['tool/1']")});
 }
 
 Value listed(const Site& site, const std::string& module) {
@@ -84,7 +84,7 @@ TEST_CASE("uninstall refuses while another module needs it") {
 
 TEST_CASE("uninstall removes only what a record owns") {
     const Site site;
-    site.succeed({"install", package(site, "base/1"), package(site, "base/2")});
+    site.succeed({"install", tree_package(site, "base/1"), tree_package(site, "base/2")});
     site.write("prefix/software/base/1/share/licence.key", "secret");
     site.write("prefix/software/base/1/share/__pycache__/a.pyc", "");
     CHECK(site.blocksmith({"uninstall", "base"}).status == 2);
@@ -114,8 +114,8 @@ TEST_CASE("uninstall says how to remove what EasyBuild built") {
 
 TEST_CASE("a backup of an install is no second install") {
     const Site site;
-    site.succeed({"install", package(site, "base/1")});
-    site.succeed({"install", "--rebuild", package(site, "base/1", "cleanupoldinstall = false")});
+    site.succeed({"install", tree_package(site, "base/1")});
+    site.succeed({"install", "--rebuild", tree_package(site, "base/1", "cleanupoldinstall = false")});
     REQUIRE(site.shell("cd prefix/software/base && cp -a 1 1.bak").status == 0);
     site.write("prefix/modules/all/base/1", "#%Module\nset root " + site.installed("base/1") + "\n");
     CHECK(site.succeed({"verify", "--json"}).json()["modules"].items().size() == 1);
@@ -126,7 +126,7 @@ TEST_CASE("a backup of an install is no second install") {
 
 TEST_CASE("a prefix is the same through any link") {
     const Site site;
-    site.succeed({"install", package(site, "base/1"), "--module-naming-scheme=HierarchicalMNS"});
+    site.succeed({"install", tree_package(site, "base/1"), "--module-naming-scheme=HierarchicalMNS"});
     const std::string all = site.prefix() + "/modules/all/", module = all + "Core/base/1.lua";
     write_file(module, read_file(module) + "prepend_path(\"MODULEPATH\", \"" + all + "Compiler/base/1\")\n");
     write_file(all + "Compiler/base/1/app/1.lua", "whatis('app')\n");
@@ -139,7 +139,7 @@ TEST_CASE("a prefix is the same through any link") {
 
 TEST_CASE("uninstall removes the link to an install that lies in another tree") {
     const Site site;
-    site.succeed({"install", package(site, "base/1")});
+    site.succeed({"install", tree_package(site, "base/1")});
     REQUIRE(
         site.shell("mv prefix/software/base/1 shared && ln -s $PWD/shared prefix/software/base/1 && touch shared/key")
             .status == 0);
@@ -150,7 +150,7 @@ TEST_CASE("uninstall removes the link to an install that lies in another tree") 
 
 TEST_CASE("uninstall leaves a module that has gone over to other software") {
     const Site site;
-    site.succeed({"install", package(site, "base/1"), "--module-naming-scheme=HierarchicalMNS"});
+    site.succeed({"install", tree_package(site, "base/1"), "--module-naming-scheme=HierarchicalMNS"});
     site.write("prefix/modules/all/Core/base/1.lua", "local root = \"/opt/base\"\n");
     CHECK(site.succeed({"list", "--json"}).json()["modules"].items().at(0)["problem"] == "it has no modulefile");
     CHECK(site.blocksmith({"uninstall", "base/1"}).errors.ends_with("removed base/1\n"));
@@ -161,7 +161,7 @@ TEST_CASE("uninstall leaves a module that has gone over to other software") {
 TEST_CASE("a module that loads an alias needs the alias and its target") {
     const Site site;
     const std::string rc_file = site.prefix() + "/modules/all/Java/.modulerc.lua";
-    site.succeed({"install", package(site, "Java/11.0.2"), package(site, "Java/17.0.1"),
+    site.succeed({"install", tree_package(site, "Java/11.0.2"), tree_package(site, "Java/17.0.1"),
                   site.recipe("Java/17", "easyblock = 'ModuleRC'\ndependencies = ['Java/17.0.1']")});
     const std::string ours = read_file(rc_file);
     write_file(rc_file, ours + "module_version(\"Java/11.0.2\", \"11\")\n");
@@ -186,7 +186,7 @@ TEST_CASE("uninstall leaves no link behind whatever the modules' folder is calle
         INFO(suffix);
         Site site;
         site.environment["BLOCKSMITH_SUFFIX_MODULES_PATH"] = suffix;
-        site.succeed({"install", package(site, "base/1"), "--set-default-module"});
+        site.succeed({"install", tree_package(site, "base/1"), "--set-default-module"});
         REQUIRE(is_file(site.prefix() + "/modules/lib/base/default"));
         CHECK(site.succeed({"list", "--json"}).json()["modules"].items().size() == 1);
         site.write("home/.cache/lmod/spiderT.x86_64_Linux.lua", "-- stale");
@@ -197,7 +197,7 @@ TEST_CASE("uninstall leaves no link behind whatever the modules' folder is calle
 
 TEST_CASE("an install stays while a module that Blocksmith wrote into another folder uses it") {
     const Site site;
-    const std::string recipe = package(site, "base/1"), second = site.prefix() + "/levels/all/Core/base/1.lua";
+    const std::string recipe = tree_package(site, "base/1"), second = site.prefix() + "/levels/all/Core/base/1.lua";
     site.succeed({"install", recipe});
     CHECK_THAT(site.blocksmith({"uninstall", "base/1", "--subdir-modules=levels"}).errors,
                has("base/1 is needed by " + site.module_file("base/1")));
@@ -219,7 +219,7 @@ TEST_CASE("a colleague's install is replaced or removed whole or not touched") {
     // The colleague runs a copy, since the build may lie in a private folder such as /root.
     const std::string copy = "cp -rL " + shell_quote(build_path("")) + "/{bin,lib,share} copy";
     REQUIRE(site.shell("mkdir copy && " + copy + " && chmod -R g+rX copy && chmod 775 . home").status == 0);
-    const std::string recipe = package(site, "base/1");
+    const std::string recipe = tree_package(site, "base/1");
     const auto as_colleague = [&](const Strings& arguments) {
         return site.shell("umask 002; chmod -R g+rwX home; setpriv --reuid=65534 --regid=0 --clear-groups " +
                           replace_all(site.command_line(arguments), build_path("bin"), site.path("copy/bin")));
@@ -267,7 +267,7 @@ TEST_CASE("clean leaves a running build alone") {
 
 TEST_CASE("each install has an SPDX document of its sources and dependencies") {
     const Site site;
-    site.succeed({"install", package(site, "base/1"),
+    site.succeed({"install", tree_package(site, "base/1"),
                   site.recipe("hello/1.0", site.c_package("hello", "1.0") + "dependencies = ['base/1']")});
     const Value document = parse_json(read_file(site.installed("hello/1.0/.blocksmith/sbom.spdx.json")));
     CHECK(document["spdxVersion"] == "SPDX-2.3");
@@ -284,7 +284,7 @@ TEST_CASE("each install has an SPDX document of its sources and dependencies") {
 
 TEST_CASE("the SPDX document follows a module that is written again") {
     const Site site;
-    site.succeed({"install", package(site, "base/1"), package(site, "top/1")});
-    site.succeed({"install", "--module-only", "--rebuild", package(site, "top/1", "dependencies = ['base/1']")});
+    site.succeed({"install", tree_package(site, "base/1"), tree_package(site, "top/1")});
+    site.succeed({"install", "--module-only", "--rebuild", tree_package(site, "top/1", "dependencies = ['base/1']")});
     CHECK_THAT(read_file(site.installed("top/1/.blocksmith/sbom.spdx.json")), has("The module base/1"));
 }

@@ -21,7 +21,7 @@ Recipe toml(const std::string& body, const ReadOptions& options = {}) {
         "h.toml", options);
 }
 
-std::string refusal(const std::string& body) {
+std::string recipe_refusal(const std::string& body) {
     const Error error = error_of([&] { toml(body); });
     CHECK(error.status == ExitStatus::bad_input);
     return error.render();
@@ -55,7 +55,7 @@ start_dir = { none = true })";
     CHECK(dependencies_of(recipe.parameters).empty());
     CHECK(recipe.parameters["sanity_check_paths"]["files"] == Value(List{"a"}));
     CHECK((recipe.parameters.contains("start_dir") && recipe.parameters["start_dir"].is_none()));
-    CHECK_THAT(refusal("configopts = { by_arch = { aarch64 = 'x' } }"),
+    CHECK_THAT(recipe_refusal("configopts = { by_arch = { aarch64 = 'x' } }"),
                has("6:14: error: there is no value for x86_64"));
 }
 
@@ -79,17 +79,18 @@ TEST_CASE("wrong shapes are refused with their place") {
     CHECK_THAT(error_of([] { parse_recipe("version = 2.30", "a.toml"); }).render(),
                has("a.toml:1:11") && has("quote the version"));
     CHECK_THAT(error_of([] { parse_recipe("nmae = 'a'", "a.toml"); }).render(), has("needs a 'name'") && has("nmae"));
-    CHECK_THAT(refusal("dependencies = [{ name = 'a', version = 1.10 }]"), has("6:41") && has("quote the version"));
-    CHECK_THAT(refusal("dependencies = ['zlib']"), has("6:17") && has("no dependency"));
-    CHECK_THAT(refusal("configopts = ['a', 1]"), has("a list that holds a whole number"));
-    CHECK_THAT(refusal("sources = [{ filname = 'a' }]"), has("6:14") && has("did you mean 'filename'"));
-    CHECK_THAT(refusal("patches = [{ name = 'a', copy = '.', level = 1 }]"), has("takes no 'level'"));
-    CHECK_THAT(refusal("checksums = [{ any = ['a', { none = true }] }]"), has("cannot hold none"));
-    CHECK_THAT(refusal("exts_list = [{ name = 'a', patches = 'p' }]"), has("'patches' must be a list"));
-    CHECK_THAT(refusal("hiddendependencies = ['a/1']"), has("can only repeat"));
-    CHECK_THAT(refusal("multi_deps = { a = ['1'], b = ['1', '2'] }"), has("same number"));
-    CHECK_THAT(refusal("versionsuffix = '/../../x'"), has("cannot be a path"));
-    CHECK_THAT(refusal("versionsuffix = \"a\\nb\""), has("line break"));
+    CHECK_THAT(recipe_refusal("dependencies = [{ name = 'a', version = 1.10 }]"),
+               has("6:41") && has("quote the version"));
+    CHECK_THAT(recipe_refusal("dependencies = ['zlib']"), has("6:17") && has("no dependency"));
+    CHECK_THAT(recipe_refusal("configopts = ['a', 1]"), has("a list that holds a whole number"));
+    CHECK_THAT(recipe_refusal("sources = [{ filname = 'a' }]"), has("6:14") && has("did you mean 'filename'"));
+    CHECK_THAT(recipe_refusal("patches = [{ name = 'a', copy = '.', level = 1 }]"), has("takes no 'level'"));
+    CHECK_THAT(recipe_refusal("checksums = [{ any = ['a', { none = true }] }]"), has("cannot hold none"));
+    CHECK_THAT(recipe_refusal("exts_list = [{ name = 'a', patches = 'p' }]"), has("'patches' must be a list"));
+    CHECK_THAT(recipe_refusal("hiddendependencies = ['a/1']"), has("can only repeat"));
+    CHECK_THAT(recipe_refusal("multi_deps = { a = ['1'], b = ['1', '2'] }"), has("same number"));
+    CHECK_THAT(recipe_refusal("versionsuffix = '/../../x'"), has("cannot be a path"));
+    CHECK_THAT(recipe_refusal("versionsuffix = \"a\\nb\""), has("line break"));
 }
 
 TEST_CASE("a parameter set under both its names gets a warning") {

@@ -130,7 +130,7 @@ void tell_what_dependencies_lack(const schedule::Coverage& coverage) {
         tell(fmt::format("  and {} more, which --json lists", ranking.size() - most_shown));
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_check(const Invocation& invocation) {
     const Checked checked = names_stack(invocation) ? check_stack(invocation) : check_operands(invocation);
     const Findings& findings = checked.findings;
     if (invocation.settings.flag("json")) {
@@ -166,7 +166,7 @@ CommandSpec check_command() {
         "The exit status is 1 if there is an error; --waive=ID turns a finding into a note.\n\n"
         "  blocksmith check site/recipes --host zen2",
         {},
-        run_with_changes<run>,
+        run_with_changes<run_check>,
         "Places,Dependencies,Trying,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
 }
 

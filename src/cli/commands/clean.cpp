@@ -19,7 +19,7 @@ std::int64_t days_to_keep(const Invocation& invocation) {
     return days;
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_clean(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     const std::int64_t days = days_to_keep(invocation);
     const bool is_preview = settings.flag("preview");
@@ -66,7 +66,7 @@ CommandSpec clean_command() {
             "A build whose folder is gone cannot be resumed. Running builds and EasyBuild's folders are left alone.\n\n"
             "  blocksmith clean --older-than 0 --preview",
             {{"older-than", "DAYS", "Keep what was used within so many days; 7 by default"}},
-            run,
+            run_clean,
             "preview,prefix,buildpath"};
 }
 

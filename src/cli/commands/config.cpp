@@ -8,7 +8,7 @@
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_config(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     for (const std::string& name : invocation.operands) {
         if (!find_setting(name))
@@ -47,7 +47,7 @@ CommandSpec config_command() {
         "  blocksmith config --changed\n"
         "  blocksmith config installpath robot-paths",
         {{"changed", nullptr, "Only the settings that something sets"}},
-        run,
+        run_config,
         "*",
         {},
         Setup::shown_settings};

@@ -7,7 +7,7 @@
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_convert(const Invocation& invocation) {
     const resolve::Resolver resolver(resolve_options(invocation));
     const std::string file = resolver.finder().locate(invocation.operands.at(0));
     if (recipe::is_toml_file(file)) throw Error::input("this recipe is TOML already", {file});
@@ -33,7 +33,7 @@ CommandSpec convert_command() {
             "\n"
             "  blocksmith convert zlib-1.3.1.eb > zlib-1.3.1.toml",
             {},
-            run,
+            run_convert,
             "robot-paths,host"};
 }
 

@@ -197,7 +197,7 @@ void compare_changes(const Invocation& invocation, Listing& listing) {
     }
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_diff(const Invocation& invocation) {
     Listing listing(invocation.settings.flag("json"));
     if (names_changes(invocation.settings)) {
         compare_changes(invocation, listing);
@@ -230,7 +230,7 @@ CommandSpec diff_command() {
              {"other-hooks", "PATH...", "The new side's --hooks"},
              {"other-disable-rules", "ID...", "The new side's --disable-rules"},
              {"other-include-easyblocks", "PATH...", "The new side's --include-easyblocks"}},
-            run,
+            run_diff,
             "Hardware,robot-paths,include-easyblocks,hooks,disable-rules,from-pr,from-commit,repo"};
 }
 

@@ -30,7 +30,7 @@ void print_block(const Value& block) {
     print_line("");
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_easyblocks(const Invocation& invocation) {
     const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
     Value catalog = schedule::Worker(worker_setup).catalog(relay);
     List& blocks = catalog.as_dict().find("easyblocks")->as_list();
@@ -76,7 +76,7 @@ CommandSpec easyblocks_command() {
             "  blocksmith easyblocks CMakeMake ConfigureMake\n"
             "  blocksmith easyblocks --include-easyblocks site/",
             {},
-            run,
+            run_easyblocks,
             "include-easyblocks,hooks"};
 }
 

@@ -71,7 +71,7 @@ private:
     const host::Host host_;
 };
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_explain(const Invocation& invocation) {
     return Explainer(invocation).run();
 }
 
@@ -85,7 +85,7 @@ CommandSpec explain_command() {
             "can find out is shown as a <placeholder>. With --json each recipe is one line.\n\n"
             "  blocksmith explain googletest-1.12.1.toml --host zen2",
             {{"why-not", nullptr, "Also list the rules that did not match, each with the condition that failed"}},
-            run_with_changes<run>,
+            run_with_changes<run_explain>,
             "Places,Dependencies,Trying,Hardware,Compilers,Tests,waive,from-pr,repo"};
 }
 

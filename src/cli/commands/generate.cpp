@@ -23,7 +23,7 @@ Dict texts_of(const std::string& kind, const Invocation& invocation) {
     return texts;
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_generate(const Invocation& invocation) {
     Strings files;
     for (const auto& [name, text] : texts_of(invocation.operands.at(0), invocation)) {
         const std::string& file = files.emplace_back(absolute_path(join_path(invocation.operands.at(1), name)));
@@ -46,7 +46,7 @@ CommandSpec generate_command() {
         "  blocksmith generate schemas site/schemas --include-easyblocks site/easyblocks\n"
         "  blocksmith generate completion ~/.local/share",
         {},
-        run,
+        run_generate,
         "include-easyblocks",
         {{"reference", "FOLDER", "Commands, settings, recipe parameters and easyblocks, in Markdown"},
          {"man", "FOLDER", "The man page, blocksmith.1"},

@@ -65,7 +65,7 @@ host::Host chosen_host(const Invocation& invocation, const std::string& configs)
     return target_host(invocation);
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_host(const Invocation& invocation) {
     const Dict& options = invocation.options;
     const std::string configs = invocation.installation.data("configs");
     const bool as_json = invocation.settings.flag("json");
@@ -102,7 +102,7 @@ CommandSpec host_command() {
              {"save", "FILE", "Write a profile, as TOML or, for FILE.json, as JSON"},
              {"name", "NAME", "Call the host this"},
              {"list", nullptr, "List the shipped profiles"}},
-            run,
+            run_host,
             "host"};
 }
 

@@ -100,7 +100,7 @@ std::string replace_file(const std::string& file, const std::string& old_bytes, 
     return backup;
 }
 
-ExitStatus run(const Invocation& given) {
+ExitStatus run_inject_checksums(const Invocation& given) {
     Invocation invocation = given;
     invocation.settings.reset("enforce-checksums");
     // The checksums are for the file as it is written, without what rules add.
@@ -146,7 +146,7 @@ CommandSpec inject_checksums_command() {
             "kept beside it.\n\n"
             "  blocksmith inject-checksums hello-1.0.toml",
             {{"force", nullptr, "Replace checksums that are wrong or of another kind"}},
-            run,
+            run_inject_checksums,
             "prefix,sourcepath,robot-paths,force-download,http-header-fields-urlpat,source-mirrors"};
 }
 

@@ -30,7 +30,7 @@ void add_installed(const plan::Plan& plan, report::Report& report) {
     }
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_install(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     catch_interruptions();
     adopt_orphans();
@@ -88,7 +88,7 @@ CommandSpec install_command() {
         "  blocksmith install hello-1.0.toml --prefix ~/apps\n"
         "  blocksmith install HPL-2.3-foss-2023a.eb --robot=easyconfigs --report hpl.json",
         {},
-        run_with_changes<run>,
+        run_with_changes<run_install>,
         "*"};
 }
 

@@ -62,7 +62,7 @@ void clear(const std::string& folder, const cluster::Slurm& slurm, const Invocat
     print_line(cleared.empty() ? "no submission has ended" : "cleared " + join(cleared, ", "));
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_jobs(const Invocation& invocation) {
     const Strings& operands = invocation.operands;
     const std::string action = operands.empty() ? "status" : operands.front();
     const std::string id = operands.size() > 1 ? operands[1] : "";
@@ -100,7 +100,7 @@ CommandSpec jobs_command() {
             "  blocksmith jobs wait --report matrix.html\n"
             "  blocksmith jobs cancel s12",
             {},
-            run,
+            run_jobs,
             "report,upload-test-report,job-state-dir,job-polling-interval",
             {{"status", "[SUBMISSION]", "Show the state of each job"},
              {"wait", "[SUBMISSION]", "Wait for the jobs and gather their reports; exit with 1 unless all succeeded"},

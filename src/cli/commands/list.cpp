@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t shown_dependents = 3;
 
-Value describe(const tree::Install& install, bool measure) {
+Value describe_install(const tree::Install& install, bool measure) {
     const store::Place& place = install.place;
     const bool is_in_tree = !place.install_dir.empty() && is_within(place.install_dir, place.software_path);
     const Value bytes = measure && is_in_tree ? tree::bytes_under(place.install_dir) : install.record["bytes"];
@@ -58,12 +58,12 @@ void print_modules(const List& modules, bool in_full) {
                      unmeasured > 0 ? fmt::format("; --measure adds the {} without a record", unmeasured) : ""));
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_list(const Invocation& invocation) {
     const tree::Inventory inventory = take_inventory(invocation);
     const bool is_all = invocation.operands.empty();
     List modules;
     const auto add = [&](const tree::Install& install) {
-        modules.push_back(describe(install, invocation.options["measure"].truthy()));
+        modules.push_back(describe_install(install, invocation.options["measure"].truthy()));
     };
     for (const tree::Install* install : inventory.select(invocation.operands)) add(*install);
     if (is_all) {
@@ -88,7 +88,7 @@ CommandSpec list_command() {
             "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all of the prefix, EasyBuild's too.\n\n"
             "  blocksmith list '*-foss-2022a*'",
             {{"measure", nullptr, "Add up the files that are there now, also for installs without a record"}},
-            run,
+            run_list,
             "prefix,installpath,installpath-software,installpath-modules"};
 }
 

@@ -33,7 +33,7 @@ void write_new_file(const std::string& file, const std::string& text) {
     }
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_new(const Invocation& invocation) {
     refuse_foreign_options(invocation);
     const std::string& kind = invocation.operands.front();
     const Starter starter = (kind == "recipe" ? start_recipe
@@ -66,7 +66,7 @@ CommandSpec new_command() {
              {"source", "URL-OR-FILE", "For a recipe: its source archive"},
              {"software", "NAME", "For a rule: the software that it is about; by default all"},
              {"extends", "EASYBLOCK", "For an easyblock: its parent; by default its namesake, or else ConfigureMake"}},
-            run,
+            run_new,
             "host,include-easyblocks,toolchain-paths",
             {{"recipe", "NAME [VERSION]", "Write NAME-VERSION.toml, a recipe"},
              {"rule", "ID", "Write ID.toml, a rule for --hooks"},

@@ -28,7 +28,7 @@ void check(const Changes& changes) {
     tell("recipes checked: " + std::to_string(invocation.operands.size()));
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_new_pr(const Invocation& invocation) {
     const Dict& options = invocation.options;
     List requests;
     const auto forge = connect(invocation, "", &requests);
@@ -75,7 +75,7 @@ CommandSpec new_pr_command() {
              {"pr-branch-name", "NAME", "The branch to push; if it exists, it gets a further commit"},
              {"pr-target-branch", "NAME", "The branch to merge into; by default the repository's main one"},
              {"remote", "NAME-OR-URL", "Where to push: the repository or your fork; by default origin"}},
-            run,
+            run_new_pr,
             "preview,repo,forge,github-api-url,gitlab-api-url,git-url"};
 }
 

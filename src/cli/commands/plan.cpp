@@ -14,7 +14,7 @@
 namespace blocksmith::cli {
 namespace {
 
-void print_list(const plan::Plan& plan) {
+void print_planned(const plan::Plan& plan) {
     std::vector<Strings> rows;
     std::size_t to_build = 0;
     for (const plan::Node& node : plan.nodes) {
@@ -29,7 +29,7 @@ void print_list(const plan::Plan& plan) {
     tell(std::to_string(to_build) + " of " + std::to_string(plan.nodes.size()) + " missing");
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_plan(const Invocation& invocation) {
     const bool json = invocation.settings.flag("json");
     const bool tree = invocation.options["tree"].truthy();
     const bool graphviz = invocation.options["graphviz"].truthy();
@@ -50,7 +50,7 @@ ExitStatus run(const Invocation& invocation) {
     } else if (tree || graphviz) {
         print(tree ? to_tree(plan) : to_graphviz(plan));
     } else {
-        print_list(plan);
+        print_planned(plan);
     }
     return ExitStatus::done;
 }
@@ -67,7 +67,7 @@ CommandSpec plan_command() {
             "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
             {{"tree", nullptr, "Show who needs what, from each named recipe down"},
              {"graphviz", nullptr, "Print the graph in Graphviz's language"}},
-            run_with_changes<run>,
+            run_with_changes<run_plan>,
             "Places,Dependencies,Trying,Hardware,module-naming-scheme,from-pr,repo"};
 }
 

@@ -19,7 +19,7 @@ namespace {
 using report::Report;
 
 /// A folder gives its *.json.
-Strings files_of(const Invocation& invocation) {
+Strings report_files(const Invocation& invocation) {
     Strings files;
     for (const std::string& operand : Strings(invocation.operands.begin() + 1, invocation.operands.end())) {
         const Strings found = is_directory(operand) ? glob_paths(operand, "*.json") : Strings{operand};
@@ -45,7 +45,7 @@ std::vector<Report> read_all(const Strings& files) {
 /// From the files and, with --pr, from the pull request, whose present commit goes to `head`.
 std::vector<Report> gather(const Invocation& invocation, std::string& head) {
     const int number = invocation.settings.count("pr");
-    const Strings files = files_of(invocation);
+    const Strings files = report_files(invocation);
     if (files.empty() && number == 0)
         throw Error::input("name report files, or a pull request with --repo OWNER/NAME --pr NUMBER");
     std::vector<Report> reports = read_all(files);
@@ -102,7 +102,7 @@ void matrix(const Invocation& invocation) {
 }
 
 void upload_files(const Invocation& invocation) {
-    const Strings files = files_of(invocation);
+    const Strings files = report_files(invocation);
     if (invocation.options.contains("format")) throw Error::input("--format is for 'report show' and 'report matrix'");
     const std::vector<Report> reports = read_all(files);
     for (std::size_t index = 0; index < files.size(); ++index) {
@@ -111,7 +111,7 @@ void upload_files(const Invocation& invocation) {
     }
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_report(const Invocation& invocation) {
     const std::string& action = invocation.operands.front();
     (action == "show" ? show : action == "matrix" ? matrix : upload_files)(invocation);
     return ExitStatus::done;
@@ -130,7 +130,7 @@ CommandSpec report_command() {
             "  blocksmith report matrix --repo site/recipes --pr 12 --report matrix.html --report rules.toml",
             {{"format", "FORM", "What to print: text, markdown or json; junit for show; html or rules for matrix",
               "text markdown json junit html rules"}},
-            run,
+            run_report,
             "Output,repo,pr,forge,github-api-url,gitlab-api-url,waive",
             {{"show", "[FILE...]", "Print reports, or write one in another form"},
              {"upload", "FILE...", "Post reports on a pull request, one comment for each host"},

@@ -11,7 +11,7 @@
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_search(const Invocation& invocation) {
     const std::string& text = invocation.operands.front();
     const Pattern checked(text);  // so that an error quotes what was typed
     const Pattern pattern("(?i)" + text);
@@ -48,7 +48,7 @@ CommandSpec search_command() {
             "PATTERN is part of a file name, or a regular expression for it. Case does not matter.\n\n"
             "  blocksmith search '^TensorFlow-2.*2023a'",
             {},
-            run,
+            run_search,
             "robot-paths,default-robot-paths"};
 }
 

@@ -49,7 +49,7 @@ Shown failure(const std::string& file, const Error& error, bool json) {
     return {json ? to_json(Dict{{"file", file}, {"error", message}}) + "\n" : "", {error.render()}, false};
 }
 
-Shown show(const resolve::Resolver& resolver, const std::string& file, bool json) {
+Shown show_recipe(const resolve::Resolver& resolver, const std::string& file, bool json) {
     Shown shown;
     std::optional<Error> error = catch_error([&] {
         const Value summary = resolve::summary_of(resolver.resolve(file));
@@ -79,7 +79,7 @@ std::vector<Item> items_of(const resolve::Finder& finder, const Strings& operand
     return items;
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_show(const Invocation& invocation) {
     const resolve::Resolver resolver(resolve_options(invocation));
     const std::vector<Item> items = items_of(resolver.finder(), invocation.operands);
     const bool json = invocation.settings.flag("json");
@@ -93,7 +93,7 @@ ExitStatus run(const Invocation& invocation) {
     };
     const auto read = [&](std::size_t index) {
         const Item& item = items[index];
-        return item.error ? failure(item.file, *item.error, json) : show(resolver, item.file, json);
+        return item.error ? failure(item.file, *item.error, json) : show_recipe(resolver, item.file, json);
     };
     const auto write = [&](const Shown& shown) {
         if (!json && shown.readable && printed++ > 0) print("\n");
@@ -125,7 +125,7 @@ CommandSpec show_command() {
         "known before a build. With --json each recipe is one line. An unreadable recipe does not stop the rest.\n\n"
         "  blocksmith show HPL-2.3-foss-2023a.eb --robot-paths easyconfigs",
         {},
-        run_with_changes<run>,
+        run_with_changes<run_show>,
         "Dependencies,Trying,robot-paths,hooks,host,from-pr,repo"};
 }
 

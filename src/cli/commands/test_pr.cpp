@@ -22,7 +22,7 @@ Invocation for_pull_request(const Invocation& given) {
     return invocation;
 }
 
-ExitStatus run(const Invocation& given) {
+ExitStatus run_test_pr(const Invocation& given) {
     Invocation invocation = for_pull_request(given);
     catch_interruptions();
     const Changes changes(invocation);
@@ -45,7 +45,7 @@ CommandSpec test_pr_command() {
         {{"compare-base", nullptr, "Repeat what failed on the base commit: regression, already failing or flaky?"},
          {"scratch", "FOLDER", "Where the scratch prefix is made; by default in --buildpath, or else $TMPDIR"},
          {"keep-scratch", nullptr, "Keep the scratch prefix after a success too"}},
-        run,
+        run_test_pr,
         "Output,Places,Tests,Pull requests,robot,host,parallel,job,job-node-types,job-on"};
 }
 

@@ -20,7 +20,7 @@
 namespace blocksmith::cli {
 namespace {
 
-Value describe(const tree::Removal& removal) {
+Value describe_removal(const tree::Removal& removal) {
     const tree::Install& install = *removal.install;
     const std::string& path = install.place.install_dir;
     return Dict{{"module", install.module},
@@ -54,7 +54,7 @@ bool is_confirmed(const Invocation& invocation) {
     return answer == 'y' || answer == 'Y';
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_uninstall(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     for (const std::string& line : settings.flag("preview") ? Strings() : store::recover_all(settings)) tell(line);
     const tree::Inventory inventory = take_inventory(invocation);
@@ -62,7 +62,7 @@ ExitStatus run(const Invocation& invocation) {
         tree::plan_removals(inventory, invocation.operands, invocation.options["with-dependents"].truthy(), settings);
     List modules;
     for (const tree::Removal& removal : removals) {
-        modules.push_back(describe(removal));
+        modules.push_back(describe_removal(removal));
         if (!settings.flag("json")) print_removal(modules.back());
     }
     const bool removes = !settings.flag("preview") && is_confirmed(invocation);
@@ -92,7 +92,7 @@ CommandSpec uninstall_command() {
             "It shows what it will remove, and on a terminal it asks. With --preview it only shows.\n\n"
             "  blocksmith uninstall '*-foss-2021a*' --with-dependents --preview",
             {{"with-dependents", nullptr, "Also remove the modules that need them"}, {"yes", nullptr, "Do not ask"}},
-            run,
+            run_uninstall,
             "preview,prefix,installpath,installpath-software,installpath-modules,update-modules-tool-cache,waive"};
 }
 

@@ -40,7 +40,7 @@ void print_result(const Value& result) {
     for (const Value& probe : result["probes"].items()) print_line("  " + probe_text(probe));
 }
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_verify(const Invocation& invocation) {
     const Settings& settings = invocation.settings;
     if (settings.flag("host")) tell("note: --host has no effect here, since the checks run on this node");
     const tree::Inventory inventory = take_inventory(invocation);
@@ -74,7 +74,7 @@ CommandSpec verify_command() {
             "The exit status is 1 if a file differs, a library is missing, or a module or check fails on this node.\n\n"
             "  srun --gpus 1 blocksmith verify TensorFlow",
             {{"files-only", nullptr, "Only compare the files with the manifest; run nothing"}},
-            run,
+            run_verify,
             "prefix,installpath,installpath-software,installpath-modules"};
 }
 

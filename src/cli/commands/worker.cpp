@@ -4,7 +4,7 @@
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_worker(const Invocation& invocation) {
     engine::serve(invocation.installation, invocation.environment);
     return ExitStatus::done;
 }
@@ -13,7 +13,7 @@ ExitStatus run(const Invocation& invocation) {
 
 // A worker gets its settings from its parent.
 CommandSpec worker_command() {
-    return {"worker", "", "", "", {}, run, "", {}, Setup::nothing};
+    return {"worker", "", "", "", {}, run_worker, "", {}, Setup::nothing};
 }
 
 }  // namespace blocksmith::cli

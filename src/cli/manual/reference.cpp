@@ -54,7 +54,7 @@ std::string start_of_page(const char* title, const std::string& introduction) {
                        title, introduction);
 }
 
-std::string command_section(const CommandSpec& command) {
+std::string command_reference(const CommandSpec& command) {
     std::string text = fmt::format("\n## {}\n\n`blocksmith {}`\n", command.name, synopsis_of(command));
     for (const Paragraph& paragraph : paragraphs_of(command)) {
         const std::string lines = join(paragraph.lines, "\n");
@@ -75,7 +75,7 @@ std::string commands_page() {
     std::string sections;
     for (const CommandSpec& command : listed_commands()) {
         rows.push_back({link(command.name), prose(command.summary)});
-        sections += command_section(command);
+        sections += command_reference(command);
     }
     return start_of_page("Commands", fmt::format("Options follow the command. Every command also takes `--help` and "
                                                  "the [settings](settings.md).\nExit status: {}",

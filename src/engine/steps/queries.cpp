@@ -52,7 +52,7 @@ Value toolchain_variables(const Session& session) {
     return variables;
 }
 
-Value variable(const Unit& unit, const std::string& name) {
+Value variable_answer(const Unit& unit, const std::string& name) {
     const Variables& variables = unit.session.variables;
     if (!variables.is_known(name, &unit)) return placeholder("<$" + name + ">");
     return known(value_of(variables.for_unit(&unit), name));
@@ -151,7 +151,7 @@ Value answer_query(Unit& unit, const Value& query, const std::string& asker) {
     if (kind == "eula") return known(require_eula(unit, name(), query["link"].text_or()));
     if (kind == "matches") return known(Pattern(query["pattern"].as_text()).found_in(query["text"].as_text()));
     if (kind == "parse_toml") return known(parsed_toml(query["text"].as_text()));
-    if (kind == "variable") return variable(unit, name());
+    if (kind == "variable") return variable_answer(unit, name());
     if (kind == "result") return result(session, query["id"].as_text());
     if (contains(Strings{"file_type", "read_file", "glob", "which", "output"}, kind)) return look(unit, query);
     if (kind == "record") {

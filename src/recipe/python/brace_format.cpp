@@ -7,8 +7,6 @@
 namespace blocksmith::recipe::python {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 class BraceFormatter {
 public:
     BraceFormatter(Runtime& runtime, const Arguments& arguments) : runtime_(runtime), arguments_(arguments) {}
@@ -17,7 +15,7 @@ public:
         const Level level = runtime_.descend();
         runtime_.spend_on(rest);
         std::string out;
-        for (std::size_t at = rest.find_first_of("{}"); at != npos; at = rest.find_first_of("{}")) {
+        for (std::size_t at = rest.find_first_of("{}"); at != std::string_view::npos; at = rest.find_first_of("{}")) {
             out += rest.substr(0, at);
             rest.remove_prefix(at);
             if (rest.size() > 1 && rest[1] == rest[0]) {
@@ -70,7 +68,7 @@ private:
         };
         const std::string_view whole = text;
         Object value = argument(take(text.find_first_of("[.!:")));
-        while (text.starts_with('[') && text.find(']') != npos) {
+        while (text.starts_with('[') && text.find(']') != std::string_view::npos) {
             const std::string_view bracketed = take(text.find(']') + 1);
             const std::string_view key = bracketed.substr(1, bracketed.size() - 2);
             const auto index = as_index(key);

@@ -77,9 +77,11 @@ struct Declaration {
 }  // namespace blocksmith
 
 /// BLOCKSMITH_PLUGIN(plugin) { plugin.easyblock("zlib", "...").extends("ConfigureMake"); }
+#define BLOCKSMITH_PLUGIN(name) BLOCKSMITH_PLUGIN_EXPANDED(name, __COUNTER__)
+#define BLOCKSMITH_PLUGIN_EXPANDED(name, number) BLOCKSMITH_PLUGIN_NUMBERED(name, number)
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a parameter
-#define BLOCKSMITH_PLUGIN(name)                                                        \
-    static void blocksmith_declare(::blocksmith::Plugin& name);                        \
-    static const ::blocksmith::Declaration blocksmith_declaration(blocksmith_declare); \
-    static void blocksmith_declare(::blocksmith::Plugin& name)
+#define BLOCKSMITH_PLUGIN_NUMBERED(name, number)                                                         \
+    static void blocksmith_declare_##number(::blocksmith::Plugin& name);                                 \
+    static const ::blocksmith::Declaration blocksmith_declaration_##number(blocksmith_declare_##number); \
+    static void blocksmith_declare_##number(::blocksmith::Plugin& name)
 // NOLINTEND(bugprone-macro-parentheses)

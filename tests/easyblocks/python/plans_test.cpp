@@ -9,7 +9,7 @@ using namespace blocksmith::testing;
 
 namespace {
 
-const std::string package = "easyblock = 'PythonPackage'\nsources = ['a-1.tar.gz']\n";
+const std::string python_recipe = "easyblock = 'PythonPackage'\nsources = ['a-1.tar.gz']\n";
 const std::string bundle = "easyblock = 'PythonBundle'\n";
 const std::string pip = "python3 -m pip install --prefix=/p/software/a/1 ";
 const std::string offline = "--no-deps --ignore-installed --no-index --no-build-isolation ";
@@ -27,7 +27,9 @@ Strings first_urls(const Value& plan) {
 }  // namespace
 
 TEST_CASE("the install command follows the recipe") {
-    const auto command = [](const std::string& lines) { return commands_in(plan_of(package + lines), "install"); };
+    const auto command = [](const std::string& lines) {
+        return commands_in(plan_of(python_recipe + lines), "install");
+    };
     CHECK(command("") == pip + offline + ".");
     CHECK(command("use_pip_extras = 'x,y'") == pip + offline + ".'[x,y]'");
     CHECK(command("install_src = '/a b/c.whl'") == pip + offline + "'/a b/c.whl'");
@@ -44,7 +46,7 @@ TEST_CASE("a wheel is installed as it is") {
 }
 
 TEST_CASE("the import check stays beside the recipe's own commands") {
-    const std::string recipe = package + "sanity_pip_check = false\nsanity_check_commands = ['a -h']\n";
+    const std::string recipe = python_recipe + "sanity_pip_check = false\nsanity_check_commands = ['a -h']\n";
     CHECK(commands_in(plan_of(recipe + "options = {modulename = 'b.c'}"), "sanitycheck") ==
           "python3 -c 'import b.c'\na -h");
     CHECK(commands_in(plan_of(recipe + "options = {modulename = false}"), "sanitycheck") == "a -h");
@@ -79,7 +81,7 @@ TEST_CASE("a bundle's components are Python packages") {
 
 TEST_CASE("the pytest runner is for commands that end in pytest") {
     const auto runner = [](const std::string& command) {
-        return first_command(plan_of(package + "runtest = '" + command + "'"), "test")["runner"];
+        return first_command(plan_of(python_recipe + "runtest = '" + command + "'"), "test")["runner"];
     };
     CHECK(runner("pytest -x") == "pytest");
     CHECK(runner("cd t && A=1 %(python)s -m pytest") == "pytest");
@@ -91,7 +93,7 @@ TEST_CASE("with several Pythons each builds and checks the package") {
     const Site site;
     for (const char* module : {"Python/3.11.3", "Python/2.7.18"}) site.recipe(module, "easyblock = 'Bundle'");
     const Value plan =
-        site.explain(site.recipe("a/1", package + "multi_deps = {Python = ['3.11.3', '2.7.18']}"), {"--robot=."});
+        site.explain(site.recipe("a/1", python_recipe + "multi_deps = {Python = ['3.11.3', '2.7.18']}"), {"--robot=."});
     for (const char* step : {"install", "sanitycheck"}) {
         CHECK_THAT(commands_in(plan, step), has("Python/3.11.3/bin/python -m pip"));
         CHECK_THAT(commands_in(plan, step), has("Python/2.7.18/bin/python -m pip"));
@@ -100,7 +102,8 @@ TEST_CASE("with several Pythons each builds and checks the package") {
 }
 
 TEST_CASE("only a program's name gets into the module's completion") {
-    CHECK_THAT(plan_of(package + "click_autocomplete_bins = ['my-tool']")["modulefile"].as_text(),
+    CHECK_THAT(plan_of(python_recipe + "click_autocomplete_bins = ['my-tool']")["modulefile"].as_text(),
                has("_MY_TOOL_COMPLETE=bash_source my-tool"));
-    CHECK(contains(findings_in(plan_of(package + "click_autocomplete_bins = ['a; b']")), "error invalid-parameter"));
+    CHECK(contains(findings_in(plan_of(python_recipe + "click_autocomplete_bins = ['a; b']")),
+                   "error invalid-parameter"));
 }
