@@ -101,18 +101,12 @@ std::vector<Dependencies> multi_dependencies_of(const Dict& parameters) {
     return rounds;
 }
 
-Value to_value(const ToolchainName& toolchain) {
-    Dict table{{"name", toolchain.name}, {"version", toolchain.version}};
-    if (toolchain.hidden) table.set("hidden", true);
-    return table;
-}
-
 Value to_value(const Dependency& dependency) {
     Dict table;
     table.set(dependency.external ? "external" : "name", dependency.name);
     if (!dependency.external) table.set("version", dependency.version);
     if (!dependency.versionsuffix.empty()) table.set("versionsuffix", dependency.versionsuffix);
-    if (dependency.toolchain) table.set("toolchain", to_value(*dependency.toolchain));
+    if (dependency.toolchain) table.set("toolchain", encode(dependency.toolchain));
     if (dependency.hidden) table.set("hidden", true);
     return table;
 }

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <blocksmith/value.hpp>
-
-#include <optional>
+#include <blocksmith/fields.hpp>
 
 // Views of canonical parameters (see Recipe::parameters). They expand no templates.
 
 namespace blocksmith::recipe {
 
-/// Spelled {name, version, hidden?} in parameters.
 struct ToolchainName {
     std::string name = "system";
     std::string version = "system";
     bool hidden = false;
+    BLOCKSMITH_FIELDS(required(name), required(version), sparse(hidden))
 
     bool is_system() const { return name == "system"; }
     /// "foss/2023a" or "system".
@@ -45,7 +43,6 @@ bool iterates_build_dependencies(const Dict& parameters);
 std::vector<Dependencies> multi_dependencies_of(const Dict& parameters);
 
 /// In the spelling of parameters.
-Value to_value(const ToolchainName& toolchain);
 Value to_value(const Dependency& dependency);
 
 }  // namespace blocksmith::recipe

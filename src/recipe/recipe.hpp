@@ -29,6 +29,7 @@ struct Recipe {
     Findings findings;
     /// The shape of `parameters` as read, for position_of.
     std::shared_ptr<const Node> places;
+    BLOCKSMITH_FIELDS(file, parameters, findings)
 
     const std::string& name() const { return parameters["name"].as_text(); }
     const std::string& version() const { return parameters["version"].as_text(); }

@@ -117,7 +117,7 @@ private:
         add_items(build.tests.flaky, "flaky", [&](const auto& test) { return code(test.test) + aside(test.detail); });
         add_items(build.tests.excluded, "excluded", [&](const suites::ExcludedTest& test) {
             return code(test.test) + " by " + (test.rule == "recipe" ? "the recipe" : "rule " + code(test.rule)) +
-                   aside(test.why) + (test.outcome.empty() ? "" : "; it was run and " + prose(test.outcome));
+                   aside(test.why) + (test.outcome ? "; it was run and " + enum_name(*test.outcome) : "");
         });
         std::vector<suites::NotRun> not_run = build.tests.not_run;
         std::erase_if(not_run, [](const suites::NotRun& item) { return !item.test.empty(); });

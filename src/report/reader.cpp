@@ -142,8 +142,10 @@ suites::Results read_tests(const Part& tests) {
             .failed = tests["failed"].each(read_failure),
             .flaky = tests["flaky"].each(read_failure),
             .excluded = tests["excluded"].each([](const Part& test) {
-                return suites::ExcludedTest{test.require("test").text(), test["why"].text(), test["rule"].text(),
-                                            test["outcome"].text()};
+                suites::ExcludedTest read{test.require("test").text(), test["why"].text(), test["rule"].text()};
+                if (const std::string outcome = test["outcome"].text(); !outcome.empty())
+                    read.outcome = outcome == "passed" ? suites::Status::passed : suites::Status::failed;
+                return read;
             }),
             .not_run = tests["not_run"].each([](const Part& item) {
                 return suites::NotRun{item["suite"].text(), item["why"].text(), item["test"].text()};

@@ -27,7 +27,7 @@ void redact_remarks(Build& build, Redactor redactor) {
     suites::Results& tests = build.tests;
     for (suites::FailedTest& test : tests.failed) clean(test.test, test.suite, test.detail);
     for (suites::FailedTest& test : tests.flaky) clean(test.test, test.suite, test.detail);
-    for (suites::ExcludedTest& test : tests.excluded) clean(test.test, test.why, test.rule, test.outcome);
+    for (suites::ExcludedTest& test : tests.excluded) clean(test.test, test.why, test.rule);
     for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
     for (std::string& problem : tests.problems) clean(problem);
     for (TestVerdict& test : build.comparison.tests) clean(test.test);

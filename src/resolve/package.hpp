@@ -11,6 +11,7 @@ struct ExternalMetadata {
     Strings names;       ///< the software that it stands for
     Strings versions;    ///< one for each name, or none
     std::string prefix;  ///< a path, or a variable of the module with an optional "/sub/folder"
+    BLOCKSMITH_FIELDS(names, versions, prefix)
 };
 
 /// A dependency whose templates are expanded and whose toolchain and module are settled.
@@ -28,6 +29,8 @@ struct Dependency {
     ExternalMetadata metadata;
     Position position;
     bool shadowed = false;  ///< in a hierarchy, a deeper level has, or may get, another module of its short name
+    BLOCKSMITH_FIELDS(name, version, versionsuffix, toolchain, module, install_subdir, file, external, hidden, filtered,
+                      metadata, shadowed)
 };
 using Dependencies = std::vector<Dependency>;
 
@@ -36,6 +39,7 @@ struct Iteration {
     Dependencies build_dependencies;  ///< those of `multi_deps` first
     std::size_t multi_count = 0;      ///< how many of them are from `multi_deps`
     recipe::Templates templates;      ///< the package's, with this round's %(pyver)s and the like
+    BLOCKSMITH_FIELDS(build_dependencies, multi_count, templates)
 };
 
 /// A recipe in its place among the others.
@@ -63,6 +67,11 @@ struct Package {
 
     Value edits;        ///< what Options::edit returned
     Findings findings;  ///< from resolving; those from reading are the recipe's
+
+    // For the worker. The places inside the recipe do not travel.
+    BLOCKSMITH_FIELDS(recipe, name, version, versionsuffix, module, install_subdir, hidden, opened_level, implied,
+                      toolchain, toolchain_module, components, dependencies, build_dependencies, iterations, templates,
+                      edits, findings)
 };
 
 /// What rules have made of --cuda-compute-capabilities for this package. Empty if the setting holds as it is.
@@ -74,9 +83,7 @@ Strings modules_of(const Dependencies& dependencies);
 /// Visits the toolchain's module, the components, and the dependencies of every kind and round.
 void for_each_dependency(Package& package, const std::function<void(Dependency&)>& visit);
 
-/// For the worker. The places inside the recipe do not travel.
 Value to_value(const Package& package);
 Package package_from_value(const Value& value);
-Value to_value(const Dependency& dependency);
 
 }  // namespace blocksmith::resolve

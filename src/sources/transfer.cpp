@@ -38,6 +38,8 @@ Reply::Kind kind_of_status(long status) {
     return status_may_pass(status) ? Reply::Kind::passing_fault : Reply::Kind::lasting_fault;
 }
 
+}  // namespace
+
 /// What belongs to one request.
 struct Exchange {
     bool is_http = false;  ///< also for an ftp URL, if an HTTP proxy answers
@@ -50,8 +52,6 @@ struct Exchange {
     std::optional<Error> error;
     Deadline stall = Deadline::never();
 };
-
-}  // namespace
 
 struct Transfer::State {
     const DownloadOptions& options;

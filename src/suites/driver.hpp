@@ -9,9 +9,6 @@
 
 namespace blocksmith::suites {
 
-/// From best to worst: where a test is reported twice, the worse counts.
-enum class Status { skipped, passed, flaky, failed };
-
 struct Case {
     std::string name;
     Status status = Status::passed;

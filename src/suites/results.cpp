@@ -21,29 +21,13 @@ void merge_excluded(std::vector<ExcludedTest>& to, const std::vector<ExcludedTes
         const auto place = places.find({excluded.test, excluded.rule});
         if (place == places.end())
             to.push_back(excluded);
-        else if (std::string& outcome = to[place->second].outcome; outcome.empty() || excluded.outcome == "failed")
+        else if (auto& outcome = to[place->second].outcome; !outcome || excluded.outcome == Status::failed)
             outcome = excluded.outcome;
     }
 }
 
 std::string in_brackets(const std::string& text) {
     return text.empty() ? "" : " (" + text + ")";
-}
-
-List failures_to_list(const std::vector<FailedTest>& failures) {
-    List list;
-    for (const FailedTest& failure : failures) {
-        list.emplace_back(Dict{{"test", failure.test}, {"suite", failure.suite}});
-        if (!failure.detail.empty()) list.back().set("detail", failure.detail);
-    }
-    return list;
-}
-
-std::vector<FailedTest> failures_from(const Value& list) {
-    std::vector<FailedTest> failures;
-    for (const Value& item : list.items())
-        failures.push_back({item["test"].text_or(), item["suite"].text_or(), item["detail"].text_or()});
-    return failures;
 }
 
 }  // namespace
@@ -83,7 +67,7 @@ Findings review_exclusions(const Results& results, const Exclusions& exclusions)
     }
     std::map<std::string, bool> all_passed;
     for (const ExcludedTest& excluded : results.excluded)
-        all_passed.emplace(excluded.rule, true).first->second &= excluded.outcome == "passed";
+        all_passed.emplace(excluded.rule, true).first->second &= excluded.outcome == Status::passed;
     for (const auto& [rule, passed] : all_passed) {
         if (!passed) continue;
         findings.push_back(
@@ -117,7 +101,7 @@ Strings detail_lines(const Results& results) {
     for (const FailedTest& test : results.flaky) lines.push_back("flaky: " + test.test + in_brackets(test.detail));
     for (const ExcludedTest& test : results.excluded) {
         lines.push_back("excluded: " + test.test + in_brackets("rule " + test.rule + ": " + test.why) +
-                        (test.outcome.empty() ? "" : "; it was run and " + test.outcome));
+                        (test.outcome ? "; it was run and " + enum_name(*test.outcome) : ""));
     }
     for (const NotRun& item : results.not_run)
         if (item.test.empty()) lines.push_back("not run: " + item.suite + in_brackets(item.why));
@@ -125,40 +109,11 @@ Strings detail_lines(const Results& results) {
 }
 
 Value to_value(const Results& results) {
-    List suites;
-    for (const SuiteResult& suite : results.suites)
-        suites.emplace_back(Dict{{"name", suite.name}, {"runner", suite.runner}, {"passed", suite.passed}});
-    List excluded;
-    for (const ExcludedTest& test : results.excluded) {
-        excluded.emplace_back(Dict{{"test", test.test}, {"why", test.why}, {"rule", test.rule}});
-        if (!test.outcome.empty()) excluded.back().set("outcome", test.outcome);
-    }
-    List not_run;
-    for (const NotRun& item : results.not_run) {
-        not_run.emplace_back(Dict{{"suite", item.suite}, {"why", item.why}});
-        if (!item.test.empty()) not_run.back().set("test", item.test);
-    }
-    return Dict{{"passed", results.passed()},
-                {"failed", failures_to_list(results.failed)},
-                {"flaky", failures_to_list(results.flaky)},
-                {"suites", std::move(suites)},
-                {"excluded", std::move(excluded)},
-                {"not_run", std::move(not_run)},
-                {"problems", results.problems}};
+    return encode(results);
 }
 
 Results results_from_value(const Value& value) {
-    Results results{.failed = failures_from(value["failed"]),
-                    .flaky = failures_from(value["flaky"]),
-                    .problems = value["problems"].texts()};
-    for (const Value& suite : value["suites"].items())
-        results.suites.push_back({suite["name"].text_or(), suite["runner"].text_or(), suite["passed"].texts()});
-    for (const Value& test : value["excluded"].items())
-        results.excluded.push_back(
-            {test["test"].text_or(), test["why"].text_or(), test["rule"].text_or(), test["outcome"].text_or()});
-    for (const Value& item : value["not_run"].items())
-        results.not_run.push_back({item["suite"].text_or(), item["why"].text_or(), item["test"].text_or()});
-    return results;
+    return decode<Results>(value);
 }
 
 }  // namespace blocksmith::suites

@@ -4,10 +4,15 @@
 
 namespace blocksmith::suites {
 
+/// From best to worst: where a test is reported twice, the worse counts.
+enum class Status { skipped, passed, flaky, failed };
+BLOCKSMITH_ENUM(Status, skipped, passed, flaky, failed)
+
 struct Exclusion {
     std::string test;  ///< as the runner names it; `*` stands for any text
     std::string why;
     std::string rule;  ///< its id, or "recipe"
+    BLOCKSMITH_FIELDS(test, why, rule)
 
     bool operator==(const Exclusion&) const = default;
 };
@@ -17,25 +22,29 @@ struct SuiteResult {
     std::string name;
     std::string runner;
     Strings passed;
+    BLOCKSMITH_FIELDS(name, runner, passed)
 };
 
 struct FailedTest {
     std::string test;
     std::string suite;
     std::string detail;  ///< one line
+    BLOCKSMITH_FIELDS(test, suite, sparse(detail))
 };
 
 struct ExcludedTest {
     std::string test;  ///< the test's own name, not the pattern
     std::string why;
     std::string rule;
-    std::string outcome;  ///< "passed" or "failed" if it was run nonetheless
+    std::optional<Status> outcome;  ///< passed or failed, if it was run nonetheless
+    BLOCKSMITH_FIELDS(test, why, rule, sparse(outcome))
 };
 
 struct NotRun {
     std::string suite;
     std::string why;
     std::string test;  ///< empty for the whole suite
+    BLOCKSMITH_FIELDS(suite, why, sparse(test))
 };
 
 /// Of one suite or, merged, of a package.
@@ -56,6 +65,14 @@ struct Results {
     bool ok() const { return problems.empty(); }
     std::size_t passed() const;
     void merge(const Results& other);
+
+    /// The "tests" of a report: BLOCKSMITH_FIELDS, but with a count that is only written.
+    template <class Visitor>
+    void visit_fields(Visitor& visitor) {
+        std::size_t count = passed();
+        visitor("passed, failed, flaky, suites, excluded, not_run, problems", count, failed, flaky, suites, excluded,
+                not_run, problems);
+    }
 };
 
 /// What can be said only after a package's last suite: a warning for each exclusion that matched no test, and a note
@@ -67,7 +84,6 @@ std::string summary_line(const Results& results);
 /// For the console, one line for each test that failed, was flaky or was excluded and each suite not run.
 Strings detail_lines(const Results& results);
 
-/// The "tests" of a report. Findings and `matched` are not part of it.
 Value to_value(const Results& results);
 Results results_from_value(const Value& value);
 

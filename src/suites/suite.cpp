@@ -231,7 +231,7 @@ private:
         for (ExcludedTest& excluded : results_.excluded) {
             const auto outcome = outcomes.find(excluded.test);
             if (outcome != outcomes.end() && outcome->second != Status::skipped)
-                excluded.outcome = outcome->second == Status::passed ? "passed" : "failed";
+                excluded.outcome = outcome->second == Status::passed ? Status::passed : Status::failed;
         }
     }
 

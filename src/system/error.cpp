@@ -70,24 +70,20 @@ std::string Error::render() const {
     return text;
 }
 
+Value to_value(ExitStatus status) {
+    return static_cast<int>(status);
+}
+
+void from_value(const Value& value, ExitStatus& status) {
+    status = static_cast<ExitStatus>(value.as_integer());
+}
+
 Value to_value(const Error& error) {
-    return Dict{{"status", static_cast<int>(error.status)},
-                {"message", error.message},
-                {"file", error.position.file},
-                {"line", error.position.line},
-                {"column", error.position.column},
-                {"context", error.context},
-                {"suggestion", error.suggestion}};
+    return encode(error);
 }
 
 Error error_from_value(const Value& value) {
-    Error error = Error::failure(value["message"].text_or());
-    error.status = static_cast<ExitStatus>(value["status"].integer_or(1));
-    error.position = {value["file"].text_or(), static_cast<int>(value["line"].integer_or(0)),
-                      static_cast<int>(value["column"].integer_or(0))};
-    error.context = value["context"].texts();
-    error.suggestion = value["suggestion"].text_or();
-    return error;
+    return decode<Error>(value);
 }
 
 std::optional<Error> catch_error(const std::function<void()>& work) {

@@ -1,21 +1,23 @@
 #pragma once
 
-#include <blocksmith/value.hpp>
+#include <blocksmith/fields.hpp>
 
 #include <exception>
 #include <functional>
-#include <optional>
-#include <string>
 
 namespace blocksmith {
 
 enum class ExitStatus { done = 0, failed = 1, bad_input = 2 };
+/// As its number.
+Value to_value(ExitStatus status);
+void from_value(const Value& value, ExitStatus& status);
 
 /// A place in a file. Lines and columns count from 1; 0 is unknown.
 struct Position {
     std::string file;
     int line = 0;
     int column = 0;
+    BLOCKSMITH_FIELDS(file, line, column)
 
     /// "file:line:column", as far as known.
     std::string text() const;
@@ -28,6 +30,7 @@ struct Error : std::exception {
     Position position;
     Strings context;  ///< further lines, such as what was tried
     std::string suggestion;
+    BLOCKSMITH_FIELDS(status, message, flat(position), context, suggestion)
 
     /// The call or an input file is wrong.
     static Error input(std::string message, Position position = {});

@@ -5,11 +5,8 @@
 namespace blocksmith {
 
 std::string Finding::render() const {
-    return (position.file.empty() ? "" : position.text() + ": ") + to_text(severity) + ": " + message + " [" + id + "]";
-}
-
-const char* to_text(Severity severity) {
-    return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
+    return (position.file.empty() ? "" : position.text() + ": ") + enum_name(severity) + ": " + message + " [" + id +
+           "]";
 }
 
 Finding with_waivers(Finding finding, const Strings& waived) {
@@ -24,20 +21,11 @@ bool has_error(const Findings& findings) {
 }
 
 Value to_value(const Finding& finding) {
-    return Dict{{"severity", to_text(finding.severity)},
-                {"id", finding.id},
-                {"message", finding.message},
-                {"file", finding.position.file},
-                {"line", finding.position.line},
-                {"column", finding.position.column}};
+    return encode(finding);
 }
 
 Finding finding_from_value(const Value& value) {
-    const std::string severity = value["severity"].text_or();
-    return {severity == "note"      ? Severity::note
-            : severity == "warning" ? Severity::warning
-                                    : Severity::error,
-            value["id"].text_or(), value["message"].text_or(), error_from_value(value).position};
+    return decode<Finding>(value);
 }
 
 }  // namespace blocksmith

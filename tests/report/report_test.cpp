@@ -16,7 +16,7 @@ Report sample() {
     failed.tests = {.suites = {{"unit", "ctest", {"io"}}},
                     .failed = {{"mesh", "unit", "Timeout"}},
                     .flaky = {{"net", "unit", ""}},
-                    .excluded = {{"large", "Rounds differently", "on-amd", ""}},
+                    .excluded = {{"large", "Rounds differently", "on-amd"}},
                     .not_run = {{"gpu", "no GPU was found", ""}}};
     failed.probes = {Dict{{"name", "threads"}, {"status", "passed"}, {"detail", "2 of 2"}}};
     failed.comparison = {Verdict::regression, "it builds on the base commit", {{"mesh", Verdict::regression}}};
@@ -39,7 +39,7 @@ Report with_text_everywhere(const std::string& text) {
         build.comparison.why = text;
     build.tests = {.suites = {{text, "ctest", {text}}},
                    .failed = {{text, text, text}},
-                   .excluded = {{text, text, text, text}},
+                   .excluded = {{text, text, text, suites::Status::failed}},
                    .not_run = {{text, text, ""}}};
     build.error.reset();
     report.environment.set("LOADEDMODULES", text);

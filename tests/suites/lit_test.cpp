@@ -56,5 +56,5 @@ TEST_CASE("lit leaves out what is excluded, and repeats single tests") {
     CHECK_FALSE(path_exists(project.root / "tests/c++/ran"));
 
     policy.run_excluded = true;
-    CHECK(project.run(suite, policy).excluded.at(0).outcome == "passed");
+    CHECK(project.run(suite, policy).excluded.at(0).outcome == Status::passed);
 }

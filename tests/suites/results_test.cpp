@@ -56,12 +56,12 @@ TEST_CASE("a suite that reports nothing fails and makes no exclusion stale") {
 TEST_CASE("results of several suites merge into one report") {
     const Exclusions exclusions{{"x", "slow", "r"}, {"y", "gone", "s"}};
     Results results{.suites = {{"cpu", "bazel", {"a", "b"}}},
-                    .excluded = {{"x", "slow", "r", "passed"}},
+                    .excluded = {{"x", "slow", "r", Status::passed}},
                     .matched = {exclusions[0]}};
     CHECK(review_exclusions(results, exclusions).size() == 2);
     results.merge({.suites = {{"gpu", "bazel", {"a"}}},
                    .failed = {{"c", "gpu", "timeout"}},
-                   .excluded = {{"x", "slow", "r", "failed"}},
+                   .excluded = {{"x", "slow", "r", Status::failed}},
                    .problems = {"c failed"}});
     CHECK(review_exclusions(results, exclusions).size() == 1);
     results.merge({.not_run = {{"tpu", "no TPU"}}});

@@ -79,7 +79,7 @@ TEST_CASE("CTest exclusions are exact and join the command's own however CTest i
         CHECK(results.problems.empty());
         CHECK(results.suites[0].passed == Strings{"fails_not"});
         CHECK(tests_of(results.excluded) == Strings{"fails", odd_name, "passes"});
-        CHECK(results.excluded[1].outcome == "failed");
+        CHECK(results.excluded[1].outcome == Status::failed);
         CHECK_THAT(project.log, has("out of 2\n"));
         CHECK(rendered(review_exclusions(results, exclusions)) ==
               "warning: the exclusion of 'gone' (rule c) is stale: it matches no test [stale-exclusion]\n"
