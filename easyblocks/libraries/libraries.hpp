@@ -26,7 +26,7 @@ inline Strings assigned_in_iterations(Context& context, const std::string& varia
     for (const std::string& options : iterations) {
         std::string& value = values.emplace_back();
         for (const std::string& word : split_command(options)) {
-            const std::string text = replace_all(replace_all(word, "'", ""), "\"", "");
+            const std::string text = scan_shell(word).unquoted;
             if (starts_with(text, variable + "=") || starts_with(text, variable + ":"))
                 value = text.substr(text.find('=') + 1);
         }

@@ -11,7 +11,7 @@ struct Option {
 };
 
 Option read_option(std::string_view word) {
-    const std::string text = replace_all(replace_all(word, "'", ""), "\"", "");
+    const std::string text = scan_shell(word).unquoted;
     const std::size_t equals = text.find('=');
     Option option{text.substr(0, equals), equals == std::string::npos ? "yes" : text.substr(equals + 1)};
     if (starts_with(option.name, "-D")) option.name = option.name.substr(0, option.name.find(':'));

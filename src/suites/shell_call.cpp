@@ -3,6 +3,8 @@
 #include "system/environment.hpp"
 #include "system/files.hpp"
 
+#include <blocksmith/shell.hpp>
+
 #include <algorithm>
 
 namespace blocksmith::suites {
@@ -15,89 +17,31 @@ struct SimpleCommand {
     bool follows_bar = false;
 };
 
-bool is_one_of(char c, std::string_view characters) {
-    return characters.find(c) != std::string_view::npos;
+void add_word(SimpleCommand& command, std::string_view raw, std::size_t begin) {
+    static const Strings keywords{"{", "}", "!", "if", "then", "elif", "else", "fi", "do", "done", "esac", "time"};
+    if (command.words.empty()) {
+        if (contains(keywords, raw)) return;
+        command.begin = begin;
+    }
+    command.end = begin + raw.size();
+    command.words.push_back({std::string(raw), scan_shell(raw).unquoted});
 }
 
-/// Splits shell text into simple commands. It need not reject anything: the shell will.
-class Scanner {
-public:
-    explicit Scanner(std::string_view text) : text_(text) {}
-
-    std::vector<SimpleCommand> commands() {
-        std::vector<SimpleCommand> found(1);
-        while (at_ < text_.size()) {
-            if (peek() == '\\' && peek(1) == '\n') {
-                at_ += 2;
-            } else if (is_one_of(peek(), " \t")) {
-                ++at_;
-            } else if (peek() == '#') {
-                at_ = text_.find('\n', at_);
-            } else if (at_operator()) {
-                if (!found.back().words.empty()) found.emplace_back();
-                if (text_[at_++] == '|') found.back().follows_bar = true;
-            } else {
-                add_word(found.back());
-            }
-        }
-        if (found.back().words.empty()) found.pop_back();
-        return found;
+std::vector<SimpleCommand> simple_commands(std::string_view text) {
+    std::string bare = scan_shell(text).bare;
+    for (const char* redirection : {"&>", ">&", "<&"}) bare = replace_all(bare, redirection, "__");
+    std::vector<SimpleCommand> found(1);
+    for (std::size_t at = 0; at < bare.size(); ++at) {
+        const std::size_t end = std::min(bare.find_first_of(" \t\n;|&()", at), bare.size());
+        if (end > at) add_word(found.back(), text.substr(at, end - at), at);
+        at = end;
+        if (at == bare.size() || bare[at] == ' ' || bare[at] == '\t') continue;
+        if (!found.back().words.empty()) found.emplace_back();
+        if (bare[at] == '|') found.back().follows_bar = true;
     }
-
-private:
-    char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
-
-    bool at_operator() const {
-        const bool redirects = peek(1) == '>' || (at_ > 0 && is_one_of(text_[at_ - 1], "<>"));
-        return is_one_of(peek(), ";|()\n") || (peek() == '&' && !redirects);
-    }
-
-    void add_word(SimpleCommand& command) {
-        static const Strings keywords{"{", "}", "!", "if", "then", "elif", "else", "fi", "do", "done", "esac", "time"};
-        const std::size_t begin = at_;
-        Word word;
-        while (at_ < text_.size() && !is_one_of(peek(), " \t") && !at_operator()) read_part(word.text, false);
-        at_ = std::min(at_, text_.size());
-        word.raw = text_.substr(begin, at_ - begin);
-        if (command.words.empty()) {
-            if (contains(keywords, word.raw)) return;
-            command.begin = begin;
-        }
-        command.end = at_;
-        command.words.push_back(std::move(word));
-    }
-
-    void read_part(std::string& out, bool in_quotes) {
-        const char c = text_[at_++];
-        if (c == '\\' && at_ < text_.size() && (!in_quotes || is_one_of(peek(), "$`\"\\\n"))) {
-            if (text_[at_++] != '\n') out += text_[at_ - 1];
-        } else if (c == '"') {
-            while (at_ < text_.size() && peek() != '"') read_part(out, true);
-            ++at_;
-        } else if (c == '`' || (c == '\'' && !in_quotes)) {
-            while (at_ < text_.size() && peek() != c) out += text_[at_++];
-            ++at_;
-        } else if (c == '$' && is_one_of(peek(), "({")) {
-            out += c;
-            read_brackets(out);
-        } else {
-            out += c;
-        }
-    }
-
-    void read_brackets(std::string& out) {
-        const char open = peek();
-        const char close = open == '(' ? ')' : '}';
-        int depth = 0;
-        do {
-            depth += peek() == open ? 1 : peek() == close ? -1 : 0;
-            out += text_[at_++];
-        } while (at_ < text_.size() && depth > 0);
-    }
-
-    std::string_view text_;
-    std::size_t at_ = 0;
-};
+    if (found.back().words.empty()) found.pop_back();
+    return found;
+}
 
 bool is_assignment(const Word& word) {
     return contains(word.raw, "=") && is_variable_name(word.raw.substr(0, word.raw.find('=')));
@@ -115,7 +59,7 @@ bool starts_program(const SimpleCommand& command, const Strings& programs) {
 }  // namespace
 
 ShellCall::ShellCall(std::string_view text, const Strings& programs) {
-    const std::vector<SimpleCommand> commands = Scanner(text).commands();
+    const std::vector<SimpleCommand> commands = simple_commands(text);
     auto call =
         std::find_if(commands.rbegin(), commands.rend(), [&](const auto& c) { return starts_program(c, programs); });
     if (call == commands.rend())

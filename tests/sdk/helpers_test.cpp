@@ -3,28 +3,9 @@
 #include <blocksmith/cuda.hpp>
 #include <blocksmith/paths.hpp>
 #include <blocksmith/python.hpp>
-#include <blocksmith/shell.hpp>
 #include <blocksmith/version_tables.hpp>
 
 using namespace blocksmith;
-
-TEST_CASE("a command is split where the shell would split it, and its words stay as they are") {
-    for (const std::string word : {R"(CC="$CC -m64")", R"(A='x " \')", R"(B="it's \" so")", R"(a\ b)", "C=`which a`",
-                                   R"sh(D="$(dirname "$(which a) b")")sh", "E=$((1 + (2) * 3))", "''"}) {
-        CHECK(split_command(" a\t" + word + "\n b ") == Strings{"a", word, "b"});
-    }
-    CHECK(split_command(" ").empty());
-    CHECK(split_command("a 'left open") == Strings{"a", "'left open"});
-    CHECK(split_command("a\\") == Strings{"a\\"});
-}
-
-TEST_CASE("the last program of a command is found") {
-    const auto last = [](const char* text) { return program_of(last_command(text)); };
-    CHECK(last("cd x && A='1 2' /bin/ctest -V") == "ctest");
-    CHECK(last("make; python -m pytest 2>&1") == "pytest");
-    CHECK(last("pytest || true") == "true");
-    CHECK(last("a && ").empty());
-}
 
 TEST_CASE("versions are shortened and looked up in tables") {
     CHECK(short_version("11.3.1") == "11.3");

@@ -2,10 +2,16 @@
 
 #include "system/pattern.hpp"
 
+#include <blocksmith/shell.hpp>
+
 namespace blocksmith::engine {
 namespace {
 
-std::string quote_for(char open_quote, const std::string& path) {
+std::string quoted_after(std::string_view before, const std::string& path) {
+    // Within ${...}, the quotes around it still hold.
+    const std::string open = replace_all(scan_shell(before).open, "}", "");
+    const char open_quote = open.empty() ? '\0' : open.back();
+    if (open_quote == '\\') return path;
     if (open_quote == '\'') return replace_all(path, "'", R"('\'')");
     if (open_quote != '"') return shell_quote(path);
     std::string escaped;
@@ -20,7 +26,6 @@ bool is_in_here_document(std::string_view before) {
 
 std::string quote_paths(std::string_view text, const recipe::Templates& templates) {
     std::string result;
-    char open_quote = 0;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const std::string_view rest = text.substr(at);
         if (const std::size_t end = rest.starts_with("%(") ? rest.find(")s") : std::string_view::npos;
@@ -29,17 +34,13 @@ std::string quote_paths(std::string_view text, const recipe::Templates& template
             const std::string path = templates[name].text_or();
             if ((name == "installdir" || name == "builddir" || name == "start_dir") && shell_quote(path) != path) {
                 // A here-document is text, not words.
-                result += is_in_here_document(text.substr(0, at)) ? path : quote_for(open_quote, path);
+                result += is_in_here_document(text.substr(0, at)) ? path : quoted_after(text.substr(0, at), path);
                 at += end + 1;
                 continue;
             }
         }
         result += rest[0];
-        if (rest.starts_with("%%") || (rest[0] == '\\' && open_quote != '\'' && rest.size() > 1)) {
-            result += text[++at];
-        } else if ((rest[0] == '"' || rest[0] == '\'') && (open_quote == 0 || open_quote == rest[0])) {
-            open_quote = open_quote == 0 ? rest[0] : '\0';
-        }
+        if (rest.starts_with("%%")) result += text[++at];
     }
     return result;
 }

@@ -4,11 +4,15 @@
 #include "suites/shell_call.hpp"
 #include "system/secrets.hpp"
 
+#include <blocksmith/shell.hpp>
+
 namespace blocksmith::fuzz {
 namespace {
 
 bool check_quoting(const std::string& input) {
     using blocksmith::sources::shell_words;
+    require(scan_shell(input).bare.size() == input.size(), "each character is scanned once");
+    require(scan_shell(shell_quote(input)).open.empty(), "a quoted word leaves nothing open");
     require(shell_words(shell_quote(input)) == Strings{input}, "a quoted word reads back");
     const suites::ShellCall quoted("run " + shell_quote(input));
     require(quoted.words().size() == 2 && quoted.words()[1].text == input, "a quoted word is one word of a call");
