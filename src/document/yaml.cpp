@@ -145,7 +145,7 @@ private:
         value.key_line = key.line;
         value.key_column = key.column;
         // yaml-cpp places an empty value at whatever follows it.
-        if (value.shape == Node::Shape::scalar && value.scalar.is_none()) {
+        if (is_none(value)) {
             value.line = key.line;
             value.column = key.column;
         }
@@ -186,7 +186,7 @@ Document parse_yaml(const std::string& text, const std::string& file) {
         parser.HandleNextDocument(first);
         while (parser.HandleNextDocument(second)) {
             const Document more = second.take();
-            if (more.root.shape != Node::Shape::scalar || !more.root.scalar.is_none())
+            if (!is_none(more.root))
                 throw Error::input("a second YAML document starts here; one is expected", more.position_of(more.root));
         }
     } catch (const YAML::Exception& error) {

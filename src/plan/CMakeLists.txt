@@ -1,1 +1,1 @@
-blocksmith_layer(plan USES resolve)
+blocksmith_layer(plan FORMATS USES resolve)

@@ -94,7 +94,7 @@ private:
         const std::size_t outer = std::exchange(request_, node.request);
         // Such a recipe has only a module to give.
         const bool installed =
-            node.package->recipe.parameters["module_only"].truthy()
+            recipe::core::module_only(node.package->recipe.parameters).truthy()
                 ? resolver().modules().exists(node.module)
                 : resolve::is_installed(resolver().modules(), node.module, node.package->install_subdir);
         node.build = !installed || (node.requested && options().rebuild);

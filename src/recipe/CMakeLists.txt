@@ -1,1 +1,1 @@
-blocksmith_layer(recipe USES document)
+blocksmith_layer(recipe SUBFOLDERS python . FORMATS dependencies.cpp easyconfig_writer.cpp sources.cpp USES document)

@@ -11,7 +11,8 @@ namespace blocksmith::recipe {
 namespace {
 
 const Value& checksums_of(const Dict& parameters, const RecipeText::Part& part) {
-    return part.list.empty() ? parameters["checksums"] : parameters[part.list].items().at(part.index)["checksums"];
+    return part.list.empty() ? core::checksums(parameters)
+                             : core::checksums(parameters[part.list].items().at(part.index));
 }
 
 bool holds(const Value& checksums, const Digests& digests) {
@@ -48,10 +49,10 @@ Dict without_checksums(Dict parameters) {
 bool has_checksums(const Dict& parameters) {
     const auto has = [](const List& children) {
         return std::any_of(children.begin(), children.end(),
-                           [](const Value& each) { return each["checksums"].truthy(); });
+                           [](const Value& each) { return core::checksums(each).truthy(); });
     };
-    return parameters["checksums"].truthy() || has(parameters["exts_list"].items()) ||
-           has(parameters["components"].items());
+    return core::checksums(parameters).truthy() || has(core::exts_list(parameters).items()) ||
+           has(core::components(parameters).items());
 }
 
 std::string with_checksums(const std::string& bytes, const Recipe& recipe, const std::vector<Digests>& digests,

@@ -1,5 +1,7 @@
 #include "recipe/children.hpp"
 
+#include "recipe/core.hpp"
+
 #include <blocksmith/text.hpp>
 
 namespace blocksmith::recipe {
@@ -55,36 +57,36 @@ void apply(Dict& parameters, const Value& defaults, const Child& child) {
 }  // namespace
 
 std::vector<Child> extensions_of(const Dict& parameters, const Templates& templates) {
-    return read_children(parameters["exts_list"], templates);
+    return read_children(core::exts_list(parameters), templates);
 }
 
 std::vector<Child> components_of(const Dict& parameters, const Templates& templates) {
-    return read_children(parameters["components"], templates);
+    return read_children(core::components(parameters), templates);
 }
 
 Dict extension_parameters(const Dict& parent, const Templates& parent_templates, const Child& extension) {
     Dict parameters = inherited(parent, {"postinstallcmds", "sanity_check_commands", "sanity_check_paths", "skipsteps",
                                          "start_dir", "options", "modulename"});
-    apply(parameters, parent["exts_default_options"], extension);
+    apply(parameters, core::exts_default_options(parent), extension);
 
-    if (extension.version.empty() || parameters["nosource"].truthy()) {
+    if (extension.version.empty() || core::nosource(parameters).truthy()) {
         for (const char* name : {"sources", "patches", "postinstallpatches", "checksums"}) parameters.erase(name);
-    } else if (!parameters["sources"].truthy()) {
-        parameters.set("sources", List{parameters["source_tmpl"].text_or("%(name)s-%(version)s.tar.gz")});
+    } else if (!core::sources(parameters).truthy()) {
+        parameters.set("sources", List{core::source_tmpl(parameters).text_or("%(name)s-%(version)s.tar.gz")});
     }
     parameters.erase("source_tmpl");
     parameters.erase("nosource");
 
     // The parent's folders are the last resort, and its name belongs in them, not the extension's.
-    List folders = parameters["source_urls"].items();
-    for (const Value& folder : parent["source_urls"].items()) folders.push_back(expand(folder, parent_templates));
+    List folders = core::source_urls(parameters).items();
+    for (const Value& folder : core::source_urls(parent).items()) folders.push_back(expand(folder, parent_templates));
     if (!folders.empty()) parameters.set("source_urls", std::move(folders));
     return parameters;
 }
 
 Dict component_parameters(const Dict& parent, const Child& component) {
     Dict parameters = inherited(parent, {"runtest", "modextravars", "modextrapaths"});
-    apply(parameters, parent["default_component_specs"], component);
+    apply(parameters, core::default_component_specs(parent), component);
     return parameters;
 }
 

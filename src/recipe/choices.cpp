@@ -1,6 +1,6 @@
 #include "recipe/choices.hpp"
 
-#include "recipe/nodes.hpp"
+#include "recipe/python/machine.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -51,13 +51,6 @@ struct Resolver {
 };
 
 }  // namespace
-
-std::string_view machine_name(std::string_view arch) {
-    if (arch == "AArch64" || arch == "arm64") return "aarch64";
-    if (arch == "POWER") return "ppc64le";
-    if (arch == "RISCV64") return "riscv64";
-    return arch;
-}
 
 void resolve_choices(Document& document, std::string_view arch) {
     Resolver{document, machine_name(arch)}.resolve_children(document.root, false);

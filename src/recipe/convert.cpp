@@ -1,7 +1,7 @@
 #include "recipe/convert.hpp"
 
 #include "document/toml_writer.hpp"
-#include "recipe/nodes.hpp"
+#include "recipe/parameters.hpp"
 #include "recipe/python/easyconfig.hpp"
 #include "recipe/python/lexer.hpp"
 #include "recipe/spelling.hpp"
@@ -54,7 +54,7 @@ Comments comments_of(std::string_view text, const std::string& file) {
 Conversion convert_easyconfig(std::string_view text, const std::string& file, const ReadOptions& options) {
     const Recipe original = parse_recipe(text, file, options);
     Findings repeated;
-    python::Easyconfig easyconfig = python::evaluate_easyconfig(text, file, options, repeated);
+    python::Easyconfig easyconfig = python::evaluate_easyconfig(text, file, options, is_surely_parameter, repeated);
     respell(easyconfig.document, Format::easyconfig, repeated);
     for (Node& entry : easyconfig.document.root.children) {
         if (entry.key == "toolchain") abbreviate(entry, true);

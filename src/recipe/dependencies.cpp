@@ -1,13 +1,11 @@
 #include "recipe/dependencies.hpp"
 
+#include "recipe/core.hpp"
+
 #include <algorithm>
 
 namespace blocksmith::recipe {
 namespace {
-
-ToolchainName read_toolchain(const Value& value) {
-    return {value["name"].as_text(), value["version"].as_text(), value["hidden"].truthy()};
-}
 
 Dependency read_dependency(const Value& value, List path) {
     Dependency dependency{.hidden = value["hidden"].truthy(), .path = std::move(path)};
@@ -21,12 +19,12 @@ Dependency read_dependency(const Value& value, List path) {
     dependency.name = value["name"].as_text();
     dependency.version = value["version"].as_text();
     dependency.versionsuffix = value["versionsuffix"].text_or();
-    if (!value["toolchain"].is_none()) dependency.toolchain = read_toolchain(value["toolchain"]);
+    if (!value["toolchain"].is_none()) decode_into(value["toolchain"], dependency.toolchain);
     return dependency;
 }
 
 bool is_listed_as_hidden(const Dict& parameters, const Dependency& dependency) {
-    const List& hidden = parameters["hiddendependencies"].items();
+    const List& hidden = core::hiddendependencies(parameters).items();
     return std::any_of(hidden.begin(), hidden.end(), [&](const Value& item) {
         const Dependency other = read_dependency(item, {});
         return other.name == dependency.name && other.version == dependency.version &&
@@ -57,16 +55,15 @@ std::string ToolchainName::text() const {
 }
 
 ToolchainName toolchain_of(const Dict& parameters) {
-    const Value& toolchain = parameters["toolchain"];
-    return toolchain.is_none() ? ToolchainName() : read_toolchain(toolchain);
+    return decode<ToolchainName>(core::toolchain(parameters));
 }
 
 Dependencies dependencies_of(const Dict& parameters) {
-    return read_list(parameters, parameters["dependencies"], {"dependencies"});
+    return read_list(parameters, core::dependencies(parameters), {"dependencies"});
 }
 
 std::vector<Dependencies> build_dependencies_of(const Dict& parameters) {
-    const Value& listed = parameters["builddependencies"];
+    const Value& listed = core::builddependencies(parameters);
     std::vector<Dependencies> rounds = multi_dependencies_of(parameters);
     if (is_list_of_lists(listed)) {
         for (const Value& round : listed.items()) {
@@ -81,11 +78,11 @@ std::vector<Dependencies> build_dependencies_of(const Dict& parameters) {
 }
 
 bool iterates_build_dependencies(const Dict& parameters) {
-    return parameters["multi_deps"].truthy() || is_list_of_lists(parameters["builddependencies"]);
+    return core::multi_deps(parameters).truthy() || is_list_of_lists(core::builddependencies(parameters));
 }
 
 std::vector<Dependencies> multi_dependencies_of(const Dict& parameters) {
-    const Dict& versions_by_name = parameters["multi_deps"].entries();
+    const Dict& versions_by_name = core::multi_deps(parameters).entries();
     Strings names = versions_by_name.keys();
     std::sort(names.begin(), names.end());
     std::vector<Dependencies> rounds;

@@ -114,7 +114,7 @@ private:
 
 /// To EasyBuild, a name is a parameter whether or not the file reads it again.
 Dict with_locals(Dict parameters) {
-    const Dict locals = parameters["local_variables"].entries();
+    const Dict locals = core::local_variables(parameters).entries();
     parameters.erase("local_variables");
     parameters.update(locals);
     return parameters;
@@ -138,7 +138,7 @@ std::string easyconfig_with(const Dict& parameters, const std::string& text, con
         return with_locals(parse_recipe(some, file, options).parameters);
     };
     Findings repeated;
-    const Document original = python::evaluate_easyconfig(text, file, options, repeated).document;
+    const Document original = python::evaluate_easyconfig(text, file, options, is_surely_parameter, repeated).document;
     const Writer writer(original);
     const Dict wanted = with_locals(parameters), had = parameters_in(text);
     RecipeText start(text, file);

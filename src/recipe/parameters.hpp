@@ -1,6 +1,6 @@
 #pragma once
 
-#include <blocksmith/value.hpp>
+#include "recipe/core.hpp"
 
 #include <optional>
 
@@ -21,6 +21,8 @@ const Parameter* find_core_parameter(std::string_view name);
 Strings core_parameter_names();
 /// "configopts" for "configure_opts"; any other name as it is.
 std::string_view classic_name(std::string_view name);
+/// Under either name. Bundles are read before their easyblock is known, so their two count although they are not core.
+bool is_surely_parameter(std::string_view name);
 /// The recipe's value, or else the core default, or else none.
 const Value& value_or_default(const Dict& parameters, std::string_view name);
 

@@ -3,7 +3,6 @@
 #include "document/text_file.hpp"
 #include "document/toml.hpp"
 #include "recipe/choices.hpp"
-#include "recipe/nodes.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/python/easyconfig.hpp"
 #include "recipe/shapes.hpp"
@@ -118,9 +117,10 @@ Recipe read_recipe(const std::string& path, const ReadOptions& options) {
 Recipe parse_recipe(std::string_view text, const std::string& file, const ReadOptions& options) {
     Recipe recipe{.file = file};
     const Format format = is_toml_file(file) ? Format::toml : Format::easyconfig;
-    Document document = format == Format::toml
-                            ? parse_toml(text, file)
-                            : python::evaluate_easyconfig(text, file, options, recipe.findings).document;
+    Document document =
+        format == Format::toml
+            ? parse_toml(text, file)
+            : python::evaluate_easyconfig(text, file, options, is_surely_parameter, recipe.findings).document;
     make_canonical(document, format, options, recipe.findings);
     check_identity(document, recipe.findings);
     recipe.parameters = std::move(take_value(document.root).as_dict());

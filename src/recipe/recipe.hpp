@@ -1,23 +1,13 @@
 #pragma once
 
 #include "document/node.hpp"
+#include "recipe/core.hpp"
+#include "recipe/python/machine.hpp"
 #include "system/finding.hpp"
 
 #include <memory>
 
 namespace blocksmith::recipe {
-
-/// What a recipe may ask about the machine that it is read for. An easyconfig that uses an empty one is refused.
-struct ReadOptions {
-    std::string arch = "x86_64";  ///< as `uname -m` names it; chooses among `by_arch` values
-    std::string home;
-    std::string os_name;
-    std::string os_version;
-    std::string system_python_version;
-};
-
-/// For `arch`, with this machine's home folder, operating system and Python. Reads files, so call it once a run.
-ReadOptions local_read_options(std::string arch);
 
 /// A TOML recipe or an easyconfig, read for one architecture. Templates are still raw.
 struct Recipe {
@@ -31,8 +21,8 @@ struct Recipe {
     std::shared_ptr<const Node> places;
     BLOCKSMITH_FIELDS(file, parameters, findings)
 
-    const std::string& name() const { return parameters["name"].as_text(); }
-    const std::string& version() const { return parameters["version"].as_text(); }
+    const std::string& name() const { return core::name(parameters).as_text(); }
+    const std::string& version() const { return core::version(parameters).as_text(); }
     /// Where the file sets the value at a path such as ["exts_list", 3, "foo"]: the key, for an entry of a table.
     /// If the file has only the start of the path, the place of that.
     Position position_of(const List& path) const;

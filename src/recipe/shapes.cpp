@@ -1,7 +1,6 @@
 #include "recipe/shapes.hpp"
 
 #include "recipe/keys.hpp"
-#include "recipe/nodes.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/spelling.hpp"
 

@@ -31,7 +31,7 @@ Value narrow_checksum(const Value& checksum, const std::string& file) {
 }
 
 Value checksum_of(const Dict& parameters, std::size_t index, const std::string& file, const Dict& json_checksums) {
-    const Value& checksums = parameters["checksums"];
+    const Value& checksums = core::checksums(parameters);
     Value checksum;
     if (checksums.is_dict()) {
         checksum = checksums[file];
@@ -65,7 +65,7 @@ Strings urls_of(const std::string& file, const List& folders) {
 }
 
 const List& listed_sources(const Dict& parameters) {
-    return parameters[parameters["sources"].truthy() ? "sources" : "data_sources"].items();
+    return (core::sources(parameters).truthy() ? core::sources : core::data_sources)(parameters).items();
 }
 
 Source read_source(const Value& item, const List& recipe_folders) {
@@ -107,7 +107,7 @@ Dict read_checksums_json(const std::string& recipe_file) {
         for (std::size_t index = 1; index < files.size(); ++index) {
             if (files[index] == files[index - 1]) throw Error::input("the file '" + files[index] + "' comes twice");
         }
-        checksums = canonical_parameters({{"checksums", table}})["checksums"].entries();
+        checksums = core::checksums(canonical_parameters({{"checksums", table}})).entries();
     });
     if (failure) throw Error::input(failure->message, {path});
     return checksums;
@@ -116,7 +116,7 @@ Dict read_checksums_json(const std::string& recipe_file) {
 std::vector<Source> sources_of(const Dict& parameters, const Dict& json_checksums) {
     std::vector<Source> sources;
     for (const Value& item : listed_sources(parameters)) {
-        Source source = read_source(item, parameters["source_urls"].items());
+        Source source = read_source(item, core::source_urls(parameters).items());
         source.checksum = checksum_of(parameters, sources.size(), source.filename, json_checksums);
         sources.push_back(std::move(source));
     }
@@ -127,8 +127,8 @@ std::vector<Patch> patches_of(const Dict& parameters, const Dict& json_checksums
     std::vector<Patch> patches;
     std::size_t index = listed_sources(parameters).size();
     for (const bool after_install : {false, true}) {
-        for (const Value& item : parameters[after_install ? "postinstallpatches" : "patches"].items()) {
-            Patch patch = read_patch(item, parameters["source_urls"].items());
+        for (const Value& item : (after_install ? core::postinstallpatches : core::patches)(parameters).items()) {
+            Patch patch = read_patch(item, core::source_urls(parameters).items());
             patch.after_install = after_install;
             patch.checksum = checksum_of(parameters, index++, patch.filename, json_checksums);
             patches.push_back(std::move(patch));

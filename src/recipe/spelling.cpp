@@ -1,6 +1,5 @@
 #include "recipe/spelling.hpp"
 
-#include "recipe/nodes.hpp"
 #include "recipe/parameters.hpp"
 #include "system/pattern.hpp"
 

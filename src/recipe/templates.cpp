@@ -225,8 +225,8 @@ private:
 
 Templates templates_of(const Dict& parameters, const TemplateContext& context) {
     Templates templates;
-    add_name(templates, parameters["name"].text_or());
-    add_version(templates, parameters["version"].text_or());
+    add_name(templates, core::name(parameters).text_or());
+    add_version(templates, core::version(parameters).text_or());
     for (const char* name : {"versionsuffix", "versionprefix", "github_account", "bitbucket_account"}) {
         templates.append(name, value_or_default(parameters, name));
     }
@@ -247,8 +247,8 @@ Templates templates_of(const Dict& parameters, const TemplateContext& context) {
 
 Templates child_templates(const Templates& parent, const Dict& child_parameters) {
     Templates templates = parent;
-    add_name(templates, child_parameters["name"].text_or());
-    add_version(templates, child_parameters["version"].text_or());
+    add_name(templates, core::name(child_parameters).text_or());
+    add_version(templates, core::version(child_parameters).text_or());
     for (const char* name : {"versionsuffix", "versionprefix", "github_account", "bitbucket_account"}) {
         if (child_parameters[name].is_text()) templates.set(name, child_parameters[name]);
     }

@@ -137,8 +137,9 @@ private:
             const std::string text = parameters()[parameter].text_or();
             return contains(text, "%(") ? expanded(text, package_.templates, place_of(parameter)) : text;
         };
-        Identity identity{text_of("name"),          text_of("version"), text_of("versionprefix"),
-                          text_of("versionsuffix"), package_.toolchain, hidden || parameters()["hidden"].truthy()};
+        Identity identity{text_of("name"),          text_of("version"),
+                          text_of("versionprefix"), text_of("versionsuffix"),
+                          package_.toolchain,       hidden || recipe::core::hidden(parameters()).truthy()};
         check_identity({identity.name, "0"}, place_of("name"));
         check_identity({identity.name, identity.version}, place_of("version"));
         check_identity(identity, place_of(identity.versionprefix.empty() ? "versionsuffix" : "versionprefix"));

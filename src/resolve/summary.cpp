@@ -76,12 +76,12 @@ Value summary_of(const Package& package) {
 
     Dict summary{{"file", package.recipe.file},
                  {"module", package.module},
-                 {"easyblock", parameters["easyblock"]},
+                 {"easyblock", recipe::core::easyblock(parameters)},
                  {"toolchain", package.toolchain.text()},
                  {"dependencies", modules_of(package.dependencies)},
                  {"builddependencies", modules_of(package.build_dependencies)},
-                 {"sources", file_names(parameters["sources"])},
-                 {"patches", file_names(parameters["patches"])}};
+                 {"sources", file_names(recipe::core::sources(parameters))},
+                 {"patches", file_names(recipe::core::patches(parameters))}};
     summary.append("extensions", std::move(extensions));
     summary.append("findings", std::move(findings));
     summary.append("parameters", std::move(parameters));

@@ -58,7 +58,8 @@ public:
         if (software.name != package.name) text.set("name", software.name);
         if (software.version != package.version) text.set("version", software.version);
         // They are those of other files now.
-        if (software.text() != package.name + "/" + package.version && original.parameters["checksums"].truthy())
+        if (software.text() != package.name + "/" + package.version &&
+            recipe::core::checksums(original.parameters).truthy())
             text.set("checksums", List());
         for (const std::string& amendment : settings_.list("try-amend")) {
             const std::size_t sign = amendment.find('=');

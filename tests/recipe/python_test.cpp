@@ -1,5 +1,6 @@
 #include "support/testing.hpp"
 
+#include "recipe/parameters.hpp"
 #include "recipe/python/easyconfig.hpp"
 
 using namespace blocksmith;
@@ -10,7 +11,7 @@ namespace {
 
 Value evaluate(const std::string& code) {
     Findings findings;
-    return to_value(python::evaluate_easyconfig(code, "a.eb", {}, findings).document.root);
+    return to_value(python::evaluate_easyconfig(code, "a.eb", {}, is_surely_parameter, findings).document.root);
 }
 
 /// Python's repr() of the last line.

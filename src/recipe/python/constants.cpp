@@ -73,17 +73,16 @@ void add_file_names(Constants& constants) {
 }
 
 Constants make_constants() {
-    Constants constants;
-    constants["EXTERNAL_MODULE"] = "EXTERNAL_MODULE";
-    constants["MODULE_LOAD_ENV_HEADERS"] = "CPP_HEADERS";
-    constants["OS_TYPE"] = "Linux";
-    constants["SHLIB_EXT"] = "so";
-    constants["SYSTEM"] = Dict{{"name", "system"}, {"version", "system"}};
-    constants["OS_PKG_IBVERBS_DEV"] = split_words("libibverbs-dev libibverbs-devel rdma-core-devel");
-    constants["OS_PKG_OPENSSL_BIN"] = "openssl";
-    constants["OS_PKG_OPENSSL_DEV"] = split_words("openssl-devel libssl-dev libopenssl-devel");
-    constants["OS_PKG_OPENSSL_LIB"] = split_words("libssl libopenssl");
-    constants["OS_PKG_PAM_DEV"] = split_words("pam-devel libpam0g-dev");
+    Constants constants{{"EXTERNAL_MODULE", "EXTERNAL_MODULE"},
+                        {"MODULE_LOAD_ENV_HEADERS", "CPP_HEADERS"},
+                        {"OS_TYPE", "Linux"},
+                        {"SHLIB_EXT", "so"},
+                        {"SYSTEM", Dict{{"name", "system"}, {"version", "system"}}},
+                        {"OS_PKG_IBVERBS_DEV", split_words("libibverbs-dev libibverbs-devel rdma-core-devel")},
+                        {"OS_PKG_OPENSSL_BIN", "openssl"},
+                        {"OS_PKG_OPENSSL_DEV", split_words("openssl-devel libssl-dev libopenssl-devel")},
+                        {"OS_PKG_OPENSSL_LIB", split_words("libssl libopenssl")},
+                        {"OS_PKG_PAM_DEV", split_words("pam-devel libpam0g-dev")}};
     for (const Site& site : sites) constants[site.name] = constants[site.alternative] = site.url;
     for (const std::string& licence : split_words("GCC GCCOld GPLv2 GPLv3 Libpng Unknown VeryRestrictive")) {
         constants[licence] = "License" + licence;

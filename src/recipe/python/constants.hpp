@@ -1,7 +1,7 @@
 #pragma once
 
+#include "recipe/python/machine.hpp"
 #include "recipe/python/runtime.hpp"
-#include "recipe/recipe.hpp"
 
 namespace blocksmith::recipe::python {
 

@@ -1,8 +1,5 @@
 #include "recipe/python/easyconfig.hpp"
 
-#include "recipe/choices.hpp"
-#include "recipe/nodes.hpp"
-#include "recipe/parameters.hpp"
 #include "recipe/python/characters.hpp"
 #include "recipe/python/constants.hpp"
 #include "recipe/python/interpreter.hpp"
@@ -86,12 +83,7 @@ bool is_private(std::string_view name) {
            is_constant(name);
 }
 
-/// Bundles are read before their easyblock is known, so their two parameters count although they are not core.
-bool is_surely_parameter(std::string_view name) {
-    return find_core_parameter(classic_name(name)) || name == "components" || name == "default_component_specs";
-}
-
-Node collect_parameters(Interpreter& interpreter, const Object& names) {
+Node collect_parameters(Interpreter& interpreter, const Object& names, IsParameter is_parameter) {
     Node root{.shape = Node::Shape::table};
     Node variables{.shape = Node::Shape::table};
     root.children.reserve(names.items().size() + 1);
@@ -102,7 +94,7 @@ Node collect_parameters(Interpreter& interpreter, const Object& names) {
         interpreter.here = name.place;
         const bool is_variable =
             (interpreter.is_variable(name.text) || (value.is(Type::function) && value.function->definition)) &&
-            !is_surely_parameter(name.text);
+            !is_parameter(name.text);
         if (is_variable && !is_data(interpreter, value)) continue;
         Node& entry = (is_variable ? variables : root).children.emplace_back();
         set_key(entry, name.text, name.place);
@@ -115,12 +107,12 @@ Node collect_parameters(Interpreter& interpreter, const Object& names) {
 }  // namespace
 
 Easyconfig evaluate_easyconfig(std::string_view text, const std::string& file, const ReadOptions& options,
-                               Findings& findings) {
+                               IsParameter is_parameter, Findings& findings) {
     Source source(text, file);
     const Syntax program = parse(source);
     Interpreter interpreter(source, options, findings);
     const Object names = interpreter.run(program);
-    return {{file, collect_parameters(interpreter, names)}, interpreter.host_values()};
+    return {{file, collect_parameters(interpreter, names, is_parameter)}, interpreter.host_values()};
 }
 
 }  // namespace blocksmith::recipe::python

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "recipe/recipe.hpp"
+#include "document/node.hpp"
+#include "recipe/python/machine.hpp"
+#include "system/finding.hpp"
 
 namespace blocksmith::recipe::python {
 
@@ -12,8 +14,11 @@ struct Easyconfig {
     std::vector<std::pair<std::string, Position>> host_values;
 };
 
+/// Whether a name is a parameter even if the file uses it as a variable.
+using IsParameter = bool (*)(std::string_view name);
+
 /// Evaluates the pure part of Python within the limits of limits.hpp. Anything else is an input error with its place.
 Easyconfig evaluate_easyconfig(std::string_view text, const std::string& file, const ReadOptions& options,
-                               Findings& findings);
+                               IsParameter is_parameter, Findings& findings);
 
 }  // namespace blocksmith::recipe::python

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "recipe/python/machine.hpp"
 #include "recipe/python/subscripts.hpp"
 #include "recipe/python/syntax.hpp"
-#include "recipe/recipe.hpp"
 
 #include <unordered_set>
 

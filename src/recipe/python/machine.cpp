@@ -1,4 +1,4 @@
-#include "recipe/recipe.hpp"
+#include "recipe/python/machine.hpp"
 
 #include "system/files.hpp"
 
@@ -52,6 +52,13 @@ ReadOptions local_read_options(std::string arch) {
         if (value->empty()) *value = "UNKNOWN";
     }
     return options;
+}
+
+std::string_view machine_name(std::string_view arch) {
+    if (arch == "AArch64" || arch == "arm64") return "aarch64";
+    if (arch == "POWER") return "ppc64le";
+    if (arch == "RISCV64") return "riscv64";
+    return arch;
 }
 
 }  // namespace blocksmith::recipe
