@@ -3,6 +3,8 @@
 #include "host/host.hpp"
 #include "resolve/options.hpp"
 
+#include <blocksmith/fields.hpp>
+
 // Rules and script hooks: docs/rules.md.
 
 namespace blocksmith::rules {
@@ -13,6 +15,7 @@ struct Rule;
 struct Snapshot {
     Strings folders;
     std::map<std::string, std::string> texts;  ///< of the rules files, by path
+    BLOCKSMITH_FIELDS(folders, texts)
 };
 
 /// The shipped rules, then those of --hooks, without those that are switched off. It is cheap to copy.
