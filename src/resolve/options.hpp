@@ -9,7 +9,7 @@ namespace blocksmith::resolve {
 
 /// Changes a recipe once its toolchain is known and before its dependencies are resolved. What it returns becomes
 /// Package::edits. It also sees the recipes of toolchains, and may be called from several threads at once.
-using Edit = std::function<Value(recipe::Recipe& recipe, const Dependencies& components)>;
+using Edit = std::function<Edits(recipe::Recipe& recipe, const Dependencies& components)>;
 
 struct Options {
     Strings recipe_paths;     ///< an earlier one wins, here and in the next two

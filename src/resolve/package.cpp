@@ -3,7 +3,7 @@
 namespace blocksmith::resolve {
 
 Strings capabilities_by_rule(const Package& package) {
-    if (!package.edits["replaces_capabilities"].truthy()) return {};
+    if (!package.edits.replaces_capabilities) return {};
     return package.recipe.parameters["cuda_compute_capabilities"].texts();
 }
 

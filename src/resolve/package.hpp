@@ -3,6 +3,7 @@
 #include "recipe/dependencies.hpp"
 #include "recipe/recipe.hpp"
 #include "recipe/templates.hpp"
+#include "resolve/edits.hpp"
 
 namespace blocksmith::resolve {
 
@@ -65,7 +66,7 @@ struct Package {
     std::vector<Iteration> iterations;  ///< at least one
     recipe::Templates templates;        ///< all that is known before the build
 
-    Value edits;        ///< what Options::edit returned
+    Edits edits;        ///< what Options::edit returned
     Findings findings;  ///< from resolving; those from reading are the recipe's
 
     // For the worker. The places inside the recipe do not travel.

@@ -1,1 +1,1 @@
-blocksmith_layer(rules USES resolve host plugins)
+blocksmith_layer(rules FORMATS USES resolve host plugins)

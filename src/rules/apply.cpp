@@ -1,3 +1,4 @@
+#include "recipe/core.hpp"
 #include "recipe/parameters.hpp"
 #include "rules/facts.hpp"
 #include "rules/near_misses.hpp"
@@ -51,40 +52,37 @@ void write_back(const Dict& before, const Dict& after, Dict& item) {
 
 /// The easyblock's own parameters that the rule edits although the recipe does not set them.
 Strings edited_defaults(const Rule& rule, const Dict& parameters) {
-    using enum Change::Kind;
-    Strings given = parameters["local_variables"].entries().keys(), names;
-    for (const Change& change : rule.then.changes) {
-        const std::string& name = change.parameter;
-        if (change.kind == set) given.push_back(name);
-        if (change.kind == unset || recipe::find_core_parameter(name)) continue;
+    using enum ParameterEdit::Kind;
+    Strings given = recipe::core::local_variables(parameters).entries().keys(), names;
+    for (const ParameterEdit& edit : rule.then.edits) {
+        const std::string& name = edit.parameter;
+        if (edit.kind == set) given.push_back(name);
+        if (edit.kind == unset || recipe::find_core_parameter(name)) continue;
         if (!parameters.contains(name) && !contains(given, name)) names.push_back(name);
     }
     return names;
 }
 
-Value effect_of(const Rule& rule, Strings did, const Strings& defaults, const Target* target = nullptr) {
+resolve::Effect effect_of(const Rule& rule, Strings did, Strings defaults, const Target* target = nullptr) {
     did.insert(did.end(), rule.then.did.begin(), rule.then.did.end());
-    Dict effect{{"rule", rule.id}, {"why", rule.why}, {"digest", rule.digest}, {"did", did}};
-    if (!rule.link.empty()) effect.set("link", rule.link);
-    if (target) effect.set(target->part.kind(), target->name);
-    if (rule.is_shipped) effect.set("shipped", true);
-    Strings changed;
-    for (const Change& change : rule.then.changes) {
-        if (!contains(changed, change.parameter)) changed.push_back(change.parameter);
+    resolve::Effect effect{rule.id, rule.why, rule.digest, std::move(did), rule.link};
+    if (target) (target->part.is_extension ? effect.extension : effect.component) = target->name;
+    effect.shipped = rule.is_shipped;
+    for (const ParameterEdit& edit : rule.then.edits) {
+        if (!contains(effect.changed, edit.parameter)) effect.changed.push_back(edit.parameter);
     }
-    if (!changed.empty()) effect.set("changed", changed);
-    if (!defaults.empty()) effect.set("edited_defaults", defaults);
-    effect.update(rule.then.for_worker);
+    effect.edited_defaults = std::move(defaults);
+    effect.build = rule.then.build;
     return effect;
 }
 
 /// Places are found by position, so after a list has shifted its items' findings must point at the list as a whole.
 void forget_shifted_places(const Rule& rule, recipe::Recipe& recipe) {
     Strings lists;
-    for (const Change& change : rule.then.changes) {
-        if (change.kind == Change::Kind::drop_dependency) lists.emplace_back("builddependencies");
-        if (change.kind <= Change::Kind::drop_dependency && change.kind != Change::Kind::append)
-            lists.push_back(change.parameter);
+    for (const ParameterEdit& edit : rule.then.edits) {
+        if (edit.kind == ParameterEdit::Kind::drop_dependency) lists.emplace_back("builddependencies");
+        if (edit.kind <= ParameterEdit::Kind::drop_dependency && edit.kind != ParameterEdit::Kind::append)
+            lists.push_back(edit.parameter);
     }
     if (lists.empty() || !recipe.places) return;
     Node places = *recipe.places;
@@ -94,7 +92,7 @@ void forget_shifted_places(const Rule& rule, recipe::Recipe& recipe) {
     recipe.places = std::make_shared<const Node>(std::move(places));
 }
 
-/// One rule and one recipe. All conditions are settled before the first change.
+/// One rule and one recipe. All conditions are settled before the first edit.
 class Application {
 public:
     Application(const Rule& rule, const SiteFacts& site, Dict& parameters, const resolve::Dependencies& components)
@@ -105,13 +103,13 @@ public:
           explains_(site.context().explain_unmatched) {}
 
     /// Whether the rule matched.
-    bool run(Value& edits) {
+    bool run(resolve::Edits& edits) {
         find_targets({.is_extension = false});
         find_targets({.is_extension = true});
         facts_.choose({}, false);
         const bool package_matches = !yields_to_namesake() && rule_.when.holds(facts_);
         if (!package_matches && targets_.empty()) {
-            if (explains_) add(edits, "unmatched", Dict{{"rule", rule_.id}, {"why", why_not()}});
+            if (explains_) edits.unmatched.push_back({rule_.id, why_not()});
             return false;
         }
         const std::string package = facts_.get("name").as_text();
@@ -120,25 +118,25 @@ public:
         const bool applies_to_package = package_matches && !has_namesake;
 
         start_from_setting(edits);
-        std::vector<Change> own;
-        std::vector<Change> shared;
+        std::vector<ParameterEdit> own;
+        std::vector<ParameterEdit> shared;
         Strings left_alone;
-        for (const Change& change : rule_.then.changes) {
-            if (!belongs_to_package(change.parameter)) {
-                own.push_back(change);
-            } else if (package_matches || rule_.picks_parts || !is_identity(change.parameter)) {
-                shared.push_back(change);
+        for (const ParameterEdit& edit : rule_.then.edits) {
+            if (!belongs_to_package(edit.parameter)) {
+                own.push_back(edit);
+            } else if (package_matches || rule_.picks_parts || !is_identity(edit.parameter)) {
+                shared.push_back(edit);
             } else {
-                left_alone.push_back("leave " + change.parameter + " alone: it is " + package + "'s");
+                left_alone.push_back("leave " + edit.parameter + " alone: it is " + package + "'s");
             }
         }
         std::vector<Strings> did;
-        for (const Target& target : targets_) did.push_back(change_part(target, own));
+        for (const Target& target : targets_) did.push_back(edit_part(target, own));
         if (applies_to_package) {
             const Strings defaults = edited_defaults(rule_, parameters_);
-            add(edits, "effects", effect_of(rule_, make_changes(rule_.then.changes, parameters_), defaults));
+            edits.effects.push_back(effect_of(rule_, make_edits(rule_.then.edits, parameters_), defaults));
         } else {
-            for (const std::string& text : make_changes(shared, parameters_)) did.front().push_back(text);
+            for (const std::string& text : make_edits(shared, parameters_)) did.front().push_back(text);
             did.front().insert(did.front().end(), left_alone.begin(), left_alone.end());
         }
         // A bundle may install a part twice, and the build finds effects by name.
@@ -146,26 +144,22 @@ public:
         for (std::size_t index = 0; index < targets_.size(); ++index) {
             const Target& target = targets_[index];
             if (reported.emplace(target.part.is_extension, target.name).second)
-                add(edits, "effects", effect_of(rule_, did[index], edited_defaults(rule_, target.parameters), &target));
+                edits.effects.push_back(
+                    effect_of(rule_, did[index], edited_defaults(rule_, target.parameters), &target));
         }
         return true;
     }
 
 private:
-    static void add(Value& edits, const char* list, Value item) {
-        if (edits[list].is_none()) edits.set(list, List());
-        edits.as_dict().find(list)->push(std::move(item));
-    }
-
     /// The setting wins over a recipe's list, and a rule over both.
-    void start_from_setting(Value& edits) {
+    void start_from_setting(resolve::Edits& edits) {
         const char* name = "cuda_compute_capabilities";
         const Strings given = settings_.list("cuda-compute-capabilities");
-        if (given.empty() || edits["replaces_capabilities"].truthy()) return;
-        if (std::ranges::none_of(rule_.then.changes, [&](const Change& change) { return change.parameter == name; }))
+        if (given.empty() || edits.replaces_capabilities) return;
+        if (std::ranges::none_of(rule_.then.edits, [&](const ParameterEdit& edit) { return edit.parameter == name; }))
             return;
         parameters_.set(name, given);
-        edits.set("replaces_capabilities", true);
+        edits.replaces_capabilities = true;
     }
 
     /// A bundle that is named after its part lacks that one's patches and options, so it must not match in its place.
@@ -181,8 +175,8 @@ private:
         for (std::size_t index = 0; items.is_list() && index < items.as_list().size(); ++index) {
             part.item = &items.as_list()[index];
             // One without a version comes with its parent, and is not built.
-            if (!(*part.item)["version"].truthy()) continue;
-            const std::string name = facts_.expanded((*part.item)["name"]);
+            if (!recipe::core::version(*part.item).truthy()) continue;
+            const std::string name = facts_.expanded(recipe::core::name(*part.item));
             if (!matches_any(rule_.names, name)) continue;
             facts_.choose(part, !rule_.picks_parts);
             if (rule_.when.holds(facts_)) {
@@ -197,9 +191,9 @@ private:
 
     std::string why_not() const { return near_misses_.empty() ? rule_.when.why_not(facts_) : join(near_misses_, "; "); }
 
-    Strings change_part(const Target& target, const std::vector<Change>& changes) {
+    Strings edit_part(const Target& target, const std::vector<ParameterEdit>& edits) {
         Dict changed = target.parameters;
-        Strings did = make_changes(changes, changed);
+        Strings did = make_edits(edits, changed);
         write_back(target.parameters, changed, parameters_.find(target.part.list())->as_list()[target.index].as_dict());
         return did;
     }
@@ -221,12 +215,12 @@ resolve::Edit as_edit(Rules rules, Context context) {
     const auto near_misses = std::make_shared<const NearMisses>(rules, context);
     return [near_misses, rules = std::move(rules), site = std::make_shared<const SiteFacts>(std::move(context))](
                recipe::Recipe& recipe, const resolve::Dependencies& components) {
-        Value edits;
+        resolve::Edits edits;
         near_misses->look_in(recipe, components, [&](const std::string& id, Dict parameters) {
-            Value tried;
+            resolve::Edits tried;
             const Rule& rule = *std::ranges::find(rules.all(), id, &Rule::id);
             const auto problem = catch_error([&] { Application(rule, *site, parameters, components).run(tried); });
-            return problem ? Value(problem->message) : tried["effects"];
+            return problem ? Value(problem->message) : encode(tried.effects);
         });
         for (const Rule& rule : rules.all()) {
             auto problem = catch_error([&] {

@@ -1,6 +1,7 @@
 #include "rules/condition.hpp"
 
 #include "rules/facts.hpp"
+#include "rules/named_item.hpp"
 #include "system/secrets.hpp"
 
 #include <blocksmith/json.hpp>
@@ -23,26 +24,27 @@ bool passes(const Condition& test, const Facts& facts) {
     return test.expected.accepts(found);
 }
 
-std::string describe_item(const Value& item) {
+std::string describe_item(const Condition& test, const Value& item) {
     if (!item.is_dict()) return to_display(item);
-    if (item["vendor"].is_none()) {
-        const bool is_software = item.as_dict().contains("version") && item["name"].truthy();
-        return is_software ? item["name"].texts().front() + "/" + item["version"].text_or() : to_json(item);
+    const NamedItem named = NamedItem::of(item);
+    if (test.key != "gpu") {
+        const bool is_software = !named.version.is_none() && named.name.truthy();
+        return is_software ? named.name.texts().front() + "/" + named.version.text_or() : to_json(item);
     }
     Strings known;
     for (const auto& [key, value] : item.as_dict()) {
         if (key != "name" && !value.is_none()) known.push_back(key + " " + to_display(value));
     }
-    return item["name"].text_or("a GPU") + " (" + join(known, ", ") + ")";
+    return named.name.text_or("a GPU") + " (" + join(known, ", ") + ")";
 }
 
 std::string describe_found(const Condition& test, const Value& found) {
     if (found.is_none() || (found.is_list() && found.items().empty())) return "there is none";
     if (test.key == "environment" && is_secret_name(test.detail)) return "its value is a secret";
-    if (!found.is_list()) return "it is " + (found.is_text() ? to_json(found) : describe_item(found));
+    if (!found.is_list()) return "it is " + (found.is_text() ? to_json(found) : describe_item(test, found));
     Strings items;
     for (const Value& item : found.items()) {
-        if (std::string text = describe_item(item); !contains(items, text)) items.push_back(std::move(text));
+        if (std::string text = describe_item(test, item); !contains(items, text)) items.push_back(std::move(text));
     }
     return (test.key == "gpu" ? "the host has " + std::to_string(found.items().size()) + ": " : "found ") +
            join(items, ", ");

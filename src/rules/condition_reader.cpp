@@ -15,11 +15,9 @@
 namespace blocksmith::rules {
 namespace {
 
-using Kind = Condition::Kind;
-
 std::size_t cost_of(const Condition& condition) {
     static const Strings keys = names_of(condition_keys);
-    if (condition.kind == Kind::test) {
+    if (condition.kind == Condition::Kind::test) {
         return static_cast<std::size_t>(std::find(keys.begin(), keys.end(), condition.key) - keys.begin());
     }
     std::size_t most = 0;
@@ -28,7 +26,7 @@ std::size_t cost_of(const Condition& condition) {
 }
 
 Condition test_of(const Field& field, std::string key, std::string detail, Expectation expected) {
-    return {.kind = Kind::test,
+    return {.kind = Condition::Kind::test,
             .key = std::move(key),
             .detail = std::move(detail),
             .expected = std::move(expected),
@@ -137,8 +135,10 @@ private:
     }
 
     Condition read_group(const Field& field) {
-        Condition group{.kind = field.key() == "all" ? Kind::all : field.key() == "any" ? Kind::any : Kind::negation};
-        if (group.kind == Kind::negation && field.node().is_table()) {
+        Condition group{.kind = field.key() == "all"   ? Condition::Kind::all
+                                : field.key() == "any" ? Condition::Kind::any
+                                                       : Condition::Kind::negation};
+        if (group.kind == Condition::Kind::negation && field.node().is_table()) {
             group.parts.push_back(read_table(field));
             return group;
         }

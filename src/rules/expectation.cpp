@@ -1,5 +1,7 @@
 #include "rules/expectation.hpp"
 
+#include "rules/named_item.hpp"
+
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
 
@@ -8,8 +10,6 @@
 namespace blocksmith::rules {
 namespace {
 
-using Kind = Expectation::Kind;
-
 bool starts_with_operator(std::string_view text) {
     return trim(text).find_first_of("<>=!") == 0;
 }
@@ -17,7 +17,7 @@ bool starts_with_operator(std::string_view text) {
 Expectation range_expectation(const std::string& text, const Field& field) {
     if (trim(text).empty()) throw field.error("cannot be empty");
     try {
-        return {.kind = Kind::range, .range = VersionRange(text)};
+        return {.kind = Expectation::Kind::range, .range = VersionRange(text)};
     } catch (const std::invalid_argument& problem) {
         throw field.error(std::string("is no range: ") + problem.what())
             .with_suggestion(R"(write one such as ">=2.5,<2.7", or a list of them)");
@@ -27,12 +27,12 @@ Expectation range_expectation(const std::string& text, const Field& field) {
 Expectation expect_one_value(const Field& field) {
     const Value& value = field.node().scalar;
     if (field.node().is_table()) {
-        Expectation table{.kind = Kind::table};
+        Expectation table{.kind = Expectation::Kind::table};
         for (const Field& entry : field.entries()) table.parts.emplace_back(expect_anything(entry)).key = entry.key();
         if (table.parts.empty()) throw field.error("cannot be empty");
         return table;
     }
-    if (value.is_bool()) return {.kind = Kind::truth, .truth = value.as_bool()};
+    if (value.is_bool()) return {.kind = Expectation::Kind::truth, .truth = value.as_bool()};
     if (value.is_integer()) return pattern_expectation(to_display(value));
     const std::string& text = field.text();
     return starts_with_operator(text) ? range_expectation(text, field) : pattern_expectation(text);
@@ -55,8 +55,8 @@ bool Expectation::accepts(const Value& found) const {
     }
     if (found.is_none()) return false;
     if (found.is_dict()) {
-        // Sources, patches and dependencies may be tables; people know them by their names.
-        return accepts(found["name"]) || accepts(found["filename"]);
+        const NamedItem named = NamedItem::of(found);
+        return accepts(named.name) || accepts(named.filename);
     }
     const std::string text = to_display(found);
     return range ? !text.empty() && range->contains(text) : matches_wildcard(pattern, text);
@@ -86,7 +86,7 @@ Expectation version_expectation(const std::string& text, const Field& field, std
 
 Expectation expect_one_of(const Field& field, const ExpectationReader& read_one) {
     if (!field.node().is_sequence()) return read_one(field);
-    Expectation any{.kind = Kind::one_of};
+    Expectation any{.kind = Expectation::Kind::one_of};
     for (const Field& item : field.items()) any.parts.push_back(read_one(item));
     if (any.parts.empty()) throw field.error("is an empty list, so it could never hold");
     return any;

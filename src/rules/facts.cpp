@@ -1,5 +1,6 @@
 #include "rules/facts.hpp"
 
+#include "recipe/core.hpp"
 #include "recipe/parameters.hpp"
 #include "system/files.hpp"
 
@@ -61,7 +62,7 @@ std::vector<Written> written_dependencies(const Dict& parameters) {
 
 const Value& written_or_default(const Dict& parameters, const std::string& name) {
     const Value& value = recipe::value_or_default(parameters, name);
-    return value.is_none() ? parameters["local_variables"][name] : value;
+    return value.is_none() ? recipe::core::local_variables(parameters)[name] : value;
 }
 
 }  // namespace
@@ -143,9 +144,9 @@ List Facts::dependencies() const {
 }
 
 Value Facts::written_easyblock() const {
-    if (!in_place_of_package_) return parameters_["easyblock"];
+    if (!in_place_of_package_) return recipe::core::easyblock(parameters_);
     const Value own = parameter("easyblock");
-    return own.is_text() || !part_.is_extension ? own : parameters_["exts_classmap"][get("name").as_text()];
+    return own.is_text() || !part_.is_extension ? own : recipe::core::exts_classmap(parameters_)[get("name").as_text()];
 }
 
 Strings Facts::easyblocks() const {
@@ -179,7 +180,8 @@ Value Facts::get(const std::string& key, const std::string& detail) const {
     }
     if (key == "extension" || key == "component") {
         if (!part_.item || key != part_.kind()) return {};
-        return Dict{{"name", expanded((*part_.item)["name"])}, {"version", expanded((*part_.item)["version"])}};
+        return Dict{{"name", expanded(recipe::core::name(*part_.item))},
+                    {"version", expanded(recipe::core::version(*part_.item))}};
     }
     const Value& part = site_.hardware()[key];
     return detail.empty() ? part : part[detail];

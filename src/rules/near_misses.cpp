@@ -1,5 +1,6 @@
 #include "rules/near_misses.hpp"
 
+#include "recipe/core.hpp"
 #include "rules/rule.hpp"
 #include "system/pattern.hpp"
 #include "system/wildcards.hpp"
@@ -37,7 +38,7 @@ std::string without_version(const std::string& pattern, const Strings& known) {
 Strings part_names(const Value& parts) {
     Strings names;
     if (!parts.is_list()) return names;
-    for (const Value& part : parts.items()) names.push_back(part["name"].text_or());
+    for (const Value& part : parts.items()) names.push_back(recipe::core::name(part).text_or());
     return names;
 }
 
@@ -47,7 +48,7 @@ std::optional<Dict> with_part_renamed(Dict parameters, const std::string& from, 
     for (const char* list : {"exts_list", "components"}) {
         if (!parameters[list].is_list()) continue;
         for (Value& part : parameters.find(list)->as_list()) {
-            if (part["name"] != from) continue;
+            if (recipe::core::name(part) != from) continue;
             part.set("name", to);
             has_any = true;
         }
@@ -85,9 +86,9 @@ std::vector<NearMisses::Name> NearMisses::names_in(const Rule& rule) {
             for (const std::string& pattern : test->expected.names()) names.push_back({key, pattern, test->position});
         }
     }
-    for (const Change& change : rule.then.changes) {
-        if (change.kind == Change::Kind::drop_dependency || change.kind == Change::Kind::swap_dependency)
-            names.push_back({"dependency", split(change.value.as_text() + "/", '/').front(), rule.position});
+    for (const ParameterEdit& edit : rule.then.edits) {
+        if (edit.kind == ParameterEdit::Kind::drop_dependency || edit.kind == ParameterEdit::Kind::swap_dependency)
+            names.push_back({"dependency", split(edit.value.as_text() + "/", '/').front(), rule.position});
     }
     for (Name& name : names) {
         name.rule = rule.id;
@@ -151,11 +152,12 @@ void NearMisses::look_in(recipe::Recipe& recipe, const resolve::Dependencies& co
                          const Effects& effects_of) const {
     if (unknown_.empty()) return;
     const Dict& parameters = recipe.parameters;
-    std::map<std::string, Strings> own{{"extension", part_names(parameters["exts_list"])},
-                                       {"component", part_names(parameters["components"])},
+    std::map<std::string, Strings> own{{"extension", part_names(recipe::core::exts_list(parameters))},
+                                       {"component", part_names(recipe::core::components(parameters))},
                                        {"dependency", dependency_names(parameters, components)},
                                        {"name", {recipe.name()}}};
-    for (const char* part : {"extension", "component"}) std::ranges::copy(own[part], std::back_inserter(own["name"]));
+    for (const char* part : {"extension", "component"})
+        std::ranges::copy(own[part], std::back_inserter(own.at("name")));
     for (const Name& name : unknown_) {
         const Strings& candidates = own[name.key];
         std::string meant = meant_by(name, candidates, name.key == "dependency" ? among_software : never);

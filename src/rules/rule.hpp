@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rules/changes.hpp"
 #include "rules/condition.hpp"
+#include "rules/consequences.hpp"
 
 namespace blocksmith::rules {
 

@@ -3,8 +3,6 @@
 #include "host/host.hpp"
 #include "resolve/options.hpp"
 
-#include <blocksmith/fields.hpp>
-
 // Rules and script hooks: docs/rules.md.
 
 namespace blocksmith::rules {
@@ -55,14 +53,7 @@ struct Context {
     Vocabulary vocabulary;
 };
 
-/// Runs the rules over a recipe, once and in order. It returns none, or a table with
-///   effects:   for each rule that matched, and each part that it matched: rule, why, link, digest, did, shipped,
-///   changed (the parameters), extension or
-///              component, and what the build must do: environment, max_parallel, memory_per_job_mib, exclude_tests,
-///              include_tests, allow_failures, before, after, refuse, script
-///   unmatched: with `explain_unmatched`, rule and why for each of the others
-///   replaces_capabilities: see resolve::capabilities_by_rule()
-/// Throws an input error for a rule with a misspelt name.
+/// Runs the rules over a recipe, once and in order. Throws an input error for a rule with a misspelt name.
 resolve::Edit as_edit(Rules rules, Context context);
 
 }  // namespace blocksmith::rules

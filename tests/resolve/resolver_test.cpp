@@ -122,10 +122,10 @@ TEST_CASE("the edit sees the components and may change dependencies") {
     site.options.edit = [](recipe::Recipe& recipe, const Dependencies& components) {
         if (recipe.name() == "app")
             recipe.parameters.set("dependencies", List{Dict{{"name", "extra"}, {"version", "1"}}});
-        return Value(modules_of(components));
+        return Edits{.effects = {{.did = modules_of(components)}}};
     };
     const Package package = resolved(site, site.add("app/1", "foss/2023a"));
-    CHECK(package.edits == Strings{"GCC/12", "OpenMPI/4-GCC-12"});
+    CHECK(package.edits.effects.at(0).did == Strings{"GCC/12", "OpenMPI/4-GCC-12"});
     CHECK(modules_of(package.dependencies) == Strings{"extra/1-GCCcore-12"});
 }
 

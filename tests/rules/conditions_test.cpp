@@ -15,7 +15,7 @@ void check_conditions(RuleSite& site, const std::string& recipe, const Strings& 
 }
 
 std::string why_not(RuleSite& site, const std::string& when, const std::string& recipe = {}) {
-    return site.run_one(when, "max_parallel = 1", recipe)["unmatched"].items().at(0)["why"].as_text();
+    return site.run_one(when, "max_parallel = 1", recipe).unmatched.at(0).why;
 }
 
 std::string load_error(RuleSite& site) {

@@ -17,7 +17,7 @@ rules::Rules RuleSite::load() const {
     return rules::Rules::load(settings, Installation(folder.path()));
 }
 
-Value RuleSite::run(const std::string& rules, const std::string& parameters) {
+resolve::Edits RuleSite::run(const std::string& rules, const std::string& parameters) {
     write_file(folder / "site/rules.toml", rules);
     rules::Context context{.settings = settings, .environment = environment, .explain_unmatched = true};
     context.host = [&] {
@@ -31,18 +31,18 @@ Value RuleSite::run(const std::string& rules, const std::string& parameters) {
         return Strings{easyblock};
     };
     recipe::Recipe recipe = recipe::parse_recipe(identity + parameters, "hello.toml");
-    Value edits = rules::as_edit(load(), context)(recipe, components);
+    resolve::Edits edits = rules::as_edit(load(), context)(recipe, components);
     this->parameters = recipe.parameters;
     last_recipe = recipe;
     return edits;
 }
 
-Value RuleSite::run_one(const std::string& when, const std::string& then, const std::string& parameters) {
+resolve::Edits RuleSite::run_one(const std::string& when, const std::string& then, const std::string& parameters) {
     return run("[[rule]]\nid = 'r'\nwhy = 'because'\nwhen = {" + when + "}\nthen = {" + then + "}\n", parameters);
 }
 
 bool RuleSite::matches(const std::string& when, const std::string& parameters) {
-    return run_one(when, "max_parallel = 1", parameters)["effects"].truthy();
+    return !run_one(when, "max_parallel = 1", parameters).effects.empty();
 }
 
 }  // namespace blocksmith::testing

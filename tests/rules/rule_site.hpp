@@ -12,9 +12,9 @@ public:
 
     rules::Rules load() const;
     /// Makes this the site's only file, and runs it over `parameters`, which follow a name, version and toolchain.
-    Value run(const std::string& rules, const std::string& parameters = {});
+    resolve::Edits run(const std::string& rules, const std::string& parameters = {});
     /// The same for one rule, "r".
-    Value run_one(const std::string& when, const std::string& then, const std::string& parameters = {});
+    resolve::Edits run_one(const std::string& when, const std::string& then, const std::string& parameters = {});
     bool matches(const std::string& when, const std::string& parameters = {});
 
     TemporaryDirectory folder;

@@ -16,8 +16,8 @@ void check_change(const std::string& before, const std::string& then, const std:
     CHECK(Value(site.parameters) == Value(recipe::parse_recipe(site.identity + after, "expected.toml").parameters));
 }
 
-Value first_effect(const Value& edits) {
-    return edits["effects"].items().at(0);
+resolve::Effect first_effect(const resolve::Edits& edits) {
+    return edits.effects.at(0);
 }
 
 Value checksums_of_patches(const Dict& parameters) {
@@ -62,8 +62,8 @@ TEST_CASE("a change that cannot be made names the rule and the recipe") {
     const Error error = error_of([&] { site.run_one("", "append.runtest = 'a'", "runtest = true"); });
     CHECK_THAT(error.render(), has("rules.toml:2:"));
     CHECK_THAT(error.message, has("the rule r cannot be applied to hello.toml: 'runtest' holds"));
-    CHECK(first_effect(site.run_one("", "remove.configopts = '-a'"))["did"] ==
-          Value(Strings{R"(remove "-a" from configopts (no change))"}));
+    CHECK(first_effect(site.run_one("", "remove.configopts = '-a'")).did ==
+          Strings{R"(remove "-a" from configopts (no change))"});
 }
 
 TEST_CASE("rules change dependencies wherever they are listed") {
@@ -93,7 +93,7 @@ TEST_CASE("checksums stay with their files") {
     const std::string recipe = files + "checksums = ['S', 'A', 'B', 'P']";
     const std::string add = "add_patches = [{name = 'fix.patch', checksum = 'F', level = 1}]";
 
-    const Value edits = site.run_one("", add + ", remove.patches = 'a.*'", recipe);
+    const resolve::Edits edits = site.run_one("", add + ", remove.patches = 'a.*'", recipe);
     CHECK(checksums_of_patches(site.parameters) == Dict{{"b.patch", "B"}, {"fix.patch", "F"}, {"p.patch", "P"}});
     CHECK(recipe::patches_of(site.parameters).at(1).filename == site.folder / "site/fix.patch");
     site.run_one("", "prepend.patches = 'c.patch', replace.patches = {from = 'b.', to = 'd.'}", recipe);
@@ -104,17 +104,15 @@ TEST_CASE("checksums stay with their files") {
     site.run_one("name = 'numpy'", add, "exts_list = [{name = 'numpy', version = '1', checksums = ['S']}]");
     CHECK(site.parameters["exts_list"].items().at(0)["checksums"] == Value(Strings{"S", "F"}));
 
-    const auto digest = [&] {
-        return first_effect(site.run_one("", add + ", remove.patches = 'a.*'", recipe))["digest"];
-    };
-    CHECK(digest() == first_effect(edits)["digest"]);
+    const auto digest = [&] { return first_effect(site.run_one("", add + ", remove.patches = 'a.*'", recipe)).digest; };
+    CHECK(digest() == first_effect(edits).digest);
     write_file(site.folder / "site/fix.patch", "two");
-    CHECK(digest() != first_effect(edits)["digest"]);
+    CHECK(digest() != first_effect(edits).digest);
 }
 
 TEST_CASE("rules run once and in order") {
     RuleSite site;
-    const Value edits = site.run(R"(
+    const resolve::Edits edits = site.run(R"(
         [[rule]]
         id = 'early'
         why = 'too early'
@@ -130,8 +128,8 @@ TEST_CASE("rules run once and in order") {
         link = 'https://example.org/1'
         when.dependency = 'CUDA'
         then = {environment = {A = 1, B = {none = true}}, exclude_tests = 't*', before.build = 'ulimit -a', allow_failures = 0})");
-    CHECK(edits["unmatched"].items().size() == 1);
-    Value effect = edits["effects"].items().at(1);
+    CHECK(edits.unmatched.size() == 1);
+    Value effect = encode(edits.effects.at(1));
     effect.as_dict().erase("digest");
     CHECK(effect == parse_json(R"({"rule": "late", "why": "memory", "link": "https://example.org/1",
         "did": ["set $A", "unset $B", "exclude t*", "before build, run ulimit -a", "allow test failures: 0"],
@@ -180,12 +178,12 @@ TEST_CASE("a rule that names a component applies to it inside any bundle") {
 
 TEST_CASE("a bundle with the name of its extension gets the rule once") {
     RuleSite site;
-    const Value edits =
+    const resolve::Edits edits =
         site.run_one("name = 'hello', version = '2.6'",
                      "exclude_tests = 't', append.buildopts = '-b', module_message = 'hi', hidden = true",
                      "exts_list = [{name = '%(name)s', version = '%(version)s'}]");
-    REQUIRE(edits["effects"].items().size() == 1);
-    CHECK(first_effect(edits)["extension"] == "hello");
+    REQUIRE(edits.effects.size() == 1);
+    CHECK(first_effect(edits).extension == "hello");
     CHECK(site.parameters["exts_list"].items().at(0) ==
           Dict{{"name", "%(name)s"}, {"version", "%(version)s"}, {"buildopts", "-b"}});
     CHECK(site.parameters["buildopts"].is_none());

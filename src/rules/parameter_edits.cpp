@@ -1,8 +1,10 @@
-#include "rules/changes.hpp"
+#include "rules/parameter_edits.hpp"
 
+#include "recipe/core.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/recipe.hpp"
 #include "recipe/sources.hpp"
+#include "rules/named_item.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
@@ -13,7 +15,7 @@
 namespace blocksmith::rules {
 namespace {
 
-using Kind = Change::Kind;
+using EditKind = ParameterEdit::Kind;
 
 /// A list in one of these holds the text for each round of the build.
 bool has_rounds(const std::string& name, const Value& value) {
@@ -65,17 +67,16 @@ void extend(Value& target, const Value& more, const std::string& name, bool at_e
     }
 }
 
-void replace_text(Value& target, const Value& replacement) {
-    if (!replacement["from"].is_text()) {
-        for (const auto& [key, inner] : replacement.as_dict()) {
-            if (Value* entry = target.is_dict() ? target.as_dict().find(key) : nullptr) replace_text(*entry, inner);
-        }
+void replace_text(Value& target, const ParameterEdit::Replacement& replacement, std::size_t depth = 0) {
+    if (depth < replacement.keys.size()) {
+        if (Value* entry = target.is_dict() ? target.as_dict().find(replacement.keys[depth]) : nullptr)
+            replace_text(*entry, replacement, depth + 1);
     } else if (target.is_text()) {
-        target = replace_all(target.as_text(), replacement["from"].as_text(), replacement["to"].as_text());
+        target = replace_all(target.as_text(), replacement.from, replacement.to);
     } else if (target.is_list()) {
-        for (Value& item : target.as_list()) replace_text(item, replacement);
+        for (Value& item : target.as_list()) replace_text(item, replacement, depth);
     } else if (target.is_dict()) {
-        for (Entry& entry : target.as_dict()) replace_text(entry.value, replacement);
+        for (Entry& entry : target.as_dict()) replace_text(entry.value, replacement, depth);
     }
 }
 
@@ -110,7 +111,8 @@ void remove_parts(Value& target, const Value& parts, const std::string& name) {
             target = without_words(target.as_text(), pattern);
         } else if (target.is_list()) {
             std::erase_if(target.as_list(), [&](const Value& item) {
-                return matches(item) || matches(item["name"]) || matches(item["filename"]);
+                const NamedItem named = NamedItem::of(item);
+                return matches(item) || matches(named.name) || matches(named.filename);
             });
         } else if (target.is_dict()) {
             for (const std::string& key : target.as_dict().keys()) {
@@ -120,58 +122,58 @@ void remove_parts(Value& target, const Value& parts, const std::string& name) {
     }
 }
 
-std::string describe_change(const Change& change) {
-    const std::string& name = change.parameter;
-    const std::string value = to_json(change.value);
-    switch (change.kind) {
-        case Kind::unset: return "unset " + name;
-        case Kind::remove: return "remove " + value + " from " + name;
-        case Kind::replace: return "replace " + value + " in " + name;
-        case Kind::prepend: return "prepend " + value + " to " + name;
-        case Kind::append: return "append " + value + " to " + name;
-        default: return change.value.is_dict() ? "set " + value + " in " + name : "set " + name + " to " + value;
+std::string describe_edit(const ParameterEdit& edit) {
+    const std::string& name = edit.parameter;
+    const std::string value = to_json(edit.value);
+    switch (edit.kind) {
+        case EditKind::unset: return "unset " + name;
+        case EditKind::remove: return "remove " + value + " from " + name;
+        case EditKind::replace: return "replace " + value + " in " + name;
+        case EditKind::prepend: return "prepend " + value + " to " + name;
+        case EditKind::append: return "append " + value + " to " + name;
+        default: return edit.value.is_dict() ? "set " + value + " in " + name : "set " + name + " to " + value;
     }
 }
 
-std::string change_parameter(const Change& change, Dict& parameters) {
-    const std::string& name = change.parameter;
+std::string edit_parameter(const ParameterEdit& edit, Dict& parameters) {
+    const std::string& name = edit.parameter;
     // An easyblock's parameter is among the locals if the easyconfig reads it again.
-    Value* locals = parameters.find("local_variables");
+    Value* locals = parameters.find(recipe::core::local_variables.name);
     const bool is_local = locals && locals->entries().contains(name);
     const Value before = is_local ? (*locals)[name] : recipe::value_or_default(parameters, name);
     Value value = before;
-    if (change.kind == Kind::unset) {
+    if (edit.kind == EditKind::unset) {
         value = recipe::value_or_default({}, name);
-    } else if (change.kind == Kind::remove) {
-        remove_parts(value, change.value, name);
-    } else if (change.kind == Kind::replace) {
-        replace_text(value, change.value);
-    } else if (change.kind != Kind::set) {
-        extend(value, change.value, name, change.kind == Kind::append);
-    } else if (value.is_dict() && change.value.is_dict() && name != "toolchain") {
-        for (const auto& [key, entry] : change.value.as_dict()) value.set(key, entry);
+    } else if (edit.kind == EditKind::remove) {
+        remove_parts(value, edit.value, name);
+    } else if (edit.kind == EditKind::replace) {
+        for (const auto& replacement : edit.replacements) replace_text(value, replacement);
+    } else if (edit.kind != EditKind::set) {
+        extend(value, edit.value, name, edit.kind == EditKind::append);
+    } else if (value.is_dict() && edit.value.is_dict() && name != "toolchain") {
+        for (const auto& [key, entry] : edit.value.as_dict()) value.set(key, entry);
     } else {
-        value = change.value;
+        value = edit.value;
     }
     // An easyblock may have another default than the core, so a value that is set is always written.
-    if (value == before && (change.kind != Kind::set || parameters.contains(name)))
-        return describe_change(change) + " (no change)";
+    if (value == before && (edit.kind != EditKind::set || parameters.contains(name)))
+        return describe_edit(edit) + " (no change)";
     if (is_local) locals->as_dict().erase(name);
-    if (change.kind == Kind::unset) {
+    if (edit.kind == EditKind::unset) {
         parameters.erase(name);
     } else {
         parameters.set(name, std::move(value));
     }
-    return describe_change(change);
+    return describe_edit(edit);
 }
 
 /// The lists that `checksums` follows by position.
 Strings file_lists(const Dict& parameters) {
-    return {parameters["sources"].truthy() ? "sources" : "data_sources", "patches", "postinstallpatches"};
+    return {recipe::core::sources(parameters).truthy() ? "sources" : "data_sources", "patches", "postinstallpatches"};
 }
 
 List aligned_checksums(const Dict& before, const Dict& after) {
-    const List& old = before["checksums"].items();
+    const List& old = recipe::core::checksums(before).items();
     const Strings old_lists = file_lists(before);
     const Strings new_lists = file_lists(after);
     List checksums;
@@ -193,26 +195,28 @@ List aligned_checksums(const Dict& before, const Dict& after) {
     return checksums;
 }
 
-std::string add_patch(const Change& change, Dict& parameters) {
-    const std::string& file = recipe::file_name_of(change.value);
-    List patches = parameters["patches"].items();
+std::string add_patch(const ParameterEdit& edit, Dict& parameters) {
+    const std::string& file = recipe::file_name_of(edit.value);
+    List patches = recipe::core::patches(parameters).items();
     std::string did = "add the patch " + base_name(file);
     const auto is_same = [&](const Value& patch) { return recipe::file_name_of(patch) == file; };
     if (std::any_of(patches.begin(), patches.end(), is_same)) return did + " (no change)";
 
     std::size_t position = parameters[file_lists(parameters).front()].items().size() + patches.size();
     // Those that are left over are for sources that the easyblock adds, such as crates.
-    const std::size_t listed = parameters["checksums"].is_list() ? parameters["checksums"].items().size() : 0;
-    position = std::max(position, listed - std::min(listed, parameters["postinstallpatches"].items().size()));
-    patches.push_back(change.value);
+    const std::size_t listed =
+        recipe::core::checksums(parameters).is_list() ? recipe::core::checksums(parameters).items().size() : 0;
+    position =
+        std::max(position, listed - std::min(listed, recipe::core::postinstallpatches(parameters).items().size()));
+    patches.push_back(edit.value);
     parameters.set("patches", std::move(patches));
-    Value checksums = parameters["checksums"];
+    Value checksums = recipe::core::checksums(parameters);
     if (checksums.is_dict()) {
-        if (!change.other.is_none()) checksums.set(file, change.other);
-    } else if (!change.other.is_none() || checksums.items().size() > position) {
+        if (!edit.other.is_none()) checksums.set(file, edit.other);
+    } else if (!edit.other.is_none() || checksums.items().size() > position) {
         List items = checksums.items();
         items.resize(std::max(items.size(), position));
-        items.insert(items.begin() + static_cast<std::ptrdiff_t>(position), change.other);
+        items.insert(items.begin() + static_cast<std::ptrdiff_t>(position), edit.other);
         checksums = std::move(items);
     }
     if (!checksums.is_none()) parameters.set("checksums", std::move(checksums));
@@ -229,27 +233,28 @@ Dict select(const Dict& parameters, const Strings& names) {
 
 }  // namespace
 
-Strings make_changes(const std::vector<Change>& changes, Dict& parameters) {
+Strings make_edits(const std::vector<ParameterEdit>& edits, Dict& parameters) {
     const Strings files = {"sources", "data_sources", "patches", "postinstallpatches"};
-    const bool sets_checksums = std::any_of(changes.begin(), changes.end(),
-                                            [](const Change& change) { return change.parameter == "checksums"; });
+    const bool sets_checksums = std::any_of(edits.begin(), edits.end(),
+                                            [](const ParameterEdit& edit) { return edit.parameter == "checksums"; });
     Strings did;
     Strings touched;
-    for (const Change& change : changes) {
-        touched.push_back(change.parameter);
-        if (change.parameter.ends_with("dependencies") || change.parameter == "multi_deps") {
+    for (const ParameterEdit& edit : edits) {
+        touched.push_back(edit.parameter);
+        if (edit.parameter.ends_with("dependencies") || edit.parameter == "multi_deps") {
             touched.insert(touched.end(), {"dependencies", "builddependencies", "hiddendependencies", "multi_deps"});
         }
-        if (change.kind == Kind::add_patch) {
-            did.push_back(add_patch(change, parameters));
-        } else if (change.kind >= Kind::drop_dependency) {
-            did.push_back(change_dependencies(change, parameters));
-        } else if (contains(files, change.parameter) && parameters["checksums"].is_list() && !sets_checksums) {
+        if (edit.kind == EditKind::add_patch) {
+            did.push_back(add_patch(edit, parameters));
+        } else if (edit.kind >= EditKind::drop_dependency) {
+            did.push_back(edit_dependencies(edit, parameters));
+        } else if (contains(files, edit.parameter) && recipe::core::checksums(parameters).is_list() &&
+                   !sets_checksums) {
             const Dict before = parameters;
-            did.push_back(change_parameter(change, parameters));
+            did.push_back(edit_parameter(edit, parameters));
             parameters.set("checksums", aligned_checksums(before, parameters));
         } else {
-            did.push_back(change_parameter(change, parameters));
+            did.push_back(edit_parameter(edit, parameters));
         }
     }
     if (!touched.empty()) parameters.update(recipe::canonical_parameters(select(parameters, touched)));

@@ -1,7 +1,7 @@
-#include "plugins/catalog.hpp"
+#include "rules/consequences.hpp"
+
 #include "recipe/parameters.hpp"
 #include "recipe/recipe.hpp"
-#include "rules/changes.hpp"
 #include "rules/condition.hpp"
 #include "rules/keys.hpp"
 #include "system/environment.hpp"
@@ -14,7 +14,7 @@
 namespace blocksmith::rules {
 namespace {
 
-using Kind = Change::Kind;
+using EditKind = ParameterEdit::Kind;
 
 constexpr double default_time_limit_seconds = 30;
 constexpr double longest_time_limit_seconds = 24 * 60 * 60;
@@ -57,27 +57,32 @@ std::int64_t at_least(const Field& field, std::int64_t least) {
     return field.integer();
 }
 
-void check_step(const std::string& step, const Field& field, bool must_act) {
-    const Strings steps = must_act ? acting_steps() : plugins::step_names();
-    if (contains(steps, step)) return;
-    const std::string nearest = did_you_mean(step, steps);
+StepName step_named(const std::string& name, const Field& field, bool StepTraits::*trait) {
+    const std::optional<StepName> step = find_step(name);
+    if (step && traits_of(*step).*trait) return *step;
+    const Strings steps = steps_with(trait);
+    const std::string nearest = did_you_mean(name, steps);
     throw field
-        .error(contains(plugins::step_names(), step) ? "cannot be: the step " + step + " runs no commands"
-                                                     : "names '" + step + "', which is no step")
+        .error(step && traits_of(*step).is_handled ? "cannot be: the step " + name + " runs no commands"
+                                                   : "names '" + name + "', which is no step")
         .with_suggestion(nearest.empty() ? "the steps are " + join(steps, ", ") : nearest);
 }
 
 /// {from, to}, or a table of those for the entries of a table.
-void check_replacement(const Field& field) {
+void read_replacements(const Field& field, const Strings& keys, std::vector<ParameterEdit::Replacement>& all) {
     const std::vector<Field> entries = field.entries();
     const auto is_table = [](const Field& entry) { return entry.node().is_table(); };
     if (!entries.empty() && std::all_of(entries.begin(), entries.end(), is_table)) {
-        for (const Field& entry : entries) check_replacement(entry);
+        for (const Field& entry : entries) {
+            Strings inner = keys;
+            inner.push_back(entry.key());
+            read_replacements(entry, inner, all);
+        }
         return;
     }
     field.allow_keys({"from", "to"});
     if (field.require("from").text().empty()) throw field.require("from").error("cannot be empty");
-    field.require("to").text();
+    all.push_back({keys, field.require("from").text(), field.require("to").text()});
 }
 
 void check_removal(const Field& field) {
@@ -96,60 +101,60 @@ public:
         then.allow_keys(names_of(change_keys));
         refuse_choices(then);
         for (const Field& entry : then.entries()) {
-            read_parameter_changes(entry);
+            read_parameter_edits(entry);
             read_dependencies(entry);
             read_module(entry);
             read_build(entry);
         }
-        if (result_.changes.empty() && result_.did.empty()) throw then.error("asks for nothing");
-        std::stable_sort(result_.changes.begin(), result_.changes.end(),
-                         [](const Change& left, const Change& right) { return left.kind < right.kind; });
+        if (result_.edits.empty() && result_.did.empty()) throw then.error("asks for nothing");
+        std::stable_sort(result_.edits.begin(), result_.edits.end(),
+                         [](const ParameterEdit& left, const ParameterEdit& right) { return left.kind < right.kind; });
         return std::move(result_);
     }
 
 private:
-    void add(Kind kind, std::string parameter, Value value, Value other = {}) {
-        result_.changes.push_back({kind, std::move(parameter), std::move(value), std::move(other)});
+    void add(EditKind kind, std::string parameter, Value value, Value other = {}) {
+        result_.edits.push_back({kind, std::move(parameter), std::move(value), std::move(other)});
     }
 
     void unset(const std::string& name, const Field& field) {
         if (name == "name" || name == "version" || name == "toolchain") {
             throw field.error("cannot unset '" + name + "': every recipe needs it");
         }
-        add(Kind::unset, name, {});
+        add(EditKind::unset, name, {});
     }
 
-    void read_parameter_changes(const Field& field) {
+    void read_parameter_edits(const Field& field) {
         const std::string& key = field.key();
         if (key == "unset") {
             for (const Field& item : one_or_more(field)) unset(parameter_name(item.text(), item), item);
         } else if (key == "add_patches") {
             for (const Field& item : one_or_more(field)) read_patch(item);
         } else if (contains(Strings{"set", "append", "prepend", "replace", "remove"}, key)) {
-            for (const Field& entry : field.entries()) read_parameter_change(key, entry);
+            for (const Field& entry : field.entries()) read_parameter_edit(key, entry);
         }
     }
 
-    void read_parameter_change(const std::string& verb, const Field& entry) {
+    void read_parameter_edit(const std::string& verb, const Field& entry) {
         const std::string name = parameter_name(entry.key(), entry);
         Value value = to_value(entry.node());
         if (verb == "replace") {
-            check_replacement(entry);
-            return add(Kind::replace, name, value);
+            add(EditKind::replace, name, value);
+            return read_replacements(entry, {}, result_.edits.back().replacements);
         }
         if (verb == "remove") {
             check_removal(entry);
-            return add(Kind::remove, name, value);
+            return add(EditKind::remove, name, value);
         }
         if (verb == "set") {
             value = canonical(name, value, entry);
-            return value.is_none() ? unset(name, entry) : add(Kind::set, name, value);
+            return value.is_none() ? unset(name, entry) : add(EditKind::set, name, value);
         }
         if (!value.is_text() && !value.is_list() && !value.is_dict())
             throw entry.error("must be text, a list or a table");
         const recipe::Parameter* core = recipe::find_core_parameter(name);
         if (core && core->default_value.is_list() && !value.is_list()) value = List{value};
-        add(verb == "append" ? Kind::append : Kind::prepend, name, canonical(name, value, entry));
+        add(verb == "append" ? EditKind::append : EditKind::prepend, name, canonical(name, value, entry));
     }
 
     void read_patch(const Field& field) {
@@ -157,7 +162,8 @@ private:
         Value checksum;
         if (patch.is_dict()) {
             field.allow_keys(names_of(patch_keys));
-            checksum = canonical("checksums", List{patch["checksum"]}, field).items().front();
+            const auto given = field.find("checksum");
+            checksum = canonical("checksums", List{given ? to_value(given->node()) : Value()}, field).items().front();
             patch.as_dict().erase("checksum");
         }
         const std::string path =
@@ -165,7 +171,7 @@ private:
         if (!is_file(path)) throw field.error("names " + path + ", which is no file");
         result_.files.push_back(path);
         if (patch.is_dict()) patch.set("name", path);
-        add(Kind::add_patch, "patches",
+        add(EditKind::add_patch, "patches",
             canonical("patches", List{patch.is_dict() ? patch : path}, field).items().front(), checksum);
     }
 
@@ -179,14 +185,15 @@ private:
         const std::string& key = field.key();
         if (key == "add_dependencies" || key == "add_build_dependencies") {
             for (const Field& item : one_or_more(field)) {
-                add(Kind::add_dependency, key == "add_dependencies" ? "dependencies" : "builddependencies",
+                add(EditKind::add_dependency, key == "add_dependencies" ? "dependencies" : "builddependencies",
                     dependency_in(to_value(item.node()), item));
             }
         } else if (key == "drop_dependencies") {
-            for (const std::string& name : filled_texts(field)) add(Kind::drop_dependency, "dependencies", name);
+            for (const std::string& name : filled_texts(field)) add(EditKind::drop_dependency, "dependencies", name);
         } else if (key == "swap_dependencies") {
             for (const Field& entry : field.entries()) {
-                add(Kind::swap_dependency, "dependencies", entry.key(), dependency_in(to_value(entry.node()), entry));
+                add(EditKind::swap_dependency, "dependencies", entry.key(),
+                    dependency_in(to_value(entry.node()), entry));
             }
         }
     }
@@ -204,49 +211,46 @@ private:
 
     void read_module(const Field& field) {
         const std::string& key = field.key();
-        if (key == "module_variables") add(Kind::set, "modextravars", read_variables(field, false));
-        if (key == "module_message") add(Kind::append, "modloadmsg", field.text());
-        if (key == "module_lua_footer") add(Kind::append, "modluafooter", field.text());
-        if (key == "hidden") add(Kind::set, key, field.boolean());
+        if (key == "module_variables") add(EditKind::set, "modextravars", read_variables(field, false));
+        if (key == "module_message") add(EditKind::append, "modloadmsg", field.text());
+        if (key == "module_lua_footer") add(EditKind::append, "modluafooter", field.text());
+        if (key == "hidden") add(EditKind::set, key, field.boolean());
         if (key == "module_thread_limits") {
-            add(Kind::set, key, field.node().scalar.is_bool() ? Value(field.boolean()) : Value(at_least(field, 1)));
+            add(EditKind::set, key, field.node().scalar.is_bool() ? Value(field.boolean()) : Value(at_least(field, 1)));
         }
     }
 
     void read_build(const Field& field) {
         const std::string& key = field.key();
         Strings& did = result_.did;
-        Value value;
+        resolve::BuildRequests& build = result_.build;
         if (key == "environment") {
-            value = read_variables(field, true);
-            for (const auto& [name, text] : value.as_dict())
-                did.push_back((text.is_none() ? "unset $" : "set $") + name);
+            decode_into(read_variables(field, true), build.environment);
+            for (const auto& [name, text] : build.environment) did.push_back((text ? "set $" : "unset $") + name);
         } else if (key == "max_parallel") {
-            value = at_least(field, 1);
-            did.push_back("cap the jobs at " + to_display(value));
+            did.push_back("cap the jobs at " + std::to_string(build.max_parallel.emplace(at_least(field, 1))));
         } else if (key == "memory_per_job_mib") {
-            value = at_least(field, 1);
-            did.push_back("give each job " + to_display(value) + " MiB");
+            did.push_back("give each job " + std::to_string(build.memory_per_job_mib.emplace(at_least(field, 1))) +
+                          " MiB");
         } else if (key == "allow_failures") {
-            value = at_least(field, 0);
-            did.push_back("allow test failures: " + to_display(value));
-        } else if (key == "exclude_tests" || key == "include_tests") {
-            value = filled_texts(field);
-            for (const std::string& test : value.texts())
-                did.push_back((key == "exclude_tests" ? "exclude " : "bring back ") + test);
+            did.push_back("allow test failures: " + std::to_string(build.allow_failures.emplace(at_least(field, 0))));
+        } else if (key == "exclude_tests") {
+            for (const std::string& test : build.exclude_tests = filled_texts(field)) did.push_back("exclude " + test);
+        } else if (key == "include_tests") {
+            for (const std::string& test : build.include_tests = filled_texts(field))
+                did.push_back("bring back " + test);
         } else if (key == "before" || key == "after") {
             for (const Field& entry : field.entries()) {
-                check_step(entry.key(), entry, true);
-                const Strings commands = value.set(entry.key(), filled_texts(entry)).texts();
-                for (const std::string& command : commands)
+                step_named(entry.key(), entry, &StepTraits::acts);
+                Strings& commands = (key == "before" ? build.before : build.after)[entry.key()];
+                for (const std::string& command : commands = filled_texts(entry))
                     did.push_back(join_words({key, entry.key() + ", run", command}));
             }
         } else if (key == "refuse") {
             if (trim(field.text()).empty()) throw field.error("needs a message");
-            value = field.text();
+            build.refuse = field.text();
             did.emplace_back("refuse the build");
         }
-        if (!value.is_none()) result_.for_worker.set(key, value);
     }
 
     std::string folder_;
@@ -277,9 +281,7 @@ Strings files_named_in(std::string command, const std::string& folder) {
 }  // namespace
 
 Strings acting_steps() {
-    Strings steps = plugins::step_names();
-    std::erase_if(steps, [](const auto& name) { return contains(Strings{"amend", "check", "module"}, name); });
-    return steps;
+    return steps_with(&StepTraits::acts);
 }
 
 Consequences read_consequences(const Field& then, const std::string& folder) {
@@ -289,15 +291,12 @@ Consequences read_consequences(const Field& then, const std::string& folder) {
 Consequences read_script(const Field& script, const std::string& folder) {
     const std::string& command = script.require("command").text();
     if (trim(command).empty()) throw script.require("command").error("cannot be empty");
-    Strings steps;
-    for (const Field& step : one_or_more(script.require("steps"))) {
-        check_step(step.text(), step, false);
-        steps.push_back(step.text());
-    }
-    const Dict entry{
-        {"command", command}, {"directory", folder}, {"steps", steps}, {"time_limit_seconds", time_limit_of(script)}};
-    return {.for_worker = {{"script", entry}},
-            .did = {"let " + command + " edit the actions of " + join(steps, ", ")},
+    resolve::ScriptHook hook{command, folder};
+    for (const Field& step : one_or_more(script.require("steps")))
+        hook.steps.push_back(step_named(step.text(), step, &StepTraits::is_handled));
+    hook.time_limit_seconds = time_limit_of(script);
+    return {.build = {.script = hook},
+            .did = {"let " + command + " edit the actions of " + join(encode(hook.steps).texts(), ", ")},
             .files = files_named_in(command, folder)};
 }
 

@@ -1,4 +1,8 @@
-#include "rules/changes.hpp"
+#include "rules/parameter_edits.hpp"
+
+#include "recipe/core.hpp"
+#include "rules/named_item.hpp"
+#include "system/error.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -7,16 +11,18 @@
 namespace blocksmith::rules {
 namespace {
 
-using Kind = Change::Kind;
+using EditKind = ParameterEdit::Kind;
 
 std::string name_of(const Value& dependency) {
-    const std::string module = dependency["external"].text_or();
-    return dependency["name"].text_or(module.substr(0, module.find('/')));
+    const NamedItem named = NamedItem::of(dependency);
+    const std::string module = named.external.text_or();
+    return named.name.text_or(module.substr(0, module.find('/')));
 }
 
 std::string label_of(const Value& dependency) {
-    if (dependency["external"].is_text()) return dependency["external"].as_text();
-    return name_of(dependency) + "/" + dependency["version"].text_or() + dependency["versionsuffix"].text_or();
+    const NamedItem named = NamedItem::of(dependency);
+    if (named.external.is_text()) return named.external.as_text();
+    return name_of(dependency) + "/" + named.version.text_or() + named.versionsuffix.text_or();
 }
 
 /// The list, or each list of a list of lists.
@@ -29,7 +35,8 @@ void for_each_round(Dict& parameters, const std::string& name, const std::functi
 
 /// Another version of the same software keeps the suffix and toolchain that the rule does not mention.
 Value swapped(Value old, const Value& replacement) {
-    if (old["name"].is_none() || old["name"] != replacement["name"]) return replacement;
+    if (const Value name = NamedItem::of(old).name; name.is_none() || name != NamedItem::of(replacement).name)
+        return replacement;
     old.as_dict().update(replacement.as_dict());
     return old;
 }
@@ -57,38 +64,38 @@ Strings take_out(Dict& parameters, const std::string& pattern, const Value& repl
     return taken;
 }
 
-std::string add_dependency(const Change& change, Dict& parameters) {
-    const std::string what = change.parameter == "dependencies" ? "the dependency " : "the build dependency ";
-    if (!parameters[change.parameter].is_list()) parameters.set(change.parameter, List());
+std::string add_dependency(const ParameterEdit& edit, Dict& parameters) {
+    const std::string what = edit.parameter == "dependencies" ? "the dependency " : "the build dependency ";
+    if (!parameters[edit.parameter].is_list()) parameters.set(edit.parameter, List());
     Strings had;
-    for_each_round(parameters, change.parameter, [&](List& dependencies) {
+    for_each_round(parameters, edit.parameter, [&](List& dependencies) {
         const auto same = std::find_if(dependencies.begin(), dependencies.end(),
-                                       [&](const Value& other) { return name_of(other) == name_of(change.value); });
-        if (same == dependencies.end()) return dependencies.push_back(change.value);
+                                       [&](const Value& other) { return name_of(other) == name_of(edit.value); });
+        if (same == dependencies.end()) return dependencies.push_back(edit.value);
         had.push_back(label_of(*same));
     });
-    return "add " + what + label_of(change.value) + (had.empty() ? "" : " (no change: it has " + had.front() + ")");
+    return "add " + what + label_of(edit.value) + (had.empty() ? "" : " (no change: it has " + had.front() + ")");
 }
 
 }  // namespace
 
-std::string change_dependencies(const Change& change, Dict& parameters) {
-    if (change.kind == Kind::add_dependency) return add_dependency(change, parameters);
-    const std::string& pattern = change.value.as_text();
+std::string edit_dependencies(const ParameterEdit& edit, Dict& parameters) {
+    if (edit.kind == EditKind::add_dependency) return add_dependency(edit, parameters);
+    const std::string& pattern = edit.value.as_text();
     Strings taken =
-        take_out(parameters, pattern, change.other, {"dependencies", "builddependencies", "hiddendependencies"});
-    for (const std::string& name : parameters["multi_deps"].entries().keys()) {
+        take_out(parameters, pattern, edit.other, {"dependencies", "builddependencies", "hiddendependencies"});
+    for (const std::string& name : recipe::core::multi_deps(parameters).entries().keys()) {
         if (!matches_wildcard(pattern, name)) continue;
-        if (change.kind == Kind::swap_dependency) {
+        if (edit.kind == EditKind::swap_dependency) {
             throw Error::input("the recipe builds for several versions of " + name + ", which one cannot replace")
                 .with_suggestion("set multi_deps." + name);
         }
-        parameters.find("multi_deps")->as_dict().erase(name);
+        parameters.find(recipe::core::multi_deps.name)->as_dict().erase(name);
         taken.push_back(name);
     }
     const std::string those = taken.empty() ? pattern : join(taken, ", ");
-    const std::string did = change.kind == Kind::drop_dependency ? "drop the dependency " + those
-                                                                 : "swap " + those + " for " + label_of(change.other);
+    const std::string did = edit.kind == EditKind::drop_dependency ? "drop the dependency " + those
+                                                                   : "swap " + those + " for " + label_of(edit.other);
     return taken.empty() ? did + " (no change: the recipe does not list it)" : did;
 }
 
