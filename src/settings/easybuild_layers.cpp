@@ -12,12 +12,12 @@
 namespace blocksmith {
 namespace {
 
-using Kind = EasyBuildOption::Kind;
+using OptionKind = EasyBuildOption::Kind;
 
 Dict file_constants(const Settings& settings, const Environment& environment) {
     const passwd* user = getpwuid(geteuid());
     const std::string home = value_of(environment, "HOME");
-    return {{"DEFAULT_ROBOT_PATHS", join(settings.list("default-robot-paths"), ":")},
+    return {{"DEFAULT_ROBOT_PATHS", join(settings[setting::default_robot_paths], ":")},
             {"DEFAULT_REPOSITORYPATH", home + "/.local/easybuild/ebfiles_repo"},
             {"HOME", home},
             {"USER", user ? user->pw_name : value_of(environment, "USER")}};
@@ -57,7 +57,7 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
     Settings& settings = configuration_.settings;
     const auto is_left_out = [&](const std::string& name) {
         const bool adds_up = name == "robot" || name == "include-easyblocks";
-        return contains(settings.list("ignore-easybuild-options"), name) ||
+        return contains(settings[setting::ignore_easybuild_options], name) ||
                (!adds_up && names(stronger.begin(), stronger.end(), name));
     };
     GivenSettings given, variables, passed_over;
@@ -65,8 +65,8 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
     const auto counts = [&](const std::string& name) {
         const EasyBuildOption* option = options().find(name);
         if (!option && name.starts_with("disable-")) option = options().find(name.substr(name.find('-') + 1));
-        return option && option->kind != Kind::cosmetic && option->kind != Kind::detail && !is_left_out(option->name) &&
-               !names(variables.begin(), variables.end(), option->name);
+        return option && option->kind != OptionKind::cosmetic && option->kind != OptionKind::detail &&
+               !is_left_out(option->name) && !names(variables.begin(), variables.end(), option->name);
     };
     if (!files.empty())
         given = read_easybuild_files(files, file_constants(settings, environment), counts, configuration_.findings);
@@ -75,7 +75,8 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
     std::erase_if(given, [&](const GivenSetting& each) { return is_left_out(each.name); });
     apply(given);
     for (const GivenSetting& variable : passed_over) {
-        if (!find_setting(variable.name) || !settings.flag(variable.name) || is_left_out(variable.name)) continue;
+        const SettingSpec* spec = find_setting(variable.name);
+        if (!spec || !settings.has(*spec) || is_left_out(variable.name)) continue;
         configuration_.findings.push_back({Severity::error,
                                            "ignored-setting",
                                            variable.name + " stays on: as in EasyBuild, the " + variable.origin +
@@ -86,13 +87,14 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
 }
 
 void EasyBuildLayers::apply(const GivenSettings& given) {
-    const Strings ignored = configuration_.settings.list("ignore-easybuild-options");
+    const Strings ignored = configuration_.settings[setting::ignore_easybuild_options];
     for (auto each = given.begin(); each != given.end(); ++each) {
         const SettingSpec* spec = find_setting(each->name);
         const bool adds_up = spec && (spec->kind == SettingSpec::Kind::repeated || each->name == "robot");
         if (!adds_up && names(each + 1, given.end(), each->name)) continue;
         const EasyBuildOption* option = options().find(each->name);
-        if (option && call_ == Spelling::easybuild && (option->kind == Kind::action || option->kind == Kind::detail)) {
+        if (option && call_ == Spelling::easybuild &&
+            (option->kind == OptionKind::action || option->kind == OptionKind::detail)) {
             configuration_.eb_options.set(each->name, each->value);
             if (each->value == "false" && option->takes != EasyBuildOption::Takes::value)
                 configuration_.eb_options.erase(each->name);

@@ -11,14 +11,14 @@
 namespace blocksmith {
 namespace {
 
-using Kind = EasyBuildOption::Kind;
+using OptionKind = EasyBuildOption::Kind;
 using Takes = EasyBuildOption::Takes;
 
-EasyBuildOption read_option(const Field& row, Kind kind) {
+EasyBuildOption read_option(const Field& row, OptionKind kind) {
     row.allow_keys({"takes", "letter", "as", "values", "alone", "separator", "why", "anyway"});
     const std::string takes = row.text_or("takes");
     EasyBuildOption option{.name = row.key(),
-                           .kind = find_setting(row.key()) ? Kind::ours : kind,
+                           .kind = find_setting(row.key()) ? OptionKind::ours : kind,
                            .takes = takes.empty()      ? Takes::nothing
                                     : takes == "value" ? Takes::value
                                                        : Takes::optional,
@@ -67,11 +67,12 @@ void assign_ours(Settings& settings, const EasyBuildOption& option, GivenSetting
         text = option.values[text].as_text();
     }
     for (const std::string& name : option.settings) {
-        const SettingSpec::Kind kind = find_setting(name)->kind;
+        const SettingSpec& spec = setting_named(name);
+        const SettingSpec::Kind kind = spec.kind;
         // --disable-force must not undo --rebuild.
         if (name != option.name && text == "false") continue;
         if (text.empty() && (kind == SettingSpec::Kind::path || kind == SettingSpec::Kind::count)) {
-            settings.reset(name);
+            settings.reset(spec);
             continue;
         }
         given.name = name;
@@ -84,11 +85,11 @@ void assign_ours(Settings& settings, const EasyBuildOption& option, GivenSetting
 
 EasyBuildOptions::EasyBuildOptions(const Installation& installation) {
     const Document document = read_toml(installation.data("configs/easybuild_options.toml"));
-    for (const auto& [table, kind] : {std::pair{"ours", Kind::ours},
-                                      {"actions", Kind::action},
-                                      {"details", Kind::detail},
-                                      {"cosmetic", Kind::cosmetic},
-                                      {"lacking", Kind::lacking}}) {
+    for (const auto& [table, kind] : {std::pair{"ours", OptionKind::ours},
+                                      {"actions", OptionKind::action},
+                                      {"details", OptionKind::detail},
+                                      {"cosmetic", OptionKind::cosmetic},
+                                      {"lacking", OptionKind::lacking}}) {
         for (const Field& row : Field(document).require(table).entries()) options_.push_back(read_option(row, kind));
     }
     for (const SettingSpec& spec : setting_specs()) {
@@ -147,14 +148,14 @@ Findings EasyBuildOptions::apply(Settings& settings, const GivenSetting& as_give
         return {finding_about(given, Severity::error, "unsupported-setting", "names Python hooks, which are not run",
                               "docs/from-easybuild.md turns them into rules")};
     }
-    if (option->kind == Kind::ours) {
+    if (option->kind == OptionKind::ours) {
         assign_ours(settings, *option, given);
         return {};
     }
-    if (option->kind == Kind::detail || is_done_anyway(*option, text)) return {};
-    if (option->kind == Kind::cosmetic)
+    if (option->kind == OptionKind::detail || is_done_anyway(*option, text)) return {};
+    if (option->kind == OptionKind::cosmetic)
         return {finding_about(given, Severity::note, "ignored-setting", "has no effect", option->why)};
-    if (option->kind == Kind::action)
+    if (option->kind == OptionKind::action)
         return {finding_about(given, Severity::error, "unsupported-setting", "is for a whole call of `eb`", "")};
     return {finding_about(given, Severity::error, "unsupported-setting", "is not supported", option->why)};
 }
@@ -164,9 +165,9 @@ Findings assign_easybuild_option(Settings& settings, const Installation& install
     const EasyBuildOptions options(installation);
     const GivenSetting given = options.normalized({name, text, origin, position});
     const EasyBuildOption* option = options.find(given.name);
-    const bool is_ours = option && option->kind == Kind::ours;
-    if (!is_ours && contains(settings.list("ignore-easybuild-options"), given.name)) return {};
-    if (option && option->kind == Kind::detail)
+    const bool is_ours = option && option->kind == OptionKind::ours;
+    if (!is_ours && contains(settings[setting::ignore_easybuild_options], given.name)) return {};
+    if (option && option->kind == OptionKind::detail)
         return {
             finding_about(given, Severity::note, "ignored-setting", "has no effect", "it is for a whole call of `eb`")};
     Findings findings = options.apply(settings, given);

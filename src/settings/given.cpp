@@ -19,8 +19,9 @@ std::string origin_remark(const GivenSetting& given) {
 
 void assign_given(Settings& settings, const GivenSetting& given) {
     try {
-        if (given.value.is_list()) return settings.assign_items(given.name, given.value.texts(), given.origin);
-        settings.assign(given.name, given.value.as_text(), given.origin);
+        const SettingKey key = setting_named(given.name, given.origin);
+        if (given.value.is_list()) return settings.assign_items(key, given.value.texts(), given.origin);
+        settings.assign(key, given.value.as_text(), given.origin);
     } catch (Error& error) {
         error.message = replace_all(error.message, " (from the " + given.origin + ")", origin_remark(given));
         error.position = given.position;

@@ -55,7 +55,7 @@ Files find_files(const GivenSettings& outside_files, const Environment& environm
         if (given.name != "configfiles" && given.name != "ignoreconfigfiles") continue;
         Settings parsed(value_of(environment, "HOME"));
         assign_given(parsed, given);
-        for (const std::string& file : parsed.list(given.name)) {
+        for (const std::string& file : parsed.value(setting_named(given.name)).texts()) {
             if (given.name == "ignoreconfigfiles") {
                 ignored.push_back(file);
             } else if (!path_exists(file)) {
@@ -80,21 +80,22 @@ void check_readable(const std::string& path, Findings& findings) {
 // A pattern finds nothing in a folder that cannot be read, just as in an empty one.
 void check_settings_folders(const Settings& settings, const Environment& environment, Findings& findings) {
     Strings patterns = settings_file_patterns(environment);
-    for (std::string& pattern : settings.flag("easybuild-settings") ? easybuild_file_patterns(environment) : Strings())
+    for (std::string& pattern :
+         settings[setting::easybuild_settings] ? easybuild_file_patterns(environment) : Strings())
         patterns.push_back(std::move(pattern));
     // After `su` or `sudo`, $HOME may be another user's, and so are the settings in it.
     const std::string home = value_of(environment, "HOME");
     for (const std::string& pattern : patterns) {
         if (!home.empty() && is_within(pattern, home) && why_unreadable(home)) continue;
         const std::string place = contains(base_name(pattern), "*") ? parent_path(pattern) : pattern;
-        if (!contains(settings.list("ignoreconfigfiles"), place)) check_readable(place, findings);
+        if (!contains(settings[setting::ignoreconfigfiles], place)) check_readable(place, findings);
     }
 }
 
 // Each is searched before what is shipped, which would take the place of the site's own.
 void check_search_paths(const Settings& settings, Findings& findings) {
-    for (const Strings& paths : {settings.robot_paths(), settings.list("toolchain-paths"),
-                                 settings.list("include-easyblocks"), settings.list("external-modules-metadata")}) {
+    for (const Strings& paths : {settings.robot_paths(), settings[setting::toolchain_paths],
+                                 settings[setting::include_easyblocks], settings[setting::external_modules_metadata]}) {
         for (const std::string& path : paths) {
             const std::size_t wildcard = path.find_first_of("*?[");
             check_readable(wildcard == std::string::npos ? path : path.substr(0, path.rfind('/', wildcard)), findings);
@@ -112,11 +113,12 @@ Settings reading_settings(const GivenSettings& ours, const Environment& environm
     for (const GivenSetting& given : ours) {
         if (is_about_reading(given)) assign_given(settings, given);
     }
-    if (settings.flag("easybuild-settings") && settings.origin("default-robot-paths") == "default") {
+    if (settings[setting::easybuild_settings] && settings.is_default(setting::default_robot_paths)) {
         if (const Strings found = easybuild_easyconfigs(environment); !found.empty())
-            settings.assign_items("default-robot-paths", found, "installation of EasyBuild");
+            settings.assign_items(setting::default_robot_paths, found, "installation of EasyBuild");
     }
-    if (settings.flag("default-robot-paths")) settings.assign_items("robot-paths", {""}, "setting default-robot-paths");
+    if (settings.has(setting::default_robot_paths))
+        settings.assign_items(setting::robot_paths, {""}, "setting default-robot-paths");
     return settings;
 }
 
@@ -129,7 +131,7 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
     const GivenSettings variables = outside_files;
     append(outside_files, command_line);
     GivenSettings naming_files = given_in_variables(environment, "EASYBUILD_");
-    if (!reading_settings(outside_files, {}).flag("easybuild-settings")) naming_files.clear();
+    if (!reading_settings(outside_files, {})[setting::easybuild_settings]) naming_files.clear();
     append(naming_files, outside_files);
     Files files = find_files(naming_files, environment);
 
@@ -146,13 +148,13 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
     Configuration result{reading_settings(all_ours, environment), {}, std::move(findings), {}};
     Settings& settings = result.settings;
     EasyBuildLayers easybuild(result, installation, spelling);
-    if (settings.flag("easybuild-settings")) {
+    if (settings[setting::easybuild_settings]) {
         result.files = files.easybuild;
         easybuild.apply_site(files.easybuild, environment, all_ours);
     }
     result.files.insert(result.files.end(), files.ours.begin(), files.ours.end());
-    const Strings python_easyblocks = settings.list("include-easyblocks");
-    const std::string python_origin = settings.origin("include-easyblocks");
+    const Strings python_easyblocks = settings[setting::include_easyblocks];
+    const std::string python_origin = settings.origin(setting::include_easyblocks);
 
     std::erase_if(all_ours, is_about_reading);
     std::erase_if(ours, is_about_reading);
@@ -163,17 +165,17 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
         easybuild.apply(typed);
     }
     // A site's first plugin must not make its Python easyblocks vanish.
-    if (const std::string origin = settings.origin("include-easyblocks"); origin != python_origin)
-        settings.assign_items("include-easyblocks", python_easyblocks, origin);
+    if (const std::string origin = settings.origin(setting::include_easyblocks); origin != python_origin)
+        settings.assign_items(setting::include_easyblocks, python_easyblocks, origin);
     for (Finding& finding : check_overridden_places(settings, value_of(environment, "HOME")))
         result.findings.push_back(std::move(finding));
     check_settings_folders(settings, environment, result.findings);
     check_search_paths(settings, result.findings);
-    for (Finding& finding : check_waivers(settings, installation, settings.origin("waive") == "command line"))
+    for (Finding& finding : check_waivers(settings, installation, settings.origin(setting::waive) == "command line"))
         result.findings.push_back(std::move(finding));
     for (Finding& finding : result.findings) {
         // Those are passed over one by one, with --ignore-easybuild-options.
-        if (finding.id != "unsupported-setting") finding = with_waivers(finding, settings.list("waive"));
+        if (finding.id != "unsupported-setting") finding = with_waivers(finding, settings[setting::waive]);
     }
     return result;
 }

@@ -16,26 +16,28 @@ Layer layer_of(const std::string& origin, const std::string& home) {
     return home.size() > 1 && origin.starts_with("file " + home + "/") ? Layer::user_file : Layer::site_file;
 }
 
-std::string described(const Settings& settings, const std::string& name) {
-    return name + " " + settings.text(name) + " (from the " + settings.origin(name) + ")";
+using Place = Setting<SettingSpec::Kind::path>;
+
+std::string described(const Settings& settings, Place place) {
+    return place->name + " " + settings[place] + " (from the " + settings.origin(place) + ")";
 }
 
 }  // namespace
 
 Findings check_overridden_places(const Settings& settings, const std::string& home) {
     Findings findings;
-    for (const char* narrowest : {"installpath-software", "installpath-modules"}) {
-        Strings given{narrowest, "installpath", "prefix"};
-        std::erase_if(given, [&](const std::string& name) { return !settings.flag(name); });
-        const std::string& winner = given.front();
-        const auto loser = std::find_if(given.begin(), given.end(), [&](const std::string& name) {
-            return layer_of(settings.origin(name), home) > layer_of(settings.origin(winner), home) &&
-                   !is_within(real_path(settings.text(winner)), real_path(settings.text(name)));
+    for (const Place narrowest : {setting::installpath_software, setting::installpath_modules}) {
+        std::vector<Place> given{narrowest, setting::installpath, setting::prefix};
+        std::erase_if(given, [&](Place place) { return !settings.has(place); });
+        const Place winner = given.front();
+        const auto loser = std::find_if(given.begin(), given.end(), [&](Place place) {
+            return layer_of(settings.origin(place), home) > layer_of(settings.origin(winner), home) &&
+                   !is_within(real_path(settings[winner]), real_path(settings[place]));
         });
         if (loser == given.end()) continue;
         const std::string message = described(settings, winner) + " overrides " + described(settings, *loser) +
-                                    "; give --" + winner + " too, or unset it";
-        Finding finding = with_waivers({Severity::error, "overridden-prefix", message, {}}, settings.list("waive"));
+                                    "; give --" + winner->name + " too, or unset it";
+        Finding finding = with_waivers({Severity::error, "overridden-prefix", message, {}}, settings[setting::waive]);
         if (findings.empty() || findings.back().message != finding.message) findings.push_back(std::move(finding));
     }
     return findings;

@@ -6,7 +6,7 @@ Strings differing_settings(const Settings& left, const Settings& right) {
     Strings names;
     for (const SettingSpec& spec : setting_specs()) {
         const std::string name = spec.name;
-        if (name == "robot-paths" ? left.robot_paths() != right.robot_paths() : left.get(name) != right.get(name))
+        if (name == "robot-paths" ? left.robot_paths() != right.robot_paths() : left.value(spec) != right.value(spec))
             names.push_back(name);
     }
     return names;

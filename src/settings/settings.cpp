@@ -4,6 +4,10 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 
+#include <blocksmith/fields.hpp>
+
+#include <algorithm>
+
 namespace blocksmith {
 namespace {
 
@@ -24,11 +28,14 @@ Strings split_paths(std::string_view text) {
     return paths;
 }
 
-const SettingSpec& spec_of(std::string_view name, const std::string& origin) {
-    if (const SettingSpec* spec = find_setting(name)) return *spec;
-    throw Error::input("unknown setting '" + std::string(name) + "' (from the " + origin + ")")
-        .with_suggestion(did_you_mean(name, setting_names()));
-}
+/// What workers get, and what a Slurm job's order keeps.
+struct StoredSettings {
+    std::string home;
+    Dict values;
+    Dict origins;
+    Strings robot_arguments;
+    BLOCKSMITH_FIELDS(home, required(values), required(origins), robot_arguments)
+};
 
 // An escape in a file can write one, and the system would take the text to end there.
 void refuse_zero_byte(std::string_view name, std::string_view text, const std::string& origin) {
@@ -48,14 +55,9 @@ std::optional<bool> parse_flag(std::string_view text) {
     return std::nullopt;
 }
 
-Strings setting_names() {
-    Strings names;
-    for (const SettingSpec& spec : setting_specs()) names.emplace_back(spec.name);
-    return names;
-}
-
 Settings::Settings(std::string home) : home_(std::move(home)) {
-    for (const SettingSpec& spec : setting_specs()) values_.append(spec.name, default_of(spec));
+    entries_.reserve(setting_specs().size());
+    for (const SettingSpec& spec : setting_specs()) entries_.push_back({default_of(spec)});
 }
 
 Value Settings::default_of(const SettingSpec& spec) const {
@@ -63,15 +65,23 @@ Value Settings::default_of(const SettingSpec& spec) const {
 }
 
 Settings Settings::from_value(const Value& value) {
-    Settings settings(value["home"].text_or());
-    settings.values_ = value["values"].as_dict();
-    settings.origins_ = value["origins"].as_dict();
-    settings.robot_arguments_ = value["robot_arguments"].texts();
+    auto stored = decode<StoredSettings>(value);
+    Settings settings(std::move(stored.home));
+    for (Entry& entry : stored.values) {
+        settings.entries_[setting_named(entry.key).index] = {std::move(entry.value),
+                                                             stored.origins[entry.key].text_or("default")};
+    }
+    settings.robot_arguments_ = std::move(stored.robot_arguments);
     return settings;
 }
 
 Value Settings::to_value() const {
-    return Dict{{"home", home_}, {"values", values_}, {"origins", origins_}, {"robot_arguments", robot_arguments_}};
+    StoredSettings stored{home_, {}, {}, robot_arguments_};
+    for (const SettingSpec& spec : setting_specs()) {
+        stored.values.append(spec.name, value(spec));
+        if (!is_default(spec)) stored.origins.append(spec.name, origin(spec));
+    }
+    return encode(stored);
 }
 
 std::string Settings::full_path(std::string_view text) const {
@@ -81,8 +91,8 @@ std::string Settings::full_path(std::string_view text) const {
 
 Value Settings::parse(const SettingSpec& spec, std::string_view text, const std::string& origin) const {
     const auto wrong = [&](const std::string& expected) {
-        return Error::input("--" + std::string(spec.name) + " must be " + expected + ", not '" + std::string(text) +
-                            "' (from the " + origin + ")");
+        return Error::input("--" + spec.name + " must be " + expected + ", not '" + std::string(text) + "' (from the " +
+                            origin + ")");
     };
     switch (spec.kind) {
         case Kind::flag:
@@ -99,16 +109,15 @@ Value Settings::parse(const SettingSpec& spec, std::string_view text, const std:
         case Kind::repeated: return Strings{std::string(text)};
         case Kind::text: break;
     }
-    if (const std::string expected = unmet_form(spec.name, text); !expected.empty())
-        throw wrong(expected).with_suggestion(did_you_mean(text, choices_of(spec.name)));
+    if (const std::string expected = unmet_form(spec, text); !expected.empty())
+        throw wrong(expected).with_suggestion(did_you_mean(text, choices_of(spec)));
     return text;
 }
 
-void Settings::assign(std::string_view name, std::string_view text, const std::string& origin) {
-    const SettingSpec& spec = spec_of(name, origin);
-    refuse_zero_byte(name, text, origin);
-    if (name == "robot" && parse_flag(text) != true) {
-        if (origins_[name] != origin) robot_arguments_.clear();
+void Settings::assign(SettingKey key, std::string_view text, const std::string& origin) {
+    refuse_zero_byte(key->name, text, origin);
+    if (key == setting::robot && parse_flag(text) != true) {
+        if (this->origin(key) != origin) robot_arguments_.clear();
         if (!parse_flag(text)) {
             for (const std::string& path : split_paths(text)) {
                 if (!path.empty()) robot_arguments_.push_back(full_path(path));
@@ -116,72 +125,82 @@ void Settings::assign(std::string_view name, std::string_view text, const std::s
             text = "true";
         }
     }
-    Value value = parse(spec, text, origin);
-    if (value.is_list()) return assign_items(name, value.texts(), origin);
-    values_.set(name, std::move(value));
-    origins_.set(name, origin);
+    Value value = parse(setting_specs()[key.index], text, origin);
+    if (value.is_list()) return assign_items(key, value.texts(), origin);
+    entries_[key.index] = {std::move(value), origin};
 }
 
-void Settings::assign_items(std::string_view name, const Strings& items, const std::string& origin) {
-    const bool are_paths = spec_of(name, origin).kind == Kind::paths;
-    Strings all = origins_[name] == origin ? list(name) : Strings();
+void Settings::assign_items(SettingKey key, const Strings& items, const std::string& origin) {
+    Strings all = !is_default(key) && this->origin(key) == origin ? value(key).texts() : Strings();
     for (const std::string& item : items) {
-        refuse_zero_byte(name, item, origin);
-        if (!item.empty()) all.push_back(are_paths ? full_path(item) : item);
-        if (!item.empty() || name != "robot-paths") continue;
-        for (const std::string& path : list("default-robot-paths")) {
+        refuse_zero_byte(key->name, item, origin);
+        if (!item.empty()) all.push_back(key->kind == Kind::paths ? full_path(item) : item);
+        if (!item.empty() || key != setting::robot_paths) continue;
+        for (const std::string& path : (*this)[setting::default_robot_paths]) {
             if (!contains(all, path)) all.push_back(path);
         }
     }
-    values_.set(name, all);
-    origins_.set(name, origin);
+    entries_[key.index] = {all, origin};
 }
 
-void Settings::reset(std::string_view name) {
-    values_.set(name, default_of(spec_of(name, "program")));
-    origins_.erase(name);
-    if (name == "robot") robot_arguments_.clear();
+void Settings::prepend_robot_paths(const Strings& paths) {
+    robot_arguments_.insert(robot_arguments_.begin(), paths.begin(), paths.end());
+}
+
+void Settings::reset(SettingKey key) {
+    entries_[key.index] = {default_of(setting_specs()[key.index])};
+    if (key == setting::robot) robot_arguments_.clear();
+}
+
+void Settings::reset_all(Trait traits) {
+    for (const SettingKey key : settings_with(traits)) reset(key);
+}
+
+bool Settings::has_any(Trait traits) const {
+    return std::ranges::any_of(setting_specs(), [&](const SettingSpec& spec) { return spec.is(traits) && has(spec); });
 }
 
 void Settings::install_into(const std::string& folder, const std::string& origin) {
-    assign("installpath", folder, origin);
-    reset("installpath-software");
-    reset("installpath-modules");
-}
-
-const Value& Settings::get(std::string_view name) const {
-    if (const Value* value = values_.find(name)) return *value;
-    throw Error::failure("there is no setting '" + std::string(name) + "'");
-}
-
-std::string Settings::origin(std::string_view name) const {
-    return origins_[name].text_or("default");
+    assign(setting::installpath, folder, origin);
+    reset(setting::installpath_software);
+    reset(setting::installpath_modules);
 }
 
 std::string Settings::install_path() const {
-    return get("installpath").text_or(text("prefix"));
+    return value(setting::installpath).text_or((*this)[setting::prefix]);
 }
 std::string Settings::software_path() const {
-    return get("installpath-software").text_or(under(install_path(), text("subdir-software")));
+    return value(setting::installpath_software).text_or(under(install_path(), (*this)[setting::subdir_software]));
 }
 std::string Settings::modules_path() const {
-    return get("installpath-modules").text_or(under(install_path(), text("subdir-modules")));
+    return value(setting::installpath_modules).text_or(under(install_path(), (*this)[setting::subdir_modules]));
 }
 std::string Settings::all_modules_path() const {
-    return under(modules_path(), text("suffix-modules-path"));
+    return under(modules_path(), (*this)[setting::suffix_modules_path]);
 }
 std::string Settings::build_path() const {
-    return get("buildpath").text_or(join_path(text("prefix"), "build"));
+    return value(setting::buildpath).text_or(join_path((*this)[setting::prefix], "build"));
 }
 
 Strings Settings::source_paths() const {
-    return flag("sourcepath") ? list("sourcepath") : Strings{join_path(text("prefix"), "sources")};
+    if (has(setting::sourcepath)) return (*this)[setting::sourcepath];
+    return {join_path((*this)[setting::prefix], "sources")};
 }
 
 Strings Settings::robot_paths() const {
     Strings paths = robot_arguments_;
-    for (std::string& path : list("robot-paths")) paths.push_back(std::move(path));
+    for (std::string& path : (*this)[setting::robot_paths]) paths.push_back(std::move(path));
     return paths;
+}
+
+std::vector<SettingKey> differences(const Settings& left, const Settings& right) {
+    std::vector<SettingKey> keys;
+    for (const SettingKey key : setting_specs()) {
+        if (key == setting::robot_paths ? left.robot_paths() != right.robot_paths()
+                                        : left.value(key) != right.value(key))
+            keys.push_back(key);
+    }
+    return keys;
 }
 
 }  // namespace blocksmith

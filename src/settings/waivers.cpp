@@ -4,7 +4,7 @@
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
-#include <algorithm>
+#include <blocksmith/fields.hpp>
 
 namespace blocksmith {
 namespace {
@@ -22,31 +22,42 @@ bool is_written_in(const Strings& places, const std::string& id) {
     return false;
 }
 
-/// A rule that refuses a build does so under its own id.
+struct ShippedRule {
+    std::string id;
+    BLOCKSMITH_FIELDS(id)
+};
+
+/// configs/findings.toml, or a file of rules: one that refuses a build does so under its own id.
+struct DeclaredIds {
+    Strings ids;
+    std::vector<ShippedRule> rule;
+    BLOCKSMITH_FIELDS(ids, rule)
+};
+
 Strings shipped_ids(const Installation& installation) {
-    Strings ids = to_value(read_toml(installation.data("configs/findings.toml")).root)["ids"].texts();
+    const auto read = [](const std::string& file) { return decode<DeclaredIds>(to_value(read_toml(file).root)); };
+    Strings ids = read(installation.data("configs/findings.toml")).ids;
     for (const std::string& file : glob_paths(installation.data("hooks"), "*.toml")) {
-        const Value rules = to_value(read_toml(file).root);
-        for (const Value& rule : rules["rule"].items()) ids.push_back(rule["id"].text_or());
+        for (const ShippedRule& rule : read(file).rule) ids.push_back(rule.id);
     }
     return ids;
 }
 
 bool brings_code(const Settings& settings) {
-    static const Strings names{"hooks", "include-easyblocks", "from-pr", "from-commit", "include-easyblocks-from-pr"};
-    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return settings.flag(name); });
+    return settings.has(setting::hooks) || settings.has(setting::include_easyblocks) ||
+           settings.has_any(Trait::from_forge);
 }
 
 }  // namespace
 
 Findings check_waivers(const Settings& settings, const Installation& installation, bool is_for_this_call) {
-    if (!settings.flag("waive")) return {};
+    if (!settings.has(setting::waive)) return {};
     const Strings known = shipped_ids(installation);
     const Severity severity = is_for_this_call && !brings_code(settings) ? Severity::error : Severity::warning;
     Findings findings;
-    for (const std::string& id : settings.list("waive")) {
-        if (contains(known, id) || is_written_in(settings.list("hooks"), id) ||
-            is_written_in(settings.list("include-easyblocks"), id))
+    for (const std::string& id : settings[setting::waive]) {
+        if (contains(known, id) || is_written_in(settings[setting::hooks], id) ||
+            is_written_in(settings[setting::include_easyblocks], id))
             continue;
         const std::string hint = did_you_mean(id, known);
         findings.push_back({severity,

@@ -43,8 +43,8 @@ TEST_CASE("each layer wins over those before it and is named as the origin") {
     int cores = 0;
     const auto wins = [&](const std::string& origin, const Dict& typed = {}) {
         const Settings settings = machine.read(typed).settings;
-        CHECK(settings.count("parallel") == cores);
-        CHECK(settings.origin("parallel") == origin);
+        CHECK(settings[setting::parallel] == cores);
+        CHECK(settings.origin(setting::parallel) == origin);
     };
     const auto file = [&](const std::string& name) {
         const std::string first = name.ends_with(".cfg") ? "[config]" : "# ours";
@@ -81,10 +81,10 @@ TEST_CASE("the dialect of config.cfg is read however it was saved") {
         CHECK(settings.build_path() == "/caf\xC3\xA9 apps/eb/100%");
         CHECK(settings.source_paths() == Strings{machine.root / "home/s", "/t"});
         CHECK(settings.robot_paths() == Strings{"/mine", machine.root / "python/easybuild/easyconfigs"});
-        CHECK(settings.list("hide-deps") == Strings{"a", "b"});
-        CHECK((settings.flag("rebuild") && settings.flag("ignore-osdeps") && settings.flag("robot")));
-        CHECK_FALSE(settings.flag("rpath"));
-        CHECK(settings.count("job-cores") == 4);
+        CHECK(settings[setting::hide_deps] == Strings{"a", "b"});
+        CHECK((settings[setting::rebuild] && settings[setting::ignore_osdeps] && settings[setting::robot]));
+        CHECK_FALSE(settings[setting::rpath]);
+        CHECK(settings[setting::job_cores] == 4);
         CHECK(machine.said().empty());
     }
 }
@@ -118,7 +118,7 @@ TEST_CASE("an option that we lack is an error unless its value or a stronger lay
     machine.environment["EASYBUILD_MODULE_SYNTAX"] = "Lua";
     machine.write(user_toml, "hooks = ['rules']\nignore-easybuild-options = ['zip-logs']");
     CHECK(machine.said().empty());
-    CHECK(machine.read().settings.list("hooks") == Strings{machine.root / "home/.config/blocksmith/rules"});
+    CHECK(machine.read().settings[setting::hooks] == Strings{machine.root / "home/.config/blocksmith/rules"});
     machine.environment["EASYBUILD_DRY_RUN"] = "1";
     CHECK_THAT(machine.said(), has("error: EasyBuild's option 'dry-run' (from the variable EASYBUILD_DRY_RUN)"));
 }
@@ -126,10 +126,10 @@ TEST_CASE("an option that we lack is an error unless its value or a stronger lay
 TEST_CASE("variables for flags mean what they mean to EasyBuild") {
     Machine machine;
     machine.environment.insert({{"EASYBUILD_RPATH", "0"}, {"EASYBUILD_HIDDEN", ""}, {"BLOCKSMITH_CORES", "2"}});
-    CHECK((machine.read().settings.flag("rpath") && machine.read().settings.flag("hidden")));
+    CHECK((machine.read().settings[setting::rpath] && machine.read().settings[setting::hidden]));
     CHECK_THAT(machine.said(), has("EASYBUILD_DISABLE_RPATH=1 does") && !has("CORES"));
     machine.environment["EASYBUILD_DISABLE_RPATH"] = "1";
-    CHECK_FALSE(machine.read().settings.flag("rpath"));
+    CHECK_FALSE(machine.read().settings[setting::rpath]);
     machine.environment.insert({{"EASYBUILD_PREFX", "/a"}, {"BLOCKSMITH_ROBOT_PATH", "/a"}});
     CHECK_THAT(machine.said(), has("did you mean 'EASYBUILD_PREFIX'") && has("did you mean 'BLOCKSMITH_ROBOT_PATHS'"));
 }
@@ -157,5 +157,5 @@ TEST_CASE("the table of options and the example file agree with the catalog") {
         for (const std::string& name : option.settings) CHECK(find_setting(name));
         if (option.kind >= EasyBuildOption::Kind::cosmetic) CHECK_FALSE(option.why.empty());
     }
-    CHECK(machine.read({{"configfiles", source_path("configs/site.toml")}}).settings.text("umask") == "002");
+    CHECK(machine.read({{"configfiles", source_path("configs/site.toml")}}).settings[setting::umask] == "002");
 }

@@ -10,7 +10,7 @@ using namespace blocksmith::testing;
 namespace {
 
 std::string said_of(Settings settings, const std::string& ids, bool is_for_this_call = true) {
-    settings.assign("waive", ids, "test");
+    settings.assign(setting::waive, ids, "test");
     std::string text;
     for (const Finding& finding : check_waivers(settings, Installation(build_path("")), is_for_this_call))
         text += finding.render() + "\n";
@@ -36,8 +36,8 @@ TEST_CASE("a waiver must name a finding or a rule") {
     const TemporaryDirectory site;
     write_file(site / "hooks/rules.toml", "[[rule]]\nid = 'site-policy'\n");
     write_file(site / "block.cpp", R"(step.error("site-check", "");)");
-    settings.assign("hooks", site / "hooks", "test");
-    settings.assign("include-easyblocks", site / "*.cpp", "test");
+    settings.assign(setting::hooks, site / "hooks", "test");
+    settings.assign(setting::include_easyblocks, site / "*.cpp", "test");
     CHECK(said_of(settings, "site-policy,site-check").empty());
     CHECK_THAT(said_of(settings, "site"), has("warning: --waive names 'site'"));
 }

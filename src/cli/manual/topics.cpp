@@ -30,7 +30,7 @@ std::string value_name(const SettingSpec& spec) {
 
 OptionTopic topic_of(const SettingSpec& spec) {
     const bool is_on = spec.kind == SettingSpec::Kind::flag && *spec.fallback;
-    return {spec.name, spec.letter, value_name(spec), choices_of(spec.name), spec.help, is_on ? "on" : spec.fallback,
+    return {spec.name, spec.letter, value_name(spec), choices_of(spec), spec.help, is_on ? "on" : spec.fallback,
             true};
 }
 

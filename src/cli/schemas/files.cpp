@@ -33,7 +33,7 @@ Value table_of(const Strings& keys, const Value& shape) {
 }
 
 std::string type_of(const SettingSpec& spec) {
-    if (const Strings words = choices_of(spec.name); !words.empty()) return "'" + join(words, "'|'") + "'";
+    if (const Strings words = choices_of(spec); !words.empty()) return "'" + join(words, "'|'") + "'";
     const std::string_view name = spec.name;
     switch (spec.kind) {
         case SettingSpec::Kind::flag: return name == "robot" ? "bool|text+" : "bool";
