@@ -56,6 +56,7 @@ struct Change {
     std::int64_t pr = 0;  ///< 0 for a commit alone
     std::string commit;
     std::string base;
+    BLOCKSMITH_FIELDS(repo, pr, commit, base)
 };
 
 struct Report {

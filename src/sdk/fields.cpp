@@ -7,6 +7,8 @@ namespace blocksmith::fields {
 std::string_view next_key(std::string_view& names) {
     std::string_view key = names.substr(0, names.find(','));
     names.remove_prefix(std::min(names.size(), key.size() + 1));
+    if (const std::size_t quote = key.find('"'); quote != std::string_view::npos)
+        return key.substr(quote + 1, key.rfind('"') - quote - 1);
     key = key.substr(0, key.find_last_not_of(" )_") + 1);
     return key.substr(key.find_last_of(" (.") + 1);
 }

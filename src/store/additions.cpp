@@ -41,26 +41,23 @@ bool is_real_folder(const std::string& path) {
     return S_ISDIR(status_of(path).st_mode);
 }
 
-bool is_edited(const std::string& path, const Value& entry, const Value& noted, Time installed) {
-    if (entry["type"] == "directory" && noted["type"] == "directory") return false;
-    if (entry["type"] != noted["type"] || entry["size"] != noted["size"] || entry["target"] != noted["target"])
-        return true;
-    if (entry["type"] != "file" || time_of(status_of(path).st_ctim) < installed) return false;
+bool is_edited(const std::string& path, const ManifestEntry& entry, const ManifestEntry& noted, Time installed) {
+    if (!entry.looks_like(noted)) return true;
+    if (entry.type != FileType::file || time_of(status_of(path).st_ctim) < installed) return false;
     std::string digest;
     catch_error([&] { digest = digest_of_file(path); });
-    return noted["sha256"] != digest;
+    return noted.sha256 != digest;
 }
 
-Additions by_manifest(const Place& place, const std::map<std::string, std::string>& manifest) {
+Additions by_manifest(const Place& place, const Manifest& manifest) {
     const Time installed = time_of(status_of(join_path(place.record_dir(), "manifest.jsonl")).st_mtim);
     Additions found{.is_by_manifest = true};
     std::string taken_whole;
-    describe_files(place.install_dir, [&](const Value& entry) {
-        const std::string& path = entry["path"].as_text();
+    describe_files(place.install_dir, [&](const ManifestEntry& entry) {
+        const std::string& path = entry.path;
         if (is_cache(path) || (!taken_whole.empty() && is_within(path, taken_whole))) return;
         const auto noted = manifest.find(path);
-        if (noted != manifest.end() &&
-            !is_edited(join_path(place.install_dir, path), entry, parse_json(noted->second), installed))
+        if (noted != manifest.end() && !is_edited(join_path(place.install_dir, path), entry, noted->second, installed))
             return;
         (noted == manifest.end() ? found.added : found.doubtful).push_back(path);
         taken_whole = path;
@@ -87,11 +84,11 @@ Additions by_time(const std::string& install_dir, const std::string& log_dir) {
 
     Additions found;
     std::string taken_whole;
-    describe_files(install_dir, [&](const Value& entry) {
-        const std::string &path = entry["path"].as_text(), whole = join_path(install_dir, path);
+    describe_files(install_dir, [&](const ManifestEntry& entry) {
+        const std::string &path = entry.path, whole = join_path(install_dir, path);
         if (!taken_whole.empty() && is_within(path, taken_whole)) return;
         if (std::binary_search(carried.begin(), carried.end(), path)) return found.added.push_back(taken_whole = path);
-        if (entry["type"] == "directory" || is_cache(path) || is_within(whole, log_dir)) return;
+        if (entry.type == FileType::directory || is_cache(path) || is_within(whole, log_dir)) return;
         const Status status = status_of(whole);
         if (time_of(status.st_mtim) > written) {
             found.added.push_back(path);
@@ -205,7 +202,7 @@ Additions additions_in(const std::string& install_dir) {
     // What a link leads to stays where it is.
     if (!is_real_folder(install_dir)) return {};
     const Place place{.install_dir = install_dir};
-    std::map<std::string, std::string> manifest;
+    Manifest manifest;
     if (!catch_error([&] { manifest = read_manifest(place); })) return by_manifest(place, manifest);
     const std::string logs = join_path(install_dir, "easybuild");
     if (!is_directory(place.record_dir()) && is_directory(logs)) return by_time(install_dir, logs);

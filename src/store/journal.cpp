@@ -38,37 +38,31 @@ std::string journal_of(const Place& place) {
     return place.state_stem() + ".journal";
 }
 
-void write_journal(const Place& place, const char* state, const Dict& more) {
-    Dict journal{{"format", journal_format},
-                 {"state", state},
-                 {"software_path", place.software_path},
-                 {"install", place.install_dir.substr(place.software_path.size() + 1)},
-                 {"module_file", place.module_file},
-                 {"class_link", place.class_link},
-                 {"module_times", module_times(place)}};
-    journal.update(more);
-    write_file_atomically(journal_of(place), to_json(journal));
+void write_journal(const Place& place, Journal journal) {
+    journal.format = journal_format;
+    journal.software_path = place.software_path;
+    journal.install = place.install_dir.substr(place.software_path.size() + 1);
+    journal.module_file = place.module_file;
+    journal.class_link = place.class_link;
+    journal.module_times = module_times(place);
+    write_file_atomically(journal_of(place), to_json(encode(journal)));
 }
 
-std::optional<Value> read_journal(const std::string& path) {
+std::optional<Journal> read_journal(const std::string& path) {
     std::optional<std::string> text = try_read_file(path);
     if (!text && !path_exists(path)) return std::nullopt;
     if (!text) text = read_file(path);  // for the cause
-    Value journal;
-    bool is_known = false;
-    catch_error([&] {
-        journal = parse_json(*text);
-        is_known = journal["format"] == journal_format && journal["install"].truthy() &&
-                   contains(Strings{"fresh", "staged", "aside", "committed", "removing"}, journal["state"].as_text());
-    });
-    if (!is_known) throw Error::failure("cannot read the journal " + path + ": it is damaged, or from a newer release");
+    Journal journal;
+    catch_error([&] { journal = decode<Journal>(parse_json(*text)); });
+    if (journal.format != journal_format || journal.install.empty())
+        throw Error::failure("cannot read the journal " + path + ": it is damaged, or from a newer release");
     return journal;
 }
 
-Place place_in(const Value& journal, const std::string& software_path) {
-    Place place{software_path, join_path(software_path, journal["install"].as_text()), journal["module_file"].as_text(),
-                journal["class_link"].text_or()};
-    const std::string original = journal["software_path"].text_or(software_path), prefix = parent_path(original);
+Place place_in(const Journal& journal, const std::string& software_path) {
+    Place place{software_path, join_path(software_path, journal.install), journal.module_file, journal.class_link};
+    const std::string& original = journal.software_path.empty() ? software_path : journal.software_path;
+    const std::string prefix = parent_path(original);
     if (is_same_folder(original, software_path)) return place;
     // The tree was copied or moved, or this node mounts it elsewhere.
     for (std::string* file : {&place.module_file, &place.class_link}) {
@@ -80,9 +74,10 @@ Place place_in(const Value& journal, const std::string& software_path) {
     return place;
 }
 
-bool has_new_module(const Value& journal, const Place& place) {
-    const Strings noted = journal["module_times"].texts(), now = module_times(place);
-    return std::any_of(now.begin(), now.end(), [&](const std::string& time) { return !contains(noted, time); });
+bool has_new_module(const Journal& journal, const Place& place) {
+    const Strings now = module_times(place);
+    return std::any_of(now.begin(), now.end(),
+                       [&](const std::string& time) { return !contains(journal.module_times, time); });
 }
 
 }  // namespace blocksmith::store

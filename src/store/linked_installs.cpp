@@ -26,13 +26,12 @@ std::string interpreter_of_script(const std::string& path) {
 std::set<std::string> needed_paths(const std::string& install_dir) {
     const Loader loader(Environment{{"PATH", "/usr/bin:/bin"}});
     std::set<std::string> paths;
-    describe_files(install_dir, [&](const Value& entry) {
-        const std::string path = join_path(install_dir, entry["path"].as_text());
-        if (const Value& target = entry["target"]; target.is_text())
-            paths.insert(target.as_text().starts_with('/') ? target.as_text()
-                                                           : parent_path(path) + "/" + target.as_text());
-        if (entry["type"] != "file") return;
-        const bool runs = (entry["mode"].as_integer() & 0111) != 0;
+    describe_files(install_dir, [&](const ManifestEntry& entry) {
+        const std::string path = join_path(install_dir, entry.path);
+        if (entry.type == FileType::link)
+            paths.insert(entry.target.starts_with('/') ? entry.target : parent_path(path) + "/" + entry.target);
+        if (entry.type != FileType::file) return;
+        const bool runs = (entry.mode & 0111) != 0;
         if (!runs && !contains(base_name(path), ".so")) return;
         const std::optional<ElfFile> elf = read_elf(path);
         paths.insert(elf ? elf->interpreter : runs ? interpreter_of_script(path) : "");

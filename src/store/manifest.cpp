@@ -13,11 +13,12 @@
 
 #include <array>
 #include <climits>
+#include <utility>
 
 namespace blocksmith::store {
 namespace {
 
-using Visit = std::function<void(const Value&)>;
+using Visit = std::function<void(const ManifestEntry&)>;
 
 std::string link_target(const std::string& path) {
     std::array<char, PATH_MAX> target{};
@@ -34,10 +35,10 @@ void describe_folder(const std::string& root, const std::string& folder, const V
         if (relative == ".blocksmith") continue;
         struct stat status {};
         if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
-        Dict entry{{"path", relative}, {"type", "other"}, {"mode", status.st_mode & 07777}};
-        if (S_ISDIR(status.st_mode)) entry.set("type", "directory");
-        if (S_ISLNK(status.st_mode)) entry.update({{"type", "link"}, {"target", link_target(path)}});
-        if (S_ISREG(status.st_mode)) entry.update({{"type", "file"}, {"size", status.st_size}});
+        ManifestEntry entry{relative, FileType::other, status.st_mode & 07777};
+        if (S_ISDIR(status.st_mode)) entry.type = FileType::directory;
+        if (S_ISLNK(status.st_mode)) entry = {relative, FileType::link, entry.mode, {}, link_target(path)};
+        if (S_ISREG(status.st_mode)) entry = {relative, FileType::file, entry.mode, status.st_size};
         visit(entry);
         if (S_ISDIR(status.st_mode)) describe_folder(root, relative, visit);
     }
@@ -53,18 +54,18 @@ void describe_files(const std::string& install_dir, const Visit& visit) {
     describe_folder(install_dir, "", visit);
 }
 
-Dict write_manifest(const Place& place) {
+ManifestTotals write_manifest(const Place& place) {
     const std::string path = manifest_of(place);
     Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
     std::string lines;
-    std::int64_t files = 0, bytes = 0;
-    describe_files(place.install_dir, [&](Value entry) {
-        if (entry["type"] == "file") {
-            entry.set("sha256", digest_of_file(join_path(place.install_dir, entry["path"].as_text())));
-            ++files;
-            bytes += entry["size"].as_integer();
+    ManifestTotals totals;
+    describe_files(place.install_dir, [&](ManifestEntry entry) {
+        if (entry.type == FileType::file) {
+            entry.sha256 = digest_of_file(join_path(place.install_dir, entry.path));
+            ++totals.files;
+            totals.bytes += entry.size.value_or(0);
         }
-        lines += to_json(entry) + "\n";
+        lines += to_json(encode(entry)) + "\n";
         if (lines.size() < 65536) return;
         write_all(file.get(), lines, path);
         lines.clear();
@@ -72,22 +73,23 @@ Dict write_manifest(const Place& place) {
     write_all(file.get(), lines, path);
     // A network file system may report a full disk only now.
     if (close(file.release()) != 0) throw Error::from_errno("write " + path, errno);
-    return {{"files", files}, {"bytes", bytes}};
+    return totals;
 }
 
-std::map<std::string, std::string> read_manifest(const Place& place) {
+Manifest read_manifest(const Place& place) {
     const std::string file = manifest_of(place);
-    std::map<std::string, std::string> lines;
+    Manifest manifest;
     int number = 0;
-    for (std::string& line : split(read_file(file), '\n')) {
+    for (const std::string& line : split(read_file(file), '\n')) {
         ++number;
         if (line.empty()) continue;
-        std::string path;
-        if (const auto error = catch_error([&] { path = parse_json(line)["path"].as_text(); }))
+        ManifestEntry entry;
+        if (const auto error = catch_error([&] { decode_into(parse_json(line), entry); }))
             throw Error::failure("line " + std::to_string(number) + " of " + file + " is damaged: " + error->message);
-        lines.emplace(std::move(path), std::move(line));
+        std::string path = std::exchange(entry.path, {});
+        manifest.emplace(std::move(path), std::move(entry));
     }
-    return lines;
+    return manifest;
 }
 
 }  // namespace blocksmith::store

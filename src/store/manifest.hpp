@@ -2,20 +2,43 @@
 
 #include "store/place.hpp"
 
-#include <functional>
-#include <map>
+#include <blocksmith/fields.hpp>
 
-// The list of an install's files; docs/installs.md describes the format.
+#include <functional>
+
+// The list of an install's files; docs/details/formats.md describes the format.
 
 namespace blocksmith::store {
 
-/// Calls `visit` with the manifest's entry for each file, link and folder, in the order of their paths:
-/// {path, type, mode, size?, target?}. It reads no file, so the digest is left out.
-void describe_files(const std::string& install_dir, const std::function<void(const Value& entry)>& visit);
+enum class FileType { other, directory, link, file };
+BLOCKSMITH_ENUM(FileType, other, directory, link, file)
 
-/// Returns {files, bytes}.
-Dict write_manifest(const Place& place);
-/// Each line by its path. As text they take a fifth of the memory.
-std::map<std::string, std::string> read_manifest(const Place& place);
+struct ManifestEntry {
+    std::string path;
+    FileType type = FileType::other;
+    unsigned mode = 0;
+    std::optional<std::int64_t> size;  ///< of a file
+    std::string target;                ///< of a link
+    std::string sha256;
+    BLOCKSMITH_FIELDS(required(path), type, mode, sparse(size), sparse(target), sparse(sha256))
+
+    /// As far as that shows without reading either, and whatever their modes.
+    bool looks_like(const ManifestEntry& other) const {
+        return type == other.type && size == other.size && target == other.target;
+    }
+};
+/// By their paths, which the entries do not repeat.
+using Manifest = std::map<std::string, ManifestEntry>;
+
+/// Calls `visit` for each file, link and folder, in the order of their paths. It reads no file, so there is no digest.
+void describe_files(const std::string& install_dir, const std::function<void(const ManifestEntry&)>& visit);
+
+struct ManifestTotals {
+    std::int64_t files = 0;
+    std::int64_t bytes = 0;
+};
+
+ManifestTotals write_manifest(const Place& place);
+Manifest read_manifest(const Place& place);
 
 }  // namespace blocksmith::store

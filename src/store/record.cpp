@@ -11,42 +11,51 @@
 namespace blocksmith::store {
 namespace {
 
-std::map<std::string, std::string> files_of(const Place& place, const Dict& record) {
-    return {{join_path(place.record_dir(), "record.json"), to_pretty_json(record)},
+std::map<std::string, std::string> files_of(const Place& place, const Record& record) {
+    return {{join_path(place.record_dir(), "record.json"), to_pretty_json(encode(record))},
             {join_path(place.record_dir(), "sbom.spdx.json"), to_pretty_json(spdx_document(record))}};
+}
+
+template <class Fields>
+std::optional<Fields> read_as(const Place& place) {
+    const std::string path = join_path(place.record_dir(), "record.json");
+    const auto text = try_read_file(path);
+    if (!text) return std::nullopt;
+    std::optional<Fields> record;
+    Value format;
+    const auto damage = catch_error([&] {
+        const Value value = parse_json(*text);
+        format = value["format"];
+        if (!format.is_integer()) throw Error::failure("it has no format");
+        if (format == record_format) record = decode<Fields>(value);
+    });
+    if (damage) throw Error::failure("the record " + path + " is damaged: " + damage->message);
+    if (record) return record;
+    throw Error::failure("the record " + path + " has format " + to_json(format) + ", which needs a newer release");
 }
 
 }  // namespace
 
-void write_record(const Place& place, const Dict& record) {
+void write_record(const Place& place, Record record) {
     make_directories(place.record_dir());
-    Dict whole{{"format", record_format}};
-    whole.update(record);
-    whole.set("folder", place.install_dir.substr(place.software_path.size() + 1));
-    whole.set("linked_installs", linked_installs(place));
-    whole.update(write_manifest(place));
-    for (const auto& [path, text] : files_of(place, whole)) write_file(path, text);
+    record.folder = place.install_dir.substr(place.software_path.size() + 1);
+    record.linked_installs = linked_installs(place);
+    const ManifestTotals totals = write_manifest(place);
+    record.files = totals.files;
+    record.bytes = totals.bytes;
+    for (const auto& [path, text] : files_of(place, record)) write_file(path, text);
 }
 
-void replace_record(const Place& place, const Dict& record) {
+void replace_record(const Place& place, const Record& record) {
     for (const auto& [path, text] : files_of(place, record)) write_file_atomically(path, text);
 }
 
-std::optional<Value> read_record(const Place& place) {
-    const std::string path = join_path(place.record_dir(), "record.json");
-    const auto text = try_read_file(path);
-    if (!text) return std::nullopt;
-    Value record;
-    if (const auto damage = catch_error([&] { record = parse_json(*text); })) {
-        throw Error::failure("the record " + path + " is damaged: " + damage->message);
-    }
-    if (!record.is_dict() || !record["format"].is_integer())
-        throw Error::failure("the record " + path + " is damaged: it has no format");
-    if (record["format"] != record_format) {
-        throw Error::failure("the record " + path + " has format " + to_json(record["format"]) +
-                             ", which needs a newer release");
-    }
-    return record;
+std::optional<Record> read_record(const Place& place) {
+    return read_as<Record>(place);
+}
+
+std::optional<RecordSummary> read_summary(const Place& place) {
+    return read_as<RecordSummary>(place);
 }
 
 }  // namespace blocksmith::store

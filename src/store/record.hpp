@@ -1,18 +1,148 @@
 #pragma once
 
 #include "store/place.hpp"
+#include "suites/probe.hpp"
 
-// What an install keeps about itself; docs/installs.md describes the formats.
+// What an install keeps about itself; docs/details/formats.md describes the format. `others` holds the keys of later
+// releases, which a record that is written again must not lose.
 
 namespace blocksmith::store {
 
 constexpr int record_format = 1;
 
+/// A file that a build has fetched.
+struct RecordedSource {
+    std::string path;
+    std::string sha256;
+    std::string url;  ///< empty if it was not downloaded
+    bool verified = false;
+    std::string name;
+    std::optional<std::string> role;  ///< as the easyblock gave it
+    Value git_config;
+    Dict others;
+    BLOCKSMITH_FIELDS(path, sha256, url, verified, name, role, sparse(git_config), rest(others))
+
+    bool operator==(const RecordedSource& other) const { return encode(*this) == encode(other); }
+    bool is_source() const { return role == "source"; }
+    bool is_patch() const { return role == "patch"; }
+};
+
+struct RecordedProbe {
+    /// What `verify` needs to repeat it.
+    struct Run {
+        std::string command;
+        Dict env;
+        std::optional<std::string> input;
+        BLOCKSMITH_FIELDS(command, env, input)
+    };
+
+    suites::Probe result;
+    std::optional<Run> run;  ///< nothing if it cannot run on any node
+    Dict others;
+    BLOCKSMITH_FIELDS(flat(result), flat(run), rest(others))
+};
+
+struct Record {
+    struct Recipe {
+        std::string file;
+        Dict parameters;  ///< after the rules
+        Dict others;
+        BLOCKSMITH_FIELDS(file, parameters, rest(others))
+    };
+    /// Digests of what it was made from.
+    struct Inputs {
+        std::string recipe;
+        Dict parameters;
+        Dict rules;
+        Dict plugins;     ///< the site's, by the name of the file
+        Dict easyblocks;  ///< the names that were looked up, each with a version of the software
+        Dict others;
+        BLOCKSMITH_FIELDS(recipe, parameters, rules, plugins, easyblocks, rest(others))
+    };
+    struct Easyblock {
+        std::string name;
+        std::string versions;
+        std::string plugin;
+        Dict others;
+        BLOCKSMITH_FIELDS(name, versions, plugin, rest(others))
+    };
+    /// A component or an extension.
+    struct Part {
+        std::string name;
+        std::string version;
+        Dict others;
+        BLOCKSMITH_FIELDS(name, version, rest(others))
+    };
+    /// A later partial build.
+    struct Update {
+        std::string time;
+        std::string blocksmith;
+        Strings options;
+        Dict others;
+        BLOCKSMITH_FIELDS(time, blocksmith, options, rest(others))
+    };
+
+    int format = record_format;
+    std::string module;
+    Strings modulefiles;
+    std::string name;
+    std::string version;
+    std::string toolchain;
+    std::string moduleclass = "base";
+    std::string homepage;
+    std::string blocksmith;
+    std::string installed;
+    double seconds = 0;
+    Strings options;
+    Recipe recipe;
+    Inputs inputs;
+    std::vector<RecordedSource> sources;
+    std::vector<Easyblock> easyblocks;
+    std::vector<Part> components;
+    std::vector<Part> extensions;
+    Strings dependencies;
+    Strings builddependencies;
+    // These four are for people and scripts, so they stay as the release of the day wrote them.
+    Value host;
+    List decisions;
+    List findings;
+    Value tests;
+    std::vector<RecordedProbe> probes;
+    std::string folder;  ///< under the software's folder
+    std::optional<Strings> linked_installs;
+    std::int64_t files = 0;
+    std::int64_t bytes = 0;
+    std::vector<Update> updates;
+    Dict others;
+    BLOCKSMITH_FIELDS(format, module, modulefiles, name, version, toolchain, moduleclass, homepage, blocksmith,
+                      installed, seconds, options, recipe, inputs, sources, easyblocks, components, extensions,
+                      dependencies, builddependencies, host, decisions, findings, tests, probes, sparse(folder),
+                      sparse(linked_installs), files, bytes, sparse(updates), rest(others))
+};
+
+/// What a listing needs of a record. Thousands of whole ones would not fit in memory.
+struct RecordSummary {
+    std::string module;
+    std::string folder;
+    std::string moduleclass = "base";
+    std::string installed;
+    std::int64_t files = 0;
+    std::int64_t bytes = 0;
+    double seconds = 0;
+    Strings dependencies;
+    Strings builddependencies;
+    std::optional<Strings> linked_installs;
+    Strings modulefiles;
+    BLOCKSMITH_FIELDS(module, folder, moduleclass, installed, files, bytes, seconds, dependencies, builddependencies,
+                      linked_installs, modulefiles)
+};
+
 /// Completes `record` and writes it, with a manifest of the install's files and an SPDX document.
-void write_record(const Place& place, const Dict& record);
+void write_record(const Place& place, Record record);
 /// For a record that was read and edited while the install's files stayed as they were.
-void replace_record(const Place& place, const Dict& record);
+void replace_record(const Place& place, const Record& record);
 /// Nothing for an install that has none, such as one of EasyBuild's. Throws Error if it is damaged or too new.
-std::optional<Value> read_record(const Place& place);
+std::optional<Record> read_record(const Place& place);
+std::optional<RecordSummary> read_summary(const Place& place);
 
 }  // namespace blocksmith::store

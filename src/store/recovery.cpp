@@ -48,28 +48,27 @@ void swap_in(const Place& place) {
     rename_path(staged, place.install_dir);
 }
 
-void roll_forward(const Place& place, const Value& journal) {
+void roll_forward(const Place& place, const Journal& journal) {
     // After an exchange the old install has the staged one's name. A tree that was copied has other inodes.
     const std::string staged = inode_of(staged_install(place));
-    if (!staged.empty() && (journal["staged_inode"] == staged || !path_exists(place.install_dir))) swap_in(place);
-    const Additions additions{journal["added"].texts(), journal["doubtful"].texts()};
-    const std::string aside =
-        journal["aside"].is_text() ? join_path(parent_path(place.install_dir), journal["aside"].as_text()) : "";
+    if (!staged.empty() && (journal.staged_inode == staged || !path_exists(place.install_dir))) swap_in(place);
+    const Additions additions{journal.added, journal.doubtful};
+    const std::string aside = journal.aside.empty() ? "" : join_path(parent_path(place.install_dir), journal.aside);
     for (const std::string& old : {staged_install(place), previous(place.install_dir)})
         carry_over(additions, old, place.install_dir, aside);
     move_neighbours_in(place);
-    put_module(place, journal["module_text"].as_text());
+    put_module(place, journal.module_text);
     for (const std::string& old : {staged_install(place), previous(place.install_dir)}) {
-        if (journal["backup"].is_text() && path_exists(old))
-            move_folder(old, join_path(parent_path(place.install_dir), journal["backup"].as_text()));
+        if (!journal.backup.empty() && path_exists(old))
+            move_folder(old, join_path(parent_path(place.install_dir), journal.backup));
     }
     discard_previous(place);
 }
 
-void roll_back(const Place& place, const Value& journal) {
-    const bool was_moved = journal["state"] == "aside" && path_exists(previous(place.install_dir));
-    const bool is_resumable = journal["build"].is_text();
-    if (journal["state"] == "fresh" || was_moved) {
+void roll_back(const Place& place, const Journal& journal) {
+    const bool was_moved = journal.state == Journal::State::aside && path_exists(previous(place.install_dir));
+    const bool is_resumable = !journal.build.empty();
+    if (journal.state == Journal::State::fresh || was_moved) {
         if (is_resumable && path_exists(place.install_dir))
             catch_error([&] { move_folder(place.install_dir, staged_install(place)); });
         discard_tree(place.install_dir);
@@ -78,7 +77,7 @@ void roll_back(const Place& place, const Value& journal) {
     for (const std::string& file : module_files(place)) {
         if (path_exists(previous(file))) rename_path(previous(file), file);
     }
-    if (is_resumable && path_exists(staged_install(place))) keep_unfinished(place, journal["build"].as_text());
+    if (is_resumable && path_exists(staged_install(place))) keep_unfinished(place, journal.build);
 }
 
 void remove_all_but(const std::string& folder, const std::set<std::string>& spared) {
@@ -117,9 +116,9 @@ void finish_removal(const Place& place, const Strings& spared_files) {
 }
 
 // Days may pass between a kill and the next command, and meanwhile EasyBuild may have installed the package.
-bool is_overtaken(const Place& place, const Value& journal) {
-    return journal["state"] != "staged" && journal["state"] != "committed" && is_directory(place.install_dir) &&
-           has_new_module(journal, place);
+bool is_overtaken(const Place& place, const Journal& journal) {
+    return journal.state != Journal::State::staged && journal.state != Journal::State::committed &&
+           is_directory(place.install_dir) && has_new_module(journal, place);
 }
 
 }  // namespace
@@ -135,10 +134,10 @@ void recover(const Place& place) {
     }
     if (is_overtaken(noted, *journal)) {
         discard_previous(noted);
-    } else if ((*journal)["state"] == "removing") {
-        finish_removal(noted, (*journal)["spared"].texts());
+    } else if (journal->state == Journal::State::removing) {
+        finish_removal(noted, journal->spared);
     } else {
-        (*journal)["state"] == "committed" ? roll_forward(noted, *journal) : roll_back(noted, *journal);
+        journal->state == Journal::State::committed ? roll_forward(noted, *journal) : roll_back(noted, *journal);
     }
     discard_tree(staging_of(place));
     prune_empty(parent_path(place.install_dir), place.software_path);
@@ -188,7 +187,8 @@ Strings describe_unfinished_changes(const std::string& software_path) {
 
 void remove_install(const Place& place, const Strings& spared) {
     recover(place);
-    const auto failure = catch_error([&] { write_journal(place, "removing", {{"spared", spared}}); });
+    const auto failure =
+        catch_error([&] { write_journal(place, {.state = Journal::State::removing, .spared = spared}); });
     if (!failure) return recover(place);
     if (!is_lack_of_space(*failure)) throw Error(*failure);
     // Without a journal, a kill leaves no module, and files that a second uninstall or 'clean' removes.

@@ -43,11 +43,11 @@ std::vector<Restriction> restrictions_in(const std::string& install_dir, const A
     const std::set<std::string> added(additions.added.begin(), additions.added.end());
     const std::size_t inherited_acl = acl_of(install_dir).size();
     std::vector<Restriction> found;
-    describe_files(install_dir, [&](const Value& entry) {
-        const std::string &path = entry["path"].as_text(), whole = join_path(install_dir, path);
-        const bool is_directory = entry["type"] == "directory";
-        if ((!is_directory && entry["type"] != "file") || is_cache(path) || is_within(path, "easybuild")) return;
-        const auto mode = static_cast<mode_t>(entry["mode"].as_integer()) | (is_directory ? S_IFDIR : 0);
+    describe_files(install_dir, [&](const ManifestEntry& entry) {
+        const std::string &path = entry.path, whole = join_path(install_dir, path);
+        const bool is_directory = entry.type == FileType::directory;
+        if ((!is_directory && entry.type != FileType::file) || is_cache(path) || is_within(path, "easybuild")) return;
+        const mode_t mode = entry.mode | (is_directory ? S_IFDIR : 0);
         const mode_t closed = closed_bits(mode, top.st_mode);
         if (closed == 0) return;
         // An added directory counts, in case the new install has one of that name.

@@ -13,8 +13,7 @@ constexpr const char* unknown = "NOASSERTION";
 constexpr const char* install_id = "SPDXRef-Install";
 
 // SPDX wants a well-formed URL or nothing.
-std::string url_or_unknown(const Value& url) {
-    const std::string text = url.is_text() ? url.as_text() : "";
+std::string url_or_unknown(const std::string& text) {
     const bool is_url = text.starts_with("http://") || text.starts_with("https://") || text.starts_with("ftp://");
     return is_url && text.find_first_of(" *\"<>\n") == std::string::npos ? text : unknown;
 }
@@ -45,28 +44,27 @@ public:
     List relationships;
 };
 
-void add_install(const Value& record, Inventory& inventory) {
-    Dict& install = inventory.add(install_id, record["name"].as_text(), record["version"].as_text());
-    install.update({{"homepage", url_or_unknown(record["homepage"])},
-                    {"builtDate", record["installed"]},
+void add_install(const Record& record, Inventory& inventory) {
+    Dict& install = inventory.add(install_id, record.name, record.version);
+    install.update({{"homepage", url_or_unknown(record.homepage)},
+                    {"builtDate", record.installed},
                     {"licenseConcluded", unknown},
                     {"licenseDeclared", unknown},
-                    {"comment", "The module " + record["module"].as_text()}});
+                    {"comment", "The module " + record.module}});
     // Recipes do not use SPDX's identifiers, and a guessed licence is worse than none.
-    if (const Value& licence = record["recipe"]["parameters"]["software_license"]; licence.is_text())
+    if (const Value& licence = record.recipe.parameters["software_license"]; licence.is_text())
         install.set("licenseComments", "The recipe says: " + licence.as_text());
     inventory.relate("SPDXRef-DOCUMENT", "DESCRIBES", install_id);
 }
 
-void add_source(const Value& file, Inventory& inventory) {
-    const std::string& name = file["name"].as_text();
-    Dict& source = file["role"] == "patch" ? inventory.add_related("Patch", name, "", "PATCH_APPLIED", false)
-                                           : inventory.add_related("Source", name, "", "GENERATED_FROM", true);
-    source.update({{"packageFileName", source["name"]},
-                   {"downloadLocation", url_or_unknown(file["url"])},
+void add_source(const RecordedSource& file, Inventory& inventory) {
+    Dict& source = file.is_patch() ? inventory.add_related("Patch", file.name, "", "PATCH_APPLIED", false)
+                                   : inventory.add_related("Source", file.name, "", "GENERATED_FROM", true);
+    source.update({{"packageFileName", as_utf8(file.name)},
+                   {"downloadLocation", url_or_unknown(file.url)},
                    {"primaryPackagePurpose", "SOURCE"}});
-    if (file["sha256"].truthy())
-        source.set("checksums", List{Dict{{"algorithm", "SHA256"}, {"checksumValue", file["sha256"]}}});
+    if (!file.sha256.empty())
+        source.set("checksums", List{Dict{{"algorithm", "SHA256"}, {"checksumValue", file.sha256}}});
 }
 
 void add_module(const std::string& module, bool is_for_building, Inventory& inventory) {
@@ -80,27 +78,28 @@ void add_module(const std::string& module, bool is_for_building, Inventory& inve
 
 }  // namespace
 
-Value spdx_document(const Value& record) {
+Value spdx_document(const Record& record) {
     Inventory inventory;
     add_install(record, inventory);
-    for (const auto& [field, kind] : {std::pair{"components", "Component"}, {"extensions", "Extension"}}) {
-        for (const Value& part : record[field].items())
-            inventory.add_related(kind, part["name"].as_text(), part["version"].text_or(), "CONTAINS", true);
-    }
-    for (const Value& file : record["sources"].items()) add_source(file, inventory);
-    for (const std::string& module : record["dependencies"].texts()) add_module(module, false, inventory);
-    for (const std::string& module : record["builddependencies"].texts()) add_module(module, true, inventory);
+    for (const Record::Part& part : record.components)
+        inventory.add_related("Component", part.name, part.version, "CONTAINS", true);
+    for (const Record::Part& part : record.extensions)
+        inventory.add_related("Extension", part.name, part.version, "CONTAINS", true);
+    for (const RecordedSource& file : record.sources) add_source(file, inventory);
+    for (const std::string& module : record.dependencies) add_module(module, false, inventory);
+    for (const std::string& module : record.builddependencies) add_module(module, true, inventory);
 
-    return Dict{{"spdxVersion", "SPDX-2.3"},
-                {"dataLicense", "CC0-1.0"},
-                {"SPDXID", "SPDXRef-DOCUMENT"},
-                {"name", record["module"]},
-                // SPDX offers this address to those who publish their documents nowhere.
-                {"documentNamespace", "https://spdx.org/spdxdocs/blocksmith-" + sha256_of_text(to_json(record))},
-                {"creationInfo", Dict{{"created", record["installed"]},
-                                      {"creators", Strings{"Tool: Blocksmith-" + record["blocksmith"].as_text()}}}},
-                {"packages", inventory.packages},
-                {"relationships", inventory.relationships}};
+    return Dict{
+        {"spdxVersion", "SPDX-2.3"},
+        {"dataLicense", "CC0-1.0"},
+        {"SPDXID", "SPDXRef-DOCUMENT"},
+        {"name", record.module},
+        // SPDX offers this address to those who publish their documents nowhere.
+        {"documentNamespace", "https://spdx.org/spdxdocs/blocksmith-" + sha256_of_text(to_json(encode(record)))},
+        {"creationInfo",
+         Dict{{"created", record.installed}, {"creators", Strings{"Tool: Blocksmith-" + record.blocksmith}}}},
+        {"packages", inventory.packages},
+        {"relationships", inventory.relationships}};
 }
 
 }  // namespace blocksmith::store

@@ -1,6 +1,5 @@
 #include "store/transaction.hpp"
 
-#include "store/journal.hpp"
 #include "store/moves.hpp"
 #include "store/removability.hpp"
 #include "store/restrictions.hpp"
@@ -75,10 +74,11 @@ void Transaction::begin() {
         copied_additions_ = stamps_of(place_.install_dir, additions.added);
     }
     if (options_.start == Start::copy) {
-        write_journal(place_, "staged");  // without the build's name, since half a copy is not worth keeping
+        // Without the build's name, since half a copy is not worth keeping.
+        write_journal(place_, {Journal::State::staged});
         copy_install(place_.install_dir, staged_install(place_));
     }
-    note(had_install_ ? "staged" : "fresh");
+    note(had_install_ ? Journal::State::staged : Journal::State::fresh);
     if (options_.start == Start::unfinished) stage_unfinished(place_, options_.build_id);
     discard_unfinished(place_);
     if (!had_install_) return;
@@ -93,15 +93,15 @@ void Transaction::undo() {
     });
 }
 
-void Transaction::note(const char* state) const {
-    write_journal(place_, state, {{"build", options_.build_id.empty() ? Value() : Value(options_.build_id)}});
+void Transaction::note(Journal::State state) const {
+    write_journal(place_, {state, options_.build_id});
 }
 
 void Transaction::clear_install_dir() {
     if (options_.start == Start::untouched) throw Error::failure("this run must not change " + place_.install_dir);
     if (cleared_) return;
     if (!view_.is_entered()) {
-        if (had_install_) note("aside");
+        if (had_install_) note(Journal::State::aside);
         // The module goes first: it must never point at half an install.
         for (const std::string& file : module_files(place_)) {
             if (path_exists(file) && !options_.spares_module) rename_path(file, previous(file));
@@ -144,17 +144,17 @@ Strings Transaction::commit(const std::string& module_text, const std::string& b
                                 is_staged ? staged_install(place_) : place_.install_dir);
     additions.added.insert(additions.added.end(), copied_edits_.begin(), copied_edits_.end());
     const std::string aside = unused_name_beside(place_.install_dir);
-    write_journal(place_, "committed",
-                  {{"module_text", module_text},
-                   {"added", additions.added},
-                   {"doubtful", additions.doubtful},
-                   {"aside", backup.empty() ? Value(base_name(aside)) : Value()},
-                   {"staged_inode", is_staged ? Value(staged) : Value()},
-                   {"backup", backup.empty() ? Value() : Value(backup)}});
+    write_journal(place_, {.state = Journal::State::committed,
+                           .module_text = module_text,
+                           .added = additions.added,
+                           .doubtful = additions.doubtful,
+                           .aside = backup.empty() ? base_name(aside) : "",
+                           .staged_inode = staged,
+                           .backup = backup});
     const auto failure = catch_error([&] { recover(place_); });
     if (!failure) return remarks_on(additions, closed, place_.install_dir, aside);
     // An install that cannot be moved, such as a mount point, would keep the change unfinished for ever.
-    if (is_staged && inode_of(staged_install(place_)) == staged) note("aside");
+    if (is_staged && inode_of(staged_install(place_)) == staged) note(Journal::State::aside);
     throw Error(*failure);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "store/additions.hpp"
+#include "store/journal.hpp"
 #include "store/private_view.hpp"
 #include "store/recovery.hpp"
 
@@ -54,7 +55,7 @@ public:
 
 private:
     void begin();
-    void note(const char* state) const;
+    void note(Journal::State state) const;
     void undo();
 
     Place place_;

@@ -6,13 +6,10 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 
-#include <blocksmith/json.hpp>
-
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <map>
 
 namespace blocksmith::tree {
 namespace {
@@ -35,23 +32,23 @@ void compare_contents(const std::string& install_dir, std::vector<Content>& cont
 }  // namespace
 
 FileComparison compare_files(const store::Place& place, int threads) {
-    std::map<std::string, std::string> expected = store::read_manifest(place);
+    store::Manifest expected = store::read_manifest(place);
     FileComparison result{.checked = expected.size()};
     std::vector<Content> contents;
-    store::describe_files(place.install_dir, [&](const Value& entry) {
-        const std::string& path = entry["path"].as_text();
+    store::describe_files(place.install_dir, [&](const store::ManifestEntry& entry) {
+        const std::string& path = entry.path;
         const auto found = expected.extract(path);
         if (found.empty()) {
             if (!store::is_cache(path)) result.added.push_back(path);
             return;
         }
-        const Value noted = parse_json(found.mapped());
-        if (entry["type"] == "file" && noted["type"] == "file") result.present.push_back(path);
-        const auto differs = [&](const Entry& field) { return noted[field.key] != field.value; };
-        if (std::any_of(entry.as_dict().begin(), entry.as_dict().end(), differs)) {
+        const store::ManifestEntry& noted = found.mapped();
+        const bool is_file = entry.type == store::FileType::file && noted.type == entry.type;
+        if (is_file) result.present.push_back(path);
+        if (!entry.looks_like(noted) || entry.mode != noted.mode) {
             result.changed.push_back(path);
-        } else if (entry["type"] == "file" && threads > 0) {
-            contents.push_back({path, noted["sha256"].text_or()});
+        } else if (is_file && threads > 0) {
+            contents.push_back({path, noted.sha256});
         }
     });
     if (threads > 0) compare_contents(place.install_dir, contents, threads);
@@ -59,7 +56,7 @@ FileComparison compare_files(const store::Place& place, int threads) {
         if (content.differs) result.changed.push_back(content.path);
     }
     std::sort(result.changed.begin(), result.changed.end());
-    for (const auto& [path, line] : expected) result.missing.push_back(path);
+    for (const auto& [path, entry] : expected) result.missing.push_back(path);
     return result;
 }
 

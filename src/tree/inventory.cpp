@@ -29,7 +29,7 @@ Strings module_trees(const Settings& settings, const Environment& environment) {
 // Thousands of whole records would not fit in memory.
 void read_summary(Install& install) {
     const auto error = catch_error([&] {
-        const Value record = store::read_record(install.place).value_or(Value());
+        const Value record = encode(store::read_record(install.place));
         if (record.is_none()) return;
         for (const char* field : {"module", "folder", "moduleclass", "installed", "files", "bytes", "dependencies",
                                   "builddependencies", "linked_installs", "modulefiles"})

@@ -21,8 +21,8 @@ namespace {
 
 Strings regular_files(const std::string& install_dir) {
     Strings files;
-    store::describe_files(install_dir, [&](const Value& entry) {
-        if (entry["type"] == "file") files.push_back(entry["path"].as_text());
+    store::describe_files(install_dir, [&](const store::ManifestEntry& entry) {
+        if (entry.type == store::FileType::file) files.push_back(entry.path);
     });
     return files;
 }
@@ -128,7 +128,7 @@ private:
             });
         });
         engine::describe_node(verifier_.node, 0, environment);
-        const Value record = store::read_record(install_.place).value_or(Value());
+        const Value record = encode(store::read_record(install_.place));
         for (const Value& probe : record["probes"].items()) probes_.push_back(repeat_probe(probe, environment));
     }
 

@@ -9,6 +9,9 @@ namespace {
 enum class Vendor { nvidia, amd };
 BLOCKSMITH_ENUM(Vendor, nvidia, amd)
 
+enum class Fit { too_long, half_height };
+BLOCKSMITH_ENUM(Fit, "too long", "half-height")
+
 struct Slot {
     int bus = 0;
     BLOCKSMITH_FIELDS(bus)
@@ -57,6 +60,11 @@ TEST_CASE("a field that is missing or of the wrong kind is named") {
     CHECK_THROWS_WITH(decode<Card>(parse_json(R"({"name":"a","default":"no"})")), has("default: expected"));
     CHECK_THROWS_WITH(decode<Card>(parse_json(R"({"name":"a","vendor":"AMD"})")),
                       "vendor: expected one of nvidia, amd, found 'AMD'");
+}
+
+TEST_CASE("an enum's name that is no identifier is quoted") {
+    CHECK(enum_name(Fit::too_long) == "too long");
+    CHECK(decode<Fit>("half-height") == Fit::half_height);
 }
 
 TEST_CASE("a variant travels under its tag") {

@@ -76,7 +76,7 @@ TEST_CASE("the next command completes a removal and spares what it should") {
     tree.build(Start::empty, "etc/ours", true);
     write_file(tree.file("etc/theirs"), "");
     write_file(tree.file("bin/a"), "");
-    write_journal(tree.place, "removing", {{"spared", Strings{"etc/theirs"}}});
+    write_journal(tree.place, {.state = Journal::State::removing, .spared = {"etc/theirs"}});
     CHECK(recover_all(tree.place.software_path) ==
           Strings{"cleared up after an unfinished change to " + tree.place.install_dir});
     CHECK_FALSE(path_exists(tree.place.module_file));
@@ -88,7 +88,7 @@ TEST_CASE("what EasyBuild has installed since a kill is not cleared away") {
     for (const char* state : {"fresh", "aside", "removing"}) {
         INFO(state);
         const Tree tree;
-        write_journal(tree.place, state);
+        write_journal(tree.place, {decode<Journal::State>(state)});
         write_file(previous(tree.place.install_dir) + "/old", "");
         write_file(tree.file("theirs"), "");
         write_file(tree.place.module_file, "-- theirs");
@@ -102,7 +102,7 @@ TEST_CASE("what EasyBuild has installed since a kill is not cleared away") {
 
 TEST_CASE("an empty module does not make half an install whole") {
     const Tree tree;
-    write_journal(tree.place, "fresh");
+    write_journal(tree.place, {Journal::State::fresh});
     write_file(tree.file("half"), "");
     write_file(tree.place.module_file, "");
     recover_all(tree.place.software_path);
@@ -113,7 +113,7 @@ TEST_CASE("the journal in a copy of a tree does not reach the original") {
     const Tree tree;
     const TemporaryDirectory elsewhere;
     tree.build(Start::empty, "old", true);
-    write_journal(tree.place, "removing");
+    write_journal(tree.place, {Journal::State::removing});
     const auto recover_copy = [](const std::string& from, const std::string& to, const std::string& software) {
         REQUIRE(capture_command({{"cp", "-a", from, to}, {{"PATH", "/usr/bin:/bin"}}}).exit.ok());
         recover_all(software);
@@ -130,7 +130,7 @@ TEST_CASE("a commit between its two renames is completed whatever the inodes are
     const Tree tree;
     write_file(previous(tree.place.install_dir) + "/old", "");
     write_file(staged_install(tree.place) + "/new", "");
-    write_journal(tree.place, "committed", {{"module_text", "-- new"}, {"staged_inode", "1"}});
+    write_journal(tree.place, {.state = Journal::State::committed, .module_text = "-- new", .staged_inode = "1"});
     recover_all(tree.place.software_path);
     CHECK(list_directory(tree.place.install_dir) == Strings{"new"});
 }
@@ -155,7 +155,7 @@ TEST_CASE("the next command carries added files over after a kill") {
     const Tree tree;
     write_file(previous(tree.place.install_dir) + "/etc/key", "key");
     write_file(tree.file("new"), "");
-    write_journal(tree.place, "committed", {{"module_text", "-- new"}, {"added", Strings{"etc/key"}}});
+    write_journal(tree.place, {.state = Journal::State::committed, .module_text = "-- new", .added = {"etc/key"}});
     recover_all(tree.place.software_path);
     CHECK(read_file(tree.file("etc/key")) == "key");
 }

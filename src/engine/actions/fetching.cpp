@@ -33,9 +33,8 @@ sources::Obtained obtain_file(const Job& job, const Value& action, const Environ
     options.download.progress = [&](const sources::Progress& progress) {
         const std::string total =
             progress.total > 0 ? fmt::format(" of {:.1f}", static_cast<double>(progress.total) / 1e6) : "";
-        notify(Dict{{"event", "progress"},
-                    {"text", fmt::format("{}: {:.1f}{} MB", base_name(action["name"].as_text()),
-                                         static_cast<double>(progress.received) / 1e6, total)}});
+        notify(event::Progress{fmt::format("{}: {:.1f}{} MB", base_name(action["name"].as_text()),
+                                           static_cast<double>(progress.received) / 1e6, total)});
     };
     return sources::obtain(source_of(action), places_of(job), options);
 }

@@ -59,10 +59,9 @@ void RealExecutor::begin_step(const Value& step) {
     limit_.begin(step["name"].as_text());
     step_is_announced_ = false;
     step_.set("label", step_label(step));
-    notify_(Dict{{"event", "at"},
-                 {"step", step_["label"]},
-                 {"place", fmt::format("in the step {}, with the easyblock {} ({})", step_["label"].as_text(),
-                                       step["easyblock"].as_text(), step["plugin"].as_text())}});
+    notify_(event::At{fmt::format("in the step {}, with the easyblock {} ({})", step_["label"].as_text(),
+                                  step["easyblock"].as_text(), step["plugin"].as_text()),
+                      step_["label"].as_text()});
 }
 
 std::optional<Value> RealExecutor::look(const Value& query, const Environment& environment) {
@@ -73,7 +72,7 @@ Outcome RealExecutor::perform(const Value& action, const Environment& environmen
     throw_if_interrupted();
     if (!step_is_announced_) {
         shell_.log_step(step_["label"].as_text());
-        notify_(Dict{{"event", "step"}, {"step", step_["label"]}});
+        notify_(event::Step{step_["label"].as_text()});
         step_is_announced_ = true;
     }
     // Any action may have made one of the folders, or opened it.
@@ -160,7 +159,7 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
     } else if (kind == "load_modules") {
         outcome.environment = load_modules(action);
     } else if (kind == "say") {
-        notify_(Dict{{"event", "say"}, {"text", action["text"]}});
+        notify_(event::Say{action["text"].as_text()});
     } else if (kind == "create_install_dir") {
         transaction_.clear_install_dir();
         make_directories(action["create"].truthy() ? layout_.place.install_dir
@@ -177,7 +176,7 @@ void RealExecutor::act(const Value& action, const Environment& environment, Outc
 }
 
 Value RealExecutor::fetch(const Value& action) {
-    sources::Obtained file = obtain_file(job_, action, resources_.environment(), [&](const Value& event) {
+    sources::Obtained file = obtain_file(job_, action, resources_.environment(), [&](const Event& event) {
         limit_.check();
         notify_(event);
     });

@@ -11,9 +11,7 @@ namespace blocksmith::engine {
 void RecordingExecutor::begin_step(const Value& step) {
     if (announced_ == step["easyblock"]) return;
     announced_ = step["easyblock"];
-    notify_(
-        Dict{{"event", "at"},
-             {"place", "planning with the easyblock " + announced_.as_text() + " (" + step["plugin"].as_text() + ")"}});
+    notify_(event::At{"planning with the easyblock " + announced_.as_text() + " (" + step["plugin"].as_text() + ")"});
 }
 
 Outcome RecordingExecutor::perform(const Value& action, const Environment& /*environment*/) {

@@ -30,7 +30,7 @@ Value Attempt::run() {
 }
 
 void Attempt::say(const std::string& text) const {
-    notify_(Dict{{"event", "say"}, {"text", text}});
+    notify_(event::Say{text});
 }
 
 store::WaitNotice Attempt::wait_notice() const {

@@ -37,7 +37,7 @@ void download(const Job& job, const Resources& resources, const Notify& notify) 
     const Layout layout = layout_of(job);
     make_build_place(job, layout.work_dir);
     const store::Lock lock = store::Lock::take(layout.work_dir + ".lock", [&](const std::string& holder) {
-        notify(Dict{{"event", "say"}, {"text", "waiting for " + holder + ", which fetches " + job.package.module}});
+        notify(event::Say{"waiting for " + holder + ", which fetches " + job.package.module});
     });
     remove_tree(layout.work_dir);
     make_directories(layout.work_dir);
@@ -62,14 +62,14 @@ void run_downloads(const Job& job, const Resources& resources, const Notify& not
     // A package that cannot be planned this far, as for want of its easyblock, has no such step.
     catch_error([&] { planner.emplace(job, resources, recorder, resources.environment(), Notify()).run_downloads(); });
     if (!planner) return;
-    const List& steps = planner->session().journal.steps();
+    const List steps = encode(planner->session().journal.steps()).as_list();
     if (std::none_of(steps.begin(), steps.end(), [](const Value& step) { return step["name"] == "download"; })) return;
     if (const std::string why = obstacle(job, planner->session()); !why.empty()) {
         const Finding finding{Severity::warning,
                               "downloads-not-fetched",
                               "the build will download more, which cannot be fetched yet: " + why,
                               {}};
-        return notify(Dict{{"event", "finding"}, {"finding", to_value(finding)}});
+        return notify(event::Found{{finding}});
     }
     download(job, resources, notify);
     store::prune_empty(parent_path(layout_of(job).work_dir), job.settings.build_path());

@@ -38,12 +38,12 @@ private:
         make_directories(layout_.work_dir);
         const bool has_secrets = !given_secrets(job_, resources_.environment()).empty();
         keep_others_out(job_, layout_, false, has_secrets);
-        notify_(Dict{{"event", "at"}, {"step", "fetch"}, {"place", "in the step fetch"}});
+        notify_(event::At{"in the step fetch", "fetch"});
         const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
         const Easyconfig easyconfig = easyconfig_for(job_, has_sources);
         result_.set("log", layout_.log());
-        notify_(Dict{{"event", "at"}, {"step", "easybuild"}, {"place", "while EasyBuild built it"}});
-        notify_(Dict{{"event", "step"}, {"step", "easybuild"}});
+        notify_(event::At{"while EasyBuild built it", "easybuild"});
+        notify_(event::Step{"easybuild"});
 
         // EasyBuild keeps its count for the whole build, so it does not start on a sliver of the node.
         const int most = most_jobs(job_);

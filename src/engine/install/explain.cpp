@@ -16,12 +16,12 @@ Value explain_package(const Job& job, const Resources& resources, const Notify& 
     Dict plan{{"module", job.package.module},
               {"file", job.package.recipe.file},
               {"host", to_value(job.host)},
-              {"easyblocks", builder.easyblocks()}};
-    plan.append("steps", journal.steps());
-    plan.update({{"decisions", journal.decisions()},
-                 {"excluded_tests", builder.excluded_tests()},
-                 {"not_run", to_value(journal.tests)["not_run"]},
-                 {"findings", journal.findings()},
+              {"easyblocks", encode(builder.easyblocks())}};
+    plan.append("steps", encode(journal.steps()));
+    plan.update({{"decisions", encode(journal.decisions())},
+                 {"excluded_tests", encode(builder.excluded_tests())},
+                 {"not_run", encode(journal.tests.not_run)},
+                 {"findings", encode(journal.findings())},
                  {"modulefile", builder.modulefile()}});
     if (failure) plan.set("error", to_value(*failure));
     return plan;

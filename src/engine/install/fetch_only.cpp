@@ -34,7 +34,7 @@ void require_all_names(const Value& plan) {
 }
 
 void warn(const Notify& notify, const std::string& id, const std::string& message) {
-    notify(Dict{{"event", "finding"}, {"finding", to_value(Finding{Severity::warning, id, message, {}})}});
+    notify(event::Found{{{Severity::warning, id, message}}});
 }
 
 // An extension or component that cannot be planned has named no file.
@@ -112,8 +112,8 @@ List fetch_steps(const Job& job, const Resources& resources, const Notify& notif
 Value fetch_files(const Job& job, const Resources& resources, const Notify& notify, bool only_missing) {
     const Value plan = plan_with_stand_ins(job, resources, notify);
     require_all_names(plan);
-    notify(Dict{{"event", "at"}, {"step", "fetch"}, {"place", "in the step fetch"}});
-    notify(Dict{{"event", "step"}, {"step", "fetch"}});
+    notify(event::At{"in the step fetch", "fetch"});
+    notify(event::Step{"fetch"});
     StepLimit limit(job.settings);
     limit.begin("fetch");
     const List actions = fetch_actions(plan);
@@ -122,7 +122,7 @@ Value fetch_files(const Job& job, const Resources& resources, const Notify& noti
     for (const Value& action : actions) {
         if (only_missing && sources::locate(source_of(action), places_of(job))) continue;
         const auto problem = catch_error([&] {
-            const sources::Obtained file = obtain_file(job, action, resources.environment(), [&](const Value& event) {
+            const sources::Obtained file = obtain_file(job, action, resources.environment(), [&](const Event& event) {
                 limit.check();
                 notify(event);
             });

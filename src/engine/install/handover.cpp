@@ -11,11 +11,16 @@ namespace blocksmith::engine {
 namespace {
 
 Dict empty_plan(const Job& job, const Journal& journal) {
-    return {{"module", job.package.module},   {"file", job.package.recipe.file},
-            {"host", to_value(job.host)},     {"easyblocks", List()},
-            {"steps", journal.steps()},       {"decisions", journal.decisions()},
-            {"excluded_tests", List()},       {"not_run", List()},
-            {"findings", journal.findings()}, {"modulefile", ""}};
+    return {{"module", job.package.module},
+            {"file", job.package.recipe.file},
+            {"host", to_value(job.host)},
+            {"easyblocks", List()},
+            {"steps", encode(journal.steps())},
+            {"decisions", encode(journal.decisions())},
+            {"excluded_tests", List()},
+            {"not_run", List()},
+            {"findings", encode(journal.findings())},
+            {"modulefile", ""}};
 }
 
 Value handed_over_plan(const Job& job, const Resources& resources, const List& lacks) {

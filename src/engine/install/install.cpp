@@ -86,7 +86,7 @@ private:
         }
         make_directories(layout_.work_dir);
         result_.update({{"status", "success"}, {"log", layout_.log()}});
-        notify_(Dict{{"event", "log"}, {"path", layout_.log()}});
+        notify_(event::Log{layout_.log()});
         if (const auto failure = catch_error([&] { build(user, std::move(resumption)); })) {
             catch_error([&] { keep_failed_log(*failure); });
             throw Error(*failure);
@@ -128,8 +128,8 @@ private:
         Resumption resumption = plan_resumption(job_, selection_, user, [&](Trace& trace) {
             store::Transaction none(layout_.place, {.start = Start::untouched});
             // The build itself will announce its steps.
-            const Notify quiet = [&](const Value& event) {
-                if (event["event"] != "step") notify_(event);
+            const Notify quiet = [&](const Event& event) {
+                if (!std::holds_alternative<event::Step>(event)) notify_(event);
             };
             RealExecutor real(job_, layout_, resources_, none, clean_environment(user, job_.settings), quiet);
             return replan(job_, selection_, resources_, user, real, trace);
@@ -182,8 +182,7 @@ private:
     void run_steps(const Environment& user, Trace earlier, store::Transaction& transaction) {
         RealExecutor real(job_, layout_, resources_, transaction, clean_environment(user, job_.settings), notify_);
         TracingExecutor executor(real, job_, redactor_, trace_path(layout_), std::move(earlier));
-        const Notify tell = [&](const Value& finding) { notify_(Dict{{"event", "finding"}, {"finding", finding}}); };
-        Builder builder(job_, resources_, executor, user, tell, selection_);
+        Builder builder(job_, resources_, executor, user, notify_, selection_);
         const std::optional<Error> failure = catch_error([&] {
             builder.run();
             executor.end_step();
@@ -193,7 +192,7 @@ private:
         keep_others_out(job_, layout_, transaction.has_new_install(), !given_secrets(job_, user).empty());
         is_resumable_ = selection_.builds() && executor.has_steps();
         const Journal& journal = builder.session().journal;
-        result_.update({{"tests", to_value(journal.tests)}, {"probes", journal.probes}});
+        result_.update({{"tests", to_value(journal.tests)}, {"probes", encode(journal.probes)}});
         // With its record, --module-only can take the prefix up even when the build directory is gone.
         const bool awaits_check = contains(Strings{"module", "sanitycheck"}, builder.session().step);
         if ((failure || builder.has_stopped()) && awaits_check && is_first_install_ && interruption() == 0)
@@ -206,7 +205,7 @@ private:
         } else if (selection_.mode == Mode::check_install) {
             result_.set("did", "checked");
         } else {
-            notify_(Dict{{"event", "at"}, {"step", "publish"}, {"place", "publishing it"}});
+            notify_(event::At{"publishing it", "publish"});
             selection_.builds() || selection_.takes_up ? publish(builder, transaction)
                                                        : publish_module(builder, transaction);
             publish_names(job_, layout_.place, builder.alias());

@@ -31,7 +31,7 @@ Strings other_modules(const store::Place& place) {
         join_path(parent_path(place.module_file), name.starts_with('.') ? name.substr(1) : "." + name);
     Strings files = store::module_files({.module_file = twin}), found;
     catch_error([&] {
-        for (std::string& file : store::read_record(place).value_or(Value())["modulefiles"].texts())
+        for (std::string& file : store::read_summary(place).value_or(store::RecordSummary()).modulefiles)
             files.push_back(std::move(file));
     });
     for (const std::string& file : files) {

@@ -14,7 +14,7 @@ namespace {
 
 List unverified_sources(const Job& job, const Resources& resources) {
     List steps, actions;
-    const auto failure = catch_error([&] { steps = fetch_steps(job, resources, [](const Value&) {}); });
+    const auto failure = catch_error([&] { steps = fetch_steps(job, resources, [](const Event&) {}); });
     throw_if_interrupted();
     if (failure && contains(to_json(job.package.recipe.parameters), R"("git_config")") &&
         !contains(job.settings.list("waive"), "unknown-source-origin")) {

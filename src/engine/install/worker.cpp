@@ -53,10 +53,14 @@ void serve(const Installation& installation, const Environment& environment) {
     catch_interruptions();
     adopt_orphans();
     Redactor redactor(environment);
-    const Notify notify = [&](const Value& event) { parent.send(to_json(redactor.redact(event))); };
-    const auto await_answer = [&] {
+    const Notify notify = [&](const Event& event) {
+        const Value line = encode_tagged("event", event);
+        // A claim holds only words of the protocol, and a password may well be one of them.
+        parent.send(to_json(std::holds_alternative<Claim>(event) ? line : redactor.redact(line)));
+    };
+    const auto await_grant = [&] {
         const auto line = parent.receive();
-        if (line) return parse_json(*line);
+        if (line) return decode<Grant>(parse_json(*line));
         throw_if_interrupted();
         throw Error::failure("the run has ended");
     };
@@ -72,7 +76,7 @@ void serve(const Installation& installation, const Environment& environment) {
             }
             if (!resources)
                 resources.emplace(Settings::from_value(request["job"]["settings"]), installation, environment, notify);
-            resources->run = {request["run_folder"].text_or(), notify, await_answer};
+            resources->run = {request["run_folder"].text_or(), notify, await_grant};
             const Job job = with_kept_access(job_from_value(request["job"]));
             redactor = redactor_for(job, environment);
             reply.append("value", redactor.redact(answer(request, job, *resources, notify)));

@@ -9,20 +9,17 @@
 namespace blocksmith::engine {
 namespace {
 
-Installed from_record(const Value& record, const recipe::Templates& templates) {
-    Installed installed{record["recipe"]["parameters"].entries()};
+Installed from_record(const store::Record& record, const recipe::Templates& templates) {
+    Installed installed{record.recipe.parameters};
     const std::vector<recipe::Child> described = recipe::extensions_of(installed.parameters, templates);
-    for (const Value& listed : record["extensions"].items()) {
+    for (const store::Record::Part& listed : record.extensions) {
         const auto found = std::find_if(described.begin(), described.end(), [&](const recipe::Child& each) {
-            return listed["name"] == each.name && listed["version"] == each.version;
+            return listed.name == each.name && listed.version == each.version;
         });
-        installed.extensions.push_back(found != described.end()
-                                           ? *found
-                                           : recipe::Child{listed["name"].text_or(), listed["version"].text_or(), {}});
+        installed.extensions.push_back(found != described.end() ? *found : recipe::Child{listed.name, listed.version});
     }
-    for (const Value& file : record["sources"].items()) {
-        if (file["role"] == "source")
-            installed.sources.push_back({file["name"].text_or(), file["sha256"].text_or(), file["git_config"]});
+    for (const store::RecordedSource& file : record.sources) {
+        if (file.is_source()) installed.sources.push_back({file.name, file.sha256, file.git_config});
     }
     return installed;
 }
@@ -39,7 +36,7 @@ std::optional<Installed> read_installed(const Job& job, const std::string& folde
     std::optional<Installed> installed;
     // A rebuild is the cure for a damaged record.
     catch_error([&] {
-        if (const std::optional<Value> record = store::read_record(place)) {
+        if (const auto record = store::read_record(place)) {
             installed = from_record(*record, job.package.templates);
         } else if (const Strings kept = glob_paths(place.install_dir, "easybuild/*.eb"); !kept.empty()) {
             const Dict parameters =

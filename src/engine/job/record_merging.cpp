@@ -6,37 +6,38 @@
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace blocksmith::engine {
 namespace {
 
+template <class Item>
+void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
+    for (const Item& item : more) {
+        if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
+    }
+}
+
 // Those parameters are now as in the recipe. All others may still differ, and `plan` then says so.
-Dict merged(const Dict& old, const Dict& now, Strings applied) {
+void take_parameters(Dict& old, const Dict& now, const Strings& applied) {
+    for (const std::string& name : old.keys()) {
+        if (matches_any(applied, name)) old.erase(name);
+    }
+    for (const auto& [name, value] : now) {
+        if (matches_any(applied, name)) old.append(name, value);
+    }
+}
+
+void update(store::Record& record, const store::Record& now, Strings applied) {
     applied.insert(applied.end(), module_parameters().begin(), module_parameters().end());
-    Dict record = old;
-    for (const char* part : {"inputs", "recipe"}) {
-        Dict parameters, whole = old[part].entries();
-        for (const auto& [name, value] : old[part]["parameters"].entries()) {
-            if (!matches_any(applied, name)) parameters.append(name, value);
-        }
-        for (const auto& [name, value] : now[part]["parameters"].entries()) {
-            if (matches_any(applied, name)) parameters.append(name, value);
-        }
-        whole.set("parameters", parameters);
-        if (whole.contains("recipe")) whole.set("recipe", now[part]["recipe"]);
-        record.set(part, whole);
-    }
-    for (const char* field : {"moduleclass", "homepage", "dependencies"}) record.set(field, now[field]);
-    Strings files = old["modulefiles"].texts();
-    for (std::string& file : now["modulefiles"].texts()) {
-        if (!contains(files, file)) files.push_back(std::move(file));
-    }
-    record.set("modulefiles", files);
-    List updates = old["updates"].items();
-    updates.emplace_back(
-        Dict{{"time", now["installed"]}, {"blocksmith", now["blocksmith"]}, {"options", now["options"]}});
-    record.set("updates", updates);
-    return record;
+    take_parameters(record.inputs.parameters, now.inputs.parameters, applied);
+    take_parameters(record.recipe.parameters, now.recipe.parameters, applied);
+    record.inputs.recipe = now.inputs.recipe;
+    record.moduleclass = now.moduleclass;
+    record.homepage = now.homepage;
+    record.dependencies = now.dependencies;
+    add_new(record.modulefiles, now.modulefiles);
+    record.updates.push_back({now.installed, now.blocksmith, now.options});
 }
 
 }  // namespace
@@ -53,29 +54,30 @@ const Strings& extending_parameters() {
     return names;
 }
 
-Dict with_new_module(const Dict& old, const Dict& now) {
-    return merged(old, now, {});
+store::Record with_new_module(store::Record old, const store::Record& now) {
+    update(old, now, {});
+    return old;
 }
 
-Dict with_new_extensions(const Dict& old, const Dict& now) {
-    Dict record = merged(old, now, extending_parameters());
-    for (const char* field : {"sources", "decisions", "findings"}) {
-        List all = old[field].items();
-        for (const Value& item : now[field].items()) {
-            if (std::find(all.begin(), all.end(), item) == all.end()) all.push_back(item);
-        }
-        record.set(field, all);
-    }
-    suites::Results tests = suites::results_from_value(old["tests"]);
-    tests.merge(suites::results_from_value(now["tests"]));
+store::Record with_new_extensions(store::Record old, const store::Record& now) {
+    update(old, now, extending_parameters());
+    add_new(old.sources, now.sources);
+    add_new(old.decisions, now.decisions);
+    add_new(old.findings, now.findings);
+    add_tests(old, now);
     // One that the recipe no longer has is still there.
-    List extensions = now["extensions"].items();
-    for (const Value& then : old["extensions"].items()) {
-        const auto is_namesake = [&](const Value& each) { return each["name"] == then["name"]; };
-        if (std::none_of(extensions.begin(), extensions.end(), is_namesake)) extensions.push_back(then);
+    for (const store::Record::Part& then : std::exchange(old.extensions, now.extensions)) {
+        const auto is_namesake = [&](const store::Record::Part& each) { return each.name == then.name; };
+        if (std::none_of(old.extensions.begin(), old.extensions.end(), is_namesake)) old.extensions.push_back(then);
     }
-    record.update({{"tests", to_value(tests)}, {"extensions", extensions}, {"probes", now["probes"]}});
-    return record;
+    return old;
+}
+
+void add_tests(store::Record& record, const store::Record& now) {
+    auto tests = decode<suites::Results>(record.tests);
+    tests.merge(decode<suites::Results>(now.tests));
+    record.tests = encode(tests);
+    record.probes = now.probes;
 }
 
 }  // namespace blocksmith::engine

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <blocksmith/text.hpp>
-#include <blocksmith/value.hpp>
+#include "store/record.hpp"
 
 // A record must go on telling what its install was built from when only a part of the recipe is applied to it.
 
@@ -12,8 +11,10 @@ const Strings& module_parameters();
 const Strings& extending_parameters();
 
 /// The old record with what writing the module has changed.
-Dict with_new_module(const Dict& old, const Dict& now);
+store::Record with_new_module(store::Record old, const store::Record& now);
 /// The same for added extensions: their sources, tests and decisions join the old ones.
-Dict with_new_extensions(const Dict& old, const Dict& now);
+store::Record with_new_extensions(store::Record old, const store::Record& now);
+/// The new tests join the old ones, and the new probes replace them.
+void add_tests(store::Record& record, const store::Record& now);
 
 }  // namespace blocksmith::engine

@@ -8,6 +8,11 @@ namespace blocksmith::engine {
 /// Knows the secrets in the user's environment, and those that the recipe or a rule gives to variables such as DB_PASS.
 Redactor redactor_for(const Job& job, const Environment& user);
 
+template <class Fields>
+Fields redacted(const Fields& object, const Redactor& redactor) {
+    return decode<Fields>(redactor.redact(encode(object)));
+}
+
 /// Those that the build's commands get, and may write anywhere, as configure does to config.log.
 Strings given_secrets(const Job& job, const Environment& user);
 

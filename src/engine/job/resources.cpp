@@ -19,15 +19,14 @@ Strings hook_plugins(const Settings& settings) {
 plugins::Registry load_plugins(const Settings& settings, const Installation& installation,
                                const Environment& environment, const Notify& notify) {
     plugins::Registry registry;
-    const plugins::CompileOptions compile{installation.data("sdk"), environment, [&](const std::string& text) {
-                                              notify(Dict{{"event", "say"}, {"text", text}});
-                                          }};
+    const plugins::CompileOptions compile{installation.data("sdk"), environment,
+                                          [&](const std::string& text) { notify(event::Say{text}); }};
     for (const std::string& file : glob_paths(installation.plugins(), "*.so")) registry.load(file, false, compile);
     Strings site = settings.list("include-easyblocks");
     registry.python_easyblocks = plugins::python_easyblocks(site);
     for (const std::string& file : hook_plugins(settings)) site.push_back(file);
     for (const std::string& file : plugins::find_plugins(site)) {
-        notify(Dict{{"event", "at"}, {"place", "loading the plugin " + file}});
+        notify(event::At{"loading the plugin " + file});
         registry.load(file, true, compile);
     }
     return registry;

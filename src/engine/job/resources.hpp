@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/job/events.hpp"
 #include "plugins/registry.hpp"
 #include "settings/installation.hpp"
 #include "settings/settings.hpp"
@@ -7,13 +8,11 @@
 
 namespace blocksmith::engine {
 
-using Notify = std::function<void(const Value& event)>;
-
 /// A worker's way to the run that it builds for.
 struct RunLink {
     std::string folder;  ///< the workers of one run share it; empty if this one is on its own
     Notify tell;
-    std::function<Value()> await_answer;
+    std::function<Grant()> await_grant;
 };
 
 /// Ours, the site's easyblocks and its C++ hooks. Throws an input error.

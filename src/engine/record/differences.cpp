@@ -2,7 +2,6 @@
 
 #include "document/text_file.hpp"
 #include "engine/job/resources.hpp"
-#include "store/record.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
 #include "system/secrets.hpp"
@@ -17,10 +16,10 @@ std::string short_digest(const Value& value) {
 }
 
 // A digest is of a value with its secrets blanked, and each release may know more kinds of secret.
-Dict parameter_digests(const Value& record, const Value& now) {
-    Dict digests = record["inputs"]["parameters"].entries();
-    for (const auto& [name, digest] : now["parameters"].entries()) {
-        const Value& kept = record["recipe"]["parameters"][name];
+Dict parameter_digests(const store::Record& record, const Dict& now) {
+    Dict digests = record.inputs.parameters;
+    for (const auto& [name, digest] : now) {
+        const Value& kept = record.recipe.parameters[name];
         if (digests.contains(name) && digests[name] != digest && digest == short_digest(kept))
             digests.set(name, digest);
     }
@@ -38,12 +37,12 @@ void compare(const Dict& then, const Dict& now, const std::string& noun, const S
 }
 
 // A plugin that had a part in the build is compared by its digest.
-void add_new_easyblocks(const Value& record, const plugins::Catalog& catalog, Strings& changes) {
-    Strings known = record["inputs"]["plugins"].entries().keys();
-    Dict lookups = record["inputs"]["easyblocks"].entries();
-    for (const Value& used : record["easyblocks"].items()) {
-        known.push_back(base_name(used["plugin"].text_or()));
-        lookups.set(used["name"].text_or(), record["version"]);
+void add_new_easyblocks(const store::Record& record, const plugins::Catalog& catalog, Strings& changes) {
+    Strings known = record.inputs.plugins.keys();
+    Dict lookups = record.inputs.easyblocks;
+    for (const store::Record::Easyblock& used : record.easyblocks) {
+        known.push_back(base_name(used.plugin));
+        lookups.set(used.name, record.version);
     }
     for (const Entry& lookup : lookups) {
         const plugins::Block* block = nullptr;
@@ -62,12 +61,12 @@ std::string recipe_text_of(const resolve::Package& package) {
     return text;
 }
 
-Value inputs_of(const resolve::Package& package, const std::string& recipe_text) {
-    Dict parameters, rules;
-    for (const auto& [name, value] : package.recipe.parameters) parameters.append(name, short_digest(value));
-    for (const Value& effect : package.edits["effects"].items()) rules.set(effect["rule"].as_text(), effect["digest"]);
-    return Dict{
-        {"recipe", sha256_of_text(Redactor().redact(recipe_text))}, {"parameters", parameters}, {"rules", rules}};
+store::Record::Inputs inputs_of(const resolve::Package& package, const std::string& recipe_text) {
+    store::Record::Inputs inputs{sha256_of_text(Redactor().redact(recipe_text))};
+    for (const auto& [name, value] : package.recipe.parameters) inputs.parameters.append(name, short_digest(value));
+    for (const Value& effect : package.edits["effects"].items())
+        inputs.rules.set(effect["rule"].as_text(), effect["digest"]);
+    return inputs;
 }
 
 Dict site_plugin_digests(const Settings& settings) {
@@ -85,35 +84,35 @@ Dict site_plugin_digests(const Settings& settings) {
 Strings changes_since_install(const resolve::Package& package, const Settings& settings,
                               const std::function<const plugins::Catalog&()>& catalog) {
     const store::Place place = store::place_of(settings, package.install_subdir, package.module);
-    std::optional<Value> record;
+    std::optional<store::Record> record;
     if (const auto damage = catch_error([&] { record = store::read_record(place); })) return {damage->message};
     if (!record) return {};
-    const Value& then = (*record)["inputs"];
-    const Value now = inputs_of(package, recipe_text_of(package));
+    const store::Record::Inputs& then = record->inputs;
+    const store::Record::Inputs now = inputs_of(package, recipe_text_of(package));
     Strings changes;
-    compare(then["rules"].entries(), now["rules"].entries(), "the rule", {"applies now", "no longer applies"}, changes);
-    compare(parameter_digests(*record, now), now["parameters"].entries(), "the parameter", {"was added", "was removed"},
+    compare(then.rules, now.rules, "the rule", {"applies now", "no longer applies"}, changes);
+    compare(parameter_digests(*record, now.parameters), now.parameters, "the parameter", {"was added", "was removed"},
             changes);
-    const Dict plugins = then["plugins"].truthy() ? site_plugin_digests(settings) : Dict();
-    for (const auto& [name, digest] : then["plugins"].entries()) {
+    const Dict plugins = then.plugins.empty() ? Dict() : site_plugin_digests(settings);
+    for (const auto& [name, digest] : then.plugins) {
         if (plugins[name] != digest)
             changes.push_back("the plugin " + name + (plugins.contains(name) ? " changed" : " is no longer included"));
     }
     if (settings.flag("include-easyblocks") || !hook_plugins(settings).empty())
         add_new_easyblocks(*record, catalog(), changes);
-    const bool is_same_file = base_name((*record)["recipe"]["file"].text_or()) == base_name(package.recipe.file);
-    if (changes.empty() && is_same_file && then["recipe"] != now["recipe"]) {
+    const bool is_same_file = base_name(record->recipe.file) == base_name(package.recipe.file);
+    if (changes.empty() && is_same_file && then.recipe != now.recipe) {
         const std::string kept =
             try_read_file(join_path(place.record_dir(), base_name(package.recipe.file))).value_or("");
-        if (now["recipe"] != sha256_of_text(Redactor().redact(kept)))
+        if (now.recipe != sha256_of_text(Redactor().redact(kept)))
             changes.emplace_back("the recipe was edited, but no parameter changed");
     }
-    for (const Value& file : (*record)["sources"].items()) {
-        if (file["role"] != "patch") continue;
-        const std::string beside = join_path(parent_path(package.recipe.file), file["name"].as_text());
-        const std::string& path = is_file(beside) ? beside : file["path"].as_text();
-        if (is_file(path) && file["sha256"] != digest_of_file(path))
-            changes.push_back("the patch " + file["name"].as_text() + " changed");
+    for (const store::RecordedSource& file : record->sources) {
+        if (!file.is_patch()) continue;
+        const std::string beside = join_path(parent_path(package.recipe.file), file.name);
+        const std::string& path = is_file(beside) ? beside : file.path;
+        if (is_file(path) && file.sha256 != digest_of_file(path))
+            changes.push_back("the patch " + file.name + " changed");
     }
     return changes;
 }

@@ -3,6 +3,7 @@
 #include "plugins/catalog.hpp"
 #include "resolve/package.hpp"
 #include "settings/settings.hpp"
+#include "store/record.hpp"
 
 #include <functional>
 
@@ -12,7 +13,7 @@ namespace blocksmith::engine {
 std::string recipe_text_of(const resolve::Package& package);
 
 /// Digests of what an install was made from, for its record.
-Value inputs_of(const resolve::Package& package, const std::string& recipe_text);
+store::Record::Inputs inputs_of(const resolve::Package& package, const std::string& recipe_text);
 
 /// The digest of each plugin that the settings name, by the name of its file.
 Dict site_plugin_digests(const Settings& settings);

@@ -75,7 +75,10 @@ Builder::Builder(const Job& job, const Resources& resources, Executor& executor,
                resources,
                executor,
                layout_of(job),
-               Journal(job.settings.list("waive"), notify),
+               Journal(job.settings.list("waive"),
+                       [notify](const Value& finding) {
+                           if (notify) notify(event::Found{decode<PlanFinding>(finding)});
+                       }),
                clean_environment(user, job.settings)},
       runner_(session_),
       selection_(std::move(selection)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/job/share.hpp"
+#include "engine/job/events.hpp"
 #include "system/deadline.hpp"
 #include "system/jobserver.hpp"
 

@@ -13,25 +13,27 @@ namespace {
 constexpr int times_format = 1;
 constexpr double least_seconds_worth_noting = 2;
 
+struct TimesFile {
+    int format = 0;
+    std::map<std::string, double> seconds;  ///< by module
+    BLOCKSMITH_FIELDS(format, seconds)
+};
+
 std::string times_file(const WorkerSetup& worker_setup) {
     return private_cache(worker_setup.environment, "builds") + "/seconds.json";
 }
 
 std::map<std::string, double> read_times(const WorkerSetup& worker_setup) {
-    std::map<std::string, double> times;
-    catch_error([&] {
-        const Value file = parse_json(try_read_file(times_file(worker_setup)).value_or("{}"));
-        if (file["format"] != times_format) return;
-        for (const auto& [module, seconds] : file["seconds"].entries()) times[module] = seconds.as_real();
-    });
-    return times;
+    TimesFile file;
+    catch_error([&] { file = decode<TimesFile>(parse_json(read_file(times_file(worker_setup)))); });
+    return file.format == times_format ? file.seconds : std::map<std::string, double>();
 }
 
 double recorded_seconds(const Settings& settings, const std::string& install_subdir) {
     double seconds = 0;
     catch_error([&] {
-        if (const auto record = store::read_record(store::place_of(settings, install_subdir, install_subdir)))
-            seconds = (*record)["seconds"].as_real();
+        if (const auto record = store::read_summary(store::place_of(settings, install_subdir, install_subdir)))
+            seconds = record->seconds;
     });
     return seconds;
 }
@@ -67,13 +69,9 @@ void BuildTimes::note(const std::string& module, double seconds) {
 
 void BuildTimes::save() const {
     if (noted_.empty()) return;
-    std::map<std::string, double> times = noted_;
-    times.merge(read_times(worker_setup_));  // another run may have added some
-    Dict seconds;
-    for (const auto& [module, time] : times) seconds.append(module, time);
-    catch_error([&] {
-        write_file_atomically(times_file(worker_setup_), to_json(Dict{{"format", times_format}, {"seconds", seconds}}));
-    });
+    TimesFile file{times_format, noted_};
+    file.seconds.merge(read_times(worker_setup_));  // another run may have added some
+    catch_error([&] { write_file_atomically(times_file(worker_setup_), to_json(encode(file))); });
 }
 
 std::vector<Budget::Rank> rank_chains(const plan::Plan& plan, const std::vector<double>& estimates) {

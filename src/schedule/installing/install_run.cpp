@@ -172,7 +172,7 @@ private:
     }
 
     void hear(std::size_t index, const Value& event) {
-        if (event["event"] == "claim") return budget_.claim(index, engine::claim_from_value(event["claim"]));
+        if (event["event"] == "claim") return budget_.claim(index, decode<engine::Claim>(event));
         if (event["event"] == "release") return budget_.release(index);
         if (event["event"] == "finding") return tell(placed(event["finding"], *plan_.nodes[index].package));
         observer_.on_event(plan_.nodes[index].module, event);
