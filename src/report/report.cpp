@@ -13,9 +13,6 @@
 namespace blocksmith::report {
 namespace {
 
-constexpr const char* reported_settings[] = {
-    "parallel",       "optarch",          "cuda-compute-capabilities", "filter-deps",        "disable-rules", "waive",
-    "skip-test-step", "ignore-checksums", "retry-failed-tests",        "run-excluded-tests", "rpath"};
 constexpr const char* reported_variables[] = {"LOADEDMODULES",        "LMOD_VERSION",       "CUDA_VISIBLE_DEVICES",
                                               "ROCR_VISIBLE_DEVICES", "SLURM_CLUSTER_NAME", "SLURM_JOB_PARTITION",
                                               "SLURM_CPUS_PER_TASK"};
@@ -105,10 +102,10 @@ Value to_value(const Report& report) {
 void describe_run(Report& report, const Settings& settings, const Environment& environment) {
     report.time = utc_now();
     report.blocksmith = Installation::version();
-    for (const char* name : reported_settings) {
-        const Value& value = settings.get(name);
-        if (settings.origin(name) == "default") continue;
-        report.settings.set(name, value.is_list() ? join(value.texts(), ",") : to_display(value));
+    for (const SettingKey key : settings_with(Trait::reported)) {
+        if (settings.is_default(key)) continue;
+        const Value& value = settings.value(key);
+        report.settings.set(key->name, value.is_list() ? join(value.texts(), ",") : to_display(value));
     }
     for (const char* name : reported_variables) {
         if (environment.contains(name)) report.environment.set(name, value_of(environment, name));

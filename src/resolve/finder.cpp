@@ -11,9 +11,6 @@
 #include <unordered_map>
 
 namespace blocksmith::resolve {
-namespace {
-
-namespace fs = std::filesystem;
 
 /// A folder in which a package's recipes are PREFIX + version + extension.
 struct Place {
@@ -22,6 +19,10 @@ struct Place {
     std::string prefix;
     const Strings* names;
 };
+
+namespace {
+
+namespace fs = std::filesystem;
 
 bool has(const Strings& sorted, const std::string& name) {
     return std::binary_search(sorted.begin(), sorted.end(), name);

@@ -41,8 +41,8 @@ void remove_link(const std::string& link) {
 }  // namespace
 
 LockTerms lock_terms_of(const Settings& settings) {
-    LockTerms terms{.overrides_doubt = contains(settings.list("waive"), "locked")};
-    if (const std::int64_t limit = parse_integer(settings.text("wait-on-lock-limit")).value_or(0); limit >= 0)
+    LockTerms terms{.overrides_doubt = contains(settings[setting::waive], "locked")};
+    if (const std::int64_t limit = parse_integer(settings[setting::wait_on_lock_limit]).value_or(0); limit >= 0)
         terms.seconds_for_doubt = static_cast<double>(limit);
     return terms;
 }

@@ -84,12 +84,12 @@ void make_marked(const std::string& folder, mode_t bits) {
 }  // namespace
 
 Access access_of(const Settings& settings) {
-    return {settings.text("group"), settings.flag("group-writable-installdir"), settings.flag("read-only-installdir"),
-            settings.flag("set-gid-bit"), settings.flag("sticky-bit")};
+    return {settings[setting::group], settings[setting::group_writable_installdir],
+            settings[setting::read_only_installdir], settings[setting::set_gid_bit], settings[setting::sticky_bit]};
 }
 
 void use_umask(const Settings& settings) {
-    if (settings.flag("umask")) umask(static_cast<mode_t>(std::stoul(settings.text("umask"), nullptr, 8)));
+    if (settings.has(setting::umask)) umask(static_cast<mode_t>(std::stoul(settings[setting::umask], nullptr, 8)));
 }
 
 // Being a further group of the user's is not enough: in a rebuild's user namespace, files can only get the first.
@@ -102,7 +102,7 @@ void join_group(const std::string& name) {
 }
 
 void make_site_folders(const Settings& settings) {
-    if (settings.flag("tmpdir")) make_safe_folder(settings.text("tmpdir"), {settings.software_path()});
+    if (settings.has(setting::tmpdir)) make_safe_folder(settings[setting::tmpdir], {settings.software_path()});
     const mode_t bits = folder_bits(access_of(settings));
     if (bits == 0) return;
     make_marked(settings.software_path(), bits);

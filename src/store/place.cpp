@@ -20,7 +20,7 @@ Place place_of(const Settings& settings, const std::string& install_subdir, cons
     return {settings.software_path(), join_path(settings.software_path(), install_subdir),
             join_path(settings.all_modules_path(), module + ".lua"),
             has_link ? join_path(join_path(settings.modules_path(), module_class), module + ".lua") : "",
-            settings.text("locks-dir")};
+            settings[setting::locks_dir]};
 }
 
 std::string state_dir(const std::string& software_path) {

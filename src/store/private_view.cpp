@@ -82,7 +82,7 @@ void PrivateView::borrow(const std::string& name) {
     const std::string from = join_path(parent_path(install_dir_), name), to = join_path(staging_, name);
     if (is_symlink(from)) {
         std::filesystem::copy_symlink(from, to);
-    } else if (link(from.c_str(), to.c_str()) != 0) {
+    } else if (::link(from.c_str(), to.c_str()) != 0) {
         throw Error::from_errno("link " + from, errno);
     }
     borrowed_[name] = identity_of(to);

@@ -165,7 +165,7 @@ Strings recover_all(const std::string& software_path, const std::string& locks_d
 }
 
 Strings recover_all(const Settings& settings) {
-    return recover_all(settings.software_path(), settings.text("locks-dir"));
+    return recover_all(settings.software_path(), settings[setting::locks_dir]);
 }
 
 Strings describe_unfinished_changes(const std::string& software_path) {

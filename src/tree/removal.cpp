@@ -69,7 +69,7 @@ void require_record(const Install& install) {
 }
 
 bool ignores_needs(const Settings& settings) {
-    return contains(settings.list("waive"), "still-needed");
+    return contains(settings[setting::waive], "still-needed");
 }
 
 Error refusal_of_needed(Strings obstacles) {

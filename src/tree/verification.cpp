@@ -89,7 +89,7 @@ private:
                 present_ = regular_files(folder);
             return;
         }
-        const int given = verifier_.settings.count("parallel");
+        const int given = verifier_.settings[setting::parallel];
         FileComparison found = compare_files(install_.place, given > 0 ? given : verifier_.node.cores);
         present_ = std::move(found.present);
         files_ = Dict{
@@ -112,15 +112,15 @@ private:
         const Environment& user = verifier_.user;
         const std::string program = lmod::find_lmod(user);
         Environment purged = value_of(user, "LOADEDMODULES").empty() ? user : lmod::unload_all(program, user);
-        purged["MODULEPATH"] =
-            graph.level_of(gateways.empty() ? file : gateways.front()) + ":" + value_of(user, "MODULEPATH");
+        purged.insert_or_assign("MODULEPATH", graph.level_of(gateways.empty() ? file : gateways.front()) + ":" +
+                                                  value_of(user, "MODULEPATH"));
         return lmod::load_as_in_shell({program, names, engine::clean_environment(purged, verifier_.settings), user});
     }
 
     void try_module() {
         Environment environment = load({});
         libraries_ = missing_libraries(install_.place.install_dir, present_, environment,
-                                       verifier_.settings.list("filter-rpath-sanity-libs"));
+                                       verifier_.settings[setting::filter_rpath_sanity_libs]);
         if (install_.record.is_none()) return;
         attempt([&] {
             sanity_check_ = repeat_sanity_check(install_.place, verifier_.data_dir, [&](const Strings& beside) {

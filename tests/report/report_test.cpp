@@ -149,8 +149,8 @@ TEST_CASE("what is no report is refused with the field") {
 TEST_CASE("only listed variables and settings are reported and secrets are blanked") {
     const Environment environment{{"DB_PASS", "hunter2-db"}, {"PLAIN", "unlisted"}, {"LOADEDMODULES", "GCC/12"}};
     Settings settings;
-    settings.assign("http-header-fields-urlpat", "x::X-Key: unlisted", "command line");
-    settings.assign("parallel", "4", "command line");
+    settings.assign(setting::http_header_fields_urlpat, "x::X-Key: unlisted", "command line");
+    settings.assign(setting::parallel, "4", "command line");
     Report report = with_text_everywhere("hunter2-db https://u:in-url@example.org/a");
     report.author = report.host.name = report.host.cpu.model = report.builds[1].step = "plain";
     describe_run(report, settings, environment);

@@ -18,7 +18,7 @@ using Start = Transaction::Start;
 struct Tree {
     Tree() {
         Settings settings;
-        settings.assign("prefix", root.path(), "test");
+        settings.assign(setting::prefix, root.path(), "test");
         place = place_of(settings, "a/1", "a/1", "tools");
     }
 

@@ -20,56 +20,53 @@ const Strings& parameters_of_ours() {
 }
 
 /// Those of the package, its extensions and its components, with their templates.
-List all_patches(const Dict& parameters) {
-    List patches;
-    for (const char* name : {"patches", "postinstallpatches"}) {
-        for (const Value& patch : parameters[name].items()) patches.push_back(patch);
-    }
-    for (const char* name : {"exts_list", "components"}) {
-        if (!parameters[name].is_list()) continue;
-        for (const Value& child : parameters[name].items()) {
-            for (Value& patch : child.is_dict() ? all_patches(child.as_dict()) : List())
-                patches.push_back(std::move(patch));
+std::vector<recipe::Patch> all_patches(const Dict& parameters) {
+    // Without the checksums, which are paired by expanded names.
+    std::vector<recipe::Patch> patches =
+        recipe::patches_of({{"patches", recipe::core::patches(parameters)},
+                            {"postinstallpatches", recipe::core::postinstallpatches(parameters)}});
+    for (const auto list : {recipe::core::exts_list, recipe::core::components}) {
+        if (!list(parameters).is_list()) continue;
+        for (const Value& child : list(parameters).items()) {
+            if (!child.is_dict()) continue;
+            for (recipe::Patch& patch : all_patches(child.as_dict())) patches.push_back(std::move(patch));
         }
     }
     return patches;
 }
 
-void require_applied(const Value& patch) {
+void require_applied(const recipe::Patch& patch) {
     static const Pattern compressed(R"(\.patch\.(gz|bz2|xz)\z)");
-    const std::string& name = recipe::file_name_of(patch);
+    const std::string& name = patch.filename;
     // A template may stand for the ending.
-    if (name.ends_with(".patch") || name.ends_with(")s") || !patch["copy"].is_none()) return;
-    if (patch["sourcepath"].is_none() && (compressed.found_in(name) || patch["level"].is_integer())) return;
+    if (name.ends_with(".patch") || name.ends_with(")s") || patch.copy) return;
+    if (patch.sourcepath.empty() && (compressed.found_in(name) || patch.level)) return;
     throw Error::failure("EasyBuild would not apply " + base_name(name) + ", since its name does not end in .patch");
 }
 
-Strings lost_parts_of(const Value& effect) {
-    Strings lost;
-    for (const char* key :
-         {"environment", "exclude_tests", "include_tests", "allow_failures", "before", "after", "script"}) {
-        if (!effect[key].is_none()) lost.emplace_back(key);
-    }
-    for (const std::string& name : effect["changed"].texts()) {
+Strings lost_parts_of(const resolve::Effect& effect) {
+    // These three are honoured here, or through its --parallel.
+    resolve::BuildRequests others = effect.build;
+    others.max_parallel = others.memory_per_job_mib = std::nullopt;
+    others.refuse.clear();
+    Strings lost = encode(others).as_dict().keys();
+    for (const std::string& name : effect.changed) {
         if (contains(parameters_of_ours(), name)) lost.push_back(name);
     }
-    for (const std::string& name : effect["edited_defaults"].texts())
-        lost.push_back("an edit of the default of " + name);
+    for (const std::string& name : effect.edited_defaults) lost.push_back("an edit of the default of " + name);
     return lost;
 }
 
 void report_rules(const Job& job, Journal& journal) {
-    for (const Value& effect : job.package.edits["effects"].items()) {
-        const std::string& rule = effect["rule"].as_text();
-        const std::string child = effect["extension"].text_or(effect["component"].text_or());
-        if (effect["refuse"].is_text()) journal.report(Severity::error, rule, effect["refuse"].as_text());
+    for (const resolve::Effect& effect : job.package.edits.effects) {
+        const std::string &rule = effect.rule, &child = effect.child();
+        if (!effect.build.refuse.empty()) journal.report(Severity::error, rule, effect.build.refuse);
         if (const Strings lost = lost_parts_of(effect); lost.empty()) {
-            journal.decide(join_words({"rule", rule, child.empty() ? "" : "on", child}),
-                           join(effect["did"].texts(), "; "), effect["why"].text_or(), effect["link"].text_or(),
-                           "rule " + rule);
+            journal.decide(join_words({"rule", rule, child.empty() ? "" : "on", child}), join(effect.did, "; "),
+                           effect.why, effect.link, effect.author());
         } else {
             // The shipped ones only excuse tests, so without them a build fails sooner, if anything.
-            journal.report(effect["shipped"].truthy() ? Severity::note : Severity::error, "rule-not-applied",
+            journal.report(effect.shipped ? Severity::note : Severity::error, "rule-not-applied",
                            "the rule " + rule + " cannot be applied to " + job.package.module +
                                ", since EasyBuild builds it and cannot be given " + join(lost, " or "));
         }
@@ -78,10 +75,10 @@ void report_rules(const Job& job, Journal& journal) {
 
 void report_overlong_hunks(const Job& job, Journal& journal) {
     const resolve::Package& package = job.package;
-    for (const Value& patch : all_patches(package.recipe.parameters)) {
-        const std::string name = recipe::expand_text(recipe::file_name_of(patch), package.templates);
+    for (const recipe::Patch& patch : all_patches(package.recipe.parameters)) {
+        const std::string name = recipe::expand_text(patch.filename, package.templates);
         const std::string file = join_path(parent_path(absolute_path(package.recipe.file)), name);
-        if (!patch["copy"].is_none() || !is_file(file)) continue;
+        if (patch.copy || !is_file(file)) continue;
         if (const auto problem = sources::find_overlong_hunk(file))
             journal.report(Severity::error, "overlong-hunk", "in " + base_name(file) + ", " + *problem, {"patches"});
     }
@@ -112,9 +109,9 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
     const recipe::Recipe& recipe = job.package.recipe;
     if (!recipe.file.ends_with(".eb"))
         throw Error::failure("EasyBuild reads only .eb files, not " + base_name(recipe.file));
-    for (const Value& patch : all_patches(recipe.parameters)) require_applied(patch);
+    for (const recipe::Patch& patch : all_patches(recipe.parameters)) require_applied(patch);
     Easyconfig own{.file = absolute_path(recipe.file)};
-    if (!always_copy && !job.package.edits["effects"].truthy()) return own;
+    if (!always_copy && job.package.edits.effects.empty()) return own;
 
     const std::string text = read_text_file(recipe.file);
     const recipe::ReadOptions options = recipe::local_read_options(job.host.cpu.arch);
@@ -122,7 +119,7 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
     Dict parameters = recipe.parameters;
     Easyconfig changed;
     for (const std::string& name : parameters.keys()) {
-        if (written.contains(name) || written["local_variables"].entries().contains(name)) continue;
+        if (written.contains(name) || recipe::core::local_variables(written).entries().contains(name)) continue;
         if (contains(parameters_of_ours(), name) || name == "memory_per_job_mib") parameters.erase(name);
         changed.has_new_names = changed.has_new_names || !recipe::find_core_parameter(name);
     }
@@ -140,7 +137,7 @@ void report_lost_requests(const Job& job, const Resources& resources, Journal& j
             journal.report(Severity::error, "rule-not-applied",
                            "the hook " + hook.name + " cannot be applied to " + cause);
     }
-    if (job.settings.flag("step-time-limit"))
+    if (job.settings.has(setting::step_time_limit))
         journal.report(Severity::error, "limit-not-applied", "--step-time-limit does not hold for " + cause);
     report_overlong_hunks(job, journal);
     report_namesakes(job.package, journal);

@@ -48,7 +48,7 @@ private:
         // EasyBuild keeps its count for the whole build, so it does not start on a sliver of the node.
         const int most = most_jobs(job_);
         const Share share(resources_, {.least = (most + 1) / 2, .most = most, .more = Claim::More::fair});
-        store::Transaction transaction(place, {.isolate = job_.settings.flag("private-rebuild"),
+        store::Transaction transaction(place, {.isolate = job_.settings[setting::private_rebuild],
                                                .keeps_restrictions = !asks_for_modes(job_.settings)});
         if (!transaction.shield_module(join_path(layout_.work_dir, "modules")) && is_present(job_)) {
             const std::string& cause = transaction.downtime_cause();
@@ -69,7 +69,7 @@ private:
         const Strings logs = glob_paths(join_path(place.install_dir, "easybuild"), "easybuild-*.log*");
         if (logs.empty()) return;
         result_.set("log", logs.back());
-        if (job_.settings.flag("cleanup-builddir")) remove_tree(layout_.work_dir);
+        if (job_.settings[setting::cleanup_builddir]) remove_tree(layout_.work_dir);
     }
 
     void run_easybuild(const Easyconfig& easyconfig, int jobs) const {
@@ -95,7 +95,7 @@ private:
 }  // namespace
 
 Value install_or_hand_over(const Job& job, const Resources& resources, const Notify& notify) {
-    if (job.settings.flag("fallback-to-easybuild") && plan_package(job, resources, notify)["handed_over"].truthy())
+    if (job.settings[setting::fallback_to_easybuild] && plan_package(job, resources, notify)["handed_over"].truthy())
         return EasyBuildInstaller(job, resources, notify).run();
     return install_package(job, resources, notify);
 }

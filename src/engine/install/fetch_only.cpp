@@ -69,7 +69,7 @@ void stand_in_for_part(resolve::Package& package, const std::string& part) {
 /// What the recipe itself names can be fetched without its easyblocks: generic ones stand in for those that we lack.
 Value plan_with_stand_ins(Job job, const Resources& resources, const Notify& notify) {
     constexpr int rounds = 3;  // the package's easyblock, those that its parts name, and their default
-    job.settings.assign("fallback-to-easybuild", "false", "fetch");
+    job.settings.assign(setting::fallback_to_easybuild, "false", "fetch");
     Value plan = plan_package(job, resources, notify);
     Strings lacking;
     for (int round = 0; round < rounds && plan["lacking"].truthy(); ++round) {
@@ -78,7 +78,7 @@ Value plan_with_stand_ins(Job job, const Resources& resources, const Notify& not
                 stand_in_for_part(job.package, lack["needed_by"].as_text());
             } else {
                 Dict& parameters = job.package.recipe.parameters;
-                parameters.set("easyblock", parameters["components"].truthy() ? "Bundle" : "Tarball");
+                parameters.set("easyblock", recipe::core::components(parameters).truthy() ? "Bundle" : "Tarball");
             }
             if (!contains(lacking, lack["easyblock"].as_text())) lacking.push_back(lack["easyblock"].as_text());
         }

@@ -24,7 +24,7 @@ Dict empty_plan(const Job& job, const Journal& journal) {
 }
 
 Value handed_over_plan(const Job& job, const Resources& resources, const List& lacks) {
-    Journal journal(job.settings.list("waive"), {});
+    Journal journal(job.settings[setting::waive], {});
     Strings names;
     for (const Value& lack : lacks) {
         const std::string& name = lack["easyblock"].as_text();
@@ -76,9 +76,10 @@ bool is_easybuilds(const Resources& resources, const std::string& easyblock) {
 Value plan_package(const Job& job, const Resources& resources, const Notify& notify) {
     const resolve::Package& package = job.package;
     const plugins::Registry& registry = resources.registry();
-    const bool falls_back = job.settings.flag("fallback-to-easybuild");
-    const auto own = lack_of({package.recipe.parameters["easyblock"].text_or(), package.name, package.version, ""},
-                             registry.catalog, registry.python_easyblocks);
+    const bool falls_back = job.settings[setting::fallback_to_easybuild];
+    const auto own =
+        lack_of({recipe::core::easyblock(package.recipe.parameters).text_or(), package.name, package.version, ""},
+                registry.catalog, registry.python_easyblocks);
     List lacks;
     if (own)
         lacks.emplace_back(Dict{{"easyblock", own->easyblock}, {"needed_by", Value()}, {"why", why_lacking(*own)}});

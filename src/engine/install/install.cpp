@@ -55,7 +55,7 @@ private:
     void install() override {
         std::optional<store::InstallLock> install_lock;
         // A check changes nothing, so it needs no right to write there, and does not wait for a rebuild.
-        if (!job_.settings.flag("sanity-check-only")) {
+        if (!job_.settings[setting::sanity_check_only]) {
             install_lock.emplace(lock_install());
             if (!job_.replace && is_present(job_)) {
                 result_.set("status", "present");
@@ -75,7 +75,7 @@ private:
         lmod::find_lmod(resources_.environment());
         const store::Lock build_lock = lock_build();
         Resumption resumption =
-            job_.settings.flag("resume") && selection_.builds() ? resume(user) : fresh_start(job_, selection_, user);
+            job_.settings[setting::resume] && selection_.builds() ? resume(user) : fresh_start(job_, selection_, user);
         if (selection_.takes_up) {
             resumption.trace.header.set("id", left_by);
             resumption.restores_prefix = true;
@@ -93,7 +93,7 @@ private:
         }
         if (result_["status"] == "stopped") return;
         remove_tree(trace_path(layout_));
-        if (job_.settings.flag("cleanup-builddir")) clean_up();
+        if (job_.settings[setting::cleanup_builddir]) clean_up();
         if (selection_.builds()) result_.set("log", join_path(layout_.place.record_dir(), "build.log.gz"));
         if (!is_file(result_["log"].as_text())) result_.erase("log");
     }
@@ -103,7 +103,7 @@ private:
         if (selection_.mode == Mode::check_install && !is_published(job_))
             throw Error::failure("there is nothing to check: " + place.module_file + " does not exist");
         // A recipe that sets module_only may be for software that lies elsewhere.
-        if (job_.settings.flag("module-only") && !selection_.skips_sanity_check && !is_directory(place.install_dir)) {
+        if (job_.settings[setting::module_only] && !selection_.skips_sanity_check && !is_directory(place.install_dir)) {
             throw Error::failure("there is no install in " + place.install_dir + " to write a module for")
                 .with_suggestion("without --module-only, it is built");
         }
@@ -111,7 +111,7 @@ private:
 
     // The build that ended in its sanity check, where there is no install; or else empty.
     std::string build_to_take_up() const {
-        if (!job_.settings.flag("module-only") || path_exists(layout_.place.install_dir)) return {};
+        if (!job_.settings[setting::module_only] || path_exists(layout_.place.install_dir)) return {};
         std::string id = store::unfinished_build(layout_.place);
         const std::string kept = id.empty() ? "" : store::unfinished_install(layout_.place, id);
         if (kept.empty() || has_record(kept)) return id;
@@ -149,7 +149,7 @@ private:
         bool lacks_other_groups = false;
         std::optional<Error> failure = catch_error([&] {
             store::Transaction transaction(layout_.place,
-                                           {start_of(resumption), job_.settings.flag("private-rebuild"), id,
+                                           {start_of(resumption), job_.settings[setting::private_rebuild], id,
                                             !install_elsewhere(job_).empty(), !asks_for_modes(job_.settings)});
             lacks_other_groups = transaction.lacks_other_groups();
             refuse_on(check_outage(job_, transaction.downtime_cause()));
@@ -244,7 +244,7 @@ private:
         tell_of_old_install(transaction.commit(builder.alias().empty() ? text : ""));
         const auto update = [&] { update_record(builder, before_build_, redactor_); };
         const auto failure = catch_error([&] { store::while_writable(place.record_dir(), update); });
-        if (failure && !contains(job_.settings.list("waive"), "record-not-updated"))
+        if (failure && !contains(job_.settings[setting::waive], "record-not-updated"))
             throw Error::failure("the module is written, but not its record: " + failure->message +
                                  " [record-not-updated]");
         result_.set("did", "module written");

@@ -65,7 +65,7 @@ std::optional<OldInstall> old_install_of(const Job& job) {
 
 // An empty --group is a request too: to open the install.
 bool names_group(const Job& job) {
-    return job.package.recipe.parameters["group"].truthy() || job.settings.origin("group") != "default";
+    return recipe::core::group(job.package.recipe.parameters).truthy() || !job.settings.is_default(setting::group);
 }
 
 bool keeps_group(const Job& job, const OldInstall& old) {
@@ -87,15 +87,16 @@ void keep_umask(Settings& settings, const OldInstall& old) {
     if (asks_for_modes(settings)) return;
     const mode_t inherited = umask(0);
     umask(inherited);
-    const mode_t set = settings.flag("umask") ? static_cast<mode_t>(std::stoul(settings.text("umask"), nullptr, 8)) : 0;
-    const mode_t usual = settings.flag("umask") ? set : inherited;
+    const mode_t set =
+        settings.has(setting::umask) ? static_cast<mode_t>(std::stoul(settings[setting::umask], nullptr, 8)) : 0;
+    const mode_t usual = settings.has(setting::umask) ? set : inherited;
     // With a group, the folder is closed whatever the umask was, and others still see the module.
     const bool goes_by_module = old.is_for_its_group() && !old.module_file.empty();
     const bool admits_others = goes_by_module ? (mode_of(old.module_file) & S_IROTH) != 0 : old.admits_others();
     mode_t mask = set | (usual & ((old.status.st_mode & S_IWGRP) != 0 ? S_IWOTH : S_IWGRP | S_IWOTH));
     if (!admits_others) mask |= S_IRWXO;
     if ((old.status.st_mode & S_IXGRP) == 0) mask |= S_IRWXG;
-    if (mask != usual) settings.assign("umask", fmt::format("{:03o}", mask), kept_access_origin);
+    if (mask != usual) settings.assign(setting::umask, fmt::format("{:03o}", mask), kept_access_origin);
 }
 
 /// The users and groups that an ACL names.
@@ -137,7 +138,7 @@ std::string selective_part(const std::string& install_dir) {
 }  // namespace
 
 bool asks_for_modes(const Settings& settings) {
-    return settings.origin("umask") == "command line";
+    return settings.origin(setting::umask) == "command line";
 }
 
 Job with_kept_access(Job job) {
@@ -145,25 +146,27 @@ Job with_kept_access(Job job) {
     if (!old) return job;
     Settings& settings = job.settings;
     if (keeps_group(job, *old) && can_join(old->status.st_gid))
-        settings.assign("group", group_name(old->status.st_gid), kept_access_origin);
+        settings.assign(setting::group, group_name(old->status.st_gid), kept_access_origin);
     keep_umask(settings, *old);
     const mode_t mode = old->status.st_mode;
     // A folder also inherits the set-gid bit; the setting puts it on the module's folder too.
     const mode_t shared_bits = mode & mode_of(parent_path(old->module_file));
-    for (const auto& [name, was_set] : {std::pair{"group-writable-installdir", (mode & S_IWGRP) != 0},
-                                        {"read-only-installdir", (mode & S_IWUSR) == 0},
-                                        {"sticky-bit", (mode & S_ISVTX) != 0},
-                                        {"set-gid-bit", !old->module_file.empty() && (shared_bits & S_ISGID) != 0}}) {
-        if (was_set && settings.origin(name) == "default") settings.assign(name, "true", kept_access_origin);
+    for (const auto& [key, was_set] :
+         {std::pair{setting::group_writable_installdir, (mode & S_IWGRP) != 0},
+          {setting::read_only_installdir, (mode & S_IWUSR) == 0},
+          {setting::sticky_bit, (mode & S_ISVTX) != 0},
+          {setting::set_gid_bit, !old->module_file.empty() && (shared_bits & S_ISGID) != 0}}) {
+        if (was_set && settings.is_default(key)) settings.assign(key, "true", kept_access_origin);
     }
     return job;
 }
 
 Strings kept_access_options(const Settings& settings) {
     Strings options;
-    for (const std::string& name : setting_names()) {
-        if (settings.origin(name) != kept_access_origin) continue;
-        options.push_back("--" + name + (settings.get(name).is_text() ? "=" + settings.text(name) : ""));
+    for (const SettingSpec& spec : setting_specs()) {
+        if (settings.origin(spec) != kept_access_origin) continue;
+        const Value& value = settings.value(spec);
+        options.push_back("--" + spec.name + (value.is_text() ? "=" + value.as_text() : ""));
     }
     return options;
 }
@@ -172,7 +175,7 @@ std::string obstacle_to_kept_access(const Job& job) {
     const std::optional<OldInstall> old = old_install_of(job);
     if (!old) return {};
     const bool builds = !builds_nothing(job);
-    const bool loses_writers = builds && !names_group(job) && job.settings.flag("group-writable-installdir") &&
+    const bool loses_writers = builds && !names_group(job) && job.settings[setting::group_writable_installdir] &&
                                (old->status.st_mode & S_IWGRP) != 0 && !old->has_usual_group();
     if (keeps_group(job, *old) || loses_writers) {
         const std::string name = group_name(old->status.st_gid);

@@ -59,7 +59,7 @@ void publish_names(const Job& job, const store::Place& place, const std::string&
     const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
     if (!alias.empty() || !lmod::alias_target(rc_file, resolve::short_name(job.package.module)).empty())
         set_module_alias(place, job.package.module, alias);
-    if (job.settings.flag("set-default-module")) make_default(job, place);
+    if (job.settings[setting::set_default_module]) make_default(job, place);
 }
 
 void set_module_alias(const store::Place& place, const std::string& module, const std::string& target) {

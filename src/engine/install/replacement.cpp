@@ -43,7 +43,7 @@ Strings other_modules(const store::Place& place) {
 }
 
 Finding refusal(const Job& job, const char* id, const std::string& message) {
-    return with_waivers({Severity::error, id, message, {}}, job.settings.list("waive"));
+    return with_waivers({Severity::error, id, message, {}}, job.settings[setting::waive]);
 }
 
 Finding occupied_prefix(const Job& job, const store::Place& place) {
@@ -68,8 +68,8 @@ std::string obstacle_to_updating_record(const store::Place& place) {
 bool risks_outage(const Job& job) {
     const StepSelection selection = select_steps(job);
     const bool ends_early = selection.mode == StepSelection::Mode::build && selection.stops_after("test");
-    const bool replaces = job.settings.flag("rebuild") || selection.mode == StepSelection::Mode::add_extensions;
-    if (!selection.builds() || ends_early || !replaces || !job.settings.flag("private-rebuild")) return false;
+    const bool replaces = job.settings[setting::rebuild] || selection.mode == StepSelection::Mode::add_extensions;
+    if (!selection.builds() || ends_early || !replaces || !job.settings[setting::private_rebuild]) return false;
     return is_present(job) || !other_modules(layout_of(job).place).empty();
 }
 
@@ -86,7 +86,7 @@ Findings check_replacement(const Job& job) {
     Findings findings;
     if (mode == StepSelection::Mode::check_install) return findings;
     const bool is_occupied = has_content(place.install_dir);
-    if (is_occupied && mode == StepSelection::Mode::build && !job.settings.flag("rebuild") && !is_present(job))
+    if (is_occupied && mode == StepSelection::Mode::build && !job.settings[setting::rebuild] && !is_present(job))
         findings.push_back(occupied_prefix(job, place));
     if (const std::string obstacle = obstacle_to_kept_access(job); !obstacle.empty())
         findings.push_back(refusal(job, "access-not-kept", obstacle));

@@ -17,7 +17,7 @@ List unverified_sources(const Job& job, const Resources& resources) {
     const auto failure = catch_error([&] { steps = fetch_steps(job, resources, [](const Event&) {}); });
     throw_if_interrupted();
     if (failure && contains(to_json(job.package.recipe.parameters), R"("git_config")") &&
-        !contains(job.settings.list("waive"), "unknown-source-origin")) {
+        !contains(job.settings[setting::waive], "unknown-source-origin")) {
         throw Error::failure("cannot tell which archives from git EasyBuild would take: " + failure->message +
                              " [unknown-source-origin]");
     }
@@ -41,7 +41,7 @@ void copy_source(const std::string& from, const std::string& to) {
 }  // namespace
 
 bool provide_sources(const Job& job, const Resources& resources, const Notify& notify, const std::string& folder) {
-    if (job.settings.flag("force-download")) return false;
+    if (job.settings[setting::force_download]) return false;
     bool has_any = false;
     for (const Value& action : unverified_sources(job, resources)) {
         const sources::Source source = source_of(action);

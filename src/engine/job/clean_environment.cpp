@@ -14,7 +14,7 @@ namespace {
 /// The entries of the user's PATH that belong to the software of allow-loaded-modules.
 Strings allowed_paths(const Settings& settings, const Environment& user) {
     Strings roots;
-    for (const std::string& name : settings.list("allow-loaded-modules"))
+    for (const std::string& name : settings[setting::allow_loaded_modules])
         roots.push_back(value_of(user, "EBROOT" + lmod::variable_suffix(name)));
     std::erase(roots, "");
     Strings paths = split(value_of(user, "PATH"), ':');
@@ -40,8 +40,8 @@ Environment without_modules(const Environment& user, const Settings& settings) {
     Environment purged = lmod::unload_all(lmod::find_lmod(user), user);
     Strings paths = allowed_paths(settings, user);
     paths.push_back(value_of(purged, "PATH"));
-    purged["PATH"] = join(paths, ":");
-    purged["MODULEPATH"] = value_of(user, "MODULEPATH");
+    purged.insert_or_assign("PATH", join(paths, ":"));
+    purged.insert_or_assign("MODULEPATH", value_of(user, "MODULEPATH"));
     return purged;
 }
 
@@ -51,7 +51,7 @@ Environment clean_environment(const Environment& user, const Settings& settings)
         "PATH HOME USER LOGNAME SHELL TMPDIR LANG LC_* TZ XDG_RUNTIME_DIR *_proxy *_PROXY SSL_CERT_* CURL_CA_BUNDLE "
         "REQUESTS_CA_BUNDLE *_LICENSE_FILE KRB5CCNAME MODULEPATH MODULEPATH_ROOT MODULERCFILE MODULESHOME LMOD_* "
         "GIT_SSL_CA* SLURM_* *_VISIBLE_DEVICES");
-    const Strings kept = settings.list("keep-env");
+    const Strings kept = settings[setting::keep_env];
     Environment clean{{"PATH", "/usr/local/bin:/usr/bin:/bin"}};
     for (const auto& [name, value] : user) {
         const bool is_ours = name == "GITHUB_TOKEN" || name == "GITLAB_TOKEN" ||
@@ -60,13 +60,13 @@ Environment clean_environment(const Environment& user, const Settings& settings)
         if (matches_any(kept, name) || (matches_any(allowed, name) && !is_secret_name(name))) clean[name] = value;
     }
     use_english(clean, kept);
-    if (settings.flag("tmpdir")) clean["TMPDIR"] = settings.text("tmpdir");
+    if (settings.has(setting::tmpdir)) clean.insert_or_assign("TMPDIR", settings[setting::tmpdir]);
     Strings paths = split(value_of(clean, "MODULEPATH"), ':');
     std::erase(paths, "");
     for (std::string& path : paths) path = absolute_path(path);
     std::erase(paths, settings.all_modules_path());
     paths.insert(paths.begin(), settings.all_modules_path());
-    clean["MODULEPATH"] = join(paths, ":");
+    clean.insert_or_assign("MODULEPATH", join(paths, ":"));
     return clean;
 }
 

@@ -10,12 +10,12 @@ Value to_value(const Job& job) {
     }
     Dict value{{"settings", job.settings.to_value()}, {"host", to_value(job.host)}, {"node", to_value(job.node)},
                {"recipe_paths", job.recipe_paths},    {"indirect", indirect},       {"replace", job.replace}};
-    value.append("package", to_value(job.package));
+    value.append("package", encode(job.package));
     return value;
 }
 
 Job job_from_value(const Value& value) {
-    Job job{resolve::package_from_value(value["package"]),
+    Job job{decode<resolve::Package>(value["package"]),
             Settings::from_value(value["settings"]),
             host::host_from_value(value["host"]),
             host::host_from_value(value["node"]),
@@ -31,8 +31,8 @@ Job job_from_value(const Value& value) {
 }
 
 bool builds_nothing(const Job& job) {
-    return job.settings.flag("sanity-check-only") || job.settings.flag("module-only") ||
-           job.package.recipe.parameters["module_only"].truthy();
+    return job.settings[setting::sanity_check_only] || job.settings[setting::module_only] ||
+           recipe::core::module_only(job.package.recipe.parameters).truthy();
 }
 
 }  // namespace blocksmith::engine

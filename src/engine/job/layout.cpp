@@ -23,14 +23,14 @@ Layout layout_of(const Job& job) {
     store::Place place = store::place_of(job.settings, package.install_subdir, package.module,
                                          resolve::level_of(package.module).empty() ? module_class : "");
     // EasyBuild's layout, on which some recipes count.
-    const std::string variant = package.templates["versionprefix"].text_or() + package.toolchain.name + "-" +
-                                package.toolchain.version + package.versionsuffix;
+    const std::string variant = recipe::core::versionprefix(package.templates).text_or() + package.toolchain.name +
+                                "-" + package.toolchain.version + package.versionsuffix;
     // What builds nothing must leave a build alone that runs, or waits to be resumed.
-    const bool only_fetches = job.settings.flag("fetch");
+    const bool only_fetches = job.settings[setting::fetch];
     const char* ending = only_fetches ? ".fetch" : builds_nothing(job) ? ".check" : "";
     const std::string own = join({job.settings.build_path(), package.name, package.version, variant}, "/") + ending;
     if (only_fetches) place.install_dir = own + ".work/prefix";
-    return {place, parameters["buildininstalldir"].truthy() ? place.install_dir : own, own + ".work"};
+    return {place, recipe::core::buildininstalldir(parameters).truthy() ? place.install_dir : own, own + ".work"};
 }
 
 std::string root_of(const resolve::Dependency& dependency, const Settings& settings, const Environment& environment) {

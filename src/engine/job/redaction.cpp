@@ -12,6 +12,12 @@ void learn(std::string_view name, const std::string& value, Redactor& redactor) 
     if (is_secret_name(name) && value.find_first_of("$/%") != 0) redactor.add_secret(value);
 }
 
+/// A recipe may give a variable a table in place of its value.
+struct LongForm {
+    Value value;
+    BLOCKSMITH_FIELDS(value)
+};
+
 void learn_from(const Value& value, Redactor& redactor) {
     static const Pattern assignment(R"re(\b([A-Z][A-Z0-9_]+)(?::STRING)?=(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&|]+)))re");
     if (value.is_text()) {
@@ -23,8 +29,10 @@ void learn_from(const Value& value, Redactor& redactor) {
         for (const Value& item : value.as_list()) learn_from(item, redactor);
     } else if (value.is_dict()) {
         for (const auto& [key, item] : value.as_dict()) {
-            const Value& given = item.is_dict() ? item["value"] : item;
-            if (given.is_text() && key == to_upper(key)) learn(key, given.as_text(), redactor);
+            if (key == to_upper(key)) {
+                const Value given = item.is_dict() ? decode<LongForm>(item).value : item;
+                if (given.is_text()) learn(key, given.as_text(), redactor);
+            }
             learn_from(item, redactor);
         }
     }
@@ -32,11 +40,11 @@ void learn_from(const Value& value, Redactor& redactor) {
 
 void add_given_secrets(const Job& job, const Environment& user, Redactor& redactor) {
     for (const auto& [name, value] :
-         job.settings.flag("keep-env") ? clean_environment(user, job.settings) : Environment()) {
+         job.settings.has(setting::keep_env) ? clean_environment(user, job.settings) : Environment()) {
         if (is_secret_name(name)) redactor.add_secret(value);
     }
     learn_from(job.package.recipe.parameters, redactor);
-    learn_from(job.package.edits, redactor);
+    learn_from(encode(job.package.edits), redactor);
 }
 
 void add_public_names(const Job& job, Redactor& redactor) {
@@ -72,7 +80,7 @@ Strings given_secrets(const Job& job, const Environment& user) {
 
 Strings secrets_banned_from_install(const Job& job, const Environment& user) {
     Strings secrets = given_secrets(job, user);
-    if (secrets.empty() || contains(job.settings.list("waive"), "secret-in-install")) return {};
+    if (secrets.empty() || contains(job.settings[setting::waive], "secret-in-install")) return {};
     // Any large file holds a shorter one by chance, and one that is not blanked is a public name.
     constexpr std::size_t shortest = 5;
     const Redactor redactor = redactor_for(job, user);

@@ -8,7 +8,7 @@ namespace blocksmith::engine {
 
 Strings hook_plugins(const Settings& settings) {
     Strings files;
-    for (const std::string& place : settings.list("hooks")) {
+    for (const std::string& place : settings[setting::hooks]) {
         for (const std::string& file : is_directory(place) ? glob_paths(place, "*") : Strings{place}) {
             if (plugins::is_plugin_file(file)) files.push_back(file);
         }
@@ -22,7 +22,7 @@ plugins::Registry load_plugins(const Settings& settings, const Installation& ins
     const plugins::CompileOptions compile{installation.data("sdk"), environment,
                                           [&](const std::string& text) { notify(event::Say{text}); }};
     for (const std::string& file : glob_paths(installation.plugins(), "*.so")) registry.load(file, false, compile);
-    Strings site = settings.list("include-easyblocks");
+    Strings site = settings[setting::include_easyblocks];
     registry.python_easyblocks = plugins::python_easyblocks(site);
     for (const std::string& file : hook_plugins(settings)) site.push_back(file);
     for (const std::string& file : plugins::find_plugins(site)) {
@@ -36,7 +36,7 @@ Resources::Resources(const Settings& settings, Installation installation, Enviro
     : installation_(std::move(installation)),
       environment_(std::move(environment)),
       registry_(load_plugins(settings, installation_, environment_, notify)) {
-    Strings folders = settings.list("toolchain-paths");
+    Strings folders = settings[setting::toolchain_paths];
     folders.push_back(installation_.data("configs/toolchains"));
     definitions_ = toolchain::Definitions::load(folders);
     parts_ = toolchain::Parts::load(folders, definitions_);

@@ -10,8 +10,8 @@ namespace {
 
 // The group's name, then perhaps what to tell those who are not in it.
 Strings group_of(const Job& job) {
-    const Value& own = job.package.recipe.parameters["group"];
-    return (own.truthy() ? own : job.settings.get("group")).texts();
+    const Value& own = recipe::core::group(job.package.recipe.parameters);
+    return (own.truthy() ? own : job.settings.value(setting::group)).texts();
 }
 
 std::string group_check(const Strings& group) {
@@ -49,12 +49,13 @@ void keep_others_out(const Job& job, const Layout& layout, bool has_new_install,
 
 void apply_site_policy(const Job& job, lmod::Module& module) {
     const Settings& settings = job.settings;
-    const Strings filtered = settings.list("filter-env-vars");
+    const Strings filtered = settings[setting::filter_env_vars];
     std::erase_if(module.paths, [&](const lmod::SearchPath& path) { return contains(filtered, path.name); });
     std::erase_if(module.variables, [&](const lmod::Variable& variable) { return contains(filtered, variable.name); });
-    if (!settings.flag("module-extensions")) module.extensions.clear();
-    const bool unloads = settings.flag("module-depends-on") || settings.flag("recursive-module-unload");
-    if (!unloads && job.package.recipe.parameters["module_depends_on"] != true) module.keeps_dependencies = true;
+    if (!settings[setting::module_extensions]) module.extensions.clear();
+    const bool unloads = settings[setting::module_depends_on] || settings[setting::recursive_module_unload];
+    if (!unloads && recipe::core::module_depends_on(job.package.recipe.parameters) != true)
+        module.keeps_dependencies = true;
     if (const Strings group = group_of(job); !group.empty() && !group.front().empty())
         module.lua.insert(module.lua.begin(), group_check(group));
 }

@@ -64,8 +64,7 @@ std::string recipe_text_of(const resolve::Package& package) {
 store::Record::Inputs inputs_of(const resolve::Package& package, const std::string& recipe_text) {
     store::Record::Inputs inputs{sha256_of_text(Redactor().redact(recipe_text))};
     for (const auto& [name, value] : package.recipe.parameters) inputs.parameters.append(name, short_digest(value));
-    for (const Value& effect : package.edits["effects"].items())
-        inputs.rules.set(effect["rule"].as_text(), effect["digest"]);
+    for (const resolve::Effect& effect : package.edits.effects) inputs.rules.set(effect.rule, effect.digest);
     return inputs;
 }
 
@@ -73,7 +72,7 @@ Dict site_plugin_digests(const Settings& settings) {
     Dict digests;
     // Whoever loads them reports what is wrong with them.
     catch_error([&] {
-        Strings files = plugins::find_plugins(settings.list("include-easyblocks"));
+        Strings files = plugins::find_plugins(settings[setting::include_easyblocks]);
         for (std::string& file : hook_plugins(settings)) files.push_back(std::move(file));
         for (const std::string& file : files)
             digests.set(base_name(file), digests[base_name(file)].text_or() + plugins::digest_of_plugin(file));
@@ -98,7 +97,7 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
         if (plugins[name] != digest)
             changes.push_back("the plugin " + name + (plugins.contains(name) ? " changed" : " is no longer included"));
     }
-    if (settings.flag("include-easyblocks") || !hook_plugins(settings).empty())
+    if (settings.has(setting::include_easyblocks) || !hook_plugins(settings).empty())
         add_new_easyblocks(*record, catalog(), changes);
     const bool is_same_file = base_name(record->recipe.file) == base_name(package.recipe.file);
     if (changes.empty() && is_same_file && then.recipe != now.recipe) {

@@ -26,9 +26,8 @@ std::vector<store::Record::Part> parts_of(const std::vector<recipe::Child>& chil
 // Those that left something out, or let something pass.
 Strings options_of(const Settings& settings) {
     Strings given;
-    for (const std::string& name : split_words("resume skip module-only skip-sanity-check skip-extensions "
-                                               "skip-test-step skip-test-cases ignore-test-failure")) {
-        if (settings.flag(name)) given.push_back("--" + name);
+    for (const SettingKey key : settings_with(Trait::recorded)) {
+        if (settings.has(key)) given.push_back("--" + key->name);
     }
     return given;
 }
@@ -39,7 +38,7 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
     resolve::Package package = session.job.package;
     Dict& parameters = package.recipe.parameters;
     if (session.lacks_extensions && builder.selection().skips_extensions) parameters.erase("exts_list");
-    const Strings homepages = recipe::expand(parameters["homepage"], package.templates).texts();
+    const Strings homepages = recipe::expand(recipe::core::homepage(parameters), package.templates).texts();
     store::Record record{.module = package.module,
                          .modulefiles = {session.layout.place.module_file},
                          .name = package.name,

@@ -13,7 +13,7 @@ using PackagePointer = std::shared_ptr<const resolve::Package>;
 
 /// Cycles and conflicts among the recipe's dependencies; with --robot, also those that are missing.
 Findings graph_findings(const std::string& file, const resolve::Resolver& resolver, const Settings& settings) {
-    const auto purpose = settings.flag("robot") ? plan::Options::Purpose::list : plan::Options::Purpose::check;
+    const auto purpose = settings[setting::robot] ? plan::Options::Purpose::list : plan::Options::Purpose::check;
     Findings findings;
     const auto error = catch_error(
         [&] { findings = plan::make_plan(resolver, {file}, plan::options_from(settings, purpose)).findings; });

@@ -32,22 +32,22 @@ Findings find_lacking(const plan::Plan& plan, const Settings& settings,
     if (std::none_of(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& node) { return node.build; }))
         return {};
     const plugins::Catalog catalog = load_catalog();
-    const Dict python = plugins::python_easyblocks(settings.list("include-easyblocks"));
+    const Dict python = plugins::python_easyblocks(settings[setting::include_easyblocks]);
     MissingEasyblocks lacking;
     for (const plan::Node& node : plan.nodes) {
         if (!node.build) continue;
         const resolve::Package& package = *node.package;
-        const plugins::Wanted wanted{package.recipe.parameters["easyblock"].text_or(), package.name, package.version,
-                                     ""};
+        const plugins::Wanted wanted{recipe::core::easyblock(package.recipe.parameters).text_or(), package.name,
+                                     package.version, ""};
         if (const auto lack = lack_of(wanted, catalog, python))
             lacking.add(node.module, List{Dict{{"easyblock", lack->easyblock}}});
     }
     if (lacking.size() == 0) return {};
     const Error error = lacking.error();
     const std::string list = error.message + "\n  " + join(error.context, "\n  ") + "\n  ";
-    if (settings.flag("fallback-to-easybuild"))
+    if (settings[setting::fallback_to_easybuild])
         return {{Severity::note, "handed-over", list + "those packages go to EasyBuild"}};
-    return {with_waivers({Severity::warning, "missing-easyblock", list + error.suggestion}, settings.list("waive"))};
+    return {with_waivers({Severity::warning, "missing-easyblock", list + error.suggestion}, settings[setting::waive])};
 }
 
 }  // namespace blocksmith::schedule

@@ -31,11 +31,11 @@ Findings all_findings(const Review& review) {
 Review review(Worker& worker, const char* kind, const engine::Job& job, const Listener& listen) {
     const resolve::Package& package = job.package;
     Review review;
-    const Strings waived = job.settings.list("waive");
+    const Strings waived = job.settings[setting::waive];
     for (const Findings* group : {&package.recipe.findings, &package.findings}) {
         for (const Finding& finding : *group) review.findings.push_back(with_waivers(finding, waived));
     }
-    if (std::string_view(kind) == "explain" && job.settings.flag("resume")) {
+    if (std::string_view(kind) == "explain" && job.settings[setting::resume]) {
         review.findings.push_back({Severity::note,
                                    "ignored-setting",
                                    "--resume has no effect on a plan, which shows the build from its start",

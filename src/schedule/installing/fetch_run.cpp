@@ -65,7 +65,7 @@ DownloadsAhead::DownloadsAhead(Packages packages, const WorkerSetup& worker_setu
                 if (stop.stop_requested() || interruption() != 0 || !is_wanted(number)) return Delivery();
                 const engine::Job job = make_job(*packages[number]);
                 // Its build would download everything again.
-                if (!job.settings.flag("force-download"))
+                if (!job.settings[setting::force_download])
                     catch_error([&] { worker.request("fetch_missing", job, give_up_when_asked); });
                 return Delivery();
             };

@@ -40,7 +40,7 @@ public:
           make_job_(make_job),
           observer_(observer),
           folder_(scratch_parent(worker_setup.environment)),
-          budget_(worker_setup.settings.count("parallel") > 0 ? worker_setup.settings.count("parallel") : node.cores,
+          budget_(worker_setup.settings[setting::parallel] > 0 ? worker_setup.settings[setting::parallel] : node.cores,
                   node.memory_mib, folder_.path()),
           times_(worker_setup),
           graph_(plan, make_job),
@@ -181,9 +181,9 @@ private:
     void finish(std::size_t index, const report::Build& build) {
         running_.erase(index);
         budget_.finish(index);
-        const bool keeps_going = jobs_.extract(index).mapped().settings.flag("keep-going");
+        const bool keeps_going = jobs_.extract(index).mapped().settings[setting::keep_going];
         record(index, build);
-        const bool is_whole = build.why.empty() && build.outcome.empty() && !worker_setup_.settings.flag("resume");
+        const bool is_whole = build.why.empty() && build.outcome.empty() && !worker_setup_.settings[setting::resume];
         if (build.status == report::Status::success && is_whole) times_.note(build.module, build.seconds);
         if (build.status == report::Status::failed && !keeps_going && stop_.empty() && interruption() == 0) {
             stop(build.module + " failed, and --keep-going was not given");

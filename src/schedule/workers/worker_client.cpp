@@ -13,8 +13,8 @@ Value Worker::catalog(const Listener& listen) {
 Value Worker::request(const char* kind, const engine::Job& job, const Listener& listen) {
     // A process loads its plugins once, and the entries of a stack file may differ in theirs.
     const Settings& settings = job.settings;
-    const Value plugins =
-        List{settings.get("include-easyblocks"), settings.get("hooks"), settings.get("toolchain-paths")};
+    const Value plugins = List{settings.value(setting::include_easyblocks), settings.value(setting::hooks),
+                               settings.value(setting::toolchain_paths)};
     if (!plugins_.is_none() && plugins != plugins_) dismiss();
     plugins_ = plugins;
     Dict request{{"request", kind}, {"run_folder", run_folder_}};

@@ -50,7 +50,7 @@ private:
 
 void share_among_workers(std::size_t count, const WorkerSetup& worker_setup,
                          const std::function<Delivery(Worker&, std::size_t)>& work, std::size_t workers) {
-    const int given = worker_setup.settings.count("parallel");
+    const int given = worker_setup.settings[setting::parallel];
     const std::size_t cores = given > 0 ? given : std::clamp(std::thread::hardware_concurrency(), 1U, most_workers);
     if (workers == 0) workers = std::min(count / packages_per_worker, cores);
     Queue queue(count);
