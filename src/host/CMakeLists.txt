@@ -1,2 +1,2 @@
 find_package(Threads REQUIRED)
-blocksmith_layer(host USES document LIBRARIES Threads::Threads)
+blocksmith_layer(host FORMATS USES document LIBRARIES Threads::Threads)

@@ -2,65 +2,16 @@
 
 #include "system/environment.hpp"
 
-#include <blocksmith/value.hpp>
+#include <blocksmith/host.hpp>
 
-// A node as a value: detected, or read from a profile. Empty text and 0 mean "not known".
+// Finding, saving and describing a node.
 
 namespace blocksmith::host {
 
-struct Cpu {
-    std::string arch;               ///< as `uname -m`: x86_64, aarch64, ppc64le
-    std::string vendor;             ///< lower case: intel, amd, arm, ibm, fujitsu, apple...
-    std::string model;              ///< "AMD EPYC 7742 64-Core Processor"
-    std::string microarchitecture;  ///< archspec's name: zen2
-    Strings ancestors;              ///< the microarchitectures whose code runs here too, nearest first
-    Strings features;               ///< sorted; the kernel's names, and aliases such as avx512, sse4.1 and neon
-};
-
-struct Gpu {
-    std::string vendor;  ///< nvidia, amd
-    std::string name;
-    std::string compute_capability;  ///< "8.0"; for AMD the target, "gfx90a"
-    std::int64_t memory_mib = 0;
-    std::string driver;
-    std::string id;  ///< selects this GPU alone in visible_devices_variable()
-    std::string pci_address;
-};
-
-/// A GPU that is in the node, but that a build cannot use.
-struct UnavailableGpu {
-    Gpu gpu;
-    std::string cause;
-    bool hidden = false;  ///< it works, but a *_VISIBLE_DEVICES variable leaves it out
-};
-
-struct OperatingSystem {
-    std::string name;     ///< "Rocky Linux"
-    std::string version;  ///< "8.5"
-    std::string kernel;
-};
-
-enum class Origin { detected, cpuinfo, profile };
-
-struct Host {
-    std::string name;
-    Origin origin = Origin::detected;
-    OperatingSystem os;
-    int cores = 1;  ///< usable hardware threads
-    std::int64_t memory_mib = 0;
-    Cpu cpu;
-    std::vector<Gpu> gpus;  ///< usable and visible, in the order in which a program sees them
-    std::vector<UnavailableGpu> unavailable_gpus;
-    Strings fabrics;  ///< sorted: efa, infiniband, iwarp, omnipath, roce, slingshot
-    Strings notes;    ///< what limits cores and memory, and what could not be found out
-};
-
-/// The shape of `host --json`, of profiles and of reports.
 Value to_value(const Host& host);
-/// For what to_value() wrote. It checks and completes nothing; files go through load_profile().
 Host host_from_value(const Value& value);
-
 const char* to_text(Origin origin);
+
 /// CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES.
 const char* visible_devices_variable(const Gpu& gpu);
 /// What to set so that a command sees this GPU alone, whatever the user had set.

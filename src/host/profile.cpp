@@ -194,7 +194,7 @@ Strings shipped_profiles(const std::string& configs) {
 }
 
 void save_profile(const Host& host, const std::string& path) {
-    write_file_atomically(path, ends_with(path, ".json") ? to_pretty_json(to_value(host)) : to_toml(to_value(host)));
+    write_file_atomically(path, ends_with(path, ".json") ? to_pretty_json(encode(host)) : to_toml(encode(host)));
 }
 
 }  // namespace blocksmith::host

@@ -2,6 +2,25 @@
 
 namespace blocksmith {
 
+const std::string& Action::kind() const {
+    return fields_["kind"].as_text();
+}
+std::string Action::id() const {
+    return fields_["id"].text_or();
+}
+std::string Action::name() const {
+    return fields_["name"].text_or();
+}
+std::string Action::command() const {
+    return fields_["command"].text_or();
+}
+std::string Action::path() const {
+    return fields_["path"].text_or();
+}
+std::string Action::pattern() const {
+    return fields_["pattern"].text_or();
+}
+
 Action& Action::with(std::string_view field, Value value) {
     fields_.set(field, std::move(value));
     return *this;
@@ -13,8 +32,13 @@ Action& Action::env(std::string_view name, std::string_view value) {
     return with("env", std::move(variables));
 }
 
-Action& Action::lasts(Lifetime lifetime) {
-    return with("lifetime", lifetime == Lifetime::step ? "step" : lifetime == Lifetime::unit ? "unit" : "package");
+Action& Action::allow_failures(std::int64_t other, std::int64_t numerical) {
+    return with("allowances", Dict{{"numerical", numerical}, {"other", other}});
+}
+
+Action& Action::extract_to(std::string_view directory) {
+    for (const char* of_unpack_options : {"command", "directory", "strip_components"}) fields_.erase(of_unpack_options);
+    return with("to", directory);
 }
 
 }  // namespace blocksmith

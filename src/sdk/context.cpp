@@ -5,9 +5,32 @@
 namespace blocksmith {
 namespace {
 
-Dependency dependency_from(const Value& value) {
-    return {value["name"].text_or(), value["version"].text_or(), value["root"].text_or(), value["module"].text_or(),
-            value["build_only"].truthy()};
+/// Without a copy.
+Value answer_in(Value reply) {
+    Value* answer = reply.as_dict().find("value");
+    return answer ? std::move(*answer) : Value();
+}
+
+template <class T>
+void restrict_to(Value& table) {
+    if (table.is_dict()) table.as_dict().restrict_keys(field_names<T>());
+}
+
+/// For the table under that key, or each one of the list there.
+template <class T>
+void restrict_to(Value& table, std::string_view key) {
+    Value* part = table.as_dict().find(key);
+    if (!part) return;
+    if (!part->is_list()) return restrict_to<T>(*part);
+    for (Value& item : part->as_list()) restrict_to<T>(item);
+}
+
+template <class T>
+void fill(View<T>& view, Value reply) {
+    Value& table = view;
+    table = answer_in(std::move(reply));
+    decode_into<T>(table, view);
+    restrict_to<T>(table);
 }
 
 bool is_known(const Value& reply) {
@@ -50,44 +73,68 @@ std::string Context::expand(std::string_view text) {
     return ask_text({{"ask", "expand"}, {"text", text}}).value;
 }
 
+const UnitFacts& Context::unit() {
+    if (unit_.is_none()) fill(unit_, ask({{"ask", "unit"}}));
+    return unit_;
+}
+
 const Value& Context::unit(std::string_view fact) {
-    if (unit_.is_none()) unit_ = ask({{"ask", "unit"}})["value"];
+    unit();
     return unit_[fact];
 }
 
 std::vector<SourceFile> Context::sources() {
-    std::vector<SourceFile> files;
-    const Value reply = ask({{"ask", "sources"}});
-    for (const Value& file : reply["value"].items()) {
-        files.push_back({file["name"].text_or(), file["path"].text_or(), file["directory"].text_or()});
-    }
-    return files;
+    return decode<std::vector<SourceFile>>(ask({{"ask", "sources"}})["value"]);
 }
 
 std::optional<Dependency> Context::dependency(std::string_view name) {
     const Value reply = ask({{"ask", "dependencies"}, {"name", name}});
     if (reply["value"].items().empty()) return std::nullopt;
-    return dependency_from(reply["value"].items().front());
+    return decode<Dependency>(reply["value"].items().front());
 }
 
 std::vector<Dependency> Context::dependencies() {
-    std::vector<Dependency> dependencies;
-    const Value reply = ask({{"ask", "dependencies"}});
-    for (const Value& value : reply["value"].items()) dependencies.push_back(dependency_from(value));
-    return dependencies;
+    return decode<std::vector<Dependency>>(ask({{"ask", "dependencies"}})["value"]);
 }
 
-Value Context::toolchain() {
-    return ask({{"ask", "toolchain"}})["value"];
+const View<Toolchain>& Context::toolchain() {
+    if (!toolchain_.is_none()) return toolchain_;
+    fill(toolchain_, ask({{"ask", "toolchain"}}));
+    restrict_to<ToolchainFamilies>(toolchain_, "families");
+    return toolchain_;
 }
-Value Context::host() {
-    return ask({{"ask", "host"}})["value"];
+
+VariableTable Context::toolchain_variables() {
+    return decode<VariableTable>(ask({{"ask", "toolchain_variables"}})["value"]);
 }
+
+const View<host::Host>& Context::host() {
+    if (!host_.is_none()) return host_;
+    fill(host_, ask({{"ask", "host"}}));
+    restrict_to<host::OperatingSystem>(host_, "os");
+    restrict_to<host::Cpu>(host_, "cpu");
+    restrict_to<host::Gpu>(host_, "gpus");
+    restrict_to<host::UnavailableGpu>(host_, "unavailable_gpus");
+    return host_;
+}
+
 Value Context::setting(std::string_view name) {
     return ask({{"ask", "setting"}, {"name", name}})["value"];
 }
-Value Context::data(std::string_view file) {
-    return ask({{"ask", "data"}, {"name", file}})["value"];
+
+const Value& Context::cached_data(std::string_view file) {
+    if (const Value* known = data_.find(file)) return *known;
+    return data_.set(file, answer_in(ask({{"ask", "data"}, {"name", file}})));
+}
+
+bool Context::matches(std::string_view pattern, std::string_view text) {
+    return ask({{"ask", "matches"}, {"pattern", pattern}, {"text", text}})["value"].truthy();
+}
+Value Context::parse_toml(std::string_view text) {
+    return ask({{"ask", "parse_toml"}, {"text", text}})["value"];
+}
+bool Context::require_eula(std::string_view name, std::string_view link) {
+    return ask({{"ask", "eula"}, {"name", name}, {"link", link}})["value"].truthy();
 }
 
 Answer<std::string> Context::ask_text(const Dict& query) {
@@ -127,10 +174,13 @@ Value Context::decide(std::string_view decision, const Value& argument) {
     return ask({{"ask", "decide"}, {"name", decision}, {"argument", argument}})["value"];
 }
 
+const Value& Context::argument() const {
+    return message_["argument"];
+}
+
 Decision Context::inherited() {
-    const Value reply =
-        ask({{"ask", "decide"}, {"name", message_["name"]}, {"argument", argument()}, {"inherited", true}});
-    return {reply["value"], reply["why"].text_or(), reply["source"].text_or()};
+    return decode<Decision>(
+        ask({{"ask", "decide"}, {"name", message_["name"]}, {"argument", argument()}, {"inherited", true}}));
 }
 
 Value Context::record(std::string_view subject, Decision decision) {

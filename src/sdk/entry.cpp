@@ -28,6 +28,8 @@ void call(const blocksmith_engine* engine, const char* message, std::size_t leng
     std::string reply;
     try {
         reply = to_json(this_plugin().answer(*engine, parse_json({message, length})));
+    } catch (const UnknownKey& error) {
+        reply = to_json(Dict{{"error", error.what()}, {"unknown_key", error.key}, {"known_keys", error.known}});
     } catch (const std::exception& error) {
         reply = to_json(Dict{{"error", error.what()}});
     } catch (...) {

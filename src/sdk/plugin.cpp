@@ -19,49 +19,47 @@ Value run_step(const StepHandler& handler, const blocksmith_engine& engine, Valu
 
 }  // namespace
 
-Easyblock::Easyblock(std::string_view name, std::string_view summary, bool generic)
-    : manifest_{{"name", name}, {"summary", summary}, {"generic", generic}} {}
-
-Easyblock& Easyblock::declare(std::string_view list, Value item) {
-    Value items = manifest_[list];
-    items.push(std::move(item));
-    manifest_.set(list, std::move(items));
-    return *this;
+Easyblock::Easyblock(std::string_view name, std::string_view summary, bool generic) {
+    declared_.name = name;
+    declared_.summary = summary;
+    declared_.generic = generic;
 }
 
 Easyblock& Easyblock::versions(std::string_view range) {
-    manifest_.set("versions", range);
+    declared_.versions = range;
     return *this;
 }
 
 Easyblock& Easyblock::extends(std::string_view easyblock) {
-    return declare("extends", easyblock);
+    declared_.extends.emplace_back(easyblock);
+    return *this;
 }
+
 Easyblock& Easyblock::alias(std::string_view name) {
-    return declare("aliases", name);
+    declared_.aliases.emplace_back(name);
+    return *this;
 }
 
 Easyblock& Easyblock::parameter(std::string_view name, std::string_view type, Value fallback, std::string_view help) {
-    return declare("parameters",
-                   Dict{{"name", name}, {"type", type}, {"default", std::move(fallback)}, {"help", help}});
+    declared_.parameters.push_back({std::string(name), std::string(type), std::move(fallback), std::string(help)});
+    return *this;
 }
 
 Easyblock& Easyblock::required_parameter(std::string_view name, std::string_view type, std::string_view help) {
-    parameter(name, type, {}, help);
-    manifest_.find("parameters")->as_list().back().set("required", true);
+    parameter(name, type, {}, help).declared_.parameters.back().required = true;
     return *this;
 }
 
 Easyblock& Easyblock::shell_parameter(std::string_view name, std::string_view type, Value fallback,
                                       std::string_view help) {
-    parameter(name, type, std::move(fallback), help);
-    manifest_.find("parameters")->as_list().back().set("shell", true);
+    parameter(name, type, std::move(fallback), help).declared_.parameters.back().shell = true;
     return *this;
 }
 
 Easyblock& Easyblock::step(std::string_view name, StepHandler handler) {
     steps_.emplace_back(name, std::move(handler));
-    return declare("steps", name);
+    declared_.steps.emplace_back(name);
+    return *this;
 }
 
 Easyblock& Easyblock::skip(std::string_view step) {
@@ -70,7 +68,8 @@ Easyblock& Easyblock::skip(std::string_view step) {
 
 Easyblock& Easyblock::decision(std::string_view name, DecisionHandler handler) {
     decisions_.emplace_back(name, std::move(handler));
-    return declare("decisions", name);
+    declared_.decisions.emplace_back(name);
+    return *this;
 }
 
 Easyblock& Plugin::easyblock(std::string_view software, std::string_view summary) {
@@ -80,14 +79,14 @@ Easyblock& Plugin::generic_easyblock(std::string_view name, std::string_view sum
     return easyblocks_.emplace_back(name, summary, true);
 }
 void Plugin::hook(std::string_view name, StepHandler handler, const Strings& steps) {
-    hooks_.emplace_back(Dict{{"name", name}, {"steps", steps}}, std::move(handler));
+    hooks_.emplace_back(HookDeclaration{std::string(name), steps}, std::move(handler));
 }
 
 Value Plugin::manifest() const {
-    List easyblocks, hooks;
-    for (const Easyblock& easyblock : easyblocks_) easyblocks.emplace_back(easyblock.manifest_);
-    for (const auto& hook : hooks_) hooks.push_back(hook.first);
-    return Dict{{"protocol", 1}, {"easyblocks", easyblocks}, {"hooks", hooks}};
+    PluginManifest manifest;
+    for (const Easyblock& easyblock : easyblocks_) manifest.easyblocks.push_back(easyblock.declared_);
+    for (const auto& hook : hooks_) manifest.hooks.push_back(hook.first);
+    return encode(manifest);
 }
 
 Value Plugin::answer(const blocksmith_engine& engine, Value message) const {
@@ -102,8 +101,7 @@ Value Plugin::answer(const blocksmith_engine& engine, Value message) const {
     if (kind == "step") return run_step(handler_named(easyblock.steps_, name), engine, std::move(message));
     if (kind != "decide") throw std::runtime_error("unknown message '" + kind + "'");
     Context context(engine, std::move(message));
-    const Decision decision = handler_named(easyblock.decisions_, name)(context);
-    return Dict{{"value", decision.value}, {"why", decision.why}, {"source", decision.source}};
+    return encode(handler_named(easyblock.decisions_, name)(context));
 }
 
 }  // namespace blocksmith

@@ -17,9 +17,9 @@ std::string site_packages_of(std::string_view python_version) {
 }
 
 void isolate_python(Step& step) {
-    const std::string cache = join_path(step.unit("work_dir").as_text(), "cache");
+    const std::string cache = join_path(step.unit().work_dir, "cache");
     if (step.variable("XDG_CACHE_HOME").value == cache) return;  // the bundle has done it
-    const Lifetime lifetime = step.unit("kind") == "package" ? Lifetime::package : Lifetime::unit;
+    const Lifetime lifetime = step.unit().kind == UnitKind::package ? Lifetime::package : Lifetime::unit;
     const auto set = [&](const char* name, const std::string& value, const char* why) {
         step.set_variable(name, value).lasts(lifetime).because(why);
     };

@@ -9,6 +9,13 @@ Step::Step(const blocksmith_engine& engine, Value message)
     take_actions(this->message()["actions"]);
 }
 
+const std::string& Step::step_name() const {
+    return message()["name"].as_text();
+}
+int Step::round() const {
+    return decode<int>(message()["round"]);
+}
+
 void Step::take_actions(const Value& actions) {
     for (const Value& action : actions.items()) actions_.emplace_back(action.as_dict());
 }
@@ -27,7 +34,7 @@ Action& Step::add(Text kind, const Dict& fields) {
 
 Action& Step::action(Text id) {
     for (Action& action : actions_) {
-        if (action["id"] == id) return action;
+        if (action.id() == id) return action;
     }
     throw std::runtime_error("no action has the id '" + std::string(id) + "'");
 }
@@ -43,8 +50,7 @@ void Step::parent_step(Text easyblock, Text step, const Dict& parameters) {
 
 Answer<CommandResult> Step::result(Text id) {
     const Value reply = ask({{"ask", "result"}, {"id", id}});
-    return {{static_cast<int>(reply["value"]["exit_code"].integer_or(0)), reply["value"]["output"].text_or()},
-            !reply["unknown"].truthy()};
+    return {decode<CommandResult>(reply["value"]), !reply["unknown"].truthy()};
 }
 
 Action& Step::run(Text command) {
@@ -79,6 +85,15 @@ Action& Step::write(Text path, Text text) {
 }
 Action& Step::edit(Text path, Text pattern, Text replacement) {
     return add("edit", {{"path", path}, {"pattern", pattern}, {"replacement", replacement}});
+}
+Action& Step::fix_shebang(Text folder, Text pattern, Text language) {
+    return add("fix_shebang", {{"path", folder}, {"pattern", pattern}, {"language", language}});
+}
+Action& Step::empty_install_dir() {
+    return add("create_install_dir", {{"path", install_dir()}, {"create", true}});
+}
+Action& Step::fetch(Text name) {
+    return add("fetch", {{"name", name}, {"role", "source"}});
 }
 Action& Step::extract(Text archive, Text directory) {
     return add("extract", {{"path", archive}, {"to", directory}});
@@ -145,6 +160,9 @@ Action& Step::module_help(Text title, Text text) {
 }
 Action& Step::module_lua(Text code) {
     return add("module_lua", {{"text", code}});
+}
+Action& Step::module_alias(Text target) {
+    return add("module_alias", {{"target", target}});
 }
 Action& Step::module_thread_limits() {
     return add("module_thread_limits");

@@ -16,9 +16,8 @@ std::string optarch_for(Context& context, const Strings& compilers) {
 }
 
 bool is_generic_build(Context& context) {
-    const Value toolchain = context.toolchain();
-    return optarch_for(context, {toolchain["name"].text_or(), toolchain["families"]["compiler"].text_or()}) ==
-           "GENERIC";
+    const Toolchain& toolchain = context.toolchain();
+    return optarch_for(context, {toolchain.name, toolchain.families.compiler}) == "GENERIC";
 }
 
 std::optional<Dependency> gcc_of(Context& context) {

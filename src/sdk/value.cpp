@@ -25,6 +25,9 @@ bool same_entries(const Dict& left, const Dict& right) {
 
 }  // namespace
 
+UnknownKey::UnknownKey(std::string_view key, const Strings& known)
+    : logic_error("it looks up the unknown key '" + std::string(key) + "'"), key(key), known(known) {}
+
 Dict::Dict() = default;
 Dict::Dict(std::initializer_list<Entry> entries) : entries_(entries) {}
 
@@ -40,8 +43,9 @@ Value* Dict::find(std::string_view key) {
 }
 
 const Value& Dict::operator[](std::string_view key) const {
-    const Value* value = find(key);
-    return value ? *value : none();
+    if (const Value* value = find(key)) return *value;
+    if (known_ && std::find(known_->begin(), known_->end(), key) == known_->end()) throw UnknownKey(key, *known_);
+    return none();
 }
 
 Value& Dict::set(std::string_view key, Value value) {

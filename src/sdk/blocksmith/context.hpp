@@ -1,9 +1,8 @@
 #pragma once
 
 #include <blocksmith/abi.h>
-#include <blocksmith/value.hpp>
-
-#include <optional>
+#include <blocksmith/facts.hpp>
+#include <blocksmith/host.hpp>
 
 namespace blocksmith {
 
@@ -17,11 +16,16 @@ struct Answer {
     T value_or(T fallback) const { return known ? value : std::move(fallback); }
 };
 
-struct Decision {
-    Value value;
-    std::string why;
-    std::string source;  ///< a link to the evidence, if there is one
-};
+/// A struct that is also the table that it was read from. A slip in `host.cpu.vendor` does not compile; a slip in a key
+/// is an error when the look-up runs.
+template <class T>
+struct View : T, Value {};
+
+/// For what a recipe gives, such as an item of exts_list: T's defaults if it is no table.
+template <class T>
+T decode_if_table(const Value& value) {
+    return value.is_dict() ? decode<T>(value) : T{};
+}
 
 /// A row of a table of differences between versions.
 struct VersionRow {
@@ -34,22 +38,7 @@ struct VersionRow {
 /// The first row whose range holds the version. Throws if there is none.
 Decision by_version(std::string_view version, std::initializer_list<VersionRow> rows);
 
-struct Dependency {
-    std::string name;
-    std::string version;
-    std::string root;  ///< where it is installed, or will be
-    std::string module;
-    bool build_only = false;
-};
-
-struct SourceFile {
-    std::string name;
-    std::string path;
-    std::string directory;  ///< what it unpacked to; empty before `extract`
-};
-
 /// What an easyblock or hook may ask the engine. Nothing here changes a file or the environment.
-/// A unit is the package itself, or one of its components or extensions.
 class Context {
 public:
     Context(const blocksmith_engine& engine, Value message);
@@ -67,33 +56,43 @@ public:
     /// Expands templates such as %(version)s.
     std::string expand(std::string_view text);
 
-    std::string name() { return unit("name").as_text(); }
-    std::string version() { return unit("version").text_or(); }
-    bool is_extension() { return unit("kind") == "extension"; }
-    bool is_component() { return unit("kind") == "component"; }
-    std::string install_dir() { return unit("install_dir").as_text(); }
-    std::string build_dir() { return unit("build_dir").as_text(); }
-    std::string start_dir() { return unit("start_dir").as_text(); }
-    /// Where commands run unless they say otherwise.
-    std::string working_dir() { return unit("working_dir").as_text(); }
-    /// The jobs that this unit may run at once.
-    int parallel() { return static_cast<int>(unit("parallel").as_integer()); }
-    /// Counts from 0.
-    int iteration() { return static_cast<int>(unit("iteration").as_integer()); }
-    /// Any of the facts above by name, and those that docs/plugin-protocol.md adds.
+    const UnitFacts& unit();
+    /// The same by key.
     const Value& unit(std::string_view fact);
+    std::string name() { return unit().name; }
+    std::string version() { return unit().version; }
+    bool is_extension() { return unit().kind == UnitKind::extension; }
+    bool is_component() { return unit().kind == UnitKind::component; }
+    std::string install_dir() { return unit().install_dir; }
+    std::string build_dir() { return unit().build_dir; }
+    std::string start_dir() { return unit().start_dir; }
+    std::string working_dir() { return unit().working_dir; }
+    int parallel() { return unit().parallel; }
+    int iteration() { return unit().iteration; }
     std::vector<SourceFile> sources();
 
     /// The toolchain's components count too, and CUDAcore answers for CUDA.
     std::optional<Dependency> dependency(std::string_view name);
     std::vector<Dependency> dependencies();
-    /// {name, version, options, ...}
-    Value toolchain();
-    /// In the shape of `blocksmith host --json`.
-    Value host();
+    const View<Toolchain>& toolchain();
+    /// CC, CFLAGS and all else that the toolchain sets for a build.
+    VariableTable toolchain_variables();
+    /// The node to build for.
+    const View<host::Host>& host();
     Value setting(std::string_view name);
     /// A TOML file under configs/, such as "compatibility/cuda.toml".
-    Value data(std::string_view file);
+    Value data(std::string_view file) { return cached_data(file); }
+    /// The same as a struct with BLOCKSMITH_FIELDS, which need hold only the keys that it is read for.
+    template <class T>
+    T data(std::string_view file) {
+        return decode_named<T>(file, cached_data(file));
+    }
+    /// Whether the PCRE pattern is found in the text.
+    bool matches(std::string_view pattern, std::string_view text);
+    /// None if the text is malformed or has a date.
+    Value parse_toml(std::string_view text);
+    /// Whether that licence agreement is accepted. If not, a plan warns and `install` stops.
+    bool require_eula(std::string_view name, std::string_view link);
 
     // These see what earlier steps and rounds left, not the actions that this call returns. Relative paths are under
     // working_dir().
@@ -111,8 +110,12 @@ public:
 
     /// Asks the most derived easyblock that defines this decision. `explain` shows the answer with its reason.
     Value decide(std::string_view decision, const Value& argument = {});
+    template <class T>
+    T decide(std::string_view decision, const Value& argument = {}) {
+        return decode_named<T>(decision, decide(decision, argument));
+    }
     /// For the handler of a decision: what was passed to decide(), and what the easyblock that it extends would answer.
-    const Value& argument() const { return message_["argument"]; }
+    const Value& argument() const;
     Decision inherited();
     /// Shows a decision that no other easyblock needs to override; returns its value.
     Value record(std::string_view subject, Decision decision);
@@ -129,12 +132,25 @@ protected:
     const Value& message() const { return message_; }
 
 private:
+    template <class T>
+    static T decode_named(std::string_view name, const Value& value) {
+        try {
+            return decode<T>(value);
+        } catch (const TypeError& error) {
+            fields::throw_in(name, error.what());
+        }
+    }
+    const Value& cached_data(std::string_view file);
     Answer<std::string> ask_text(const Dict& query);
     void report(const char* severity, std::string_view id, std::string_view message, std::string_view parameter);
 
     const blocksmith_engine& engine_;
     Value message_;
-    Value unit_;
+    // Each is asked for once in a call.
+    View<UnitFacts> unit_;
+    View<Toolchain> toolchain_;
+    View<host::Host> host_;
+    Dict data_;
 };
 
 }  // namespace blocksmith

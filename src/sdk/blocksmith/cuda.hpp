@@ -4,6 +4,29 @@
 
 namespace blocksmith {
 
+/// configs/compatibility/cuda.toml
+struct CudaFacts {
+    struct Capability {
+        std::string versions, first_cuda, last_cuda;
+        BLOCKSMITH_FIELDS(versions, first_cuda, last_cuda)
+    };
+    struct Toolkit {
+        std::string versions, driver;
+        int gcc = 0;
+        BLOCKSMITH_FIELDS(versions, required(driver), required(gcc))
+    };
+    struct Bfloat16 {
+        std::string capability, cudnn, link;
+        BLOCKSMITH_FIELDS(required(capability), required(cudnn), required(link))
+    };
+
+    std::vector<Capability> capabilities;
+    std::vector<Toolkit> toolkits;
+    Bfloat16 bfloat16;
+    BLOCKSMITH_FIELDS(required(capabilities), required(toolkits), required(bfloat16))
+};
+CudaFacts cuda_facts(Context& context);
+
 /// Without the letter of a variant: "9.0" for "9.0a".
 std::string plain_capability(std::string_view capability);
 
@@ -13,7 +36,7 @@ struct CudaMisfit {
 };
 
 /// Why that version of CUDA cannot compile for a compute capability; nothing if it can, or if the version is a
-/// placeholder. The facts are in configs/compatibility/cuda.toml.
+/// placeholder.
 std::optional<CudaMisfit> cuda_misfit(Context& context, const std::string& cuda, const std::string& capability);
 
 }  // namespace blocksmith

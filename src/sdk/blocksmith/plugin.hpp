@@ -2,6 +2,7 @@
 
 // The one header that a plugin needs.
 
+#include <blocksmith/manifest.hpp>
 #include <blocksmith/step.hpp>
 #include <blocksmith/text.hpp>
 #include <blocksmith/version.hpp>
@@ -40,9 +41,8 @@ public:
 
 private:
     friend class Plugin;
-    Easyblock& declare(std::string_view list, Value item);
 
-    Dict manifest_;
+    EasyblockDeclaration declared_;
     std::vector<std::pair<std::string, StepHandler>> steps_;
     std::vector<std::pair<std::string, DecisionHandler>> decisions_;
 };
@@ -63,7 +63,7 @@ private:
     Value manifest() const;
 
     std::list<Easyblock> easyblocks_;
-    std::vector<std::pair<Value, StepHandler>> hooks_;  ///< each with its entry in the manifest
+    std::vector<std::pair<HookDeclaration, StepHandler>> hooks_;
 };
 
 /// What BLOCKSMITH_PLUGIN defines. A plugin may have one in each of its files.

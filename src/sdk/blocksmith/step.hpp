@@ -7,11 +7,6 @@
 
 namespace blocksmith {
 
-struct CommandResult {
-    int exit_code = 0;
-    std::string output;  ///< the last 256 KiB
-};
-
 /// One call of an easyblock's step, or of a hook. Each method adds an action; the engine carries them out in order
 /// after the call has returned. Relative paths are under working_dir().
 class Step : public Context {
@@ -19,7 +14,7 @@ public:
     Step(const blocksmith_engine& engine, Value message);
 
     /// "configure"
-    const std::string& step_name() const { return message()["name"].as_text(); }
+    const std::string& step_name() const;
     /// The actions so far, to be edited. A hook starts with those of the easyblock.
     std::list<Action>& actions() { return actions_; }
     Action& add(std::string_view kind, const Dict& fields = {});
@@ -34,9 +29,18 @@ public:
 
     /// This easyblock's only memory. The engine keeps it for the unit, across steps and iterations.
     Value& state() { return state_; }
+    /// The same as a struct with BLOCKSMITH_FIELDS, which has its defaults until remember() is called.
+    template <class T>
+    T state() const {
+        return decode<T>(state_);
+    }
+    template <class T>
+    void remember(const T& state) {
+        state_ = encode(state);
+    }
     /// Asks to be called again once the actions so far have run, with round() one higher.
     void again() { again_ = true; }
-    int round() const { return static_cast<int>(message()["round"].integer_or(0)); }
+    int round() const;
     /// How a command of an earlier round ended. Throws if none had that id.
     Answer<CommandResult> result(std::string_view id);
 
@@ -57,6 +61,12 @@ public:
     Action& write(std::string_view path, std::string_view text);
     /// Replaces each match of a PCRE pattern; \1 is a group. No match is a failure unless the action may_fail().
     Action& edit(std::string_view path, std::string_view pattern, std::string_view replacement);
+    /// Makes the scripts that match `pattern` under `folder` start with a #! line that finds `language` on PATH.
+    Action& fix_shebang(std::string_view folder, std::string_view pattern, std::string_view language);
+    /// Removes what the install folder holds so far.
+    Action& empty_install_dir();
+    /// In `fetch`: one more file, found or downloaded as a source is.
+    Action& fetch(std::string_view name);
     Action& extract(std::string_view archive, std::string_view directory);
     Action& patch(std::string_view file, std::string_view directory);
     /// For the rest of this unit's iteration. The folder is created.
@@ -92,6 +102,8 @@ public:
     Action& module_path(std::string_view name, std::string_view pattern);
     Action& module_help(std::string_view title, std::string_view text);
     Action& module_lua(std::string_view code);
+    /// The module is only another name for that one.
+    Action& module_alias(std::string_view target);
     /// The module limits thread pools to the task's share of a Slurm job.
     Action& module_thread_limits();
 

@@ -21,6 +21,14 @@ struct TypeError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// A key that a table cannot have was looked up.
+struct UnknownKey : std::logic_error {
+    UnknownKey(std::string_view key, const Strings& known);
+
+    std::string key;
+    Strings known;
+};
+
 /// Text keys in the order of their first insertion. Look-ups are linear: index large ones yourself.
 class Dict {
 public:
@@ -39,6 +47,9 @@ public:
     void update(const Dict& other);
     void erase(std::string_view key);
     Strings keys() const;
+    /// From now on, here and in copies, operator[] throws UnknownKey for a missing key that is none of these. They
+    /// must outlive the copies.
+    void restrict_keys(const Strings& known) { known_ = &known; }
 
     bool empty() const;
     std::size_t size() const;
@@ -49,6 +60,7 @@ public:
 
 private:
     std::vector<Entry> entries_;
+    const Strings* known_ = nullptr;
 };
 
 /// What JSON can hold. Parameters, messages, actions and records are all made of it. Text is any bytes.
