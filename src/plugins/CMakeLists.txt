@@ -1,1 +1,1 @@
-blocksmith_layer(plugins USES settings LIBRARIES ${CMAKE_DL_LIBS})
+blocksmith_layer(plugins FORMATS library.cpp messages.cpp USES settings LIBRARIES ${CMAKE_DL_LIBS})

@@ -1,6 +1,7 @@
 #include "plugins/catalog.hpp"
 
 #include "system/error.hpp"
+#include "system/steps.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -9,20 +10,28 @@
 namespace blocksmith::plugins {
 namespace {
 
-Block block_from(const Value& value) {
-    Block block;
-    block.name = value["name"].as_text();
-    block.summary = value["summary"].text_or();
-    block.aliases = value["aliases"].texts();
-    block.generic = value["generic"].truthy();
-    block.versions = VersionRange(value["versions"].text_or());
-    block.extends = value["extends"].texts();
-    block.parameters = value["parameters"].items();
-    block.steps = value["steps"].texts();
-    block.decisions = value["decisions"].texts();
-    block.plugin = value["plugin"].text_or();
-    block.from_site = value["site"].truthy();
-    return block;
+/// How a worker tells of a block.
+struct StoredBlock {
+    EasyblockDeclaration declared;
+    std::string plugin;
+    bool site = false;
+    BLOCKSMITH_FIELDS(declared.name, declared.aliases, declared.versions, declared.extends, plugin, site,
+                      declared.generic, declared.summary, declared.parameters, declared.steps, declared.decisions)
+};
+
+Block block_from(const EasyblockDeclaration& declared, const std::string& plugin, bool from_site) {
+    return {.name = declared.name,
+            .summary = declared.summary,
+            .aliases = declared.aliases,
+            .generic = declared.generic,
+            .versions = VersionRange(declared.versions),
+            .extends = declared.extends,
+            .declared_parameters = declared.parameters,
+            .parameters = encode(declared.parameters).as_list(),
+            .steps = declared.steps,
+            .decisions = declared.decisions,
+            .plugin = plugin,
+            .from_site = from_site};
 }
 
 void check_declaration(const Block& block) {
@@ -34,11 +43,10 @@ void check_declaration(const Block& block) {
             throw Error::failure("the step '" + step + "' is declared twice");
         }
     }
-    for (const Value& parameter : block.parameters) {
-        for (const std::string& type : split(parameter["type"].as_text(), '|')) {
+    for (const ParameterDeclaration& parameter : block.declared_parameters) {
+        for (const std::string& type : split(parameter.type, '|')) {
             if (contains(Strings{"text", "bool", "integer", "list", "texts", "table", "any"}, type)) continue;
-            throw Error::failure("the parameter '" + parameter["name"].as_text() + "' has the unknown type '" + type +
-                                 "'");
+            throw Error::failure("the parameter '" + parameter.name + "' has the unknown type '" + type + "'");
         }
     }
 }
@@ -84,34 +92,30 @@ std::string Block::label() const {
 }
 
 const Strings& step_names() {
-    static const Strings names = {"amend",   "check",     "fetch",    "extract",     "patch",
-                                  "prepare", "configure", "download", "build",       "test",
-                                  "install", "postproc",  "module",   "sanitycheck", "probes"};
+    static const Strings names = steps_with(&StepTraits::is_handled);
     return names;
 }
 
-void Catalog::add(const Value& manifest, const std::string& plugin, bool from_site, std::size_t library) {
+void Catalog::add(const std::vector<EasyblockDeclaration>& easyblocks, const std::string& plugin, bool from_site,
+                  std::size_t library) {
     std::size_t index = 0;
-    for (const Value& declared : manifest["easyblocks"].items()) {
+    for (const EasyblockDeclaration& declared : easyblocks) {
         const auto problem = catch_error([&] {
-            Block block = block_from(declared);
+            Block block = block_from(declared, plugin, from_site);
             check_declaration(block);
             if (!block.generic) block.aliases.insert(block.aliases.begin(), easybuild_class_name(block.name));
-            block.plugin = plugin;
-            block.from_site = from_site;
             block.library = library;
             block.index = index++;
             blocks_.push_back(std::move(block));
         });
-        if (problem)
-            throw Error::input("easyblock " + declared["name"].text_or("without a name") + ": " + problem->message,
-                               {plugin});
+        if (problem) throw Error::input("easyblock " + declared.name + ": " + problem->message, {plugin});
     }
 }
 
 Catalog Catalog::from_value(const Value& blocks) {
     Catalog catalog;
-    for (const Value& block : blocks.items()) catalog.blocks_.push_back(block_from(block));
+    for (const StoredBlock& block : decode<std::vector<StoredBlock>>(blocks))
+        catalog.blocks_.push_back(block_from(block.declared, block.plugin, block.site));
     return catalog;
 }
 
@@ -171,17 +175,11 @@ Lineage Catalog::lineage(const Block& block, const std::string& version) const {
 }
 
 Value to_value(const Block& block) {
-    return Dict{{"name", block.name},
-                {"aliases", block.aliases},
-                {"versions", block.versions.text().empty() ? "*" : block.versions.text()},
-                {"extends", block.extends},
-                {"plugin", block.plugin},
-                {"site", block.from_site},
-                {"generic", block.generic},
-                {"summary", block.summary},
-                {"parameters", block.parameters},
-                {"steps", block.steps},
-                {"decisions", block.decisions}};
+    const std::string versions = block.versions.text().empty() ? "*" : block.versions.text();
+    return encode(StoredBlock{{block.name, block.summary, block.generic, block.aliases, versions, block.extends,
+                               block.steps, block.decisions, block.declared_parameters},
+                              block.plugin,
+                              block.from_site});
 }
 
 }  // namespace blocksmith::plugins

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <blocksmith/value.hpp>
+#include <blocksmith/manifest.hpp>
 #include <blocksmith/version.hpp>
 
 #include <deque>
@@ -15,7 +15,8 @@ struct Block {
     bool generic = false;
     VersionRange versions;
     Strings extends;
-    List parameters;  ///< {name, type, default, help, required?, shell?}
+    std::vector<ParameterDeclaration> declared_parameters;
+    List parameters;
     Strings steps;
     Strings decisions;
     std::string plugin;  ///< the file that it came from
@@ -37,8 +38,9 @@ const Strings& step_names();
 /// Every easyblock, and the rules for choosing one. It is plain data, so the main process can hold it.
 class Catalog {
 public:
-    /// Throws an input error for a manifest that is wrong.
-    void add(const Value& manifest, const std::string& plugin, bool from_site, std::size_t library);
+    /// Throws an input error for a declaration that is wrong.
+    void add(const std::vector<EasyblockDeclaration>& easyblocks, const std::string& plugin, bool from_site,
+             std::size_t library);
     /// What to_value() of each block wrote.
     static Catalog from_value(const Value& blocks);
     const std::deque<Block>& blocks() const { return blocks_; }

@@ -2,10 +2,8 @@
 
 #include "system/error.hpp"
 
-#include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
 
-#include <map>
 #include <utility>
 
 namespace blocksmith::plugins {
@@ -29,38 +27,34 @@ private:
 
 }  // namespace
 
-void sign(List& actions, const std::string& author) {
-    std::map<std::string, int> counts;
-    for (Value& action : actions) {
-        if (!action["kind"].is_text())
-            throw Error::failure(author + " returned an action without a kind: " + to_json(action));
-        const int count = ++counts[action["kind"].as_text()];
-        if (action["id"].is_none()) action.set("id", action["kind"].as_text() + "-" + std::to_string(count));
-        if (action["by"].is_none()) action.set("by", author);
-    }
-}
-
 Chain::Chain(const Registry& registry, Lineage lineage, QueryHandler& handler)
     : registry_(registry), lineage_(std::move(lineage)), handler_(handler), states_(lineage_.size()) {}
 
-const Value* Chain::declaration(std::string_view parameter) const {
+const ParameterDeclaration* Chain::find_parameter(std::string_view name) const {
     for (const Block* block : lineage_) {
-        for (const Value& declared : block->parameters) {
-            if (declared["name"].as_text() == parameter) return &declared;
+        for (const ParameterDeclaration& declared : block->declared_parameters) {
+            if (declared.name == name) return &declared;
         }
     }
     return nullptr;
 }
 
-Value Chain::call(std::size_t position, Dict message) {
+const Value* Chain::declaration(std::string_view parameter) const {
+    for (const Block* block : lineage_) {
+        for (std::size_t index = 0; index < block->parameters.size(); ++index) {
+            if (block->declared_parameters[index].name == parameter) return &block->parameters[index];
+        }
+    }
+    return nullptr;
+}
+
+Value Chain::call(std::size_t position, const std::string& name, const Call& message) {
     const Block& block = *lineage_[position];
-    const std::string caller = "easyblock " + block.name + "'s " + message["name"].as_text();
+    const std::string caller = "easyblock " + block.name + "'s " + name;
     if (depth_ >= max_depth) throw Error::failure(caller + " calls itself without end");
     const Scoped depth(depth_, depth_ + 1);
-    message.set("index", block.index);
-    message.set("easyblock", block.name);
     const auto answer = [&](const Value& query) { return answer_block(query, position); };
-    return registry_.libraries[block.library].call(std::move(message), answer, caller);
+    return registry_.libraries[block.library].call(encode_call(message), answer, caller);
 }
 
 List Chain::step_from(std::size_t first, const std::string& name) {
@@ -73,52 +67,43 @@ List Chain::step_from(std::size_t first, const std::string& name) {
 }
 
 List Chain::call_step(std::size_t position, const std::string& name, std::int64_t round) {
-    Value reply = call(position, {{"message", "step"}, {"name", name}, {"round", round}, {"state", states_[position]}});
-    states_[position] = reply["state"];
-    List actions = reply["actions"].is_none() ? List() : std::move(reply.as_dict().find("actions")->as_list());
-    if (reply["again"].truthy()) {
-        actions.emplace_back(Dict{{"kind", "again"},
-                                  {"position", position},
-                                  {"step", name},
-                                  {"round", round + 1},
-                                  {"overrides", overrides_}});
-    }
-    sign(actions, lineage_[position]->name);
-    return actions;
+    const Block& block = *lineage_[position];
+    StepReply reply =
+        step_reply_from(call(position, name, StepCall{block.index, block.name, name, round, states_[position]}));
+    states_[position] = std::move(reply.state);
+    if (reply.again) reply.actions.push_back(to_action({position, name, round + 1, overrides_}));
+    sign(reply.actions, block.name);
+    return std::move(reply.actions);
 }
 
-List Chain::resume(const Value& again) {
-    const auto position = static_cast<std::size_t>(again["position"].integer_or(-1));
-    if (position >= lineage_.size()) throw Error::failure("only the engine makes an action of kind 'again'");
-    const Scoped overrides(overrides_, again["overrides"].entries());
-    return call_step(position, again["step"].as_text(), again["round"].as_integer());
+List Chain::resume(const NextRound& next) {
+    if (next.position >= lineage_.size()) throw Error::failure("only the engine makes an action of kind 'again'");
+    const Scoped overrides(overrides_, next.overrides);
+    return call_step(next.position, next.step, next.round);
 }
 
-List Chain::parent_step(const Value& query, std::size_t position) {
+List Chain::parent_step(const ParentQuery& query, std::size_t position) {
     std::size_t first = position + 1;
-    if (const std::string wanted = query["easyblock"].text_or(); !wanted.empty()) {
+    if (const std::string& wanted = query.easyblock; !wanted.empty()) {
         while (first < lineage_.size() && lineage_[first]->name != wanted) ++first;
         if (first == lineage_.size()) throw Error::failure(lineage_[position]->name + " does not extend " + wanted);
     }
-    const std::string& step = query["step"].as_text();
-    if (!contains(step_names(), step)) throw Error::failure("there is no step '" + step + "'");
+    if (!contains(step_names(), query.step)) throw Error::failure("there is no step '" + query.step + "'");
     Dict merged = overrides_;
-    merged.update(query["parameters"].entries());
+    merged.update(query.parameters);
     const Scoped overrides(overrides_, std::move(merged));
-    return step_from(first, step);
+    return step_from(first, query.step);
 }
 
-Value Chain::decide(const Value& query, std::size_t first) {
-    const std::string& name = query["name"].as_text();
+Value Chain::decide(const DecideQuery& query, std::size_t first) {
+    const std::string& name = query.name;
     for (std::size_t position = first; position < lineage_.size(); ++position) {
-        if (!contains(lineage_[position]->decisions, name)) continue;
-        Value decision = call(position, {{"message", "decide"}, {"name", name}, {"argument", query["argument"]}});
-        // Only the final answer is shown, and none that has no reason.
-        if (first == 0 && decision["why"].truthy()) {
-            Dict shown = decision.as_dict();
-            shown.update({{"ask", "record"}, {"subject", name}});
-            handler_.answer(shown, lineage_[position]->name);
-        }
+        const Block& block = *lineage_[position];
+        if (!contains(block.decisions, name)) continue;
+        Value decision = call(position, name, DecideCall{block.index, block.name, name, query.argument});
+        // Only the final answer is shown.
+        if (const Value shown = first == 0 ? record_query(name, decision) : Value(); !shown.is_none())
+            handler_.answer(shown, block.name);
         return decision;
     }
     throw Error::failure("no easyblock " + std::string(first == 0 ? "" : "above this one ") + "defines the decision '" +
@@ -126,18 +111,19 @@ Value Chain::decide(const Value& query, std::size_t first) {
 }
 
 Value Chain::answer_block(const Value& query, std::size_t position) {
-    const std::string& kind = query["ask"].as_text();
-    if (kind == "parent") {
-        Dict reply;
-        reply.append("value", parent_step(query, position));
-        return reply;
-    }
-    if (kind == "decide" && query["inherited"].truthy()) return decide(query, position + 1);
-    return answer(query, lineage_[position]->name);
+    const std::optional<ChainQuery> own = chain_query_from(query);
+    if (!own) return handler_.answer(query, lineage_[position]->name);
+    if (const auto* wanted = std::get_if<DecideQuery>(&*own))
+        return decide(*wanted, wanted->inherited ? position + 1 : 0);
+    Dict reply;
+    reply.append("value", parent_step(std::get<ParentQuery>(*own), position));
+    return reply;
 }
 
 Value Chain::answer(const Value& query, const std::string& asker) {
-    return query["ask"] == "decide" ? decide(query, 0) : handler_.answer(query, asker);
+    const std::optional<ChainQuery> own = chain_query_from(query);
+    const auto* wanted = own ? std::get_if<DecideQuery>(&*own) : nullptr;
+    return wanted ? decide(*wanted, 0) : handler_.answer(query, asker);
 }
 
 }  // namespace blocksmith::plugins

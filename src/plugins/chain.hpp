@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plugins/messages.hpp"
 #include "plugins/registry.hpp"
 
 namespace blocksmith::plugins {
@@ -21,6 +22,7 @@ public:
 
     const Lineage& lineage() const { return lineage_; }
     /// The nearest declaration of a parameter; null if no easyblock here has one.
+    const ParameterDeclaration* find_parameter(std::string_view name) const;
     const Value* declaration(std::string_view parameter) const;
     /// What the easyblocks that are calling a parent right now have put in place of parameters.
     const Dict& overrides() const { return overrides_; }
@@ -28,17 +30,18 @@ public:
     /// The actions of a step, each with an id and its author in `by`. Where an easyblock asked to be called again,
     /// there is an action of kind `again`: give it to resume() once those before it have run.
     List step(const std::string& name) { return step_from(0, name); }
-    List resume(const Value& again);
+    List resume(const NextRound& next);
+    List resume(const Value& again) { return resume(decode<NextRound>(again)); }
     /// Answers a query that comes from outside the chain, as a hook's does.
     Value answer(const Value& query, const std::string& asker);
 
 private:
     List step_from(std::size_t first, const std::string& name);
     List call_step(std::size_t position, const std::string& name, std::int64_t round);
-    Value call(std::size_t position, Dict message);
+    Value call(std::size_t position, const std::string& name, const Call& message);
     Value answer_block(const Value& query, std::size_t position);
-    List parent_step(const Value& query, std::size_t position);
-    Value decide(const Value& query, std::size_t first);
+    List parent_step(const ParentQuery& query, std::size_t position);
+    Value decide(const DecideQuery& query, std::size_t first);
 
     const Registry& registry_;
     Lineage lineage_;
@@ -47,8 +50,5 @@ private:
     Dict overrides_;
     int depth_ = 0;
 };
-
-/// Gives each action that lacks them an author and an id. Throws Error if `actions` is no list of actions.
-void sign(List& actions, const std::string& author);
 
 }  // namespace blocksmith::plugins

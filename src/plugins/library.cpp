@@ -3,6 +3,7 @@
 #include "system/error.hpp"
 
 #include <blocksmith/json.hpp>
+#include <blocksmith/text.hpp>
 
 #include <dlfcn.h>
 
@@ -24,6 +25,11 @@ void ask(void* self, const char* query, std::size_t length, blocksmith_receive r
 
 void keep_reply(void* receiver, const char* message, std::size_t length) noexcept {
     static_cast<std::string*>(receiver)->assign(message, length);
+}
+
+std::string hint_for(const std::string& unknown_key, const Strings& known_keys) {
+    const std::string nearest = did_you_mean(unknown_key, known_keys);
+    return nearest.empty() && !known_keys.empty() ? "the keys are " + join(known_keys, ", ") : nearest;
 }
 
 }  // namespace
@@ -58,7 +64,9 @@ Value Library::call(const Value& message, const Answerer& answer, const std::str
     if (conversation.refusal && conversation.refusal->message == cause) {
         throw std::move(*conversation.refusal).with_context("in " + caller + " (" + origin_ + ")");
     }
-    throw Error::failure(caller + " failed: " + cause).with_context("plugin: " + origin_);
+    throw Error::failure(caller + " failed: " + cause)
+        .with_context("plugin: " + origin_)
+        .with_suggestion(hint_for(reply["unknown_key"].text_or(), reply["known_keys"].texts()));
 }
 
 }  // namespace blocksmith::plugins

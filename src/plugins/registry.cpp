@@ -1,12 +1,11 @@
 #include "plugins/registry.hpp"
 
+#include "plugins/messages.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
 namespace blocksmith::plugins {
 namespace {
-
-constexpr std::int64_t protocol = 1;
 
 Strings files_at(const std::string& place) {
     if (!is_directory(place)) return path_exists(place) ? Strings{place} : glob_paths("", place);
@@ -49,28 +48,29 @@ Strings find_python_files(const Strings& places) {
 void Registry::load(const std::string& file, bool from_site, const CompileOptions& options) {
     const Library& library =
         libraries.emplace_back(file.ends_with(".so") ? file : compiled_plugin(file, options), file);
-    const auto refuse = [](const Value&) -> Value {
-        throw Error::failure("a manifest cannot ask the engine anything");
-    };
-    const Value manifest = library.call(Dict{{"message", "manifest"}, {"protocol", protocol}}, refuse, "the manifest");
-    if (manifest["protocol"].integer_or(protocol) > protocol) {
-        throw Error::input("this plugin needs a newer release of Blocksmith", {file});
-    }
-    if (!manifest["easyblocks"].truthy() && !manifest["hooks"].truthy()) {
+    const PluginManifest manifest = ask_manifest(library);
+    if (manifest.easyblocks.empty() && manifest.hooks.empty()) {
         throw Error::input("this plugin declares no easyblock and no hook", {file})
             .with_suggestion("declare them in BLOCKSMITH_PLUGIN(plugin) { ... }");
     }
-    catalog.add(manifest, file, from_site, libraries.size() - 1);
+    catalog.add(manifest.easyblocks, file, from_site, libraries.size() - 1);
     std::size_t index = 0;
-    for (const Value& declared : manifest["hooks"].items()) {
-        const Hook& hook = hooks.emplace_back(
-            Hook{declared["name"].as_text(), libraries.size() - 1, index++, declared["steps"].texts()});
+    for (const HookDeclaration& hook : manifest.hooks) {
+        hooks.push_back({hook.name, libraries.size() - 1, index++, hook.steps});
         for (const std::string& step : hook.steps) {
             if (contains(step_names(), step)) continue;
             throw Error::input("hook " + hook.name + ": there is no step '" + step + "'", {file})
                 .with_suggestion(did_you_mean(step, step_names()));
         }
     }
+}
+
+List Registry::call_hook(const Hook& hook, const std::string& step, List actions, const Answerer& answer) const {
+    const std::string author = "hook " + hook.name;
+    StepReply reply = step_reply_from(libraries[hook.library].call(
+        encode_call(HookCall{hook.index, hook.name, step, std::move(actions)}), answer, author));
+    if (reply.again) throw Error::failure(author + " asked to be called again, which only an easyblock can");
+    return std::move(reply.actions);
 }
 
 }  // namespace blocksmith::plugins

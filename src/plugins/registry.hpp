@@ -18,10 +18,12 @@ struct Registry {
     std::vector<Library> libraries;
     Catalog catalog;
     std::vector<Hook> hooks;
-    Dict python_easyblocks;  ///< the site's, by name, each with its file: see lacking.hpp
+    Dict python_easyblocks;  ///< the site's, by name, each with its file: see missing_easyblock.hpp
 
     /// A .so, or a C++ file that is compiled first. Throws an input error.
     void load(const std::string& file, bool from_site, const CompileOptions& options);
+    /// The step's actions as the hook leaves them.
+    List call_hook(const Hook& hook, const std::string& step, List actions, const Answerer& answer) const;
 };
 
 bool is_plugin_file(std::string_view path);
