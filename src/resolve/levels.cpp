@@ -40,10 +40,10 @@ public:
     }
 
     /// "NAME/VERSION" of the member with that role, which is then among the openers. Empty if there is none.
-    std::string take_role(const char* role) {
+    std::string take_role(toolchain::Role role) {
         for (const std::string& part : names_) {
-            if (parts_.get(part)["role"] != role) continue;
-            Strings software = parts_.get(part)["software"].texts();
+            if (parts_.get(part).role != role) continue;
+            Strings software = parts_.get(part).software;
             // GCC stands on GCCcore, and has a level of its own.
             std::stable_partition(software.begin(), software.end(), [](const auto& name) { return name != "GCCcore"; });
             for (const std::string& name : software) {
@@ -122,7 +122,7 @@ Level level_of_toolchain(const Resolver& resolver, const toolchain::Parts& parts
     Dependencies members = components;
     members.insert(members.begin(), toolchain);
     Openers openers(resolver.definitions().require(toolchain.name), parts, std::move(members));
-    Level level{.compiler = openers.take_role("compiler")};
+    Level level{.compiler = openers.take_role(toolchain::Role::compiler)};
     if (level.compiler.empty()) {
         openers.take(toolchain.name);
         level.path = level_without_compiler({toolchain.name, toolchain.version});
@@ -130,9 +130,10 @@ Level level_of_toolchain(const Resolver& resolver, const toolchain::Parts& parts
         for (const char* twin : {"ifort", "xlf"}) openers.take(twin);
         if (const std::string clang = level.compiler.starts_with("GCC/") ? openers.take("Clang") : ""; !clang.empty())
             level.compiler = combined(clang, level.compiler);
-        if (const std::string cuda = takes_cuda(level.compiler) ? openers.take_role("cuda") : ""; !cuda.empty())
+        if (const std::string cuda = takes_cuda(level.compiler) ? openers.take_role(toolchain::Role::cuda) : "";
+            !cuda.empty())
             level.compiler = combined(level.compiler, cuda);
-        const std::string mpi = openers.take_role("mpi");
+        const std::string mpi = openers.take_role(toolchain::Role::mpi);
         level.path = mpi.empty() ? "Compiler/" + level.compiler : "MPI/" + level.compiler + "/" + mpi;
     }
 

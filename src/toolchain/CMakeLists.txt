@@ -1,1 +1,1 @@
-blocksmith_layer(toolchain USES document settings)
+blocksmith_layer(toolchain FORMATS USES document settings)

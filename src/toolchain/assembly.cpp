@@ -23,47 +23,46 @@ const char* type_problem(const std::string& type, const Value& value) {
 
 }  // namespace
 
-Strings Part::filled(const Value& texts) const {
-    Strings result = texts.texts();
-    for (std::string& text : result)
-        text = fill_in(replace_all(text, "{version}", software.version), table["words"].entries());
-    return result;
+Strings Part::filled(Strings texts) const {
+    for (std::string& text : texts) text = fill_in(replace_all(text, "{version}", found.version), words);
+    return texts;
 }
 
 std::string Part::label() const {
-    const Strings names = table["software"].texts();
-    if (!software.name.empty()) return join_words({software.name, software.version});
-    return names.empty() ? table["family"].text_or("the vendor's library") : names.back();
+    if (!found.name.empty()) return join_words({found.name, found.version});
+    if (!software.empty()) return software.back();
+    return family.empty() ? "the vendor's library" : family;
 }
 
 Assembly::Assembly(const Definition& definition, const Parts& parts, const Inputs& inputs) : inputs_(inputs) {
     const auto variant = std::find_if(definition.variants.begin(), definition.variants.end(),
                                       [&](const Definition::Variant& item) { return is_component(item.component); });
     const Strings& names = variant == definition.variants.end() ? definition.parts : variant->parts;
-    for (const std::string& name : names) merge_tables(specs_, parts.get(name)["options"].entries());
+    for (const std::string& name : names) add_specs(parts.get(name).options);
     check_options(definition);
 
     for (const auto& [name, spec] : specs_)
-        result.options.set(name, given_.contains(name) ? given_[name] : spec["default"]);
-    if (specs_.contains("debug") && !recipe_sets("debug"))
-        result.options.set("debug", inputs.options.keep_debug_symbols);
+        options_.append(name, given_.contains(name) ? given_[name] : encode(spec.default_));
+    if (specs_.find("debug") && !recipe_sets("debug")) options_.set("debug", inputs.options.keep_debug_symbols);
     for (const std::string& name : names) add_part(parts.get(name));
 }
 
 void Assembly::check_options(const Definition& definition) {
     for (const auto& [name, value] : inputs_.toolchainopts) {
-        const Value* spec = specs_.find(name);
+        const OptionSpec* spec = specs_.find(name);
         if (!spec && definition.name == "system") {
             report(Severity::warning, "ignored-toolchainopt",
                    "the system toolchain sets no flags, so the option '" + name + "' has no effect");
         } else if (!spec) {
-            const std::string nearest = did_you_mean(name, specs_.keys());
+            Strings known;
+            for (const auto& entry : specs_) known.push_back(entry.first);
+            const std::string nearest = did_you_mean(name, known);
             report(Severity::error, "unknown-toolchainopt",
                    "the toolchain " + definition.name + " has no option '" + name + "'" +
                        (nearest.empty() ? "" : "; " + nearest));
         } else if (value.is_none()) {
             continue;
-        } else if (const char* expected = type_problem((*spec)["type"].text_or("bool"), value)) {
+        } else if (const char* expected = type_problem(spec->type.value_or("bool"), value)) {
             report(Severity::error, "wrong-toolchainopt",
                    "the toolchain option '" + name + "' must be " + expected + ", not " + to_json(value));
         } else {
@@ -72,57 +71,65 @@ void Assembly::check_options(const Definition& definition) {
     }
 }
 
-void Assembly::add_part(const Dict& table) {
-    Part part{table};
+void Assembly::add_specs(const Table<OptionSpec>& specs) {
+    const auto take = [](auto& old, const auto& given) {
+        if (given) old = given;
+    };
+    for (const auto& [name, given] : specs) {
+        OptionSpec& spec = specs_.find_or_add(name);
+        take(spec.type, given.type);
+        take(spec.group, given.group);
+        take(spec.language, given.language);
+        take(spec.flags, given.flags);
+        take(spec.off, given.off);
+        take(spec.default_, given.default_);
+    }
+}
+
+void Assembly::add_part(const PartDefinition& definition) {
+    Part part{definition};
     locate(part);
-    for (const Value& item : table["cases"].items()) {
-        const Value& when = item["when"];
-        const List conditions = when.is_list() ? when.as_list() : List{when};
-        const auto applies = [&](const Value& condition) { return holds(condition.as_dict(), part); };
-        if (std::none_of(conditions.begin(), conditions.end(), applies)) continue;
-        merge_tables(part.table, item.as_dict());
-        if (item.as_dict().contains("software")) locate(part);
+    for (const PartDefinition::Case& item : definition.cases) {
+        const auto applies = [&](const Condition& condition) { return holds(condition, part); };
+        if (std::none_of(item.when.begin(), item.when.end(), applies)) continue;
+        decode_into<PartSettings>(item.settings, part);
+        const auto changed = decode<PartSettings>(item.settings);
+        if (!changed.software.empty()) locate(part);
         // Later cases may ask about an option whose default this one changes.
-        for (const auto& [name, spec] : item["options"].entries()) {
-            if (!recipe_sets(name) && !spec["default"].is_none()) result.options.set(name, spec["default"]);
+        for (const auto& [name, spec] : changed.options) {
+            if (!recipe_sets(name) && spec.default_) options_.set(name, *spec.default_);
         }
     }
-    merge_tables(specs_, part["options"].entries());
+    add_specs(part.options);
     parts_.push_back(std::move(part));
 }
 
 void Assembly::locate(Part& part) const {
-    for (const std::string& name : part["software"].texts()) {
+    for (const std::string& name : part.software) {
         if (auto found = find_software(name)) {
-            part.software = std::move(*found);
+            part.found = std::move(*found);
             return;
         }
     }
-    for (const std::string& variable : part["root_variables"].texts()) {
-        if (part.software.root.empty()) part.software.root = value_of(inputs_.loaded, variable);
+    for (const std::string& variable : part.root_variables) {
+        if (part.found.root.empty()) part.found.root = value_of(inputs_.loaded, variable);
     }
 }
 
-bool Assembly::holds(const Dict& condition, const Part& part) const {
-    const Part* mpi = part_for("mpi");
-    const Dict facts{{"arch", inputs_.arch},
-                     {"vendor", inputs_.cpu_vendor},
-                     {"microarchitecture", inputs_.microarchitecture},
-                     {"compiler", (parts_.empty() ? part : compiler())["family"]},
-                     {"mpi", mpi ? (*mpi)["family"] : Value()}};
-    for (const auto& [key, wanted] : condition) {
-        const Strings texts = wanted.texts();
-        if (facts.contains(key) && !contains(texts, facts[key].text_or())) return false;
-        for (const std::string& text : texts) {
-            // An unknown version counts as the newest.
-            if (key == "version" && !version_in(part.software.version.empty() ? "99999" : part.software.version, text))
-                return false;
-            if (key == "with" && !find_software(text)) return false;
-            if (key == "on" && !option(text).truthy()) return false;
-            if (key == "unset" && recipe_sets(text)) return false;
-        }
-    }
-    return true;
+bool Assembly::holds(const Condition& condition, const Part& part) const {
+    const auto allows = [](const std::optional<Strings>& wanted, const std::string& fact) {
+        return !wanted || contains(*wanted, fact);
+    };
+    const Part* mpi = part_for(Role::mpi);
+    return allows(condition.arch, inputs_.arch) && allows(condition.vendor, inputs_.cpu_vendor) &&
+           allows(condition.microarchitecture, inputs_.microarchitecture) &&
+           allows(condition.compiler, (parts_.empty() ? part : compiler()).family) &&
+           allows(condition.mpi, mpi ? mpi->family : "") &&
+           // An unknown version counts as the newest.
+           version_in(part.found.version.empty() ? "99999" : part.found.version, condition.version) &&
+           std::ranges::all_of(condition.with, [&](const auto& name) { return find_software(name).has_value(); }) &&
+           std::ranges::all_of(condition.on, [&](const auto& name) { return option(name).truthy(); }) &&
+           std::ranges::none_of(condition.unset, [&](const auto& name) { return recipe_sets(name); });
 }
 
 bool Assembly::is_component(const std::string& name) const {
@@ -130,9 +137,9 @@ bool Assembly::is_component(const std::string& name) const {
                        [&](const Software& component) { return component.name == name; });
 }
 
-const Part* Assembly::part_for(std::string_view role) const {
+const Part* Assembly::part_for(Role role) const {
     for (const Part& part : parts_) {
-        if (part["role"] == role || part.table.contains(role)) return &part;
+        if (part.role == role) return &part;
     }
     return nullptr;
 }
@@ -174,10 +181,10 @@ std::string software_variable(const Environment& loaded, std::string_view kind, 
     return value_of(loaded, "EB" + std::string(kind) + to_upper(spelled));
 }
 
-std::string fill_in(std::string text, const Dict& words) {
+std::string fill_in(std::string text, const Table<std::string>& words) {
     for (const auto& [word, value] : words) {
         const std::string placeholder = "{" + word + "}";
-        text = replace_all(text, placeholder, value.as_text());
+        text = replace_all(text, placeholder, value);
     }
     return text;
 }

@@ -7,13 +7,11 @@
 namespace blocksmith::toolchain {
 
 /// A part as it is for one build: its cases applied, its software found.
-struct Part {
-    Dict table;
-    Software software;  ///< empty as far as unknown
+struct Part : PartSettings {
+    Software found;  ///< empty as far as unknown
 
-    const Value& operator[](std::string_view key) const { return table[key]; }
     /// With {version} and the part's `words` filled in.
-    Strings filled(const Value& texts) const;
+    Strings filled(Strings texts) const;
     /// "OpenMPI 4.1.5", for reasons.
     std::string label() const;
 };
@@ -26,13 +24,14 @@ public:
     const Inputs& inputs() const { return inputs_; }
     const std::vector<Part>& parts() const { return parts_; }
     const Part& compiler() const { return parts_.front(); }
-    /// The first part that has the role (cuda, mpi) or provides the library (blas, fft...); null if there is none.
-    const Part* part_for(std::string_view role) const;
+    /// The first part that has the role; null if there is none.
+    const Part* part_for(Role role) const;
 
     /// The declarations of all parts' options.
-    const Dict& option_specs() const { return specs_; }
+    const Table<OptionSpec>& option_specs() const { return specs_; }
     /// What the recipe sets, or else the default, or else none.
-    const Value& option(std::string_view name) const { return result.options[name]; }
+    const Value& option(std::string_view name) const { return options_[name]; }
+    const Dict& options() const { return options_; }
     bool recipe_sets(std::string_view name) const { return given_.contains(name); }
 
     /// With what the loaded modules tell filled in.
@@ -41,6 +40,10 @@ public:
     std::optional<Software> find_software(const std::string& name) const;
     /// Those of `root`'s sub-folders, or files, that exist.
     Strings existing(const std::string& root, const Strings& names) const;
+    /// The same in a part's software, with its words filled in.
+    Strings existing(const Part& part, const Strings& names) const {
+        return existing(part.found.root, part.filled(names));
+    }
 
     void set(const std::string& name, std::string value, std::string why);
     void report(Severity severity, std::string id, std::string message);
@@ -48,15 +51,17 @@ public:
     BuildEnvironment result;
 
 private:
-    void add_part(const Dict& table);
+    void add_part(const PartDefinition& definition);
+    void add_specs(const Table<OptionSpec>& specs);
     void locate(Part& part) const;
-    bool holds(const Dict& condition, const Part& part) const;
+    bool holds(const Condition& condition, const Part& part) const;
     bool is_component(const std::string& name) const;
     void check_options(const Definition& definition);
 
     const Inputs& inputs_;
     std::vector<Part> parts_;
-    Dict specs_;
+    Table<OptionSpec> specs_;
+    Dict options_;
     Dict given_;
 };
 
@@ -71,7 +76,7 @@ void add_numerical_libraries(Assembly& assembly);
 void add_search_paths(Assembly& assembly);
 
 /// Replaces each {name} in `text` with its entry in `words`.
-std::string fill_in(std::string text, const Dict& words);
+std::string fill_in(std::string text, const Table<std::string>& words);
 /// The items with a prefix each, separated by spaces.
 std::string prefixed(std::string_view prefix, const Strings& items);
 

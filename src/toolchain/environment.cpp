@@ -18,34 +18,32 @@ void add_minimal_environment(Assembly& assembly) {
 
 /// The part's command for a language.
 std::string command_of(const Assembly& assembly, const Part& part, const std::string& language) {
-    return part["commands"][language == "CXX" && assembly.option("cciscxx").truthy() ? "CC" : language].text_or();
+    return part.commands.value_of(language == "CXX" && assembly.option("cciscxx").truthy() ? "CC" : language);
 }
 
 void add_compilers(Assembly& assembly) {
     const Part& compiler = assembly.compiler();
-    for (const std::string& language : compiler["commands"].entries().keys())
+    for (const auto& [language, command] : compiler.commands)
         assembly.set(language, command_of(assembly, compiler, language), "the compiler of " + compiler.label());
 
-    Strings libraries = compiler["libraries"].texts();
-    const Part* cuda = assembly.part_for("cuda");
-    for (const Strings& more : {cuda ? (*cuda)["libraries"].texts() : Strings(), compiler["thread_libraries"].texts()})
+    Strings libraries = compiler.libraries;
+    const Part* cuda = assembly.part_for(Role::cuda);
+    for (const Strings& more : {cuda ? cuda->libraries : Strings(), compiler.thread_libraries})
         libraries.insert(libraries.end(), more.begin(), more.end());
     if (!libraries.empty()) assembly.set("LIBS", prefixed("-l", libraries), "the run-time libraries of the compilers");
-    if (const Strings fortran = compiler["fortran_libraries"].texts(); !fortran.empty())
-        assembly.set("FLIBS", prefixed("-l", fortran), "the run-time libraries of Fortran");
+    if (!compiler.fortran_libraries.empty())
+        assembly.set("FLIBS", prefixed("-l", compiler.fortran_libraries), "the run-time libraries of Fortran");
 }
 
 void add_cuda(Assembly& assembly, const Part& cuda) {
     const BuildEnvironment& so_far = assembly.result;
-    for (const auto& [language, command] : cuda["commands"].entries()) {
-        assembly.set("CUDA_" + language,
-                     command.as_text() + " -ccbin=\"" + assembly.compiler()["commands"]["CXX"].text_or() + "\"",
+    for (const auto& [language, command] : cuda.commands) {
+        assembly.set("CUDA_" + language, command + " -ccbin=\"" + assembly.compiler().commands.value_of("CXX") + "\"",
                      cuda.label() + " over the toolchain's C++ compiler");
     }
     Strings folders;
     for (const Part* part : {&assembly.compiler(), &cuda})
-        folders.push_back(
-            prefixed("-L", assembly.existing(part->software.root, part->filled((*part)["library_folders"]))));
+        folders.push_back(prefixed("-L", assembly.existing(*part, part->library_folders)));
     const std::string flags =
         join_words({"-Xcompiler=\"" + so_far.value_of("CXXFLAGS") + "\"",
                     "-Xlinker=\"" + join_words({join_words(folders), so_far.value_of("LIBS")}) + "\"",
@@ -58,70 +56,77 @@ void add_launcher(Assembly& assembly, const Part& mpi) {
     const std::string& site = assembly.inputs().options.mpi_cmd_template;
     if (!site.empty() && (!contains(site, "%(nr_ranks)s") || !contains(site, "%(cmd)s")))
         throw Error::input("--mpi-cmd-template must hold %(nr_ranks)s and %(cmd)s, but is '" + site + "'");
-    const std::string launcher(trim(site.empty() ? mpi["launcher"].text_or() : site));
-    assembly.result.mpi_cmd_template = launcher;
+    const std::string launcher(trim(site.empty() ? mpi.launcher : site));
+    assembly.result.facts.mpi_cmd_template = assembly.result.mpi_cmd_template = launcher;
     // There is a prefix only if the command comes last.
     if (launcher.ends_with("%(cmd)s"))
         assembly.result.mpi_cmd_prefix = trim(replace_all(replace_all(launcher, "%(cmd)s", ""), "%(nr_ranks)s", "1"));
 }
 
 void add_mpi(Assembly& assembly, const Part& mpi) {
-    for (const std::string& language : mpi["commands"].entries().keys()) {
+    for (const auto& [language, command] : mpi.commands) {
         const std::string serial = assembly.result.value_of(language);
         const std::string wrapper = command_of(assembly, mpi, language);
         assembly.set("MPI" + language, wrapper, "the compiler wrapper of " + mpi.label());
-        for (const std::string& prefix : mpi["compiler_variables"].texts())
+        for (const std::string& prefix : mpi.compiler_variables)
             assembly.set(prefix + language, serial, "the compiler that the wrapper of " + mpi.label() + " runs");
         if (!assembly.option("usempi").truthy()) continue;
         assembly.set(language + "_SEQ", serial, "the compiler without MPI, for toolchainopts usempi");
         assembly.set(language, wrapper, "toolchainopts usempi");
     }
-    const auto set_first = [&](const char* name, const char* key, const std::string& file) {
-        Strings candidates = mpi.filled(mpi[key]);
+    const auto set_first = [&](const char* name, Strings candidates, const std::string& file) {
         for (std::string& candidate : candidates) candidate += file;
-        const Strings found = assembly.existing(mpi.software.root, candidates);
+        const Strings found = assembly.existing(mpi, candidates);
         if (!found.empty()) assembly.set(name, found.front(), mpi.label() + " is the toolchain's MPI");
     };
-    for (const std::string& library : mpi["libraries"].texts()) {
-        set_first("MPI_LIB_STATIC", "library_folders", "/lib" + library + ".a");
-        set_first("MPI_LIB_SHARED", "library_folders", "/lib" + library + ".so");
+    for (const std::string& library : mpi.libraries) {
+        set_first("MPI_LIB_STATIC", mpi.library_folders, "/lib" + library + ".a");
+        set_first("MPI_LIB_SHARED", mpi.library_folders, "/lib" + library + ".so");
     }
-    set_first("MPI_LIB_DIR", "library_folders", "");
-    set_first("MPI_INC_DIR", "header_folders", "");
+    set_first("MPI_LIB_DIR", mpi.library_folders, "");
+    set_first("MPI_INC_DIR", mpi.header_folders, "");
     add_launcher(assembly, mpi);
 }
 
 void add_own_variables(Assembly& assembly, const Part& part) {
-    for (const auto& [name, value] : part["variables"].entries()) {
-        const std::string text = fill_in(part.filled(value).front(), assembly.compiler()["commands"].entries());
-        assembly.set(name, replace_all(text, "{root}", part.software.root), "for " + part.label());
+    for (const auto& [name, value] : part.variables) {
+        const std::string text = fill_in(part.filled({value}).front(), assembly.compiler().commands);
+        assembly.set(name, replace_all(text, "{root}", part.found.root), "for " + part.label());
     }
 }
 
 void describe_tools(Assembly& assembly) {
     BuildEnvironment& result = assembly.result;
+    Toolchain& facts = result.facts;
+    facts.name = assembly.inputs().toolchain.name;
+    facts.version = assembly.inputs().toolchain.version;
+    facts.options = ToolchainOptions(assembly.options());
     for (const Part& part : assembly.parts()) {
-        if (part["role"] != "library") result.families.set(part["role"].as_text(), part["family"]);
+        if (part.role == Role::compiler) facts.families.compiler = part.family;
+        if (part.role == Role::cuda) facts.families.cuda = part.family;
+        if (part.role == Role::mpi) facts.families.mpi = part.family;
     }
-    for (const auto& [language, command] : assembly.compiler()["commands"].entries()) {
-        if (!contains(result.compilers, command.as_text())) result.compilers.push_back(command.as_text());
+    result.options = assembly.options();
+    result.families = encode(facts.families).as_dict();
+    for (const auto& [language, command] : assembly.compiler().commands) {
+        if (!contains(result.compilers, command)) result.compilers.push_back(command);
     }
     result.linkers = {"ld", "ld.bfd", "ld.gold"};
-    for (const std::string& linker : assembly.compiler()["linkers"].texts()) result.linkers.push_back(linker);
+    for (const std::string& linker : assembly.compiler().linkers) result.linkers.push_back(linker);
     result.rpath = assembly.inputs().options.rpath && assembly.option("rpath").truthy();
 }
 
 }  // namespace
 
 Options options_from(const Settings& settings) {
-    return {.optarch = settings.text("optarch"),
-            .default_opt_level = settings.text("default-opt-level"),
-            .keep_debug_symbols = settings.flag("keep-debug-symbols"),
-            .search_path_cpp_headers = settings.text("search-path-cpp-headers"),
-            .search_path_linker = settings.text("search-path-linker"),
-            .mpi_cmd_template = settings.text("mpi-cmd-template"),
-            .minimal_build_env = settings.list("minimal-build-env"),
-            .rpath = settings.flag("rpath")};
+    return {.optarch = settings[setting::optarch],
+            .default_opt_level = settings[setting::default_opt_level],
+            .keep_debug_symbols = settings[setting::keep_debug_symbols],
+            .search_path_cpp_headers = settings[setting::search_path_cpp_headers],
+            .search_path_linker = settings[setting::search_path_linker],
+            .mpi_cmd_template = settings[setting::mpi_cmd_template],
+            .minimal_build_env = settings[setting::minimal_build_env],
+            .rpath = settings[setting::rpath]};
 }
 
 std::string BuildEnvironment::value_of(std::string_view name) const {
@@ -141,9 +146,10 @@ BuildEnvironment build_environment(const Definition& definition, const Parts& pa
     add_compilers(assembly);
     add_compiler_flags(assembly);
     add_search_paths(assembly);
-    if (const Part* cuda = assembly.part_for("cuda")) add_cuda(assembly, *cuda);
-    if (const Part* mpi = assembly.part_for("mpi")) add_mpi(assembly, *mpi);
+    if (const Part* cuda = assembly.part_for(Role::cuda)) add_cuda(assembly, *cuda);
+    if (const Part* mpi = assembly.part_for(Role::mpi)) add_mpi(assembly, *mpi);
     add_numerical_libraries(assembly);
+    assembly.result.families = encode(assembly.result.facts.families).as_dict();
     for (const Part& part : assembly.parts()) add_own_variables(assembly, part);
     return std::move(assembly.result);
 }

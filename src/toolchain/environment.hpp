@@ -4,6 +4,8 @@
 #include "system/finding.hpp"
 #include "toolchain/parts.hpp"
 
+#include <blocksmith/facts.hpp>
+
 namespace blocksmith::toolchain {
 
 /// An install, or the place where one will be.
@@ -52,15 +54,14 @@ struct Variable {
 struct BuildEnvironment {
     /// Set each. Unless the toolchain is the system's, EasyBuild also sets a copy of each as EBVAR<name>.
     std::vector<Variable> variables;
-    /// By role, for those that the toolchain has: compiler ("GCC", "Intel", "LLVM", "NVHPC", "SYSTEM"), cuda, mpi,
-    /// blas, lapack, blacs, scalapack and fft. The names are EasyBuild's.
+    Toolchain facts;  ///< as easyblocks and hooks see it
     Dict families;
-    Dict options;                  ///< every toolchain option that it has, with the value in effect
-    std::string mpi_cmd_prefix;    ///< for one rank; empty without MPI
-    std::string mpi_cmd_template;  ///< with %(nr_ranks)s and %(cmd)s
-    Strings modules;               ///< further modules to load: Cray's toolchains choose the processor that way
-    bool rpath = false;            ///< whether to link through the wrappers of rpath.hpp
-    Strings compilers;             ///< the commands to wrap
+    Dict options;
+    std::string mpi_cmd_template;
+    std::string mpi_cmd_prefix;  ///< for one rank; empty without MPI
+    Strings modules;             ///< further modules to load: Cray's toolchains choose the processor that way
+    bool rpath = false;          ///< whether to link through the wrappers of rpath.hpp
+    Strings compilers;           ///< the commands to wrap
     Strings linkers;
     Findings findings;
 

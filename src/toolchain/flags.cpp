@@ -35,11 +35,11 @@ public:
     void run() {
         report_unsupported();
         const std::string& default_level = assembly_.inputs().options.default_opt_level;
-        if (specs_[default_level]["group"] != "level")
+        if (specs_.value_of(default_level).group != OptionGroup::level)
             throw Error::input("--default-opt-level must be noopt, lowopt, defaultopt or opt, not '" + default_level +
                                "'");
-        const std::string level = choose("level", default_level);
-        const std::string precision = choose("precision", "defaultprec");
+        const std::string level = choose(OptionGroup::level, default_level);
+        const std::string precision = choose(OptionGroup::precision, "defaultprec");
         const Flags processor = processor_flags();
 
         Flags optimising = optimisation(level, {});
@@ -50,12 +50,12 @@ public:
         set("PRECFLAGS", precise);
         for (const std::string variable : {"CFLAGS", "CXXFLAGS", "FCFLAGS", "FFLAGS", "F90FLAGS"}) {
             const bool fortran = variable.starts_with("F");
-            const Strings unwanted = fortran ? assembly_.compiler()["not_for_fortran"].texts() : Strings();
+            const Strings unwanted = fortran ? assembly_.compiler().not_for_fortran : Strings();
             Flags flags = optimisation(level, unwanted);
             flags.add(processor);
             flags.add(without(flags_of(precision), unwanted), reason_for(precision));
-            flags.add(plain_options(""));
-            flags.add(plain_options(fortran ? "fortran" : "c"));
+            flags.add(plain_options(std::nullopt));
+            flags.add(plain_options(fortran ? Language::fortran : Language::c));
             flags.add(extra_flags(variable));
             set(variable, flags);
         }
@@ -73,23 +73,25 @@ private:
 
     std::string flags_of(const std::string& option) const {
         const Value& value = assembly_.option(option);
-        return replace_all(specs_[option]["flags"].text_or(), "{value}", value.is_text() ? value.as_text() : "");
+        return replace_all(specs_.value_of(option).flags.value_or(""), "{value}",
+                           value.is_text() ? value.as_text() : "");
     }
 
     void report_unsupported() {
         for (const auto& [name, spec] : specs_) {
-            if (spec["group"] == "switch" || !assembly_.recipe_sets(name) || !assembly_.option(name).truthy()) continue;
-            if (spec["flags"].is_none())
+            if (spec.group == OptionGroup::switch_ || !assembly_.recipe_sets(name) || !assembly_.option(name).truthy())
+                continue;
+            if (!spec.flags)
                 assembly_.report(Severity::note, "ignored-toolchainopt",
                                  "the option '" + name + "' adds no flag with " + assembly_.compiler().label());
         }
     }
 
     /// The first option of the group that is on.
-    std::string choose(const char* group, const std::string& fallback) {
+    std::string choose(OptionGroup group, const std::string& fallback) {
         std::string chosen;
         for (const auto& [name, spec] : specs_) {
-            if (spec["group"] != group || !assembly_.option(name).truthy()) continue;
+            if (spec.group != group || !assembly_.option(name).truthy()) continue;
             if (chosen.empty()) {
                 chosen = name;
                 continue;
@@ -107,10 +109,10 @@ private:
         Strings replaced = unwanted;
         for (const auto& [name, spec] : specs_) {
             const Value& value = assembly_.option(name);
-            if (spec["group"] != "tuning" || value.is_none()) continue;
-            tuning.add(without(spec[value.truthy() ? "flags" : "off"].text_or(), unwanted),
+            if (spec.group != OptionGroup::tuning || value.is_none()) continue;
+            tuning.add(without((value.truthy() ? spec.flags : spec.off).value_or(""), unwanted),
                        value.truthy() || assembly_.recipe_sets(name) ? reason_for(name) : name + " is off");
-            replaced.insert(replaced.end(), {spec["flags"].text_or(), spec["off"].text_or()});
+            replaced.insert(replaced.end(), {spec.flags.value_or(""), spec.off.value_or("")});
         }
         Flags flags;
         flags.add(without(flags_of(level), replaced), reason_for(level));
@@ -118,11 +120,10 @@ private:
         return flags;
     }
 
-    Flags plain_options(std::string_view language) const {
+    Flags plain_options(std::optional<Language> language) const {
         Flags flags;
         for (const auto& [name, spec] : specs_) {
-            if (!spec["group"].is_none() || spec["language"].text_or() != language || !assembly_.option(name).truthy())
-                continue;
+            if (spec.group || spec.language != language || !assembly_.option(name).truthy()) continue;
             flags.add(flags_of(name),
                       name == "debug" && !assembly_.recipe_sets(name) ? "--keep-debug-symbols" : reason_for(name));
         }
@@ -139,9 +140,9 @@ private:
             flags.add(extra.as_text(), reason_for(option));
         }
         for (const Part& part : assembly_.parts()) {
-            if (variable == "CFLAGS") flags.add(part["c_flags"].text_or(), part.label());
-            if (variable == "CXXFLAGS") flags.add(part["cxx_flags"].text_or(), part.label());
-            flags.add(part["flags"].text_or(), part.label());
+            if (variable == "CFLAGS") flags.add(part.c_flags, part.label());
+            if (variable == "CXXFLAGS") flags.add(part.cxx_flags, part.label());
+            flags.add(part.flags, part.label());
         }
         return flags;
     }
@@ -158,10 +159,10 @@ private:
                                    text + "'");
             by_compiler.set(trim(sides[0]), trim(sides[1]));
         }
-        Strings names = assembly_.compiler()["software"].texts();
+        Strings names = assembly_.compiler().software;
         // GCCcore is below every GCC, but flags for it are meant for the toolchain of that name alone.
         if (assembly_.inputs().toolchain.name != "GCCcore") std::erase(names, "GCCcore");
-        names.push_back(assembly_.compiler()["family"].text_or());
+        names.push_back(assembly_.compiler().family);
         for (const std::string& name : names) {
             if (by_compiler.contains(name)) return by_compiler[name].as_text();
         }
@@ -172,7 +173,7 @@ private:
         const Part& compiler = assembly_.compiler();
         const Value& option = assembly_.option("optarch");
         const std::optional<std::string> site = site_optarch();
-        if (const std::string module = compiler["optarch_module"].text_or(); !module.empty()) {
+        if (const std::string& module = compiler.optarch_module; !module.empty()) {
             if (site) assembly_.result.modules.push_back(replace_all(module, "{value}", *site));
             if (!site)
                 assembly_.report(
@@ -184,7 +185,7 @@ private:
         Flags flags;
         // A site that builds for any processor means it for every recipe.
         if (!option.truthy() && (site != "GENERIC" || option.is_text())) {
-            flags.add(specs_["optarch"]["off"].text_or(), "optarch is off");
+            flags.add(specs_.value_of("optarch").off.value_or(""), "optarch is off");
             return flags;
         }
         const std::optional<std::string> chosen = option.is_text() ? option.as_text() : site;
@@ -195,18 +196,18 @@ private:
             flags.add(chosen->empty() || chosen->starts_with("-") ? *chosen : "-" + *chosen, reason);
             return flags;
         }
-        const Value& known = compiler[chosen ? "generic" : "native"][assembly_.inputs().arch];
-        if (known.is_none()) {
+        const std::string* known = (chosen ? compiler.generic : compiler.native).find(assembly_.inputs().arch);
+        if (!known) {
             assembly_.report(Severity::error, "optarch-needed",
                              "no processor flags are known for " + compiler.label() + " on " + assembly_.inputs().arch +
                                  "; give them with --optarch");
         }
-        flags.add(known.text_or(), reason);
+        if (known) flags.add(*known, reason);
         return flags;
     }
 
     Assembly& assembly_;
-    const Dict& specs_;
+    const Table<OptionSpec>& specs_;
 };
 
 }  // namespace

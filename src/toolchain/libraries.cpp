@@ -50,20 +50,21 @@ class LibraryMaker {
 public:
     explicit LibraryMaker(Assembly& assembly)
         : assembly_(assembly),
-          fortran_(make(assembly.compiler()["fortran_libraries"].texts(), Rank::fortran)),
-          threads_(make(assembly.compiler()["thread_libraries"].texts(), Rank::threads)) {}
+          fortran_(make(assembly.compiler().fortran_libraries, Rank::fortran)),
+          threads_(make(assembly.compiler().thread_libraries, Rank::threads)) {}
 
     void run() {
+        ToolchainFamilies& families = assembly_.result.facts.families;
         const Pair threads{{}, threads_};
-        if (start("blas")) {
+        if (start("blas", &Part::blas, families.blas)) {
             blas_ = own(true);
             set_links("LIBBLAS", "LIBBLAS_MT", blas_);
             set_files("BLAS", blas_);
             set_folders("BLAS");
         }
         Pair lapack;
-        if (start("lapack")) {
-            const bool is_blas = table()["libraries"].is_none();
+        if (start("lapack", &Part::lapack, families.lapack)) {
+            const bool is_blas = !spec_->libraries;
             const Pair only = is_blas ? blas_ : own(false);
             lapack = is_blas ? blas_ : only + blas_ + threads;
             set_links("LIBLAPACK_ONLY", "LIBLAPACK_MT_ONLY", only);
@@ -73,15 +74,15 @@ public:
             set_folders("LAPACK");
             set_joined_folders();
         }
-        const bool has_mpi = assembly_.part_for("mpi") != nullptr;
-        if (has_mpi && start("blacs")) {
+        const bool has_mpi = assembly_.part_for(Role::mpi) != nullptr;
+        if (has_mpi && start("blacs", &Part::blacs, families.blacs)) {
             blacs_ = own(false);
             set_links("LIBBLACS", "LIBBLACS_MT", blacs_);
             set("BLACS_STATIC_LIBS", file_list(blacs_.serial, ".a"));
             set("BLACS_MT_STATIC_LIBS", file_list(blacs_.threaded, ".a"));
             set_folders("BLACS");
         }
-        if (has_mpi && start("scalapack")) {
+        if (has_mpi && start("scalapack", &Part::scalapack, families.scalapack)) {
             const Pair only = own(true);
             const Pair all = only + blacs_ + lapack + blas_ + threads;
             set_links("LIBSCALAPACK_ONLY", "LIBSCALAPACK_MT_ONLY", only);
@@ -89,43 +90,48 @@ public:
             set_files("SCALAPACK", all);
             set_folders("SCALAPACK");
         }
-        if (start("fft")) add_fft();
+        if (start("fft", &Part::fft, families.fft)) add_fft();
     }
 
 private:
-    bool start(const char* role) {
-        part_ = assembly_.part_for(role);
-        role_ = role;
-        if (part_) assembly_.result.families.set(role, table()["family"]);
-        return part_ != nullptr;
+    /// Turns to the first part that provides this library; false if none does.
+    bool start(const char* role, ProvidedLibrary PartSettings::*library, std::string& family) {
+        for (const Part& part : assembly_.parts()) {
+            if (!(part.*library)) continue;
+            part_ = &part;
+            spec_ = &*(part.*library);
+            role_ = role;
+            family = spec_->family;
+            return true;
+        }
+        return false;
     }
 
-    const Value& table() const { return (*part_)[role_]; }
-    bool grouped() const { return (*part_)["grouped"].truthy(); }
-    Libraries named(const char* key) const { return make(part_->filled(table()[key]), Rank::numerical, grouped()); }
+    Libraries named(const std::optional<Strings>& names) const {
+        return make(part_->filled(names.value_or(Strings())), Rank::numerical, part_->grouped);
+    }
 
     /// A role with no threaded libraries of its own has the serial ones for both.
     Pair own(bool needs_fortran) const {
         const Libraries fortran = needs_fortran ? fortran_ : Libraries();
-        const Libraries system = make((*part_)["libraries"].texts(), Rank::system);
-        Pair pair{in_order({named("libraries"), fortran, system})};
-        pair.threaded =
-            table()["threaded"].is_none() ? pair.serial : in_order({named("threaded"), fortran, threads_, system});
+        const Libraries system = make(part_->libraries, Rank::system);
+        Pair pair{in_order({named(spec_->libraries), fortran, system})};
+        pair.threaded = spec_->threaded ? in_order({named(spec_->threaded), fortran, threads_, system}) : pair.serial;
         return pair;
     }
 
     void add_fft() {
         Libraries present;
-        const Strings folders = assembly_.existing(part_->software.root, part_->filled((*part_)["library_folders"]));
-        for (const Library& library : named("if_present")) {
+        const Strings folders = assembly_.existing(*part_, part_->library_folders);
+        for (const Library& library : named(spec_->if_present)) {
             const auto has_it = [&](const std::string& folder) {
                 return !assembly_.existing(folder, {"lib" + library.name + ".a"}).empty();
             };
             if (std::any_of(folders.begin(), folders.end(), has_it)) present.push_back(library);
         }
         Pair fft = Pair{present, present} +
-                   Pair{named("libraries"), named(table()["threaded"].is_none() ? "libraries" : "threaded")};
-        for (const std::string& role : table()["links"].texts()) fft = fft + (role == "blas" ? blas_ : blacs_);
+                   Pair{named(spec_->libraries), named(spec_->threaded ? spec_->threaded : spec_->libraries)};
+        for (const std::string& role : spec_->links) fft = fft + (role == "blas" ? blas_ : blacs_);
         fft = fft + Pair{{}, threads_};
 
         set_links("LIBFFT", "LIBFFT_MT", fft);
@@ -148,7 +154,7 @@ private:
         for (const Library& library : libraries) (library.grouped ? group : rest).push_back(library.name);
         if (group.empty()) return prefixed("-l", rest);
         const bool packed = assembly_.option("packed-linker-options").truthy();
-        const bool as_static = assembly_.compiler()["static_linking"].truthy();
+        const bool as_static = assembly_.compiler().static_linking;
         const std::string next = packed ? "," : " -Wl,";
         const std::string library = packed ? ",-l" : " -l";
         return join_words({"-Wl," + (as_static ? "-Bstatic" + next : "") + "--start-group" + library +
@@ -175,13 +181,11 @@ private:
     }
 
     void set_folders(const std::string& name) {
-        const Value& headers =
-            table()["header_folders"].is_none() ? (*part_)["header_folders"] : table()["header_folders"];
-        const std::string other = table()["library_software"].text_or();
+        const std::string& other = spec_->library_software;
         const Strings libraries =
-            other.empty() ? assembly_.existing(part_->software.root, part_->filled((*part_)["library_folders"]))
+            other.empty() ? assembly_.existing(*part_, part_->library_folders)
                           : assembly_.existing(assembly_.find_software(other).value_or(Software()).root, {"lib"});
-        const Strings includes = assembly_.existing(part_->software.root, part_->filled(headers));
+        const Strings includes = assembly_.existing(*part_, spec_->header_folders.value_or(part_->header_folders));
         if (!libraries.empty()) set(name + "_LIB_DIR", libraries.front());
         if (!includes.empty()) set(name + "_INC_DIR", includes.front());
     }
@@ -197,7 +201,9 @@ private:
     Assembly& assembly_;
     Libraries fortran_, threads_;
     Pair blas_, blacs_;
-    const Part* part_ = nullptr;  ///< with role_, what start() chose
+    // What start() chose.
+    const Part* part_ = nullptr;
+    const LibrarySpec* spec_ = nullptr;
     std::string role_;
 };
 

@@ -70,42 +70,50 @@ void check_settings(const Field& table, Keys further_keys) {
     }
 }
 
+std::vector<Field> cases_of(const Field& part) {
+    const auto cases = part.find("cases");
+    return cases ? cases->items() : std::vector<Field>();
+}
+
+std::vector<Field> conditions_of(const Field& item) {
+    const Field when = item.require("when");
+    return when.node().is_sequence() ? when.items() : std::vector{when};
+}
+
 void check_part(const Field& part) {
     check_settings(part, part_keys);
     if (const auto role = part.find("role")) check_choice(*role, {"compiler", "cuda", "mpi", "library"});
     if (!part.find("role") && !part.find("extends")) throw part.error("needs 'role' or 'extends'");
-    const auto cases = part.find("cases");
-    for (const Field& item : cases ? cases->items() : std::vector<Field>()) {
+    for (const Field& item : cases_of(part)) {
         check_settings(item, case_keys);
-        const Field when = item.require("when");
-        for (const Field& condition : when.node().is_sequence() ? when.items() : std::vector{when})
-            check_condition(condition);
+        for (const Field& condition : conditions_of(item)) check_condition(condition);
     }
 }
 
 /// Each name's tables, the one that wins first.
 using Written = std::map<std::string, std::vector<Field>, std::less<>>;
 
-Dict flatten(const Written& written, const std::string& name, std::size_t rank, std::size_t depth) {
+PartDefinition flatten(const Written& written, const std::string& name, std::size_t rank, std::size_t depth) {
     const Field& part = written.at(name)[rank];
-    Dict own = to_value(part.node()).as_dict();
-    const auto extends = part.find("extends");
-    if (!extends) return own;
-    // A part that extends its own name builds on the one that it replaces.
-    const std::size_t next = extends->text() == name ? rank + 1 : 0;
-    const auto base = written.find(extends->text());
-    if (base == written.end() || next == base->second.size()) throw extends->error("names no part");
-    if (depth > written.size()) throw extends->error("leads back to itself");
-
-    Dict merged = flatten(written, base->first, next, depth + 1);
-    List cases = merged["cases"].items();
-    cases.insert(cases.end(), own["cases"].items().begin(), own["cases"].items().end());
-    merge_tables(merged, own);
-    merged.set("cases", std::move(cases));
+    PartDefinition merged;
+    if (const auto extends = part.find("extends")) {
+        // A part that extends its own name builds on the one that it replaces.
+        const std::size_t next = extends->text() == name ? rank + 1 : 0;
+        const auto base = written.find(extends->text());
+        if (base == written.end() || next == base->second.size()) throw extends->error("names no part");
+        if (depth > written.size()) throw extends->error("leads back to itself");
+        merged = flatten(written, base->first, next, depth + 1);
+    }
+    decode_into(to_value(part.node()), merged);
+    for (const Field& item : cases_of(part)) {
+        PartDefinition::Case& added = merged.cases.emplace_back();
+        for (const Field& when : conditions_of(item)) added.when.push_back(decode<Condition>(to_value(when.node())));
+        added.settings = to_value(item.node());
+    }
     return merged;
 }
 
-void check_use(const std::map<std::string, Dict, std::less<>>& parts, const Definition& definition,
+void check_use(const std::map<std::string, PartDefinition, std::less<>>& parts, const Definition& definition,
                const Strings& names) {
     for (const std::string& name : names) {
         const auto part = parts.find(name);
@@ -115,7 +123,7 @@ void check_use(const std::map<std::string, Dict, std::less<>>& parts, const Defi
             throw Error::input("'" + definition.name + "' has the unknown part '" + name + "'", definition.position)
                 .with_suggestion(did_you_mean(name, known));
         }
-        if ((part->second["role"] == "compiler") != (&name == &names.front()))
+        if ((part->second.role == Role::compiler) != (&name == &names.front()))
             throw Error::input("'" + definition.name + "' must have one compiler, as its first part",
                                definition.position);
     }
@@ -148,21 +156,14 @@ Parts Parts::load(const Strings& folders, const Definitions& definitions) {
     return result;
 }
 
-const Dict& Parts::get(std::string_view name) const {
+const PartDefinition& Parts::get(std::string_view name) const {
     const auto found = parts_.find(name);
     if (found == parts_.end()) throw Error::input("unknown toolchain part '" + std::string(name) + "'");
     return found->second;
 }
 
-void merge_tables(Dict& base, const Dict& other) {
-    for (const auto& [key, value] : other) {
-        Value* old = base.find(key);
-        if (old && old->is_dict() && value.is_dict()) {
-            merge_tables(old->as_dict(), value.as_dict());
-        } else {
-            base.set(key, value);
-        }
-    }
+void from_value(const Value& value, ProvidedLibrary& library) {
+    decode_into(value, library ? *library : library.emplace());
 }
 
 }  // namespace blocksmith::toolchain

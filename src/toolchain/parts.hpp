@@ -2,7 +2,90 @@
 
 #include "toolchain/definitions.hpp"
 
+#include <blocksmith/fields.hpp>
+
 namespace blocksmith::toolchain {
+
+// toolchain/keys.hpp says what each key means. Decoding into these types merges, table by table: that is how a part
+// extends another, and how a case applies.
+
+template <class T>
+struct Table : std::vector<std::pair<std::string, T>> {
+    const T* find(std::string_view key) const {
+        for (const auto& entry : *this) {
+            if (entry.first == key) return &entry.second;
+        }
+        return nullptr;
+    }
+    T value_of(std::string_view key) const { return find(key) ? *find(key) : T(); }
+    T& find_or_add(const std::string& key) {
+        return find(key) ? const_cast<T&>(*find(key)) : this->emplace_back(key, T()).second;
+    }
+};
+
+template <class T>
+void from_value(const Value& value, Table<T>& table) {
+    for (const auto& [key, item] : value.as_dict()) decode_into(item, table.find_or_add(key));
+}
+
+enum class Role { compiler, cuda, mpi, library };
+BLOCKSMITH_ENUM(Role, compiler, cuda, mpi, library)
+
+enum class OptionGroup { level, tuning, precision, switch_ };
+BLOCKSMITH_ENUM(OptionGroup, level, tuning, precision, switch_)
+
+enum class Language { c, fortran };
+BLOCKSMITH_ENUM(Language, c, fortran)
+
+struct OptionSpec {
+    std::optional<std::string> type;
+    std::optional<OptionGroup> group;
+    std::optional<Language> language;
+    std::optional<std::string> flags, off;
+    std::optional<bool> default_;
+    BLOCKSMITH_FIELDS(type, group, language, flags, off, default_)
+};
+
+struct LibrarySpec {
+    std::string family, library_software;
+    std::optional<Strings> libraries, threaded, header_folders;
+    Strings if_present, links;
+    BLOCKSMITH_FIELDS(family, library_software, libraries, threaded, header_folders, if_present, links)
+};
+
+/// A part's BLAS, LAPACK or the like, if it has one.
+struct ProvidedLibrary : std::optional<LibrarySpec> {};
+void from_value(const Value& value, ProvidedLibrary& library);
+
+struct PartSettings {
+    Role role = Role::library;
+    std::string family, launcher, optarch_module, flags, c_flags, cxx_flags;
+    Strings software, root_variables, library_folders, header_folders, libraries, thread_libraries, fortran_libraries;
+    Strings linkers, not_for_fortran, compiler_variables;
+    bool static_linking = false, grouped = false;
+    Table<std::string> commands, native, generic, variables, words;
+    ProvidedLibrary blas, lapack, blacs, scalapack, fft;
+    Table<OptionSpec> options;
+    BLOCKSMITH_FIELDS(role, family, launcher, optarch_module, flags, c_flags, cxx_flags, software, root_variables,
+                      library_folders, header_folders, libraries, thread_libraries, fortran_libraries, linkers,
+                      not_for_fortran, compiler_variables, static_linking, grouped, commands, native, generic,
+                      variables, words, blas, lapack, blacs, scalapack, fft, options)
+};
+
+struct Condition {
+    std::string version;
+    std::optional<Strings> arch, vendor, microarchitecture, compiler, mpi;
+    Strings with, on, unset;
+    BLOCKSMITH_FIELDS(version, arch, vendor, microarchitecture, compiler, mpi, with, on, unset)
+};
+
+struct PartDefinition : PartSettings {
+    struct Case {
+        std::vector<Condition> when;  ///< one must hold
+        Value settings;               ///< to be decoded into the part's
+    };
+    std::vector<Case> cases;
+};
 
 /// The compilers, MPI libraries and numerical libraries that toolchains are made of. Only a build needs them, so they
 /// are loaded apart from the definitions.
@@ -12,14 +95,11 @@ public:
     /// for a definition that names an unknown part.
     static Parts load(const Strings& folders, const Definitions& definitions);
 
-    /// The part's table, with what it extends merged in; see docs/details/toolchains.md.
-    const Dict& get(std::string_view name) const;
+    /// The part, with what it extends merged in; see docs/details/toolchains.md.
+    const PartDefinition& get(std::string_view name) const;
 
 private:
-    std::map<std::string, Dict, std::less<>> parts_;
+    std::map<std::string, PartDefinition, std::less<>> parts_;
 };
-
-/// Sets the entries of `other` in `base`; tables are merged in turn.
-void merge_tables(Dict& base, const Dict& other);
 
 }  // namespace blocksmith::toolchain

@@ -69,12 +69,12 @@ void add_search_paths(Assembly& assembly) {
         }
     }
     for (auto part = assembly.parts().rbegin(); part != assembly.parts().rend(); ++part) {
-        if ((*part)["role"] != "library") continue;
-        add_new(headers, assembly.existing(part->software.root, part->filled((*part)["header_folders"])));
-        add_new(libraries, assembly.existing(part->software.root, part->filled((*part)["library_folders"])));
+        if (part->role != Role::library) continue;
+        add_new(headers, assembly.existing(*part, part->header_folders));
+        add_new(libraries, assembly.existing(*part, part->library_folders));
     }
-    for (const Part* part : {&assembly.compiler(), assembly.part_for("cuda")}) {
-        if (part) add_new(runtime, assembly.existing(part->software.root, part->filled((*part)["library_folders"])));
+    for (const Part* part : {&assembly.compiler(), assembly.part_for(Role::cuda)}) {
+        if (part) add_new(runtime, assembly.existing(*part, part->library_folders));
     }
 
     const char* header_reason = "the headers of the toolchain and the dependencies";

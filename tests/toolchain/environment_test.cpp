@@ -133,7 +133,7 @@ TEST_CASE("foss gives MPI wrappers and numerical libraries") {
     CHECK(result.value_of("LAPACK_INC_DIR") == "/s/FlexiBLAS/include/flexiblas");
     CHECK(result.value_of("LIBFFT") == "-lfftw3_mpi -lfftw3");
     CHECK(result.value_of("FFT_LIB_DIR") == "/s/FFTW.MPI/lib");
-    CHECK(result.families["blas"] == "FlexiBLAS");
+    CHECK(result.facts.families.blas == "FlexiBLAS");
     CHECK(build(inputs_for("foss/2020b", "GCC/10.2.0 OpenBLAS/0.3.12")).value_of("LIBBLAS") == "-lopenblas -lgfortran");
 
     Inputs inputs = inputs_for("gompi/2023a");
