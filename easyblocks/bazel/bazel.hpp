@@ -7,7 +7,7 @@ namespace blocksmith::bazel {
 
 /// A folder that only this unit's Bazel uses.
 inline std::string private_dir(Context& context, const std::string& name) {
-    return join({context.unit("work_dir").as_text(), "bazel", context.name(), name}, "/");
+    return join({context.unit().work_dir, "bazel", context.name(), name}, "/");
 }
 
 // bazel_build.cpp

@@ -6,9 +6,9 @@ namespace blocksmith::bazel {
 
 std::string spell(Context& context, const std::string& kind, const Value& options) {
     Strings words;
-    for (const Value& item : options.items()) {
-        context.record("bazel " + kind + " option", {item["option"], item["why"].text_or(), item["source"].text_or()});
-        words.push_back(shell_quote(item["option"].as_text()));
+    for (const Option& item : decode<std::vector<Option>>(options)) {
+        context.record("bazel " + kind + " option", {item.option, item.why, item.source});
+        words.push_back(shell_quote(item.option));
     }
     return join(words, " ");
 }
@@ -85,22 +85,22 @@ bool is_partly_undone(const Strings& targets, std::size_t index) {
 
 void add_gpu_options(Step& step, const std::string& own, List& options) {
     // A wrapper of the project's own numbers the GPUs from 0, which is right only if none is hidden.
-    if (contains(own, "--run_under") && !step.host()["unavailable_gpus"].truthy()) return;
-    options.push_back(option("--run_under=" + shell_quote(step.unit("data_dir").as_text() + "/scripts/with-one-gpu"),
+    if (contains(own, "--run_under") && step.host().unavailable_gpus.empty()) return;
+    options.push_back(option("--run_under=" + shell_quote(step.unit().data_dir + "/scripts/with-one-gpu"),
                              "each test gets one of the visible GPUs to itself"));
     for (const std::string name : {"BLOCKSMITH_GPUS", "BLOCKSMITH_GPU_VARIABLE", "BLOCKSMITH_GPU_LOCKS"})
         options.push_back(option("--test_env=" + name, "for with-one-gpu"));
 }
 
-Action& run_pass(Step& step, const Value& pass) {
-    const std::string &suite = pass["suite"].as_text(), own = pass["testopts"].text_or();
+Action& run_pass(Step& step, const TestPass& pass) {
+    const std::string &suite = pass.suite, &own = pass.testopts;
     const std::int64_t budget = step.decide("bazel_jobs").as_integer();
     const std::int64_t wanted = step.parameter("test_max_parallel").integer_or(0);
     std::int64_t at_once = wanted > 0 ? std::min(wanted, budget) : budget;
     std::string why = at_once < budget ? "test_max_parallel" : "the budget of this build";
-    List options = pass["options"].items(), last;
-    if (pass["gpus"].truthy()) {
-        at_once = std::clamp<std::int64_t>(static_cast<std::int64_t>(step.unit("gpus").items().size()), 1, at_once);
+    List options = pass.options, last;
+    if (pass.gpus) {
+        at_once = std::clamp<std::int64_t>(static_cast<std::int64_t>(step.unit().gpus.size()), 1, at_once);
         why = "at most one test on each GPU";
         add_gpu_options(step, own, last);
     }
@@ -110,25 +110,24 @@ Action& run_pass(Step& step, const Value& pass) {
                     spell(step, "test", step.decide("test_options")), spell(step, suite + " test", options), own,
                     spell(step, suite + " test", last)});
     Action& action = step.test(suite, "bazel", command).id(suite).jobs(static_cast<int>(at_once));
-    return action.with("gpus", pass["gpus"].truthy()).with("not_run", pass["not_run"]);
+    return action.needs_gpus(pass.gpus).not_run(pass.not_run);
 }
 
 void test(Step& step) {
     const Strings given = test_patterns(step);
     if (given.empty()) return;
     Strings targets;
-    List exclusions;
+    std::vector<ExcludedTest> exclusions;
     for (std::size_t index = 0; index < given.size(); ++index) {
         if (starts_with(given[index], "-") && !is_partly_undone(given, index)) {
-            exclusions.emplace_back(Dict{{"test", given[index].substr(1)}, {"why", "test_targets leaves it out"}});
+            exclusions.push_back({given[index].substr(1), "test_targets leaves it out"});
         } else {
             targets.push_back(given[index]);
         }
     }
     if (targets.empty()) return step.error("invalid-parameter", "test_targets only leaves tests out", "test_targets");
-    const Value passes = step.decide("test_passes");
-    for (const Value& pass : passes.items())
-        run_pass(step, pass).with("targets", targets).with("exclusions", exclusions);
+    for (const TestPass& pass : step.decide<std::vector<TestPass>>("test_passes"))
+        run_pass(step, pass).targets(targets).exclusions(exclusions);
 }
 
 void install(Step& step) {
@@ -146,12 +145,12 @@ void install(Step& step) {
 }
 
 Decision debug_build(Context& context) {
-    return {context.toolchain()["options"]["debug"].truthy(), ""};
+    return {context.toolchain().options.debug, ""};
 }
 
 Decision action_variables(Context& context) {
     List variables{variable("HOME", private_dir(context, "home"), "tools write caches there")};
-    if (context.toolchain()["families"]["compiler"] == "Intel") {
+    if (context.toolchain().families.compiler == "Intel") {
         for (const char* name : {"INTEL_LICENSE_FILE", "LM_LICENSE_FILE", "I_MPI_ROOT"})
             variables.push_back(variable(name, {}, "Intel's compilers need it"));
     }
@@ -159,7 +158,7 @@ Decision action_variables(Context& context) {
 }
 
 Decision test_passes(Context& context) {
-    return {List{Dict{{"suite", "bazel"}, {"testopts", context.text("testopts")}}}, ""};
+    return {List{encode(TestPass{"bazel", context.text("testopts")})}, ""};
 }
 
 }  // namespace

@@ -8,13 +8,18 @@
 namespace blocksmith::bazel {
 namespace {
 
+struct State {
+    Strings analysed_suites;
+    BLOCKSMITH_FIELDS(analysed_suites)
+};
+
 std::string store_in(const std::string& source_path) {
     return source_path + "/b/Bazel/downloads";
 }
 
 /// Archives are kept by their checksums, for all packages together. This has the rest.
 std::string own_dir(Context& context, const std::string& store) {
-    return join({store, "modules", context.unit("module").as_text(), context.name()}, "/");
+    return join({store, "modules", context.unit().module, context.name()}, "/");
 }
 
 std::string stamp_file(Context& context, const std::string& store) {
@@ -23,7 +28,7 @@ std::string stamp_file(Context& context, const std::string& store) {
 
 /// What decides on the downloads.
 std::string stamp(Context& context) {
-    Dict facts{{"arch", context.host()["cpu"]["arch"]}};
+    Dict facts{{"arch", context.host().cpu.arch}};
     for (const char* name : {"sources", "patches", "checksums", "dependencies", "builddependencies", "buildopts",
                              "test_targets", "testopts"})
         facts.set(name, context.raw_parameter(name));
@@ -32,7 +37,7 @@ std::string stamp(Context& context) {
 
 /// Empty unless --fetch has completed for this recipe.
 std::string filled_store(Context& context) {
-    for (const std::string& source_path : context.unit("source_paths").texts()) {
+    for (const std::string& source_path : context.unit().source_paths) {
         std::string store = store_in(source_path);
         const std::string found = context.read_file(stamp_file(context, store)).value_or("");
         if (!found.empty() && found == stamp(context)) return store;
@@ -41,7 +46,7 @@ std::string filled_store(Context& context) {
 }
 
 std::string store_to_fill(Context& context) {
-    return store_in(context.unit("source_paths").texts().at(0));
+    return store_in(context.unit().source_paths.at(0));
 }
 
 void analyse(Step& step) {
@@ -52,19 +57,18 @@ void analyse(Step& step) {
         .because("Bazel downloads what it needs to analyse the targets");
     Strings suites;
     const Strings targets = test_patterns(step);
-    const Value passes = targets.empty() ? Value() : step.decide("test_passes");
-    for (const Value& pass : passes.items()) {
-        if (pass["not_run"].truthy()) continue;
-        const std::string& suite = suites.emplace_back(pass["suite"].as_text());
+    using Passes = std::vector<TestPass>;
+    for (const TestPass& pass : targets.empty() ? Passes() : step.decide<Passes>("test_passes")) {
+        if (pass.not_run && !pass.not_run->empty()) continue;
+        const std::string& suite = suites.emplace_back(pass.suite);
         step.run(join_words({step.text("pretestopts"), bazel(step, "test --nobuild --keep_going"), options,
                              spell(step, "test", step.decide("test_options")),
-                             spell(step, suite + " test", pass["options"]), pass["testopts"].text_or(),
-                             spell_targets(targets)}))
+                             spell(step, suite + " test", pass.options), pass.testopts, spell_targets(targets)}))
             .id(suite)
             .may_fail()
             .because("it always fails, since it runs no test");
     }
-    step.state().set("analysed_suites", suites);
+    step.remember(State{suites});
     step.run(bazel(step, "shutdown")).id("shutdown");
     step.again();
 }
@@ -89,7 +93,7 @@ bool has_all_for(Step& step, const std::string& suite) {
 }
 
 void finish(Step& step) {
-    for (const std::string& suite : step.state()["analysed_suites"].texts()) {
+    for (const std::string& suite : step.state<State>().analysed_suites) {
         if (!has_all_for(step, suite)) return;
     }
     const std::string store = store_to_fill(step);

@@ -5,11 +5,17 @@
 namespace blocksmith::bazel {
 namespace {
 
+/// configs/threads.toml
+struct ThreadVariables {
+    Strings pools, pools_of_pools;
+    BLOCKSMITH_FIELDS(required(pools), required(pools_of_pools))
+};
+
 void add_resources(Context& context, List& options) {
     const std::string cores = std::to_string(context.decide("bazel_jobs").as_integer());
     options.push_back(option("--jobs=" + cores, "the budget of this build"));
     // Bazel's own default is two thirds too, but of the whole node.
-    const std::int64_t memory = context.unit("memory_mib").integer_or(0) * 2 / 3;
+    const std::int64_t memory = context.unit().memory_mib * 2 / 3;
     const struct {
         const char *versions, *cores, *memory;
     } spellings[] = {{">=0.23,<7.4.1", "--local_cpu_resources=", "--local_ram_resources="},
@@ -26,11 +32,9 @@ void add_action_variables(Context& context, List& options) {
     if (version_is(context, "<6"))
         options.push_back(option("--distinct_host_configuration=false", "tools are built once, not twice"));
     const bool has_host_option = version_is(context, ">=3.7");
-    const Value variables = context.decide("action_variables");
-    for (const Value& variable : variables.items()) {
-        const std::string text =
-            variable["name"].as_text() + (variable["value"].is_none() ? "" : "=" + variable["value"].as_text());
-        options.push_back(option("--action_env=" + text, variable["why"].as_text()));
+    for (const Variable& variable : context.decide<std::vector<Variable>>("action_variables")) {
+        const std::string text = variable.name + (variable.value.is_none() ? "" : "=" + variable.value.as_text());
+        options.push_back(option("--action_env=" + text, variable.why));
         if (has_host_option)
             options.push_back(option("--host_action_env=" + text, "from Bazel 3.7, tools do not get --action_env"));
     }
@@ -74,7 +78,6 @@ Decision startup_options(Context& context) {
 }
 
 Decision build_options(Context& context) {
-    const Value toolchain = context.toolchain()["options"];
     List options;
     if (context.decide("debug_build").truthy()) {
         for (const char* text : {"--compilation_mode=dbg", "--strip=never", "--copt=-Og"})
@@ -82,7 +85,7 @@ Decision build_options(Context& context) {
     } else {
         options.push_back(option("--compilation_mode=opt", "Bazel's default is not to optimise"));
     }
-    if (toolchain["pic"].truthy()) options.push_back(option("--copt=-fPIC", "the toolchain option pic"));
+    if (context.toolchain().options.pic) options.push_back(option("--copt=-fPIC", "the toolchain option pic"));
     options.push_back(option("--verbose_failures", "a failed command is shown in full"));
     add_resources(context, options);
     add_action_variables(context, options);
@@ -94,9 +97,9 @@ Decision build_options(Context& context) {
 Decision test_options(Context& context) {
     List options{option("--test_output=errors", "the logs of failed tests go into ours"),
                  option("--build_tests_only", "what no test needs is not built")};
-    const Value threads = context.data("threads.toml");
-    for (const char* group : {"pools", "pools_of_pools"}) {
-        for (const std::string& name : threads[group].texts())
+    const auto threads = context.data<ThreadVariables>("threads.toml");
+    for (const Strings& group : {threads.pools, threads.pools_of_pools}) {
+        for (const std::string& name : group)
             options.push_back(option("--test_env=" + name, "Bazel would hide this thread limit from the tests"));
     }
     return {options, ""};

@@ -13,7 +13,7 @@ bool is_tagged(Context& context) {
 Decision toolset(Context& context) {
     if (context.flag("toolset")) return {context.text("toolset"), "the recipe's toolset", ""};
     const Dict toolsets{{"GCC", "gcc"}, {"SYSTEM", "gcc"}, {"LLVM", "clang"}, {"Intel", "intel-linux"}};
-    const std::string family = context.toolchain()["families"]["compiler"].text_or();
+    const std::string family = context.toolchain().families.compiler;
     if (!toolsets.contains(family)) context.error("unknown-compiler", "set toolset for " + family, "toolchain");
     return {toolsets[family].text_or(), "the toolchain's compilers are " + family, ""};
 }
@@ -26,7 +26,7 @@ std::string build_toolset(Context& context) {
 
 void check(Step& step) {
     step.parent();
-    if (step.flag("boost_mpi") && !step.toolchain()["options"]["usempi"].truthy())
+    if (step.flag("boost_mpi") && !step.toolchain().options.usempi)
         step.error("conflicting-parameters", "boost_mpi needs the toolchain option usempi", "boost_mpi");
     if (step.flag("single_threaded") && !is_tagged(step))
         step.error("conflicting-parameters", "single_threaded needs tagged_layout", "tagged_layout");
@@ -46,7 +46,7 @@ void configure(Step& step) {
         settings += join_words({"using mpi :", step.variable("MPICXX").value,
                                 step.flag("mpi_launcher") ? ": : " + step.text("mpi_launcher") : "", ";\n"});
     }
-    step.write("user-config.jam", settings).with("append", true).because("b2 does not read CXX");
+    step.write("user-config.jam", settings).append().because("b2 does not read CXX");
 }
 
 // b2 forgets the libraries that bootstrap.sh chose as soon as it is given any of its own.

@@ -22,7 +22,7 @@ Strings system_library_folders(Step& step) {
 }
 
 void set_link_options(Step& step) {
-    if (step.toolchain()["name"] == "system") {
+    if (step.toolchain().is_system()) {
         Strings folders{"$$ORIGIN/../lib", "$$ORIGIN/../lib64"}, options;  // make takes one $ away
         for (const std::string& folder : system_library_folders(step)) folders.push_back(folder);
         for (const std::string& folder : folders) options.push_back("-Wl,-rpath=" + shell_quote(folder));
@@ -93,7 +93,7 @@ void build(Step& step) {
     Strings options{step.text("buildopts")};
     // Others link libiberty.a into their shared libraries.
     if (step.flag("install_libiberty")) options.emplace_back(R"(CFLAGS="${CFLAGS:--g -O2} -fPIC")");
-    if (step.toolchain()["name"] == "system" && version_in(step.version(), ">=2.42")) {
+    if (step.toolchain().is_system() && version_in(step.version(), ">=2.42")) {
         const Answer<std::string> gcc = step.output_of("gcc -dumpversion");
         if (gcc.known && !gcc.value.empty() && version_in(trim(gcc.value), "<6"))
             options.emplace_back(R"(CXXFLAGS="$CXXFLAGS -std=c++11")");
@@ -129,7 +129,7 @@ void sanity_check(Step& step) {
     if (const auto zlib = step.dependency("zlib"); zlib && zlib->build_only) {
         step.run("! ldd " + join_words(programs) + " | grep -F libz.so")
             .in(step.install_dir() + "/bin")
-            .with("always", true)
+            .always()
             .because("the module does not load zlib");
     }
 }

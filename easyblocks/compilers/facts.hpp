@@ -11,17 +11,37 @@ inline bool disables(blocksmith::Context& context, const std::string& feature) {
 
 /// "x86_64"
 inline std::string architecture(blocksmith::Context& context) {
-    return context.host()["cpu"]["arch"].as_text();
+    return context.host().cpu.arch;
 }
 
-/// What configs/compatibility/compilers.toml says about the host's architecture.
-inline blocksmith::Value architecture_fact(blocksmith::Context& context, const char* fact) {
-    return context.data("compatibility/compilers.toml")["architectures"][architecture(context)][fact];
+// configs/compatibility/compilers.toml
+struct Architecture {
+    std::string llvm, java, multilib;
+    bool gold = true, nvptx = true;
+    BLOCKSMITH_FIELDS(llvm, java, multilib, gold, nvptx)
+};
+struct NvptxTargets {
+    std::string versions, source;
+    blocksmith::Strings capabilities;
+    BLOCKSMITH_FIELDS(versions, source, required(capabilities))
+};
+struct Facts {
+    std::map<std::string, Architecture> architectures;
+    std::vector<NvptxTargets> nvptx;
+    BLOCKSMITH_FIELDS(required(architectures), required(nvptx))
+};
+
+inline Facts facts(blocksmith::Context& context) {
+    return context.data<Facts>("compatibility/compilers.toml");
+}
+
+inline Architecture architecture_facts(blocksmith::Context& context) {
+    return facts(context).architectures[architecture(context)];
 }
 
 /// Whether that release of binutils has ld.gold on this host.
 inline blocksmith::Decision has_gold(blocksmith::Context& context, const std::string& binutils_version) {
-    if (architecture_fact(context, "gold") == false) return {false, "gold has no port to " + architecture(context)};
+    if (!architecture_facts(context).gold) return {false, "gold has no port to " + architecture(context)};
     return blocksmith::by_version(binutils_version, {{">=2.44", false, "binutils 2.44 and later come without gold"},
                                                      {"*", true, "binutils before 2.44 comes with gold"}});
 }

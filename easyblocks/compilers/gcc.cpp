@@ -28,7 +28,7 @@ void amend(Step& step) {
 void check(Step& step) {
     step.parent();
     gcc::check_sources(step);
-    if (step.flag("multilib") && compilers::architecture_fact(step, "multilib").is_none())
+    if (step.flag("multilib") && compilers::architecture_facts(step).multilib.empty())
         step.error("unsupported-architecture", "there is no multilib for " + compilers::architecture(step), "multilib");
     if (step.flag("profiled") && !step.flag("bootstrap"))
         step.error("conflicting-parameters", "profiled needs bootstrap", "profiled");
@@ -83,14 +83,14 @@ void set_fixed_headers_aside(Step& step) {
 void post_process(Step& step) {
     step.parent();
     for (const Entry& link : Dict{{"cc", "gcc"}, {"c++", "g++"}, {"f77", "gfortran"}, {"f95", "gfortran"}})
-        step.symlink(link.value.as_text(), step.install_dir() + "/bin/" + link.key).with("if_needed", true);
+        step.symlink(link.value.as_text(), step.install_dir() + "/bin/" + link.key).if_needed();
     if (step.flag("rename_include_fixed")) set_fixed_headers_aside(step);
 }
 
 // GCC finds its own headers, and other compilers must not.
 void module(Step& step) {
     step.parent();
-    step.actions().remove_if([](const Action& action) { return action["pattern"] == "include"; });
+    step.actions().remove_if([](const Action& action) { return action.pattern() == "include"; });
 }
 
 }  // namespace

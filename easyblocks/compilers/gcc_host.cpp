@@ -27,7 +27,7 @@ bool finds_gold(Context& context) {
 
 std::string host_options(Step& step, const std::string& prefix, const std::string& stage_options) {
     const std::string targets = join(step.decide("offload_targets").texts(), ",");
-    const std::string multilibs = compilers::architecture_fact(step, "multilib").text_or();
+    const std::string multilibs = compilers::architecture_facts(step).multilib;
     return join_words({
         common_options(step),
         // libgomp then opens the driver at run time, so no CUDA is needed here.
@@ -87,8 +87,7 @@ Decision make_target(Context& context) {
 
 Decision linker_options(Context& context) {
     const Value asked = context.parameter("use_gold_linker");
-    const bool has_port = compilers::architecture_fact(context, "gold") != false,
-               is_there = has_port && finds_gold(context);
+    const bool has_port = compilers::architecture_facts(context).gold, is_there = has_port && finds_gold(context);
     if (asked.truthy() && !is_there)
         context.error("missing-linker", "use_gold_linker is set, but binutils has no ld.gold", "use_gold_linker");
     if (!is_there) {
@@ -114,7 +113,7 @@ void configure_host_compiler(Step& step) {
     if (step.flag("prefer_lib_subdir") && !step.flag("multilib")) {
         step.write(step.start_dir() + "/gcc/config/i386/t-linux64",
                    "MULTILIB_OSDIRNAMES = m64=../lib:../lib64 m32=../lib:../lib32 mx32=../lib:../libx32\n")
-            .with("append", true)
+            .append()
             .because("prefer_lib_subdir is set");
     }
     if (!is_staged(step)) return configure_last_stage(step, "obj", "");

@@ -17,7 +17,7 @@ std::string llvm_build_folder(Context& context) {
 // GNU binutils has no port to AMD's GPUs, so LLVM's assembler and linker stand in.
 void configure_llvm(Step& step) {
     const std::string architecture = compilers::architecture(step);
-    const std::string target = compilers::architecture_fact(step, "llvm").text_or();
+    const std::string target = compilers::architecture_facts(step).llvm;
     if (target.empty())
         return step.error("unsupported-architecture", "LLVM's name for " + architecture + " is not known",
                           "withamdgcn");
@@ -45,7 +45,7 @@ void configure_compiler(Step& step, const std::string& target, const std::string
 Decision offload_targets(Context& context) {
     Strings targets, reasons;
     if (context.flag("withnvptx")) {
-        const bool works = compilers::architecture_fact(context, "nvptx") != false;
+        const bool works = compilers::architecture_facts(context).nvptx;
         if (works) targets.emplace_back("nvptx-none");
         reasons.push_back(works ? "withnvptx is set"
                                 : "GCC cannot offload to NVIDIA from " + compilers::architecture(context));
@@ -59,20 +59,20 @@ Decision offload_targets(Context& context) {
 
 Decision nvptx_architecture(Context& context) {
     std::string oldest;
-    for (const std::string& capability : context.unit("cuda_compute_capabilities").texts()) {
+    for (const std::string& capability : context.unit().cuda_compute_capabilities) {
         if (oldest.empty() || compare_versions(capability, oldest) < 0) oldest = capability;
     }
     if (oldest.empty()) return {"default", "no compute capability is given, and the host has no NVIDIA GPU"};
-    const Value row = row_for(context.data("compatibility/compilers.toml")["nvptx"], context.version());
-    if (row.is_none()) return {"default", "GCC before 13 cannot be configured for another"};
+    const auto row = row_for(compilers::facts(context).nvptx, context.version());
+    if (!row) return {"default", "GCC before 13 cannot be configured for another"};
     std::string best;
-    for (const std::string& known : row["capabilities"].texts()) {
+    for (const std::string& known : row->capabilities) {
         if (compare_versions(known, oldest) <= 0) best = known;
     }
     if (best.empty()) return {"default", "this GCC has no target as old as compute capability " + oldest};
     return {"sm_" + replace_all(best, ".", ""),
             "the newest target of this GCC that runs on compute capability " + oldest + ", the oldest to serve",
-            row["source"].text_or()};
+            row->source};
 }
 
 std::vector<Part> parts_of(Context& context) {

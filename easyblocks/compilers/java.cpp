@@ -7,7 +7,7 @@ namespace {
 void amend(Step& step) {
     step.parent();
     const std::string architecture = compilers::architecture(step);
-    const std::string name = compilers::architecture_fact(step, "java").text_or();
+    const std::string name = compilers::architecture_facts(step).java;
     if (name.empty()) step.error("unsupported-architecture", "no JDK is known for " + architecture, "sources");
     step.set_template("jdkarch", step.record("jdkarch", {name, "the host is " + architecture}).as_text());
 }

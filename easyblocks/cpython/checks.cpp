@@ -26,13 +26,13 @@ void expect_files(Step& step, const std::string& version) {
 }
 
 void check_prefixes(Step& step, const std::string& version) {
-    const std::string prefix = join_path(step.unit("work_dir").as_text(), "prefix");
+    const std::string prefix = join_path(step.unit().work_dir, "prefix");
     const std::string packages = "/" + site_packages_of(version);
     step.make_directory(prefix + packages);
     step.run(join_words({"python -c 'import sys; assert sys.path.index(sys.argv[1]) < sys.path.index(sys.argv[2])'",
                          shell_quote(prefix + packages), shell_quote(step.install_dir() + packages)}))
         .env("EBPYTHONPREFIXES", prefix)
-        .with("always", true)
+        .always()
         .because("a module's packages must come before those of Python itself");
 }
 
@@ -50,19 +50,18 @@ void sanitycheck(Step& step) {
     if (step.flag("install_pip") && version_in(version, "<3.12")) modules.emplace_back("setuptools");
     for (const std::string& name : modules) run_python(step, "import " + name);
     run_python(step, R"(import hashlib; [getattr(hashlib, name)() for name in ("sha1", "sha256", "sha512")])")
-        .with("always", true)
+        .always()
         .because("without a digest, importing hashlib only prints an error");
     if (step.flag("ebpythonprefixes")) check_prefixes(step, version);
     if (needs_ctypes_patch(step) && version_in(version, ">=3")) {
         run_python(step, R"(import ctypes, ctypes.util, sys; name = "libpython3.so"; )"
                          R"(assert ctypes.util.find_library(name).startswith(sys.prefix); )"
                          R"(assert ctypes.CDLL(name)._name.startswith(sys.prefix))")
-            .with("always", true)
+            .always()
             .because("ctypes must find libraries without LD_LIBRARY_PATH; see patch_ctypes_ld_library_path");
     }
     // The extensions ask for it under the same id.
-    if (step.flag("install_pip"))
-        step.run("python -m pip check").id("pip check").with("always", true).with("once", true);
+    if (step.flag("install_pip")) step.run("python -m pip check").id("pip check").always().once();
 }
 
 }  // namespace blocksmith::cpython

@@ -12,14 +12,14 @@ std::string library_folder(Context& context, const Dependency& dependency) {
 
 void add_optimizations(Step& step, Options& options) {
     const auto gcc = gcc_of(step);
-    const bool is_capable = step.toolchain()["families"]["compiler"] == "GCC" && gcc && version_in(gcc->version, ">=8");
+    const bool is_capable = step.toolchain().families.compiler == "GCC" && gcc && version_in(gcc->version, ">=8");
     const Value use_lto = step.parameter("use_lto");
     if (version_in(step.version(), ">=3.7") && (use_lto.is_none() ? is_capable : use_lto.truthy()))
         options.add("--with-lto",
                     use_lto.is_none() ? "GCC 8 and later link Python reliably with it" : "use_lto is set");
     if (version_in(step.version(), ">=3.5.4") && step.flag("optimized") && is_capable)
         options.add("--enable-optimizations", "a profile of its tests makes the interpreter faster");
-    step.state().set("runs_itself", options.value("--enable-optimizations") == "yes");
+    step.remember(State{options.value("--enable-optimizations") == "yes"});
 }
 
 void link_readline(Step& step) {

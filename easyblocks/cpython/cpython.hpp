@@ -6,6 +6,11 @@
 
 namespace blocksmith::cpython {
 
+struct State {
+    bool runs_itself = false;  ///< the build profiles the new interpreter
+    BLOCKSMITH_FIELDS(runs_itself)
+};
+
 /// Whether modules leave LD_LIBRARY_PATH alone, on which ctypes relies, but set LIBRARY_PATH.
 bool needs_ctypes_patch(Context& context);
 

@@ -9,6 +9,12 @@ bool needs_ctypes_patch(Context& context) {
 
 namespace {
 
+struct Extension {
+    std::string name;
+    Value use_pip;
+    BLOCKSMITH_FIELDS(name, use_pip)
+};
+
 // Its checksum is already the last of `checksums`, so add_patch() would put it out of place.
 void add_ctypes_patch(Step& step) {
     const Value patch = step.raw_parameter("patch_ctypes_ld_library_path");
@@ -48,10 +54,11 @@ void check(Step& step) {
     if (tcl && tk && short_version(tcl->version) != short_version(tk->version))
         step.error("mismatched-dependencies", "Tcl " + tcl->version + " does not go with Tk " + tk->version,
                    "dependencies");
-    const Value extensions = step.raw_parameter("exts_list"), defaults = step.raw_parameter("exts_default_options");
+    const Value extensions = step.raw_parameter("exts_list");
+    const auto defaults = decode_if_table<Extension>(step.raw_parameter("exts_default_options"));
     for (const Value& extension : extensions.items()) {
-        const std::string name = extension["name"].text_or();
-        const Value& use_pip = extension["use_pip"].is_none() ? defaults["use_pip"] : extension["use_pip"];
+        const auto [name, own_choice] = decode_if_table<Extension>(extension);
+        const Value& use_pip = own_choice.is_none() ? defaults.use_pip : own_choice;
         if (step.flag("install_pip") && (name == "pip" || name == "setuptools") && use_pip == false)
             step.error("conflicting-parameters", "with install_pip, only pip can replace " + name, "exts_list");
     }
@@ -75,9 +82,8 @@ void prepare(Step& step) {
 
 void build(Step& step) {
     const bool is_rebuild = step.is_file(join_path(step.install_dir(), "bin/python")).value_or(false);
-    if (is_rebuild && step.state()["runs_itself"].truthy() && step.setting("rpath").truthy()) {
-        step.add("create_install_dir", {{"path", step.install_dir()}, {"create", true}})
-            .because("its RPATH would make the new interpreter profile the old libpython");
+    if (is_rebuild && step.state<cpython::State>().runs_itself && step.setting("rpath").truthy()) {
+        step.empty_install_dir().because("its RPATH would make the new interpreter profile the old libpython");
     }
     if (!step.flag("ulimit_unlimited")) return step.parent();
     step.record("stack size", {"the hard limit", "ulimit_unlimited is set", ""});
@@ -88,7 +94,7 @@ void install(Step& step) {
     step.parent();
     const std::string version = short_version(step.version()), library = "python" + version;
     const auto link = [&](const std::string& target, const std::string& path, const char* why) {
-        step.symlink(target, join_path(step.install_dir(), path)).with("if_needed", true).because(why);
+        step.symlink(target, join_path(step.install_dir(), path)).if_needed().because(why);
     };
     const char* plain = "scripts call it without a version";
     link(library, "bin/python", plain);
@@ -97,7 +103,7 @@ void install(Step& step) {
     link("../../lib64/" + library + "/lib-dynload", "lib/" + library + "/lib-dynload",
          "some systems' configure puts it in lib64, where Python does not look");
     if (!step.flag("ebpythonprefixes")) return;
-    step.copy(join_path(step.unit("data_dir").as_text(), "scripts/sitecustomize.py"),
+    step.copy(join_path(step.unit().data_dir, "scripts/sitecustomize.py"),
               join_path(step.install_dir(), site_packages_of(version) + "/sitecustomize.py"))
         .because("modules name their packages in EBPYTHONPREFIXES");
 }

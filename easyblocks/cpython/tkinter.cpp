@@ -8,7 +8,7 @@ using namespace blocksmith::cpython;
 namespace {
 
 std::string whole_python(Context& context) {
-    return join_path(context.unit("work_dir").as_text(), "python");
+    return join_path(context.unit().work_dir, "python");
 }
 
 bool is_python_2(Context& context) {
@@ -52,7 +52,7 @@ void check_import(Step& step) {
             "python -c 'import _tkinter, os, sys; assert os.path.samefile(os.path.dirname(_tkinter.__file__), "
             "sys.argv[1])' " +
             shell_quote(join_path(step.install_dir(), site_packages_of(step.version()))))
-        .with("always", true)
+        .always()
         .because("Python may have a Tkinter of its own, for the system's Tk");
 }
 
@@ -67,8 +67,8 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("optimized", "bool", false, "Optimise with a profile, which does not cover Tkinter")
         .parameter("use_lto", "bool", false, "Optimise while linking")
         .parameter("fix_python_shebang_for", "texts", {}, "Scripts that get #!/usr/bin/env python")
-        .decision("prefix_option", cpython::prefix_option)
-        .step("check", cpython::check)
-        .step("install", cpython::install)
-        .step("sanitycheck", cpython::check_import);
+        .decision("prefix_option", prefix_option)
+        .step("check", check)
+        .step("install", install)
+        .step("sanitycheck", check_import);
 }

@@ -24,7 +24,7 @@ void install(Step& step) {
     const Value commands = step.parameter(step.flag("install_cmd") ? "install_cmd" : "install_cmds");
     const bool staged = step.flag("staged_install");
     if (commands.is_none()) {
-        step.copy(step.start_dir(), step.install_dir()).with("keep_symlinks", step.flag("keepsymlinks")).id("install");
+        step.copy(step.start_dir(), step.install_dir()).keep_symlinks(step.flag("keepsymlinks")).id("install");
         return;
     }
     if (staged) step.make_directory(staging_directory(step));
@@ -52,9 +52,9 @@ void install_packed(Step& step) {
     for (const std::string& hidden : step.glob(step.build_dir(), ".[!.]*").value_or({})) paths.push_back(hidden);
     for (const std::string& path : paths) {
         if (!step.is_directory(path).value_or(true)) {
-            step.copy(path, step.install_dir()).with("into_directory", true);
+            step.copy(path, step.install_dir()).into_directory();
         } else if (!has_commands) {
-            step.copy(path, step.install_dir()).with("keep_symlinks", step.flag("keepsymlinks"));
+            step.copy(path, step.install_dir()).keep_symlinks(step.flag("keepsymlinks"));
         }
     }
     if (!has_commands) return;

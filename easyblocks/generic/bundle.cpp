@@ -4,21 +4,23 @@ using namespace blocksmith;
 
 namespace {
 
+struct Component {
+    std::string name, version;
+    Dict parameters;
+    BLOCKSMITH_FIELDS(required(name), version, rest(parameters))
+};
+
 void amend(Step& step) {
     step.parent();
-    const Value components = step.raw_parameter("components");
-    const Value fallback = step.parameter("default_easyblock");
+    const auto fallback = decode<std::optional<std::string>>(step.parameter("default_easyblock"));
     const bool check_all = step.flag("sanity_check_all_components");
     const Strings checked = step.texts("sanity_check_components");
     Strings names;
-    for (const Value& component : components.items()) {
-        const std::string& name = names.emplace_back(step.expand(component["name"].as_text()));
-        Dict parameters = component.as_dict();
-        parameters.erase("name");
-        parameters.erase("version");
-        step.add_component(name, step.expand(component["version"].text_or()), parameters)
-            .with("default_easyblock", fallback)
-            .with("sanity_check", check_all || contains(checked, name));
+    for (const Component& component : decode<std::vector<Component>>(step.raw_parameter("components"))) {
+        const std::string& name = names.emplace_back(step.expand(component.name));
+        step.add_component(name, step.expand(component.version), component.parameters)
+            .default_easyblock(fallback)
+            .sanity_check(check_all || contains(checked, name));
     }
     for (const std::string& name : checked) {
         if (!contains(names, name))
@@ -43,7 +45,7 @@ void take_from_dependency(Step& step, const char* parameter, const char* id, std
     const std::string name = step.text(parameter);
     if (name.empty()) return;
     if (const auto dependency = step.dependency(name)) {
-        step.action(id).with("value", (*dependency).*member).because(std::string(parameter) + " is " + name);
+        step.action(id).value((*dependency).*member).because(std::string(parameter) + " is " + name);
     } else {
         step.error("invalid-parameter", std::string(parameter) + " is " + name + ", which is no dependency", parameter);
     }

@@ -38,17 +38,17 @@ void add_places(Context& context, Definitions& options) {
 }
 
 void add_compilers(Context& context, Definitions& options) {
-    const Value toolchain_options = context.toolchain()["options"];
+    const ToolchainOptions& toolchain_options = context.toolchain().options;
     if (context.flag("build_type")) {
         options.add("CMAKE_BUILD_TYPE", context.text("build_type"), "the recipe's build_type");
-    } else if (toolchain_options["noopt"].truthy()) {
+    } else if (toolchain_options.noopt) {
         options.add("CMAKE_BUILD_TYPE", "Debug", "the toolchain option noopt is set");
-    } else if (toolchain_options["debug"].truthy()) {
+    } else if (toolchain_options.debug) {
         options.add("CMAKE_BUILD_TYPE", "RelWithDebInfo", "the toolchain option debug is on");
     } else {
         options.add("CMAKE_BUILD_TYPE", "Release", "without a build type CMake does not optimise");
     }
-    if (toolchain_options["pic"].truthy()) {
+    if (toolchain_options.pic) {
         options.add("CMAKE_POSITION_INDEPENDENT_CODE", "ON", "the toolchain option pic is set");
     }
     if (!context.flag("abs_path_compilers")) return;
@@ -75,7 +75,7 @@ void add_cuda(Context& context, Definitions& options) {
     options.add("CMAKE_CUDA_HOST_COMPILER", context.which(compiler.empty() ? "g++" : compiler).value,
                 "nvcc must use the toolchain's compiler");
     options.add("CMAKE_CUDA_COMPILER", context.which("nvcc").value, "CUDA is a dependency");
-    if (context.unit("cuda_compute_capabilities").truthy()) {
+    if (!context.unit().cuda_compute_capabilities.empty()) {
         options.add("CMAKE_CUDA_ARCHITECTURES", context.expand("%(cuda_cc_cmake)s"),
                     "the GPU generations to build for");
     } else {

@@ -17,7 +17,7 @@ std::string command_for(Step& step, const SourceFile& source) {
     for (const Value& entry : map) {
         if (!is_pair_of_texts(entry)) return "";
         const std::string pattern = "^(?:" + step.expand(entry.as_list()[0].as_text()) + ")";
-        if (!step.ask({{"ask", "matches"}, {"pattern", pattern}, {"text", file}})["value"].truthy()) continue;
+        if (!step.matches(pattern, file)) continue;
         std::string command = entry.as_list()[1].as_text();
         for (const auto& [name, value] :
              {std::pair{"source", source.path}, {"target", file.substr(0, file.rfind('.'))}}) {

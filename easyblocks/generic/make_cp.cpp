@@ -28,8 +28,8 @@ void copy_file_spec(Step& step, const Value& file, const std::string& target) {
     if (const auto sources = step.sources(); matches.known && matches.value.empty() && !sources.empty()) {
         if (!step.glob(sources.front().directory, pattern).value.empty()) folder = sources.front().directory;
     }
-    Action& copy = step.copy_matches(folder, pattern, target).with("keep_symlinks", step.flag("keepsymlinks"));
-    if (!file.is_text()) copy.with("rename", file.as_list()[1]);
+    Action& copy = step.copy_matches(folder, pattern, target).keep_symlinks(step.flag("keepsymlinks"));
+    if (!file.is_text()) copy.rename(file.as_list()[1].as_text());
 }
 
 void install(Step& step) {

@@ -21,7 +21,7 @@ void check(Step& step) {
 
 void module(Step& step) {
     if (const auto target = step.dependency(step.name()))
-        step.add("module_alias", {{"target", target->module}}).because("the recipe's one dependency");
+        step.module_alias(target->module).because("the recipe's one dependency");
 }
 
 }  // namespace

@@ -26,12 +26,9 @@ void install(Step& step) {
 Decision optimization(Context& context) {
     if (context.flag("build_type"))
         return {"--buildtype=" + shell_quote(context.text("build_type")), "build_type is set"};
-    const Value options = context.toolchain()["options"];
-    const char* level = options["noopt"].truthy()    ? "0"
-                        : options["lowopt"].truthy() ? "1"
-                        : options["opt"].truthy()    ? "3"
-                                                     : "2";
-    return {join_words({std::string("--optimization=") + level, options["debug"].truthy() ? "--debug" : ""}),
+    const ToolchainOptions& options = context.toolchain().options;
+    const char* level = options.noopt ? "0" : options.lowopt ? "1" : options.opt ? "3" : "2";
+    return {join_words({std::string("--optimization=") + level, options.debug ? "--debug" : ""}),
             "it follows the toolchain options"};
 }
 

@@ -19,7 +19,7 @@ void install(Step& step) {
         step.error("invalid-parameter", "install_type must be merge or subdir, not '" + type + "'", "install_type");
     }
     const std::string target = join_path(step.install_dir(), type == "subdir" ? to_lower(step.name()) : "");
-    step.copy(step.start_dir(), target).with("keep_symlinks", step.flag("keepsymlinks")).id("install");
+    step.copy(step.start_dir(), target).keep_symlinks(step.flag("keepsymlinks")).id("install");
 }
 
 }  // namespace

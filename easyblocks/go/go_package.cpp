@@ -5,6 +5,11 @@ using namespace blocksmith;
 
 namespace {
 
+struct State {
+    bool is_new_module = false;
+    BLOCKSMITH_FIELDS(is_new_module)
+};
+
 std::string x86_level_of_flags(const std::string& flags) {
     if (ends_with(flags, "V4") || contains(flags, "AVX512")) return "v4";
     if (ends_with(flags, "V3") || contains(flags, "AVX2")) return "v3";
@@ -14,20 +19,19 @@ std::string x86_level_of_flags(const std::string& flags) {
 
 /// The variable that names the instruction set, with its value; empty for Go's default, which runs everywhere.
 Decision instruction_set(Context& context) {
-    const Value cpu = context.host()["cpu"];
+    const host::Cpu& cpu = context.host().cpu;
     // GCC's entry is the last resort, since most Go programs have the system toolchain.
-    const std::string family = context.toolchain()["families"]["compiler"].text_or();
+    const std::string family = context.toolchain().families.compiler;
     const std::string flags = to_upper(optarch_for(context, {"Go", family, "GCC"}));
-    if (cpu["arch"] == "aarch64") {
+    if (cpu.arch == "aarch64") {
         const bool is_level = starts_with(flags, "V8.") || starts_with(flags, "V9.");
         return {Dict{{"GOARM64", is_level ? to_lower(flags) : "v8.0"}},
                 is_level ? "--optarch names it" : "Go detects later extensions when the program runs"};
     }
-    if (cpu["arch"] != "x86_64") return {Dict(), ""};
+    if (cpu.arch != "x86_64") return {Dict(), ""};
     if (flags.empty()) {
-        const Strings features = cpu["features"].texts();
-        if (contains(features, "avx2")) return {Dict{{"GOAMD64", "v3"}}, "the host has AVX2"};
-        return {Dict{{"GOAMD64", contains(features, "sse4_2") ? "v2" : "v1"}}, "the host lacks AVX2"};
+        if (contains(cpu.features, "avx2")) return {Dict{{"GOAMD64", "v3"}}, "the host has AVX2"};
+        return {Dict{{"GOAMD64", contains(cpu.features, "sse4_2") ? "v2" : "v1"}}, "the host lacks AVX2"};
     }
     if (const std::string level = x86_level_of_flags(flags); !level.empty())
         return {Dict{{"GOAMD64", level}}, "it follows --optarch"};
@@ -42,7 +46,7 @@ void prepare(Step& step) {
     if (const auto go = step.which("go"); go.known && go.value.empty())
         return step.error("missing-dependency", "there is no program go; add Go to the builddependencies");
     step.set_variable("GOPATH", step.build_dir()).because("Go would fill ~/go");
-    step.set_variable("GOCACHE", join_path(step.unit("work_dir").as_text(), "go-cache"));
+    step.set_variable("GOCACHE", join_path(step.unit().work_dir, "go-cache"));
     step.set_variable("GOENV", "off").because("the user's own Go settings must not change the result");
     step.set_variable("GO111MODULE", "on");
     step.set_variable("GOTOOLCHAIN", "local").because("Go would download a newer compiler that go.mod asks for");
@@ -71,7 +75,7 @@ void create_module(Step& step) {
     step.run("go mod tidy").id("tidy");
     step.run("go build ./...").id("build").jobs(step.parallel());
     step.run("cat go.mod; ! test -e go.sum || cat go.sum").because("a patch that adds these fixes the versions");
-    step.state().set("is_new_module", true);
+    step.remember(State{true});
 }
 
 void build(Step& step) {
@@ -90,7 +94,7 @@ void build(Step& step) {
 
 void test(Step& step) {
     const Value given = step.parameter("runtest");
-    if (!given.truthy() && !(given.is_none() && step.state()["is_new_module"].truthy())) return;
+    if (!given.truthy() && !(given.is_none() && step.state<State>().is_new_module)) return;
     const std::string command = given.is_text() ? given.as_text() : "go test ./...";
     const bool is_go = starts_with(command, "go test") && command.find_first_of(";|&") == std::string::npos;
     step.test(step.name(), is_go ? "go" : "plain",

@@ -17,7 +17,7 @@ Decision gallium_drivers(Context& context) {
     const bool has_llvm = !is_off(options, "-Dllvm");
     if (version_in(context.version(), ">=25"))
         return {Strings{has_llvm ? "llvmpipe" : "softpipe"}, "it renders on the processor"};
-    const bool has_avx = contains(context.host()["cpu"]["features"].texts(), "avx");
+    const bool has_avx = contains(context.host().cpu.features, "avx");
     if (has_llvm && has_avx && version_in(context.version(), "<22"))
         return {Strings{"swrast", "swr"}, "they render on the processor; swr needs AVX"};
     return {Strings{"swrast"}, "it renders on the processor"};
@@ -28,7 +28,7 @@ Strings swr_architectures(Context& context) {
     if (!contains(context.decide("gallium_drivers").texts(), "swr")) return {};
     const Options options(context, "configopts");
     if (options.recipe_has("-Dswr-arches")) return split(options.value("-Dswr-arches"), ',');
-    const Strings features = context.host()["cpu"]["features"].texts();
+    const Strings features = context.host().cpu.features;
     Strings chosen;
     for (const Entry& row : Dict{{"avx", "avx"}, {"avx2", "avx2"}, {"avx512er", "knl"}, {"avx512f", "skx"}}) {
         if (contains(features, row.key)) chosen.push_back(row.value.as_text());
@@ -54,7 +54,7 @@ void module(Step& step) {
     step.parent();
     if (step.is_component()) return;  // its bundle orders the vendors
     step.module_path("__EGL_VENDOR_LIBRARY_DIRS", "share/glvnd/egl_vendor.d")
-        .with("append", true)
+        .append()
         .because("last, so that a GPU's driver wins");
 }
 

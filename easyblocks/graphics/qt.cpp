@@ -7,7 +7,7 @@ using namespace blocksmith;
 namespace {
 
 std::string architecture(Context& context) {
-    return context.host()["cpu"]["arch"].as_text();
+    return context.host().cpu.arch;
 }
 
 /// Whether configopts hold these words in a row, as in "-skip qtwebengine".
@@ -21,7 +21,8 @@ bool is_skipped(Context& context, const std::string& module) {
 
 Decision platform(Context& context) {
     if (context.flag("platform")) return {context.text("platform"), "the recipe's platform"};
-    const std::string family = context.toolchain()["families"]["compiler"].text_or("GCC");
+    const std::string& known = context.toolchain().families.compiler;
+    const std::string family = known.empty() ? "GCC" : known;
     if (family == "Intel") return {"linux-icc-64", "the compiler is Intel's"};
     if (family == "LLVM" || family == "ClangGCC") return {"linux-clang", "the compiler is Clang"};
     if (family != "GCC" && family != "SYSTEM") {

@@ -7,14 +7,14 @@ namespace {
 
 void configure(Step& step) {
     Options options(step, "configopts");
-    const Value families = step.toolchain()["families"];
-    if (families["blas"].truthy()) {
+    const ToolchainFamilies& families = step.toolchain().families;
+    if (!families.blas.empty()) {
         options.add(R"(-DBLAS_LIBRARY:PATH="$LIBBLAS")", "the toolchain's BLAS");
-        if (families["blas"] != "FlexiBLAS")
+        if (families.blas != "FlexiBLAS")
             options.add("-DALLOW_FLEXIBLAS_LINUX=OFF",
                         "it would prefer the system's FlexiBLAS to the toolchain's BLAS");
     }
-    if (families["lapack"].truthy()) options.add(R"(-DLAPACK_LIBRARY:PATH="$LIBLAPACK")", "the toolchain's LAPACK");
+    if (!families.lapack.empty()) options.add(R"(-DLAPACK_LIBRARY:PATH="$LIBLAPACK")", "the toolchain's LAPACK");
     step.parent({{"configopts", options.text()}});
 }
 

@@ -9,7 +9,7 @@
 namespace blocksmith::libraries {
 
 inline void require_mpi(Context& context) {
-    if (!context.toolchain()["families"]["mpi"].truthy())
+    if (context.toolchain().families.mpi.empty())
         context.error("missing-mpi", context.name() + " needs a toolchain with MPI", "toolchain");
 }
 

@@ -35,8 +35,7 @@ void configure_parallel(Step& step) {
     options.set("-DMETIS_PATH", metis, "it needs the METIS that comes with it");
     options.set("-DGKLIB_PATH", metis + "/GKlib", "it needs the GKlib that comes with it");
     options.add(R"(-DCMAKE_C_COMPILER="$MPICC")", "it does not look for MPI");
-    if (step.toolchain()["options"]["openmp"].truthy())
-        options.add("-DOPENMP=ON", "the toolchain option openmp is set");
+    if (step.toolchain().options.openmp) options.add("-DOPENMP=ON", "the toolchain option openmp is set");
     step.parent({{"configopts", options.text()}});
 }
 
@@ -48,7 +47,7 @@ void install_parallel(Step& step) {
     step.copy(join_path(step.start_dir(), "metis/include/metis.h"), installed("include/metis.h"));
     const auto link = [&](const char* target, const char* path) {
         step.symlink(installed(target), installed(path))
-            .with("if_needed", true)
+            .if_needed()
             .because("some packages look for libraries and headers in Lib");
     };
     link("lib", "Lib");

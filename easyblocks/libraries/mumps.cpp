@@ -25,19 +25,19 @@ constexpr Ordering orderings[] = {
 };
 
 bool is_parallel(Context& context) {
-    return context.toolchain()["options"]["usempi"].truthy();
+    return context.toolchain().options.usempi;
 }
 
 bool is_intel(Context& context) {
-    return context.toolchain()["families"]["compiler"] == "Intel";
+    return context.toolchain().families.compiler == "Intel";
 }
 
 void check(Step& step) {
     step.parent();
-    const Value families = step.toolchain()["families"];
-    if (families["compiler"] != "GCC" && !is_intel(step))
+    const ToolchainFamilies& families = step.toolchain().families;
+    if (families.compiler != "GCC" && !is_intel(step))
         step.error("unknown-compiler", "MUMPS can be built only with GCC or Intel's compilers", "toolchain");
-    if (!families[is_parallel(step) ? "scalapack" : "lapack"].truthy()) {
+    if ((is_parallel(step) ? families.scalapack : families.lapack).empty()) {
         step.error("missing-blas",
                    is_parallel(step) ? "with usempi, MUMPS needs a toolchain with ScaLAPACK"
                                      : "MUMPS needs a toolchain with BLAS and LAPACK",

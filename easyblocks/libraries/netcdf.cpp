@@ -51,9 +51,9 @@ void configure(Step& step) {
 void test(Step& step) {
     constexpr int usual_ranks = 4;
     step.parent();
-    if (!step.toolchain()["options"]["usempi"].truthy()) return;
+    if (!step.toolchain().options.usempi) return;
     for (Action& action : step.actions()) {
-        if (action.kind() == "test") with_mpi_ranks(step, action, usual_ranks);
+        if (action.is(ActionKind::test)) with_mpi_ranks(step, action, usual_ranks);
     }
 }
 
@@ -72,8 +72,8 @@ void sanity_check(Step& step) {
 
 void configure_fortran(Step& step) {
     Options options(step, "configopts");
-    if (step.toolchain()["options"]["pic"].truthy()) options.add("--with-pic", "toolchainopts has pic");
-    if (step.toolchain()["name"] != "system") {
+    if (step.toolchain().options.pic) options.add("--with-pic", "toolchainopts has pic");
+    if (!step.toolchain().is_system()) {
         options.add(R"(FC="$F90")", "the toolchain's compiler for Fortran 90");
         options.add(R"(FCFLAGS="$FFLAGS")", "both Fortran interfaces get the same flags");
     }

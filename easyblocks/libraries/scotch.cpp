@@ -13,11 +13,11 @@ Decision definitions(Context& context) {
                   "restrict=__restrict"};
     Strings reasons{"it reads gzip files and gives the same result each time"};
     // Not for all compilers: scotch.h then needs <stdint.h> before it, which programs cannot be relied on to include.
-    if (context.toolchain()["families"]["compiler"] == "Intel") {
+    if (context.toolchain().families.compiler == "Intel") {
         names.emplace_back("IDXSIZE64");
         reasons.emplace_back("with Intel's compilers, recipes expect a SCOTCH_Idx of 64 bits");
     }
-    if (context.toolchain()["options"]["i8"].truthy()) {
+    if (context.toolchain().options.i8) {
         names.emplace_back("INTSIZE64");
         reasons.emplace_back("the toolchain option i8 is set");
     }

@@ -8,13 +8,12 @@ using namespace blocksmith;
 namespace llvm {
 namespace {
 
-List exclusions_for(Context& context, const Stage& stage) {
-    List exclusions;
+std::vector<ExcludedTest> exclusions_for(Context& context, const Stage& stage) {
+    std::vector<ExcludedTest> exclusions;
     for (const std::string& part : context.texts("test_suite_ignore_patterns"))
-        exclusions.emplace_back(Dict{{"test", "*" + part + "*"}, {"why", "test_suite_ignore_patterns"}});
-    for (const Value& row : rows_for(context, stage, "excluded")) {
-        for (const std::string& test : row["tests"].texts())
-            exclusions.emplace_back(Dict{{"test", test}, {"why", row["why"]}});
+        exclusions.push_back({"*" + part + "*", "test_suite_ignore_patterns"});
+    for (const Excluded& row : rows_for(context, stage, &Facts::excluded)) {
+        for (const std::string& test : row.tests) exclusions.push_back({test, row.why});
     }
     return exclusions;
 }
@@ -30,18 +29,21 @@ std::string lit_options(Context& context) {
     return join_words(words);
 }
 
-void expect_installed(Step& step, const Value& row) {
+// Which of the two it is has changed between releases, for one runtime after another.
+void expect_runtime(Step& step, const std::string& name) {
+    step.expect_file({join_path(runtime_folder(step), name), "lib/" + name});
+}
+
+void expect_installed(Step& step, const Installed& row) {
     const auto named = [&](const std::string& path) {
         return replace_all(path, "{major}", short_version(step.version(), 1));
     };
-    for (const std::string& name : row["bin"].texts()) step.expect_file({"bin/" + name});
-    for (const std::string& name : row["lib"].texts()) step.expect_file({"lib/" + name});
-    // Which of the two it is has changed between releases, for one runtime after another.
-    for (const std::string& name : row["runtime"].texts())
-        step.expect_file({join_path(runtime_folder(step), name), "lib/" + name});
-    for (const std::string& path : row["files"].texts()) step.expect_file({named(path)});
-    for (const std::string& path : row["directories"].texts()) step.expect_directory({named(path)});
-    for (const std::string& command : row["commands"].texts()) step.run(command);
+    for (const std::string& name : row.bin) step.expect_file({"bin/" + name});
+    for (const std::string& name : row.lib) step.expect_file({"lib/" + name});
+    for (const std::string& name : row.runtime) expect_runtime(step, name);
+    for (const std::string& path : row.files) step.expect_file({named(path)});
+    for (const std::string& path : row.directories) step.expect_directory({named(path)});
+    for (const std::string& command : row.commands) step.run(command);
 }
 
 void expect_toolchains_gcc(Step& step) {
@@ -68,7 +70,7 @@ void test(Step& step) {
     }
     if (stage.has("build_openmp_offload")) {
         step.symlink("../runtimes/runtimes-bins/openmp/runtime/src/libomp.so", folder + "/lib/libomp.so")
-            .with("if_needed", true)
+            .if_needed()
             .because("the tests of offloading look for it there");
     }
     const Value target = step.parameter("runtest");
@@ -80,8 +82,8 @@ void test(Step& step) {
         .in(folder)
         .env("LIT_OPTS", lit_options(step))
         .jobs(step.parallel())
-        .with("exclusions", exclusions_for(step, stage))
-        .with("allowances", Dict{{"other", step.parameter("test_suite_max_failed")}});
+        .exclusions(exclusions_for(step, stage))
+        .allow_failures(step.parameter("test_suite_max_failed").integer_or(0));
 }
 
 void sanity_check(Step& step) {
@@ -91,10 +93,10 @@ void sanity_check(Step& step) {
             .lasts(Lifetime::step)
             .because("the system's assembler and linker may be too old for the toolchain's GCC");
     }
-    for (const Value& row : rows_for(step, stage, "installed")) expect_installed(step, row);
+    for (const Installed& row : rows_for(step, stage, &Facts::installed)) expect_installed(step, row);
     for (const std::string& device : offload_devices(step, stage)) {
         const char* vendor = starts_with(device, "gfx") ? "amdgpu-" : "nvptx-";
-        expect_installed(step, Dict{{"runtime", "libomptarget-" + (vendor + device) + ".bc"}});
+        expect_runtime(step, "libomptarget-" + (vendor + device) + ".bc");
     }
     if (stage.has("clang")) expect_toolchains_gcc(step);
     step.run(

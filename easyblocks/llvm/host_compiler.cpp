@@ -14,8 +14,7 @@ bool is_kept_out_of_rpath(Context& context, const std::string& folder) {
     if (!starts_with(folder, "/") || contains(folder + "/", "/stubs/")) return true;
     bool is_filtered = false;
     for (const std::string& filter : context.setting("rpath-filter").texts()) {
-        const Dict query{{"ask", "matches"}, {"pattern", "^(?:" + filter + ")"}, {"text", folder}};
-        is_filtered = is_filtered || context.ask(query)["value"].truthy();
+        is_filtered = is_filtered || context.matches("^(?:" + filter + ")", folder);
     }
     return is_filtered;
 }
@@ -52,8 +51,7 @@ void point_to_gcc(Step& step, const std::string& prefix) {
 }
 
 void link_with_rpath(Step& step) {
-    if (!is_on(step, "clang") || !step.setting("rpath").truthy() || step.toolchain()["options"]["rpath"] == false)
-        return;
+    if (!is_on(step, "clang") || !step.setting("rpath").truthy() || !step.toolchain().options.rpath) return;
     const std::string prefix = step.install_dir(), runtimes = runtime_folder(step);
     // $ORIGIN comes first, so that a stage never loads the libraries of an earlier install.
     Strings folders = step.setting("rpath-override-dirs").texts();

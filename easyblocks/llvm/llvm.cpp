@@ -69,7 +69,7 @@ void prepare_tests(Step& step, const Stage& stage) {
 // The actions since the last call get an id that no other stage has.
 void name_after(Step& step, const char* id, const Stage& stage) {
     for (Action& action : step.actions()) {
-        if (action["id"] == id) action.id(std::string(id) + " stage " + std::to_string(stage.number));
+        if (action.id() == id) action.id(std::string(id) + " stage " + std::to_string(stage.number));
     }
 }
 
@@ -129,12 +129,12 @@ void build(Step& step) {
 
 void link_other_triples(Step& step) {
     const std::string triple = step.decide("triple").as_text();
-    const Value own = step.data("compatibility/llvm.toml")["architectures"][step.host()["cpu"]["arch"].as_text()];
+    const llvm::Triples own = llvm::facts(step).architectures[step.host().cpu.arch];
     for (const std::string& folder :
          Strings{"include", "lib", "lib/clang/" + short_version(step.version(), 1) + "/lib"}) {
-        for (const std::string& alias : own["aliases"].texts()) {
+        for (const std::string& alias : own.aliases) {
             step.symlink(triple, join_path(join_path(step.install_dir(), folder), alias))
-                .with("if_needed", true)
+                .if_needed()
                 .because("some build systems, such as Boost's, give this name to --target");
         }
     }
@@ -153,7 +153,7 @@ void install(Step& step) {
 void module(Step& step) {
     step.parent();
     // Its unwind.h and cxxabi.h must not replace those of other compilers.
-    step.actions().remove_if([](const Action& action) { return action["pattern"] == "include"; });
+    step.actions().remove_if([](const Action& action) { return action.pattern() == "include"; });
     const Stage stage = llvm::final_stage(step);
     if (!stage.runtimes.empty()) {
         for (const char* variable : {"LD_LIBRARY_PATH", "LIBRARY_PATH"})

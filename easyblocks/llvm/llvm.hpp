@@ -1,5 +1,7 @@
 #pragma once
 
+#include "facts.hpp"
+
 #include <blocksmith/plugin.hpp>
 
 // LLVM is built in one stage, or with `bootstrap` in three: each with the Clang of the one before.
@@ -9,7 +11,6 @@ namespace llvm {
 using blocksmith::Context;
 using blocksmith::Decision;
 using blocksmith::Step;
-using blocksmith::Strings;
 
 struct Stage {
     int number = 1;
@@ -33,8 +34,20 @@ std::vector<Stage> stages_of(Context& context);
 inline Stage final_stage(Context& context) {
     return stages_of(context).back();
 }
+inline Facts facts(Context& context) {
+    return context.data<Facts>("compatibility/llvm.toml");
+}
+bool applies(Context& context, const Stage& stage, const Scope& scope);
 /// The rows of that table in llvm.toml that apply to the stage.
-blocksmith::List rows_for(Context& context, const Stage& stage, std::string_view table);
+template <class Row>
+std::vector<Row> rows_for(Context& context, const Stage& stage, std::vector<Row> Facts::*table) {
+    Facts all = facts(context);
+    std::vector<Row> rows;
+    for (Row& row : all.*table) {
+        if (applies(context, stage, row.scope)) rows.push_back(std::move(row));
+    }
+    return rows;
+}
 
 // targets.cpp
 

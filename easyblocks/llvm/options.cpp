@@ -11,13 +11,12 @@ namespace llvm {
 namespace {
 
 void add_from_table(Context& context, const Stage& stage, Options& options) {
-    for (const Value& row : rows_for(context, stage, "options")) {
-        const std::string why = row["why"].text_or();
-        for (const std::string& name : row["on"].texts()) options.set("-D" + name, "ON", why);
-        for (const std::string& name : row["off"].texts()) options.set("-D" + name, "OFF", why);
-        for (const auto& [name, value] : row["set"].entries()) options.set("-D" + name, value.as_text(), why);
-        for (const auto& [name, value] : row["follow"].entries()) {
-            const std::string& feature = value.as_text();
+    for (const CMakeOptions& row : rows_for(context, stage, &Facts::options)) {
+        const std::string& why = row.why;
+        for (const std::string& name : row.on) options.set("-D" + name, "ON", why);
+        for (const std::string& name : row.off) options.set("-D" + name, "OFF", why);
+        for (const auto& [name, value] : row.set) options.set("-D" + name, value, why);
+        for (const auto& [name, feature] : row.follow) {
             const bool is_there = stage.has(feature);
             options.set("-D" + name, is_there ? "ON" : "OFF",
                         starts_with(feature, "uses:")
@@ -31,11 +30,11 @@ void add_parts(Context& context, const Stage& stage, Options& options) {
     const char* why = stage.has("final") ? "what the recipe asks for" : "this stage only compiles the next";
     options.set("-DLLVM_ENABLE_PROJECTS", join(stage.projects, ";"), why);
     if (!stage.runtimes.empty()) options.set("-DLLVM_ENABLE_RUNTIMES", join(stage.runtimes, ";"), why);
-    const List rows = rows_for(context, stage, "experimental_targets");
+    const auto rows = rows_for(context, stage, &Facts::experimental_targets);
     Strings usual, experimental;
     for (const std::string& target : stage.targets) {
         bool is_experimental = false;
-        for (const Value& row : rows) is_experimental = is_experimental || contains(row["targets"].texts(), target);
+        for (const ExperimentalTargets& row : rows) is_experimental = is_experimental || contains(row.targets, target);
         (is_experimental ? experimental : usual).push_back(target);
     }
     // LLVM knows "all" only by itself.

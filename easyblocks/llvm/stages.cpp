@@ -39,9 +39,8 @@ void append(Strings& to, const Strings& more) {
 }
 
 Strings features_of_all_stages(Context& context) {
-    Strings features{"host:" + context.host()["cpu"]["arch"].as_text()};
-    const Value gpus = context.host()["gpus"];
-    for (const Value& gpu : gpus.items()) features.push_back("host:" + gpu["vendor"].text_or());
+    Strings features{"host:" + context.host().cpu.arch};
+    for (const host::Gpu& gpu : context.host().gpus) features.push_back("host:" + gpu.vendor);
     for (const char* parameter : {"assertions", "build_shared_libs", "disable_werror", "enable_rtti", "use_pic"}) {
         if (context.flag(parameter)) features.emplace_back(parameter);
     }
@@ -121,16 +120,11 @@ std::vector<Stage> stages_of(Context& context) {
     return stages;
 }
 
-List rows_for(Context& context, const Stage& stage, std::string_view table) {
-    const Value all = context.data("compatibility/llvm.toml")[table];
-    List rows;
-    for (const Value& row : all.items()) {
-        bool applies = version_in(context.version(), row["versions"].text_or());
-        for (const std::string& feature : row["when"].texts()) applies = applies && stage.has(feature);
-        for (const std::string& feature : row["unless"].texts()) applies = applies && !stage.has(feature);
-        if (applies) rows.push_back(row);
-    }
-    return rows;
+bool applies(Context& context, const Stage& stage, const Scope& scope) {
+    bool holds = version_in(context.version(), scope.versions);
+    for (const std::string& feature : scope.when) holds = holds && stage.has(feature);
+    for (const std::string& feature : scope.unless) holds = holds && !stage.has(feature);
+    return holds;
 }
 
 }  // namespace llvm

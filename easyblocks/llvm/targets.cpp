@@ -13,17 +13,27 @@ using namespace blocksmith;
 namespace llvm {
 namespace {
 
+// configs/compatibility/compilers.toml
+struct NativeTarget {
+    std::string llvm = "Native";
+    BLOCKSMITH_FIELDS(llvm)
+};
+struct CompilerFacts {
+    std::map<std::string, NativeTarget> architectures;
+    BLOCKSMITH_FIELDS(required(architectures))
+};
+
 struct Vendor {
     const char* target;
     const char* dependency;
-    const char* capabilities;
+    Strings UnitFacts::*capabilities;
 };
 
-constexpr std::array<Vendor, 2> vendors{
-    {{"NVPTX", "CUDA", "cuda_compute_capabilities"}, {"AMDGPU", "ROCR-Runtime", "amdgcn_capabilities"}}};
+constexpr std::array<Vendor, 2> vendors{{{"NVPTX", "CUDA", &UnitFacts::cuda_compute_capabilities},
+                                         {"AMDGPU", "ROCR-Runtime", &UnitFacts::amdgcn_capabilities}}};
 
 std::string architecture(Context& context) {
-    return context.host()["cpu"]["arch"].as_text();
+    return context.host().cpu.arch;
 }
 
 bool depends_on(Context& context, const char* name) {
@@ -36,7 +46,7 @@ Strings wanted_devices(Context& context, const Stage& stage) {
     if (!stage.has("build_openmp_offload") || version_in(context.version(), ">=20")) return devices;
     for (const Vendor& vendor : vendors) {
         if (!stage.has(std::string("target:") + vendor.target)) continue;
-        for (const std::string& capability : context.unit(vendor.capabilities).texts()) {
+        for (const std::string& capability : context.unit().*vendor.capabilities) {
             const bool is_amd = starts_with(capability, "gfx");
             const std::string device = is_amd ? capability : "sm_" + replace_all(plain_capability(capability), ".", "");
             if (!contains(devices, device)) devices.push_back(device);
@@ -49,10 +59,10 @@ Strings wanted_devices(Context& context, const Stage& stage) {
 
 Decision targets(Context& context) {
     if (context.flag("build_targets")) return {context.texts("build_targets"), "the recipe's build_targets"};
-    const Value own = context.data("compatibility/compilers.toml")["architectures"][architecture(context)]["llvm"];
-    Strings chosen{own.text_or("Native")}, reasons{"the host is " + architecture(context)};
+    auto known = context.data<CompilerFacts>("compatibility/compilers.toml").architectures;
+    Strings chosen{known[architecture(context)].llvm}, reasons{"the host is " + architecture(context)};
     for (const Vendor& vendor : vendors) {
-        const Strings capabilities = context.unit(vendor.capabilities).texts();
+        const Strings& capabilities = context.unit().*vendor.capabilities;
         if (capabilities.empty() && !depends_on(context, vendor.dependency)) continue;
         chosen.emplace_back(vendor.target);
         reasons.push_back(capabilities.empty() ? std::string(vendor.dependency) + " is a dependency"
@@ -66,8 +76,8 @@ Decision triple(Context& context) {
     for (const char* option : {"-DLLVM_DEFAULT_TARGET_TRIPLE", "-DLLVM_HOST_TRIPLE"}) {
         if (options.recipe_has(option)) return {options.value(option), "the recipe's configopts"};
     }
-    const Value row = context.data("compatibility/llvm.toml")["architectures"][architecture(context)];
-    return {row["triple"].text_or(architecture(context) + "-unknown-linux-gnu"),
+    const std::string known = facts(context).architectures[architecture(context)].triple;
+    return {known.empty() ? architecture(context) + "-unknown-linux-gnu" : known,
             "the host is " + architecture(context)};
 }
 
@@ -77,9 +87,9 @@ std::string runtime_folder(Context& context) {
 
 Strings offload_devices(Context& context, const Stage& stage) {
     Strings devices;
-    const List rows = rows_for(context, stage, "devices");
+    const auto rows = rows_for(context, stage, &Facts::devices);
     for (const std::string& device : wanted_devices(context, stage)) {
-        const auto knows = [&](const Value& row) { return contains(row["names"].texts(), device); };
+        const auto knows = [&](const Devices& row) { return contains(row.names, device); };
         if (std::any_of(rows.begin(), rows.end(), knows)) devices.push_back(device);
     }
     return devices;
@@ -87,7 +97,7 @@ Strings offload_devices(Context& context, const Stage& stage) {
 
 void check_targets(Step& step) {
     const Stage stage = final_stage(step);
-    const Strings known = step.data("compatibility/llvm.toml")["targets"].texts();
+    const Strings known = facts(step).targets;
     for (const std::string& target : stage.targets) {
         if (contains(known, target)) continue;
         step.error("invalid-parameter", join_words({"LLVM has no target", target + "; it has", join(known, ", ")}),
@@ -98,7 +108,7 @@ void check_targets(Step& step) {
         const std::string lack = std::string(", but build_targets lacks ") + vendor.target;
         if (depends_on(step, vendor.dependency)) {
             step.error("conflicting-parameters", vendor.dependency + (" is a dependency" + lack), "build_targets");
-        } else if (const Strings capabilities = step.unit(vendor.capabilities).texts(); !capabilities.empty()) {
+        } else if (const Strings& capabilities = step.unit().*vendor.capabilities; !capabilities.empty()) {
             step.warning("gpu-not-covered", "the GPUs to serve are " + join(capabilities, ", ") + lack,
                          "build_targets");
         }

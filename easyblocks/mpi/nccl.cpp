@@ -10,23 +10,23 @@ using namespace blocksmith;
 namespace {
 
 Decision architectures(Context& context) {
-    const Value capabilities = context.unit("cuda_compute_capabilities");
-    const std::string host = context.host()["name"].as_text();
-    if (!capabilities.truthy()) return {List(), host + " has no NVIDIA GPU, so NCCL builds for all that it knows", ""};
+    const Strings& capabilities = context.unit().cuda_compute_capabilities;
+    const std::string host = context.host().name;
+    if (capabilities.empty()) return {List(), host + " has no NVIDIA GPU, so NCCL builds for all that it knows", ""};
     if (context.setting("cuda-compute-capabilities").truthy()) return {capabilities, "--cuda-compute-capabilities", ""};
     if (context.flag("cuda_compute_capabilities")) return {capabilities, "the recipe's cuda_compute_capabilities", ""};
     return {capabilities, "the GPUs of " + host, ""};
 }
 
 // Device code runs on later GPUs of its own major version only, and no PTX is kept.
-void check_gpu(Step& step, const Value& gpu, const Strings& capabilities) {
-    const std::string own = gpu["compute_capability"].text_or();
+void check_gpu(Step& step, const host::Gpu& gpu, const Strings& capabilities) {
+    const std::string& own = gpu.compute_capability;
     const auto runs = [&](const std::string& built) {
         return version_in(own, ">=" + plain_capability(built)) && short_version(own, 1) == short_version(built, 1);
     };
-    if (gpu["vendor"] != "nvidia" || own.empty() || std::any_of(capabilities.begin(), capabilities.end(), runs)) return;
+    if (gpu.vendor != "nvidia" || own.empty() || std::any_of(capabilities.begin(), capabilities.end(), runs)) return;
     step.warning("gpu-not-covered",
-                 join_words({"code for", join(capabilities, ", "), "does not run on the host's", gpu["name"].text_or(),
+                 join_words({"code for", join(capabilities, ", "), "does not run on the host's", gpu.name,
                              "(" + own + "); give --cuda-compute-capabilities"}),
                  "cuda_compute_capabilities");
 }
@@ -41,8 +41,7 @@ void check(Step& step) {
         if (const auto misfit = cuda_misfit(step, cuda->version, capability))
             step.error(misfit->id, misfit->message, "cuda_compute_capabilities");
     }
-    const Value host = step.host();
-    for (const Value& gpu : host["gpus"].items()) check_gpu(step, gpu, capabilities);
+    for (const host::Gpu& gpu : step.host().gpus) check_gpu(step, gpu, capabilities);
 }
 
 void build(Step& step) {

@@ -9,6 +9,13 @@ using namespace blocksmith;
 
 namespace {
 
+/// What `configure` chose, for the sanity check.
+struct State {
+    Strings components;
+    std::map<std::string, std::string> compilers;  ///< by variable
+    BLOCKSMITH_FIELDS(components, compilers)
+};
+
 struct Library {
     const char* software;
     const char* option;
@@ -59,8 +66,9 @@ std::string compiler_for(Context& context, const Options& options, const char* v
 
 void configure(Step& step) {
     const Options options = configure_options(step);
-    step.state().set("components", mpi::review_transports(step, options));
-    for (const char* variable : {"CC", "CXX", "FC"}) step.state().set(variable, compiler_for(step, options, variable));
+    State state{mpi::review_transports(step, options)};
+    for (const char* variable : {"CC", "CXX", "FC"}) state.compilers[variable] = compiler_for(step, options, variable);
+    step.remember(state);
     step.parent({{"configopts", options.text()}});
 }
 
@@ -91,15 +99,16 @@ void sanitycheck(Step& step) {
     for (const std::string& name : headers) step.expect_file({"include/" + name + ".h"});
     for (const std::string& name : shared) step.expect_file({"lib/lib" + name + ".so"});
 
+    auto state = step.state<State>();
     for (const auto& [wrapper, variable] :
          {std::pair{"mpicc", "CC"}, {"mpicxx", "CXX"}, {"mpif90", "FC"}, {"mpifort", "FC"}}) {
         step.run(std::string(wrapper) + " --version");
-        if (const std::string compiler = step.state()[variable].text_or(); !compiler.empty()) {
+        if (const std::string& compiler = state.compilers[variable]; !compiler.empty()) {
             step.run(std::string(wrapper) + " --showme:command | grep -F " + shell_quote(compiler))
                 .because("the wrapper must call the compiler that built the library");
         }
     }
-    for (const std::string& component : step.state()["components"].texts()) {
+    for (const std::string& component : state.components) {
         step.run("ompi_info | grep " + shell_quote("MCA " + component + " "))
             .because("without it, the host's fabric is not used");
     }
@@ -108,7 +117,7 @@ void sanitycheck(Step& step) {
 // One process alone takes another path through the runtime.
 void probes(Step& step) {
     const int ranks = std::min(step.parallel(), 8);
-    const std::string script = shell_quote(join_path(step.unit("data_dir").as_text(), "scripts/mpi-ring"));
+    const std::string script = shell_quote(join_path(step.unit().data_dir, "scripts/mpi-ring"));
     std::string launcher = step.setting("mpi-cmd-template").text_or();
     if (launcher.empty()) launcher = "mpirun -n %(nr_ranks)s %(cmd)s";
     for (const int count : ranks > 1 ? std::vector<int>{1, ranks} : std::vector<int>{1}) {

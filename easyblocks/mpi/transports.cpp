@@ -6,6 +6,21 @@
 namespace blocksmith::mpi {
 namespace {
 
+// configs/mpi.toml
+struct Transport {
+    std::string software, component;
+    BLOCKSMITH_FIELDS(required(software), required(component))
+};
+struct Networks {
+    std::map<std::string, Strings> fabrics;  ///< the transports of each, the best first
+    std::map<std::string, Transport> transports;
+    BLOCKSMITH_FIELDS(required(fabrics), required(transports))
+};
+struct Facts {
+    Networks openmpi;
+    BLOCKSMITH_FIELDS(required(openmpi))
+};
+
 bool is_on(const Options& options, const std::string& transport) {
     std::string value = options.value("--with-" + transport);
     if (value.empty() && transport == "ofi") value = options.value("--with-libfabric");
@@ -14,9 +29,9 @@ bool is_on(const Options& options, const std::string& transport) {
 
 // The first fabric of the host that this transport can serve; empty if there is none.
 std::string fabric_for(Context& context, const char* transport) {
-    const Value fabrics = context.data("mpi.toml")["openmpi"]["fabrics"];
-    for (const std::string& fabric : context.host()["fabrics"].texts()) {
-        if (contains(fabrics[fabric].texts(), transport)) return fabric;
+    auto fabrics = context.data<Facts>("mpi.toml").openmpi.fabrics;
+    for (const std::string& fabric : context.host().fabrics) {
+        if (contains(fabrics[fabric], transport)) return fabric;
     }
     return "";
 }
@@ -43,20 +58,21 @@ void add_transports(Context& context, Options& options) {
 }
 
 Strings review_transports(Context& context, const Options& options) {
-    const Value facts = context.data("mpi.toml")["openmpi"], host = context.host();
-    const std::string name = host["name"].as_text();
-    if (!host["fabrics"].truthy())
+    Networks facts = context.data<Facts>("mpi.toml").openmpi;
+    const host::Host& host = context.host();
+    const std::string& name = host.name;
+    if (host.fabrics.empty())
         context.record("transport", {"as the dependencies give", "no fabric is known on " + name, ""});
     Strings components;
-    for (const std::string& fabric : host["fabrics"].texts()) {
+    for (const std::string& fabric : host.fabrics) {
         Strings software;
-        Value chosen;
-        for (const std::string& transport : facts["fabrics"][fabric].texts()) {
+        const Transport* chosen = nullptr;
+        for (const std::string& transport : facts.fabrics[fabric]) {
             if (transport == "verbs" && version_in(context.version(), ">=5")) continue;
-            software.push_back(facts["transports"][transport]["software"].as_text());
-            if (chosen.is_none() && is_on(options, transport)) chosen = facts["transports"][transport];
+            software.push_back(facts.transports[transport].software);
+            if (!chosen && is_on(options, transport)) chosen = &facts.transports[transport];
         }
-        if (chosen.is_none()) {
+        if (!chosen) {
             context.warning("fabric-without-transport",
                             join_words({name, "has", fabric + ", but this Open MPI is built without",
                                         join(software, " or ") + ", so it may fall back to TCP"}),
@@ -65,8 +81,8 @@ Strings review_transports(Context& context, const Options& options) {
         }
         context.record(
             "transport for " + fabric,
-            {chosen["software"], join_words({name, "has", fabric + ", which takes", join(software, " or ")}), ""});
-        if (!contains(components, chosen["component"].as_text())) components.push_back(chosen["component"].as_text());
+            {chosen->software, join_words({name, "has", fabric + ", which takes", join(software, " or ")}), ""});
+        if (!contains(components, chosen->component)) components.push_back(chosen->component);
     }
     return components;
 }

@@ -10,17 +10,29 @@ using namespace blocksmith::numerics;
 
 namespace {
 
+// configs/numerics.toml
+struct Configurations {
+    std::map<std::string, std::string> families;    ///< by architecture
+    std::map<std::string, std::string> undetected;  ///< by microarchitecture
+    BLOCKSMITH_FIELDS(required(families), undetected)
+};
+struct Facts {
+    Configurations blis;
+    BLOCKSMITH_FIELDS(required(blis))
+};
+
 Decision configuration(Context& context) {
     if (const std::string given = context.text("cpu_architecture"); given != "auto")
         return {given, "the recipe's cpu_architecture", ""};
-    const Value facts = context.data("numerics.toml")["blis"], host = context.host();
-    const Value& family = facts["families"][host["cpu"]["arch"].as_text()];
+    Configurations facts = context.data<Facts>("numerics.toml").blis;
+    const host::Host& host = context.host();
+    const std::string& family = facts.families[host.cpu.arch];
     if (is_generic_build(context))
-        return {family.text_or("generic"), "with --optarch=GENERIC, kernels are chosen at run time", ""};
-    const Value& nearest = facts["undetected"][host["cpu"]["microarchitecture"].text_or()];
-    if (nearest.is_text() && context.name() == "BLIS")
+        return {family.empty() ? "generic" : family, "with --optarch=GENERIC, kernels are chosen at run time", ""};
+    const std::string& nearest = facts.undetected[host.cpu.microarchitecture];
+    if (!nearest.empty() && context.name() == "BLIS")
         return {nearest, "BLIS does not know " + describe_processor(host), ""};
-    if (host["origin"] == "profile" && family.is_text())
+    if (host.origin == host::Origin::profile && !family.empty())
         return {family,
                 "the build node need not be like " + describe_processor(host) + ", so kernels are chosen at run time",
                 ""};
@@ -29,7 +41,7 @@ Decision configuration(Context& context) {
 
 void check(Step& step) {
     step.parent();
-    if (step.toolchain()["options"]["openmp"].truthy() && step.text("threading_implementation") != "openmp")
+    if (step.toolchain().options.openmp && step.text("threading_implementation") != "openmp")
         step.error("conflicting-parameters", "the toolchain option openmp asks for OpenMP", "threading_implementation");
 }
 
@@ -44,8 +56,7 @@ void configure(Step& step) {
     if (step.flag("enable_cblas")) options.add("--enable-cblas", "enable_cblas");
     if (step.flag("enable_shared")) options.add("--enable-shared", "enable_shared");
     options.set("--enable-threading", step.text("threading_implementation"), "threading_implementation");
-    if (step.host()["cpu"]["microarchitecture"] == "a64fx" && step.name() == "BLIS" &&
-        version_in(step.version(), "<2.1"))
+    if (step.host().cpu.microarchitecture == "a64fx" && step.name() == "BLIS" && version_in(step.version(), "<2.1"))
         options.add(R"(CFLAGS="$CFLAGS -DCACHE_SECTOR_SIZE_READONLY")",
                     "on A64FX, only the kernel may size the cache's sectors");
     options.add(R"(CC="$CC")", "the toolchain's compiler");

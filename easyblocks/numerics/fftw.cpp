@@ -10,6 +10,23 @@ using namespace blocksmith::numerics;
 
 namespace {
 
+// configs/numerics.toml
+struct InstructionSet {
+    std::string name, baseline, avoid, link;
+    Strings options, precisions{"single", "double"};
+    bool gcc_only = false, on_request = false;
+    BLOCKSMITH_FIELDS(required(name), baseline, avoid, link, required(options), precisions, gcc_only, on_request)
+};
+struct Hardware {
+    std::vector<InstructionSet> instructions;
+    Strings quad_precision;  ///< the architectures that have it
+    BLOCKSMITH_FIELDS(required(instructions), required(quad_precision))
+};
+struct Facts {
+    Hardware fftw;
+    BLOCKSMITH_FIELDS(required(fftw))
+};
+
 /// Each is an iteration.
 struct Precision {
     std::string name;
@@ -18,9 +35,8 @@ struct Precision {
 };
 
 std::vector<Precision> precisions(Context& context) {
-    const Value host = context.host();
-    const bool has_quad =
-        contains(context.data("numerics.toml")["fftw"]["quad_precision"].texts(), host["cpu"]["arch"].as_text());
+    const host::Host& host = context.host();
+    const bool has_quad = contains(context.data<Facts>("numerics.toml").fftw.quad_precision, host.cpu.arch);
     std::vector<Precision> wanted;
     for (const Precision& precision :
          {Precision{"single", "--enable-single", "f"}, Precision{"double", "", ""},
@@ -42,35 +58,33 @@ Precision current_precision(Context& context) {
 }
 
 bool has_mpi(Context& context, const Precision& precision) {
-    return context.flag("with_mpi") && context.toolchain()["families"]["mpi"].truthy() && precision.name != "quad";
+    return context.flag("with_mpi") && !context.toolchain().families.mpi.empty() && precision.name != "quad";
 }
 
-// `row` is of configs/numerics.toml. No reason is given for instructions that the host lacks.
-Decision use_instructions(Context& context, const Value& row) {
-    const std::string name = row["name"].as_text();
+// No reason is given for instructions that the host lacks.
+Decision use_instructions(Context& context, const InstructionSet& row) {
+    const std::string& name = row.name;
     Value asked = context.parameter("use_" + name);
     if (name == "fma4" && asked.is_none()) asked = context.parameter("use_fma");
     if (!asked.is_none()) return {asked, "the recipe's use_" + name, ""};
-    const Value host = context.host();
-    const bool is_baseline = row["baseline"] == host["cpu"]["arch"];
-    if (row["on_request"].truthy() || (!is_baseline && !contains(host["cpu"]["features"].texts(), name)))
-        return {false, "", ""};
+    const host::Host& host = context.host();
+    const bool is_baseline = row.baseline == host.cpu.arch;
+    if (row.on_request || (!is_baseline && !contains(host.cpu.features, name))) return {false, "", ""};
     if (!context.flag("auto_detect_cpu_features")) return {false, "auto_detect_cpu_features is off", ""};
-    if (is_baseline) return {true, "every " + row["baseline"].as_text() + " processor has " + name, ""};
+    if (is_baseline) return {true, "every " + row.baseline + " processor has " + name, ""};
     if (is_generic_build(context)) return {false, "--optarch=GENERIC", ""};
-    if (row["avoid"].truthy() && (!row["gcc_only"].truthy() || context.toolchain()["families"]["compiler"] == "GCC"))
-        return {false, row["avoid"].as_text() + "; use_" + name + " turns it on", row["link"].text_or()};
+    if (!row.avoid.empty() && (!row.gcc_only || context.toolchain().families.compiler == "GCC"))
+        return {false, row.avoid + "; use_" + name + " turns it on", row.link};
     return {true, describe_processor(host) + " has " + name, ""};
 }
 
 void add_instructions(Context& context, const Precision& precision, Options& options) {
-    const Value facts = context.data("numerics.toml");
-    for (const Value& row : facts["fftw"]["instructions"].items()) {
-        const Strings served = row["precisions"].truthy() ? row["precisions"].texts() : Strings{"single", "double"};
-        if (!contains(served, precision.name)) continue;
+    const auto facts = context.data<Facts>("numerics.toml");
+    for (const InstructionSet& row : facts.fftw.instructions) {
+        if (!contains(row.precisions, precision.name)) continue;
         const Decision decision = use_instructions(context, row);
-        if (!decision.value.truthy() && !decision.why.empty()) context.record(row["options"].texts().at(0), decision);
-        for (const std::string& option : row["options"].texts()) {
+        if (!decision.value.truthy() && !decision.why.empty()) context.record(row.options.at(0), decision);
+        for (const std::string& option : row.options) {
             if (decision.value.truthy() && options.value(option).empty()) options.add(option, decision.why);
         }
     }
@@ -92,7 +106,7 @@ void configure(Step& step) {
     Options options(step, "configopts");
     if (!precision.option.empty()) options.add(precision.option, "with_" + precision.name + "_prec");
     if (has_mpi(step, precision)) options.add("--enable-mpi", "with_mpi, and the toolchain has MPI");
-    if (step.toolchain()["options"]["pic"].truthy()) options.add("--with-pic", "the toolchain option pic is set");
+    if (step.toolchain().options.pic) options.add("--with-pic", "the toolchain option pic is set");
     for (const std::string kind : {"openmp", "shared", "threads"}) {
         if (step.flag("with_" + kind)) options.add("--enable-" + kind, "with_" + kind);
     }
@@ -110,8 +124,8 @@ void test(Step& step) {
     const Precision precision = current_precision(step);
     step.parent();
     for (Action& action : step.actions()) {
-        if (action.kind() != "test") continue;
-        action.with("suite", step.name() + " " + precision.name);
+        if (!action.is(ActionKind::test)) continue;
+        action.suite(step.name() + " " + precision.name);
         if (has_mpi(step, precision)) with_mpi_ranks(step, action, ranks_of_make_check);
     }
 }
@@ -151,7 +165,7 @@ void check_mpi_part(Step& step) {
     step.parent();
     if (!step.dependency("FFTW"))
         step.error("missing-dependency", "FFTW.MPI needs FFTW as a dependency", "dependencies");
-    if (!step.toolchain()["families"]["mpi"].truthy())
+    if (step.toolchain().families.mpi.empty())
         step.error("missing-mpi", "FFTW.MPI needs a toolchain with MPI", "toolchain");
 }
 

@@ -13,7 +13,7 @@ struct Backend {
 };
 
 bool uses_gcc(Context& context) {
-    return context.toolchain()["families"]["compiler"] == "GCC";
+    return context.toolchain().families.compiler == "GCC";
 }
 
 std::vector<Backend> known_backends(Context& context) {

@@ -16,8 +16,8 @@ constexpr Filter filters[] = {{"Szip", "--with-szlib", "-lsz"}, {"zlib", "--with
 constexpr int test_ranks = 3;
 
 bool is_parallel(Context& context) {
-    const Value toolchain = context.toolchain();
-    return toolchain["options"]["usempi"].truthy() && toolchain["families"]["mpi"].truthy();
+    const Toolchain& toolchain = context.toolchain();
+    return toolchain.options.usempi && !toolchain.families.mpi.empty();
 }
 
 void add_fortran_compiler(Context& context, Options& options) {
@@ -50,7 +50,7 @@ void configure(Step& step) {
 
 void build(Step& step) {
     Options options(step, "buildopts");
-    const std::string mpi = is_parallel(step) ? step.toolchain()["families"]["mpi"].as_text() : "";
+    const std::string mpi = is_parallel(step) ? step.toolchain().families.mpi : "";
     if (mpi == "OpenMPI") {
         options.add(R"(CXXFLAGS="$CXXFLAGS -DOMPI_SKIP_MPICXX")", "the C++ library must not need MPI's C++ bindings");
     } else if (mpi == "IntelMPI" || contains(mpi, "PICH")) {
@@ -63,7 +63,7 @@ void build(Step& step) {
 void test(Step& step) {
     step.parent();
     for (Action& action : step.actions()) {
-        if (action.kind() == "test" && is_parallel(step)) with_mpi_ranks(step, action, test_ranks);
+        if (action.is(ActionKind::test) && is_parallel(step)) with_mpi_ranks(step, action, test_ranks);
     }
 }
 

@@ -10,6 +10,21 @@ using namespace blocksmith::numerics;
 
 namespace {
 
+// configs/numerics.toml
+struct Target {
+    std::string runs, target, versions;
+    BLOCKSMITH_FIELDS(required(runs), required(target), versions)
+};
+struct Kernels {
+    std::vector<Target> targets;
+    std::map<std::string, std::string> baseline;  ///< by architecture
+    BLOCKSMITH_FIELDS(required(targets), required(baseline))
+};
+struct Facts {
+    Kernels openblas;
+    BLOCKSMITH_FIELDS(required(openblas))
+};
+
 /// One of the libraries that a recipe gives. Each is an iteration.
 struct Variant {
     std::string library;  ///< its name
@@ -21,7 +36,7 @@ struct Variant {
 std::vector<Variant> variants(Context& context) {
     std::vector<Variant> all;
     const bool iterates_itself = context.raw_parameter("buildopts").is_list();
-    if (context.flag("enable_ilp64") && !iterates_itself && context.unit("kind") == "package") {
+    if (context.flag("enable_ilp64") && !iterates_itself && context.unit().kind == UnitKind::package) {
         if (const std::string suffix = context.text("ilp64_symbol_suffix"); !suffix.empty())
             all.push_back({"libopenblas" + suffix, "SYMBOLSUFFIX", suffix});
         if (const std::string suffix = context.text("ilp64_lib_suffix"); !suffix.empty())
@@ -40,17 +55,17 @@ Variant current_variant(Context& context) {
 Decision target(Context& context) {
     if (const std::string given = Options(context, "buildopts").value("TARGET"); !given.empty())
         return {given, "the recipe's buildopts", ""};
-    const Value facts = context.data("numerics.toml")["openblas"], host = context.host();
-    const Value& cpu = host["cpu"];
+    Kernels facts = context.data<Facts>("numerics.toml").openblas;
+    const host::Host& host = context.host();
+    const host::Cpu& cpu = host.cpu;
     if (is_generic_build(context)) {
-        return {facts["baseline"][cpu["arch"].as_text()].text_or(),
-                "with --optarch=GENERIC, what the kernels share must run on any " + cpu["arch"].as_text(), ""};
+        return {facts.baseline[cpu.arch], "with --optarch=GENERIC, what the kernels share must run on any " + cpu.arch,
+                ""};
     }
-    for (const Value& row : facts["targets"].items()) {
-        const bool runs =
-            row["runs"] == cpu["microarchitecture"] || contains(cpu["ancestors"].texts(), row["runs"].as_text());
-        if (runs && version_in(context.version(), row["versions"].text_or()))
-            return {row["target"], "the best kernels of this version for " + describe_processor(host), ""};
+    for (const Target& row : facts.targets) {
+        const bool runs = row.runs == cpu.microarchitecture || contains(cpu.ancestors, row.runs);
+        if (runs && version_in(context.version(), row.versions))
+            return {row.target, "the best kernels of this version for " + describe_processor(host), ""};
     }
     return {"", "none is listed for " + describe_processor(host) + ", so OpenBLAS looks at the build node", ""};
 }
@@ -76,8 +91,8 @@ Options make_options(Context& context, const char* parameter) {
     };
     set("TARGET", context.decide("target").as_text(), "the target");
     set("DYNAMIC_ARCH", is_generic_build(context) ? "1" : "", "with --optarch=GENERIC, kernels are chosen at run time");
-    const Value host = context.host();
-    set("NUM_THREADS", host["origin"] == "profile" ? std::to_string(host["cores"].as_integer()) : "",
+    const host::Host& host = context.host();
+    set("NUM_THREADS", host.origin == host::Origin::profile ? std::to_string(host.cores) : "",
         "the profile's cores; OpenBLAS would never use more than the build node has");
     set("BINARY", "64", "64-bit code");
     for (const char* compiler : {"CC", "FC"})
@@ -129,10 +144,11 @@ void test(Step& step) {
     suite("BLAS", "blas", "tests");
     const Value more = step.parameter("runtest");
     if (step.flag("run_lapack_tests") || more == "lapack-test") {
-        const Dict allowances{{"numerical", step.parameter("max_failing_lapack_tests_num_errors")},
-                              {"other", step.parameter("max_failing_lapack_tests_other_errors")}};
-        step.record("LAPACK errors allowed", {allowances, "max_failing_lapack_tests_num_errors and _other_errors", ""});
-        suite("LAPACK", "lapack", "lapack-test").with("allowances", allowances);
+        const std::int64_t numerical = step.parameter("max_failing_lapack_tests_num_errors").integer_or(0),
+                           other = step.parameter("max_failing_lapack_tests_other_errors").integer_or(0);
+        step.record("LAPACK errors allowed", {Dict{{"numerical", numerical}, {"other", other}},
+                                              "max_failing_lapack_tests_num_errors and _other_errors", ""});
+        suite("LAPACK", "lapack", "lapack-test").allow_failures(other, numerical);
     }
     if (more.is_text() && more.truthy() && more != "lapack-test") suite(more.as_text(), "blas", more.as_text());
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <blocksmith/value.hpp>
+#include <blocksmith/host.hpp>
 
 namespace blocksmith::numerics {
 
 /// "node1 (zen2)"
-inline std::string describe_processor(const Value& host) {
-    const std::string name = host["cpu"]["microarchitecture"].text_or();
-    return host["name"].as_text() + " (" + (name.empty() ? host["cpu"]["arch"].as_text() : name) + ")";
+inline std::string describe_processor(const host::Host& host) {
+    const std::string& name = host.cpu.microarchitecture;
+    return host.name + " (" + (name.empty() ? host.cpu.arch : name) + ")";
 }
 
 }  // namespace blocksmith::numerics

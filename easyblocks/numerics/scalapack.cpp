@@ -17,7 +17,7 @@ void amend(Step& step) {
 
 void check(Step& step) {
     step.parent();
-    if (!step.toolchain()["families"]["mpi"].truthy())
+    if (step.toolchain().families.mpi.empty())
         step.error("missing-mpi", "ScaLAPACK needs a toolchain with MPI", "toolchain");
 }
 
@@ -25,7 +25,7 @@ void test(Step& step) {
     constexpr int ranks_of_each_test = 4;
     step.parent();
     for (Action& action : step.actions()) {
-        if (action.kind() == "test") with_mpi_ranks(step, action, ranks_of_each_test);
+        if (action.is(ActionKind::test)) with_mpi_ranks(step, action, ranks_of_each_test);
     }
 }
 

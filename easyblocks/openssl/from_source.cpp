@@ -37,7 +37,8 @@ void test(Step& step) {
     step.parent();
     if (version_in(step.version(), "<3")) return;  // its harness runs one test at a time
     for (Action& action : step.actions()) {
-        if (action.kind() == "test") action.env("HARNESS_JOBS", std::to_string(step.parallel())).jobs(step.parallel());
+        if (action.is(ActionKind::test))
+            action.env("HARNESS_JOBS", std::to_string(step.parallel())).jobs(step.parallel());
     }
 }
 

@@ -54,13 +54,12 @@ public:
         return "";
     }
 
-    /// {headers, version} of this generation, or nothing.
-    Dict headers() const {
+    /// The folder and the version of those of this generation; empty if there are none.
+    std::pair<std::string, std::string> headers() const {
         for (const std::string& folder :
              {prefix_ + "/include/openssl", prefix_ + "/include/openssl" + suffix_ + "/openssl"}) {
             const std::string version = version_in_header(context_.read_file(folder + "/opensslv.h").value);
-            if (!version.empty() && generation_of(version) == generation_)
-                return {{"headers", folder}, {"version", version}};
+            if (!version.empty() && generation_of(version) == generation_) return {folder, version};
         }
         return {};
     }
@@ -83,8 +82,7 @@ Decision find_in_system(Context& context) {
         const Strings libraries = search.libraries();
         if (libraries.empty()) continue;
         const std::string program = search.program(libraries[0]), engines = search.engines(libraries[0]);
-        Dict found = search.headers();
-        const std::string version = found["version"].text_or();
+        const auto [headers, version] = search.headers();
         if (program.empty() || engines.empty()) {
             lacks = (program.empty() ? "openssl program for " : "engines for ") + libraries[0];
         } else if (version.empty()) {
@@ -94,8 +92,8 @@ Decision find_in_system(Context& context) {
                    (wanted != generation_of(wanted) && !starts_with(version, wanted))) {
             lacks = join_words({"OpenSSL", wanted, "from", minimum, "on; it has", version});
         } else {
-            found.update({{"program", program}, {"libraries", libraries}, {"engines", engines}});
-            return {found, "this node has all of OpenSSL " + version + ", so the system's security updates reach it"};
+            return {encode(SystemOpenSsl{headers, version, program, libraries, engines}),
+                    "this node has all of OpenSSL " + version + ", so the system's security updates reach it"};
         }
     }
     if (lacks_only_headers) {

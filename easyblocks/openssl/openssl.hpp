@@ -16,8 +16,15 @@ inline std::string engines_folder(const std::string& generation) {
     return generation == "1.0" ? "engines" : "engines-" + generation;
 }
 
-/// The system's OpenSSL of the wrapper's version, as {version, program, libraries, engines, headers}; or else false,
-/// with what is missing. It only reads files, so a plan comes to the same answer as the install.
+struct SystemOpenSsl {
+    std::string headers, version, program;
+    Strings libraries;
+    std::string engines;
+    BLOCKSMITH_FIELDS(required(headers), required(version), required(program), libraries, required(engines))
+};
+
+/// The SystemOpenSsl of the wrapper's version; or else false, with what is missing. It only reads files, so a plan
+/// comes to the same answer as the install.
 Decision find_in_system(Context& context);
 
 }  // namespace blocksmith::openssl

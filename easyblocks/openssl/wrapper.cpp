@@ -39,23 +39,23 @@ void write_pkg_config(Step& step, const std::string& name, const std::string& de
                join({"prefix=" + replace_all(step.install_dir(), " ", "\\ "), "exec_prefix=${prefix}",
                      "libdir=${exec_prefix}/lib64", "includedir=${prefix}/include",
                      "enginesdir=${libdir}/" + openssl::engines_folder(openssl::generation_of(step.version())), "",
-                     "Name: " + name, "Description: " + description, "Version: " + step.state()["version"].as_text(),
-                     rest, ""},
+                     "Name: " + name, "Description: " + description,
+                     "Version: " + step.state<openssl::SystemOpenSsl>().version, rest, ""},
                     "\n"));
 }
 
 void install(Step& step) {
-    const Value system = step.state();
-    if (!system.truthy()) return;
+    if (!step.state().truthy()) return;
+    const auto system = step.state<openssl::SystemOpenSsl>();
     const std::string root = step.install_dir(), lib = root + "/lib64/";
-    step.symlink(system["program"].as_text(), root + "/bin/openssl");
-    for (const std::string& library : system["libraries"].texts()) {
+    step.symlink(system.program, root + "/bin/openssl");
+    for (const std::string& library : system.libraries) {
         const std::string name = base_name(library);
         step.symlink(library, lib + name);
         step.symlink(name, lib + name.substr(0, name.find('.')) + ".so");
     }
-    link_all(step, system["engines"].as_text(), lib + openssl::engines_folder(openssl::generation_of(step.version())));
-    link_all(step, system["headers"].as_text(), root + "/include/openssl");
+    link_all(step, system.engines, lib + openssl::engines_folder(openssl::generation_of(step.version())));
+    link_all(step, system.headers, root + "/include/openssl");
     write_pkg_config(step, "libcrypto", "OpenSSL's cryptography",
                      "Libs: -L${libdir} -lcrypto\nLibs.private: -ldl -pthread\nCflags: -I${includedir}");
     write_pkg_config(step, "libssl", "OpenSSL's TLS",

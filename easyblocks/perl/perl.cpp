@@ -50,7 +50,7 @@ void postproc(Step& step) {
     step.parent();
     constexpr std::size_t longest_path = 110;
     if (join_path(step.install_dir(), "bin/perl").size() <= longest_path) return;
-    step.add("fix_shebang", {{"path", step.install_dir()}, {"pattern", "bin/*"}, {"language", "perl"}})
+    step.fix_shebang(step.install_dir(), "bin/*", "perl")
         .because("Linux before 5.1 reads only 127 characters of a script's first line");
 }
 

@@ -86,7 +86,7 @@ void sanitycheck(Step& step) {
     if (step.is_extension()) return;  // the engine looks for it, through exts_filter
     step.expect_directory({site_folder(step, "sitelib"), site_folder(step, "sitearch")});
     for (const std::string& name : names_to_load(step, step.name()))
-        step.run(find_module + shell_quote(name)).id("find " + name).with("always", true);
+        step.run(find_module + shell_quote(name)).id("find " + name).always();
 }
 
 void amend_bundle(Step& step) {

@@ -8,6 +8,11 @@
 namespace blocksmith::python {
 namespace {
 
+struct VersionExemptions {
+    Strings unversioned_packages;
+    BLOCKSMITH_FIELDS(unversioned_packages)
+};
+
 // As in the names of .dist-info folders.
 std::string normalized(std::string_view name) {
     return replace_all(replace_all(to_lower(name), "-", "_"), ".", "_");
@@ -18,7 +23,8 @@ void refuse_missing_versions(Step& step, const std::string& site_packages) {
     Strings allowed = step.texts("unversioned_packages");
     const Value extensions = step.raw_parameter("exts_list");
     for (const Value& extension : extensions.items()) {
-        for (const std::string& name : extension["unversioned_packages"].texts()) allowed.push_back(name);
+        for (const std::string& name : decode_if_table<VersionExemptions>(extension).unversioned_packages)
+            allowed.push_back(name);
     }
     for (std::string& name : allowed) name = normalized(name);
     for (const std::string& path : step.glob(site_packages, "*-0.0.0[.-]*").value_or({})) {
@@ -33,8 +39,8 @@ void refuse_missing_versions(Step& step, const std::string& site_packages) {
 
 std::string pip_check(Context& context) {
     if (!uses_system_python(context)) return python_program(context) + " -m pip check";
-    return join_words({shell_quote(join_path(context.unit("data_dir").as_text(), "scripts/pip-check")),
-                       python_program(context), shell_quote(context.install_dir())});
+    return join_words({shell_quote(join_path(context.unit().data_dir, "scripts/pip-check")), python_program(context),
+                       shell_quote(context.install_dir())});
 }
 
 }  // namespace
@@ -50,8 +56,8 @@ void check_prefix(Step& step) {
     if (!step.flag("sanity_pip_check")) return;
     step.run(pip_check(step))
         .id("pip check")
-        .with("always", true)
-        .with("once", true)
+        .always()
+        .once()
         .because("pip installs with --no-deps, so nothing else notices a missing requirement");
     refuse_missing_versions(step, join_path(step.install_dir(), site_packages));
 }
@@ -59,7 +65,7 @@ void check_prefix(Step& step) {
 void check_imports(Step& step) {
     if (step.is_extension()) return;  // the engine imports it, through exts_filter
     for (const std::string& name : module_names(step))
-        step.run(python_command(step, "import " + name)).id("import " + name).with("always", true);
+        step.run(python_command(step, "import " + name)).id("import " + name).always();
 }
 
 }  // namespace blocksmith::python

@@ -5,6 +5,11 @@
 namespace blocksmith::python {
 namespace {
 
+struct MultiDeps {
+    Value Python;  // NOLINT(readability-identifier-naming): the software's name is the key
+    BLOCKSMITH_FIELDS(Python)
+};
+
 constexpr std::string_view print_version = R"(import sys; print("%d.%d" % sys.version_info[:2]))";
 
 Answer<std::string> evaluate_with(Context& context, const std::string& program, std::string_view code) {
@@ -47,7 +52,7 @@ std::string system_interpreter(Context& context) {
 }
 
 bool is_part_of_python(Context& context) {
-    return context.unit("package") == "Python";
+    return context.unit().package == "Python";
 }
 
 }  // namespace
@@ -78,7 +83,8 @@ void require_interpreter(Context& context) {
 }
 
 std::string interpreter_template(Context& context) {
-    return context.raw_parameter("multi_deps")["Python"].truthy() ? "python" : python_program(context);
+    return decode_if_table<MultiDeps>(context.raw_parameter("multi_deps")).Python.truthy() ? "python"
+                                                                                           : python_program(context);
 }
 
 Answer<std::string> evaluate(Context& context, std::string_view code) {

@@ -10,6 +10,11 @@ using namespace blocksmith::python;
 
 namespace {
 
+struct ExtensionDefaults {
+    Value source_urls;
+    BLOCKSMITH_FIELDS(source_urls)
+};
+
 constexpr std::string_view pypi = "https://pypi.python.org/packages/source/%(nameletter)s/%(name)s";
 
 Value as_modulename(const Strings& names) {
@@ -27,7 +32,8 @@ void amend(Step& step) {
     if (step.is_extension()) step.set_parameter("modulename", as_modulename(module_names(step)));
 
     Value defaults = step.raw_parameter("exts_default_options");
-    if (step.raw_parameter("exts_list").truthy() && !defaults["source_urls"].truthy()) {
+    if (step.raw_parameter("exts_list").truthy() &&
+        !decode_if_table<ExtensionDefaults>(defaults).source_urls.truthy()) {
         defaults.set("source_urls", urls);
         step.set_parameter("exts_default_options", defaults).because("each extension is looked for by its own name");
     }
@@ -94,7 +100,7 @@ Decision test_runner(Context& context) {
 void test(Step& step) {
     const Value given = step.parameter("runtest");
     if (!given.is_text() || !given.truthy()) return;
-    const std::string trial = join_path(step.unit("work_dir").as_text(), "testinstall");
+    const std::string trial = join_path(step.unit().work_dir, "testinstall");
     if (const Value given = step.parameter("testinstall"); given.is_text() && given != "True")
         step.error("wrong-type", "'testinstall' must be true or false", "testinstall");  // some recipes quote True
     const bool installs_first = step.flag("testinstall");
@@ -121,7 +127,7 @@ void install(Step& step) {
 void postproc(Step& step) {
     step.parent();
     if (!step.raw_parameter("fix_python_shebang_for").is_none() || uses_system_python(step)) return;
-    step.add("fix_shebang", {{"path", step.install_dir()}, {"pattern", "bin/*"}, {"language", "python"}})
+    step.fix_shebang(step.install_dir(), "bin/*", "python")
         .because("scripts use the Python that is loaded, such as a virtual environment's");
 }
 
@@ -129,10 +135,10 @@ void postproc(Step& step) {
 void module(Step& step) {
     step.parent();
     for (Action& action : step.actions()) {
-        if (action["name"] == "LIBRARY_PATH") action.with("needs", "top_files");  // lib holds only pythonX.Y as a rule
+        if (action.name() == "LIBRARY_PATH") action.needs(PathNeeds::top_files);  // lib holds only pythonX.Y as a rule
     }
     add_completion(step);
-    if (step.unit("package") == "Python") return;
+    if (step.unit().package == "Python") return;
     const auto has = [&](const char* pattern) { return !step.glob(step.install_dir(), pattern).value_or({}).empty(); };
     if (has("lib*/python*/site-packages/*.pth"))
         step.module_path("EBPYTHONPREFIXES", "").because("Python reads no .pth file on PYTHONPATH");

@@ -14,7 +14,7 @@ void prepare(Step& step) {
 void sanitycheck(Step& step) {
     step.parent();
     step.run(python_command(step, "from cryptography.hazmat.bindings.openssl import binding"))
-        .with("always", true)
+        .always()
         .because("importing cryptography does not load its compiled part");
 }
 

@@ -6,7 +6,7 @@ using namespace blocksmith;
 namespace {
 
 Decision fortran_compiler(Context& context) {
-    const std::string family = context.toolchain()["families"]["compiler"].text_or();
+    const std::string family = context.toolchain().families.compiler;
     if (family == "Intel") return {"--compiler=intel --fcompiler=intelem", "the toolchain has Intel's compilers", ""};
     if (family != "GCC" && family != "ClangGCC" && family != "SYSTEM")
         context.error("unknown-compiler", "numpy.distutils cannot be told to use " + family, "toolchain");

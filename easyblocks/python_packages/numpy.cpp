@@ -49,7 +49,7 @@ void test_speed(Step& step) {
     step.test("numpy.dot's speed", "plain",
               python_command(step, code) + " " + std::to_string(step.parameter("blas_test_time_limit").as_integer()))
         .id("speed")
-        .in(step.unit("work_dir").as_text())
+        .in(step.unit().work_dir)
         .because("without a fast BLAS, it takes longer than blas_test_time_limit");
 }
 
@@ -58,7 +58,7 @@ void test(Step& step) {
     if (!given.truthy()) return;
     Dict parameters{{"testinstall", true}};
     if (!given.is_text()) {
-        step.symlink(join_path(step.unit("work_dir").as_text(), "testinstall"), "build-install")
+        step.symlink(join_path(step.unit().work_dir, "testinstall"), "build-install")
             .because("spin looks there for what to test");
         parameters.update({{"runtest", "spin test --no-build --verbose"}, {"test_runner", "pytest"}});
     }

@@ -29,7 +29,7 @@ void write_site_cfg(Step& step) {
                   "include_dirs = " + join(options_in(step, "CPPFLAGS", "-I"), ":"), "search_static_first = True"};
     const auto add = [&](const Strings& more) { lines.insert(lines.end(), more.begin(), more.end()); };
     const bool links_mkl = step.dependency("imkl") && !step.dependency("FlexiBLAS");
-    if (links_mkl && step.toolchain()["families"]["compiler"] == "GCC") {
+    if (links_mkl && step.toolchain().families.compiler == "GCC") {
         add({"[mkl]", "lapack_libs =", "mkl_libs = mkl_rt"});
     } else if (links_mkl) {
         add({"[mkl]", "lapack_libs = " + mkl_libraries_in(step, "LIBLAPACK_MT"),

@@ -21,7 +21,7 @@ inline Strings options_in(Context& context, const char* variable, std::string_vi
 inline void allow_all_failures(Step& step, const char* why) {
     step.record("allowed test failures", {"any number", why, ""});
     for (Action& action : step.actions()) {
-        if (action.kind() == "test") action.with("allowances", Dict{{"other", true}});
+        if (action.is(ActionKind::test)) action.allow_any_failures();
     }
 }
 

@@ -29,7 +29,7 @@ std::string test_command(Step& step, const std::string& prefix) {
         return join_words({"cd .. &&", script("dev.py"), "--no-build --install-prefix", shell_quote(prefix), "test -v",
                            is_full ? "-m full" : ""});
     }
-    step.write(join_path(step.start_dir(), ".coveragerc"), "").with("append", true).because("runtests.py copies it");
+    step.write(join_path(step.start_dir(), ".coveragerc"), "").append().because("runtests.py copies it");
     return join_words({"cd .. &&", script("runtests.py"), "-v --no-build --parallel", std::to_string(step.parallel()),
                        is_full ? "-m full" : ""});
 }
@@ -57,7 +57,7 @@ void test_with_distutils(Step& step) {
 
 void configure_with_meson(Step& step) {
     const Dict packages{{"FlexiBLAS", "flexiblas"}, {"OpenBLAS", "openblas"}, {"IntelMKL", "mkl-dynamic-lp64-seq"}};
-    std::string family = step.toolchain()["families"]["lapack"].text_or();
+    std::string family = step.toolchain().families.lapack;
     for (const char* software : {"FlexiBLAS", "OpenBLAS"}) {
         if (family.empty() && step.dependency(software)) family = software;
     }
@@ -76,8 +76,7 @@ void configure_with_meson(Step& step) {
 
 void test_with_meson(Step& step) {
     if (!step.flag("runtest")) return;
-    const std::string root = join_path(step.unit("work_dir").as_text(), "testinstall"),
-                      prefix = root + step.install_dir();
+    const std::string root = join_path(step.unit().work_dir, "testinstall"), prefix = root + step.install_dir();
     step.remove(root);
     step.run(join_words({step.text("preinstallopts"), step.text("install_cmd"), "-j", std::to_string(step.parallel()),
                          "install"}))

@@ -12,7 +12,7 @@ std::string rmpi_type(Context& context, const std::string& family) {
 }
 
 Decision rmpi_options(Context& context) {
-    const std::string family = context.toolchain()["families"]["mpi"].text_or();
+    const std::string family = context.toolchain().families.mpi;
     if (family.empty()) {
         context.error("missing-dependency", "Rmpi needs a toolchain with MPI");
         return {"", ""};

@@ -52,7 +52,7 @@ void module(Step& step) {
     step.parent();
     for (const char* name : {"LD_LIBRARY_PATH", "LIBRARY_PATH"}) {
         step.module_path(name, "lib/R/lib");
-        step.module_path(name, "lib64/R/lib").with("guess", false);
+        step.module_path(name, "lib64/R/lib").unlikely();
     }
 }
 

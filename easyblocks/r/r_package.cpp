@@ -6,7 +6,7 @@ using namespace blocksmith;
 namespace {
 
 // What a user keeps in ~/R, ~/.Renviron, ~/.Rprofile and ~/.R/Makevars would become part of the install unseen.
-Dict without_user_files(Step& step) {
+VariableTable without_user_files(Step& step) {
     return {{"R_LIBS_USER", join_path(step.build_dir(), "r_libs")},
             {"R_ENVIRON_USER", "/dev/null"},
             {"R_PROFILE_USER", "/dev/null"},
@@ -24,7 +24,7 @@ void test(Step& step) {
 }
 
 std::string library_folder(Step& step) {
-    if (step.is_extension() && step.unit("package") == "R") return R"sh("$(R RHOME)/library")sh";
+    if (step.is_extension() && step.unit().package == "R") return R"sh("$(R RHOME)/library")sh";
     const std::string subfolder = step.text("exts_subdir");
     const std::string folder = subfolder.empty() ? step.install_dir() : join_path(step.install_dir(), subfolder);
     if (!subfolder.empty()) step.make_directory(folder);
@@ -33,11 +33,11 @@ std::string library_folder(Step& step) {
 
 Action& run_installer(Step& step, const char* more_options) {
     const std::string library = library_folder(step);
-    return step
-        .run(join_words({step.text("preinstallopts"), "R CMD INSTALL", shell_quote(step.start_dir()),
-                         step.decide("configure_options").as_text(), "--library=" + library, "--no-clean-on-error",
-                         more_options, step.text("installopts")}))
-        .with("env", without_user_files(step));
+    Action& action = step.run(join_words({step.text("preinstallopts"), "R CMD INSTALL", shell_quote(step.start_dir()),
+                                          step.decide("configure_options").as_text(), "--library=" + library,
+                                          "--no-clean-on-error", more_options, step.text("installopts")}));
+    for (const auto& [name, value] : without_user_files(step)) action.env(name, value);
+    return action;
 }
 
 // R starts make only for what is in src/. A recipe or rule that sets MAKEFLAGS has chosen for itself.
@@ -74,11 +74,11 @@ void module(Step& step) {
 
 void sanitycheck(Step& step) {
     for (const auto& [name, value] : without_user_files(step))
-        step.set_variable(name, value.as_text()).lasts(Lifetime::package).id(name).with("once", true);
+        step.set_variable(name, value).lasts(Lifetime::package).id(name).once();
     if (step.is_extension()) return;  // the engine loads it, through exts_filter
     for (const std::string& name : names_to_load(step, step.name())) {
         step.expect_file({join_path(step.text("exts_subdir"), name + "/DESCRIPTION")});
-        step.run("R -q --no-save").input("library(" + name + ")").id("load " + name).with("always", true);
+        step.run("R -q --no-save").input("library(" + name + ")").id("load " + name).always();
     }
 }
 

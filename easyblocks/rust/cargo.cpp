@@ -9,6 +9,16 @@ using namespace blocksmith::rust;
 
 namespace {
 
+struct State {
+    bool has_git_crates = false;
+    BLOCKSMITH_FIELDS(has_git_crates)
+};
+
+struct Extension {
+    Value crates;
+    BLOCKSMITH_FIELDS(crates)
+};
+
 constexpr const char* crates_of_extension =
     "an extension cannot have crates; give them to the package, with Cargo or CargoPythonBundle as its easyblock";
 
@@ -22,7 +32,7 @@ void amend(Step& step) {
     for (const Crate& crate : crates) sources.push_back(crate.source());
     step.set_parameter("sources", std::move(sources)).because("each crate is fetched and verified like any source");
     const auto is_git = [](const Crate& crate) { return crate.is_git(); };
-    step.state().set("has_git_crates", std::any_of(crates.begin(), crates.end(), is_git));
+    step.remember(State{std::any_of(crates.begin(), crates.end(), is_git)});
 }
 
 void check(Step& step) {
@@ -35,7 +45,8 @@ void check(Step& step) {
     if (step.is_extension()) return;
     const Value extensions = step.raw_parameter("exts_list");
     for (const Value& extension : extensions.items()) {
-        if (extension["crates"].truthy()) step.error("invalid-parameter", crates_of_extension, "exts_list");
+        if (decode_if_table<Extension>(extension).crates.truthy())
+            step.error("invalid-parameter", crates_of_extension, "exts_list");
     }
 }
 
@@ -45,9 +56,8 @@ void extract(Step& step) {
 }
 
 Decision target_cpu(Context& context) {
-    const std::string flags =
-        optarch_for(context, {"rustc", context.toolchain()["families"]["compiler"].text_or(), "GCC"});
-    const char* generic = context.host()["cpu"]["arch"] == "x86_64" ? "-C target-cpu=x86-64" : "-C target-cpu=generic";
+    const std::string flags = optarch_for(context, {"rustc", context.toolchain().families.compiler, "GCC"});
+    const char* generic = context.host().cpu.arch == "x86_64" ? "-C target-cpu=x86-64" : "-C target-cpu=generic";
     if (flags == "GENERIC") return {generic, "--optarch is GENERIC"};
     if (flags.empty() || flags == "xHost" || flags == "-xHost")
         return {"-C target-cpu=native", "the build is for the processor that it runs on"};
@@ -67,7 +77,8 @@ Decision target_cpu(Context& context) {
 }
 
 std::string profile(Step& step) {
-    return step.parameter("toolchainopts")["debug"].truthy() ? "dev" : "release";
+    // The recipe's own, so that --keep-debug-symbols does not turn optimisation off.
+    return ToolchainOptions(step.parameter("toolchainopts").entries()).debug ? "dev" : "release";
 }
 
 std::string lto_mode(const Value& given) {
@@ -126,8 +137,7 @@ void test(Step& step) {
 void install(Step& step) {
     const std::string options = step.text("installopts");
     // Without it, cargo install passes over the lock file, which a replaced git source needs.
-    const bool locked =
-        step.state()["has_git_crates"].truthy() && step.flag("offline") && !contains(options, "--locked");
+    const bool locked = step.state<State>().has_git_crates && step.flag("offline") && !contains(options, "--locked");
     step.run(join_words({step.text("preinstallopts"), "cargo install --profile=" + profile(step),
                          "--root=" + shell_quote(step.install_dir()), "--path=.", locked ? "--locked" : "", options}))
         .id("install")
@@ -147,7 +157,7 @@ void extract_for_python(Step& step) {
 void with_cargo_jobs(Step& step) {
     step.parent();
     for (Action& action : step.actions()) {
-        if (action.kind() == "run") action.jobs(step.parallel());
+        if (action.is(ActionKind::run)) action.jobs(step.parallel());
     }
 }
 

@@ -41,14 +41,6 @@ std::map<std::string, std::string> digests_of(Step& step, const Strings& paths) 
     return digests;
 }
 
-void unpack_in(Action& action, const std::string& folder, int strip) {
-    Dict fields = action.fields();
-    for (const char* of_unpack_options : {"command", "directory", "strip_components"}) fields.erase(of_unpack_options);
-    fields.set("to", folder);
-    if (strip > 0) fields.set("strip_components", strip);
-    action = Action(std::move(fields));
-}
-
 }  // namespace
 
 std::string Crate::file_name() const {
@@ -112,16 +104,16 @@ void vendor_crates(Step& step) {
     Strings archives, folders;
     std::set<std::string> checkouts;
     for (auto action = step.actions().begin(); action != step.actions().end();) {
-        const std::string path = (*action)["path"].text_or();
+        const std::string path = action->path();
         const auto found = by_file.find(base_name(path));
-        if (action->kind() != "extract" || found == by_file.end()) {
+        if (!action->is(ActionKind::extract) || found == by_file.end()) {
             ++action;
         } else if (const Crate& crate = *found->second; !crate.is_git()) {
             archives.push_back(path);
             folders.push_back(join_path(vendor, crate.name + "-" + crate.version));
-            unpack_in(*action++, vendor, 0);
+            (action++)->extract_to(vendor);
         } else if (checkouts.insert(checkout_of(step, crate)).second) {
-            unpack_in(*action++, checkout_of(step, crate), 1);
+            (action++)->extract_to(checkout_of(step, crate)).strip_components(1);
         } else {
             action = step.actions().erase(action);  // the crates of one commit have the same archive
         }

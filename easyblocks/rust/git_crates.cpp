@@ -18,21 +18,45 @@ struct Repository {
     std::set<std::string> crates;
 };
 
-/// None if it is missing or malformed.
-Value read_toml(Step& step, const std::string& path) {
-    return step.ask({{"ask", "parse_toml"}, {"text", step.read_file(path).value}})["value"];
+// What we read of Cargo.toml and Cargo.lock.
+struct CargoPackage {
+    std::string name, source;
+    BLOCKSMITH_FIELDS(name, source)
+};
+struct CargoWorkspace {
+    Strings members;
+    BLOCKSMITH_FIELDS(members)
+};
+struct CargoManifest {
+    CargoWorkspace workspace;
+    CargoPackage package;
+    BLOCKSMITH_FIELDS(workspace, package)
+};
+struct CargoLock {
+    std::vector<CargoPackage> package;
+    BLOCKSMITH_FIELDS(package)
+};
+
+/// Empty if it is missing or malformed.
+template <class File>
+File read_toml(Step& step, const std::string& path) {
+    try {
+        return decode<File>(step.parse_toml(step.read_file(path).value));
+    } catch (const TypeError&) {
+        return {};
+    }
 }
 
 // The root, the workspace's members, and what else the recipe names. Other manifests may be broken test data.
 void link_crates(Step& step, const std::string& checkout, const std::set<std::string>& wanted) {
-    Strings patterns = read_toml(step, checkout + "/Cargo.toml")["workspace"]["members"].texts();
+    Strings patterns = read_toml<CargoManifest>(step, checkout + "/Cargo.toml").workspace.members;
     patterns.insert(patterns.begin(), ".");
     const std::size_t members = patterns.size();
     patterns.insert(patterns.end(), {"*", "*/*", "*/*/*"});
     std::set<std::string> linked;
     for (std::size_t index = 0; index < patterns.size(); ++index) {
         for (const std::string& manifest : step.glob(checkout, patterns[index] + "/Cargo.toml").value) {
-            const std::string name = read_toml(step, manifest)["package"]["name"].text_or();
+            const std::string name = read_toml<CargoManifest>(step, manifest).package.name;
             if (name.empty() || (index >= members && wanted.count(name) == 0) || !linked.insert(name).second) continue;
             const std::string folder = parent_path(manifest);
             step.write(folder + "/.cargo-checksum.json", R"({"files": {}, "package": null})");
@@ -76,10 +100,8 @@ Strings locked_git_sources(Step& step) {
     Strings sources;
     for (const char* folder : {"", "../", "../../", "*/", "*/*/"}) {
         for (const std::string& lock : step.glob(step.start_dir(), folder + std::string("Cargo.lock")).value) {
-            const Value locked = read_toml(step, lock);
-            for (const Value& package : locked["package"].items()) {
-                const std::string source = package["source"].text_or();
-                if (starts_with(source, "git+")) sources.push_back(source.substr(4));
+            for (const CargoPackage& package : read_toml<CargoLock>(step, lock).package) {
+                if (starts_with(package.source, "git+")) sources.push_back(package.source.substr(4));
             }
         }
     }

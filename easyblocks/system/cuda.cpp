@@ -17,7 +17,7 @@ void amend(Step& step) {
 
 void check(Step& step) {
     step.parent();
-    step.ask({{"ask", "eula"}, {"name", "CUDA"}, {"link", "https://docs.nvidia.com/cuda/eula/index.html"}});
+    step.require_eula("CUDA", "https://docs.nvidia.com/cuda/eula/index.html");
     if (!step.raw_parameter("sources").truthy())
         step.error("missing-parameter", "CUDA needs NVIDIA's .run file in 'sources'", "name");
     for (const char* name : {"install_cmd", "install_cmds", "staged_install", "extract_sources", "prepend_to_path"}) {
@@ -49,7 +49,7 @@ Decision installer_command(Context& context) {
 }
 
 void repair_power_installer(Step& step) {
-    if (!version_in(step.version(), "10.1") || step.host()["cpu"]["arch"] != "ppc64le") return;
+    if (!version_in(step.version(), "10.1") || step.host().cpu.arch != "ppc64le") return;
     const std::string prefix = step.install_dir();
     const char* why = "the installer of 10.1 for POWER fails without it";
     step.make_directory(prefix + "/targets/ppc64le-linux/include").because(why);

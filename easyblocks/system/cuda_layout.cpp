@@ -19,7 +19,7 @@ exec nvcc -ccbin=)sh";
     for (const std::string& compiler : step.texts("host_compilers")) {
         step.write(step.install_dir() + "/bin/nvcc_" + base_name(compiler),
                    std::string(script) + shell_quote(compiler) + " \"$@\"\n")
-            .with("executable", true);
+            .executable();
     }
 }
 
@@ -41,7 +41,7 @@ void link_unversioned_pkgconfig_files(Step& step) {
     const std::string folder = step.install_dir() + "/pkgconfig";
     for (const std::string& path : step.glob(folder, "*-[0-9]*.pc").value_or({})) {
         step.symlink(base_name(path), path.substr(0, path.rfind('-')) + ".pc")
-            .with("if_needed", true)
+            .if_needed()
             .because("distributions have these names, so builds ask for them");
     }
 }

@@ -15,9 +15,7 @@ void amend(Step& step) {
 
 void check(Step& step) {
     step.parent();
-    step.ask({{"ask", "eula"},
-              {"name", "cuDNN"},
-              {"link", "https://docs.nvidia.com/deeplearning/cudnn/latest/reference/eula.html"}});
+    step.require_eula("cuDNN", "https://docs.nvidia.com/deeplearning/cudnn/latest/reference/eula.html");
 }
 
 // A copy for each of a library's names would take gigabytes.

@@ -11,7 +11,7 @@ Answer<std::string> line_from(Context& context, const std::string& command, cons
 
 // The real file, past links and past the build's own RPATH wrappers. Empty if there is none.
 Answer<std::string> find_gcc(Context& context) {
-    const std::string wrappers = shell_quote(context.unit("work_dir").as_text() + "/");
+    const std::string wrappers = shell_quote(context.unit().work_dir + "/");
     return line_from(context, "realpath \"$(type -ap gcc | grep -vF " + wrappers + " | head -n 1)\"",
                      "<prefix of gcc>/bin/gcc");
 }

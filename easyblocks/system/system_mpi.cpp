@@ -66,7 +66,7 @@ void check(Step& step) {
 }
 
 void check_compiler(Step& step, const Installed& mpi) {
-    if (mpi.compiler.empty() || step.toolchain()["name"] == "system") return;
+    if (mpi.compiler.empty() || step.toolchain().is_system()) return;
     const std::string compiler = step.variable("CC").value;
     if (compiler != mpi.compiler) {
         return step.error("wrong-mpi-compiler",

@@ -7,11 +7,10 @@ namespace {
 void announce_external_modules(Step& step) {
     step.parent();
     if (!step.flag("set_env_external_modules")) return;
-    const Value dependencies = step.ask({{"ask", "dependencies"}})["value"];
-    for (const Value& dependency : dependencies.items()) {
-        if (dependency["build_only"].truthy()) continue;
-        for (const auto& [name, value] : dependency["external_variables"].entries())
-            step.module_variable(name, value.as_text()).because("the metadata of " + dependency["module"].as_text());
+    for (const Dependency& dependency : step.dependencies()) {
+        if (dependency.build_only) continue;
+        for (const auto& [name, value] : dependency.external_variables)
+            step.module_variable(name, value).because("the metadata of " + dependency.module);
     }
 }
 

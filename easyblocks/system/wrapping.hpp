@@ -19,9 +19,9 @@ inline void require_version(Step& step, const char* id, const std::string& subje
 inline void describe_module(Step& step, const std::string& subject, const std::string& prefix,
                             const std::string& version) {
     step.parent();
-    step.actions().remove_if([](const Action& action) { return action.kind() == "module_path"; });
-    if (!step.flag("altroot")) step.action("root").with("value", prefix).because(subject + " stays where it is");
-    if (!step.flag("altversion")) step.action("version").with("value", version).because(subject + " says so");
+    step.actions().remove_if([](const Action& action) { return action.is(ActionKind::module_path); });
+    if (!step.flag("altroot")) step.action("root").value(prefix).because(subject + " stays where it is");
+    if (!step.flag("altversion")) step.action("version").value(version).because(subject + " says so");
 }
 
 /// Whether the module itself leads to the software. In a plan the prefix is a placeholder.

@@ -7,15 +7,15 @@
 namespace blocksmith::tensorflow {
 namespace {
 
-void check_bazel(Context& context, const Value& release) {
-    const std::string bazel = context.decide("bazel_version").text_or(), tested = release["bazel"].as_text();
+void check_bazel(Context& context, const Release& release) {
+    const std::string bazel = context.decide("bazel_version").text_or(), tested = release.bazel;
     const std::string subject = "TensorFlow " + context.version();
     if (bazel.empty()) {
         return context.warning("tensorflow-bazel-unknown",
                                "Bazel is no dependency, so its version cannot be held against " + subject +
                                    "; add Bazel " + tested + " to builddependencies");
     }
-    const std::string lowest = release["bazel_min"].text_or(), highest = release["bazel_max"].text_or();
+    const std::string &lowest = release.bazel_min, &highest = release.bazel_max;
     if (lowest.empty()) {
         if (version_in(bazel, tested)) return;
         return context.warning("tensorflow-bazel-version",
@@ -32,12 +32,12 @@ void check_bazel(Context& context, const Value& release) {
                   "builddependencies");
 }
 
-void check_python(Context& context, const Value& release) {
+void check_python(Context& context, const Release& release) {
     const auto python = context.dependency("Python");
-    if (!python || version_in(python->version, release["python"].as_text())) return;
+    if (!python || version_in(python->version, release.python)) return;
     context.warning("tensorflow-python-version",
                     "TensorFlow " + context.version() + " is untested with Python " + python->version +
-                        " and may not compile; use Python " + release["python"].as_text(),
+                        " and may not compile; use Python " + release.python,
                     "dependencies");
 }
 
@@ -54,16 +54,16 @@ void check_accelerators(Context& context) {
         context.error("tensorflow-sycl-removed", "TensorFlow " + context.version() +
                                                      " cannot be built with ComputeCpp or triSYCL; use 2.3 or earlier");
     }
-    if (uses_rocm(context) && !context.unit("amdgcn_capabilities").truthy()) {
+    if (uses_rocm(context) && context.unit().amdgcn_capabilities.empty()) {
         context.warning("tensorflow-no-capabilities",
                         "no AMD GPU target is known, so TensorFlow's defaults are built, which may not fit your GPUs; "
                         "give amdgcn_capabilities or --host");
     }
 }
 
-bool has_dependency_of(Context& context, const Value& row) {
-    const auto found = context.dependency(row["dependency"].as_text());
-    return found && version_in(found->version, row["dependency_versions"].as_text());
+bool has_dependency_of(Context& context, const NeededPatch& row) {
+    const auto found = context.dependency(row.dependency);
+    return found && version_in(found->version, row.dependency_versions);
 }
 
 bool may_compile_for_host(Context& context) {
@@ -72,21 +72,19 @@ bool may_compile_for_host(Context& context) {
            !contains(optarch, "x86-64-v3");
 }
 
-void check_patches(Context& context, const Value& data) {
-    const Value host = context.host();
-    for (const Value& row : data["needed_patches"].items()) {
-        const bool is_hit =
-            version_in(context.version(), row["versions"].as_text()) &&
-            (row["arch"].is_none() || row["arch"] == host["cpu"]["arch"]) &&
-            (row["feature"].is_none() || contains(host["cpu"]["features"].texts(), row["feature"].as_text())) &&
-            (row["dependency"].is_none() || has_dependency_of(context, row)) &&
-            host["cores"].as_integer() > row["cores_above"].integer_or(0);
-        if (!is_hit || has_patch(context, row["patch"].texts())) continue;
-        const std::string message = "in TensorFlow " + context.version() + ", " + row["problem"].as_text() +
-                                    "; add a patch, named like " + row["patch"].texts().front() +
-                                    (row["link"].is_text() ? " (" + row["link"].as_text() + ")" : "");
-        row["is_silent"].truthy() && may_compile_for_host(context) ? context.error(row["id"].as_text(), message)
-                                                                   : context.warning(row["id"].as_text(), message);
+void check_patches(Context& context, const Compatibility& data) {
+    const host::Host& host = context.host();
+    for (const NeededPatch& row : data.needed_patches) {
+        const bool is_hit = version_in(context.version(), row.versions) &&
+                            (row.arch.empty() || row.arch == host.cpu.arch) &&
+                            (row.feature.empty() || contains(host.cpu.features, row.feature)) &&
+                            (row.dependency.empty() || has_dependency_of(context, row)) && host.cores > row.cores_above;
+        if (!is_hit || has_patch(context, row.patch)) continue;
+        const std::string message = "in TensorFlow " + context.version() + ", " + row.problem +
+                                    "; add a patch, named like " + row.patch.front() +
+                                    (!row.link.empty() ? " (" + row.link + ")" : "");
+        row.is_silent&& may_compile_for_host(context) ? context.error(row.id, message)
+                                                      : context.warning(row.id, message);
     }
 }
 
@@ -97,13 +95,13 @@ bool replaces_eigen(Context& context, const Strings& patterns) {
     return has_patch(context, patterns);
 }
 
-void check_early_cuda(Context& context, const Value& patches) {
+void check_early_cuda(Context& context, const Cuda9Patches& patches) {
     const auto cuda = context.dependency("CUDA"), cudnn = context.dependency("cuDNN");
     if (!version_is(context, "1.3") || !cuda) return;
     const bool has_cuda_9 = version_in(cuda->version, ">=9");
     if (!has_cuda_9 && !(cudnn && version_in(cudnn->version, ">=7"))) return;
-    const Strings own = patches["tensorflow"].texts();
-    if (has_patch(context, own) && (!has_cuda_9 || replaces_eigen(context, patches["eigen"].texts()))) return;
+    const Strings& own = patches.tensorflow;
+    if (has_patch(context, own) && (!has_cuda_9 || replaces_eigen(context, patches.eigen))) return;
     context.warning("tensorflow-cuda9-patch", "TensorFlow 1.3 does not compile with CUDA 9 or cuDNN 7 (here CUDA " +
                                                   cuda->version + (cudnn ? ", cuDNN " + cudnn->version : "") +
                                                   "); use 1.4, or add a patch named like " + own.front() +
@@ -148,16 +146,15 @@ void check_packaging_tools(Context& context) {
 }
 
 void check_source_build(Context& context) {
-    const Value data = context.data("compatibility/tensorflow.toml"), release = release_of(context);
-    if (release.is_none()) {
+    const Compatibility data = compatibility(context);
+    if (const auto release = row_for(data.releases, context.version()); !release) {
         context.warning("tensorflow-unknown-version",
-                        "TensorFlow " + context.version() + " is newer than " +
-                            data["releases"].items().back()["versions"].as_text() +
+                        "TensorFlow " + context.version() + " is newer than " + data.releases.back().versions +
                             ", the last that Blocksmith knows; it is built the same way, so read the plan with explain",
                         "version");
     } else {
-        check_bazel(context, release);
-        check_python(context, release);
+        check_bazel(context, *release);
+        check_python(context, *release);
     }
     if (context.flag("with_jemalloc") && version_is(context, ">=1.12"))
         context.warning("unused-parameter", "with_jemalloc has no effect from TensorFlow 1.12 on", "with_jemalloc");
@@ -165,7 +162,7 @@ void check_source_build(Context& context) {
     check_patchelf(context);
     check_downloads(context);
     check_patches(context, data);
-    check_early_cuda(context, data["cuda9_patches"]);
+    check_early_cuda(context, data.cuda9_patches);
 }
 
 }  // namespace blocksmith::tensorflow

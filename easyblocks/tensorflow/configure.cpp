@@ -53,17 +53,16 @@ void add_rocm_answers(Context& context, List& answers) {
     answers.push_back(rocm ? variable("ROCM_PATH", rocm->root, "the dependency")
                            : variable("ROCM_PATH", "/opt/rocm", "where AMD's packages put it"));
     answers.push_back(variable("HIP_PLATFORM", "amd", "HIP can target NVIDIA too"));
-    const Strings targets = context.unit("amdgcn_capabilities").texts();
+    const Strings targets = context.unit().amdgcn_capabilities;
     if (!targets.empty())
         answers.push_back(variable("TF_ROCM_AMDGPU_TARGETS", join(targets, ","), "as given, or else the host's GPUs"));
 }
 
 // Only a build whose check was waived gets this far.
 void lift_bazel_limit(Context& context, List& answers) {
-    const Value release = release_of(context);
-    if (!exceeds_bazel_max(context, release)) return;
-    answers.push_back(variable("TF_IGNORE_MAX_BAZEL_VERSION", "1",
-                               "configure refuses a Bazel after " + release["bazel_max"].as_text()));
+    const std::string highest = release_of(context).bazel_max;
+    if (!exceeds_bazel_max(context, highest)) return;
+    answers.push_back(variable("TF_IGNORE_MAX_BAZEL_VERSION", "1", "configure refuses a Bazel after " + highest));
 }
 
 std::string cublas_version(Context& context, const Dependency& cuda) {
@@ -78,7 +77,7 @@ std::string cublas_version(Context& context, const Dependency& cuda) {
 }  // namespace
 
 std::string binutils_dir(Context& context) {
-    return context.unit("work_dir").as_text() + "/binutils";
+    return context.unit().work_dir + "/binutils";
 }
 
 Decision cuda_answers(Context& context) {
@@ -120,7 +119,7 @@ Decision configure_answers(Context& context) {
                  variable("TF_SET_ANDROID_WORKSPACE", "0", "this is no build for Android"),
                  variable("TF_NEED_CUDA", yes_no(cuda.has_value()), "whether a dependency or the toolchain is CUDA")};
     if (version_is(context, ">=2.13")) {
-        const bool is_clang = context.toolchain()["families"]["compiler"] == "LLVM";
+        const bool is_clang = context.toolchain().families.compiler == "LLVM";
         answers.push_back(variable("TF_NEED_CLANG", yes_no(is_clang), "whether the toolchain's compiler is Clang"));
         if (is_clang)
             answers.push_back(variable("CLANG_COMPILER_PATH", compiler_path(context, "CC"), "not the system's Clang"));
@@ -169,13 +168,12 @@ void configure(Step& step) {
     }
     // Bazel's repository rules read these again, so they last beyond this step.
     for (const char* decision : {"configure_answers", "repository_variables"}) {
-        const Value answers = step.decide(decision);
-        for (const Value& answer : answers.items())
-            step.set_variable(answer["name"].as_text(), answer["value"].as_text()).because(answer["why"].as_text());
+        for (const bazel::Variable& answer : step.decide<std::vector<bazel::Variable>>(decision))
+            step.set_variable(answer.name, answer.value.as_text()).because(answer.why);
     }
     step.parent();
     watch_for_questions(step);
-    if (step.host()["cpu"]["arch"] == "aarch64") {
+    if (step.host().cpu.arch == "aarch64") {
         step.edit(".tf_configure.bazelrc", "--copt=-mcpu=", "--per_file_copt=-.*XNNPACK/.*@-mcpu=")
             .may_fail()
             .because("XNNPACK picks an -march for each file, which -mcpu would contradict");

@@ -53,7 +53,7 @@ void build(Step& step) {
             .may_fail()
             .because("the toolchain's programs, not the system's");
         step.edit(file, R"((?m)^toolchain \{)", "toolchain {" + include_declarations(step)).may_fail();
-        if (step.toolchain()["options"]["pic"].truthy())
+        if (step.toolchain().options.pic)
             step.edit(file, R"re("-(fPIE|pie)")re", R"("-fPIC")").may_fail().because("they contradict -fPIC");
     }
     step.parent();

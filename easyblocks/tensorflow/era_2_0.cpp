@@ -24,7 +24,7 @@ void add_sycl_answers(Context& context, List& answers) {
 }
 
 void add_mpi_answers(Context& context, List& answers) {
-    const bool mpi = context.toolchain()["options"]["usempi"].truthy();
+    const bool mpi = context.toolchain().options.usempi;
     answers.push_back(variable("TF_NEED_MPI", yes_no(mpi), "the toolchain option usempi"));
     if (!mpi) return;
     for (const std::string name : {"impi", "OpenMPI", "MPICH", "MVAPICH2", "psmpi"}) {
@@ -51,15 +51,15 @@ Decision options(Context& context) {
 void check(Step& step) {
     step.parent();
     if (!uses_sycl(step)) return;
-    if (const std::size_t gpus = step.host()["gpus"].items().size(); gpus > 1)
+    if (const std::size_t gpus = step.host().gpus.size(); gpus > 1)
         step.warning("tensorflow-sycl-one-gpu",
                      "the host has " + std::to_string(gpus) + " GPUs, but " + one_sycl_device);
-    const Value limit = row_for(table_of(step, "sycl"), step.version());
-    if (!exceeds_bazel_max(step, limit)) return;
+    const auto limit = row_for(compatibility(step).sycl, step.version()).value_or(BazelLimit{});
+    if (!exceeds_bazel_max(step, limit.bazel_max)) return;
     step.warning(
         "tensorflow-sycl-bazel",
         join_words({"a SYCL build of TensorFlow", step.version(), "with Bazel", step.decide("bazel_version").as_text(),
-                    "may fail on an ambiguous select in @jpeg; use Bazel", limit["bazel_max"].as_text()}));
+                    "may fail on an ambiguous select in @jpeg; use Bazel", limit.bazel_max}));
 }
 
 void module(Step& step) {

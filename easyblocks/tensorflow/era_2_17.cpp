@@ -6,8 +6,8 @@ namespace blocksmith::tensorflow::era_2_17 {
 namespace {
 
 Decision wheel(Context& context) {
-    return {Dict{{"target", "//tensorflow/tools/pip_package:wheel"},
-                 {"folder", context.start_dir() + "/bazel-bin/tensorflow/tools/pip_package/wheel_house"}},
+    return {encode(Wheel{"//tensorflow/tools/pip_package:wheel", std::nullopt,
+                         context.start_dir() + "/bazel-bin/tensorflow/tools/pip_package/wheel_house"}),
             "from 2.17, the wheel is a target of its own"};
 }
 

@@ -7,6 +7,12 @@
 namespace blocksmith::tensorflow {
 namespace {
 
+/// A dependency or a patch, as a recipe gives it.
+struct Named {
+    std::string name;
+    BLOCKSMITH_FIELDS(name)
+};
+
 std::string macro_in(const std::string& header, const std::string& name) {
     for (const std::string& line : split(header, '\n')) {
         const Strings words = split_words(line);
@@ -21,16 +27,16 @@ bool version_is(Context& context, const char* range) {
     return version_in(context.version(), range);
 }
 
-Value table_of(Context& context, const char* name) {
-    return context.data("compatibility/tensorflow.toml")[name];
+Compatibility compatibility(Context& context) {
+    return context.data<Compatibility>("compatibility/tensorflow.toml");
 }
 
-Value release_of(Context& context) {
-    return row_for(table_of(context, "releases"), context.version());
+Release release_of(Context& context) {
+    return row_for(compatibility(context).releases, context.version()).value_or(Release{});
 }
 
-bool exceeds_bazel_max(Context& context, const Value& row) {
-    const std::string bazel = context.decide("bazel_version").text_or(), highest = row["bazel_max"].text_or();
+bool exceeds_bazel_max(Context& context, const std::string& highest) {
+    const std::string bazel = context.decide("bazel_version").text_or();
     return !bazel.empty() && !highest.empty() && version_in(bazel, ">" + highest);
 }
 
@@ -38,7 +44,7 @@ bool lists_dependency(Context& context, const std::string& name) {
     for (const char* parameter : {"dependencies", "builddependencies"}) {
         const Value listed = context.raw_parameter(parameter);
         for (const Value& dependency : listed.items()) {
-            if (dependency["name"] == name) return true;
+            if (decode_if_table<Named>(dependency).name == name) return true;
         }
     }
     const std::vector<Dependency> all = context.dependencies();
@@ -48,7 +54,7 @@ bool lists_dependency(Context& context, const std::string& name) {
 bool has_patch(Context& context, const Strings& patterns) {
     const Value patches = context.parameter("patches");
     for (const Value& patch : patches.items()) {
-        const std::string name = to_lower(patch.is_dict() ? patch["name"].text_or() : patch.text_or());
+        const std::string name = to_lower(patch.is_dict() ? decode<Named>(patch).name : patch.text_or());
         for (const std::string& pattern : patterns) {
             if (matches_wildcard(pattern, name)) return true;
         }
@@ -78,16 +84,15 @@ bool uses_sycl(Context& context) {
 }
 
 Strings compute_capabilities(Context& context) {
-    Strings capabilities = context.unit("cuda_compute_capabilities").texts();
+    Strings capabilities = context.unit().cuda_compute_capabilities;
     for (std::string& each : capabilities) each = plain_capability(each);
     return capabilities;
 }
 
-List gpus_of(Context& context, const char* vendor) {
-    List found;
-    const Value host = context.host();
-    for (const Value& gpu : host["gpus"].items()) {
-        if (gpu["vendor"] == vendor) found.push_back(gpu);
+std::vector<host::Gpu> gpus_of(Context& context, const char* vendor) {
+    std::vector<host::Gpu> found;
+    for (const host::Gpu& gpu : context.host().gpus) {
+        if (gpu.vendor == vendor) found.push_back(gpu);
     }
     return found;
 }
@@ -100,8 +105,8 @@ std::string version_in_macros(const std::string& header, const Strings& macros) 
 
 Decision compiled_cudnn(Context& context) {
     if (is_prebuilt(context)) {
-        return {is_cuda_wheel(context) ? release_of(context)["cudnn"].text_or() : "",
-                "what the official wheels are built with", "https://www.tensorflow.org/install/source#gpu"};
+        return {is_cuda_wheel(context) ? release_of(context).cudnn : "", "what the official wheels are built with",
+                "https://www.tensorflow.org/install/source#gpu"};
     }
     const auto cudnn = context.dependency("cuDNN");
     if (!cudnn || !context.dependency("CUDA")) return {"", ""};
@@ -115,7 +120,7 @@ Decision compiled_cudnn(Context& context) {
 }
 
 std::string compiler_path(Context& context, const std::string& variable) {
-    const bool is_wrapped = context.toolchain()["options"]["usempi"].truthy();
+    const bool is_wrapped = context.toolchain().options.usempi;
     const std::string name = context.variable(is_wrapped ? variable + "_SEQ" : variable).value;
     return context.which(!name.empty() ? name : variable == "CC" ? "gcc" : "g++").value;
 }

@@ -23,11 +23,11 @@ void check_capabilities(Context& context, const std::string& cuda) {
         }
     }
     // A node may build for others.
-    for (const Value& gpu : gpus_of(context, "nvidia")) {
-        const std::string capability = gpu["compute_capability"].text_or();
+    for (const host::Gpu& gpu : gpus_of(context, "nvidia")) {
+        const std::string& capability = gpu.compute_capability;
         if (capability.empty() || contains(capabilities, capability)) continue;
         if (const auto found = cuda_misfit(context, cuda, capability))
-            context.warning(found->id, "the host's " + gpu["name"].text_or() + " may be of no use: " + found->message);
+            context.warning(found->id, "the host's " + gpu.name + " may be of no use: " + found->message);
     }
     if (capabilities.empty() && !is_prebuilt(context)) {
         context.warning("tensorflow-no-capabilities",
@@ -37,17 +37,17 @@ void check_capabilities(Context& context, const std::string& cuda) {
 }
 
 void check_driver_and_compiler(Context& context, const std::string& cuda) {
-    const Value toolkit = row_for(context.data("compatibility/cuda.toml")["toolkits"], cuda);
-    if (toolkit.is_none()) return;
-    for (const Value& gpu : gpus_of(context, "nvidia")) {
-        const std::string driver = gpu["driver"].text_or(), needed = toolkit["driver"].as_text();
+    const auto toolkit = row_for(cuda_facts(context).toolkits, cuda);
+    if (!toolkit) return;
+    for (const host::Gpu& gpu : gpus_of(context, "nvidia")) {
+        const std::string &driver = gpu.driver, &needed = toolkit->driver;
         if (driver.empty() || version_in(driver, ">=" + needed)) continue;
         context.warning("cuda-driver",
                         join_words({"CUDA", cuda, "needs driver", needed, "or later, so with", driver,
                                     "TensorFlow will find no GPU; update the driver, or use an older CUDA"}));
     }
     const auto gcc = gcc_of(context);
-    const std::string highest = std::to_string(toolkit["gcc"].as_integer());
+    const std::string highest = std::to_string(toolkit->gcc);
     if (gcc && !is_prebuilt(context) && !version_in(short_version(gcc->version, 1), "<=" + highest)) {
         context.warning("cuda-gcc", "CUDA " + cuda + " supports GCC up to " + highest + ", so nvcc may refuse GCC " +
                                         gcc->version + "; use an older toolchain or a newer CUDA");
@@ -55,12 +55,12 @@ void check_driver_and_compiler(Context& context, const std::string& cuda) {
 }
 
 void check_bfloat16(Context& context, const std::string& compiled) {
-    const Value needs = context.data("compatibility/cuda.toml")["bfloat16"];
-    if (version_in(compiled, ">=" + needs["cudnn"].as_text())) return;
+    const CudaFacts::Bfloat16 needs = cuda_facts(context).bfloat16;
+    if (version_in(compiled, ">=" + needs.cudnn)) return;
     Strings capabilities = compute_capabilities(context);
-    for (const Value& gpu : gpus_of(context, "nvidia")) capabilities.push_back(gpu["compute_capability"].text_or("0"));
+    for (const host::Gpu& gpu : gpus_of(context, "nvidia")) capabilities.push_back(gpu.compute_capability);
     const auto hit = std::find_if(capabilities.begin(), capabilities.end(), [&](const std::string& capability) {
-        return !capability.empty() && version_in(capability, ">=" + needs["capability"].as_text());
+        return !capability.empty() && version_in(capability, ">=" + needs.capability);
     });
     if (hit == capabilities.end()) return;
     context.warning(
@@ -68,13 +68,13 @@ void check_bfloat16(Context& context, const std::string& compiled) {
         "TensorFlow " + context.version() + " is compiled against cuDNN " + compiled + ", so on compute capability " +
             *hit +
             R"( a bfloat16 convolution aborts with "Invalid DNN data type: 7", whatever cuDNN is loaded later; )" +
-            (is_prebuilt(context) ? "use a wheel of 2.12 or later, or " : "") + "build with cuDNN " +
-            needs["cudnn"].as_text() + " or later (" + needs["link"].as_text() + ")");
+            (is_prebuilt(context) ? "use a wheel of 2.12 or later, or " : "") + "build with cuDNN " + needs.cudnn +
+            " or later (" + needs.link + ")");
 }
 
 void check_tested_cuda(Context& context, const std::string& cuda) {
-    const std::string last = row_for(table_of(context, "cuda_limits"), context.version())["last"].text_or();
-    const std::string tested = release_of(context)["cuda"].text_or();
+    const std::string last = row_for(compatibility(context).cuda_limits, context.version()).value_or(CudaLimit{}).last;
+    const std::string tested = release_of(context).cuda;
     const std::string subject = "TensorFlow " + context.version();
     if (!tested.empty() && short_version(tested, 1) != short_version(cuda, 1)) {
         const std::string start = subject + " is made for CUDA " + tested + ", so with " + cuda;
@@ -96,7 +96,7 @@ void check_tested_cudnn(Context& context, const std::string& compiled) {
     const auto loaded = context.dependency("cuDNN");
     if (!loaded || compiled.empty()) return;
     if (!is_prebuilt(context)) {
-        const std::string made_for = short_version(release_of(context)["cudnn"].text_or(), 1);
+        const std::string made_for = short_version(release_of(context).cudnn, 1);
         if (made_for.empty() || made_for == short_version(compiled, 1)) return;
         return context.warning("tensorflow-cudnn-untested",
                                subject + " is made for cuDNN " + made_for + ", so with " + compiled +

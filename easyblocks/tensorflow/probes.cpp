@@ -1,5 +1,6 @@
 #include "tensorflow.hpp"
 
+#include <blocksmith/cuda.hpp>
 #include <blocksmith/python.hpp>
 
 namespace blocksmith::tensorflow {
@@ -8,7 +9,7 @@ namespace {
 bool is_tensorflow_wheel(Context& context) {
     const std::string name = replace_all(to_lower(context.name()), "_", "-");
     return contains(Strings{"tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-rocm"}, name) &&
-           contains(context.unit("easyblocks").texts(), "PythonPackage") && is_prebuilt(context);
+           contains(context.unit().easyblocks, "PythonPackage") && is_prebuilt(context);
 }
 
 // A recipe for a wheel names PythonPackage, so no easyblock of ours is asked.
@@ -22,7 +23,7 @@ void watch_wheels(Step& step) {
 void add_probes(Step& step) {
     // With a copy of its own, the install can be verified by any later Blocksmith.
     const std::string script = step.install_dir() + "/share/blocksmith/tensorflow_probes.py";
-    step.copy(step.unit("data_dir").as_text() + "/scripts/tensorflow_probes.py", script);
+    step.copy(step.unit().data_dir + "/scripts/tensorflow_probes.py", script);
     const std::string cudnn = compiled_cudnn(step).value.as_text();
     // An official wheel can use a GPU, but only a recipe that brings CUDA promises it.
     const bool is_rocm = is_prebuilt(step) ? contains(step.sources().front().name, "rocm") : uses_rocm(step);
@@ -32,11 +33,11 @@ void add_probes(Step& step) {
                                             vendor == "nvidia" ? "--cudnn " + shell_quote(cudnn) : ""});
     const auto python = step.dependency("Python");
     const std::string start = python_program(step) + " -B " + shell_quote(script);
-    const std::string needed = step.data("compatibility/cuda.toml")["bfloat16"]["cudnn"].as_text();
+    const std::string needed = cuda_facts(step).bfloat16.cudnn;
     for (const std::string name : {"import", "gpu-count", "gpu-matmul", "gpu-bfloat16", "cpu-bfloat16", "cudnn",
                                    "threaded-training", "thread-count"}) {
         Action& probe = step.probe(name, join_words({start, name, options}));
-        if (python && version_in(python->version, "<3.6")) probe.with("not_run", "the probes need Python 3.6");
+        if (python && version_in(python->version, "<3.6")) probe.not_run("the probes need Python 3.6");
         if (name == "gpu-bfloat16" && vendor == "nvidia" && version_in(cudnn, "<" + needed))
             probe.may_fail().because("the check has warned of this failure, so it does not cost the build");
     }

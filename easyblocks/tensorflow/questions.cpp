@@ -26,8 +26,7 @@ Strings questions_in(const std::string& output) {
 void watch_for_questions(Step& step) {
     if (!step.flag("configure_cmd")) return;
     Action& action = step.action("configure");
-    action.with("command", "( " + action["command"].as_text() + " ) && { read -r || echo " + has_asked + "; }")
-        .input("\n");
+    action.command("( " + action.command() + " ) && { read -r || echo " + has_asked + "; }").input("\n");
     step.decide("empty_answers");
     step.again();
 }

@@ -9,21 +9,20 @@
 namespace blocksmith::tensorflow {
 namespace {
 
-List libraries_of_release(Context& context) {
-    const Value all = table_of(context, "system_libraries");
-    List rows;
-    for (const Value& row : all.items()) {
-        if (version_in(context.version(), row["versions"].as_text())) rows.push_back(row);
+using SystemLibraries = std::vector<SystemLibrary>;
+
+SystemLibraries libraries_of_release(Context& context) {
+    SystemLibraries rows;
+    for (const SystemLibrary& row : compatibility(context).system_libraries) {
+        if (version_in(context.version(), row.versions)) rows.push_back(row);
     }
     return rows;
 }
 
-bool is_provided(Context& context, const Value& row) {
-    const std::string name = row["dependency"].text_or();
+bool is_provided(Context& context, const SystemLibrary& row) {
+    const std::string& name = row.dependency;
     const auto dependency = name.empty() ? std::nullopt : context.dependency(name);
-    if (dependency && row["dependency_versions"].is_text() &&
-        !version_in(dependency->version, row["dependency_versions"].as_text()))
-        return false;
+    if (dependency && !version_in(dependency->version, row.dependency_versions)) return false;
     // Two TLS libraries in one process clash, so OpenSSL counts wherever it is loaded.
     return name.empty() || lists_dependency(context, name) || (name == "OpenSSL" && dependency);
 }
@@ -39,10 +38,10 @@ Strings valid_names(Context& context) {
     return names;
 }
 
-void hold_against_source(Context& context, const List& rows, const Strings& valid) {
-    Strings known = table_of(context, "unused_system_libraries").texts(), unknown, gone;
-    for (const Value& row : rows) {
-        const std::string& name = row["name"].as_text();
+void hold_against_source(Context& context, const SystemLibraries& rows, const Strings& valid) {
+    Strings known = compatibility(context).unused_system_libraries, unknown, gone;
+    for (const SystemLibrary& row : rows) {
+        const std::string& name = row.name;
         if (!contains(valid, name) && !contains(known, name)) gone.push_back(name);
         known.push_back(name);
     }
@@ -57,10 +56,10 @@ void hold_against_source(Context& context, const List& rows, const Strings& vali
         context.note("tensorflow-system-libraries", "the source cannot take " + join(gone, ", ") + " from the system");
 }
 
-Answer<Strings> importable_modules(Context& context, const List& rows) {
+Answer<Strings> importable_modules(Context& context, const SystemLibraries& rows) {
     Strings modules;
-    for (const Value& row : rows) {
-        if (row["module"].is_text()) modules.push_back(row["module"].as_text());
+    for (const SystemLibrary& row : rows) {
+        if (!row.module.empty()) modules.push_back(row.module);
     }
     const char* program =
         "import sys\nfor name in sys.argv[1:]:\n try: __import__(name); print(name)\n"
@@ -84,25 +83,23 @@ std::string first_folder(Context& context, const std::string& root, const String
 }  // namespace
 
 void add_system_library_answers(Context& context, List& answers) {
-    const List rows = libraries_of_release(context);
+    const SystemLibraries rows = libraries_of_release(context);
     if (rows.empty()) return;
     const Answer<Strings> modules = importable_modules(context, rows);
     // The source refuses a name that it does not list.
     const Strings valid = valid_names(context);
     if (!valid.empty()) hold_against_source(context, rows, valid);
     Strings used, bundled, undecided;
-    for (const Value& row : rows) {
-        const std::string& name = row["name"].as_text();
+    for (const SystemLibrary& row : rows) {
+        const std::string& name = row.name;
         if (contains(used, name) || (!valid.empty() && !contains(valid, name))) continue;
-        const bool imports =
-            row["module"].is_none() || !modules.known || contains(modules.value, row["module"].as_text());
-        const Strings with = row["with"].texts();
+        const bool imports = row.module.empty() || !modules.known || contains(modules.value, row.module);
         const bool has_company =
-            std::all_of(with.begin(), with.end(), [&](const auto& one) { return contains(used, one); });
+            std::all_of(row.with.begin(), row.with.end(), [&](const auto& one) { return contains(used, one); });
         if (!is_provided(context, row) || !imports || !has_company) {
             if (!contains(bundled, name)) bundled.push_back(name);
         } else {
-            (row["dependency"].is_none() && !modules.known ? undecided : used).push_back(name);
+            (row.dependency.empty() && !modules.known ? undecided : used).push_back(name);
             bundled.erase(std::remove(bundled.begin(), bundled.end(), name), bundled.end());
         }
     }
@@ -122,11 +119,11 @@ void add_system_library_paths(Context& context, List& variables) {
     const auto add = [](Strings& folders, const std::string& folder) {
         if (!folder.empty() && !contains(folders, folder)) folders.push_back(folder);
     };
-    for (const Value& row : libraries_of_release(context)) {
-        if (row["dependency"].is_none() || !is_provided(context, row)) continue;
+    for (const SystemLibrary& row : libraries_of_release(context)) {
+        if (row.dependency.empty() || !is_provided(context, row)) continue;
         // Or its headers could hide those of the copy that Bazel builds.
-        if (row["with"].truthy() && !is_used(context, row["name"].as_text())) continue;
-        const auto dependency = context.dependency(row["dependency"].as_text());
+        if (!row.with.empty() && !is_used(context, row.name)) continue;
+        const auto dependency = context.dependency(row.dependency);
         if (!dependency || dependency->root.empty()) continue;
         add(headers, first_folder(context, dependency->root, {"include"}));
         add(libraries, first_folder(context, dependency->root, {"lib", "lib64"}));

@@ -16,7 +16,7 @@ StepHandler unless_prebuilt(void (*handler)(Step&)) {
 }
 
 Decision mkl_by_default(Context& context) {
-    if (context.host()["cpu"]["arch"] != "x86_64") return {false, "--config=mkl is for x86-64 processors"};
+    if (context.host().cpu.arch != "x86_64") return {false, "--config=mkl is for x86-64 processors"};
     if (version_is(context, ">=2.4")) {
         return {false, "from 2.4, the OpenMP pool of --config=mkl oversubscribes the cores: 1.8 to 3.2 times slower",
                 "https://github.com/easybuilders/easybuild-easyblocks/issues/2577"};
@@ -56,10 +56,8 @@ Decision build_options(Context& context) {
     }
     if (context.decide("mkl").truthy()) options.push_back(option("--config=mkl", "the decision mkl"));
     if (uses_rocm(context)) options.push_back(option("--config=rocm", "this is a build for AMD GPUs"));
-    const Value variables = context.decide("repository_variables");
-    for (const Value& each : variables.items()) {
-        options.push_back(
-            option("--repo_env=" + each["name"].as_text() + "=" + each["value"].as_text(), each["why"].as_text()));
+    for (const bazel::Variable& each : context.decide<std::vector<bazel::Variable>>("repository_variables")) {
+        options.push_back(option("--repo_env=" + each.name + "=" + each.value.as_text(), each.why));
     }
     return extended(context, options);
 }
@@ -85,10 +83,9 @@ Decision action_variables(Context& context) {
 }
 
 Decision wheel(Context& context) {
-    const std::string folder = context.unit("work_dir").as_text() + "/wheel-" + std::to_string(context.iteration());
-    return {Dict{{"target", "//tensorflow/tools/pip_package:build_pip_package"},
-                 {"command", "bazel-bin/tensorflow/tools/pip_package/build_pip_package " + shell_quote(folder)},
-                 {"folder", folder}},
+    const std::string folder = context.unit().work_dir + "/wheel-" + std::to_string(context.iteration());
+    return {encode(Wheel{"//tensorflow/tools/pip_package:build_pip_package",
+                         "bazel-bin/tensorflow/tools/pip_package/build_pip_package " + shell_quote(folder), folder}),
             "up to 2.16, Bazel builds a script that then makes the wheel"};
 }
 
@@ -101,17 +98,17 @@ void check(Step& step) {
 
 void fetch(Step& step) {
     step.parent();
-    if (step.flag("test_script")) step.add("fetch", {{"name", step.text("test_script")}, {"role", "source"}});
+    if (step.flag("test_script")) step.fetch(step.text("test_script"));
 }
 
 void download(Step& step) {
-    step.parent({{"build_targets", step.decide("wheel")["target"]}, {"runtest", false}});
+    step.parent({{"build_targets", step.decide<Wheel>("wheel").target}, {"runtest", false}});
 }
 
 void build(Step& step) {
-    const Value plan = step.decide("wheel");
-    step.parent({{"build_targets", plan["target"]}});
-    if (plan["command"].is_text()) step.run(plan["command"].as_text()).id("wheel");
+    const auto plan = step.decide<Wheel>("wheel");
+    step.parent({{"build_targets", plan.target}});
+    if (plan.command) step.run(*plan.command).id("wheel");
 }
 
 void test(Step& step) {
@@ -123,7 +120,7 @@ void test(Step& step) {
 
 void install(Step& step) {
     step.parent();
-    const std::string folder = step.decide("wheel")["folder"].as_text();
+    const std::string folder = step.decide<Wheel>("wheel").folder;
     const Strings wheels = step.glob(folder, "tensorflow*.whl").value;
     if (wheels.size() != 1)
         throw std::runtime_error("the build left " + std::to_string(wheels.size()) + " wheels in " + folder +
@@ -153,7 +150,7 @@ void sanity_check(Step& step) {
         // Python looks for modules beside the script, where an easyblock called tensorflow.py may lie.
         const std::string copy = join_path(step.working_dir(), "test_script.py");
         step.copy(script.path, copy);
-        step.run(python_program(step) + " " + shell_quote(copy)).with("always", true).because("test_script");
+        step.run(python_program(step) + " " + shell_quote(copy)).always().because("test_script");
     }
 }
 

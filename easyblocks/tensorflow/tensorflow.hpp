@@ -3,6 +3,8 @@
 // TensorFlow's easyblocks nest by version. tensorflow.cpp is the procedure of 2.4 to 2.16, and each era_*.cpp extends
 // the next wider one with what differs in its releases.
 
+#include "compatibility.hpp"
+
 #include <blocksmith/bazel.hpp>
 #include <blocksmith/plugin.hpp>
 #include <blocksmith/version_tables.hpp>
@@ -17,14 +19,21 @@ inline const char* yes_no(bool yes) {
     return yes ? "1" : "0";
 }
 
+/// The decision `wheel`.
+struct Wheel {
+    std::string target;
+    std::optional<std::string> command;  ///< what makes the wheel, if the target does not
+    std::string folder;
+    BLOCKSMITH_FIELDS(required(target), sparse(command), required(folder))
+};
+
 // facts.cpp
 bool version_is(Context& context, const char* range);
-/// A table of configs/compatibility/tensorflow.toml.
-Value table_of(Context& context, const char* name);
-/// What this release was tested with, and its bounds on Bazel.
-Value release_of(Context& context);
-/// Whether the build's Bazel is later than the `bazel_max` of such a row.
-bool exceeds_bazel_max(Context& context, const Value& row);
+Compatibility compatibility(Context& context);
+/// What this release was tested with, and its bounds on Bazel. All is empty for an unknown one.
+Release release_of(Context& context);
+/// Whether the build's Bazel is later than that, if it is given.
+bool exceeds_bazel_max(Context& context, const std::string& highest);
 /// Whether the recipe lists it, even if --filter-deps leaves it to the system.
 bool lists_dependency(Context& context, const std::string& name);
 bool has_patch(Context& context, const Strings& patterns);
@@ -35,7 +44,7 @@ bool uses_rocm(Context& context);
 bool uses_sycl(Context& context);
 /// What the build is for, as plain numbers: "9.0" for "9.0a".
 Strings compute_capabilities(Context& context);
-List gpus_of(Context& context, const char* vendor);
+std::vector<host::Gpu> gpus_of(Context& context, const char* vendor);
 /// The values of a C header's macros, joined with periods; empty unless it defines them all.
 std::string version_in_macros(const std::string& header, const Strings& macros);
 /// The cuDNN whose headers this TensorFlow is compiled against; empty if there is none.

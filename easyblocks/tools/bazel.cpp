@@ -6,7 +6,7 @@ namespace {
 
 // Bazel refuses an output root inside its workspace, and would otherwise take one in the home folder.
 std::string output_root_option(Context& context) {
-    return "--output_user_root=" + shell_quote(context.unit("work_dir").as_text() + "/bazel-root");
+    return "--output_user_root=" + shell_quote(context.unit().work_dir + "/bazel-root");
 }
 
 Decision jdk_option(Context& context) {
@@ -32,7 +32,7 @@ void configure(Step& step) {
     step.edit("scripts/bootstrap/buildenv.sh", "atexit cleanup_tempdir_.*", "")
         .may_fail()
         .because("a failed bootstrap keeps its files");
-    const std::string temporary = step.unit("work_dir").as_text() + "/bazel-tmp";
+    const std::string temporary = step.unit().work_dir + "/bazel-tmp";
     step.make_directory(temporary);
     step.set_variable("TMPDIR", temporary).because("the first Bazel is built there");
     if (step.parameter("static") != false) {

@@ -6,8 +6,7 @@ namespace {
 
 void install(Step& step) {
     step.parent();
-    for (const char* name : {"/bin/lex", "/bin/lex++"})
-        step.symlink("flex", step.install_dir() + name).with("if_needed", true);
+    for (const char* name : {"/bin/lex", "/bin/lex++"}) step.symlink("flex", step.install_dir() + name).if_needed();
 }
 
 void sanity_check(Step& step) {

@@ -7,7 +7,7 @@ namespace {
 
 void module(Step& step) {
     step.parent();
-    step.actions().remove_if([](const Action& action) { return action["pattern"] == "include"; });
+    step.actions().remove_if([](const Action& action) { return action.pattern() == "include"; });
     add_header_folder(step, "include/freetype2", "programs include <ft2build.h>, and include has no other header");
 }
 

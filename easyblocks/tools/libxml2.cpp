@@ -31,12 +31,12 @@ void add_bindings(Context& context, const Dependency& python, Options& options) 
 
 void configure(Step& step) {
     Options options(step, "configopts");
-    const Value toolchain = step.toolchain();
-    if (toolchain["name"] != "system") {
+    const Toolchain& toolchain = step.toolchain();
+    if (!toolchain.is_system()) {
         options.add(R"(CC="$CC")", "the toolchain's compiler");
         options.add(R"(CXX="$CXX")", "the toolchain's compiler");
     }
-    if (toolchain["options"]["pic"].truthy()) options.add("--with-pic", "toolchainopts has pic");
+    if (toolchain.options.pic) options.add("--with-pic", "toolchainopts has pic");
     if (const auto zlib = step.dependency("zlib")) options.set("--with-zlib", zlib->root, "zlib is a dependency");
     if (const auto xz = step.dependency("XZ"); xz && reads_xz(step))
         options.set("--with-lzma", xz->root, "XZ is a dependency");
