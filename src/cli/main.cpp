@@ -1,7 +1,9 @@
-#include "cli/call/arguments.hpp"
-#include "cli/call/mistakes.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/eb/actions.hpp"
 #include "cli/manual/help.hpp"
+#include "cli/parsing/arguments.hpp"
+#include "cli/parsing/mistakes.hpp"
+#include "cli/terminal/console.hpp"
 #include "cli/terminal/output.hpp"
 #include "forge/forge.hpp"
 #include "system/files.hpp"
@@ -11,11 +13,23 @@
 namespace blocksmith::cli {
 namespace {
 
+const Commands& all_commands() {
+    // clang-format off
+    static const Commands commands{
+        install_command(), jobs_command(), list_command(), verify_command(), uninstall_command(), clean_command(),
+        plan_command(), explain_command(), check_command(), diff_command(), show_command(), search_command(),
+        new_command(), convert_command(), inject_checksums_command(), test_pr_command(), report_command(),
+        new_pr_command(), host_command(), easyblocks_command(), config_command(), generate_command(), eb::command(),
+        worker_command()};
+    // clang-format on
+    return commands;
+}
+
 const CommandSpec& find_command(const std::string& name) {
     for (const CommandSpec& command : all_commands()) {
         if (command.name == name) return command;
     }
-    throw unknown_command(name);
+    throw unknown_command(name, all_commands());
 }
 
 /// For help, and for errors that come before the settings are known.
@@ -41,16 +55,17 @@ ExitStatus dispatch(Strings arguments, const Environment& tokens) {
         contains(arguments, "--json") ? print_json(Dict{{"blocksmith", version}}) : print_line("blocksmith " + version);
     } else if (name == "--help" || name == "-h" || name == "help") {
         const bool names_command = !arguments.empty() && !arguments.front().starts_with('-');
-        names_command ? print_help(find_command(arguments.front())) : print_overview();
+        names_command ? print_help(find_command(arguments.front())) : print_overview(all_commands());
     } else if (contains(arguments, "--help") || contains(arguments, "-h")) {
         print_help(find_command(name));
     } else {
         const CommandSpec& command = find_command(name);
-        Invocation invocation{
-            {}, {}, Settings(value_of(environment, "HOME")), environment, Installation::of_this_program()};
-        invocation.tokens = tokens;
-        parse_arguments(command, arguments, invocation);
-        return command.run(invocation);
+        Invocation invocation{{},          Settings(value_of(environment, "HOME")),
+                              environment, Installation::of_this_program(),
+                              tokens,      terminal_console(false, environment)};
+        Options options{&all_commands()};
+        parse_arguments(command, arguments, invocation, options);
+        return command.run(invocation, options);
     }
     return ExitStatus::done;
 }

@@ -1,1 +1,1 @@
-blocksmith_layer(cluster USES plan rules report forge)
+blocksmith_layer(cluster FORMATS order.cpp USES plan rules report forge)

@@ -4,8 +4,6 @@
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
-#include <blocksmith/json.hpp>
-
 #include <algorithm>
 #include <random>
 #include <utility>
@@ -62,15 +60,15 @@ bool Dispatcher::take_over(Work& work, const std::string& prefix) {
     Task& task = work.task;
     for (const QueuedJob& job : live_jobs(work, prefix)) {
         if (parse_integer(job.id) < parse_integer(task.job)) continue;
-        task.tag = job.tag;
+        task.comment = job.tag;
         task.job = job.id;
         task.was_queued = true;
     }
     if (!task.was_queued) return false;
     static const Pattern stem(R"(:(s\d+/\d+):\d+\z)");
-    if (const auto match = stem.search(task.tag)) {
+    if (const auto match = stem.search(task.comment)) {
         const std::string order = submission_.file_of({.stem = (*match)[1]}, "order.json");
-        if (is_file(order) && read_stored(order)["comment"] == task.tag) task.stem = (*match)[1];
+        if (is_file(order) && read_stored<Order>(order).comment == task.comment) task.stem = (*match)[1];
     }
     if (!task.stem.empty()) submission_.reload(task);
     return true;
@@ -79,7 +77,7 @@ bool Dispatcher::take_over(Work& work, const std::string& prefix) {
 std::size_t Dispatcher::append(Work work) {
     Task& task = work.task;
     if (task.stem.empty()) task.stem = submission_.id() + "/" + std::to_string(works_.size());
-    if (task.tag.empty()) task.tag = terms_prefix(work) + task.stem + ":" + token_;
+    if (task.comment.empty()) task.comment = terms_prefix(work) + task.stem + ":" + token_;
     submission_.tasks.push_back(task);
     works_.push_back(std::move(work));
     return works_.size() - 1;
@@ -103,7 +101,7 @@ Strings Dispatcher::jobs_before(const Task& task) const {
     Strings ids;
     for (const std::size_t need : task.needs) {
         const Task& needed = submission_.tasks[need];
-        if (!needed.has_ended && !needed.job.empty()) ids.push_back(needed.job);
+        if (!needed.ended && !needed.job.empty()) ids.push_back(needed.job);
     }
     return ids;
 }
@@ -112,7 +110,7 @@ Strings Dispatcher::jobs_before(const Task& task) const {
 std::optional<Holdup> Dispatcher::wait_across_clusters(const Task& task) const {
     for (const std::size_t need : task.needs) {
         const Task& needed = submission_.tasks[need];
-        if (!needed.has_ended && needed.cluster != task.cluster)
+        if (!needed.ended && needed.cluster != task.cluster)
             return Holdup{task.name + " needs " + needed.name + ", which is queued on the cluster " + needed.cluster,
                           true};
     }
@@ -123,20 +121,20 @@ Submitted Dispatcher::submit(std::size_t index) {
     Task& task = submission_.tasks[index];
     Work& work = works_[index];
     const std::string order = submission_.file_of(task, "order.json");
-    work.order.update({{"format", submission_format}, {"comment", task.tag}});
-    if (!is_file(order)) write_file(submission_.file_of(task, "rules.json"), work.rules, 0600);
-    if (!is_file(order)) write_file_atomically(order, to_pretty_json(work.order));
+    work.order.comment = task.comment;
+    if (!is_file(order)) write_file(submission_.file_of(task, "rules.json"), stored_text(encode(work.rules)), 0600);
+    if (!is_file(order)) write_stored(order, encode(work.order));
     make_directories(output_folder_);
 
     const std::string output = join_path(output_folder_, task.job_name());
     Strings options = work.resources;
-    options.insert(options.end(), {"--job-name=" + task.job_name(), "--comment=" + task.tag, "--export=ALL",
+    options.insert(options.end(), {"--job-name=" + task.job_name(), "--comment=" + task.comment, "--export=ALL",
                                    "--output=" + replace_all(output, "%", "%%") + "-%j.out"});
     if (const Strings ids = jobs_before(task); !ids.empty()) {
         options.push_back((policy_.always_run ? "--dependency=afterany:" : "--dependency=afterok:") + join(ids, ":"));
         options.emplace_back("--kill-on-invalid-dep=yes");
     }
-    const std::string script = join_path(submission_.folder(), script_name(task.tag));
+    const std::string script = join_path(submission_.folder(), script_name(task.comment));
     write_file(script, "#!/bin/sh\nexec " + work.program + " jobs run " + shell_quote(order) + "\n", 0600);
     Submitted answer = slurm_.submit(options, script, work.environment);
     if (answer.id.empty()) return answer;
@@ -148,27 +146,27 @@ Submitted Dispatcher::submit(std::size_t index) {
 }
 
 std::optional<Holdup> Dispatcher::submit_rest() {
-    Standings standings = standings_of(submission_);
+    TaskStatuses statuses = statuses_of(submission_);
     for (std::size_t index = 0; index < works_.size() && !submission_.is_cancelled();) {
         const Task& task = submission_.tasks[index];
-        if (standings[index].outcome != Outcome::unsubmitted) {
+        if (statuses[index].outcome != Outcome::unsubmitted) {
             ++index;
             continue;
         }
-        const auto is_queued = [](const Standing& standing) { return standing.is_queued(); };
+        const auto is_queued = [](const TaskStatus& status) { return status.is_queued(); };
         if (policy_.max_jobs > 0 &&
-            std::cmp_greater_equal(std::count_if(standings.begin(), standings.end(), is_queued), policy_.max_jobs))
+            std::cmp_greater_equal(std::count_if(statuses.begin(), statuses.end(), is_queued), policy_.max_jobs))
             return Holdup{"--job-max-jobs is " + std::to_string(policy_.max_jobs), true};
         if (auto holdup = wait_across_clusters(task)) return holdup;
         const Strings before = jobs_before(task);
         const Submitted answer = submit(index);
         if (!answer.id.empty()) {
-            standings[index] = {Outcome::pending};
+            statuses[index] = {Outcome::pending};
             continue;
         }
         // Slurm refuses to wait for a job that has failed, or that it has forgotten.
         refresh(submission_, slurm_);
-        standings = standings_of(submission_);
+        statuses = statuses_of(submission_);
         if (task.job.empty() && jobs_before(task) == before)
             return Holdup{"sbatch refused " + task.job_name() + ": " + answer.refusal, answer.is_limit};
     }

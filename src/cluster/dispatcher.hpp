@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/options.hpp"
+#include "cluster/order.hpp"
 #include "cluster/tracking.hpp"
 
 namespace blocksmith::cluster {
@@ -11,10 +12,10 @@ struct Work {
     std::string place;   ///< where the result goes; with the name, it tells whether the work is queued already
     std::string inputs;  ///< a queued job with others would not do this work
     std::string terms;   ///< the rules and settings; a queued job with others would install something else
-    Dict order;
-    std::string rules;    ///< for N.rules.json
-    Strings resources;    ///< for sbatch
-    std::string program;  ///< shell words
+    Order order;
+    rules::Snapshot rules;  ///< for N.rules.json
+    Strings resources;      ///< for sbatch
+    std::string program;    ///< shell words
     Environment environment;
 };
 

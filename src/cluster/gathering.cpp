@@ -12,12 +12,12 @@ using report::Build;
 using report::Report;
 using report::Status;
 
-Build stand_in_for(const Task& task, const Standing& standing) {
-    Build build{.module = task.name, .file = task.recipe, .why = standing.why, .log = task.output};
-    if (standing.outcome == Outcome::succeeded) build.status = Status::success;
-    if (standing.outcome == Outcome::cancelled) build.why = "its job was cancelled";
-    if (standing.outcome == Outcome::unsubmitted) build.why = "it was not submitted";
-    if (standing.outcome == Outcome::failed) {
+Build stand_in_for(const Task& task, const TaskStatus& status) {
+    Build build{.module = task.name, .file = task.recipe, .why = status.why, .log = task.output};
+    if (status.outcome == Outcome::succeeded) build.status = Status::success;
+    if (status.outcome == Outcome::cancelled) build.why = "its job was cancelled";
+    if (status.outcome == Outcome::unsubmitted) build.why = "it was not submitted";
+    if (status.outcome == Outcome::failed) {
         build.status = Status::failed;
         build.step = "job";
         build.error = Error::failure(std::exchange(build.why, ""));
@@ -25,29 +25,30 @@ Build stand_in_for(const Task& task, const Standing& standing) {
     return build;
 }
 
-Report gather(const Submission& submission, const Standings& standings, const std::string& type, const Value& planned) {
-    Report whole{host::host_from_value(planned["host"])};
+Report gather(const Submission& submission, const TaskStatuses& statuses, const std::string& type,
+              const PlannedNodeType& planned) {
+    Report whole{host::host_from_value(planned.host)};
     std::vector<Build> builds;
     Strings nodes;
-    for (std::size_t index = 0; index < standings.size(); ++index) {
+    for (std::size_t index = 0; index < statuses.size(); ++index) {
         const Task& task = submission.tasks[index];
-        const Standing& standing = standings[index];
+        const TaskStatus& status = statuses[index];
         if (task.node_type != type) continue;
         const std::string file = submission.file_of(task, "report.json");
-        if (!is_file(file) || standing.outcome == Outcome::cancelled) {
-            builds.push_back(stand_in_for(task, standing));
+        if (!is_file(file) || status.outcome == Outcome::cancelled) {
+            builds.push_back(stand_in_for(task, status));
             continue;
         }
         Report part = report::read_report(file);
         for (Build& build : part.builds) {
-            if (build.error && task.state != "FAILED" && task.state != "FORGOTTEN")
-                build.error->context.push_back("job " + task.job + ": " + standing.why);
+            if (build.error && task.state != JobState::failed && task.state != JobState::forgotten)
+                build.error->context.push_back("job " + task.job + ": " + status.why);
             builds.push_back(std::move(build));
         }
-        if (!standing.node.empty() && !contains(nodes, standing.node)) nodes.push_back(standing.node);
+        if (!status.node.empty() && !contains(nodes, status.node)) nodes.push_back(status.node);
         if (part.time >= whole.time) whole = std::move(part);
     }
-    for (const std::string& module : planned["installed"].texts())
+    for (const std::string& module : planned.installed)
         builds.push_back({.module = module, .why = "already installed"});
     whole.builds = std::move(builds);
     if (!type.empty()) whole.host.name = type;
@@ -58,16 +59,12 @@ Report gather(const Submission& submission, const Standings& standings, const st
 
 }  // namespace
 
-std::vector<Report> gather_reports(const Submission& submission, const Standings& standings) {
+std::vector<Report> gather_reports(const Submission& submission, const TaskStatuses& statuses) {
     std::vector<Report> reports;
     for (const auto& [type, planned] : submission.node_types) {
-        Report& report = reports.emplace_back(gather(submission, standings, type, planned));
+        Report& report = reports.emplace_back(gather(submission, statuses, type, planned));
         if (report.time.empty()) describe_run(report, Settings(), {});
-        report.changes.clear();
-        for (const Value& change : submission.changes) {
-            report.changes.push_back({change["repo"].as_text(), change["pr"].as_integer(), change["commit"].as_text(),
-                                      change["base"].as_text()});
-        }
+        report.changes = submission.changes;
     }
     return reports;
 }

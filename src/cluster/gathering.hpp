@@ -6,6 +6,6 @@
 namespace blocksmith::cluster {
 
 /// One report for each node type, under that name: those of its jobs, and a build for each job that left none.
-std::vector<report::Report> gather_reports(const Submission& submission, const Standings& standings);
+std::vector<report::Report> gather_reports(const Submission& submission, const TaskStatuses& statuses);
 
 }  // namespace blocksmith::cluster

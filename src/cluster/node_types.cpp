@@ -5,7 +5,6 @@
 #include "document/field.hpp"
 #include "document/toml.hpp"
 #include "plan/stack_file.hpp"
-#include "settings/overrides.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
@@ -17,33 +16,24 @@ namespace blocksmith::cluster {
 namespace {
 
 /// The keys that are short for a setting.
-const Dict& shorthands() {
-    static const Dict keys{{"prefix", "prefix"},   {"partition", "job-partition"},   {"constraint", "job-constraint"},
-                           {"cores", "job-cores"}, {"walltime", "job-max-walltime"}, {"memory", "job-memory"},
-                           {"gpus", "job-gpus"},   {"sbatch", "job-sbatch-arg"},     {"command", "job-command"}};
-    return keys;
-}
-
-/// What is built, and what becomes of the results, is the same on every type.
-bool may_differ_by_type(const SettingSpec& spec) {
-    static const Strings groups{"Output", "Pull requests", "Slurm"};
-    static const Strings names{"easystack", "host", "hooks", "include-easyblocks", "robot-paths", "prefix"};
-    return !contains(groups, spec.group) && !contains(names, spec.name);
-}
+constexpr std::pair<const char*, SettingKey> shorthands[] = {
+    {"prefix", setting::prefix},   {"partition", setting::job_partition},   {"constraint", setting::job_constraint},
+    {"cores", setting::job_cores}, {"walltime", setting::job_max_walltime}, {"memory", setting::job_memory},
+    {"gpus", setting::job_gpus},   {"sbatch", setting::job_sbatch_arg},     {"command", setting::job_command}};
 
 std::string beside(const Field& field, const std::string& path) {
     return path.starts_with("~") ? path : join_path(parent_path(absolute_path(field.position().file)), path);
 }
 
-GivenSetting setting_from(const std::string& name, const Field& field) {
-    const SettingSpec::Kind kind = find_setting(name)->kind;
+GivenSetting setting_from(SettingKey key, const Field& field) {
+    const SettingSpec::Kind kind = key->kind;
     if (field.node().is_table()) throw field.error("must be a value, not a table");
     Strings texts = field.node().is_sequence() ? field.texts() : Strings{to_display(field.node().scalar)};
     for (std::string& text : texts) {
         if (!text.empty() && (kind == SettingSpec::Kind::path || kind == SettingSpec::Kind::paths))
             text = beside(field, text);
     }
-    return given_in_file(name, field.node().is_sequence() ? Value(texts) : Value(texts.front()), field.position());
+    return given_in_file(key->name, field.node().is_sequence() ? Value(texts) : Value(texts.front()), field.position());
 }
 
 NodeType read_type(const Field& table) {
@@ -57,8 +47,8 @@ NodeType read_type(const Field& table) {
     const std::string profile = to_lower(type.profile);
     if (contains(profile, "/") || profile.ends_with(".toml") || profile.ends_with(".json"))
         type.profile = beside(table, type.profile);
-    for (const auto& [key, setting] : shorthands()) {
-        if (const auto field = table.find(key)) type.settings.push_back(setting_from(setting.as_text(), *field));
+    for (const auto& [name_in_file, key] : shorthands) {
+        if (const auto field = table.find(name_in_file)) type.settings.push_back(setting_from(key, *field));
     }
     const auto entries_of = [&](const char* key) {
         const auto field = table.find(key);
@@ -67,8 +57,8 @@ NodeType read_type(const Field& table) {
     for (const Field& field : entries_of("settings")) {
         const SettingSpec* spec = find_setting(field.key());
         if (!spec) throw field.error("is no setting").with_suggestion("'blocksmith config' lists them");
-        if (!may_differ_by_type(*spec)) throw field.error("cannot be among a node type's settings");
-        type.settings.push_back(setting_from(field.key(), field));
+        if (spec->is(Trait::all_node_types)) throw field.error("cannot be among a node type's settings");
+        type.settings.push_back(setting_from(*spec, field));
     }
     for (const Field& field : entries_of("environment")) {
         if (!is_variable_name(field.key())) throw field.error("is no name for a variable");
@@ -80,12 +70,12 @@ NodeType read_type(const Field& table) {
 }  // namespace
 
 std::vector<NodeType> node_types_of(const Settings& settings) {
-    const Strings wanted = settings.list("job-on");
-    if (!settings.flag("job-node-types")) {
+    const Strings wanted = settings[setting::job_on];
+    if (!settings.has(setting::job_node_types)) {
         if (!wanted.empty()) throw Error::input("--job-on chooses among node types, so it needs --job-node-types");
         return {NodeType()};
     }
-    const Document document = read_toml(settings.text("job-node-types"));
+    const Document document = read_toml(settings[setting::job_node_types]);
     Field(document).allow_keys(names_of(file_keys));
     std::vector<NodeType> types;
     Strings names, trees{real_path(settings.all_modules_path())};
@@ -112,21 +102,21 @@ std::vector<NodeType> node_types_of(const Settings& settings) {
 
 Settings settings_on(const NodeType& type, Settings settings) {
     for (const GivenSetting& given : type.settings) {
+        const SettingKey key = setting_named(given.name);
         if (plan::is_from_entry(settings, given.name)) continue;
-        if (given.name == "prefix") {
+        if (key == setting::prefix) {
             // One download serves every type, but no place to install may be left from the run's settings.
-            if (!settings.flag("sourcepath"))
-                settings.assign("sourcepath", settings.source_paths().front(), "run's prefix");
-            for (const std::string& name : settings_in_group("Places")) {
-                if (name.starts_with("installpath")) settings.reset(name);
-            }
+            if (!settings.has(setting::sourcepath))
+                settings.assign(setting::sourcepath, settings.source_paths().front(), "run's prefix");
+            for (const auto place : {setting::installpath, setting::installpath_software, setting::installpath_modules})
+                settings.reset(place);
         }
         // An account for the run and a reservation for the type go together.
-        const Strings earlier = given.name == "job-sbatch-arg" ? settings.list(given.name) : Strings();
-        for (const std::string& option : earlier) settings.assign(given.name, option, given.origin);
+        const Strings earlier = key == setting::job_sbatch_arg ? settings[setting::job_sbatch_arg] : Strings();
+        for (const std::string& option : earlier) settings.assign(key, option, given.origin);
         assign_given(settings, given);
     }
-    if (!type.name.empty()) settings.assign("host", type.profile, "node type " + type.name);
+    if (!type.name.empty()) settings.assign(setting::host, type.profile, "node type " + type.name);
     return settings;
 }
 

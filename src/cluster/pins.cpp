@@ -1,6 +1,5 @@
 #include "cluster/pins.hpp"
 
-#include "cluster/submission.hpp"
 #include "recipe/sources.hpp"
 #include "rules/rule.hpp"
 #include "system/digest.hpp"
@@ -27,18 +26,6 @@ void pin_place(Digests& digests, const std::string& place, const Pattern& wanted
 
 }  // namespace
 
-Value to_value(const Digests& digests) {
-    Dict values;
-    for (const auto& [key, digest] : digests) values.append(key, digest);
-    return values;
-}
-
-Digests digests_from(const Value& value) {
-    Digests digests;
-    for (const auto& [key, digest] : value.entries()) digests.emplace(key, digest.as_text());
-    return digests;
-}
-
 Strings differences(const Digests& then, const Digests& now) {
     Strings keys;
     for (const auto& [key, digest] : then) {
@@ -62,9 +49,10 @@ Digests recipe_files(const resolve::Package& package) {
     pin(digests, file);
     pin(digests, join_path(parent_path(file), "checksums.json"));
     const Dict& parameters = package.recipe.parameters;
-    List lists{parameters["patches"], parameters["postinstallpatches"]};
-    for (const List& children : {parameters["exts_list"].items(), parameters["components"].items()}) {
-        for (const Value& child : children) lists.push_back(child["patches"]);
+    List lists{recipe::core::patches(parameters), recipe::core::postinstallpatches(parameters)};
+    for (const List& children :
+         {recipe::core::exts_list(parameters).items(), recipe::core::components(parameters).items()}) {
+        for (const Value& child : children) lists.push_back(recipe::core::patches(child));
     }
     for (const Value& patches : lists) {
         for (const Value& patch : patches.is_list() ? patches.items() : List()) {
@@ -82,16 +70,16 @@ Digests site_files(const Settings& settings) {
     static const Pattern code(R"(\A[^.].*\.(so|cpp|cc|hpp|hh|h|py)\z)"), plugin(R"(\A[^.].*\.(so|cpp|cc|hpp|hh|h)\z)"),
         header(R"(\A[^.].*\.(hpp|hh|h)\z)"), toml(R"((?i)\A[^.].*\.toml\z)"), any(".");
     Digests digests;
-    for (const std::string& place : settings.list("include-easyblocks")) pin_place(digests, place, code);
-    for (const std::string& place : settings.list("hooks")) pin_place(digests, place, plugin);
+    for (const std::string& place : settings[setting::include_easyblocks]) pin_place(digests, place, code);
+    for (const std::string& place : settings[setting::hooks]) pin_place(digests, place, plugin);
     std::set<std::string> folders;
     for (const auto& entry : digests) folders.insert(parent_path(entry.first));
     for (const std::string& folder : folders) pin_place(digests, folder, header);
-    for (const std::string& folder : settings.list("toolchain-paths")) {
+    for (const std::string& folder : settings[setting::toolchain_paths]) {
         pin_place(digests, folder, toml);
         pin_place(digests, join_path(folder, "parts"), toml);
     }
-    for (const std::string& place : settings.list("external-modules-metadata")) pin_place(digests, place, any);
+    for (const std::string& place : settings[setting::external_modules_metadata]) pin_place(digests, place, any);
     return digests;
 }
 
@@ -103,17 +91,8 @@ Digests rule_digests(const rules::Rules& rules) {
 
 Digests applied_rules(const resolve::Package& package) {
     Digests digests;
-    for (const Value& effect : package.edits["effects"].items())
-        digests.emplace(effect["rule"].as_text(), effect["digest"].text_or());
+    for (const resolve::Effect& effect : package.edits.effects) digests.emplace(effect.rule, effect.digest);
     return digests;
-}
-
-Value to_value(const rules::Snapshot& snapshot) {
-    return Dict{{"format", submission_format}, {"folders", snapshot.folders}, {"texts", to_value(snapshot.texts)}};
-}
-
-rules::Snapshot snapshot_from(const Value& value) {
-    return {value["folders"].texts(), digests_from(value["texts"])};
 }
 
 }  // namespace blocksmith::cluster

@@ -10,8 +10,6 @@ namespace blocksmith::cluster {
 /// By path, or by a rule's id.
 using Digests = std::map<std::string, std::string>;
 
-Value to_value(const Digests& digests);
-Digests digests_from(const Value& value);
 /// The keys that only one has, or whose digests differ.
 Strings differences(const Digests& then, const Digests& now);
 /// What the files have now. One that is missing is left out.
@@ -24,8 +22,5 @@ Digests site_files(const Settings& settings);
 /// Each digest covers the patches and scripts that the rule brings.
 Digests rule_digests(const rules::Rules& rules);
 Digests applied_rules(const resolve::Package& package);
-
-Value to_value(const rules::Snapshot& snapshot);
-rules::Snapshot snapshot_from(const Value& value);
 
 }  // namespace blocksmith::cluster

@@ -54,11 +54,8 @@ Strings open_orders(const std::string& state_folder) {
         const std::string run = order.substr(0, order.size() - ending.size()) + "run.json";
         bool has_ended = false;
         // A job that was stopped with a reason may have been requeued.
-        catch_error([&] { has_ended = read_stored(job)["ended"].truthy(); });
-        catch_error([&] {
-            const Value result = read_stored(run);
-            has_ended = has_ended || (result["finished"].truthy() && !result["why"].truthy());
-        });
+        catch_error([&] { has_ended = read_stored<JobRecord>(job).ended; });
+        catch_error([&] { has_ended = has_ended || read_stored<RunRecord>(run).has_succeeded(); });
         return has_ended;
     });
     return orders;
@@ -88,24 +85,6 @@ void clear_trees(const std::string& state_folder) {
         const TemporaryDirectory bin(trees);
         rename_path(join_path(trees, commit), bin / "tree");
     }
-}
-
-Value to_value(const forge::Revision& revision) {
-    const auto tree = [](const forge::Tree& side) { return Dict{{"folder", side.folder}, {"files", side.files}}; };
-    const report::Change& change = revision.change;
-    return Dict{{"repo", change.repo},         {"pr", change.pr},
-                {"commit", change.commit},     {"base_commit", change.base},
-                {"head", tree(revision.head)}, {"base", tree(revision.base)},
-                {"changed", revision.changed}};
-}
-
-forge::Revision revision_from_value(const Value& value) {
-    const auto tree = [](const Value& side) { return forge::Tree{side["folder"].as_text(), side["files"].texts()}; };
-    return {
-        {value["repo"].as_text(), value["pr"].as_integer(), value["commit"].as_text(), value["base_commit"].as_text()},
-        tree(value["head"]),
-        tree(value["base"]),
-        value["changed"].texts()};
 }
 
 }  // namespace blocksmith::cluster

@@ -11,7 +11,4 @@ forge::Revision kept_for_jobs(forge::Revision revision, const std::string& state
 /// Removes the trees that no submission has used for a day, and that no job needs that is yet to end.
 void clear_trees(const std::string& state_folder);
 
-Value to_value(const forge::Revision& revision);
-forge::Revision revision_from_value(const Value& value);
-
 }  // namespace blocksmith::cluster

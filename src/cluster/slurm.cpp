@@ -4,10 +4,18 @@
 #include "system/lines.hpp"
 #include "system/pattern.hpp"
 
+#include <blocksmith/fields.hpp>
+
+#include <algorithm>
+#include <array>
+
 namespace blocksmith::cluster {
 namespace {
 
 constexpr double time_limit_seconds = 300;
+constexpr std::array<std::string_view, 14> state_words{
+    "PENDING",   "RUNNING", "COMPLETING",    "REVOKED",   "FORGOTTEN", "COMPLETED", "FAILED",
+    "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "DEADLINE"};
 
 /// sbatch has found the queue full, and is about to sleep and try again for minutes.
 struct QueueIsFull : std::exception {};
@@ -47,17 +55,20 @@ void add_squeue_line(Queue& queue, const std::string& line) {
     static const Pattern tag("(" + std::string(tag_prefix) + R"(\w++:\w++:s\d++)[/-](\d++:\d++))");
     const Strings fields = split(line, '|');
     if (fields.size() < 4 || !number.found_in(fields[0])) return;
-    QueuedJob job{fields[0], fields[1], fields[2], fields[3]};
+    QueuedJob job{fields[0], decode<JobState>(fields[1]), fields[2], fields[3]};
     for (const Match& match : tag.search_all(line)) job.tag = match[1] + "/" + match[2];
     // In a federation, each cluster but the one that runs the job has it as REVOKED.
     const auto [known, is_new] = queue.emplace(job.id, job);
-    if (!is_new && known->second.state == "REVOKED") known->second = job;
+    if (!is_new && known->second.state == JobState::revoked) known->second = job;
 }
 
-bool QueuedJob::has_ended() const {
-    static const Strings last_states{"COMPLETED", "FAILED",    "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY",
-                                     "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "DEADLINE"};
-    return contains(last_states, state);
+Value to_value(JobState state) {
+    return state_words.at(static_cast<std::size_t>(state));
+}
+
+void from_value(const Value& word, JobState& state) {
+    const auto* found = word.truthy() ? std::ranges::find(state_words, word.as_text()) : state_words.begin();
+    state = found == state_words.end() ? JobState::running : static_cast<JobState>(found - state_words.begin());
 }
 
 Slurm::Slurm(Environment environment) : environment_(std::move(environment)) {

@@ -13,17 +13,38 @@ namespace blocksmith::cluster {
 constexpr std::string_view tag_prefix = "blocksmith:";
 std::string script_name(const std::string& tag);
 
+/// Slurm's states; any other counts as `running`. From `completed` on, a job has ended.
+enum class JobState {
+    pending,
+    running,
+    completing,
+    revoked,    ///< another cluster of the federation runs it
+    forgotten,  ///< the controller no longer knows it
+    completed,
+    failed,
+    cancelled,
+    timeout,
+    out_of_memory,
+    node_fail,
+    boot_fail,
+    preempted,
+    deadline,
+};
+/// Slurm's word: PENDING, TIMEOUT...
+Value to_value(JobState state);
+void from_value(const Value& word, JobState& state);
+
 /// A job that the controller still knows.
 struct QueuedJob {
     std::string id;
-    std::string state;   ///< Slurm's word: PENDING, RUNNING, TIMEOUT...
+    JobState state = JobState::pending;
     std::string detail;  ///< why it waits, or where it runs
     std::string name;
     std::string tag;  ///< empty if it shows none
 
-    bool has_ended() const;
+    bool has_ended() const { return state >= JobState::completed; }
     /// It has not ended, and is not about to.
-    bool is_alive() const { return !has_ended() && state != "COMPLETING"; }
+    bool is_alive() const { return !has_ended() && state != JobState::completing; }
 };
 /// The jobs of one cluster, by id.
 using Queue = std::map<std::string, QueuedJob>;

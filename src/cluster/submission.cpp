@@ -14,34 +14,12 @@
 namespace blocksmith::cluster {
 namespace {
 
-Value to_value(const Task& task) {
-    return Dict{{"name", task.name},
-                {"node_type", task.node_type},
-                {"recipe", task.recipe},
-                {"module_file", task.module_file},
-                {"needs", List(task.needs.begin(), task.needs.end())},
-                {"comment", task.tag},
-                {"stem", task.stem},
-                {"was_queued", task.was_queued},
-                {"cluster", task.cluster},
-                {"job", task.job}};
-}
+constexpr int submission_format = 1;
 
-Task task_from(const Value& value, std::size_t index) {
-    Task task{.name = value["name"].as_text(),
-              .node_type = value["node_type"].as_text(),
-              .recipe = value["recipe"].as_text(),
-              .module_file = value["module_file"].as_text(),
-              .tag = value["comment"].as_text(),
-              .stem = value["stem"].as_text(),
-              .was_queued = value["was_queued"].truthy(),
-              .cluster = value["cluster"].text_or(),
-              .job = value["job"].as_text()};
-    for (const Value& need : value["needs"].items()) {
-        if (task.needs.emplace_back(need.as_integer()) >= index) throw TypeError("a task needs a later one");
-    }
-    return task;
-}
+struct Header {
+    Value format;
+    BLOCKSMITH_FIELDS(format)
+};
 
 }  // namespace
 
@@ -50,13 +28,27 @@ std::string Task::job_name() const {
     return odd.replace_all(name.substr(0, 150), "-") + (node_type.empty() ? "" : "@" + node_type);
 }
 
-Value read_stored(const std::string& path) {
+void read_stored(const std::string& path, const std::function<void(const Value&)>& parse) {
     Value value;
     if (const auto error = catch_error([&] { value = parse_json(read_file(path)); }))
         throw Error::input(error->message, {path});
-    if (value["format"] != submission_format)
+    if (!value.is_dict() || decode<Header>(value).format != submission_format)
         throw Error::input("this is not in the format that this release of Blocksmith reads", {path});
-    return value;
+    try {
+        parse(value);
+    } catch (const TypeError& error) {
+        throw Error::input(std::string("this is damaged: ") + error.what(), {path});
+    }
+}
+
+std::string stored_text(const Value& fields) {
+    Value whole = encode(Header{submission_format});
+    whole.as_dict().update(fields.as_dict());
+    return to_pretty_json(whole);
+}
+
+void write_stored(const std::string& path, const Value& fields) {
+    write_file_atomically(path, stored_text(fields));
 }
 
 Submission Submission::create(const std::string& state_folder) {
@@ -91,18 +83,14 @@ Submission Submission::open(const std::string& state_folder, std::string id) {
             .with_suggestion(ids.empty() ? "'install --job' makes one" : "'blocksmith jobs list' shows them");
     }
     Submission submission(state_folder, std::move(id));
-    const std::string path = submission.folder() + "/submission.json";
-    const Value value = read_stored(path);
-    try {
-        submission.command = value["command"].as_text();
-        submission.always_run = value["always_run"].truthy();
-        submission.node_types = value["node_types"].as_dict();
-        submission.changes = value["changes"].items();
-        for (const Value& task : value["tasks"].as_list())
-            submission.reload(submission.tasks.emplace_back(task_from(task, submission.tasks.size())));
-    } catch (const TypeError& error) {
-        throw Error::input(std::string("this is damaged: ") + error.what(), {path});
-    }
+    read_stored(submission.folder() + "/submission.json", [&](const Value& value) {
+        decode_into(value, submission);
+        for (std::size_t index = 0; index < submission.tasks.size(); ++index) {
+            if (std::ranges::any_of(submission.tasks[index].needs, [&](std::size_t need) { return need >= index; }))
+                throw TypeError("a task needs a later one");
+        }
+    });
+    for (Task& task : submission.tasks) submission.reload(task);
     return submission;
 }
 
@@ -123,30 +111,16 @@ void Submission::mark_cancelled() const {
 }
 
 void Submission::save() const {
-    List values;
-    for (const Task& task : tasks) values.push_back(to_value(task));
-    const Value whole = Dict{{"format", submission_format}, {"command", command}, {"always_run", always_run},
-                             {"node_types", node_types},    {"changes", changes}, {"tasks", values}};
-    write_file_atomically(folder() + "/submission.json", to_pretty_json(whole));
+    write_stored(folder() + "/submission.json", encode(*this));
 }
 
 void Submission::save(const Task& task) const {
-    const Value job =
-        Dict{{"format", submission_format}, {"job", task.job},         {"output", task.output},  {"state", task.state},
-             {"detail", task.detail},       {"ended", task.has_ended}, {"cluster", task.cluster}};
-    write_file_atomically(file_of(task, "job.json"), to_pretty_json(job));
+    write_stored(file_of(task, "job.json"), encode<JobRecord>(task));
 }
 
 void Submission::reload(Task& task) const {
     const std::string path = file_of(task, "job.json");
-    if (!is_file(path)) return;
-    const Value job = read_stored(path);
-    task.job = job["job"].text_or();
-    task.cluster = job["cluster"].text_or(task.cluster);
-    task.output = job["output"].text_or();
-    task.state = job["state"].text_or();
-    task.detail = job["detail"].text_or();
-    task.has_ended = job["ended"].truthy();
+    if (is_file(path)) read_stored(path, [&](const Value& value) { decode_into<JobRecord>(value, task); });
 }
 
 }  // namespace blocksmith::cluster

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "system/environment.hpp"
-
-#include <blocksmith/value.hpp>
+#include "cluster/slurm.hpp"
+#include "report/report.hpp"
 
 // A submission is a folder under the state folder. It says what became of each job long after Slurm has forgotten.
 //
@@ -17,28 +16,49 @@
 
 namespace blocksmith::cluster {
 
-constexpr int submission_format = 1;
+/// N.job.json
+struct JobRecord {
+    std::string job;     ///< Slurm's id; empty until it is submitted
+    std::string output;  ///< the file that the job prints to
+    JobState state = JobState::pending;
+    std::string detail;
+    bool ended = false;
+    std::string cluster;
+    BLOCKSMITH_FIELDS(job, output, state, detail, ended, cluster)
+};
+
+/// N.run.json, which the job writes itself.
+struct RunRecord {
+    std::string node;
+    bool finished = false;
+    std::string why;     ///< it has failed
+    std::string remark;  ///< on a success
+    BLOCKSMITH_FIELDS(node, finished, why, remark)
+
+    bool has_succeeded() const { return finished && why.empty(); }
+};
 
 /// The work of one job.
-struct Task {
+struct Task : JobRecord {
     std::string name;  ///< the module, or the pull request
     std::string node_type;
     std::string recipe;
     std::string module_file;
     std::vector<std::size_t> needs;  ///< earlier tasks
-    std::string tag;                 ///< see tag_prefix
+    std::string comment;             ///< its tag: see tag_prefix
     std::string stem;         ///< "SUBMISSION/N", of its files; an earlier submission's if that has queued the work
     bool was_queued = false;  ///< by another submission, perhaps another user's
-
-    std::string cluster;
-    std::string job;     ///< Slurm's id; empty until it is submitted
-    std::string output;  ///< the file that the job prints to
-    std::string state;   ///< Slurm's last word, or "FORGOTTEN"
-    std::string detail;
-    bool has_ended = false;
+    BLOCKSMITH_FIELDS(required(name), node_type, recipe, module_file, needs, required(comment), required(stem),
+                      was_queued, cluster, job)
 
     /// For Slurm's lists, and for a file.
     std::string job_name() const;
+};
+
+struct PlannedNodeType {
+    Value host;         ///< what it was planned as
+    Strings installed;  ///< the named modules that need no job
+    BLOCKSMITH_FIELDS(host, installed)
 };
 
 class Submission {
@@ -65,9 +85,10 @@ public:
 
     std::string command;  ///< as it was typed, for people
     bool always_run = false;
-    Dict node_types;  ///< by name: {host: what it was planned as, installed: the named modules that it has}
-    List changes;     ///< {repo, pr, commit, base} for each pull request that it is about
+    std::vector<std::pair<std::string, PlannedNodeType>> node_types;
+    std::vector<report::Change> changes;  ///< the pull requests that it is about
     std::vector<Task> tasks;
+    BLOCKSMITH_FIELDS(required(command), always_run, required(node_types), changes, required(tasks))
 
 private:
     Submission(std::string root, std::string id) : root_(std::move(root)), id_(std::move(id)) {}
@@ -76,7 +97,16 @@ private:
     std::string id_;
 };
 
-/// Reads one of our JSON files. Throws an input error if it is damaged, or of a later format.
-Value read_stored(const std::string& path);
+/// Reads one of these files. Throws an input error if it is damaged, or of a later format.
+void read_stored(const std::string& path, const std::function<void(const Value&)>& parse);
+template <class T>
+T read_stored(const std::string& path) {
+    T object;
+    read_stored(path, [&](const Value& value) { decode_into(value, object); });
+    return object;
+}
+/// The text of such a file.
+std::string stored_text(const Value& fields);
+void write_stored(const std::string& path, const Value& fields);
 
 }  // namespace blocksmith::cluster

@@ -2,86 +2,87 @@
 
 #include "system/files.hpp"
 
-#include <blocksmith/json.hpp>
-
 #include <algorithm>
-#include <array>
 
 namespace blocksmith::cluster {
 namespace {
 
-constexpr const char* forgotten = "FORGOTTEN";
-
-Standing ended_in_slurm(const Task& task, const Value& run) {
-    static const Dict causes{{"TIMEOUT", "it ran out of time; see --job-max-walltime"},
-                             {"OUT_OF_MEMORY", "it ran out of memory; see --job-memory"},
-                             {"NODE_FAIL", "its node failed"},
-                             {"PREEMPTED", "it was preempted"}};
-    if (run["finished"].truthy() && !run["why"].truthy()) return {Outcome::succeeded, run["remark"].text_or()};
-    if (task.state == "CANCELLED") return {Outcome::cancelled};
-    if (causes.contains(task.state)) return {Outcome::failed, causes[task.state].as_text()};
-    if (run["finished"].truthy()) return {Outcome::failed, run["why"].as_text()};
+TaskStatus ended_in_slurm(const Task& task, const std::optional<RunRecord>& run) {
+    if (run && run->has_succeeded()) return {Outcome::succeeded, run->remark};
+    switch (task.state) {
+        case JobState::cancelled: return {Outcome::cancelled};
+        case JobState::timeout: return {Outcome::failed, "it ran out of time; see --job-max-walltime"};
+        case JobState::out_of_memory: return {Outcome::failed, "it ran out of memory; see --job-memory"};
+        case JobState::node_fail: return {Outcome::failed, "its node failed"};
+        case JobState::preempted: return {Outcome::failed, "it was preempted"};
+        default: break;
+    }
+    if (run && run->finished) return {Outcome::failed, run->why};
     // Another user's job leaves us no files, and a shared file system may show ours late.
-    if (task.state == "COMPLETED") return {Outcome::succeeded};
-    if (task.state != forgotten) return {Outcome::failed, "it left no result, and Slurm says " + task.state};
-    if (task.was_queued && run.is_none() && is_file(task.module_file)) return {Outcome::succeeded};
+    if (task.state == JobState::completed) return {Outcome::succeeded};
+    if (task.state != JobState::forgotten)
+        return {Outcome::failed, "it left no result, and Slurm says " + encode(task.state).as_text()};
+    if (task.was_queued && !run && is_file(task.module_file)) return {Outcome::succeeded};
     return {Outcome::failed, std::string("it left no result, and Slurm has forgotten it; ") +
-                                 (run.is_none() ? "it may never have started" : "it was killed")};
+                                 (run ? "it was killed" : "it may never have started")};
 }
 
-Standing standing_of(const Submission& submission, const Task& task, const Standings& earlier) {
-    if (!task.job.empty() && !task.has_ended) {
-        const bool waits = task.state.empty() || task.state == "PENDING";
-        if (!waits) return {Outcome::running, "", task.detail};
+TaskStatus status_of(const Submission& submission, const Task& task, const TaskStatuses& earlier) {
+    if (!task.job.empty() && !task.ended) {
+        if (task.state != JobState::pending) return {Outcome::running, "", task.detail};
         const std::string reason = replace_all(replace_all(task.detail, "(", ""), ")", "");
         return {Outcome::pending, reason == "None" ? "" : reason};
     }
     const std::string run_file = submission.file_of(task, "run.json");
-    const Value run = is_file(run_file) ? read_stored(run_file) : Value();
-    Standing standing = task.has_ended ? ended_in_slurm(task, run) : Standing();
-    standing.node = run["node"].text_or();
-    if (!run.is_none() || standing.outcome == Outcome::succeeded) return standing;
+    const auto run = is_file(run_file) ? std::optional(read_stored<RunRecord>(run_file)) : std::nullopt;
+    TaskStatus status = task.ended ? ended_in_slurm(task, run) : TaskStatus();
+    if (run) status.node = run->node;
+    if (run || status.outcome == Outcome::succeeded) return status;
 
     const bool is_cancelled = submission.is_cancelled();
     for (const std::size_t need : submission.always_run ? std::vector<std::size_t>() : task.needs) {
-        const Standing& needed = earlier[need];
+        const TaskStatus& needed = earlier[need];
         if (needed.outcome == Outcome::skipped) return {Outcome::skipped, needed.why};
         if (!needed.is_lost() || (is_cancelled && needed.outcome == Outcome::cancelled)) continue;
         return {Outcome::skipped, "it needs " + submission.tasks[need].name + ", which " +
                                       (needed.outcome == Outcome::failed ? "failed" : "was cancelled")};
     }
-    return is_cancelled && (task.job.empty() || task.state == forgotten) ? Standing{Outcome::cancelled} : standing;
+    return is_cancelled && (task.job.empty() || task.state == JobState::forgotten) ? TaskStatus{Outcome::cancelled}
+                                                                                   : status;
 }
 
 const QueuedJob* job_of(const Task& task, const Queue& queue) {
     if (const auto found = queue.find(task.job); found != queue.end()) {
         const QueuedJob& job = found->second;
-        if (job.tag.empty() ? job.name == task.job_name() : job.tag == task.tag) return &job;
+        if (job.tag.empty() ? job.name == task.job_name() : job.tag == task.comment) return &job;
     }
     if (!task.job.empty()) return nullptr;
     // sbatch may fail to answer although the job was accepted.
     const auto found =
-        std::find_if(queue.begin(), queue.end(), [&](const auto& each) { return each.second.tag == task.tag; });
+        std::find_if(queue.begin(), queue.end(), [&](const auto& each) { return each.second.tag == task.comment; });
     return found == queue.end() ? nullptr : &found->second;
 }
 
 }  // namespace
 
-const char* to_text(Outcome outcome) {
-    constexpr std::array words{"unsubmitted", "pending", "running", "succeeded", "failed", "skipped", "cancelled"};
-    return words.at(static_cast<std::size_t>(outcome));
+std::string counts_text(const TaskStatuses& statuses) {
+    std::map<Outcome, int> counts;
+    for (const TaskStatus& status : statuses) ++counts[status.outcome];
+    Strings parts;
+    for (const auto& [outcome, count] : counts) parts.push_back(std::to_string(count) + " " + enum_name(outcome));
+    return parts.empty() ? "nothing to do" : join(parts, ", ");
 }
 
 void refresh(Submission& submission, const Slurm& slurm) {
     std::vector<Task>& tasks = submission.tasks;
-    if (std::all_of(tasks.begin(), tasks.end(), [](const Task& task) { return task.has_ended; })) return;
+    if (std::all_of(tasks.begin(), tasks.end(), [](const Task& task) { return task.ended; })) return;
     // Before the question, so that no job is known that the answer could not have.
     for (Task& task : tasks) {
         if (task.job.empty()) submission.reload(task);
     }
     std::map<std::string, Queue> queues;
     for (Task& task : tasks) {
-        if (task.has_ended) continue;
+        if (task.ended) continue;
         if (!queues.contains(task.cluster)) queues.emplace(task.cluster, slurm.queue(task.cluster));
         const QueuedJob* job = job_of(task, queues.at(task.cluster));
         const bool is_new = task.job.empty();
@@ -92,17 +93,17 @@ void refresh(Submission& submission, const Slurm& slurm) {
             task.detail = job->detail;
         } else {
             submission.reload(task);
-            if (!QueuedJob{task.job, task.state}.has_ended()) task.state = forgotten;
+            if (!QueuedJob{task.job, task.state}.has_ended()) task.state = JobState::forgotten;
         }
-        task.has_ended = !job || job->has_ended();
-        if (task.has_ended || is_new) submission.save(task);
+        task.ended = !job || job->has_ended();
+        if (task.ended || is_new) submission.save(task);
     }
 }
 
-Standings standings_of(const Submission& submission) {
-    Standings standings;
-    for (const Task& task : submission.tasks) standings.push_back(standing_of(submission, task, standings));
-    return standings;
+TaskStatuses statuses_of(const Submission& submission) {
+    TaskStatuses statuses;
+    for (const Task& task : submission.tasks) statuses.push_back(status_of(submission, task, statuses));
+    return statuses;
 }
 
 void cancel(Submission& submission, const Slurm& slurm) {
@@ -111,7 +112,7 @@ void cancel(Submission& submission, const Slurm& slurm) {
     std::vector<const Task*> ours;
     std::map<std::string, Strings> ids;  // by cluster
     for (const Task& task : submission.tasks) {
-        if (task.job.empty() || task.has_ended || !is_file(submission.file_of(task, "order.json"))) continue;
+        if (task.job.empty() || task.ended || !is_file(submission.file_of(task, "order.json"))) continue;
         ours.push_back(&task);
         ids[task.cluster].push_back(task.job);
     }
@@ -119,20 +120,10 @@ void cancel(Submission& submission, const Slurm& slurm) {
     for (const auto& [cluster, jobs] : ids) slurm.cancel(cluster, {jobs.rbegin(), jobs.rend()});
     for (const Task* task : ours) {
         Task noted = *task;
-        noted.state = "CANCELLED";
+        noted.state = JobState::cancelled;
         submission.save(noted);
     }
     refresh(submission, slurm);
-}
-
-void note_run(const std::string& run_file, const std::string& node, const std::optional<std::string>& why,
-              const std::string& remark) {
-    const Value run = Dict{{"format", submission_format},
-                           {"node", node},
-                           {"finished", why.has_value()},
-                           {"why", why.value_or("")},
-                           {"remark", remark}};
-    write_file_atomically(run_file, to_pretty_json(run));
 }
 
 }  // namespace blocksmith::cluster

@@ -1,17 +1,13 @@
 #pragma once
 
-#include "cluster/slurm.hpp"
 #include "cluster/submission.hpp"
-
-#include <optional>
 
 namespace blocksmith::cluster {
 
 enum class Outcome { unsubmitted, pending, running, succeeded, failed, skipped, cancelled };
-const char* to_text(Outcome outcome);
+BLOCKSMITH_ENUM(Outcome, unsubmitted, pending, running, succeeded, failed, skipped, cancelled)
 
-/// Where a task stands.
-struct Standing {
+struct TaskStatus {
     Outcome outcome = Outcome::unsubmitted;
     std::string why;
     std::string node;
@@ -20,19 +16,16 @@ struct Standing {
     /// It has ended without its result.
     bool is_lost() const { return outcome > Outcome::succeeded; }
 };
-using Standings = std::vector<Standing>;
+using TaskStatuses = std::vector<TaskStatus>;
+/// "2 running, 5 pending"
+std::string counts_text(const TaskStatuses& statuses);
 
 /// Asks Slurm about the jobs that have not ended, and keeps how each ends. Throws Error if the cluster of
 /// one does not answer.
 void refresh(Submission& submission, const Slurm& slurm);
 /// By task. What a job has left in the folder counts for more than Slurm's word.
-Standings standings_of(const Submission& submission);
+TaskStatuses statuses_of(const Submission& submission);
 /// Cancels its jobs, also those that an earlier submission in the folder has queued for it.
 void cancel(Submission& submission, const Slurm& slurm);
-
-/// From inside a job: that it has begun on `node` and, with `why` (empty for a success), that it is over.
-/// `remark` is what there is to say about a success.
-void note_run(const std::string& run_file, const std::string& node, const std::optional<std::string>& why = {},
-              const std::string& remark = {});
 
 }  // namespace blocksmith::cluster

@@ -1,1 +1,1 @@
-blocksmith_layer(forge USES report sources store)
+blocksmith_layer(forge FORMATS github.cpp gitlab.cpp USES report sources store)

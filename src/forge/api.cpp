@@ -46,14 +46,21 @@ bool may_pass(const Response& response) {
     return response.status == 0 ? response.may_pass : response.status >= 500 && response.status != 501;
 }
 
+/// Either forge may put text, a list or a table into any of these.
+struct ErrorAnswer {
+    Value message, error, errors;
+    BLOCKSMITH_FIELDS(message, error, errors)
+};
+
 std::string cause_of(const Response& response) {
     if (response.status == 0) return response.fault;
     std::string message = response.body;
     catch_error([&] {
         const Value body = parse_json(response.body);
+        const ErrorAnswer answer = body.is_dict() ? decode<ErrorAnswer>(body) : ErrorAnswer();
         Strings parts;
-        for (const char* key : {"message", "error", "errors"}) {
-            if (body[key].truthy()) parts.push_back(to_display(body[key]));
+        for (const Value& part : {answer.message, answer.error, answer.errors}) {
+            if (part.truthy()) parts.push_back(to_display(part));
         }
         message = join(parts, " ");
     });
@@ -171,8 +178,8 @@ List Api::get_all(const std::string& place, std::optional<int> first_pages) {
 }
 
 Value Api::send(const std::string& method, const std::string& place, const Value& body) {
-    if (options_.preview) {
-        options_.preview(method, Redactor().redact(url_of(place)), body);
+    if (options_.is_preview) {
+        preview_.push_back({method, Redactor().redact(url_of(place)), body});
         return {};
     }
     const Request request{method, url_of(place), {}, to_json(body)};

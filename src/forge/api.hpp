@@ -3,6 +3,8 @@
 #include "sources/request.hpp"
 #include "system/error.hpp"
 
+#include <blocksmith/fields.hpp>
+
 namespace blocksmith::forge {
 
 /// A request that the forge refused or did not answer.
@@ -11,14 +13,22 @@ struct Refusal : Error {
     bool uncertain = false;  ///< it may have been carried out all the same
 };
 
+/// A request that a preview has not sent.
+struct PreviewedRequest {
+    std::string method;
+    std::string url;
+    Value body;
+    BLOCKSMITH_FIELDS(method, url, body)
+};
+using Preview = std::vector<PreviewedRequest>;
+
 struct ApiOptions {
     std::string url;  ///< "https://api.github.com"
     std::string token;
     Environment environment;  ///< for proxies and certificates
     std::function<void(const std::string&)> say;
     std::function<void(double seconds)> sleep;
-    /// If set, it gets each request that would change something, and none of them is sent.
-    std::function<void(const std::string& method, const std::string& url, const Value& body)> preview;
+    bool is_preview = false;        ///< no request that would change something is sent
     double patience_seconds = 900;  ///< for rate limits, in all
 };
 
@@ -41,6 +51,7 @@ public:
 
     Api without_token() const;
     const ApiOptions& options() const { return options_; }
+    const Preview& preview() const { return preview_; }
 
 private:
     std::string url_of(const std::string& place) const;
@@ -53,6 +64,7 @@ private:
     Strings headers_;
     std::string credentials_;  ///< a header
     double waited_ = 0;
+    Preview preview_;
 };
 
 /// For one part of a path or query.

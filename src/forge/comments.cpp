@@ -85,19 +85,19 @@ public:
         std::optional<Comment> comment = own_comment();
         const Marker earlier = comment ? marker_in(comment->body).value_or(Marker()) : Marker();
         if (earlier.digest == marker_.digest && !earlier.attachment.empty())
-            return {Upload::Outcome::unchanged, comment.value().url};
+            return {UploadOutcome::unchanged, comment.value().url};
 
         if (!report_.time.empty() && report_.time < earlier.time) {
             options_.say(fmt::format(
                 "warning: this report of {} is not uploaded, since the pull request has this host's report of {}; "
                 "delete that comment to replace it",
                 report_.time, earlier.time));
-            return {Upload::Outcome::unchanged, comment.value().url};
+            return {UploadOutcome::unchanged, comment.value().url};
         }
-        Upload upload{comment ? Upload::Outcome::updated : Upload::Outcome::created};
-        upload.attachment_url = attach(earlier.attachment);
-        const std::string body = comment_body(upload.attachment_url);
-        if (comment && trim(comment->body) == trim(body)) return {Upload::Outcome::unchanged, comment->url};
+        Upload upload{comment ? UploadOutcome::updated : UploadOutcome::created};
+        upload.attachment = attach(earlier.attachment);
+        const std::string body = comment_body(upload.attachment);
+        if (comment && trim(comment->body) == trim(body)) return {UploadOutcome::unchanged, comment->url};
         bool is_repeat = false;
         forge_.api().settle([&] {
             if (std::exchange(is_repeat, true)) comment = own_comment();
@@ -131,7 +131,7 @@ private:
         return std::nullopt;
     }
 
-    Dict files() {
+    AttachedFiles files() {
         std::string json = to_json(to_value(report_));
         if (json.size() > max_attached_bytes) {
             options_.say("warning: the report is too large to name the tests that passed; it only counts them");
@@ -157,7 +157,7 @@ private:
     Attachment put_attachment(const std::string& known_id) {
         const std::string title = fmt::format("Blocksmith test report for {}, pull request {}, host {}", forge_.repo(),
                                               number_, marker_.host);
-        const Dict contents = files();
+        const AttachedFiles contents = files();
         try {
             if (!known_id.empty()) return forge_.put_attachment(known_id, title, contents);
         } catch (const Refusal& refusal) {
@@ -172,8 +172,8 @@ private:
     std::string attach(const std::string& known_id) {
         try {
             const Attachment attachment = put_attachment(known_id);
-            marker_.attachment = options_.preview ? "ATTACHMENT-ID" : attachment.id;
-            return options_.preview ? "ATTACHMENT-URL" : attachment.url;
+            marker_.attachment = options_.is_preview ? "ATTACHMENT-ID" : attachment.id;
+            return options_.is_preview ? "ATTACHMENT-URL" : attachment.url;
         } catch (const Refusal& refusal) {
             if (!lacks_rights(refusal) && refusal.code != 413 && refusal.code != 422) throw;
             options_.say("warning: the full report cannot be attached, so the comment itself holds its data\n  " +
@@ -226,11 +226,6 @@ std::string json_of(Forge& forge, const Marker& marker) {
 }
 
 }  // namespace
-
-const char* to_text(Upload::Outcome outcome) {
-    using enum Upload::Outcome;
-    return outcome == created ? "created" : outcome == updated ? "updated" : "unchanged";
-}
 
 Upload upload_report(Forge& forge, std::int64_t number, report::Report report) {
     return Uploader(forge, number, std::move(report)).run();

@@ -8,14 +8,15 @@
 
 namespace blocksmith::forge {
 
-struct Upload {
-    enum class Outcome { created, updated, unchanged };
+enum class UploadOutcome { created, updated, unchanged };
+BLOCKSMITH_ENUM(UploadOutcome, created, updated, unchanged)
 
-    Outcome outcome = Outcome::created;
+struct Upload {
+    UploadOutcome outcome = UploadOutcome::created;
     std::string url;
-    std::string attachment_url;  ///< empty if the token cannot create one, so that the comment holds the data
+    std::string attachment;  ///< its URL; empty if the token cannot create one, so that the comment holds the data
+    BLOCKSMITH_FIELDS(outcome, url, attachment)
 };
-const char* to_text(Upload::Outcome outcome);
 
 /// Each account has one comment and one attachment for each host, so repeating an upload, after whatever failure,
 /// adds nothing. A later report is never replaced. The report must be redacted already.

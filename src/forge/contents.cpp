@@ -144,16 +144,6 @@ Strings overlay(const Strings& places, Role role, const Revision& revision, cons
     return result;
 }
 
-// Paths are not typed again, since they may hold a comma or a colon.
-Settings with_values(const Settings& settings, const Dict& values, const Strings& first_robot_paths = {}) {
-    Value value = settings.to_value();
-    value.as_dict().find("values")->as_dict().update(values);
-    Strings robot_paths = first_robot_paths;
-    for (std::string& path : value["robot_arguments"].texts()) robot_paths.push_back(std::move(path));
-    value.set("robot_arguments", robot_paths);
-    return Settings::from_value(value);
-}
-
 }  // namespace
 
 Role role_of(const std::string& folder, const std::string& file) {
@@ -220,24 +210,24 @@ Strings unused_files(const Revision& revision) {
     return files;
 }
 
-Settings with_tree(const Settings& settings, const Installation& installation, const Revision& revision,
-                   const Tree& tree) {
+Settings with_tree(Settings settings, const Installation& installation, const Revision& revision, const Tree& tree) {
     std::set<std::string> roots;
     for (const std::string& recipe : recipes_in(tree)) roots.insert(root_of(recipe, tree));
     Strings hooks, plugins;
     for (const std::string& file : files_at(installation.data("hooks"))) hooks.push_back(stem_of(file));
     // Each of our own plugins is built from the folder of its name.
     for (const std::string& file : files_at(installation.plugins())) plugins.push_back(stem_of(file) + "/");
-    return with_values(settings,
-                       {{"hooks", overlay(settings.list("hooks"), Role::hook, revision, tree, hooks)},
-                        {"include-easyblocks",
-                         overlay(settings.list("include-easyblocks"), Role::easyblock, revision, tree, plugins)}},
-                       {roots.begin(), roots.end()});
+    settings.set(setting::hooks, overlay(settings[setting::hooks], Role::hook, revision, tree, hooks));
+    settings.set(setting::include_easyblocks,
+                 overlay(settings[setting::include_easyblocks], Role::easyblock, revision, tree, plugins));
+    settings.prepend_robot_paths({roots.begin(), roots.end()});
+    return settings;
 }
 
-Settings with_edited_easyblocks(const Settings& settings, const Revision& revision, const Tree& tree) {
-    return with_values(settings, {{"include-easyblocks",
-                                   overlay(settings.list("include-easyblocks"), Role::easyblock, revision, tree, {})}});
+Settings with_edited_easyblocks(Settings settings, const Revision& revision, const Tree& tree) {
+    settings.set(setting::include_easyblocks,
+                 overlay(settings[setting::include_easyblocks], Role::easyblock, revision, tree, {}));
+    return settings;
 }
 
 std::optional<std::string> in_base(const Revision& revision, const std::string& path) {

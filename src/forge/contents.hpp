@@ -25,10 +25,9 @@ Strings unused_files(const Revision& revision);
 /// `settings` with the recipes, hooks and easyblocks of `tree`, the revision's head or base. Recipes come first on the
 /// robot path. An edited hook or plugin replaces the site's file of that name; another is added unless the site or
 /// Blocksmith has one of that name.
-Settings with_tree(const Settings& settings, const Installation& installation, const Revision& revision,
-                   const Tree& tree);
+Settings with_tree(Settings settings, const Installation& installation, const Revision& revision, const Tree& tree);
 /// The same for the edited easyblocks alone.
-Settings with_edited_easyblocks(const Settings& settings, const Revision& revision, const Tree& tree);
+Settings with_edited_easyblocks(Settings settings, const Revision& revision, const Tree& tree);
 
 /// Where a file of the head is in the base; a file from elsewhere stays as it is. Nothing if the revision adds it.
 std::optional<std::string> in_base(const Revision& revision, const std::string& path);

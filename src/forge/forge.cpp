@@ -14,10 +14,10 @@ namespace {
 constexpr std::size_t shortest_token = 8;
 
 bool is_gitlab(const Settings& settings) {
-    const std::string name = settings.text("forge");
+    const std::string name = settings[setting::forge];
     if (name.empty()) {
-        const bool names_gitlab = settings.origin("gitlab-api-url") != "default";
-        if (names_gitlab && settings.origin("github-api-url") != "default")
+        const bool names_gitlab = !settings.is_default(setting::gitlab_api_url);
+        if (names_gitlab && !settings.is_default(setting::github_api_url))
             throw Error::input("there is an API URL for both forges: choose one with --forge=github or --forge=gitlab");
         return names_gitlab;
     }
@@ -39,7 +39,7 @@ std::unique_ptr<Forge> connect(const Settings& settings, const std::string& repo
     const bool has_groups = is_gitlab(settings);
     if (!path.found_in(repo) || (!has_groups && split(repo, '/').size() != 2))
         throw Error::input("a repository is named OWNER/NAME, not '" + repo + "'");
-    options.url = settings.text(has_groups ? "gitlab-api-url" : "github-api-url");
+    options.url = settings[has_groups ? setting::gitlab_api_url : setting::github_api_url];
     options.token = trim(value_of(tokens, token_variable(settings)));
     return has_groups ? gitlab(std::move(options), repo) : github(std::move(options), repo);
 }

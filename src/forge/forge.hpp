@@ -37,6 +37,9 @@ struct Attachment {
     std::string url;
 };
 
+/// Texts by name.
+using AttachedFiles = std::vector<std::pair<std::string, std::string>>;
+
 struct Proposal {
     std::string title;
     std::string description;
@@ -66,8 +69,8 @@ public:
 
     /// The newest few hundred of that account.
     virtual std::vector<Attachment> attachments(const std::string& user) = 0;
-    /// A new one if `id` is empty. `files` are texts by name.
-    virtual Attachment put_attachment(const std::string& id, const std::string& title, const Dict& files) = 0;
+    /// A new one if `id` is empty.
+    virtual Attachment put_attachment(const std::string& id, const std::string& title, const AttachedFiles& files) = 0;
     virtual std::string read_attachment(const std::string& id, const std::string& file) = 0;
 
     /// The URL of the open pull request from that branch, or nothing.

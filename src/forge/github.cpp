@@ -48,7 +48,7 @@ public:
         return found;
     }
 
-    Attachment put_attachment(const std::string& id, const std::string& title, const Dict& files) override {
+    Attachment put_attachment(const std::string& id, const std::string& title, const AttachedFiles& files) override {
         Dict contents;
         for (const auto& [name, text] : files) contents.set(name, Dict{{"content", text}});
         Dict request{{"description", title}, {"files", contents}};

@@ -50,7 +50,7 @@ public:
         return found;
     }
 
-    Attachment put_attachment(const std::string& id, const std::string& title, const Dict& files) override {
+    Attachment put_attachment(const std::string& id, const std::string& title, const AttachedFiles& files) override {
         List contents;
         for (const auto& [name, text] : files) {
             contents.emplace_back(Dict{{"file_path", name}, {"content", text}});
@@ -59,7 +59,7 @@ public:
         Dict request{{"title", title}, {"files", contents}};
         if (!id.empty()) return attachment_of(api_.send("PUT", path("/snippets/" + url_encoded(id)), request));
         // Whoever can read the note should be able to follow its link. A private one is open to the project's members.
-        const bool is_offline = api_.options().preview && api_.options().token.empty();
+        const bool is_offline = api_.options().is_preview && api_.options().token.empty();
         request.set("visibility", is_offline                                ? "<public if the project is, else private>"
                                   : description()["visibility"] == "public" ? "public"
                                                                             : "private");

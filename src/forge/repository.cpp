@@ -49,8 +49,8 @@ PullRequest look_up(Forge& forge, std::int64_t number) {
 
 Git::Git(std::string folder, Environment environment)
     : folder_(std::move(folder)), environment_(std::move(environment)) {
-    environment_["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git:file";
-    environment_["GIT_LITERAL_PATHSPECS"] = "1";
+    environment_.insert_or_assign("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file");
+    environment_.insert_or_assign("GIT_LITERAL_PATHSPECS", "1");
     if (!find_program("git", environment_)) throw Error::failure("pull requests need git, which is not on the PATH");
     environment_ = sources::git_environment(std::move(environment_));
 }

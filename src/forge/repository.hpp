@@ -9,6 +9,7 @@ namespace blocksmith::forge {
 struct Tree {
     std::string folder;
     Strings files;  ///< sorted, and relative to it
+    BLOCKSMITH_FIELDS(required(folder), files)
 };
 
 /// A commit beside the one that it is based on.

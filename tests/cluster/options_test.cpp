@@ -9,7 +9,7 @@ namespace {
 
 Settings settings_of(const Dict& values) {
     Settings settings("/home/u");
-    for (const auto& [name, value] : values) settings.assign(name, value.as_text(), "command line");
+    for (const auto& [name, value] : values) settings.assign(setting_named(name), value.as_text(), "command line");
     return settings;
 }
 

@@ -10,7 +10,7 @@ using namespace blocksmith;
 using namespace blocksmith::forge;
 using namespace blocksmith::testing;
 using Serve = std::function<HttpResponse()>;
-using enum Upload::Outcome;
+using enum UploadOutcome;
 
 namespace {
 
@@ -82,8 +82,7 @@ TEST_CASE("a rerun updates its own comment among hundreds") {
         const Upload first = bench.upload(report_from("node1"));
         CHECK(first.outcome == created);
         const std::string body = bench.server.state().comments.back().body;
-        CHECK_THAT(body,
-                   has("Test report by @site-a") && has("See " + first.attachment_url + " for a full test report"));
+        CHECK_THAT(body, has("Test report by @site-a") && has("See " + first.attachment + " for a full test report"));
 
         const std::size_t writes = bench.server.writes();
         CHECK(bench.upload(report_from("node1")).outcome == unchanged);
@@ -160,7 +159,7 @@ TEST_CASE("rate limits are waited out as the forge asks") {
 
 TEST_CASE("a token that cannot create gists puts the data in its comment") {
     Bench bench;
-    CHECK(bench.upload(report_from("node1"), "app").attachment_url.empty());
+    CHECK(bench.upload(report_from("node1"), "app").attachment.empty());
     CHECK(bench.download().at(0).builds[0].tests.passed() == 1);
     CHECK(bench.upload(report_from("node1", 5000), "app").outcome == updated);
     CHECK(bench.posted() == std::pair<std::size_t, std::size_t>(1, 0));
@@ -183,12 +182,12 @@ TEST_CASE("a preview is what would be sent") {
         Bench bench(kind);
         Strings previewed, sent;
         ApiOptions options = bench.options("site-a");
-        options.preview = [&](const std::string&, const std::string&, const Value& body) {
-            previewed.push_back(to_json(body));
-        };
-        upload_report(*bench.client(options), 12, report_from("node1"));
+        options.is_preview = true;
+        const auto forge = bench.client(options);
+        upload_report(*forge, 12, report_from("node1"));
+        for (const PreviewedRequest& request : forge->api().preview()) previewed.push_back(to_json(request.body));
         CHECK(bench.server.writes() == 0);
-        const std::string url = bench.upload(report_from("node1")).attachment_url;
+        const std::string url = bench.upload(report_from("node1")).attachment;
         for (const HttpRequest& request : bench.server.requests()) {
             if (request.method != "GET") sent.push_back(request.body);
         }
@@ -255,7 +254,7 @@ TEST_CASE("a change replaces the site's files of the same name and tells what it
 
     tree_of(folder / "site", {{"edited.toml", ""}, {"same.toml", ""}});
     Settings settings;
-    settings.assign("hooks", folder / "site", "test");
+    settings.assign(setting::hooks, folder / "site", "test");
     const Settings after = with_tree(settings, Installation(folder / "none"), revision, revision.head);
     CHECK(after.list("hooks") == Strings{folder / "site/same.toml", folder / "head/hooks/edited.toml"});
     CHECK(after.robot_paths() == Strings{folder / "head/recipes"});

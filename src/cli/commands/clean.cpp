@@ -10,19 +10,22 @@
 #include <fmt/core.h>
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec older_than{"older-than", "DAYS", "Keep what was used within so many days; 7 by default"};
+}  // namespace option
 namespace {
 
-std::int64_t days_to_keep(const Invocation& invocation) {
-    const std::string given = invocation.options["older-than"].text_or("7");
+std::int64_t days_to_keep(const Options& options) {
+    const std::string given = options.text(option::older_than, "7");
     const std::int64_t days = parse_integer(given).value_or(-1);
     if (days < 0) throw Error::input("--older-than takes a whole number of days, not '" + given + "'");
     return days;
 }
 
-ExitStatus run_clean(const Invocation& invocation) {
+ExitStatus run_clean(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
-    const std::int64_t days = days_to_keep(invocation);
-    const bool is_preview = settings.flag("preview");
+    const std::int64_t days = days_to_keep(options);
+    const bool is_preview = settings[setting::preview];
     catch_interruptions();
     for (const std::string& line :
          is_preview ? store::describe_unfinished_changes(settings.software_path()) : store::recover_all(settings))
@@ -47,11 +50,11 @@ ExitStatus run_clean(const Invocation& invocation) {
                                   {"idle_days", static_cast<int>(leftover.idle_days)},
                                   {"bytes", bytes ? Value(*bytes) : Value()},
                                   {"kept", bytes ? Value() : Value(why)}});
-        if (settings.flag("json")) continue;
+        if (settings[setting::json]) continue;
         const char* verb = !bytes ? "kept" : is_preview ? "would remove" : "removed";
         print_line(fmt::format("{} {} ({})", verb, leftover.folders.front(), bytes ? size_text(*bytes) : why));
     }
-    if (settings.flag("json")) print_json(Dict{{"removed", !is_preview}, {"folders", results}});
+    if (settings[setting::json]) print_json(Dict{{"removed", !is_preview}, {"folders", results}});
     tell(results.empty() ? "Blocksmith has left nothing in " + settings.build_path()
                          : size_text(total) + (is_preview ? " would be freed" : " freed"));
     return status;
@@ -65,7 +68,7 @@ CommandSpec clean_command() {
             "Remove the folders that old failed or stopped builds have left",
             "A build whose folder is gone cannot be resumed. Running builds and EasyBuild's folders are left alone.\n\n"
             "  blocksmith clean --older-than 0 --preview",
-            {{"older-than", "DAYS", "Keep what was used within so many days; 7 by default"}},
+            {option::older_than},
             run_clean,
             "preview,prefix,buildpath"};
 }

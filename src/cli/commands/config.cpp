@@ -1,24 +1,23 @@
-#include "cli/call/configuring.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/parsing/configuring.hpp"
 #include "cli/terminal/output.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec changed{"changed", nullptr, "Only the settings that something sets"};
+}  // namespace option
 namespace {
 
-ExitStatus run_config(const Invocation& invocation) {
+ExitStatus run_config(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
-    for (const std::string& name : invocation.operands) {
-        if (!find_setting(name))
-            throw Error::input("unknown setting '" + name + "'").with_suggestion(did_you_mean(name, setting_names()));
-    }
     List entries;
     std::vector<Strings> rows;
     for (const std::string& name : invocation.operands.empty() ? setting_names() : invocation.operands) {
-        const auto [value, origin] = shown_setting(invocation, name);
-        if (origin == "default" && invocation.options["changed"].truthy()) continue;
+        const auto [value, origin] = shown_setting(invocation, setting_named(name));
+        if (origin == "default" && options.has(option::changed)) continue;
         entries.emplace_back(Dict{{"name", name}, {"value", value}, {"origin", origin}});
         rows.push_back({name,
                         value.is_none()   ? ""
@@ -26,13 +25,13 @@ ExitStatus run_config(const Invocation& invocation) {
                                           : to_display(value),
                         origin});
     }
-    const List& findings = invocation.options["findings"].items();
-    if (settings.flag("json")) {
-        print_json(Dict{{"settings", entries}, {"files", invocation.options["files"].items()}, {"findings", findings}});
+    if (settings[setting::json]) {
+        print_json(Dict{
+            {"settings", entries}, {"files", options.settings_files}, {"findings", encode(options.settings_findings)}});
     } else {
         print_table(rows);
     }
-    return shown_status(invocation);
+    return shown_status(options);
 }
 
 }  // namespace
@@ -46,7 +45,7 @@ CommandSpec config_command() {
         "~/.config/blocksmith/config.toml; --configfiles; BLOCKSMITH_* variables; the command line.\n\n"
         "  blocksmith config --changed\n"
         "  blocksmith config installpath robot-paths",
-        {{"changed", nullptr, "Only the settings that something sets"}},
+        {option::changed},
         run_config,
         "*",
         {},

@@ -1,20 +1,20 @@
 #include "recipe/convert.hpp"
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "document/text_file.hpp"
+#include "workflow/resolving.hpp"
 
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run_convert(const Invocation& invocation) {
+ExitStatus run_convert(const Invocation& invocation, const Options&) {
     const resolve::Resolver resolver(resolve_options(invocation));
     const std::string file = resolver.finder().locate(invocation.operands.at(0));
     if (recipe::is_toml_file(file)) throw Error::input("this recipe is TOML already", {file});
     const recipe::Conversion conversion =
         recipe::convert_easyconfig(read_text_file(file), file, resolver.options().read);
-    if (invocation.settings.flag("json")) {
-        print_json(Dict{{"file", file}, {"toml", conversion.toml}, {"findings", values_of(conversion.findings)}});
+    if (invocation.settings[setting::json]) {
+        print_json(Dict{{"file", file}, {"toml", conversion.toml}, {"findings", encode(conversion.findings)}});
     } else {
         print(conversion.toml);
         tell(conversion.findings);

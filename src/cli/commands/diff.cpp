@@ -1,71 +1,42 @@
-#include "cli/call/changes.hpp"
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "schedule/explaining/comparison.hpp"
-#include "schedule/explaining/explanation.hpp"
-
-#include <blocksmith/text.hpp>
+#include "workflow/recipes/explaining.hpp"
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec other_host{"other-host", "NAME-OR-FILE", "The new side's --host; a second --host does the same"};
+constexpr OptionSpec other_hooks{"other-hooks", "PATH...", "The new side's --hooks"};
+constexpr OptionSpec other_disable_rules{"other-disable-rules", "ID...", "The new side's --disable-rules"};
+constexpr OptionSpec other_include_easyblocks{"other-include-easyblocks", "PATH...",
+                                              "The new side's --include-easyblocks"};
+}  // namespace option
 namespace {
 
-constexpr const char* compared_settings[] = {"host", "hooks", "disable-rules", "include-easyblocks"};
+constexpr std::pair<OptionSpec, SettingKey> other_options[] = {
+    {option::other_host, setting::host},
+    {option::other_hooks, setting::hooks},
+    {option::other_disable_rules, setting::disable_rules},
+    {option::other_include_easyblocks, setting::include_easyblocks}};
 
-/// One set of settings, and what plans with it.
-class Side {
-public:
-    explicit Side(Invocation invocation)
-        : invocation_(std::move(invocation)),
-          resolver_(resolve_options(invocation_)),
-          host_(target_host(invocation_)),
-          worker_setup_(worker_setup_of(invocation_)),
-          worker_(worker_setup_) {}
+Dict describe_side(const workflow::Explainer& side) {
+    Dict table;
+    for (const auto& [other, key] : other_options) table.set(key->name, side.invocation().settings.value(key).texts());
+    table.set("host", side.host().name);
+    return table;
+}
 
-    Strings recipe_files() const { return resolver_.finder().locate_all(invocation_.operands); }
-
-    /// Whatever keeps this side from planning the recipe is among the plan's findings.
-    Value plan(const std::string& file) {
-        std::optional<resolve::Package> package;
-        if (const auto error =
-                catch_error([&] { resolver_.settle_modules(package.emplace(resolver_.resolve(file))); })) {
-            return Dict{{"findings", List{to_value(schedule::as_finding(*error, "unreadable-recipe", file))}}};
-        }
-        engine::Job job = job_for(package.value(), invocation_, resolver_, host_);
-        job.indirect = schedule::indirect_dependencies(job.package, resolver_);
-        schedule::Review review = schedule::review(worker_, "explain", job, relay);
-        const List findings = values_of(schedule::all_findings(review));
-        review.plan.as_dict().update({{"module", job.package.module}, {"findings", findings}});
-        if (review.error) review.plan.as_dict().erase("modulefile");
-        return std::move(review.plan);
-    }
-
-    Value describe() const {
-        Dict table;
-        for (const char* name : compared_settings) table.set(name, invocation_.settings.list(name));
-        table.set("host", host_.name);
-        return table;
-    }
-
-private:
-    Invocation invocation_;
-    resolve::Resolver resolver_;
-    host::Host host_;
-    schedule::WorkerSetup worker_setup_;
-    schedule::Worker worker_;
-};
-
-std::pair<Invocation, Invocation> split_sides(const Invocation& invocation) {
+std::pair<Invocation, Invocation> split_sides(const Invocation& invocation, const Options& options) {
     Invocation before = invocation;
     Invocation after = invocation;
-    const Strings hosts = invocation.typed_settings["host"].texts();
-    if (hosts.size() + (invocation.options.contains("other-host") ? 1 : 0) > 2)
+    const Strings hosts = options.all(setting::host);
+    if (hosts.size() + (options.has(option::other_host) ? 1 : 0) > 2)
         throw Error::input("diff compares two hosts, not more");
     bool differs = hosts.size() == 2;
-    if (differs) before.settings.assign("host", hosts.front(), "command line");
-    for (const std::string name : compared_settings) {
-        for (const std::string& text : invocation.options["other-" + name].texts()) {
-            after.settings.assign(name, text, "option --other-" + name);
+    if (differs) before.settings.assign(setting::host, hosts.front(), "command line");
+    for (const auto& [other, key] : other_options) {
+        for (const std::string& text : options.all(other)) {
+            after.settings.assign(key, text, std::string("option --") + other.name);
             differs = true;
         }
     }
@@ -75,17 +46,21 @@ std::pair<Invocation, Invocation> split_sides(const Invocation& invocation) {
             "give --host twice, or --other-host, --other-hooks, --other-disable-rules or --other-include-easyblocks");
 }
 
-void print_side(const char* sign, const Value& side, const Value& other) {
+/// Its first entry stands for a side that differs in nothing.
+void print_side(const char* sign, const Dict& side, const Dict& other) {
+    const auto text_of = [](const Entry& entry) {
+        return entry.key + " " + (entry.value.truthy() ? join(entry.value.texts(), ",") : "(none)");
+    };
     Strings parts;
-    for (const auto& [name, value] : side.as_dict()) {
-        if (value != other[name]) parts.push_back(name + " " + (value.truthy() ? join(value.texts(), ",") : "(none)"));
+    for (const Entry& entry : side) {
+        if (entry.value != other[entry.key]) parts.push_back(text_of(entry));
     }
-    print_line(painted(sign + (parts.empty() ? "host " + side["host"].as_text() : join(parts, "; ")), Tone::heading));
+    print_line(painted(sign + (parts.empty() ? text_of(*side.begin()) : join(parts, "; ")), Tone::heading));
 }
 
 void tell_errors(const Value& plan) {
     for (const Value& finding : plan["findings"].items()) {
-        if (finding["severity"] == "error") tell(finding_from_value(finding).render());
+        if (finding["severity"] == "error") tell(decode<Finding>(finding).render());
     }
 }
 
@@ -94,7 +69,7 @@ class Listing {
 public:
     explicit Listing(bool as_json) : as_json_(as_json) {}
 
-    void start(const Value& before, const Value& after) {
+    void start(const Dict& before, const Dict& after) {
         before_ = before;
         after_ = after;
         if (as_json_) return;
@@ -102,8 +77,10 @@ public:
         print_side("+++ ", after, before);
     }
 
-    /// `old_plan` is none for a new recipe. `host` is given when both plans are for the same one.
-    void add(const std::string& file, const Value& old_plan, const Value& new_plan, const std::string& host = {}) {
+    /// `host` is given when both plans are for the same one.
+    void add(const workflow::PlanPair& plans, const std::string& host = {}) {
+        const std::string& file = plans.file;
+        const Value old_plan = plans.before.value_or(Value()), &new_plan = plans.after;
         const bool is_planned = old_plan["modulefile"].truthy() || new_plan["modulefile"].truthy();
         if (!is_planned) {
             tell_errors(old_plan.is_none() ? new_plan : old_plan);
@@ -158,60 +135,45 @@ private:
     }
 
     bool as_json_;
-    Value before_, after_;
+    Dict before_, after_;
     List recipes_;
     std::map<std::string, Strings> words_;
     ExitStatus status_ = ExitStatus::done;
 };
 
 /// The base against the head, on each --host.
-void compare_changes(const Invocation& invocation, Listing& listing) {
-    if (!invocation.options.empty())
-        throw Error::input("--" + invocation.options.keys().front() +
+void list_revisions(const Invocation& invocation, const Options& options, Listing& listing) {
+    for (const auto& [other, key] : other_options) {
+        if (!options.has(other)) continue;
+        throw Error::input(std::string("--") + other.name +
                            " does not go with a pull request or commit, whose base is the old side");
-    const Changes changes(invocation);
-    const List tested = changes.head().changes;
+    }
+    const workflow::Revisions revisions(invocation);
     Strings bases, commits;
-    for (const Value& change : tested) {
-        bases.push_back(change["base"].as_text());
-        commits.push_back(change["commit"].as_text());
+    for (const report::Change& change : revisions.head().tested) {
+        bases.push_back(change.base);
+        commits.push_back(change.commit);
     }
-    listing.start(Dict{{"commit", bases}}, Dict{{"commit", commits}});
-    Strings hosts = invocation.typed_settings["host"].texts();
-    if (hosts.empty()) hosts.push_back(invocation.settings.text("host"));
-    for (const std::string& host : hosts) {
-        const Changes here = changes.for_host(host);
-        Invocation old_call = here.base(), new_call = here.head();
-        const Strings files = new_call.operands = here.recipes();
-        for (const std::string& file : files) {
-            if (const auto old_file = here.in_base(file)) old_call.operands.push_back(*old_file);
-        }
-        Side before(std::move(old_call)), after(std::move(new_call));
-        const std::string name = after.describe()["host"].as_text();
-        if (files.empty()) tell("the change touches no recipe on " + name);
-        for (const std::string& file : files) {
-            const auto old_file = here.in_base(file);
-            listing.add(file, old_file ? here.with_head_paths(before.plan(*old_file)) : Value(), after.plan(file),
-                        name);
-        }
-    }
+    listing.start({{"commit", bases}}, {{"commit", commits}});
+    Strings hosts = options.all(setting::host);
+    if (hosts.empty()) hosts.push_back(invocation.settings[setting::host]);
+    for (const std::string& host : hosts)
+        compare_revisions(revisions.for_host(host),
+                          [&](const auto& plans, const auto& name) { listing.add(plans, name); });
 }
 
-ExitStatus run_diff(const Invocation& invocation) {
-    Listing listing(invocation.settings.flag("json"));
-    if (names_changes(invocation.settings)) {
-        compare_changes(invocation, listing);
+ExitStatus run_diff(const Invocation& invocation, const Options& options) {
+    Listing listing(invocation.settings[setting::json]);
+    if (invocation.settings.has_any(Trait::from_forge)) {
+        list_revisions(invocation, options, listing);
         return listing.finish();
     }
-    auto sides = split_sides(invocation);
-    Side before(std::move(sides.first));
-    Side after(std::move(sides.second));
+    auto sides = split_sides(invocation, options);
+    workflow::Explainer before(std::move(sides.first)), after(std::move(sides.second));
     const Strings files = before.recipe_files();
-    listing.start(before.describe(), after.describe());
-    for (const std::string& file : files) {
-        const Value old_plan = before.plan(file);
-        listing.add(file, old_plan, after.plan(file));
-    }
+    listing.start(describe_side(before), describe_side(after));
+    for (const std::string& file : files)
+        listing.add({file, before.plan_to_compare(file), after.plan_to_compare(file)});
     return listing.finish();
 }
 
@@ -226,10 +188,7 @@ CommandSpec diff_command() {
             "request's base and head, on each --host.\n\n"
             "  blocksmith diff hello-1.0.toml --host zen2 --host broadwell-k80\n"
             "  blocksmith diff site/recipes --hooks site/hooks --other-hooks proposed/hooks",
-            {{"other-host", "NAME-OR-FILE", "The new side's --host; a second --host does the same"},
-             {"other-hooks", "PATH...", "The new side's --hooks"},
-             {"other-disable-rules", "ID...", "The new side's --disable-rules"},
-             {"other-include-easyblocks", "PATH...", "The new side's --include-easyblocks"}},
+            {option::other_host, option::other_hooks, option::other_disable_rules, option::other_include_easyblocks},
             run_diff,
             "Hardware,robot-paths,include-easyblocks,hooks,disable-rules,from-pr,from-commit,repo"};
 }

@@ -1,7 +1,7 @@
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "plugins/missing_easyblock.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -30,9 +30,9 @@ void print_block(const Value& block) {
     print_line("");
 }
 
-ExitStatus run_easyblocks(const Invocation& invocation) {
+ExitStatus run_easyblocks(const Invocation& invocation, const Options&) {
     const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
-    Value catalog = schedule::Worker(worker_setup).catalog(relay);
+    Value catalog = schedule::Worker(worker_setup).catalog(relay(invocation));
     List& blocks = catalog.as_dict().find("easyblocks")->as_list();
     std::stable_sort(blocks.begin(), blocks.end(), [](const Value& left, const Value& right) {
         return to_lower(left["name"].as_text()) < to_lower(right["name"].as_text());
@@ -53,10 +53,10 @@ ExitStatus run_easyblocks(const Invocation& invocation) {
                                                [&](const std::string& name) { return is_named(block, name); });
     });
 
-    for (const auto& [name, file] : plugins::python_easyblocks(invocation.settings.list("include-easyblocks")))
+    for (const auto& [name, file] : plugins::python_easyblocks(invocation.settings[setting::include_easyblocks]))
         tell("note: " + name + " is written in Python, in " + file.as_text() + ", so only EasyBuild can run it");
 
-    if (invocation.settings.flag("json")) {
+    if (invocation.settings[setting::json]) {
         print_json(catalog);
         return ExitStatus::done;
     }

@@ -1,9 +1,9 @@
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/manual/pages.hpp"
 #include "cli/schemas/files.hpp"
 #include "cli/terminal/output.hpp"
 #include "system/files.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -11,26 +11,26 @@ namespace blocksmith::cli {
 namespace {
 
 /// By their paths under the folder.
-Dict texts_of(const std::string& kind, const Invocation& invocation) {
+Dict texts_of(const std::string& kind, const Invocation& invocation, const Commands& commands) {
     const Installation& installation = invocation.installation;
-    if (kind == "man") return {{"blocksmith.1", man_page(installation)}};
+    if (kind == "man") return {{"blocksmith.1", man_page(commands, installation)}};
     const plugins::Catalog easyblocks = easyblock_catalog(invocation);
-    if (kind == "reference") return reference_pages(easyblocks);
-    if (kind == "completion") return completion_scripts(installation, easyblocks);
+    if (kind == "reference") return reference_pages(commands, easyblocks);
+    if (kind == "completion") return completion_scripts(commands, installation, easyblocks);
     Dict texts;
     for (const auto& [name, schema] : all_schemas(easyblocks, installation.data("configs")))
         texts.set(name + ".json", to_pretty_json(schema));
     return texts;
 }
 
-ExitStatus run_generate(const Invocation& invocation) {
+ExitStatus run_generate(const Invocation& invocation, const Options& options) {
     Strings files;
-    for (const auto& [name, text] : texts_of(invocation.operands.at(0), invocation)) {
+    for (const auto& [name, text] : texts_of(invocation.operands.at(0), invocation, *options.commands)) {
         const std::string& file = files.emplace_back(absolute_path(join_path(invocation.operands.at(1), name)));
         make_directories(parent_path(file));
         write_file_atomically(file, text.as_text());
     }
-    invocation.settings.flag("json") ? print_json(Dict{{"files", files}}) : print_line(join(files, "\n"));
+    invocation.settings[setting::json] ? print_json(Dict{{"files", files}}) : print_line(join(files, "\n"));
     return ExitStatus::done;
 }
 

@@ -1,12 +1,19 @@
 #include "host/host.hpp"
 
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/text.hpp>
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec cpuinfo{"cpuinfo", "FILE", "Describe the node that this saved /proc/cpuinfo is from"};
+constexpr OptionSpec arch{"arch", "NAME", "With --cpuinfo of a POWER node: ppc64le or ppc64"};
+constexpr OptionSpec save{"save", "FILE", "Write a profile, as TOML or, for FILE.json, as JSON"};
+constexpr OptionSpec name{"name", "NAME", "Call the host this"};
+constexpr OptionSpec list{"list", nullptr, "List the shipped profiles"};
+}  // namespace option
 namespace {
 
 std::string memory_text(std::int64_t mib) {
@@ -57,34 +64,29 @@ void list_profiles(const std::string& configs, bool as_json) {
     if (as_json) print_json(Dict{{"profiles", profiles}});
 }
 
-host::Host chosen_host(const Invocation& invocation, const std::string& configs) {
-    const Dict& options = invocation.options;
-    if (options.contains("cpuinfo"))
-        return host::from_cpuinfo(options["cpuinfo"].as_text(), configs, options["arch"].text_or());
-    if (options.contains("arch")) throw Error::input("--arch needs --cpuinfo");
+host::Host chosen_host(const Invocation& invocation, const Options& options, const std::string& configs) {
+    if (options.has(option::cpuinfo))
+        return host::from_cpuinfo(options.text(option::cpuinfo), configs, options.text(option::arch));
+    if (options.has(option::arch)) throw Error::input("--arch needs --cpuinfo");
     return target_host(invocation);
 }
 
-ExitStatus run_host(const Invocation& invocation) {
-    const Dict& options = invocation.options;
+ExitStatus run_host(const Invocation& invocation, const Options& options) {
     const std::string configs = invocation.installation.data("configs");
-    const bool as_json = invocation.settings.flag("json");
-    if (options["list"].truthy()) {
-        for (const std::string other : {"cpuinfo", "arch", "save", "name"})
-            if (options.contains(other)) throw Error::input("--list does not go with --" + other);
+    const bool as_json = invocation.settings[setting::json];
+    if (options.has(option::list)) {
+        for (const OptionSpec& other : {option::cpuinfo, option::arch, option::save, option::name})
+            if (options.has(other)) throw Error::input(std::string("--list does not go with --") + other.name);
         list_profiles(configs, as_json);
         return ExitStatus::done;
     }
-    host::Host node = chosen_host(invocation, configs);
-    if (options["name"].truthy()) node.name = options["name"].as_text();
-    if (options.contains("save")) {
-        host::save_profile(node, options["save"].as_text());
-        tell("saved the profile " + options["save"].as_text());
+    host::Host node = chosen_host(invocation, options, configs);
+    if (!options.text(option::name).empty()) node.name = options.text(option::name);
+    if (options.has(option::save)) {
+        host::save_profile(node, options.text(option::save));
+        tell("saved the profile " + options.text(option::save));
     }
-    if (as_json)
-        print_json(to_value(node));
-    else
-        print_host(node);
+    as_json ? print_json(encode(node)) : print_host(node);
     return ExitStatus::done;
 }
 
@@ -97,11 +99,7 @@ CommandSpec host_command() {
             "Save a profile on a compute node, and use it anywhere with --host.\n\n"
             "  srun -p gpu blocksmith host --name gpu-nodes --save gpu.toml\n"
             "  blocksmith explain RECIPE --host gpu.toml",
-            {{"cpuinfo", "FILE", "Describe the node that this saved /proc/cpuinfo is from"},
-             {"arch", "NAME", "With --cpuinfo of a POWER node: ppc64le or ppc64"},
-             {"save", "FILE", "Write a profile, as TOML or, for FILE.json, as JSON"},
-             {"name", "NAME", "Call the host this"},
-             {"list", nullptr, "List the shipped profiles"}},
+            {option::cpuinfo, option::arch, option::save, option::name, option::list},
             run_host,
             "host"};
 }

@@ -1,138 +1,19 @@
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
-#include "engine/actions/fetching.hpp"
-#include "recipe/checksum_editing.hpp"
-#include "recipe/children.hpp"
-#include "schedule/workers/worker_client.hpp"
-
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <array>
-#include <ctime>
-#include <map>
+#include "workflow/recipes/checksums.hpp"
 
 namespace blocksmith::cli {
 namespace {
 
-using recipe::RecipeText;
-
-/// The files of one part of a recipe, as actions of kind `fetch`.
-struct Files {
-    RecipeText::Part part;
-    List actions;
-};
-
-// Easyblocks add sources and addresses, so the plan knows best. Its steps have the order of the recipe's children.
-std::vector<Files> planned_files(const List& steps, const resolve::Package& package) {
-    const Dict& parameters = package.recipe.parameters;
-    std::map<std::string, std::vector<recipe::Child>> children = {
-        {"exts_list", recipe::extensions_of(parameters, package.templates)},
-        {"components", recipe::components_of(parameters, package.templates)}};
-    std::vector<Files> found;
-    for (const Value& step : steps) {
-        Files files;
-        for (const Value& action : step["actions"].items()) {
-            if (action["kind"] == "fetch") files.actions.push_back(action);
-        }
-        if (files.actions.empty()) continue;
-        if (const std::string name = step["extension"].text_or(step["component"].text_or()); !name.empty()) {
-            files.part.list = step["extension"].is_text() ? "exts_list" : "components";
-            std::vector<recipe::Child>& list = children[files.part.list];
-            const auto child =
-                std::find_if(list.begin(), list.end(), [&](const auto& each) { return each.name == name; });
-            if (child == list.end())
-                throw Error::input("the easyblock adds " + name + ", so its checksums have no place",
-                                   {package.recipe.file});
-            files.part.index = static_cast<std::size_t>(child - list.begin());
-            child->name.clear();  // a name may come twice
-        }
-        found.push_back(std::move(files));
-    }
-    return found;
-}
-
-std::vector<Files> files_of(const engine::Job& job, schedule::Worker& worker) {
-    Value steps;
-    if (std::optional<Error> failure = catch_error([&] { steps = worker.request("fetch_steps", job, relay); })) {
-        if (failure->position.file.empty()) failure->position = {job.package.recipe.file};
-        throw Error(*failure);
-    }
-    return planned_files(steps.items(), job.package);
-}
-
-std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const engine::Job& job,
-                                        const Invocation& invocation) {
-    const Settings& settings = invocation.settings;
-    const sources::ObtainOptions options{
-        {invocation.environment, sources::parse_http_headers(settings.list("http-header-fields-urlpat"))},
-        false,
-        settings.flag("force-download"),
-        contains(settings.list("waive"), "unknown-source-origin")};
-    std::vector<recipe::Digests> digests;
-    for (const Files& files : all) {
-        digests.push_back({files.part, {}});
-        for (const Value& action : files.actions) {
-            sources::Source source = engine::source_of(action);
-            source.checksum = Value();
-            digests.back().files.emplace_back(sources::file_name(source),
-                                              sources::obtain(source, engine::places_of(job), options).sha256);
-        }
-    }
-    return digests;
-}
-
-// Returns the backup's path.
-std::string replace_file(const std::string& file, const std::string& old_bytes, const std::string& new_bytes) {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::array<char, 16> stamp{};
-    std::strftime(stamp.data(), stamp.size(), "%Y%m%d%H%M%S", localtime_r(&now, &parts));
-    std::string backup = file + ".bak_" + stamp.data() + "_" + std::to_string(getpid());
-    const std::string target = real_path(file);
-    struct stat status {};
-    if (stat(target.c_str(), &status) != 0) throw Error::from_errno("read " + file, errno);
-    write_file(backup, old_bytes, status.st_mode & 0777);
-    write_file_atomically(target, new_bytes);
-    if (chmod(target.c_str(), status.st_mode & 0777) != 0) throw Error::from_errno("change the mode of " + file, errno);
-    return backup;
-}
-
-ExitStatus run_inject_checksums(const Invocation& given) {
-    Invocation invocation = given;
-    invocation.settings.reset("enforce-checksums");
-    // The checksums are for the file as it is written, without what rules add.
-    const resolve::Resolver resolver(resolve::options_from(invocation.settings, invocation.installation,
-                                                           invocation.environment, invocation.operands));
-    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
-    schedule::Worker worker(worker_setup);
-    const host::Host host = target_host(invocation);
-    List results;
-    for (const std::string& file : resolver.finder().locate_all(invocation.operands)) {
-        const std::string bytes = read_file(file);
-        const recipe::Recipe original = recipe::read_recipe(file, resolver.options().read);
-        if (recipe::has_checksums(original.parameters) && !invocation.options["force"].truthy())
-            throw Error::input("the recipe has checksums already", {file}).with_suggestion("--force replaces them");
-        recipe::Recipe bare = original;
-        bare.parameters = recipe::without_checksums(original.parameters);
-        const engine::Job job = job_for(resolver.resolve(std::move(bare)), invocation, resolver, host);
-        const std::vector<recipe::Digests> digests = digests_of(files_of(job, worker), job, invocation);
-        const std::string edited = recipe::with_checksums(bytes, original, digests, resolver.options().read);
-        const Value backup = edited == bytes ? Value() : Value(replace_file(file, bytes, edited));
-
-        Dict checksums;
-        for (const recipe::Digests& part : digests) {
-            for (const auto& [name, digest] : part.files) checksums.set(name, digest);
-        }
-        results.emplace_back(Dict{{"file", file}, {"backup", backup}, {"checksums", checksums}});
-        if (invocation.settings.flag("json")) continue;
-        print_line(backup.is_none() ? file + " is unchanged"
-                                    : "wrote " + file + "; the old one is " + backup.as_text());
-        for (const auto& [name, digest] : checksums) print_line("  " + digest.as_text() + "  " + name);
-    }
-    if (invocation.settings.flag("json")) print_json(Dict{{"recipes", results}});
+ExitStatus run_inject_checksums(const Invocation& invocation, const Options& options) {
+    std::vector<workflow::Injected> results;
+    workflow::inject_checksums(invocation, options.has(option::force), [&](const workflow::Injected& result) {
+        if (invocation.settings[setting::json]) return results.push_back(result);
+        print_line(result.backup ? "wrote " + result.file + "; the old one is " + *result.backup
+                                 : result.file + " is unchanged");
+        for (const auto& [name, digest] : result.checksums) print_line("  " + digest.as_text() + "  " + name);
+    });
+    if (invocation.settings[setting::json]) print_json(Dict{{"recipes", encode(results)}});
     return ExitStatus::done;
 }
 
@@ -145,7 +26,7 @@ CommandSpec inject_checksums_command() {
             "Files that are not here yet are downloaded. All else in the recipe stays as it is, and the old file is\n"
             "kept beside it.\n\n"
             "  blocksmith inject-checksums hello-1.0.toml",
-            {{"force", nullptr, "Replace checksums that are wrong or of another kind"}},
+            {option::force},
             run_inject_checksums,
             "prefix,sourcepath,robot-paths,force-download,http-header-fields-urlpat,source-mirrors"};
 }

@@ -1,91 +1,62 @@
 #include "cli/commands/commands.hpp"
-#include "cli/jobs/following.hpp"
-#include "cli/jobs/submitting.hpp"
+#include "cli/terminal/console.hpp"
 #include "cli/terminal/output.hpp"
-#include "cluster/revisions.hpp"
 #include "report/escaping.hpp"
-#include "store/lock.hpp"
 #include "system/signals.hpp"
-
-#include <algorithm>
-#include <set>
+#include "workflow/jobs/following.hpp"
+#include "workflow/jobs/submitting.hpp"
 
 namespace blocksmith::cli {
 namespace {
 
 using cluster::Submission;
 
-std::vector<Submission> all_submissions(const std::string& folder, const cluster::Slurm& slurm) {
-    std::vector<Submission> submissions;
-    for (const std::string& id : Submission::ids_in(folder)) {
-        Submission& submission = submissions.emplace_back(Submission::open(folder, id));
-        // With a shared home, some are on a cluster that cannot be asked from here. They count as queued.
-        const auto error = catch_error([&] { refresh(submission, slurm); });
-        throw_if_interrupted();
-        if (error) tell("warning: " + id + " is as it was last seen: " + error->message);
-    }
-    return submissions;
-}
-
 void print_list(const std::vector<Submission>& submissions, const Invocation& invocation) {
     List values;
     std::vector<Strings> rows;
     for (const Submission& submission : submissions) {
-        const cluster::Standings standings = standings_of(submission);
-        values.push_back(to_value(submission, standings));
-        rows.push_back({submission.id(), counts_text(standings), report::shortened(submission.command, 200)});
+        const cluster::TaskStatuses statuses = statuses_of(submission);
+        values.push_back(describe_jobs(submission, statuses));
+        rows.push_back({submission.id(), counts_text(statuses), report::shortened(submission.command, 200)});
     }
-    invocation.settings.flag("json") ? print_json(Dict{{"submissions", values}}) : print_table(rows);
+    invocation.settings[setting::json] ? print_json(Dict{{"submissions", values}}) : print_table(rows);
 }
 
-/// A submission stays while one with queued jobs shares a job with it.
-void clear(const std::string& folder, const cluster::Slurm& slurm, const Invocation& invocation) {
-    make_directories(folder);
-    const auto lock =
-        store::Lock::take(folder + "/lock", [](const std::string& holder) { tell("waiting for " + holder); });
-    std::vector<Submission> newest_first = all_submissions(folder, slurm);
-    std::reverse(newest_first.begin(), newest_first.end());
-    std::set<std::string> kept;
-    Strings cleared;
-    for (const Submission& each : newest_first) {
-        const cluster::Standings standings = standings_of(each);
-        if (!kept.contains(each.id()) && std::none_of(standings.begin(), standings.end(),
-                                                      [](const auto& standing) { return standing.is_queued(); })) {
-            remove_tree(each.folder());
-            cleared.insert(cleared.begin(), each.id());
-            continue;
-        }
-        for (const cluster::Task& task : each.tasks) kept.insert(parent_path(task.stem));
-    }
-    cluster::clear_trees(folder);
-    if (invocation.settings.flag("json")) return print_json(Dict{{"cleared", cleared}});
+void print_cleared(const Strings& cleared, const Invocation& invocation) {
+    if (invocation.settings[setting::json]) return print_json(Dict{{"cleared", cleared}});
     print_line(cleared.empty() ? "no submission has ended" : "cleared " + join(cleared, ", "));
 }
 
-ExitStatus run_jobs(const Invocation& invocation) {
+ExitStatus run_jobs(const Invocation& invocation, const Options&) {
     const Strings& operands = invocation.operands;
     const std::string action = operands.empty() ? "status" : operands.front();
     const std::string id = operands.size() > 1 ? operands[1] : "";
-    if (action == "run") return run_order(id, invocation);
-    if (action != "wait" && (invocation.settings.flag("report") || invocation.settings.flag("upload-test-report")))
+    if (action == "run") {
+        choose_colour("never", false, invocation.environment);  // all that a job prints is a log
+        Invocation job = invocation;
+        job.console = terminal_console(false, job.environment);
+        return run_order(id, job);
+    }
+    if (action != "wait" &&
+        (invocation.settings.has(setting::report) || invocation.settings[setting::upload_test_report]))
         throw Error::input("only 'jobs wait' delivers reports");
-    const std::string folder = cluster::state_folder(invocation.settings, invocation.environment);
-    const cluster::Slurm slurm(invocation.environment);
     if (action == "list" || action == "clear") {
-        action == "list" ? print_list(all_submissions(folder, slurm), invocation) : clear(folder, slurm, invocation);
+        action == "list" ? print_list(all_submissions(invocation), invocation)
+                         : print_cleared(clear_submissions(invocation), invocation);
         return ExitStatus::done;
     }
 
-    Submission submission = Submission::open(folder, id);
+    const cluster::Slurm slurm(invocation.environment);
+    Submission submission = Submission::open(cluster::state_folder(invocation.settings, invocation.environment), id);
     if (action == "wait") {
-        Invocation call = invocation;
-        call.changes = submission.changes;
-        prepare_gathering(call, submission.node_types.size());
+        Invocation waiting = invocation;
+        waiting.tested = submission.changes;
+        prepare_gathering(waiting, submission.node_types.size());
         catch_interruptions();
-        return follow(submission, call, nullptr);
+        return follow(submission, waiting, nullptr);
     }
     action == "cancel" ? cancel(submission, slurm) : refresh(submission, slurm);
-    print_status(submission, invocation);
+    invocation.console->show_jobs(submission);
     return ExitStatus::done;
 }
 

@@ -1,5 +1,5 @@
-#include "cli/call/inventory.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/commands/inventory.hpp"
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/wording.hpp"
 #include "system/files.hpp"
@@ -10,6 +10,10 @@
 #include <fmt/core.h>
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec measure{"measure", nullptr,
+                             "Add up the files that are there now, also for installs without a record"};
+}  // namespace option
 namespace {
 
 constexpr std::size_t shown_dependents = 3;
@@ -21,7 +25,7 @@ Value describe_install(const tree::Install& install, bool measure) {
     const std::string problem = install.has_module || !install.damage.empty() ? install.damage : "it has no modulefile";
     return Dict{{"module", install.module},
                 {"path", place.install_dir.empty() ? Value() : Value(place.install_dir)},
-                {"modulefile", modulefile_of(install)},
+                {"modulefile", or_none(modulefile_of(install))},
                 {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
                 {"blocksmith", install.is_ours},
                 {"installed", install.record["installed"]},
@@ -58,18 +62,18 @@ void print_modules(const List& modules, bool in_full) {
                      unmeasured > 0 ? fmt::format("; --measure adds the {} without a record", unmeasured) : ""));
 }
 
-ExitStatus run_list(const Invocation& invocation) {
+ExitStatus run_list(const Invocation& invocation, const Options& options) {
     const tree::Inventory inventory = take_inventory(invocation);
     const bool is_all = invocation.operands.empty();
     List modules;
     const auto add = [&](const tree::Install& install) {
-        modules.push_back(describe_install(install, invocation.options["measure"].truthy()));
+        modules.push_back(describe_install(install, options.has(option::measure)));
     };
     for (const tree::Install* install : inventory.select(invocation.operands)) add(*install);
     if (is_all) {
         for (const tree::Install& install : inventory.installs()) add(install);
     }
-    if (invocation.settings.flag("json")) {
+    if (invocation.settings[setting::json]) {
         print_json(Dict{{"modules", modules}});
     } else if (modules.empty()) {
         tell("there is no module in " + invocation.settings.all_modules_path());
@@ -87,7 +91,7 @@ CommandSpec list_command() {
             "List the installed modules, with their sizes and what needs them",
             "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all of the prefix, EasyBuild's too.\n\n"
             "  blocksmith list '*-foss-2022a*'",
-            {{"measure", nullptr, "Add up the files that are there now, also for installs without a record"}},
+            {option::measure},
             run_list,
             "prefix,installpath,installpath-software,installpath-modules"};
 }

@@ -8,15 +8,15 @@
 namespace blocksmith::cli {
 namespace {
 
-void refuse_foreign_options(const Invocation& invocation) {
-    static const Dict owners{{"easyblock", "recipe"},
-                             {"toolchain", "recipe"},
-                             {"source", "recipe"},
-                             {"software", "rule"},
-                             {"extends", "easyblock"}};
+void refuse_foreign_options(const std::string& kind, const Options& options) {
+    const std::pair<OptionSpec, std::string> owners[] = {{option::easyblock, "recipe"},
+                                                         {option::toolchain, "recipe"},
+                                                         {option::source, "recipe"},
+                                                         {option::software, "rule"},
+                                                         {option::extends, "easyblock"}};
     for (const auto& [option, owner] : owners) {
-        if (invocation.options.contains(option) && owner != invocation.operands.front())
-            throw Error::input(join_words({"--" + option, "is for 'new", owner.as_text() + "'"}));
+        if (options.has(option) && owner != kind)
+            throw Error::input(std::string("--") + option.name + " is for 'new " + owner + "'");
     }
 }
 
@@ -33,14 +33,14 @@ void write_new_file(const std::string& file, const std::string& text) {
     }
 }
 
-ExitStatus run_new(const Invocation& invocation) {
-    refuse_foreign_options(invocation);
+ExitStatus run_new(const Invocation& invocation, const Options& options) {
     const std::string& kind = invocation.operands.front();
+    refuse_foreign_options(kind, options);
     const Starter starter = (kind == "recipe" ? start_recipe
                              : kind == "rule" ? start_rule
-                                              : start_easyblock)(invocation);
+                                              : start_easyblock)(invocation, options);
     write_new_file(starter.file, starter.text);
-    if (invocation.settings.flag("json")) {
+    if (invocation.settings[setting::json]) {
         print_json(Dict{{"kind", kind}, {"file", absolute_path(starter.file)}, {"next", starter.next}});
     } else {
         print_line("wrote " + starter.file);
@@ -60,12 +60,7 @@ CommandSpec new_command() {
             "  blocksmith new recipe hello 2.12 --source https://example.org/hello-2.12.tar.gz\n"
             "  blocksmith new rule k80-jobs --software TensorFlow --host broadwell-k80 --folder site/hooks\n"
             "  blocksmith new easyblock solver --extends CMakeMake --folder site/easyblocks",
-            {{"folder", "FOLDER", "Where the file goes; by default here"},
-             {"easyblock", "EASYBLOCK", "For a recipe: what builds it; by default its own, or else ConfigureMake"},
-             {"toolchain", "NAME/VERSION", "For a recipe: what it is built with; by default system"},
-             {"source", "URL-OR-FILE", "For a recipe: its source archive"},
-             {"software", "NAME", "For a rule: the software that it is about; by default all"},
-             {"extends", "EASYBLOCK", "For an easyblock: its parent; by default its namesake, or else ConfigureMake"}},
+            {option::folder, option::easyblock, option::toolchain, option::source, option::software, option::extends},
             run_new,
             "host,include-easyblocks,toolchain-paths",
             {{"recipe", "NAME [VERSION]", "Write NAME-VERSION.toml, a recipe"},

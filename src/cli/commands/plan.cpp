@@ -1,17 +1,21 @@
-#include "cli/call/changes.hpp"
-#include "cli/call/resolving.hpp"
-#include "cli/call/stack.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "plan/render.hpp"
 #include "schedule/explaining/missing_easyblocks.hpp"
 #include "store/recovery.hpp"
+#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/stack.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/text.hpp>
 
 #include <future>
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec tree{"tree", nullptr, "Show who needs what, from each named recipe down"};
+constexpr OptionSpec graphviz{"graphviz", nullptr, "Print the graph in Graphviz's language"};
+}  // namespace option
 namespace {
 
 void print_planned(const plan::Plan& plan) {
@@ -29,18 +33,17 @@ void print_planned(const plan::Plan& plan) {
     tell(std::to_string(to_build) + " of " + std::to_string(plan.nodes.size()) + " missing");
 }
 
-ExitStatus run_plan(const Invocation& invocation) {
-    const bool json = invocation.settings.flag("json");
-    const bool tree = invocation.options["tree"].truthy();
-    const bool graphviz = invocation.options["graphviz"].truthy();
+ExitStatus run_plan(const Invocation& given, const Options& options) {
+    const Invocation invocation = with_revisions_and_tries(given);
+    const bool json = invocation.settings[setting::json];
+    const bool tree = options.has(option::tree);
+    const bool graphviz = options.has(option::graphviz);
     if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
 
     for (const std::string& line : store::describe_unfinished_changes(invocation.settings.software_path())) tell(line);
     // Loading the plugins takes a third as long as resolving a large stack, so it happens meanwhile.
-    auto catalog = std::async(std::launch::async, [worker_setup = worker_setup_of(invocation)] {
-        return plugins::Catalog::from_value(schedule::Worker(worker_setup).catalog(relay)["easyblocks"]);
-    });
-    const StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
+    auto catalog = std::async(std::launch::async, [&] { return easyblock_catalog(invocation); });
+    const workflow::StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
     plan::Plan plan = planned.plan();
     for (Finding& finding : schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }))
         plan.findings.push_back(std::move(finding));
@@ -65,9 +68,8 @@ CommandSpec plan_command() {
             "A RECIPE that ends in .yml or .yaml is a stack file.\n\n"
             "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
             "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
-            {{"tree", nullptr, "Show who needs what, from each named recipe down"},
-             {"graphviz", nullptr, "Print the graph in Graphviz's language"}},
-            run_with_changes<run_plan>,
+            {option::tree, option::graphviz},
+            run_plan,
             "Places,Dependencies,Trying,Hardware,module-naming-scheme,from-pr,repo"};
 }
 

@@ -1,8 +1,8 @@
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/version.hpp>
 
@@ -11,12 +11,11 @@
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run_search(const Invocation& invocation) {
+ExitStatus run_search(const Invocation& invocation, const Options&) {
     const std::string& text = invocation.operands.front();
     const Pattern checked(text);  // so that an error quotes what was typed
     const Pattern pattern("(?i)" + text);
-    const Strings roots =
-        resolve::options_from(invocation.settings, invocation.installation, invocation.environment, {}).recipe_paths;
+    const Strings roots = options_without_rules(invocation, {}).recipe_paths;
 
     std::vector<std::pair<std::string, std::string>> found;
     for (std::string& file : resolve::Finder(roots).all()) {
@@ -30,7 +29,7 @@ ExitStatus run_search(const Invocation& invocation) {
 
     List recipes;
     for (const auto& [name, file] : found) recipes.emplace_back(Dict{{"name", name}, {"file", file}});
-    if (invocation.settings.flag("json")) {
+    if (invocation.settings[setting::json]) {
         print_json(Dict{{"recipes", std::move(recipes)}});
     } else {
         for (const auto& [name, file] : found) print_line(file);

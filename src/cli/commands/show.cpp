@@ -1,9 +1,9 @@
-#include "cli/call/changes.hpp"
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/output.hpp"
 #include "resolve/summary.hpp"
 #include "system/files.hpp"
+#include "workflow/recipes/operands.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -56,7 +56,7 @@ Shown show_recipe(const resolve::Resolver& resolver, const std::string& file, bo
         shown.output = json ? to_json(summary) + "\n" : as_text(summary);
         if (json) return;
         for (const Value& finding : summary["findings"].items())
-            shown.remarks.push_back(finding_from_value(finding).render());
+            shown.remarks.push_back(decode<Finding>(finding).render());
     });
     if (error && error->position.file.empty()) error->position.file = file;
     return error ? failure(file, *error, json) : shown;
@@ -79,10 +79,11 @@ std::vector<Item> items_of(const resolve::Finder& finder, const Strings& operand
     return items;
 }
 
-ExitStatus run_show(const Invocation& invocation) {
+ExitStatus run_show(const Invocation& given, const Options&) {
+    const Invocation invocation = with_revisions_and_tries(given);
     const resolve::Resolver resolver(resolve_options(invocation));
     const std::vector<Item> items = items_of(resolver.finder(), invocation.operands);
-    const bool json = invocation.settings.flag("json");
+    const bool json = invocation.settings[setting::json];
     bool all_readable = true;
     std::size_t next = 0;
     std::size_t printed = 0;
@@ -101,7 +102,7 @@ ExitStatus run_show(const Invocation& invocation) {
         for (const std::string& remark : shown.remarks) tell(remark);
         all_readable &= shown.readable;
     };
-    const int wanted = invocation.settings.count("parallel");
+    const int wanted = invocation.settings[setting::parallel];
     const int cores = tbb::this_task_arena::max_concurrency();
     const int threads = items.size() == 1 ? 1 : wanted > 0 ? std::min(wanted, cores) : cores;
     // Only so many recipes are in flight, so memory does not grow with their number.
@@ -125,7 +126,7 @@ CommandSpec show_command() {
         "known before a build. With --json each recipe is one line. An unreadable recipe does not stop the rest.\n\n"
         "  blocksmith show HPL-2.3-foss-2023a.eb --robot-paths easyconfigs",
         {},
-        run_with_changes<run_show>,
+        run_show,
         "Dependencies,Trying,robot-paths,hooks,host,from-pr,repo"};
 }
 

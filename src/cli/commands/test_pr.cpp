@@ -1,33 +1,42 @@
-#include "cli/building/trial.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/jobs/submitting.hpp"
 #include "system/signals.hpp"
+#include "workflow/builds/pull_request_test.hpp"
+#include "workflow/jobs/submitting.hpp"
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec compare_base{"compare-base", nullptr,
+                                  "Repeat what failed on the base commit: regression, already failing or flaky?"};
+constexpr OptionSpec scratch{"scratch", "FOLDER",
+                             "Where the scratch prefix is made; by default in --buildpath, or else $TMPDIR"};
+constexpr OptionSpec keep_scratch{"keep-scratch", nullptr, "Keep the scratch prefix after a success too"};
+}  // namespace option
 namespace {
 
-Invocation for_pull_request(const Invocation& given) {
+Invocation for_pull_request(const Invocation& given, const Options& options) {
     Invocation invocation = given;
     const std::string& number = given.operands.front();
     if (parse_integer(number).value_or(0) < 1)
         throw Error::input("test-pr needs the number of a pull request, not '" + number + "'");
-    for (const std::string name : {"from-pr", "pr"}) {
-        if (given.settings.flag(name) && given.settings.count(name) != parse_integer(number))
-            throw Error::input(join_words({"--" + name, "names another pull request than", number}));
+    for (const auto key : {setting::from_pr, setting::pr}) {
+        if (given.settings.has(key) && given.settings[key] != parse_integer(number))
+            throw Error::input(join_words({"--" + key->name, "names another pull request than", number}));
     }
     invocation.operands.erase(invocation.operands.begin());
-    invocation.settings.assign("from-pr", number, "command line");
-    if (given.options["compare-base"].truthy() && given.settings.origin("retry-failed-tests") == "default")
-        invocation.settings.assign("retry-failed-tests", "true", "option --compare-base");
+    invocation.settings.assign(setting::from_pr, number, "command line");
+    if (options.has(option::compare_base) && given.settings.is_default(setting::retry_failed_tests))
+        invocation.settings.assign(setting::retry_failed_tests, "true", "option --compare-base");
     return invocation;
 }
 
-ExitStatus run_test_pr(const Invocation& given) {
-    Invocation invocation = for_pull_request(given);
+ExitStatus run_test_pr(const Invocation& given, const Options& options) {
+    const Invocation invocation = for_pull_request(given, options);
+    cluster::TestOptions test{options.has(option::compare_base), {}, options.has(option::keep_scratch)};
+    if (options.has(option::scratch)) test.scratch = options.text(option::scratch);
     catch_interruptions();
-    const Changes changes(invocation);
-    invocation.operands = given.operands;
-    return invocation.settings.flag("job") ? submit_test(invocation, changes) : test_changes(invocation, changes);
+    const workflow::Revisions revisions(invocation);
+    return invocation.settings[setting::job] ? submit_test(invocation, revisions, test)
+                                             : test_pull_request(invocation, revisions, test);
 }
 
 }  // namespace
@@ -42,9 +51,7 @@ CommandSpec test_pr_command() {
         "you, so read it first.\n\n"
         "  blocksmith test-pr 12 --repo site/recipes --compare-base --upload-test-report\n"
         "  blocksmith test-pr 12 solver-1.0.toml --repo site/recipes --report node1.json",
-        {{"compare-base", nullptr, "Repeat what failed on the base commit: regression, already failing or flaky?"},
-         {"scratch", "FOLDER", "Where the scratch prefix is made; by default in --buildpath, or else $TMPDIR"},
-         {"keep-scratch", nullptr, "Keep the scratch prefix after a success too"}},
+        {option::compare_base, option::scratch, option::keep_scratch},
         run_test_pr,
         "Output,Places,Tests,Pull requests,robot,host,parallel,job,job-node-types,job-on"};
 }

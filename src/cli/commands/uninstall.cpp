@@ -1,5 +1,5 @@
-#include "cli/call/inventory.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/commands/inventory.hpp"
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/wording.hpp"
 #include "engine/install/module_cache.hpp"
@@ -18,6 +18,10 @@
 #include <cstdio>
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec with_dependents{"with-dependents", nullptr, "Also remove the modules that need them"};
+constexpr OptionSpec yes{"yes", nullptr, "Do not ask"};
+}  // namespace option
 namespace {
 
 Value describe_removal(const tree::Removal& removal) {
@@ -26,7 +30,7 @@ Value describe_removal(const tree::Removal& removal) {
     return Dict{{"module", install.module},
                 {"path", path},
                 {"link_to", is_symlink(path) ? Value(real_path(path)) : Value()},
-                {"modulefile", modulefile_of(install)},
+                {"modulefile", or_none(modulefile_of(install))},
                 {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
                 {"files", install.record["files"]},
                 {"bytes", install.record["bytes"]},
@@ -46,26 +50,26 @@ void print_removal(const Value& removal) {
     print_some("  keep, since no record owns it: ", removal["kept"].texts());
 }
 
-bool is_confirmed(const Invocation& invocation) {
-    if (invocation.options["yes"].truthy() || invocation.settings.flag("json") || !isatty(STDIN_FILENO)) return true;
+bool is_confirmed(const Invocation& invocation, const Options& options) {
+    if (options.has(option::yes) || invocation.settings[setting::json] || !isatty(STDIN_FILENO)) return true;
     flush_results();
     fputs("Go on? [y/N] ", stderr);
     const int answer = getchar();
     return answer == 'y' || answer == 'Y';
 }
 
-ExitStatus run_uninstall(const Invocation& invocation) {
+ExitStatus run_uninstall(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
-    for (const std::string& line : settings.flag("preview") ? Strings() : store::recover_all(settings)) tell(line);
+    for (const std::string& line : settings[setting::preview] ? Strings() : store::recover_all(settings)) tell(line);
     const tree::Inventory inventory = take_inventory(invocation);
     const std::vector<tree::Removal> removals =
-        tree::plan_removals(inventory, invocation.operands, invocation.options["with-dependents"].truthy(), settings);
+        tree::plan_removals(inventory, invocation.operands, options.has(option::with_dependents), settings);
     List modules;
     for (const tree::Removal& removal : removals) {
         modules.push_back(describe_removal(removal));
-        if (!settings.flag("json")) print_removal(modules.back());
+        if (!settings[setting::json]) print_removal(modules.back());
     }
-    const bool removes = !settings.flag("preview") && is_confirmed(invocation);
+    const bool removes = !settings[setting::preview] && is_confirmed(invocation, options);
     catch_interruptions();
     for (const tree::Removal& removal : removes ? removals : std::vector<tree::Removal>()) {
         throw_if_interrupted();
@@ -78,8 +82,8 @@ ExitStatus run_uninstall(const Invocation& invocation) {
     }
     if (removes) engine::refresh_module_cache(settings, invocation.environment);
     if (!removes) tell("nothing was removed");
-    if (settings.flag("json")) print_json(Dict{{"removed", removes}, {"modules", modules}});
-    return removes || settings.flag("preview") ? ExitStatus::done : ExitStatus::failed;
+    if (settings[setting::json]) print_json(Dict{{"removed", removes}, {"modules", modules}});
+    return removes || settings[setting::preview] ? ExitStatus::done : ExitStatus::failed;
 }
 
 }  // namespace
@@ -91,7 +95,7 @@ CommandSpec uninstall_command() {
             "It refuses while a module here or on MODULEPATH, an install's files or a running build need one of them.\n"
             "It shows what it will remove, and on a terminal it asks. With --preview it only shows.\n\n"
             "  blocksmith uninstall '*-foss-2021a*' --with-dependents --preview",
-            {{"with-dependents", nullptr, "Also remove the modules that need them"}, {"yes", nullptr, "Do not ask"}},
+            {option::with_dependents, option::yes},
             run_uninstall,
             "preview,prefix,installpath,installpath-software,installpath-modules,update-modules-tool-cache,waive"};
 }

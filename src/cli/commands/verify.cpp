@@ -1,16 +1,19 @@
-#include "cli/call/inventory.hpp"
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/commands/inventory.hpp"
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/wording.hpp"
 #include "system/signals.hpp"
 #include "tree/verification.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/text.hpp>
 
 #include <fmt/core.h>
 
 namespace blocksmith::cli {
+namespace option {
+constexpr OptionSpec files_only{"files-only", nullptr, "Only compare the files with the manifest; run nothing"};
+}  // namespace option
 namespace {
 
 std::vector<const tree::Install*> chosen_installs(const tree::Inventory& inventory, const Strings& operands) {
@@ -40,9 +43,9 @@ void print_result(const Value& result) {
     for (const Value& probe : result["probes"].items()) print_line("  " + probe_text(probe));
 }
 
-ExitStatus run_verify(const Invocation& invocation) {
+ExitStatus run_verify(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
-    if (settings.flag("host")) tell("note: --host has no effect here, since the checks run on this node");
+    if (settings.has(setting::host)) tell("note: --host has no effect here, since the checks run on this node");
     const tree::Inventory inventory = take_inventory(invocation);
     const std::vector<const tree::Install*> installs = chosen_installs(inventory, invocation.operands);
     if (installs.empty()) tell("Blocksmith has installed nothing in " + settings.software_path());
@@ -52,15 +55,15 @@ ExitStatus run_verify(const Invocation& invocation) {
                                   invocation.environment,
                                   this_node(invocation),
                                   invocation.installation.data("configs"),
-                                  invocation.options["files-only"].truthy()};
+                                  options.has(option::files_only)};
     List results;
     bool failed = false;
     for (const tree::Install* install : installs) {
         const Value& result = results.emplace_back(verifier.verify(*install));
         failed = failed || result["status"] == "failed";
-        if (!settings.flag("json")) print_result(result);
+        if (!settings[setting::json]) print_result(result);
     }
-    if (settings.flag("json")) print_json(Dict{{"host", to_value(verifier.node)}, {"modules", results}});
+    if (settings[setting::json]) print_json(Dict{{"host", to_value(verifier.node)}, {"modules", results}});
     return failed ? ExitStatus::failed : ExitStatus::done;
 }
 
@@ -73,7 +76,7 @@ CommandSpec verify_command() {
             "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all that Blocksmith installed.\n"
             "The exit status is 1 if a file differs, a library is missing, or a module or check fails on this node.\n\n"
             "  srun --gpus 1 blocksmith verify TensorFlow",
-            {{"files-only", nullptr, "Only compare the files with the manifest; run nothing"}},
+            {option::files_only},
             run_verify,
             "prefix,installpath,installpath-software,installpath-modules"};
 }

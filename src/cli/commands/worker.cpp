@@ -4,7 +4,7 @@
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run_worker(const Invocation& invocation) {
+ExitStatus run_worker(const Invocation& invocation, const Options&) {
     engine::serve(invocation.installation, invocation.environment);
     return ExitStatus::done;
 }

@@ -1,30 +1,46 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/parsing/command.hpp"
 
-// What `eb` prints in EasyBuild's own form. A call's options are those of the tables [actions] and [details].
+// What `eb` prints in EasyBuild's own form.
 
 namespace blocksmith::cli::eb {
 
+// From the tables [actions] and [details] of configs/easybuild_options.toml.
+namespace option {
+// clang-format off
+inline constexpr OptionSpec terse{"terse"}, dry_run{"dry-run"}, dep_graph{"dep-graph"};
+inline constexpr OptionSpec show_full_config{"show-full-config"}, search{"search"};
+inline constexpr OptionSpec search_short{"search-short"}, search_filename{"search-filename"};
+inline constexpr OptionSpec search_paths{"search-paths"}, ignore_dirs{"ignore-dirs"};
+inline constexpr OptionSpec consider_archived_easyconfigs{"consider-archived-easyconfigs"};
+inline constexpr OptionSpec new_pr{"new-pr"}, preview_pr{"preview-pr"};
+inline constexpr OptionSpec pr_target_account{"pr-target-account"}, pr_target_repo{"pr-target-repo"};
+inline constexpr OptionSpec inject_checksums{"inject-checksums"}, dump_test_report{"dump-test-report"};
+// clang-format on
+}  // namespace option
+
+CommandSpec command();
+
 /// --dry-run and -D
-ExitStatus dry_run(const Invocation& invocation);
+ExitStatus dry_run(const Invocation& invocation, const Options& options);
 /// -M
-ExitStatus missing_modules(const Invocation& invocation);
+ExitStatus missing_modules(const Invocation& invocation, const Options& options);
 /// -x: `explain` for each recipe that would be built.
-ExitStatus extended_dry_run(const Invocation& invocation);
-ExitStatus check_conflicts(const Invocation& invocation);
-ExitStatus dependency_graph(const Invocation& invocation);
+ExitStatus extended_dry_run(const Invocation& invocation, const Options& options);
+ExitStatus check_conflicts(const Invocation& invocation, const Options& options);
+ExitStatus dependency_graph(const Invocation& invocation, const Options& options);
 
 /// --search, -S and --search-filename
-ExitStatus search(const Invocation& invocation);
+ExitStatus search(const Invocation& invocation, const Options& options);
 
 /// --show-config and --show-full-config
-ExitStatus show_config(const Invocation& invocation);
-ExitStatus show_config_files(const Invocation& invocation);
-ExitStatus show_recipes(const Invocation& given);
-ExitStatus last_log(const Invocation& invocation);
-ExitStatus help(const Invocation& invocation);
-ExitStatus version(const Invocation& invocation);
+ExitStatus show_config(const Invocation& invocation, const Options& options);
+ExitStatus show_config_files(const Invocation& invocation, const Options& options);
+ExitStatus show_recipes(const Invocation& given, const Options& options);
+ExitStatus last_log(const Invocation& invocation, const Options& options);
+ExitStatus help(const Invocation& invocation, const Options& options);
+ExitStatus version(const Invocation& invocation, const Options& options);
 
 /// The folder that `paths` share, for a variable of that name to stand for. Empty if that would save too little.
 std::string shared_folder(const Strings& paths, const std::string& variable);

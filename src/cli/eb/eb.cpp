@@ -1,14 +1,11 @@
-#include "cli/call/changes.hpp"
-#include "cli/call/configuring.hpp"
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
 #include "cli/eb/arguments.hpp"
-#include "resolve/tries.hpp"
+#include "cli/parsing/configuring.hpp"
 
 #include <algorithm>
 
-namespace blocksmith::cli {
+namespace blocksmith::cli::eb {
 namespace {
 
 constexpr const char* typed = "command line";
@@ -24,77 +21,76 @@ Strings with_folders_opened(const Strings& operands) {
     return all;
 }
 
-ExitStatus install(const Invocation& given) {
+ExitStatus install(const Invocation& given, const Options& options) {
     Invocation invocation = given;
     Settings& settings = invocation.settings;
-    const Value& report = given.options["dump-test-report"];
-    if (report.is_text())
-        settings.assign("report", report == "" || report == "true" ? "test_report.md" : report.as_text(), typed);
-    if (report.is_text() || settings.flag("upload-test-report")) settings.assign("keep-going", "true", typed);
-    invocation.options = {};
-    return install_command().run(invocation);
+    const std::string report = options.text(option::dump_test_report);
+    const bool dumps = options.has(option::dump_test_report);
+    if (dumps) settings.assign(setting::report, report.empty() || report == "true" ? "test_report.md" : report, typed);
+    if (dumps || settings[setting::upload_test_report]) settings.assign(setting::keep_going, "true", typed);
+    return install_command().run(invocation, options);
 }
 
-ExitStatus inject_checksums(const Invocation& given) {
-    if (!contains(Strings{"", "true", "sha256"}, given.options["inject-checksums"].as_text()))
+ExitStatus inject_checksums(const Invocation& given, const Options& options) {
+    if (!contains(Strings{"", "true", "sha256"}, options.text(option::inject_checksums)))
         throw Error::input("--inject-checksums writes sha256 checksums only");
-    if (resolve::has_tries(given.settings) || names_changes(given.settings) || given.settings.flag("easystack"))
+    if (given.settings.has_any(Trait::tries | Trait::from_forge) || given.settings.has(setting::easystack))
         throw Error::input(
             "--inject-checksums edits the files that you name, so it takes no --try-*, --from-* or --easystack");
-    Invocation invocation = given;
-    invocation.options.set("force", given.settings.flag("rebuild"));
-    return inject_checksums_command().run(invocation);
+    Options own;
+    if (given.settings[setting::rebuild]) own.typed[cli::option::force.name] = {"true"};
+    return inject_checksums_command().run(given, own);
 }
 
-ExitStatus new_pr(const Invocation& given) {
+ExitStatus new_pr(const Invocation& given, const Options& options) {
     Invocation invocation = given;
     for (const char* name : {"preview-pr", "dry-run", "dry-run-short", "extended-dry-run"}) {
-        if (given.options.contains(name)) invocation.settings.assign("preview", "true", typed);
+        if (options.typed.contains(name)) invocation.settings.assign(setting::preview, "true", typed);
     }
-    return new_pr_command().run(invocation);
+    return new_pr_command().run(invocation, options);
 }
 
 template <CommandSpec (*Command)()>
-ExitStatus run_ours(const Invocation& invocation) {
-    return Command().run(invocation);
+ExitStatus run_ours(const Invocation& invocation, const Options& options) {
+    return Command().run(invocation, options);
 }
 
 struct Action {
     enum class Takes { nothing, recipes, files };
 
-    Strings options;
+    Strings names;
     Takes takes;
-    ExitStatus (*run)(const Invocation&);
+    ExitStatus (*run)(const Invocation&, const Options&);
     bool shows_settings = false;  ///< so an error among them does not stop it
 };
 
 const std::vector<Action>& actions() {
     using enum Action::Takes;
-    static const std::vector<Action> all = {{{"help", "shorthelp"}, files, eb::help, true},
-                                            {{"version"}, files, eb::version, true},
-                                            {{"show-config", "show-full-config"}, files, eb::show_config, true},
-                                            {{"show-default-configfiles"}, nothing, eb::show_config_files, true},
+    static const std::vector<Action> all = {{{"help", "shorthelp"}, files, help, true},
+                                            {{"version"}, files, version, true},
+                                            {{"show-config", "show-full-config"}, files, show_config, true},
+                                            {{"show-default-configfiles"}, nothing, show_config_files, true},
                                             {{"show-system-info"}, nothing, run_ours<host_command>},
                                             {{"list-easyblocks"}, nothing, run_ours<easyblocks_command>},
-                                            {{"last-log"}, files, eb::last_log},
-                                            {{"search", "search-short", "search-filename"}, nothing, eb::search},
-                                            {{"show-ec"}, recipes, eb::show_recipes},
+                                            {{"last-log"}, files, last_log},
+                                            {{"search", "search-short", "search-filename"}, nothing, search},
+                                            {{"show-ec"}, recipes, show_recipes},
                                             {{"new-pr", "preview-pr"}, files, new_pr},
-                                            {{"dry-run", "dry-run-short"}, recipes, eb::dry_run},
-                                            {{"missing-modules"}, recipes, eb::missing_modules},
-                                            {{"extended-dry-run"}, recipes, eb::extended_dry_run},
-                                            {{"check-conflicts"}, recipes, eb::check_conflicts},
-                                            {{"dep-graph"}, recipes, eb::dependency_graph},
+                                            {{"dry-run", "dry-run-short"}, recipes, dry_run},
+                                            {{"missing-modules"}, recipes, missing_modules},
+                                            {{"extended-dry-run"}, recipes, extended_dry_run},
+                                            {{"check-conflicts"}, recipes, check_conflicts},
+                                            {{"dep-graph"}, recipes, dependency_graph},
                                             {{"inject-checksums"}, recipes, inject_checksums}};
     return all;
 }
 
-Action choose_action(const Dict& options) {
+Action choose_action(const Options& options) {
     std::optional<Action> chosen;
     std::string first;
     for (const Action& action : actions()) {
-        for (const std::string& name : action.options) {
-            if (!options.contains(name)) continue;
+        for (const std::string& name : action.names) {
+            if (!options.typed.contains(name)) continue;
             const bool is_preview = chosen && chosen->run == new_pr && contains(name, "dry-run");
             if (chosen && chosen->run != action.run && !chosen->shows_settings && !is_preview)
                 throw Error::input(join({"give only one of --", first, " and --", name}, ""));
@@ -107,44 +103,46 @@ Action choose_action(const Dict& options) {
 }
 
 // EasyBuild names a repository in two halves, and has a default for each.
-void choose_repository(Invocation& invocation) {
-    const Dict& options = invocation.options;
+void choose_repository(Invocation& invocation, const Options& options) {
     Settings& settings = invocation.settings;
-    if (settings.origin("repo") == typed) return;
-    const bool is_named = options["pr-target-account"].truthy() || options["pr-target-repo"].truthy();
-    const bool is_needed = names_changes(settings) || options.contains("new-pr") || options.contains("preview-pr");
-    if (!is_needed || (settings.flag("repo") && !is_named)) return;
-    const std::string usual = settings.get("repo").text_or("easybuilders/easybuild-easyconfigs");
-    settings.assign("repo",
-                    options["pr-target-account"].text_or(parent_path(usual)) + "/" +
-                        options["pr-target-repo"].text_or(base_name(usual)),
+    if (settings.origin(setting::repo) == typed) return;
+    const bool is_named =
+        !options.text(option::pr_target_account).empty() || !options.text(option::pr_target_repo).empty();
+    const bool is_needed =
+        settings.has_any(Trait::from_forge) || options.has(option::new_pr) || options.has(option::preview_pr);
+    if (!is_needed || (settings.has(setting::repo) && !is_named)) return;
+    const std::string usual = settings.value(setting::repo).text_or("easybuilders/easybuild-easyconfigs");
+    settings.assign(setting::repo,
+                    options.text(option::pr_target_account, parent_path(usual)) + "/" +
+                        options.text(option::pr_target_repo, base_name(usual)),
                     "options pr-target-account and pr-target-repo");
 }
 
-ExitStatus run(const Invocation& given) {
-    const eb::Arguments arguments = eb::split_arguments(given.operands, EasyBuildOptions(given.installation));
+ExitStatus run(const Invocation& given, const Options&) {
+    const Arguments arguments = split_arguments(given.operands, EasyBuildOptions(given.installation));
     Configuration configuration =
         configure(arguments.options, Spelling::easybuild, given.environment, given.installation);
     Invocation invocation = given;
     invocation.operands = arguments.operands;
-    invocation.options = configuration.eb_options;
-    const Action action = choose_action(invocation.options);
-    adopt(std::move(configuration), invocation, action.shows_settings);
-    choose_repository(invocation);
+    Options options;
+    for (const auto& [name, value] : configuration.eb_options) options.typed[name] = {join(value.texts(), ",")};
+    const Action action = choose_action(options);
+    adopt(std::move(configuration), invocation, options, action.shows_settings);
+    choose_repository(invocation, options);
 
     if (action.shows_settings) invocation.operands.clear();
     if (action.takes == Action::Takes::nothing && !invocation.operands.empty())
         throw Error::input("unexpected argument '" + invocation.operands.front() + "'");
-    if (action.takes == Action::Takes::recipes && invocation.operands.empty() && !names_changes(invocation.settings) &&
-        !invocation.settings.flag("easystack"))
+    if (action.takes == Action::Takes::recipes && invocation.operands.empty() &&
+        !invocation.settings.has_any(Trait::from_forge) && !invocation.settings.has(setting::easystack))
         throw Error::input("eb needs one or more easyconfigs").with_suggestion("'eb --help' lists the options");
     if (action.takes == Action::Takes::recipes) invocation.operands = with_folders_opened(invocation.operands);
-    return action.run(invocation);
+    return action.run(invocation, options);
 }
 
 }  // namespace
 
-CommandSpec eb_command() {
+CommandSpec command() {
     return {"eb",
             "ARGUMENT...",
             "Take EasyBuild's command line; a link named eb does the same",
@@ -162,4 +160,4 @@ CommandSpec eb_command() {
             Setup::nothing};
 }
 
-}  // namespace blocksmith::cli
+}  // namespace blocksmith::cli::eb

@@ -1,12 +1,12 @@
-#include "cli/call/changes.hpp"
-#include "cli/call/configuring.hpp"
-#include "cli/call/resolving.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
 #include "cli/manual/help.hpp"
+#include "cli/parsing/configuring.hpp"
 #include "cli/terminal/output.hpp"
 #include "document/text_file.hpp"
 #include "settings/locations.hpp"
+#include "workflow/recipes/operands.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -29,19 +29,19 @@ std::string python_text(const Value& value) {
 
 }  // namespace
 
-ExitStatus show_config(const Invocation& invocation) {
-    if (invocation.settings.flag("json")) return config_command().run(invocation);
+ExitStatus show_config(const Invocation& invocation, const Options& options) {
+    if (invocation.settings[setting::json]) return config_command().run(invocation, options);
     static const Strings always = {"buildpath", "installpath", "robot-paths", "rpath", "sourcepath"};
     Strings names = setting_names();
     std::sort(names.begin(), names.end());
     std::vector<std::pair<std::string, std::string>> rows;
     std::size_t width = 0;
     for (const std::string& name : names) {
-        const ShownSetting shown = shown_setting(invocation, name);
+        const ShownSetting shown = shown_setting(invocation, setting_named(name));
         char letter = origin_letter(shown.origin);
         if (letter == 'D' && name.ends_with("path") && contains(always, name) && name != "rpath")
-            letter = origin_letter(invocation.settings.origin("prefix"));
-        if (letter == 'D' && !contains(always, name) && !invocation.options.contains("show-full-config")) continue;
+            letter = origin_letter(invocation.settings.origin(setting::prefix));
+        if (letter == 'D' && !contains(always, name) && !options.has(option::show_full_config)) continue;
         rows.emplace_back(name, std::string(" (") + letter + ") = " + python_text(shown.value));
         width = std::max(width, name.size());
     }
@@ -49,13 +49,13 @@ ExitStatus show_config(const Invocation& invocation) {
         "#\n# Current Blocksmith configuration\n"
         "# (C: command line argument, D: default value, E: environment variable, F: configuration file)\n#\n");
     for (const auto& [name, rest] : rows) print_line(std::string(name).append(width - name.size(), ' ').append(rest));
-    return shown_status(invocation);
+    return shown_status(options);
 }
 
-ExitStatus show_config_files(const Invocation& invocation) {
+ExitStatus show_config_files(const Invocation& invocation, const Options&) {
     Strings patterns = easybuild_file_patterns(invocation.environment);
     for (std::string& pattern : settings_file_patterns(invocation.environment)) patterns.push_back(std::move(pattern));
-    if (invocation.settings.flag("json")) {
+    if (invocation.settings[setting::json]) {
         print_json(Dict{{"patterns", patterns}, {"files", files_matching(patterns)}});
         return ExitStatus::done;
     }
@@ -67,9 +67,9 @@ ExitStatus show_config_files(const Invocation& invocation) {
     return ExitStatus::done;
 }
 
-ExitStatus show_recipes(const Invocation& given) {
-    const Invocation invocation = with_changes(given);
-    if (invocation.settings.flag("json")) return show_command().run(given);
+ExitStatus show_recipes(const Invocation& given, const Options& options) {
+    const Invocation invocation = with_revisions_and_tries(given);
+    if (invocation.settings[setting::json]) return show_command().run(given, options);
     const resolve::Finder finder(resolve_options(invocation).recipe_paths);
     for (const std::string& file : finder.locate_all(invocation.operands))
         print_line("== Contents of " + absolute_path(file) + ":\n" + read_text_file(file));
@@ -77,7 +77,7 @@ ExitStatus show_recipes(const Invocation& given) {
 }
 
 // A build that fails, or still runs, has its log beside its build folder.
-ExitStatus last_log(const Invocation& invocation) {
+ExitStatus last_log(const Invocation& invocation, const Options&) {
     Value newest;
     std::pair<std::int64_t, std::int64_t> newest_time;
     for (const std::string& log : glob_paths(invocation.settings.build_path(), "*/*/*.work/build.log*")) {
@@ -88,18 +88,18 @@ ExitStatus last_log(const Invocation& invocation) {
         newest = log;
         newest_time = time;
     }
-    invocation.settings.flag("json") ? print_json(Dict{{"log", newest}}) : print_line(newest.text_or("(none)"));
+    invocation.settings[setting::json] ? print_json(Dict{{"log", newest}}) : print_line(newest.text_or("(none)"));
     return ExitStatus::done;
 }
 
-ExitStatus help(const Invocation&) {
-    print_help(eb_command());
+ExitStatus help(const Invocation&, const Options&) {
+    print_help(command());
     return ExitStatus::done;
 }
 
-ExitStatus version(const Invocation& invocation) {
+ExitStatus version(const Invocation& invocation, const Options&) {
     const std::string ours = Installation::version();
-    if (invocation.settings.flag("json")) {
+    if (invocation.settings[setting::json]) {
         print_json(Dict{{"blocksmith", ours}, {"easybuild", "5.2.1"}});
     } else {
         print_line("This is Blocksmith " + ours + ", which takes the command line of EasyBuild 5.2.1.");

@@ -1,10 +1,10 @@
-#include "cli/call/changes.hpp"
-#include "cli/call/stack.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
 #include "cli/terminal/output.hpp"
 #include "plan/render.hpp"
 #include "system/files.hpp"
+#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/stack.hpp"
 
 #include <algorithm>
 
@@ -12,18 +12,19 @@ namespace blocksmith::cli::eb {
 namespace {
 
 using plan::Node;
+using workflow::Stack;
 using Indices = std::vector<std::size_t>;
 
 Stack stack_of(const Invocation& given) {
-    Invocation invocation = with_changes(given);
+    Invocation invocation = with_revisions_and_tries(given);
     // A conflict does not keep EasyBuild from listing a graph.
-    Strings waived = invocation.settings.list("waive");
+    Strings waived = invocation.settings[setting::waive];
     waived.emplace_back("version-conflict");
-    invocation.settings.assign_items("waive", waived, "listing");
+    invocation.settings.assign_items(setting::waive, waived, "listing");
     return read_stack(invocation);
 }
 
-/// The graph of a call. Unless it `needs_all`, dependencies may have neither a recipe nor a module.
+/// The graph of an invocation. Unless it `needs_all`, dependencies may have neither a recipe nor a module.
 struct Graph {
     Graph(const Invocation& invocation, bool needs_all)
         : stack(stack_of(invocation)),
@@ -48,9 +49,9 @@ struct Graph {
     }
 
     Stack stack;
-    StackPlan planned;
+    workflow::StackPlan planned;
     const plan::Plan& plan;
-    Indices named;  ///< in the order of the call
+    Indices named;  ///< in the order of the operands
 };
 
 Indices needs_with_toolchain_last(const plan::Plan& plan, const Node& node) {
@@ -114,12 +115,15 @@ std::string file_of(const Node& node) {
     return node.package ? absolute_path(node.package->recipe.file) : "";
 }
 
-char status_of(const Node& node, const Invocation& invocation) {
-    if (node.state == plan::State::missing) return invocation.options.contains("terse") ? '-' : ' ';
-    if (!node.requested || !invocation.settings.flag("rebuild")) return 'x';
+char status_of(const Node& node, const Invocation& invocation, bool is_terse) {
+    if (node.state == plan::State::missing) return is_terse ? '-' : ' ';
+    if (!node.requested || !invocation.settings[setting::rebuild]) return 'x';
     // --force is these two together.
     const Settings& settings = invocation.settings;
-    return settings.flag("ignore-osdeps") && settings.origin("ignore-osdeps") == settings.origin("rebuild") ? 'F' : 'R';
+    return settings[setting::ignore_osdeps] &&
+                   settings.origin(setting::ignore_osdeps) == settings.origin(setting::rebuild)
+               ? 'F'
+               : 'R';
 }
 
 ExitStatus print_as_json(const Graph& graph) {
@@ -138,23 +142,23 @@ std::string shared_folder(const Strings& paths, const std::string& variable) {
     return folder.size() > 2 * variable.size() ? folder : "";
 }
 
-ExitStatus dry_run(const Invocation& invocation) {
-    const bool robot = invocation.settings.flag("robot");
+ExitStatus dry_run(const Invocation& invocation, const Options& options) {
+    const bool robot = invocation.settings[setting::robot];
     const Graph graph(invocation, robot);
-    if (invocation.settings.flag("json")) return print_as_json(graph);
+    if (invocation.settings[setting::json]) return print_as_json(graph);
     const Indices order = robot ? listing_order(graph) : graph.named;
     Strings files;
     for (const std::size_t index : order) files.push_back(file_of(graph.plan.nodes[index]));
     std::erase(files, "");
-    const bool is_terse = invocation.options.contains("terse");
-    const std::string folder = invocation.options.contains("dry-run") ? "" : shared_folder(files, "CFGS");
+    const bool is_terse = options.has(option::terse);
+    const std::string folder = options.has(option::dry_run) ? "" : shared_folder(files, "CFGS");
     if (!is_terse) {
         print_line(std::string("Dry run: printing build status of easyconfigs") + (robot ? " and dependencies" : ""));
         if (!folder.empty()) print_line("CFGS=" + folder);
     }
     for (const std::size_t index : order) {
         const Node& node = graph.plan.nodes[index];
-        const std::string status(1, status_of(node, graph.planned.call_of(node.module)));
+        const std::string status(1, status_of(node, graph.planned.invocation_of(node.module), is_terse));
         const std::string file = file_of(node);
         const std::string shown = file.empty()     ? "(no easyconfig file found)"
                                   : folder.empty() ? file
@@ -165,11 +169,11 @@ ExitStatus dry_run(const Invocation& invocation) {
     return ExitStatus::done;
 }
 
-ExitStatus missing_modules(const Invocation& invocation) {
+ExitStatus missing_modules(const Invocation& invocation, const Options& options) {
     const Graph graph(invocation, true);
-    if (invocation.settings.flag("json")) return print_as_json(graph);
+    if (invocation.settings[setting::json]) return print_as_json(graph);
     const Indices order = listing_order(graph);
-    const bool is_terse = invocation.options.contains("terse");
+    const bool is_terse = options.has(option::terse);
     Strings lines;
     for (const std::size_t index : order) {
         const Node& node = graph.plan.nodes[index];
@@ -188,40 +192,36 @@ ExitStatus missing_modules(const Invocation& invocation) {
     return ExitStatus::done;
 }
 
-ExitStatus extended_dry_run(const Invocation& invocation) {
+ExitStatus extended_dry_run(const Invocation& invocation, const Options& options) {
     const Graph graph(invocation, false);
     for (const Node& node : graph.plan.nodes) {
-        if (!node.requested && !(node.build && invocation.settings.flag("robot"))) continue;
-        Invocation each = graph.planned.call_of(node.module);
-        // The changes are in the settings by now.
-        for (const char* name : {"from-pr", "from-commit", "include-easyblocks-from-pr"}) each.settings.reset(name);
-        each.settings.assign_items("robot-paths", graph.planned.resolver_of(node.module).options().recipe_paths,
+        if (!node.requested && !(node.build && invocation.settings[setting::robot])) continue;
+        Invocation each = graph.planned.invocation_of(node.module);
+        // The pull requests' files are in the settings by now.
+        each.settings.reset_all(Trait::from_forge);
+        each.settings.assign_items(setting::robot_paths, graph.planned.resolver_of(node.module).options().recipe_paths,
                                    "listing");
         each.operands = {file_of(node)};
-        explain_command().run(each);
+        explain_command().run(each, options);
     }
     return ExitStatus::done;
 }
 
-ExitStatus check_conflicts(const Invocation& invocation) {
+ExitStatus check_conflicts(const Invocation& invocation, const Options&) {
     Findings conflicts = Graph(invocation, true).plan.findings;
     std::erase_if(conflicts, [](const Finding& finding) { return finding.id != "version-conflict"; });
-    List values;
-    for (Finding& conflict : conflicts) {
-        conflict.severity = Severity::error;
-        values.push_back(to_value(conflict));
-    }
+    for (Finding& conflict : conflicts) conflict.severity = Severity::error;
     tell(conflicts);
-    if (invocation.settings.flag("json")) {
-        print_json(Dict{{"findings", values}});
+    if (invocation.settings[setting::json]) {
+        print_json(Dict{{"findings", encode(conflicts)}});
     } else if (conflicts.empty()) {
         print_line("No conflicts detected!");
     }
     return conflicts.empty() ? ExitStatus::done : ExitStatus::failed;
 }
 
-ExitStatus dependency_graph(const Invocation& invocation) {
-    const std::string file = invocation.options["dep-graph"].as_text();
+ExitStatus dependency_graph(const Invocation& invocation, const Options& options) {
+    const std::string file = options.text(option::dep_graph);
     if (!file.ends_with(".dot") && !file.ends_with(".gv"))
         throw Error::input("--dep-graph writes .dot or .gv files")
             .with_suggestion("Graphviz's dot makes pictures of them");

@@ -51,49 +51,48 @@ struct Walk {
     }
 };
 
-Strings search_roots(const Invocation& invocation) {
+Strings search_roots(const Invocation& invocation, const Options& options) {
     Strings roots = invocation.settings.robot_paths();
     if (roots.empty()) roots.push_back(absolute_path("."));
-    for (const std::string& path : split(invocation.options["search-paths"].text_or(), ':'))
-        roots.push_back(absolute_path(path));
+    for (const std::string& path : split(options.text(option::search_paths), ':')) roots.push_back(absolute_path(path));
     return roots;
 }
 
 }  // namespace
 
-ExitStatus search(const Invocation& invocation) {
-    const Dict& options = invocation.options;
+ExitStatus search(const Invocation& invocation, const Options& options) {
     const std::string query =
-        options["search"].text_or(options["search-short"].text_or(options["search-filename"].text_or()));
-    const bool is_terse = options.contains("terse") || invocation.settings.flag("json");
-    Walk walk{
-        Pattern("(?i)" + replace_all(query, "+", "\\+")), split(options["ignore-dirs"].text_or(".git,.svn"), ','), {}};
+        options.text(option::search, options.text(option::search_short, options.text(option::search_filename)));
+    const bool is_terse = options.has(option::terse) || invocation.settings[setting::json];
+    Walk walk{Pattern("(?i)" + replace_all(query, "+", "\\+")),
+              split(options.text(option::ignore_dirs, ".git,.svn"), ','),
+              {}};
     Strings lines, current, archived;
     int roots_with_hits = 0;
-    for (const std::string& root : search_roots(invocation)) {
+    for (const std::string& root : search_roots(invocation, options)) {
         walk.hits.clear();
         walk.enter(root);
         if (walk.hits.empty()) continue;
         std::stable_sort(walk.hits.begin(), walk.hits.end(), comes_before);
         const std::string variable = "CFGS" + std::to_string(++roots_with_hits);
         const std::string folder =
-            options.contains("search-short") && !is_terse ? shared_folder(walk.hits, variable) : "";
+            options.has(option::search_short) && !is_terse ? shared_folder(walk.hits, variable) : "";
         if (!folder.empty()) lines.push_back(join({variable, folder}, "="));
         for (const std::string& hit : walk.hits) {
             const std::string shown = folder.empty() ? hit : "$" + variable + hit.substr(folder.size());
             (contains(shown, "/__archive__/") ? archived : current)
-                .push_back((is_terse ? "" : " * ") + (options.contains("search-filename") ? base_name(hit) : shown));
+                .push_back((is_terse ? "" : " * ") + (options.has(option::search_filename) ? base_name(hit) : shown));
         }
     }
     lines.insert(lines.end(), current.begin(), current.end());
-    if (options.contains("consider-archived-easyconfigs") && !archived.empty()) {
+    if (options.has(option::consider_archived_easyconfigs) && !archived.empty()) {
         if (!is_terse) lines.insert(lines.end(), {"", "Matching archived easyconfigs:", ""});
         lines.insert(lines.end(), archived.begin(), archived.end());
     } else if (!archived.empty() && !is_terse) {
         lines.push_back("\nNote: " + std::to_string(archived.size()) +
                         " matching archived easyconfig(s) found, use --consider-archived-easyconfigs to see them");
     }
-    invocation.settings.flag("json") ? print_json(Dict{{"files", lines}}) : print_line(join(lines, "\n"));
+    invocation.settings[setting::json] ? print_json(Dict{{"files", lines}}) : print_line(join(lines, "\n"));
     return ExitStatus::done;
 }
 

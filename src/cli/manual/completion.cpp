@@ -1,8 +1,8 @@
 #include "cli/manual/pages.hpp"
 #include "cli/manual/topics.hpp"
 #include "cli/templates/filling.hpp"
-#include "engine/job/stop_points.hpp"
 #include "host/host.hpp"
+#include "system/steps.hpp"
 
 #include <fmt/core.h>
 
@@ -28,10 +28,10 @@ public:
     }
 
     /// With `describes`, a word is followed by a colon and its help.
-    Dict texts(bool describes) const {
+    Dict texts(const Commands& all, bool describes) const {
         Strings commands;
         std::string options, values, operands;
-        for (const CommandSpec& command : listed_commands()) {
+        for (const CommandSpec& command : listed_commands(all)) {
             commands.push_back(word(command.name, command.summary, describes));
             const OptionTopics own = options_of(command);
             if (!own.empty()) options += branch(command.name, {"", option_words(own, describes)});
@@ -74,7 +74,7 @@ private:
     /// By the name that --help gives the value.
     Candidates candidates_for(const std::string& name) const {
         if (name == "NAME-OR-FILE") return {"any", profiles_};
-        if (name == "STEP") return {"", engine::stop_points()};
+        if (name == "STEP") return {"", steps_with(&StepTraits::can_stop)};
         if (contains(name, "EASYBLOCK")) return {"", easyblocks_};
         if (contains(name, "RECIPE") || name == "FILE.eb") return {"recipes", {}};
         if (contains(name, "FOLDER")) return {"folders", {}};
@@ -117,10 +117,10 @@ private:
 
 }  // namespace
 
-Dict completion_scripts(const Installation& installation, const plugins::Catalog& easyblocks) {
+Dict completion_scripts(const Commands& all, const Installation& installation, const plugins::Catalog& easyblocks) {
     const Tables tables(installation, easyblocks);
     const auto script = [&](const char* name, bool describes) {
-        const std::string functions = filled_template(installation, "completion.sh", tables.texts(describes));
+        const std::string functions = filled_template(installation, "completion.sh", tables.texts(all, describes));
         return filled_template(installation, name, {{"TABLES", trim(functions)}});
     };
     return {{"bash-completion/completions/blocksmith", script("completion.bash", false)},

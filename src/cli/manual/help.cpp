@@ -52,12 +52,12 @@ void print_usage(const std::string& synopsis) {
 
 }  // namespace
 
-void print_overview() {
+void print_overview(const Commands& all) {
     print_wrapped("", purpose);
     print_line("");
     print_usage("COMMAND [ARGUMENT...]");
     print_heading("Commands");
-    for (const CommandSpec& command : listed_commands()) print_entry(synopsis_of(command), command.summary);
+    for (const CommandSpec& command : listed_commands(all)) print_entry(synopsis_of(command), command.summary);
     print_line("");
     print_wrapped("", "'blocksmith COMMAND --help' gives options and examples; 'blocksmith --version' the release.");
     print_wrapped("", std::string("Exit status: ") + exit_statuses);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/parsing/command.hpp"
 
 namespace blocksmith::cli {
 
-void print_overview();
+void print_overview(const Commands& all);
 void print_help(const CommandSpec& command);
 
 }  // namespace blocksmith::cli

@@ -48,9 +48,9 @@ std::string command_section(const CommandSpec& command) {
 
 }  // namespace
 
-std::string man_page(const Installation& installation) {
+std::string man_page(const Commands& all, const Installation& installation) {
     std::string commands, settings;
-    for (const CommandSpec& command : listed_commands()) commands += command_section(command);
+    for (const CommandSpec& command : listed_commands(all)) commands += command_section(command);
     for (const SettingGroup& group : setting_groups())
         settings += fmt::format(".SS \"{}\"\n{}", roff(group.name), entries(group.settings));
     return filled_template(installation, "blocksmith.1",

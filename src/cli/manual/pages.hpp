@@ -1,15 +1,15 @@
 #pragma once
 
+#include "cli/parsing/command.hpp"
 #include "plugins/catalog.hpp"
-#include "settings/installation.hpp"
 
 namespace blocksmith::cli {
 
 /// Markdown, by the name of its file.
-Dict reference_pages(const plugins::Catalog& easyblocks);
+Dict reference_pages(const Commands& all, const plugins::Catalog& easyblocks);
 /// blocksmith(1), in roff.
-std::string man_page(const Installation& installation);
+std::string man_page(const Commands& all, const Installation& installation);
 /// For bash and zsh, by their paths under share/.
-Dict completion_scripts(const Installation& installation, const plugins::Catalog& easyblocks);
+Dict completion_scripts(const Commands& all, const Installation& installation, const plugins::Catalog& easyblocks);
 
 }  // namespace blocksmith::cli

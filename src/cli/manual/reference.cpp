@@ -70,10 +70,10 @@ std::string command_reference(const CommandSpec& command) {
     return text + table({"Sub-command", "Does"}, subcommands) + table({"Option", "Meaning"}, options);
 }
 
-std::string commands_page() {
+std::string commands_page(const Commands& all) {
     std::vector<Strings> rows;
     std::string sections;
-    for (const CommandSpec& command : listed_commands()) {
+    for (const CommandSpec& command : listed_commands(all)) {
         rows.push_back({link(command.name), prose(command.summary)});
         sections += command_reference(command);
     }
@@ -153,8 +153,8 @@ std::string easyblocks_page(const plugins::Catalog& easyblocks) {
 
 }  // namespace
 
-Dict reference_pages(const plugins::Catalog& easyblocks) {
-    return {{"commands.md", commands_page()},
+Dict reference_pages(const Commands& all, const plugins::Catalog& easyblocks) {
+    return {{"commands.md", commands_page(all)},
             {"settings.md", settings_page()},
             {"parameters.md", parameters_page()},
             {"easyblocks.md", easyblocks_page(easyblocks)}};

@@ -1,6 +1,5 @@
 #include "cli/manual/topics.hpp"
 
-#include "cli/commands/commands.hpp"
 #include "settings/forms.hpp"
 
 #include <blocksmith/text.hpp>
@@ -30,8 +29,7 @@ std::string value_name(const SettingSpec& spec) {
 
 OptionTopic topic_of(const SettingSpec& spec) {
     const bool is_on = spec.kind == SettingSpec::Kind::flag && *spec.fallback;
-    return {spec.name, spec.letter, value_name(spec), choices_of(spec), spec.help, is_on ? "on" : spec.fallback,
-            true};
+    return {spec.name, spec.letter, value_name(spec), choices_of(spec), spec.help, is_on ? "on" : spec.fallback, true};
 }
 
 }  // namespace
@@ -85,8 +83,7 @@ std::string synopsis_of(const CommandSpec& command) {
     return join_words({command.name, command.operands});
 }
 
-std::vector<CommandSpec> listed_commands() {
-    std::vector<CommandSpec> commands = all_commands();
+Commands listed_commands(Commands commands) {
     std::erase_if(commands, [](const CommandSpec& command) { return !command.is_listed(); });
     return commands;
 }

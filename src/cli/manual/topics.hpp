@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/parsing/command.hpp"
 
 // What --help, the man page, the reference and the completion scripts all say, before any of them formats it.
 
@@ -39,7 +39,7 @@ std::vector<SettingGroup> setting_groups_of(const CommandSpec& command);
 
 /// "install RECIPE..."
 std::string synopsis_of(const CommandSpec& command);
-std::vector<CommandSpec> listed_commands();
+Commands listed_commands(Commands commands);
 std::vector<SubcommandSpec> listed_subcommands(const CommandSpec& command);
 
 /// Prose on one line, or examples, which stay as they are.

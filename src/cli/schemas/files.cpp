@@ -8,6 +8,7 @@
 #include "rules/keys.hpp"
 #include "settings/forms.hpp"
 #include "settings/settings.hpp"
+#include "system/steps.hpp"
 #include "toolchain/keys.hpp"
 
 namespace blocksmith::cli {
@@ -34,12 +35,11 @@ Value table_of(const Strings& keys, const Value& shape) {
 
 std::string type_of(const SettingSpec& spec) {
     if (const Strings words = choices_of(spec); !words.empty()) return "'" + join(words, "'|'") + "'";
-    const std::string_view name = spec.name;
     switch (spec.kind) {
-        case SettingSpec::Kind::flag: return name == "robot" ? "bool|text+" : "bool";
+        case SettingSpec::Kind::flag: return spec == setting::robot ? "bool|text+" : "bool";
         case SettingSpec::Kind::count: return "count";
         case SettingSpec::Kind::path: return "text";
-        case SettingSpec::Kind::text: return name == "umask" ? "text" : "text|integer";
+        case SettingSpec::Kind::text: return spec == setting::umask ? "text" : "text|integer";
         case SettingSpec::Kind::list:
         case SettingSpec::Kind::repeated:
         case SettingSpec::Kind::paths: break;
@@ -59,7 +59,7 @@ Value rules_schema(const host::Microarchitectures& processors) {
     schema.define("rule", schema.table(rules::entry_keys, rules::rule_keys));
     schema.define("script", schema.table(rules::entry_keys, rules::script_keys));
     schema.define("word", text_like("^[A-Za-z0-9][A-Za-z0-9._+-]*$"));
-    schema.define("step", one_of(plugins::step_names()));
+    schema.define("step", one_of(steps_with(&StepTraits::is_handled)));
 
     schema.define("when", schema.table(rules::condition_keys));
     schema.define("software", Dict{{"anyOf", List{schema.of("text"), schema.table(rules::software_keys)}}});
@@ -79,7 +79,7 @@ Value rules_schema(const host::Microarchitectures& processors) {
     schema.define("then", schema.table(rules::change_keys));
     schema.define("patch", schema.table(rules::patch_keys));
     schema.define("none", table_of({"none"}, Dict{{"const", true}}));
-    schema.define("by_step", table_of(rules::acting_steps(), schema.of("text+")));
+    schema.define("by_step", table_of(steps_with(&StepTraits::acts), schema.of("text+")));
     return schema.finish("Blocksmith rules", schema.table(rules::file_keys));
 }
 

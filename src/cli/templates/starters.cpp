@@ -1,10 +1,10 @@
 #include "cli/templates/starters.hpp"
 
-#include "cli/call/resolving.hpp"
 #include "cli/templates/filling.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 #include "toolchain/definitions.hpp"
+#include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -41,42 +41,40 @@ std::string schema_url(const Invocation& invocation, const std::string& kind) {
     return url;
 }
 
-std::string in_folder(const Invocation& invocation, const std::string& name) {
-    const std::string folder = invocation.options["folder"].text_or();
+std::string in_folder(const Options& options, const std::string& name) {
+    const std::string folder = options.text(option::folder);
     if (folder.empty()) return name;
     return join_path(folder.starts_with('-') ? "./" + folder : folder, name);
 }
 
 /// With those of the typed settings that the new file depends on.
-std::string command_line(const Invocation& invocation, const Strings& words) {
+std::string command_line(const Options& options, const Strings& words) {
     std::string line = "blocksmith";
     for (const std::string& word : words) line.append(" ").append(shell_quote(word));
-    for (const char* name : {"host", "include-easyblocks", "toolchain-paths", "robot-paths"}) {
-        for (const std::string& text : invocation.typed_settings[name].texts())
-            line += fmt::format(" --{} {}", name, shell_quote(text));
+    for (const SettingKey key : std::initializer_list<SettingKey>{setting::host, setting::include_easyblocks,
+                                                                  setting::toolchain_paths, setting::robot_paths}) {
+        for (const std::string& text : options.all(key)) line += fmt::format(" --{} {}", key->name, shell_quote(text));
     }
     return line;
 }
 
 /// As NAME/VERSION or "system".
-std::string checked_toolchain(const Invocation& invocation) {
-    std::string toolchain = invocation.options["toolchain"].text_or("system");
+std::string checked_toolchain(const Invocation& invocation, const Options& options) {
+    std::string toolchain = options.text(option::toolchain, "system");
     const Strings parts = split(toolchain, '/');
     if (toolchain == "system") return toolchain;
     if (parts.size() != 2) throw Error::input("--toolchain takes system or NAME/VERSION, not '" + toolchain + "'");
-    const auto options =
-        resolve::options_from(invocation.settings, invocation.installation, invocation.environment, {});
-    toolchain::Definitions::load(options.toolchain_paths).require(plain_word(parts[0], "a toolchain's name"));
+    toolchain::Definitions::load(options_without_rules(invocation, {}).toolchain_paths)
+        .require(plain_word(parts[0], "a toolchain's name"));
     plain_word(parts[1], "a toolchain's version");
     return parts[0] == "system" ? parts[0] : toolchain;
 }
 
-std::string source_lines(const Invocation& invocation, const std::string& recipe_file) {
+std::string source_lines(const Options& options, const std::string& recipe_file) {
     const auto literal = [](const std::string& text) { return toml_text(replace_all(text, "%(", "%%(")); };
-    const Value& given = invocation.options["source"];
-    if (given.is_none())
+    if (!options.has(option::source))
         return "# source_urls = [\"https://example.org/releases\"]\nsources = [\"%(name)s-%(version)s.tar.gz\"]";
-    const std::string& source = given.as_text();
+    const std::string source = options.text(option::source);
     if (contains(source, "://")) {
         const std::size_t slash = source.rfind('/');
         if (slash + 1 == source.size() || slash < source.find("://") + 3)
@@ -92,7 +90,7 @@ std::string source_lines(const Invocation& invocation, const std::string& recipe
 
 /// What tells the nodes of --host from others.
 std::string hardware_conditions(const Invocation& invocation) {
-    if (!invocation.settings.flag("host")) return "# cpu.microarchitecture = \"zen2\"\n# gpu.name = \"*A100*\"";
+    if (!invocation.settings.has(setting::host)) return "# cpu.microarchitecture = \"zen2\"\n# gpu.name = \"*A100*\"";
     const host::Host host = target_host(invocation);
     std::string lines = host.cpu.microarchitecture.empty()
                             ? "cpu.arch = " + toml_text(host.cpu.arch)
@@ -105,19 +103,19 @@ std::string hardware_conditions(const Invocation& invocation) {
 
 }  // namespace
 
-Starter start_recipe(const Invocation& invocation) {
+Starter start_recipe(const Invocation& invocation, const Options& options) {
     Strings words(invocation.operands.begin() + 1, invocation.operands.end());
     if (words.size() == 1 && split(words.front(), '/').size() == 2) words = split(words.front(), '/');
     const std::string name = plain_word(words.front(), "the software's name");
     const std::string version = plain_word(words.size() > 1 ? words[1] : "1.0", "a version");
-    const std::string toolchain = checked_toolchain(invocation);
+    const std::string toolchain = checked_toolchain(invocation, options);
     const std::string suffix = toolchain == "system" ? "" : "-" + replace_all(toolchain, "/", "-");
-    const std::string file = in_folder(invocation, name + "-" + version + suffix + ".toml");
+    const std::string file = in_folder(options, name + "-" + version + suffix + ".toml");
 
     const plugins::Catalog catalog = easyblock_catalog(invocation);
-    const Value& wanted = invocation.options["easyblock"];
-    const plugins::Block* own = wanted.is_none() ? catalog.for_software(name, version) : nullptr;
-    const plugins::Block& easyblock = own ? *own : catalog.named(wanted.text_or(usual_easyblock), version);
+    const plugins::Block* own = options.has(option::easyblock) ? nullptr : catalog.for_software(name, version);
+    const plugins::Block& easyblock =
+        own ? *own : catalog.named(options.text(option::easyblock, usual_easyblock), version);
     return {file,
             filled_template(invocation.installation, "recipe.toml",
                             {{"SCHEMA", schema_url(invocation, "recipe")},
@@ -125,27 +123,27 @@ Starter start_recipe(const Invocation& invocation) {
                              {"VERSION", version},
                              {"EASYBLOCK", toml_text(easyblock.name)},
                              {"TOOLCHAIN", toolchain},
-                             {"SOURCES", source_lines(invocation, file)}}),
-            invocation.options.contains("source") ? "Describe the software" : "Name its source, and describe it",
-            {command_line(invocation, {"inject-checksums", file}), command_line(invocation, {"check", file}),
-             command_line(invocation, {"install", file})}};
+                             {"SOURCES", source_lines(options, file)}}),
+            options.has(option::source) ? "Describe the software" : "Name its source, and describe it",
+            {command_line(options, {"inject-checksums", file}), command_line(options, {"check", file}),
+             command_line(options, {"install", file})}};
 }
 
-Starter start_rule(const Invocation& invocation) {
+Starter start_rule(const Invocation& invocation, const Options& options) {
     const std::string id = plain_word(invocation.operands.at(1), "a rule's id");
     if (id == "recipe") throw Error::input("'recipe' cannot be a rule's id: reports use it for the recipe itself");
-    const std::string file = in_folder(invocation, id + ".toml");
+    const std::string file = in_folder(options, id + ".toml");
     return {file,
             filled_template(invocation.installation, "rule.toml",
                             {{"SCHEMA", schema_url(invocation, "rules")},
                              {"ID", id},
-                             {"SOFTWARE", toml_text(invocation.options["software"].text_or("*"))},
+                             {"SOFTWARE", toml_text(options.text(option::software, "*"))},
                              {"HARDWARE", hardware_conditions(invocation)}}),
             "Say when it holds, what it changes and why",
-            {command_line(invocation, {"explain", "RECIPE", "--hooks", file, "--why-not"})}};
+            {command_line(options, {"explain", "RECIPE", "--hooks", file, "--why-not"})}};
 }
 
-Starter start_easyblock(const Invocation& invocation) {
+Starter start_easyblock(const Invocation& invocation, const Options& options) {
     const std::string name = plain_word(invocation.operands.at(1), "an easyblock's name");
     const plugins::Catalog catalog = easyblock_catalog(invocation);
     Strings names;
@@ -155,18 +153,18 @@ Starter start_easyblock(const Invocation& invocation) {
         names.insert(names.end(), block.aliases.begin(), block.aliases.end());
         is_generic = is_generic || (block.name == name && block.generic);
     }
-    const std::string parent = invocation.options["extends"].text_or(contains(names, name) ? name : usual_easyblock);
+    const std::string parent = options.text(option::extends, contains(names, name) ? name : usual_easyblock);
     if (!contains(names, parent))
         throw Error::input("there is no easyblock " + parent).with_suggestion(did_you_mean(parent, names));
-    const std::string file = in_folder(invocation, name + ".cpp");
+    const std::string file = in_folder(options, name + ".cpp");
     return {file,
             filled_template(invocation.installation, "easyblock.cpp",
                             {{"KIND", is_generic ? "generic_easyblock" : "easyblock"},
                              {"NAME", name},
                              {"PARENT", plain_word(parent, "an easyblock's name")}}),
             "Replace the example with your own decisions",
-            {command_line(invocation, {"easyblocks", name, "--include-easyblocks", file}),
-             command_line(invocation, {"explain", "RECIPE", "--include-easyblocks", file})}};
+            {command_line(options, {"easyblocks", name, "--include-easyblocks", file}),
+             command_line(options, {"explain", "RECIPE", "--include-easyblocks", file})}};
 }
 
 }  // namespace blocksmith::cli

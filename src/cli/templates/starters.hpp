@@ -1,8 +1,19 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/parsing/command.hpp"
 
 namespace blocksmith::cli {
+namespace option {
+inline constexpr OptionSpec folder{"folder", "FOLDER", "Where the file goes; by default here"};
+inline constexpr OptionSpec easyblock{"easyblock", "EASYBLOCK",
+                                      "For a recipe: what builds it; by default its own, or else ConfigureMake"};
+inline constexpr OptionSpec toolchain{"toolchain", "NAME/VERSION",
+                                      "For a recipe: what it is built with; by default system"};
+inline constexpr OptionSpec source{"source", "URL-OR-FILE", "For a recipe: its source archive"};
+inline constexpr OptionSpec software{"software", "NAME", "For a rule: the software that it is about; by default all"};
+inline constexpr OptionSpec extends{"extends", "EASYBLOCK",
+                                    "For an easyblock: its parent; by default its namesake, or else ConfigureMake"};
+}  // namespace option
 
 /// A first recipe, rule or easyblock, for `new`.
 struct Starter {
@@ -13,8 +24,8 @@ struct Starter {
 };
 
 // Each throws an input error for a name that cannot be a file's, and for an easyblock or toolchain that is not there.
-Starter start_recipe(const Invocation& invocation);
-Starter start_rule(const Invocation& invocation);
-Starter start_easyblock(const Invocation& invocation);
+Starter start_recipe(const Invocation& invocation, const Options& options);
+Starter start_rule(const Invocation& invocation, const Options& options);
+Starter start_easyblock(const Invocation& invocation, const Options& options);
 
 }  // namespace blocksmith::cli

@@ -51,12 +51,6 @@ std::optional<std::size_t> terminal_width() {
     return size.ws_col;
 }
 
-List values_of(const Findings& findings) {
-    List values;
-    for (const Finding& finding : findings) values.push_back(to_value(finding));
-    return values;
-}
-
 void tell(std::string_view line) {
     fflush(stdout);
     const std::string text = painted_labels(line, Stream::messages) + "\n";

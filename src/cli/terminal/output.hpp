@@ -18,8 +18,10 @@ void print_table(const std::vector<Strings>& rows, std::string_view indent = {})
 
 /// Of standard output, if it is a terminal.
 std::optional<std::size_t> terminal_width();
-/// For JSON.
-List values_of(const Findings& findings);
+/// For JSON: none in place of empty text.
+inline Value or_none(const std::string& text) {
+    return text.empty() ? Value() : Value(text);
+}
 
 void tell(std::string_view line);
 void tell(const Error& error);

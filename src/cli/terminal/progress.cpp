@@ -28,10 +28,6 @@ std::string back_over(std::size_t lines) {
 Progress::Progress(std::size_t total, const Environment& environment)
     : total_(total), is_live_(isatty(STDERR_FILENO) != 0 && value_of(environment, "TERM") != "dumb") {}
 
-Progress::Progress(const plan::Plan& plan, const Environment& environment)
-    : Progress(std::count_if(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& each) { return each.build; }),
-               environment) {}
-
 Progress::~Progress() {
     erase();
 }

@@ -11,8 +11,6 @@ namespace blocksmith::cli {
 class Progress final : public schedule::Observer {
 public:
     Progress(std::size_t total, const Environment& environment);
-    /// For the packages that it builds.
-    Progress(const plan::Plan& plan, const Environment& environment);
     ~Progress() override;
 
     void found(const Finding& finding) override;

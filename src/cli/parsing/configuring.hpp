@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cli/parsing/command.hpp"
+#include "settings/layers.hpp"
+
+namespace blocksmith::cli {
+
+/// Gives the invocation its settings, and says the findings about them. An error among those throws, unless the command
+/// only `shows` the settings.
+void adopt(Configuration configuration, Invocation& invocation, Options& options, bool shows);
+
+/// A setting for people: with what the others make of a place that is not set, and without secrets.
+struct ShownSetting {
+    Value value;
+    std::string origin;
+};
+ShownSetting shown_setting(const Invocation& invocation, SettingKey key);
+/// How a command that shows the settings ends.
+ExitStatus shown_status(const Options& options);
+
+}  // namespace blocksmith::cli

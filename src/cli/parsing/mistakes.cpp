@@ -1,0 +1,85 @@
+#include "cli/parsing/mistakes.hpp"
+
+#include "settings/easybuild_options.hpp"
+#include "settings/forms.hpp"
+
+#include <blocksmith/text.hpp>
+
+namespace blocksmith::cli {
+namespace {
+
+/// A name that was cut short is far from the whole one by edits, so it is looked for first.
+std::string nearest(const std::string& word, const Strings& names) {
+    constexpr std::size_t shortest_start = 3;
+    const bool is_telling = word.size() >= word.find_first_not_of('-') + shortest_start;
+    std::string shortest;
+    for (const std::string& name : names) {
+        if (is_telling && name.starts_with(word) && (shortest.empty() || name.size() < shortest.size()))
+            shortest = name;
+    }
+    return did_you_mean(shortest.empty() ? word : shortest, names);
+}
+
+/// Without their dashes, which would make all of them look alike.
+Strings option_names(const CommandSpec& command) {
+    Strings names{"help"};
+    for (const OptionSpec& option : command.options) names.emplace_back(option.name);
+    for (const SettingSpec& spec : setting_specs()) {
+        names.emplace_back(spec.name);
+        if (spec.kind == SettingSpec::Kind::flag) names.push_back("disable-" + names.back());
+    }
+    return names;
+}
+
+std::string command_that_takes(std::string_view name, const Commands& commands) {
+    for (const CommandSpec& command : commands) {
+        for (const OptionSpec& option : command.options) {
+            if (option.name == name) return command.name;
+        }
+    }
+    return {};
+}
+
+std::string option_hint(const std::string& name, const CommandSpec& command, const Commands& commands,
+                        const Installation& installation) {
+    const EasyBuildOptions of_easybuild(installation);
+    const EasyBuildOption* known = of_easybuild.find(name);
+    if (known && known->kind == EasyBuildOption::Kind::lacking)
+        return "it is EasyBuild's, and not supported: " + known->why;
+    const Strings names = option_names(command);
+    if (!contains(names, name)) {
+        const std::string other = command_that_takes(name, commands);
+        if (!other.empty() && !known) return "it is an option of 'blocksmith " + other + "'";
+        if (known) return "it is EasyBuild's, which 'blocksmith eb' takes";
+    }
+    const std::string hint = replace_all(nearest(name, names), "mean '", "mean '--");
+    return hint.empty() ? "'blocksmith " + std::string(command.name) + " --help' lists the options" : hint;
+}
+
+}  // namespace
+
+Error unknown_command(const std::string& name, const Commands& commands) {
+    Strings names{"help"};
+    for (const CommandSpec& command : commands) {
+        if (command.is_listed()) names.emplace_back(command.name);
+    }
+    const bool is_option = name.starts_with('-');
+    if (is_option || name == "version") names = {"--help", "--version"};
+    const std::string hint = nearest(name, names);
+    return Error::input(is_option && hint.empty() ? "options follow the command, but " + name + " comes first"
+                                                  : "unknown command '" + name + "'")
+        .with_suggestion(hint.empty() ? "'blocksmith --help' lists the commands" : hint);
+}
+
+Error unknown_option(const std::string& option, const CommandSpec& command, const Commands& commands,
+                     const Installation& installation) {
+    const std::string name = option.substr(option.starts_with("--") ? 2 : 1);
+    return Error::input("unknown option " + option).with_suggestion(option_hint(name, command, commands, installation));
+}
+
+Error unknown_choice(const std::string& subject, const std::string& word, const Strings& choices) {
+    return Error::input(subject + " takes " + alternatives_text(choices) + ", not '" + word + "'")
+        .with_suggestion(nearest(word, choices));
+}
+
+}  // namespace blocksmith::cli

@@ -1,0 +1,160 @@
+#include "workflow/builds/install.hpp"
+
+#include "engine/executors/step_limit.hpp"
+#include "engine/install/module_cache.hpp"
+#include "lmod/modulefile.hpp"
+#include "schedule/installing/fetch_run.hpp"
+#include "store/permissions.hpp"
+#include "store/recovery.hpp"
+#include "system/files.hpp"
+#include "system/signals.hpp"
+#include "workflow/recipes/stack.hpp"
+#include "workflow/reports/delivery.hpp"
+#include "workflow/resolving.hpp"
+
+#include <algorithm>
+
+namespace blocksmith::workflow {
+namespace {
+
+/// Keeps the errors of the checks before a build, since a report must show them.
+class Recorder final : public schedule::Observer {
+public:
+    Recorder(schedule::Observer& next, Strings& errors) : next_(next), errors_(errors) {}
+
+    void found(const Finding& finding) override {
+        if (finding.severity == Severity::error) errors_.push_back(finding.render());
+        next_.found(finding);
+    }
+    void started(const std::string& module) override { next_.started(module); }
+    void on_event(const std::string& module, const Value& event) override { next_.on_event(module, event); }
+    void finished(const report::Build& build) override { next_.finished(build); }
+
+private:
+    schedule::Observer& next_;
+    Strings& errors_;
+};
+
+/// The names and versions of the software, which rules need.
+void name_builds(std::vector<report::Build>& builds, const plan::Plan& plan) {
+    std::map<std::string_view, const resolve::Package*> packages;
+    for (const plan::Node& node : plan.nodes) packages[node.module] = node.package.get();
+    for (report::Build& build : builds) {
+        const resolve::Package* package = packages[build.module];
+        if (!package) continue;
+        build.name = package->name;
+        build.version = package->version;
+    }
+}
+
+void add_installed(const plan::Plan& plan, report::Report& report) {
+    for (const plan::Node& node : plan.nodes) {
+        if (!node.requested || node.build) continue;
+        const std::string why =
+            node.changes.empty() ? "already installed"
+                                 : "already installed, but " + join(node.changes, ", ") + "; --rebuild builds it again";
+        report::Build& build = report.builds.emplace_back(report::Build{.module = node.module, .why = why});
+        if (!node.package) continue;
+        build.file = node.package->recipe.file;
+        build.name = node.package->name;
+        build.version = node.package->version;
+    }
+}
+
+}  // namespace
+
+void check_loaded_modules(const Invocation& invocation) {
+    const std::string action = invocation.settings[setting::detect_loaded_modules];
+    if (action != "error" && action != "warn") return;
+    Strings allowed = invocation.settings[setting::allow_loaded_modules];
+    for (std::string& name : allowed) name = lmod::variable_suffix(name);
+    Strings loaded = split(value_of(invocation.environment, "LOADEDMODULES"), ':');
+    // A vendor's or the site's own modules, such as StdEnv, set no EBROOT variable.
+    std::erase_if(loaded, [&](const std::string& module) {
+        const std::string suffix = lmod::variable_suffix(base_name(parent_path(module)));
+        return contains(allowed, suffix) || !invocation.environment.contains("EBROOT" + suffix);
+    });
+    if (loaded.empty()) return;
+    if (action == "error") {
+        throw Error::input("modules are loaded, and detect-loaded-modules is error: " + join(loaded, ", "))
+            .with_suggestion("unload them, or name their software in --allow-loaded-modules");
+    }
+    invocation.tell(with_waivers({Severity::warning,
+                                  "loaded-modules",
+                                  "builds will run without these loaded modules: " + join(loaded, ", "),
+                                  {}},
+                                 invocation.settings[setting::waive])
+                        .render());
+}
+
+std::vector<report::Build> build_plan(const plan::Plan& plan, const Invocation& invocation,
+                                      const schedule::MakeJob& make_job, Strings& errors) {
+    const auto progress = invocation.console->follow_builds(std::ranges::count_if(plan.nodes, &plan::Node::build));
+    Recorder recorder(*progress, errors);
+    std::vector<report::Build> builds = schedule::install_plan(plan, worker_setup_of(invocation), make_job, recorder);
+    name_builds(builds, plan);
+    return builds;
+}
+
+ExitStatus install(const Invocation& invocation) {
+    const Settings& settings = invocation.settings;
+    catch_interruptions();
+    adopt_orphans();
+    store::make_site_folders(settings);
+    check_loaded_modules(invocation);
+    prepare_report(invocation);
+    for (const std::string& line : settings[setting::sanity_check_only] ? Strings() : store::recover_all(settings))
+        invocation.tell(line);
+
+    StackPlan stack(read_stack(invocation), plan::Options::Purpose::install);
+    stack.continue_rebuilds();
+    const plan::Plan& plan = stack.plan();
+    invocation.tell(plan.findings);
+    report::Report report{target_host(invocation), {}};
+    const host::Host node = settings.has(setting::host) ? this_node(invocation) : report.host;
+    const auto make_job = [&](const resolve::Package& package) {
+        engine::Job job = stack.job_for(package, report.host);
+        job.node = node;
+        return job;
+    };
+    Strings errors;
+    report.builds = build_plan(plan, invocation, make_job, errors);
+    const bool succeeded = std::ranges::all_of(report.builds, report::went_as_asked);
+    add_installed(plan, report);
+    complete_report(report, invocation);
+    invocation.console->show_summary(report, "installed");
+    deliver_report(report, invocation);
+    engine::refresh_module_cache(settings, invocation.environment);
+    return succeeded ? ExitStatus::done : ExitStatus::failed;
+}
+
+ExitStatus fetch_sources(const Invocation& invocation) {
+    const Settings& settings = invocation.settings;
+    catch_interruptions();
+    adopt_orphans();
+    store::make_site_folders(settings);
+    if (settings.has(setting::report) || settings[setting::upload_test_report])
+        throw Error::input("--fetch builds nothing, so there is no test report").with_suggestion("use --json");
+    const engine::StepLimit well_formed(settings);
+    using Purpose = plan::Options::Purpose;
+    const StackPlan stack(read_stack(invocation), settings[setting::robot] ? Purpose::list : Purpose::check);
+    if (settings[setting::robot]) invocation.tell(stack.plan().findings);
+    // What is installed here may be missing on the node that the files are for, so it counts too.
+    schedule::Packages packages;
+    for (const plan::Node& node : stack.plan().nodes) {
+        if (node.package && (node.requested || stack.invocation_of(node.module).settings[setting::robot]))
+            packages.push_back(node.package.get());
+    }
+
+    report::Report report{target_host(invocation), {}};
+    const auto make_job = [&](const resolve::Package& package) { return stack.job_for(package, report.host); };
+    report.builds = schedule::fetch_packages(packages, worker_setup_of(invocation), make_job,
+                                             *invocation.console->follow_builds(packages.size()));
+    const bool succeeded = std::none_of(report.builds.begin(), report.builds.end(),
+                                        [](const report::Build& build) { return build.error.has_value(); });
+    complete_report(report, invocation);
+    invocation.console->show_summary(report, "fetched");
+    return succeeded ? ExitStatus::done : ExitStatus::failed;
+}
+
+}  // namespace blocksmith::workflow

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "rules/rules.hpp"
+#include "workflow/console.hpp"
+
+namespace blocksmith::workflow {
+
+/// One run of a command: all that a workflow knows of the world.
+struct Invocation {
+    Strings operands;
+    Settings settings;
+    Environment environment;
+    Installation installation;
+    Environment tokens;  ///< for the forges; they are not in `environment`, which children get
+    std::shared_ptr<Console> console;
+    std::vector<report::Change> tested;  ///< the pull requests and commits that the settings hold files of
+    std::shared_ptr<const rules::Snapshot> submitted_rules;  ///< in a job
+
+    void tell(std::string_view message) const { console->tell(message); }
+    void tell(const Findings& findings) const {
+        for (const Finding& finding : findings) tell(finding.render());
+    }
+    /// Knows the tokens too.
+    Redactor redactor() const {
+        Redactor redactor(environment);
+        for (const auto& [name, token] : tokens) redactor.add_secret(token);
+        return redactor;
+    }
+};
+
+}  // namespace blocksmith::workflow

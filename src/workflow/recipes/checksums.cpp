@@ -1,0 +1,131 @@
+#include "workflow/recipes/checksums.hpp"
+
+#include "engine/actions/fetching.hpp"
+#include "recipe/checksum_editing.hpp"
+#include "recipe/children.hpp"
+#include "workflow/resolving.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <map>
+
+namespace blocksmith::workflow {
+namespace {
+
+using recipe::RecipeText;
+
+/// The files of one part of a recipe, as actions of kind `fetch`.
+struct Files {
+    RecipeText::Part part;
+    List actions;
+};
+
+// Easyblocks add sources and addresses, so the plan knows best. Its steps have the order of the recipe's children.
+std::vector<Files> planned_files(const List& steps, const resolve::Package& package) {
+    const Dict& parameters = package.recipe.parameters;
+    std::map<std::string, std::vector<recipe::Child>> children = {
+        {"exts_list", recipe::extensions_of(parameters, package.templates)},
+        {"components", recipe::components_of(parameters, package.templates)}};
+    std::vector<Files> found;
+    for (const Value& step : steps) {
+        Files files;
+        for (const Value& action : step["actions"].items()) {
+            if (action["kind"] == "fetch") files.actions.push_back(action);
+        }
+        if (files.actions.empty()) continue;
+        if (const std::string name = step["extension"].text_or(step["component"].text_or()); !name.empty()) {
+            files.part.list = step["extension"].is_text() ? "exts_list" : "components";
+            std::vector<recipe::Child>& list = children[files.part.list];
+            const auto child =
+                std::find_if(list.begin(), list.end(), [&](const auto& each) { return each.name == name; });
+            if (child == list.end())
+                throw Error::input("the easyblock adds " + name + ", so its checksums have no place",
+                                   {package.recipe.file});
+            files.part.index = static_cast<std::size_t>(child - list.begin());
+            child->name.clear();  // a name may come twice
+        }
+        found.push_back(std::move(files));
+    }
+    return found;
+}
+
+std::vector<Files> files_of(const engine::Job& job, schedule::Worker& worker, const schedule::Listener& listen) {
+    Value steps;
+    if (std::optional<Error> failure = catch_error([&] { steps = worker.request("fetch_steps", job, listen); })) {
+        if (failure->position.file.empty()) failure->position = {job.package.recipe.file};
+        throw Error(*failure);
+    }
+    return planned_files(steps.items(), job.package);
+}
+
+std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const engine::Job& job,
+                                        const Invocation& invocation) {
+    const Settings& settings = invocation.settings;
+    const sources::ObtainOptions options{
+        {invocation.environment, sources::parse_http_headers(settings[setting::http_header_fields_urlpat])},
+        false,
+        settings[setting::force_download],
+        contains(settings[setting::waive], "unknown-source-origin")};
+    std::vector<recipe::Digests> digests;
+    for (const Files& files : all) {
+        digests.push_back({files.part, {}});
+        for (const Value& action : files.actions) {
+            sources::Source source = engine::source_of(action);
+            source.checksum = Value();
+            digests.back().files.emplace_back(sources::file_name(source),
+                                              sources::obtain(source, engine::places_of(job), options).sha256);
+        }
+    }
+    return digests;
+}
+
+// Returns the backup's path.
+std::string replace_file(const std::string& file, const std::string& old_bytes, const std::string& new_bytes) {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::array<char, 16> stamp{};
+    std::strftime(stamp.data(), stamp.size(), "%Y%m%d%H%M%S", localtime_r(&now, &parts));
+    std::string backup = file + ".bak_" + stamp.data() + "_" + std::to_string(getpid());
+    const std::string target = real_path(file);
+    struct stat status {};
+    if (stat(target.c_str(), &status) != 0) throw Error::from_errno("read " + file, errno);
+    write_file(backup, old_bytes, status.st_mode & 0777);
+    write_file_atomically(target, new_bytes);
+    if (chmod(target.c_str(), status.st_mode & 0777) != 0) throw Error::from_errno("change the mode of " + file, errno);
+    return backup;
+}
+
+}  // namespace
+
+void inject_checksums(Invocation invocation, bool replaces, const std::function<void(const Injected&)>& take) {
+    invocation.settings.reset(setting::enforce_checksums);
+    // The checksums are for the file as it is written, without what rules add.
+    const resolve::Resolver resolver(options_without_rules(invocation, invocation.operands));
+    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
+    schedule::Worker worker(worker_setup);
+    const host::Host host = target_host(invocation);
+    for (const std::string& file : resolver.finder().locate_all(invocation.operands)) {
+        const std::string bytes = read_file(file);
+        const recipe::Recipe original = recipe::read_recipe(file, resolver.options().read);
+        if (recipe::has_checksums(original.parameters) && !replaces)
+            throw Error::input("the recipe has checksums already", {file}).with_suggestion("--force replaces them");
+        recipe::Recipe bare = original;
+        bare.parameters = recipe::without_checksums(original.parameters);
+        const engine::Job job = job_for(resolver.resolve(std::move(bare)), invocation, resolver, host);
+        const std::vector<recipe::Digests> digests =
+            digests_of(files_of(job, worker, relay(invocation)), job, invocation);
+        const std::string edited = recipe::with_checksums(bytes, original, digests, resolver.options().read);
+        Injected result{file};
+        if (edited != bytes) result.backup = replace_file(file, bytes, edited);
+        for (const recipe::Digests& part : digests) {
+            for (const auto& [name, digest] : part.files) result.checksums.set(name, digest);
+        }
+        take(result);
+    }
+}
+
+}  // namespace blocksmith::workflow

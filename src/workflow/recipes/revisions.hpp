@@ -1,0 +1,56 @@
+#pragma once
+
+#include "forge/repository.hpp"
+#include "plugins/catalog.hpp"
+#include "workflow/invocation.hpp"
+
+namespace blocksmith::workflow {
+
+/// The forge that the settings name. `repo` replaces --repo.
+std::unique_ptr<forge::Forge> connect(const Invocation& invocation, const std::string& repo = {});
+
+/// The pull requests and commits that an invocation names, and the invocation as it is with and without them.
+class Revisions {
+public:
+    /// Fetches what the settings name, and says that its code will run.
+    explicit Revisions(const Invocation& invocation);
+    /// `fetched` is as all() gives it.
+    Revisions(Invocation invocation, const std::vector<forge::Revision>& fetched);
+
+    /// The same for another --host.
+    Revisions for_host(const std::string& host) const;
+    /// With the settings for each side. The operands are left out.
+    Invocation head() const;
+    Invocation base() const;
+
+    /// The head's files for the operands or, without any, the recipes that the change touches on this host: those that
+    /// it edits, with their patches, and those that an edited easyblock builds or an edited rule treats differently.
+    Strings recipes() const;
+    /// The head's files for these operands.
+    Strings files_for(const Strings& operands) const;
+    /// The one under test, if any, and then those that give easyblocks.
+    std::vector<forge::Revision> all() const;
+    /// Nothing for a new recipe.
+    std::optional<std::string> in_base(const std::string& recipe) const;
+    /// So that plans from the two sides do not differ in where their files are.
+    template <class T>
+    T with_head_paths(const T& from_base) const {
+        Value value = encode(from_base);
+        move_to_head(value);
+        return decode<T>(value);
+    }
+
+private:
+    Invocation side(forge::Tree forge::Revision::*tree) const;
+    std::vector<plugins::Block> touched_easyblocks() const;
+    void move_to_head(Value& value) const;
+
+    Invocation invocation_;
+    std::optional<forge::Revision> main_;
+    std::vector<forge::Revision> easyblocks_;
+};
+
+/// For when recipes() gives none.
+Error nothing_touched();
+
+}  // namespace blocksmith::workflow

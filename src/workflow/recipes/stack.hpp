@@ -1,0 +1,60 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "workflow/invocation.hpp"
+
+#include <map>
+
+namespace blocksmith::workflow {
+
+/// The recipes that an invocation names: its operands, and the entries of its stack files.
+struct Stack {
+    struct Entry {
+        Strings recipes;    ///< one, or the command line's
+        Position position;  ///< nowhere for the command line's
+        std::size_t invocation;
+    };
+
+    std::vector<Entry> entries;
+    std::vector<Invocation> invocations;  ///< one for each different set of options
+    Findings findings;
+};
+
+/// Whether there is --easystack, or an operand that is a stack file.
+bool names_stack(const Invocation& invocation);
+/// Reads the stack files, and fetches the pull requests that their entries name.
+Stack read_stack(const Invocation& invocation);
+
+/// A stack as one graph, in which each package has the options of its entry.
+class StackPlan {
+public:
+    /// Throws as plan::make_plan does.
+    StackPlan(Stack stack, plan::Options::Purpose purpose);
+    StackPlan(const StackPlan&) = delete;
+    StackPlan& operator=(const StackPlan&) = delete;
+
+    /// Before its builds start or are submitted: see rebuilds.hpp.
+    void continue_rebuilds();
+
+    /// Its findings include the stack's.
+    const plan::Plan& plan() const { return plan_; }
+    const Invocation& invocation_of(const std::string& module) const {
+        return stack_.invocations[invocations_.at(module)];
+    }
+    const resolve::Resolver& resolver_of(const std::string& module) const {
+        return *resolvers_[invocations_.at(module)];
+    }
+    /// Its budgets come from `host` too.
+    engine::Job job_for(const resolve::Package& package, const host::Host& host) const;
+
+private:
+    Stack stack_;
+    std::vector<std::unique_ptr<resolve::Resolver>> resolvers_;  ///< by invocation
+    plan::Plan plan_;
+    std::map<std::string, std::size_t> invocations_;  ///< by module
+};
+
+/// The file that one of an entry's recipes means. An error has the entry's place.
+std::string locate_entry(const std::string& recipe, const Stack::Entry& entry, const resolve::Resolver& resolver);
+
+}  // namespace blocksmith::workflow

@@ -1,0 +1,147 @@
+#include "cluster/pins.hpp"
+#include "plugins/registry.hpp"
+#include "system/files.hpp"
+#include "workflow/recipes/rebuilds.hpp"
+#include "workflow/recipes/stack.hpp"
+#include "workflow/resolving.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace blocksmith::workflow {
+namespace {
+
+using Resolvers = std::vector<std::unique_ptr<resolve::Resolver>>;
+
+std::string words_for(const Stack::Entry& entry) {
+    return base_name(entry.recipes.front()) + " (" +
+           (entry.position.file.empty() ? "command line" : "line " + std::to_string(entry.position.line)) + ")";
+}
+
+Strings compiled_hooks(const Settings& settings) {
+    Strings files;
+    for (const std::string& place : settings[setting::hooks]) {
+        for (const std::string& file : is_directory(place) ? glob_paths(place, "*") : Strings{place}) {
+            if (plugins::is_plugin_file(file)) files.push_back(real_path(file));
+        }
+    }
+    return files;
+}
+
+/// What the other entry would build differently.
+Strings disagreements(const resolve::Package& package, const Settings& chosen, const Settings& other,
+                      const resolve::Resolver& chosen_resolver, const resolve::Resolver& others_resolver) {
+    const std::vector<SettingKey> keys = differences(chosen, other);
+    if (keys.empty()) return {};
+    Strings names;
+    for (const SettingKey key : keys) {
+        if (key->is(Trait::reaches_deps)) names.push_back("--" + key->name);
+    }
+    if (compiled_hooks(chosen) != compiled_hooks(other)) names.emplace_back("--hooks");
+
+    const std::string file = others_resolver.finder().find(package.name, base_name(package.install_subdir));
+    const auto ours = chosen_resolver.kept(package.recipe.file, package.hidden);
+    const auto theirs = others_resolver.kept(file.empty() ? package.recipe.file : file, package.hidden);
+    std::vector<std::pair<std::string, std::string>> rules;
+    std::ranges::set_symmetric_difference(cluster::applied_rules(*ours), cluster::applied_rules(*theirs),
+                                          std::back_inserter(rules));
+    for (const auto& [id, digest] : rules) {
+        if (!contains(names, "the rule " + id)) names.push_back("the rule " + id);
+    }
+    const auto differ_in = [&](const resolve::Dependencies resolve::Package::*list) {
+        return resolve::modules_of(*ours.*list) != resolve::modules_of(*theirs.*list);
+    };
+    if (!file.empty() && try_read_file(file) != try_read_file(package.recipe.file)) {
+        names.emplace_back("the recipe");
+    } else if (differ_in(&resolve::Package::dependencies) || differ_in(&resolve::Package::build_dependencies)) {
+        names.emplace_back("its dependencies");
+    }
+    return names;
+}
+
+/// For each node, the first entry of each invocation that needs it without going through another entry.
+std::vector<std::map<std::size_t, std::size_t>> entries_needing(const plan::Plan& plan, const Stack& stack) {
+    std::vector<std::map<std::size_t, std::size_t>> needing(plan.nodes.size());
+    for (std::size_t index = plan.nodes.size(); index-- > 0;) {
+        const plan::Node& node = plan.nodes[index];
+        if (!node.build) continue;
+        if (node.requested) needing[index] = {{stack.entries[node.request].invocation, node.request}};
+        for (const std::size_t need : node.needs) {
+            for (const auto& [invocation, entry] : needing[index]) needing[need][invocation] = entry;
+        }
+    }
+    return needing;
+}
+
+Findings find_disagreements(const plan::Plan& plan, const Stack& stack, const Resolvers& resolvers) {
+    const auto needing = entries_needing(plan, stack);
+    std::map<std::tuple<std::size_t, std::size_t, std::string>, Strings> modules;
+    for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
+        const plan::Node& node = plan.nodes[index];
+        if (!node.build || node.requested) continue;
+        const std::size_t chosen = stack.entries[node.request].invocation;
+        for (const auto& [invocation, entry] : needing[index]) {
+            const Strings names =
+                disagreements(*node.package, stack.invocations[chosen].settings, stack.invocations[invocation].settings,
+                              *resolvers[chosen], *resolvers[invocation]);
+            if (!names.empty()) modules[{node.request, entry, join(names, ", ")}].push_back(node.module);
+        }
+    }
+    Findings findings;
+    for (const auto& [key, shared] : modules) {
+        const Stack::Entry& winner = stack.entries[std::get<0>(key)];
+        const Stack::Entry& loser = stack.entries[std::get<1>(key)];
+        const std::string message = fmt::format(
+            "{} and {} both need {}, but differ in {}. To choose, give a shared dependency an entry of its own",
+            words_for(winner), words_for(loser), join(shared, ", "), std::get<2>(key));
+        Finding finding{Severity::error, "entries-disagree", message, loser.position};
+        for (const Stack::Entry* entry : {&winner, &loser})
+            finding = with_waivers(finding, stack.invocations[entry->invocation].settings[setting::waive]);
+        findings.push_back(std::move(finding));
+    }
+    return findings;
+}
+
+}  // namespace
+
+StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::move(stack)) {
+    for (const Invocation& invocation : stack_.invocations)
+        resolvers_.push_back(std::make_unique<resolve::Resolver>(resolve_options(invocation)));
+    std::vector<plan::Request> requests;
+    std::map<std::string, const Stack::Entry*> named;
+    for (const Stack::Entry& entry : stack_.entries) {
+        const resolve::Resolver& resolver = *resolvers_[entry.invocation];
+        requests.push_back({&resolver, entry.recipes, plan_options(stack_.invocations[entry.invocation], purpose)});
+        if (stack_.entries.size() == 1 && entry.position.file.empty()) continue;
+        const std::string file = locate_entry(entry.recipes.front(), entry, resolver);
+        requests.back().operands = {file};
+        const std::string module = resolver.kept(file, resolver.options().hidden)->module;
+        const Stack::Entry& first = *named.emplace(module, &entry).first->second;
+        if (first.invocation == entry.invocation) continue;
+        throw Error::input(module + " is named twice, with different options", entry.position)
+            .with_context("first as " + words_for(first))
+            .with_suggestion("a run builds a module once: merge the two entries");
+    }
+    plan_ = plan::make_plan(requests);
+    for (const plan::Node& node : plan_.nodes) invocations_[node.module] = stack_.entries[node.request].invocation;
+    plan_.findings.insert(plan_.findings.begin(), stack_.findings.begin(), stack_.findings.end());
+    for (Finding& finding : stack_.invocations.size() > 1 ? find_disagreements(plan_, stack_, resolvers_) : Findings())
+        plan_.findings.push_back(std::move(finding));
+    for (const Finding& finding : plan_.findings) {
+        if (finding.severity != Severity::error || purpose == plan::Options::Purpose::check) continue;
+        throw Error::input(finding.message, finding.position).with_suggestion("--waive=" + finding.id + " goes on");
+    }
+}
+
+void StackPlan::continue_rebuilds() {
+    workflow::continue_rebuilds(plan_,
+                                [&](const std::string& module) -> const Invocation& { return invocation_of(module); });
+}
+
+engine::Job StackPlan::job_for(const resolve::Package& package, const host::Host& host) const {
+    return workflow::job_for(package, invocation_of(package.module), resolver_of(package.module), host);
+}
+
+}  // namespace blocksmith::workflow
