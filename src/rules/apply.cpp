@@ -154,7 +154,7 @@ private:
     /// The setting wins over a recipe's list, and a rule over both.
     void start_from_setting(resolve::Edits& edits) {
         const char* name = "cuda_compute_capabilities";
-        const Strings given = settings_.list("cuda-compute-capabilities");
+        const Strings given = settings_[setting::cuda_compute_capabilities];
         if (given.empty() || edits.replaces_capabilities) return;
         if (std::ranges::none_of(rule_.then.edits, [&](const ParameterEdit& edit) { return edit.parameter == name; }))
             return;

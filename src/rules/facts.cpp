@@ -168,7 +168,7 @@ Value Facts::get(const std::string& key, const std::string& detail) const {
     if (key == "parameter") return parameter(detail);
     if (key == "dependency") return dependencies();
     if (key == "easyblock") return easyblocks();
-    if (key == "setting") return context.settings.get(detail);
+    if (key == "setting") return context.settings.value(setting_named(detail));
     if (key == "installpath") return context.settings.install_path();
     if (key == "environment") {
         const auto found = context.environment.find(detail);

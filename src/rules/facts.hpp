@@ -14,7 +14,7 @@ namespace blocksmith::rules {
 class SiteFacts {
 public:
     explicit SiteFacts(Context context)
-        : context_(std::move(context)), filter_(context_.settings.list("filter-deps")) {}
+        : context_(std::move(context)), filter_(context_.settings[setting::filter_deps]) {}
 
     const Context& context() const { return context_; }
     const resolve::Filter& filter() const { return filter_; }

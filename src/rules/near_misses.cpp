@@ -138,7 +138,7 @@ NearMisses::NearMisses(const Rules& rules, const Context& context) {
             // Only toolchains are all known: a rule may be for an easyblock or software that another call has.
             if (meant.empty() && !is_toolchain) {
                 if (!is_easyblock) unknown_.push_back(std::move(name));
-            } else if (!contains(context.settings.list("waive"), finding_id)) {
+            } else if (!contains(context.settings[setting::waive], finding_id)) {
                 throw Error::input(describe(name, meant) + " [" + finding_id + "]", name.position)
                     .with_suggestion(name.key == "name" && meant.size() >= name.pattern.size()
                                          ? "for an extension, write extension = '" + name.pattern + "'"

@@ -190,8 +190,8 @@ private:
 Rules Rules::load(const Settings& settings, const Installation& installation, const Snapshot& earlier) {
     Loader loader(installation.data("configs"), earlier);
     loader.add_folder(installation.data("hooks"), true);
-    for (const std::string& place : settings.list("hooks")) loader.add_site(place);
-    for (const std::string& id : settings.list("disable-rules")) loader.disable(id, {});
+    for (const std::string& place : settings[setting::hooks]) loader.add_site(place);
+    for (const std::string& id : settings[setting::disable_rules]) loader.disable(id, {});
     Rules rules;
     rules.rules_ = std::make_shared<const std::vector<Rule>>(loader.finish());
     rules.snapshot_ = std::make_shared<const Snapshot>(loader.snapshot());

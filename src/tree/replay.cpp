@@ -1,8 +1,8 @@
 #include "tree/replay.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "engine/actions/file_actions.hpp"
 #include "engine/actions/linking.hpp"
+#include "engine/actions/planned_step.hpp"
 #include "engine/steps/probes.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
@@ -55,7 +55,7 @@ public:
             const Value action = moved(recorded);
             const std::string obstacle = obstacle_to(action);
             if (!obstacle.empty()) {
-                not_run_.push_back(engine::describe_action(recorded) + ": " + obstacle);
+                not_run_.push_back(engine::describe_action(decode<engine::Action>(recorded)) + ": " + obstacle);
             } else if (const auto error = catch_error([&] { perform(action); })) {
                 failed_.push_back(join_words({error->message, join(error->context, " ")}));
             }
@@ -105,14 +105,14 @@ private:
             if (!beside.empty()) beside.pop_back();
             environment_ = load_(beside);
         } else if (kind == "expect_file" || kind == "expect_directory") {
-            const std::string problem = engine::unmet_expectation(action, place_.install_dir);
+            const std::string problem = engine::unmet_expectation(decode<engine::Action>(action), place_.install_dir);
             if (!problem.empty()) throw Error::failure(problem);
             ++passed_;
         } else if (kind == "expect_libraries") {
             Strings problems;
             // The rest of the install has been looked at already.
-            for (const Finding& finding :
-                 engine::check_linking(engine::linking_demands_of(action), place_.install_dir, environment_, false)) {
+            for (const Finding& finding : engine::check_linking(decode<engine::action::ExpectLibraries>(action),
+                                                                place_.install_dir, environment_, false)) {
                 if (finding.severity == Severity::error) problems.push_back(replace_all(finding.message, "\n", "; "));
             }
             if (!problems.empty()) throw Error::failure(join(problems, "; "));
@@ -126,7 +126,7 @@ private:
                     (output.empty() ? "" : ": " + std::string(output.substr(output.rfind('\n') + 1, 500))));
             ++passed_;
         } else if (!is_passed_over(kind)) {
-            engine::perform_file_action(action);
+            engine::perform_file_action(decode<engine::Action>(action));
         }
     }
 
@@ -157,7 +157,7 @@ Value repeat_probe(const Value& probe, Environment environment) {
     const TemporaryDirectory folder;
     Ran ran = run_recorded(probe, std::move(environment), folder.path());
     if (ran.exit.timed_out || (!ran.exit.ok() && trim(ran.output).empty())) ran.output = "it " + ran.exit.describe();
-    return engine::probe_result(probe["name"], ran.exit.timed_out ? 1 : ran.exit.code, ran.output);
+    return encode(engine::probe_result(probe["name"].as_text(), ran.exit.timed_out ? 1 : ran.exit.code, ran.output));
 }
 
 }  // namespace blocksmith::tree

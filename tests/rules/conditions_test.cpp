@@ -81,8 +81,8 @@ TEST_CASE("conditions on the recipe see expanded templates and the toolchain's c
 TEST_CASE("conditions on the site") {
     RuleSite site;
     site.environment = {{"CLUSTER", "vega-gpu"}, {"DB_PASS", "hunter2hunter2"}};
-    site.settings.assign("prefix", "/apps/2024", "test");
-    site.settings.assign("filter-deps", "zlib,M4", "test");
+    site.settings.assign(setting::prefix, "/apps/2024", "test");
+    site.settings.assign(setting::filter_deps, "zlib,M4", "test");
     check_conditions(
         site, "",
         {"environment.CLUSTER = 'vega*'", "environment.CLUSTER = true", "environment.OTHER = false",
@@ -190,10 +190,10 @@ TEST_CASE("a site's rules stack over the shipped ones and can replace or disable
     write_file(site.folder / "share/blocksmith/hooks/examples/b.toml", rule_named("example"));
     write_file(site.folder / "site/b.TOML", "disable = ['two']\n" + rule_named("one", "ours"));
     write_file(site.folder / "site/a.toml", rule_named("first"));
-    site.settings.assign("hooks", site.folder / "site/a.toml", "test");
+    site.settings.assign(setting::hooks, site.folder / "site/a.toml", "test");
     CHECK(site.load().ids() == Strings{"three", "first", "one"});
 
-    site.settings.assign("disable-rules", "three", "test");
+    site.settings.assign(setting::disable_rules, "three", "test");
     CHECK(site.load().ids() == Strings{"first", "one"});
     write_file(site.folder / "site/c.toml", rule_named("one"));
     CHECK_THAT(load_error(site), has("the other rule is at " + (site.folder / "site/b.TOML:3")));
@@ -204,7 +204,7 @@ TEST_CASE("a site's rules stack over the shipped ones and can replace or disable
 TEST_CASE("EasyBuild's Python hooks are refused and C++ hooks are left to the worker") {
     RuleSite site;
     write_file(site.folder / "site/hook.cpp", "");
-    site.settings.assign("hooks", site.folder / "site/hook.cpp", "test");
+    site.settings.assign(setting::hooks, site.folder / "site/hook.cpp", "test");
     write_file(site.folder / "site/helper.py", "def helper(): pass\n");
     CHECK(site.load().ids().empty());
 
@@ -214,8 +214,8 @@ TEST_CASE("EasyBuild's Python hooks are refused and C++ hooks are left to the wo
                "[[script]]\nid = 's'\nwhy = 'because'\ncommand = 'python3 eb.py'\nsteps = 'build'\n");
     CHECK(site.load().ids() == Strings{"s"});
 
-    site.settings.assign("hooks", site.folder / "site/helper.py", "another test");
+    site.settings.assign(setting::hooks, site.folder / "site/helper.py", "another test");
     CHECK_THAT(load_error(site), has("docs/from-easybuild.md"));
-    site.settings.assign("hooks", site.folder / "missing", "test");
+    site.settings.assign(setting::hooks, site.folder / "missing", "test");
     CHECK_THAT(load_error(site), has("does not exist"));
 }

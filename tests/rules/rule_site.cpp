@@ -10,7 +10,7 @@ RuleSite::RuleSite() : host(profile("zen2")) {
     const std::string table = "configs/microarchitectures.toml";
     write_file(folder / ("share/blocksmith/" + table), read_file(source_path(table)));
     make_directories(folder / "site");
-    settings.assign("hooks", folder / "site", "test");
+    settings.assign(setting::hooks, folder / "site", "test");
 }
 
 rules::Rules RuleSite::load() const {

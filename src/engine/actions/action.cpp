@@ -22,12 +22,6 @@ const action::OnVariable* Action::variable() const {
     return as<action::UnsetVariable>();
 }
 
-std::optional<std::string> Action::not_run() const {
-    if (const auto* test = as<action::Test>()) return test->not_run;
-    const auto* probe = as<action::Probe>();
-    return probe ? probe->not_run : std::nullopt;
-}
-
 std::string Action::destination() const {
     const auto of = [](const auto& each) {
         if constexpr (requires { each.to; }) return each.to;

@@ -39,10 +39,9 @@ struct Action {
     action::ShellCommand* shell();
     /// Null if it changes no variable.
     const action::OnVariable* variable() const;
-    /// Why a suite or probe is not run.
-    std::optional<std::string> not_run() const;
     /// The file or folder that it makes or changes; empty if it names none.
     std::string destination() const;
+    /// Whether it is one of the kinds that only a sanity check has.
     bool is_expectation() const;
 };
 using Actions = std::vector<Action>;

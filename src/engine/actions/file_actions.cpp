@@ -43,28 +43,27 @@ void copy_tree(const std::string& from, const std::string& to, bool keep_symlink
 }
 
 // What is named itself is followed if it is a link: a link to a file of the build would soon lead nowhere.
-void copy_named(const std::string& from, const std::string& to, const Value& action) {
+void copy_named(const std::string& from, const std::string& to, const action::Copy& copy) {
     make_directories(parent_path(to));
-    copy_tree(real_path(from), to, action["keep_symlinks"] != false);
+    copy_tree(real_path(from), to, copy.keep_symlinks.value_or(true));
 }
 
-void copy(const Value& action) {
-    const std::string &from = action["from"].as_text(), &to = action["to"].as_text();
-    if (action["pattern"].is_none()) {
-        const bool goes_inside = action["into_directory"].truthy() && (is_directory(to) || to.ends_with('/'));
-        return copy_named(from, goes_inside ? join_path(to, base_name(from)) : to, action);
+void carry_out(const action::Copy& copy) {
+    const std::string &from = copy.from, &to = copy.to;
+    if (!copy.pattern) {
+        const bool goes_inside = copy.into_directory && (is_directory(to) || to.ends_with('/'));
+        return copy_named(from, goes_inside ? join_path(to, base_name(from)) : to, copy);
     }
-    const Strings matches = glob_paths(from, action["pattern"].as_text());
-    if (matches.empty()) throw Error::failure("nothing matches " + action["pattern"].as_text() + " in " + from);
-    if (action["rename"].is_text() && matches.size() > 1)
-        throw Error::failure("several files would be renamed to " + action["rename"].as_text() + ": " +
-                             join(matches, ", "));
+    const Strings matches = glob_paths(from, *copy.pattern);
+    if (matches.empty()) throw Error::failure("nothing matches " + *copy.pattern + " in " + from);
+    if (copy.rename && matches.size() > 1)
+        throw Error::failure("several files would be renamed to " + *copy.rename + ": " + join(matches, ", "));
     for (const std::string& match : matches)
-        copy_named(match, join_path(to, action["rename"].text_or(base_name(match))), action);
+        copy_named(match, join_path(to, copy.rename.value_or(base_name(match))), copy);
 }
 
-void move(const Value& action) {
-    const std::string &from = action["from"].as_text(), &to = action["to"].as_text();
+void carry_out(const action::Move& move) {
+    const auto& [from, to] = move;
     make_directories(parent_path(to));
     if (rename(from.c_str(), to.c_str()) == 0) return;
     copy_tree(from, to, true);
@@ -91,40 +90,40 @@ void rewrite(const std::string& path, const std::string& text) {
     fs::permissions(path, mode);
 }
 
-void edit(const Value& action) {
-    const std::string& path = action["path"].as_text();
-    const Pattern pattern(action["pattern"].as_text());
-    const std::string text = read_file(path);
-    if (!pattern.found_in(text)) throw Error::failure("nothing in " + path + " matches " + action["pattern"].as_text());
-    rewrite(path, pattern.replace_all(text, action["replacement"].as_text()));
+void carry_out(const action::Edit& edit) {
+    const Pattern pattern(edit.pattern);
+    const std::string text = read_file(edit.path);
+    if (!pattern.found_in(text)) throw Error::failure("nothing in " + edit.path + " matches " + edit.pattern);
+    rewrite(edit.path, pattern.replace_all(text, edit.replacement));
 }
 
-void fix_shebang(const Value& action) {
-    const std::string& root = action["path"].as_text();
-    for (const std::string& path : glob_paths(root, action["pattern"].as_text())) {
-        if (!is_file(path) || !is_within(real_path(path), real_path(root)) || read_elf(path)) continue;
+void carry_out(const action::FixShebang& fix) {
+    for (const std::string& path : glob_paths(fix.path, fix.pattern)) {
+        if (!is_file(path) || !is_within(real_path(path), real_path(fix.path)) || read_elf(path)) continue;
         const std::string text = read_file(path);
         if (text.find('\0') != std::string::npos) continue;
-        const std::string fixed =
-            with_shebang(text, action["language"].as_text(), action["starter"].text_or("/usr/bin/env"));
+        const std::string fixed = with_shebang(text, fix.language, fix.starter.value_or("/usr/bin/env"));
         // With --skip it may be the site's own script, which a new time would make the build's.
         if (fixed != text) rewrite(path, fixed);
     }
 }
 
-void link(const Value& action) {
-    const std::string &path = action["path"].as_text(), &target = action["target"].as_text();
-    if (action["if_needed"].truthy() && (path_exists(path) || !path_exists(join_path(parent_path(path), target))))
-        return;
+void carry_out(const action::Symlink& link) {
+    const auto& [path, target, if_needed] = link;
+    if (if_needed && (path_exists(path) || !path_exists(join_path(parent_path(path), target)))) return;
     make_directories(parent_path(path));
     if (is_symlink(path)) unlink(path.c_str());
     if (symlink(target.c_str(), path.c_str()) != 0) throw Error::from_errno("create the link " + path, errno);
 }
 
-void write(const Value& action) {
-    const std::string& path = action["path"].as_text();
-    write_file(path, (action["append"].truthy() ? try_read_file(path).value_or("") : "") + action["text"].as_text());
-    if (action["executable"].truthy()) make_executable(path);
+void carry_out(const action::Write& write) {
+    write_file(write.path, (write.append ? try_read_file(write.path).value_or("") : "") + write.text);
+    if (write.executable) make_executable(write.path);
+}
+
+void carry_out(const action::WrapCompilers& wrap) {
+    make_directories(wrap.path);
+    for (const auto& [wrapper, text] : wrap._files) write_file(wrapper, text, 0777);
 }
 
 // A library may be in either of the two.
@@ -152,10 +151,9 @@ bool holds_any(const std::string& path, const Strings& texts) {
 
 std::string leak_in(const std::string& install_dir, const Strings& secrets, const std::string& except) {
     Strings files;
-    store::describe_files(install_dir, [&](const Value& entry) {
-        const std::string& path = entry["path"].as_text();
-        if (!except.empty() && is_within(path, except)) return;
-        if (entry["type"] == "file" && holds_any(join_path(install_dir, path), secrets)) files.push_back(path);
+    store::describe_files(install_dir, [&](const store::ManifestEntry& entry) {
+        if (entry.type != store::FileType::file || (!except.empty() && is_within(entry.path, except))) return;
+        if (holds_any(join_path(install_dir, entry.path), secrets)) files.push_back(entry.path);
     });
     if (files.empty()) return "";
     return first_few(files, 5) +
@@ -164,33 +162,30 @@ std::string leak_in(const std::string& install_dir, const Strings& secrets, cons
 
 }  // namespace
 
-void perform_file_action(const Value& action) {
-    const std::string& kind = action["kind"].as_text();
-    if (kind == "copy") return copy(action);
-    if (kind == "move") return move(action);
-    if (kind == "symlink") return link(action);
-    if (kind == "write") return write(action);
-    if (kind == "edit") return edit(action);
-    if (kind == "fix_shebang") return fix_shebang(action);
-    const std::string& path = action["path"].as_text();
-    if (kind == "remove") return remove_tree(path);
-    if (kind == "make_executable") return make_executable(path);
-    make_directories(path);
-    for (const auto& [wrapper, text] : action["_files"].entries()) write_file(wrapper, text.as_text(), 0777);
+void perform_file_action(const Action& action) {
+    const auto perform = Overloaded{
+        [](const action::Remove& remove) { remove_tree(remove.path); },
+        [](const action::MakeExecutable& file) { make_executable(file.path); },
+        [](const action::MakeDirectory& folder) { make_directories(folder.path); },
+        [](const action::ChangeDirectory& folder) { make_directories(folder.path); },
+        [](const FileAction auto& other) { carry_out(other); },
+        [&](const auto&) { throw Error::failure("only a build can " + describe_action(action)); },
+    };
+    std::visit(perform, action.kind);
 }
 
-std::string unmet_expectation(const Value& action, const std::string& install_dir) {
-    if (action["kind"] == "expect_no_secrets")
-        return leak_in(install_dir, action["_secrets"].texts(), action["_except"].text_or());
-    const bool wants_file = action["kind"] == "expect_file";
-    const Strings names = action["any"].texts();
+std::string unmet_expectation(const Action& action, const std::string& install_dir) {
+    if (const auto* secrets = action.as<action::ExpectNoSecrets>())
+        return leak_in(install_dir, secrets->_secrets, secrets->_except);
+    const auto* wants_file = action.as<action::ExpectFile>();
+    const Strings& names = wants_file ? wants_file->any : std::get<action::ExpectDirectory>(action.kind).any;
     for (const std::string& name : with_other_library_folder(names)) {
         const std::string path = join_path(install_dir, name);
         if (wants_file ? is_file(path) : !list_directory(path).empty()) return "";
     }
     std::string problem =
         (wants_file ? "there is no file " : "there are no files in ") + join(names, " or ") + " under " + install_dir;
-    if (action["why"].truthy()) problem += " (" + action["why"].as_text() + ")";
+    if (!action.why.empty()) problem += " (" + action.why + ")";
     const std::string folder = names.empty() ? install_dir : parent_path(join_path(install_dir, names.front()));
     Strings present = list_directory(folder);
     if (present.size() > 12) present = nearest_names(base_name(names.front()), present, 5);

@@ -1,13 +1,18 @@
 #pragma once
 
-#include <blocksmith/value.hpp>
+#include "engine/actions/action.hpp"
 
 namespace blocksmith::engine {
 
-/// Carries out an action that only changes files: copy, move, remove, write, edit... Throws Error if it fails.
-void perform_file_action(const Value& action);
+template <class Kind>
+concept FileAction = action::OneOf<Kind, action::Copy, action::Move, action::Remove, action::MakeDirectory,
+                                   action::MakeExecutable, action::ChangeDirectory, action::Symlink, action::Write,
+                                   action::Edit, action::FixShebang, action::WrapCompilers>;
 
-/// For expect_file and expect_directory: nothing if it holds, or else what is missing.
-std::string unmet_expectation(const Value& action, const std::string& install_dir);
+/// Throws Error if it fails, or if it is no FileAction.
+void perform_file_action(const Action& action);
+
+/// For expect_file, expect_directory and expect_no_secrets: nothing if it holds, or else what is wrong.
+std::string unmet_expectation(const Action& action, const std::string& install_dir);
 
 }  // namespace blocksmith::engine

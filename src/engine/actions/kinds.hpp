@@ -3,6 +3,7 @@
 // The kinds of action, as docs/plugin-protocol.md describes them. One with a `step` belongs there, and the others in
 // any step that acts. Members that start with an underscore are the engine's own, and no plan shows them.
 
+#include "plugins/messages.hpp"
 #include "system/steps.hpp"
 
 namespace blocksmith::engine::action {
@@ -143,7 +144,8 @@ struct Fetch {
     std::optional<Role> role;
     Strings urls;
     Value checksum, git_config;  ///< as a recipe has them
-    std::string alt_location, download_filename, instructions;
+    std::string alt_location, download_filename;
+    std::optional<std::string> instructions;
     bool extension = false;
     BLOCKSMITH_FIELDS(required(name), sparse(role), sparse(urls), sparse(checksum), sparse(alt_location),
                       sparse(extension), sparse(download_filename), sparse(git_config), sparse(instructions))
@@ -193,7 +195,7 @@ struct Say {
 struct LoadModules {
     static constexpr Tag tag = "load_modules";
     Strings modules, module_paths;
-    BLOCKSMITH_FIELDS(sparse(modules), sparse(module_paths))
+    BLOCKSMITH_FIELDS(modules, module_paths)
 };
 
 struct WrapCompilers {
@@ -215,10 +217,8 @@ struct CreateInstallDir {
 /// Calls an easyblock once more. The chain of easyblocks makes it, and takes it back.
 struct Again {
     static constexpr Tag tag = "again";
-    std::int64_t position = -1, round = 0;
-    std::string step_;
-    Dict overrides;
-    BLOCKSMITH_FIELDS(position, step_, round, overrides)
+    plugins::NextRound next;
+    BLOCKSMITH_FIELDS(flat(next))
 };
 
 // The sanity check
@@ -369,7 +369,9 @@ using Kind =
                  SetParameter, SetTemplate, AddSource, AddPatch, AddComponent, AddExtension, AddIteration,
                  ModuleVariable, ModulePath, ModuleMessage, ModuleLua, ModuleHelp, ModuleAlias, ModuleThreadLimits>;
 
-/// For a handler that takes a step's kinds together.
+// For handlers that take several kinds together.
+template <class Kind, class... Kinds>
+concept OneOf = (std::is_same_v<Kind, Kinds> || ...);
 template <class Kind, StepName step>
 concept OnlyIn = (Kind::step == step);
 template <class Kind, StepName step>

@@ -47,35 +47,34 @@ Environment without_library_path(Environment environment) {
 
 class LinkingCheck {
 public:
-    LinkingCheck(const LinkingDemands& demands, const std::string& install_dir, const Environment& environment)
+    LinkingCheck(const action::ExpectLibraries& demands, const std::string& install_dir, const Environment& environment)
         : demands_(demands),
           install_dir_(install_dir),
           root_(real_path(install_dir)),
-          temporary_(real_paths(demands.temporary_directories)),
-          library_path_(demands.is_strict ? Strings() : split(value_of(environment, "LD_LIBRARY_PATH"), ':')),
+          temporary_(real_paths(demands._temporary)),
+          library_path_(demands.strict ? Strings() : split(value_of(environment, "LD_LIBRARY_PATH"), ':')),
           loader_(environment),
           strict_loader_(without_library_path(environment)),
-          provided_(real_paths(demands.override_directories)) {
+          provided_(real_paths(demands._overrides)) {
         provided_.push_back(root_);
         for (const auto& [name, root] : environment) {
             // The root of a module that only wraps the system's software would excuse all of the system.
             if (name.starts_with("EBROOT") && root.starts_with('/') && root != "/" && root != "/usr")
                 provided_.push_back(real_path(root));
         }
-        for (const auto& [name, root] : demands.dependencies) note_libraries_of(name, root);
+        for (const auto& [name, root] : demands._dependencies) note_libraries_of(name, root);
     }
 
     Findings run(bool whole_install) {
         std::map<std::string, Role> files;
         if (is_directory(root_)) {
-            store::describe_files(root_, [&](const Value& entry) {
-                const std::string& path = entry["path"].as_text();
-                own_names_.insert(base_name(path));
-                if (whole_install && entry["type"] == "file") files[path] = Role::inner;
+            store::describe_files(root_, [&](const store::ManifestEntry& entry) {
+                own_names_.insert(base_name(entry.path));
+                if (whole_install && entry.type == store::FileType::file) files[entry.path] = Role::inner;
             });
         }
         add_public_files(files);
-        for (const std::string& file : demands_.expected_files) expected_.insert(real_path(join_path(root_, file)));
+        for (const std::string& file : demands_._expected) expected_.insert(real_path(join_path(root_, file)));
         for (const auto& [file, role] : files) check(file, role);
 
         std::map<std::pair<Severity, std::string>, Strings> lines;
@@ -122,7 +121,7 @@ private:
     /// Each file once, although lib64 is a link to lib. Links that lead out of the install are not followed.
     void add_public_files(std::map<std::string, Role>& files) {
         std::set<std::string> directories;
-        for (const std::string& name : demands_.directories) directories.insert(real_path(join_path(root_, name)));
+        for (const std::string& name : demands_.folders) directories.insert(real_path(join_path(root_, name)));
         for (const std::string& directory : directories) {
             for (const std::string& name : is_within(directory, root_) ? list_directory(directory) : Strings()) {
                 const std::string path = join_path(directory, name), real = real_path(path);
@@ -138,17 +137,17 @@ private:
     }
 
     void check(const std::string& file, Role role) {
-        const bool is_strict = demands_.is_strict && role == Role::direct;
+        const bool is_strict = demands_.strict && role == Role::direct;
         const std::optional<Linking> linking =
             (is_strict ? strict_loader_ : loader_).linking_of(join_path(install_dir_, file));
         if (!linking) return;
         const ElfFile& elf = linking->elf;
         const bool is_program = !elf.interpreter.empty() && library_stem(base_name(file)).empty();
         // Wheels and vendors' archives hold plugins for libraries that a node need not have.
-        const bool is_built_here = !demands_.is_prebuilt && (role != Role::inner || has_wrappers_rpath(elf));
+        const bool is_built_here = demands_.found && (role != Role::inner || has_wrappers_rpath(elf));
         const bool must_load = is_built_here || (is_program && expected_.contains(join_path(root_, file)));
         const bool may_be_plugin =
-            demands_.is_prebuilt || role == Role::inner || (!is_program && (role == Role::linked || !elf.has_rpath));
+            !demands_.found || role == Role::inner || (!is_program && (role == Role::linked || !elf.has_rpath));
 
         for (const std::string& name : linking->missing()) {
             if (contains(demands_.ignored, name) || (may_be_plugin && has_library(own_names_, name))) continue;
@@ -182,7 +181,7 @@ private:
     }
 
     void check_demands(const std::string& file, const Linking& linking) {
-        if (demands_.needs_rpath && !linking.elf.has_rpath) {
+        if (demands_.rpath && !linking.elf.has_rpath) {
             fail(file, "missing-rpath",
                  std::string(linking.elf.has_runpath ? "there is a RUNPATH but no RPATH" : "there is no RPATH") +
                      " (check_readelf_rpath = false accepts that)");
@@ -191,13 +190,13 @@ private:
         for (const std::string& name : demands_.banned) {
             if (links(linking, name)) fail(file, "banned-library", "the banned library " + name + " is linked");
         }
-        for (const std::string& name : demands_.required) {
+        for (const std::string& name : demands_.required_) {
             if (!links(linking, name))
                 fail(file, "required-library", "the required library " + name + " is not linked");
         }
     }
 
-    const LinkingDemands& demands_;
+    const action::ExpectLibraries& demands_;
     const std::string& install_dir_;
     std::string root_;
     Strings temporary_;
@@ -213,23 +212,8 @@ private:
 
 }  // namespace
 
-LinkingDemands linking_demands_of(const Value& action) {
-    LinkingDemands demands{.directories = action["folders"].texts(),
-                           .is_prebuilt = !action["found"].truthy(),
-                           .needs_rpath = action["rpath"].truthy(),
-                           .is_strict = action["strict"].truthy(),
-                           .ignored = action["ignored"].texts(),
-                           .banned = action["banned"].texts(),
-                           .required = action["required"].texts(),
-                           .expected_files = action["_expected"].texts(),
-                           .temporary_directories = action["_temporary"].texts(),
-                           .override_directories = action["_overrides"].texts()};
-    for (const auto& [name, root] : action["_dependencies"].entries()) demands.dependencies[name] = root.as_text();
-    return demands;
-}
-
-Findings check_linking(const LinkingDemands& demands, const std::string& install_dir, const Environment& environment,
-                       bool whole_install) {
+Findings check_linking(const action::ExpectLibraries& demands, const std::string& install_dir,
+                       const Environment& environment, bool whole_install) {
     return LinkingCheck(demands, install_dir, environment).run(whole_install);
 }
 

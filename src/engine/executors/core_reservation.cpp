@@ -95,20 +95,19 @@ Client how_call_joins(const ShellCall& call, const Environment& environment) {
 
 }  // namespace
 
-CoreReservation::CoreReservation(const Resources& resources, const Value& action, Environment environment)
-    : command_(action["command"].as_text()), environment_(std::move(environment)) {
-    const Value& needs = action["_needs"];
-    const int jobs = static_cast<int>(needs["jobs"].integer_or(1));
-    const int threads = static_cast<int>(needs["threads"].integer_or(1));
+CoreReservation::CoreReservation(const Resources& resources, const Action& action, Environment environment)
+    : command_(action.shell()->command), environment_(std::move(environment)) {
+    const action::Needs& needs = action.shell()->_needs;
+    const int jobs = needs.jobs, threads = needs.threads;
     // A test may well use its threads. A configure script will not, and must keep no other package from starting.
-    const bool may_use_threads = jobs > 1 || action["kind"] == "test" || action["kind"] == "probe";
+    const bool may_use_threads = jobs > 1 || action.is<action::Test, action::Probe>();
     Claim claim{.least = jobs,
                 .most = jobs * threads,
                 .more = may_use_threads ? Claim::More::fair : Claim::More::alone,
-                .memory_per_job_mib = needs["memory_per_job_mib"].integer_or(0),
-                .gpus = needs["gpus"].truthy()};
+                .memory_per_job_mib = needs.memory_per_job_mib,
+                .gpus = needs.gpus};
 
-    const bool shares = action["shares_jobs"].truthy() && action["kind"] == "run" && jobs > 1;
+    const bool shares = action.shell()->shares_jobs && action.is<action::Run>() && jobs > 1;
     const auto option = shares ? only_jobs_option(command_, jobs) : std::nullopt;
     const Client client =
         option && !resources.run.folder.empty() ? how_call_joins(option->call, environment_) : Client();
@@ -122,7 +121,7 @@ CoreReservation::CoreReservation(const Resources& resources, const Value& action
     const Stopwatch waiting;
     const int tokens = share_.emplace(resources, claim).tokens();
     seconds_waited_ = waiting.seconds();
-    for (const std::string& name : needs["thread_variables"].texts())
+    for (const std::string& name : needs.thread_variables)
         environment_[name] = std::to_string(std::clamp(tokens / jobs, 1, threads));
 
     if (option && claim.joins != Claim::Joins::never) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/actions/action.hpp"
 #include "engine/job/share.hpp"
 #include "system/jobserver.hpp"
 
@@ -8,8 +9,8 @@ namespace blocksmith::engine {
 /// One action's share of the run's budget, and its command and thread limits as they fit that share.
 class CoreReservation {
 public:
-    /// Waits for the share. `action` has the `_needs` that thread_variables() gives it.
-    CoreReservation(const Resources& resources, const Value& action, Environment environment);
+    /// Waits for the share. `action` has a command, with the `_needs` that thread_variables() gives it.
+    CoreReservation(const Resources& resources, const Action& action, Environment environment);
 
     const std::string& command() const { return command_; }
     const Environment& environment() const { return environment_; }

@@ -48,12 +48,12 @@ bool names_exception(const std::string& line) {
 
 }  // namespace
 
-Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& known_failures) {
+Excerpt excerpt_of(const std::string& log, std::int64_t offset, const std::vector<KnownFailure>& known_failures) {
     const Pattern looks_like_error(
         R"((?i)(?<![-\w/.=])(?:error|fatal)(?: \w+)?\s*[:(\[]|CMake Error|undefined reference|\*\*\* (?!Waiting)|: (?:command )?not found|cannot find -l|)"
         R"(No space left|Segmentation fault|(?-i:\bFAIL(?:ED)?\b|^(?:Could not|Cannot|Unable to) find ))");
     std::vector<Pattern> patterns;
-    for (const Value& known : known_failures) patterns.emplace_back(known["pattern"].as_text());
+    for (const KnownFailure& known : known_failures) patterns.emplace_back(known.pattern);
 
     std::map<std::size_t, std::string> last_exception;
     Excerpt excerpt;
@@ -74,7 +74,7 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const List& know
         if (tail.size() > last_lines) tail.pop_front();
         if (names_exception(line)) last_exception = {{number, line}};
         for (std::size_t index = 0; index < patterns.size(); ++index) {
-            List& found = excerpt.known_failures;
+            auto& found = excerpt.known_failures;
             if (!patterns[index].found_in(line) || std::count(found.begin(), found.end(), known_failures[index]) > 0)
                 continue;
             found.push_back(known_failures[index]);

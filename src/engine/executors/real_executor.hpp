@@ -13,20 +13,20 @@ public:
     RealExecutor(const Job& job, const Layout& layout, const Resources& resources, store::Transaction& transaction,
                  Environment clean, Notify notify);
 
-    void begin_step(const Value& step) override;
-    Outcome perform(const Value& action, const Environment& environment) override;
-    std::optional<Value> look(const Value& query, const Environment& environment) override;
+    void begin_step(const StepStart& step) override;
+    Outcome perform(const Action& action, const Environment& environment) override;
+    std::optional<Value> look(const Look& look, const Environment& environment) override;
     bool stops_at_errors() const override { return true; }
 
 private:
-    Shell::Result run_reserved(const std::string& command, const Value& action, const CoreReservation& reservation);
-    void run(const Value& action, const Environment& environment, Outcome& outcome);
-    void test(const Value& action, const Environment& environment, Outcome& outcome);
-    void act(const Value& action, const Environment& environment, Outcome& outcome);
-    Value fetch(const Value& action);
-    std::string extract(const Value& action);
-    void patch(const Value& action, const Environment& environment);
-    Environment load_modules(const Value& action) const;
+    Shell::Result run_reserved(const std::string& command, const action::ShellCommand& shell,
+                               const CoreReservation& reservation);
+    void run(const Action& action, const Environment& environment, Outcome& outcome);
+    void test(const Action& action, const Environment& environment, Outcome& outcome);
+    void act(const Action& action, const Environment& environment, Outcome& outcome);
+    sources::Obtained fetch(const action::Fetch& wanted);
+    void patch(const action::Patch& patch, const Environment& environment);
+    Environment load_modules(const action::LoadModules& load) const;
 
     const Job& job_;
     const Layout& layout_;
@@ -37,7 +37,7 @@ private:
     Shell shell_;
     StepLimit limit_;
     bool has_secrets_;
-    Value step_;
+    std::string step_label_;
     bool step_is_announced_ = false;
 };
 

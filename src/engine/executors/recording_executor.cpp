@@ -1,30 +1,29 @@
 #include "engine/executors/recording_executor.hpp"
 
 #include "engine/actions/fetching.hpp"
-#include "engine/actions/queries.hpp"
 #include "sources/extract.hpp"
 #include "system/files.hpp"
 
 namespace blocksmith::engine {
 
 // The main process needs a name in case a plugin crashes, but not every step of thousands of recipes.
-void RecordingExecutor::begin_step(const Value& step) {
-    if (announced_ == step["easyblock"]) return;
-    announced_ = step["easyblock"];
-    notify_(event::At{"planning with the easyblock " + announced_.as_text() + " (" + step["plugin"].as_text() + ")"});
+void RecordingExecutor::begin_step(const StepStart& step) {
+    if (announced_ == step.easyblock) return;
+    announced_ = step.easyblock;
+    notify_(event::At{"planning with the easyblock " + announced_ + " (" + step.plugin + ")"});
 }
 
-Outcome RecordingExecutor::perform(const Value& action, const Environment& /*environment*/) {
+Outcome RecordingExecutor::perform(const Action& action, const Environment& /*environment*/) {
     Outcome outcome;
-    if (action["kind"] == "fetch") {
-        const sources::Source source = source_of(action);
+    if (const auto* fetch = action.as<action::Fetch>()) {
+        const sources::Source source = source_of(*fetch);
         if (!locator_) locator_.emplace(places_of(job_));
         const std::optional<std::string> path = locator_->find(source);
-        outcome.value = Dict{{"path", path ? *path : sources::download_path(source, locator_->places())}};
-    } else if (action["kind"] == "extract") {
-        const std::string name = base_name(action["path"].as_text());
-        const bool has_own_folder = sources::is_archive_name(name) && action["strip_components"].is_none();
-        outcome.value = join_path(action["to"].as_text(), has_own_folder ? "<unpacked " + name + ">" : "");
+        outcome.file.path = path ? *path : sources::download_path(source, locator_->places());
+    } else if (const auto* extract = action.as<action::Extract>()) {
+        const std::string name = base_name(extract->path);
+        const bool has_own_folder = sources::is_archive_name(name) && !extract->strip_components;
+        outcome.folder = join_path(extract->to, has_own_folder ? "<unpacked " + name + ">" : "");
     }
     return outcome;
 }
@@ -41,9 +40,12 @@ bool RecordingExecutor::is_settled(const std::string& path) const {
     return parts.size() > 2 && is_directory(join({tree, parts[1], parts[2]}, "/"));
 }
 
-std::optional<Value> RecordingExecutor::look(const Value& query, const Environment& environment) {
-    if (!query["path"].is_text() || !is_settled(query["path"].as_text())) return std::nullopt;
-    return look_at_system(query, environment);
+std::optional<Value> RecordingExecutor::look(const Look& look, const Environment& environment) {
+    const auto can_tell = [&](const auto& question) {
+        if constexpr (requires { question.path; }) return is_settled(question.path);
+        return false;
+    };
+    return std::visit(can_tell, look.question) ? std::optional(look_at_system(look, environment)) : std::nullopt;
 }
 
 }  // namespace blocksmith::engine

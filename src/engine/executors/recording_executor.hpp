@@ -13,9 +13,9 @@ class RecordingExecutor : public Executor {
 public:
     RecordingExecutor(const Job& job, Notify notify) : job_(job), layout_(layout_of(job)), notify_(std::move(notify)) {}
 
-    void begin_step(const Value& step) override;
-    Outcome perform(const Value& action, const Environment& environment) override;
-    std::optional<Value> look(const Value& query, const Environment& environment) override;
+    void begin_step(const StepStart& step) override;
+    Outcome perform(const Action& action, const Environment& environment) override;
+    std::optional<Value> look(const Look& look, const Environment& environment) override;
     bool stops_at_errors() const override { return false; }
 
 private:
@@ -24,7 +24,7 @@ private:
     const Job& job_;
     Layout layout_;
     Notify notify_;
-    Value announced_;
+    std::string announced_;
     std::optional<sources::Locator> locator_;
 };
 

@@ -13,6 +13,11 @@ namespace {
 
 constexpr std::size_t kept_output = std::size_t{256} << 10;
 
+struct KnownFailures {
+    std::vector<KnownFailure> failure;
+    BLOCKSMITH_FIELDS(failure)
+};
+
 }  // namespace
 
 Shell::Shell(const Layout& layout, const Resources& resources, Redactor redactor)
@@ -51,9 +56,9 @@ bool Shell::has_shared_temporary_folder(const Environment& environment) const {
     return value_of(environment, "TMPDIR") == value_of(resources_.environment(), "TMPDIR");
 }
 
-Shell::Result Shell::run(const std::string& command, const Value& action, const Environment& environment,
+Shell::Result Shell::run(const std::string& command, const action::ShellCommand& shell, const Environment& environment,
                          double time_limit_seconds, const std::vector<int>& descriptors) {
-    const std::string& directory = action["directory"].as_text();
+    const std::string& directory = shell.directory;
     log_changes(environment);
     log("# " + utc_now() + "\n$ cd " + shell_quote(directory) + "\n$ " + command);
     last_output_start_ = lseek(log_.get(), 0, SEEK_END);
@@ -65,16 +70,15 @@ Shell::Result Shell::run(const std::string& command, const Value& action, const 
     });
     const PathGuard guard(layout_);
     path_hint_ = guard.hint();
-    Command bash{{"/bin/bash", "-c", command}, environment,        directory,
-                 action["input"].text_or(),    time_limit_seconds, descriptors};
+    Command bash{{"/bin/bash", "-c", command}, environment, directory, shell.input, time_limit_seconds, descriptors};
     // bash keeps a PWD that names its folder, so the build sees the path as we spell it, links included.
-    bash.environment["PWD"] = directory;
+    bash.environment.insert_or_assign("PWD", directory);
     // Recipes write to $TMPDIR/name, since EasyBuild gives each build a folder of its own. It is not in the work
     // folder, whose path would be too long for the sockets of MPI and Python.
     if (has_shared_temporary_folder(environment)) {
         const std::string shared = value_of(environment, "TMPDIR");
         if (!temporary_) temporary_.emplace(is_directory(shared) ? shared : "/tmp");
-        bash.environment["TMPDIR"] = temporary_->path();
+        bash.environment.insert_or_assign("TMPDIR", temporary_->path());
     }
     result.exit = run_command(bash, [&](std::string_view text) {
         stream.write(text);
@@ -88,14 +92,14 @@ Shell::Result Shell::run(const std::string& command, const Value& action, const 
     return result;
 }
 
-std::string Shell::write_reopen_script(const Value& action, const Environment& environment) const {
-    const std::string command = redactor_.redact(action["command"].as_text());
+std::string Shell::write_reopen_script(const action::ShellCommand& shell, const Environment& environment) const {
+    const std::string command = redactor_.redact(shell.command);
     std::string script =
         "#!/bin/bash\n# Opens a shell in the folder and environment of the command that failed. Arguments go to that "
         "shell,\n"
         "# so -c 'eval \"$BLOCKSMITH_COMMAND\"' runs the command again. Secrets are taken from your own environment.\n"
         "cd " +
-        shell_quote(action["directory"].as_text()) +
+        shell_quote(shell.directory) +
         " || exit\n"
         "[[ $# -gt 0 ]] || printf 'The command was:\\n  %s\\n' " +
         shell_quote(command) +
@@ -115,19 +119,19 @@ std::string Shell::write_reopen_script(const Value& action, const Environment& e
     return path;
 }
 
-Error Shell::failure(const std::string& message, const Value& action, const Environment& environment) const {
+Error Shell::failure(const std::string& message, const action::ShellCommand& shell,
+                     const Environment& environment) const {
     Error error = Error::failure(message);
-    error.context = {"command: " + action["command"].as_text(), "in:      " + action["directory"].as_text()};
-    const Excerpt excerpt =
-        excerpt_of(layout_.log(), last_output_start_, resources_.data("known_failures.toml")["failure"].items());
+    error.context = {"command: " + shell.command, "in:      " + shell.directory};
+    const Excerpt excerpt = excerpt_of(layout_.log(), last_output_start_,
+                                       decode<KnownFailures>(resources_.data("known_failures.toml")).failure);
     for (const std::string& line : excerpt.lines) error.context.push_back("| " + line);
-    for (const Value& known : excerpt.known_failures) {
-        error.context.push_back("cause:   " + known["cause"].as_text());
-        error.context.push_back("remedy:  " + known["remedy"].as_text() +
-                                (known["link"].truthy() ? " (" + known["link"].as_text() + ")" : ""));
+    for (const KnownFailure& known : excerpt.known_failures) {
+        error.context.push_back("cause:   " + known.cause);
+        error.context.push_back("remedy:  " + known.remedy + (!known.link.empty() ? " (" + known.link + ")" : ""));
     }
     // On a full disk the failure itself matters more than the script.
-    catch_error([&] { error.context.push_back("reopen:  " + write_reopen_script(action, environment)); });
+    catch_error([&] { error.context.push_back("reopen:  " + write_reopen_script(shell, environment)); });
     error.suggestion = path_hint_;
     return error;
 }

@@ -20,17 +20,17 @@ public:
 
     void log(const std::string& line);
     void log_step(const std::string& label);
-    /// `action` gives the folder and the input. The last two are those of Command.
-    Result run(const std::string& command, const Value& action, const Environment& environment,
+    /// `shell` gives the folder and the input. The last two are those of Command.
+    Result run(const std::string& command, const action::ShellCommand& shell, const Environment& environment,
                double time_limit_seconds = 0, const std::vector<int>& descriptors = {});
     /// `message`, with what an expert needs of the last command: its text and folder, the lines of the log that matter,
     /// what a known failure means, and a script that reopens it.
-    Error failure(const std::string& message, const Value& action, const Environment& environment) const;
+    Error failure(const std::string& message, const action::ShellCommand& shell, const Environment& environment) const;
 
 private:
     void log_changes(const Environment& environment);
     bool has_shared_temporary_folder(const Environment& environment) const;
-    std::string write_reopen_script(const Value& action, const Environment& environment) const;
+    std::string write_reopen_script(const action::ShellCommand& shell, const Environment& environment) const;
 
     const Layout& layout_;
     const Resources& resources_;

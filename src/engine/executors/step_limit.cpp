@@ -17,13 +17,12 @@ double seconds_in(const std::string& text) {
 }  // namespace
 
 StepLimit::StepLimit(const Settings& settings) {
-    static const Strings steps{"fetch", "extract", "patch",    "prepare",     "configure", "build",
-                               "test",  "install", "postproc", "sanitycheck", "probes"};
-    for (const std::string& item : settings.list("step-time-limit")) {
+    const Strings steps = steps_with(&StepTraits::is_timed);
+    for (const std::string& item : settings[setting::step_time_limit]) {
         const std::size_t equals = item.find('=');
         const std::string step = equals == std::string::npos ? "" : item.substr(0, equals);
         const std::string text = item.substr(equals + 1);
-        const std::string subject = "step-time-limit (" + settings.origin("step-time-limit") + "): '";
+        const std::string subject = "step-time-limit (" + settings.origin(setting::step_time_limit) + "): '";
         if (equals != std::string::npos && !contains(steps, step))
             throw Error::input(subject + step + "' is not a step").with_suggestion("use one of " + join(steps, ", "));
         limits_[step] = {seconds_in(text), text};
@@ -32,8 +31,8 @@ StepLimit::StepLimit(const Settings& settings) {
     }
 }
 
-void StepLimit::begin(const std::string& step) {
-    limit_ = limits_[limits_.contains(step) ? step : ""];
+void StepLimit::begin(StepName step) {
+    limit_ = limits_[limits_.contains(name_of(step)) ? name_of(step) : ""];
     stopwatch_ = {};
     excused_ = 0;
 }

@@ -3,6 +3,7 @@
 #include "settings/settings.hpp"
 #include "system/clock.hpp"
 #include "system/error.hpp"
+#include "system/steps.hpp"
 
 #include <map>
 
@@ -14,7 +15,7 @@ public:
     /// Throws an input error for a malformed setting.
     explicit StepLimit(const Settings& settings);
 
-    void begin(const std::string& step);
+    void begin(StepName step);
     /// So much of the time until now does not count.
     void excuse(double seconds) { excused_ += seconds; }
     /// For Command::time_limit_seconds: 0 only if there is no limit.

@@ -19,7 +19,7 @@ namespace {
 
 /// Empty if nothing stands in the way.
 std::string obstacle(const Job& job, const Session& planned) {
-    if (planned.journal.error()) return planned.journal.error()->message;
+    if (planned.transcript.error()) return planned.transcript.error()->message;
     const resolve::ModuleTree tree(split(value_of(planned.clean, "MODULEPATH"), ':'),
                                    lmod::site_aliases(planned.clean));
     const resolve::ModuleTree own({job.settings.all_modules_path()});
@@ -62,7 +62,7 @@ void run_downloads(const Job& job, const Resources& resources, const Notify& not
     // A package that cannot be planned this far, as for want of its easyblock, has no such step.
     catch_error([&] { planner.emplace(job, resources, recorder, resources.environment(), Notify()).run_downloads(); });
     if (!planner) return;
-    const List steps = encode(planner->session().journal.steps()).as_list();
+    const List steps = encode(planner->session().transcript.steps()).as_list();
     if (std::none_of(steps.begin(), steps.end(), [](const Value& step) { return step["name"] == "download"; })) return;
     if (const std::string why = obstacle(job, planner->session()); !why.empty()) {
         const Finding finding{Severity::warning,

@@ -52,9 +52,8 @@ std::string option_for(SettingKey key, const Value& value) {
 int most_jobs(const Job& job) {
     std::int64_t jobs = job.settings[setting::parallel] > 0 ? job.settings[setting::parallel] : job.node.cores;
     const Dict& parameters = job.package.recipe.parameters;
-    for (const Value* limit : {&recipe::core::maxparallel(parameters), &recipe::core::parallel(parameters)}) {
-        if (limit->is_integer()) jobs = std::min(jobs, limit->as_integer());
-    }
+    if (const Value& limit = recipe::core::maxparallel(parameters); limit.is_integer())
+        jobs = std::min(jobs, limit.as_integer());
     std::int64_t per_job = recipe::core::memory_per_job_mib(parameters).integer_or(0);
     for (const resolve::Effect& effect : job.package.edits.effects) {
         jobs = std::min(jobs, effect.build.max_parallel.value_or(jobs));

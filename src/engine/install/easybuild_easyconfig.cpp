@@ -57,44 +57,44 @@ Strings lost_parts_of(const resolve::Effect& effect) {
     return lost;
 }
 
-void report_rules(const Job& job, Journal& journal) {
+void report_rules(const Job& job, Transcript& transcript) {
     for (const resolve::Effect& effect : job.package.edits.effects) {
         const std::string &rule = effect.rule, &child = effect.child();
-        if (!effect.build.refuse.empty()) journal.report(Severity::error, rule, effect.build.refuse);
+        if (!effect.build.refuse.empty()) transcript.report(Severity::error, rule, effect.build.refuse);
         if (const Strings lost = lost_parts_of(effect); lost.empty()) {
-            journal.decide(join_words({"rule", rule, child.empty() ? "" : "on", child}), join(effect.did, "; "),
-                           effect.why, effect.link, effect.author());
+            transcript.decide(join_words({"rule", rule, child.empty() ? "" : "on", child}), join(effect.did, "; "),
+                              effect.why, effect.link, effect.author());
         } else {
             // The shipped ones only excuse tests, so without them a build fails sooner, if anything.
-            journal.report(effect.shipped ? Severity::note : Severity::error, "rule-not-applied",
-                           "the rule " + rule + " cannot be applied to " + job.package.module +
-                               ", since EasyBuild builds it and cannot be given " + join(lost, " or "));
+            transcript.report(effect.shipped ? Severity::note : Severity::error, "rule-not-applied",
+                              "the rule " + rule + " cannot be applied to " + job.package.module +
+                                  ", since EasyBuild builds it and cannot be given " + join(lost, " or "));
         }
     }
 }
 
-void report_overlong_hunks(const Job& job, Journal& journal) {
+void report_overlong_hunks(const Job& job, Transcript& transcript) {
     const resolve::Package& package = job.package;
     for (const recipe::Patch& patch : all_patches(package.recipe.parameters)) {
         const std::string name = recipe::expand_text(patch.filename, package.templates);
         const std::string file = join_path(parent_path(absolute_path(package.recipe.file)), name);
         if (patch.copy || !is_file(file)) continue;
         if (const auto problem = sources::find_overlong_hunk(file))
-            journal.report(Severity::error, "overlong-hunk", "in " + base_name(file) + ", " + *problem, {"patches"});
+            transcript.report(Severity::error, "overlong-hunk", "in " + base_name(file) + ", " + *problem, {"patches"});
     }
 }
 
 // EasyBuild loads each by its short name.
-void report_namesakes(const resolve::Package& package, Journal& journal) {
+void report_namesakes(const resolve::Package& package, Transcript& transcript) {
     for (const auto* list : {&package.build_dependencies, &package.dependencies}) {
         for (const resolve::Dependency& dependency : *list) {
             // The package's own module is not there while it is built.
             const bool is_bootstrap = list == &package.build_dependencies &&
                                       resolve::short_name(dependency.module) == resolve::short_name(package.module);
             if (!dependency.shadowed || is_bootstrap) continue;
-            journal.report(Severity::error, "shadowed-dependency",
-                           "EasyBuild builds " + package.module + ", and in place of " + dependency.module +
-                               " it would load the namesake in the toolchain's level; name that one");
+            transcript.report(Severity::error, "shadowed-dependency",
+                              "EasyBuild builds " + package.module + ", and in place of " + dependency.module +
+                                  " it would load the namesake in the toolchain's level; name that one");
         }
     }
 }
@@ -128,19 +128,19 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
     return !always_copy && changed.copy == text ? own : changed;
 }
 
-void report_lost_requests(const Job& job, const Resources& resources, Journal& journal) {
+void report_lost_requests(const Job& job, const Resources& resources, Transcript& transcript) {
     const std::string cause = job.package.module + ", since EasyBuild builds it";
-    report_rules(job, journal);
+    report_rules(job, transcript);
     for (const plugins::Hook& hook : resources.registry().hooks) {
         // The shipped ones serve our own easyblocks.
         if (!is_within(resources.registry().libraries[hook.library].origin(), resources.installation().plugins()))
-            journal.report(Severity::error, "rule-not-applied",
-                           "the hook " + hook.name + " cannot be applied to " + cause);
+            transcript.report(Severity::error, "rule-not-applied",
+                              "the hook " + hook.name + " cannot be applied to " + cause);
     }
     if (job.settings.has(setting::step_time_limit))
-        journal.report(Severity::error, "limit-not-applied", "--step-time-limit does not hold for " + cause);
-    report_overlong_hunks(job, journal);
-    report_namesakes(job.package, journal);
+        transcript.report(Severity::error, "limit-not-applied", "--step-time-limit does not hold for " + cause);
+    report_overlong_hunks(job, transcript);
+    report_namesakes(job.package, transcript);
 }
 
 }  // namespace blocksmith::engine

@@ -2,7 +2,7 @@
 
 #include "engine/job/job.hpp"
 #include "engine/job/resources.hpp"
-#include "engine/steps/journal.hpp"
+#include "engine/steps/transcript.hpp"
 
 namespace blocksmith::engine {
 
@@ -20,6 +20,6 @@ std::string folder_of_copy(const Job& job);
 Easyconfig easyconfig_for(const Job& job, bool always_copy = false);
 
 /// Reports all that the site or the recipe asks for, and that does not reach a build by EasyBuild.
-void report_lost_requests(const Job& job, const Resources& resources, Journal& journal);
+void report_lost_requests(const Job& job, const Resources& resources, Transcript& transcript);
 
 }  // namespace blocksmith::engine

@@ -74,13 +74,11 @@ private:
 
     void run_easybuild(const Easyconfig& easyconfig, int jobs) const {
         if (!easyconfig.copy.empty()) write_file(easyconfig.file, easyconfig.copy);
-        const Value action =
-            Dict{{"command", easybuild_command(job_, easyconfig, resources_, jobs)}, {"directory", layout_.work_dir}};
+        const action::ShellCommand action{easybuild_command(job_, easyconfig, resources_, jobs), layout_.work_dir};
         const Environment environment = easybuild_environment(job_, resources_);
         Shell shell(layout_, resources_, redactor_);
         Exit exit;
-        const auto failure =
-            catch_error([&] { exit = shell.run(action["command"].as_text(), action, environment).exit; });
+        const auto failure = catch_error([&] { exit = shell.run(action.command, action, environment).exit; });
         end_descendants();
         if (failure) throw Error(*failure);
         if (!exit.ok()) throw shell.failure("EasyBuild " + exit.describe(), action, environment);

@@ -12,16 +12,16 @@ Value explain_package(const Job& job, const Resources& resources, const Notify& 
         builder.run();
         if (builder.has_stopped()) builder.plan_module();
     });
-    const Journal& journal = builder.session().journal;
+    const Transcript& transcript = builder.session().transcript;
     Dict plan{{"module", job.package.module},
               {"file", job.package.recipe.file},
               {"host", to_value(job.host)},
               {"easyblocks", encode(builder.easyblocks())}};
-    plan.append("steps", encode(journal.steps()));
-    plan.update({{"decisions", encode(journal.decisions())},
+    plan.append("steps", encode(transcript.steps()));
+    plan.update({{"decisions", encode(transcript.decisions())},
                  {"excluded_tests", encode(builder.excluded_tests())},
-                 {"not_run", encode(journal.tests.not_run)},
-                 {"findings", encode(journal.findings())},
+                 {"not_run", encode(transcript.tests.not_run)},
+                 {"findings", encode(transcript.findings())},
                  {"modulefile", builder.modulefile()}});
     if (failure) plan.set("error", to_value(*failure));
     return plan;

@@ -115,17 +115,18 @@ Value fetch_files(const Job& job, const Resources& resources, const Notify& noti
     notify(event::At{"in the step fetch", "fetch"});
     notify(event::Step{"fetch"});
     StepLimit limit(job.settings);
-    limit.begin("fetch");
+    limit.begin(StepName::fetch);
     const List actions = fetch_actions(plan);
     std::int64_t downloaded = 0;
     std::optional<Error> failure = part_left_out(plan);
     for (const Value& action : actions) {
         if (only_missing && sources::locate(source_of(action), places_of(job))) continue;
         const auto problem = catch_error([&] {
-            const sources::Obtained file = obtain_file(job, action, resources.environment(), [&](const Event& event) {
-                limit.check();
-                notify(event);
-            });
+            const sources::Obtained file =
+                obtain_file(job, decode<action::Fetch>(action), resources.environment(), [&](const Event& event) {
+                    limit.check();
+                    notify(event);
+                });
             if (!file.url.empty()) ++downloaded;
             for (const std::string& warning : file.warnings) warn(notify, "source-warning", warning);
         });

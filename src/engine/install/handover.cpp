@@ -1,6 +1,6 @@
 #include "engine/install/handover.hpp"
 
-#include "engine/actions/actions.hpp"
+#include "engine/actions/planned_step.hpp"
 #include "engine/install/easybuild_command.hpp"
 #include "engine/install/explain.hpp"
 #include "system/files.hpp"
@@ -10,52 +10,49 @@
 namespace blocksmith::engine {
 namespace {
 
-Dict empty_plan(const Job& job, const Journal& journal) {
+Dict empty_plan(const Job& job, const Transcript& transcript) {
     return {{"module", job.package.module},
             {"file", job.package.recipe.file},
             {"host", to_value(job.host)},
             {"easyblocks", List()},
-            {"steps", encode(journal.steps())},
-            {"decisions", encode(journal.decisions())},
+            {"steps", encode(transcript.steps())},
+            {"decisions", encode(transcript.decisions())},
             {"excluded_tests", List()},
             {"not_run", List()},
-            {"findings", encode(journal.findings())},
+            {"findings", encode(transcript.findings())},
             {"modulefile", ""}};
 }
 
 Value handed_over_plan(const Job& job, const Resources& resources, const List& lacks) {
-    Journal journal(job.settings[setting::waive], {});
+    Transcript transcript(job.settings[setting::waive], {});
     Strings names;
     for (const Value& lack : lacks) {
         const std::string& name = lack["easyblock"].as_text();
         if (!contains(names, name)) names.push_back(name);
-        journal.decide("easyblock" + (lack["needed_by"].truthy() ? " of " + lack["needed_by"].as_text() : ""),
-                       name + ", in EasyBuild", lack["why"].as_text(), "", "engine");
+        transcript.decide("easyblock" + (lack["needed_by"].truthy() ? " of " + lack["needed_by"].as_text() : ""),
+                          name + ", in EasyBuild", lack["why"].as_text(), "", "engine");
     }
-    journal.report(Severity::note, "handed-over",
-                   job.package.module + " goes to EasyBuild, for " +
-                       (names.size() > 1 ? "the easyblocks " : "the easyblock ") + join(names, ", "));
-    report_lost_requests(job, resources, journal);
+    transcript.report(Severity::note, "handed-over",
+                      job.package.module + " goes to EasyBuild, for " +
+                          (names.size() > 1 ? "the easyblocks " : "the easyblock ") + join(names, ", "));
+    report_lost_requests(job, resources, transcript);
     const auto obstacle = catch_error([&] {
         const Easyconfig easyconfig = easyconfig_for(job);
         const std::string command = easybuild_command(job, easyconfig, resources, most_jobs(job));
-        journal.begin_step({{"name", "easybuild"}, {"extension", Value()}, {"component", Value()}, {"iteration", 0}});
-        if (!easyconfig.copy.empty()) {
-            journal.add_action(make_action(
-                "write",
-                {{"id", "easyconfig"}, {"path", easyconfig.file}, {"text", easyconfig.copy}, {"by", "engine"}}));
-        }
-        journal.add_action(make_action("run", {{"id", "easybuild"},
-                                               {"command", command},
-                                               {"directory", layout_of(job).work_dir},
-                                               {"env", Dict()},
-                                               {"by", "engine"}}));
+        transcript.begin_step(StepName::easybuild, {});
+        if (!easyconfig.copy.empty())
+            transcript.add_action(
+                {.kind = action::Write{easyconfig.file, easyconfig.copy}, .id = "easyconfig", .by = "engine"});
+        transcript.add_action({.kind = action::Run{{command, layout_of(job).work_dir}},
+                               .id = "easybuild",
+                               .by = "engine",
+                               .given = {{"env", Dict()}}});
     });
     if (obstacle) {
-        journal.report(Severity::error, "cannot-hand-over",
-                       obstacle->message + (obstacle->suggestion.empty() ? "" : "; " + obstacle->suggestion));
+        transcript.report(Severity::error, "cannot-hand-over",
+                          obstacle->message + (obstacle->suggestion.empty() ? "" : "; " + obstacle->suggestion));
     }
-    Dict plan = empty_plan(job, journal);
+    Dict plan = empty_plan(job, transcript);
     plan.update({{"easyblocks", List{Dict{{"name", join(names, " and ") + ", in EasyBuild"}}}},
                  {"lacking", lacks},
                  {"handed_over", true},
@@ -87,13 +84,13 @@ Value plan_package(const Job& job, const Resources& resources, const Notify& not
 
     Value plan;
     if (own && !own->python_file.empty()) {
-        plan = empty_plan(job, Journal({}, {}));
+        plan = empty_plan(job, Transcript({}, {}));
         plan.set("error",
                  to_value(Error::input("only EasyBuild can run " + own->easyblock + ", since " + why_lacking(*own))
                               .with_suggestion("add --fallback-to-easybuild, or write it as a plugin")));
     } else if (own && is_easybuilds(resources, own->easyblock)) {
         // A generic easyblock would be bad advice: that one exists because they do not build this software rightly.
-        plan = empty_plan(job, Journal({}, {}));
+        plan = empty_plan(job, Transcript({}, {}));
         plan.set("error", to_value(Error::input("there is no easyblock " + own->easyblock + " for " + package.name +
                                                 " " + package.version + ", but EasyBuild has one")
                                        .with_suggestion("add --fallback-to-easybuild to let it build this package, or "
@@ -101,7 +98,7 @@ Value plan_package(const Job& job, const Resources& resources, const Notify& not
     } else {
         plan = explain_package(job, resources, notify);
     }
-    if (!own) lacks = lacks_of_children(plan);
+    if (!own) lacks = encode(lacks_of_children(decode<std::vector<PlanDecision>>(plan["decisions"]))).as_list();
     if (!lacks.empty() && falls_back) return handed_over_plan(job, resources, lacks);
     plan.set("lacking", lacks);
     return plan;

@@ -77,7 +77,7 @@ private:
         Resumption resumption =
             job_.settings[setting::resume] && selection_.builds() ? resume(user) : fresh_start(job_, selection_, user);
         if (selection_.takes_up) {
-            resumption.trace.header.set("id", left_by);
+            resumption.trace.header.id = left_by;
             resumption.restores_prefix = true;
         }
         if (resumption.trace.steps.empty()) {
@@ -145,7 +145,7 @@ private:
     }
 
     void build(const Environment& user, Resumption resumption) {
-        const std::string id = resumption.trace.header["id"].as_text();
+        const std::string id = resumption.trace.header.id;
         bool lacks_other_groups = false;
         std::optional<Error> failure = catch_error([&] {
             store::Transaction transaction(layout_.place,
@@ -191,17 +191,18 @@ private:
         end_descendants();
         keep_others_out(job_, layout_, transaction.has_new_install(), !given_secrets(job_, user).empty());
         is_resumable_ = selection_.builds() && executor.has_steps();
-        const Journal& journal = builder.session().journal;
-        result_.update({{"tests", to_value(journal.tests)}, {"probes", encode(journal.probes)}});
+        const Transcript& transcript = builder.session().transcript;
+        result_.update({{"tests", to_value(transcript.tests)}, {"probes", encode(transcript.probes)}});
         // With its record, --module-only can take the prefix up even when the build directory is gone.
-        const bool awaits_check = contains(Strings{"module", "sanitycheck"}, builder.session().step);
+        const StepName step = builder.session().step;
+        const bool awaits_check = step == StepName::module || step == StepName::sanitycheck;
         if ((failure || builder.has_stopped()) && awaits_check && is_first_install_ && interruption() == 0)
             catch_error([&] { keep_record(builder, before_build_, redactor_, stopwatch_.seconds()); });
         if (failure) throw Error(*failure);
         if (builder.has_stopped()) {
-            result_.update(
-                {{"status", "stopped"},
-                 {"why", "after the step " + selection_.stop + ", in " + layout_.build_dir + "; --resume goes on"}});
+            result_.update({{"status", "stopped"},
+                            {"why", "after the step " + name_of(builder.selection().last_step.value_or(step)) +
+                                        ", in " + layout_.build_dir + "; --resume goes on"}});
         } else if (selection_.mode == Mode::check_install) {
             result_.set("did", "checked");
         } else {

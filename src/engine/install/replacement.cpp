@@ -67,7 +67,7 @@ std::string obstacle_to_updating_record(const store::Place& place) {
 
 bool risks_outage(const Job& job) {
     const StepSelection selection = select_steps(job);
-    const bool ends_early = selection.mode == StepSelection::Mode::build && selection.stops_after("test");
+    const bool ends_early = selection.mode == StepSelection::Mode::build && selection.stops_after(StepName::test);
     const bool replaces = job.settings[setting::rebuild] || selection.mode == StepSelection::Mode::add_extensions;
     if (!selection.builds() || ends_early || !replaces || !job.settings[setting::private_rebuild]) return false;
     return is_present(job) || !other_modules(layout_of(job).place).empty();

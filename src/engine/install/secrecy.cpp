@@ -1,7 +1,7 @@
 #include "engine/install/secrecy.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "engine/actions/file_actions.hpp"
+#include "engine/actions/planned_step.hpp"
 #include "engine/job/redaction.hpp"
 #include "engine/job/site_policy.hpp"
 #include "system/files.hpp"
@@ -35,7 +35,7 @@ void guard_secrets_of_install(const Job& job, const Environment& user) {
     }
     const Strings secrets = secrets_banned_from_install(job, user);
     if (secrets.empty()) return;
-    const Value check = make_action("expect_no_secrets", {{"_secrets", secrets}, {"_except", "easybuild"}});
+    const Action check{action::ExpectNoSecrets{secrets, "easybuild"}};
     if (const std::string leak = unmet_expectation(check, install_dir); !leak.empty()) throw Error::failure(leak);
 }
 

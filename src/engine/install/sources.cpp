@@ -46,8 +46,8 @@ bool provide_sources(const Job& job, const Resources& resources, const Notify& n
     for (const Value& action : unverified_sources(job, resources)) {
         const sources::Source source = source_of(action);
         std::string path;
-        const auto failure =
-            catch_error([&] { path = obtain_file(job, action, resources.environment(), notify).path; });
+        const auto failure = catch_error(
+            [&] { path = obtain_file(job, decode<action::Fetch>(action), resources.environment(), notify).path; });
         throw_if_interrupted();
         const std::optional<std::string> stored = sources::locate(source, places_of(job));
         // Without a stored file it takes no wrong one, and its easyblock may know where to get the right one.

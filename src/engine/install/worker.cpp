@@ -36,11 +36,15 @@ Value answer(const Value& request, const Job& job, const Resources& resources, c
         plan.set("findings", findings);
     }
     if (request["request"] != "explain") {
+        Strings missing;
+        for (const Value& lack : plan["lacking"].items()) missing.push_back(lack["easyblock"].as_text());
+        for (std::string& name : passed_over_easyblocks(decode<std::vector<PlanDecision>>(plan["decisions"])))
+            missing.push_back(std::move(name));
         plan = Dict{{"findings", plan["findings"]},
                     {"error", plan["error"]},
                     {"easyblocks", plan["easyblocks"]},
                     {"lacking", plan["handed_over"].truthy() ? Value() : plan["lacking"]},
-                    {"missing_easyblocks", missing_easyblocks(plan)},
+                    {"missing_easyblocks", missing},
                     {"lacks_files", request["request"] == "check_for_install" && lacks_files(job, plan)}};
     }
     return plan;

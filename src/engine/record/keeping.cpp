@@ -34,7 +34,7 @@ Strings options_of(const Settings& settings) {
 
 store::Record record_of(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor) {
     const Session& session = builder.session();
-    const Journal& journal = session.journal;
+    const Transcript& transcript = session.transcript;
     resolve::Package package = session.job.package;
     Dict& parameters = package.recipe.parameters;
     if (session.lacks_extensions && builder.selection().skips_extensions) parameters.erase("exts_list");
@@ -51,16 +51,16 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
                          .options = options_of(session.job.settings),
                          .recipe = {absolute_path(package.recipe.file), parameters},
                          .inputs = inputs_of(package, before_build.recipe_text),
-                         .sources = decode<std::vector<store::RecordedSource>>(encode(journal.sources)),
+                         .sources = decode<std::vector<store::RecordedSource>>(encode(transcript.sources)),
                          .easyblocks = decode<std::vector<store::Record::Easyblock>>(encode(builder.easyblocks())),
                          .components = parts_of(recipe::components_of(parameters, package.templates)),
                          .dependencies = resolve::modules_of(package.dependencies),
                          .builddependencies = resolve::modules_of(package.build_dependencies),
                          .host = to_value(session.job.host),
-                         .decisions = encode(journal.decisions()).as_list(),
-                         .findings = encode(journal.findings()).as_list(),
-                         .tests = encode(journal.tests),
-                         .probes = decode<std::vector<store::RecordedProbe>>(encode(journal.probes))};
+                         .decisions = encode(transcript.decisions()).as_list(),
+                         .findings = encode(transcript.findings()).as_list(),
+                         .tests = encode(transcript.tests),
+                         .probes = decode<std::vector<store::RecordedProbe>>(encode(transcript.probes))};
     for (const std::string& file : before_build.modulefiles) {
         if (file != record.modulefiles.front()) record.modulefiles.push_back(file);
     }
@@ -82,7 +82,7 @@ void keep_recipe(const Session& session, const BeforeBuild& before_build, const 
 // With this, `verify` needs neither the recipe nor the easyblocks and rules of the day.
 Value sanity_check_of(const Session& session) {
     List actions;
-    const Value steps = encode(session.journal.steps());
+    const Value steps = encode(session.transcript.steps());
     for (const Value& step : steps.items()) {
         if (step["name"] != "sanitycheck") continue;
         for (const Value& action : step["actions"].items()) {
@@ -127,7 +127,7 @@ void keep_record(const Builder& builder, const BeforeBuild& before_build, const 
     store::compress_file(session.layout.log(), join_path(folder, "build.log.gz"));
     keep_recipe(session, before_build, redactor);
     for (const store::RecordedSource& file :
-         decode<std::vector<store::RecordedSource>>(encode(session.journal.sources))) {
+         decode<std::vector<store::RecordedSource>>(encode(session.transcript.sources))) {
         if (!file.is_patch()) continue;
         const std::string kept = join_path(session.layout.patches(), file.name);
         write_file(join({folder, "patches", file.name}, "/"), read_file(is_file(kept) ? kept : file.path));

@@ -10,27 +10,23 @@
 namespace blocksmith::engine {
 namespace {
 
-std::string changed_source(const Value& then, const Value& now) {
-    for (const auto& [name, digest] : now.entries()) {
+std::string changed_source(const Dict& then, const Dict& now) {
+    for (const auto& [name, digest] : now) {
         if (then[name] != digest) return "the source " + name + (then[name].is_none() ? " was added" : " changed");
     }
-    return then == now ? "" : "a source was removed";
-}
-
-bool excludes(const Value& action, const Value& exclusion) {
-    const List& all = action["exclusions"].items();
-    return std::any_of(all.begin(), all.end(), [&](const Value& each) { return each["test"] == exclusion["test"]; });
+    return then.size() == now.size() ? "" : "a source was removed";
 }
 
 // A suite that passed would also pass with more exclusions.
-std::string why_results_lapse(TracedAction& then, const Value& now) {
-    for (const Value& exclusion : then.action["exclusions"].items()) {
-        if (!excludes(now, exclusion)) return exclusion["test"].as_text() + " is no longer excluded";
+std::string why_results_lapse(const action::Test& then, TracedOutcome& outcome, const action::Test& now) {
+    for (const action::Exclusion& exclusion : then.exclusions) {
+        if (std::ranges::count(now.exclusions, exclusion.test, &action::Exclusion::test) == 0)
+            return exclusion.test + " is no longer excluded";
     }
-    if (then.succeeded() && std::ssize(then.outcome["tests"]["failed"].items()) > now["allowed_failures"].integer_or(0))
+    if (outcome.tests && std::ssize(outcome.tests->failed) > now.allowed_failures.value_or(0))
         return "fewer failures are allowed";
     // The new ones were not held against this suite, so none of them is surely stale.
-    if (then.succeeded() && then.action["exclusions"] != now["exclusions"]) then.outcome.set("names_known", false);
+    if (then.exclusions != now.exclusions) outcome.names_known = false;
     return {};
 }
 
@@ -38,57 +34,51 @@ class Replanner final : public Executor {
 public:
     Replanner(Job& job, Redactor redactor, Executor& real, Trace& trace)
         : job_(job), tracker_(std::move(redactor)), real_(real), steps_(trace.steps) {
-        for (const TracedStep& step : steps_)
-            budgets_vary_ = budgets_vary_ || step.step["budget"] != steps_.front().step["budget"];
+        for (const TracedStep& step : steps_) budgets_vary_ = budgets_vary_ || step.budget != steps_.front().budget;
     }
 
-    void begin_step(const Value& step) override {
+    void begin_step(const StepStart& step) override {
         end_step();
         if (next_ == steps_.size()) end();
         real_.begin_step(step);
-        const Value traced = tracker_.begin(step, job_);
-        if (traced.is_none() && step["name"] != "module") return;
+        const std::optional<StepIdentity> traced = tracker_.begin(step, job_);
+        if (!traced && step.name != StepName::module) return;
         TracedStep& then = steps_[next_];
-        if (traced["key"] != then.key()) {
-            result.divergence = {
-                next_, 0,
-                "the step " + (traced.is_none() ? "module" : TracedStep{traced}.label()) + " now comes in its place",
-                true};
+        if (!traced || traced->key != then.key) {
+            result.divergence = {next_, 0,
+                                 "the step " + (traced ? traced->label() : "module") + " now comes in its place", true};
             end();
         }
         current_ = &then;
         // What waits to be repeated need not be compared.
         is_moot_ = ++next_ < steps_.size() && !then.done;
         // The same decisions need the same budget, which is no reason to build again.
-        const Value& budget = then.step["budget"];
-        job_.node.memory_mib = budget["memory_mib"].as_integer();
-        job_.host.memory_mib = budget["host_memory_mib"].as_integer();
-        job_.host.cores = static_cast<int>(budget["host_cores"].as_integer());
-        diverge(changed_source(then.step["sources"], traced["sources"]));
+        job_.node.memory_mib = then.budget.memory_mib;
+        job_.host.memory_mib = then.budget.host_memory_mib;
+        job_.host.cores = then.budget.host_cores;
+        diverge(changed_source(then.sources, traced->sources));
     }
 
-    int earlier_jobs() const override {
-        return current_ ? static_cast<int>(current_->step["budget"]["parallel"].as_integer()) : 0;
-    }
+    int earlier_jobs() const override { return current_ ? current_->budget.parallel : 0; }
 
-    Outcome perform(const Value& action, const Environment& environment) override {
-        if (!current_) return action["kind"] == "fetch" ? fetch(action) : Outcome();
+    Outcome perform(const Action& action, const Environment& environment) override {
+        if (!current_) return fetch_only(action);
         if (!is_traced(action)) return {};
-        Outcome outcome = action["kind"] == "load_modules" ? real_.perform(action, environment) : Outcome();
+        Outcome outcome = action.is<action::LoadModules>() ? real_.perform(action, environment) : Outcome();
         if (outcome.failure) throw Error(*outcome.failure);
         if (!is_moot_) compare(tracker_.fingerprint(action, outcome.environment));
-        if (!is_moot_ && !outcome.known) outcome = outcome_from_value(current_->actions[tracker_.count()].outcome);
+        if (!is_moot_ && !outcome.known) outcome = current_->actions[tracker_.count()].replayed();
         tracker_.advance();
         return outcome;
     }
 
-    std::optional<Value> look(const Value& query, const Environment& environment) override {
+    std::optional<Value> look(const Look& look, const Environment& environment) override {
         if (current_) {
-            const auto found = current_->looks.find(tracker_.key_of(query));
+            const auto found = current_->looks.find(tracker_.key_of(look));
             if (found != current_->looks.end()) return found->second;
             if (is_moot_) return std::nullopt;
         }
-        return real_.look(query, environment);
+        return real_.look(look, environment);
     }
 
     bool stops_at_errors() const override { return false; }
@@ -110,24 +100,27 @@ private:
         throw Error::failure("replanning has ended");
     }
 
-    Outcome fetch(const Value& action) {
+    Outcome fetch_only(const Action& action) {
+        const auto* fetch = action.as<action::Fetch>();
+        if (!fetch) return {};
         Outcome outcome = real_.perform(action, {});
-        tracker_.add_file(action, outcome.value);
+        tracker_.add_file(*fetch, outcome.file);
         return outcome;
     }
 
-    void compare(const Value& now) {
+    void compare(const Fingerprint& now) {
         if (tracker_.count() == current_->actions.size()) {
             if (!current_->done) end();
-            return diverge(name_of_action(now) + " is new");
+            return diverge(name_of_action(now.action) + " is new");
         }
         TracedAction& then = current_->actions[tracker_.count()];
         // Modules that did not load left nothing to compare.
-        std::string what = runs_every_time(now) && !then.succeeded() ? "" : difference(then.action, now, budgets_vary_);
-        if (what.empty() && now["kind"] == "test" && then.succeeded()) what = why_results_lapse(then, now);
+        std::string what = runs_every_time(now.action) && !then.succeeded() ? "" : difference(then, now, budgets_vary_);
+        if (const auto* test = now.action.as<action::Test>(); test && what.empty() && then.outcome && then.succeeded())
+            what = why_results_lapse(std::get<action::Test>(then.action.kind), *then.outcome, *test);
         if (what.empty() && !then.succeeded()) {
             if (!current_->done) end();
-            if (!job_.settings.flag("ignore-test-failure")) what = "its failure was ignored";
+            if (!job_.settings[setting::ignore_test_failure]) what = "its failure was ignored";
         }
         diverge(what);
     }
@@ -135,8 +128,8 @@ private:
     void diverge(const std::string& what) {
         if (what.empty() || is_moot_) return;
         // The build folder of an earlier iteration is gone.
-        if (current_->name() == "test" && current_ != &steps_.back() &&
-            current_->step["iteration"] == steps_.back().step["iteration"]) {
+        if (current_->name == StepName::test && current_ != &steps_.back() &&
+            current_->place.iteration == steps_.back().place.iteration) {
             result.repeats.push_back("the step " + current_->label() + " runs again: " + what);
             current_->done = false;
             is_moot_ = true;

@@ -18,7 +18,7 @@ namespace blocksmith::engine {
 namespace {
 
 bool installs(const TracedStep& step) {
-    return step.name() == "install" || step.name() == "postproc";
+    return step.name == StepName::install || step.name == StepName::postproc;
 }
 
 /// Moves the place from which the build goes on back until nothing before it rests on what is done away with.
@@ -51,8 +51,8 @@ public:
 
 private:
     const TracedStep& here() const { return steps_[step_]; }
-    const Value& iteration(std::size_t index) const {
-        return steps_[std::min(index, steps_.size() - 1)].step["iteration"];
+    std::size_t iteration(std::size_t index) const {
+        return steps_[std::min(index, steps_.size() - 1)].place.iteration;
     }
     bool builds_in_place() const { return layout_.build_dir == layout_.place.install_dir; }
 
@@ -62,35 +62,34 @@ private:
         --step_;
         while (action_ < here().actions.size() && here().actions[action_].succeeded()) ++action_;
         // Half unpacked or patched sources cannot be trusted, and cost little. A component has no folder of its own.
-        if (here().name() == "extract" || (here().name() == "patch" && here().step["component"].is_none()))
+        if (here().name == StepName::extract || (here().name == StepName::patch && !here().place.component))
             restart_unit();
     }
 
     void start_at_change(const Divergence& change) {
         step_ = change.step;
         action_ = change.action;
-        if (change.is_other_step || (here().name() == "test" && step_ + 1 == steps_.size())) return;
+        if (change.is_other_step || (here().name == StepName::test && step_ + 1 == steps_.size())) return;
         // What configure found stays in its caches, and make does not notice other flags. `make install` and pip
         // compile too.
-        if (!installs(here()) || (here().name() == "install" && drops_command())) return restart_unit();
-        if (here().name() == "install" && !here().done && is_package(here()) && iteration(step_) == 0) action_ = 0;
+        if (!installs(here()) || (here().name == StepName::install && drops_command())) return restart_unit();
+        if (here().name == StepName::install && !here().done && is_package(here()) && iteration(step_) == 0)
+            action_ = 0;
     }
 
     bool drops_command() const {
         const auto& actions = here().actions;
         return std::any_of(actions.begin() + static_cast<std::ptrdiff_t>(std::min(action_, actions.size())),
-                           actions.end(), [](const TracedAction& each) { return each.action["command"].is_text(); });
+                           actions.end(), [](const TracedAction& each) { return each.action.shell(); });
     }
 
-    static bool is_package(const TracedStep& step) {
-        return step.step["extension"].is_none() && step.step["component"].is_none();
-    }
+    static bool is_package(const TracedStep& step) { return !step.place.extension && !step.place.component; }
 
     void restart_unit() {
-        const Value extension = here().step["extension"];
-        if (extension.is_none()) return restart_iteration();
+        const std::optional<std::string> extension = here().place.extension;
+        if (!extension) return restart_iteration();
         action_ = 0;
-        while (step_ > 0 && steps_[step_ - 1].step["extension"] == extension) --step_;
+        while (step_ > 0 && steps_[step_ - 1].place.extension == extension) --step_;
     }
 
     void restart_iteration() {
@@ -101,40 +100,38 @@ private:
     // Only unpacking anew undoes what was done to the sources of a component, or brings an earlier iteration back.
     void require_clean_folders() {
         bool is_unclean = iteration(step_) != iteration(steps_.size()) ||
-                          (here().step["component"].is_text() && here().name() == "extract");
+                          (here().place.component && here().name == StepName::extract);
         for (std::size_t index = step_ + 1; index < steps_.size(); ++index)
-            is_unclean = is_unclean || (steps_[index].step["component"].is_text() && !steps_[index].actions.empty());
+            is_unclean = is_unclean || (steps_[index].place.component && !steps_[index].actions.empty());
         // An extension may be unpacked in a folder that the package has made.
         for (std::size_t index = step_; index < steps_.size(); ++index) {
             const TracedStep& step = steps_[index];
             is_unclean = is_unclean || (unpacks_extension(step) && step.actions.front().succeeded() &&
-                                        !step.actions.front().outcome["created"].truthy());
+                                        !step.actions.front().created_folder());
         }
         if (is_unclean) restart_iteration();
     }
 
     static bool unpacks_extension(const TracedStep& step) {
-        return step.name() == "extract" && step.step["extension"].is_text() && !step.actions.empty() &&
-               step.actions.front().action["kind"] == "make_directory";
+        return step.name == StepName::extract && step.place.extension && !step.actions.empty() &&
+               step.actions.front().action.is<action::MakeDirectory>();
     }
 
     Strings extension_folders() const {
         Strings folders;
         for (std::size_t index = step_; index < steps_.size(); ++index) {
-            if (unpacks_extension(steps_[index]) && steps_[index].actions.front().outcome["created"].truthy())
-                folders.push_back(steps_[index].actions.front().action["path"].as_text());
+            if (unpacks_extension(steps_[index]) && steps_[index].actions.front().created_folder())
+                folders.push_back(steps_[index].actions.front().action.destination());
         }
         return folders;
     }
 
     bool leaves_files(const TracedStep& step, const TracedAction& traced) const {
-        const Value& action = traced.action;
-        if (!traced.succeeded() ||
-            contains(Strings{"make_directory", "change_directory", "fix_shebang"}, action["kind"].as_text()))
+        const Action& action = traced.action;
+        if (!traced.succeeded() || action.is<action::MakeDirectory, action::ChangeDirectory, action::FixShebang>())
             return false;
-        if (action["kind"] == "symlink" && (action["if_needed"].truthy() || !step.done)) return false;
-        return action["command"].is_text() ||
-               is_within(action["to"].text_or(action["path"].text_or()), layout_.place.install_dir);
+        if (const auto* link = action.as<action::Symlink>(); link && (link->if_needed || !step.done)) return false;
+        return action.shell() || is_within(action.destination(), layout_.place.install_dir);
     }
 
     bool drops_installed_files() const {
@@ -154,7 +151,7 @@ private:
             for (std::size_t at = 0; at < (index == step_ ? action_ : step.actions.size()); ++at) {
                 const TracedAction& traced = step.actions[at];
                 if (traced.succeeded() &&
-                    (creates_prefix_ ? traced.action["kind"] == "create_install_dir" : installs(step)))
+                    (creates_prefix_ ? traced.action.is<action::CreateInstallDir>() : installs(step)))
                     return true;
             }
         }
@@ -193,9 +190,10 @@ Strings half_written_files(const Layout& layout) {
     namespace fs = std::filesystem;
     const fs::file_time_type command_began = fs::last_write_time(trace_path(layout));
     Strings files;
-    store::describe_files(layout.build_dir, [&](const Value& entry) {
-        const std::string path = join_path(layout.build_dir, entry["path"].as_text());
-        if (entry["type"] != "file" || !matches_any({"*.o", "*.a", "*.so", "*.so.*"}, base_name(path))) return;
+    store::describe_files(layout.build_dir, [&](const store::ManifestEntry& entry) {
+        const std::string path = join_path(layout.build_dir, entry.path);
+        if (entry.type != store::FileType::file || !matches_any({"*.o", "*.a", "*.so", "*.so.*"}, base_name(path)))
+            return;
         char first = 0;
         if (fs::last_write_time(path) >= command_began &&
             (read(open_file(path, O_RDONLY).get(), &first, 1) < 1 || first == 0))
@@ -209,8 +207,8 @@ Dict conditions_of(const Job& job, const StepSelection& selection, const Environ
     const Layout layout = layout_of(job);
     const Environment clean = clean_environment(user, job.settings);
     return {{"the system's compiler", find_program("gcc", clean).value_or("none")},
-            {"--rpath-filter", join(job.settings.list("rpath-filter"), ",")},
-            {"--rpath-override-dirs", join(job.settings.list("rpath-override-dirs"), ":")},
+            {"--rpath-filter", join(job.settings[setting::rpath_filter], ",")},
+            {"--rpath-override-dirs", join(job.settings[setting::rpath_override_dirs], ":")},
             {"the prefix", layout.place.install_dir},
             {"the build folder", layout.build_dir},
             {"the processor", join_words({job.host.cpu.arch, job.host.cpu.microarchitecture})},
@@ -222,7 +220,7 @@ Dict conditions_of(const Job& job, const StepSelection& selection, const Environ
 // Those that only --keep-env lets pass. The others say where and as whom a build runs.
 Dict kept_variables(const Job& job, const Environment& user) {
     Dict digests;
-    if (!job.settings.flag("keep-env")) return digests;
+    if (!job.settings.has(setting::keep_env)) return digests;
     Settings keeping_none = job.settings;
     keeping_none.reset("keep-env");
     const Environment usual = clean_environment(user, keeping_none);
@@ -232,16 +230,16 @@ Dict kept_variables(const Job& job, const Environment& user) {
     return digests;
 }
 
-std::string obstacle_to(const std::optional<Trace>& trace, const Value& header, const Job& job) {
+std::string obstacle_to(const std::optional<Trace>& trace, const TraceHeader& header, const Job& job) {
     if (!trace || trace->steps.empty()) return "there is no earlier build to resume in " + layout_of(job).work_dir;
     const auto shown = [](const Value& value) { return value.truthy() ? value.as_text() : "not given"; };
-    for (const auto& [name, now] : header["conditions"].entries()) {
-        const Value& then = trace->header["conditions"][name];
+    for (const auto& [name, now] : header.conditions) {
+        const Value& then = trace->header.conditions[name];
         if (shown(now) != shown(then)) return join_words({name, "was", shown(then), "and is now", shown(now)});
     }
-    for (const Value* variables : {&header["variables"], &trace->header["variables"]}) {
-        for (const std::string& name : variables->entries().keys()) {
-            if (header["variables"][name] != trace->header["variables"][name])
+    for (const Dict* variables : {&header.variables, &trace->header.variables}) {
+        for (const std::string& name : variables->keys()) {
+            if (header.variables[name] != trace->header.variables[name])
                 return "the kept variable " + name + " has changed";
         }
     }
@@ -258,15 +256,14 @@ std::string trace_path(const Layout& layout) {
 }
 
 void suggest_resuming(const Job& job, Error& error) {
-    if (job.settings.flag("resume") || job.settings.origin("resume") == "default")
+    if (job.settings[setting::resume] || job.settings.is_default(setting::resume))
         error.context.emplace_back("resume:  the same command with --resume goes on from here");
 }
 
 Resumption fresh_start(const Job& job, const StepSelection& selection, const Environment& user) {
     std::random_device random;
-    return {{Dict{{"id", std::to_string(random()) + "-" + std::to_string(random())},
-                  {"conditions", conditions_of(job, selection, user)},
-                  {"variables", kept_variables(job, user)}}}};
+    return {{{std::to_string(random()) + "-" + std::to_string(random()), conditions_of(job, selection, user),
+              kept_variables(job, user)}}};
 }
 
 Resumption plan_resumption(const Job& job, const StepSelection& selection, const Environment& user,
@@ -279,15 +276,14 @@ Resumption plan_resumption(const Job& job, const StepSelection& selection, const
         return resumption;
     }
     const std::vector<TracedAction>& last = trace->steps.back().actions;
-    const bool was_killed = !last.empty() && last.back().outcome.is_none() && is_directory(layout.build_dir);
+    const bool was_killed = !last.empty() && !last.back().outcome && is_directory(layout.build_dir);
     const Strings half_written = was_killed ? half_written_files(layout) : Strings();
     const Replan found = look_again(*trace);
     resumption.notes = found.repeats;
     if (const auto& change = found.divergence)
         resumption.notes.push_back("the step " + trace->steps[change->step].label() + " changed: " + change->what);
     Rewinder rewinder(trace->steps, layout, selection.mode == StepSelection::Mode::build);
-    rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header["id"].as_text()).empty(),
-                 resumption);
+    rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header.id).empty(), resumption);
     resumption.stale_paths.insert(resumption.stale_paths.end(), half_written.begin(), half_written.end());
     if (!trace->steps.empty()) resumption.trace = std::move(*trace);
     return resumption;

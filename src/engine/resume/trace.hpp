@@ -2,6 +2,7 @@
 
 #include "engine/executors/executor.hpp"
 #include "system/files.hpp"
+#include "system/secrets.hpp"
 
 #include <map>
 
@@ -10,32 +11,75 @@
 
 namespace blocksmith::engine {
 
-using Looks = std::map<std::string, Value>;
-
-struct TracedAction {
-    Value action;   ///< as Tracker::fingerprint() has it
-    Value outcome;  ///< none if it did not end
-
-    bool succeeded() const {
-        return !outcome.is_none() && (outcome["failure"].is_none() || action["may_fail"].truthy());
-    }
+/// What decides the effect of an action.
+struct Fingerprint {
+    Action action;
+    std::map<std::string, std::string> installs;  ///< when each package that it loaded was installed, by its root
+    std::string secrets;                          ///< a digest of those that are blanked in it
+    BLOCKSMITH_FIELDS(flat(action), sparse(installs), sparse(secrets))
 };
 
-struct TracedStep {
-    /// {key, name, extension, component, iteration, budget, sources}; `key` is unique in a build.
-    Value step;
-    Looks looks;
+struct TracedOutcome {
+    int exit_code = 0;
+    std::string value;  ///< Outcome::folder
+    std::optional<Error> failure;
+    std::optional<suites::Results> tests;
+    // What a report leaves out of the tests.
+    Findings findings;
+    std::vector<Strings> matched;
+    bool names_known = false;
+
+    std::string output;
+    bool created = false;  ///< the folder was not there before
+    BLOCKSMITH_FIELDS(exit_code, sparse(value), sparse(failure), sparse(tests), sparse(findings), sparse(matched),
+                      sparse(names_known), output, sparse(created))
+
+    static TracedOutcome of(const Outcome& outcome, bool created);
+    Outcome replayed() const;
+};
+
+struct TracedAction : Fingerprint {
+    std::optional<TracedOutcome> outcome;  ///< nothing if it did not end
+
+    bool succeeded() const { return outcome && (!outcome->failure || action.may_fail); }
+    Outcome replayed() const { return outcome ? outcome->replayed() : Outcome{.known = true}; }
+    bool created_folder() const { return outcome && outcome->created; }
+};
+
+struct StepIdentity {
+    struct Budget {
+        int parallel = 0, host_cores = 0;
+        std::int64_t memory_mib = 0, host_memory_mib = 0;
+        BLOCKSMITH_FIELDS(parallel, memory_mib, host_cores, host_memory_mib)
+        bool operator==(const Budget&) const = default;
+    };
+
+    std::string key;  ///< unique in a build
+    StepName name = StepName::amend;
+    StepPlace place;
+    Budget budget;
+    Dict sources;  ///< the digest of each that it unpacks
+    BLOCKSMITH_FIELDS(required(key), required(name), flat(place), budget, sources)
+
+    std::string label() const { return step_label(name, place); }
+};
+
+struct TracedStep : StepIdentity {
+    std::map<std::string, Value> looks;
     std::vector<TracedAction> actions;
     bool done = false;
+};
 
-    const std::string& name() const { return step["name"].as_text(); }
-    const std::string& key() const { return step["key"].as_text(); }
-    /// "build numpy (iteration 2)"
-    std::string label() const;
+struct TraceHeader {
+    std::string id;
+    // What must be the same for a build to go on.
+    Dict conditions, variables;
+    int format = 0;
+    BLOCKSMITH_FIELDS(id, conditions, variables, format)
 };
 
 struct Trace {
-    Value header;  ///< {format, id} and what must be the same for a build to go on
+    TraceHeader header;
     std::vector<TracedStep> steps;
 };
 
@@ -49,10 +93,10 @@ public:
     TraceWriter(std::string path, const Trace& start);
 
     /// The calls that follow are about this step, which may be in the file already.
-    void begin(const Value& step);
+    void begin(const StepIdentity& step);
     void add_look(const std::string& key, const Value& answer);
-    void add_action(std::size_t index, const Value& action);
-    void add_outcome(const Value& outcome);
+    void add_action(std::size_t index, const Fingerprint& action);
+    void add_outcome(const TracedOutcome& outcome, const Redactor& redactor = {});
     void end_step();
 
 private:
@@ -62,8 +106,5 @@ private:
     Descriptor file_;
     std::string waiting_;
 };
-
-Value to_value(const Outcome& outcome);
-Outcome outcome_from_value(const Value& value);
 
 }  // namespace blocksmith::engine

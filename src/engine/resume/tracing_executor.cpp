@@ -19,7 +19,7 @@ TracingExecutor::TracingExecutor(Executor& real, const Job& job, Redactor redact
       tracker_(std::move(redactor)),
       writer_(path, earlier),
       has_steps_(!earlier.steps.empty()) {
-    for (TracedStep& step : earlier.steps) earlier_[step.key()] = std::move(step);
+    for (TracedStep& step : earlier.steps) earlier_[step.key] = std::move(step);
 }
 
 void TracingExecutor::end_step() {
@@ -27,37 +27,37 @@ void TracingExecutor::end_step() {
     current_.reset();
 }
 
-void TracingExecutor::begin_step(const Value& step) {
+void TracingExecutor::begin_step(const StepStart& step) {
     end_step();
     real_.begin_step(step);
-    const Value traced = tracker_.begin(step, job_);
-    if (traced.is_none()) return;
+    const std::optional<StepIdentity> traced = tracker_.begin(step, job_);
+    if (!traced) return;
     has_steps_ = true;
     seen_.clear();
-    auto found = earlier_.extract(traced["key"].as_text());
+    auto found = earlier_.extract(traced->key);
     current_ = found ? std::move(found.mapped()) : TracedStep();
-    if (!current_->done) writer_.begin(traced);
+    if (!current_->done) writer_.begin(*traced);
 }
 
 bool TracingExecutor::is_replaying() const {
     return current_->done || tracker_.count() < current_->actions.size();
 }
 
-std::optional<Value> TracingExecutor::look(const Value& query, const Environment& environment) {
-    if (!current_) return real_.look(query, environment);
-    const std::string key = tracker_.key_of(query);
+std::optional<Value> TracingExecutor::look(const Look& look, const Environment& environment) {
+    if (!current_) return real_.look(look, environment);
+    const std::string key = tracker_.key_of(look);
     if (const auto found = current_->looks.find(key); is_replaying() && found != current_->looks.end())
         return found->second;
-    std::optional<Value> answer = real_.look(query, environment);
+    std::optional<Value> answer = real_.look(look, environment);
     if (answer && !current_->done && seen_.insert(key).second)
         writer_.add_look(key, tracker_.redactor().redact(*answer));
     return answer;
 }
 
-Outcome TracingExecutor::perform(const Value& action, const Environment& environment) {
+Outcome TracingExecutor::perform(const Action& action, const Environment& environment) {
     if (!current_) {
         Outcome outcome = real_.perform(action, marked(environment));
-        if (action["kind"] == "fetch") tracker_.add_file(action, outcome.value);
+        if (const auto* fetch = action.as<action::Fetch>()) tracker_.add_file(*fetch, outcome.file);
         return outcome;
     }
     if (!is_traced(action)) return is_replaying() ? Outcome{.known = true} : real_.perform(action, environment);
@@ -67,23 +67,21 @@ Outcome TracingExecutor::perform(const Value& action, const Environment& environ
     } else if (runs_every_time(action)) {
         outcome = real_.perform(action, environment);
     } else if (tracker_.count() < current_->actions.size()) {
-        outcome = outcome_from_value(current_->actions[tracker_.count()].outcome);
+        outcome = current_->actions[tracker_.count()].replayed();
     }
     tracker_.advance();
     return outcome;
 }
 
-Outcome TracingExecutor::perform_anew(const Value& action, const Environment& environment) {
+Outcome TracingExecutor::perform_anew(const Action& action, const Environment& environment) {
     writer_.add_action(tracker_.count(), tracker_.fingerprint(action));
     // An extension that starts again must lose its folder, but never one that it shares with the package.
-    const bool creates = action["kind"] == "make_directory" && !path_exists(action["path"].as_text());
+    const bool creates = action.is<action::MakeDirectory>() && !path_exists(action.destination());
     Outcome outcome = real_.perform(action, marked(environment));
     if (outcome.environment) writer_.add_action(tracker_.count(), tracker_.fingerprint(action, outcome.environment));
-    Value kept = tracker_.redactor().redact(to_value(outcome));
-    kept.set("output", tracker_.redactor().redact(outcome.output));
-    if (creates) kept.set("created", true);
     // A failure is the likelier news, also when the disk is too full to note it.
-    const auto unwritten = catch_error([&] { writer_.add_outcome(kept); });
+    const auto unwritten =
+        catch_error([&] { writer_.add_outcome(TracedOutcome::of(outcome, creates), tracker_.redactor()); });
     if (unwritten && !outcome.failure) throw Error(*unwritten);
     return outcome;
 }

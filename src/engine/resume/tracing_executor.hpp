@@ -13,9 +13,9 @@ class TracingExecutor final : public Executor {
 public:
     TracingExecutor(Executor& real, const Job& job, Redactor redactor, const std::string& path, Trace earlier);
 
-    void begin_step(const Value& step) override;
-    Outcome perform(const Value& action, const Environment& environment) override;
-    std::optional<Value> look(const Value& query, const Environment& environment) override;
+    void begin_step(const StepStart& step) override;
+    Outcome perform(const Action& action, const Environment& environment) override;
+    std::optional<Value> look(const Look& look, const Environment& environment) override;
     bool stops_at_errors() const override { return true; }
 
     /// The step that was begun last has succeeded.
@@ -25,7 +25,7 @@ public:
 
 private:
     bool is_replaying() const;
-    Outcome perform_anew(const Value& action, const Environment& environment);
+    Outcome perform_anew(const Action& action, const Environment& environment);
 
     Executor& real_;
     const Job& job_;

@@ -1,6 +1,5 @@
 #include "engine/resume/tracker.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -19,14 +18,14 @@ std::string short_digest(std::string_view text) {
 }
 
 // When each loaded package was installed. Its folder's own time would change with every file that Python caches.
-Dict installs_in(const Environment& loaded) {
-    Dict installs;
+std::map<std::string, std::string> installs_in(const Environment& loaded) {
+    std::map<std::string, std::string> installs;
     for (const auto& [name, root] : loaded) {
         if (!name.starts_with("EBROOT")) continue;
         struct stat status {};
         const bool is_dated = stat(join_path(root, ".blocksmith/manifest.jsonl").c_str(), &status) == 0 ||
                               stat(join_path(root, "easybuild").c_str(), &status) == 0;
-        installs.set(
+        installs.emplace(
             root, is_dated ? std::to_string(status.st_mtim.tv_sec) + "." + std::to_string(status.st_mtim.tv_nsec) : "");
     }
     return installs;
@@ -51,102 +50,123 @@ std::string texts_with_secrets(const Value& value, const Redactor& redactor) {
     return texts;
 }
 
-Strings keys_of_both(const Value& one, const Value& other) {
-    Dict both = one.entries();
-    both.update(other.entries());
-    return both.keys();
+Strings keys_of_both(Dict one, const Dict& other) {
+    one.update(other);
+    return one.keys();
 }
 
 std::string in_ticks(const Value& value) {
     return value.is_none() ? "unset" : "`" + std::string(trim(to_display(value))) + "`";
 }
 
-}  // namespace
-
-Value Tracker::begin(const Value& step, const Job& job) {
-    static const Strings untraced = {"amend", "check", "fetch", "module", "sanitycheck", "probes"};
-    unit_ = step["extension"].text_or() + "/" + step["component"].text_or();
-    count_ = 0;
-    askings_.clear();
-    const std::string& name = step["name"].as_text();
-    if (contains(untraced, name)) return {};
-    const std::string key = name + "/" + unit_ + "/" + to_json(step["iteration"]);
-    return Dict{{"key", key + "/" + std::to_string(visits_[key]++)},
-                {"name", name},
-                {"extension", step["extension"]},
-                {"component", step["component"]},
-                {"iteration", step["iteration"]},
-                {"budget", Dict{{"parallel", step["parallel"]},
-                                {"memory_mib", job.node.memory_mib},
-                                {"host_cores", job.host.cores},
-                                {"host_memory_mib", job.host.memory_mib}}},
-                {"sources", name == "extract" ? sources_[unit_] : Dict()}};
-}
-
-void Tracker::add_file(const Value& action, const Value& file) {
-    const std::string name = base_name(action["name"].as_text()), digest = file["sha256"].text_or().substr(0, 12);
-    if (action["role"] == "source") sources_[unit_].set(name, digest);
-    files_[file["path"].as_text()] = name + " (sha256 " + digest + ")";
-}
-
-std::string Tracker::key_of(const Value& query) {
-    // Each extension asks for the same search paths, under an id of its own.
-    const bool is_search = query["ask"] == "search_paths";
-    const Value asked = is_search ? List{query["path"], query["pattern"], query["needs"]} : query;
-    const std::string key = std::to_string(count_) + "/" + short_digest(to_json(asked));
-    return is_search ? key : key + "/" + std::to_string(askings_[key]++);
-}
-
-Value Tracker::fingerprint(const Value& action, const std::optional<Environment>& loaded) const {
-    static const Strings remarks = {"id", "why", "by", "edited_by", "jobs", "shares_jobs"};
-    Dict fields;
-    for (const auto& [name, value] : action.entries()) {
-        if (!name.starts_with('_') && !contains(remarks, name)) fields.append(name, value);
+Action without_remarks(const Action& action) {
+    Action plain{.kind = action.kind,
+                 .may_fail = action.may_fail,
+                 .always = action.always,
+                 .once = action.once,
+                 .given = action.given};
+    for (const char* remark : {"id", "why", "by", "edited_by", "jobs", "shares_jobs"}) plain.given.erase(remark);
+    if (action::ShellCommand* shell = plain.shell()) {
+        shell->jobs = 0;
+        shell->shares_jobs = false;
     }
-    if (action["kind"] == "test") fields.set("command", action["_command"]);
-    // A patch is the same wherever it was found.
-    for (const char* name : {"path", "from"}) {
-        if (const auto file = files_.find(action[name].text_or()); file != files_.end()) fields.set(name, file->second);
-    }
-    if (fields["text"].text_or().size() > longest_text)
-        fields.set("text", "text with the digest " + short_digest(fields["text"].as_text()));
-    if (loaded) fields.set("installs", installs_in(*loaded));
-    if (const std::string hidden = texts_with_secrets(fields, redactor_); !hidden.empty()) {
-        fields = redactor_.redact(Value(fields)).as_dict();
-        fields.set("secrets", sha256_of_text(without_jobs(hidden)));
-    }
-    return fields;
+    return plain;
 }
 
-bool runs_every_time(const Value& action) {
-    return action["kind"] == "load_modules" || action["kind"] == "wrap_compilers";
-}
-
-bool is_traced(const Value& action) {
-    return action["kind"] != "say";
-}
-
-std::string name_of_action(const Value& fingerprint) {
-    return (fingerprint["command"].is_text() ? "the command " : "the action ") + in_ticks(describe_action(fingerprint));
-}
-
-std::string difference(const Value& then, const Value& now, bool any_number) {
-    if (then["kind"] != now["kind"] || !is_same(describe_action(then), describe_action(now)))
-        return name_of_action(then) + " is now " + in_ticks(describe_action(now));
-    for (const std::string& name : keys_of_both(then["env"], now["env"])) {
-        const Value &before = then["env"][name], &after = now["env"][name];
+std::string changed_variable(const Dict& then, const Dict& now, bool any_number) {
+    for (const std::string& name : keys_of_both(then, now)) {
+        const Value &before = then[name], &after = now[name];
         if (is_same(before, after) || (any_number && parse_integer(before.text_or()) && parse_integer(after.text_or())))
             continue;
         return "the variable " + name + " was " + in_ticks(before) + " and is now " + in_ticks(after);
     }
-    for (const std::string& root : keys_of_both(then["installs"], now["installs"])) {
-        if (then["installs"][root] != now["installs"][root]) return "the dependency in " + root + " was replaced";
+    return {};
+}
+
+}  // namespace
+
+std::optional<StepIdentity> Tracker::begin(const StepStart& step, const Job& job) {
+    unit_ = step.place.extension.value_or("") + "/" + step.place.component.value_or("");
+    count_ = 0;
+    askings_.clear();
+    if (!traits_of(step.name).is_traced) return std::nullopt;
+    const std::string key = name_of(step.name) + "/" + unit_ + "/" + std::to_string(step.place.iteration);
+    return StepIdentity{key + "/" + std::to_string(visits_[key]++),
+                        step.name,
+                        step.place,
+                        {step.parallel, job.host.cores, job.node.memory_mib, job.host.memory_mib},
+                        step.name == StepName::extract ? sources_[unit_] : Dict()};
+}
+
+void Tracker::add_file(const action::Fetch& fetch, const sources::Obtained& file) {
+    const std::string name = base_name(fetch.name), digest = file.sha256.substr(0, 12);
+    if (fetch.role == action::Role::source) sources_[unit_].set(name, digest);
+    files_[file.path] = name + " (sha256 " + digest + ")";
+}
+
+std::string Tracker::key_of(const Look& look) {
+    const auto key_for = [&](const Value& asked) {
+        return std::to_string(count_) + "/" + short_digest(to_json(asked));
+    };
+    // Each extension asks for the same search paths.
+    if (const auto* search = std::get_if<look::SearchPaths>(&look.question))
+        return key_for(List{search->path, search->pattern, encode(search->needs)});
+    Dict asked = encode_tagged("ask", look.question);
+    if (!look.directory.empty()) asked.set("directory", look.directory);
+    const std::string key = key_for(asked);
+    return key + "/" + std::to_string(askings_[key]++);
+}
+
+Fingerprint Tracker::fingerprint(const Action& action, const std::optional<Environment>& loaded) const {
+    Fingerprint print{without_remarks(action)};
+    if (auto* test = print.action.as<action::Test>()) test->shell.command = test->_command;
+    // A patch is the same wherever it was found.
+    change_paths(print.action, [&](std::string& path) {
+        if (const auto file = files_.find(path); file != files_.end()) path = file->second;
+    });
+    if (auto* write = print.action.as<action::Write>(); write && write->text.size() > longest_text)
+        write->text = "text with the digest " + short_digest(write->text);
+    if (loaded) print.installs = installs_in(*loaded);
+    const Value fields = encode(print);
+    if (const std::string hidden = texts_with_secrets(fields, redactor_); !hidden.empty()) {
+        print = decode<Fingerprint>(redactor_.redact(fields));
+        print.secrets = sha256_of_text(without_jobs(hidden));
     }
-    if (then["secrets"] != now["secrets"]) return "a secret of " + name_of_action(then) + " has changed";
-    static const Strings settled = {"env", "installs", "exclusions", "allowed_failures"};
-    for (const std::string& name : keys_of_both(then, now)) {
-        if (!contains(settled, name) && !is_same(then[name], now[name]))
-            return name_of_action(then) + " has another '" + name + "'";
+    return print;
+}
+
+bool runs_every_time(const Action& action) {
+    return action.is<action::LoadModules, action::WrapCompilers>();
+}
+
+bool is_traced(const Action& action) {
+    return !action.is<action::Say>();
+}
+
+std::string name_of_action(const Action& action) {
+    return (action.shell() ? "the command " : "the action ") + in_ticks(describe_action(action));
+}
+
+std::string difference(const Fingerprint& then, const Fingerprint& now, bool any_number) {
+    const Action &before = then.action, &after = now.action;
+    if (before.kind.index() != after.kind.index() || !is_same(describe_action(before), describe_action(after)))
+        return name_of_action(before) + " is now " + in_ticks(describe_action(after));
+    const auto variables = [](const Action& action) { return action.shell() ? action.shell()->env : Dict(); };
+    if (std::string what = changed_variable(variables(before), variables(after), any_number); !what.empty())
+        return what;
+    for (const auto& [one, other] : {std::pair{&then, &now}, {&now, &then}}) {
+        for (const auto& [root, time] : one->installs) {
+            if (!other->installs.contains(root) || other->installs.at(root) != time)
+                return "the dependency in " + root + " was replaced";
+        }
+    }
+    if (then.secrets != now.secrets) return "a secret of " + name_of_action(before) + " has changed";
+    // Field by field, whatever the kind, to name the one that differs.
+    static const Strings settled = {"env", "exclusions", "allowed_failures"};
+    const Value old_fields = encode(before), fields = encode(after);
+    for (const std::string& name : keys_of_both(old_fields.as_dict(), fields.as_dict())) {
+        if (!contains(settled, name) && !is_same(old_fields[name], fields[name]))
+            return name_of_action(before) + " has another '" + name + "'";
     }
     return {};
 }

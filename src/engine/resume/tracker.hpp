@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/executors/executor.hpp"
 #include "engine/job/job.hpp"
+#include "engine/resume/trace.hpp"
 #include "system/secrets.hpp"
 
 #include <map>
@@ -13,19 +13,18 @@ class Tracker {
 public:
     explicit Tracker(Redactor redactor) : redactor_(std::move(redactor)) {}
 
-    /// The step for a trace; none for one that only declares or checks, and so runs every time.
-    Value begin(const Value& step, const Job& job);
+    /// The step for a trace; nothing for one that only declares or checks, and so runs every time.
+    std::optional<StepIdentity> begin(const StepStart& step, const Job& job);
     /// The number of the step's next action.
     std::size_t count() const { return count_; }
     void advance() { ++count_; }
     /// Takes in the outcome of a `fetch`.
-    void add_file(const Value& action, const Value& file);
+    void add_file(const action::Fetch& fetch, const sources::Obtained& file);
 
     /// Call it once for each look: the same query may get another answer the next time.
-    std::string key_of(const Value& query);
-    /// What decides the effect of an action, with a digest in place of its secrets. `loaded` is what a `load_modules`
-    /// gave.
-    Value fingerprint(const Value& action, const std::optional<Environment>& loaded = {}) const;
+    std::string key_of(const Look& look);
+    /// `loaded` is what a `load_modules` gave.
+    Fingerprint fingerprint(const Action& action, const std::optional<Environment>& loaded = {}) const;
     const Redactor& redactor() const { return redactor_; }
 
 private:
@@ -39,14 +38,14 @@ private:
 };
 
 /// Whether the action is repeated by every run, because it gives the environment or changes nothing that lasts.
-bool runs_every_time(const Value& action);
+bool runs_every_time(const Action& action);
 /// Whether a trace has it.
-bool is_traced(const Value& action);
+bool is_traced(const Action& action);
 
 /// How two fingerprints differ; empty if they do not. A number of jobs is no difference, nor are a suite's exclusions.
 /// With `any_number`, neither is a variable that holds only a number.
-std::string difference(const Value& then, const Value& now, bool any_number);
+std::string difference(const Fingerprint& then, const Fingerprint& now, bool any_number);
 /// "the command `make`", "'unpack a.tar in b'"
-std::string name_of_action(const Value& fingerprint);
+std::string name_of_action(const Action& action);
 
 }  // namespace blocksmith::engine

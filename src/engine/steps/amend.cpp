@@ -13,42 +13,42 @@ namespace blocksmith::engine {
 namespace {
 
 void set_parameter(Unit& unit, const std::string& name, const Value& value) {
-    if (unit.declaration(name).is_none())
+    if (!unit.declaration(name))
         throw Error::failure("amend sets the parameter '" + name + "', which nothing declares");
     unit.parameters.update(recipe::canonical_parameters({{name, value}}));
 }
 
 // `checksums` holds those of the sources, then those of the patches, by position.
-void add_file(Unit& unit, const char* parameter, const Value& action) {
-    const std::size_t sources = unit.parameters["sources"].items().size();
+void add_file(Unit& unit, const char* parameter, const action::AddFile& file) {
+    const std::size_t sources = recipe::core::sources(unit.parameters).items().size();
     List files = unit.parameters[parameter].items();
     const std::size_t position = std::string_view(parameter) == "sources" ? sources : sources + files.size();
-    List checksums = unit.parameters["checksums"].items();
+    List checksums = recipe::core::checksums(unit.parameters).items();
     if (checksums.size() < position) checksums.resize(position);
-    checksums.insert(checksums.begin() + static_cast<std::ptrdiff_t>(position), action["checksum"]);
-    files.push_back(action["value"]);
+    checksums.insert(checksums.begin() + static_cast<std::ptrdiff_t>(position), file.checksum);
+    files.push_back(file.value);
     set_parameter(unit, parameter, files);
     set_parameter(unit, "checksums", checksums);
 }
 
 List place_of_child(const Unit& parent, const char* list, const std::string& name, std::size_t expected) {
     const List& items = parent.parameters[list].items();
-    const bool is_there =
-        expected < items.size() && recipe::expand_text(items[expected]["name"].text_or(), parent.templates) == name;
+    const bool is_there = expected < items.size() &&
+                          recipe::expand_text(recipe::core::name(items[expected]).text_or(), parent.templates) == name;
     return is_there ? List{list, expected} : List{list};
 }
 
 void refuse_stand_in(const Unit& unit) {
     const plugins::Block& block = *unit.chain.lineage().front();
-    if (!block.generic || unit.parameters["easyblock"].truthy() || unit.version.empty()) return;
+    if (!block.generic || recipe::core::easyblock(unit.parameters).truthy() || unit.version.empty()) return;
     if (!easybuild_has_easyblock_for(unit.session.resources, unit.name)) return;
     note_stand_in(unit.session, unit.label(), unit.name);
-    unit.session.journal.report(Severity::error, "generic-easyblock",
-                                unit.label() + ": EasyBuild builds it with " +
-                                    plugins::easybuild_class_name(unit.name) +
-                                    ", which Blocksmith lacks; add --fallback-to-easybuild, or name its easyblock if " +
-                                    block.name + " will do",
-                                unit.path);
+    unit.session.transcript.report(
+        Severity::error, "generic-easyblock",
+        unit.label() + ": EasyBuild builds it with " + plugins::easybuild_class_name(unit.name) +
+            ", which Blocksmith lacks; add --fallback-to-easybuild, or name its easyblock if " + block.name +
+            " will do",
+        unit.path);
 }
 
 // An empty list is no option in any round.
@@ -62,31 +62,32 @@ void check_rounds(const Unit& package) {
                        name);
     };
     for (const std::string& name : iterated_parameters()) {
-        const auto is_given = [&](const Value& round) { return round.entries().contains(name); };
+        const auto is_given = [&](const Dict& round) { return round.contains(name); };
         if (package.parameters[name].is_list() &&
             std::none_of(package.iterations.begin(), package.iterations.end(), is_given))
             check(name, package.parameters[name].as_list().size());
     }
     if (const std::size_t rounds = package.session.job.package.iterations.size(); rounds > 1)
-        check(package.parameters["multi_deps"].truthy() ? "multi_deps" : "builddependencies", rounds);
+        check(recipe::core::multi_deps(package.parameters).truthy() ? "multi_deps" : "builddependencies", rounds);
 }
 
-void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const Value& action, std::size_t index) {
-    const bool is_extension = kind == Unit::Kind::extension;
+void add_child(Unit& parent, UnitKind kind, const recipe::Child& child, const action::AddChild& added,
+               std::size_t index) {
+    const bool is_extension = kind == UnitKind::extension;
     if (parent.parent) throw Error::failure(parent.label() + " cannot have components or extensions of its own");
     const List place = place_of_child(parent, is_extension ? "exts_list" : "components", child.name, index);
     Dict parameters = is_extension ? recipe::extension_parameters(parent.parameters, parent.templates, child)
                                    : recipe::component_parameters(parent.parameters, child);
-    std::string fallback = action["default_easyblock"].text_or();
+    std::string fallback = added.default_easyblock;
     if (is_extension) {
-        const Value mapped = parent.parameters["exts_classmap"][child.name];
+        const Value mapped = recipe::core::exts_classmap(parent.parameters)[child.name];
         if (!parameters.contains("easyblock") && mapped.is_text()) parameters.set("easyblock", mapped);
         if (fallback.empty()) {
             // An old form names the Python module first.
             for (const std::string& name : parent.parameter("exts_defaultclass").texts()) fallback = name;
         }
     }
-    const plugins::Wanted wanted{parameters["easyblock"].text_or(), child.name, child.version, fallback};
+    const plugins::Wanted wanted{recipe::core::easyblock(parameters).text_or(), child.name, child.version, fallback};
     if (!note_lack(parent.session, (is_extension ? "extension " : "component ") + child.name, wanted, place)) return;
     const auto problem = catch_error([&] {
         Unit& unit = parent.children.emplace_back(parent.session, std::move(parameters), kind, &parent, fallback);
@@ -97,10 +98,10 @@ void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const 
             if (!contains(unit.own_names, name)) unit.shared_names.push_back(name);
         }
         refuse_stand_in(unit);
-        unit.has_sanity_check = is_extension || action["sanity_check"].truthy();
+        unit.has_sanity_check = is_extension || added.sanity_check;
     });
     if (problem)
-        parent.session.journal.report(
+        parent.session.transcript.report(
             Severity::error, "missing-easyblock",
             (is_extension ? "extension " : "component ") + child.name + ": " + problem->message, place);
 }
@@ -108,36 +109,37 @@ void add_child(Unit& parent, Unit::Kind kind, const recipe::Child& child, const 
 }  // namespace
 
 void amend(Runner& runner, Unit& unit) {
-    runner.begin(unit, "amend");
+    runner.begin(unit, StepName::amend);
     if (!validate_parameters(unit)) return;
-    std::vector<Value> children;
-    for (const Value& action : runner.plan(unit, "amend")) {
-        const std::string& kind = action["kind"].as_text();
-        if (kind == "set_parameter") set_parameter(unit, action["name"].as_text(), action["value"]);
-        if (kind == "set_template") unit.extra_templates.set(action["name"].as_text(), action["value"]);
-        if (kind == "add_source") add_file(unit, "sources", action);
-        if (kind == "add_patch") add_file(unit, "patches", action);
-        if (kind == "add_iteration" && unit.parent) throw Error::failure(unit.label() + " cannot iterate by itself");
-        if (kind == "add_iteration") unit.iterations.emplace_back(action["parameters"].entries());
-        if (kind == "add_component" || kind == "add_extension") {
-            children.push_back(action);
-        } else {
-            unit.session.journal.add_action(action);
-        }
+    const Actions actions = runner.plan(unit, StepName::amend);
+    std::vector<std::pair<UnitKind, const action::AddChild*>> children;
+    const auto apply = Overloaded{
+        [&](const action::SetParameter& set) { set_parameter(unit, set.name, set.value); },
+        [&](const action::SetTemplate& set) { unit.extra_templates.set(set.name, set.value); },
+        [&](const action::AddSource& file) { add_file(unit, "sources", file); },
+        [&](const action::AddPatch& file) { add_file(unit, "patches", file); },
+        [&](const action::AddIteration& round) {
+            if (unit.parent) throw Error::failure(unit.label() + " cannot iterate by itself");
+            unit.iterations.push_back(round.parameters);
+        },
+        [&](const action::AddComponent& child) { children.emplace_back(UnitKind::component, &child); },
+        [&](const action::AddExtension& child) { children.emplace_back(UnitKind::extension, &child); },
+        [](const action::NotOnlyIn<StepName::amend> auto&) {},
+    };
+    for (const Action& action : actions) {
+        std::visit(apply, action.kind);
+        if (!action.is<action::AddComponent, action::AddExtension>()) unit.session.transcript.add_action(action);
     }
     unit.refresh_templates();
     if (!unit.parent) check_rounds(unit);
 
     std::size_t index = 0;
     for (const recipe::Child& extension : recipe::extensions_of(unit.parameters, unit.templates))
-        add_child(unit, Unit::Kind::extension, extension, {}, index++);
+        add_child(unit, UnitKind::extension, extension, {}, index++);
     index = 0;
-    for (const Value& action : children) {
-        const recipe::Child child{action["name"].as_text(), action["version"].text_or(),
-                                  recipe::canonical_parameters(action["parameters"].entries())};
-        add_child(unit, action["kind"] == "add_component" ? Unit::Kind::component : Unit::Kind::extension, child,
-                  action, index++);
-    }
+    for (const auto& [kind, added] : children)
+        add_child(unit, kind, {added->name, added->version, recipe::canonical_parameters(added->parameters)}, *added,
+                  index++);
     for (Unit& child : unit.children) amend(runner, child);
 }
 

@@ -1,6 +1,5 @@
 #include "engine/steps/base_steps.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "engine/steps/module_plan.hpp"
 #include "recipe/sources.hpp"
 #include "sources/checksum.hpp"
@@ -21,128 +20,131 @@ std::string first_source_dir(const Unit& unit) {
                                                                           : unit.sources.front().directory;
 }
 
-List fetch(Unit& unit) {
+Actions fetch(Unit& unit) {
     const Dict parameters = file_parameters(unit);
     const Dict json_checksums = recipe::read_checksums_json(unit.session.job.package.recipe.file);
-    List actions;
-    const auto add = [&](const char* role, const auto& file) -> Value& {
+    Actions actions;
+    const auto add = [&](action::Role role, const auto& file, const Strings& urls) -> Action& {
         sources::validate_checksum(file.checksum, base_name(file.filename));
-        return actions.emplace_back(make_action("fetch", {{"name", file.filename},
-                                                          {"role", role},
-                                                          {"urls", file.urls},
-                                                          {"checksum", file.checksum},
-                                                          {"alt_location", file.alt_location},
-                                                          {"extension", unit.kind == Unit::Kind::extension}}));
+        return actions.emplace_back(Action{.kind = action::Fetch{.name = file.filename,
+                                                                 .role = role,
+                                                                 .urls = urls,
+                                                                 .checksum = file.checksum,
+                                                                 .alt_location = file.alt_location,
+                                                                 .extension = unit.kind == UnitKind::extension},
+                                           .given = {{"name", {}},
+                                                     {"role", {}},
+                                                     {"urls", List()},
+                                                     {"checksum", {}},
+                                                     {"alt_location", ""},
+                                                     {"extension", false}}});
     };
     for (const recipe::Source& source : recipe::sources_of(parameters, json_checksums)) {
-        add("source", source)
-            .as_dict()
-            .update({{"urls", source.source_urls},
-                     {"download_filename", source.download_filename},
-                     {"git_config", source.git_config},
-                     {"instructions", unit.parameter("download_instructions")}});
+        Action& added = add(action::Role::source, source, source.source_urls);
+        added.given.update({{"download_filename", ""}, {"git_config", {}}, {"instructions", {}}});
+        auto& fetch = std::get<action::Fetch>(added.kind);
+        fetch.download_filename = source.download_filename;
+        fetch.git_config = source.git_config;
+        decode_into(unit.parameter("download_instructions"), fetch.instructions);
     }
-    for (const recipe::Patch& patch : recipe::patches_of(parameters, json_checksums))
-        add("patch", patch).set("urls", parameters["source_urls"]);
+    for (const recipe::Patch& patch : recipe::patches_of(parameters, json_checksums)) {
+        const Value& urls = recipe::core::source_urls(parameters);
+        add(action::Role::patch, patch, urls.texts()).given.set("urls", urls.is_none() ? Value() : List());
+    }
     return actions;
 }
 
 // Nothing for options that only tar itself understands.
-std::optional<std::int64_t> components_to_strip(const std::string& options) {
+std::optional<int> components_to_strip(const std::string& options) {
     if (options.empty()) return 0;
     if (const auto match = Pattern(R"(\A--strip(?:-components)?[= ]+(\d{1,3})\z)").search(options))
-        return *parse_integer((*match)[1]);
+        return std::stoi((*match)[1]);
     return std::nullopt;
 }
 
-List extract(Unit& unit) {
+Actions extract(Unit& unit) {
     const std::vector<recipe::Source> sources = recipe::sources_of(unit.expanded({"sources", "data_sources"}));
-    List actions;
+    Actions actions;
     for (std::size_t index = 0; index < std::min(sources.size(), unit.sources.size()); ++index) {
         const std::string& path = unit.sources[index].path;
-        Value& action = actions.emplace_back(make_action("extract", {{"path", path}, {"to", unpack_dir(unit)}}));
+        action::Extract extract{path, unpack_dir(unit)};
         const std::string options(trim(unit.parameter("unpack_options").text_or()));
-        const std::optional<std::int64_t> strip = components_to_strip(options);
+        const std::optional<int> strip = components_to_strip(options);
         std::string command = sources[index].extract_cmd;
         if (command.empty() && !strip && sources::is_archive_name(path))
             command = path.ends_with(".zip") ? "unzip -qq %s" : "tar -xf %s";
         if (!command.empty()) {
-            action.set("command", join_words({replace_all(command, "%s", shell_quote(path)), options}));
-            action.set("directory", unpack_dir(unit));
+            extract.shell = {join_words({replace_all(command, "%s", shell_quote(path)), options}), unpack_dir(unit)};
         } else if (strip > 0) {
-            action.set("strip_components", *strip);
+            extract.strip_components = strip;
         }
+        actions.push_back({std::move(extract)});
     }
     return actions;
 }
 
-List apply_patches(Unit& unit, bool after_install) {
+Actions apply_patches(Unit& unit, bool after_install) {
     const std::vector<recipe::Patch> patches = recipe::patches_of(unit.expanded({"patches", "postinstallpatches"}));
-    const std::string top = after_install                        ? unit.session.layout.place.install_dir
-                            : unit.kind == Unit::Kind::component ? unit.start_dir
-                                                                 : first_source_dir(unit);
-    List actions;
+    const std::string top = after_install                      ? unit.session.layout.place.install_dir
+                            : unit.kind == UnitKind::component ? unit.start_dir
+                                                               : first_source_dir(unit);
+    Actions actions;
     for (std::size_t index = 0; index < std::min(patches.size(), unit.patches.size()); ++index) {
         const recipe::Patch& patch = patches[index];
         const std::string& path = unit.patches[index].path;
         if (patch.after_install != after_install) continue;
         const std::string folder = sources::patch_folder(top, patch.copy.value_or(patch.sourcepath));
         if (patch.copy) {
-            actions.push_back(
-                make_action("copy", {{"from", path}, {"to", folder}, {"into_directory", true}, {"_is_patch", true}}));
+            actions.push_back({action::Copy{.from = path, .to = folder, .into_directory = true, ._is_patch = true}});
         } else {
-            actions.push_back(make_action("patch", {{"path", path},
-                                                    {"to", folder},
-                                                    {"level", patch.level ? Value(*patch.level) : Value()},
-                                                    {"options", patch.opts}}));
+            actions.push_back({.kind = action::Patch{path, folder, patch.level, patch.opts},
+                               .given = {{"path", {}}, {"to", {}}, {"level", {}}, {"options", ""}}});
         }
     }
     return actions;
 }
 
 std::string shebang_starter(const Unit& unit) {
-    std::string starter(trim(unit.session.job.settings.text("env-for-shebang")));
+    std::string starter(trim(unit.session.job.settings[setting::env_for_shebang]));
     const std::string program = starter.substr(0, starter.find(' '));
     if (!program.starts_with('/') || !is_executable(program))
         unit.report(Severity::error, "invalid-setting", "--env-for-shebang: " + program + " is not a program's path");
     return starter;
 }
 
-List default_sanity_check(const Unit& unit) {
-    if (unit.kind == Unit::Kind::extension) return {};
+Actions default_sanity_check(const Unit& unit) {
+    if (unit.kind == UnitKind::extension) return {};
     const char* why = "the recipe has no sanity_check_paths";
-    return {make_action("expect_directory", {{"any", Strings{"bin"}}, {"why", why}}),
-            make_action("expect_directory", {{"any", Strings{"lib", "lib64"}}, {"why", why}})};
+    return {{.kind = action::ExpectDirectory{{{"bin"}}}, .why = why},
+            {.kind = action::ExpectDirectory{{Strings{"lib", "lib64"}}}, .why = why}};
 }
 
 }  // namespace
 
-List base_actions(Unit& unit, const std::string& step) {
-    if (step == "fetch") return fetch(unit);
-    if (step == "extract") return extract(unit);
-    if (step == "patch") return apply_patches(unit, false);
-    if (step == "module") return base_module_actions(unit);
-    if (step == "sanitycheck") return default_sanity_check(unit);
+Actions base_actions(Unit& unit, StepName step) {
+    if (step == StepName::fetch) return fetch(unit);
+    if (step == StepName::extract) return extract(unit);
+    if (step == StepName::patch) return apply_patches(unit, false);
+    if (step == StepName::module) return base_module_actions(unit);
+    if (step == StepName::sanitycheck) return default_sanity_check(unit);
     return {};
 }
 
-List post_install_actions(Unit& unit) {
-    List actions;
+Actions post_install_actions(Unit& unit) {
+    Actions actions;
     // A component inherits these from its bundle, which applies them itself.
     const auto own = [&](const std::string& name) {
         return unit.is_own(name) ? unit.parameter(name).texts() : Strings();
     };
     for (const std::string& command : own("postinstallcmds"))
-        actions.push_back(make_action("run", {{"command", command}, {"by", "recipe"}}));
-    for (Value& patch : apply_patches(unit, true)) actions.push_back(std::move(patch));
+        actions.push_back({.kind = action::Run{{command}}, .by = "recipe"});
+    for (Action& patch : apply_patches(unit, true)) actions.push_back(std::move(patch));
     for (const std::string& text : own("postinstallmsgs"))
-        actions.push_back(make_action("say", {{"text", text}, {"by", "recipe"}}));
+        actions.push_back({.kind = action::Say{text}, .by = "recipe"});
     for (const std::string language : {"bash", "perl", "python"}) {
         for (const std::string& pattern : own("fix_" + language + "_shebang_for")) {
-            actions.push_back(make_action("fix_shebang", {{"path", unit.session.layout.place.install_dir},
-                                                          {"pattern", pattern},
-                                                          {"language", language},
-                                                          {"starter", shebang_starter(unit)}}));
+            actions.push_back(
+                {action::FixShebang{unit.session.layout.place.install_dir, pattern, language, shebang_starter(unit)}});
         }
     }
     return actions;
@@ -157,7 +159,7 @@ Strings source_names(Unit& unit) {
 
 std::string unpack_dir(const Unit& unit) {
     const std::string& build_dir = unit.session.layout.build_dir;
-    if (unit.kind != Unit::Kind::extension) return build_dir;
+    if (unit.kind != UnitKind::extension) return build_dir;
     std::string folder = unit.name;
     std::erase_if(folder, [](char c) { return !is_variable_name(std::string("_") + c); });
     return join_path(build_dir, folder.empty() ? "extension" : folder);
@@ -165,15 +167,15 @@ std::string unpack_dir(const Unit& unit) {
 
 std::string find_start_dir(Unit& unit) {
     const std::string given = unit.parameter("start_dir").text_or();
-    const bool has_no_source = unit.kind == Unit::Kind::extension && unit.sources.empty();
+    const bool has_no_source = unit.kind == UnitKind::extension && unit.sources.empty();
     // As in EasyBuild, a component starts from the build folder, where all components are unpacked.
-    std::string top = unit.kind == Unit::Kind::component ? unpack_dir(unit)
-                      : has_no_source                    ? unit.parent->start_dir
-                                                         : first_source_dir(unit);
+    std::string top = unit.kind == UnitKind::component ? unpack_dir(unit)
+                      : has_no_source                  ? unit.parent->start_dir
+                                                       : first_source_dir(unit);
     if (given.empty()) return top;
     std::string folder = absolute_path(join_path(top, given));
-    const std::optional<Value> type = unit.session.executor.look(Dict{{"ask", "file_type"}, {"path", folder}}, {});
-    if (!type || *type == "directory") return folder;
+    const std::optional<look::PathType> type = unit.session.executor.ask(look::FileType{{folder}});
+    if (!type || type == look::PathType::directory) return folder;
     // An archive that holds one chain of folders has been followed to its end already.
     if (absolute_path(top).ends_with(absolute_path("/" + given))) return top;
     unit.report(Severity::error, "missing-start-dir", "the start_dir " + folder + " does not exist", "start_dir");

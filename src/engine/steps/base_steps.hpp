@@ -5,10 +5,10 @@
 namespace blocksmith::engine {
 
 /// What the engine does in a step, unless an easyblock takes it over. Step::parent() ends here.
-List base_actions(Unit& unit, const std::string& step);
+Actions base_actions(Unit& unit, StepName step);
 
 /// What the recipe asks for after the install, whatever the easyblock does: commands, patches, messages, shebangs.
-List post_install_actions(Unit& unit);
+Actions post_install_actions(Unit& unit);
 
 Strings source_names(Unit& unit);
 

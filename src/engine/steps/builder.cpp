@@ -1,6 +1,5 @@
 #include "engine/steps/builder.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "engine/job/clean_environment.hpp"
 #include "engine/steps/amend.hpp"
 #include "engine/steps/base_steps.hpp"
@@ -23,29 +22,33 @@ namespace {
 /// Unwinds the steps at --stop.
 struct Stop {};
 
-void append(List& actions, const List& more) {
+void append(Actions& actions, const Actions& more) {
     actions.insert(actions.end(), more.begin(), more.end());
 }
 
 // Most extensions ask for the same few things, and each is built with all that those before it asked for.
-void add_to_module(List& so_far, const List& more) {
-    for (const Value& action : more) {
+void add_to_module(Actions& so_far, const Actions& more) {
+    for (const Action& action : more) {
+        const auto is_equal = [&]<class Kind>(const Kind& kind) {
+            return [&](const Action& other) { return other.is<Kind>() && *other.as<Kind>() == kind; };
+        };
         // Of two equal paths the first counts, and of two values for a variable the last.
-        if (action["kind"] == "module_variable") std::erase(so_far, action);
-        if (std::find(so_far.begin(), so_far.end(), action) == so_far.end()) so_far.push_back(action);
+        if (const auto* variable = action.as<action::ModuleVariable>()) {
+            std::erase_if(so_far, is_equal(*variable));
+            so_far.push_back(action);
+        } else if (const auto* path = action.as<action::ModulePath>();
+                   path && std::ranges::none_of(so_far, is_equal(*path))) {
+            so_far.push_back(action);
+        }
     }
 }
 
-Value on_path(const char* kind, const std::string& path) {
-    return make_action(kind, {{"path", path}});
-}
-
 // A check of the whole prefix is asked for by each extension, and needed once.
-void drop_repeated(List& actions, Strings& done) {
-    std::erase_if(actions, [&](const Value& action) {
-        if (!action["once"].truthy()) return false;
-        if (contains(done, action["id"].as_text())) return true;
-        done.push_back(action["id"].as_text());
+void drop_repeated(Actions& actions, Strings& done) {
+    std::erase_if(actions, [&](const Action& action) {
+        if (!action.once) return false;
+        if (contains(done, action.id)) return true;
+        done.push_back(action.id);
         return false;
     });
 }
@@ -57,13 +60,10 @@ bool has_download_step(const Unit* unit) {
 }
 
 void report_rules(Session& session) {
-    for (const Value& effect : session.job.package.edits["effects"].items()) {
-        const std::string& rule = effect["rule"].as_text();
-        const std::string child = effect["extension"].text_or(effect["component"].text_or());
-        const std::string subject = join_words({"rule", rule, child.empty() ? "" : "on", child});
-        session.journal.decide(subject, join(effect["did"].texts(), "; "), effect["why"].text_or(),
-                               effect["link"].text_or(), "rule " + rule);
-        if (effect["refuse"].is_text()) session.journal.report(Severity::error, rule, effect["refuse"].as_text());
+    for (const resolve::Effect& effect : session.job.package.edits.effects) {
+        const std::string subject = join_words({effect.author(), effect.child().empty() ? "" : "on", effect.child()});
+        session.transcript.decide(subject, join(effect.did, "; "), effect.why, effect.link, effect.author());
+        if (!effect.build.refuse.empty()) session.transcript.report(Severity::error, effect.rule, effect.build.refuse);
     }
 }
 
@@ -75,10 +75,7 @@ Builder::Builder(const Job& job, const Resources& resources, Executor& executor,
                resources,
                executor,
                layout_of(job),
-               Journal(job.settings.list("waive"),
-                       [notify](const Value& finding) {
-                           if (notify) notify(event::Found{decode<PlanFinding>(finding)});
-                       }),
+               Transcript(job.settings[setting::waive], notify),
                clean_environment(user, job.settings)},
       runner_(session_),
       selection_(std::move(selection)) {
@@ -93,35 +90,32 @@ std::vector<Unit*> Builder::units() {
     return all;
 }
 
-List Builder::easyblocks() const {
-    List blocks;
-    for (const plugins::Block* block : package_ ? package_->chain.lineage() : plugins::Lineage()) {
-        blocks.emplace_back(
-            Dict{{"name", block->name}, {"versions", block->versions.text()}, {"plugin", block->plugin}});
-    }
+std::vector<const Unit*> Builder::units() const {
+    const std::vector<Unit*> all = package_ ? const_cast<Builder*>(this)->units() : std::vector<Unit*>();
+    return {all.begin(), all.end()};
+}
+
+std::vector<EasyblockUse> Builder::easyblocks() const {
+    std::vector<EasyblockUse> blocks;
+    for (const plugins::Block* block : package_ ? package_->chain.lineage() : plugins::Lineage())
+        blocks.push_back({block->name, block->versions.text(), block->plugin});
     return blocks;
 }
 
 Strings Builder::site_plugins() const {
-    std::set<std::string> files;
-    const auto add = [&](const Unit& unit) {
-        for (const plugins::Block* block : unit.chain.lineage()) {
+    std::set<std::string> files, authors;
+    for (const Unit* unit : units()) {
+        for (const plugins::Block* block : unit->chain.lineage()) {
             if (block->from_site) files.insert(block->plugin);
         }
-    };
-    if (!package_) return {};
-    add(*package_);
-    for (const Unit& child : package_->children) {
-        if (child.is_usable) add(child);
     }
-    std::set<std::string> authors;
-    for (const Value& step : session_.journal.steps()) {
-        for (const Value& action : step["actions"].items()) {
-            authors.insert(action["by"].text_or());
-            for (std::string& editor : action["edited_by"].texts()) authors.insert(std::move(editor));
+    for (const PlannedStep& step : session_.transcript.steps()) {
+        for (const Action& action : step.actions) {
+            authors.insert(action.by);
+            authors.insert(action.edited_by.begin(), action.edited_by.end());
         }
     }
-    for (const Value& decision : session_.journal.decisions()) authors.insert(decision["by"].text_or());
+    for (const PlanDecision& decision : session_.transcript.decisions()) authors.insert(decision.by);
     const plugins::Registry& registry = session_.resources.registry();
     for (const plugins::Hook& hook : registry.hooks) {
         if (authors.contains("hook " + hook.name)) files.insert(registry.libraries[hook.library].origin());
@@ -131,15 +125,10 @@ Strings Builder::site_plugins() const {
 
 Dict Builder::easyblock_lookups() const {
     std::map<std::string, std::string> versions;
-    const auto add = [&](const Unit& unit) {
-        if (!unit.parameters["easyblock"].truthy())
-            versions.emplace(plugins::easybuild_class_name(unit.name), unit.version);
-        for (const plugins::Block* block : unit.chain.lineage()) versions.emplace(block->name, unit.version);
-    };
-    if (!package_) return {};
-    add(*package_);
-    for (const Unit& child : package_->children) {
-        if (child.is_usable) add(child);
+    for (const Unit* unit : units()) {
+        if (!recipe::core::easyblock(unit->parameters).truthy())
+            versions.emplace(plugins::easybuild_class_name(unit->name), unit->version);
+        for (const plugins::Block* block : unit->chain.lineage()) versions.emplace(block->name, unit->version);
     }
     Dict lookups;
     for (const auto& [name, version] : versions) lookups.append(name, version);
@@ -168,14 +157,14 @@ void Builder::run_downloads() {
     if (std::none_of(all.begin(), all.end(), has_download_step)) return;
     for (Unit* unit : all) {
         unit->working_dir = session_.layout.work_dir;
-        step(*unit, "fetch");
+        step(*unit, StepName::fetch);
     }
     for (session_.iteration = 0; session_.iteration < iteration_count(*package_); ++session_.iteration) {
         begin_iteration({});
         for (Unit* unit : all) {
             if (!has_download_step(unit)) continue;
             if (unit->parent) open_child(*unit);
-            for (const char* name : {"configure", "download"}) step(*unit, name);
+            for (const StepName name : {StepName::configure, StepName::download}) step(*unit, name);
         }
     }
     runner_.stop_at_error();
@@ -183,7 +172,7 @@ void Builder::run_downloads() {
 
 // A bundle itself configures, builds and tests nothing. What it is for has its name, or else comes last.
 const Unit* Builder::unit_to_stop_in() {
-    if (!contains(Strings{"configure", "build", "test"}, selection_.stop) ||
+    if (selection_.last_step < StepName::configure || selection_.last_step > StepName::test ||
         selection_.mode != StepSelection::Mode::build)
         return nullptr;
     const plugins::Lineage& blocks = package_->chain.lineage();
@@ -191,17 +180,17 @@ const Unit* Builder::unit_to_stop_in() {
     if (!package_->sources.empty() || std::none_of(blocks.begin(), blocks.end(), is_bundle)) return nullptr;
     const Unit* found = nullptr;
     const auto is_namesake = [&](const Unit* unit) { return unit && to_lower(unit->name) == to_lower(package_->name); };
-    for (const Unit::Kind kind : {Unit::Kind::component, Unit::Kind::extension}) {
+    for (const UnitKind kind : {UnitKind::component, UnitKind::extension}) {
         for (const Unit* child : units()) {
             const bool is_built =
-                !child->version.empty() && !selection_.skips(kind == Unit::Kind::extension, "install");
+                !child->version.empty() && !selection_.skips(kind == UnitKind::extension, StepName::install);
             if (child->kind == kind && is_built && (is_namesake(child) || !is_namesake(found))) found = child;
         }
     }
     if (found) {
-        session_.journal.decide("last step of", found->label(),
-                                is_namesake(found) ? "it has the bundle's name" : "it is the bundle's last part", "",
-                                "engine");
+        session_.transcript.decide("last step of", found->label(),
+                                   is_namesake(found) ? "it has the bundle's name" : "it is the bundle's last part", "",
+                                   "engine");
     }
     return found;
 }
@@ -210,50 +199,50 @@ void Builder::run_steps() {
     for (Unit* unit : units()) {
         unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
         // An extension that is installed needs no source.
-        if (selection_.mode == StepSelection::Mode::build) step(*unit, "fetch");
+        if (selection_.mode == StepSelection::Mode::build) step(*unit, StepName::fetch);
     }
     if (selection_.installed) compare_sources(session_, *selection_.installed);
     runner_.stop_at_error();
-    reach("fetch");
+    reach(StepName::fetch);
     awaited_ = unit_to_stop_in();
     const std::size_t count = iteration_count(*package_);
     for (session_.iteration = selection_.builds() ? 0 : count - 1; session_.iteration < count; ++session_.iteration)
         build_iteration();
     --session_.iteration;
-    reach("postiter");
+    reach(StepName::postiter);
     post_process();
-    reach("postproc");
+    reach(StepName::postproc);
     plan_module();
     try_module();
-    reach("sanitycheck");
+    reach(StepName::sanitycheck);
     run_probes();
-    reach("probes");
+    reach(StepName::probes);
 }
 
-void Builder::reach(const char* step) {
+void Builder::reach(StepName step) {
     if (!awaited_ && selection_.stops_after(step)) throw Stop();
 }
 
 bool Builder::check() {
     Unit& package = *package_;
     const plugins::Block& block = *package.chain.lineage().front();
-    session_.journal.decide(
+    session_.transcript.decide(
         "easyblock", block.label(),
-        std::string(package.parameters["easyblock"].truthy() ? "the recipe names it"
-                                                             : "it is named after the software") +
+        std::string(recipe::core::easyblock(package.parameters).truthy() ? "the recipe names it"
+                                                                         : "it is named after the software") +
             (block.from_site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""),
         "", "engine");
-    selection_.explain(session_.journal);
+    selection_.explain(session_.transcript);
     report_rules(session_);
-    session_.step = "amend";
+    session_.step = StepName::amend;
     settle_toolchain(package);
     amend(runner_, package);
     for (Unit* unit : package.is_usable ? units() : std::vector<Unit*>()) {
-        runner_.begin(*unit, "check");
+        runner_.begin(*unit, StepName::check);
         settle_parallel(*unit);
         unit->refresh_templates();
         runner_.testing().add_unit(*unit);
-        runner_.plan(*unit, "check");
+        runner_.plan(*unit, StepName::check);
     }
     const bool extends = selection_.mode == StepSelection::Mode::add_extensions;
     if (extends) compare_parameters(package, selection_.installed);
@@ -269,21 +258,22 @@ bool Builder::check() {
     return package.is_usable;
 }
 
-bool Builder::is_skipped(Unit& unit, const std::string& step) {
-    if (selection_.skips(unit.kind == Unit::Kind::extension, step)) return true;
+bool Builder::is_skipped(Unit& unit, StepName step) {
+    if (selection_.skips(unit.kind == UnitKind::extension, step)) return true;
     const Strings skipped = unit.parameter("skipsteps").texts();
-    const bool is_named = contains(skipped, step) || (step == "extract" && contains(skipped, "source"));
-    if (!is_named || step == "fetch" || step == "prepare") return false;
-    session_.journal.decide("step " + step, "skipped", "skipsteps names it", "", "recipe");
-    if (step == "test")
-        session_.journal.tests.not_run.push_back({unit.name, "the recipe's skipsteps names the test step", ""});
+    const std::string name = name_of(step);
+    const bool is_named = contains(skipped, name) || (step == StepName::extract && contains(skipped, "source"));
+    if (!is_named || !traits_of(step).is_skippable) return false;
+    session_.transcript.decide("step " + name, "skipped", "skipsteps names it", "", "recipe");
+    if (step == StepName::test)
+        session_.transcript.tests.not_run.push_back({unit.name, "the recipe's skipsteps names the test step", ""});
     // Its options are unused on purpose.
-    const std::string stem = step == "configure" ? "config" : step;
+    const std::string stem = step == StepName::configure ? "config" : name;
     unit.read_names.insert({"pre" + stem + "opts", stem + "opts", "run" + stem});
     return true;
 }
 
-void Builder::step(Unit& unit, const std::string& name, const Runner::Adjust& adjust) {
+void Builder::step(Unit& unit, StepName name, const Runner::Adjust& adjust) {
     runner_.begin(unit, name);
     if (!is_skipped(unit, name)) runner_.run(unit, adjust);
 }
@@ -293,26 +283,27 @@ void Builder::enter_start_dir(Unit& unit) {
     unit.refresh_templates();
 }
 
-// `create` is none unless the prefix is to begin here.
-void Builder::unpack(const Value& create) {
+// `create` is empty unless the prefix is to begin here.
+void Builder::unpack(const Actions& create) {
     Unit& package = *package_;
     const Layout& layout = session_.layout;
-    runner_.begin(package, "extract");
-    if (layout.build_dir != layout.place.install_dir) runner_.perform(package, {on_path("remove", layout.build_dir)});
-    if (!create.is_none()) runner_.perform(package, {create});
-    runner_.perform(package, {on_path("make_directory", layout.build_dir)});
-    if (!is_skipped(package, "extract")) runner_.run(package);
+    runner_.begin(package, StepName::extract);
+    if (layout.build_dir != layout.place.install_dir)
+        runner_.perform(package, {Action{action::Remove{{layout.build_dir}}}});
+    if (!create.empty()) runner_.perform(package, create);
+    runner_.perform(package, {Action{action::MakeDirectory{{layout.build_dir}}}});
+    if (!is_skipped(package, StepName::extract)) runner_.run(package);
     for (Unit* unit : units()) {
-        if (unit->kind == Unit::Kind::component) step(*unit, "extract");
+        if (unit->kind == UnitKind::component) step(*unit, StepName::extract);
     }
-    reach("extract");
+    reach(StepName::extract);
     if (!package.sources.empty() && !package.sources.front().directory.empty())
         package.working_dir = package.sources.front().directory;
-    step(package, "patch");
-    reach("patch");
+    step(package, StepName::patch);
+    reach(StepName::patch);
 }
 
-void Builder::begin_iteration(const Value& create) {
+void Builder::begin_iteration(const Actions& create) {
     Unit& package = *package_;
     session_.variables.reset(session_.clean, true);
     for (Unit* unit : units()) {
@@ -321,41 +312,41 @@ void Builder::begin_iteration(const Value& create) {
     }
     unpack(create);
 
-    runner_.begin(package, "prepare");
+    runner_.begin(package, StepName::prepare);
     if (selection_.mode == StepSelection::Mode::build) enter_start_dir(package);
     prepare_environment(runner_, package);
-    runner_.run(package, [&](List& actions) {
+    runner_.run(package, [&](Actions& actions) {
         append(actions, rule_variables(package));
         if (const Value message = package.parameter("build_info_msg"); message.truthy())
-            actions.push_back(make_action("say", {{"text", message}}));
+            actions.push_back({action::Say{message.as_text()}});
         if (selection_.mode != StepSelection::Mode::build) keep_variables(actions);
     });
-    reach("prepare");
+    reach(StepName::prepare);
 }
 
 void Builder::build_iteration() {
     Unit& package = *package_;
     const Layout& layout = session_.layout;
-    const Value create = make_action(
-        "create_install_dir",
-        {{"path", layout.place.install_dir}, {"create", !package.parameter("dontcreateinstalldir").truthy()}});
+    const Actions create{{.kind = action::CreateInstallDir{layout.place.install_dir,
+                                                           !package.parameter("dontcreateinstalldir").truthy()},
+                          .given = {{"path", {}}, {"create", false}}}};
     const bool builds_in_place = layout.build_dir == layout.place.install_dir;
     const bool creates = session_.iteration == 0 && selection_.mode == StepSelection::Mode::build;
-    begin_iteration(builds_in_place && creates ? create : Value());
-    for (const char* name : {"configure", "build", "test"}) {
+    begin_iteration(builds_in_place && creates ? create : Actions());
+    for (const StepName name : {StepName::configure, StepName::build, StepName::test}) {
         step(package, name);
         reach(name);
     }
-    runner_.begin(package, "install");
-    if (!builds_in_place && creates) runner_.perform(package, {create});
-    if (!is_skipped(package, "install")) runner_.run(package);
+    runner_.begin(package, StepName::install);
+    if (!builds_in_place && creates) runner_.perform(package, create);
+    if (!is_skipped(package, StepName::install)) runner_.run(package);
 
     // Each child is built with what those before it installed.
-    List installed = package.children.empty() ? List() : module_actions(package);
-    for (const Unit::Kind kind : {Unit::Kind::component, Unit::Kind::extension}) {
+    Actions installed = package.children.empty() ? Actions() : module_actions(package);
+    for (const UnitKind kind : {UnitKind::component, UnitKind::extension}) {
         for (Unit* child : units()) {
             if (child->kind != kind ||
-                (kind == Unit::Kind::extension && selection_.builds() && is_skipped(package, "extensions")))
+                (kind == UnitKind::extension && selection_.builds() && is_skipped(package, StepName::extensions)))
                 continue;
             // Its exts_filter needs what it adds to the module.
             const bool may_be_there = selection_.mode == StepSelection::Mode::add_extensions;
@@ -364,23 +355,24 @@ void Builder::build_iteration() {
             if (!may_be_there) add_to_module(installed, module_actions(*child));
         }
         if (awaited_ && awaited_->kind == kind) awaited_ = nullptr;  // skipsteps has left it out
-        reach(kind == Unit::Kind::component ? "install" : "extensions");
+        reach(kind == UnitKind::component ? StepName::install : StepName::extensions);
     }
 }
 
 void Builder::open_child(Unit& child) {
-    if (child.kind == Unit::Kind::extension && !child.sources.empty()) {
-        step(child, "extract",
-             [&](List& actions) { actions.insert(actions.begin(), on_path("make_directory", unpack_dir(child))); });
+    if (child.kind == UnitKind::extension && !child.sources.empty()) {
+        step(child, StepName::extract, [&](Actions& actions) {
+            actions.insert(actions.begin(), Action{action::MakeDirectory{{unpack_dir(child)}}});
+        });
     }
     // A patch may add the start_dir, but a component's patches are applied in it.
-    if (child.kind == Unit::Kind::component) enter_start_dir(child);
-    step(child, "patch");
+    if (child.kind == UnitKind::component) enter_start_dir(child);
+    step(child, StepName::patch);
     enter_start_dir(child);
-    step(child, "prepare", [&](List& actions) { append(actions, rule_variables(child)); });
+    step(child, StepName::prepare, [&](Actions& actions) { append(actions, rule_variables(child)); });
 }
 
-void Builder::build_child(Unit& child, const List& module_actions) {
+void Builder::build_child(Unit& child, const Actions& module_actions) {
     if (child.version.empty()) return;  // it comes with its parent, and is only checked
     lmod::Module so_far;
     add_module_settings(*package_, module_actions, so_far);
@@ -388,28 +380,27 @@ void Builder::build_child(Unit& child, const List& module_actions) {
     lmod::apply(so_far, session_.variables.base());
 
     child.refresh_templates();
-    if (selection_.skips(child.kind == Unit::Kind::extension, "install")) return;
+    if (selection_.skips(child.kind == UnitKind::extension, StepName::install)) return;
     if (selection_.mode == StepSelection::Mode::add_extensions) {
         if (is_installed_already(runner_, child, selection_.installed)) return;
         child.working_dir = session_.layout.work_dir;
-        if (fetched_.insert(&child).second) step(child, "fetch");
+        if (fetched_.insert(&child).second) step(child, StepName::fetch);
         child.working_dir = child.start_dir;
     }
     open_child(child);
-    for (const char* name : {"configure", "build", "test", "install"}) {
+    for (const StepName name : {StepName::configure, StepName::build, StepName::test, StepName::install}) {
         step(child, name);
         if (&child == awaited_ && selection_.stops_after(name)) throw Stop();
     }
-    step(child, "postproc", [&](List& actions) { append(actions, post_install_actions(child)); });
+    step(child, StepName::postproc, [&](Actions& actions) { append(actions, post_install_actions(child)); });
 }
 
 void Builder::post_process() {
-    step(*package_, "postproc", [&](List& actions) {
+    step(*package_, StepName::postproc, [&](Actions& actions) {
         // Other software looks in either of the two.
         const std::string& root = session_.layout.place.install_dir;
         for (const auto& [link, target] : {std::pair{"lib64", "lib"}, {"lib", "lib64"}}) {
-            actions.push_back(
-                make_action("symlink", {{"path", join_path(root, link)}, {"target", target}, {"if_needed", true}}));
+            actions.push_back({action::Symlink{join_path(root, link), target, true}});
         }
         append(actions, post_install_actions(*package_));
         if (selection_.mode == StepSelection::Mode::add_extensions)
@@ -417,28 +408,27 @@ void Builder::post_process() {
     });
 }
 
-List Builder::module_actions(Unit& unit) {
-    return runner_.plan(unit, "module", [&](List& actions) {
+Actions Builder::module_actions(Unit& unit) {
+    return runner_.plan(unit, StepName::module, [&](Actions& actions) {
         // An easyblock can edit what the engine gives a module, but does not lose it by forgetting its parent.
-        if (std::none_of(actions.begin(), actions.end(),
-                         [](const Value& action) { return action["by"] == "engine"; })) {
-            const List base = base_module_actions(unit);
+        if (std::none_of(actions.begin(), actions.end(), [](const Action& action) { return action.by == "engine"; })) {
+            const Actions base = base_module_actions(unit);
             actions.insert(actions.begin(), base.begin(), base.end());
         }
         if (const Strings extensions = extension_names(unit, "-"); !extensions.empty()) {
-            actions.push_back(make_action("module_variable", {{"name", "EBEXTSLIST" + lmod::variable_suffix(unit.name)},
-                                                              {"value", join(extensions, ",")}}));
+            actions.push_back(
+                {action::ModuleVariable{"EBEXTSLIST" + lmod::variable_suffix(unit.name), join(extensions, ",")}});
         }
         append(actions, recipe_module_actions(unit));
     });
 }
 
 void Builder::plan_module() {
-    runner_.begin(*package_, "module");
-    List actions;
+    runner_.begin(*package_, StepName::module);
+    Actions actions;
     for (Unit* unit : units()) append(actions, module_actions(*unit));
-    for (const Value& action : actions) {
-        if (action["by"] != "engine" || action["edited_by"].truthy()) session_.journal.add_action(action);
+    for (const Action& action : actions) {
+        if (action.by != "engine" || !action.edited_by.empty()) session_.transcript.add_action(action);
     }
     alias_ = alias_among(*package_, actions);
     modulefile_ = module_text(*package_, actions, alias_);
@@ -455,19 +445,19 @@ void Builder::try_module() {
     // With multi_deps, once beside each version.
     for (std::size_t round = resolved.iterations.front().multi_count > 0 ? 0 : last; round <= last; ++round) {
         session_.iteration = round;
-        runner_.begin(package, "sanitycheck");
-        List loading = load_on_trial(package, is_on_trial ? trial : "", modulefile_, alias_);
-        loading.insert(loading.end() - 1, on_path("make_directory", folder));
+        runner_.begin(package, StepName::sanitycheck);
+        Actions loading = load_on_trial(package, is_on_trial ? trial : "", modulefile_, alias_);
+        loading.insert(loading.end() - 1, Action{action::MakeDirectory{{folder}}});
         runner_.perform(package, std::move(loading));
-        if (is_skipped(package, "sanitycheck")) continue;
+        if (is_skipped(package, StepName::sanitycheck)) continue;
         Strings done_once;
         for (Unit* unit : units()) {
             unit->working_dir = folder;
             unit->refresh_templates();
             if (!unit->has_sanity_check) continue;
-            if (unit->parent) runner_.begin(*unit, "sanitycheck");
-            if (is_skipped(*unit, "sanitycheck")) continue;
-            runner_.run(*unit, [&](List& actions) {
+            if (unit->parent) runner_.begin(*unit, StepName::sanitycheck);
+            if (is_skipped(*unit, StepName::sanitycheck)) continue;
+            runner_.run(*unit, [&](Actions& actions) {
                 add_recipe_checks(*unit, actions);
                 drop_repeated(actions, done_once);
             });
@@ -479,12 +469,9 @@ void Builder::try_module() {
 void Builder::run_probes() {
     for (Unit* unit : units()) {
         unit->working_dir = join_path(session_.layout.work_dir, "sanitycheck");
-        step(*unit, "probes", [&](List& actions) {
-            if (unit->parent || is_skipped(*unit, "testcases")) return;
-            for (Value& script : test_scripts(*unit)) {
-                if (!selection_.why_no_test_cases.empty()) script.set("not_run", selection_.why_no_test_cases);
-                actions.push_back(std::move(script));
-            }
+        step(*unit, StepName::probes, [&](Actions& actions) {
+            if (unit->parent || is_skipped(*unit, StepName::testcases)) return;
+            append(actions, test_scripts(*unit, selection_.why_no_test_cases));
         });
     }
 }

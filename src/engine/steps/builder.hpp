@@ -26,33 +26,34 @@ public:
     const std::string& modulefile() const { return modulefile_; }
     /// If the module is only another name, the module that it stands for. modulefile() then has the line that says so.
     const std::string& alias() const { return alias_; }
-    /// The package's easyblock and those that it extends: [{name, versions, plugin}].
-    List easyblocks() const;
+    /// The package's easyblock and those that it extends.
+    std::vector<EasyblockUse> easyblocks() const;
     /// The files of the site's plugins that have an easyblock of the package, a component or an extension, or a hook
     /// that has changed an action.
     Strings site_plugins() const;
     /// The names under which another easyblock would have been used, each with a version of the software.
     Dict easyblock_lookups() const;
-    List excluded_tests() { return runner_.testing().excluded(); }
+    suites::Exclusions excluded_tests() { return runner_.testing().excluded(); }
 
 private:
     bool check();
     void run_steps();
-    void reach(const char* step);
+    void reach(StepName step);
     const Unit* unit_to_stop_in();
-    void unpack(const Value& create);
-    void begin_iteration(const Value& create);
+    void unpack(const Actions& create);
+    void begin_iteration(const Actions& create);
     void build_iteration();
     void open_child(Unit& child);
-    void build_child(Unit& child, const List& module_actions);
+    void build_child(Unit& child, const Actions& module_actions);
     void post_process();
     void try_module();
     void run_probes();
-    void step(Unit& unit, const std::string& name, const Runner::Adjust& adjust = {});
-    bool is_skipped(Unit& unit, const std::string& step);
+    void step(Unit& unit, StepName name, const Runner::Adjust& adjust = {});
+    bool is_skipped(Unit& unit, StepName step);
     void enter_start_dir(Unit& unit);
-    List module_actions(Unit& unit);
+    Actions module_actions(Unit& unit);
     std::vector<Unit*> units();
+    std::vector<const Unit*> units() const;
 
     Session session_;
     Runner runner_;

@@ -12,6 +12,11 @@ namespace {
 
 constexpr const char* rebuilding = "--rebuild builds it anew";
 
+struct GitOptions {
+    Value keep_git_dir;
+    BLOCKSMITH_FIELDS(keep_git_dir)
+};
+
 /// It makes a value comparable with a record's.
 Redactor redactor_of(const Unit& package) {
     return redactor_for(package.session.job, package.session.resources.environment());
@@ -62,27 +67,26 @@ Strings changes_to_files(const Unit& package, const Installed& installed) {
 }  // namespace
 
 void compare_sources(Session& session, const Installed& installed) {
-    if (session.job.settings.flag("ignore-checksums")) return;
-    for (const Value& file : session.journal.sources) {
+    if (session.job.settings[setting::ignore_checksums]) return;
+    for (const store::RecordedSource& file : session.transcript.sources) {
+        if (!file.is_source() || file.verified || file.sha256.empty()) continue;
         // An archive with a .git directory differs from clone to clone.
-        if (file["role"] != "source" || file["verified"] != false || file["git_config"]["keep_git_dir"].truthy())
-            continue;
+        if (decode<GitOptions>(file.git_config).keep_git_dir.truthy()) continue;
         Strings digests;
-        for (const Installed::Source& then : installed.sources) {
-            if (file["name"] == then.name && file["git_config"] == then.git_config) digests.push_back(then.sha256);
+        for (const auto& then : installed.sources) {
+            if (file.name == then.name && file.git_config == then.git_config) digests.push_back(then.sha256);
         }
-        if (digests.empty() || contains(digests, file["sha256"].as_text())) continue;
-        session.journal.report(
-            Severity::error, "source-changed",
-            file["path"].as_text() + " is not the file that the install was built from, whose sha256 is " +
-                digests.back() + "; if the new one is right, give its checksum, " + file["sha256"].as_text(),
-            {"sources"});
+        if (digests.empty() || contains(digests, file.sha256)) continue;
+        session.transcript.report(Severity::error, "source-changed",
+                                  file.path + " is not the file that the install was built from, whose sha256 is " +
+                                      digests.back() + "; if the new one is right, give its checksum, " + file.sha256,
+                                  {"sources"});
     }
 }
 
 void compare_extensions(const Unit& package, const Installed& installed, bool adds_missing) {
     for (const Unit& extension : package.children) {
-        if (extension.kind != Unit::Kind::extension || extension.version.empty()) continue;
+        if (extension.kind != UnitKind::extension || extension.version.empty()) continue;
         Strings versions;
         for (const recipe::Child& then : installed.extensions) {
             if (then.name == extension.name && !then.version.empty()) versions.push_back(then.version);
@@ -128,8 +132,9 @@ void compare_with_failed_build(const Unit& package, const Installed& built) {
 
 std::size_t commands_done(const Unit& package, const Installed& installed) {
     const Redactor redactor = redactor_of(package);
-    const Strings then = redactor.redact(installed.parameters["postinstallcmds"]).texts();
-    const Strings now = redactor.redact(package.session.job.package.recipe.parameters["postinstallcmds"]).texts();
+    const Strings then = redactor.redact(recipe::core::postinstallcmds(installed.parameters)).texts();
+    const Strings now =
+        redactor.redact(recipe::core::postinstallcmds(package.session.job.package.recipe.parameters)).texts();
     return std::mismatch(then.begin(), then.end(), now.begin(), now.end()).first - then.begin();
 }
 

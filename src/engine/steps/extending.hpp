@@ -12,9 +12,9 @@ namespace blocksmith::engine {
 bool is_installed_already(Runner& runner, Unit& extension, const std::optional<Installed>& installed);
 
 /// Leaves those that change only the build's environment.
-void keep_variables(List& actions);
+void keep_variables(Actions& actions);
 /// Leaves the actions of `postproc` that can be repeated on an install, and that new files need too, and
 /// the postinstallcmds after those that are done.
-void keep_repeatable_or_new(List& actions, std::size_t commands_done);
+void keep_repeatable_or_new(Actions& actions, std::size_t commands_done);
 
 }  // namespace blocksmith::engine

@@ -6,9 +6,9 @@ namespace blocksmith::engine {
 
 /// Lets the site's script hooks, then its C++ hooks, edit the actions of a step. Each edit keeps its author.
 /// Afterwards every action has an id of its own.
-void apply_hooks(Unit& unit, List& actions);
+void apply_hooks(Unit& unit, Actions& actions);
 
 /// Puts the commands that rules ask for before and after the actions of a step.
-void add_rule_commands(Unit& unit, List& actions);
+void add_rule_commands(Unit& unit, Actions& actions);
 
 }  // namespace blocksmith::engine

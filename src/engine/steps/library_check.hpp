@@ -6,6 +6,6 @@ namespace blocksmith::engine {
 
 /// The package's `expect_libraries` action, from the settings, the recipe, the toolchain and the easyblock's decision
 /// `rpath_check`. `checks` are the other actions of its sanity check.
-Value library_check(Unit& package, const List& checks);
+Action library_check(Unit& package, const Actions& checks);
 
 }  // namespace blocksmith::engine

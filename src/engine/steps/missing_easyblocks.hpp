@@ -9,17 +9,16 @@ namespace blocksmith::engine {
 
 bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software);
 
-/// Notes in the journal that a component or extension needs what we lack. Returns false, with an error finding, if
+/// Notes in the transcript that a component or extension needs what we lack. Returns false, with an error finding, if
 /// the unit is the business of a Python easyblock.
 bool note_lack(Session& session, const std::string& label, const plugins::Wanted& wanted, const List& place);
 
 /// The same for one that a generic easyblock builds, although EasyBuild has one for that software.
 void note_stand_in(Session& session, const std::string& label, const std::string& software);
-/// The names of both kinds in a plan of plan_package(), and of the package's own.
-Strings missing_easyblocks(const Value& plan);
-
-/// [{easyblock, needed_by, why}] for the components and extensions of a plan.
-List lacks_of_children(const Value& plan);
+/// What note_lack() has left among a plan's decisions.
+std::vector<MissingEasyblock> lacks_of_children(const std::vector<PlanDecision>& decisions);
+/// The easyblocks that note_stand_in() has named there.
+Strings passed_over_easyblocks(const std::vector<PlanDecision>& decisions);
 std::string why_lacking(const plugins::Lack& lack);
 
 }  // namespace blocksmith::engine

@@ -1,6 +1,5 @@
 #include "engine/steps/module_loading.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "lmod/load.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
@@ -78,7 +77,7 @@ Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& d
     return trees;
 }
 
-List load_dependencies(Unit& package) {
+Actions load_dependencies(Unit& package) {
     const Session& session = package.session;
     Strings modules, paths = entry_points(session);
     add_names(modules, toolchain_of(session.job.package));
@@ -90,7 +89,7 @@ List load_dependencies(Unit& package) {
         for (const std::string& tree : trees_of_shadowed(session, *list)) paths.insert(paths.begin(), tree);
     }
     for (std::string& path : package.parameter("moddependpaths").texts()) paths.push_back(std::move(path));
-    return {make_action("load_modules", {{"modules", modules}, {"module_paths", paths}})};
+    return {Action{action::LoadModules{modules, paths}}};
 }
 
 void check_loaded(Unit& package) {
@@ -112,27 +111,27 @@ void check_loaded(Unit& package) {
     }
 }
 
-List load_on_trial(Unit& package, const std::string& folder, const std::string& modulefile, const std::string& alias) {
+Actions load_on_trial(Unit& package, const std::string& folder, const std::string& modulefile,
+                      const std::string& alias) {
     const Session& session = package.session;
     const resolve::Package& resolved = session.job.package;
     const resolve::Dependencies& round = session.round().build_dependencies;
     Strings modules, paths = entry_points(session);
     if (!paths.empty()) add_names(modules, toolchain_of(resolved));
     add_names(modules, {round.begin(), round.begin() + static_cast<std::ptrdiff_t>(session.round().multi_count)});
-    List actions;
+    Actions actions;
     if (folder.empty()) {
         modules.push_back(short_name(resolved.module));
     } else if (alias.empty()) {
         // By its full name: the toolchain puts the level that has the old module before the trial's folder.
         modules.push_back(resolved.module);
         paths.push_back(folder);
-        actions.push_back(make_action(
-            "write",
-            {{"path", join_path(folder, resolved.module + ".lua")}, {"text", modulefile}, {"_is_module", true}}));
+        actions.push_back({action::Write{
+            .path = join_path(folder, resolved.module + ".lua"), .text = modulefile, ._is_module = true}});
     } else {
         modules.push_back(alias);
     }
-    actions.push_back(make_action("load_modules", {{"modules", modules}, {"module_paths", paths}}));
+    actions.push_back(Action{action::LoadModules{modules, paths}});
     return actions;
 }
 

@@ -1,6 +1,5 @@
 #include "engine/steps/module_plan.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "engine/job/site_policy.hpp"
 #include "engine/steps/module_help.hpp"
 #include "engine/steps/module_loading.hpp"
@@ -16,6 +15,8 @@
 namespace blocksmith::engine {
 namespace {
 
+using action::Contents;
+
 constexpr std::string_view headers_alias = "CPP_HEADERS";
 
 Strings header_variables(Unit& unit) {
@@ -28,63 +29,67 @@ Strings header_variables(Unit& unit) {
     return {"CPATH"};
 }
 
-Value path_action(const std::string& name, const std::string& pattern, const char* needs = "files") {
-    return make_action("module_path", {{"name", name}, {"pattern", pattern}, {"needs", needs}});
+Action path_action(const std::string& name, const std::string& pattern, Contents needs = Contents::files,
+                   std::optional<bool> guess = {}) {
+    return {action::ModulePath{.name = name, .pattern = pattern, .needs = needs, .guess = guess}};
 }
 
-bool has_only_keys(const Value& table, const Strings& keys) {
-    const Dict& entries = table.entries();
-    return std::all_of(entries.begin(), entries.end(), [&](const Entry& entry) { return contains(keys, entry.key); });
-}
+/// An entry of modextrapaths.
+struct ExtraPaths {
+    Value paths, prepend, delimiter, var_type;
+    Dict unknown;
+    BLOCKSMITH_FIELDS(paths, prepend, delimiter, var_type, rest(unknown))
+};
 
-void add_extra_paths(Unit& unit, const Entry& entry, bool appends, List& actions) {
+/// An entry of modextravars.
+struct ExtraVariable {
+    Value value, pushenv, resolve_env_vars;
+    Dict unknown;
+    BLOCKSMITH_FIELDS(value, pushenv, resolve_env_vars, rest(unknown))
+};
+
+void add_extra_paths(Unit& unit, const Entry& entry, bool appends, Actions& actions) {
     const auto& [name, given] = entry;
-    const Value options = given.is_dict() ? given : Dict{{"paths", given}};
-    if (!has_only_keys(options, {"paths", "prepend", "delimiter", "var_type"}) || options["paths"].is_none()) {
+    const ExtraPaths extra = given.is_dict() ? decode<ExtraPaths>(given) : ExtraPaths{given};
+    if (!extra.unknown.empty() || extra.paths.is_none())
         throw Error::input("needs paths, and may have prepend, delimiter and var_type");
-    }
-    const std::string type = options["var_type"].text_or();
-    const char* needs = type == "PATH" ? "nothing" : type == "PATH_WITH_TOP_FILES" ? "top_files" : "files";
+    const std::string type = extra.var_type.text_or();
+    const Contents needs = type == "PATH"                  ? Contents::nothing
+                           : type == "PATH_WITH_TOP_FILES" ? Contents::top_files
+                                                           : Contents::files;
     for (const std::string& variable : name == headers_alias ? header_variables(unit) : Strings{name}) {
-        for (const std::string& pattern : options["paths"].texts()) {
-            actions.emplace_back(path_action(variable, pattern, needs))
-                .as_dict()
-                .update({{"append", appends || options["prepend"] == false},
-                         {"delimiter", options["delimiter"].text_or(":")},
-                         {"by", "recipe"}});
+        for (const std::string& pattern : extra.paths.texts()) {
+            const action::ModulePath path{variable, pattern, needs, appends || extra.prepend == false,
+                                          extra.delimiter.text_or(":")};
+            actions.push_back({.kind = path, .by = "recipe", .given = {{"append", false}}});
         }
     }
 }
 
-void add_extra_variable(const std::string& name, const Value& given, List& actions) {
-    const Value options = given.is_dict() ? given : Dict{{"value", given}};
-    const Value& value = options["value"];
-    if (!has_only_keys(options, {"value", "pushenv", "resolve_env_vars"}) || value.is_none() || value.is_list() ||
-        value.is_dict() || value.is_real()) {
+void add_extra_variable(const std::string& name, const Value& given, Actions& actions) {
+    const ExtraVariable extra = given.is_dict() ? decode<ExtraVariable>(given) : ExtraVariable{given};
+    const Value& value = extra.value;
+    if (!extra.unknown.empty() || value.is_none() || value.is_list() || value.is_dict() || value.is_real())
         throw Error::input("must be text in quotes, or a table with value, pushenv and resolve_env_vars");
-    }
     const std::string text = !value.is_bool() ? to_display(value) : value.as_bool() ? "True" : "False";
-    actions.push_back(make_action("module_variable", {{"name", name},
-                                                      {"value", text},
-                                                      {"push", options["pushenv"].truthy()},
-                                                      {"reads_variables", options["resolve_env_vars"] != false},
-                                                      {"by", "recipe"}}));
+    actions.push_back(
+        {.kind = action::ModuleVariable{name, text, extra.pushenv.truthy(), extra.resolve_env_vars != false},
+         .by = "recipe",
+         .given = {{"push", false}, {"reads_variables", false}}});
 }
 
-void add_search_path(Unit& package, const Value& action, lmod::Module& module) {
-    Value query = action;
-    query.as_dict().update({{"ask", "search_paths"}, {"path", module.root}});
-    const std::optional<Value> found = package.session.executor.look(query, {});
-    if (found && !found->truthy() && action["by"] == "recipe" && package.session.step == "module") {
-        package.report(Severity::warning, "empty-module-path",
-                       "the install has no files at '" + action["pattern"].as_text() +
-                           "', so the module does not add it to " + action["name"].as_text(),
-                       "modextrapaths");
+void add_search_path(Unit& package, const action::ModulePath& wanted, const std::string& author, lmod::Module& module) {
+    const std::optional<Strings> found =
+        package.session.executor.ask(look::SearchPaths{{module.root, wanted.pattern}, wanted.needs});
+    if (found && found->empty() && author == "recipe" && package.session.step == StepName::module) {
+        package.report(
+            Severity::warning, "empty-module-path",
+            "the install has no files at '" + wanted.pattern + "', so the module does not add it to " + wanted.name,
+            "modextrapaths");
     }
-    if (!found && action["guess"] == false) return;
-    for (const std::string& path : found ? found->texts() : Strings{action["pattern"].as_text()}) {
-        const lmod::SearchPath entry{action["name"].as_text(), path, action["append"].truthy(),
-                                     action["delimiter"].text_or(":"), !found};
+    if (!found && wanted.guess == false) return;
+    for (const std::string& path : found.value_or(Strings{wanted.pattern})) {
+        const lmod::SearchPath entry{wanted.name, path, wanted.append, wanted.delimiter.value_or(":"), !found};
         if (std::find(module.paths.begin(), module.paths.end(), entry) == module.paths.end())
             module.paths.push_back(entry);
     }
@@ -118,7 +123,7 @@ Strings message_of(Unit& unit, const char* parameter) {
 }
 
 /// The module that the package's parameters and these module_* actions describe, given the files installed so far.
-lmod::Module describe_module(Unit& package, const List& actions) {
+lmod::Module describe_module(Unit& package, const Actions& actions) {
     lmod::Module module;
     if (!package.parameter("moduleloadnoconflict").truthy())
         module.family = parent_path(resolve::short_name(package.session.job.package.module));
@@ -131,22 +136,28 @@ lmod::Module describe_module(Unit& package, const List& actions) {
     module.unload_messages = message_of(package, "modunloadmsg");
 
     std::optional<std::int64_t> thread_limit;
-    for (const Value& action : actions) {
-        if (action["kind"] == "module_help")
-            module.help.push_back({action["title"].as_text(), action["text"].as_text()});
-        if (action["kind"] == "module_message") module.load_messages.push_back(action["text"].as_text());
-        if (action["kind"] == "module_lua") module.lua.push_back(action["text"].as_text());
-        if (action["kind"] == "module_thread_limits")
-            thread_limit = action["threads"].integer_or(thread_limit.value_or(0));
-    }
-    if (thread_limit) module.lua.push_back(thread_limits_lua(package.session.resources, *thread_limit));
+    const auto add = Overloaded{
+        [&](const action::ModuleHelp& help) {
+            module.help.push_back({help.title, help.text});
+        },
+        [&](const action::ModuleMessage& message) { module.load_messages.push_back(message.text); },
+        [&](const action::ModuleLua& lua) { module.lua.push_back(lua.text); },
+        [&](const action::ModuleThreadLimits& limits) {
+            thread_limit = limits.threads.value_or(thread_limit.value_or(0));
+        },
+        // add_module_settings() and alias_among() take these.
+        [](const action::OneOf<action::ModulePath, action::ModuleVariable, action::ModuleAlias> auto&) {},
+        [](const action::NotOnlyIn<StepName::module> auto&) {},
+    };
+    for (const Action& action : actions) std::visit(add, action.kind);
+    if (thread_limit) module.lua.push_back(thread_limits_lua(package.session, *thread_limit));
     for (const std::string& footer : message_of(package, "modluafooter")) module.lua.push_back(footer);
 
     apply_site_policy(package.session.job, module);
     for (const auto& [name, problem] : lmod::unsafe_settings(module)) {
-        const char* parameter = aliases[name].truthy()                               ? "modaliases"
-                                : package.parameters["modextrapaths"][name].truthy() ? "modextrapaths"
-                                                                                     : "modextravars";
+        const char* parameter = aliases[name].truthy()                                           ? "modaliases"
+                                : recipe::core::modextrapaths(package.parameters)[name].truthy() ? "modextrapaths"
+                                                                                                 : "modextravars";
         package.report(Severity::error, "unsafe-module-value", problem.as_text(), parameter);
     }
     return module;
@@ -154,21 +165,23 @@ lmod::Module describe_module(Unit& package, const List& actions) {
 
 }  // namespace
 
-List base_module_actions(Unit& unit) {
+Actions base_module_actions(Unit& unit) {
     if (unit.parent) return {};
-    List actions{path_action("ACLOCAL_PATH", "share/aclocal"), path_action("CLASSPATH", "*.jar"),
-                 path_action("CMAKE_PREFIX_PATH", ""),         path_action("MANPATH", "man"),
-                 path_action("MANPATH", "share/man"),          path_action("PATH", "bin", "top_files"),
-                 path_action("PATH", "sbin", "top_files")};
+    Actions actions{path_action("ACLOCAL_PATH", "share/aclocal"),
+                    path_action("CLASSPATH", "*.jar"),
+                    path_action("CMAKE_PREFIX_PATH", ""),
+                    path_action("MANPATH", "man"),
+                    path_action("MANPATH", "share/man"),
+                    path_action("PATH", "bin", Contents::top_files),
+                    path_action("PATH", "sbin", Contents::top_files)};
     // A plan leaves these out, since lib64 is nearly always a link to lib.
-    actions.emplace_back(path_action("CMAKE_LIBRARY_PATH", "lib64", "own_files")).set("guess", false);
+    actions.push_back(path_action("CMAKE_LIBRARY_PATH", "lib64", Contents::own_files, false));
     for (const std::string folder : {"lib", "lib64"}) {
-        for (Value action : {path_action("GI_TYPELIB_PATH", folder + "/girepository-*"),
-                             path_action("LD_LIBRARY_PATH", folder, "top_files"), path_action("LIBRARY_PATH", folder),
-                             path_action("PKG_CONFIG_PATH", folder + "/pkgconfig")}) {
-            action.set("guess", folder == "lib");
-            actions.push_back(std::move(action));
-        }
+        const bool guess = folder == "lib";
+        actions.push_back(path_action("GI_TYPELIB_PATH", folder + "/girepository-*", Contents::files, guess));
+        actions.push_back(path_action("LD_LIBRARY_PATH", folder, Contents::top_files, guess));
+        actions.push_back(path_action("LIBRARY_PATH", folder, Contents::files, guess));
+        actions.push_back(path_action("PKG_CONFIG_PATH", folder + "/pkgconfig", Contents::files, guess));
     }
     actions.insert(actions.end(),
                    {path_action("PKG_CONFIG_PATH", "share/pkgconfig"), path_action("XDG_DATA_DIRS", "share")});
@@ -177,24 +190,22 @@ List base_module_actions(Unit& unit) {
     const Session& session = unit.session;
     const std::string& root = session.layout.place.install_dir;
     // An interpreter finds its own packages, and must not force them on other interpreters.
-    const Value query = Dict{{"ask", "file_type"}, {"path", root + "/bin/python"}};
-    const bool has_python = session.executor.look(query, {}).value_or("").truthy();
+    const bool has_python = session.executor.ask(look::FileType{{root + "/bin/python"}}) > look::PathType::none;
     if (!has_python && unit.name != "Python") {
-        if (unit.parameters["multi_deps"]["Python"].truthy()) {
+        if (recipe::core::multi_deps(unit.parameters).entries().contains("Python")) {
             actions.push_back(path_action("EBPYTHONPREFIXES", ""));
         } else {
-            actions.push_back(path_action("PYTHONPATH", "lib/python[0-9]*.[0-9]*/site-packages", "nothing"));
+            actions.push_back(path_action("PYTHONPATH", "lib/python[0-9]*.[0-9]*/site-packages", Contents::nothing));
         }
     }
     const std::string suffix = lmod::variable_suffix(unit.name);
-    actions.push_back(make_action("module_variable", {{"id", "root"}, {"name", "EBROOT" + suffix}, {"value", root}}));
-    actions.push_back(
-        make_action("module_variable", {{"id", "version"}, {"name", "EBVERSION" + suffix}, {"value", unit.version}}));
+    actions.push_back({action::ModuleVariable{"EBROOT" + suffix, root}, "root"});
+    actions.push_back({action::ModuleVariable{"EBVERSION" + suffix, unit.version}, "version"});
     return actions;
 }
 
-List recipe_module_actions(Unit& unit) {
-    List actions;
+Actions recipe_module_actions(Unit& unit) {
+    Actions actions;
     for (const std::string parameter : {"modextrapaths", "modextrapaths_append", "modextravars"}) {
         const Value table = unit.is_own(parameter) ? unit.parameter(parameter) : Value();
         for (const Entry& entry : table.entries()) {
@@ -208,30 +219,30 @@ List recipe_module_actions(Unit& unit) {
         }
     }
     if (const Value limits = unit.parameter("module_thread_limits"); limits.truthy()) {
-        actions.push_back(make_action("module_thread_limits",
-                                      {{"threads", limits.is_integer() ? limits : Value()}, {"by", "recipe"}}));
+        const auto threads = limits.is_integer() ? std::optional(limits.as_integer()) : std::nullopt;
+        actions.push_back({.kind = action::ModuleThreadLimits{threads}, .by = "recipe", .given = {{"threads", {}}}});
     }
     return actions;
 }
 
-void add_module_settings(Unit& package, const List& actions, lmod::Module& module) {
+void add_module_settings(Unit& package, const Actions& actions, lmod::Module& module) {
     module.root = package.session.layout.place.install_dir;
-    for (const Value& action : actions) {
-        if (action["kind"] == "module_path") add_search_path(package, action, module);
-        if (action["kind"] != "module_variable") continue;
-        std::erase_if(module.variables, [&](const lmod::Variable& earlier) { return action["name"] == earlier.name; });
-        module.variables.push_back({action["name"].as_text(), action["value"].as_text(), action["push"].truthy(),
-                                    action["reads_variables"].truthy()});
+    for (const Action& action : actions) {
+        if (const auto* path = action.as<action::ModulePath>()) add_search_path(package, *path, action.by, module);
+        const auto* variable = action.as<action::ModuleVariable>();
+        if (!variable) continue;
+        std::erase_if(module.variables, [&](const lmod::Variable& earlier) { return variable->name == earlier.name; });
+        module.variables.push_back({variable->name, variable->value, variable->push, variable->reads_variables});
     }
     std::stable_sort(module.paths.begin(), module.paths.end(),
                      [](const auto& left, const auto& right) { return left.name < right.name; });
 }
 
-std::string alias_among(const Unit& package, const List& actions) {
+std::string alias_among(const Unit& package, const Actions& actions) {
     const std::string& own = package.session.job.package.module;
-    for (const Value& action : actions) {
-        if (action["kind"] != "module_alias") continue;
-        const std::string& target = action["target"].as_text();
+    for (const Action& action : actions) {
+        if (!action.is<action::ModuleAlias>()) continue;
+        const std::string& target = action.as<action::ModuleAlias>()->target;
         if (parent_path(target) != parent_path(own) || target == own) {
             package.report(
                 Severity::error, "invalid-alias",
@@ -243,7 +254,7 @@ std::string alias_among(const Unit& package, const List& actions) {
     return {};
 }
 
-std::string module_text(Unit& package, const List& actions, const std::string& alias) {
+std::string module_text(Unit& package, const Actions& actions, const std::string& alias) {
     if (!alias.empty()) return lmod::alias_statement(package.session.job.package.module, alias);
     return to_lua(describe_module(package, actions)) + "\n-- Built with Blocksmith " + Installation::version() + "\n";
 }

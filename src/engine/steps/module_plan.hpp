@@ -6,18 +6,18 @@
 namespace blocksmith::engine {
 
 /// EasyBuild's search paths and its EBROOT and EBVERSION variables, which have the ids "root" and "version".
-List base_module_actions(Unit& unit);
+Actions base_module_actions(Unit& unit);
 
 /// What the unit's own modextrapaths, modextravars and rules add.
-List recipe_module_actions(Unit& unit);
+Actions recipe_module_actions(Unit& unit);
 
 /// The short name of the module that a `module_alias` action makes this one stand for, or nothing.
-std::string alias_among(const Unit& package, const List& actions);
+std::string alias_among(const Unit& package, const Actions& actions);
 
 /// The modulefile; for an alias, its line of the .modulerc.lua.
-std::string module_text(Unit& package, const List& actions, const std::string& alias);
+std::string module_text(Unit& package, const Actions& actions, const std::string& alias);
 
 /// Only its paths and variables.
-void add_module_settings(Unit& package, const List& actions, lmod::Module& module);
+void add_module_settings(Unit& package, const Actions& actions, lmod::Module& module);
 
 }  // namespace blocksmith::engine

@@ -1,6 +1,5 @@
 #include "engine/steps/prepare.hpp"
 
-#include "engine/actions/actions.hpp"
 #include "engine/steps/module_loading.hpp"
 #include "lmod/modulefile.hpp"
 #include "system/files.hpp"
@@ -11,9 +10,8 @@
 namespace blocksmith::engine {
 namespace {
 
-Value variable(const std::string& name, const std::string& value, const std::string& why, const char* by = "engine") {
-    return make_action("set_variable",
-                       {{"name", name}, {"value", value}, {"lifetime", "package"}, {"why", why}, {"by", by}});
+Action variable(const std::string& name, const std::string& value, const std::string& why, const char* by = "engine") {
+    return {.kind = action::SetVariable{{name, value, action::Lifetime::package}}, .why = why, .by = by};
 }
 
 std::vector<toolchain::Software> software_of(const Session& session,
@@ -30,7 +28,7 @@ std::vector<toolchain::Software> software_of(const Session& session,
 }
 
 // Such software has no module of ours to say where it is.
-void announce_foreign_software(Unit& unit, List& actions) {
+void announce_foreign_software(Unit& unit, Actions& actions) {
     const Session& session = unit.session;
     const auto announce = [&](const std::string& name, const std::string& root, const std::string& version,
                               const char* why) {
@@ -49,14 +47,14 @@ void announce_foreign_software(Unit& unit, List& actions) {
     }
     const Value allowed = unit.parameter("allow_system_deps");
     for (const Value& dependency : allowed.items()) {
-        const Strings fields = dependency.is_dict()
-                                   ? Strings{dependency["name"].as_text(), dependency["version"].text_or()}
-                                   : dependency.texts();
+        const Strings fields = dependency.is_dict() ? Strings{recipe::core::name(dependency).as_text(),
+                                                              recipe::core::version(dependency).text_or()}
+                                                    : dependency.texts();
         announce(fields.at(0), fields.at(0), fields.size() > 1 ? fields[1] : "", "allow_system_deps");
     }
 }
 
-void add_toolchain_variables(Unit& unit, List& actions) {
+void add_toolchain_variables(Unit& unit, Actions& actions) {
     const Value only_module = unit.parameter("onlytcmod");
     if (only_module == true) return;
     const Strings left_out = only_module.truthy() ? split(join(only_module.texts(), ","), ',') : Strings();
@@ -71,7 +69,7 @@ void add_toolchain_variables(Unit& unit, List& actions) {
 // NVIDIA's compilers bring a CUDA of their own, whose version only their module knows.
 void set_bundled_cuda_templates(Unit& package) {
     Session& session = package.session;
-    if (session.toolchain.families["compiler"] != "NVHPC" || package.templates.contains("cudaver")) return;
+    if (session.toolchain.facts.families.compiler != "NVHPC" || package.templates.contains("cudaver")) return;
     const std::string name = "EBNVHPCCUDAVER";
     const std::string version = session.variables.is_known(name, &package) ? value_of(session.variables.base(), name)
                                                                            : "<cudamajver>.<cudaminver>";
@@ -81,10 +79,10 @@ void set_bundled_cuda_templates(Unit& package) {
     for (const char* key : {"cudaver", "cudamajver", "cudaminver", "cudashortver"})
         package.extra_templates.set(key, found[key]);
     package.refresh_templates();
-    session.journal.decide("%(cudaver)s", version, "the toolchain's module sets " + name, "", "engine");
+    session.transcript.decide("%(cudaver)s", version, "the toolchain's module sets " + name, "", "engine");
 }
 
-void add_rpath_wrappers(Unit& unit, List& actions) {
+void add_rpath_wrappers(Unit& unit, Actions& actions) {
     Session& session = unit.session;
     if (!session.toolchain.rpath) return;
     const Layout& layout = session.layout;
@@ -92,32 +90,26 @@ void add_rpath_wrappers(Unit& unit, List& actions) {
     toolchain::RpathOptions options{join_path(layout.work_dir, "rpath"),
                                     layout.place.install_dir,
                                     {},
-                                    session.job.settings.list("rpath-filter"),
-                                    session.job.settings.list("rpath-override-dirs"),
+                                    session.job.settings[setting::rpath_filter],
+                                    session.job.settings[setting::rpath_override_dirs],
                                     {}};
     if (layout.build_dir != layout.place.install_dir) options.temporary_paths.push_back(layout.build_dir);
     if (!temporary.empty() && !is_within(layout.place.install_dir, temporary))
         options.temporary_paths.push_back(temporary);
     options.find_program = [&](const std::string& command) -> std::optional<std::string> {
-        const std::string path =
-            session.executor.look(Dict{{"ask", "which"}, {"name", command}}, session.variables.base())
-                .value_or(command)
-                .as_text();
+        const std::string path = session.executor.ask(look::Which{command}, session.variables.base()).value_or(command);
         return path.empty() ? std::nullopt : std::optional(path);
     };
     const toolchain::RpathWrappers wrappers = toolchain::rpath_wrappers(session.toolchain, options);
     if (wrappers.files.empty()) return;
-    Strings commands;
-    Dict files;
+    action::WrapCompilers wrap{options.folder};
     for (const toolchain::Wrapper& wrapper : wrappers.files) {
-        commands.push_back(base_name(wrapper.path));
-        files.append(wrapper.path, wrapper.text);
+        wrap.commands.push_back(base_name(wrapper.path));
+        wrap._files[wrapper.path] = wrapper.text;
     }
     const char* why = "programs must find their libraries without LD_LIBRARY_PATH; --disable-rpath turns this off";
-    actions.push_back(make_action("wrap_compilers",
-                                  {{"path", options.folder}, {"commands", commands}, {"_files", files}, {"why", why}}));
-    actions.push_back(
-        make_action("prepend_variable", {{"name", "PATH"}, {"value", wrappers.path_entry}, {"lifetime", "package"}}));
+    actions.push_back({.kind = std::move(wrap), .why = why});
+    actions.push_back({action::PrependVariable{{"PATH", wrappers.path_entry, action::Lifetime::package}}});
 }
 
 }  // namespace
@@ -140,9 +132,8 @@ void settle_toolchain(Unit& unit) {
         inputs.toolchain.root = root_of(*package.toolchain_module, session.job.settings, inputs.loaded);
     // What is not installed yet is taken to have the usual folders.
     inputs.exists = [&](const std::string& path) {
-        return session.executor.look(Dict{{"ask", "file_type"}, {"path", path}}, {})
-            .value_or(!path.ends_with("64"))
-            .truthy();
+        const std::optional<look::PathType> type = session.executor.ask(look::FileType{{path}});
+        return type ? type != look::PathType::none : !path.ends_with("64");
     };
     session.toolchain = toolchain::build_environment(session.resources.definitions().require(package.toolchain.name),
                                                      session.resources.parts(), inputs);
@@ -156,9 +147,9 @@ void prepare_environment(Runner& runner, Unit& package) {
     check_loaded(package);
     settle_toolchain(package);
     set_bundled_cuda_templates(package);
-    List actions;
+    Actions actions;
     for (const std::string& name : package.parameter("unwanted_env_vars").texts()) {
-        actions.push_back(make_action("unset_variable", {{"name", name}, {"lifetime", "package"}, {"by", "recipe"}}));
+        actions.push_back({.kind = action::UnsetVariable{{name, "", action::Lifetime::package}}, .by = "recipe"});
     }
     announce_foreign_software(package, actions);
     add_toolchain_variables(package, actions);
@@ -166,16 +157,17 @@ void prepare_environment(Runner& runner, Unit& package) {
     runner.perform(package, std::move(actions));
 }
 
-List rule_variables(Unit& unit) {
-    List actions;
-    for (const Value* effect : unit.own_effects()) {
-        for (const auto& [name, value] : (*effect)["environment"].entries()) {
-            actions.push_back(make_action(value.is_none() ? "unset_variable" : "set_variable",
-                                          {{"name", name},
-                                           {"value", value.is_none() ? value : unit.expand(to_display(value))},
-                                           {"lifetime", unit.parent ? "unit" : "package"},
-                                           {"why", (*effect)["why"]},
-                                           {"by", "rule " + (*effect)["rule"].as_text()}}));
+Actions rule_variables(Unit& unit) {
+    Actions actions;
+    for (const resolve::Effect* effect : unit.own_effects()) {
+        for (const auto& [name, value] : effect->build.environment) {
+            const action::OnVariable change{name, value ? unit.expand(*value).as_text() : "",
+                                            unit.parent ? action::Lifetime::unit : action::Lifetime::package};
+            actions.push_back(
+                {.kind = value ? action::Kind(action::SetVariable{change}) : action::UnsetVariable{change},
+                 .why = effect->why,
+                 .by = effect->author(),
+                 .given = {{"name", {}}, {"value", {}}}});
         }
     }
     return actions;

@@ -12,6 +12,6 @@ void settle_toolchain(Unit& unit);
 void prepare_environment(Runner& runner, Unit& package);
 
 /// The variables that rules set for this unit.
-List rule_variables(Unit& unit);
+Actions rule_variables(Unit& unit);
 
 }  // namespace blocksmith::engine

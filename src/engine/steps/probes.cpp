@@ -7,22 +7,23 @@
 namespace blocksmith::engine {
 
 void describe_node(const host::Host& node, int budget, Environment& environment) {
-    environment["BLOCKSMITH_CORES"] = std::to_string(std::max(node.cores, budget));
+    environment.insert_or_assign("BLOCKSMITH_CORES", std::to_string(std::max(node.cores, budget)));
     for (const std::string vendor : {"nvidia", "amd"}) {
         environment["BLOCKSMITH_" + to_upper(vendor) + "_GPUS"] = std::to_string(std::count_if(
             node.gpus.begin(), node.gpus.end(), [&](const host::Gpu& gpu) { return gpu.vendor == vendor; }));
     }
-    environment["BLOCKSMITH_WHY_NO_GPU"] = node.gpus.empty() ? host::why_no_gpu(node) : "";
+    environment.insert_or_assign("BLOCKSMITH_WHY_NO_GPU", node.gpus.empty() ? host::why_no_gpu(node) : "");
 }
 
-Value probe_result(const Value& name, int exit_code, std::string_view output) {
+suites::Probe probe_result(std::string name, int exit_code, std::string_view output) {
     constexpr int cannot_run = 77;
     output = trim(output);
-    return Dict{{"name", name},
-                {"status", exit_code == 0            ? "passed"
-                           : exit_code == cannot_run ? "not run"
-                                                     : "failed"},
-                {"detail", output.substr(output.rfind('\n') + 1, 500)}};
+    using enum suites::ProbeStatus;
+    return {std::move(name),
+            exit_code == 0            ? passed
+            : exit_code == cannot_run ? not_run
+                                      : failed,
+            std::string(output.substr(output.rfind('\n') + 1, 500))};
 }
 
 }  // namespace blocksmith::engine

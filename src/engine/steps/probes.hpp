@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/host.hpp"
+#include "suites/probe.hpp"
 
 // What an install and `verify` share, so that a probe means the same in both.
 
@@ -10,7 +11,6 @@ namespace blocksmith::engine {
 /// the node's cores.
 void describe_node(const host::Host& node, int budget, Environment& environment);
 
-/// {name, status, detail}. The status is "passed", "failed" or "not run".
-Value probe_result(const Value& name, int exit_code, std::string_view output);
+suites::Probe probe_result(std::string name, int exit_code, std::string_view output);
 
 }  // namespace blocksmith::engine

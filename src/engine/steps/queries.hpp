@@ -8,6 +8,6 @@ namespace blocksmith::engine {
 Value answer_query(Unit& unit, const Value& query, const std::string& asker);
 
 /// The facts of the query `unit`.
-Value describe_unit(const Unit& unit);
+UnitFacts describe_unit(const Unit& unit);
 
 }  // namespace blocksmith::engine

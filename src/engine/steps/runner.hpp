@@ -10,28 +10,28 @@ public:
     explicit Runner(Session& session) : session_(session), testing_(session) {}
 
     /// Changes the actions that the easyblock returned, before the hooks see them.
-    using Adjust = std::function<void(List& actions)>;
+    using Adjust = std::function<void(Actions& actions)>;
 
-    void begin(Unit& unit, const std::string& step);
+    void begin(Unit& unit, StepName step);
     /// Carries out actions of the engine's own.
-    void perform(Unit& unit, List actions);
+    void perform(Unit& unit, Actions actions);
     /// Asks the easyblock for the actions of the current step, and carries them out.
     void run(Unit& unit, const Adjust& adjust = {});
     /// The same for a step that only declares: its actions are returned.
-    List plan(Unit& unit, const std::string& step, const Adjust& adjust = {});
+    Actions plan(Unit& unit, StepName step, const Adjust& adjust = {});
 
     /// Throws at the first error finding, if the executor stops at those.
     void stop_at_error() const;
     Testing& testing() { return testing_; }
 
 private:
-    List hooked(Unit& unit, List actions) const;
-    void perform_one(Unit& unit, Value action);
-    Environment environment_for(Unit& unit, Value& action) const;
-    void take_outcome(Unit& unit, const Value& action, Outcome outcome);
+    Actions hooked(Unit& unit, Actions actions) const;
+    void perform_one(Unit& unit, Action action);
+    Environment environment_for(Unit& unit, Action& action) const;
+    void take_outcome(Unit& unit, const Action& action, Outcome outcome);
     std::optional<Error> take_findings(const Findings& findings);
-    void ignore_failure(const Unit& unit, const Value& action, const Error& failure);
-    void take_file(Unit& unit, const Value& action, const Value& file);
+    void ignore_failure(const Unit& unit, const Action& action, const Error& failure);
+    void take_file(Unit& unit, const action::Fetch& fetch, const sources::Obtained& file);
 
     Session& session_;
     Testing testing_;

@@ -9,7 +9,7 @@
 namespace blocksmith::engine {
 namespace {
 
-Value describe(const Session& session, const resolve::Dependency& dependency, bool build_only) {
+Dependency facts_of(const Session& session, const resolve::Dependency& dependency, bool build_only) {
     const std::string root = root_of(dependency, session.job.settings, session.variables.base());
     const resolve::ExternalMetadata& metadata = dependency.metadata;
     Dict variables;
@@ -18,8 +18,7 @@ Value describe(const Session& session, const resolve::Dependency& dependency, bo
         if (!root.empty()) variables.set("EBROOT" + suffix, root);
         if (index < metadata.versions.size()) variables.set("EBVERSION" + suffix, metadata.versions[index]);
     }
-    return Dict{{"name", dependency.name},         {"version", dependency.version}, {"root", root},
-                {"external_variables", variables}, {"module", dependency.module},   {"build_only", build_only}};
+    return {dependency.name, dependency.version, root, dependency.module, build_only, decode<VariableTable>(variables)};
 }
 
 }  // namespace
@@ -28,18 +27,18 @@ const resolve::Iteration& Session::round() const {
     return job.package.iterations[std::min(iteration, job.package.iterations.size() - 1)];
 }
 
-List Session::dependencies() const {
-    List all;
+std::vector<Dependency> Session::dependencies() const {
+    std::vector<Dependency> all;
     for (const auto* group : {&round().build_dependencies, &job.package.dependencies, &job.package.components}) {
         for (const resolve::Dependency& dependency : *group) {
-            if (!dependency.filtered) all.push_back(describe(*this, dependency, group == &round().build_dependencies));
+            if (!dependency.filtered) all.push_back(facts_of(*this, dependency, group == &round().build_dependencies));
         }
     }
     return all;
 }
 
-Value Session::dependency(const std::string& name) const {
-    if (const auto& own = job.package.toolchain_module; own && own->name == name) return describe(*this, *own, false);
+std::optional<Dependency> Session::dependency(const std::string& name) const {
+    if (const auto& own = job.package.toolchain_module; own && own->name == name) return facts_of(*this, *own, false);
     // Where both exist, CUDA only wraps CUDAcore.
     for (const std::string& wanted : name == "CUDA" ? Strings{"CUDAcore", name} : Strings{name}) {
         for (const auto* group :
@@ -47,20 +46,19 @@ Value Session::dependency(const std::string& name) const {
             for (const resolve::Dependency& dependency : *group) {
                 if (dependency.filtered || (dependency.name != wanted && !contains(dependency.metadata.names, wanted)))
                     continue;
-                return describe(*this, dependency, group == &round().build_dependencies);
+                return facts_of(*this, dependency, group == &round().build_dependencies);
             }
         }
         // Once the package's own module is loaded, it would find itself here.
         const std::string suffix = lmod::variable_suffix(wanted);
         const std::string root = value_of(variables.base(), "EBROOT" + suffix);
         if (root.empty() || root == layout.place.install_dir) continue;
-        return Dict{{"name", wanted}, {"version", value_of(variables.base(), "EBVERSION" + suffix)}, {"root", root}};
+        return Dependency{wanted, value_of(variables.base(), "EBVERSION" + suffix), root};
     }
     // Without its recipe or its module, a toolchain such as fosscuda still tells that there is a CUDA.
-    if (name != "CUDA" || !job.package.components.empty() || !toolchain.families["cuda"].truthy()) return {};
-    return Dict{{"name", name},
-                {"version", "<version in " + job.package.toolchain.name + ">"},
-                {"root", "<CUDA of " + job.package.toolchain.text() + ">"}};
+    if (name != "CUDA" || !job.package.components.empty() || toolchain.facts.families.cuda.empty()) return {};
+    return Dependency{name, "<version in " + job.package.toolchain.name + ">",
+                      "<CUDA of " + job.package.toolchain.text() + ">"};
 }
 
 }  // namespace blocksmith::engine

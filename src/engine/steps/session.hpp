@@ -3,11 +3,18 @@
 #include "engine/executors/executor.hpp"
 #include "engine/job/layout.hpp"
 #include "engine/job/resources.hpp"
-#include "engine/steps/journal.hpp"
+#include "engine/steps/transcript.hpp"
 #include "engine/steps/variables.hpp"
 #include "toolchain/environment.hpp"
 
 namespace blocksmith::engine {
+
+/// configs/threads.toml
+struct ThreadPools {
+    Strings pools, pools_of_pools;
+    std::int64_t memory_per_job_mib = 0;
+    BLOCKSMITH_FIELDS(pools, pools_of_pools, required(memory_per_job_mib))
+};
 
 /// What the units of one package share while it is built or explained.
 struct Session {
@@ -15,22 +22,24 @@ struct Session {
     const Resources& resources;
     Executor& executor;
     Layout layout;
-    Journal journal;
+    Transcript transcript;
     Environment clean;  ///< the environment before any module is loaded
 
+    ThreadPools threads = decode<ThreadPools>(resources.data("threads.toml"));
     Variables variables;
     toolchain::BuildEnvironment toolchain;
     std::size_t iteration = 0;
-    std::string step;
+    StepName step = StepName::amend;
     bool lacks_extensions = false;  ///< they are skipped, so neither the module nor the record names them
-    Dict results;                   ///< how this step's commands ended, by id
+    /// How this step's commands ended, by id; nothing for one that was only recorded.
+    std::map<std::string, std::optional<CommandResult>> results;
 
     /// What of the package changes with the iteration.
     const resolve::Iteration& round() const;
     /// This iteration's build dependencies, the dependencies and the toolchain's components; none that is filtered.
-    List dependencies() const;
-    /// Also one that those load in turn. None if there is no such thing.
-    Value dependency(const std::string& name) const;
+    std::vector<Dependency> dependencies() const;
+    /// Also one that those load in turn.
+    std::optional<Dependency> dependency(const std::string& name) const;
 };
 
 }  // namespace blocksmith::engine

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/job/installed.hpp"
-#include "engine/steps/journal.hpp"
+#include "engine/steps/transcript.hpp"
 
 namespace blocksmith::engine {
 
@@ -10,7 +10,8 @@ struct StepSelection {
     enum class Mode { build, add_extensions, write_module, check_install };
 
     Mode mode = Mode::build;
-    std::string stop;  ///< the last step, as stops_after() names it; empty if the build goes to its end
+    std::optional<StepName> last_step;  ///< nothing if the build goes to its end
+    std::string stop;                   // going away
     bool skips_extensions = false;
     bool skips_sanity_check = false;
     std::string why_no_test_cases;  ///< empty if they run
@@ -18,17 +19,17 @@ struct StepSelection {
     bool keeps_previous = false;    ///< the build starts from a copy of the old install
     bool backs_up_previous = false;
     std::optional<Installed> installed;
-    std::string wrong_stop;  ///< what is wrong with the recipe's `stop`
-    List decisions;          ///< {subject, value, why, by} for each of the above that is not the default
+    std::string wrong_stop;               ///< what is wrong with the recipe's `stop`
+    std::vector<PlanDecision> decisions;  ///< for each of the above that is not the default
 
     bool builds() const { return mode == Mode::build || mode == Mode::add_extensions; }
     /// Whether all that the recipe describes is built, so that what goes unused is worth a warning.
     bool is_whole() const { return mode == Mode::build && !skips_extensions; }
     /// Whether this step of an extension, or else of the package or a component, is left out.
-    bool skips(bool is_extension, std::string_view step) const;
+    bool skips(bool is_extension, StepName step) const;
     /// True for every step from `stop` on, so that a step that is left out still ends the build.
-    bool stops_after(std::string_view step) const;
-    void explain(Journal& journal) const;
+    bool stops_after(StepName step) const { return last_step && *last_step <= step; }
+    void explain(Transcript& transcript) const;
 };
 
 /// It looks whether the package is installed. Throws an input error for options that do not go together.

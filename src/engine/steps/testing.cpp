@@ -1,27 +1,32 @@
 #include "engine/steps/testing.hpp"
 
-#include "engine/actions/actions.hpp"
-#include "suites/suite.hpp"
+#include "engine/actions/suite.hpp"
+#include "engine/steps/queries.hpp"
 
 #include <blocksmith/version.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace blocksmith::engine {
 namespace {
 
-Value to_value(const suites::Exclusion& exclusion) {
-    return Dict{{"test", exclusion.test}, {"why", exclusion.why}, {"rule", exclusion.rule}};
-}
+constexpr const char* recipes_reason = "the recipe excludes it";
+
+/// An item of exclude_tests that is a table.
+struct ExcludedByRecipe {
+    Value test, why;
+    Dict unknown;
+    BLOCKSMITH_FIELDS(test, why, rest(unknown))
+};
 
 // A rule that brings a test back undoes what the recipe excludes, not what another rule does.
 bool is_brought_back(Unit& unit, const std::string& test) {
-    for (const Value* effect : unit.effects()) {
-        for (const std::string& pattern : (*effect)["include_tests"].texts()) {
+    for (const resolve::Effect* effect : unit.effects()) {
+        for (const std::string& pattern : effect->build.include_tests) {
             if (!matches_wildcard(pattern, test)) continue;
-            unit.session.journal.decide("test " + test, "runs, although the recipe excludes it",
-                                        (*effect)["why"].text_or(), (*effect)["link"].text_or(),
-                                        "rule " + (*effect)["rule"].as_text());
+            unit.session.transcript.decide("test " + test, "runs, although the recipe excludes it", effect->why,
+                                           effect->link, effect->author());
             return true;
         }
     }
@@ -30,26 +35,24 @@ bool is_brought_back(Unit& unit, const std::string& test) {
 
 }  // namespace
 
-void Testing::exclude(Unit& unit, const Value& test, const std::string& why, const std::string& rule,
-                      const Unit* scope) {
-    const suites::Exclusion exclusion{test.is_dict() ? test["test"].as_text() : test.as_text(),
-                                      test["why"].text_or(why), rule};
-    if (rule == "recipe" && is_brought_back(unit, exclusion.test)) return;
+void Testing::exclude(Unit& unit, const suites::Exclusion& exclusion, const Unit* scope) {
+    if (exclusion.rule == "recipe" && is_brought_back(unit, exclusion.test)) return;
     const auto is_same = [&](const Entry& entry) { return entry.exclusion == exclusion && entry.scope == scope; };
     if (std::none_of(entries_.begin(), entries_.end(), is_same)) entries_.push_back({exclusion, scope, false, {}});
 }
 
 void Testing::add_unit(Unit& unit) {
     const Unit* scope = unit.parent ? &unit : nullptr;
-    for (const Value* effect : unit.own_effects()) {
-        for (const Value& test : (*effect)["exclude_tests"].items())
-            exclude(unit, test, (*effect)["why"].text_or(), (*effect)["rule"].as_text(), scope);
+    for (const resolve::Effect* effect : unit.own_effects()) {
+        for (const std::string& test : effect->build.exclude_tests)
+            exclude(unit, {test, effect->why, effect->rule}, scope);
     }
     if (!unit.is_own("exclude_tests")) return;
     const Value tests = unit.parameter("exclude_tests");
     for (const Value& test : tests.items()) {
-        if (test.is_text() || (test["test"].is_text() && test["why"].is_text() && test.as_dict().size() == 2)) {
-            exclude(unit, test, "the recipe excludes it", "recipe", scope);
+        const auto item = test.is_dict() ? decode<ExcludedByRecipe>(test) : ExcludedByRecipe{test, recipes_reason};
+        if (item.test.is_text() && item.why.is_text() && item.unknown.empty()) {
+            exclude(unit, {item.test.as_text(), item.why.as_text(), "recipe"}, scope);
         } else {
             unit.report(Severity::error, "invalid-parameter",
                         "each item of exclude_tests must be a test's name, or a table with test and why",
@@ -60,22 +63,21 @@ void Testing::add_unit(Unit& unit) {
 
 std::int64_t Testing::allowance(Unit& unit) {
     std::int64_t allowed = unit.parameter("allowed_test_failures").integer_or(0);
-    for (const Value* effect : unit.effects()) {
-        if ((*effect)["allow_failures"].is_none()) continue;
-        allowed = (*effect)["allow_failures"].as_integer();
-        session_.journal.decide("allowed test failures", allowed, (*effect)["why"].text_or(),
-                                (*effect)["link"].text_or(), "rule " + (*effect)["rule"].as_text());
+    for (const resolve::Effect* effect : unit.effects()) {
+        if (!effect->build.allow_failures) continue;
+        allowed = *effect->build.allow_failures;
+        session_.transcript.decide("allowed test failures", allowed, effect->why, effect->link, effect->author());
     }
     return std::max<std::int64_t>(allowed - static_cast<std::int64_t>(failures_[&unit]), 0);
 }
 
-void Testing::assign_gpu(Unit& unit, Value& action) {
+void Testing::assign_gpu(Unit& unit, action::Test& test) {
     has_gpu_suite_ = true;
     for (const host::Host* host : {&session_.job.host, &session_.job.node}) {
-        if (host->gpus.empty() && action["not_run"].is_none()) action.set("not_run", host::why_no_gpu(*host));
+        if (host->gpus.empty() && !test.not_run) test.not_run = host::why_no_gpu(*host);
     }
-    if (!action["not_run"].is_none()) return;
-    const Strings gpus = unit.answer(Dict{{"ask", "unit"}}, "engine")["value"]["gpus"].texts();
+    if (test.not_run) return;
+    const Strings gpus = describe_unit(unit).gpus;
     const char* variable = host::visible_devices_variable(session_.job.node.gpus.front());
     Dict variables{{"BLOCKSMITH_GPUS", join(gpus, ",")},
                    {"BLOCKSMITH_GPU_VARIABLE", variable},
@@ -83,76 +85,73 @@ void Testing::assign_gpu(Unit& unit, Value& action) {
     host::Gpu first = session_.job.node.gpus.front();
     first.id = gpus.front();
     for (const auto& [name, value] : host::variables_selecting(first)) variables.set(name, value);
-    variables.update(action["env"].entries());
-    action.set("env", variables);
+    variables.update(test.shell.env);
+    test.shell.env = std::move(variables);
 }
 
-void Testing::prepare(Unit& unit, Value& action) {
+void Testing::prepare(Unit& unit, action::Test& test) {
     has_suite_ = true;
-    if (const Value python = session_.dependency("Python");
-        action["runner"] == "pytest" && version_in(python["version"].text_or("3.6"), "<3.6")) {
-        action.set("runner", "plain");
-        session_.journal.decide("test_runner", "plain", "naming pytest's tests needs Python 3.6", "", "engine");
+    if (const auto python = session_.dependency("Python");
+        python && suites::runner_from_text(test.runner) == suites::Runner::pytest &&
+        version_in(python->version, "<3.6")) {
+        test.runner = "plain";
+        session_.transcript.decide("test_runner", "plain", "naming pytest's tests needs Python 3.6", "", "engine");
     }
-    for (const Value& test : action["exclusions"].items())
-        exclude(unit, test, "the recipe excludes it", test["rule"].text_or("recipe"), &unit);
-    const suites::Suite suite{action["suite"].as_text(), suites::runner_from_text(action["runner"].as_text()),
-                              action["command"].as_text(), action["targets"].texts(),
-                              action["query_command"].text_or()};
-    List exclusions;
+    for (const action::Exclusion& each : std::exchange(test.exclusions, {}))
+        exclude(unit, {each.test, each.why.value_or(recipes_reason), each.rule.value_or("recipe")}, &unit);
+    test._command = test.shell.command;
+    const suites::Suite suite = suite_of(test);
     for (Entry& entry : entries_) {
         if (entry.scope && entry.scope != &unit) continue;
         if (suite.runner == suites::Runner::plain) {
             entry.plain_suite = suite.command;
         } else {
             entry.was_applied = true;
-            exclusions.push_back(to_value(entry.exclusion));
+            test.exclusions.push_back({entry.exclusion.test, entry.exclusion.why, entry.exclusion.rule});
         }
     }
-    action.as_dict().update({{"command", suites::shown_command(suite, exclusions_in(exclusions))},
-                             {"_command", suite.command},
-                             {"exclusions", exclusions},
-                             {"allowed_failures", allowance(unit)}});
-    if (session_.job.settings.flag("skip-test-step")) action.set("not_run", "--skip-test-step was given");
-    if (action["gpus"].truthy()) assign_gpu(unit, action);
+    test.shell.command = suites::shown_command(suite, exclusions_of(test));
+    test.allowed_failures = allowance(unit);
+    if (session_.job.settings[setting::skip_test_step]) test.not_run = "--skip-test-step was given";
+    if (test.gpus) assign_gpu(unit, test);
 }
 
 void Testing::add_results(const Unit& unit, const suites::Results& results) {
     failures_[&unit] += static_cast<std::size_t>(results.charged);
-    session_.journal.tests.merge(results);
-    session_.journal.report(results.findings);
+    session_.transcript.tests.merge(results);
+    session_.transcript.report(results.findings);
 }
 
 void Testing::finish() {
-    suites::Results& results = session_.journal.tests;
+    suites::Results& results = session_.transcript.tests;
     suites::Exclusions applied;
     for (const Entry& entry : entries_) {
         const suites::Exclusion& exclusion = entry.exclusion;
         if (entry.was_applied) {
             applied.push_back(exclusion);
-        } else if (entry.plain_suite && !session_.job.settings.flag("skip-test-step")) {
-            session_.journal.report(suites::inapplicable_exclusions(
+        } else if (entry.plain_suite && !session_.job.settings[setting::skip_test_step]) {
+            session_.transcript.report(suites::inapplicable_exclusions(
                 {session_.job.package.name, suites::Runner::plain, *entry.plain_suite}, {exclusion}));
         } else {
-            session_.journal.report(
+            session_.transcript.report(
                 Severity::note, "unused-exclusion",
                 exclusion.rule + " excludes " + exclusion.test + ", but no test suite runs that could have it");
         }
     }
-    if (!results.suites.empty()) session_.journal.report(suites::review_exclusions(results, applied));
+    if (!results.suites.empty()) session_.transcript.report(suites::review_exclusions(results, applied));
     // Such a suite usually skips its GPU tests and passes.
-    if (has_suite_ && !has_gpu_suite_ && session_.job.node.gpus.empty() && !session_.dependency("CUDA").is_none()) {
+    if (has_suite_ && !has_gpu_suite_ && session_.job.node.gpus.empty() && session_.dependency("CUDA")) {
         results.not_run.push_back({"GPU tests", host::why_no_gpu(session_.job.node), ""});
-        session_.journal.report(
+        session_.transcript.report(
             Severity::warning, "gpu-tests-not-run",
             "this is a CUDA build, but no test can run on a GPU: " + host::why_no_gpu(session_.job.node));
     }
 }
 
-List Testing::excluded() const {
-    List all;
-    for (const Entry& entry : entries_) all.push_back(to_value(entry.exclusion));
-    std::stable_partition(all.begin(), all.end(), [](const Value& each) { return each["rule"] == "recipe"; });
+suites::Exclusions Testing::excluded() const {
+    suites::Exclusions all;
+    for (const Entry& entry : entries_) all.push_back(entry.exclusion);
+    std::stable_partition(all.begin(), all.end(), [](const auto& each) { return each.rule == "recipe"; });
     return all;
 }
 

@@ -11,14 +11,14 @@ public:
 
     /// Takes in what the unit's parameters and rules exclude.
     void add_unit(Unit& unit);
-    /// Completes an action of kind `test` with its exclusions, allowance and GPU. Sets `not_run` if it cannot run.
-    void prepare(Unit& unit, Value& action);
+    /// Completes a suite with its exclusions, allowance and GPU. Sets `not_run` if it cannot run.
+    void prepare(Unit& unit, action::Test& test);
     void add_results(const Unit& unit, const suites::Results& results);
     /// What can be said only after the last suite: exclusions that are stale or could not be applied.
     void finish();
 
-    /// [{test, why, rule}]
-    List excluded() const;
+    /// The recipe's come first.
+    suites::Exclusions excluded() const;
 
 private:
     struct Entry {
@@ -28,8 +28,8 @@ private:
         std::optional<std::string> plain_suite;  ///< one that it would have applied to, had that named its tests
     };
 
-    void exclude(Unit& unit, const Value& test, const std::string& why, const std::string& rule, const Unit* scope);
-    void assign_gpu(Unit& unit, Value& action);
+    void exclude(Unit& unit, const suites::Exclusion& exclusion, const Unit* scope);
+    void assign_gpu(Unit& unit, action::Test& test);
     std::int64_t allowance(Unit& unit);
 
     Session& session_;

@@ -13,36 +13,37 @@ namespace blocksmith::engine {
 namespace {
 
 // The command, after the variables that give it jobs.
-std::string with_job_variables(const Unit& unit, const Value& action) {
+std::string with_job_variables(const Unit& unit, const action::ShellCommand& shell) {
     Dict variables = unit.session.variables.changed_for(&unit);
-    variables.update(action["env"].entries());
+    variables.update(shell.env);
     std::string text;
     for (const char* name : {"MAKEFLAGS", "CTEST_PARALLEL_LEVEL", "CMAKE_BUILD_PARALLEL_LEVEL"}) {
         if (variables[name].is_text()) text.append(name).append("=").append(variables[name].as_text()).append(" ");
     }
-    return text + action["command"].as_text();
+    return text + shell.command;
 }
 
 // What the unit, its package and their rules state, or else the guess that --parallel overrides.
 std::int64_t memory_per_job(Unit& unit) {
     std::int64_t stated = unit.parameter("memory_per_job_mib").integer_or(0);
-    for (const Value* effect : unit.effects()) stated = std::max(stated, (*effect)["memory_per_job_mib"].integer_or(0));
-    if (stated > 0 || unit.session.job.settings.count("parallel") > 0) return stated;
-    return unit.session.resources.data("threads.toml")["memory_per_job_mib"].as_integer();
+    for (const resolve::Effect* effect : unit.effects())
+        stated = std::max(stated, effect->build.memory_per_job_mib.value_or(0));
+    if (stated > 0 || unit.session.job.settings[setting::parallel] > 0) return stated;
+    return unit.session.threads.memory_per_job_mib;
 }
 
 // The tests of a GPU build find the GPUs by themselves, whether or not their easyblock says so.
-bool uses_gpus(const Unit& unit, const Value& action) {
+bool uses_gpus(const Unit& unit, const Action& action) {
     if (unit.session.job.node.gpus.empty()) return false;
-    if (action["gpus"].truthy()) return true;
-    return (action["kind"] == "test" || action["kind"] == "probe") && !unit.session.dependency("CUDA").is_none();
+    if (const auto* test = action.as<action::Test>(); test && test->gpus) return true;
+    return action.is<action::Test, action::Probe>() && unit.session.dependency("CUDA");
 }
 
 }  // namespace
 
 void settle_parallel(Unit& unit) {
     Session& session = unit.session;
-    const int given = session.job.settings.count("parallel");
+    const int given = session.job.settings[setting::parallel];
     std::int64_t jobs = unit.parent ? unit.parent->parallel : given > 0 ? given : session.job.node.cores;
     std::string why = given > 0 ? "--parallel" : "the usable cores of " + session.job.node.name, by = "engine";
     const auto cap = [&](std::int64_t most, const std::string& reason, const std::string& author) {
@@ -59,55 +60,54 @@ void settle_parallel(Unit& unit) {
 
     cap(unit.parameter("maxparallel").integer_or(jobs), "maxparallel", "recipe");
     cap_by_memory(unit.parameter("memory_per_job_mib").integer_or(0), "", "recipe");
-    for (const Value* effect : unit.effects()) {
-        const std::string author = "rule " + (*effect)["rule"].as_text();
-        cap((*effect)["max_parallel"].integer_or(jobs), (*effect)["why"].text_or(), author);
-        cap_by_memory((*effect)["memory_per_job_mib"].integer_or(0), ": " + (*effect)["why"].text_or(), author);
+    for (const resolve::Effect* effect : unit.effects()) {
+        const std::string author = effect->author();
+        cap(effect->build.max_parallel.value_or(jobs), effect->why, author);
+        cap_by_memory(effect->build.memory_per_job_mib.value_or(0), ": " + effect->why, author);
     }
     // Only what the recipe or a rule states overrides --parallel; this is a guess.
-    if (given == 0)
-        cap_by_memory(session.resources.data("threads.toml")["memory_per_job_mib"].as_integer(), "", "engine");
+    if (given == 0) cap_by_memory(session.threads.memory_per_job_mib, "", "engine");
     unit.parallel = static_cast<int>(jobs);
-    if (!unit.parent || unit.parallel != unit.parent->parallel) session.journal.decide("parallel", jobs, why, "", by);
+    if (!unit.parent || unit.parallel != unit.parent->parallel)
+        session.transcript.decide("parallel", jobs, why, "", by);
 }
 
-Dict thread_variables(Unit& unit, Value& action) {
-    const std::int64_t written = jobs_in(with_job_variables(unit, action), unit.parallel);
-    const std::int64_t jobs = std::max({written, action["jobs"].integer_or(1), std::int64_t{1}});
+Dict thread_variables(Unit& unit, Action& action) {
+    action::ShellCommand& shell = *action.shell();
+    const std::int64_t written = jobs_in(with_job_variables(unit, shell), unit.parallel);
+    const std::int64_t jobs = std::max<std::int64_t>({written, shell.jobs, 1});
     if (written > unit.parallel) {
         unit.report(
             Severity::warning, "oversubscribed",
             fmt::format(
                 "a command of the step {} asks for {} jobs, but the budget is {}; %(parallel)s gives the budget",
-                unit.session.step, written == unlimited ? "unlimited" : std::to_string(written), unit.parallel));
+                name_of(unit.session.step), written == unlimited ? "unlimited" : std::to_string(written),
+                unit.parallel));
     }
-    const Value& pools = unit.session.resources.data("threads.toml");
+
     const std::int64_t threads = std::max<std::int64_t>(unit.parallel / jobs, 1);
     const Dict changed = unit.session.variables.changed_for(&unit);
     Dict variables;
     Strings ours;
-    for (const std::string& name : pools["pools"].texts()) {
+    for (const std::string& name : unit.session.threads.pools) {
         variables.append(name, std::to_string(threads));
-        if (!changed.contains(name) && action["env"][name].is_none()) ours.push_back(name);
+        if (!changed.contains(name) && shell.env[name].is_none()) ours.push_back(name);
     }
-    action.set("_needs", Dict{{"jobs", std::min<std::int64_t>(jobs, unit.parallel)},
-                              {"threads", threads},
-                              {"thread_variables", ours},
-                              {"memory_per_job_mib", memory_per_job(unit)},
-                              {"gpus", uses_gpus(unit, action)}});
-    for (const std::string& name : pools["pools_of_pools"].texts()) variables.append(name, "1");
+    shell._needs = {static_cast<int>(std::min<std::int64_t>(jobs, unit.parallel)), static_cast<int>(threads), ours,
+                    memory_per_job(unit), uses_gpus(unit, action)};
+    for (const std::string& name : unit.session.threads.pools_of_pools) variables.append(name, "1");
     return variables;
 }
 
-std::string thread_limits_lua(const Resources& resources, std::int64_t fixed) {
-    const auto lua_list = [&](const char* key) {
-        Strings names = resources.data("threads.toml")[key].texts();
+std::string thread_limits_lua(const Session& session, std::int64_t fixed) {
+    const auto lua_list = [](Strings names) {
         for (std::string& name : names) name = lmod::lua_quote(name);
         return "{" + join(names, ", ") + "}";
     };
     return fmt::format("do\nlocal fixed_limit = {}\nlocal pools = {}\nlocal pools_of_pools = {}\n{}end\n",
-                       fixed > 0 ? std::to_string(fixed) : "nil", lua_list("pools"), lua_list("pools_of_pools"),
-                       read_file(resources.installation().data("modules/thread_limits.lua")));
+                       fixed > 0 ? std::to_string(fixed) : "nil", lua_list(session.threads.pools),
+                       lua_list(session.threads.pools_of_pools),
+                       read_file(session.resources.installation().data("modules/thread_limits.lua")));
 }
 
 }  // namespace blocksmith::engine

@@ -22,9 +22,9 @@ const plugins::Block& choose_easyblock(const plugins::Catalog& catalog, const st
 
 plugins::Lineage lineage_of(const Unit& unit, const std::string& fallback) {
     const plugins::Catalog& catalog = unit.session.resources.registry().catalog;
-    return catalog.lineage(
-        choose_easyblock(catalog, unit.parameters["easyblock"].text_or(), unit.name, unit.version, fallback),
-        unit.version);
+    return catalog.lineage(choose_easyblock(catalog, recipe::core::easyblock(unit.parameters).text_or(), unit.name,
+                                            unit.version, fallback),
+                           unit.version);
 }
 
 bool is_core_command(std::string_view name) {
@@ -43,8 +43,8 @@ Dict gpu_templates(const recipe::TemplateContext& context) {
 // A component or extension may have lists of its own. The command line wins over them too.
 Dict own_gpu_templates(const Unit& unit) {
     const auto own = [&](const std::string& name) {
-        const std::string setting = replace_all(name, "_", "-");
-        const bool is_given = find_setting(setting) && unit.session.job.settings.flag(setting);
+        const SettingSpec* option = find_setting(replace_all(name, "_", "-"));
+        const bool is_given = option && unit.session.job.settings.has(*option);
         return unit.is_own(name) && !is_given ? unit.parameters[name].texts() : Strings();
     };
     const recipe::TemplateContext context{.cuda_compute_capabilities = own("cuda_compute_capabilities"),
@@ -71,9 +71,8 @@ bool says_no_effect(const std::string& id) {
 }
 
 std::string rule_behind(const Unit& unit, std::string_view parameter) {
-    for (const Value* effect : unit.own_effects()) {
-        if (!(*effect)["shipped"].truthy() && contains((*effect)["changed"].texts(), parameter))
-            return (*effect)["rule"].as_text();
+    for (const resolve::Effect* effect : unit.own_effects()) {
+        if (!effect->shipped && contains(effect->changed, parameter)) return effect->rule;
     }
     return {};
 }
@@ -86,20 +85,20 @@ const Strings& iterated_parameters() {
     return names;
 }
 
-Unit::Unit(Session& session, Dict parameters, Kind kind, const Unit* parent, const std::string& default_easyblock)
+Unit::Unit(Session& session, Dict parameters, UnitKind kind, const Unit* parent, const std::string& default_easyblock)
     : session(session),
       kind(kind),
       parent(parent),
       parameters(std::move(parameters)),
-      name(parent ? this->parameters["name"].as_text() : session.job.package.name),
-      version(parent ? this->parameters["version"].text_or() : session.job.package.version),
+      name(parent ? recipe::core::name(this->parameters).as_text() : session.job.package.name),
+      version(parent ? recipe::core::version(this->parameters).text_or() : session.job.package.version),
       chain(session.resources.registry(), lineage_of(*this, default_easyblock), *this),
       start_dir(session.layout.build_dir),
       working_dir(session.layout.build_dir) {
     // The file read these names again, so they are local variables unless the easyblock takes them.
-    const Value locals = this->parameters["local_variables"];
+    const Value locals = recipe::core::local_variables(this->parameters);
     for (const auto& [local, value] : locals.entries()) {
-        if (!parent && chain.declaration(local)) this->parameters.set(local, value);
+        if (!parent && chain.find_parameter(local)) this->parameters.set(local, value);
     }
     refresh_templates();
 }
@@ -119,31 +118,35 @@ void Unit::refresh_templates() {
     templates.update(extra_templates);
 }
 
-Value Unit::declaration(std::string_view parameter) const {
-    if (const Value* declared = chain.declaration(parameter)) return *declared;
-    const recipe::Parameter* core = recipe::find_core_parameter(parameter);
-    if (!core) return {};
-    return Dict{{"type", core->type}, {"default", core->default_value}, {"shell", is_core_command(parameter)}};
+const ParameterDeclaration* Unit::declaration(std::string_view parameter) const {
+    static const auto core = [] {
+        std::map<std::string, ParameterDeclaration, std::less<>> all;
+        for (const recipe::Parameter& each : recipe::core_parameters())
+            all[std::string(each.name)] = {.default_ = each.default_value, .shell = is_core_command(each.name)};
+        return all;
+    }();
+    if (const ParameterDeclaration* declared = chain.find_parameter(parameter)) return declared;
+    const auto found = core.find(parameter);
+    return found == core.end() ? nullptr : &found->second;
 }
 
 Value Unit::unexpanded(std::string_view name) const {
-    const Value* value =
-        session.iteration < iterations.size() ? iterations[session.iteration].as_dict().find(name) : nullptr;
+    const Value* value = session.iteration < iterations.size() ? iterations[session.iteration].find(name) : nullptr;
     if (!value) value = parameters.find(name);
-    if (!value) return declaration(name)["default"];
+    if (!value) return declaration(name)->default_;
     if (!value->is_list() || !contains(iterated_parameters(), name)) return *value;
     return session.iteration < value->as_list().size() ? value->as_list()[session.iteration] : "";
 }
 
 Value Unit::parameter(std::string_view name) {
-    const Value declared = declaration(name);
-    if (declared.is_none() && !chain.overrides().contains(name)) {
+    const ParameterDeclaration* declared = declaration(name);
+    if (!declared && !chain.overrides().contains(name)) {
         throw Error::failure("no easyblock of " + this->name + " declares the parameter '" + std::string(name) + "'");
     }
     read_names.emplace(name);
     if (const Value* given = chain.overrides().find(name)) return *given;
     const Value value = unexpanded(name);
-    return expand(declared["shell"].truthy() ? with_quoted_paths(value, templates) : value, name);
+    return expand(declared->shell ? with_quoted_paths(value, templates) : value, name);
 }
 
 Value Unit::expand(const Value& value, std::string_view parameter) const {
@@ -151,7 +154,7 @@ Value Unit::expand(const Value& value, std::string_view parameter) const {
     Value expanded = recipe::expand(value, templates, &unresolved);
     for (const std::string& missing : unresolved) {
         // The toolchain is not set up yet when these two run.
-        const bool is_early = session.step == "amend" || session.step == "check";
+        const bool is_early = session.step == StepName::amend || session.step == StepName::check;
         if (is_early && contains(recipe::build_time_template_names(), missing)) continue;
         const bool exists = contains(recipe::known_template_names(), missing);
         const std::string hint = missing.starts_with("cuda_") && exists ? "give --cuda-compute-capabilities or --host"
@@ -186,35 +189,36 @@ void Unit::report(Severity severity, const std::string& id, const std::string& m
     }
     List place = path;
     if (!parameter.empty()) place.emplace_back(parameter);
-    session.journal.report(severity, id, parent ? label() + ": " + message : message,
-                           parameter.empty() ? List() : place);
+    session.transcript.report(severity, id, parent ? label() + ": " + message : message,
+                              parameter.empty() ? List() : place);
 }
 
 bool Unit::is_own(std::string_view parameter) const {
     return !parent || contains(own_names, parameter) || contains(shared_names, parameter);
 }
 
-std::vector<const Value*> Unit::own_effects() const {
-    std::vector<const Value*> found;
-    for (const Value& effect : session.job.package.edits["effects"].items()) {
-        const bool is_on_child = effect["extension"].is_text() || effect["component"].is_text();
-        if (parent ? effect[kind_name()] == name : !is_on_child) found.push_back(&effect);
+std::vector<const resolve::Effect*> Unit::own_effects() const {
+    std::vector<const resolve::Effect*> found;
+    for (const resolve::Effect& effect : session.job.package.edits.effects) {
+        const std::string& child = kind == UnitKind::extension ? effect.extension : effect.component;
+        if (parent ? child == name : effect.child().empty()) found.push_back(&effect);
     }
     return found;
 }
 
-std::vector<const Value*> Unit::effects() const {
-    std::vector<const Value*> all = parent ? parent->own_effects() : std::vector<const Value*>();
-    for (const Value* effect : own_effects()) all.push_back(effect);
+std::vector<const resolve::Effect*> Unit::effects() const {
+    std::vector<const resolve::Effect*> all = parent ? parent->own_effects() : std::vector<const resolve::Effect*>();
+    for (const resolve::Effect* effect : own_effects()) all.push_back(effect);
     return all;
 }
 
-const char* Unit::kind_name() const {
-    return kind == Kind::package ? "package" : kind == Kind::component ? "component" : "extension";
+StepPlace Unit::place() const {
+    const auto name_if = [&](UnitKind wanted) { return kind == wanted ? std::optional(name) : std::nullopt; };
+    return {name_if(UnitKind::extension), name_if(UnitKind::component), session.iteration};
 }
 
 std::string Unit::label() const {
-    return parent ? kind_name() + (" " + name) : "";
+    return parent ? enum_name(kind) + " " + name : "";
 }
 
 Value Unit::answer(const Value& query, const std::string& asker) {
@@ -222,7 +226,7 @@ Value Unit::answer(const Value& query, const std::string& asker) {
 }
 
 List Unit::base_step(const std::string& step) {
-    return base_actions(*this, step);
+    return to_plugin(base_actions(*this, decode<StepName>(step)));
 }
 
 }  // namespace blocksmith::engine

@@ -10,16 +10,8 @@ namespace blocksmith::engine {
 /// What one chain of easyblocks builds: the package itself, or one of its components or extensions.
 class Unit final : public plugins::QueryHandler {
 public:
-    enum class Kind { package, component, extension };
-
-    struct File {
-        std::string name;
-        std::string path;       ///< once it is fetched
-        std::string directory;  ///< once it is unpacked
-    };
-
     /// `parameters` have raw templates. Throws an input error if no easyblock serves it.
-    Unit(Session& session, Dict parameters, Kind kind = Kind::package, const Unit* parent = nullptr,
+    Unit(Session& session, Dict parameters, UnitKind kind = UnitKind::package, const Unit* parent = nullptr,
          const std::string& default_easyblock = {});
     Unit(const Unit&) = delete;
     Unit& operator=(const Unit&) = delete;
@@ -27,8 +19,8 @@ public:
     /// For this iteration, with templates expanded, or else the default. A template that has no value is a finding.
     Value parameter(std::string_view name);
     Value expand(const Value& value, std::string_view parameter = {}) const;
-    /// The declaration by an easyblock or by the core; none if there is none.
-    Value declaration(std::string_view parameter) const;
+    /// The declaration by an easyblock or by the core; null if there is none.
+    const ParameterDeclaration* declaration(std::string_view parameter) const;
     /// Some parameters with their templates expanded, for the views of the recipe layer.
     Dict expanded(const Strings& names);
     /// Brings the templates up to date with the iteration, the folders and the budget.
@@ -40,19 +32,19 @@ public:
     /// A finding about one of its parameters.
     void report(Severity severity, const std::string& id, const std::string& message,
                 std::string_view parameter = {}) const;
-    /// What the rules that matched this very unit ask of its build: see rules::as_edit().
-    std::vector<const Value*> own_effects() const;
+    /// What the rules that matched this very unit ask of its build.
+    std::vector<const resolve::Effect*> own_effects() const;
     /// Those on its package, and then its own.
-    std::vector<const Value*> effects() const;
+    std::vector<const resolve::Effect*> effects() const;
     /// "", "extension numpy" or "component zlib".
     std::string label() const;
-    const char* kind_name() const;
+    StepPlace place() const;
 
     Value answer(const Value& query, const std::string& asker) override;
     List base_step(const std::string& step) override;
 
     Session& session;
-    const Kind kind;
+    const UnitKind kind;
     const Unit* const parent;
     Dict parameters;
     std::string name;
@@ -64,15 +56,15 @@ public:
     std::set<std::string, std::less<>> read_names;
     Dict extra_templates;
     recipe::Templates templates;
-    List iterations;  ///< parameters for each, if an easyblock asked for them
+    std::vector<Dict> iterations;  ///< parameters for each, if an easyblock asked for them
     std::list<Unit> children;
     bool has_sanity_check = true;
     bool is_usable = true;  ///< false if its parameters are too wrong to plan with
 
-    std::vector<File> sources;
-    std::vector<File> patches;
+    std::vector<SourceFile> sources;
+    std::vector<SourceFile> patches;
     std::string start_dir;
-    std::string working_dir;
+    std::string working_dir;  ///< where its commands run
     int parallel = 1;
 
 private:

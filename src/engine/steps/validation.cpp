@@ -1,6 +1,7 @@
 #include "engine/steps/validation.hpp"
 
 #include "engine/executors/path_guard.hpp"
+#include "engine/steps/sanity.hpp"
 #include "recipe/parameters.hpp"
 
 #include <blocksmith/json.hpp>
@@ -29,7 +30,7 @@ const Dict& harmless_parameters() {
 }
 
 bool is_extension_key(const Unit& unit, const std::string& name) {
-    return unit.kind == Unit::Kind::extension && contains(Strings{"modulename", "nosource", "source_tmpl"}, name);
+    return unit.kind == UnitKind::extension && contains(Strings{"modulename", "nosource", "source_tmpl"}, name);
 }
 
 // An escape can write one, and the system would take a path or command to end there.
@@ -43,13 +44,13 @@ bool holds_zero_byte(const Value& value) {
 void report_unknown(const Unit& unit, const std::string& name) {
     Strings known = recipe::core_parameter_names();
     for (const plugins::Block* block : unit.chain.lineage()) {
-        for (const Value& declared : block->parameters) known.push_back(declared["name"].as_text());
+        for (const ParameterDeclaration& declared : block->declared_parameters) known.push_back(declared.name);
     }
     std::string hint = did_you_mean(name, known);
     const bool is_easyconfig = to_lower(unit.session.job.package.recipe.file).ends_with(".eb");
     if (hint.empty() && is_easyconfig && !unit.parent) hint = "a local variable's name starts with local_";
     // EasyBuild passes over these in an extension, so easyconfigs that build have them.
-    unit.report(is_easyconfig && unit.kind == Unit::Kind::extension ? Severity::warning : Severity::error,
+    unit.report(is_easyconfig && unit.kind == UnitKind::extension ? Severity::warning : Severity::error,
                 "unknown-parameter",
                 "'" + name + "' is not a parameter of " + unit.chain.lineage().front()->name +
                     (hint.empty() ? "" : "; " + hint),
@@ -76,40 +77,41 @@ void check_core_parameter(const Unit& unit, const std::string& name, const Value
 }
 
 void check_rules_at(const Unit& unit, const std::string& skipped_step) {
-    for (const Value* effect : unit.own_effects()) {
-        const bool adds_patch = skipped_step == "patch" && contains((*effect)["changed"].texts(), "patches");
-        if (!adds_patch && !(*effect)["before"][skipped_step].truthy() && !(*effect)["after"][skipped_step].truthy())
+    for (const resolve::Effect* effect : unit.own_effects()) {
+        const bool adds_patch = skipped_step == "patch" && contains(effect->changed, "patches");
+        if (!adds_patch && !effect->build.before.contains(skipped_step) && !effect->build.after.contains(skipped_step))
             continue;
         unit.report(Severity::error, "rule-not-applied",
-                    "the rule " + (*effect)["rule"].as_text() + " cannot be applied: skipsteps names " + skipped_step,
-                    "skipsteps");
+                    "the rule " + effect->rule + " cannot be applied: skipsteps names " + skipped_step, "skipsteps");
     }
 }
 
 // Rules run before an easyblock is chosen, so they start from nothing where it has a default.
 void check_edited_defaults(const Unit& unit) {
-    for (const Value* effect : unit.own_effects()) {
-        for (const std::string& name : (*effect)["edited_defaults"].texts()) {
-            const Value fallback = unit.declaration(name)["default"];
-            if (!fallback.truthy()) continue;
+    for (const resolve::Effect* effect : unit.own_effects()) {
+        for (const std::string& name : effect->edited_defaults) {
+            const ParameterDeclaration* declared = unit.declaration(name);
+            if (!declared || !declared->default_.truthy()) continue;
             unit.report(Severity::error, "rule-not-applied",
-                        "the rule " + (*effect)["rule"].as_text() + " cannot be applied to the default of '" + name +
-                            "', which is " + to_json(fallback) + "; set the whole value",
+                        "the rule " + effect->rule + " cannot be applied to the default of '" + name + "', which is " +
+                            to_json(declared->default_) + "; set the whole value",
                         name);
         }
     }
 }
 
 void check_skipped_steps(Unit& unit) {
-    Strings steps = plugins::step_names();
-    steps.insert(steps.end(),
-                 {"extensions", "source", "testcases", "ready", "postiter", "cleanup", "permissions", "package"});
+    // With those that only EasyBuild has.
+    static const Strings skippable =
+        split_words(join(steps_with(&StepTraits::is_skippable), " ") + " source ready package");
+    static const Strings steps = split_words(
+        join_words({join(steps_with(&StepTraits::is_handled), " "), join(skippable, " "), "cleanup permissions"}));
     for (const std::string& step : unit.parameter("skipsteps").texts()) {
         if (!contains(steps, step)) {
             unit.report(Severity::error, "invalid-parameter",
                         join_words({"skipsteps names '" + step + "', which is no step;", did_you_mean(step, steps)}),
                         "skipsteps");
-        } else if (contains(Strings{"amend", "check", "fetch", "prepare", "module", "cleanup", "permissions"}, step)) {
+        } else if (!contains(skippable, step)) {
             unit.report(Severity::error, "unskippable-step", "the step " + step + " cannot be skipped", "skipsteps");
         } else {
             check_rules_at(unit, step == "source" ? "extract" : step);
@@ -121,8 +123,8 @@ void check_module_class(Unit& unit) {
     Strings classes = split_words(
         "ai astro base bio cae chem compiler data dataset debugger devel geo ide lang lib math mpi numlib perf phys "
         "quantum system toolchain tools vis");
-    for (std::string& more : unit.session.job.settings.list("moduleclasses")) classes.push_back(std::move(more));
-    const Value& given = unit.parameters["moduleclass"];
+    for (std::string& more : unit.session.job.settings[setting::moduleclasses]) classes.push_back(std::move(more));
+    const Value& given = recipe::core::moduleclass(unit.parameters);
     if (!given.is_text() || contains(classes, given.as_text())) return;
     const std::string hint = did_you_mean(given.as_text(), classes);
     unit.report(
@@ -137,8 +139,8 @@ bool validate_parameters(Unit& unit) {
     bool usable = true;
     for (const std::string& name : unit.parameters.keys()) {
         const Value value = unit.parameters[name];
-        const Value* declared = unit.chain.declaration(name);
-        const auto problem = declared ? recipe::type_problem(value, (*declared)["type"].as_text()) : std::nullopt;
+        const ParameterDeclaration* declared = unit.chain.find_parameter(name);
+        const auto problem = declared ? recipe::type_problem(value, declared->type) : std::nullopt;
         if (!unit.is_own(name)) {
             // The parent's easyblock may mean something else by the same name.
             if (problem) unit.parameters.erase(name);
@@ -157,13 +159,12 @@ bool validate_parameters(Unit& unit) {
         }
     }
     for (const plugins::Block* block : unit.chain.lineage()) {
-        for (const Value& declared : block->parameters) {
-            const std::string& name = declared["name"].as_text();
-            if (unit.chain.declaration(name) != &declared || !declared["required"].truthy() ||
-                !unit.parameters[name].is_none())
+        for (const ParameterDeclaration& declared : block->declared_parameters) {
+            const std::string& name = declared.name;
+            if (unit.chain.find_parameter(name) != &declared || !declared.required || !unit.parameters[name].is_none())
                 continue;
-            unit.report(Severity::error, "missing-parameter",
-                        block->name + " needs '" + name + "': " + declared["help"].text_or(), "easyblock");
+            unit.report(Severity::error, "missing-parameter", block->name + " needs '" + name + "': " + declared.help,
+                        "easyblock");
             usable = false;
         }
     }
@@ -191,12 +192,11 @@ void report_unread_parameters(const Unit& unit) {
 }
 
 void check_os_dependencies(Unit& unit) {
-    if (unit.session.job.settings.flag("ignore-osdeps")) return;
+    if (unit.session.job.settings[setting::ignore_osdeps]) return;
     const Value needed = unit.parameter("osdependencies");
     for (const Value& dependency : needed.items()) {
-        const Strings names = (dependency.is_dict() ? dependency["any"] : dependency).texts();
-        const Value query = Dict{{"ask", "os_package"}, {"any", names}};
-        if (unit.session.executor.look(query, unit.session.clean).value_or(true).truthy()) continue;
+        const Strings names = alternatives_in(dependency);
+        if (unit.session.executor.ask(look::OsPackage{names}, unit.session.clean).value_or(true)) continue;
         unit.report(Severity::error, "missing-os-dependency",
                     "this system lacks the package " + join(names, " or ") + "; --ignore-osdeps goes on without it");
     }
@@ -208,9 +208,9 @@ void check_folders(Session& session) {
                            " holds a colon or a line break, so it cannot go into PATH");
     }
     for (const std::string& path : endangered_paths(session.layout)) {
-        session.journal.report(Severity::error, "unsafe-prefix",
-                               "a build that does not quote its paths would write to, or remove, " + path +
-                                   "; choose a prefix without spaces or shell characters");
+        session.transcript.report(Severity::error, "unsafe-prefix",
+                                  "a build that does not quote its paths would write to, or remove, " + path +
+                                      "; choose a prefix without spaces or shell characters");
     }
 }
 

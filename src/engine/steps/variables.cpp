@@ -15,16 +15,18 @@ void Variables::reset(Environment base, bool known) {
     changes_.clear();
 }
 
-void Variables::change(const Value& action, const void* owner) {
-    const std::string lifetime = action["lifetime"].text_or("unit");
-    Change change{action["kind"].as_text(), action["name"].as_text(), action["value"].text_or(), lifetime == "step",
+void Variables::change(const Action& action, const void* owner) {
+    const auto& [name, value, lifetime] = *action.variable();
+    Change change{name,
+                  value,
+                  action.is<action::PrependVariable>(),
+                  action.is<action::UnsetVariable>(),
+                  lifetime == action::Lifetime::step,
                   ++count_};
     if (change.name.empty() || contains(change.name, "="))
         throw Error::failure("'" + change.name + "' is no name for a variable");
-    if (lifetime != "step" && lifetime != "unit" && lifetime != "package")
-        throw Error::failure("a variable lasts for a step, a unit or a package, not for '" + lifetime + "'");
     if (change.ends_with_step) step_owners_.push_back(owner);
-    changes_[lifetime == "package" ? nullptr : owner].push_back(std::move(change));
+    changes_[lifetime == action::Lifetime::package ? nullptr : owner].push_back(std::move(change));
 }
 
 void Variables::end_step() {
@@ -49,8 +51,8 @@ Environment Variables::for_unit(const void* owner) const {
     for (const Change* each : applying_to(owner)) {
         const Change& change = *each;
         std::string& value = environment[change.name];
-        value = change.kind == "prepend_variable" && !value.empty() ? join({change.value, value}, ":") : change.value;
-        if (change.kind == "unset_variable") environment.erase(change.name);
+        value = change.prepends && !value.empty() ? join({change.value, value}, ":") : change.value;
+        if (change.unsets) environment.erase(change.name);
     }
     return environment;
 }
@@ -59,9 +61,9 @@ Dict Variables::changed_for(const void* owner) const {
     Dict changed;
     for (const Change* each : applying_to(owner)) {
         const Change& change = *each;
-        if (change.kind == "unset_variable") {
+        if (change.unsets) {
             changed.set(change.name, {});
-        } else if (change.kind == "prepend_variable") {
+        } else if (change.prepends) {
             changed.set(change.name, change.value + ":" + changed[change.name].text_or("$" + change.name));
         } else {
             changed.set(change.name, change.value);
@@ -73,9 +75,8 @@ Dict Variables::changed_for(const void* owner) const {
 bool Variables::is_known(const std::string& name, const void* owner) const {
     if (known_) return true;
     const std::vector<const Change*> applying = applying_to(owner);
-    return std::any_of(applying.begin(), applying.end(), [&](const Change* change) {
-        return change->name == name && change->kind != "prepend_variable";
-    });
+    return std::any_of(applying.begin(), applying.end(),
+                       [&](const Change* change) { return change->name == name && !change->prepends; });
 }
 
 }  // namespace blocksmith::engine

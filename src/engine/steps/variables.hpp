@@ -1,8 +1,7 @@
 #pragma once
 
+#include "engine/actions/action.hpp"
 #include "system/environment.hpp"
-
-#include <blocksmith/value.hpp>
 
 namespace blocksmith::engine {
 
@@ -14,8 +13,8 @@ public:
     Environment& base() { return base_; }
     const Environment& base() const { return base_; }
 
-    /// An action of kind set_variable, unset_variable or prepend_variable. `owner` identifies the unit.
-    void change(const Value& action, const void* owner);
+    /// For an action that has a variable(). `owner` identifies the unit.
+    void change(const Action& action, const void* owner);
     void end_step();
 
     Environment for_unit(const void* owner) const;
@@ -25,8 +24,8 @@ public:
 
 private:
     struct Change {
-        std::string kind, name, value;
-        bool ends_with_step;
+        std::string name, value;
+        bool prepends, unsets, ends_with_step;
         std::size_t number;
     };
 

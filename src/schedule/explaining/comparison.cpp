@@ -1,6 +1,6 @@
 #include "schedule/explaining/comparison.hpp"
 
-#include "engine/actions/actions.hpp"
+#include "engine/actions/planned_step.hpp"
 #include "schedule/explaining/alignment.hpp"
 
 #include <blocksmith/json.hpp>
@@ -48,7 +48,8 @@ void add_action(Section& section, const Value& action, const Value& plan, std::s
         // The module that is written for the sanity check is compared line by line.
         const bool has_content = kind == "write" && action["text"] != plan["modulefile"];
         const std::string content = has_content ? ": " + action["text"].as_text() : "";
-        return section.ordered.push_back({"action", "", engine::describe_action(action) + content, reason_of(action)});
+        return section.ordered.push_back(
+            {"action", "", engine::describe_action(decode<engine::Action>(action)) + content, reason_of(action)});
     }
     if (action["directory"] != directory) {
         directory = action["directory"].text_or();

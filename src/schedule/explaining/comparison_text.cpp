@@ -1,4 +1,4 @@
-#include "engine/actions/actions.hpp"
+#include "engine/actions/planned_step.hpp"
 #include "schedule/explaining/alignment.hpp"
 #include "schedule/explaining/comparison.hpp"
 
@@ -17,7 +17,7 @@ std::string heading_of(const Difference& difference) {
                                   {"module", "modulefile"}};
     const Value& place = difference.place;
     if (place.is_none()) return headings[difference.kind].as_text();
-    return engine::step_heading(place["step"].as_text(), place);
+    return engine::step_heading(decode<StepName>(place["step"]), decode<engine::StepPlace>(place));
 }
 
 std::string lines_of(const Difference& difference) {

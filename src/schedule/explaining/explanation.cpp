@@ -1,6 +1,6 @@
 #include "schedule/explaining/explanation.hpp"
 
-#include "engine/actions/actions.hpp"
+#include "engine/actions/planned_step.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -19,7 +19,8 @@ std::string indented(const std::string& text, const std::string& indent) {
 class StepWriter {
 public:
     std::string write(const Value& step) {
-        std::string text = "\n" + engine::step_heading(step["name"].as_text(), step) + "\n";
+        std::string text =
+            "\n" + engine::step_heading(decode<StepName>(step["name"]), decode<engine::StepPlace>(step)) + "\n";
         for (const Value& action : step["actions"].items())
             text += action["command"].is_text() ? command(action) : other(action);
         return text;
@@ -45,8 +46,8 @@ private:
         }
         if (kind == "change_directory") directory_ = action["path"].as_text();
         if (action["if_needed"].truthy())
-            return indented(engine::describe_action(action) + ", if only that exists", "  ");
-        return indented(engine::describe_action(action) + reason(action), "  ");
+            return indented(engine::describe_action(decode<engine::Action>(action)) + ", if only that exists", "  ");
+        return indented(engine::describe_action(decode<engine::Action>(action)) + reason(action), "  ");
     }
 
     // A variable is shown where it changes, not at every command.

@@ -1,5 +1,5 @@
-#include "engine/actions/action.hpp"
 #include "system/wording.hpp"
+#include "engine/actions/planned_step.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
@@ -15,7 +15,22 @@ std::string listed(const Value& value) {
     return join(texts.size() > 20 ? abridged(texts, 2) : texts, ", ");
 }
 
+std::string iteration_of(const StepPlace& place) {
+    return place.iteration > 0 ? "(iteration " + std::to_string(place.iteration + 1) + ")" : "";
+}
+
 }  // namespace
+
+std::string step_label(StepName name, const StepPlace& place) {
+    return join_words({name_of(name), place.extension.value_or(place.component.value_or("")), iteration_of(place)});
+}
+
+std::string step_heading(StepName name, const StepPlace& place) {
+    const std::string child = place.extension   ? "of extension " + *place.extension
+                              : place.component ? "of component " + *place.component
+                                                : "";
+    return join_words({name_of(name), child, iteration_of(place)});
+}
 
 std::string describe_action(const Action& action) {
     using namespace action;
@@ -46,7 +61,7 @@ std::string describe_action(const Action& action) {
         [](const LoadModules& a) { return "load " + join(a.modules, ", "); },
         [](const WrapCompilers& a) { return "write RPATH wrappers for " + join(a.commands, ", ") + " to " + a.path; },
         [](const CreateInstallDir& a) { return "start with an empty " + a.path; },
-        [](const Again& a) { return "go on with round " + std::to_string(a.round); },
+        [](const Again& a) { return "go on with round " + std::to_string(a.next.round); },
         [](const ExpectFile& a) { return "expect the file " + join(a.any, " or "); },
         [](const ExpectDirectory& a) { return "expect files in " + join(a.any, " or "); },
         [](const ExpectLibraries& a) {

@@ -1,7 +1,8 @@
-#include "engine/actions/queries.hpp"
+#include "engine/actions/looks.hpp"
 
 #include "system/error.hpp"
 #include "system/process.hpp"
+#include "system/variants.hpp"
 
 #include <algorithm>
 
@@ -21,17 +22,18 @@ bool holds_files(const std::string& folder, bool at_any_depth) {
            (at_any_depth && any([](const std::string& path) { return !is_symlink(path) && holds_files(path, true); }));
 }
 
-Strings search_paths(const Value& query) {
-    const std::string root = real_path(query["path"].as_text());
-    const std::string& pattern = query["pattern"].as_text();
-    const std::string needs = query["needs"].text_or("files");
+Strings search_paths(const look::SearchPaths& question) {
+    using action::Contents;
+    const std::string root = real_path(question.path), &pattern = question.pattern;
+    const Contents needs = question.needs.value_or(Contents::files);
     Strings found;
     // A name such as "a[1]" is a path before it is a pattern.
     for (const std::string& path :
          path_exists(join_path(root, pattern)) ? Strings{join_path(root, pattern)} : glob_paths(root, pattern)) {
         const std::string real = real_path(path);
-        if (needs == "own_files" && real != path) continue;
-        if (needs != "nothing" && is_directory(path) && !holds_files(path, needs != "top_files")) continue;
+        if (needs == Contents::own_files && real != path) continue;
+        if (needs != Contents::nothing && is_directory(path) && !holds_files(path, needs != Contents::top_files))
+            continue;
         // Through links inside the install, so that lib64 -> lib is listed once.
         const std::string& kept = !pattern.starts_with('/') && is_within(real, root) ? real : path;
         found.push_back(pattern.starts_with('/') ? kept : kept.substr(std::min(root.size() + 1, kept.size())));
@@ -68,16 +70,20 @@ std::string bounded_content(const std::string& path) {
 
 }  // namespace
 
-Value look_at_system(const Value& query, const Environment& environment) {
-    const std::string& kind = query["ask"].as_text();
-    if (kind == "which") return find_program(query["name"].as_text(), environment).value_or("");
-    if (kind == "output") return output_of(query["command"].as_text(), query["directory"].text_or(), environment);
-    if (kind == "os_package") return has_os_package(query["any"].texts(), environment);
-    const std::string& path = query["path"].as_text();
-    if (kind == "read_file") return bounded_content(path);
-    if (kind == "glob") return glob_paths(path, query["pattern"].as_text());
-    if (kind == "search_paths") return search_paths(query);
-    return is_directory(path) ? "directory" : is_file(path) ? "file" : "";
+Value look_at_system(const Look& look, const Environment& environment) {
+    using enum look::PathType;
+    const auto answer = Overloaded{
+        [](const look::FileType& of) {
+            return encode(is_directory(of.path) ? directory : is_file(of.path) ? file : none);
+        },
+        [](const look::ReadFile& of) { return bounded_content(of.path); },
+        [](const look::Glob& glob) { return glob_paths(glob.path, glob.pattern); },
+        [](const look::SearchPaths& search) { return search_paths(search); },
+        [&](const look::Which& program) { return find_program(program.name, environment).value_or(""); },
+        [&](const look::Output& of) { return output_of(of.command, look.directory, environment); },
+        [&](const look::OsPackage& package) { return has_os_package(package.any, environment); },
+    };
+    return std::visit<Value>(answer, look.question);
 }
 
 }  // namespace blocksmith::engine

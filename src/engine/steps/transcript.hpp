@@ -1,21 +1,23 @@
 #pragma once
 
+#include "engine/actions/planned_step.hpp"
+#include "engine/job/events.hpp"
+#include "store/record.hpp"
 #include "suites/results.hpp"
 
-#include <functional>
 #include <set>
 
 namespace blocksmith::engine {
 
 /// What a build did or would do, and why. `explain` prints it, and an install keeps it.
-class Journal {
+class Transcript {
 public:
-    Journal(Strings waived, std::function<void(const Value& finding)> on_finding)
-        : waived_(std::move(waived)), on_finding_(std::move(on_finding)) {}
+    /// `notify`, if there is one, is told of each finding.
+    Transcript(Strings waived, Notify notify) : waived_(std::move(waived)), notify_(std::move(notify)) {}
 
     /// A step that gets no action is left out.
-    void begin_step(Dict step);
-    void add_action(Value action);
+    void begin_step(StepName name, StepPlace place);
+    void add_action(Action action);
     /// `by` is an easyblock, "engine" or "rule ID". It stands in for a missing `source`.
     void decide(const std::string& subject, const Value& value, const std::string& why, const std::string& source,
                 const std::string& by);
@@ -23,26 +25,26 @@ public:
     void report(Severity severity, const std::string& id, const std::string& message, const List& path = {});
     void report(const Findings& findings);
 
-    const List& steps() const { return steps_; }
-    const List& decisions() const { return decisions_; }
-    const List& findings() const { return findings_; }
+    const std::vector<PlannedStep>& steps() const { return steps_; }
+    const std::vector<PlanDecision>& decisions() const { return decisions_; }
+    const std::vector<PlanFinding>& findings() const { return findings_; }
     /// The first error that is not waived.
     const std::optional<Error>& error() const { return error_; }
 
     suites::Results tests;
-    List probes;   ///< {name, status, detail}
-    List sources;  ///< {name, sha256, url}
+    std::vector<store::RecordedProbe> probes;
+    std::vector<store::RecordedSource> sources;
 
 private:
     void add_finding(Finding finding, const List& path);
 
     Strings waived_;
-    std::function<void(const Value&)> on_finding_;
-    Dict step_;
+    Notify notify_;
+    PlannedStep step_;
     bool step_is_listed_ = false;
-    List steps_;
-    List decisions_;
-    List findings_;
+    std::vector<PlannedStep> steps_;
+    std::vector<PlanDecision> decisions_;
+    std::vector<PlanFinding> findings_;
     std::set<std::string> seen_;
     std::optional<Error> error_;
 };
