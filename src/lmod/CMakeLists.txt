@@ -1,1 +1,1 @@
-blocksmith_layer(lmod USES system)
+blocksmith_layer(lmod FORMATS USES system)

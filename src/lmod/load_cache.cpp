@@ -20,6 +20,15 @@ namespace {
 // Lmod runs out of stack on a chain of about 200 modules. Only a load from the start shows whether users would.
 constexpr std::size_t most_modules_under_a_trial = 150;
 
+/// Only the changes, since what the user passes into builds may be secret.
+struct KeptLoad {
+    Environment set;
+    Strings unset;
+    std::string stamp;
+    std::string unpublished;
+    BLOCKSMITH_FIELDS(set, unset, stamp, unpublished)
+};
+
 Strings files_in(const Environment& loaded) {
     return split(value_of(loaded, "_LMFILES_"), ':');
 }
@@ -82,13 +91,12 @@ bool might_be_loaded_twice(const Strings& modules, const Environment& loaded) {
 
 std::optional<Environment> try_load(const std::string& lmod, const Strings& modules, const Environment& ground) {
     std::optional<Environment> loaded;
-    catch_error([&] { loaded = load(lmod, modules, ground); });
-    throw_if_interrupted();
+    catch_unless_interrupted([&] { loaded = load(lmod, modules, ground); });
     return loaded;
 }
 
 Environment with_tree(Environment environment, const std::string& tree) {
-    environment["MODULEPATH"].insert(0, tree + ":");
+    environment.insert_or_assign("MODULEPATH", tree + ":" + value_of(environment, "MODULEPATH"));
     return environment;
 }
 
@@ -114,20 +122,18 @@ std::string LoadCache::file_of(const std::string& module) const {
 
 void LoadCache::keep(const Strings& modules, const Environment& loaded, const std::string& unpublished) const {
     if (files_in(loaded).empty()) return;
-    // Only the changes, since what the user passes into builds may be secret.
-    List changes;
-    for (const auto& [name, value] : loaded) {
-        if (!clean_.contains(name) || clean_.at(name) != value) changes.emplace_back(Strings{name, value});
-    }
+    KeptLoad kept{loaded, {}, stamp_of(loaded, !unpublished.empty()), unpublished};
     for (const auto& [name, value] : clean_) {
-        if (!loaded.contains(name)) changes.emplace_back(Strings{name});
+        if (!loaded.contains(name)) {
+            kept.unset.push_back(name);
+        } else if (loaded.at(name) == value) {
+            kept.set.erase(name);
+        }
     }
     // Without the entry, the next package only takes longer.
     catch_error([&] {
         const std::string entry = entry_of(modules), draft = entry + "." + std::to_string(getpid());
-        write_file(draft, to_json(Dict{{"changes", changes},
-                                       {"stamp", stamp_of(loaded, !unpublished.empty())},
-                                       {"last", unpublished}}));
+        write_file(draft, to_json(encode(kept)));
         rename_path(draft, entry);
     });
 }
@@ -135,18 +141,15 @@ void LoadCache::keep(const Strings& modules, const Environment& loaded, const st
 std::optional<Environment> LoadCache::recall(const Strings& modules) const {
     const std::optional<std::string> text = try_read_file(entry_of(modules));
     if (!text) return std::nullopt;
-    const Value entry = parse_json(*text);
-    Environment loaded = clean_;
-    for (const Value& change : entry["changes"].items()) {
-        const Strings fields = change.texts();
-        loaded.erase(fields.front());
-        if (fields.size() > 1) loaded[fields.front()] = fields.back();
-    }
-    if (entry["last"].truthy()) {
+    auto kept = decode<KeptLoad>(parse_json(*text));
+    Environment& loaded = kept.set;
+    loaded.insert(clean_.begin(), clean_.end());
+    for (const std::string& name : kept.unset) loaded.erase(name);
+    if (!kept.unpublished.empty()) {
         const std::string file = files_in(loaded).back();
-        if (file_of(modules.back()) != file || try_read_file(file) != entry["last"].as_text()) return std::nullopt;
+        if (file_of(modules.back()) != file || try_read_file(file) != kept.unpublished) return std::nullopt;
     }
-    return entry["stamp"] == stamp_of(loaded, entry["last"].truthy()) ? std::optional(std::move(loaded)) : std::nullopt;
+    return kept.stamp == stamp_of(loaded, !kept.unpublished.empty()) ? std::optional(std::move(loaded)) : std::nullopt;
 }
 
 std::optional<Environment> LoadCache::recall_ground(Strings before, const std::string& modulefile) const {

@@ -36,21 +36,23 @@ public:
 
     Environment run(const Loader& loader) {
         std::optional<Environment> loaded;
-        std::optional<Error> failure = attempt([&] { loaded = loader({}); });
+        std::optional<Error> failure = catch_unless_interrupted([&] { loaded = loader({}); });
         if (loaded) return complete(loader, *loaded, {});
 
         // Only a load that succeeds tells which files take part.
         Strings files;
-        if (attempt([&] { files = list_in(load(request_.lmod, request_.modules, shell()), "_LMFILES_"); }))
+        if (catch_unless_interrupted(
+                [&] { files = list_in(load(request_.lmod, request_.modules, shell()), "_LMFILES_"); }))
             throw Error(failure.value());
         Strings own_files = files;
         std::erase_if(own_files,
                       [&](const std::string& file) { return contains(list_in(shell(), "_LMFILES_"), file); });
-        if (!attempt([&] { loaded = load_reading(loader, own_files); })) return loaded.value();
+        if (!catch_unless_interrupted([&] { loaded = load_reading(loader, own_files); })) return loaded.value();
 
         Strings modules = list_in(shell(), "LOADEDMODULES");
         modules.insert(modules.end(), request_.modules.begin(), request_.modules.end());
-        if (modules != request_.modules && !attempt([&] { loaded = load_reading(plain_loader(modules), files); }))
+        if (modules != request_.modules &&
+            !catch_unless_interrupted([&] { loaded = load_reading(plain_loader(modules), files); }))
             return loaded.value();
         throw std::move(failure.value())
             .with_suggestion("it loads in your shell; --keep-env passes on a variable that it needs");
@@ -64,18 +66,12 @@ public:
     }
 
 private:
-    static std::optional<Error> attempt(const std::function<void()>& work) {
-        std::optional<Error> error = catch_error(work);
-        throw_if_interrupted();
-        return error;
-    }
-
     const Environment& shell() {
         if (shell_) return *shell_;
         const Environment& user = request_.user;
         Environment purged = list_in(user, "LOADEDMODULES").empty() ? user : purge(request_.lmod, user);
         std::erase_if(purged, [](const auto& variable) { return is_secret_name(variable.first); });
-        purged["MODULEPATH"] = value_of(request_.clean, "MODULEPATH");
+        purged.insert_or_assign("MODULEPATH", value_of(request_.clean, "MODULEPATH"));
         return shell_.emplace(std::move(purged));
     }
 

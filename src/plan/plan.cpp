@@ -300,9 +300,9 @@ const char* to_text(State state) {
 }
 
 Options options_from(const Settings& settings, Options::Purpose purpose) {
-    const bool revisits = settings.flag("rebuild") || settings.flag("skip") || settings.flag("module-only") ||
-                          settings.flag("sanity-check-only");
-    return {purpose, settings.flag("robot"), revisits, settings.list("waive")};
+    const bool revisits = settings[setting::rebuild] || settings[setting::skip] || settings[setting::module_only] ||
+                          settings[setting::sanity_check_only];
+    return {purpose, settings[setting::robot], revisits, settings[setting::waive]};
 }
 
 Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options) {

@@ -26,7 +26,7 @@ struct TreeWriter {
         const Node& node = plan.nodes[index];
         const bool folded = shown[index] && !node.needs.empty();
         shown[index] = true;
-        text.append(node.module).append(" (").append(to_text(node.state));
+        text.append(node.module).append(" (").append(enum_name(node.state));
         text.append(build_only ? ", build only" : "").append(folded ? ", see above" : "").append(")\n");
         if (folded) return;
         for (const std::size_t need : node.needs) {
@@ -48,15 +48,13 @@ Value to_value(const Plan& plan) {
     for (const Node& node : plan.nodes) {
         modules.emplace_back(Dict{{"module", node.module},
                                   {"file", node.package ? Value(node.package->recipe.file) : Value()},
-                                  {"state", to_text(node.state)},
+                                  {"state", enum_name(node.state)},
                                   {"changes", node.changes},
                                   {"requested", node.requested},
                                   {"external", node.external},
                                   {"needs", modules_at(plan, node.needs)}});
     }
-    List findings;
-    for (const Finding& finding : plan.findings) findings.push_back(to_value(finding));
-    return Dict{{"modules", std::move(modules)}, {"findings", std::move(findings)}};
+    return Dict{{"modules", std::move(modules)}, {"findings", encode(plan.findings)}};
 }
 
 std::string to_tree(const Plan& plan) {

@@ -2,7 +2,6 @@
 
 #include "document/yaml.hpp"
 #include "settings/easybuild_options.hpp"
-#include "settings/overrides.hpp"
 #include "settings/waivers.hpp"
 
 #include <blocksmith/json.hpp>
@@ -13,24 +12,9 @@ namespace {
 
 constexpr const char* entry_origin = "stack file ";
 
-bool may_differ_by_entry(const std::string& name) {
-    static const Strings groups{"Dependencies", "Building",     "Partial builds", "Compilers",
-                                "Tests",        "Sanity check", "Trying",         "Fallback"};
-    static const Strings except{"easystack", "keep-going", "fetch"};
-    static const Strings besides = split_words(
-        "robot-paths sourcepath buildpath toolchain-paths include-easyblocks hooks disable-rules "
-        "parallel optarch cuda-compute-capabilities enforce-checksums "
-        "moduleclasses set-default-module filter-env-vars module-extensions module-depends-on "
-        "repo git-url from-pr from-commit include-easyblocks-from-pr "
-        "job-cores job-max-walltime job-memory job-gpus job-partition job-constraint job-sbatch-arg");
-    return contains(besides, name) || (contains(groups, find_setting(name)->group) && !contains(except, name));
-}
-
-bool is_empty(const Node& node) {
-    return node.shape == Node::Shape::scalar && node.scalar.is_none();
-}
-
 class Reader {
+    using Node = blocksmith::Node;  // not the plan's
+
 public:
     Reader(const std::string& path, const Settings& settings, const Installation& installation)
         : document_(read_yaml(path)), settings_(settings), installation_(installation) {}
@@ -63,7 +47,9 @@ private:
     Error wrong(const Node& node, std::string message) const {
         return Error::input(std::move(message), document_.position_of_key(node));
     }
-    void add(Finding finding) { stack_.findings.push_back(with_waivers(std::move(finding), settings_.list("waive"))); }
+    void add(Finding finding) {
+        stack_.findings.push_back(with_waivers(std::move(finding), settings_[setting::waive]));
+    }
 
     StackEntry entry_of(const Node& item) {
         if (item.scalar.is_text() && item.scalar.truthy())
@@ -76,14 +62,14 @@ private:
                 .with_suggestion(second.key == "options" ? "indent it further than the name" : "start it with '- '");
         }
         StackEntry entry{named.key, document_.position_of_key(named), settings_};
-        if (is_empty(named)) return entry;
+        if (is_none(named)) return entry;
         if (!named.is_table()) throw wrong(named, "only 'options:' can follow the name of an entry");
         for (const Node& part : named.children) {
             if (part.key != "options") {
                 throw wrong(part, "unknown key '" + part.key + "' in an entry")
                     .with_suggestion("an entry has only 'options', and each option goes under that");
             }
-            if (!part.is_table() && !is_empty(part)) throw wrong(part, "'options' must be lines of 'name: value'");
+            if (!part.is_table() && !is_none(part)) throw wrong(part, "'options' must be lines of 'name: value'");
             for (const Node& option : part.children) apply(option, entry.settings);
         }
         check_own_waivers(entry);
@@ -91,20 +77,20 @@ private:
     }
 
     void check_own_waivers(const StackEntry& entry) {
-        if (entry.settings.get("waive") == settings_.get("waive")) return;
+        if (entry.settings.value(setting::waive) == settings_.value(setting::waive)) return;
         for (Finding& finding : check_waivers(entry.settings, installation_, true)) {
             if (finding.severity == Severity::error) throw Error::input(finding.message, entry.position);
             finding.position = entry.position;
-            stack_.findings.push_back(with_waivers(std::move(finding), entry.settings.list("waive")));
+            stack_.findings.push_back(with_waivers(std::move(finding), entry.settings[setting::waive]));
         }
     }
 
     /// As they would be typed. An option without a value is a flag.
     Strings values_of(const Node& option) const {
         const SettingSpec* spec = find_setting(option.key);
-        if (is_empty(option) && spec && spec->kind != SettingSpec::Kind::flag)
+        if (is_none(option) && spec && spec->kind != SettingSpec::Kind::flag)
             throw wrong(option, "the option '" + option.key + "' needs a value");
-        if (option.shape == Node::Shape::scalar) return {is_empty(option) ? "true" : to_display(option.scalar)};
+        if (option.shape == Node::Shape::scalar) return {is_none(option) ? "true" : to_display(option.scalar)};
         Strings items;
         for (const Node& item : option.children) {
             if (option.is_table() || item.scalar.is_none())
@@ -123,10 +109,10 @@ private:
                  assign_easybuild_option(settings, installation_, option.key, value, origin, position))
                 add(std::move(finding));
         }
-        for (const std::string& name : differing_settings(before, settings)) {
-            if (may_differ_by_entry(name)) continue;
+        for (const SettingKey key : differences(before, settings)) {
+            if (key->is(Trait::per_entry)) continue;
             throw wrong(option, "the option '" + option.key + "' holds for a whole run, and cannot differ by entry")
-                .with_suggestion("give --" + name + " on the command line");
+                .with_suggestion("give --" + key->name + " on the command line");
         }
     }
 
@@ -148,7 +134,7 @@ StackFile read_stack_file(const std::string& path, const Settings& settings, con
 }
 
 bool is_from_entry(const Settings& settings, std::string_view name) {
-    return settings.origin(name).starts_with(entry_origin);
+    return settings.origin(setting_named(name)).starts_with(entry_origin);
 }
 
 }  // namespace blocksmith::plan

@@ -1,4 +1,4 @@
-#include "recipe/choices.hpp"
+#include "recipe/canonical.hpp"
 
 #include "recipe/python/machine.hpp"
 

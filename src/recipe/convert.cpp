@@ -1,10 +1,10 @@
 #include "recipe/convert.hpp"
 
 #include "document/toml_writer.hpp"
+#include "recipe/canonical.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/python/easyconfig.hpp"
 #include "recipe/python/lexer.hpp"
-#include "recipe/spelling.hpp"
 
 #include <blocksmith/text.hpp>
 

@@ -1,10 +1,10 @@
 #include "recipe/easyconfig_writer.hpp"
 
+#include "recipe/canonical.hpp"
 #include "recipe/editing.hpp"
 #include "recipe/keys.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/python/easyconfig.hpp"
-#include "recipe/spelling.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>

@@ -2,11 +2,9 @@
 
 #include "document/text_file.hpp"
 #include "document/toml.hpp"
-#include "recipe/choices.hpp"
+#include "recipe/canonical.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/python/easyconfig.hpp"
-#include "recipe/shapes.hpp"
-#include "recipe/spelling.hpp"
 
 #include <blocksmith/text.hpp>
 

@@ -1,8 +1,7 @@
-#include "recipe/shapes.hpp"
+#include "recipe/canonical.hpp"
 
 #include "recipe/keys.hpp"
 #include "recipe/parameters.hpp"
-#include "recipe/spelling.hpp"
 
 #include <blocksmith/text.hpp>
 

@@ -88,6 +88,7 @@ Patch read_patch(const Value& item, const List& folders) {
                 .alt_location = item["alt_location"].text_or()};
     if (!item["level"].is_none()) patch.level = static_cast<int>(item["level"].as_integer());
     if (!item["copy"].is_none()) patch.copy = item["copy"].as_text();
+    for (const Value& folder : folders) patch.source_urls.push_back(folder.texts().at(0));
     patch.urls = urls_of(patch.filename, folders);
     return patch;
 }

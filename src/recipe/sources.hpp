@@ -29,6 +29,7 @@ struct Patch {
     std::optional<std::string> copy;  ///< if set, the file is copied there and not applied
     std::string opts;
     std::string alt_location;
+    Strings source_urls;  ///< the recipe's folders
     Strings urls;
     bool after_install = false;  ///< from `postinstallpatches`
     Value checksum;

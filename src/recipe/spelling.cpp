@@ -1,4 +1,4 @@
-#include "recipe/spelling.hpp"
+#include "recipe/canonical.hpp"
 
 #include "recipe/parameters.hpp"
 #include "system/pattern.hpp"

@@ -70,10 +70,7 @@ private:
     }
 
     void note(Severity severity, const char* id, const std::string& message) {
-        for (const Finding& finding : facts_.findings) {
-            if (finding.message == message) return;
-        }
-        facts_.findings.push_back({severity, id, message});
+        add_unless_said(facts_.findings, {severity, id, message});
     }
 
     /// A toolchain shows itself as a dependency, or as the toolchain of one.

@@ -5,7 +5,6 @@
 #include "system/files.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -15,11 +14,6 @@ namespace {
 
 /// An alias may stand for another one, or by mistake for itself.
 constexpr int max_alias_depth = 8;
-
-bool has_content(const std::string& path) {
-    struct stat status {};
-    return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-}
 
 /// Lmod takes a file without .lua for a module only if it starts with this mark.
 bool is_tcl_module(const std::string& path) {

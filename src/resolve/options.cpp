@@ -42,21 +42,21 @@ Options options_from(const Settings& settings, const Installation& installation,
     options.recipe_paths = without_repeats(recipe_paths);
     options.module_paths = without_repeats(module_paths);
     options.module_aliases = lmod::site_aliases(environment);
-    options.toolchain_paths = settings.list("toolchain-paths");
+    options.toolchain_paths = settings[setting::toolchain_paths];
     options.toolchain_paths.push_back(installation.data("configs/toolchains"));
-    options.external_metadata_files = settings.list("external-modules-metadata");
-    options.filter_deps = settings.list("filter-deps");
-    options.hide_deps = settings.list("hide-deps");
-    options.hide_toolchains = settings.list("hide-toolchains");
-    options.scheme = scheme_named(settings.text("module-naming-scheme"));
-    options.hidden = settings.flag("hidden");
-    options.minimal_toolchains = settings.flag("minimal-toolchains");
-    options.add_system_to_minimal_toolchains = settings.flag("add-system-to-minimal-toolchains");
-    options.use_existing_modules = settings.flag("use-existing-modules");
+    options.external_metadata_files = settings[setting::external_modules_metadata];
+    options.filter_deps = settings[setting::filter_deps];
+    options.hide_deps = settings[setting::hide_deps];
+    options.hide_toolchains = settings[setting::hide_toolchains];
+    options.scheme = scheme_named(settings[setting::module_naming_scheme]);
+    options.hidden = settings[setting::hidden];
+    options.minimal_toolchains = settings[setting::minimal_toolchains];
+    options.add_system_to_minimal_toolchains = settings[setting::add_system_to_minimal_toolchains];
+    options.use_existing_modules = settings[setting::use_existing_modules];
     options.read = recipe::local_read_options(arch.empty() ? this_arch() : arch);
     options.templates.arch = options.read.arch;
-    options.templates.cuda_compute_capabilities = settings.list("cuda-compute-capabilities");
-    options.templates.rpath = settings.flag("rpath");
+    options.templates.cuda_compute_capabilities = settings[setting::cuda_compute_capabilities];
+    options.templates.rpath = settings[setting::rpath];
     return options;
 }
 

@@ -1,5 +1,4 @@
-#include "resolve/resolution.hpp"
-
+#include "resolve/hierarchy.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -16,8 +15,7 @@ Identity identity_of(const Dependency& dependency) {
 /// Makes one package. Its steps are in the order of run().
 class Resolution {
 public:
-    explicit Resolution(const ResolverParts& around)
-        : around_(around), resolver_(around.resolver), options_(around.resolver.options()) {}
+    explicit Resolution(const Resolver& resolver) : resolver_(resolver), options_(resolver.options()) {}
 
     Package run(recipe::Recipe recipe, bool hidden) {
         package_.recipe = std::move(recipe);
@@ -49,12 +47,7 @@ private:
     const Dict& parameters() const { return package_.recipe.parameters; }
     Position place_of(const char* parameter) const { return package_.recipe.position_of({parameter}); }
 
-    void add_finding(Finding finding) {
-        for (const Finding& other : package_.findings) {
-            if (other.message == finding.message) return;
-        }
-        package_.findings.push_back(std::move(finding));
-    }
+    void add_finding(Finding finding) { add_unless_said(package_.findings, std::move(finding)); }
 
     /// Expands text that becomes part of a module's name.
     static std::string expanded(const std::string& text, const recipe::Templates& templates, const Position& position) {
@@ -95,7 +88,7 @@ private:
         hierarchy_ = {{toolchain.name, toolchain.version}};
         if (is_defined(toolchain, position)) {
             check_available(module);
-            const ToolchainFacts& facts = around_.facts_of(toolchain);
+            const ToolchainFacts& facts = resolver_.facts_of(toolchain);
             package_.components = facts.components;
             hierarchy_ = facts.hierarchy;
             level_ = facts.level;
@@ -166,7 +159,7 @@ private:
 
     Dependency external_dependency(const std::string& module) const {
         Dependency dependency{.module = module, .external = true, .hidden = base_name(module).starts_with(".")};
-        dependency.metadata = around_.externals.metadata_of(module);
+        dependency.metadata = resolver_.externals().metadata_of(module);
         const ExternalMetadata& metadata = dependency.metadata;
         dependency.name = metadata.names.empty() ? module.substr(0, module.find('/')) : metadata.names.front();
         if (!metadata.versions.empty()) dependency.version = metadata.versions.front();
@@ -186,7 +179,7 @@ private:
         dependency.version = text(item.version);
         dependency.versionsuffix = text(item.versionsuffix);
         dependency.hidden = item.hidden || contains(options_.hide_deps, dependency.name);
-        dependency.filtered = around_.filter.matches(dependency.name, dependency.version);
+        dependency.filtered = resolver_.filter().matches(dependency.name, dependency.version);
         dependency.toolchain = item.toolchain ? ToolchainName{text(item.toolchain->name), text(item.toolchain->version)}
                                               : ToolchainName{package_.toolchain.name, package_.toolchain.version};
         check_identity(identity_of(dependency), position);
@@ -262,7 +255,6 @@ private:
         iteration.build_dependencies.push_back(std::move(dependency));
     }
 
-    const ResolverParts& around_;
     const Resolver& resolver_;
     const Options& options_;
     Package package_;
@@ -272,8 +264,8 @@ private:
 
 }  // namespace
 
-Package make_package(const ResolverParts& around, recipe::Recipe recipe, bool hidden) {
-    return Resolution(around).run(std::move(recipe), hidden);
+Package Resolver::make_package(recipe::Recipe recipe, bool hidden) const {
+    return Resolution(*this).run(std::move(recipe), hidden);
 }
 
 }  // namespace blocksmith::resolve

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "resolve/external.hpp"
+#include "resolve/filter.hpp"
 #include "resolve/finder.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/options.hpp"
 #include "toolchain/definitions.hpp"
 
 namespace blocksmith::resolve {
+
+struct ToolchainFacts;
 
 /// Turns recipes into packages. Make one a run; it is safe from several threads.
 class Resolver {
@@ -32,15 +36,28 @@ public:
     std::vector<recipe::ToolchainName> hierarchy(const recipe::ToolchainName& toolchain) const;
     /// The full name under the naming scheme.
     std::string module_of(const Identity& identity) const;
+    /// For a toolchain that has a definition. It is examined once.
+    const ToolchainFacts& facts_of(const recipe::ToolchainName& toolchain) const;
 
-    const Options& options() const;
-    const Finder& finder() const;
-    const ModuleTree& modules() const;
-    const toolchain::Definitions& definitions() const;
+    const Options& options() const { return options_; }
+    const Finder& finder() const { return finder_; }
+    const ModuleTree& modules() const { return modules_; }
+    const toolchain::Definitions& definitions() const { return definitions_; }
+    const Filter& filter() const { return filter_; }
+    const ExternalModules& externals() const { return externals_; }
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    /// Settles the toolchain, applies the edit, names the package, then settles each dependency. In resolution.cpp.
+    Package make_package(recipe::Recipe recipe, bool hidden) const;
+
+    Options options_;
+    Finder finder_{options_.recipe_paths};
+    ModuleTree modules_{options_.module_paths, options_.module_aliases};
+    toolchain::Definitions definitions_ = toolchain::Definitions::load(options_.toolchain_paths);
+    Filter filter_{options_.filter_deps};
+    ExternalModules externals_{options_.external_metadata_files};
+    struct Memory;
+    std::unique_ptr<Memory> memory_;
 };
 
 }  // namespace blocksmith::resolve

@@ -69,10 +69,8 @@ Value summary_of(const Package& package) {
         extension.set("name", child.name);
         extension.set("version", child.version.empty() ? Value() : Value(child.version));
     }
-    List findings;
-    for (const Findings* list : {&package.recipe.findings, &package.findings}) {
-        for (const Finding& finding : *list) findings.push_back(to_value(finding));
-    }
+    Findings findings = package.recipe.findings;
+    findings.insert(findings.end(), package.findings.begin(), package.findings.end());
 
     Dict summary{{"file", package.recipe.file},
                  {"module", package.module},
@@ -83,7 +81,7 @@ Value summary_of(const Package& package) {
                  {"sources", file_names(recipe::core::sources(parameters))},
                  {"patches", file_names(recipe::core::patches(parameters))}};
     summary.append("extensions", std::move(extensions));
-    summary.append("findings", std::move(findings));
+    summary.append("findings", encode(findings));
     summary.append("parameters", std::move(parameters));
     return summary;
 }

@@ -14,13 +14,14 @@ namespace {
 using recipe::RecipeText;
 
 /// What try-THING, try-THING-name and try-THING-version make of a name and a version.
-recipe::ToolchainName tried_pair(const Settings& settings, const std::string& setting, recipe::ToolchainName pair) {
-    if (const Strings both = settings.list(setting); !both.empty()) {
-        if (both.size() != 2) throw Error::input("--" + setting + " must be NAME,VERSION");
+recipe::ToolchainName tried_pair(const Settings& settings, SettingKey thing, SettingKey name, SettingKey version,
+                                 recipe::ToolchainName pair) {
+    if (const Strings both = settings.value(thing).texts(); !both.empty()) {
+        if (both.size() != 2) throw Error::input("--" + thing->name + " must be NAME,VERSION");
         pair = {both[0], both[1]};
     }
-    if (settings.flag(setting + "-name")) pair.name = settings.text(setting + "-name");
-    if (settings.flag(setting + "-version")) pair.version = settings.text(setting + "-version");
+    if (settings.has(name)) pair.name = settings.value(name).as_text();
+    if (settings.has(version)) pair.version = settings.value(version).as_text();
     return pair;
 }
 
@@ -48,20 +49,24 @@ public:
         const recipe::Recipe original = recipe::read_recipe(file, resolver_.options().read);
         const Package package = resolver_.resolve(original);
         RecipeText text(read_text_file(file), file);
-        const recipe::ToolchainName toolchain = tried_pair(settings_, "try-toolchain", package.toolchain);
+        const recipe::ToolchainName toolchain =
+            tried_pair(settings_, setting::try_toolchain, setting::try_toolchain_name, setting::try_toolchain_version,
+                       package.toolchain);
         if (toolchain.text() != package.toolchain.text()) {
             const ToolchainChange change(resolver_, package.toolchain, toolchain);
             text = change.moved(text, file, package.toolchain);
             add_dependencies(package, change);
         }
-        const recipe::ToolchainName software = tried_pair(settings_, "try-software", {package.name, package.version});
+        const recipe::ToolchainName software =
+            tried_pair(settings_, setting::try_software, setting::try_software_name, setting::try_software_version,
+                       {package.name, package.version});
         if (software.name != package.name) text.set("name", software.name);
         if (software.version != package.version) text.set("version", software.version);
         // They are those of other files now.
         if (software.text() != package.name + "/" + package.version &&
             recipe::core::checksums(original.parameters).truthy())
             text.set("checksums", List());
-        for (const std::string& amendment : settings_.list("try-amend")) {
+        for (const std::string& amendment : settings_[setting::try_amend]) {
             const std::size_t sign = amendment.find('=');
             const std::string name = amendment.substr(0, sign);
             if (sign == std::string::npos || !is_variable_name(name))
@@ -122,8 +127,7 @@ const Strings& try_settings() {
 }
 
 bool has_tries(const Settings& settings) {
-    return std::any_of(try_settings().begin(), try_settings().end(),
-                       [&](const auto& name) { return settings.flag(name); });
+    return settings.has_any(Trait::tries);
 }
 
 Tried try_recipes(const Resolver& resolver, const Strings& files, const Settings& settings, const std::string& cache) {

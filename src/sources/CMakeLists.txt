@@ -1,7 +1,7 @@
 find_package(CURL REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
-blocksmith_layer(sources USES document LIBRARIES ZLIB::ZLIB)
+blocksmith_layer(sources FORMATS checksum_format.cpp git_config.cpp USES document LIBRARIES ZLIB::ZLIB)
 
 # libcurl and libarchive bring dozens of libraries with them, so they are loaded on first use instead of linked:
 # from the folder where they were found, or else by their sonames.

@@ -12,6 +12,17 @@
 
 namespace blocksmith::sources {
 
+/// One digest, or a choice or set of expectations.
+struct Expectation {
+    std::string algorithm;
+    std::string digest;
+    std::vector<Expectation> parts;
+    bool is_choice = false;
+};
+
+/// Throws Error::input if the checksum is malformed, or is a table without the file.
+Expectation parse_checksum(const Value& checksum, const std::string& file);
+
 enum class Verdict {
     verified,
     no_checksum,
@@ -32,9 +43,8 @@ struct ChecksumOptions {
 /// Reads the file once. A mismatch throws Error::failure with what was expected and found.
 Verification verify_checksum(const std::string& path, const Value& checksum, const ChecksumOptions& options = {});
 
-/// Throws Error::input if the checksum is malformed, or is a table without the file. Reads nothing.
 void validate_checksum(const Value& checksum, const std::string& file_name);
-/// Whether it expects anything of the file. Throws as validate_checksum does.
+/// Whether it expects anything of the file. Throws as parse_checksum does.
 bool has_digest(const Value& checksum, const std::string& file_name);
 
 }  // namespace blocksmith::sources

@@ -2,7 +2,6 @@
 
 #include "sources/libcurl.hpp"
 #include "sources/pack.hpp"
-#include "sources/shell_words.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
 
@@ -11,39 +10,6 @@
 
 namespace blocksmith::sources {
 namespace {
-
-std::string text_of(const Value& config, const std::string& key) {
-    const Value& value = config[key];
-    if (value.is_text()) return value.as_text();
-    if (value.truthy()) throw Error::input(key + " in git_config must be text, not " + describe(value.kind()));
-    return "";
-}
-
-Strings texts_of(const Value& config, const std::string& key) {
-    Strings texts;
-    if (config[key].truthy() && catch_error([&] { texts = config[key].texts(); })) {
-        throw Error::input(key + " in git_config must be a list of texts");
-    }
-    return texts;
-}
-
-void check_keys(const Value& config) {
-    if (!config.is_dict())
-        throw Error::input(std::string("git_config must be a table, not ") + describe(config.kind()));
-    const Strings known{"url",          "repo_name",  "tag",
-                        "commit",       "recursive",  "recurse_submodules",
-                        "keep_git_dir", "clone_into", "extra_config_params"};
-    for (const std::string& key : config.as_dict().keys()) {
-        if (contains(known, key)) continue;
-        throw Error::input("unknown key '" + key + "' in git_config").with_suggestion(did_you_mean(key, known));
-    }
-    for (const std::string key : {"url", "repo_name"}) {
-        if (text_of(config, key).empty()) throw Error::input("git_config lacks " + key);
-    }
-    if (text_of(config, "tag").empty() == text_of(config, "commit").empty()) {
-        throw Error::input("git_config needs either a tag or a commit");
-    }
-}
 
 std::string compression_for(const std::string& name) {
     static constexpr std::pair<std::string_view, const char*> endings[] = {
@@ -70,7 +36,7 @@ Environment clone_environment(const DownloadOptions& options) {
     Environment environment = git_environment(options.environment);
     environment.emplace("GIT_HTTP_LOW_SPEED_LIMIT", "1");
     environment.emplace("GIT_HTTP_LOW_SPEED_TIME", std::to_string(std::lround(std::ceil(options.stall_seconds))));
-    if (options.insecure) environment["GIT_SSL_NO_VERIFY"] = "1";
+    if (options.insecure) environment.insert_or_assign("GIT_SSL_NO_VERIFY", "1");
     return environment;
 }
 
@@ -93,35 +59,11 @@ Environment git_environment(Environment environment) {
     // Inside a git hook or a CI job these name another repository.
     for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"})
         environment.erase(name);
-    environment["GIT_TERMINAL_PROMPT"] = "0";
+    environment.insert_or_assign("GIT_TERMINAL_PROMPT", "0");
     // Git reads only this one of the proxies in lower case alone.
-    if (environment.contains("HTTP_PROXY")) environment.emplace("http_proxy", environment["HTTP_PROXY"]);
+    if (environment.contains("HTTP_PROXY")) environment.emplace("http_proxy", value_of(environment, "HTTP_PROXY"));
     pass_certificates(environment);
     return environment;
-}
-
-GitSource parse_git_config(const Value& config) {
-    check_keys(config);
-    std::string url = text_of(config, "url");
-    while (url.ends_with('/')) url.pop_back();
-    const std::string name = text_of(config, "repo_name");
-    const std::string tag = text_of(config, "tag");
-    const std::string folder = text_of(config, "clone_into");
-    GitSource source{.repository = url + "/" + name + ".git",
-                     .revision = tag.empty() ? text_of(config, "commit") : "refs/tags/" + tag,
-                     .folder = base_name(folder.empty() ? name : folder),
-                     .recursive = config["recursive"].truthy(),
-                     .submodules = texts_of(config, "recurse_submodules"),
-                     .keep_git_dir = config["keep_git_dir"].truthy()};
-    if (source.revision.starts_with('-')) throw Error::input("'" + source.revision + "' in git_config is no commit");
-    if (contains(Strings{"", ".", ".."}, source.folder)) {
-        throw Error::input("git_config cannot clone into '" + source.folder + "'");
-    }
-    // Easyconfigs quote these for a shell.
-    for (const std::string& setting : texts_of(config, "extra_config_params")) {
-        source.settings.push_back(join(shell_words(setting), " "));
-    }
-    return source;
 }
 
 std::optional<std::string> archive_from_git(const GitSource& source, const std::string& name, const std::string& path,

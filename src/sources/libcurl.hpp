@@ -5,6 +5,7 @@
 
 #include <curl/curl.h>
 
+#include <array>
 #include <memory>
 
 // For this folder's sources only: it brings curl.h with it.
@@ -33,16 +34,38 @@ const Curl& curl();
 
 /// The file of certificates that the environment names, or nothing.
 std::string certificate_bundle(const Environment& environment);
-/// Sets the certificates that the environment names.
-void trust_certificates(CURL* handle, const Environment& environment);
-void choose_proxy(CURL* handle, const std::string& scheme, const Environment& environment);
-
 /// Whether a later request may get another HTTP status.
 bool status_may_pass(long status);
-/// The HTTP status with which the proxy refused a tunnel for the last request; 0 if it did not.
-long refusal_by_proxy(CURL* handle);
 
-using HeaderList = std::unique_ptr<curl_slist, void (*)(curl_slist*)>;
-HeaderList header_list(const Strings& lines);
+/// An easy handle, with the certificates and proxies that the environment names.
+class CurlHandle {
+public:
+    explicit CurlHandle(const Environment& environment);
+    CurlHandle(const CurlHandle&) = delete;
+    CurlHandle& operator=(const CurlHandle&) = delete;
+
+    template <class Setting>
+    void set(CURLoption option, Setting setting) const {
+        curl().set(handle_.get(), option, setting);
+    }
+    /// About the last request.
+    template <class Fact = long>
+    Fact get(CURLINFO info) const {
+        Fact fact{};
+        curl().get(handle_.get(), info, &fact);
+        return fact;
+    }
+
+    /// Throws if we are interrupted.
+    CURLcode perform(const std::string& url, const Strings& headers);
+    std::string cause(CURLcode code) const { return message_[0] ? message_.data() : curl().curl_easy_strerror(code); }
+    /// The HTTP status with which the proxy refused a tunnel for the last request; 0 if it did not.
+    long refusal_by_proxy() const;
+
+private:
+    const Environment& environment_;
+    std::array<char, CURL_ERROR_SIZE> message_{};
+    std::unique_ptr<CURL, void (*)(CURL*)> handle_{curl().curl_easy_init(), curl().curl_easy_cleanup};
+};
 
 }  // namespace blocksmith::sources

@@ -12,7 +12,6 @@
 #include "system/signals.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,11 +20,6 @@ namespace blocksmith::sources {
 namespace {
 
 using Cause = std::optional<std::string>;
-
-bool has_content(const std::string& path) {
-    struct stat status {};
-    return stat(path.c_str(), &status) == 0 && status.st_size > 0;
-}
 
 bool is_web_page(const std::string& path) {
     static const Pattern opening(
@@ -40,10 +34,9 @@ Cause visible_fault(const std::string& path, const std::string& name) {
     if (!contains(to_lower(name), "htm") && is_web_page(path)) return "it is a web page, not the file";
     if (!has_content(path)) return "it is empty";
     if (!is_archive_name(name)) return std::nullopt;
-    const auto error = catch_error([&] {
+    const auto error = catch_unless_interrupted([&] {
         for (ArchiveReader reader(path, name); reader.next();) reader.read([](std::string_view, std::uint64_t) {});
     });
-    throw_if_interrupted();
     return error ? Cause(error->message) : std::nullopt;
 }
 
@@ -61,7 +54,7 @@ public:
 
     Obtained run() {
         if (name_.empty()) throw Error::input("a source has no file name");
-        if (!options_.ignore_checksums) validate_checksum(source_.checksum, name_);
+        if (!options_.ignore_checksums) parse_checksum(source_.checksum, name_);
         Strings urls = download_urls(source_, places_);
         const bool is_forced = options_.force_download && !urls.empty();
         if (const auto path = is_forced ? std::nullopt : find_stored()) return verify_local(*path);
@@ -114,8 +107,7 @@ private:
             !noted->revision.empty() && source_.git_config.truthy() && noted->revision != origins_.front().revision;
         if (is_revised) return "it was made for another git_config";
         // With its checksum, a file may move to another server.
-        if (has_checksum() && !catch_error([&] { verify(path); })) return std::nullopt;
-        throw_if_interrupted();
+        if (has_checksum() && !catch_unless_interrupted([&] { verify(path); })) return std::nullopt;
         return "it came from another URL";
     }
 
@@ -149,8 +141,7 @@ private:
 
     // A file that somebody put here is never removed or replaced unasked.
     Obtained verify_local(const std::string& path) {
-        if (auto error = catch_error([&] { accept(verify(path)); })) {
-            throw_if_interrupted();
+        if (auto error = catch_unless_interrupted([&] { accept(verify(path)); })) {
             error->context.push_back("the file is " + path);
             if (const Cause fault = visible_fault(path, name_)) error->context.push_back(*fault);
             error->suggestion =
@@ -164,8 +155,7 @@ private:
     /// Accepts the download, or says what is wrong with it.
     Cause judge(const std::string& draft) {
         Verification verification;
-        const auto mismatch = catch_error([&] { verification = verify(draft); });
-        throw_if_interrupted();
+        const auto mismatch = catch_unless_interrupted([&] { verification = verify(draft); });
         Cause fault = verification.verdict == Verdict::verified ? std::nullopt : visible_fault(draft, name_);
         if (mismatch) return fault ? *fault + "; " + mismatch->message : mismatch->message;
         if (!fault) accept(verification);

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 #include <memory>
 
 namespace blocksmith::sources {
@@ -98,14 +97,6 @@ void write_if_long(CompressedFile& out, char type, const std::string& name) {
     out.pad_to(block_size);
 }
 
-std::string link_target(const std::string& path) {
-    std::string target(PATH_MAX, '\0');
-    const ssize_t length = readlink(path.c_str(), target.data(), target.size());
-    if (length < 0) throw Error::from_errno("read the link " + path, errno);
-    target.resize(length);
-    return target;
-}
-
 void write_member(CompressedFile& out, const std::string& path, const std::string& name, std::int64_t time) {
     struct stat status {};
     if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
@@ -117,7 +108,7 @@ void write_member(CompressedFile& out, const std::string& path, const std::strin
         header.name += '/';
     } else if (S_ISLNK(status.st_mode)) {
         header.type = '2';
-        header.link = link_target(path);
+        header.link = read_link(path);
     } else if (S_ISREG(status.st_mode)) {
         header.size = status.st_size;
     } else {

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <climits>
 #include <map>
 
 namespace blocksmith::sources {
@@ -60,10 +59,7 @@ private:
         Saved saved;
         if (lstat(path.c_str(), &saved.status) != 0) return;
         if (S_ISREG(saved.status.st_mode)) saved.content = read_file(path);
-        if (S_ISLNK(saved.status.st_mode)) {
-            saved.content.resize(PATH_MAX);
-            saved.content.resize(std::max<ssize_t>(readlink(path.c_str(), saved.content.data(), PATH_MAX), 0));
-        }
+        if (S_ISLNK(saved.status.st_mode)) saved.content = read_link(path);
         entry = std::move(saved);
     }
 
@@ -152,7 +148,7 @@ Command patch_command(std::string text, const std::string& folder, int level, co
                     folder,
                     std::move(text)};
     for (std::string& word : shell_words(options.options)) command.arguments.push_back(std::move(word));
-    command.environment["LC_ALL"] = "C";
+    command.environment.insert_or_assign("LC_ALL", "C");
     command.environment.erase("POSIXLY_CORRECT");
     return command;
 }

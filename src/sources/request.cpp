@@ -4,7 +4,6 @@
 #include "system/error.hpp"
 #include "system/signals.hpp"
 
-#include <array>
 #include <ctime>
 
 namespace blocksmith::sources {
@@ -57,50 +56,31 @@ std::optional<double> Response::retry_after_seconds() const {
 Response send_request(const Request& request, const Environment& environment) {
     const std::string scheme = to_lower(request.url.substr(0, request.url.find("://")));
     if (scheme != "http" && scheme != "https") return {.fault = "'" + request.url + "' is not an http or https URL"};
-    std::array<char, CURL_ERROR_SIZE> message{};
     Receiver receiver{request.most_bytes};
-    const HeaderList headers = header_list(request.headers);
-    const std::unique_ptr<CURL, void (*)(CURL*)> handle(curl().curl_easy_init(), curl().curl_easy_cleanup);
-    if (!handle) throw Error::failure("cannot set up libcurl");
-    const auto set = [&](CURLoption option, auto setting) { curl().set(handle.get(), option, setting); };
-    set(CURLOPT_URL, request.url.c_str());
-    set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
-    set(CURLOPT_HTTPHEADER, headers.get());
+    CurlHandle handle(environment);
+    handle.set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
     if (!request.body.empty()) {
-        set(CURLOPT_POSTFIELDS, request.body.data());
-        set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+        handle.set(CURLOPT_POSTFIELDS, request.body.data());
+        handle.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     }
-    set(CURLOPT_NOSIGNAL, 1L);
-    set(CURLOPT_ERRORBUFFER, message.data());
-    set(CURLOPT_USERAGENT, "Blocksmith");
-    set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
-    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-    set(CURLOPT_LOW_SPEED_TIME, stall_seconds);
-    set(CURLOPT_WRITEFUNCTION, &on_body);
-    set(CURLOPT_HEADERFUNCTION, &on_header);
-    set(CURLOPT_XFERINFOFUNCTION, &on_progress);
-    set(CURLOPT_NOPROGRESS, 0L);
-    for (const CURLoption data : {CURLOPT_WRITEDATA, CURLOPT_HEADERDATA}) set(data, &receiver);
-    trust_certificates(handle.get(), environment);
-    choose_proxy(handle.get(), scheme, environment);
+    handle.set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
+    handle.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    handle.set(CURLOPT_LOW_SPEED_TIME, stall_seconds);
+    handle.set(CURLOPT_WRITEFUNCTION, &on_body);
+    handle.set(CURLOPT_HEADERFUNCTION, &on_header);
+    handle.set(CURLOPT_XFERINFOFUNCTION, &on_progress);
+    for (const CURLoption data : {CURLOPT_WRITEDATA, CURLOPT_HEADERDATA}) handle.set(data, &receiver);
 
-    const CURLcode code = curl().curl_easy_perform(handle.get());
-    throw_if_interrupted();
+    const CURLcode code = handle.perform(request.url, request.headers);
     if (receiver.is_too_large) return {.fault = "the answer has over " + std::to_string(request.most_bytes) + " bytes"};
-    long status = 0, sent_bytes = 0;
-    const char* redirect = nullptr;
-    curl().get(handle.get(), CURLINFO_RESPONSE_CODE, &status);
-    curl().get(handle.get(), CURLINFO_REQUEST_SIZE, &sent_bytes);
-    curl().get(handle.get(), CURLINFO_REDIRECT_URL, &redirect);
     if (code != CURLE_OK) {
-        const long refusal = refusal_by_proxy(handle.get());
-        const bool is_broken_off =
-            code == CURLE_SSL_CONNECT_ERROR || (sent_bytes > 0 && code != CURLE_PEER_FAILED_VERIFICATION);
-        return {.fault = message[0] ? message.data() : curl().curl_easy_strerror(code),
-                .may_pass = refusal != 0 ? status_may_pass(refusal) : is_broken_off};
+        const long refusal = handle.refusal_by_proxy();
+        const bool is_broken_off = code == CURLE_SSL_CONNECT_ERROR ||
+                                   (handle.get(CURLINFO_REQUEST_SIZE) > 0 && code != CURLE_PEER_FAILED_VERIFICATION);
+        return {.fault = handle.cause(code), .may_pass = refusal != 0 ? status_may_pass(refusal) : is_broken_off};
     }
-    receiver.response.status = static_cast<int>(status);
-    if (redirect) receiver.response.redirect = redirect;
+    receiver.response.status = static_cast<int>(handle.get(CURLINFO_RESPONSE_CODE));
+    if (const char* next = handle.get<const char*>(CURLINFO_REDIRECT_URL)) receiver.response.redirect = next;
     return std::move(receiver.response);
 }
 

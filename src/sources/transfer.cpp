@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace blocksmith::sources {
@@ -58,23 +57,13 @@ struct Transfer::State {
     std::string path;
     Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW);
     std::uint64_t size = lseek(file.get(), 0, SEEK_END);
-    std::array<char, CURL_ERROR_SIZE> message{};
-    std::unique_ptr<CURL, void (*)(CURL*)> handle{curl().curl_easy_init(), curl().curl_easy_cleanup};
+    CurlHandle handle{options.environment};
     std::string shown_url;
     std::string version;  ///< the ETag or date of what the file holds
     Deadline next_report = Deadline::in(0);
     Exchange exchange;
 
-    template <class Setting>
-    void set(CURLoption option, Setting setting) const {
-        curl().set(handle.get(), option, setting);
-    }
-
-    long status() const {
-        long code = 0;
-        curl().get(handle.get(), CURLINFO_RESPONSE_CODE, &code);
-        return code;
-    }
+    long status() const { return handle.get(CURLINFO_RESPONSE_CODE); }
 
     void start_over() {
         if (ftruncate(file.get(), 0) != 0) throw Error::from_errno("write " + path, errno);
@@ -129,38 +118,32 @@ struct Transfer::State {
     }
 
     void configure() {
-        set(CURLOPT_NOSIGNAL, 1L);
-        set(CURLOPT_ERRORBUFFER, message.data());
-        set(CURLOPT_USERAGENT, "Blocksmith");
-        set(CURLOPT_COOKIEFILE, "");
-        set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-        set(CURLOPT_BUFFERSIZE, 1L << 18);
-        set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options.connect_seconds * 1000));
-        set(CURLOPT_WRITEFUNCTION, &on_bytes<&State::take_body>);
-        set(CURLOPT_HEADERFUNCTION, &on_bytes<&State::take_header>);
-        set(CURLOPT_XFERINFOFUNCTION, &on_progress);
-        for (const CURLoption data : {CURLOPT_WRITEDATA, CURLOPT_HEADERDATA, CURLOPT_XFERINFODATA}) set(data, this);
-        set(CURLOPT_NOPROGRESS, 0L);
-        set(CURLOPT_SSL_VERIFYPEER, options.insecure ? 0L : 1L);
-        set(CURLOPT_SSL_VERIFYHOST, options.insecure ? 0L : 2L);
-        trust_certificates(handle.get(), options.environment);
+        handle.set(CURLOPT_COOKIEFILE, "");
+        handle.set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+        handle.set(CURLOPT_BUFFERSIZE, 1L << 18);
+        handle.set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options.connect_seconds * 1000));
+        handle.set(CURLOPT_WRITEFUNCTION, &on_bytes<&State::take_body>);
+        handle.set(CURLOPT_HEADERFUNCTION, &on_bytes<&State::take_header>);
+        handle.set(CURLOPT_XFERINFOFUNCTION, &on_progress);
+        for (const CURLoption data : {CURLOPT_WRITEDATA, CURLOPT_HEADERDATA, CURLOPT_XFERINFODATA})
+            handle.set(data, this);
+        handle.set(CURLOPT_SSL_VERIFYPEER, options.insecure ? 0L : 1L);
+        handle.set(CURLOPT_SSL_VERIFYHOST, options.insecure ? 0L : 2L);
     }
 
     Reply reply_to(CURLcode code) {
         if (exchange.stalled) return {Reply::Kind::passing_fault, "the server stopped sending"};
-        if (const long refusal = refusal_by_proxy(handle.get()))
+        if (const long refusal = handle.refusal_by_proxy())
             return {kind_of_status(refusal), "the proxy answered with HTTP status " + std::to_string(refusal)};
         const long answer = status();
         // In FTP, each reply from 400 to 499 asks the client to try again.
         if (!exchange.is_http && code != CURLE_OK && answer / 100 == 4)
             return {Reply::Kind::passing_fault, "FTP reply " + std::to_string(answer)};
         if (exchange.is_http && answer >= 300) {
-            const char* next = nullptr;
-            curl().get(handle.get(), CURLINFO_REDIRECT_URL, &next);
-            if (next) return {Reply::Kind::redirect, next};
+            if (const char* next = handle.get<const char*>(CURLINFO_REDIRECT_URL)) return {Reply::Kind::redirect, next};
             return {kind_of_status(answer), "HTTP status " + std::to_string(answer), exchange.retry_after};
         }
-        if (code != CURLE_OK) return {reply_kind(code), message[0] ? message.data() : curl().curl_easy_strerror(code)};
+        if (code != CURLE_OK) return {reply_kind(code), handle.cause(code)};
         if (exchange.is_http && !exchange.has_body) start_over();
         report(static_cast<curl_off_t>(size - exchange.offset));
         return {};
@@ -168,7 +151,6 @@ struct Transfer::State {
 };
 
 Transfer::Transfer(const std::string& path, const DownloadOptions& options) : state_(new State{options, path}) {
-    if (!state_->handle) throw Error::failure("cannot set up libcurl");
     state_->configure();
 }
 
@@ -176,8 +158,7 @@ Transfer::~Transfer() = default;
 
 Reply Transfer::request(const std::string& url, const Strings& headers) {
     State& state = *state_;
-    const std::string scheme = to_lower(url.substr(0, url.find(':')));
-    state.exchange = {.is_http = scheme.starts_with("http"), .offset = state.size};
+    state.exchange = {.is_http = to_lower(url).starts_with("http"), .offset = state.size};
     state.exchange.stall = Deadline::in(state.options.stall_seconds);
     // The first URL is the one that the user knows.
     if (state.shown_url.empty()) state.shown_url = Redactor(state.options.environment).redact(url);
@@ -187,15 +168,10 @@ Reply Transfer::request(const std::string& url, const Strings& headers) {
     const auto names_encoding = [](const std::string& line) { return to_lower(line).starts_with("accept-encoding:"); };
     if (std::none_of(lines.begin(), lines.end(), names_encoding)) lines.emplace_back("Accept-Encoding: identity");
     if (state.size > 0 && !state.version.empty()) lines.push_back("If-Range: " + state.version);
-    const HeaderList list = header_list(lines);
     const std::string range = std::to_string(state.size) + "-";
 
-    state.set(CURLOPT_URL, replace_all(url, " ", "%20").c_str());
-    state.set(CURLOPT_HTTPHEADER, list.get());
-    state.set(CURLOPT_RANGE, state.size > 0 ? range.c_str() : nullptr);
-    choose_proxy(state.handle.get(), scheme, state.options.environment);
-    const CURLcode code = curl().curl_easy_perform(state.handle.get());
-    throw_if_interrupted();
+    state.handle.set(CURLOPT_RANGE, state.size > 0 ? range.c_str() : nullptr);
+    const CURLcode code = state.handle.perform(replace_all(url, " ", "%20"), lines);
     if (state.exchange.error) throw Error(*state.exchange.error);
     return state.reply_to(code);
 }

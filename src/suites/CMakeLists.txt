@@ -1,5 +1,5 @@
 find_package(EXPAT REQUIRED)
-blocksmith_layer(suites USES system LIBRARIES EXPAT::EXPAT)
+blocksmith_layer(suites FORMATS bazel_events.cpp USES system LIBRARIES EXPAT::EXPAT)
 
 # The plugin goes into the program as text, and is written out for each run.
 file(READ blocksmith_pytest.py plugin)

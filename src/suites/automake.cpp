@@ -61,22 +61,16 @@ private:
     bool is_in_summary_ = false;  ///< with VERBOSE, it repeats the logs of the failed tests
 };
 
-class AutomakeDriver final : public PrintingDriver {
-public:
-    explicit AutomakeDriver(const Suite& suite) : PrintingDriver(keeping_on(suite.command)) {}
-
-private:
-    Report read_output(const std::string& file, const Exit& /*exit*/) const override {
-        CheckOutput output;
-        read_lines(file, [&](const std::string& line) { output.read(line); });
-        return output.report;
-    }
-};
+Report read_automake_output(const std::string& file, const Exit& /*exit*/) {
+    CheckOutput output;
+    read_lines(file, [&](const std::string& line) { output.read(line); });
+    return output.report;
+}
 
 }  // namespace
 
 std::unique_ptr<Driver> automake_driver(const Suite& suite) {
-    return std::make_unique<AutomakeDriver>(suite);
+    return std::make_unique<PrintingDriver>(keeping_on(suite.command), read_automake_output);
 }
 
 }  // namespace blocksmith::suites

@@ -65,8 +65,7 @@ public:
             targets += starts_with(target, "-") ? " - \"" + target.substr(1) + "\"" : " + \"" + target + "\"";
         ShellCall call = query_.empty() ? derived_query() : ShellCall(query_);
         call.add({"--keep_going", "--output=label_kind", "let t = " + targets + " in $t + tests($t)"});
-        call.add_raw("> " + shell_quote(file));
-        return call.text();
+        return call.text_into(file);
     }
 
     /// "cc_test rule //a:b"

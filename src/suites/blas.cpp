@@ -53,25 +53,15 @@ private:
     std::string fatal_error_;  ///< it comes before the name of its routine
 };
 
-class BlasDriver final : public PrintingDriver {
-public:
-    explicit BlasDriver(const Suite& suite) : PrintingDriver(suite.command) {}
-
-private:
-    Report read_output(const std::string& file, const Exit& exit) const override {
-        BlasOutput output;
-        read_lines(file, [&](const std::string& line) { output.read(line); });
-        Report report = output.finish();
-        // make does not start the programs after one that fails.
-        if (!exit.ok() && report.broken.empty()) report.broken = "stopped early";
-        return report;
-    }
-};
-
 }  // namespace
 
-std::unique_ptr<Driver> blas_driver(const Suite& suite) {
-    return std::make_unique<BlasDriver>(suite);
+Report read_blas_output(const std::string& file, const Exit& exit) {
+    BlasOutput output;
+    read_lines(file, [&](const std::string& line) { output.read(line); });
+    Report report = output.finish();
+    // make does not start the programs after one that fails.
+    if (!exit.ok() && report.broken.empty()) report.broken = "stopped early";
+    return report;
 }
 
 }  // namespace blocksmith::suites

@@ -20,9 +20,7 @@ public:
     explicit CargoDriver(const Suite& suite) : call_(suite.command, {"cargo"}) {}
 
     std::string listing_command(const std::string& file) const override {
-        ShellCall call = with_arguments({"--list"});
-        call.add_raw("> " + shell_quote(file));
-        return call.text();
+        return with_arguments({"--list"}).text_into(file);
     }
 
     // A filter is any word that is no option, which only Cargo can tell from an option's value. But the empty one joins
@@ -33,8 +31,7 @@ public:
         for (const char* option : {"--skip=", "--exact", "--ignored"}) {
             while (const auto found = call.find_prefix(option)) call.cut(*found, 1);
         }
-        call.add_raw("> " + shell_quote(file));
-        return call.text();
+        return call.text_into(file);
     }
 
     Listing read_listing(const std::string& file) const override {

@@ -160,9 +160,7 @@ public:
 
 private:
     static std::string listing_by(const ShellCall& given, const std::string& file) {
-        ShellCall call = with_arguments(given, {"-N"}, {});
-        call.add_raw("> " + shell_quote(file));
-        return call.text();
+        return with_arguments(given, {"-N"}, {}).text_into(file);
     }
 
     static ShellCall with_arguments(ShellCall call, const Strings& arguments, const std::string& exclusion) {

@@ -13,8 +13,6 @@ public:
     explicit DejaGnuDriver(const Suite& suite) : command_(suite.command) {}
 
     bool selects_tests() const override { return false; }
-    std::string listing_command(const std::string& /*file*/) const override { return {}; }
-    Listing read_listing(const std::string& /*file*/) const override { return {}; }
 
     void prepare(const std::string& folder) const override { write_file(folder + "/start", ""); }
 

@@ -62,10 +62,10 @@ public:
     /// If not, it runs them all whatever the selection.
     virtual bool selects_tests() const { return true; }
     /// Writes the names of the tests to `file`. Empty if the run itself tells what it left out.
-    virtual std::string listing_command(const std::string& file) const = 0;
+    virtual std::string listing_command(const std::string& /*file*/) const { return {}; }
     /// The same without the command's own choice of tests. Empty if that makes no difference.
     virtual std::string unfiltered_listing_command(const std::string& /*file*/) const { return {}; }
-    virtual Listing read_listing(const std::string& file) const = 0;
+    virtual Listing read_listing(const std::string& /*file*/) const { return {}; }
 
     /// Puts into `folder` what the command needs there.
     virtual void prepare(const std::string& /*folder*/) const {}
@@ -80,13 +80,10 @@ std::unique_ptr<Driver> bazel_driver(const Suite& suite);
 std::unique_ptr<Driver> pytest_driver(const Suite& suite);
 std::unique_ptr<Driver> googletest_driver(const Suite& suite);
 std::unique_ptr<Driver> automake_driver(const Suite& suite);
-std::unique_ptr<Driver> blas_driver(const Suite& suite);
-std::unique_ptr<Driver> lapack_driver(const Suite& suite);
 std::unique_ptr<Driver> tap_driver(const Suite& suite);
 std::unique_ptr<Driver> cargo_driver(const Suite& suite);
 std::unique_ptr<Driver> go_driver(const Suite& suite);
 std::unique_ptr<Driver> lit_driver(const Suite& suite);
 std::unique_ptr<Driver> dejagnu_driver(const Suite& suite);
-std::unique_ptr<Driver> fftw_driver(const Suite& suite);
 
 }  // namespace blocksmith::suites

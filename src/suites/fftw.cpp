@@ -5,31 +5,18 @@
 #include "system/pattern.hpp"
 
 namespace blocksmith::suites {
-namespace {
 
-class FftwDriver final : public PrintingDriver {
-public:
-    explicit FftwDriver(const Suite& suite) : PrintingDriver(suite.command) {}
-
-private:
-    Report read_output(const std::string& file, const Exit& /*exit*/) const override {
-        static const Pattern passed(R"(\A +((?:MPI )?FFTW .*transforms) passed [\w ]+(, \d+ CPUs?)?)");
-        static const Pattern failed(R"(\AFAILED .*?: +(.*))");
-        Report report;
-        read_lines(file, [&](const std::string& line) {
-            if (const auto round = passed.search(line)) report.cases.push_back({(*round)[1] + (*round)[2]});
-            // It ends at the first failure, without naming the round.
-            if (const auto problem = failed.search(line))
-                report.broken = "stopped at a wrong transform (" + one_line((*problem)[1]) + ")";
-        });
-        return report;
-    }
-};
-
-}  // namespace
-
-std::unique_ptr<Driver> fftw_driver(const Suite& suite) {
-    return std::make_unique<FftwDriver>(suite);
+Report read_fftw_output(const std::string& file, const Exit& /*exit*/) {
+    static const Pattern passed(R"(\A +((?:MPI )?FFTW .*transforms) passed [\w ]+(, \d+ CPUs?)?)");
+    static const Pattern failed(R"(\AFAILED .*?: +(.*))");
+    Report report;
+    read_lines(file, [&](const std::string& line) {
+        if (const auto round = passed.search(line)) report.cases.push_back({(*round)[1] + (*round)[2]});
+        // It ends at the first failure, without naming the round.
+        if (const auto problem = failed.search(line))
+            report.broken = "stopped at a wrong transform (" + one_line((*problem)[1]) + ")";
+    });
+    return report;
 }
 
 }  // namespace blocksmith::suites

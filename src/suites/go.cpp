@@ -21,9 +21,7 @@ public:
     explicit GoDriver(const Suite& suite) : call_(suite.command, {"go"}) {}
 
     std::string listing_command(const std::string& file) const override {
-        ShellCall call = with_options({"-list", "^(Test|Example|Fuzz)"});
-        call.add_raw("> " + shell_quote(file));
-        return call.text();
+        return with_options({"-list", "^(Test|Example|Fuzz)"}).text_into(file);
     }
 
     Listing read_listing(const std::string& file) const override {

@@ -59,24 +59,14 @@ private:
     std::int64_t numerical_ = 0, other_ = 0;
 };
 
-class LapackDriver final : public PrintingDriver {
-public:
-    explicit LapackDriver(const Suite& suite) : PrintingDriver(suite.command) {}
-
-private:
-    Report read_output(const std::string& file, const Exit& exit) const override {
-        TestingOutput output;
-        read_lines(file, [&](const std::string& line) { output.read(line); });
-        // The script succeeds however many tests fail.
-        if (!exit.ok() && output.report.broken.empty()) output.report.broken = "failed outside its tests";
-        return output.report;
-    }
-};
-
 }  // namespace
 
-std::unique_ptr<Driver> lapack_driver(const Suite& suite) {
-    return std::make_unique<LapackDriver>(suite);
+Report read_lapack_output(const std::string& file, const Exit& exit) {
+    TestingOutput output;
+    read_lines(file, [&](const std::string& line) { output.read(line); });
+    // The script succeeds however many tests fail.
+    if (!exit.ok() && output.report.broken.empty()) output.report.broken = "failed outside its tests";
+    return output.report;
 }
 
 }  // namespace blocksmith::suites

@@ -71,9 +71,6 @@ class LitDriver final : public Driver {
 public:
     explicit LitDriver(const Suite& suite) : call_(suite.command, {"lit", "lit.py", "llvm-lit", "make", "ninja"}) {}
 
-    std::string listing_command(const std::string& /*file*/) const override { return {}; }
-    Listing read_listing(const std::string& /*file*/) const override { return {}; }
-
     std::string command(const Selection& selection, const std::string& folder) const override {
         ShellCall call = call_;
         if (!selection.excluded.empty()) call.extend_variable("LIT_FILTER_OUT", "|", filter_for(selection.excluded));

@@ -16,26 +16,29 @@ inline std::string keeping_output(const std::string& command, const std::string&
 }
 
 /// For a runner that only prints its results, and always runs all its tests. What is excluded is set aside afterwards.
-class PrintingDriver : public Driver {
+class PrintingDriver final : public Driver {
 public:
-    explicit PrintingDriver(std::string command) : command_(std::move(command)) {}
+    using Read = Report (*)(const std::string& file, const Exit& exit);
 
-    bool selects_tests() const final { return false; }
-    std::string listing_command(const std::string& /*file*/) const final { return {}; }
-    Listing read_listing(const std::string& /*file*/) const final { return {}; }
+    PrintingDriver(std::string command, Read read) : command_(std::move(command)), read_(read) {}
 
-    std::string command(const Selection& /*selection*/, const std::string& folder) const final {
+    bool selects_tests() const override { return false; }
+
+    std::string command(const Selection& /*selection*/, const std::string& folder) const override {
         return keeping_output(command_, folder);
     }
 
-    Report read_report(const std::string& folder, const ShellResult& result) const final {
-        return read_output(printed_file(folder), result.exit);
+    Report read_report(const std::string& folder, const ShellResult& result) const override {
+        return read_(printed_file(folder), result.exit);
     }
 
 private:
-    virtual Report read_output(const std::string& file, const Exit& exit) const = 0;
-
     std::string command_;
+    Read read_;
 };
+
+Report read_blas_output(const std::string& file, const Exit& exit);
+Report read_fftw_output(const std::string& file, const Exit& exit);
+Report read_lapack_output(const std::string& file, const Exit& exit);
 
 }  // namespace blocksmith::suites

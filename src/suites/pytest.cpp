@@ -17,6 +17,12 @@ constexpr std::string_view plugin_source =
 
 enum PytestExit { interrupted = 2, usage_error = 4, no_tests = 5 };
 
+/// A line that the plugin writes. An event is started, excluded, finished, or an outcome in pytest's words.
+struct PytestLine {
+    std::string event, test, detail;
+    BLOCKSMITH_FIELDS(event, test, detail)
+};
+
 class PytestDriver final : public Driver {
 public:
     explicit PytestDriver(const Suite& suite) : call_(suite.command, pytest_programs) {}
@@ -27,9 +33,6 @@ public:
             if (matches_wildcard(pattern + below, test)) return true;
         return false;
     }
-
-    std::string listing_command(const std::string& /*file*/) const override { return {}; }
-    Listing read_listing(const std::string& /*file*/) const override { return {}; }
 
     void prepare(const std::string& folder) const override {
         write_file(folder + "/blocksmith_pytest.py", plugin_source);
@@ -61,10 +64,8 @@ public:
         std::string running;
         std::set<std::string> unanswered;
         read_lines(folder + "/pytest.jsonl", [&](const std::string& line) {
-            const Value record = parse_json(line);
-            const std::string event = record["event"].text_or();
-            const std::string test = record["test"].text_or();
-            const std::string detail = one_line(record["detail"].text_or());
+            const auto [event, test, whole_detail] = decode<PytestLine>(parse_json(line));
+            const std::string detail = one_line(whole_detail);
             running = event == "started" ? test : "";
             if (event == "started") unanswered.insert(test);
             if (event != "started") unanswered.erase(test);

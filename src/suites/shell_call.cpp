@@ -124,4 +124,10 @@ std::string ShellCall::text() const {
     return before_ + join(raws, " ") + after_;
 }
 
+std::string ShellCall::text_into(const std::string& file) const {
+    ShellCall call = *this;
+    call.add_raw("> " + shell_quote(file));
+    return call.text();
+}
+
 }  // namespace blocksmith::suites

@@ -34,6 +34,8 @@ public:
     void extend_variable(const std::string& name, std::string_view separator, std::string_view text);
 
     std::string text() const;
+    /// The same with its output sent to a file.
+    std::string text_into(const std::string& file) const;
 
 private:
     std::string before_;

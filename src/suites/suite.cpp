@@ -1,4 +1,4 @@
-#include "suites/driver.hpp"
+#include "suites/printed.hpp"
 #include "system/wording.hpp"
 
 #include <algorithm>
@@ -19,14 +19,14 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
         case Runner::pytest: return pytest_driver(suite);
         case Runner::googletest: return googletest_driver(suite);
         case Runner::automake: return automake_driver(suite);
-        case Runner::blas: return blas_driver(suite);
-        case Runner::lapack: return lapack_driver(suite);
+        case Runner::blas: return std::make_unique<PrintingDriver>(suite.command, read_blas_output);
+        case Runner::lapack: return std::make_unique<PrintingDriver>(suite.command, read_lapack_output);
         case Runner::tap: return tap_driver(suite);
         case Runner::cargo: return cargo_driver(suite);
         case Runner::go: return go_driver(suite);
         case Runner::lit: return lit_driver(suite);
         case Runner::dejagnu: return dejagnu_driver(suite);
-        case Runner::fftw: return fftw_driver(suite);
+        case Runner::fftw: return std::make_unique<PrintingDriver>(suite.command, read_fftw_output);
         case Runner::plain: break;
     }
     return nullptr;

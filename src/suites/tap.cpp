@@ -39,9 +39,6 @@ class TapDriver final : public Driver {
 public:
     explicit TapDriver(const Suite& suite) : command_(suite.command) {}
 
-    std::string listing_command(const std::string& /*file*/) const override { return ""; }
-    Listing read_listing(const std::string& /*file*/) const override { return {}; }
-
     void prepare(const std::string& folder) const override {
         write_file(folder + "/BlocksmithHarness.pm", selecting_harness);
     }

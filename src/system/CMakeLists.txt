@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 
-blocksmith_layer(system USES sdk
+blocksmith_layer(system FORMATS USES sdk
                  LIBRARIES Boost::headers OpenSSL::Crypto Threads::Threads "${PCRE2_LIBRARY}" ${CMAKE_DL_LIBS})
 target_include_directories(blocksmith_system SYSTEM PRIVATE "${PCRE2_INCLUDE_DIR}")
 

@@ -7,10 +7,6 @@
 namespace blocksmith {
 namespace {
 
-double steady_seconds() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 std::string now_as(const char* format, decltype(&gmtime_r) split_up) {
     const std::time_t now = std::time(nullptr);
     std::tm parts{};
@@ -20,10 +16,8 @@ std::string now_as(const char* format, decltype(&gmtime_r) split_up) {
 
 }  // namespace
 
-Stopwatch::Stopwatch() : start_(steady_seconds()) {}
-
-double Stopwatch::seconds() const {
-    return steady_seconds() - start_;
+double steady_seconds() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 std::string utc_now() {

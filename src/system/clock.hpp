@@ -4,14 +4,16 @@
 
 namespace blocksmith {
 
-/// Runs from its creation, on a clock that never jumps.
+/// On a clock that never jumps.
+double steady_seconds();
+
+/// Runs from its creation.
 class Stopwatch {
 public:
-    Stopwatch();
-    double seconds() const;
+    double seconds() const { return steady_seconds() - start_; }
 
 private:
-    double start_;
+    double start_ = steady_seconds();
 };
 
 /// "2024-05-17T09:30:00Z", as records and reports have it.

@@ -10,50 +10,39 @@
 #include <array>
 
 namespace blocksmith {
-namespace {
 
-class EvpHasher final : public Hasher {
-public:
-    explicit EvpHasher(const std::string& algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-        // In FIPS mode there is no MD5.
-        if (EVP_DigestInit_ex(context_.get(), EVP_get_digestbyname(algorithm.c_str()), nullptr) != 1)
-            throw Error::failure("this system's OpenSSL does not offer " + algorithm);
-    }
-
-    void add(std::string_view bytes) override { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
-
-    std::string finish() override {
-        std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-        unsigned length = 0;
-        EVP_DigestFinal_ex(context_.get(), digest.data(), &length);
-        return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + length, ""));
-    }
-
-private:
-    std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_;
-};
-
-}  // namespace
-
-std::unique_ptr<Hasher> Hasher::create(std::string_view algorithm) {
+Hasher::Hasher(const std::string& algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
     if (!contains(Strings{"md5", "sha1", "sha256", "sha512"}, algorithm))
-        throw Error::input("unknown digest algorithm '" + std::string(algorithm) + "'");
-    return std::make_unique<EvpHasher>(std::string(algorithm));
+        throw Error::input("unknown digest algorithm '" + algorithm + "'");
+    // In FIPS mode there is no MD5.
+    if (EVP_DigestInit_ex(context_.get(), EVP_get_digestbyname(algorithm.c_str()), nullptr) != 1)
+        throw Error::failure("this system's OpenSSL does not offer " + algorithm);
+}
+
+void Hasher::add(std::string_view bytes) {
+    EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
+}
+
+std::string Hasher::finish() {
+    std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+    unsigned length = 0;
+    EVP_DigestFinal_ex(context_.get(), digest.data(), &length);
+    return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + length, ""));
 }
 
 std::string sha256_of_text(std::string_view text) {
-    EvpHasher hasher("sha256");
+    Hasher hasher("sha256");
     hasher.add(text);
     return hasher.finish();
 }
 
 std::string digest_of_file(const std::string& path, const std::string& algorithm) {
-    const auto hasher = Hasher::create(algorithm);
+    Hasher hasher(algorithm);
     read_chunks(path, [&](std::string_view chunk) {
         throw_if_interrupted();
-        hasher->add(chunk);
+        hasher.add(chunk);
     });
-    return hasher->finish();
+    return hasher.finish();
 }
 
 }  // namespace blocksmith

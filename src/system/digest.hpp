@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+struct evp_md_ctx_st;
+
 namespace blocksmith {
 
 // Digests in lower-case hexadecimal. An `algorithm` is md5, sha1, sha256 or sha512; any other throws Error.
@@ -13,11 +15,13 @@ std::string digest_of_file(const std::string& path, const std::string& algorithm
 /// Digests bytes that come piece by piece.
 class Hasher {
 public:
-    static std::unique_ptr<Hasher> create(std::string_view algorithm);
-    virtual ~Hasher() = default;
-    virtual void add(std::string_view bytes) = 0;
+    explicit Hasher(const std::string& algorithm);
+    void add(std::string_view bytes);
     /// Call it once.
-    virtual std::string finish() = 0;
+    std::string finish();
+
+private:
+    std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
 }  // namespace blocksmith

@@ -128,6 +128,17 @@ void write_file_atomically(const std::string& path, std::string_view bytes) {
     }
 }
 
+std::string read_link(const std::string& path) {
+    std::error_code error;
+    std::string target = fs::read_symlink(path, error);
+    if (error) throw Error::from_errno("read the link " + path, error.value());
+    return target;
+}
+
+bool has_content(const std::string& path) {
+    struct stat status {};
+    return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
 bool is_file(const std::string& path) {
     return has_type(path, S_IFREG);
 }

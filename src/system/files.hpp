@@ -41,8 +41,12 @@ void write_file(const std::string& path, std::string_view bytes, unsigned mode =
 /// Readers see the old content or the new, also after a crash.
 void write_file_atomically(const std::string& path, std::string_view bytes);
 
-// The first three follow links.
+std::string read_link(const std::string& path);
+
+// The first four follow links.
 bool is_file(const std::string& path);
+/// A file that is not empty.
+bool has_content(const std::string& path);
 bool is_directory(const std::string& path);
 bool is_executable(const std::string& path);
 bool is_symlink(const std::string& path);

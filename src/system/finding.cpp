@@ -16,6 +16,10 @@ Finding with_waivers(Finding finding, const Strings& waived) {
     return finding;
 }
 
+void add_unless_said(Findings& findings, Finding finding) {
+    if (std::ranges::count(findings, finding.message, &Finding::message) == 0) findings.push_back(std::move(finding));
+}
+
 bool has_error(const Findings& findings) {
     return std::any_of(findings.begin(), findings.end(), [](const auto& f) { return f.severity == Severity::error; });
 }

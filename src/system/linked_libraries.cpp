@@ -37,7 +37,7 @@ Strings Linking::missing() const {
 }
 
 Loader::Loader(Environment environment) : environment_(std::move(environment)), shell_(dynamic_program(environment_)) {
-    environment_["LD_TRACE_LOADED_OBJECTS"] = "1";
+    environment_.insert_or_assign("LD_TRACE_LOADED_OBJECTS", "1");
 }
 
 std::optional<Linking> Loader::linking_of(const std::string& path) const {

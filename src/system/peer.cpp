@@ -172,31 +172,27 @@ Exit Peer::finish() {
     return exit;
 }
 
-struct ParentLink::State {
-    LineSocket socket;
-};
-
-ParentLink::ParentLink() : state_(std::make_unique<State>()) {
+ParentLink::ParentLink() {
     int type = 0;
     socklen_t size = sizeof type;
     if (getsockopt(link_descriptor, SOL_SOCKET, SO_TYPE, &type, &size) != 0) {
         throw Error::input("this command is for Blocksmith's own use: descriptor 3 is not a socket");
     }
     fcntl(link_descriptor, F_SETFD, FD_CLOEXEC);
-    state_->socket = LineSocket(link_descriptor);
+    socket_ = std::make_unique<LineSocket>(link_descriptor);
 }
 
 ParentLink::~ParentLink() = default;
 
 bool ParentLink::send(std::string_view line) {
-    return state_->socket.send(line);
+    return socket_->send(line);
 }
 
 std::optional<std::string> ParentLink::receive() {
     while (true) {
-        if (auto line = state_->socket.take_line()) return line;
-        if (state_->socket.has_ended()) return std::nullopt;
-        state_->socket.fill(0);
+        if (auto line = socket_->take_line()) return line;
+        if (socket_->has_ended()) return std::nullopt;
+        socket_->fill(0);
     }
 }
 

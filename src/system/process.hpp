@@ -66,6 +66,8 @@ private:
     std::unique_ptr<State> state_;
 };
 
+class LineSocket;
+
 /// The child's end of a Peer. Its own children do not inherit it.
 class ParentLink {
 public:
@@ -76,8 +78,7 @@ public:
     std::optional<std::string> receive();
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    std::unique_ptr<LineSocket> socket_;
 };
 
 }  // namespace blocksmith

@@ -6,9 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
-
 namespace blocksmith {
 namespace {
 
@@ -19,12 +16,6 @@ using Status = struct stat;
 std::optional<Status> status_of(const std::string& path) {
     Status status{};
     return lstat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
-}
-
-std::string target_of(const std::string& link) {
-    std::array<char, PATH_MAX + 1> target{};
-    if (readlink(link.c_str(), target.data(), target.size() - 1) < 0) throw Error::from_errno("read " + link, errno);
-    return target.data();
 }
 
 /// Follows a path name by name, as the kernel does.
@@ -63,7 +54,7 @@ private:
         }
         if (!S_ISLNK(status->st_mode)) return path;
         if (++links_ > most_links) throw Error::from_errno("follow " + path, ELOOP);
-        return follow(folder, target_of(path));
+        return follow(folder, read_link(path));
     }
 
     std::optional<gid_t> team() const {

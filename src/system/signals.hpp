@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include "system/error.hpp"
 
 namespace blocksmith {
 
@@ -11,6 +11,8 @@ void catch_interruptions();
 int interruption();
 /// Throws Error if we were interrupted. Long loops call this.
 void throw_if_interrupted();
+/// As catch_error(), for work that has an alternative: an interruption still throws.
+std::optional<Error> catch_unless_interrupted(const std::function<void()>& work);
 /// For poll(): readable from the interruption on, in every thread. -1 before catch_interruptions().
 int interruption_descriptor();
 /// Throws Error as soon as we are interrupted.
