@@ -33,6 +33,7 @@ foreach(file IN LISTS files)
   endforeach()
 
   file(READ "${FOLDER}/${file}" text)
+  string(REGEX REPLACE "R\"\\([^\n]*\\)\"" "" text "${text}") # a raw string may hold another language
   string(REGEX MATCH "[]A-Za-z0-9_)]\\[\"[A-Za-z0-9_-]+\"\\]" look_up "${text}")
   if(look_up AND NOT file IN_LIST formats AND NOT FORMATS STREQUAL unchecked)
     string(SUBSTRING "${look_up}" 1 -1 look_up)

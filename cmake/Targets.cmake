@@ -20,6 +20,21 @@ function(blocksmith_unity target)
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
+# The rule for layer.checked, which holds the current folder to three lists: see blocksmith_layer().
+function(blocksmith_check_folder visible order formats)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+  foreach(list IN ITEMS visible order formats)
+    list(JOIN ${list} "," ${list})
+  endforeach()
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/CheckLayer.cmake")
+  add_custom_command(OUTPUT layer.checked DEPENDS ${sources} "${script}" VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DVISIBLE=${visible}" "-DORDER=${order}"
+            "-DFORMATS=${formats}" -P "${script}"
+    COMMAND "${CMAKE_COMMAND}" -E touch layer.checked
+    COMMENT "Checking the layer ${name}")
+endfunction()
+
 # blocksmith_layer(NAME [SUBFOLDERS name...] [FORMATS file...] [USES layer...] [LIBRARIES target...])
 # One folder of src/. It may include the layers that it uses, and theirs; the build fails on any other.
 # Each of SUBFOLDERS may include those before it; "." is the folder itself.
@@ -35,18 +50,10 @@ function(blocksmith_layer name)
     list(APPEND visible ${below})
   endforeach()
   list(REMOVE_DUPLICATES visible)
-  list(JOIN visible "," visible_text)
-  list(JOIN layer_SUBFOLDERS "," order)
-  list(JOIN layer_FORMATS "," formats)
   if(NOT "FORMATS" IN_LIST ARGN)
-    set(formats unchecked)
+    set(layer_FORMATS unchecked)
   endif()
-  set(script "${PROJECT_SOURCE_DIR}/cmake/CheckLayer.cmake")
-  add_custom_command(OUTPUT layer.checked DEPENDS ${sources} "${script}" VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DVISIBLE=${visible_text}"
-            "-DORDER=${order}" "-DFORMATS=${formats}" -P "${script}"
-    COMMAND "${CMAKE_COMMAND}" -E touch layer.checked
-    COMMENT "Checking the layer ${name}")
+  blocksmith_check_folder("${visible}" "${layer_SUBFOLDERS}" "${layer_FORMATS}")
 
   list(TRANSFORM layer_USES PREPEND blocksmith_)
   add_library(blocksmith_${name} STATIC ${sources} layer.checked)

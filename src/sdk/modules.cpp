@@ -1,6 +1,14 @@
 #include <blocksmith/modules.hpp>
 
 namespace blocksmith {
+namespace {
+
+struct ExtensionOptions {
+    Value modulename;
+    BLOCKSMITH_FIELDS(modulename)
+};
+
+}  // namespace
 
 void add_header_folder(Step& step, std::string_view folder, std::string_view why) {
     const bool uses_cpath = step.parameter("module_search_path_headers").text_or("cpath") == "cpath";
@@ -10,7 +18,8 @@ void add_header_folder(Step& step, std::string_view folder, std::string_view why
 }
 
 Strings names_to_load(Context& context, const std::string& fallback) {
-    for (const Value& given : {context.parameter("modulename"), context.parameter("options")["modulename"]}) {
+    const auto options = decode_if_table<ExtensionOptions>(context.parameter("options"));
+    for (const Value& given : {context.parameter("modulename"), options.modulename}) {
         if (given == false) return {};
         if (!given.is_none() && given != true) return given.texts();
     }
