@@ -50,24 +50,24 @@ std::string why_closed(const std::string& root, const std::string& properties) {
 
 }  // namespace
 
-GpuSurvey read_amd_topology(const std::string& root) {
-    GpuSurvey survey;
+GpuListing read_amd_topology(const std::string& root) {
+    GpuListing listing;
     for (int index = 0;; ++index) {
         const std::string node = fmt::format("{}/sys/devices/virtual/kfd/kfd/topology/nodes/{}", root, index);
         if (!is_directory(node)) break;
-        survey.answered = true;
+        listing.answered = true;
         // A processor has no SIMD units, and the properties of a GPU outside our cgroup cannot be read.
         const std::string properties = read_attribute(node + "/properties");
         if (number_after(properties, "simd_count") == 0) continue;
         const Gpu gpu = read_gpu(root, node, properties);
-        if (gpu.compute_capability.empty() && survey.notes.empty())
-            survey.notes.push_back("this kernel does not report the target of " + gpu.name);
+        if (gpu.compute_capability.empty() && listing.notes.empty())
+            listing.notes.push_back("this kernel does not report the target of " + gpu.name);
         if (const std::string cause = why_closed(root, properties); cause.empty())
-            survey.usable.push_back(gpu);
+            listing.usable.push_back(gpu);
         else
-            survey.unusable.push_back({gpu, cause});
+            listing.unusable.push_back({gpu, cause});
     }
-    return survey;
+    return listing;
 }
 
 }  // namespace blocksmith::host

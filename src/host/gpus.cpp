@@ -28,61 +28,61 @@ void say_once(Strings& notes, const std::string& note) {
     if (!contains(notes, note)) notes.push_back(note);
 }
 
-void fill_gaps(GpuSurvey& survey, const std::string& configs) {
+void fill_gaps(GpuListing& listing, const std::string& configs) {
     std::optional<Document> table;
-    for (Gpu& gpu : survey.usable) {
-        if (gpu.memory_mib == 0) say_once(survey.notes, "the driver does not report the memory of " + gpu.name);
+    for (Gpu& gpu : listing.usable) {
+        if (gpu.memory_mib == 0) say_once(listing.notes, "the driver does not report the memory of " + gpu.name);
         if (!gpu.compute_capability.empty()) continue;
         if (!table) table = read_toml(join_path(configs, "gpus.toml"));
         gpu.compute_capability = capability_by_name(gpu.name, *table);
-        say_once(survey.notes, "the driver does not report the compute capability of " + gpu.name +
-                                   (gpu.compute_capability.empty() ? ": give --cuda-compute-capabilities"
-                                                                   : "; it is taken from the name"));
+        say_once(listing.notes, "the driver does not report the compute capability of " + gpu.name +
+                                    (gpu.compute_capability.empty() ? ": give --cuda-compute-capabilities"
+                                                                    : "; it is taken from the name"));
     }
 }
 
-GpuSurvey survey_nvidia(const DetectOptions& options) {
-    GpuSurvey survey = ask_nvml(options);
+GpuListing list_nvidia(const DetectOptions& options) {
+    GpuListing listing = ask_nvml(options);
     // nvidia-smi is built on NVML, so it would hang as well.
-    if (!survey.answered && !survey.hung) {
-        const std::string first_failure = survey.failure;
-        survey = ask_nvidia_smi(options);
+    if (!listing.answered && !listing.hung) {
+        const std::string first_failure = listing.failure;
+        listing = ask_nvidia_smi(options);
         if (!first_failure.empty())
-            survey.failure = first_failure + (survey.failure.empty() ? "" : "; ") + survey.failure;
+            listing.failure = first_failure + (listing.failure.empty() ? "" : "; ") + listing.failure;
     }
-    fill_gaps(survey, options.configs);
-    return survey;
+    fill_gaps(listing, options.configs);
+    return listing;
 }
 
-bool accounts_for(const GpuSurvey& survey, const std::string& address) {
+bool accounts_for(const GpuListing& listing, const std::string& address) {
     // A GPU without an address, as in some virtual machines, may be any of those on the bus.
     const auto is_it = [&](const Gpu& gpu) { return gpu.pci_address.empty() || gpu.pci_address == address; };
-    return std::any_of(survey.usable.begin(), survey.usable.end(), is_it) ||
-           std::any_of(survey.unusable.begin(), survey.unusable.end(),
+    return std::any_of(listing.usable.begin(), listing.usable.end(), is_it) ||
+           std::any_of(listing.unusable.begin(), listing.unusable.end(),
                        [&](const auto& item) { return is_it(item.gpu); });
 }
 
-std::string why_unusable(const PciGpu& device, const GpuSurvey& survey) {
+std::string why_unusable(const PciGpu& device, const GpuListing& listing) {
     const std::string& vendor = device.gpu.vendor;
     const std::string needed = vendor == "nvidia" ? "nvidia" : "amdgpu";
     if (device.kernel_driver.empty()) return "no kernel driver is bound to it; it needs " + needed;
     if (device.kernel_driver != needed) return "it is bound to the driver " + device.kernel_driver + ", not " + needed;
-    if (!survey.failure.empty()) return survey.failure;
-    if (survey.answered) return "the driver does not show it to this process: it may be outside the job or container";
+    if (!listing.failure.empty()) return listing.failure;
+    if (listing.answered) return "the driver does not show it to this process: it may be outside the job or container";
     return vendor == "nvidia" ? "neither NVML (libnvidia-ml.so.1) nor nvidia-smi is installed"
                               : "the amdgpu driver offers no compute interface (kfd)";
 }
 
-void add_unusable(Host& host, const std::string& vendor, const GpuSurvey& survey, const std::vector<PciGpu>& bus,
+void add_unusable(Host& host, const std::string& vendor, const GpuListing& listing, const std::vector<PciGpu>& bus,
                   const std::string& root) {
-    host.unavailable_gpus.insert(host.unavailable_gpus.end(), survey.unusable.begin(), survey.unusable.end());
+    host.unavailable_gpus.insert(host.unavailable_gpus.end(), listing.unusable.begin(), listing.unusable.end());
     for (PciGpu device : bus) {
-        if (device.gpu.vendor != vendor || accounts_for(survey, device.gpu.pci_address)) continue;
+        if (device.gpu.vendor != vendor || accounts_for(listing, device.gpu.pci_address)) continue;
         device.gpu.name = pci_device_name(root, device.gpu.pci_address);
-        host.unavailable_gpus.push_back({device.gpu, why_unusable(device, survey)});
+        host.unavailable_gpus.push_back({device.gpu, why_unusable(device, listing)});
     }
-    if (!survey.failure.empty()) host.notes.push_back(std::string(gpu_query_failed) + survey.failure);
-    host.notes.insert(host.notes.end(), survey.notes.begin(), survey.notes.end());
+    if (!listing.failure.empty()) host.notes.push_back(std::string(gpu_query_failed) + listing.failure);
+    host.notes.insert(host.notes.end(), listing.notes.begin(), listing.notes.end());
 }
 
 }  // namespace
@@ -90,11 +90,11 @@ void add_unusable(Host& host, const std::string& vendor, const GpuSurvey& survey
 void add_gpus(Host& host, const DetectOptions& options) {
     const std::vector<PciGpu> bus = scan_pci_bus(options.root);
 
-    const GpuSurvey nvidia = survey_nvidia(options);
+    const GpuListing nvidia = list_nvidia(options);
     add_visible_nvidia(host, nvidia.usable, options.environment);
     add_unusable(host, "nvidia", nvidia, bus, options.root);
 
-    const GpuSurvey amd = read_amd_topology(options.root);
+    const GpuListing amd = read_amd_topology(options.root);
     add_visible_amd(host, amd.usable, options.environment);
     add_unusable(host, "amd", amd, bus, options.root);
 }

@@ -10,7 +10,7 @@ namespace blocksmith::host {
 constexpr std::string_view gpu_query_failed = "asking for GPUs: ";
 
 /// What one way of asking found, before any *_VISIBLE_DEVICES variable.
-struct GpuSurvey {
+struct GpuListing {
     std::vector<Gpu> usable;  ///< in the driver's order; `id` is the UUID, if there is one
     std::vector<UnavailableGpu> unusable;
     std::string failure;  ///< why there is no answer; empty too if the library or tool is not installed
@@ -19,11 +19,11 @@ struct GpuSurvey {
     Strings notes;
 };
 
-GpuSurvey ask_nvml(const DetectOptions& options);
-GpuSurvey ask_nvidia_smi(const DetectOptions& options);
+GpuListing ask_nvml(const DetectOptions& options);
+GpuListing ask_nvidia_smi(const DetectOptions& options);
 /// Nothing for a line that describes no GPU.
 std::optional<Gpu> parse_nvidia_smi_row(const std::string& line, bool with_capability);
-GpuSurvey read_amd_topology(const std::string& root);
+GpuListing read_amd_topology(const std::string& root);
 
 struct PciGpu {
     Gpu gpu;                    ///< vendor and address

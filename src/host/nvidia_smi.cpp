@@ -16,29 +16,29 @@ std::string known(std::string_view field) {
     return starts_with(field, "[") || field == "N/A" ? "" : std::string(field);
 }
 
-GpuSurvey query(const std::string& program, const DetectOptions& options, bool with_capability) {
+GpuListing query(const std::string& program, const DetectOptions& options, bool with_capability) {
     const std::string fields = std::string(basic_fields) + (with_capability ? ",compute_cap" : "");
     const Captured result =
         capture_command({.arguments = {program, "--query-gpu=" + fields, "--format=csv,noheader,nounits"},
                          .environment = options.environment,
                          .time_limit_seconds = options.tool_time_limit_seconds});
     // The exit status proves nothing: errors come with 0, and one lost GPU fails a run that lists the others.
-    GpuSurvey survey{.hung = result.exit.timed_out};
+    GpuListing listing{.hung = result.exit.timed_out};
     std::string complaint;
     for (const std::string& line : split(result.output + "\n" + result.errors, '\n')) {
         if (const auto gpu = parse_nvidia_smi_row(line, with_capability))
-            survey.usable.push_back(*gpu);
+            listing.usable.push_back(*gpu);
         else if (complaint.empty())
             complaint = trim(line).substr(0, 300);
     }
-    survey.answered = !survey.usable.empty();
-    if (survey.hung)
-        survey.failure = "nvidia-smi did not answer in time";
+    listing.answered = !listing.usable.empty();
+    if (listing.hung)
+        listing.failure = "nvidia-smi did not answer in time";
     else if (!complaint.empty())
-        survey.failure = "nvidia-smi says: " + complaint;
-    else if (!survey.answered)
-        survey.failure = "nvidia-smi lists no GPU and " + result.exit.describe();
-    return survey;
+        listing.failure = "nvidia-smi says: " + complaint;
+    else if (!listing.answered)
+        listing.failure = "nvidia-smi lists no GPU and " + result.exit.describe();
+    return listing;
 }
 
 }  // namespace
@@ -63,18 +63,18 @@ std::optional<Gpu> parse_nvidia_smi_row(const std::string& line, bool with_capab
     return gpu;
 }
 
-GpuSurvey ask_nvidia_smi(const DetectOptions& options) {
+GpuListing ask_nvidia_smi(const DetectOptions& options) {
     const auto program = find_program("nvidia-smi", options.environment);
     if (!program) return {};
-    GpuSurvey survey;
+    GpuListing listing;
     const auto error = catch_error([&] {
-        survey = query(*program, options, true);
+        listing = query(*program, options, true);
         // Up to driver 470 the field compute_cap is unknown, and fails the whole query.
-        if (!survey.answered && !survey.hung) survey = query(*program, options, false);
+        if (!listing.answered && !listing.hung) listing = query(*program, options, false);
     });
     throw_if_interrupted();
-    if (error) survey.failure = error->message;
-    return survey;
+    if (error) listing.failure = error->message;
+    return listing;
 }
 
 }  // namespace blocksmith::host

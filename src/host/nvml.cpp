@@ -54,17 +54,17 @@ class Nvml {
 public:
     explicit Nvml(SharedLibrary library) : library_(std::move(library)) {}
 
-    GpuSurvey list_gpus() const {
-        GpuSurvey survey;
+    GpuListing list_gpus() const {
+        GpuListing listing;
         Status status = call("nvmlInit_v2");
         if (status != success) return {.failure = "NVML says: " + describe(status)};
         unsigned count = 0;
         status = call("nvmlDeviceGetCount_v2", &count);
-        survey.answered = status == success;
-        if (!survey.answered) survey.failure = "NVML says: " + describe(status);
-        for (unsigned index = 0; index < count; ++index) add_device(survey, index);
+        listing.answered = status == success;
+        if (!listing.answered) listing.failure = "NVML says: " + describe(status);
+        for (unsigned index = 0; index < count; ++index) add_device(listing, index);
         call("nvmlShutdown");
-        return survey;
+        return listing;
     }
 
 private:
@@ -108,23 +108,23 @@ private:
         return gpu;
     }
 
-    void add_mig_instances(GpuSurvey& survey, Device device, const Gpu& parent) const {
-        const std::size_t before = survey.usable.size();
+    void add_mig_instances(GpuListing& listing, Device device, const Gpu& parent) const {
+        const std::size_t before = listing.usable.size();
         unsigned slots = 0;
         call("nvmlDeviceGetMaxMigDeviceCount", device, &slots);
         for (unsigned slot = 0; slot < slots; ++slot) {
             Device instance = nullptr;
             if (call("nvmlDeviceGetMigDeviceHandleByIndex", device, slot, &instance) == success)
-                read_identity(instance, survey.usable.emplace_back(parent));
+                read_identity(instance, listing.usable.emplace_back(parent));
         }
-        if (survey.usable.size() == before)
-            survey.unusable.push_back({parent, "it is in MIG mode and has no instance for this process"});
+        if (listing.usable.size() == before)
+            listing.unusable.push_back({parent, "it is in MIG mode and has no instance for this process"});
     }
 
-    void add_device(GpuSurvey& survey, unsigned index) const {
+    void add_device(GpuListing& listing, unsigned index) const {
         Device device = nullptr;
         if (const Status status = call("nvmlDeviceGetHandleByIndex_v2", index, &device); status != success) {
-            survey.unusable.push_back({{.vendor = "nvidia"}, "NVML says: " + describe(status)});
+            listing.unusable.push_back({{.vendor = "nvidia"}, "NVML says: " + describe(status)});
             return;
         }
         const Gpu gpu = read_gpu(device);
@@ -132,11 +132,11 @@ private:
         unsigned mig = 0;
         unsigned mig_after_reset = 0;
         if (call("nvmlDeviceGetComputeMode", device, &mode) == success && mode == compute_prohibited)
-            survey.unusable.push_back({gpu, "its compute mode is 'prohibited'"});
+            listing.unusable.push_back({gpu, "its compute mode is 'prohibited'"});
         else if (call("nvmlDeviceGetMigMode", device, &mig, &mig_after_reset) == success && mig != 0)
-            add_mig_instances(survey, device, gpu);
+            add_mig_instances(listing, device, gpu);
         else
-            survey.usable.push_back(gpu);
+            listing.usable.push_back(gpu);
     }
 
     SharedLibrary library_;
@@ -144,14 +144,14 @@ private:
 
 }  // namespace
 
-GpuSurvey ask_nvml(const DetectOptions& options) {
+GpuListing ask_nvml(const DetectOptions& options) {
     std::optional<Nvml> nvml;
     if (catch_error([&] { nvml.emplace(SharedLibrary({options.nvml_library}, "finding NVIDIA GPUs")); })) return {};
 
     const SilencedOutput silence;
     // A call can block for ever on a broken GPU. Only then does the thread outlive this function.
-    std::packaged_task<GpuSurvey()> task([nvml] { return nvml->list_gpus(); });
-    std::future<GpuSurvey> answer = task.get_future();
+    std::packaged_task<GpuListing()> task([nvml] { return nvml->list_gpus(); });
+    std::future<GpuListing> answer = task.get_future();
     std::thread thread(std::move(task));
     if (answer.wait_for(std::chrono::duration<double>(options.tool_time_limit_seconds)) ==
         std::future_status::timeout) {
