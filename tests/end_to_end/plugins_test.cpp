@@ -117,6 +117,30 @@ TEST_CASE("the easyblock of the contributors' guide is compiled on demand and ca
     CHECK_THAT(refusal(site, explain, 2), has("zlib.cpp: error: this plugin does not compile") && has("local.hpp:1"));
 }
 
+TEST_CASE("a slip in a fact's name does not compile, and one in its key fails the check") {
+    const Site site;
+    const auto check_with = [&](const std::string& fact) {
+        site.write("slip.cpp", R"(#include <blocksmith/plugin.hpp>
+BLOCKSMITH_PLUGIN(plugin) {
+    plugin.easyblock("a", "Looks at the processor").extends("Bundle").step("build", [](blocksmith::Step& step) {
+        step.run(step.host())" + fact +
+                                   R"( == "amd" ? "echo BLIS" : "echo MKL");
+    });
+})");
+        return site.blocksmith({"check", site.recipe("a/1", ""), "--include-easyblocks=slip.cpp", "--host=zen2"});
+    };
+    const Ran member = check_with(".cpu.vender");
+    CHECK(member.status != 0);
+    CHECK_THAT(member.all(), has("this plugin does not compile") && has("no member named") && has("vender"));
+
+    const Ran key = check_with(R"(["cpu"]["vender"])");
+    CHECK(key.status == 1);
+    CHECK_THAT(key.all(), has("easyblock a's build failed: it looks up the unknown key 'vender'") &&
+                              has("did you mean 'vendor'?"));
+
+    CHECK(check_with(R"(["cpu"]["vendor"])").status == 0);
+}
+
 TEST_CASE("a plugin in plain C loads and what is no plugin is refused") {
     const Site site;
     site.write("plain.c", R"(#include <blocksmith/abi.h>
