@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
-#include "cli/manual/help.hpp"
+#include "cli/manual/pages.hpp"
 #include "cli/parsing/arguments.hpp"
 #include "cli/parsing/mistakes.hpp"
 #include "cli/terminal/console.hpp"

@@ -85,7 +85,7 @@ std::size_t Dispatcher::append(Work work) {
 
 std::size_t Dispatcher::add(Work work) {
     // A queued job waits for jobs of its own. If one of those has failed, Slurm is about to cancel it.
-    const bool can_succeed = std::all_of(work.task.needs.begin(), work.task.needs.end(), [&](std::size_t need) {
+    const bool can_succeed = std::ranges::all_of(work.task.needs, [&](std::size_t need) {
         return submission_.tasks[need].was_queued || is_file(submission_.tasks[need].module_file);
     });
     if (can_succeed) take_over(work, terms_prefix(work));
@@ -155,7 +155,7 @@ std::optional<Holdup> Dispatcher::submit_rest() {
         }
         const auto is_queued = [](const TaskStatus& status) { return status.is_queued(); };
         if (policy_.max_jobs > 0 &&
-            std::cmp_greater_equal(std::count_if(statuses.begin(), statuses.end(), is_queued), policy_.max_jobs))
+            std::cmp_greater_equal(std::ranges::count_if(statuses, is_queued), policy_.max_jobs))
             return Holdup{"--job-max-jobs is " + std::to_string(policy_.max_jobs), true};
         if (auto holdup = wait_across_clusters(task)) return holdup;
         const Strings before = jobs_before(task);

@@ -124,9 +124,9 @@ Environment environment_on(const NodeType& type, Environment environment) {
     if (const auto variable = environment.find("MODULEPATH"); variable != environment.end()) {
         Strings paths = split(variable->second, ':');
         std::erase_if(paths, [&](const std::string& path) {
-            return !path.empty() &&
-                   std::any_of(type.foreign_module_paths.begin(), type.foreign_module_paths.end(),
-                               [&](const std::string& tree) { return is_within(real_path(path), tree); });
+            return !path.empty() && std::ranges::any_of(type.foreign_module_paths, [&](const std::string& tree) {
+                return is_within(real_path(path), tree);
+            });
         });
         variable->second = join(paths, ":");
     }

@@ -34,8 +34,7 @@ void keep(forge::Tree& tree, const std::string& trees, const std::string& twin =
         const TemporaryDirectory scratch(trees);
         make_directories(scratch / "tree");
         for (const std::string& file : tree.files)
-            keep_file(file, tree.folder, std::binary_search(changed.begin(), changed.end(), file) ? "" : twin,
-                      scratch / "tree");
+            keep_file(file, tree.folder, std::ranges::binary_search(changed, file) ? "" : twin, scratch / "tree");
         std::error_code failure;
         fs::rename(scratch / "tree", folder, failure);
         if (!is_directory(folder)) throw Error::from_errno("copy the pull request to " + folder, failure.value());

@@ -70,8 +70,7 @@ Strings Submission::ids_in(const std::string& state_folder) {
     Strings ids = list_directory(state_folder);
     std::erase_if(ids,
                   [&](const std::string& id) { return !is_file(join_path(state_folder, id + "/submission.json")); });
-    std::stable_sort(ids.begin(), ids.end(),
-                     [](const auto& left, const auto& right) { return left.size() < right.size(); });
+    std::ranges::stable_sort(ids, [](const auto& left, const auto& right) { return left.size() < right.size(); });
     return ids;
 }
 

@@ -58,8 +58,7 @@ const QueuedJob* job_of(const Task& task, const Queue& queue) {
     }
     if (!task.job.empty()) return nullptr;
     // sbatch may fail to answer although the job was accepted.
-    const auto found =
-        std::find_if(queue.begin(), queue.end(), [&](const auto& each) { return each.second.tag == task.comment; });
+    const auto found = std::ranges::find_if(queue, [&](const auto& each) { return each.second.tag == task.comment; });
     return found == queue.end() ? nullptr : &found->second;
 }
 
@@ -75,7 +74,7 @@ std::string counts_text(const TaskStatuses& statuses) {
 
 void refresh(Submission& submission, const Slurm& slurm) {
     std::vector<Task>& tasks = submission.tasks;
-    if (std::all_of(tasks.begin(), tasks.end(), [](const Task& task) { return task.ended; })) return;
+    if (std::ranges::all_of(tasks, [](const Task& task) { return task.ended; })) return;
     // Before the question, so that no job is known that the answer could not have.
     for (Task& task : tasks) {
         if (task.job.empty()) submission.reload(task);

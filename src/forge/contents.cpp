@@ -10,7 +10,7 @@ namespace blocksmith::forge {
 namespace {
 
 bool has(const Strings& sorted, const std::string& file) {
-    return std::binary_search(sorted.begin(), sorted.end(), file);
+    return std::ranges::binary_search(sorted, file);
 }
 
 bool is_source(std::string_view file) {
@@ -69,8 +69,7 @@ std::string loadable(const Tree& tree, const std::string& file) {
 bool is_edited(const Revision& revision, const std::string& file) {
     if (has(revision.changed, file)) return true;
     const Strings parts = is_source(file) ? parts_of(revision.head, file) : Strings();
-    return std::any_of(parts.begin(), parts.end(),
-                       [&](const std::string& part) { return has(revision.changed, part); });
+    return std::ranges::any_of(parts, [&](const std::string& part) { return has(revision.changed, part); });
 }
 
 Strings with_role(const Tree& tree, Role role) {
@@ -98,8 +97,8 @@ Strings users_of(const std::string& file, const Tree& tree, const Strings& recip
     Strings nearby;
     for (std::string folder = parent_path(join_path(tree.folder, file));
          nearby.empty() && is_within(folder, tree.folder); folder = parent_path(folder)) {
-        std::copy_if(recipes.begin(), recipes.end(), std::back_inserter(nearby),
-                     [&](const std::string& recipe) { return parent_path(recipe) == folder; });
+        std::ranges::copy_if(recipes, std::back_inserter(nearby),
+                             [&](const std::string& recipe) { return parent_path(recipe) == folder; });
     }
     Strings users = nearby;
     std::erase_if(users, [&](const std::string& recipe) { return !contains(text_of(recipe), base_name(file)); });
@@ -188,7 +187,7 @@ Strings edited_easyblocks(const Revision& revision, const Tree& tree) {
 }
 
 bool edits_hooks(const Revision& revision) {
-    return std::any_of(revision.changed.begin(), revision.changed.end(), [&](const std::string& file) {
+    return std::ranges::any_of(revision.changed, [&](const std::string& file) {
         return role_of(has(revision.head.files, file) ? revision.head.folder : revision.base.folder, file) ==
                    Role::hook ||
                base_name(parent_path(file)) == "hooks";

@@ -51,7 +51,7 @@ Environment take_tokens() {
     }
     if (tokens.empty()) return tokens;
     const auto holds_token = [&](std::string_view entry) {
-        return std::any_of(tokens.begin(), tokens.end(), [&](const auto& token) {
+        return std::ranges::any_of(tokens, [&](const auto& token) {
             const std::string_view secret = trim(token.second);
             return entry.starts_with(token.first + "=") || (secret.size() >= shortest_token && contains(entry, secret));
         });

@@ -80,7 +80,7 @@ std::optional<std::string> Git::try_run(const Strings& arguments) const {
 Strings Git::list(const Strings& arguments) const {
     Strings items = split(run(arguments), '\0');
     std::erase(items, "");
-    std::sort(items.begin(), items.end());
+    std::ranges::sort(items);
     return items;
 }
 

@@ -44,8 +44,7 @@ ExitStatus run_check(const Invocation& invocation, const Options&) {
     } else {
         for (const Finding& finding : findings) print_line(painted_labels(finding.render()));
         const auto count = [&](Severity severity) {
-            return std::count_if(findings.begin(), findings.end(),
-                                 [&](const Finding& each) { return each.severity == severity; });
+            return std::ranges::count_if(findings, [&](const Finding& each) { return each.severity == severity; });
         };
         tell(fmt::format("{} of {} recipes can be built, {} natively; errors: {}, warnings: {}, notes: {}",
                          checked.buildable, checked.recipes, checked.coverage.native, count(Severity::error),

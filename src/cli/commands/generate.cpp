@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/manual/pages.hpp"
-#include "cli/schemas/files.hpp"
+#include "cli/schemas/schema.hpp"
 #include "cli/terminal/output.hpp"
 #include "system/files.hpp"
 #include "workflow/resolving.hpp"

@@ -33,7 +33,7 @@ std::string describe(const host::Gpu& gpu) {
 
 void print_host(const host::Host& node) {
     const host::Cpu& cpu = node.cpu;
-    std::vector<Strings> rows{{"Name", node.name + " (" + to_text(node.origin) + ")"},
+    std::vector<Strings> rows{{"Name", node.name + " (" + enum_name(node.origin) + ")"},
                               {"System", join_words({node.os.name, node.os.version})},
                               {"Kernel", node.os.kernel},
                               {"Processor", cpu.model},
@@ -55,13 +55,11 @@ void print_host(const host::Host& node) {
 }
 
 void list_profiles(const std::string& configs, bool as_json) {
-    List profiles;
-    for (const std::string& name : host::shipped_profiles(configs)) {
-        const host::Host profile = host::load_profile(name, configs);
-        profiles.push_back(to_value(profile));
-        if (!as_json) print_line(summary_line(profile));
-    }
-    if (as_json) print_json(Dict{{"profiles", profiles}});
+    std::vector<host::Host> profiles;
+    for (const std::string& name : host::shipped_profiles(configs))
+        profiles.push_back(host::load_profile(name, configs));
+    if (as_json) return print_json(Dict{{"profiles", encode(profiles)}});
+    for (const host::Host& profile : profiles) print_line(host::summary_line(profile));
 }
 
 host::Host chosen_host(const Invocation& invocation, const Options& options, const std::string& configs) {

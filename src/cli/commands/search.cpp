@@ -24,8 +24,8 @@ ExitStatus run_search(const Invocation& invocation, const Options&) {
         if (pattern.found_in(name) || contains(to_lower(name), to_lower(text)))
             found.emplace_back(std::move(name), std::move(file));
     }
-    std::stable_sort(found.begin(), found.end(),
-                     [](const auto& left, const auto& right) { return compare_versions(left.first, right.first) < 0; });
+    std::ranges::stable_sort(
+        found, [](const auto& left, const auto& right) { return compare_versions(left.first, right.first) < 0; });
 
     List recipes;
     for (const auto& [name, file] : found) recipes.emplace_back(Dict{{"name", name}, {"file", file}});

@@ -3,8 +3,6 @@
 #include "cli/eb/arguments.hpp"
 #include "cli/parsing/configuring.hpp"
 
-#include <algorithm>
-
 namespace blocksmith::cli::eb {
 namespace {
 

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
-#include "cli/manual/help.hpp"
+#include "cli/manual/pages.hpp"
 #include "cli/parsing/configuring.hpp"
 #include "cli/terminal/output.hpp"
 #include "document/text_file.hpp"
@@ -33,7 +33,7 @@ ExitStatus show_config(const Invocation& invocation, const Options& options) {
     if (invocation.settings[setting::json]) return config_command().run(invocation, options);
     static const Strings always = {"buildpath", "installpath", "robot-paths", "rpath", "sourcepath"};
     Strings names = setting_names();
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     std::vector<std::pair<std::string, std::string>> rows;
     std::size_t width = 0;
     for (const std::string& name : names) {

@@ -41,7 +41,7 @@ struct Graph {
         const auto rank = [&](std::size_t index) {
             return std::find(stems.begin(), stems.end(), stem_of(plan.nodes[index].package->recipe.file));
         };
-        std::stable_sort(named.begin(), named.end(), [&](auto left, auto right) { return rank(left) < rank(right); });
+        std::ranges::stable_sort(named, [&](auto left, auto right) { return rank(left) < rank(right); });
     }
 
     static std::string stem_of(const std::string& file) {
@@ -61,7 +61,7 @@ Indices needs_with_toolchain_last(const plan::Plan& plan, const Node& node) {
         return !node.package || !node.package->toolchain_module ||
                plan.nodes[need].module != node.package->toolchain_module->module;
     };
-    std::stable_partition(needs.begin(), needs.end(), is_other);
+    std::ranges::stable_partition(needs, is_other);
     return needs;
 }
 
@@ -93,8 +93,8 @@ Indices listing_order(const Graph& graph) {
             waiting = std::move(rest);
         }
         for (const std::size_t index : Indices(waiting)) {
-            const auto need = std::find_if(open[index].begin(), open[index].end(),
-                                           [&](std::size_t each) { return joined_in[each] >= round; });
+            const auto need =
+                std::ranges::find_if(open[index], [&](std::size_t each) { return joined_in[each] >= round; });
             if (need == open[index].end()) continue;
             if (joined_in[*need] == never) waiting.push_back(*need);
             joined_in[*need] = round;

@@ -73,7 +73,7 @@ ExitStatus search(const Invocation& invocation, const Options& options) {
         walk.hits.clear();
         walk.enter(root);
         if (walk.hits.empty()) continue;
-        std::stable_sort(walk.hits.begin(), walk.hits.end(), comes_before);
+        std::ranges::stable_sort(walk.hits, comes_before);
         const std::string variable = "CFGS" + std::to_string(++roots_with_hits);
         const std::string folder =
             options.has(option::search_short) && !is_terse ? shared_folder(walk.hits, variable) : "";

@@ -1,5 +1,4 @@
-#include "cli/manual/help.hpp"
-
+#include "cli/manual/pages.hpp"
 #include "cli/manual/topics.hpp"
 #include "cli/terminal/output.hpp"
 

@@ -5,6 +5,10 @@
 
 namespace blocksmith::cli {
 
+// --help
+void print_overview(const Commands& all);
+void print_help(const CommandSpec& command);
+
 /// Markdown, by the name of its file.
 Dict reference_pages(const Commands& all, const plugins::Catalog& easyblocks);
 /// blocksmith(1), in roff.

@@ -129,19 +129,17 @@ std::string easyblock_section(const plugins::Block& block) {
     if (!block.decisions.empty()) facts.push_back("Decides " + prose(join(block.decisions, ", ")) + ".");
     if (!facts.empty()) text += join(facts, " ") + "\n";
     std::vector<Strings> rows;
-    for (const Value& each : block.parameters) {
-        rows.push_back({code(each["name"].as_text()), type_text(each["type"].as_text()),
-                        each["required"].truthy() ? "required" : default_text(each["default"]),
-                        prose(each["help"].text_or())});
-    }
+    for (const ParameterDeclaration& each : block.declared_parameters)
+        rows.push_back({code(each.name), type_text(each.type), each.required ? "required" : default_text(each.default_),
+                        prose(each.help)});
     return text + table({"Parameter", "Type", "Default", "Meaning"}, rows);
 }
 
 std::string easyblocks_page(const plugins::Catalog& easyblocks) {
     std::vector<const plugins::Block*> blocks;
     for (const plugins::Block& block : easyblocks.blocks()) blocks.push_back(&block);
-    std::sort(blocks.begin(), blocks.end(),
-              [](const auto* left, const auto* right) { return to_lower(left->label()) < to_lower(right->label()); });
+    std::ranges::sort(
+        blocks, [](const auto* left, const auto* right) { return to_lower(left->label()) < to_lower(right->label()); });
     std::string text = start_of_page(
         "Easyblocks",
         "An easyblock takes its own parameters, those of the easyblocks that it extends, and the [core ones]"

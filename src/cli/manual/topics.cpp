@@ -60,8 +60,7 @@ OptionTopics options_of(const CommandSpec& command) {
 std::vector<SettingGroup> setting_groups() {
     std::vector<SettingGroup> groups;
     for (const SettingSpec& spec : setting_specs()) {
-        auto group = std::find_if(groups.begin(), groups.end(),
-                                  [&](const SettingGroup& each) { return each.name == spec.group; });
+        auto group = std::ranges::find_if(groups, [&](const SettingGroup& each) { return each.name == spec.group; });
         if (group == groups.end()) group = groups.insert(group, {spec.group, {}});
         group->settings.push_back(topic_of(spec));
     }

@@ -36,7 +36,7 @@ Strings for_cli11(const Strings& arguments) {
         words.push_back(needs_value ? each.substr(0, each.size() - 1) : each);
         if (needs_value) words.emplace_back();
     }
-    std::reverse(words.begin(), words.end());
+    std::ranges::reverse(words);
     return words;
 }
 
@@ -55,7 +55,7 @@ void refuse_unknown_options(const CommandSpec& command, const Invocation& invoca
 
 void check_count(const std::string& name, std::string_view form, const Strings& operands, bool brings_recipes) {
     const Strings words = split_words(form);
-    const auto needed = std::count_if(words.begin(), words.end(), [](const auto& word) { return word[0] != '['; });
+    const auto needed = std::ranges::count_if(words, [](const auto& word) { return word[0] != '['; });
     if (std::ssize(operands) < needed && !(brings_recipes && form.starts_with("RECIPE"))) {
         throw Error::input(name + " needs " + std::string(form))
             .with_suggestion("'blocksmith " + split_words(name).front() + " --help' has examples");
@@ -103,7 +103,7 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     for (const SettingSpec& spec : setting_specs()) {
         // CLI11 compares each new option with all the others, which for every setting would double our start-up.
         const auto mentions = [&](const std::string& argument) { return contains(argument, spec.name); };
-        const bool is_used = spec.letter != 0 || std::any_of(arguments.begin(), arguments.end(), mentions);
+        const bool is_used = spec.letter != 0 || std::ranges::any_of(arguments, mentions);
         settings.push_back(is_used ? add_setting(app, spec) : nullptr);
     }
 

@@ -47,13 +47,13 @@ void adopt(Configuration configuration, Invocation& invocation, Options& options
         const Trust trust{invocation.settings.software_path()};
         // It may be one that only compute nodes have. A build says so if it lacks it, or if it is another user's.
         catch_error([&] { make_safe_folder(folder, trust); });
-        if (is_safe_folder(folder, trust)) invocation.environment["TMPDIR"] = folder;
+        if (is_safe_folder(folder, trust)) invocation.environment.insert_or_assign("TMPDIR", folder);
     }
     options.settings_files = configuration.files;
     const Findings& findings = options.settings_findings = configuration.findings;
     tell(findings);
     if (!shows && has_error(findings)) {
-        const bool is_sites = std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
+        const bool is_sites = std::ranges::any_of(findings, [](const Finding& finding) {
             return finding.id == "unsupported-setting" && !contains(finding.message, "(from the command line)");
         });
         throw Error::input("nothing was done, because of the settings above")

@@ -1,5 +1,3 @@
-#include "cli/schemas/files.hpp"
-
 #include "cli/schemas/schema.hpp"
 #include "cluster/keys.hpp"
 #include "host/fabrics.hpp"

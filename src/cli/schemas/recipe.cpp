@@ -1,9 +1,6 @@
-#include "cli/schemas/files.hpp"
 #include "cli/schemas/schema.hpp"
 #include "recipe/keys.hpp"
 #include "recipe/parameters.hpp"
-
-#include <blocksmith/text.hpp>
 
 #include <map>
 
@@ -45,7 +42,9 @@ Value any_of(List shapes) {
 Dict core_properties(const Schema& schema) {
     Dict properties;
     for (const recipe::Parameter& parameter : recipe::core_parameters()) {
-        const std::string type = written_type(parameter.name, parameter.type);
+        const std::string type = parameter.name == recipe::core::easyblock.name
+                                     ? "easyblock|text"
+                                     : written_type(parameter.name, parameter.type);
         Value& property = properties.set(parameter.name, schema.property(type, parameter.help));
         if (parameter.default_value.truthy()) property.set("default", parameter.default_value);
         for (const std::string& other : recipe::other_names(parameter.name))
@@ -65,11 +64,11 @@ void add_easyblocks_properties(const Schema& schema, const plugins::Catalog& eas
         if (!contains(texts, text)) texts.push_back(text);
     };
     for (const plugins::Block& block : easyblocks.blocks()) {
-        for (const Value& parameter : block.parameters) {
-            if (properties.contains(parameter["name"].as_text())) continue;
-            Declared& all = declared[parameter["name"].as_text()];
-            for (const std::string& type : split(parameter["type"].as_text(), '|')) add_once(all.types, type);
-            add_once(all.helps, block.name + ": " + parameter["help"].text_or());
+        for (const ParameterDeclaration& parameter : block.declared_parameters) {
+            if (properties.contains(parameter.name)) continue;
+            Declared& all = declared[parameter.name];
+            for (const std::string& type : split(parameter.type, '|')) add_once(all.types, type);
+            add_once(all.helps, block.name + ": " + parameter.help);
         }
     }
     for (const auto& [name, all] : declared)
@@ -112,7 +111,6 @@ Value recipe_schema(const plugins::Catalog& easyblocks) {
     define_shapes(schema);
     schema.define("easyblock", Dict{{"enum", names}});
     Dict properties = core_properties(schema);
-    properties.set("easyblock", schema.property("easyblock|text", properties["easyblock"]["description"].as_text()));
     add_easyblocks_properties(schema, easyblocks, properties);
     schema.define("parameters", Dict{{"type", "object"}, {"properties", properties}});
 

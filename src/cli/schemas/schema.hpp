@@ -1,8 +1,7 @@
 #pragma once
 
 #include "document/keys.hpp"
-
-#include <blocksmith/value.hpp>
+#include "plugins/catalog.hpp"
 
 namespace blocksmith::cli {
 
@@ -31,5 +30,9 @@ private:
     std::string anywhere_;
     Dict definitions_;
 };
+
+/// The JSON Schema of each kind of TOML file that users write, by its name. `configs` holds the shipped data.
+Dict all_schemas(const plugins::Catalog& easyblocks, const std::string& configs);
+Value recipe_schema(const plugins::Catalog& easyblocks);
 
 }  // namespace blocksmith::cli

@@ -54,7 +54,7 @@ void wait_for_jobs(Submission& submission, const Invocation& invocation, cluster
         const auto goes_on = [&](const TaskStatus& each) {
             return each.is_queued() || (dispatcher && each.outcome == Outcome::unsubmitted);
         };
-        if (std::none_of(statuses.begin(), statuses.end(), goes_on)) return;
+        if (std::ranges::none_of(statuses, goes_on)) return;
         sleep_interruptibly(pause);
         pause = std::min(pause * 1.5, longest_pause);
     }
@@ -102,13 +102,13 @@ Strings clear_submissions(const Invocation& invocation) {
     const auto lock = store::Lock::take(folder + "/lock",
                                         [&](const std::string& holder) { invocation.tell("waiting for " + holder); });
     std::vector<Submission> newest_first = all_submissions(invocation);
-    std::reverse(newest_first.begin(), newest_first.end());
+    std::ranges::reverse(newest_first);
     std::set<std::string> kept;
     Strings cleared;
     for (const Submission& each : newest_first) {
         const cluster::TaskStatuses statuses = statuses_of(each);
         if (!kept.contains(each.id()) &&
-            std::none_of(statuses.begin(), statuses.end(), [](const auto& status) { return status.is_queued(); })) {
+            std::ranges::none_of(statuses, [](const auto& status) { return status.is_queued(); })) {
             remove_tree(each.folder());
             cleared.insert(cleared.begin(), each.id());
             continue;
@@ -137,8 +137,7 @@ ExitStatus follow(Submission& submission, const Invocation& invocation, cluster:
     invocation.console->show_jobs(submission);
     const TaskStatuses statuses = statuses_of(submission);
     const auto count = [&](Outcome outcome) {
-        return std::count_if(statuses.begin(), statuses.end(),
-                             [&](const auto& each) { return each.outcome == outcome; });
+        return std::ranges::count_if(statuses, [&](const auto& each) { return each.outcome == outcome; });
     };
     if (count(Outcome::unsubmitted) > 0) invocation.tell("to submit the rest, run this again: " + submission.command);
     deliver(submission, statuses, invocation);

@@ -8,7 +8,6 @@
 #include "system/safe_folders.hpp"
 #include "system/signals.hpp"
 #include "workflow/jobs/following.hpp"
-#include "workflow/reports/delivery.hpp"
 #include "workflow/resolving.hpp"
 
 #include <algorithm>
@@ -64,7 +63,7 @@ void add_items(cluster::Dispatcher& dispatcher, std::vector<TypeWork::Item>& ite
 
 Error stopped_halfway(const cluster::Submission& submission, const cluster::Holdup& holdup) {
     const auto& tasks = submission.tasks;
-    const auto left = std::count_if(tasks.begin(), tasks.end(), [](const auto& task) { return task.job.empty(); });
+    const auto left = std::ranges::count_if(tasks, [](const auto& task) { return task.job.empty(); });
     Error error = Error::failure(std::to_string(left) + " of " + std::to_string(tasks.size()) + " jobs " +
                                  (left == 1 ? "was" : "were") + " not submitted: " + holdup.why);
     if (left < std::ssize(tasks))

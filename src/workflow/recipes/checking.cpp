@@ -89,7 +89,7 @@ Checked check_stack(const Invocation& invocation) {
     const auto is_told = [&](const Finding& finding) {
         return failure && finding.message.starts_with(failure->message);
     };
-    if (failure && std::none_of(checked.findings.begin(), checked.findings.end(), is_told))
+    if (failure && std::ranges::none_of(checked.findings, is_told))
         checked.add({schedule::as_finding(*failure, "unresolved-dependencies", "")});
     return checked;
 }

@@ -110,8 +110,7 @@ void continue_rebuilds(plan::Plan& plan, const InvocationOf& invocation_of) {
     std::vector<bool> is_renewed(plan.nodes.size());  // itself, or something that it needs
     for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
         plan::Node& node = plan.nodes[index];
-        const bool waits =
-            std::any_of(node.needs.begin(), node.needs.end(), [&](std::size_t need) { return is_renewed[need]; });
+        const bool waits = std::ranges::any_of(node.needs, [&](std::size_t need) { return is_renewed[need]; });
         if (const auto found = notes.find(index); found != notes.end()) {
             const Note& note = found->second;
             const Dict settings = settings_to_note(invocation_of(node.module).settings);

@@ -42,11 +42,10 @@ bool mentions(const Value& value, const Strings& names) {
     if (value.is_text()) return contains(names, value.as_text());
     if (value.is_dict()) {
         const Dict& entries = value.as_dict();
-        return std::any_of(entries.begin(), entries.end(),
-                           [&](const Entry& each) { return mentions(each.value, names); });
+        return std::ranges::any_of(entries, [&](const Entry& each) { return mentions(each.value, names); });
     }
-    return value.is_list() && std::any_of(value.as_list().begin(), value.as_list().end(),
-                                          [&](const Value& item) { return mentions(item, names); });
+    return value.is_list() &&
+           std::ranges::any_of(value.as_list(), [&](const Value& item) { return mentions(item, names); });
 }
 
 bool may_use(const resolve::Package& package, const Block& block) {
@@ -154,8 +153,8 @@ Strings Revisions::files_for(const Strings& operands) const {
     for (const std::string& operand : operands) {
         const std::string inside = main_ ? join_path(main_->head.folder, operand) : operand;
         for (const std::string& file : finder.locate_all({path_exists(inside) ? inside : operand})) {
-            const auto same = std::find_if(own.begin(), own.end(),
-                                           [&](const std::string& each) { return base_name(each) == base_name(file); });
+            const auto same =
+                std::ranges::find_if(own, [&](const std::string& each) { return base_name(each) == base_name(file); });
             files.push_back(same == own.end() || contains(own, absolute_path(file)) ? absolute_path(file) : *same);
         }
     }
@@ -204,7 +203,7 @@ Strings Revisions::recipes() const {
         if (before) catch_error([&] { then = before->resolve(in_base(file).value_or(file)); });
         const auto is_used = [&](const Block& block) { return may_use(now.value(), block); };
         const bool differs = edits_hooks && effects_on(now) != with_head_paths(effects_on(then));
-        if (differs || (now && std::any_of(blocks.begin(), blocks.end(), is_used))) touched.insert(file);
+        if (differs || (now && std::ranges::any_of(blocks, is_used))) touched.insert(file);
     }
     return {touched.begin(), touched.end()};
 }

@@ -23,9 +23,8 @@ std::string operand_of(const plan::StackEntry& entry) {
 }
 
 void add_entry(Stack& stack, const Invocation& run, const Settings& settings, Stack::Entry entry) {
-    const auto same = std::find_if(stack.invocations.begin(), stack.invocations.end(), [&](const Invocation& other) {
-        return differences(other.settings, settings).empty();
-    });
+    const auto same = std::ranges::find_if(
+        stack.invocations, [&](const Invocation& other) { return differences(other.settings, settings).empty(); });
     entry.invocation = same - stack.invocations.begin();
     if (same == stack.invocations.end()) stack.invocations.emplace_back(run).settings = settings;
     stack.entries.push_back(std::move(entry));
@@ -34,7 +33,7 @@ void add_entry(Stack& stack, const Invocation& run, const Settings& settings, St
 /// Many entries tend to repeat an option that has no effect, and once is enough to say so.
 void add_finding(Stack& stack, const Finding& finding) {
     const auto is_same = [&](const Finding& earlier) { return earlier.message == finding.message; };
-    if (finding.id != "ignored-setting" || std::none_of(stack.findings.begin(), stack.findings.end(), is_same))
+    if (finding.id != "ignored-setting" || std::ranges::none_of(stack.findings, is_same))
         stack.findings.push_back(finding);
 }
 
@@ -72,8 +71,7 @@ void use_tries(Stack& stack, std::size_t index) {
 }  // namespace
 
 bool names_stack(const Invocation& invocation) {
-    return invocation.settings.has(setting::easystack) ||
-           std::any_of(invocation.operands.begin(), invocation.operands.end(), plan::is_stack_file);
+    return invocation.settings.has(setting::easystack) || std::ranges::any_of(invocation.operands, plan::is_stack_file);
 }
 
 Stack read_stack(const Invocation& invocation) {

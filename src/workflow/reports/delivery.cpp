@@ -119,7 +119,7 @@ void require_token(const Invocation& invocation) {
 
 UploadResult upload(const report::Report& report, const std::string& file, const Invocation& invocation) {
     const report::Change place = destination(invocation.settings, report.changes);
-    if (!report.changes.empty() && std::none_of(report.changes.begin(), report.changes.end(), [&](const auto& change) {
+    if (!report.changes.empty() && std::ranges::none_of(report.changes, [&](const auto& change) {
             return change.repo == place.repo && (change.pr == place.pr || change.pr == 0);
         }))
         invocation.tell("warning: this report is about " +
