@@ -290,15 +290,6 @@ private:
 
 }  // namespace
 
-const char* to_text(State state) {
-    switch (state) {
-        case State::missing: return "missing";
-        case State::installed: return "installed";
-        case State::changed: break;
-    }
-    return "changed";
-}
-
 Options options_from(const Settings& settings, Options::Purpose purpose) {
     const bool revisits = settings[setting::rebuild] || settings[setting::skip] || settings[setting::module_only] ||
                           settings[setting::sanity_check_only];

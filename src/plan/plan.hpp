@@ -6,7 +6,6 @@ namespace blocksmith::plan {
 
 enum class State { missing, installed, changed };
 BLOCKSMITH_ENUM(State, missing, installed, changed)
-const char* to_text(State state);
 
 struct Node {
     std::string module;

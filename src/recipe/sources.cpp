@@ -41,55 +41,34 @@ Value checksum_of(const Dict& parameters, std::size_t index, const std::string& 
     return checksum.is_none() ? json_checksums[file] : checksum;
 }
 
-/// PyPI spells newer archives with "_" where the project's name has "-".
-std::string pypi_spelling(std::string file) {
-    const std::size_t version = file.rfind('-');
-    if (version == std::string::npos || !file.ends_with(".tar.gz")) return file;
-    return replace_all(file.substr(0, version), "-", "_") + file.substr(version);
-}
-
-/// A folder is a URL, or [URL, what follows the file name].
-Strings urls_of(const std::string& file, const List& folders) {
-    if (contains(file, "://")) return {file};
-    Strings urls;
-    const auto add = [&](std::string url) {
-        if (!contains(urls, url)) urls.push_back(std::move(url));
-    };
-    for (const Value& folder : folders) {
-        const Strings parts = folder.texts();
-        const std::string base = parts.at(0) + (parts[0].ends_with('/') ? "" : "/");
-        add(base + file + (parts.size() > 1 ? "/" + parts[1] : ""));
-        if (contains(base, "://pypi.python.org/packages/source/")) add(base + pypi_spelling(file));
-    }
-    return urls;
+/// A folder is a URL, or [URL, what follows the file name], of which only the URL counts.
+void add_folders(Strings& urls, const Value& folders) {
+    for (const Value& folder : folders.items()) urls.push_back(folder.texts().at(0));
 }
 
 const List& listed_sources(const Dict& parameters) {
     return (core::sources(parameters).truthy() ? core::sources : core::data_sources)(parameters).items();
 }
 
-Source read_source(const Value& item, const List& recipe_folders) {
+Source read_source(const Value& item, const Value& recipe_folders) {
     Source source{.filename = file_name_of(item),
                   .download_filename = item["download_filename"].text_or(),
                   .extract_cmd = item["extract_cmd"].text_or(),
                   .git_config = item["git_config"],
                   .alt_location = item["alt_location"].text_or()};
-    List folders = item["source_urls"].items();
-    folders.insert(folders.end(), recipe_folders.begin(), recipe_folders.end());
-    for (const Value& folder : folders) source.source_urls.push_back(folder.texts().at(0));
-    source.urls = urls_of(source.download_filename.empty() ? source.filename : source.download_filename, folders);
+    add_folders(source.source_urls, item["source_urls"]);
+    add_folders(source.source_urls, recipe_folders);
     return source;
 }
 
-Patch read_patch(const Value& item, const List& folders) {
+Patch read_patch(const Value& item, const Value& folders) {
     Patch patch{.filename = file_name_of(item),
                 .sourcepath = item["sourcepath"].text_or(),
                 .opts = item["opts"].text_or(),
                 .alt_location = item["alt_location"].text_or()};
     if (!item["level"].is_none()) patch.level = static_cast<int>(item["level"].as_integer());
     if (!item["copy"].is_none()) patch.copy = item["copy"].as_text();
-    for (const Value& folder : folders) patch.source_urls.push_back(folder.texts().at(0));
-    patch.urls = urls_of(patch.filename, folders);
+    add_folders(patch.source_urls, folders);
     return patch;
 }
 
@@ -117,7 +96,7 @@ Dict read_checksums_json(const std::string& recipe_file) {
 std::vector<Source> sources_of(const Dict& parameters, const Dict& json_checksums) {
     std::vector<Source> sources;
     for (const Value& item : listed_sources(parameters)) {
-        Source source = read_source(item, core::source_urls(parameters).items());
+        Source source = read_source(item, core::source_urls(parameters));
         source.checksum = checksum_of(parameters, sources.size(), source.filename, json_checksums);
         sources.push_back(std::move(source));
     }
@@ -129,7 +108,7 @@ std::vector<Patch> patches_of(const Dict& parameters, const Dict& json_checksums
     std::size_t index = listed_sources(parameters).size();
     for (const bool after_install : {false, true}) {
         for (const Value& item : (after_install ? core::postinstallpatches : core::patches)(parameters).items()) {
-            Patch patch = read_patch(item, core::source_urls(parameters).items());
+            Patch patch = read_patch(item, core::source_urls(parameters));
             patch.after_install = after_install;
             patch.checksum = checksum_of(parameters, index++, patch.filename, json_checksums);
             patches.push_back(std::move(patch));

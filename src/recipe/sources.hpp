@@ -15,7 +15,6 @@ struct Source {
     std::string filename;
     std::string download_filename;  ///< empty if it is the same
     Strings source_urls;            ///< folders: its own, then the recipe's
-    Strings urls;                   ///< the complete addresses to try, in order
     std::string extract_cmd;
     Value git_config;  ///< a table, or none
     std::string alt_location;
@@ -29,8 +28,7 @@ struct Patch {
     std::optional<std::string> copy;  ///< if set, the file is copied there and not applied
     std::string opts;
     std::string alt_location;
-    Strings source_urls;  ///< the recipe's folders
-    Strings urls;
+    Strings source_urls;         ///< the recipe's folders
     bool after_install = false;  ///< from `postinstallpatches`
     Value checksum;
 };

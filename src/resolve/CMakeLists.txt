@@ -1,1 +1,1 @@
-blocksmith_layer(resolve USES lmod recipe settings toolchain)
+blocksmith_layer(resolve FORMATS USES lmod recipe settings toolchain)

@@ -4,7 +4,7 @@ namespace blocksmith::resolve {
 
 Strings capabilities_by_rule(const Package& package) {
     if (!package.edits.replaces_capabilities) return {};
-    return package.recipe.parameters["cuda_compute_capabilities"].texts();
+    return recipe::core::cuda_compute_capabilities(package.recipe.parameters).texts();
 }
 
 Strings modules_of(const Dependencies& dependencies) {

@@ -60,30 +60,28 @@ Strings file_names(const Value& items) {
 
 }  // namespace
 
-Value summary_of(const Package& package) {
+Summary summary_of(const Package& package) {
     const std::vector<recipe::Child> children = recipe::extensions_of(package.recipe.parameters, package.templates);
-    Dict parameters = expand_parameters(package, children);
-    List extensions;
-    for (const recipe::Child& child : children) {
-        Value& extension = extensions.emplace_back();
-        extension.set("name", child.name);
-        extension.set("version", child.version.empty() ? Value() : Value(child.version));
-    }
-    Findings findings = package.recipe.findings;
-    findings.insert(findings.end(), package.findings.begin(), package.findings.end());
-
-    Dict summary{{"file", package.recipe.file},
-                 {"module", package.module},
-                 {"easyblock", recipe::core::easyblock(parameters)},
-                 {"toolchain", package.toolchain.text()},
-                 {"dependencies", modules_of(package.dependencies)},
-                 {"builddependencies", modules_of(package.build_dependencies)},
-                 {"sources", file_names(recipe::core::sources(parameters))},
-                 {"patches", file_names(recipe::core::patches(parameters))}};
-    summary.append("extensions", std::move(extensions));
-    summary.append("findings", encode(findings));
-    summary.append("parameters", std::move(parameters));
+    Summary summary{.file = package.recipe.file,
+                    .module = package.module,
+                    .toolchain = package.toolchain.text(),
+                    .dependencies = modules_of(package.dependencies),
+                    .builddependencies = modules_of(package.build_dependencies),
+                    .findings = package.recipe.findings,
+                    .parameters = expand_parameters(package, children)};
+    summary.easyblock = decode<std::optional<std::string>>(recipe::core::easyblock(summary.parameters));
+    summary.sources = file_names(recipe::core::sources(summary.parameters));
+    summary.patches = file_names(recipe::core::patches(summary.parameters));
+    for (const recipe::Child& child : children)
+        summary.extensions.push_back({child.name, child.version.empty() ? std::nullopt : std::optional(child.version)});
+    summary.findings.insert(summary.findings.end(), package.findings.begin(), package.findings.end());
     return summary;
+}
+
+Value with_parameters(Summary summary) {
+    Value value = encode(summary);
+    value.set("parameters", std::move(summary.parameters));
+    return value;
 }
 
 }  // namespace blocksmith::resolve

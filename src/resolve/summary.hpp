@@ -4,7 +4,27 @@
 
 namespace blocksmith::resolve {
 
-/// The package in the shape of `show --json`. Templates are expanded as far as they are known before a build.
-Value summary_of(const Package& package);
+/// What `show` prints. Templates are expanded as far as they are known before a build.
+struct Summary {
+    struct Extension {
+        std::string name;
+        std::optional<std::string> version;
+        BLOCKSMITH_FIELDS(name, version)
+    };
+
+    std::string file, module;
+    std::optional<std::string> easyblock;
+    std::string toolchain;
+    Strings dependencies, builddependencies, sources, patches;
+    std::vector<Extension> extensions;
+    Findings findings;
+    Dict parameters;
+    BLOCKSMITH_FIELDS(file, module, easyblock, toolchain, dependencies, builddependencies, sources, patches, extensions,
+                      findings)
+};
+
+Summary summary_of(const Package& package);
+/// With the parameters, which encode() would copy: they are most of it.
+Value with_parameters(Summary summary);
 
 }  // namespace blocksmith::resolve

@@ -5,7 +5,6 @@
 #include "system/digest.hpp"
 #include "system/files.hpp"
 
-#include <algorithm>
 #include <set>
 
 namespace blocksmith::resolve {
@@ -118,17 +117,6 @@ private:
 };
 
 }  // namespace
-
-const Strings& try_settings() {
-    static const Strings names = {"try-toolchain", "try-toolchain-name", "try-toolchain-version",
-                                  "try-software",  "try-software-name",  "try-software-version",
-                                  "try-amend"};
-    return names;
-}
-
-bool has_tries(const Settings& settings) {
-    return settings.has_any(Trait::tries);
-}
 
 Tried try_recipes(const Resolver& resolver, const Strings& files, const Settings& settings, const std::string& cache) {
     Copier copier(resolver, settings);

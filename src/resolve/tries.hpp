@@ -4,10 +4,6 @@
 
 namespace blocksmith::resolve {
 
-/// The settings that start with try-.
-const Strings& try_settings();
-bool has_tries(const Settings& settings);
-
 /// Copies of recipes, changed as the --try-* settings ask.
 struct Tried {
     Strings recipes;                ///< one for each that was given

@@ -63,10 +63,6 @@ Outcome compare(const Expectation& expected, const Digests& found, Strings& mism
 
 }  // namespace
 
-void validate_checksum(const Value& checksum, const std::string& file_name) {
-    parse_checksum(checksum, file_name);
-}
-
 bool has_digest(const Value& checksum, const std::string& file_name) {
     Digests digests;
     collect_algorithms(parse_checksum(checksum, file_name), digests);

@@ -43,7 +43,6 @@ struct ChecksumOptions {
 /// Reads the file once. A mismatch throws Error::failure with what was expected and found.
 Verification verify_checksum(const std::string& path, const Value& checksum, const ChecksumOptions& options = {});
 
-void validate_checksum(const Value& checksum, const std::string& file_name);
 /// Whether it expects anything of the file. Throws as parse_checksum does.
 bool has_digest(const Value& checksum, const std::string& file_name);
 

@@ -110,7 +110,9 @@ checksums = [{ "s.tgz" = ["md5", "1"] }, { any = ["2", "3"] }, { none = true }, 
     const auto sources = sources_of(parameters);
     CHECK(sources.at(0).checksum == Value(List{"md5", "1"}));
     CHECK(sources.at(1).checksum["any"] == Value(List{"2", "3"}));
-    CHECK(sources[1].urls == Strings{"https://c/v1.tgz", "https://a/v1.tgz", "https://b/v1.tgz/download"});
+    CHECK(sources[1].source_urls == Strings{"https://c", "https://a/", "https://b"});
+    CHECK(sources[1].download_filename == "v1.tgz");
+    CHECK(patches_of(parameters).at(0).source_urls == Strings{"https://a/", "https://b"});
 
     const TemporaryDirectory folder;
     CHECK(read_checksums_json(folder / "h.toml").empty());
@@ -137,8 +139,9 @@ exts_list = ["base", { name = "%(namelower)s-ext", version = "4.5", foo = 1 }, {
         const Dict raw = extension_parameters(recipe.parameters, templates, extensions.at(index));
         return expand(raw, child_templates(templates, raw)).as_dict();
     };
-    CHECK(sources_of(parameters_of(1)).at(0).urls ==
-          Strings{"https://e/hello-ext/hello-ext_4.5.zip", "https://x/Hello/hello-ext_4.5.zip"});
+    const Source source = sources_of(parameters_of(1)).at(0);
+    CHECK(source.filename == "hello-ext_4.5.zip");
+    CHECK(source.source_urls == Strings{"https://e/hello-ext", "https://x/Hello"});
     CHECK(parameters_of(1)["buildopts"] == Value("inherited"));
     CHECK((sources_of(parameters_of(0)).empty() && sources_of(parameters_of(2)).empty()));
     CHECK(recipe.position_of({"exts_list", 1, "foo"}).text() == "h.toml:10:69");

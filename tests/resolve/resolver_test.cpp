@@ -86,7 +86,7 @@ TEST_CASE("names take prefixes and suffixes and templates") {
     CHECK(package.toolchain_module.value_or(Dependency()).module == "gcccuda/.1");
     CHECK(modules_of(package.dependencies) == Strings{"Python/.3.9.2-gcccuda-1", "cuDNN/8-11.1.1"});
     CHECK(package.templates["pyver"] == "3.9.2");
-    CHECK(to_value(package_from_value(parse_json(to_json(to_value(package))))) == to_value(package));
+    CHECK(encode(decode<Package>(parse_json(to_json(encode(package))))) == encode(package));
 }
 
 TEST_CASE("names that could leave the prefix are refused") {
@@ -204,10 +204,10 @@ TEST_CASE("recipes are found in every layout") {
 
 TEST_CASE("the summary expands what is known") {
     const RecipeTree site;
-    const Value summary = summary_of(resolved(site, site.add("app/1", "system", R"(
+    const Value summary = with_parameters(summary_of(resolved(site, site.add("app/1", "system", R"(
         sources = ["%(name)s-%(version)s.tgz"]
         configopts = "--with=%(installdir)s"
-        exts_list = [{ name = "ext", version = "2", source_tmpl = "%(name)s_%(version)s.zip" }])")));
+        exts_list = [{ name = "ext", version = "2", source_tmpl = "%(name)s_%(version)s.zip" }])"))));
     CHECK(summary["sources"] == Strings{"app-1.tgz"});
     CHECK(summary["extensions"] == List{Dict{{"name", "ext"}, {"version", "2"}}});
     CHECK(summary["parameters"]["configopts"] == "--with=%(installdir)s");

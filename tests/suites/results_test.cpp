@@ -67,13 +67,12 @@ TEST_CASE("results of several suites merge into one report") {
     results.merge({.not_run = {{"tpu", "no TPU"}}});
     CHECK(review_exclusions(results, exclusions).empty());
 
-    CHECK(to_value(results) ==
-          parse_json(R"({"passed": 3, "failed": [{"test": "c", "suite": "gpu", "detail": "timeout"}],
+    CHECK(encode(results) == parse_json(R"({"passed": 3, "failed": [{"test": "c", "suite": "gpu", "detail": "timeout"}],
         "flaky": [], "suites": [{"name": "cpu", "runner": "bazel", "passed": ["a", "b"]},
                                 {"name": "gpu", "runner": "bazel", "passed": ["a"]}],
         "excluded": [{"test": "x", "why": "slow", "rule": "r", "outcome": "failed"}],
         "not_run": [{"suite": "tpu", "why": "no TPU"}], "problems": ["c failed"]})"));
-    CHECK(to_value(results_from_value(to_value(results))) == to_value(results));
+    CHECK(encode(decode<Results>(encode(results))) == encode(results));
     CHECK(summary_line(results) == "3 passed, 1 failed, 1 excluded, 1 suite not run");
     CHECK(detail_lines(results) ==
           Strings{"failed: c (timeout)", "excluded: x (rule r: slow); it was run and failed", "not run: tpu (no TPU)"});

@@ -25,7 +25,7 @@ void print_planned(const plan::Plan& plan) {
         const std::string origin = node.package    ? node.package->recipe.file
                                    : node.external ? "(external)"
                                                    : "(no recipe)";
-        rows.push_back({painted_state(to_text(node.state)), node.module, origin});
+        rows.push_back({painted_state(enum_name(node.state)), node.module, origin});
         for (const std::string& change : node.changes) rows.push_back({"", "", "- " + change});
         to_build += node.state == plan::State::missing ? 1 : 0;
     }

@@ -26,19 +26,25 @@ void add_line(std::string& text, const std::string& label, const std::string& va
     text.append(replace_all(trim(value), "\n", "\n" + std::string(width, ' '))).append("\n");
 }
 
-std::string as_text(const Value& summary) {
-    std::string text = painted(summary["module"].as_text(), Tone::heading) + "\n";
+std::string as_text(const resolve::Summary& summary) {
+    std::string text = painted(summary.module, Tone::heading) + "\n";
     Strings shown{"name", "version", "exts_list"};
-    for (const char* key :
-         {"file", "easyblock", "toolchain", "dependencies", "builddependencies", "sources", "patches"}) {
-        shown.emplace_back(key);
-        if (summary[key].truthy()) add_line(text, key, join(summary[key].texts(), "\n"));
-    }
+    const auto add = [&](const char* label, const Strings& lines) {
+        shown.emplace_back(label);
+        if (const std::string value = join(lines, "\n"); !value.empty()) add_line(text, label, value);
+    };
+    add("file", {summary.file});
+    add("easyblock", {summary.easyblock.value_or("")});
+    add("toolchain", {summary.toolchain});
+    add("dependencies", summary.dependencies);
+    add("builddependencies", summary.builddependencies);
+    add("sources", summary.sources);
+    add("patches", summary.patches);
     Strings extensions;
-    for (const Value& extension : summary["extensions"].items())
-        extensions.push_back(join_words({extension["name"].as_text(), extension["version"].text_or()}));
+    for (const auto& [name, version] : summary.extensions)
+        extensions.push_back(join_words({name, version.value_or("")}));
     if (!extensions.empty()) add_line(text, "extensions", join(extensions, "\n"));
-    for (const auto& [name, value] : summary["parameters"].entries()) {
+    for (const auto& [name, value] : summary.parameters) {
         if (!contains(shown, name)) add_line(text, name, to_display(value));
     }
     return text;
@@ -52,11 +58,13 @@ Shown failure(const std::string& file, const Error& error, bool json) {
 Shown show_recipe(const resolve::Resolver& resolver, const std::string& file, bool json) {
     Shown shown;
     std::optional<Error> error = catch_error([&] {
-        const Value summary = resolve::summary_of(resolver.resolve(file));
-        shown.output = json ? to_json(summary) + "\n" : as_text(summary);
-        if (json) return;
-        for (const Value& finding : summary["findings"].items())
-            shown.remarks.push_back(decode<Finding>(finding).render());
+        resolve::Summary summary = resolve::summary_of(resolver.resolve(file));
+        if (json) {
+            shown.output = to_json(with_parameters(std::move(summary))) + "\n";
+        } else {
+            shown.output = as_text(summary);
+            for (const Finding& finding : summary.findings) shown.remarks.push_back(finding.render());
+        }
     });
     if (error && error->position.file.empty()) error->position.file = file;
     return error ? failure(file, *error, json) : shown;

@@ -24,11 +24,11 @@ Actions fetch(Unit& unit) {
     const Dict parameters = file_parameters(unit);
     const Dict json_checksums = recipe::read_checksums_json(unit.session.job.package.recipe.file);
     Actions actions;
-    const auto add = [&](action::Role role, const auto& file, const Strings& urls) -> Action& {
-        sources::validate_checksum(file.checksum, base_name(file.filename));
+    const auto add = [&](action::Role role, const auto& file) -> Action& {
+        sources::parse_checksum(file.checksum, base_name(file.filename));
         return actions.emplace_back(Action{.kind = action::Fetch{.name = file.filename,
                                                                  .role = role,
-                                                                 .urls = urls,
+                                                                 .urls = file.source_urls,
                                                                  .checksum = file.checksum,
                                                                  .alt_location = file.alt_location,
                                                                  .extension = unit.kind == UnitKind::extension},
@@ -40,7 +40,7 @@ Actions fetch(Unit& unit) {
                                                      {"extension", false}}});
     };
     for (const recipe::Source& source : recipe::sources_of(parameters, json_checksums)) {
-        Action& added = add(action::Role::source, source, source.source_urls);
+        Action& added = add(action::Role::source, source);
         added.given.update({{"download_filename", ""}, {"git_config", {}}, {"instructions", {}}});
         auto& fetch = std::get<action::Fetch>(added.kind);
         fetch.download_filename = source.download_filename;
@@ -49,7 +49,7 @@ Actions fetch(Unit& unit) {
     }
     for (const recipe::Patch& patch : recipe::patches_of(parameters, json_checksums)) {
         const Value& urls = recipe::core::source_urls(parameters);
-        add(action::Role::patch, patch, urls.texts()).given.set("urls", urls.is_none() ? Value() : List());
+        add(action::Role::patch, patch).given.set("urls", urls.is_none() ? Value() : List());
     }
     return actions;
 }

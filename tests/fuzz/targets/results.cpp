@@ -34,7 +34,7 @@ bool results(const std::string& input) {
     require(!found.ok() || !found.not_run.empty() || !found.matched.empty(), "a failed command is explained");
     for (const FailedTest& test : found.failed)
         require(!contains(test.test, "slow"), "an excluded test does not count");
-    require(to_value(results_from_value(to_value(found))) == to_value(found), "results read back");
+    require(encode(decode<Results>(encode(found))) == encode(found), "results read back");
     return found.passed() > 0 && !found.failed.empty();
 }
 
