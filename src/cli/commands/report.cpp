@@ -44,7 +44,8 @@ void show(const Invocation& invocation, const Options& options) {
 void matrix(const Invocation& invocation, const Options& options) {
     const Form printed = printed_form(invocation, options, workflow::matrix_forms);
     output_files(invocation, workflow::matrix_forms);
-    const report::Matrix matrix = collect_matrix(named_files(invocation), invocation);
+    const workflow::Collected all = collect_for_matrix(named_files(invocation), invocation);
+    const report::Matrix matrix = report::make_matrix(all.reports, all.head);
     write_matrix_files(matrix, invocation);
     print(matrix_text(matrix, printed, invocation.console->width(), is_coloured(Stream::results)));
 }

@@ -64,13 +64,13 @@ Collected collect_reports(const Strings& files, const Invocation& invocation) {
     return {std::move(reports), names_commit ? forge->pull_request(number).commit : ""};
 }
 
-report::Matrix collect_matrix(const Strings& files, const Invocation& invocation) {
+Collected collect_for_matrix(const Strings& files, const Invocation& invocation) {
     Collected all = collect_reports(files, invocation);
     // Only what failed is ever shown, and redacting the names of millions of passed tests would take long.
     const Redactor redactor = invocation.redactor();
     tbb::parallel_for(std::size_t{0}, all.reports.size(),
                       [&](std::size_t index) { report::redact_failures(all.reports[index], redactor); });
-    return report::make_matrix(all.reports, all.head);
+    return all;
 }
 
 }  // namespace blocksmith::workflow

@@ -15,7 +15,7 @@ struct Collected {
 };
 /// From the files and, with --pr, from the pull request.
 Collected collect_reports(const Strings& files, const Invocation& invocation);
-/// The same, merged and redacted.
-report::Matrix collect_matrix(const Strings& files, const Invocation& invocation);
+/// The same, without secrets in what a matrix shows.
+Collected collect_for_matrix(const Strings& files, const Invocation& invocation);
 
 }  // namespace blocksmith::workflow
