@@ -8,12 +8,12 @@
 namespace blocksmith::cluster {
 namespace {
 
-using report::Build;
+using report::BuildResult;
 using report::Report;
 using report::Status;
 
-Build stand_in_for(const Task& task, const TaskStatus& status) {
-    Build build{.module = task.name, .file = task.recipe, .why = status.why, .log = task.output};
+BuildResult stand_in_for(const Task& task, const TaskStatus& status) {
+    BuildResult build{.module = task.name, .file = task.recipe, .why = status.why, .log = task.output};
     if (status.outcome == Outcome::succeeded) build.status = Status::success;
     if (status.outcome == Outcome::cancelled) build.why = "its job was cancelled";
     if (status.outcome == Outcome::unsubmitted) build.why = "it was not submitted";
@@ -28,7 +28,7 @@ Build stand_in_for(const Task& task, const TaskStatus& status) {
 Report gather(const Submission& submission, const TaskStatuses& statuses, const std::string& type,
               const PlannedNodeType& planned) {
     Report whole{host::host_from_value(planned.host)};
-    std::vector<Build> builds;
+    std::vector<BuildResult> builds;
     Strings nodes;
     for (std::size_t index = 0; index < statuses.size(); ++index) {
         const Task& task = submission.tasks[index];
@@ -40,7 +40,7 @@ Report gather(const Submission& submission, const TaskStatuses& statuses, const 
             continue;
         }
         Report part = report::read_report(file);
-        for (Build& build : part.builds) {
+        for (BuildResult& build : part.builds) {
             if (build.error && task.state != JobState::failed && task.state != JobState::forgotten)
                 build.error->context.push_back("job " + task.job + ": " + status.why);
             builds.push_back(std::move(build));

@@ -1,2 +1,3 @@
 blocksmith_layer(engine SUBFOLDERS job actions executors steps record resume install
-                 USES host plugins store lmod resolve sources suites toolchain)
+                 FORMATS actions/action_format.cpp steps/script_hook.cpp install/protocol.cpp
+                 USES host plugins store lmod report resolve sources suites toolchain)

@@ -53,7 +53,7 @@ std::string short_digest(std::string_view text) {
 
 /// Tests that passed or skipped themselves are most of a large report.
 report::Report without_passed_names(report::Report report) {
-    for (report::Build& build : report.builds) {
+    for (report::BuildResult& build : report.builds) {
         build.unnamed_passes += build.tests.passed();
         for (suites::SuiteResult& suite : build.tests.suites) suite.passed.clear();
         std::erase_if(build.tests.not_run, [](const suites::NotRun& item) { return !item.test.empty(); });
@@ -62,7 +62,7 @@ report::Report without_passed_names(report::Report report) {
 }
 
 report::Report statuses_only(report::Report report) {
-    for (report::Build& build : report.builds)
+    for (report::BuildResult& build : report.builds)
         build = {.module = build.module, .status = build.status, .step = build.step};
     return report;
 }

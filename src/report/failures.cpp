@@ -55,7 +55,7 @@ void for_each_current(const Row& row, const Visit& visit) {
 
 std::map<std::string_view, Evidence> evidence_on_tests(const Row& row) {
     std::map<std::string_view, Evidence> tests;
-    for_each_current(row, [&](std::size_t column, const Build& build) {
+    for_each_current(row, [&](std::size_t column, const BuildResult& build) {
         std::unordered_map<std::string_view, Verdict> verdicts;
         for (const TestVerdict& test : build.comparison.tests) verdicts[test.test] = test.verdict;
         for (const suites::FailedTest& test : build.tests.failed) {
@@ -65,7 +65,7 @@ std::map<std::string_view, Evidence> evidence_on_tests(const Row& row) {
         }
     });
     if (tests.empty()) return tests;
-    for_each_current(row, [&](std::size_t column, const Build& build) {
+    for_each_current(row, [&](std::size_t column, const BuildResult& build) {
         for (const suites::SuiteResult& suite : build.tests.suites) {
             for (const std::string& name : suite.passed) {
                 if (const auto found = tests.find(name); found != tests.end()) found->second.add_pass(column);
@@ -77,11 +77,11 @@ std::map<std::string_view, Evidence> evidence_on_tests(const Row& row) {
 
 std::map<std::string_view, Evidence> evidence_on_steps(const Row& row) {
     std::map<std::string_view, Evidence> steps;
-    for_each_current(row, [&](std::size_t column, const Build& build) {
+    for_each_current(row, [&](std::size_t column, const BuildResult& build) {
         if (failed_beyond_tests(build)) steps[build.step].add_failure(column, build.comparison.verdict);
     });
     for (auto& entry : steps) {
-        for_each_current(row, [&](std::size_t column, const Build& build) {
+        for_each_current(row, [&](std::size_t column, const BuildResult& build) {
             if (build.status == Status::success) entry.second.add_pass(column);
         });
     }
@@ -92,7 +92,7 @@ bool is_literal(const std::string& text) {
     return !text.empty() && !contains(text, "*") && printable(text) == text;
 }
 
-std::string rule_for(const Failure& failure, const Build& build) {
+std::string rule_for(const Failure& failure, const BuildResult& build) {
     static const Pattern not_in_id("[^a-z0-9]+");
     static const Pattern plain_version(R"(\A\w[\w.+-]*\z)");
     const Strings parts = split(build.module, '/');

@@ -13,10 +13,10 @@ const char* heading_of(Status status) {
 }
 
 std::string words_for(Verdict verdict) {
-    return replace_all(to_text(verdict), "-", " ");
+    return replace_all(enum_name(verdict), "-", " ");
 }
 
-std::string test_counts(const Build& build) {
+std::string test_counts(const BuildResult& build) {
     std::string counts = suites::summary_line(build.tests);
     if (build.unnamed_passes == 0) return counts;
     const std::string passed = std::to_string(build.tests.passed() + build.unnamed_passes) + " passed";
@@ -24,7 +24,7 @@ std::string test_counts(const Build& build) {
     return counts.empty() || counts[0] > '9' ? passed : passed + ", " + counts;
 }
 
-Strings error_lines(const Build& build) {
+Strings error_lines(const BuildResult& build) {
     if (!build.error) return {};
     return split(trim(build.error->message + "\n" + join(build.error->context, "\n")), '\n');
 }
@@ -32,7 +32,7 @@ Strings error_lines(const Build& build) {
 std::string totals_line(const Report& report) {
     const auto count = [&](Status status) {
         return std::count_if(report.builds.begin(), report.builds.end(),
-                             [&](const Build& build) { return build.status == status; });
+                             [&](const BuildResult& build) { return build.status == status; });
     };
     const auto skipped = count(Status::skipped);
     return fmt::format("Build succeeded for {} out of {}{}", count(Status::success), report.builds.size(),
@@ -52,7 +52,7 @@ std::string words_for(const Change& change) {
 
 bool has_succeeded(const Report& report) {
     return std::none_of(report.builds.begin(), report.builds.end(),
-                        [](const Build& build) { return build.status == Status::failed; });
+                        [](const BuildResult& build) { return build.status == Status::failed; });
 }
 
 }  // namespace blocksmith::report

@@ -20,9 +20,9 @@ const char* heading_of(Status status);
 /// "already failing"
 std::string words_for(Verdict verdict);
 /// "12 passed, 1 failed"; empty if there was no suite.
-std::string test_counts(const Build& build);
+std::string test_counts(const BuildResult& build);
 /// The error's message, then its excerpt of the log.
-Strings error_lines(const Build& build);
+Strings error_lines(const BuildResult& build);
 /// "Build succeeded for 2 out of 3"
 std::string totals_line(const Report& report);
 /// "detected", "taken from a profile"

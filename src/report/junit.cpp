@@ -31,16 +31,15 @@ std::string property(const char* name, const std::string& value) {
 /// The cases of one build.
 class Suite {
 public:
-    explicit Suite(const Build& build) : build_(build), counts_{.seconds = build.seconds} {
+    explicit Suite(const BuildResult& build) : build_(build), counts_{.seconds = build.seconds} {
         add_outcome();
         add_tests();
-        for (const Value& probe : build.probes) {
-            const std::string status = probe["status"].text_or(), name = probe["name"].text_or();
-            const std::string message = join_words({status, probe["detail"].text_or()});
-            if (status == "passed") {
-                add("probes", name);
-            } else {
-                status == "failed" ? fail("probes", name, message) : skip("probes", name, message);
+        for (const suites::Probe& probe : build.probes) {
+            const std::string message = join_words({enum_name(probe.status), probe.detail});
+            switch (probe.status) {
+                case suites::ProbeStatus::passed: add("probes", probe.name); break;
+                case suites::ProbeStatus::failed: fail("probes", probe.name, message); break;
+                case suites::ProbeStatus::not_run: skip("probes", probe.name, message); break;
             }
         }
     }
@@ -93,7 +92,7 @@ private:
             skip(item.suite, item.test.empty() ? item.suite : item.test, "not run: " + item.why);
     }
 
-    const Build& build_;
+    const BuildResult& build_;
     Counts counts_;
     std::string cases_;
 };
@@ -102,11 +101,11 @@ private:
 
 std::string to_junit(const Report& report) {
     std::string properties =
-        property("host", summary_line(report.host)) + property("host.origin", to_text(report.host.origin));
+        property("host", summary_line(report.host)) + property("host.origin", enum_name(report.host.origin));
     for (const Change& change : report.changes) properties += property("change", words_for(change));
     Counts totals;
     std::string suites;
-    for (const Build& build : report.builds) {
+    for (const BuildResult& build : report.builds) {
         const Suite suite(build);
         const Counts& counts = suite.counts();
         totals = {totals.tests + counts.tests, totals.failures + counts.failures, totals.skipped + counts.skipped,

@@ -67,12 +67,12 @@ private:
 
     // If not all fit, the failures go first, but the order stays.
     void add_builds() {
-        const auto has_failed = [](const Build& build) { return build.status == Status::failed; };
+        const auto has_failed = [](const BuildResult& build) { return build.status == Status::failed; };
         const std::size_t failures = std::count_if(report_.builds.begin(), report_.builds.end(), has_failed);
         std::size_t room_for_failures = std::min(failures, limits_.builds);
         std::size_t room_for_others = limits_.builds - room_for_failures;
         std::size_t left_out = 0;
-        for (const Build& build : report_.builds) {
+        for (const BuildResult& build : report_.builds) {
             std::size_t& room = has_failed(build) ? room_for_failures : room_for_others;
             if (room == 0) {
                 ++left_out;
@@ -93,7 +93,7 @@ private:
             text_ += fmt::format("  * {}: {} more, left out for length\n", label, items.size() - shown);
     }
 
-    void add_build(const Build& build) {
+    void add_build(const BuildResult& build) {
         text_ += fmt::format("* **{}** {}", heading_of(build.status), code(build.module));
         if (!build.file.empty()) text_ += " from " + code(base_name(build.file));
         text_ += aside(build.status == Status::failed && !build.step.empty() ? "in the step " + build.step : build.why);
@@ -101,14 +101,13 @@ private:
         if (const Comparison& comparison = build.comparison; comparison.verdict != Verdict::not_compared)
             text_ += "  * **" + words_for(comparison.verdict) + "**: " + prose(comparison.why) + "\n";
         add_tests(build);
-        add_items(build.probes, "probe", [&](const Value& probe) {
-            return code(probe["name"].text_or()) + " " + prose(probe["status"].text_or()) +
-                   aside(probe["detail"].text_or());
+        add_items(build.probes, "probe", [&](const suites::Probe& probe) {
+            return code(probe.name) + " " + enum_name(probe.status) + aside(probe.detail);
         });
         add_log(error_lines(build));
     }
 
-    void add_tests(const Build& build) {
+    void add_tests(const BuildResult& build) {
         if (const std::string counts = test_counts(build); !counts.empty()) text_ += "  * tests: " + counts + "\n";
         add_items(build.tests.failed, "failed", [&](const suites::FailedTest& test) {
             const std::string verdict = words_for(build.comparison.verdict_on(test.test));

@@ -66,7 +66,7 @@ void fill(Matrix& matrix, const std::vector<const Report*>& oldest_first, const 
         const bool outdated = !request.empty() && heads[request] != report->changes[0].commit;
         if (!outdated) subjects.insert(report->changes.empty() ? "" : words_for(report->changes[0]));
         const std::size_t column = columns[key_of(*report)];
-        for (const Build& build : report->builds) {
+        for (const BuildResult& build : report->builds) {
             const auto [row, is_new] = rows.emplace(build.module, rows.size());
             if (is_new) matrix.rows.push_back({build.module, std::vector<Cell>(matrix.columns.size())});
             if (rows.size() * matrix.columns.size() > max_cells)
@@ -131,7 +131,7 @@ bool Matrix::is_green() const {
 std::string identity_of(const host::Host& host) {
     std::set<std::string> gpus;
     for (const host::Gpu& gpu : host.gpus) gpus.insert(gpu.name);
-    return to_json(List{host.name, to_text(host.origin), host.cpu.arch, host.cpu.vendor, host.cpu.microarchitecture,
+    return to_json(List{host.name, enum_name(host.origin), host.cpu.arch, host.cpu.vendor, host.cpu.microarchitecture,
                         Strings(gpus.begin(), gpus.end())});
 }
 

@@ -11,7 +11,7 @@ struct Column {
 };
 
 struct Cell {
-    const Build* build = nullptr;
+    const BuildResult* build = nullptr;
     bool outdated = false;  ///< from an earlier commit of the pull request; it is shown, but is no evidence
 
     bool has(Status status) const { return build && build->status == status; }

@@ -105,10 +105,10 @@ private:
 
 Value cell_value(const Cell& cell) {
     if (!cell.build) return {};
-    Dict value{{"status", to_text(cell.build->status)}};
+    Dict value{{"status", enum_name(cell.build->status)}};
     if (cell.outdated) value.set("outdated", true);
     if (const Verdict verdict = cell.build->comparison.verdict; verdict != Verdict::not_compared)
-        value.set("verdict", to_text(verdict));
+        value.set("verdict", enum_name(verdict));
     return value;
 }
 
@@ -206,7 +206,7 @@ Value to_value(const Matrix& matrix) {
     List hosts, recipes, failures;
     for (const Column& column : matrix.columns) {
         hosts.emplace_back(
-            Dict{{"label", column.label}, {"author", column.report->author}, {"host", to_value(column.report->host)}});
+            Dict{{"label", column.label}, {"author", column.report->author}, {"host", encode(column.report->host)}});
     }
     for (const Row& row : matrix.rows) {
         List cells;

@@ -36,15 +36,15 @@ pre { background: #f6f8fa; padding: 8px; margin: 4px 0; overflow-x: auto; user-s
 </style>
 )";
 
-const char* class_of(const Cell& cell) {
+std::string class_of(const Cell& cell) {
     if (cell.outdated) return "outdated";
     const Verdict verdict = cell.build->comparison.verdict;
     const bool is_known =
         cell.has(Status::failed) && (verdict == Verdict::already_failing || verdict == Verdict::flaky);
-    return is_known ? "known" : to_text(cell.build->status);
+    return is_known ? "known" : enum_name(cell.build->status);
 }
 
-std::string tooltip(const Build& build) {
+std::string tooltip(const BuildResult& build) {
     Strings lines{words_for(build.comparison.verdict), build.why, build.step.empty() ? "" : "in the step " + build.step,
                   test_counts(build)};
     std::erase(lines, "");

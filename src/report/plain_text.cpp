@@ -6,7 +6,7 @@
 namespace blocksmith::report {
 namespace {
 
-Strings lines_of(const Build& build) {
+Strings lines_of(const BuildResult& build) {
     const std::string remark =
         build.status == Status::failed && !build.step.empty() ? "in the step " + build.step : build.why;
     Strings lines{
@@ -18,9 +18,9 @@ Strings lines_of(const Build& build) {
     }
     if (const std::string counts = test_counts(build); !counts.empty()) lines.push_back("  tests: " + counts);
     for (const std::string& line : suites::detail_lines(build.tests)) lines.push_back("    " + line);
-    for (const Value& probe : build.probes) {
-        lines.push_back("  probe " + probe["name"].text_or() + ": " + probe["status"].text_or() +
-                        (probe["detail"].truthy() ? " (" + probe["detail"].text_or() + ")" : ""));
+    for (const suites::Probe& probe : build.probes) {
+        lines.push_back("  probe " + probe.name + ": " + enum_name(probe.status) +
+                        (probe.detail.empty() ? "" : " (" + probe.detail + ")"));
     }
     for (const std::string& line : error_lines(build)) lines.push_back("  | " + line);
     return lines;
@@ -31,7 +31,7 @@ Strings lines_of(const Build& build) {
 std::string to_plain_text(const Report& report) {
     Strings lines{report.author.empty() ? "Test report" : "Test report by " + report.author};
     for (const Change& change : report.changes) lines.push_back("Tested " + words_for(change));
-    for (const Build& build : report.builds) {
+    for (const BuildResult& build : report.builds) {
         for (std::string& line : lines_of(build)) lines.push_back(std::move(line));
     }
     lines.push_back(totals_line(report));

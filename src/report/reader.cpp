@@ -75,9 +75,16 @@ public:
         const std::string word = name();
         Strings words;
         for (const Choice choice : choices) {
-            if (word == words.emplace_back(to_text(choice))) return choice;
+            if (word == words.emplace_back(enum_name(choice))) return choice;
         }
         throw error("is '" + printable(word) + "', not one of " + join(words, ", "));
+    }
+    /// For words of which a later release may have more.
+    template <class Choice>
+    Choice known_or(Choice fallback) const {
+        const std::string word = name();
+        if (!word.empty()) catch_error([&] { fallback = decode<Choice>(word); });
+        return fallback;
     }
 
 private:
@@ -129,6 +136,7 @@ host::Host read_host(const Part& part) {
                     cpu["features"].each([](const Part& feature) { return feature.name(); }, 2048)},
             .gpus = part["gpus"].each(read_gpu, max_gpus),
             .unavailable_gpus = part["unavailable_gpus"].each(read_unavailable, max_gpus),
+            .fabrics = part["fabrics"].each([](const Part& fabric) { return fabric.name(); }, 64),
             .notes = part["notes"].texts()};
 }
 
@@ -158,23 +166,23 @@ Verdict read_verdict(const Part& part) {
         {Verdict::regression, Verdict::already_failing, Verdict::flaky, Verdict::undecided});
 }
 
-Build read_build(const Part& part) {
+BuildResult read_build(const Part& part) {
     const Part tests = part["tests"];
-    Build build{.module = part.require("module").name(),
-                .file = part["file"].text(),
-                .status = part.require("status").one_of({Status::success, Status::failed, Status::skipped}),
-                .why = part["why"].text(),
-                .tests = read_tests(tests),
-                .probes = part["probes"].each([](const Part& probe) -> Value {
-                    return Dict{{"name", probe.require("name").text()},
-                                {"status", probe.require("status").name()},
-                                {"detail", probe["detail"].text()}};
-                }),
-                .log = part["log"].text(),
-                .seconds = part["seconds"].seconds(),
-                .name = part["name"].name(),
-                .version = part["version"].name()};
-    build.outcome = part["outcome"].name();
+    BuildResult build{.module = part.require("module").name(),
+                      .file = part["file"].text(),
+                      .status = part.require("status").one_of({Status::success, Status::failed, Status::skipped}),
+                      .outcome = part["outcome"].known_or(Outcome::whole),
+                      .why = part["why"].text(),
+                      .tests = read_tests(tests),
+                      .probes = part["probes"].each([](const Part& probe) {
+                          return suites::Probe{probe.require("name").text(),
+                                               probe.require("status").known_or(suites::ProbeStatus::not_run),
+                                               probe["detail"].text()};
+                      }),
+                      .log = part["log"].text(),
+                      .seconds = part["seconds"].seconds(),
+                      .name = part["name"].name(),
+                      .version = part["version"].name()};
     const std::size_t named = build.tests.passed();
     build.unnamed_passes = std::max<std::size_t>(tests["passed"].count(), named) - named;
     if (const Part error = part["error"]; error.exists()) {

@@ -14,7 +14,7 @@ struct Cleaner {
 };
 
 /// All but the tests that passed.
-void redact_remarks(Build& build, Redactor redactor) {
+void redact_remarks(BuildResult& build, Redactor redactor) {
     for (const std::string* name : {&build.module, &build.name, &build.version, &build.file, &build.log}) {
         if (Redactor().redact(*name) == *name) redactor.add_public(*name);
     }
@@ -31,11 +31,7 @@ void redact_remarks(Build& build, Redactor redactor) {
     for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
     for (std::string& problem : tests.problems) clean(problem);
     for (TestVerdict& test : build.comparison.tests) clean(test.test);
-    for (Value& probe : build.probes) {
-        for (Entry& entry : probe.as_dict()) {
-            if (entry.key != "status") clean(entry.value);
-        }
-    }
+    for (suites::Probe& probe : build.probes) clean(probe.name, probe.detail);
 }
 
 }  // namespace
@@ -48,7 +44,7 @@ Report redacted(const Report& report, const Redactor& redactor) {
     for (Change& change : result.changes) clean(change.repo);
     for (std::string& note : result.host.notes) clean(note);
     for (host::UnavailableGpu& gpu : result.host.unavailable_gpus) clean(gpu.cause);
-    for (Build& build : result.builds) {
+    for (BuildResult& build : result.builds) {
         redact_remarks(build, redactor);
         for (suites::SuiteResult& suite : build.tests.suites) {
             clean(suite.name);
@@ -59,7 +55,7 @@ Report redacted(const Report& report, const Redactor& redactor) {
 }
 
 void redact_failures(Report& report, const Redactor& redactor) {
-    for (Build& build : report.builds) {
+    for (BuildResult& build : report.builds) {
         if (build.error || !build.why.empty() || !suites::detail_lines(build.tests).empty())
             redact_remarks(build, redactor);
     }

@@ -17,70 +17,20 @@ constexpr const char* reported_variables[] = {"LOADEDMODULES",        "LMOD_VERS
                                               "ROCR_VISIBLE_DEVICES", "SLURM_CLUSTER_NAME", "SLURM_JOB_PARTITION",
                                               "SLURM_CPUS_PER_TASK"};
 
-Value to_value(const Comparison& comparison) {
-    List tests;
-    for (const TestVerdict& test : comparison.tests)
-        tests.emplace_back(Dict{{"test", test.test}, {"verdict", to_text(test.verdict)}});
-    return Dict{{"verdict", to_text(comparison.verdict)}, {"why", comparison.why}, {"tests", tests}};
-}
-
-Value to_value(const Build& build) {
-    Value tests = to_value(build.tests);
-    tests.set("passed", build.tests.passed() + build.unnamed_passes);
-    Dict value{{"module", build.module},
-               {"file", build.file},
-               {"status", to_text(build.status)},
-               {"seconds", std::round(build.seconds * 1000) / 1000}};
-    value.append("tests", std::move(tests));
-    value.set("probes", build.probes);
-    if (!build.name.empty()) value.update({{"name", build.name}, {"version", build.version}});
-    if (!build.why.empty()) value.set("why", build.why);
-    if (!build.outcome.empty()) value.set("outcome", build.outcome);
-    if (!build.log.empty()) value.set("log", build.log);
+// A report has less of an error than a worker tells, and what only a report knows.
+Value as_reported(const BuildResult& build) {
+    Dict value = std::move(encode(build).as_dict());
+    value.set("seconds", std::round(build.seconds * 1000) / 1000);
+    value.find("tests")->set("passed", build.tests.passed() + build.unnamed_passes);
+    if (build.outcome == Outcome::whole) value.erase("outcome");
     if (build.error)
         value.set("error",
                   Dict{{"step", build.step}, {"message", build.error->message}, {"context", build.error->context}});
-    if (build.comparison.verdict != Verdict::not_compared) value.set("comparison", to_value(build.comparison));
+    if (build.comparison.verdict != Verdict::not_compared) value.set("comparison", encode(build.comparison));
     return value;
 }
 
 }  // namespace
-
-Verdict Comparison::verdict_on(std::string_view test) const {
-    for (const TestVerdict& each : tests) {
-        if (each.test == test) return each.verdict;
-    }
-    return Verdict::not_compared;
-}
-
-bool went_as_asked(const Build& build) {
-    return build.status == Status::success || build.outcome == "stopped";
-}
-
-std::string verb_for(const Build& build) {
-    if (!build.outcome.empty()) return build.outcome;
-    return build.status == Status::success ? "installed" : to_text(build.status);
-}
-
-bool failed_beyond_tests(const Build& build) {
-    const bool were_allowed = build.tests.ok() && !build.step.empty() && build.step != "test";
-    return build.status == Status::failed && (build.tests.failed.empty() || were_allowed);
-}
-
-const char* to_text(Status status) {
-    return status == Status::success ? "success" : status == Status::failed ? "failed" : "skipped";
-}
-
-const char* to_text(Verdict verdict) {
-    switch (verdict) {
-        case Verdict::regression: return "regression";
-        case Verdict::already_failing: return "already-failing";
-        case Verdict::flaky: return "flaky";
-        case Verdict::undecided: return "undecided";
-        case Verdict::not_compared: break;
-    }
-    return "";
-}
 
 Value to_value(const Report& report) {
     Dict value{{"format", report_format}, {"blocksmith", report.blocksmith}, {"time", report.time}};
@@ -92,9 +42,9 @@ Value to_value(const Report& report) {
         if (!change.base.empty()) changes.back().set("base", change.base);
     }
     if (!changes.empty()) value.set("changes", changes);
-    value.update({{"host", to_value(report.host)}, {"settings", report.settings}, {"environment", report.environment}});
+    value.update({{"host", encode(report.host)}, {"settings", report.settings}, {"environment", report.environment}});
     List builds;
-    for (const Build& build : report.builds) builds.push_back(to_value(build));
+    for (const BuildResult& build : report.builds) builds.push_back(as_reported(build));
     value.append("builds", std::move(builds));
     return value;
 }

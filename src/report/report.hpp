@@ -1,54 +1,11 @@
 #pragma once
 
 #include "host/host.hpp"
+#include "report/build_result.hpp"
 #include "settings/settings.hpp"
-#include "suites/results.hpp"
 #include "system/secrets.hpp"
 
 namespace blocksmith::report {
-
-enum class Status { success, failed, skipped };
-
-/// What the base commit says about a failure.
-enum class Verdict { not_compared, regression, already_failing, flaky, undecided };
-
-struct TestVerdict {
-    std::string test;
-    Verdict verdict = Verdict::not_compared;
-};
-
-struct Comparison {
-    Verdict verdict = Verdict::not_compared;  ///< of the build: the gravest of its failures
-    std::string why;
-    std::vector<TestVerdict> tests;
-
-    Verdict verdict_on(std::string_view test) const;
-};
-
-/// How one package's build ended.
-struct Build {
-    std::string module;
-    std::string file;  ///< its recipe
-    Status status = Status::skipped;
-    std::string why;   ///< it was skipped, or needed no build after all
-    std::string step;  ///< in which it failed
-    std::optional<Error> error;
-    suites::Results tests;
-    List probes;  ///< {name, status, detail}
-    std::string log;
-    double seconds = 0;
-    std::string name;  ///< of the software, and its version; empty if not known
-    std::string version;
-    Comparison comparison;
-    std::size_t unnamed_passes = 0;  ///< tests that a report counts as passed without naming them
-    /// Of a partial build: "stopped", which is skipped, or "extended", "module written" or "checked", which succeed.
-    std::string outcome;
-};
-
-/// Whether it did what was asked, which may have been to stop.
-bool went_as_asked(const Build& build);
-/// For the console: "installed", "failed", "stopped" and so on.
-std::string verb_for(const Build& build);
 
 /// The commit that was tested.
 struct Change {
@@ -61,7 +18,7 @@ struct Change {
 
 struct Report {
     host::Host host;
-    std::vector<Build> builds;
+    std::vector<BuildResult> builds;
     std::string time;  ///< when it was written: 2024-05-17T09:30:00Z
     std::string blocksmith;
     std::string author;           ///< an account on the forge
@@ -70,12 +27,6 @@ struct Report {
     Dict environment;
 };
 
-/// Whether it failed for another reason than tests that it names.
-bool failed_beyond_tests(const Build& build);
-
-const char* to_text(Status status);
-/// As in JSON: "already-failing". Empty if there was no comparison.
-const char* to_text(Verdict verdict);
 Value to_value(const Report& report);
 
 /// Adds the time, the release and those settings and variables that bear on results and never hold a secret.

@@ -19,7 +19,7 @@ Names names_of(const std::vector<suites::FailedTest>& tests) {
 /// The base commit's results, to look tests up in.
 class Base {
 public:
-    explicit Base(const Build& build)
+    explicit Base(const BuildResult& build)
         : build_(build), failed_(names_of(build.tests.failed)), flaky_(names_of(build.tests.flaky)) {
         for (const suites::SuiteResult& suite : build.tests.suites)
             passed_.insert(suite.passed.begin(), suite.passed.end());
@@ -37,11 +37,11 @@ public:
     }
 
 private:
-    const Build& build_;
+    const BuildResult& build_;
     Names failed_, flaky_, passed_;
 };
 
-std::string outcome_of(const Build& base) {
+std::string outcome_of(const BuildResult& base) {
     if (base.status == Status::success) return "the base commit builds";
     if (base.status == Status::skipped) return "the base commit was not built: " + base.why;
     if (failed_beyond_tests(base))
@@ -50,7 +50,7 @@ std::string outcome_of(const Build& base) {
     return fmt::format("on the base commit {} {}", count, count == 1 ? "test fails" : "tests fail");
 }
 
-Verdict verdict_on_step(const Build& head, const Build& base) {
+Verdict verdict_on_step(const BuildResult& head, const BuildResult& base) {
     if (base.status == Status::skipped) return Verdict::undecided;
     if (failed_beyond_tests(base) && base.step == head.step) return Verdict::already_failing;
     // Tests come late, so a base that ran them got further than a head that did not.
@@ -67,7 +67,7 @@ Verdict graver(Verdict left, Verdict right) {
 
 }  // namespace
 
-Comparison of_flaky_tests(const Build& head) {
+Comparison of_flaky_tests(const BuildResult& head) {
     Comparison comparison;
     for (const suites::FailedTest& test : head.tests.flaky) comparison.tests.push_back({test.test, Verdict::flaky});
     if (comparison.tests.empty()) return comparison;
@@ -76,7 +76,7 @@ Comparison of_flaky_tests(const Build& head) {
     return comparison;
 }
 
-Comparison compare_with_base(const Build& head, const Build& base) {
+Comparison compare_with_base(const BuildResult& head, const BuildResult& base) {
     Comparison comparison = of_flaky_tests(head);
     comparison.why = outcome_of(base);
     const Base results(base);
@@ -88,7 +88,7 @@ Comparison compare_with_base(const Build& head, const Build& base) {
     return comparison;
 }
 
-Comparison without_base(const Build& head) {
+Comparison without_base(const BuildResult& head) {
     return compare_with_base(head, {.why = "it lacks this recipe"});
 }
 

@@ -13,7 +13,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 
 namespace blocksmith::store {
 namespace {
@@ -117,8 +116,7 @@ bool have_same_content(const std::string& one, const std::string& other) {
     if (first.st_dev == second.st_dev && first.st_ino == second.st_ino) return true;
     bool is_same = false;
     catch_error([&] {
-        if (S_ISLNK(first.st_mode))
-            is_same = std::filesystem::read_symlink(one) == std::filesystem::read_symlink(other);
+        if (S_ISLNK(first.st_mode)) is_same = read_link(one) == read_link(other);
         if (S_ISREG(first.st_mode)) is_same = digest_of_file(one) == digest_of_file(other);
     });
     return is_same;

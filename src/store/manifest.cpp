@@ -11,21 +11,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
 #include <utility>
 
 namespace blocksmith::store {
 namespace {
 
 using Visit = std::function<void(const ManifestEntry&)>;
-
-std::string link_target(const std::string& path) {
-    std::array<char, PATH_MAX> target{};
-    const ssize_t length = readlink(path.c_str(), target.data(), target.size());
-    if (length < 0) throw Error::from_errno("read the link " + path, errno);
-    return {target.data(), static_cast<std::size_t>(length)};
-}
 
 void describe_folder(const std::string& root, const std::string& folder, const Visit& visit) {
     for (const std::string& name : list_directory(join_path(root, folder))) {
@@ -37,7 +28,7 @@ void describe_folder(const std::string& root, const std::string& folder, const V
         if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
         ManifestEntry entry{relative, FileType::other, status.st_mode & 07777};
         if (S_ISDIR(status.st_mode)) entry.type = FileType::directory;
-        if (S_ISLNK(status.st_mode)) entry = {relative, FileType::link, entry.mode, {}, link_target(path)};
+        if (S_ISLNK(status.st_mode)) entry = {relative, FileType::link, entry.mode, {}, read_link(path)};
         if (S_ISREG(status.st_mode)) entry = {relative, FileType::file, entry.mode, status.st_size};
         visit(entry);
         if (S_ISDIR(status.st_mode)) describe_folder(root, relative, visit);

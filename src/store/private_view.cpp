@@ -50,7 +50,7 @@ void bind_mount(const std::string& from, const std::string& to, unsigned long fl
 }
 
 std::string identity_of(const std::string& path) {
-    return is_symlink(path) ? "-> " + std::filesystem::read_symlink(path).string() : inode_of(path);
+    return is_symlink(path) ? "-> " + read_link(path) : inode_of(path);
 }
 
 }  // namespace

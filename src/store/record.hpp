@@ -137,6 +137,21 @@ struct RecordSummary {
                       linked_installs, modulefiles)
 };
 
+/// With this, `verify` needs neither the recipe nor the easyblocks and rules of the day.
+struct SanityCheck {
+    int format = record_format;
+    // The build's folders, as the actions name them.
+    std::string work_dir;
+    std::optional<std::string> build_dir;  ///< nothing if that was the install's
+    std::string data_dir;
+    List actions;  ///< encoded, since a later release may have more kinds
+    BLOCKSMITH_FIELDS(required(format), work_dir, build_dir, data_dir, actions)
+};
+
+inline std::string sanity_check_file(const Place& place) {
+    return place.record_dir() + "/sanity-check.json";
+}
+
 /// Completes `record` and writes it, with a manifest of the install's files and an SPDX document.
 void write_record(const Place& place, Record record);
 /// For a record that was read and edited while the install's files stayed as they were.

@@ -139,7 +139,8 @@ bool is_field_name(std::string_view key) {
 /// Programs act on these fields, and a password may well be "success" or the name of a package.
 bool is_identifying(std::string_view field) {
     static const Strings fields = split_words(
-        "kind status event severity id role runner outcome did name version toolchain module modules moduleclass "
+        "kind status event severity id role runner outcome lifetime needs origin did name version toolchain module "
+        "modules moduleclass "
         "dependencies builddependencies sha256 installed blocksmith modulefiles file path any folder folders "
         "directory work_dir build_dir data_dir log plugin easyblock");
     return contains(fields, field);

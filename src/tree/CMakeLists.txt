@@ -1,2 +1,2 @@
 find_package(TBB REQUIRED)
-blocksmith_layer(tree USES engine LIBRARIES TBB::tbb)
+blocksmith_layer(tree FORMATS USES engine LIBRARIES TBB::tbb)

@@ -2,6 +2,8 @@
 
 #include "store/place.hpp"
 
+#include <blocksmith/fields.hpp>
+
 namespace blocksmith::tree {
 
 /// How an install differs from its manifest. Paths are relative to it, and sorted.
@@ -11,6 +13,7 @@ struct FileComparison {
     Strings changed;
     Strings added;
     Strings present;  ///< the regular files of the manifest that are still regular files
+    BLOCKSMITH_FIELDS(checked, missing, changed, added)
 };
 
 /// Reads the files on `threads` threads; with none, their content is not compared.

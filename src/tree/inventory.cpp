@@ -3,7 +3,6 @@
 #include "lmod/modulefile.hpp"
 #include "lmod/modulerc.hpp"
 #include "resolve/naming.hpp"
-#include "store/record.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
@@ -26,18 +25,11 @@ Strings module_trees(const Settings& settings, const Environment& environment) {
     return trees;
 }
 
-// Thousands of whole records would not fit in memory.
 void read_summary(Install& install) {
-    const auto error = catch_error([&] {
-        const Value record = encode(store::read_record(install.place));
-        if (record.is_none()) return;
-        for (const char* field : {"module", "folder", "moduleclass", "installed", "files", "bytes", "dependencies",
-                                  "builddependencies", "linked_installs", "modulefiles"})
-            install.record.set(field, record[field]);
-    });
+    const auto error = catch_error([&] { install.record = store::read_summary(install.place); });
     if (error) {
         install.damage = error->message;
-    } else if (install.record.is_none() && install.is_ours) {
+    } else if (!install.record && install.is_ours) {
         const store::Place& place = install.place;
         const bool is_closed = access(place.record_dir().c_str(), X_OK) != 0 && errno == EACCES;
         install.damage =
@@ -47,7 +39,7 @@ void read_summary(Install& install) {
                !path_exists(install.place.install_dir)) {
         install.damage = install.place.install_dir + " is missing";
     }
-    install.is_ours = install.is_ours || error || !install.record.is_none();
+    install.is_ours = install.is_ours || error || install.record;
 }
 
 // The prefix may have been reached through another link when the module was written.
@@ -93,17 +85,17 @@ Inventory::Inventory(const Settings& settings, const Environment& environment)
         if (!file.rc_file.empty()) install.alias_of = file.loads.front();
         if (!file.root.empty()) read_summary(install);
         // A site's second module for an install owns nothing.
-        if (!install.record.is_none() && install.record["module"] != install.module) {
-            install.record = Value();
+        if (install.record && install.record->module != install.module) {
+            install.record.reset();
             install.is_ours = false;
         }
     }
     add_installs_without_file(settings);
     for (Install& install : installs_) {
-        if (install.record.is_none() || install.place.module_file.empty() || !resolve::level_of(install.module).empty())
+        if (!install.record || install.place.module_file.empty() || !resolve::level_of(install.module).empty())
             continue;
         install.place.class_link =
-            store::place_of(settings, "", install.module, install.record["moduleclass"].text_or("base")).class_link;
+            store::place_of(settings, "", install.module, install.record->moduleclass).class_link;
     }
     std::sort(installs_.begin(), installs_.end(), [](const Install& left, const Install& right) {
         return std::pair(to_lower(left.module), left.module) < std::pair(to_lower(right.module), right.module);
@@ -126,8 +118,9 @@ void Inventory::add_installs_without_file(const Settings& settings) {
                 continue;
             read_summary(install);
             // A backup, be it the site's own copy, is no install.
-            if (!install.is_ours || install.record["folder"].text_or(folder) != folder) continue;
-            install.module = install.record["module"].text_or(folder);
+            const bool is_copy = install.record && !install.record->folder.empty() && install.record->folder != folder;
+            if (!install.is_ours || is_copy) continue;
+            if (install.record && !install.record->module.empty()) install.module = install.record->module;
             install.place = store::place_of(settings, folder, install.module);
             join_namesake(install, folder);
             installs_.push_back(std::move(install));
@@ -160,20 +153,22 @@ void Inventory::add_dependents() {
         by_root[spelled_under(software_path_, file.root)].insert(shown);
     }
     for (const Install& install : installs_) {
-        for (const std::string& needed : install.record["dependencies"].texts())
-            by_module[needed].insert(install.module);
-        for (const std::string& linked : install.record["linked_installs"].texts())
+        if (!install.record) continue;
+        for (const std::string& needed : install.record->dependencies) by_module[needed].insert(install.module);
+        for (const std::string& linked : install.record->linked_installs.value_or(Strings()))
             by_link[join_path(software_path_, linked)].insert(install.module);
     }
     for (Install& install : installs_) {
         std::set<std::string>& dependents = by_file[install.place.module_file];
         dependents.merge(by_module[install.module]);
-        if (!install.record.is_none()) dependents.merge(by_link[install.place.install_dir]);
-        // Such as its module under another naming scheme.
-        if (!install.record.is_none()) dependents.merge(by_root[install.place.install_dir]);
-        for (const std::string& file : install.record["modulefiles"].texts()) {
-            if (!is_within(real_path(file), real_path(tree_)) && declares(file, install.place.install_dir))
-                dependents.insert(file);
+        if (install.record) {
+            dependents.merge(by_link[install.place.install_dir]);
+            // Such as its module under another naming scheme.
+            dependents.merge(by_root[install.place.install_dir]);
+            for (const std::string& file : install.record->modulefiles) {
+                if (!is_within(real_path(file), real_path(tree_)) && declares(file, install.place.install_dir))
+                    dependents.insert(file);
+            }
         }
         dependents.erase(install.module);
         install.dependents.assign(dependents.begin(), dependents.end());

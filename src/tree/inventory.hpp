@@ -1,7 +1,7 @@
 #pragma once
 
 #include "settings/settings.hpp"
-#include "store/place.hpp"
+#include "store/record.hpp"
 #include "tree/module_graph.hpp"
 
 namespace blocksmith::tree {
@@ -10,14 +10,14 @@ namespace blocksmith::tree {
 struct Install {
     std::string module;
     store::Place place;  ///< install_dir is empty if the module declares none, module_file if it is another install's
-    bool has_module = false;  ///< place.module_file exists, or it is an alias
-    bool is_ours = false;     ///< Blocksmith wrote the modulefile or a record
-    Value record;             ///< without its long fields; none if it is missing or damaged
-    std::string damage;       ///< why an install of ours has no record, or that the software is gone
-    std::string alias_of;     ///< the module that it stands for, if it is an alias
-    std::string rc_file;      ///< the .modulerc that says so
-    Strings
-        dependents;  ///< the modules that load or link it, or can be seen only through it; a path if in another tree
+    bool has_module = false;                     ///< place.module_file exists, or it is an alias
+    bool is_ours = false;                        ///< Blocksmith wrote the modulefile or a record
+    std::optional<store::RecordSummary> record;  ///< nothing if it is missing or damaged
+    std::string damage;                          ///< why an install of ours has no record, or that the software is gone
+    std::string alias_of;                        ///< the module that it stands for, if it is an alias
+    std::string rc_file;                         ///< the .modulerc that says so
+    /// The modules that load or link it, or can be seen only through it; a path if in another tree.
+    Strings dependents;
 };
 
 /// What a prefix holds, whoever installed it. The other trees on MODULEPATH count as dependents only.

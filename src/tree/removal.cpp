@@ -2,7 +2,6 @@
 
 #include "engine/install/publishing.hpp"
 #include "store/install_lock.hpp"
-#include "store/record.hpp"
 #include "store/recovery.hpp"
 #include "store/removability.hpp"
 #include "system/error.hpp"
@@ -56,11 +55,11 @@ void require_record(const Install& install) {
         throw Error::failure("cannot tell which files belong to " + install.module + ": " + install.damage)
             .with_suggestion("rebuild it first, or remove it by hand");
     }
-    if (install.record.is_none() && !install.alias_of.empty()) {
+    if (!install.record && !install.alias_of.empty()) {
         throw Error::failure("Blocksmith did not make " + install.module + " an alias of " + install.alias_of)
             .with_suggestion("remove its line from " + install.rc_file + " by hand");
     }
-    if (install.record.is_none()) throw refusal_of_foreign(install);
+    if (!install.record) throw refusal_of_foreign(install);
     if (!is_within(parent_path(install.place.install_dir), install.place.software_path)) {
         throw Error::failure(install.module + " lies in " + install.place.install_dir + ", outside " +
                              install.place.software_path)
@@ -147,7 +146,8 @@ std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& op
         if (Strings builds = builds_using(*install); !builds.empty() && !ignores_needs(settings))
             throw refusal_of_needed(std::move(builds));
         store::require_removable(install->place);
-        removals.push_back({install, unowned_files(install->place)});
+        const store::RecordSummary record = install->record.value_or(store::RecordSummary());
+        removals.push_back({install, unowned_files(install->place), record.files, record.bytes});
     }
     return removals;
 }
@@ -163,7 +163,7 @@ void carry_out(const Removal& removal, const Settings& settings,
         if (const Strings builds = builds_using(*removal.install); !builds.empty() && !ignores_needs(settings))
             throw Error::failure(builds.front() + " [still-needed]");
         store::recover(place);
-        if (!store::read_record(place)) return;  // another process has removed it meanwhile
+        if (!store::read_summary(place)) return;  // another process has removed it meanwhile
         if (const Install& install = *removal.install; install.has_module && !path_exists(place.module_file))
             engine::set_module_alias(place, install.module, "");
         store::remove_install(place, unowned_files(place));

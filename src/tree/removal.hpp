@@ -8,7 +8,9 @@ namespace blocksmith::tree {
 
 struct Removal {
     const Install* install;
-    Strings kept;  ///< what someone added to the install: no record owns it
+    Strings kept;            ///< what someone added to the install: no record owns it
+    std::int64_t files = 0;  ///< these two by its record
+    std::int64_t bytes = 0;
 };
 
 /// In an order in which no module outlives what it needs. Throws an input error for an operand that is ambiguous, and a

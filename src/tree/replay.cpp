@@ -2,7 +2,6 @@
 
 #include "engine/actions/file_actions.hpp"
 #include "engine/actions/linking.hpp"
-#include "engine/actions/planned_step.hpp"
 #include "engine/steps/probes.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
@@ -13,6 +12,9 @@
 namespace blocksmith::tree {
 namespace {
 
+namespace action = engine::action;
+using engine::Action;
+
 constexpr double command_seconds = 1800;
 constexpr std::size_t kept_output = std::size_t{64} << 10;
 
@@ -21,8 +23,8 @@ struct Ran {
     std::string output;  ///< its end
 };
 
-Ran run_recorded(const Value& action, Environment environment, const std::string& directory) {
-    for (const auto& [name, value] : action["env"].entries()) {
+Ran run_recorded(const action::ShellCommand& shell, Environment environment, const std::string& scratch) {
+    for (const auto& [name, value] : shell.env) {
         // A plan spells a prepended path as VALUE:$NAME.
         std::string text = to_display(value);
         if (const std::string rest = ":$" + name; text.ends_with(rest)) {
@@ -32,10 +34,10 @@ Ran run_recorded(const Value& action, Environment environment, const std::string
         environment[name] = text;
     }
     Ran ran;
-    ran.exit = run_command({{"/bin/bash", "-c", action["command"].as_text()},
+    ran.exit = run_command({{"/bin/bash", "-c", shell.command},
                             environment,
-                            directory,
-                            action["input"].text_or(),
+                            shell.directory.empty() ? scratch : shell.directory,
+                            shell.input,
                             command_seconds},
                            [&](std::string_view text) {
                                if (ran.output.size() > 2 * kept_output)
@@ -47,29 +49,31 @@ Ran run_recorded(const Value& action, Environment environment, const std::string
 
 class SanityReplay {
 public:
-    SanityReplay(const store::Place& place, Value check, const std::string& data_dir, const LoadBeside& load)
+    SanityReplay(const store::Place& place, store::SanityCheck check, const std::string& data_dir,
+                 const LoadBeside& load)
         : place_(place), check_(std::move(check)), data_dir_(data_dir), load_(load) {}
 
-    Value run() {
-        for (const Value& recorded : check_["actions"].items()) {
-            const Value action = moved(recorded);
-            const std::string obstacle = obstacle_to(action);
-            if (!obstacle.empty()) {
-                not_run_.push_back(engine::describe_action(decode<engine::Action>(recorded)) + ": " + obstacle);
+    SanityResult run() {
+        for (const Value& recorded : check_.actions) {
+            Action action;
+            if (catch_error([&] { action = decode<Action>(moved(recorded)); })) {
+                result_.not_run.push_back(to_json(recorded) + ": this release does not know it");
+            } else if (const std::string obstacle = obstacle_to(action); !obstacle.empty()) {
+                result_.not_run.push_back(describe_action(decode<Action>(recorded)) + ": " + obstacle);
             } else if (const auto error = catch_error([&] { perform(action); })) {
-                failed_.push_back(join_words({error->message, join(error->context, " ")}));
+                result_.failed.push_back(join_words({error->message, join(error->context, " ")}));
             }
             throw_if_interrupted();
         }
-        return Dict{{"passed", passed_}, {"failed", failed_}, {"not_run", not_run_}};
+        return std::move(result_);
     }
 
 private:
     /// With today's folders in place of the build's.
     Value moved(const Value& value) const {
         if (value.is_text()) {
-            return replace_all(replace_all(value.as_text(), check_["work_dir"].as_text(), scratch_.path()),
-                               check_["data_dir"].as_text(), data_dir_);
+            return replace_all(replace_all(value.as_text(), check_.work_dir, scratch_.path()), check_.data_dir,
+                               data_dir_);
         }
         Value copy = value;
         if (copy.is_list()) {
@@ -80,84 +84,85 @@ private:
         return copy;
     }
 
-    std::string obstacle_to(const Value& action) const {
-        const std::string &kind = action["kind"].as_text(), command = action["command"].text_or();
-        if (kind == "load_modules" || kind.starts_with("expect_") || is_passed_over(kind)) return "";
-        const std::string named = join({command, action["directory"].text_or(), action["from"].text_or()}, " ");
-        if (check_["build_dir"].is_text() && contains(named, check_["build_dir"].as_text()))
-            return "it needs the build folder";
-        if (contains(command + action["input"].text_or(), "***")) return "it holds a secret, which no record keeps";
-        if (!command.empty()) return action["may_fail"].truthy() ? "only its easyblock can judge the result" : "";
-        const bool stays_inside = is_within(action["to"].text_or(action["path"].text_or()), scratch_.path());
-        return stays_inside && kind != "move" ? "" : "verify changes no file";
+    std::string obstacle_to(const Action& action) const {
+        if (action.is<action::LoadModules>() || action.is_expectation() || is_passed_over(action)) return "";
+        const action::ShellCommand shell = action.shell() ? *action.shell() : action::ShellCommand();
+        std::string named = shell.command + " " + shell.directory + " ";
+        if (const auto* copy = action.as<action::Copy>()) named += copy->from;
+        if (const auto* move = action.as<action::Move>()) named += move->from;
+        if (check_.build_dir && contains(named, *check_.build_dir)) return "it needs the build folder";
+        if (contains(shell.command + shell.input, "***")) return "it holds a secret, which no record keeps";
+        if (!shell.command.empty()) return action.may_fail ? "only its easyblock can judge the result" : "";
+        const bool stays_inside = is_within(action.destination(), scratch_.path());
+        return stays_inside && !action.is<action::Move>() ? "" : "verify changes no file";
     }
 
     // Each command carries its own variables and folder, and no record keeps secrets.
-    static bool is_passed_over(const std::string& kind) {
-        return kind.ends_with("_variable") || kind == "change_directory" || kind == "say" ||
-               kind == "expect_no_secrets";
+    static bool is_passed_over(const Action& action) {
+        return action.variable() || action.is<action::ChangeDirectory, action::Say, action::ExpectNoSecrets>();
     }
 
-    void perform(const Value& action) {
-        const std::string& kind = action["kind"].as_text();
-        if (kind == "load_modules") {
-            Strings beside = action["modules"].texts();
+    void perform(const Action& action) {
+        if (is_passed_over(action)) return;
+        if (const auto* load = action.as<action::LoadModules>()) {
+            Strings beside = load->modules;
             if (!beside.empty()) beside.pop_back();
             environment_ = load_(beside);
-        } else if (kind == "expect_file" || kind == "expect_directory") {
-            const std::string problem = engine::unmet_expectation(decode<engine::Action>(action), place_.install_dir);
-            if (!problem.empty()) throw Error::failure(problem);
-            ++passed_;
-        } else if (kind == "expect_libraries") {
-            Strings problems;
-            // The rest of the install has been looked at already.
-            for (const Finding& finding : engine::check_linking(decode<engine::action::ExpectLibraries>(action),
-                                                                place_.install_dir, environment_, false)) {
-                if (finding.severity == Severity::error) problems.push_back(replace_all(finding.message, "\n", "; "));
-            }
-            if (!problems.empty()) throw Error::failure(join(problems, "; "));
-            ++passed_;
-        } else if (action["command"].is_text()) {
-            const Ran ran = run_recorded(action, environment_, action["directory"].text_or(scratch_.path()));
-            const std::string_view output = trim(ran.output);
-            if (!ran.exit.ok())
-                throw Error::failure(
-                    "'" + action["command"].as_text() + "' " + ran.exit.describe() +
-                    (output.empty() ? "" : ": " + std::string(output.substr(output.rfind('\n') + 1, 500))));
-            ++passed_;
-        } else if (!is_passed_over(kind)) {
-            engine::perform_file_action(decode<engine::Action>(action));
+        } else if (action.is_expectation() || action.shell()) {
+            if (const std::string problem = problem_with(action); !problem.empty()) throw Error::failure(problem);
+            ++result_.passed;
+        } else {
+            engine::perform_file_action(action);
         }
     }
 
+    /// Empty if the check passes.
+    std::string problem_with(const Action& action) const {
+        if (const action::ShellCommand* shell = action.shell()) {
+            const Ran ran = run_recorded(*shell, environment_, scratch_.path());
+            const std::string_view output = trim(ran.output);
+            if (ran.exit.ok()) return "";
+            return "'" + shell->command + "' " + ran.exit.describe() +
+                   (output.empty() ? "" : ": " + std::string(output.substr(output.rfind('\n') + 1, 500)));
+        }
+        const auto* libraries = action.as<action::ExpectLibraries>();
+        if (!libraries) return engine::unmet_expectation(action, place_.install_dir);
+        Strings problems;
+        // The rest of the install has been looked at already.
+        for (const Finding& finding : engine::check_linking(*libraries, place_.install_dir, environment_, false)) {
+            if (finding.severity == Severity::error) problems.push_back(replace_all(finding.message, "\n", "; "));
+        }
+        return join(problems, "; ");
+    }
+
     const store::Place& place_;
-    const Value check_;
+    const store::SanityCheck check_;
     const std::string& data_dir_;
     const LoadBeside& load_;
     const TemporaryDirectory scratch_;
     Environment environment_;
-    int passed_ = 0;
-    Strings failed_;
-    Strings not_run_;
+    SanityResult result_;
 };
 
 }  // namespace
 
-Value repeat_sanity_check(const store::Place& place, const std::string& data_dir, const LoadBeside& load) {
-    const std::string file = join_path(place.record_dir(), "sanity-check.json");
-    Value check;
-    if (const auto error = catch_error([&] { check = parse_json(read_file(file)); }))
+SanityResult repeat_sanity_check(const store::Place& place, const std::string& data_dir, const LoadBeside& load) {
+    const std::string file = store::sanity_check_file(place);
+    store::SanityCheck check;
+    if (const auto error = catch_error([&] { decode_into(parse_json(read_file(file)), check); }))
         throw Error::failure("the sanity check in " + file + " is lost: " + error->message);
-    if (check["format"] != 1) throw Error::failure(file + " needs a newer release");
+    if (check.format != store::record_format) throw Error::failure(file + " needs a newer release");
     return SanityReplay(place, std::move(check), data_dir, load).run();
 }
 
-Value repeat_probe(const Value& probe, Environment environment) {
-    if (probe["command"].is_none()) return probe;  // it cannot run on any node
+suites::Probe repeat_probe(const store::RecordedProbe& probe, Environment environment) {
+    if (!probe.run) return probe.result;
     const TemporaryDirectory folder;
-    Ran ran = run_recorded(probe, std::move(environment), folder.path());
+    Ran ran =
+        run_recorded({.command = probe.run->command, .env = probe.run->env, .input = probe.run->input.value_or("")},
+                     std::move(environment), folder.path());
     if (ran.exit.timed_out || (!ran.exit.ok() && trim(ran.output).empty())) ran.output = "it " + ran.exit.describe();
-    return encode(engine::probe_result(probe["name"].as_text(), ran.exit.timed_out ? 1 : ran.exit.code, ran.output));
+    return engine::probe_result(probe.result.name, ran.exit.timed_out ? 1 : ran.exit.code, ran.output);
 }
 
 }  // namespace blocksmith::tree

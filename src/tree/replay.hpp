@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/place.hpp"
+#include "store/record.hpp"
 
 #include <functional>
 
@@ -11,10 +11,16 @@ namespace blocksmith::tree {
 /// The environment with these modules loaded before the install's own.
 using LoadBeside = std::function<Environment(const Strings& modules)>;
 
-/// {passed: count, failed: [text], not_run: [text]}. It changes nothing outside a temporary folder.
-Value repeat_sanity_check(const store::Place& place, const std::string& data_dir, const LoadBeside& load);
+struct SanityResult {
+    int passed = 0;
+    Strings failed;
+    Strings not_run;
+    BLOCKSMITH_FIELDS(passed, failed, not_run)
+};
 
-/// {name, status, detail}
-Value repeat_probe(const Value& probe, Environment environment);
+/// It changes nothing outside a temporary folder.
+SanityResult repeat_sanity_check(const store::Place& place, const std::string& data_dir, const LoadBeside& load);
+
+suites::Probe repeat_probe(const store::RecordedProbe& probe, Environment environment);
 
 }  // namespace blocksmith::tree

@@ -14,8 +14,9 @@ UnrecordedLinks::UnrecordedLinks(const Inventory& inventory) {
     for (const Install& install : inventory.installs()) {
         by_module_.emplace(install.module, &install);
         const store::Place& place = install.place;
-        if (install.record["linked_installs"].is_list() || !is_within(place.install_dir, place.software_path)) continue;
-        std::string build_modules = join(install.record["builddependencies"].texts(), "\n");
+        if ((install.record && install.record->linked_installs) || !is_within(place.install_dir, place.software_path))
+            continue;
+        std::string build_modules = install.record ? join(install.record->builddependencies, "\n") : "";
         for (const std::string& file : glob_paths(place.install_dir, "easybuild/*-easybuild-devel"))
             build_modules += try_read_file(file).value_or("");
         if (!build_modules.empty()) candidates_.push_back({&install, std::move(build_modules)});
@@ -36,8 +37,7 @@ Strings UnrecordedLinks::modules_linking(const Install& needed) {
         if (candidate.install == &needed || std::none_of(loaders.begin(), loaders.end(), was_loaded)) continue;
         // An install that cannot be read may need it.
         if (!candidate.linked)
-            catch_error([&] { candidate.linked = store::linked_installs(candidate.install->place); });
-        throw_if_interrupted();
+            catch_unless_interrupted([&] { candidate.linked = store::linked_installs(candidate.install->place); });
         if (!candidate.linked || contains(*candidate.linked, folder)) modules.push_back(candidate.install->module);
     }
     return modules;

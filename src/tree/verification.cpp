@@ -1,19 +1,17 @@
 #include "tree/verification.hpp"
 
 #include "engine/job/clean_environment.hpp"
+#include "engine/job/redaction.hpp"
 #include "engine/steps/probes.hpp"
 #include "lmod/load.hpp"
 #include "lmod/shell_load.hpp"
 #include "store/manifest.hpp"
-#include "store/record.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/linked_libraries.hpp"
-#include "system/secrets.hpp"
 #include "system/signals.hpp"
-#include "tree/file_comparison.hpp"
-#include "tree/replay.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace blocksmith::tree {
@@ -27,9 +25,8 @@ Strings regular_files(const std::string& install_dir) {
     return files;
 }
 
-/// [{library, files}]
-List missing_libraries(const std::string& install_dir, const Strings& files, const Environment& environment,
-                       const Strings& ignored) {
+std::vector<MissingLibrary> missing_libraries(const std::string& install_dir, const Strings& files,
+                                              const Environment& environment, const Strings& ignored) {
     const Loader loader(environment);
     std::map<std::string, Strings> users;
     std::set<std::string> own;
@@ -38,62 +35,59 @@ List missing_libraries(const std::string& install_dir, const Strings& files, con
         const auto linking = loader.linking_of(join_path(install_dir, file));
         for (const std::string& name : linking ? linking->missing() : Strings()) users[name].push_back(file);
     }
-    List missing;
+    std::vector<MissingLibrary> missing;
     for (const auto& [name, needing] : users) {
-        if (!has_library(own, name) && !contains(ignored, name))
-            missing.emplace_back(Dict{{"library", name}, {"files", needing}});
+        if (!has_library(own, name) && !contains(ignored, name)) missing.push_back({name, needing});
     }
     return missing;
 }
 
-class Verification {
+bool has_failed(const Verification& result) {
+    const auto& files = result.files;
+    return !result.problems.empty() || !result.missing_libraries.empty() ||
+           (result.sanity_check && !result.sanity_check->failed.empty()) ||
+           (files && !(files->missing.empty() && files->changed.empty() && files->added.empty())) ||
+           std::any_of(result.probes.begin(), result.probes.end(),
+                       [](const suites::Probe& probe) { return probe.status == suites::ProbeStatus::failed; });
+}
+
+class Inspection {
 public:
-    Verification(const Verifier& verifier, const Install& install) : verifier_(verifier), install_(install) {}
+    Inspection(const Verifier& verifier, const Install& install)
+        : verifier_(verifier), install_(install), result_{install.module} {}
 
-    Value run() {
+    Verification run() {
         attempt([&] { compare(); });
-        if (const std::string& file = install_.place.module_file; !install_.has_module && !install_.record.is_none())
-            problems_.push_back(file.empty() ? "its module now loads other software"
-                                             : "the modulefile " + file + " is missing");
+        if (const std::string& file = install_.place.module_file; !install_.has_module && install_.record)
+            result_.problems.push_back(file.empty() ? "its module now loads other software"
+                                                    : "the modulefile " + file + " is missing");
         if (install_.has_module && !verifier_.files_only) attempt([&] { try_module(); });
-
-        bool failed = !problems_.empty() || !libraries_.empty() || sanity_check_["failed"].truthy();
-        for (const char* kind : {"missing", "changed", "added"}) failed = failed || files_[kind].truthy();
-        for (const Value& probe : probes_) failed = failed || probe["status"] == "failed";
-        const char* unfailed = install_.record.is_none() ? "not run" : "passed";
-        return Dict{{"module", install_.module},
-                    {"status", failed ? "failed" : unfailed},
-                    {"problems", problems_},
-                    {"not_run", not_run_},
-                    {"files", files_},
-                    {"missing_libraries", libraries_},
-                    {"sanity_check", sanity_check_},
-                    {"probes", probes_}};
+        if (install_.record) result_.status = suites::ProbeStatus::passed;
+        if (has_failed(result_)) result_.status = suites::ProbeStatus::failed;
+        return std::move(result_);
     }
 
 private:
     void attempt(const std::function<void()>& work) {
-        if (const auto error = catch_error(work))
-            problems_.push_back(join_words({error->message, join(error->context, " ")}));
-        throw_if_interrupted();
+        if (const auto error = catch_unless_interrupted(work))
+            result_.problems.push_back(join_words({error->message, join(error->context, " ")}));
     }
 
     void compare() {
         const std::string& folder = install_.place.install_dir;
         if (!install_.damage.empty()) throw Error::failure(install_.damage);
-        if (install_.record.is_none()) {
+        if (!install_.record) {
             if (!folder.empty() && !is_directory(folder)) throw Error::failure(folder + " is missing");
-            not_run_.emplace_back("files, sanity check and probes: Blocksmith did not install it, so it has no record");
+            result_.not_run.emplace_back(
+                "files, sanity check and probes: Blocksmith did not install it, so it has no record");
             // The root of a wrapper for system software is the whole system.
             if (is_within(folder, install_.place.software_path) && !verifier_.files_only)
                 present_ = regular_files(folder);
             return;
         }
         const int given = verifier_.settings[setting::parallel];
-        FileComparison found = compare_files(install_.place, given > 0 ? given : verifier_.node.cores);
-        present_ = std::move(found.present);
-        files_ = Dict{
-            {"checked", found.checked}, {"missing", found.missing}, {"changed", found.changed}, {"added", found.added}};
+        result_.files = compare_files(install_.place, given > 0 ? given : verifier_.node.cores);
+        present_ = std::move(result_.files->present);
     }
 
     Environment load(const Strings& beside) const {
@@ -119,34 +113,30 @@ private:
 
     void try_module() {
         Environment environment = load({});
-        libraries_ = missing_libraries(install_.place.install_dir, present_, environment,
-                                       verifier_.settings[setting::filter_rpath_sanity_libs]);
-        if (install_.record.is_none()) return;
+        result_.missing_libraries = missing_libraries(install_.place.install_dir, present_, environment,
+                                                      verifier_.settings[setting::filter_rpath_sanity_libs]);
+        if (!install_.record) return;
         attempt([&] {
-            sanity_check_ = repeat_sanity_check(install_.place, verifier_.data_dir, [&](const Strings& beside) {
+            result_.sanity_check = repeat_sanity_check(install_.place, verifier_.data_dir, [&](const Strings& beside) {
                 return beside.empty() ? environment : load(beside);
             });
         });
         engine::describe_node(verifier_.node, 0, environment);
-        const Value record = encode(store::read_record(install_.place));
-        for (const Value& probe : record["probes"].items()) probes_.push_back(repeat_probe(probe, environment));
+        const store::Record record = store::read_record(install_.place).value_or(store::Record());
+        for (const store::RecordedProbe& probe : record.probes)
+            result_.probes.push_back(repeat_probe(probe, environment));
     }
 
     const Verifier& verifier_;
     const Install& install_;
-    Strings problems_;
-    Strings not_run_;
+    Verification result_;
     Strings present_;
-    Value files_;
-    List libraries_;
-    Value sanity_check_;
-    List probes_;
 };
 
 }  // namespace
 
-Value Verifier::verify(const Install& install) const {
-    return Redactor(user).redact(Verification(*this, install).run());
+Verification Verifier::verify(const Install& install) const {
+    return engine::redacted(Inspection(*this, install).run(), Redactor(user));
 }
 
 }  // namespace blocksmith::tree

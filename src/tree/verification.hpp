@@ -1,11 +1,31 @@
 #pragma once
 
 #include "host/host.hpp"
+#include "tree/file_comparison.hpp"
 #include "tree/inventory.hpp"
+#include "tree/replay.hpp"
 
 // Is an install still what was built, and does it work on this node?
 
 namespace blocksmith::tree {
+
+struct MissingLibrary {
+    std::string library;
+    Strings files;  ///< that need it
+    BLOCKSMITH_FIELDS(library, files)
+};
+
+struct Verification {
+    std::string module;
+    suites::ProbeStatus status = suites::ProbeStatus::not_run;  ///< not run without a record, unless something fails
+    Strings problems;
+    Strings not_run;
+    std::optional<FileComparison> files;
+    std::vector<MissingLibrary> missing_libraries;
+    std::optional<SanityResult> sanity_check;
+    std::vector<suites::Probe> probes;
+    BLOCKSMITH_FIELDS(module, status, problems, not_run, files, missing_libraries, sanity_check, probes)
+};
 
 struct Verifier {
     const Inventory& inventory;
@@ -15,8 +35,8 @@ struct Verifier {
     std::string data_dir;
     bool files_only = false;  ///< run nothing: no module is loaded
 
-    /// As docs/installs.md has it. Whatever is wrong with the install is in the result.
-    Value verify(const Install& install) const;
+    /// Whatever is wrong with the install is in the result.
+    Verification verify(const Install& install) const;
 };
 
 }  // namespace blocksmith::tree

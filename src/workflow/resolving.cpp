@@ -92,7 +92,7 @@ schedule::WorkerSetup worker_setup_of(const Invocation& invocation) {
 
 plugins::Catalog easyblock_catalog(const Invocation& invocation) {
     const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
-    return plugins::Catalog::from_value(schedule::Worker(worker_setup).catalog(relay(invocation))["easyblocks"]);
+    return schedule::Worker(worker_setup).plugins(relay(invocation)).catalog();
 }
 
 engine::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
@@ -104,8 +104,8 @@ engine::Job job_for(const resolve::Package& package, const Invocation& invocatio
 }
 
 schedule::Listener relay(const Invocation& invocation) {
-    return [console = invocation.console](const Value& event) {
-        if (event["event"] == "say") console->tell(event["text"].as_text());
+    return [console = invocation.console](const engine::Event& event) {
+        if (const auto* said = std::get_if<engine::event::Say>(&event)) console->tell(said->text);
     };
 }
 

@@ -10,7 +10,7 @@ Value plan_of(const std::string& recipe, const std::string& host) {
     Settings settings;
     settings.assign("prefix", "/p", "test");
     settings.assign("parallel", "4", "test");
-    const auto ignore = [](const Value&) {};
+    const auto ignore = [](const engine::Event&) {};
     static const engine::Resources resources(settings, installation, {}, ignore);
 
     std::string text;
@@ -22,9 +22,10 @@ Value plan_of(const std::string& recipe, const std::string& host) {
     const resolve::Resolver resolver(resolve::options_from(settings, installation, {}, {}, profile.cpu.arch));
     const resolve::Package package =
         resolver.resolve(recipe::parse_recipe(text + recipe, "/recipes/a.toml", resolver.options().read));
-    Value plan = engine::explain_package({package, settings, profile, profile}, resources, ignore);
-    if (!plan["error"].is_none()) throw error_from_value(plan["error"]);
-    return plan;
+    engine::PackagePlan plan = engine::explain_package({package, settings, profile, profile}, resources, ignore);
+    if (plan.error) throw Error(*plan.error);
+    for (const engine::PlanFinding& found : plan.findings) plan.explanation.findings.push_back(found.finding);
+    return encode(plan.explanation);
 }
 
 }  // namespace blocksmith::testing

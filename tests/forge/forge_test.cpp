@@ -15,7 +15,8 @@ using enum UploadOutcome;
 namespace {
 
 report::Report report_from(const std::string& host, std::size_t passed = 1) {
-    report::Build build{.module = "solver/1.0", .status = report::Status::success, .tests = {.suites = {{"unit"}}}};
+    report::BuildResult build{
+        .module = "solver/1.0", .status = report::Status::success, .tests = {.suites = {{"unit"}}}};
     for (std::size_t index = 0; index < passed; ++index)
         build.tests.suites[0].passed.push_back(std::string(100, 't') + std::to_string(index));
     return {.host = {.name = host, .cpu = {.arch = "x86_64"}}, .builds = {build}};

@@ -8,11 +8,11 @@ using namespace blocksmith::testing;
 
 namespace {
 
-Build build_with(const Strings& failed, const Strings& passed) {
-    Build build{.module = "solver/2.6-foss-2023a",
-                .status = failed.empty() ? Status::success : Status::failed,
-                .step = failed.empty() ? "" : "test",
-                .tests = {.suites = {{"unit", "ctest", passed}}}};
+BuildResult build_with(const Strings& failed, const Strings& passed) {
+    BuildResult build{.module = "solver/2.6-foss-2023a",
+                      .status = failed.empty() ? Status::success : Status::failed,
+                      .step = failed.empty() ? "" : "test",
+                      .tests = {.suites = {{"unit", "ctest", passed}}}};
     for (const std::string& test : failed) build.tests.failed.push_back({test, "unit"});
     return build;
 }
@@ -116,9 +116,9 @@ TEST_CASE("a wide matrix is folded to the terminal") {
 }
 
 TEST_CASE("the base commit tells regressions from old and flaky failures") {
-    Build head = build_with({"broken", "old", "unsteady", "added"}, {});
+    BuildResult head = build_with({"broken", "old", "unsteady", "added"}, {});
     head.tests.flaky = {{"retried", "unit"}};
-    Build base = build_with({"old"}, {"broken"});
+    BuildResult base = build_with({"old"}, {"broken"});
     base.tests.flaky = {{"unsteady", "unit"}};
     const Comparison comparison = compare_with_base(head, base);
     CHECK(comparison.verdict == Verdict::regression);
@@ -128,7 +128,7 @@ TEST_CASE("the base commit tells regressions from old and flaky failures") {
     CHECK(comparison.verdict_on("unsteady") == Verdict::flaky);
     CHECK(comparison.verdict_on("retried") == Verdict::flaky);
 
-    const Build unbuilt{.status = Status::failed, .step = "build"};
+    const BuildResult unbuilt{.status = Status::failed, .step = "build"};
     CHECK(compare_with_base(head, unbuilt).verdict == Verdict::undecided);
     CHECK(compare_with_base(unbuilt, unbuilt).verdict == Verdict::already_failing);
     CHECK(compare_with_base(unbuilt, base).verdict == Verdict::regression);

@@ -11,14 +11,14 @@ using namespace blocksmith::testing;
 namespace {
 
 Report sample() {
-    Build failed{.module = "solver/1.0", .file = "/r/solver-1.0.toml", .status = Status::failed, .step = "test"};
+    BuildResult failed{.module = "solver/1.0", .file = "/r/solver-1.0.toml", .status = Status::failed, .step = "test"};
     failed.error = Error::failure("1 test failed").with_context("mesh.cpp:3: error: too coarse");
     failed.tests = {.suites = {{"unit", "ctest", {"io"}}},
                     .failed = {{"mesh", "unit", "Timeout"}},
                     .flaky = {{"net", "unit", ""}},
                     .excluded = {{"large", "Rounds differently", "on-amd"}},
                     .not_run = {{"gpu", "no GPU was found", ""}}};
-    failed.probes = {Dict{{"name", "threads"}, {"status", "passed"}, {"detail", "2 of 2"}}};
+    failed.probes = {{"threads", suites::ProbeStatus::passed, "2 of 2"}};
     failed.comparison = {Verdict::regression, "it builds on the base commit", {{"mesh", Verdict::regression}}};
     return {.host = {.name = "node1",
                      .origin = host::Origin::profile,
@@ -34,7 +34,7 @@ Report sample() {
 
 Report with_text_everywhere(const std::string& text) {
     Report report = sample();
-    Build& build = report.builds[1];
+    BuildResult& build = report.builds[1];
     report.author = report.host.name = report.host.cpu.model = report.changes[0].repo = build.module = build.step =
         build.comparison.why = text;
     build.tests = {.suites = {{text, "ctest", {text}}},

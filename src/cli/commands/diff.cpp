@@ -58,9 +58,9 @@ void print_side(const char* sign, const Dict& side, const Dict& other) {
     print_line(painted(sign + (parts.empty() ? text_of(*side.begin()) : join(parts, "; ")), Tone::heading));
 }
 
-void tell_errors(const Value& plan) {
-    for (const Value& finding : plan["findings"].items()) {
-        if (finding["severity"] == "error") tell(decode<Finding>(finding).render());
+void tell_errors(const engine::Explanation& plan) {
+    for (const Finding& finding : plan.findings) {
+        if (finding.severity == Severity::error) tell(finding.render());
     }
 }
 
@@ -79,29 +79,27 @@ public:
 
     /// `host` is given when both plans are for the same one.
     void add(const workflow::PlanPair& plans, const std::string& host = {}) {
-        const std::string& file = plans.file;
-        const Value old_plan = plans.before.value_or(Value()), &new_plan = plans.after;
-        const bool is_planned = old_plan["modulefile"].truthy() || new_plan["modulefile"].truthy();
+        const auto& [file, old_plan, new_plan] = plans;
+        const bool is_new = !old_plan;
+        const bool is_planned = (old_plan && !old_plan->modulefile.empty()) || !new_plan.modulefile.empty();
         if (!is_planned) {
-            tell_errors(old_plan.is_none() ? new_plan : old_plan);
+            tell_errors(old_plan ? *old_plan : new_plan);
             status_ = ExitStatus::bad_input;
         }
-        const bool is_new = old_plan.is_none();
         const schedule::Differences differences =
-            is_new ? schedule::Differences() : schedule::compare_plans(old_plan, new_plan);
-        const std::string name =
-            old_plan["module"].text_or(new_plan["module"].text_or(file)) + (host.empty() ? "" : " on " + host);
-        List values;
-        for (const schedule::Difference& difference : differences) {
-            values.push_back(to_value(difference));
-            if (!host.empty() && difference.kind == "command") note_words(values.back(), name);
+            old_plan ? schedule::compare_plans(*old_plan, new_plan) : schedule::Differences();
+        const Value old_module = or_none(old_plan ? old_plan->module : ""), new_module = or_none(new_plan.module);
+        const std::string name = old_module.text_or(new_module.text_or(file)) + (host.empty() ? "" : " on " + host);
+        for (const schedule::Difference& each : differences) {
+            if (!host.empty() && each.kind == schedule::Difference::Kind::command && each.words)
+                note_words(*each.words, name);
         }
         if (as_json_) {
             recipes_.emplace_back(Dict{{"file", file},
-                                       {"module", old_plan["module"]},
-                                       {"new_module", new_plan["module"]},
+                                       {"module", old_module},
+                                       {"new_module", new_module},
                                        {"planned", is_planned},
-                                       {"differences", values}});
+                                       {"differences", encode(differences)}});
             if (!host.empty()) recipes_.back().set("host", host);
         } else {
             const char* verdict = !is_planned           ? ": no plan on either side"
@@ -124,14 +122,14 @@ public:
     }
 
 private:
-    void note_words(const Value& difference, const std::string& place) {
-        const auto note = [&](const char* key, const char* verb, const char* preposition) {
-            if (!difference[key].truthy()) return;
-            Strings& places = words_[join_words({verb, join(difference[key].texts(), " "), preposition})];
+    void note_words(const schedule::Difference::Words& changed, const std::string& place) {
+        const auto note = [&](const Strings& words, const char* verb, const char* preposition) {
+            if (words.empty()) return;
+            Strings& places = words_[join_words({verb, join(words, " "), preposition})];
             if (!contains(places, place)) places.push_back(place);
         };
-        note("removed_words", "this removes", "from");
-        note("added_words", "this adds", "to");
+        note(changed.removed_words, "this removes", "from");
+        note(changed.added_words, "this adds", "to");
     }
 
     bool as_json_;

@@ -10,21 +10,18 @@
 namespace blocksmith::cli {
 namespace {
 
-void print_block(const Value& block) {
-    const std::string versions = block["versions"] == "*" ? "" : block["versions"].as_text();
-    print_line(painted(join_words({block["name"].as_text(), versions}), Tone::heading) + ": " +
-               block["summary"].text_or());
-    if (block["extends"].truthy()) print_line("  extends " + join(block["extends"].texts(), ", "));
-    if (block["decisions"].truthy()) print_line("  decides " + join(block["decisions"].texts(), ", "));
-    print_line("  from " + block["plugin"].as_text());
+void print_block(const plugins::Block& block) {
+    print_line(painted(block.versions.text() == "*" ? block.name : block.label(), Tone::heading) + ": " +
+               block.summary);
+    if (!block.extends.empty()) print_line("  extends " + join(block.extends, ", "));
+    if (!block.decisions.empty()) print_line("  decides " + join(block.decisions, ", "));
+    print_line("  from " + block.plugin);
     std::vector<Strings> rows;
-    for (const Value& parameter : block["parameters"].items()) {
-        const Value& fallback = parameter["default"];
-        const std::string remark = parameter["required"].truthy() ? " (required)"
-                                   : fallback.truthy()            ? " (default: " + to_json(fallback) + ")"
-                                                                  : "";
-        rows.push_back(
-            {parameter["name"].as_text(), parameter["type"].as_text(), parameter["help"].text_or() + remark});
+    for (const ParameterDeclaration& parameter : block.declared_parameters) {
+        const std::string remark = parameter.required            ? " (required)"
+                                   : parameter.default_.truthy() ? " (default: " + to_json(parameter.default_) + ")"
+                                                                 : "";
+        rows.push_back({parameter.name, parameter.type, parameter.help + remark});
     }
     print_table(rows, "    ");
     print_line("");
@@ -32,23 +29,25 @@ void print_block(const Value& block) {
 
 ExitStatus run_easyblocks(const Invocation& invocation, const Options&) {
     const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
-    Value catalog = schedule::Worker(worker_setup).catalog(relay(invocation));
-    List& blocks = catalog.as_dict().find("easyblocks")->as_list();
-    std::stable_sort(blocks.begin(), blocks.end(), [](const Value& left, const Value& right) {
-        return to_lower(left["name"].as_text()) < to_lower(right["name"].as_text());
+    const engine::LoadedPlugins loaded = schedule::Worker(worker_setup).plugins(relay(invocation));
+    const plugins::Catalog catalog = loaded.catalog();
+    std::vector<plugins::Block> blocks(catalog.blocks().begin(), catalog.blocks().end());
+    std::stable_sort(blocks.begin(), blocks.end(), [](const plugins::Block& left, const plugins::Block& right) {
+        return to_lower(left.name) < to_lower(right.name);
     });
-    const auto is_named = [](const Value& block, const std::string& name) {
-        return block["name"] == name || contains(block["aliases"].texts(), name);
+    const auto is_named = [](const plugins::Block& block, const std::string& name) {
+        return block.name == name || contains(block.aliases, name);
     };
     Strings names;
-    for (const Value& block : blocks) names.push_back(block["name"].as_text());
+    for (const plugins::Block& block : blocks) names.push_back(block.name);
     for (const std::string& name : invocation.operands) {
-        if (std::any_of(blocks.begin(), blocks.end(), [&](const Value& block) { return is_named(block, name); }))
+        if (std::any_of(blocks.begin(), blocks.end(),
+                        [&](const plugins::Block& block) { return is_named(block, name); }))
             continue;
         throw Error::input("there is no easyblock " + name).with_suggestion(did_you_mean(name, names));
     }
     const Strings& wanted = invocation.operands;
-    std::erase_if(blocks, [&](const Value& block) {
+    std::erase_if(blocks, [&](const plugins::Block& block) {
         return !wanted.empty() && std::none_of(wanted.begin(), wanted.end(),
                                                [&](const std::string& name) { return is_named(block, name); });
     });
@@ -57,12 +56,11 @@ ExitStatus run_easyblocks(const Invocation& invocation, const Options&) {
         tell("note: " + name + " is written in Python, in " + file.as_text() + ", so only EasyBuild can run it");
 
     if (invocation.settings[setting::json]) {
-        print_json(catalog);
+        print_json(Dict{{"easyblocks", encode(blocks)}, {"hooks", encode(loaded.hooks)}});
         return ExitStatus::done;
     }
-    for (const Value& block : blocks) print_block(block);
-    for (const Value& hook : catalog["hooks"].items())
-        print_line("hook " + hook["name"].as_text() + ", from " + hook["plugin"].as_text());
+    for (const plugins::Block& block : blocks) print_block(block);
+    for (const auto& hook : loaded.hooks) print_line("hook " + hook.name + ", from " + hook.plugin);
     return ExitStatus::done;
 }
 

@@ -26,7 +26,7 @@ ExitStatus run_explain(const Invocation& given, const Options& options) {
     const bool as_json = given.settings[setting::json];
     const auto text_of = [&](const auto& plan, std::size_t index) {
         if (!as_json) return (index > 0 ? "\n" : "") + painted_outline(schedule::explanation_text(plan));
-        return is_single && isatty(STDOUT_FILENO) ? to_pretty_json(plan) : to_json(plan) + "\n";
+        return is_single && isatty(STDOUT_FILENO) ? to_pretty_json(encode(plan)) : to_json(encode(plan)) + "\n";
     };
     const Strings files = explainer.recipe_files();
     ExitStatus status = ExitStatus::done;
@@ -34,7 +34,7 @@ ExitStatus run_explain(const Invocation& given, const Options& options) {
         const std::string& file = files[index];
         schedule::Review review = explainer.explain(file, worker);
         if (!review.error) return [text = text_of(review.plan, index)] { print(text); };
-        return [&, findings = std::move(review.findings), error = std::move(*review.error)] {
+        return [&, findings = std::move(review.plan.findings), error = std::move(*review.error)] {
             tell(findings);
             if (is_single) throw Error(error);
             if (as_json) print_line(to_json(Dict{{"file", file}, {"error", error.render()}}));

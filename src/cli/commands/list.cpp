@@ -18,45 +18,58 @@ namespace {
 
 constexpr std::size_t shown_dependents = 3;
 
-Value describe_install(const tree::Install& install, bool measure) {
+struct Listed {
+    std::string module;
+    std::optional<std::string> path, modulefile, alias_of;
+    bool blocksmith = false;
+    std::optional<std::string> installed;
+    std::optional<std::int64_t> bytes;
+    Strings dependents;
+    std::optional<std::string> problem;
+    BLOCKSMITH_FIELDS(module, path, modulefile, alias_of, blocksmith, installed, bytes, dependents, problem)
+};
+
+Listed describe_install(const tree::Install& install, bool measure) {
     const store::Place& place = install.place;
-    const bool is_in_tree = !place.install_dir.empty() && is_within(place.install_dir, place.software_path);
-    const Value bytes = measure && is_in_tree ? tree::bytes_under(place.install_dir) : install.record["bytes"];
-    const std::string problem = install.has_module || !install.damage.empty() ? install.damage : "it has no modulefile";
-    return Dict{{"module", install.module},
-                {"path", place.install_dir.empty() ? Value() : Value(place.install_dir)},
-                {"modulefile", or_none(modulefile_of(install))},
-                {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
-                {"blocksmith", install.is_ours},
-                {"installed", install.record["installed"]},
-                {"bytes", bytes},
-                {"dependents", install.dependents},
-                {"problem", problem.empty() ? Value() : Value(problem)}};
+    const auto given = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
+    Listed listed{
+        .module = install.module,
+        .path = given(place.install_dir),
+        .modulefile = given(modulefile_of(install)),
+        .alias_of = given(install.alias_of),
+        .blocksmith = install.is_ours,
+        .dependents = install.dependents,
+        .problem = given(install.has_module || !install.damage.empty() ? install.damage : "it has no modulefile")};
+    if (install.record) {
+        listed.installed = given(install.record->installed);
+        listed.bytes = install.record->bytes;
+    }
+    if (measure && listed.path && is_within(place.install_dir, place.software_path))
+        listed.bytes = tree::bytes_under(place.install_dir);
+    return listed;
 }
 
-void print_modules(const List& modules, bool in_full) {
+void print_modules(const std::vector<Listed>& modules, bool in_full) {
     std::vector<Strings> rows{{"MODULE", "SIZE", "INSTALLED", "NEEDED BY"}};
     for (std::string& heading : rows.front()) heading = painted(heading, Tone::heading);
     std::int64_t total = 0;
     std::size_t unmeasured = 0;
-    for (const Value& module : modules) {
-        Strings dependents = module["dependents"].texts();
+    for (const Listed& module : modules) {
+        Strings dependents = module.dependents;
         if (const std::size_t count = dependents.size(); !in_full && count > shown_dependents + 1) {
             dependents.resize(shown_dependents);
             dependents.push_back(fmt::format("{} more", count - shown_dependents));
         }
-        total += module["bytes"].integer_or(0);
-        unmeasured += module["bytes"].is_none() && module["path"].is_text() ? 1 : 0;
-        const Value& target = module["alias_of"];
-        rows.push_back({module["module"].as_text() + (target.is_text() ? " -> " + target.as_text() : ""),
-                        module["bytes"].is_none() ? "-" : size_text(module["bytes"].as_integer()),
-                        module["installed"].text_or(module["blocksmith"].truthy() ? "-" : "by others").substr(0, 10),
+        total += module.bytes.value_or(0);
+        unmeasured += !module.bytes && module.path ? 1 : 0;
+        rows.push_back({module.module + (module.alias_of ? " -> " + *module.alias_of : ""),
+                        module.bytes ? size_text(*module.bytes) : "-",
+                        module.installed.value_or(module.blocksmith ? "-" : "by others").substr(0, 10),
                         join(dependents, ", ")});
     }
     print_table(rows);
-    for (const Value& module : modules) {
-        if (module["problem"].is_text())
-            tell("warning: " + module["module"].as_text() + ": " + module["problem"].as_text());
+    for (const Listed& module : modules) {
+        if (module.problem) tell("warning: " + module.module + ": " + *module.problem);
     }
     tell(fmt::format("modules: {}, size: {}{}", modules.size(), size_text(total),
                      unmeasured > 0 ? fmt::format("; --measure adds the {} without a record", unmeasured) : ""));
@@ -65,7 +78,7 @@ void print_modules(const List& modules, bool in_full) {
 ExitStatus run_list(const Invocation& invocation, const Options& options) {
     const tree::Inventory inventory = take_inventory(invocation);
     const bool is_all = invocation.operands.empty();
-    List modules;
+    std::vector<Listed> modules;
     const auto add = [&](const tree::Install& install) {
         modules.push_back(describe_install(install, options.has(option::measure)));
     };
@@ -74,7 +87,7 @@ ExitStatus run_list(const Invocation& invocation, const Options& options) {
         for (const tree::Install& install : inventory.installs()) add(install);
     }
     if (invocation.settings[setting::json]) {
-        print_json(Dict{{"modules", modules}});
+        print_json(Dict{{"modules", encode(modules)}});
     } else if (modules.empty()) {
         tell("there is no module in " + invocation.settings.all_modules_path());
     } else {

@@ -31,23 +31,22 @@ Value describe_removal(const tree::Removal& removal) {
                 {"path", path},
                 {"link_to", is_symlink(path) ? Value(real_path(path)) : Value()},
                 {"modulefile", or_none(modulefile_of(install))},
-                {"alias_of", install.alias_of.empty() ? Value() : Value(install.alias_of)},
-                {"files", install.record["files"]},
-                {"bytes", install.record["bytes"]},
+                {"alias_of", or_none(install.alias_of)},
+                {"files", removal.files},
+                {"bytes", removal.bytes},
                 {"kept", removal.kept}};
 }
 
-void print_removal(const Value& removal) {
-    print_line(removal["module"].as_text());
-    if (const Value& file = removal["modulefile"]; file.is_text()) {
-        print_line(removal["alias_of"].is_text() ? "  remove its line from " + file.as_text()
-                                                 : "  remove " + file.as_text() + ", and its links");
-    }
-    if (const Value& target = removal["link_to"]; target.is_text())
-        return print_line("  remove the link " + removal["path"].as_text() + ", and keep " + target.as_text());
-    print_line(fmt::format("  remove {} ({}, files: {})", removal["path"].as_text(),
-                           size_text(removal["bytes"].integer_or(0)), removal["files"].integer_or(0)));
-    print_some("  keep, since no record owns it: ", removal["kept"].texts());
+void print_removal(const tree::Removal& removal) {
+    const tree::Install& install = *removal.install;
+    const std::string& path = install.place.install_dir;
+    print_line(install.module);
+    if (const std::string file = modulefile_of(install); !file.empty())
+        print_line(install.alias_of.empty() ? "  remove " + file + ", and its links"
+                                            : "  remove its line from " + file);
+    if (is_symlink(path)) return print_line("  remove the link " + path + ", and keep " + real_path(path));
+    print_line(fmt::format("  remove {} ({}, files: {})", path, size_text(removal.bytes), removal.files));
+    print_some("  keep, since no record owns it: ", removal.kept);
 }
 
 bool is_confirmed(const Invocation& invocation, const Options& options) {
@@ -67,7 +66,7 @@ ExitStatus run_uninstall(const Invocation& invocation, const Options& options) {
     List modules;
     for (const tree::Removal& removal : removals) {
         modules.push_back(describe_removal(removal));
-        if (!settings[setting::json]) print_removal(modules.back());
+        if (!settings[setting::json]) print_removal(removal);
     }
     const bool removes = !settings[setting::preview] && is_confirmed(invocation, options);
     catch_interruptions();

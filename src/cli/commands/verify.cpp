@@ -24,23 +24,26 @@ std::vector<const tree::Install*> chosen_installs(const tree::Inventory& invento
     return chosen;
 }
 
-void print_result(const Value& result) {
-    const Value &files = result["files"], &sanity_check = result["sanity_check"];
-    print_line(result["module"].as_text() + ": " + painted_state(result["status"].as_text()));
-    for (const std::string& problem : result["problems"].texts()) print_line("  " + problem);
-    for (const std::string& cause : result["not_run"].texts()) print_line("  not run: " + cause);
-    if (!files.is_none()) print_line(fmt::format("  files: {} checked", files["checked"].as_integer()));
-    for (const char* kind : {"missing", "changed", "added"})
-        print_some(fmt::format("    {} ", kind), files[kind].texts());
-    for (const Value& missing : result["missing_libraries"].items()) {
-        print_line("  the library " + missing["library"].as_text() + " is not found");
-        print_some("    needed by ", missing["files"].texts());
+void print_result(const tree::Verification& result) {
+    print_line(result.module + ": " + painted_state(enum_name(result.status)));
+    for (const std::string& problem : result.problems) print_line("  " + problem);
+    for (const std::string& cause : result.not_run) print_line("  not run: " + cause);
+    if (const auto& files = result.files) {
+        print_line(fmt::format("  files: {} checked", files->checked));
+        print_some("    missing ", files->missing);
+        print_some("    changed ", files->changed);
+        print_some("    added ", files->added);
     }
-    if (!sanity_check.is_none())
-        print_line(fmt::format("  sanity check: {} passed", sanity_check["passed"].as_integer()));
-    print_some("    failed: ", sanity_check["failed"].texts());
-    print_some("    not run: ", sanity_check["not_run"].texts());
-    for (const Value& probe : result["probes"].items()) print_line("  " + probe_text(probe));
+    for (const tree::MissingLibrary& missing : result.missing_libraries) {
+        print_line("  the library " + missing.library + " is not found");
+        print_some("    needed by ", missing.files);
+    }
+    if (const auto& check = result.sanity_check) {
+        print_line(fmt::format("  sanity check: {} passed", check->passed));
+        print_some("    failed: ", check->failed);
+        print_some("    not run: ", check->not_run);
+    }
+    for (const suites::Probe& probe : result.probes) print_line("  " + probe_text(probe));
 }
 
 ExitStatus run_verify(const Invocation& invocation, const Options& options) {
@@ -56,14 +59,14 @@ ExitStatus run_verify(const Invocation& invocation, const Options& options) {
                                   this_node(invocation),
                                   invocation.installation.data("configs"),
                                   options.has(option::files_only)};
-    List results;
+    std::vector<tree::Verification> results;
     bool failed = false;
     for (const tree::Install* install : installs) {
-        const Value& result = results.emplace_back(verifier.verify(*install));
-        failed = failed || result["status"] == "failed";
+        const tree::Verification& result = results.emplace_back(verifier.verify(*install));
+        failed = failed || result.status == suites::ProbeStatus::failed;
         if (!settings[setting::json]) print_result(result);
     }
-    if (settings[setting::json]) print_json(Dict{{"host", to_value(verifier.node)}, {"modules", results}});
+    if (settings[setting::json]) print_json(Dict{{"host", encode(verifier.node)}, {"modules", encode(results)}});
     return failed ? ExitStatus::failed : ExitStatus::done;
 }
 

@@ -40,9 +40,7 @@ Strings Progress::live_lines() const {
     Strings lines{fmt::format("{} of {} done", done_, total_)};
     if (failed_ > 0) lines.front() += fmt::format(" ({} failed)", failed_);
     lines.front() += fmt::format(", {} running", running_.size());
-    if (budget_.truthy())
-        lines.front() +=
-            fmt::format(" on {} of {} cores", budget_["in_use"].as_integer(), budget_["total"].as_integer());
+    if (budget_.total > 0) lines.front() += fmt::format(" on {} of {} cores", budget_.in_use, budget_.total);
     std::size_t module_width = 0, step_width = std::string_view("sanitycheck").size();
     for (const Running& each : running_) {
         module_width = std::max(module_width, each.module.size());
@@ -51,9 +49,9 @@ Strings Progress::live_lines() const {
     for (const Running& each : running_) {
         std::string time = duration_text(seconds_since(each.start));
         if (each.estimate > 0) time += " of about " + duration_text(each.estimate);
-        const Value& awaited = budget_["waiting"][each.module];
+        const std::string awaited = value_of(budget_.waiting, each.module);
         lines.push_back(fmt::format("  {:{}}  {:{}}  {}  {}", each.module, module_width, each.step, step_width, time,
-                                    awaited.is_text() ? "waiting for " + awaited.as_text() : each.detail));
+                                    !awaited.empty() ? "waiting for " + awaited : each.detail));
     }
     return lines;
 }
@@ -63,9 +61,9 @@ void Progress::remind() {
         const double seconds = seconds_since(each.step_start);
         if (each.step.empty() || seconds < each.next_reminder) continue;
         each.next_reminder = seconds + std::min(3 * seconds, most_between_reminders);
-        const Value& awaited = budget_["waiting"][each.module];
+        const std::string awaited = value_of(budget_.waiting, each.module);
         Strings facts{each.step + " for " + duration_text(seconds)};
-        if (awaited.is_text()) facts.push_back("waiting for " + awaited.as_text());
+        if (!awaited.empty()) facts.push_back("waiting for " + awaited);
         if (!each.detail.empty()) facts.push_back(each.detail);
         if (!each.log.empty()) facts.push_back("log: " + each.log);
         tell(fmt::format("[{}/{}] {}: {}", each.number, total_, each.module, join(facts, "; ")));
@@ -109,30 +107,43 @@ void Progress::started(const std::string& module) {
     draw();
 }
 
-void Progress::on_event(const std::string& module, const Value& event) {
-    if (event["event"] == "say") say((module.empty() ? "" : module + ": ") + event["text"].as_text());
-    if (event["event"] == "budget") budget_ = event;
+void Progress::estimated(const std::string& module, double seconds) {
+    if (const auto running = find(module); running != running_.end()) running->estimate = seconds;
+}
+
+void Progress::begin_step(Running& running, const std::string& step) const {
+    const bool tells_estimate = running.step.empty() && running.estimate >= 1;
+    running.step = step;
+    running.detail.clear();
+    running.step_start = Clock::now();
+    running.next_reminder = first_reminder;
+    if (is_live_) return;
+    tell(fmt::format("[{}/{}] {}: {}{}", running.number, total_, running.module, step,
+                     tells_estimate ? " (about " + duration_text(running.estimate) + " in all)" : ""));
+}
+
+void Progress::on_event(const std::string& module, const engine::Event& event) {
+    if (const auto* said = std::get_if<engine::event::Say>(&event))
+        say((module.empty() ? "" : module + ": ") + said->text);
     if (const auto running = find(module); running != running_.end()) {
-        if (event["event"] == "progress") running->detail = event["text"].as_text();
-        if (event["event"] == "log") running->log = event["path"].as_text();
-        if (event["event"] == "estimate") running->estimate = event["seconds"].as_real();
-        if (event["event"] == "step") {
-            const bool tells_estimate = running->step.empty() && running->estimate >= 1;
-            running->step = event["step"].as_text();
-            running->detail.clear();
-            running->step_start = Clock::now();
-            running->next_reminder = first_reminder;
-            if (!is_live_) {
-                tell(fmt::format("[{}/{}] {}: {}{}", running->number, total_, module, running->step,
-                                 tells_estimate ? " (about " + duration_text(running->estimate) + " in all)" : ""));
-            }
-        }
+        if (const auto* step = std::get_if<engine::event::Step>(&event)) begin_step(*running, step->step);
+        if (const auto* progress = std::get_if<engine::event::Progress>(&event)) running->detail = progress->text;
+        if (const auto* log = std::get_if<engine::event::Log>(&event)) running->log = log->path;
     }
+    refresh();
+}
+
+void Progress::on_budget(const schedule::BudgetUse& use) {
+    budget_ = use;
+    refresh();
+}
+
+void Progress::refresh() {
     if (!is_live_) remind();
     if (Clock::now() - drawn_at_ > std::chrono::milliseconds(50)) draw();
 }
 
-void Progress::finished(const report::Build& build) {
+void Progress::finished(const report::BuildResult& build) {
     const auto running = find(build.module);
     ++done_;
     const std::size_t number = is_live_ || running == running_.end() ? done_ : running->number;

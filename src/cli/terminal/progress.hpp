@@ -15,8 +15,10 @@ public:
 
     void found(const Finding& finding) override;
     void started(const std::string& module) override;
-    void on_event(const std::string& module, const Value& event) override;
-    void finished(const report::Build& build) override;
+    void estimated(const std::string& module, double seconds) override;
+    void on_event(const std::string& module, const engine::Event& event) override;
+    void on_budget(const schedule::BudgetUse& use) override;
+    void finished(const report::BuildResult& build) override;
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -34,6 +36,8 @@ private:
 
     std::vector<Running>::iterator find(const std::string& module);
     Strings live_lines() const;
+    void begin_step(Running& running, const std::string& step) const;
+    void refresh();
     void remind();
     void say(const std::string& line);
     void draw();
@@ -45,7 +49,7 @@ private:
     std::size_t done_ = 0;
     std::size_t failed_ = 0;
     std::vector<Running> running_;
-    Value budget_;  ///< the last such event
+    schedule::BudgetUse budget_;
     std::size_t drawn_lines_ = 0;
     Clock::time_point drawn_at_;
 };

@@ -21,9 +21,9 @@ std::string duration_text(double seconds) {
                         : fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
-std::string probe_text(const Value& probe) {
-    return "probe " + probe["name"].as_text() + ": " + painted_state(probe["status"].as_text()) +
-           (probe["detail"].truthy() ? " (" + probe["detail"].as_text() + ")" : "");
+std::string probe_text(const suites::Probe& probe) {
+    return "probe " + probe.name + ": " + painted_state(enum_name(probe.status)) +
+           (probe.detail.empty() ? "" : " (" + probe.detail + ")");
 }
 
 }  // namespace blocksmith::cli

@@ -9,10 +9,6 @@ namespace blocksmith::engine {
 
 /// The file that the action asks for, and where to look for it.
 sources::Source source_of(const action::Fetch& fetch);
-// going away
-inline sources::Source source_of(const Value& action) {
-    return source_of(decode<action::Fetch>(action));
-}
 sources::Places places_of(const Job& job);
 /// Finds or downloads that file and verifies it. `notify` gets events of kind "progress".
 sources::Obtained obtain_file(const Job& job, const action::Fetch& fetch, const Environment& environment,

@@ -17,16 +17,23 @@ Attempt::Attempt(const Job& job, const Resources& resources, const Notify& notif
       layout_(layout_of(job)),
       redactor_(redactor_for(job, resources.environment())) {}
 
-Value Attempt::run() {
-    if (std::optional<Error> failure = catch_error([&] { install(); })) {
-        if (result_["log"].is_text()) failure->context.push_back("log:     " + result_["log"].as_text());
-        if (is_resumable_) suggest_resuming(job_, *failure);
-        result_.update({{"status", "failed"}, {"error", to_value(*failure)}});
+report::BuildResult Attempt::run() {
+    result_.error = catch_error([&] { install(); });
+    if (result_.error) {
+        result_.status = report::Status::failed;
+        if (!result_.log.empty()) result_.error->context.push_back("log:     " + result_.log);
+        if (is_resumable_) suggest_resuming(job_, *result_.error);
+    } else if (result_.outcome != report::Outcome::stopped) {
+        result_.status = report::Status::success;
+        if (!result_.tests.ok()) {
+            result_.why += (result_.why.empty() ? "" : "; ") +
+                           ("with --ignore-test-failure: " + join(result_.tests.problems, "; "));
+        }
     }
-    result_.set("seconds", stopwatch_.seconds());
+    result_.seconds = stopwatch_.seconds();
     store::prune_empty(parent_path(layout_.work_dir), job_.settings.build_path());
     store::prune_empty(store::state_dir(layout_.place.software_path), layout_.place.software_path);
-    return redactor_.redact(Value(result_));
+    return std::move(result_);
 }
 
 void Attempt::say(const std::string& text) const {
@@ -51,6 +58,12 @@ store::InstallLock Attempt::lock_install() const {
     return held;
 }
 
+bool Attempt::is_done_meanwhile() {
+    if (job_.replace || !is_present(job_)) return false;
+    result_.why = "another process installed it meanwhile";
+    return true;
+}
+
 void Attempt::guard_old_install() {
     refuse_on(check_replacement(job_));
     if (!builds_nothing(job_) || !install_elsewhere(job_).empty()) what_stays_ = what_stays(job_);
@@ -60,7 +73,7 @@ void Attempt::guard_old_install() {
 
 void Attempt::tell_of_old_install(Strings remarks) {
     remarks.insert(remarks.end(), what_stays_.begin(), what_stays_.end());
-    if (!remarks.empty()) result_.set("why", join(remarks, "; "));
+    result_.why = join(remarks, "; ");
 }
 
 store::Lock Attempt::lock_build() const {

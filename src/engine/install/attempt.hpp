@@ -2,6 +2,7 @@
 
 #include "engine/job/layout.hpp"
 #include "engine/job/resources.hpp"
+#include "report/build_result.hpp"
 #include "store/install_lock.hpp"
 #include "system/clock.hpp"
 #include "system/secrets.hpp"
@@ -14,8 +15,8 @@ public:
     Attempt(const Job& job, const Resources& resources, const Notify& notify);
     virtual ~Attempt() = default;
 
-    /// The result that install_package() describes.
-    Value run();
+    /// A failure is part of the result.
+    report::BuildResult run();
 
 protected:
     /// Fills `result_`. What it throws becomes the result's error.
@@ -24,6 +25,8 @@ protected:
     void say(const std::string& text) const;
     /// Also clears up after an earlier holder that was killed.
     store::InstallLock lock_install() const;
+    /// With that lock held: whether another process has left nothing to do. The result then says so.
+    bool is_done_meanwhile();
     /// With that lock held: throws if the install would replace, or take away, what it should not.
     void guard_old_install();
     /// Adds to the result's `why` what a commit has said, and what stays of the old install.
@@ -37,7 +40,7 @@ protected:
     const Layout layout_;
     const Redactor redactor_;
     const Stopwatch stopwatch_;
-    Dict result_;
+    report::BuildResult result_;
     bool is_resumable_ = false;
 
 private:

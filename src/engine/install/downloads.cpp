@@ -62,8 +62,9 @@ void run_downloads(const Job& job, const Resources& resources, const Notify& not
     // A package that cannot be planned this far, as for want of its easyblock, has no such step.
     catch_error([&] { planner.emplace(job, resources, recorder, resources.environment(), Notify()).run_downloads(); });
     if (!planner) return;
-    const List steps = encode(planner->session().transcript.steps()).as_list();
-    if (std::none_of(steps.begin(), steps.end(), [](const Value& step) { return step["name"] == "download"; })) return;
+    const std::vector<PlannedStep>& steps = planner->session().transcript.steps();
+    const auto downloads = [](const PlannedStep& step) { return step.name == StepName::download; };
+    if (std::none_of(steps.begin(), steps.end(), downloads)) return;
     if (const std::string why = obstacle(job, planner->session()); !why.empty()) {
         const Finding finding{Severity::warning,
                               "downloads-not-fetched",

@@ -4,7 +4,6 @@
 #include "engine/install/attempt.hpp"
 #include "engine/install/easybuild_command.hpp"
 #include "engine/install/handover.hpp"
-#include "engine/install/install.hpp"
 #include "engine/install/kept_access.hpp"
 #include "engine/install/publishing.hpp"
 #include "engine/install/replacement.hpp"
@@ -28,10 +27,7 @@ private:
         const store::Place& place = layout_.place;
         const store::InstallLock install_lock = lock_install();
         const bool was_published = is_published(job_);
-        if (!job_.replace && is_present(job_)) {
-            result_.set("status", "present");
-            return;
-        }
+        if (is_done_meanwhile()) return;
         guard_old_install();
         const store::Lock build_lock = lock_build();
         remove_tree(layout_.work_dir);
@@ -41,7 +37,7 @@ private:
         notify_(event::At{"in the step fetch", "fetch"});
         const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
         const Easyconfig easyconfig = easyconfig_for(job_, has_sources);
-        result_.set("log", layout_.log());
+        result_.log = layout_.log();
         notify_(event::At{"while EasyBuild built it", "easybuild"});
         notify_(event::Step{"easybuild"});
 
@@ -65,10 +61,10 @@ private:
             throw Error(*failure);
         }
         tell_of_old_install(transaction.commit(try_read_file(place.module_file).value_or("")));
-        result_.update({{"status", "success"}, {"did", "installed by EasyBuild"}});
+        result_.outcome = report::Outcome::by_easybuild;
         const Strings logs = glob_paths(join_path(place.install_dir, "easybuild"), "easybuild-*.log*");
         if (logs.empty()) return;
-        result_.set("log", logs.back());
+        result_.log = logs.back();
         if (job_.settings[setting::cleanup_builddir]) remove_tree(layout_.work_dir);
     }
 
@@ -92,8 +88,8 @@ private:
 
 }  // namespace
 
-Value install_or_hand_over(const Job& job, const Resources& resources, const Notify& notify) {
-    if (job.settings[setting::fallback_to_easybuild] && plan_package(job, resources, notify)["handed_over"].truthy())
+report::BuildResult install_or_hand_over(const Job& job, const Resources& resources, const Notify& notify) {
+    if (job.settings[setting::fallback_to_easybuild] && plan_package(job, resources, notify).explanation.handed_over)
         return EasyBuildInstaller(job, resources, notify).run();
     return install_package(job, resources, notify);
 }

@@ -5,25 +5,28 @@
 
 namespace blocksmith::engine {
 
-Value explain_package(const Job& job, const Resources& resources, const Notify& notify) {
+PackagePlan plan_from(const Job& job, const Transcript& transcript) {
+    return {{.module = job.package.module,
+             .file = job.package.recipe.file,
+             .host = job.host,
+             .steps = transcript.steps(),
+             .decisions = transcript.decisions(),
+             .not_run = transcript.tests.not_run},
+            transcript.findings()};
+}
+
+PackagePlan explain_package(const Job& job, const Resources& resources, const Notify& notify) {
     RecordingExecutor executor(job, notify);
     Builder builder(job, resources, executor, resources.environment(), {}, select_steps(job));
     const std::optional<Error> failure = catch_error([&] {
         builder.run();
         if (builder.has_stopped()) builder.plan_module();
     });
-    const Transcript& transcript = builder.session().transcript;
-    Dict plan{{"module", job.package.module},
-              {"file", job.package.recipe.file},
-              {"host", to_value(job.host)},
-              {"easyblocks", encode(builder.easyblocks())}};
-    plan.append("steps", encode(transcript.steps()));
-    plan.update({{"decisions", encode(transcript.decisions())},
-                 {"excluded_tests", encode(builder.excluded_tests())},
-                 {"not_run", encode(transcript.tests.not_run)},
-                 {"findings", encode(transcript.findings())},
-                 {"modulefile", builder.modulefile()}});
-    if (failure) plan.set("error", to_value(*failure));
+    PackagePlan plan = plan_from(job, builder.session().transcript);
+    plan.explanation.easyblocks = builder.easyblocks();
+    plan.explanation.excluded_tests = builder.excluded_tests();
+    plan.explanation.modulefile = builder.modulefile();
+    plan.error = failure;
     return plan;
 }
 

@@ -1,11 +1,46 @@
 #pragma once
 
+#include "engine/actions/planned_step.hpp"
 #include "engine/job/job.hpp"
 #include "engine/job/resources.hpp"
+#include "suites/results.hpp"
 
 namespace blocksmith::engine {
 
-/// What install_package() would do, in the shape of `explain --json`; with `error` if it cannot be planned.
-Value explain_package(const Job& job, const Resources& resources, const Notify& notify);
+class Transcript;
+
+/// All that a build would do, and why: what `explain` prints and `diff` compares.
+struct Explanation {
+    std::string module;
+    std::string file;
+    host::Host host;
+    std::vector<EasyblockUse> easyblocks;  ///< the package's, then those that it extends
+    std::vector<PlannedStep> steps;
+    std::vector<PlanDecision> decisions;
+    suites::Exclusions excluded_tests;
+    std::vector<suites::NotRun> not_run;
+    Findings findings;       ///< the main process adds them
+    std::string modulefile;  ///< empty if the plan broke off
+    std::vector<MissingEasyblock> lacking;
+    bool handed_over = false;  ///< EasyBuild builds it
+    std::optional<std::vector<resolve::UnmatchedRule>> unmatched_rules;
+    BLOCKSMITH_FIELDS(module, file, host, easyblocks, steps, decisions, excluded_tests, not_run, findings, modulefile,
+                      lacking, sparse(handed_over), sparse(unmatched_rules))
+};
+
+/// What a worker has found by planning a package.
+struct PackagePlan {
+    Explanation explanation;
+    std::vector<PlanFinding> findings;
+    std::optional<Error> error;  ///< it cannot be planned
+    Strings missing_easyblocks;  ///< also those that a generic one stands in for
+    bool lacks_files = false;    ///< a source or patch has yet to be downloaded; only known before an install
+    BLOCKSMITH_FIELDS(explanation, findings, error, missing_easyblocks, lacks_files)
+};
+
+PackagePlan plan_from(const Job& job, const Transcript& transcript);
+
+/// What install_package() would do.
+PackagePlan explain_package(const Job& job, const Resources& resources, const Notify& notify);
 
 }  // namespace blocksmith::engine

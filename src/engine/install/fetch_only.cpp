@@ -13,24 +13,22 @@
 namespace blocksmith::engine {
 namespace {
 
-List fetch_actions(const Value& plan) {
-    List actions;
-    for (const Value& step : plan["steps"].items()) {
-        for (const Value& action : step["actions"].items()) {
-            if (action["kind"] == "fetch") actions.push_back(action);
-        }
+/// The first error among its findings; with `ids`, the first that has one of them.
+const Finding* first_error(const PackagePlan& plan, const Strings& ids = {}) {
+    for (const PlanFinding& each : plan.findings) {
+        if (each.finding.severity == Severity::error && (ids.empty() || contains(ids, each.finding.id)))
+            return &each.finding;
     }
-    return actions;
+    return nullptr;
 }
 
 // A plan that broke off earlier may not name all files. What is wrong with its later steps is no obstacle.
-void require_all_names(const Value& plan) {
-    const List& steps = plan["steps"].items();
-    if (std::any_of(steps.begin(), steps.end(), [](const Value& step) { return step["name"] == "extract"; })) return;
-    if (!plan["error"].is_none()) throw error_from_value(plan["error"]);
-    for (const Value& finding : plan["findings"].items()) {
-        if (finding["severity"] == "error") throw Error::failure(finding["message"].as_text());
+void require_all_names(const PackagePlan& plan) {
+    for (const PlannedStep& step : plan.explanation.steps) {
+        if (step.name == StepName::extract) return;
     }
+    if (plan.error) throw Error(*plan.error);
+    if (const Finding* error = first_error(plan)) throw Error::failure(error->message);
 }
 
 void warn(const Notify& notify, const std::string& id, const std::string& message) {
@@ -38,12 +36,9 @@ void warn(const Notify& notify, const std::string& id, const std::string& messag
 }
 
 // An extension or component that cannot be planned has named no file.
-std::optional<Error> part_left_out(const Value& plan) {
-    static const Strings causes = {"missing-easyblock", "missing-parameter", "wrong-type"};
-    for (const Value& finding : plan["findings"].items()) {
-        if (finding["severity"] == "error" && contains(causes, finding["id"].as_text()))
-            return Error::failure("not all files are known: " + finding["message"].as_text());
-    }
+std::optional<Error> part_left_out(const PackagePlan& plan) {
+    if (const Finding* error = first_error(plan, {"missing-easyblock", "missing-parameter", "wrong-type"}))
+        return Error::failure("not all files are known: " + error->message);
     return std::nullopt;
 }
 
@@ -57,7 +52,7 @@ void stand_in_for_part(resolve::Package& package, const std::string& part) {
     List items = parameters[list].items();
     for (std::size_t index = 0; index < std::min(children.size(), items.size()); ++index) {
         if (children[index].name != part.substr(part.find(' ') + 1)) continue;
-        if (items[index]["easyblock"].truthy()) {
+        if (recipe::core::easyblock(items[index]).truthy()) {
             items[index].as_dict().erase("easyblock");
         } else {
             items[index].set("easyblock", "Tarball");
@@ -67,20 +62,20 @@ void stand_in_for_part(resolve::Package& package, const std::string& part) {
 }
 
 /// What the recipe itself names can be fetched without its easyblocks: generic ones stand in for those that we lack.
-Value plan_with_stand_ins(Job job, const Resources& resources, const Notify& notify) {
+PackagePlan plan_with_stand_ins(Job job, const Resources& resources, const Notify& notify) {
     constexpr int rounds = 3;  // the package's easyblock, those that its parts name, and their default
     job.settings.assign(setting::fallback_to_easybuild, "false", "fetch");
-    Value plan = plan_package(job, resources, notify);
+    PackagePlan plan = plan_package(job, resources, notify);
     Strings lacking;
-    for (int round = 0; round < rounds && plan["lacking"].truthy(); ++round) {
-        for (const Value& lack : plan["lacking"].items()) {
-            if (lack["needed_by"].is_text()) {
-                stand_in_for_part(job.package, lack["needed_by"].as_text());
+    for (int round = 0; round < rounds && !plan.explanation.lacking.empty(); ++round) {
+        for (const MissingEasyblock& lack : plan.explanation.lacking) {
+            if (lack.needed_by) {
+                stand_in_for_part(job.package, *lack.needed_by);
             } else {
                 Dict& parameters = job.package.recipe.parameters;
                 parameters.set("easyblock", recipe::core::components(parameters).truthy() ? "Bundle" : "Tarball");
             }
-            if (!contains(lacking, lack["easyblock"].as_text())) lacking.push_back(lack["easyblock"].as_text());
+            if (!contains(lacking, lack.easyblock)) lacking.push_back(lack.easyblock);
         }
         plan = plan_package(job, resources, notify);
     }
@@ -88,59 +83,63 @@ Value plan_with_stand_ins(Job job, const Resources& resources, const Notify& not
         warn(notify, "missing-easyblock",
              "Blocksmith lacks " + join(lacking, ", ") + ", so it fetches only the files that the recipe names");
     }
+    require_all_names(plan);
     return plan;
 }
 
 }  // namespace
 
-bool lacks_files(const Job& job, const Value& plan) {
-    const List actions = fetch_actions(plan);
+std::vector<action::Fetch> fetches_in(const std::vector<PlannedStep>& steps) {
+    std::vector<action::Fetch> fetches;
+    for (const PlannedStep& step : steps) {
+        for (const Action& each : step.actions) {
+            if (const auto* fetch = each.as<action::Fetch>()) fetches.push_back(*fetch);
+        }
+    }
+    return fetches;
+}
+
+bool lacks_files(const Job& job, const std::vector<PlannedStep>& steps) {
+    const std::vector<action::Fetch> fetches = fetches_in(steps);
     const sources::Places places = places_of(job);
-    return std::any_of(actions.begin(), actions.end(),
-                       [&](const Value& action) { return !sources::locate(source_of(action), places); });
+    return std::any_of(fetches.begin(), fetches.end(),
+                       [&](const action::Fetch& fetch) { return !sources::locate(source_of(fetch), places); });
 }
 
-List fetch_steps(const Job& job, const Resources& resources, const Notify& notify) {
-    const Value plan = plan_with_stand_ins(job, resources, notify);
-    require_all_names(plan);
+std::vector<PlannedStep> fetch_steps(const Job& job, const Resources& resources, const Notify& notify) {
+    PackagePlan plan = plan_with_stand_ins(job, resources, notify);
     if (const std::optional<Error> failure = part_left_out(plan)) throw Error(*failure);
-    List steps = plan["steps"].items();
-    std::erase_if(steps, [](const Value& step) { return step["name"] != "fetch"; });
-    return steps;
+    std::erase_if(plan.explanation.steps, [](const PlannedStep& step) { return step.name != StepName::fetch; });
+    return std::move(plan.explanation.steps);
 }
 
-Value fetch_files(const Job& job, const Resources& resources, const Notify& notify, bool only_missing) {
-    const Value plan = plan_with_stand_ins(job, resources, notify);
-    require_all_names(plan);
+Fetched fetch_files(const Job& job, const Resources& resources, const Notify& notify, bool only_missing) {
+    const PackagePlan plan = plan_with_stand_ins(job, resources, notify);
     notify(event::At{"in the step fetch", "fetch"});
     notify(event::Step{"fetch"});
     StepLimit limit(job.settings);
     limit.begin(StepName::fetch);
-    const List actions = fetch_actions(plan);
-    std::int64_t downloaded = 0;
+    Fetched fetched;
     std::optional<Error> failure = part_left_out(plan);
-    for (const Value& action : actions) {
-        if (only_missing && sources::locate(source_of(action), places_of(job))) continue;
-        const auto problem = catch_error([&] {
-            const sources::Obtained file =
-                obtain_file(job, decode<action::Fetch>(action), resources.environment(), [&](const Event& event) {
-                    limit.check();
-                    notify(event);
-                });
-            if (!file.url.empty()) ++downloaded;
+    for (const action::Fetch& fetch : fetches_in(plan.explanation.steps)) {
+        ++fetched.files;
+        if (only_missing && sources::locate(source_of(fetch), places_of(job))) continue;
+        const auto problem = catch_unless_interrupted([&] {
+            const sources::Obtained file = obtain_file(job, fetch, resources.environment(), [&](const Event& event) {
+                limit.check();
+                notify(event);
+            });
+            if (!file.url.empty()) ++fetched.downloaded;
             for (const std::string& warning : file.warnings) warn(notify, "source-warning", warning);
         });
-        throw_if_interrupted();
         if (problem && failure) failure->context.push_back("also:    " + problem->message);
         if (problem && !failure) failure = problem;
     }
-    for (const Value& finding : plan["findings"].items()) {
-        if (!failure && finding["id"] == "no-checksum" && finding["severity"] == "error")
-            failure = Error::failure(finding["message"].as_text()).with_suggestion("inject-checksums adds it");
-    }
     if (failure) throw Error(*failure);
+    if (const Finding* error = first_error(plan, {"no-checksum"}))
+        throw Error::failure(error->message).with_suggestion("inject-checksums adds it");
     if (!only_missing) run_downloads(job, resources, notify);
-    return Dict{{"files", actions.size()}, {"downloaded", downloaded}};
+    return fetched;
 }
 
 }  // namespace blocksmith::engine

@@ -57,10 +57,7 @@ private:
         // A check changes nothing, so it needs no right to write there, and does not wait for a rebuild.
         if (!job_.settings[setting::sanity_check_only]) {
             install_lock.emplace(lock_install());
-            if (!job_.replace && is_present(job_)) {
-                result_.set("status", "present");
-                return;
-            }
+            if (is_done_meanwhile()) return;
             guard_old_install();
         }
         selection_ = select_steps(job_);
@@ -85,17 +82,17 @@ private:
             remove_tree(layout_.work_dir);
         }
         make_directories(layout_.work_dir);
-        result_.update({{"status", "success"}, {"log", layout_.log()}});
+        result_.log = layout_.log();
         notify_(event::Log{layout_.log()});
         if (const auto failure = catch_error([&] { build(user, std::move(resumption)); })) {
             catch_error([&] { keep_failed_log(*failure); });
             throw Error(*failure);
         }
-        if (result_["status"] == "stopped") return;
+        if (result_.outcome == report::Outcome::stopped) return;
         remove_tree(trace_path(layout_));
         if (job_.settings[setting::cleanup_builddir]) clean_up();
-        if (selection_.builds()) result_.set("log", join_path(layout_.place.record_dir(), "build.log.gz"));
-        if (!is_file(result_["log"].as_text())) result_.erase("log");
+        if (selection_.builds()) result_.log = join_path(layout_.place.record_dir(), "build.log.gz");
+        if (!is_file(result_.log)) result_.log.clear();
     }
 
     void require_install() const {
@@ -192,7 +189,8 @@ private:
         keep_others_out(job_, layout_, transaction.has_new_install(), !given_secrets(job_, user).empty());
         is_resumable_ = selection_.builds() && executor.has_steps();
         const Transcript& transcript = builder.session().transcript;
-        result_.update({{"tests", to_value(transcript.tests)}, {"probes", encode(transcript.probes)}});
+        result_.tests = transcript.tests;
+        for (const store::RecordedProbe& probe : transcript.probes) result_.probes.push_back(probe.result);
         // With its record, --module-only can take the prefix up even when the build directory is gone.
         const StepName step = builder.session().step;
         const bool awaits_check = step == StepName::module || step == StepName::sanitycheck;
@@ -200,11 +198,11 @@ private:
             catch_error([&] { keep_record(builder, before_build_, redactor_, stopwatch_.seconds()); });
         if (failure) throw Error(*failure);
         if (builder.has_stopped()) {
-            result_.update({{"status", "stopped"},
-                            {"why", "after the step " + name_of(builder.selection().last_step.value_or(step)) +
-                                        ", in " + layout_.build_dir + "; --resume goes on"}});
+            result_.outcome = report::Outcome::stopped;
+            result_.why = "after the step " + name_of(selection_.last_step.value_or(step)) + ", in " +
+                          layout_.build_dir + "; --resume goes on";
         } else if (selection_.mode == Mode::check_install) {
-            result_.set("did", "checked");
+            result_.outcome = report::Outcome::checked;
         } else {
             notify_(event::At{"publishing it", "publish"});
             selection_.builds() || selection_.takes_up ? publish(builder, transaction)
@@ -225,7 +223,7 @@ private:
             selection_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : ""));
         store::seal(layout_.place, job_.settings, access);
         for (const std::string& warning : store::warnings_of_remains(layout_.place)) say(warning);
-        if (selection_.mode == Mode::add_extensions) result_.set("did", "extended");
+        if (selection_.mode == Mode::add_extensions) result_.outcome = report::Outcome::extended;
     }
 
     void publish_module(const Builder& builder, store::Transaction& transaction) {
@@ -248,7 +246,7 @@ private:
         if (failure && !contains(job_.settings[setting::waive], "record-not-updated"))
             throw Error::failure("the module is written, but not its record: " + failure->message +
                                  " [record-not-updated]");
-        result_.set("did", "module written");
+        result_.outcome = report::Outcome::module_written;
     }
 
     void keep_failed_log(const Error& failure) {
@@ -258,7 +256,7 @@ private:
         }
         store::compress_file(layout_.log(), layout_.log() + ".gz");
         remove_tree(layout_.log());
-        result_.set("log", layout_.log() + ".gz");
+        result_.log = layout_.log() + ".gz";
     }
 
     // The install is in place by now, so what cannot be removed is only worth a word.
@@ -277,7 +275,7 @@ private:
 
 }  // namespace
 
-Value install_package(const Job& job, const Resources& resources, const Notify& notify) {
+report::BuildResult install_package(const Job& job, const Resources& resources, const Notify& notify) {
     return Installer(job, resources, notify).run();
 }
 

@@ -16,7 +16,7 @@
 namespace blocksmith::engine {
 namespace {
 
-bool has_content(const std::string& path) {
+bool holds_anything(const std::string& path) {
     return is_directory(path) ? access(path.c_str(), R_OK) != 0 || !list_directory(path).empty() : path_exists(path);
 }
 
@@ -85,7 +85,7 @@ Findings check_replacement(const Job& job) {
     const StepSelection::Mode mode = select_steps(job).mode;
     Findings findings;
     if (mode == StepSelection::Mode::check_install) return findings;
-    const bool is_occupied = has_content(place.install_dir);
+    const bool is_occupied = holds_anything(place.install_dir);
     if (is_occupied && mode == StepSelection::Mode::build && !job.settings[setting::rebuild] && !is_present(job))
         findings.push_back(occupied_prefix(job, place));
     if (const std::string obstacle = obstacle_to_kept_access(job); !obstacle.empty())

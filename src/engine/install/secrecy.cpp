@@ -1,7 +1,6 @@
 #include "engine/install/secrecy.hpp"
 
 #include "engine/actions/file_actions.hpp"
-#include "engine/actions/planned_step.hpp"
 #include "engine/job/redaction.hpp"
 #include "engine/job/site_policy.hpp"
 #include "system/files.hpp"

@@ -12,22 +12,18 @@
 namespace blocksmith::engine {
 namespace {
 
-List unverified_sources(const Job& job, const Resources& resources) {
-    List steps, actions;
-    const auto failure = catch_error([&] { steps = fetch_steps(job, resources, [](const Event&) {}); });
-    throw_if_interrupted();
+std::vector<action::Fetch> unverified_sources(const Job& job, const Resources& resources) {
+    std::vector<action::Fetch> fetches;
+    const auto failure =
+        catch_unless_interrupted([&] { fetches = fetches_in(fetch_steps(job, resources, [](const Event&) {})); });
     if (failure && contains(to_json(job.package.recipe.parameters), R"("git_config")") &&
         !contains(job.settings[setting::waive], "unknown-source-origin")) {
         throw Error::failure("cannot tell which archives from git EasyBuild would take: " + failure->message +
                              " [unknown-source-origin]");
     }
-    for (const Value& step : steps) {
-        for (const Value& action : step["actions"].items()) {
-            if (action["kind"] == "fetch" && action["role"] == "source" && !action["checksum"].truthy())
-                actions.push_back(action);
-        }
-    }
-    return actions;
+    std::erase_if(
+        fetches, [](const action::Fetch& each) { return each.role != action::Role::source || each.checksum.truthy(); });
+    return fetches;
 }
 
 // Not a symbolic link, which `cp -a` would install.
@@ -43,12 +39,11 @@ void copy_source(const std::string& from, const std::string& to) {
 bool provide_sources(const Job& job, const Resources& resources, const Notify& notify, const std::string& folder) {
     if (job.settings[setting::force_download]) return false;
     bool has_any = false;
-    for (const Value& action : unverified_sources(job, resources)) {
-        const sources::Source source = source_of(action);
+    for (const action::Fetch& fetch : unverified_sources(job, resources)) {
+        const sources::Source source = source_of(fetch);
         std::string path;
-        const auto failure = catch_error(
-            [&] { path = obtain_file(job, decode<action::Fetch>(action), resources.environment(), notify).path; });
-        throw_if_interrupted();
+        const auto failure =
+            catch_unless_interrupted([&] { path = obtain_file(job, fetch, resources.environment(), notify).path; });
         const std::optional<std::string> stored = sources::locate(source, places_of(job));
         // Without a stored file it takes no wrong one, and its easyblock may know where to get the right one.
         if (!stored || stored == path) continue;

@@ -1,52 +1,43 @@
 #include "engine/install/worker.hpp"
 
 #include "engine/install/easybuild_install.hpp"
-#include "engine/install/fetch_only.hpp"
 #include "engine/install/handover.hpp"
 #include "engine/install/kept_access.hpp"
+#include "engine/install/protocol.hpp"
 #include "engine/install/replacement.hpp"
 #include "engine/job/redaction.hpp"
+#include "engine/steps/missing_easyblocks.hpp"
 #include "system/process.hpp"
-#include "system/secrets.hpp"
 #include "system/signals.hpp"
 
 #include <blocksmith/json.hpp>
 
+#include <utility>
+
 namespace blocksmith::engine {
 namespace {
 
-Value catalog_of(const plugins::Registry& registry) {
-    List blocks, hooks;
-    for (const plugins::Block& block : registry.catalog.blocks()) blocks.push_back(to_value(block));
-    for (const plugins::Hook& hook : registry.hooks) {
-        hooks.emplace_back(Dict{{"name", hook.name}, {"plugin", registry.libraries[hook.library].origin()}});
-    }
-    return Dict{{"easyblocks", blocks}, {"hooks", hooks}};
+LoadedPlugins list_plugins(const plugins::Registry& registry) {
+    LoadedPlugins loaded;
+    for (const plugins::Block& block : registry.catalog.blocks()) loaded.easyblocks.push_back(encode(block));
+    for (const plugins::Hook& hook : registry.hooks)
+        loaded.hooks.push_back({hook.name, registry.libraries[hook.library].origin()});
+    return loaded;
 }
 
-Value answer(const Value& request, const Job& job, const Resources& resources, const Notify& notify) {
-    if (request["request"] == "install") return install_or_hand_over(job, resources, notify);
-    if (request["request"] == "fetch_steps") return fetch_steps(job, resources, notify);
-    if (request["request"] == "fetch" || request["request"] == "fetch_missing")
-        return fetch_files(job, resources, notify, request["request"] != "fetch");
-    Value plan = plan_package(job, resources, notify);
-    if (request["request"] == "check_for_install" && plan["error"].is_none()) {
-        List findings = plan["findings"].items();
-        for (const Finding& finding : check_replacement_ahead(job)) findings.push_back(to_value(finding));
-        plan.set("findings", findings);
-    }
-    if (request["request"] != "explain") {
-        Strings missing;
-        for (const Value& lack : plan["lacking"].items()) missing.push_back(lack["easyblock"].as_text());
-        for (std::string& name : passed_over_easyblocks(decode<std::vector<PlanDecision>>(plan["decisions"])))
-            missing.push_back(std::move(name));
-        plan = Dict{{"findings", plan["findings"]},
-                    {"error", plan["error"]},
-                    {"easyblocks", plan["easyblocks"]},
-                    {"lacking", plan["handed_over"].truthy() ? Value() : plan["lacking"]},
-                    {"missing_easyblocks", missing},
-                    {"lacks_files", request["request"] == "check_for_install" && lacks_files(job, plan)}};
-    }
+PackagePlan plan_for(request::Purpose purpose, const Job& job, const Resources& resources, const Notify& notify) {
+    PackagePlan plan = plan_package(job, resources, notify);
+    if (purpose == request::Purpose::explain) return plan;
+    Explanation whole = std::exchange(plan.explanation, {});
+    for (const MissingEasyblock& lack : whole.lacking) plan.missing_easyblocks.push_back(lack.easyblock);
+    for (std::string& name : passed_over_easyblocks(whole.decisions))
+        plan.missing_easyblocks.push_back(std::move(name));
+    plan.explanation.easyblocks = std::move(whole.easyblocks);
+    if (!whole.handed_over) plan.explanation.lacking = std::move(whole.lacking);
+    if (purpose == request::Purpose::check) return plan;
+    for (Finding& finding : plan.error ? Findings() : check_replacement_ahead(job))
+        plan.findings.push_back({std::move(finding)});
+    plan.lacks_files = lacks_files(job, whole.steps);
     return plan;
 }
 
@@ -57,36 +48,39 @@ void serve(const Installation& installation, const Environment& environment) {
     catch_interruptions();
     adopt_orphans();
     Redactor redactor(environment);
-    const Notify notify = [&](const Event& event) {
-        const Value line = encode_tagged("event", event);
-        // A claim holds only words of the protocol, and a password may well be one of them.
-        parent.send(to_json(std::holds_alternative<Claim>(event) ? line : redactor.redact(line)));
-    };
+    const Notify notify = [&](const Event& event) { parent.send(message_line(event, redactor)); };
     const auto await_grant = [&] {
-        const auto line = parent.receive();
-        if (line) return decode<Grant>(parse_json(*line));
+        if (const auto line = parent.receive()) return decode<Grant>(parse_json(*line));
         throw_if_interrupted();
         throw Error::failure("the run has ended");
     };
     std::optional<Resources> resources;
+    Job job;
+    const auto prepare = [&](const std::string& run_folder = {}) -> const Resources& {
+        if (!resources) resources.emplace(job.settings, installation, environment, notify);
+        resources->run = {run_folder, notify, await_grant};
+        job = with_kept_access(std::move(job));
+        redactor = redactor_for(job, environment);
+        return *resources;
+    };
+    const Overloaded answer{
+        [&](const request::Plugins&) {
+            return list_plugins(load_plugins(job.settings, installation, environment, notify));
+        },
+        [&](const request::Plan& plan) { return plan_for(plan.purpose, job, prepare(), notify); },
+        [&](const request::Install& install) { return install_or_hand_over(job, prepare(install.run_folder), notify); },
+        [&](const request::Fetch& fetch) { return fetch_files(job, prepare(), notify, fetch.only_missing); },
+        [&](const request::FetchSteps&) { return fetch_steps(job, prepare(), notify); }};
     while (const auto line = parent.receive()) {
-        Dict reply{{"event", "reply"}};
+        WorkerMessage reply;
         const auto failure = catch_error([&] {
-            const Value request = parse_json(*line);
-            if (request["request"] == "catalog") {
-                const Settings settings = Settings::from_value(request["settings"]);
-                reply.append("value", catalog_of(load_plugins(settings, installation, environment, notify)));
-                return;
-            }
-            if (!resources)
-                resources.emplace(Settings::from_value(request["job"]["settings"]), installation, environment, notify);
-            resources->run = {request["run_folder"].text_or(), notify, await_grant};
-            const Job job = with_kept_access(job_from_value(request["job"]));
-            redactor = redactor_for(job, environment);
-            reply.append("value", redactor.redact(answer(request, job, *resources, notify)));
+            Request request;
+            std::tie(request, job) = read_request(*line);
+            reply = std::visit([&]<class Kind>(const Kind& kind) { return encode<typename Kind::Reply>(answer(kind)); },
+                               request);
         });
-        if (failure) reply.append("error", redactor.redact(to_value(*failure)));
-        if (!parent.send(to_json(std::move(reply))) || interruption() != 0) break;
+        if (failure) reply = *failure;
+        if (!parent.send(message_line(reply, redactor)) || interruption() != 0) break;
     }
     end_descendants();
 }

@@ -16,12 +16,13 @@ struct Job {
     /// What the dependencies load in turn, for a plan that cannot ask Lmod.
     resolve::Dependencies indirect;
     bool replace = false;  ///< build even if the module exists by the time that the lock is ours
+    BLOCKSMITH_FIELDS(package, settings, host, node, recipe_paths, replace)
 };
 
-Value to_value(const Job& job);
-Job job_from_value(const Value& value);
-
 /// Whether it only checks an install, or only writes its module.
-bool builds_nothing(const Job& job);
+inline bool builds_nothing(const Job& job) {
+    return job.settings[setting::sanity_check_only] || job.settings[setting::module_only] ||
+           recipe::core::module_only(job.package.recipe.parameters).truthy();
+}
 
 }  // namespace blocksmith::engine

@@ -32,6 +32,12 @@ struct PlanDecision {
     std::optional<std::string> extension;
     std::optional<std::string> component;
     BLOCKSMITH_FIELDS(subject, value, why, source, by, extension, component)
+
+    /// "numpy: blas"
+    std::string label() const {
+        const std::string child = extension.value_or(component.value_or(""));
+        return (child.empty() ? "" : child + ": ") + subject;
+    }
 };
 
 /// An easyblock that plans a package. Those of EasyBuild have only a name.

@@ -51,21 +51,22 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
                          .options = options_of(session.job.settings),
                          .recipe = {absolute_path(package.recipe.file), parameters},
                          .inputs = inputs_of(package, before_build.recipe_text),
-                         .sources = decode<std::vector<store::RecordedSource>>(encode(transcript.sources)),
-                         .easyblocks = decode<std::vector<store::Record::Easyblock>>(encode(builder.easyblocks())),
+                         .sources = transcript.sources,
                          .components = parts_of(recipe::components_of(parameters, package.templates)),
                          .dependencies = resolve::modules_of(package.dependencies),
                          .builddependencies = resolve::modules_of(package.build_dependencies),
-                         .host = to_value(session.job.host),
+                         .host = encode(session.job.host),
                          .decisions = encode(transcript.decisions()).as_list(),
                          .findings = encode(transcript.findings()).as_list(),
                          .tests = encode(transcript.tests),
-                         .probes = decode<std::vector<store::RecordedProbe>>(encode(transcript.probes))};
+                         .probes = transcript.probes};
     for (const std::string& file : before_build.modulefiles) {
         if (file != record.modulefiles.front()) record.modulefiles.push_back(file);
     }
     for (const std::string& file : builder.site_plugins())
         record.inputs.plugins.set(base_name(file), before_build.plugin_digests[base_name(file)]);
+    for (const auto& [name, versions, plugin] : builder.easyblocks())
+        record.easyblocks.push_back({name, versions.value_or(""), plugin.value_or("")});
     record.inputs.easyblocks = builder.easyblock_lookups();
     if (!session.lacks_extensions) record.extensions = parts_of(recipe::extensions_of(parameters, package.templates));
     if (package.toolchain_module)
@@ -79,23 +80,18 @@ void keep_recipe(const Session& session, const BeforeBuild& before_build, const 
                redactor.redact(before_build.recipe_text));
 }
 
-// With this, `verify` needs neither the recipe nor the easyblocks and rules of the day.
-Value sanity_check_of(const Session& session) {
-    List actions;
-    const Value steps = encode(session.transcript.steps());
-    for (const Value& step : steps.items()) {
-        if (step["name"] != "sanitycheck") continue;
-        for (const Value& action : step["actions"].items()) {
-            const bool is_trial_module = action["kind"] == "write" && action["by"] == "engine";
-            if (!is_trial_module) actions.push_back(action);
+void keep_sanity_check(const Session& session, const Redactor& redactor) {
+    const Layout& layout = session.layout;
+    store::SanityCheck check{.work_dir = layout.work_dir, .data_dir = session.resources.installation().data("configs")};
+    if (layout.build_dir != layout.place.install_dir) check.build_dir = layout.build_dir;
+    for (const PlannedStep& step : session.transcript.steps()) {
+        if (step.name != StepName::sanitycheck) continue;
+        for (const Action& each : step.actions) {
+            const bool is_trial_module = each.is<action::Write>() && each.by == "engine";
+            if (!is_trial_module) check.actions.push_back(encode(each));
         }
     }
-    const Layout& layout = session.layout;
-    return Dict{{"format", store::record_format},
-                {"work_dir", layout.work_dir},
-                {"build_dir", layout.build_dir == layout.place.install_dir ? Value() : Value(layout.build_dir)},
-                {"data_dir", session.resources.installation().data("configs")},
-                {"actions", actions}};
+    write_file_atomically(store::sanity_check_file(layout.place), to_pretty_json(redactor.redact(encode(check))));
 }
 
 }  // namespace
@@ -118,7 +114,7 @@ void keep_record(const Builder& builder, const BeforeBuild& before_build, const 
     record.seconds = seconds;
     if (!old) remove_tree(folder);
     store::write_record(session.layout.place, old ? with_new_extensions(*old, record) : std::move(record));
-    write_file(join_path(folder, "sanity-check.json"), to_pretty_json(redactor.redact(sanity_check_of(session))));
+    keep_sanity_check(session, redactor);
     // The start of a resumed build's log may be compressed already.
     if (const std::string start = session.layout.log() + ".gz"; is_file(start)) {
         const Descriptor log = open_file(join_path(folder, "build.log.gz"), O_WRONLY | O_CREAT | O_APPEND);
@@ -126,8 +122,7 @@ void keep_record(const Builder& builder, const BeforeBuild& before_build, const 
     }
     store::compress_file(session.layout.log(), join_path(folder, "build.log.gz"));
     keep_recipe(session, before_build, redactor);
-    for (const store::RecordedSource& file :
-         decode<std::vector<store::RecordedSource>>(encode(session.transcript.sources))) {
+    for (const store::RecordedSource& file : session.transcript.sources) {
         if (!file.is_patch()) continue;
         const std::string kept = join_path(session.layout.patches(), file.name);
         write_file(join({folder, "patches", file.name}, "/"), read_file(is_file(kept) ? kept : file.path));
@@ -136,13 +131,11 @@ void keep_record(const Builder& builder, const BeforeBuild& before_build, const 
 
 void update_record(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor) {
     const Session& session = builder.session();
-    const std::string folder = session.layout.place.record_dir();
     const auto old = store::read_record(session.layout.place);
     if (!old) return;
     store::replace_record(session.layout.place, with_new_module(*old, record_of(builder, before_build, redactor)));
     if (builder.selection().skips_sanity_check || builder.selection().skips_extensions) return;
-    write_file_atomically(join_path(folder, "sanity-check.json"),
-                          to_pretty_json(redactor.redact(sanity_check_of(session))));
+    keep_sanity_check(session, redactor);
 }
 
 void complete_record(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor) {

@@ -1,5 +1,6 @@
 #include "engine/steps/missing_easyblocks.hpp"
 
+#include "engine/job/easybuild_easyblocks.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -11,11 +12,6 @@ namespace {
 constexpr std::string_view lack_subject = "missing easyblock of ";
 // The same where the bundle's generic easyblock builds the child instead.
 constexpr std::string_view stand_in_subject = "EasyBuild's easyblock for ";
-
-struct EasyBuildEasyblocks {
-    std::set<std::string> software;
-    BLOCKSMITH_FIELDS(software)
-};
 
 }  // namespace
 
@@ -33,8 +29,7 @@ std::vector<MissingEasyblock> lacks_of_children(const std::vector<PlanDecision>&
 }
 
 bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software) {
-    static const auto known = decode<EasyBuildEasyblocks>(resources.data("easybuild_easyblocks.toml"));
-    return known.software.contains(software);
+    return contains(EasyBuildEasyblocks::of(resources.installation()).software, software);
 }
 
 void note_stand_in(Session& session, const std::string& label, const std::string& software) {

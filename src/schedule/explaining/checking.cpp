@@ -89,14 +89,14 @@ CheckedRecipes check_recipes(const Strings& files, const resolve::Resolver& reso
     share_among_workers(closure.packages.size(), worker_setup, [&](Worker& worker, std::size_t index) {
         if (!closure.packages[index]) return Delivery();
         const engine::Job job = make_job(*closure.packages[index]);
-        const Review reviewed = review(worker, "check", job, listen);
+        const Review reviewed = review(worker, Purpose::check, job, listen);
         Findings found = all_findings(reviewed);
         if (index < files.size()) {
             for (Finding& finding : graph_findings(files[index], resolver, job.settings))
                 found.push_back(std::move(finding));
         }
         RecipeSupport& support = closure.support[index];
-        support.missing_easyblocks = reviewed.plan["missing_easyblocks"].texts();
+        support.missing_easyblocks = reviewed.missing_easyblocks;
         support.is_native = support.missing_easyblocks.empty() && !has_error(found);
         if (index < files.size()) findings[index] = std::move(found);
         return Delivery();

@@ -1,4 +1,3 @@
-#include "engine/actions/planned_step.hpp"
 #include "schedule/explaining/alignment.hpp"
 #include "schedule/explaining/comparison.hpp"
 
@@ -10,31 +9,31 @@ namespace {
 constexpr std::size_t longest_plain_text = 80;
 
 std::string heading_of(const Difference& difference) {
-    static const Dict headings = {{"decision", "decisions"},
-                                  {"exclusion", "excluded tests"},
-                                  {"not_run", "not run"},
-                                  {"finding", "findings"},
-                                  {"module", "modulefile"}};
-    const Value& place = difference.place;
-    if (place.is_none()) return headings[difference.kind].as_text();
-    return engine::step_heading(decode<StepName>(place["step"]), decode<engine::StepPlace>(place));
+    if (difference.place) return engine::step_heading(difference.place->step, difference.place->part);
+    switch (difference.kind) {
+        case Difference::Kind::decision: return "decisions";
+        case Difference::Kind::exclusion: return "excluded tests";
+        case Difference::Kind::not_run: return "not run";
+        case Difference::Kind::finding: return "findings";
+        default: return "modulefile";
+    }
 }
 
 std::string lines_of(const Difference& difference) {
-    const std::string label = difference.kind == "command" ? "$ "
+    const std::string label = difference.kind == Difference::Kind::command ? "$ "
                               : difference.subject.empty()
                                   ? ""
-                                  : difference.subject + (difference.kind == "variable" ? "=" : ": ");
+                                  : difference.subject + (difference.kind == Difference::Kind::variable ? "=" : ": ");
     const auto line = [&](const char* sign, const std::string& text) {
         return "    " + (sign + label) + replace_all(trim(text), "\n", "\n        ") + "\n";
     };
     const std::string reason = difference.why.empty() ? "" : "        " + difference.why + "\n";
-    const std::string before = difference.old_text.value_or("");
-    const std::string after = difference.new_text.value_or("");
+    const std::string before = difference.old.value_or("");
+    const std::string after = difference.new_.value_or("");
     const bool is_long = std::max(before.size(), after.size()) > longest_plain_text;
     if (is_long && !before.empty() && !after.empty() && words_of(before) != words_of(after))
         return line("~ ", marked_words(before, after)) + reason;
-    return (difference.old_text ? line("- ", before) : "") + (difference.new_text ? line("+ ", after) : "") + reason;
+    return (difference.old ? line("- ", before) : "") + (difference.new_ ? line("+ ", after) : "") + reason;
 }
 
 /// The thread limits alone are seven variables that change together.
@@ -42,8 +41,8 @@ Differences with_like_variables_joined(const Differences& differences) {
     Differences joined;
     for (const Difference& next : differences) {
         const auto is_like = [&](const Difference& last) {
-            return last.kind == "variable" && next.kind == "variable" && last.place == next.place &&
-                   last.old_text == next.old_text && last.new_text == next.new_text && last.why == next.why;
+            return last.kind == Difference::Kind::variable && next.kind == Difference::Kind::variable &&
+                   last.place == next.place && last.old == next.old && last.new_ == next.new_ && last.why == next.why;
         };
         if (!joined.empty() && is_like(joined.back())) {
             joined.back().subject += ", " + next.subject;

@@ -1,14 +1,13 @@
 #include "schedule/explaining/easyblock_names.hpp"
 
-#include "document/toml.hpp"
+#include "engine/job/easybuild_easyblocks.hpp"
 
 namespace blocksmith::schedule {
 
 Strings EasyblockNames::operator()(const std::string& easyblock, const std::string& software,
                                    const std::string& version) {
     if (!catalog_ && !failure_) {
-        failure_ = catch_error(
-            [&] { catalog_ = plugins::Catalog::from_value(Worker(worker_setup_).catalog(listen_)["easyblocks"]); });
+        failure_ = catch_error([&] { catalog_ = Worker(worker_setup_).plugins(listen_).catalog(); });
     }
     if (failure_) throw Error(*failure_);
     Strings names;
@@ -25,20 +24,16 @@ Strings EasyblockNames::operator()(const std::string& easyblock, const std::stri
     return names.empty() ? in_easybuild(easyblock, software) : names;
 }
 
-Strings EasyblockNames::in_easybuild(const std::string& easyblock, const std::string& software) {
-    if (easybuilds_.is_none())
-        easybuilds_ = to_value(read_toml(worker_setup_.installation.data("configs/easybuild_easyblocks.toml")).root);
-    std::string own = contains(easybuilds_["generic"].texts(), easyblock) ? easyblock : "";
-    Strings names;
-    for (const Value& name : easybuilds_["software"].items()) {
-        if (easyblock.empty() ? name != software : plugins::easybuild_class_name(name.as_text()) != easyblock) continue;
-        own = name.as_text();
-        names.push_back(plugins::easybuild_class_name(own));
-    }
+Strings EasyblockNames::in_easybuild(const std::string& easyblock, const std::string& software) const {
+    const auto& known = engine::EasyBuildEasyblocks::of(worker_setup_.installation);
+    const std::string own = !easyblock.empty()                   ? known.name_of_class(easyblock)
+                            : contains(known.software, software) ? software
+                                                                 : "";
     if (own.empty()) return {};
-    names.push_back(own);
-    for (const auto& [generic, heirs] : easybuilds_["extended_by"].entries()) {
-        if (contains(heirs.texts(), own)) names.push_back(generic);
+    Strings names{own};
+    if (contains(known.software, own)) names.insert(names.begin(), plugins::easybuild_class_name(own));
+    for (const auto& [generic, heirs] : known.extended_by) {
+        if (contains(heirs, own)) names.push_back(generic);
     }
     return names;
 }

@@ -15,9 +15,8 @@ public:
 
 private:
     /// For a package that only EasyBuild can build.
-    Strings in_easybuild(const std::string& easyblock, const std::string& software);
+    Strings in_easybuild(const std::string& easyblock, const std::string& software) const;
 
-    Value easybuilds_;
     WorkerSetup worker_setup_;
     Listener listen_;
     std::optional<plugins::Catalog> catalog_;

@@ -1,7 +1,5 @@
 #include "schedule/explaining/explanation.hpp"
 
-#include "engine/actions/planned_step.hpp"
-
 #include <blocksmith/json.hpp>
 
 #include <fmt/core.h>
@@ -18,64 +16,59 @@ std::string indented(const std::string& text, const std::string& indent) {
 
 class StepWriter {
 public:
-    std::string write(const Value& step) {
-        std::string text =
-            "\n" + engine::step_heading(decode<StepName>(step["name"]), decode<engine::StepPlace>(step)) + "\n";
-        for (const Value& action : step["actions"].items())
-            text += action["command"].is_text() ? command(action) : other(action);
+    std::string write(const engine::PlannedStep& step) {
+        std::string text = "\n" + engine::step_heading(step.name, step.place) + "\n";
+        for (const engine::Action& action : step.actions)
+            text += action.shell() ? command(*action.shell(), reason(action)) : other(action);
         return text;
     }
 
 private:
-    static std::string reason(const Value& action) {
+    static std::string reason(const engine::Action& action) {
         Strings parts;
-        if (action["why"].truthy()) parts.push_back(action["why"].as_text());
-        const std::string author = action["by"].text_or();
-        if (author.starts_with("rule ") || author.starts_with("hook ")) parts.push_back("added by " + author);
-        if (action["edited_by"].truthy()) parts.push_back("edited by " + join(action["edited_by"].texts(), ", "));
-        if (action["not_run"].truthy()) parts.push_back("not run: " + action["not_run"].as_text());
+        if (!action.why.empty()) parts.push_back(action.why);
+        if (action.by.starts_with("rule ") || action.by.starts_with("hook ")) parts.push_back("added by " + action.by);
+        if (!action.edited_by.empty()) parts.push_back("edited by " + join(action.edited_by, ", "));
+        std::optional<std::string> not_run;
+        if (const auto* test = action.as<engine::action::Test>()) not_run = test->not_run;
+        if (const auto* probe = action.as<engine::action::Probe>()) not_run = probe->not_run;
+        if (not_run && !not_run->empty()) parts.push_back("not run: " + *not_run);
         return parts.empty() ? "" : "  # " + join(parts, "; ");
     }
 
-    std::string other(const Value& action) {
-        const std::string& kind = action["kind"].as_text();
-        if (kind == "set_variable") shown_.set(action["name"].as_text(), action["value"]);
-        if (kind == "prepend_variable") {
-            const std::string& name = action["name"].as_text();
-            shown_.set(name, action["value"].as_text() + ":" + shown_[name].text_or("$" + name));
-        }
-        if (kind == "change_directory") directory_ = action["path"].as_text();
-        if (action["if_needed"].truthy())
-            return indented(engine::describe_action(decode<engine::Action>(action)) + ", if only that exists", "  ");
-        return indented(engine::describe_action(decode<engine::Action>(action)) + reason(action), "  ");
+    std::string other(const engine::Action& action) {
+        if (const auto* set = action.as<engine::action::SetVariable>()) shown_.set(set->name, set->value);
+        if (const auto* put = action.as<engine::action::PrependVariable>())
+            shown_.set(put->name, put->value + ":" + shown_[put->name].text_or("$" + put->name));
+        if (const auto* change = action.as<engine::action::ChangeDirectory>()) directory_ = change->path;
+        const auto* link = action.as<engine::action::Symlink>();
+        return indented(describe_action(action) + (link && link->if_needed ? ", if only that exists" : reason(action)),
+                        "  ");
     }
 
     // A variable is shown where it changes, not at every command.
-    std::string command(const Value& action) {
+    std::string command(const engine::action::ShellCommand& shell, const std::string& why) {
         std::string text;
-        if (action["directory"] != directory_) text += "  go to " + (directory_ = action["directory"].as_text()) + "\n";
+        if (shell.directory != directory_) text += "  go to " + (directory_ = shell.directory) + "\n";
         std::string line;
-        for (const auto& [name, value] : action["env"].entries()) {
+        for (const auto& [name, value] : shell.env) {
             if (shown_[name] == value) continue;
             const std::string word = name + "=" + shell_quote(shown_.set(name, value).as_text());
             if (!line.empty() && line.size() + word.size() > 110) text += "  with" + std::exchange(line, {}) + "\n";
             line += " " + word;
         }
         if (!line.empty()) text += "  with" + line + "\n";
-        if (const std::string why = reason(action); !why.empty()) text += why + "\n";
-        return text + "  $ " + replace_all(trim(action["command"].as_text()), "\n", "\n    ") + "\n";
+        if (!why.empty()) text += why + "\n";
+        return text + "  $ " + replace_all(trim(shell.command), "\n", "\n    ") + "\n";
     }
 
     Dict shown_;
     std::string directory_;
 };
 
-std::string decision_text(const Value& decision) {
-    const std::string child = decision["extension"].text_or(decision["component"].text_or());
-    const std::string link = decision["source"] == decision["by"] ? "" : ", " + decision["source"].as_text();
-    return fmt::format("  {}{} = {}\n      {} ({}{})\n", child.empty() ? "" : child + ": ",
-                       decision["subject"].as_text(), to_display(decision["value"]), decision["why"].as_text(),
-                       decision["by"].as_text(), link);
+std::string decision_text(const engine::PlanDecision& decision) {
+    return fmt::format("  {} = {}\n      {} ({}{})\n", decision.label(), to_display(decision.value), decision.why,
+                       decision.by, decision.source == decision.by ? "" : ", " + decision.source);
 }
 
 }  // namespace
@@ -100,28 +93,26 @@ resolve::Dependencies indirect_dependencies(const resolve::Package& package, con
     return all;
 }
 
-std::string explanation_text(const Value& plan) {
+std::string explanation_text(const engine::Explanation& plan) {
     Strings easyblocks;
-    for (const Value& block : plan["easyblocks"].items())
-        easyblocks.push_back(join_words({block["name"].as_text(), block["versions"].text_or()}));
-    std::string text = fmt::format("{}\n  recipe     {}\n  easyblock  {}\n  host       {}\n", plan["module"].as_text(),
-                                   plan["file"].as_text(), join(easyblocks, ", extending "),
-                                   host::summary_line(host::host_from_value(plan["host"])));
+    for (const engine::EasyblockUse& block : plan.easyblocks)
+        easyblocks.push_back(join_words({block.name, block.versions.value_or("")}));
+    std::string text = fmt::format("{}\n  recipe     {}\n  easyblock  {}\n  host       {}\n", plan.module, plan.file,
+                                   join(easyblocks, ", extending "), host::summary_line(plan.host));
     StepWriter steps;
-    for (const Value& step : plan["steps"].items()) text += steps.write(step);
-    text += "\nmodulefile\n" + replace_all(indented(plan["modulefile"].as_text(), "  "), "\n  \n", "\n\n");
+    for (const engine::PlannedStep& step : plan.steps) text += steps.write(step);
+    text += "\nmodulefile\n" + replace_all(indented(plan.modulefile, "  "), "\n  \n", "\n\n");
     text += "\ndecisions\n";
-    for (const Value& decision : plan["decisions"].items()) text += decision_text(decision);
-    if (plan["unmatched_rules"].truthy()) text += "\nrules that did not match\n";
-    for (const Value& rule : plan["unmatched_rules"].items())
-        text += fmt::format("  {}\n      {}\n", rule["rule"].as_text(), rule["why"].as_text());
-    if (plan["excluded_tests"].truthy()) text += "\nexcluded tests\n";
-    for (const Value& test : plan["excluded_tests"].items()) {
-        text +=
-            fmt::format("  {}\n      {} ({})\n", test["test"].as_text(), test["why"].as_text(), test["rule"].as_text());
+    for (const engine::PlanDecision& decision : plan.decisions) text += decision_text(decision);
+    if (plan.unmatched_rules && !plan.unmatched_rules->empty()) {
+        text += "\nrules that did not match\n";
+        for (const auto& [rule, why] : *plan.unmatched_rules) text += fmt::format("  {}\n      {}\n", rule, why);
     }
-    if (plan["findings"].truthy()) text += "\nfindings\n";
-    for (const Value& finding : plan["findings"].items()) text += indented(finding_from_value(finding).render(), "  ");
+    if (!plan.excluded_tests.empty()) text += "\nexcluded tests\n";
+    for (const auto& [test, why, rule] : plan.excluded_tests)
+        text += fmt::format("  {}\n      {} ({})\n", test, why, rule);
+    if (!plan.findings.empty()) text += "\nfindings\n";
+    for (const Finding& finding : plan.findings) text += indented(finding.render(), "  ");
     return text;
 }
 

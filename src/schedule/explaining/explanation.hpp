@@ -9,6 +9,6 @@ namespace blocksmith::schedule {
 resolve::Dependencies indirect_dependencies(const resolve::Package& package, const resolve::Resolver& resolver);
 
 /// A plan for people.
-std::string explanation_text(const Value& plan);
+std::string explanation_text(const engine::Explanation& plan);
 
 }  // namespace blocksmith::schedule

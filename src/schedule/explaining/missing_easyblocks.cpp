@@ -7,10 +7,10 @@
 
 namespace blocksmith::schedule {
 
-void MissingEasyblocks::add(const std::string& module, const Value& lacks) {
-    size_ += lacks.items().size();
+void MissingEasyblocks::add(const std::string& module, const std::vector<engine::MissingEasyblock>& lacks) {
+    size_ += lacks.size();
     std::map<std::string, Strings> parts;
-    for (const Value& lack : lacks.items()) parts[lack["easyblock"].as_text()].push_back(lack["needed_by"].text_or());
+    for (const auto& lack : lacks) parts[lack.easyblock].push_back(lack.needed_by.value_or(""));
     for (const auto& [easyblock, children] : parts) {
         users_[easyblock].push_back(children[0].empty() ? module
                                                         : join_words({module, "(" + first_few(children, 1) + ")"}));
@@ -39,8 +39,7 @@ Findings find_lacking(const plan::Plan& plan, const Settings& settings,
         const resolve::Package& package = *node.package;
         const plugins::Wanted wanted{recipe::core::easyblock(package.recipe.parameters).text_or(), package.name,
                                      package.version, ""};
-        if (const auto lack = lack_of(wanted, catalog, python))
-            lacking.add(node.module, List{Dict{{"easyblock", lack->easyblock}}});
+        if (const auto lack = lack_of(wanted, catalog, python)) lacking.add(node.module, {{lack->easyblock}});
     }
     if (lacking.size() == 0) return {};
     const Error error = lacking.error();

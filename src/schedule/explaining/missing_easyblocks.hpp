@@ -9,8 +9,7 @@ namespace blocksmith::schedule {
 /// The easyblocks that a plan needs and no plugin provides, to be told in one message.
 class MissingEasyblocks {
 public:
-    /// `lacks` is the `lacking` of the module's plan.
-    void add(const std::string& module, const Value& lacks);
+    void add(const std::string& module, const std::vector<engine::MissingEasyblock>& lacks);
     /// How many packages, components and extensions lack one.
     std::size_t size() const { return size_; }
     /// Lists them all, with what needs each and the way out.

@@ -4,11 +4,10 @@
 
 namespace blocksmith::schedule {
 
-Finding placed(const Value& value, const resolve::Package& package) {
-    Finding finding = finding_from_value(value);
-    if (!finding.position.file.empty()) return finding;
-    finding.position =
-        value["path"].truthy() ? package.recipe.position_of(value["path"].as_list()) : Position{package.recipe.file};
+Finding placed(const engine::PlanFinding& found, const resolve::Package& package) {
+    Finding finding = found.finding;
+    if (finding.position.file.empty())
+        finding.position = found.path.empty() ? Position{package.recipe.file} : package.recipe.position_of(found.path);
     return finding;
 }
 
@@ -20,50 +19,48 @@ Finding as_finding(const Error& error, const std::string& id, const std::string&
 }
 
 Findings all_findings(const Review& review) {
-    Findings findings = review.findings;
-    const char* id = review.crashed                       ? "easyblock-failed"
-                     : review.plan["easyblocks"].truthy() ? "invalid-recipe"
-                                                          : "missing-easyblock";
+    Findings findings = review.plan.findings;
+    const char* id = review.crashed                    ? "easyblock-failed"
+                     : !review.plan.easyblocks.empty() ? "invalid-recipe"
+                                                       : "missing-easyblock";
     if (review.error) findings.push_back(as_finding(*review.error, id, ""));
     return findings;
 }
 
-Review review(Worker& worker, const char* kind, const engine::Job& job, const Listener& listen) {
+Review review(Worker& worker, Purpose purpose, const engine::Job& job, const Listener& listen) {
     const resolve::Package& package = job.package;
-    Review review;
+    engine::PackagePlan reply;
+    const auto failure =
+        catch_unless_interrupted([&] { reply = worker.ask(engine::request::Plan{purpose}, job, listen); });
+    if (failure && !worker.has_crashed() && failure->position.file != package.recipe.file) throw Error(*failure);
+    Review review{.plan = std::move(reply.explanation),
+                  .error = failure ? failure : reply.error,
+                  .missing_easyblocks = std::move(reply.missing_easyblocks),
+                  .lacks_files = reply.lacks_files};
+
+    Findings& findings = review.plan.findings;
     const Strings waived = job.settings[setting::waive];
     for (const Findings* group : {&package.recipe.findings, &package.findings}) {
-        for (const Finding& finding : *group) review.findings.push_back(with_waivers(finding, waived));
+        for (const Finding& finding : *group) findings.push_back(with_waivers(finding, waived));
     }
-    if (std::string_view(kind) == "explain" && job.settings[setting::resume]) {
-        review.findings.push_back({Severity::note,
-                                   "ignored-setting",
-                                   "--resume has no effect on a plan, which shows the build from its start",
-                                   {}});
+    if (purpose == Purpose::explain && job.settings[setting::resume]) {
+        findings.push_back({Severity::note, "ignored-setting",
+                            "--resume has no effect on a plan, which shows the build from its start"});
     }
-    review.blames_input = has_error(review.findings);
-
-    review.error = catch_error([&] { review.plan = worker.request(kind, job, listen); });
-    throw_if_interrupted();
-    if (review.error && !worker.has_crashed() && review.error->position.file != package.recipe.file)
-        throw Error(*review.error);
-    for (const Value& value : review.plan["findings"].items()) {
-        const Finding& finding = review.findings.emplace_back(placed(value, package));
-        review.blames_input = review.blames_input || (finding.severity == Severity::error && value["path"].truthy());
+    review.blames_input = has_error(findings);
+    for (const engine::PlanFinding& found : reply.findings) {
+        findings.push_back(placed(found, package));
+        review.blames_input = review.blames_input || (found.finding.severity == Severity::error && !found.path.empty());
     }
-    if (!review.plan["error"].is_none()) review.error = error_from_value(review.plan["error"]);
     if (review.error) {
         review.crashed = review.error->status != ExitStatus::bad_input;
         review.blames_input = review.blames_input || !review.crashed;
         if (review.error->position.file.empty()) {
-            const bool lacks_easyblock = !review.crashed && !review.plan["easyblocks"].truthy();
+            const bool lacks_easyblock = !review.crashed && review.plan.easyblocks.empty();
             review.error->position =
                 lacks_easyblock ? package.recipe.position_of({"easyblock"}) : Position{package.recipe.file};
         }
     }
-    List findings;
-    for (const Finding& finding : review.findings) findings.push_back(to_value(finding));
-    review.plan.set("findings", findings);
     return review;
 }
 

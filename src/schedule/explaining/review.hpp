@@ -5,19 +5,21 @@
 
 namespace blocksmith::schedule {
 
+using engine::request::Purpose;
 using MakeJob = std::function<engine::Job(const resolve::Package&)>;
 
 /// What planning a package without building it has found.
 struct Review {
-    Value plan;                  ///< the worker's reply; its findings are those below
-    Findings findings;           ///< from reading, resolving and planning, each with its place
+    engine::Explanation plan;    ///< with the findings from reading, resolving and planning, each with its place
     std::optional<Error> error;  ///< it could not be planned at all
     bool blames_input = false;   ///< an error lies in a file or the call, and is no failed check
     bool crashed = false;        ///< the error is a plugin's own failure
+    Strings missing_easyblocks;  ///< these two as in engine::PackagePlan
+    bool lacks_files = false;
 };
 
-/// `kind` is explain or check. Throws only what concerns every package, such as a plugin that does not load.
-Review review(Worker& worker, const char* kind, const engine::Job& job, const Listener& listen);
+/// Throws only what concerns every package, such as a plugin that does not load.
+Review review(Worker& worker, Purpose purpose, const engine::Job& job, const Listener& listen);
 
 /// Its findings, and its error as one more.
 Findings all_findings(const Review& review);
@@ -25,6 +27,6 @@ Findings all_findings(const Review& review);
 Finding as_finding(const Error& error, const std::string& id, const std::string& file);
 
 /// A worker's finding, at the place in the recipe that its path leads to.
-Finding placed(const Value& value, const resolve::Package& package);
+Finding placed(const engine::PlanFinding& found, const resolve::Package& package);
 
 }  // namespace blocksmith::schedule

@@ -10,8 +10,8 @@ using Packages = std::vector<const resolve::Package*>;
 
 /// Downloads and verifies the sources and patches of these packages, a few at once. It needs none of their
 /// dependencies, and one failure stops no other.
-std::vector<report::Build> fetch_packages(const Packages& packages, const WorkerSetup& worker_setup,
-                                          const MakeJob& make_job, Observer& observer);
+std::vector<report::BuildResult> fetch_packages(const Packages& packages, const WorkerSetup& worker_setup,
+                                                const MakeJob& make_job, Observer& observer);
 
 /// Downloads missing files in the background for as long as it lives. What fails here is left to the package's build,
 /// which tries again and says why.

@@ -17,19 +17,19 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSe
     }
     std::vector<Review> reviews(plan.nodes.size());
     std::mutex mutex;
-    const Listener listen_in_turn = [&](const Value& event) {
+    const Listener listen_in_turn = [&](const engine::Event& event) {
         const std::lock_guard lock(mutex);
         listen(event);
     };
     share_among_workers(indices.size(), worker_setup, [&](Worker& worker, std::size_t number) {
         const engine::Job job = make_job(*plan.nodes[indices[number]].package);
         const engine::StepLimit well_formed(job.settings);
-        reviews[indices[number]] = review(worker, "check_for_install", job, listen_in_turn);
+        reviews[indices[number]] = review(worker, Purpose::check_for_install, job, listen_in_turn);
         return Delivery();
     });
 
     MissingEasyblocks lacking;
-    for (const std::size_t index : indices) lacking.add(plan.nodes[index].module, reviews[index].plan["lacking"]);
+    for (const std::size_t index : indices) lacking.add(plan.nodes[index].module, reviews[index].plan.lacking);
 
     std::vector<Checked> checked(plan.nodes.size());
     std::size_t errors = 0;
@@ -37,11 +37,11 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSe
     for (const std::size_t index : indices) {
         const Review& each = reviews[index];
         if (each.crashed) checked[index].crash = each.error;
-        checked[index].lacks_files = each.plan["lacks_files"].truthy();
-        for (Finding finding : each.crashed ? each.findings : all_findings(each)) {
+        checked[index].lacks_files = each.lacks_files;
+        for (Finding finding : each.crashed ? each.plan.findings : all_findings(each)) {
             if (finding.id == "eula-not-accepted") finding.severity = Severity::error;  // a plan only warns
             // One alone may be a misspelling, whose place is worth more than the list.
-            if (finding.id == "missing-easyblock" && each.plan["lacking"].truthy() && lacking.size() > 1) continue;
+            if (finding.id == "missing-easyblock" && !each.plan.lacking.empty() && lacking.size() > 1) continue;
             found(finding);
             if (finding.severity != Severity::error) continue;
             ++errors;

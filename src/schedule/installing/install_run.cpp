@@ -1,6 +1,5 @@
 #include "schedule/installing/install_run.hpp"
 
-#include "engine/steps/step_selection.hpp"
 #include "schedule/installing/build_times.hpp"
 #include "schedule/installing/fetch_run.hpp"
 #include "schedule/installing/graph.hpp"
@@ -25,8 +24,8 @@ std::string scratch_parent(const Environment& environment) {
 }
 
 // Why what needs this package cannot be built; empty if it can.
-std::string obstacle_from(const report::Build& build) {
-    if (build.outcome == "stopped") return "it needs " + build.module + ", which was stopped";
+std::string obstacle_from(const report::BuildResult& build) {
+    if (build.outcome == report::Outcome::stopped) return "it needs " + build.module + ", which was stopped";
     return build.status == report::Status::failed ? "it needs " + build.module + ", which failed" : "";
 }
 
@@ -47,7 +46,7 @@ public:
           builds_(plan.nodes.size()),
           has_started_(plan.nodes.size()) {}
 
-    std::vector<report::Build> run() {
+    std::vector<report::BuildResult> run() {
         check();
         estimate();
         take(graph_.start());
@@ -65,7 +64,7 @@ public:
 
 private:
     struct Running {
-        Running(const WorkerSetup& worker_setup, const std::string& folder) : worker(worker_setup, folder) {}
+        explicit Running(const WorkerSetup& worker_setup) : worker(worker_setup) {}
         Worker worker;
         std::jthread thread;
     };
@@ -76,16 +75,12 @@ private:
 
     void check() {
         checked_ = check_before_install(
-            plan_, worker_setup_, make_job_, [&](const Value& event) { observer_.on_event("", event); },
+            plan_, worker_setup_, make_job_, [&](const engine::Event& event) { observer_.on_event("", event); },
             [&](const Finding& finding) { tell(finding); });
         for (std::size_t index = 0; index < checked_.size(); ++index) {
             if (!checked_[index].refusal) continue;
             stop_ = "a check failed, so nothing was built";
-            report::Build build = unbuilt(index, "");
-            build.status = report::Status::failed;
-            build.step = "check";
-            build.error = checked_[index].refusal;
-            record(index, std::move(build));
+            record_failure(index, "check", checked_[index].refusal);
         }
     }
 
@@ -108,13 +103,21 @@ private:
                 [this, order](std::size_t number) { return !has_started_[order[number]]; }};
     }
 
-    report::Build unbuilt(std::size_t index, const std::string& why) const {
+    report::BuildResult unbuilt(std::size_t index, const std::string& why) const {
         return {.module = plan_.nodes[index].module, .file = plan_.nodes[index].package->recipe.file, .why = why};
     }
 
-    void record(std::size_t index, report::Build build) {
+    void record(std::size_t index, report::BuildResult build) {
         observer_.finished(build);
         builds_[index] = std::move(build);
+    }
+
+    void record_failure(std::size_t index, const std::string& step, const std::optional<Error>& error) {
+        report::BuildResult build = unbuilt(index, "");
+        build.status = report::Status::failed;
+        build.step = step;
+        build.error = error;
+        record(index, std::move(build));
     }
 
     void take(std::vector<Graph::Turn> turns) {
@@ -125,10 +128,7 @@ private:
             } else if (!turn.obstacle.empty()) {
                 record(index, unbuilt(index, turn.obstacle));
             } else if (stop_.empty() && checked_[index].crash) {
-                report::Build build = unbuilt(index, "");
-                build.status = report::Status::failed;
-                build.error = checked_[index].crash;
-                record(index, std::move(build));
+                record_failure(index, "", checked_[index].crash);
                 pass_on(index);
             } else if (stop_.empty()) {
                 turn.job.replace = plan_.nodes[index].state != plan::State::missing;
@@ -150,7 +150,7 @@ private:
         if (interruption() != 0) stop("the run was interrupted");
         const Budget::Decisions decisions = budget_.settle();
         for (const Budget::Grant& grant : decisions.grants)
-            running_.at(grant.package).worker.answer(Dict{{"tokens", grant.tokens}, {"jobserver", grant.jobserver}});
+            running_.at(grant.package).worker.grant({grant.tokens, grant.jobserver});
         for (const std::size_t index : decisions.starts) start(index);
     }
 
@@ -158,56 +158,57 @@ private:
         const std::string& module = plan_.nodes[index].module;
         has_started_[index] = true;
         observer_.started(module);
-        if (estimates_[index] > 0)
-            observer_.on_event(module, Dict{{"event", "estimate"}, {"seconds", estimates_[index]}});
-        Running& running = running_.try_emplace(index, worker_setup_, folder_.path()).first->second;
+        if (estimates_[index] > 0) observer_.estimated(module, estimates_[index]);
+        Running& running = running_.try_emplace(index, worker_setup_).first->second;
         running.thread = std::jthread([this, index, &running, &job = jobs_.at(index)](const std::stop_token& token) {
-            const Listener listen = [&](const Value& event) {
+            const Listener listen = [&](const engine::Event& event) {
                 if (token.stop_requested()) throw Error::failure("the run has ended");
-                if (event["event"] != "idle") mailbox_.post([this, index, event] { hear(index, event); });
+                if (!std::holds_alternative<engine::event::Idle>(event))
+                    mailbox_.post([this, index, event] { take_event(index, event); });
             };
-            mailbox_.post(
-                [this, index, build = build_package(running.worker, job, listen, orphans_)] { finish(index, build); });
+            mailbox_.post([this, index, build = build_package(running.worker, job, folder_.path(), listen, orphans_)] {
+                finish(index, build);
+            });
         });
     }
 
-    void hear(std::size_t index, const Value& event) {
-        if (event["event"] == "claim") return budget_.claim(index, decode<engine::Claim>(event));
-        if (event["event"] == "release") return budget_.release(index);
-        if (event["event"] == "finding") return tell(placed(event["finding"], *plan_.nodes[index].package));
-        observer_.on_event(plan_.nodes[index].module, event);
+    void take_event(std::size_t index, const engine::Event& event) {
+        const plan::Node& node = plan_.nodes[index];
+        std::visit(Overloaded{[&](const engine::Claim& claim) { budget_.claim(index, claim); },
+                              [&](const engine::event::Release&) { budget_.release(index); },
+                              [&](const engine::event::Found& found) { tell(placed(found.finding, *node.package)); },
+                              [&](const auto&) { observer_.on_event(node.module, event); }},
+                   event);
     }
 
-    void finish(std::size_t index, const report::Build& build) {
+    void finish(std::size_t index, const report::BuildResult& build) {
         running_.erase(index);
         budget_.finish(index);
         const bool keeps_going = jobs_.extract(index).mapped().settings[setting::keep_going];
         record(index, build);
-        const bool is_whole = build.why.empty() && build.outcome.empty() && !worker_setup_.settings[setting::resume];
+        const bool is_whole =
+            build.why.empty() && build.outcome == report::Outcome::whole && !worker_setup_.settings[setting::resume];
         if (build.status == report::Status::success && is_whole) times_.note(build.module, build.seconds);
         if (build.status == report::Status::failed && !keeps_going && stop_.empty() && interruption() == 0) {
             stop(build.module + " failed, and --keep-going was not given");
             if (!running_.empty())
-                observer_.on_event("",
-                                   Dict{{"event", "say"}, {"text", "letting the running builds end; no other starts"}});
+                observer_.on_event("", engine::event::Say{"letting the running builds end; no other starts"});
         }
         pass_on(index);
     }
 
     void tick() {
         tick_ = Deadline::in(seconds_between_ticks);
-        Dict waiting;
+        BudgetUse use{budget_.in_use(), budget_.total()};
         for (const auto& [index, running] : running_) {
             if (const std::string awaited = budget_.awaited_by(index); !awaited.empty())
-                waiting.append(plan_.nodes[index].module, awaited);
+                use.waiting.emplace(plan_.nodes[index].module, awaited);
         }
-        observer_.on_event(
-            "",
-            Dict{{"event", "budget"}, {"in_use", budget_.in_use()}, {"total", budget_.total()}, {"waiting", waiting}});
+        observer_.on_budget(use);
     }
 
-    std::vector<report::Build> results() {
-        std::vector<report::Build> builds;
+    std::vector<report::BuildResult> results() {
+        std::vector<report::BuildResult> builds;
         Strings obstacles(plan_.nodes.size());
         for (std::size_t index = 0; index < builds_.size(); ++index) {
             // A package that needs one which never started has had no turn, but may also need one that failed.
@@ -240,7 +241,7 @@ private:
     std::vector<Checked> checked_;
     std::vector<double> estimates_;
     std::vector<Budget::Rank> ranks_;
-    std::vector<std::optional<report::Build>> builds_;
+    std::vector<std::optional<report::BuildResult>> builds_;
     std::vector<std::atomic<bool>> has_started_;
     std::map<std::size_t, engine::Job> jobs_;
     std::map<std::size_t, Running> running_;  ///< last, since its threads use the others
@@ -248,8 +249,8 @@ private:
 
 }  // namespace
 
-std::vector<report::Build> install_plan(const plan::Plan& plan, const WorkerSetup& worker_setup,
-                                        const MakeJob& make_job, Observer& observer) {
+std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const WorkerSetup& worker_setup,
+                                              const MakeJob& make_job, Observer& observer) {
     const auto first =
         std::find_if(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& node) { return node.build; });
     if (first == plan.nodes.end()) return {};
@@ -259,7 +260,7 @@ std::vector<report::Build> install_plan(const plan::Plan& plan, const WorkerSetu
     }
     const MakeJob job_for = [&](const resolve::Package& package) {
         engine::Job job = make_job(package);
-        if (!named.contains(package.module)) job.settings = engine::for_dependency(std::move(job.settings));
+        if (!named.contains(package.module)) job.settings.reset_all(Trait::named_only);
         return job;
     };
     return InstallRun(plan, worker_setup, job_for, observer, make_job(*first->package).node).run();

@@ -6,25 +6,9 @@
 
 namespace blocksmith::schedule {
 
-Value Worker::catalog(const Listener& listen) {
-    return exchange(Dict{{"request", "catalog"}, {"settings", worker_setup_.settings.to_value()}}, listen);
-}
-
-Value Worker::request(const char* kind, const engine::Job& job, const Listener& listen) {
-    // A process loads its plugins once, and the entries of a stack file may differ in theirs.
-    const Settings& settings = job.settings;
-    const Value plugins = List{settings.value(setting::include_easyblocks), settings.value(setting::hooks),
-                               settings.value(setting::toolchain_paths)};
-    if (!plugins_.is_none() && plugins != plugins_) dismiss();
-    plugins_ = plugins;
-    Dict request{{"request", kind}, {"run_folder", run_folder_}};
-    request.append("job", to_value(job));
-    return exchange(std::move(request), listen);
-}
-
-void Worker::answer(const Value& value) {
+void Worker::grant(const engine::Grant& grant) {
     const std::lock_guard lock(mutex_);
-    if (peer_) peer_->send(to_json(value));
+    if (peer_) peer_->send(to_json(encode(grant)));
 }
 
 std::unique_ptr<Peer> Worker::take_peer() {
@@ -36,7 +20,13 @@ void Worker::dismiss() {
     take_peer();
 }
 
-Value Worker::exchange(const Value& request, const Listener& listen) {
+Value Worker::exchange(const engine::Request& request, const engine::Job& job, const Listener& listen) {
+    // A process loads its plugins once, and the entries of a stack file may differ in theirs.
+    const Settings& settings = job.settings;
+    std::vector plugins{settings[setting::include_easyblocks], settings[setting::hooks],
+                        settings[setting::toolchain_paths]};
+    if (plugins != plugins_) dismiss();
+    plugins_ = std::move(plugins);
     if (!peer_) {
         Command command{{worker_setup_.installation.program(), "worker"}, worker_setup_.environment};
         // A worker runs what recipes and plugins say.
@@ -46,18 +36,17 @@ Value Worker::exchange(const Value& request, const Listener& listen) {
     }
     std::string place = "starting";
     step_.clear();
-    peer_->send(to_json(request));
-    while (const auto line = peer_->receive([&] { listen(Dict{{"event", "idle"}}); })) {
-        Value event = parse_json(*line);
-        if (event["event"] == "at") {
-            place = event["place"].as_text();
-            step_ = event["step"].text_or();
-        } else if (event["event"] != "reply") {
-            listen(event);
-        } else if (Value* value = event.as_dict().find("value")) {
-            return std::move(*value);
+    peer_->send(engine::request_line(request, job));
+    while (const auto line = peer_->receive([&] { listen(engine::event::Idle()); })) {
+        engine::WorkerMessage message = engine::read_message(*line);
+        if (Value* reply = std::get_if<Value>(&message)) return std::move(*reply);
+        if (const Error* error = std::get_if<Error>(&message)) throw Error(*error);
+        const auto& event = std::get<engine::Event>(message);
+        if (const auto* at = std::get_if<engine::event::At>(&event)) {
+            place = at->place;
+            step_ = at->step;
         } else {
-            throw error_from_value(event["error"]);
+            listen(event);
         }
     }
     const Exit exit = take_peer()->finish();

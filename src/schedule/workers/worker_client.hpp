@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/job/job.hpp"
-#include "settings/installation.hpp"
+#include "engine/install/protocol.hpp"
 #include "system/process.hpp"
 
 #include <mutex>
@@ -15,23 +14,24 @@ struct WorkerSetup {
     Environment environment;
 };
 
-/// Gets a worker's events as they come: {event: "say" | "step" | "progress" | "finding", ...}, and "idle" in between.
-using Listener = std::function<void(const Value& event)>;
+/// Gets a worker's events as they come, and Idle in between.
+using Listener = engine::Notify;
 
 /// The main process's end of a worker. The process starts with the first request, and again after a crash.
 class Worker {
 public:
-    /// With the `run_folder` of engine::RunLink, each of its "claim" events has to be answered.
-    explicit Worker(const WorkerSetup& worker_setup, std::string run_folder = {})
-        : worker_setup_(worker_setup), run_folder_(std::move(run_folder)) {}
+    explicit Worker(const WorkerSetup& worker_setup) : worker_setup_(worker_setup) {}
 
-    /// {easyblocks, hooks}
-    Value catalog(const Listener& listen);
-    /// `kind` is one of those in build/worker.hpp. Throws the worker's error, or one that says where it
-    /// crashed.
-    Value request(const char* kind, const engine::Job& job, const Listener& listen);
-    /// To an event that asked. Unlike the rest, this may be called from any thread.
-    void answer(const Value& value);
+    /// Throws the worker's error, or one that says where it crashed.
+    template <class Kind>
+    typename Kind::Reply ask(const Kind& request, const engine::Job& job, const Listener& listen) {
+        return decode<typename Kind::Reply>(exchange(request, job, listen));
+    }
+    engine::LoadedPlugins plugins(const Listener& listen) {
+        return ask(engine::request::Plugins(), {.settings = worker_setup_.settings}, listen);
+    }
+    /// Answers a Claim. Unlike the rest, this may be called from any thread.
+    void grant(const engine::Grant& grant);
     /// Ends the process.
     void dismiss();
 
@@ -42,14 +42,13 @@ public:
 
 private:
     std::unique_ptr<Peer> take_peer();
-    Value exchange(const Value& request, const Listener& listen);
+    Value exchange(const engine::Request& request, const engine::Job& job, const Listener& listen);
 
     const WorkerSetup& worker_setup_;
-    std::string run_folder_;
-    std::mutex mutex_;  ///< held to change `peer_`, and by answer()
+    std::mutex mutex_;  ///< held to change `peer_`, and by grant()
     std::unique_ptr<Peer> peer_;
     std::string step_;
-    Value plugins_;  ///< the settings that said what the process loads
+    std::vector<Strings> plugins_;  ///< the settings that said what the process loads
 };
 
 }  // namespace blocksmith::schedule

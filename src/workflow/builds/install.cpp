@@ -27,8 +27,10 @@ public:
         next_.found(finding);
     }
     void started(const std::string& module) override { next_.started(module); }
-    void on_event(const std::string& module, const Value& event) override { next_.on_event(module, event); }
-    void finished(const report::Build& build) override { next_.finished(build); }
+    void estimated(const std::string& module, double seconds) override { next_.estimated(module, seconds); }
+    void on_event(const std::string& module, const engine::Event& event) override { next_.on_event(module, event); }
+    void on_budget(const schedule::BudgetUse& use) override { next_.on_budget(use); }
+    void finished(const report::BuildResult& build) override { next_.finished(build); }
 
 private:
     schedule::Observer& next_;
@@ -36,10 +38,10 @@ private:
 };
 
 /// The names and versions of the software, which rules need.
-void name_builds(std::vector<report::Build>& builds, const plan::Plan& plan) {
+void name_builds(std::vector<report::BuildResult>& builds, const plan::Plan& plan) {
     std::map<std::string_view, const resolve::Package*> packages;
     for (const plan::Node& node : plan.nodes) packages[node.module] = node.package.get();
-    for (report::Build& build : builds) {
+    for (report::BuildResult& build : builds) {
         const resolve::Package* package = packages[build.module];
         if (!package) continue;
         build.name = package->name;
@@ -53,7 +55,7 @@ void add_installed(const plan::Plan& plan, report::Report& report) {
         const std::string why =
             node.changes.empty() ? "already installed"
                                  : "already installed, but " + join(node.changes, ", ") + "; --rebuild builds it again";
-        report::Build& build = report.builds.emplace_back(report::Build{.module = node.module, .why = why});
+        report::BuildResult& build = report.builds.emplace_back(report::BuildResult{.module = node.module, .why = why});
         if (!node.package) continue;
         build.file = node.package->recipe.file;
         build.name = node.package->name;
@@ -87,11 +89,12 @@ void check_loaded_modules(const Invocation& invocation) {
                         .render());
 }
 
-std::vector<report::Build> build_plan(const plan::Plan& plan, const Invocation& invocation,
-                                      const schedule::MakeJob& make_job, Strings& errors) {
+std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invocation& invocation,
+                                            const schedule::MakeJob& make_job, Strings& errors) {
     const auto progress = invocation.console->follow_builds(std::ranges::count_if(plan.nodes, &plan::Node::build));
     Recorder recorder(*progress, errors);
-    std::vector<report::Build> builds = schedule::install_plan(plan, worker_setup_of(invocation), make_job, recorder);
+    std::vector<report::BuildResult> builds =
+        schedule::install_plan(plan, worker_setup_of(invocation), make_job, recorder);
     name_builds(builds, plan);
     return builds;
 }
@@ -151,7 +154,7 @@ ExitStatus fetch_sources(const Invocation& invocation) {
     report.builds = schedule::fetch_packages(packages, worker_setup_of(invocation), make_job,
                                              *invocation.console->follow_builds(packages.size()));
     const bool succeeded = std::none_of(report.builds.begin(), report.builds.end(),
-                                        [](const report::Build& build) { return build.error.has_value(); });
+                                        [](const report::BuildResult& build) { return build.error.has_value(); });
     complete_report(report, invocation);
     invocation.console->show_summary(report, "fetched");
     return succeeded ? ExitStatus::done : ExitStatus::failed;

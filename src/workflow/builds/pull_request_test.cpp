@@ -12,10 +12,10 @@
 namespace blocksmith::workflow {
 namespace {
 
-using report::Build;
+using report::BuildResult;
 using report::Status;
 using report::Verdict;
-using Builds = std::vector<Build>;
+using Builds = std::vector<BuildResult>;
 
 /// Builds one side of a pull request in a prefix of its own, over the site's modules and sources.
 class ScratchPrefix {
@@ -46,15 +46,15 @@ public:
         Strings order = recipes;
         if (recipes.size() > 1 && !catch_error([&] { builds = install(recipes, order); })) {
             const auto has = [&](const auto& test) { return std::any_of(builds.begin(), builds.end(), test); };
-            const bool was_refused = has([](const Build& each) { return each.step == "check"; }) &&
-                                     !has([](const Build& each) { return each.status == Status::success; });
+            const bool was_refused = has([](const BuildResult& each) { return each.step == "check"; }) &&
+                                     !has([](const BuildResult& each) { return each.status == Status::success; });
             if (!was_refused) return builds;
             builds.clear();
         }
         for (const std::string& recipe : Strings(order)) {
             throw_if_interrupted();
             const auto error = catch_error([&] {
-                for (Build& each : install({recipe}, order)) builds.push_back(std::move(each));
+                for (BuildResult& each : install({recipe}, order)) builds.push_back(std::move(each));
             });
             if (error) builds.push_back(unbuilt(recipe, *error));
         }
@@ -83,12 +83,12 @@ private:
         return build_plan(plan, invocation_, make_job, errors_);
     }
 
-    Build unbuilt(const std::string& recipe, Error error) const {
+    BuildResult unbuilt(const std::string& recipe, Error error) const {
         throw_if_interrupted();
         invocation_.tell(error.render());
         if (!error.position.file.empty()) error.message = error.position.text() + ": " + error.message;
         if (!errors_.empty()) error = Error::failure(join(errors_, "\n"));
-        Build build{
+        BuildResult build{
             .module = base_name(recipe), .file = recipe, .status = Status::failed, .step = "check", .error = error};
         // Without the rules, which may be what is broken.
         catch_error([&] {
@@ -116,24 +116,24 @@ std::string make_scratch(const Invocation& invocation, const cluster::TestOption
     return path;
 }
 
-const Build* build_of(const Builds& builds, const std::string& recipe) {
+const BuildResult* build_of(const Builds& builds, const std::string& recipe) {
     const auto found =
-        std::find_if(builds.begin(), builds.end(), [&](const Build& each) { return each.file == recipe; });
+        std::find_if(builds.begin(), builds.end(), [&](const BuildResult& each) { return each.file == recipe; });
     return found == builds.end() ? nullptr : &*found;
 }
 
 void compare_base(Builds& builds, const Revisions& revisions, ScratchPrefix& head, ScratchPrefix& base,
                   const Invocation& given) {
     Strings recipes;
-    for (const Build& build : builds) {
+    for (const BuildResult& build : builds) {
         const auto recipe = revisions.in_base(build.file);
         if (build.status == Status::failed && recipe) recipes.push_back(*recipe);
     }
     if (!recipes.empty()) given.tell("repeating what failed on the base commit");
     // What the pull request's own run built for it is not there.
     const Builds before = base.with_robot().build(recipes);
-    for (Build& build : builds) {
-        const Build* earlier = build_of(before, revisions.in_base(build.file).value_or(""));
+    for (BuildResult& build : builds) {
+        const BuildResult* earlier = build_of(before, revisions.in_base(build.file).value_or(""));
         build.comparison = build.status != Status::failed ? report::of_flaky_tests(build)
                            : earlier                      ? report::compare_with_base(build, *earlier)
                                                           : report::without_base(build);
@@ -142,7 +142,7 @@ void compare_base(Builds& builds, const Revisions& revisions, ScratchPrefix& hea
             continue;
         given.tell("building " + build.module + " once more, to tell a regression from a flaky build");
         const Builds again = head.build({build.file});
-        if (const Build* second = build_of(again, build.file); second && second->status == Status::success)
+        if (const BuildResult* second = build_of(again, build.file); second && second->status == Status::success)
             build.comparison = {Verdict::flaky, "a second build of the same commit succeeded"};
     }
 }
@@ -193,9 +193,9 @@ ExitStatus test_pull_request(const Invocation& given, const Revisions& revisions
     }
     if (interrupted) given.tell("warning: the comparison with the base is incomplete: " + interrupted->message);
     const bool succeeded = std::all_of(report.builds.begin(), report.builds.end(),
-                                       [](const Build& build) { return build.status == Status::success; });
+                                       [](const BuildResult& build) { return build.status == Status::success; });
     if (succeeded && !options.keep_scratch) {
-        for (Build& build : report.builds) build.log.clear();
+        for (BuildResult& build : report.builds) build.log.clear();
         if (const auto error = catch_error([&] { remove_tree(scratch); })) given.tell("warning: " + error->message);
     } else {
         given.tell("the builds and logs are kept in " + scratch + "; its modules are in head/modules/all");

@@ -87,8 +87,8 @@ void compare_with_profile(const cluster::Order& order, const Invocation& invocat
 
 std::string cause_in(const std::string& report_file) {
     Strings causes;
-    const std::vector<report::Build> builds = report::read_report(report_file).builds;
-    for (const report::Build& build : builds) {
+    const std::vector<report::BuildResult> builds = report::read_report(report_file).builds;
+    for (const report::BuildResult& build : builds) {
         if (build.status != report::Status::failed) continue;
         causes.push_back(
             join_words({builds.size() > 1 ? build.module : "", build.step.empty() ? "" : "in the step " + build.step}));
@@ -98,8 +98,8 @@ std::string cause_in(const std::string& report_file) {
 }
 
 std::string stop_in(const std::string& report_file) {
-    for (const report::Build& build : report::read_report(report_file).builds) {
-        if (build.outcome == "stopped") return "not installed, but stopped " + build.why;
+    for (const report::BuildResult& build : report::read_report(report_file).builds) {
+        if (build.outcome == report::Outcome::stopped) return "not installed, but stopped " + build.why;
     }
     return {};
 }

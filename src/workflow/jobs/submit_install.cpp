@@ -42,7 +42,7 @@ std::string terms_of(Settings settings, const cluster::Digests& rules) {
 
 engine::Job job_of(const plan::Node& node, const StackPlan& planned, const host::Host& host) {
     engine::Job job = planned.job_for(*node.package, host);
-    if (!node.requested) job.settings = engine::for_dependency(std::move(job.settings));
+    if (!node.requested) job.settings.reset_all(Trait::named_only);
     return job;
 }
 
@@ -121,10 +121,11 @@ private:
         schedule::MissingEasyblocks lacking;
         for (const plan::Node& node : planned.plan().nodes) {
             if (!node.build) continue;
-            const schedule::Review found = review(worker, "check", job_of(node, planned, host), relay(run));
-            lacking.add(node.module, found.plan["lacking"]);
+            const schedule::Review found =
+                review(worker, schedule::Purpose::check, job_of(node, planned, host), relay(run));
+            lacking.add(node.module, found.plan.lacking);
             for (Finding finding : all_findings(found)) {
-                if (finding.id == "missing-easyblock" && found.plan["lacking"].truthy()) continue;
+                if (finding.id == "missing-easyblock" && !found.plan.lacking.empty()) continue;
                 if (finding.id == "eula-not-accepted") {
                     finding.severity = Severity::error;
                 } else if (finding.severity == Severity::error && !found.blames_input &&

@@ -18,27 +18,24 @@ namespace {
 
 using recipe::RecipeText;
 
-/// The files of one part of a recipe, as actions of kind `fetch`.
+/// The files of one part of a recipe.
 struct Files {
     RecipeText::Part part;
-    List actions;
+    std::vector<engine::action::Fetch> fetches;
 };
 
 // Easyblocks add sources and addresses, so the plan knows best. Its steps have the order of the recipe's children.
-std::vector<Files> planned_files(const List& steps, const resolve::Package& package) {
+std::vector<Files> planned_files(const std::vector<engine::PlannedStep>& steps, const resolve::Package& package) {
     const Dict& parameters = package.recipe.parameters;
     std::map<std::string, std::vector<recipe::Child>> children = {
         {"exts_list", recipe::extensions_of(parameters, package.templates)},
         {"components", recipe::components_of(parameters, package.templates)}};
     std::vector<Files> found;
-    for (const Value& step : steps) {
-        Files files;
-        for (const Value& action : step["actions"].items()) {
-            if (action["kind"] == "fetch") files.actions.push_back(action);
-        }
-        if (files.actions.empty()) continue;
-        if (const std::string name = step["extension"].text_or(step["component"].text_or()); !name.empty()) {
-            files.part.list = step["extension"].is_text() ? "exts_list" : "components";
+    for (const engine::PlannedStep& step : steps) {
+        Files files{.fetches = engine::fetches_in({step})};
+        if (files.fetches.empty()) continue;
+        if (const std::string name = step.place.extension.value_or(step.place.component.value_or("")); !name.empty()) {
+            files.part.list = step.place.extension ? "exts_list" : "components";
             std::vector<recipe::Child>& list = children[files.part.list];
             const auto child =
                 std::find_if(list.begin(), list.end(), [&](const auto& each) { return each.name == name; });
@@ -54,12 +51,13 @@ std::vector<Files> planned_files(const List& steps, const resolve::Package& pack
 }
 
 std::vector<Files> files_of(const engine::Job& job, schedule::Worker& worker, const schedule::Listener& listen) {
-    Value steps;
-    if (std::optional<Error> failure = catch_error([&] { steps = worker.request("fetch_steps", job, listen); })) {
+    std::vector<engine::PlannedStep> steps;
+    if (std::optional<Error> failure =
+            catch_error([&] { steps = worker.ask(engine::request::FetchSteps(), job, listen); })) {
         if (failure->position.file.empty()) failure->position = {job.package.recipe.file};
         throw Error(*failure);
     }
-    return planned_files(steps.items(), job.package);
+    return planned_files(steps, job.package);
 }
 
 std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const engine::Job& job,
@@ -73,8 +71,8 @@ std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const eng
     std::vector<recipe::Digests> digests;
     for (const Files& files : all) {
         digests.push_back({files.part, {}});
-        for (const Value& action : files.actions) {
-            sources::Source source = engine::source_of(action);
+        for (const engine::action::Fetch& fetch : files.fetches) {
+            sources::Source source = engine::source_of(fetch);
             source.checksum = Value();
             digests.back().files.emplace_back(sources::file_name(source),
                                               sources::obtain(source, engine::places_of(job), options).sha256);

@@ -1,5 +1,6 @@
 #include "workflow/recipes/explaining.hpp"
 
+#include "engine/job/redaction.hpp"
 #include "schedule/explaining/explanation.hpp"
 #include "workflow/resolving.hpp"
 
@@ -16,7 +17,7 @@ Explainer::Explainer(Invocation invocation, bool explain_unmatched)
 schedule::Review Explainer::review(const resolve::Package& package, schedule::Worker& worker) const {
     engine::Job job = job_for(package, invocation_, resolver_, host_);
     job.indirect = schedule::indirect_dependencies(package, resolver_);
-    return schedule::review(worker, "explain", job, relay(invocation_));
+    return schedule::review(worker, schedule::Purpose::explain, job, relay(invocation_));
 }
 
 schedule::Review Explainer::explain(const std::string& file, schedule::Worker& worker) const {
@@ -25,22 +26,21 @@ schedule::Review Explainer::explain(const std::string& file, schedule::Worker& w
         return {.error = std::move(error)};
     resolver_.settle_modules(package);
     schedule::Review found = review(package, worker);
-    if (!found.error && !found.plan["modulefile"].truthy())
+    if (!found.error && found.plan.modulefile.empty())
         found.error = Error::input("there is no plan, because of the errors above", {file});
-    if (explain_unmatched_) {
-        const Redactor redactor(invocation_.environment);
-        found.plan.set("unmatched_rules", redactor.redact(encode(package.edits.unmatched)));
-    }
+    if (explain_unmatched_)
+        found.plan.unmatched_rules = engine::redacted(package.edits.unmatched, Redactor(invocation_.environment));
     return found;
 }
 
-Value Explainer::plan_to_compare(const std::string& file) {
+engine::Explanation Explainer::plan_to_compare(const std::string& file) {
     resolve::Package package;
     if (const auto error = catch_error([&] { resolver_.settle_modules(package = resolver_.resolve(file)); }))
-        return Dict{{"findings", List{encode(schedule::as_finding(*error, "unreadable-recipe", file))}}};
+        return {.findings = {schedule::as_finding(*error, "unreadable-recipe", file)}};
     schedule::Review found = review(package, worker_);
-    found.plan.as_dict().update({{"module", package.module}, {"findings", encode(schedule::all_findings(found))}});
-    if (found.error) found.plan.as_dict().erase("modulefile");
+    found.plan.module = package.module;
+    found.plan.findings = schedule::all_findings(found);
+    if (found.error) found.plan.modulefile.clear();
     return std::move(found.plan);
 }
 

@@ -17,7 +17,7 @@ public:
     /// It has an error unless there is a whole plan. Threads may call this at once, each with its own worker.
     schedule::Review explain(const std::string& file, schedule::Worker& worker) const;
     /// Whatever keeps it from planning the recipe is among the plan's findings.
-    Value plan_to_compare(const std::string& file);
+    engine::Explanation plan_to_compare(const std::string& file);
 
 private:
     schedule::Review review(const resolve::Package& package, schedule::Worker& worker) const;
@@ -33,8 +33,8 @@ private:
 /// One recipe's plans on the two sides of a comparison.
 struct PlanPair {
     std::string file;
-    std::optional<Value> before;  ///< none for a new recipe
-    Value after;
+    std::optional<engine::Explanation> before;  ///< none for a new recipe
+    engine::Explanation after;
 };
 
 /// Plans each recipe that the revisions touch, on their base and on their head. `take` also gets the host's name.

@@ -1,0 +1,52 @@
+#include "engine/install/protocol.hpp"
+
+#include <blocksmith/json.hpp>
+
+namespace blocksmith::engine {
+
+std::string request_line(const Request& request, const Job& job) {
+    Dict line = encode_tagged("request", request);
+    line.append("job", encode(job));
+    // There may be hundreds, of which a plan needs only this much.
+    List indirect;
+    for (const resolve::Dependency& each : job.indirect)
+        indirect.emplace_back(Strings{each.name, each.version, each.module, each.install_subdir});
+    line.append("indirect", std::move(indirect));
+    return to_json(std::move(line));
+}
+
+std::pair<Request, Job> read_request(std::string_view line) {
+    const Value value = parse_json(line);
+    Request request;
+    if (!decode_tagged("request", value, request)) throw Error::failure("the worker knows no such request");
+    Job job;
+    decode_into(value["job"], job);
+    for (const Value& item : value["indirect"].items()) {
+        const Strings parts = item.texts();
+        job.indirect.push_back(
+            {.name = parts.at(0), .version = parts.at(1), .module = parts.at(2), .install_subdir = parts.at(3)});
+    }
+    return {std::move(request), std::move(job)};
+}
+
+std::string message_line(const WorkerMessage& message, const Redactor& redactor) {
+    Dict line;
+    std::visit(Overloaded{[&](const Event& event) {
+                              line = encode_tagged("event", event);
+                              // A claim holds only words of the protocol, and a password may well be one of them.
+                              if (!std::holds_alternative<Claim>(event)) line = redactor.redact(Value(line)).as_dict();
+                          },
+                          [&](const Value& reply) { line.append("reply", redactor.redact(reply)); },
+                          [&](const Error& error) { line.append("error", redactor.redact(encode(error))); }},
+               message);
+    return to_json(std::move(line));
+}
+
+WorkerMessage read_message(std::string_view line) {
+    Value value = parse_json(line);
+    if (Value* reply = value.as_dict().find("reply")) return std::move(*reply);
+    if (Event event; decode_tagged("event", value, event)) return event;
+    return decode<Error>(value["error"]);
+}
+
+}  // namespace blocksmith::engine

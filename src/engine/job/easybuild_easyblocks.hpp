@@ -1,0 +1,22 @@
+#pragma once
+
+#include "settings/installation.hpp"
+
+#include <blocksmith/fields.hpp>
+
+namespace blocksmith::engine {
+
+/// configs/easybuild_easyblocks.toml
+struct EasyBuildEasyblocks {
+    Strings software;  ///< that has an easyblock of its own
+    Strings generic;   ///< those that we lack
+    std::vector<std::pair<std::string, Strings>> extended_by;
+    BLOCKSMITH_FIELDS(software, generic, extended_by)
+
+    /// Reads the file once.
+    static const EasyBuildEasyblocks& of(const Installation& installation);
+    /// As the lists have it: "GCC" for EB_GCC. Empty if EasyBuild has no such class.
+    std::string name_of_class(const std::string& easyblock) const;
+};
+
+}  // namespace blocksmith::engine

@@ -1,0 +1,1 @@
+blocksmith_tests(tree USES tree)
