@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands eb . USES workflow tree
-                 LIBRARIES CLI11::CLI11 TBB::tbb)
+                 FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
 
 add_executable(blocksmith main.cpp)
 target_link_libraries(blocksmith PRIVATE blocksmith_cli)

@@ -2,13 +2,9 @@
 #include "cli/eb/actions.hpp"
 #include "cli/manual/pages.hpp"
 #include "cli/parsing/arguments.hpp"
-#include "cli/parsing/mistakes.hpp"
 #include "cli/terminal/console.hpp"
-#include "cli/terminal/output.hpp"
 #include "forge/forge.hpp"
 #include "system/files.hpp"
-
-#include <blocksmith/text.hpp>
 
 namespace blocksmith::cli {
 namespace {
@@ -16,11 +12,11 @@ namespace {
 const Commands& all_commands() {
     // clang-format off
     static const Commands commands{
-        install_command(), jobs_command(), list_command(), verify_command(), uninstall_command(), clean_command(),
-        plan_command(), explain_command(), check_command(), diff_command(), show_command(), search_command(),
-        new_command(), convert_command(), inject_checksums_command(), test_pr_command(), report_command(),
-        new_pr_command(), host_command(), easyblocks_command(), config_command(), generate_command(), eb::command(),
-        worker_command()};
+        install_command, jobs_command, list_command, verify_command, uninstall_command, clean_command,
+        plan_command, explain_command, check_command, diff_command, show_command, search_command,
+        new_command, convert_command, inject_checksums_command, test_pr_command, report_command,
+        new_pr_command, host_command, easyblocks_command, config_command, generate_command, eb::command,
+        worker_command};
     // clang-format on
     return commands;
 }
@@ -60,9 +56,9 @@ ExitStatus dispatch(Strings arguments, const Environment& tokens) {
         print_help(find_command(name));
     } else {
         const CommandSpec& command = find_command(name);
-        Invocation invocation{{},          Settings(value_of(environment, "HOME")),
-                              environment, Installation::of_this_program(),
-                              tokens,      terminal_console(false, environment)};
+        Invocation invocation{
+            {}, Settings(value_of(environment, "HOME")), environment, Installation::of_this_program(), tokens};
+        invocation.console = terminal_console(false, environment);
         Options options{&all_commands()};
         parse_arguments(command, arguments, invocation, options);
         return command.run(invocation, options);

@@ -153,9 +153,8 @@ std::optional<Holdup> Dispatcher::submit_rest() {
             ++index;
             continue;
         }
-        const auto is_queued = [](const TaskStatus& status) { return status.is_queued(); };
         if (policy_.max_jobs > 0 &&
-            std::cmp_greater_equal(std::ranges::count_if(statuses, is_queued), policy_.max_jobs))
+            std::cmp_greater_equal(std::ranges::count_if(statuses, &TaskStatus::is_queued), policy_.max_jobs))
             return Holdup{"--job-max-jobs is " + std::to_string(policy_.max_jobs), true};
         if (auto holdup = wait_across_clusters(task)) return holdup;
         const Strings before = jobs_before(task);

@@ -1,4 +1,4 @@
-#include "cluster/gathering.hpp"
+#include "cluster/tracking.hpp"
 
 #include "report/reader.hpp"
 #include "system/files.hpp"
@@ -27,7 +27,7 @@ BuildResult stand_in_for(const Task& task, const TaskStatus& status) {
 
 Report gather(const Submission& submission, const TaskStatuses& statuses, const std::string& type,
               const PlannedNodeType& planned) {
-    Report whole{host::host_from_value(planned.host)};
+    Report whole{planned.host};
     std::vector<BuildResult> builds;
     Strings nodes;
     for (std::size_t index = 0; index < statuses.size(); ++index) {

@@ -82,12 +82,11 @@ Strings resource_options(const Settings& settings) {
     // A task for each core, since MPI takes the tasks for its slots. A user who sizes the tasks has chosen otherwise.
     const Strings own = settings[setting::job_sbatch_arg];
     const bool sizes_tasks = std::ranges::any_of(own, [](const std::string& option) {
-        return option.starts_with("--cpus-per-") || option.starts_with("--gpus-per-task");
+        return option.starts_with("--cpus-per-") || option.starts_with("--gpus-per-task") ||
+               option.starts_with("--ntasks");
     });
-    const bool counts_tasks =
-        std::ranges::any_of(own, [](const std::string& option) { return option.starts_with("--ntasks"); });
     if (const int cores = cores_of_job(settings); cores > 0)
-        add(sizes_tasks || counts_tasks ? "--cpus-per-task=" : "--ntasks=", std::to_string(cores));
+        add(sizes_tasks ? "--cpus-per-task=" : "--ntasks=", std::to_string(cores));
     add("--mem=", checked(settings, setting::job_memory, R"(|\d+[KMGTkmgt]?)", "a size such as 64G"));
     const std::string gpus = checked(settings, setting::job_gpus, R"(|([\w.-]+:)?\d+)", "COUNT or TYPE:COUNT");
     add("--gres=gpu:", gpus == "0" ? "" : gpus);

@@ -56,7 +56,7 @@ struct Task : JobRecord {
 };
 
 struct PlannedNodeType {
-    Value host;         ///< what it was planned as
+    host::Host host;    ///< what it was planned as
     Strings installed;  ///< the named modules that need no job
     BLOCKSMITH_FIELDS(host, installed)
 };

@@ -74,7 +74,7 @@ std::string counts_text(const TaskStatuses& statuses) {
 
 void refresh(Submission& submission, const Slurm& slurm) {
     std::vector<Task>& tasks = submission.tasks;
-    if (std::ranges::all_of(tasks, [](const Task& task) { return task.ended; })) return;
+    if (std::ranges::all_of(tasks, &Task::ended)) return;
     // Before the question, so that no job is known that the answer could not have.
     for (Task& task : tasks) {
         if (task.job.empty()) submission.reload(task);

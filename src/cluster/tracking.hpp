@@ -28,4 +28,7 @@ TaskStatuses statuses_of(const Submission& submission);
 /// Cancels its jobs, also those that an earlier submission in the folder has queued for it.
 void cancel(Submission& submission, const Slurm& slurm);
 
+/// One report for each node type, under that name: those of its jobs, and a build for each job that left none.
+std::vector<report::Report> gather_reports(const Submission& submission, const TaskStatuses& statuses);
+
 }  // namespace blocksmith::cluster

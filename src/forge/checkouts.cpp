@@ -1,4 +1,4 @@
-#include "forge/checkouts.hpp"
+#include "forge/repository.hpp"
 
 #include "system/error.hpp"
 #include "system/files.hpp"

@@ -1,6 +1,7 @@
 #include "forge/contents.hpp"
 
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 
 #include <algorithm>
@@ -130,7 +131,7 @@ Strings overlay(const Strings& places, Role role, const Revision& revision, cons
         Strings files = files_at(place);
         const bool loses_some =
             std::erase_if(files, [&](const std::string& file) { return contains(replaced, stem_of(file)); }) > 0;
-        for (const std::string& file : loses_some ? files : Strings{place}) result.push_back(file);
+        append(result, loses_some ? files : Strings{place});
         for (const std::string& file : files) {
             if (taken) taken->push_back(stem_of(file));
         }
@@ -198,9 +199,7 @@ Strings unused_files(const Revision& revision) {
     const Tree& head = revision.head;
     const Strings recipes = recipes_in(head);
     Strings parts;
-    for (const std::string& plugin : with_role(head, Role::easyblock)) {
-        for (std::string& part : parts_of(head, plugin)) parts.push_back(std::move(part));
-    }
+    for (const std::string& plugin : with_role(head, Role::easyblock)) append(parts, parts_of(head, plugin));
     Strings files = revision.changed;
     std::erase_if(files, [&](const std::string& file) {
         return !has(head.files, file) || role_of(head.folder, file) != Role::other || contains(parts, file) ||

@@ -1,6 +1,5 @@
 #include "forge/repository.hpp"
 
-#include "forge/checkouts.hpp"
 #include "report/escaping.hpp"
 #include "sources/git.hpp"
 #include "store/lock.hpp"

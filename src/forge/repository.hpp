@@ -49,4 +49,10 @@ private:
 /// `git_url` replaces the address that the forge gives.
 Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& commit, const std::string& git_url);
 
+/// A folder under $TMPDIR with the files of `commit`, which stays until this process ends. The user's processes on one
+/// host share it, and the last removes it. Its path is the same each time, so that a build can be resumed.
+/// `fill` creates it, if no other process has.
+std::string shared_checkout(const Environment& environment, const std::string& commit,
+                            const std::function<void(const std::string& folder)>& fill);
+
 }  // namespace blocksmith::forge

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/rules.hpp"
+#include "system/lists.hpp"
 #include "workflow/console.hpp"
 
 namespace blocksmith::workflow {

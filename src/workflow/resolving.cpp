@@ -9,35 +9,33 @@
 namespace blocksmith::workflow {
 namespace {
 
-Strings known_to_easybuild(const Installation& installation, const char* kind) {
-    return to_value(read_toml(installation.data("configs/easybuild_easyblocks.toml")).root)[kind].texts();
-}
-
-Strings software_names(const Installation& installation, const Strings& recipe_paths) {
-    Strings names = resolve::Finder(recipe_paths).software();
-    for (std::string& name : known_to_easybuild(installation, "software")) names.push_back(std::move(name));
-    return names;
-}
-
-Strings easyblock_names(const Invocation& invocation) {
-    Strings names = plugins::python_easyblocks(invocation.settings[setting::include_easyblocks]).keys();
-    const plugins::Catalog catalog = easyblock_catalog(invocation);
-    for (const plugins::Block& block : catalog.blocks()) {
-        names.push_back(block.name);
-        names.insert(names.end(), block.aliases.begin(), block.aliases.end());
-    }
-    for (std::string& name : known_to_easybuild(invocation.installation, "generic")) names.push_back(std::move(name));
-    for (const std::string& software : known_to_easybuild(invocation.installation, "software"))
-        names.insert(names.end(), {software, plugins::easybuild_class_name(software)});
-    return names;
-}
+/// configs/easybuild_easyblocks.toml
+struct EasyBuildsEasyblocks {
+    Strings generic, software;
+    BLOCKSMITH_FIELDS(generic, software)
+};
 
 /// EasyBuild's easyblocks included. Nothing is looked up before it is asked for.
 rules::Vocabulary vocabulary_of(const Invocation& invocation, const resolve::Options& options) {
-    return {.software = [installation = invocation.installation,
-                         paths = options.recipe_paths] { return software_names(installation, paths); },
+    const auto theirs = [file = invocation.installation.data("configs/easybuild_easyblocks.toml")] {
+        return decode<EasyBuildsEasyblocks>(to_value(read_toml(file).root));
+    };
+    const auto software = [theirs, paths = options.recipe_paths] {
+        Strings names = resolve::Finder(paths).software();
+        append(names, theirs().software);
+        return names;
+    };
+    const auto easyblocks = [theirs, invocation] {
+        Strings names = plugins::python_easyblocks(invocation.settings[setting::include_easyblocks]).keys();
+        append(names, easyblock_names(easyblock_catalog(invocation)));
+        const EasyBuildsEasyblocks known = theirs();
+        append(names, known.generic);
+        for (const std::string& name : known.software) append(names, {name, plugins::easybuild_class_name(name)});
+        return names;
+    };
+    return {.software = software,
             .toolchains = [paths = options.toolchain_paths] { return toolchain::Definitions::load(paths).names(); },
-            .easyblocks = [invocation] { return easyblock_names(invocation); }};
+            .easyblocks = easyblocks};
 }
 
 }  // namespace
@@ -47,9 +45,7 @@ resolve::Options options_without_rules(const Invocation& invocation, const Strin
 }
 
 resolve::Options resolve_options(const Invocation& invocation, bool explain_unmatched) {
-    const std::string profile = invocation.settings[setting::host];
-    const std::string arch =
-        profile.empty() ? "" : host::load_profile(profile, invocation.installation.data("configs")).cpu.arch;
+    const std::string arch = invocation.settings.has(setting::host) ? target_host(invocation).cpu.arch : "";
     resolve::Options options = options_without_rules(invocation, invocation.operands, arch);
     options.edit =
         rules::as_edit(rules::Rules::load(invocation.settings, invocation.installation,
@@ -91,8 +87,16 @@ schedule::WorkerSetup worker_setup_of(const Invocation& invocation) {
 }
 
 plugins::Catalog easyblock_catalog(const Invocation& invocation) {
-    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
-    return schedule::Worker(worker_setup).plugins(relay(invocation)).catalog();
+    return schedule::Worker(worker_setup_of(invocation)).plugins(relay(invocation)).catalog();
+}
+
+Strings easyblock_names(const plugins::Catalog& catalog) {
+    Strings names;
+    for (const plugins::Block& block : catalog.blocks()) {
+        names.push_back(block.name);
+        append(names, block.aliases);
+    }
+    return names;
 }
 
 engine::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,

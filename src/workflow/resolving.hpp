@@ -23,6 +23,8 @@ host::Host this_node(const Invocation& invocation);
 schedule::WorkerSetup worker_setup_of(const Invocation& invocation);
 /// Ours and the site's, from a worker.
 plugins::Catalog easyblock_catalog(const Invocation& invocation);
+/// With the aliases.
+Strings easyblock_names(const plugins::Catalog& catalog);
 /// A job whose budgets come from `host` too.
 engine::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
                     const host::Host& host);

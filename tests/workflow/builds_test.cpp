@@ -1,5 +1,5 @@
 #include "invocations.hpp"
-#include "workflow/builds/install.hpp"
+#include "workflow/builds/building.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::testing;

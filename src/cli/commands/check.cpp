@@ -1,7 +1,6 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "workflow/recipes/checking.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 
 #include <fmt/core.h>
 
@@ -44,7 +43,7 @@ ExitStatus run_check(const Invocation& invocation, const Options&) {
     } else {
         for (const Finding& finding : findings) print_line(painted_labels(finding.render()));
         const auto count = [&](Severity severity) {
-            return std::ranges::count_if(findings, [&](const Finding& each) { return each.severity == severity; });
+            return std::ranges::count(findings, severity, &Finding::severity);
         };
         tell(fmt::format("{} of {} recipes can be built, {} natively; errors: {}, warnings: {}, notes: {}",
                          checked.buildable, checked.recipes, checked.coverage.native, count(Severity::error),
@@ -56,18 +55,16 @@ ExitStatus run_check(const Invocation& invocation, const Options&) {
 
 }  // namespace
 
-CommandSpec check_command() {
-    return {
-        "check",
-        "RECIPE-OR-FOLDER...",
-        "Find mistakes and incompatibilities in recipes, before any build",
-        "Each recipe is planned to its end, as by explain. With --robot its dependencies are checked too.\n"
-        "It counts those that need no EasyBuild, also for a dependency, and ranks the easyblocks that are missing.\n"
-        "The exit status is 1 if there is an error; --waive=ID turns a finding into a note.\n\n"
-        "  blocksmith check site/recipes --host zen2",
-        {},
-        run_check,
-        "Places,Dependencies,Trying,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
-}
+const CommandSpec check_command{
+    "check",
+    "RECIPE-OR-FOLDER...",
+    "Find mistakes and incompatibilities in recipes, before any build",
+    "Each recipe is planned to its end, as by explain. With --robot its dependencies are checked too.\n"
+    "It counts those that need no EasyBuild, also for a dependency, and ranks the easyblocks that are missing.\n"
+    "The exit status is 1 if there is an error; --waive=ID turns a finding into a note.\n\n"
+    "  blocksmith check site/recipes --host zen2",
+    {},
+    run_check,
+    "Places,Dependencies,Trying,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
 
 }  // namespace blocksmith::cli

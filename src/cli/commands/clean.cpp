@@ -1,11 +1,7 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
-#include "cli/terminal/wording.hpp"
 #include "store/recovery.hpp"
 #include "system/signals.hpp"
 #include "tree/leftovers.hpp"
-
-#include <blocksmith/text.hpp>
 
 #include <fmt/core.h>
 
@@ -62,15 +58,14 @@ ExitStatus run_clean(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec clean_command() {
-    return {"clean",
-            "",
-            "Remove the folders that old failed or stopped builds have left",
-            "A build whose folder is gone cannot be resumed. Running builds and EasyBuild's folders are left alone.\n\n"
-            "  blocksmith clean --older-than 0 --preview",
-            {option::older_than},
-            run_clean,
-            "preview,prefix,buildpath"};
-}
+const CommandSpec clean_command{
+    "clean",
+    "",
+    "Remove the folders that old failed or stopped builds have left",
+    "A build whose folder is gone cannot be resumed. Running builds and EasyBuild's folders are left alone.\n\n"
+    "  blocksmith clean --older-than 0 --preview",
+    {option::older_than},
+    run_clean,
+    "preview,prefix,buildpath"};
 
 }  // namespace blocksmith::cli

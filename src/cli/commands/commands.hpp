@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/parsing/command.hpp"
+#include "cli/terminal/output.hpp"
 
 namespace blocksmith::cli {
 
@@ -19,28 +20,9 @@ inline constexpr OptionSpec remote{"remote", "NAME-OR-URL",
 }  // namespace option
 
 // One file each.
-CommandSpec check_command();
-CommandSpec clean_command();
-CommandSpec config_command();
-CommandSpec convert_command();
-CommandSpec diff_command();
-CommandSpec easyblocks_command();
-CommandSpec explain_command();
-CommandSpec generate_command();
-CommandSpec host_command();
-CommandSpec inject_checksums_command();
-CommandSpec install_command();
-CommandSpec jobs_command();
-CommandSpec list_command();
-CommandSpec new_command();
-CommandSpec new_pr_command();
-CommandSpec plan_command();
-CommandSpec report_command();
-CommandSpec search_command();
-CommandSpec show_command();
-CommandSpec test_pr_command();
-CommandSpec uninstall_command();
-CommandSpec verify_command();
-CommandSpec worker_command();
+extern const CommandSpec check_command, clean_command, config_command, convert_command, diff_command,
+    easyblocks_command, explain_command, generate_command, host_command, inject_checksums_command, install_command,
+    jobs_command, list_command, new_command, new_pr_command, plan_command, report_command, search_command, show_command,
+    test_pr_command, uninstall_command, verify_command, worker_command;
 
 }  // namespace blocksmith::cli

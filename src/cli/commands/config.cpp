@@ -1,9 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/parsing/configuring.hpp"
-#include "cli/terminal/output.hpp"
 
 #include <blocksmith/json.hpp>
-#include <blocksmith/text.hpp>
 
 namespace blocksmith::cli {
 namespace option {
@@ -36,20 +34,18 @@ ExitStatus run_config(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec config_command() {
-    return {
-        "config",
-        "[SETTING...]",
-        "List each setting and where it came from",
-        "Weakest first: EasyBuild's configuration files and EASYBUILD_* variables; /etc/xdg/blocksmith/config.toml;\n"
-        "~/.config/blocksmith/config.toml; --configfiles; BLOCKSMITH_* variables; the command line.\n\n"
-        "  blocksmith config --changed\n"
-        "  blocksmith config installpath robot-paths",
-        {option::changed},
-        run_config,
-        "*",
-        {},
-        Setup::shown_settings};
-}
+const CommandSpec config_command{
+    "config",
+    "[SETTING...]",
+    "List each setting and where it came from",
+    "Weakest first: EasyBuild's configuration files and EASYBUILD_* variables; /etc/xdg/blocksmith/config.toml;\n"
+    "~/.config/blocksmith/config.toml; --configfiles; BLOCKSMITH_* variables; the command line.\n\n"
+    "  blocksmith config --changed\n"
+    "  blocksmith config installpath robot-paths",
+    {option::changed},
+    run_config,
+    "*",
+    {},
+    Setup::shown_settings};
 
 }  // namespace blocksmith::cli

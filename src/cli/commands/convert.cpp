@@ -1,6 +1,5 @@
 #include "recipe/convert.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "document/text_file.hpp"
 #include "workflow/resolving.hpp"
 
@@ -24,17 +23,16 @@ ExitStatus run_convert(const Invocation& invocation, const Options&) {
 
 }  // namespace
 
-CommandSpec convert_command() {
-    return {"convert",
-            "FILE.eb",
-            "Print an easyconfig as a TOML recipe",
-            "The TOML reads back as the same recipe, and keeps the comments and templates. Variables and loops are\n"
-            "replaced by their results; a warning names each value of this host, such as ARCH, that is frozen so.\n"
-            "\n"
-            "  blocksmith convert zlib-1.3.1.eb > zlib-1.3.1.toml",
-            {},
-            run_convert,
-            "robot-paths,host"};
-}
+const CommandSpec convert_command{
+    "convert",
+    "FILE.eb",
+    "Print an easyconfig as a TOML recipe",
+    "The TOML reads back as the same recipe, and keeps the comments and templates. Variables and loops are\n"
+    "replaced by their results; a warning names each value of this host, such as ARCH, that is frozen so.\n"
+    "\n"
+    "  blocksmith convert zlib-1.3.1.eb > zlib-1.3.1.toml",
+    {},
+    run_convert,
+    "robot-paths,host"};
 
 }  // namespace blocksmith::cli

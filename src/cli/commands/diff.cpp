@@ -1,5 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "schedule/explaining/comparison.hpp"
 #include "workflow/recipes/explaining.hpp"
 
@@ -177,18 +176,17 @@ ExitStatus run_diff(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec diff_command() {
-    return {"diff",
-            "RECIPE-OR-FOLDER...",
-            "Show how the plans differ between two hosts, sets of hooks or sets of easyblocks",
-            "The settings give the old side. The new side has the same, except for what the --other options replace;\n"
-            "an empty value means none, or this node. Nothing is built. With --from-pr the sides are a pull\n"
-            "request's base and head, on each --host.\n\n"
-            "  blocksmith diff hello-1.0.toml --host zen2 --host broadwell-k80\n"
-            "  blocksmith diff site/recipes --hooks site/hooks --other-hooks proposed/hooks",
-            {option::other_host, option::other_hooks, option::other_disable_rules, option::other_include_easyblocks},
-            run_diff,
-            "Hardware,robot-paths,include-easyblocks,hooks,disable-rules,from-pr,from-commit,repo"};
-}
+const CommandSpec diff_command{
+    "diff",
+    "RECIPE-OR-FOLDER...",
+    "Show how the plans differ between two hosts, sets of hooks or sets of easyblocks",
+    "The settings give the old side. The new side has the same, except for what the --other options replace;\n"
+    "an empty value means none, or this node. Nothing is built. With --from-pr the sides are a pull\n"
+    "request's base and head, on each --host.\n\n"
+    "  blocksmith diff hello-1.0.toml --host zen2 --host broadwell-k80\n"
+    "  blocksmith diff site/recipes --hooks site/hooks --other-hooks proposed/hooks",
+    {option::other_host, option::other_hooks, option::other_disable_rules, option::other_include_easyblocks},
+    run_diff,
+    "Hardware,robot-paths,include-easyblocks,hooks,disable-rules,from-pr,from-commit,repo"};
 
 }  // namespace blocksmith::cli

@@ -1,5 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "plugins/missing_easyblock.hpp"
 #include "workflow/resolving.hpp"
 
@@ -28,29 +27,21 @@ void print_block(const plugins::Block& block) {
 }
 
 ExitStatus run_easyblocks(const Invocation& invocation, const Options&) {
-    const schedule::WorkerSetup worker_setup = worker_setup_of(invocation);
-    const engine::LoadedPlugins loaded = schedule::Worker(worker_setup).plugins(relay(invocation));
+    const engine::LoadedPlugins loaded = schedule::Worker(worker_setup_of(invocation)).plugins(relay(invocation));
     const plugins::Catalog catalog = loaded.catalog();
-    std::vector<plugins::Block> blocks(catalog.blocks().begin(), catalog.blocks().end());
-    std::stable_sort(blocks.begin(), blocks.end(), [](const plugins::Block& left, const plugins::Block& right) {
-        return to_lower(left.name) < to_lower(right.name);
-    });
-    const auto is_named = [](const plugins::Block& block, const std::string& name) {
-        return block.name == name || contains(block.aliases, name);
-    };
-    Strings names;
-    for (const plugins::Block& block : blocks) names.push_back(block.name);
-    for (const std::string& name : invocation.operands) {
-        if (std::any_of(blocks.begin(), blocks.end(),
-                        [&](const plugins::Block& block) { return is_named(block, name); }))
-            continue;
-        throw Error::input("there is no easyblock " + name).with_suggestion(did_you_mean(name, names));
-    }
     const Strings& wanted = invocation.operands;
-    std::erase_if(blocks, [&](const plugins::Block& block) {
-        return !wanted.empty() && std::none_of(wanted.begin(), wanted.end(),
-                                               [&](const std::string& name) { return is_named(block, name); });
-    });
+    const auto is_wanted = [&](const std::string& name) { return wanted.empty() || contains(wanted, name); };
+    std::vector<plugins::Block> blocks;
+    Strings names;
+    for (const plugins::Block& block : catalog.blocks()) {
+        names.push_back(block.name);
+        if (is_wanted(block.name) || std::ranges::any_of(block.aliases, is_wanted)) blocks.push_back(block);
+    }
+    std::ranges::stable_sort(blocks, {}, [](const plugins::Block& block) { return to_lower(block.name); });
+    for (const std::string& name : wanted) {
+        if (!contains(workflow::easyblock_names(catalog), name))
+            throw Error::input("there is no easyblock " + name).with_suggestion(did_you_mean(name, names));
+    }
 
     for (const auto& [name, file] : plugins::python_easyblocks(invocation.settings[setting::include_easyblocks]))
         tell("note: " + name + " is written in Python, in " + file.as_text() + ", so only EasyBuild can run it");
@@ -66,16 +57,14 @@ ExitStatus run_easyblocks(const Invocation& invocation, const Options&) {
 
 }  // namespace
 
-CommandSpec easyblocks_command() {
-    return {"easyblocks",
-            "[EASYBLOCK...]",
-            "List the easyblocks that are loaded, with their parameters",
-            "An easyblock also takes the parameters of those that it extends.\n\n"
-            "  blocksmith easyblocks CMakeMake ConfigureMake\n"
-            "  blocksmith easyblocks --include-easyblocks site/",
-            {},
-            run_easyblocks,
-            "include-easyblocks,hooks"};
-}
+const CommandSpec easyblocks_command{"easyblocks",
+                                     "[EASYBLOCK...]",
+                                     "List the easyblocks that are loaded, with their parameters",
+                                     "An easyblock also takes the parameters of those that it extends.\n\n"
+                                     "  blocksmith easyblocks CMakeMake ConfigureMake\n"
+                                     "  blocksmith easyblocks --include-easyblocks site/",
+                                     {},
+                                     run_easyblocks,
+                                     "include-easyblocks,hooks"};
 
 }  // namespace blocksmith::cli

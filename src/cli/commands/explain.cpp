@@ -1,9 +1,8 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "schedule/explaining/explanation.hpp"
 #include "schedule/workers/worker_pool.hpp"
 #include "workflow/recipes/explaining.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 #include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
@@ -48,16 +47,15 @@ ExitStatus run_explain(const Invocation& given, const Options& options) {
 
 }  // namespace
 
-CommandSpec explain_command() {
-    return {"explain",
-            "RECIPE-OR-FOLDER...",
-            "Show every command, variable, exclusion and finding of a build, and why",
-            "Nothing is built, and neither the sources nor the dependencies need to be there. What only a real build\n"
-            "can find out is shown as a <placeholder>. With --json each recipe is one line.\n\n"
-            "  blocksmith explain googletest-1.12.1.toml --host zen2",
-            {option::why_not},
-            run_explain,
-            "Places,Dependencies,Trying,Hardware,Compilers,Tests,waive,from-pr,repo"};
-}
+const CommandSpec explain_command{
+    "explain",
+    "RECIPE-OR-FOLDER...",
+    "Show every command, variable, exclusion and finding of a build, and why",
+    "Nothing is built, and neither the sources nor the dependencies need to be there. What only a real build\n"
+    "can find out is shown as a <placeholder>. With --json each recipe is one line.\n\n"
+    "  blocksmith explain googletest-1.12.1.toml --host zen2",
+    {option::why_not},
+    run_explain,
+    "Places,Dependencies,Trying,Hardware,Compilers,Tests,waive,from-pr,repo"};
 
 }  // namespace blocksmith::cli

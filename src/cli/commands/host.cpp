@@ -1,10 +1,6 @@
 #include "host/host.hpp"
-
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "workflow/resolving.hpp"
-
-#include <blocksmith/text.hpp>
 
 namespace blocksmith::cli {
 namespace option {
@@ -90,16 +86,14 @@ ExitStatus run_host(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec host_command() {
-    return {"host",
-            "",
-            "Describe this node: processor, usable cores and memory, GPUs, fabrics",
-            "Save a profile on a compute node, and use it anywhere with --host.\n\n"
-            "  srun -p gpu blocksmith host --name gpu-nodes --save gpu.toml\n"
-            "  blocksmith explain RECIPE --host gpu.toml",
-            {option::cpuinfo, option::arch, option::save, option::name, option::list},
-            run_host,
-            "host"};
-}
+const CommandSpec host_command{"host",
+                               "",
+                               "Describe this node: processor, usable cores and memory, GPUs, fabrics",
+                               "Save a profile on a compute node, and use it anywhere with --host.\n\n"
+                               "  srun -p gpu blocksmith host --name gpu-nodes --save gpu.toml\n"
+                               "  blocksmith explain RECIPE --host gpu.toml",
+                               {option::cpuinfo, option::arch, option::save, option::name, option::list},
+                               run_host,
+                               "host"};
 
 }  // namespace blocksmith::cli

@@ -1,5 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "workflow/recipes/checksums.hpp"
 
 namespace blocksmith::cli {
@@ -19,16 +18,15 @@ ExitStatus run_inject_checksums(const Invocation& invocation, const Options& opt
 
 }  // namespace
 
-CommandSpec inject_checksums_command() {
-    return {"inject-checksums",
-            "RECIPE...",
-            "Write the SHA-256 checksums of sources and patches into recipes",
-            "Files that are not here yet are downloaded. All else in the recipe stays as it is, and the old file is\n"
-            "kept beside it.\n\n"
-            "  blocksmith inject-checksums hello-1.0.toml",
-            {option::force},
-            run_inject_checksums,
-            "prefix,sourcepath,robot-paths,force-download,http-header-fields-urlpat,source-mirrors"};
-}
+const CommandSpec inject_checksums_command{
+    "inject-checksums",
+    "RECIPE...",
+    "Write the SHA-256 checksums of sources and patches into recipes",
+    "Files that are not here yet are downloaded. All else in the recipe stays as it is, and the old file is\n"
+    "kept beside it.\n\n"
+    "  blocksmith inject-checksums hello-1.0.toml",
+    {option::force},
+    run_inject_checksums,
+    "prefix,sourcepath,robot-paths,force-download,http-header-fields-urlpat,source-mirrors"};
 
 }  // namespace blocksmith::cli

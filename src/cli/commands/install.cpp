@@ -1,7 +1,7 @@
-#include "workflow/builds/install.hpp"
 #include "cli/commands/commands.hpp"
+#include "workflow/builds/building.hpp"
 #include "workflow/jobs/submitting.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 
 namespace blocksmith::cli {
 namespace {
@@ -14,19 +14,17 @@ ExitStatus run_install(const Invocation& given, const Options&) {
 
 }  // namespace
 
-CommandSpec install_command() {
-    return {
-        "install",
-        "RECIPE...",
-        "Build, test and install packages, and write their modules",
-        "A RECIPE is a .toml or .eb file: a path, or a file name on the robot path. All recipes are checked before\n"
-        "anything is built. A module appears only once its sanity check has passed. A RECIPE that ends in\n"
-        ".yml or .yaml is a stack file. With --job, Slurm builds the packages; see 'jobs'.\n\n"
-        "  blocksmith install hello-1.0.toml --prefix ~/apps\n"
-        "  blocksmith install HPL-2.3-foss-2023a.eb --robot=easyconfigs --report hpl.json",
-        {},
-        run_install,
-        "*"};
-}
+const CommandSpec install_command{
+    "install",
+    "RECIPE...",
+    "Build, test and install packages, and write their modules",
+    "A RECIPE is a .toml or .eb file: a path, or a file name on the robot path. All recipes are checked before\n"
+    "anything is built. A module appears only once its sanity check has passed. A RECIPE that ends in\n"
+    ".yml or .yaml is a stack file. With --job, Slurm builds the packages; see 'jobs'.\n\n"
+    "  blocksmith install hello-1.0.toml --prefix ~/apps\n"
+    "  blocksmith install HPL-2.3-foss-2023a.eb --robot=easyconfigs --report hpl.json",
+    {},
+    run_install,
+    "*"};
 
 }  // namespace blocksmith::cli

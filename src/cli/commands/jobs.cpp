@@ -1,6 +1,5 @@
 #include "cli/commands/commands.hpp"
 #include "cli/terminal/console.hpp"
-#include "cli/terminal/output.hpp"
 #include "report/escaping.hpp"
 #include "system/signals.hpp"
 #include "workflow/jobs/following.hpp"
@@ -62,23 +61,22 @@ ExitStatus run_jobs(const Invocation& invocation, const Options&) {
 
 }  // namespace
 
-CommandSpec jobs_command() {
-    return {"jobs",
-            "[status|wait|cancel|list|clear] [SUBMISSION]",
-            "Show, wait for or cancel the Slurm jobs that --job has submitted",
-            "By default it is the status of the latest submission. Nothing here needs Slurm's accounting.\n\n"
-            "  blocksmith install stack.yml --robot --job --job-node-types nodes.toml\n"
-            "  blocksmith jobs wait --report matrix.html\n"
-            "  blocksmith jobs cancel s12",
-            {},
-            run_jobs,
-            "report,upload-test-report,job-state-dir,job-polling-interval",
-            {{"status", "[SUBMISSION]", "Show the state of each job"},
-             {"wait", "[SUBMISSION]", "Wait for the jobs and gather their reports; exit with 1 unless all succeeded"},
-             {"cancel", "[SUBMISSION]", "End the jobs that are queued or running"},
-             {"list", "", "List the submissions"},
-             {"clear", "", "Forget the submissions that have ended"},
-             {"run", "FILE", ""}}};
-}
+const CommandSpec jobs_command{
+    "jobs",
+    "[status|wait|cancel|list|clear] [SUBMISSION]",
+    "Show, wait for or cancel the Slurm jobs that --job has submitted",
+    "By default it is the status of the latest submission. Nothing here needs Slurm's accounting.\n\n"
+    "  blocksmith install stack.yml --robot --job --job-node-types nodes.toml\n"
+    "  blocksmith jobs wait --report matrix.html\n"
+    "  blocksmith jobs cancel s12",
+    {},
+    run_jobs,
+    "report,upload-test-report,job-state-dir,job-polling-interval",
+    {{"status", "[SUBMISSION]", "Show the state of each job"},
+     {"wait", "[SUBMISSION]", "Wait for the jobs and gather their reports; exit with 1 unless all succeeded"},
+     {"cancel", "[SUBMISSION]", "End the jobs that are queued or running"},
+     {"list", "", "List the submissions"},
+     {"clear", "", "Forget the submissions that have ended"},
+     {"run", "FILE", ""}}};
 
 }  // namespace blocksmith::cli

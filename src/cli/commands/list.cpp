@@ -1,11 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/inventory.hpp"
-#include "cli/terminal/output.hpp"
-#include "cli/terminal/wording.hpp"
 #include "system/files.hpp"
 #include "tree/leftovers.hpp"
-
-#include <blocksmith/text.hpp>
 
 #include <fmt/core.h>
 
@@ -98,15 +94,14 @@ ExitStatus run_list(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec list_command() {
-    return {"list",
-            "[MODULE...]",
-            "List the installed modules, with their sizes and what needs them",
-            "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all of the prefix, EasyBuild's too.\n\n"
-            "  blocksmith list '*-foss-2022a*'",
-            {option::measure},
-            run_list,
-            "prefix,installpath,installpath-software,installpath-modules"};
-}
+const CommandSpec list_command{
+    "list",
+    "[MODULE...]",
+    "List the installed modules, with their sizes and what needs them",
+    "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all of the prefix, EasyBuild's too.\n\n"
+    "  blocksmith list '*-foss-2022a*'",
+    {option::measure},
+    run_list,
+    "prefix,installpath,installpath-software,installpath-modules"};
 
 }  // namespace blocksmith::cli

@@ -1,6 +1,5 @@
 #include "cli/commands/commands.hpp"
 #include "cli/templates/starters.hpp"
-#include "cli/terminal/output.hpp"
 #include "system/files.hpp"
 
 #include <fcntl.h>
@@ -51,21 +50,20 @@ ExitStatus run_new(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec new_command() {
-    return {"new",
-            "recipe|rule|easyblock NAME",
-            "Start a recipe, a rule or an easyblock from a working template",
-            "It writes one file, never over another, and says what to run next. With --host, a rule holds for nodes\n"
-            "with that processor and GPU. For a new host profile, see 'blocksmith host --save'.\n\n"
-            "  blocksmith new recipe hello 2.12 --source https://example.org/hello-2.12.tar.gz\n"
-            "  blocksmith new rule k80-jobs --software TensorFlow --host broadwell-k80 --folder site/hooks\n"
-            "  blocksmith new easyblock solver --extends CMakeMake --folder site/easyblocks",
-            {option::folder, option::easyblock, option::toolchain, option::source, option::software, option::extends},
-            run_new,
-            "host,include-easyblocks,toolchain-paths",
-            {{"recipe", "NAME [VERSION]", "Write NAME-VERSION.toml, a recipe"},
-             {"rule", "ID", "Write ID.toml, a rule for --hooks"},
-             {"easyblock", "NAME", "Write NAME.cpp, an easyblock for --include-easyblocks"}}};
-}
+const CommandSpec new_command{
+    "new",
+    "recipe|rule|easyblock NAME",
+    "Start a recipe, a rule or an easyblock from a working template",
+    "It writes one file, never over another, and says what to run next. With --host, a rule holds for nodes\n"
+    "with that processor and GPU. For a new host profile, see 'blocksmith host --save'.\n\n"
+    "  blocksmith new recipe hello 2.12 --source https://example.org/hello-2.12.tar.gz\n"
+    "  blocksmith new rule k80-jobs --software TensorFlow --host broadwell-k80 --folder site/hooks\n"
+    "  blocksmith new easyblock solver --extends CMakeMake --folder site/easyblocks",
+    {option::folder, option::easyblock, option::toolchain, option::source, option::software, option::extends},
+    run_new,
+    "host,include-easyblocks,toolchain-paths",
+    {{"recipe", "NAME [VERSION]", "Write NAME-VERSION.toml, a recipe"},
+     {"rule", "ID", "Write ID.toml, a rule for --hooks"},
+     {"easyblock", "NAME", "Write NAME.cpp, an easyblock for --include-easyblocks"}}};
 
 }  // namespace blocksmith::cli

@@ -1,5 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "forge/draft.hpp"
 #include "workflow/recipes/checking.hpp"
 #include "workflow/recipes/revisions.hpp"
@@ -41,17 +40,16 @@ ExitStatus run_new_pr(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec new_pr_command() {
-    return {"new-pr",
-            "[FILE...]",
-            "Check changed files and open a pull request with them",
-            "Run it in a checkout of the repository. Without FILEs it takes all that differs from the target branch,\n"
-            "and new recipes, patches, rules and easyblocks. Your branches, index and files stay as they are.\n\n"
-            "  blocksmith new-pr recipes/hello-1.1.toml --repo site/recipes --preview",
-            {option::pr_title, option::pr_descr, option::pr_commit_msg, option::pr_branch_name,
-             option::pr_target_branch, option::remote},
-            run_new_pr,
-            "preview,repo,forge,github-api-url,gitlab-api-url,git-url"};
-}
+const CommandSpec new_pr_command{
+    "new-pr",
+    "[FILE...]",
+    "Check changed files and open a pull request with them",
+    "Run it in a checkout of the repository. Without FILEs it takes all that differs from the target branch,\n"
+    "and new recipes, patches, rules and easyblocks. Your branches, index and files stay as they are.\n\n"
+    "  blocksmith new-pr recipes/hello-1.1.toml --repo site/recipes --preview",
+    {option::pr_title, option::pr_descr, option::pr_commit_msg, option::pr_branch_name, option::pr_target_branch,
+     option::remote},
+    run_new_pr,
+    "preview,repo,forge,github-api-url,gitlab-api-url,git-url"};
 
 }  // namespace blocksmith::cli

@@ -1,13 +1,10 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "plan/render.hpp"
 #include "schedule/explaining/missing_easyblocks.hpp"
 #include "store/recovery.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 #include "workflow/recipes/stack.hpp"
 #include "workflow/resolving.hpp"
-
-#include <blocksmith/text.hpp>
 
 #include <future>
 
@@ -45,8 +42,7 @@ ExitStatus run_plan(const Invocation& given, const Options& options) {
     auto catalog = std::async(std::launch::async, [&] { return easyblock_catalog(invocation); });
     const workflow::StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
     plan::Plan plan = planned.plan();
-    for (Finding& finding : schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }))
-        plan.findings.push_back(std::move(finding));
+    append(plan.findings, schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }));
     tell(plan.findings);
     if (json) {
         print_json(to_value(plan));
@@ -60,17 +56,16 @@ ExitStatus run_plan(const Invocation& given, const Options& options) {
 
 }  // namespace
 
-CommandSpec plan_command() {
-    return {"plan",
-            "RECIPE...",
-            "List recipes and all their dependencies in build order, with their state",
-            "A module is missing, installed, or changed: installed from another recipe than today's.\n"
-            "A RECIPE that ends in .yml or .yaml is a stack file.\n\n"
-            "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
-            "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
-            {option::tree, option::graphviz},
-            run_plan,
-            "Places,Dependencies,Trying,Hardware,module-naming-scheme,from-pr,repo"};
-}
+const CommandSpec plan_command{
+    "plan",
+    "RECIPE...",
+    "List recipes and all their dependencies in build order, with their state",
+    "A module is missing, installed, or changed: installed from another recipe than today's.\n"
+    "A RECIPE that ends in .yml or .yaml is a stack file.\n\n"
+    "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
+    "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
+    {option::tree, option::graphviz},
+    run_plan,
+    "Places,Dependencies,Trying,Hardware,module-naming-scheme,from-pr,repo"};
 
 }  // namespace blocksmith::cli

@@ -1,6 +1,5 @@
 #include "cli/commands/commands.hpp"
-#include "cli/parsing/mistakes.hpp"
-#include "cli/terminal/output.hpp"
+#include "cli/parsing/arguments.hpp"
 #include "system/files.hpp"
 #include "workflow/reports/collecting.hpp"
 #include "workflow/reports/delivery.hpp"
@@ -68,21 +67,20 @@ ExitStatus run_report(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec report_command() {
-    return {"report",
-            "show|upload|matrix [FILE...]",
-            "Show test reports, upload them to a pull request, or merge them into a matrix",
-            "A FILE is a report in JSON, or a folder of them. With --repo and --pr, show and matrix read a pull\n"
-            "request's reports too. --report FILE writes the form that the name's ending tells.\n\n"
-            "  blocksmith report show node1.json --report node1.xml\n"
-            "  blocksmith report upload node1.json --repo site/recipes --pr 12 --preview\n"
-            "  blocksmith report matrix --repo site/recipes --pr 12 --report matrix.html --report rules.toml",
-            {option::format},
-            run_report,
-            "Output,repo,pr,forge,github-api-url,gitlab-api-url,waive",
-            {{"show", "[FILE...]", "Print reports, or write one in another form"},
-             {"upload", "FILE...", "Post reports on a pull request, one comment for each host"},
-             {"matrix", "[FILE...]", "Merge reports into a table of recipes by hosts"}}};
-}
+const CommandSpec report_command{
+    "report",
+    "show|upload|matrix [FILE...]",
+    "Show test reports, upload them to a pull request, or merge them into a matrix",
+    "A FILE is a report in JSON, or a folder of them. With --repo and --pr, show and matrix read a pull\n"
+    "request's reports too. --report FILE writes the form that the name's ending tells.\n\n"
+    "  blocksmith report show node1.json --report node1.xml\n"
+    "  blocksmith report upload node1.json --repo site/recipes --pr 12 --preview\n"
+    "  blocksmith report matrix --repo site/recipes --pr 12 --report matrix.html --report rules.toml",
+    {option::format},
+    run_report,
+    "Output,repo,pr,forge,github-api-url,gitlab-api-url,waive",
+    {{"show", "[FILE...]", "Print reports, or write one in another form"},
+     {"upload", "FILE...", "Post reports on a pull request, one comment for each host"},
+     {"matrix", "[FILE...]", "Merge reports into a table of recipes by hosts"}}};
 
 }  // namespace blocksmith::cli

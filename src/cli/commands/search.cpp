@@ -1,5 +1,4 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 #include "workflow/resolving.hpp"
@@ -40,15 +39,14 @@ ExitStatus run_search(const Invocation& invocation, const Options&) {
 
 }  // namespace
 
-CommandSpec search_command() {
-    return {"search",
-            "PATTERN",
-            "Find recipes on the robot path",
-            "PATTERN is part of a file name, or a regular expression for it. Case does not matter.\n\n"
-            "  blocksmith search '^TensorFlow-2.*2023a'",
-            {},
-            run_search,
-            "robot-paths,default-robot-paths"};
-}
+const CommandSpec search_command{
+    "search",
+    "PATTERN",
+    "Find recipes on the robot path",
+    "PATTERN is part of a file name, or a regular expression for it. Case does not matter.\n\n"
+    "  blocksmith search '^TensorFlow-2.*2023a'",
+    {},
+    run_search,
+    "robot-paths,default-robot-paths"};
 
 }  // namespace blocksmith::cli

@@ -1,8 +1,7 @@
 #include "cli/commands/commands.hpp"
-#include "cli/terminal/output.hpp"
 #include "resolve/summary.hpp"
 #include "system/files.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 #include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
@@ -125,17 +124,15 @@ ExitStatus run_show(const Invocation& given, const Options&) {
 
 }  // namespace
 
-CommandSpec show_command() {
-    return {
-        "show",
-        "RECIPE-OR-FOLDER...",
-        "Print recipes as they are understood",
-        "Dependencies appear as the modules that they resolve to, and templates are expanded as far as they are\n"
-        "known before a build. With --json each recipe is one line. An unreadable recipe does not stop the rest.\n\n"
-        "  blocksmith show HPL-2.3-foss-2023a.eb --robot-paths easyconfigs",
-        {},
-        run_show,
-        "Dependencies,Trying,robot-paths,hooks,host,from-pr,repo"};
-}
+const CommandSpec show_command{
+    "show",
+    "RECIPE-OR-FOLDER...",
+    "Print recipes as they are understood",
+    "Dependencies appear as the modules that they resolve to, and templates are expanded as far as they are\n"
+    "known before a build. With --json each recipe is one line. An unreadable recipe does not stop the rest.\n\n"
+    "  blocksmith show HPL-2.3-foss-2023a.eb --robot-paths easyconfigs",
+    {},
+    run_show,
+    "Dependencies,Trying,robot-paths,hooks,host,from-pr,repo"};
 
 }  // namespace blocksmith::cli

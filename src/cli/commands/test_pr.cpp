@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "system/signals.hpp"
-#include "workflow/builds/pull_request_test.hpp"
+#include "workflow/builds/building.hpp"
 #include "workflow/jobs/submitting.hpp"
 
 namespace blocksmith::cli {
@@ -41,19 +41,17 @@ ExitStatus run_test_pr(const Invocation& given, const Options& options) {
 
 }  // namespace
 
-CommandSpec test_pr_command() {
-    return {
-        "test-pr",
-        "NUMBER [RECIPE...]",
-        "Build a pull request in a scratch prefix, and report on it",
-        "It takes the recipes, patches, rules and easyblocks of the pull request, and by default builds the recipes\n"
-        "that the change touches. The site's modules are used and left alone. This runs the pull request's code as\n"
-        "you, so read it first.\n\n"
-        "  blocksmith test-pr 12 --repo site/recipes --compare-base --upload-test-report\n"
-        "  blocksmith test-pr 12 solver-1.0.toml --repo site/recipes --report node1.json",
-        {option::compare_base, option::scratch, option::keep_scratch},
-        run_test_pr,
-        "Output,Places,Tests,Pull requests,robot,host,parallel,job,job-node-types,job-on"};
-}
+const CommandSpec test_pr_command{
+    "test-pr",
+    "NUMBER [RECIPE...]",
+    "Build a pull request in a scratch prefix, and report on it",
+    "It takes the recipes, patches, rules and easyblocks of the pull request, and by default builds the recipes\n"
+    "that the change touches. The site's modules are used and left alone. This runs the pull request's code as\n"
+    "you, so read it first.\n\n"
+    "  blocksmith test-pr 12 --repo site/recipes --compare-base --upload-test-report\n"
+    "  blocksmith test-pr 12 solver-1.0.toml --repo site/recipes --report node1.json",
+    {option::compare_base, option::scratch, option::keep_scratch},
+    run_test_pr,
+    "Output,Places,Tests,Pull requests,robot,host,parallel,job,job-node-types,job-on"};
 
 }  // namespace blocksmith::cli

@@ -1,15 +1,11 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/inventory.hpp"
-#include "cli/terminal/output.hpp"
-#include "cli/terminal/wording.hpp"
 #include "engine/install/module_cache.hpp"
 #include "store/moves.hpp"
 #include "store/recovery.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
 #include "tree/removal.hpp"
-
-#include <blocksmith/text.hpp>
 
 #include <fmt/core.h>
 
@@ -87,16 +83,15 @@ ExitStatus run_uninstall(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec uninstall_command() {
-    return {"uninstall",
-            "MODULE...",
-            "Remove modules and the files that their records own",
-            "It refuses while a module here or on MODULEPATH, an install's files or a running build need one of them.\n"
-            "It shows what it will remove, and on a terminal it asks. With --preview it only shows.\n\n"
-            "  blocksmith uninstall '*-foss-2021a*' --with-dependents --preview",
-            {option::with_dependents, option::yes},
-            run_uninstall,
-            "preview,prefix,installpath,installpath-software,installpath-modules,update-modules-tool-cache,waive"};
-}
+const CommandSpec uninstall_command{
+    "uninstall",
+    "MODULE...",
+    "Remove modules and the files that their records own",
+    "It refuses while a module here or on MODULEPATH, an install's files or a running build need one of them.\n"
+    "It shows what it will remove, and on a terminal it asks. With --preview it only shows.\n\n"
+    "  blocksmith uninstall '*-foss-2021a*' --with-dependents --preview",
+    {option::with_dependents, option::yes},
+    run_uninstall,
+    "preview,prefix,installpath,installpath-software,installpath-modules,update-modules-tool-cache,waive"};
 
 }  // namespace blocksmith::cli

@@ -1,12 +1,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/inventory.hpp"
-#include "cli/terminal/output.hpp"
-#include "cli/terminal/wording.hpp"
 #include "system/signals.hpp"
 #include "tree/verification.hpp"
 #include "workflow/resolving.hpp"
-
-#include <blocksmith/text.hpp>
 
 #include <fmt/core.h>
 
@@ -72,16 +68,15 @@ ExitStatus run_verify(const Invocation& invocation, const Options& options) {
 
 }  // namespace
 
-CommandSpec verify_command() {
-    return {"verify",
-            "[MODULE...]",
-            "Check installs: their files, shared libraries, sanity check and probes",
-            "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all that Blocksmith installed.\n"
-            "The exit status is 1 if a file differs, a library is missing, or a module or check fails on this node.\n\n"
-            "  srun --gpus 1 blocksmith verify TensorFlow",
-            {option::files_only},
-            run_verify,
-            "prefix,installpath,installpath-software,installpath-modules"};
-}
+const CommandSpec verify_command{
+    "verify",
+    "[MODULE...]",
+    "Check installs: their files, shared libraries, sanity check and probes",
+    "A MODULE is NAME/VERSION, NAME, or a pattern with *; by default, all that Blocksmith installed.\n"
+    "The exit status is 1 if a file differs, a library is missing, or a module or check fails on this node.\n\n"
+    "  srun --gpus 1 blocksmith verify TensorFlow",
+    {option::files_only},
+    run_verify,
+    "prefix,installpath,installpath-software,installpath-modules"};
 
 }  // namespace blocksmith::cli

@@ -12,8 +12,6 @@ ExitStatus run_worker(const Invocation& invocation, const Options&) {
 }  // namespace
 
 // A worker gets its settings from its parent.
-CommandSpec worker_command() {
-    return {"worker", "", "", "", {}, run_worker, "", {}, Setup::nothing};
-}
+const CommandSpec worker_command{"worker", "", "", "", {}, run_worker, "", {}, Setup::nothing};
 
 }  // namespace blocksmith::cli

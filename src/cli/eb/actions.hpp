@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/parsing/command.hpp"
+#include "settings/easybuild_options.hpp"
 
 // What `eb` prints in EasyBuild's own form.
 
@@ -20,7 +21,7 @@ inline constexpr OptionSpec inject_checksums{"inject-checksums"}, dump_test_repo
 // clang-format on
 }  // namespace option
 
-CommandSpec command();
+extern const CommandSpec command;
 
 /// --dry-run and -D
 ExitStatus dry_run(const Invocation& invocation, const Options& options);
@@ -44,5 +45,13 @@ ExitStatus version(const Invocation& invocation, const Options& options);
 
 /// The folder that `paths` share, for a variable of that name to stand for. Empty if that would save too little.
 std::string shared_folder(const Strings& paths, const std::string& variable);
+
+struct Arguments {
+    GivenSettings options;  ///< under their full names
+    Strings operands;
+};
+
+/// Splits a command line as EasyBuild does: -Dr, a value after a space, a long option cut short. Throws an input error.
+Arguments split_arguments(const Strings& words, const EasyBuildOptions& known);
 
 }  // namespace blocksmith::cli::eb

@@ -1,4 +1,4 @@
-#include "cli/eb/arguments.hpp"
+#include "cli/eb/actions.hpp"
 
 #include "recipe/recipe.hpp"
 #include "system/files.hpp"
@@ -24,7 +24,7 @@ public:
                 word[1] == '-' ? take_long(word.substr(2)) : take_letters(word.substr(1));
             }
         }
-        result_.operands.insert(result_.operands.end(), after_robot_.begin(), after_robot_.end());
+        append(result_.operands, after_robot_);
         return std::move(result_);
     }
 

@@ -1,6 +1,5 @@
 #include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
-#include "cli/eb/arguments.hpp"
 #include "cli/parsing/configuring.hpp"
 
 namespace blocksmith::cli::eb {
@@ -14,7 +13,7 @@ Strings with_folders_opened(const Strings& operands) {
     for (const std::string& operand : operands) {
         const Strings files = is_directory(operand) ? resolve::recipes_under(operand) : Strings{operand};
         if (files.empty()) throw Error::input("there is no recipe in " + operand);
-        all.insert(all.end(), files.begin(), files.end());
+        append(all, files);
     }
     return all;
 }
@@ -26,7 +25,7 @@ ExitStatus install(const Invocation& given, const Options& options) {
     const bool dumps = options.has(option::dump_test_report);
     if (dumps) settings.assign(setting::report, report.empty() || report == "true" ? "test_report.md" : report, typed);
     if (dumps || settings[setting::upload_test_report]) settings.assign(setting::keep_going, "true", typed);
-    return install_command().run(invocation, options);
+    return install_command.run(invocation, options);
 }
 
 ExitStatus inject_checksums(const Invocation& given, const Options& options) {
@@ -37,7 +36,7 @@ ExitStatus inject_checksums(const Invocation& given, const Options& options) {
             "--inject-checksums edits the files that you name, so it takes no --try-*, --from-* or --easystack");
     Options own;
     if (given.settings[setting::rebuild]) own.typed[cli::option::force.name] = {"true"};
-    return inject_checksums_command().run(given, own);
+    return inject_checksums_command.run(given, own);
 }
 
 ExitStatus new_pr(const Invocation& given, const Options& options) {
@@ -45,12 +44,7 @@ ExitStatus new_pr(const Invocation& given, const Options& options) {
     for (const char* name : {"preview-pr", "dry-run", "dry-run-short", "extended-dry-run"}) {
         if (options.typed.contains(name)) invocation.settings.assign(setting::preview, "true", typed);
     }
-    return new_pr_command().run(invocation, options);
-}
-
-template <CommandSpec (*Command)()>
-ExitStatus run_ours(const Invocation& invocation, const Options& options) {
-    return Command().run(invocation, options);
+    return new_pr_command.run(invocation, options);
 }
 
 struct Action {
@@ -68,8 +62,8 @@ const std::vector<Action>& actions() {
                                             {{"version"}, files, version, true},
                                             {{"show-config", "show-full-config"}, files, show_config, true},
                                             {{"show-default-configfiles"}, nothing, show_config_files, true},
-                                            {{"show-system-info"}, nothing, run_ours<host_command>},
-                                            {{"list-easyblocks"}, nothing, run_ours<easyblocks_command>},
+                                            {{"show-system-info"}, nothing, host_command.run},
+                                            {{"list-easyblocks"}, nothing, easyblocks_command.run},
                                             {{"last-log"}, files, last_log},
                                             {{"search", "search-short", "search-filename"}, nothing, search},
                                             {{"show-ec"}, recipes, show_recipes},
@@ -140,22 +134,21 @@ ExitStatus run(const Invocation& given, const Options&) {
 
 }  // namespace
 
-CommandSpec command() {
-    return {"eb",
-            "ARGUMENT...",
-            "Take EasyBuild's command line; a link named eb does the same",
-            "It installs the easyconfigs that it is given, unless one of these options asks for something else:\n"
-            "-D, --dry-run, -M, -x, --check-conflicts, --dep-graph, --show-ec, --inject-checksums, -S, --search,\n"
-            "--search-filename, --list-easyblocks, --last-log, --show-system-info, --show-config,\n"
-            "--show-full-config, --show-default-configfiles, --new-pr, --preview-pr or --version.\n\n"
-            "It also takes -f, --terse, --dump-test-report, the --pr-* options and the settings. An option of\n"
-            "EasyBuild's that Blocksmith lacks is refused by name.\n\n"
-            "  eb HPL-2.3-foss-2023a.eb -Dr",
-            {},
-            run,
-            "*",
-            {},
-            Setup::nothing};
-}
+const CommandSpec command{
+    "eb",
+    "ARGUMENT...",
+    "Take EasyBuild's command line; a link named eb does the same",
+    "It installs the easyconfigs that it is given, unless one of these options asks for something else:\n"
+    "-D, --dry-run, -M, -x, --check-conflicts, --dep-graph, --show-ec, --inject-checksums, -S, --search,\n"
+    "--search-filename, --list-easyblocks, --last-log, --show-system-info, --show-config,\n"
+    "--show-full-config, --show-default-configfiles, --new-pr, --preview-pr or --version.\n\n"
+    "It also takes -f, --terse, --dump-test-report, the --pr-* options and the settings. An option of\n"
+    "EasyBuild's that Blocksmith lacks is refused by name.\n\n"
+    "  eb HPL-2.3-foss-2023a.eb -Dr",
+    {},
+    run,
+    "*",
+    {},
+    Setup::nothing};
 
 }  // namespace blocksmith::cli::eb

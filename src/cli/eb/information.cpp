@@ -2,10 +2,9 @@
 #include "cli/eb/actions.hpp"
 #include "cli/manual/pages.hpp"
 #include "cli/parsing/configuring.hpp"
-#include "cli/terminal/output.hpp"
 #include "document/text_file.hpp"
 #include "settings/locations.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 #include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
@@ -30,7 +29,7 @@ std::string python_text(const Value& value) {
 }  // namespace
 
 ExitStatus show_config(const Invocation& invocation, const Options& options) {
-    if (invocation.settings[setting::json]) return config_command().run(invocation, options);
+    if (invocation.settings[setting::json]) return config_command.run(invocation, options);
     static const Strings always = {"buildpath", "installpath", "robot-paths", "rpath", "sourcepath"};
     Strings names = setting_names();
     std::ranges::sort(names);
@@ -54,7 +53,7 @@ ExitStatus show_config(const Invocation& invocation, const Options& options) {
 
 ExitStatus show_config_files(const Invocation& invocation, const Options&) {
     Strings patterns = easybuild_file_patterns(invocation.environment);
-    for (std::string& pattern : settings_file_patterns(invocation.environment)) patterns.push_back(std::move(pattern));
+    append(patterns, settings_file_patterns(invocation.environment));
     if (invocation.settings[setting::json]) {
         print_json(Dict{{"patterns", patterns}, {"files", files_matching(patterns)}});
         return ExitStatus::done;
@@ -69,7 +68,7 @@ ExitStatus show_config_files(const Invocation& invocation, const Options&) {
 
 ExitStatus show_recipes(const Invocation& given, const Options& options) {
     const Invocation invocation = with_revisions_and_tries(given);
-    if (invocation.settings[setting::json]) return show_command().run(given, options);
+    if (invocation.settings[setting::json]) return show_command.run(given, options);
     const resolve::Finder finder(resolve_options(invocation).recipe_paths);
     for (const std::string& file : finder.locate_all(invocation.operands))
         print_line("== Contents of " + absolute_path(file) + ":\n" + read_text_file(file));
@@ -93,7 +92,7 @@ ExitStatus last_log(const Invocation& invocation, const Options&) {
 }
 
 ExitStatus help(const Invocation&, const Options&) {
-    print_help(command());
+    print_help(command);
     return ExitStatus::done;
 }
 

@@ -1,9 +1,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
-#include "cli/terminal/output.hpp"
 #include "plan/render.hpp"
 #include "system/files.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 #include "workflow/recipes/stack.hpp"
 
 #include <algorithm>
@@ -39,9 +38,9 @@ struct Graph {
             if (plan.nodes[index].requested) named.push_back(index);
         }
         const auto rank = [&](std::size_t index) {
-            return std::find(stems.begin(), stems.end(), stem_of(plan.nodes[index].package->recipe.file));
+            return std::ranges::find(stems, stem_of(plan.nodes[index].package->recipe.file));
         };
-        std::ranges::stable_sort(named, [&](auto left, auto right) { return rank(left) < rank(right); });
+        std::ranges::stable_sort(named, {}, rank);
     }
 
     static std::string stem_of(const std::string& file) {
@@ -202,7 +201,7 @@ ExitStatus extended_dry_run(const Invocation& invocation, const Options& options
         each.settings.assign_items(setting::robot_paths, graph.planned.resolver_of(node.module).options().recipe_paths,
                                    "listing");
         each.operands = {file_of(node)};
-        explain_command().run(each, options);
+        explain_command.run(each, options);
     }
     return ExitStatus::done;
 }

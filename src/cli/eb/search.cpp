@@ -84,10 +84,10 @@ ExitStatus search(const Invocation& invocation, const Options& options) {
                 .push_back((is_terse ? "" : " * ") + (options.has(option::search_filename) ? base_name(hit) : shown));
         }
     }
-    lines.insert(lines.end(), current.begin(), current.end());
+    append(lines, current);
     if (options.has(option::consider_archived_easyconfigs) && !archived.empty()) {
         if (!is_terse) lines.insert(lines.end(), {"", "Matching archived easyconfigs:", ""});
-        lines.insert(lines.end(), archived.begin(), archived.end());
+        append(lines, archived);
     } else if (!archived.empty() && !is_terse) {
         lines.push_back("\nNote: " + std::to_string(archived.size()) +
                         " matching archived easyconfig(s) found, use --consider-archived-easyconfigs to see them");

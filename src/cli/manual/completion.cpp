@@ -23,8 +23,7 @@ public:
         for (const plugins::Block& block : easyblocks.blocks()) {
             if (!contains(easyblocks_, block.name)) easyblocks_.push_back(block.name);
         }
-        for (const SettingGroup& group : setting_groups())
-            settings_.insert(settings_.end(), group.settings.begin(), group.settings.end());
+        for (const SettingGroup& group : setting_groups()) append(settings_, group.settings);
     }
 
     /// With `describes`, a word is followed by a colon and its help.

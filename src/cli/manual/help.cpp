@@ -2,8 +2,6 @@
 #include "cli/manual/topics.hpp"
 #include "cli/terminal/output.hpp"
 
-#include <blocksmith/text.hpp>
-
 #include <algorithm>
 
 namespace blocksmith::cli {

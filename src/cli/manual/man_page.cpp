@@ -2,8 +2,6 @@
 #include "cli/manual/topics.hpp"
 #include "cli/templates/filling.hpp"
 
-#include <blocksmith/text.hpp>
-
 #include <fmt/core.h>
 
 #include <utility>

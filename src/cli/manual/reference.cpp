@@ -4,7 +4,6 @@
 #include "recipe/parameters.hpp"
 
 #include <blocksmith/json.hpp>
-#include <blocksmith/text.hpp>
 
 #include <fmt/core.h>
 
@@ -138,8 +137,7 @@ std::string easyblock_section(const plugins::Block& block) {
 std::string easyblocks_page(const plugins::Catalog& easyblocks) {
     std::vector<const plugins::Block*> blocks;
     for (const plugins::Block& block : easyblocks.blocks()) blocks.push_back(&block);
-    std::ranges::sort(
-        blocks, [](const auto* left, const auto* right) { return to_lower(left->label()) < to_lower(right->label()); });
+    std::ranges::sort(blocks, {}, [](const auto* block) { return to_lower(block->label()); });
     std::string text = start_of_page(
         "Easyblocks",
         "An easyblock takes its own parameters, those of the easyblocks that it extends, and the [core ones]"

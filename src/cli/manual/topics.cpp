@@ -2,8 +2,6 @@
 
 #include "settings/forms.hpp"
 
-#include <blocksmith/text.hpp>
-
 #include <algorithm>
 
 namespace blocksmith::cli {
@@ -29,7 +27,7 @@ std::string value_name(const SettingSpec& spec) {
 
 OptionTopic topic_of(const SettingSpec& spec) {
     const bool is_on = spec.kind == SettingSpec::Kind::flag && *spec.fallback;
-    return {spec.name, spec.letter, value_name(spec), choices_of(spec), spec.help, is_on ? "on" : spec.fallback, true};
+    return {spec.name, spec.letter, value_name(spec), choices_of(spec), spec.help, is_on ? "on" : spec.fallback};
 }
 
 }  // namespace

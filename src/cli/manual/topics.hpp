@@ -17,7 +17,6 @@ struct OptionTopic {
     Strings choices;
     std::string help;
     std::string fallback;  ///< "on" for a flag that is
-    bool is_setting = false;
 
     bool is_flag() const { return value_name.empty(); }
     /// "-s, --stop STEP"

@@ -1,10 +1,7 @@
 #include "cli/parsing/arguments.hpp"
 
 #include "cli/parsing/configuring.hpp"
-#include "cli/parsing/mistakes.hpp"
 #include "workflow/recipes/stack.hpp"
-
-#include <blocksmith/text.hpp>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

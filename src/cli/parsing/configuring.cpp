@@ -6,8 +6,6 @@
 #include "system/files.hpp"
 #include "system/safe_folders.hpp"
 
-#include <blocksmith/text.hpp>
-
 #include <algorithm>
 
 namespace blocksmith::cli {

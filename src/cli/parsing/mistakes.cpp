@@ -1,9 +1,7 @@
-#include "cli/parsing/mistakes.hpp"
+#include "cli/parsing/arguments.hpp"
 
 #include "settings/easybuild_options.hpp"
 #include "settings/forms.hpp"
-
-#include <blocksmith/text.hpp>
 
 namespace blocksmith::cli {
 namespace {

@@ -28,7 +28,7 @@ Value one_like(const Strings& words) {
 Value table_of(const Strings& keys, const Value& shape) {
     Dict properties;
     for (const std::string& key : keys) properties.set(key, shape);
-    return Dict{{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
+    return closed_table(properties);
 }
 
 std::string type_of(const SettingSpec& spec) {
@@ -49,7 +49,7 @@ Value settings_table() {
     Dict properties;
     for (const SettingSpec& spec : setting_specs())
         properties.set(spec.name, Schema().property(type_of(spec), spec.help));
-    return Dict{{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
+    return closed_table(properties);
 }
 
 Value rules_schema(const host::Microarchitectures& processors) {

@@ -1,6 +1,7 @@
 #include "cli/schemas/schema.hpp"
 #include "recipe/keys.hpp"
 #include "recipe/parameters.hpp"
+#include "system/lists.hpp"
 
 #include <map>
 
@@ -78,12 +79,7 @@ void add_easyblocks_properties(const Schema& schema, const plugins::Catalog& eas
 void define_shapes(Schema& schema) {
     const Value text = schema.of("text"), list = schema.of("list");
     const Value with_version = Dict{{"type", "string"}, {"pattern", "/"}};
-    const auto sole = [](const char* key, const Value& shape) -> Value {
-        return Dict{{"type", "object"},
-                    {"properties", Dict{{key, shape}}},
-                    {"required", Strings{key}},
-                    {"additionalProperties", false}};
-    };
+    const auto sole = [](const char* key, const Value& shape) { return closed_table({{key, shape}}, {key}); };
     schema.define("special", any_of({sole("none", Dict{{"description", "No value"}, {"const", true}}),
                                      sole("by_arch", Schema().property("table", "A value for each uname -m, or *"))}));
     schema.define("toolchain",
@@ -104,7 +100,7 @@ Value recipe_schema(const plugins::Catalog& easyblocks) {
     for (const plugins::Block& block : easyblocks.blocks()) {
         if (contains(names, block.name)) continue;
         names.push_back(block.name);
-        names.insert(names.end(), block.aliases.begin(), block.aliases.end());
+        append(names, block.aliases);
         if (!block.generic) software.push_back(block.name);
     }
     Schema schema("special");

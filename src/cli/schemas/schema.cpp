@@ -80,7 +80,11 @@ Value Schema::table(Keys keys, Keys further) const {
             if (key.required) required.emplace_back(key.name);
         }
     }
-    Dict shape{{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
+    return closed_table(std::move(properties), required);
+}
+
+Value closed_table(Dict properties, const Strings& required) {
+    Dict shape{{"type", "object"}, {"properties", std::move(properties)}, {"additionalProperties", false}};
     if (!required.empty()) shape.set("required", required);
     return shape;
 }

@@ -31,6 +31,9 @@ private:
     Dict definitions_;
 };
 
+/// The shape of a table that has no other keys.
+Value closed_table(Dict properties, const Strings& required = {});
+
 /// The JSON Schema of each kind of TOML file that users write, by its name. `configs` holds the shipped data.
 Dict all_schemas(const plugins::Catalog& easyblocks, const std::string& configs);
 Value recipe_schema(const plugins::Catalog& easyblocks);

@@ -1,6 +1,7 @@
 #include "cli/templates/starters.hpp"
 
 #include "cli/templates/filling.hpp"
+#include "forge/api.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 #include "toolchain/definitions.hpp"
@@ -9,6 +10,7 @@
 #include <blocksmith/json.hpp>
 
 #include <fmt/core.h>
+#include <algorithm>
 
 namespace blocksmith::cli {
 namespace {
@@ -30,13 +32,8 @@ std::string toml_text(const std::string& text) {
 }
 
 std::string schema_url(const Invocation& invocation, const std::string& kind) {
-    static const Pattern unreserved(R"([A-Za-z0-9/._~-])");
-    std::string url = "file://";
-    for (const char letter : invocation.installation.data("schemas/" + kind + ".json")) {
-        const std::string text(1, letter);
-        url += unreserved.found_in(text) ? text : fmt::format("%{:02X}", static_cast<unsigned char>(letter));
-    }
-    return url;
+    const std::string path = invocation.installation.data("schemas/" + kind + ".json");
+    return "file://" + replace_all(forge::url_encoded(path), "%2F", "/");
 }
 
 std::string in_folder(const Options& options, const std::string& name) {
@@ -144,13 +141,9 @@ Starter start_rule(const Invocation& invocation, const Options& options) {
 Starter start_easyblock(const Invocation& invocation, const Options& options) {
     const std::string name = plain_word(invocation.operands.at(1), "an easyblock's name");
     const plugins::Catalog catalog = easyblock_catalog(invocation);
-    Strings names;
-    bool is_generic = false;
-    for (const plugins::Block& block : catalog.blocks()) {
-        names.push_back(block.name);
-        names.insert(names.end(), block.aliases.begin(), block.aliases.end());
-        is_generic = is_generic || (block.name == name && block.generic);
-    }
+    const Strings names = workflow::easyblock_names(catalog);
+    const bool is_generic =
+        std::ranges::any_of(catalog.blocks(), [&](const auto& each) { return each.name == name && each.generic; });
     const std::string parent = options.text(option::extends, contains(names, name) ? name : usual_easyblock);
     if (!contains(names, parent))
         throw Error::input("there is no easyblock " + parent).with_suggestion(did_you_mean(parent, names));

@@ -76,7 +76,7 @@ std::string painted_labels(std::string_view message, Stream stream) {
     using Label = std::pair<std::string, Tone>;
     static const std::array<Label, 3> labels{
         {{"error:", Tone::bad}, {"warning:", Tone::caution}, {"note:", Tone::aside}}};
-    const auto& [label, tone] = *std::min_element(labels.begin(), labels.end(), [&](const Label& a, const Label& b) {
+    const auto& [label, tone] = *std::ranges::min_element(labels, [&](const Label& a, const Label& b) {
         return find_label(message, a.first) < find_label(message, b.first);
     });
     const std::size_t place = find_label(message, label);

@@ -2,7 +2,6 @@
 
 #include "cli/terminal/output.hpp"
 #include "cli/terminal/progress.hpp"
-#include "cli/terminal/wording.hpp"
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
 #include "report/matrix_formats.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/terminal/colour.hpp"
+#include "suites/probe.hpp"
 #include "system/finding.hpp"
 
 // Results go to standard output; progress, findings and errors to standard error.
@@ -29,5 +30,12 @@ void tell(const Findings& findings);
 
 /// Throws if a result could not be written.
 void flush_results();
+
+/// "1.4 GiB"
+std::string size_text(std::int64_t bytes);
+/// "0.4 s", "3 min 12 s", "10 h 2 min"
+std::string duration_text(double seconds);
+/// "probe gpu: passed (2 devices)", for standard output.
+std::string probe_text(const suites::Probe& probe);
 
 }  // namespace blocksmith::cli

@@ -1,7 +1,6 @@
 #include "cli/terminal/progress.hpp"
 
 #include "cli/terminal/output.hpp"
-#include "cli/terminal/wording.hpp"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -33,7 +32,7 @@ Progress::~Progress() {
 }
 
 std::vector<Progress::Running>::iterator Progress::find(const std::string& module) {
-    return std::find_if(running_.begin(), running_.end(), [&](const Running& each) { return each.module == module; });
+    return std::ranges::find_if(running_, [&](const Running& each) { return each.module == module; });
 }
 
 Strings Progress::live_lines() const {

@@ -1,4 +1,4 @@
-#include "cli/terminal/wording.hpp"
+#include "cli/terminal/output.hpp"
 
 #include "cli/terminal/colour.hpp"
 

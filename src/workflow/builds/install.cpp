@@ -1,4 +1,4 @@
-#include "workflow/builds/install.hpp"
+#include "workflow/builds/building.hpp"
 
 #include "engine/executors/step_limit.hpp"
 #include "engine/install/module_cache.hpp"
@@ -37,16 +37,9 @@ private:
     Strings& errors_;
 };
 
-/// The names and versions of the software, which rules need.
-void name_builds(std::vector<report::BuildResult>& builds, const plan::Plan& plan) {
-    std::map<std::string_view, const resolve::Package*> packages;
-    for (const plan::Node& node : plan.nodes) packages[node.module] = node.package.get();
-    for (report::BuildResult& build : builds) {
-        const resolve::Package* package = packages[build.module];
-        if (!package) continue;
-        build.name = package->name;
-        build.version = package->version;
-    }
+/// Rules that are made from a report need it.
+void name_software(report::BuildResult& build, const resolve::Package* package) {
+    if (package) std::tie(build.name, build.version) = std::tie(package->name, package->version);
 }
 
 void add_installed(const plan::Plan& plan, report::Report& report) {
@@ -55,11 +48,9 @@ void add_installed(const plan::Plan& plan, report::Report& report) {
         const std::string why =
             node.changes.empty() ? "already installed"
                                  : "already installed, but " + join(node.changes, ", ") + "; --rebuild builds it again";
-        report::BuildResult& build = report.builds.emplace_back(report::BuildResult{.module = node.module, .why = why});
-        if (!node.package) continue;
-        build.file = node.package->recipe.file;
-        build.name = node.package->name;
-        build.version = node.package->version;
+        report.builds.push_back(
+            {.module = node.module, .file = node.package ? node.package->recipe.file : "", .why = why});
+        name_software(report.builds.back(), node.package.get());
     }
 }
 
@@ -91,11 +82,18 @@ void check_loaded_modules(const Invocation& invocation) {
 
 std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invocation& invocation,
                                             const schedule::MakeJob& make_job, Strings& errors) {
+    const auto node = invocation.settings.has(setting::host) ? std::optional(this_node(invocation)) : std::nullopt;
+    const auto job_here = [&](const resolve::Package& package) {
+        engine::Job job = make_job(package);
+        if (node) job.node = *node;
+        return job;
+    };
     const auto progress = invocation.console->follow_builds(std::ranges::count_if(plan.nodes, &plan::Node::build));
     Recorder recorder(*progress, errors);
-    std::vector<report::BuildResult> builds =
-        schedule::install_plan(plan, worker_setup_of(invocation), make_job, recorder);
-    name_builds(builds, plan);
+    auto builds = schedule::install_plan(plan, worker_setup_of(invocation), job_here, recorder);
+    std::map<std::string_view, const resolve::Package*> packages;
+    for (const plan::Node& each : plan.nodes) packages[each.module] = each.package.get();
+    for (report::BuildResult& build : builds) name_software(build, packages[build.module]);
     return builds;
 }
 
@@ -114,12 +112,7 @@ ExitStatus install(const Invocation& invocation) {
     const plan::Plan& plan = stack.plan();
     invocation.tell(plan.findings);
     report::Report report{target_host(invocation), {}};
-    const host::Host node = settings.has(setting::host) ? this_node(invocation) : report.host;
-    const auto make_job = [&](const resolve::Package& package) {
-        engine::Job job = stack.job_for(package, report.host);
-        job.node = node;
-        return job;
-    };
+    const auto make_job = [&](const resolve::Package& package) { return stack.job_for(package, report.host); };
     Strings errors;
     report.builds = build_plan(plan, invocation, make_job, errors);
     const bool succeeded = std::ranges::all_of(report.builds, report::went_as_asked);
@@ -153,8 +146,7 @@ ExitStatus fetch_sources(const Invocation& invocation) {
     const auto make_job = [&](const resolve::Package& package) { return stack.job_for(package, report.host); };
     report.builds = schedule::fetch_packages(packages, worker_setup_of(invocation), make_job,
                                              *invocation.console->follow_builds(packages.size()));
-    const bool succeeded = std::none_of(report.builds.begin(), report.builds.end(),
-                                        [](const report::BuildResult& build) { return build.error.has_value(); });
+    const bool succeeded = std::ranges::none_of(report.builds, [](const auto& each) { return each.error.has_value(); });
     complete_report(report, invocation);
     invocation.console->show_summary(report, "fetched");
     return succeeded ? ExitStatus::done : ExitStatus::failed;

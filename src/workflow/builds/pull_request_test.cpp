@@ -1,8 +1,6 @@
-#include "workflow/builds/pull_request_test.hpp"
-
 #include "report/verdicts.hpp"
 #include "system/signals.hpp"
-#include "workflow/builds/install.hpp"
+#include "workflow/builds/building.hpp"
 #include "workflow/reports/delivery.hpp"
 #include "workflow/resolving.hpp"
 
@@ -17,11 +15,13 @@ using report::Status;
 using report::Verdict;
 using Builds = std::vector<BuildResult>;
 
+constexpr const char* origin = "test of a pull request";
+
 /// Builds one side of a pull request in a prefix of its own, over the site's modules and sources.
 class ScratchPrefix {
 public:
-    ScratchPrefix(Invocation side, const std::string& folder, const host::Host& host, const host::Host& node)
-        : invocation_(std::move(side)), host_(host), node_(node) {
+    ScratchPrefix(Invocation side, const std::string& folder, const host::Host& host)
+        : invocation_(std::move(side)), host_(host) {
         Settings& settings = invocation_.settings;
         std::string& modules = invocation_.environment.try_emplace("MODULEPATH").first->second;
         modules = settings.all_modules_path() + (modules.empty() ? "" : ":") + modules;
@@ -35,35 +35,25 @@ public:
         settings.assign(setting::resume, "false", origin);
     }
 
-    ScratchPrefix& with_robot() {
-        invocation_.settings.assign(setting::robot, "true", origin);
-        return *this;
-    }
-
     /// A recipe that fails its checks is a failed build here, and does not hold up the others.
     Builds build(const Strings& recipes) {
         Builds builds;
         Strings order = recipes;
         if (recipes.size() > 1 && !catch_error([&] { builds = install(recipes, order); })) {
-            const auto has = [&](const auto& test) { return std::any_of(builds.begin(), builds.end(), test); };
-            const bool was_refused = has([](const BuildResult& each) { return each.step == "check"; }) &&
-                                     !has([](const BuildResult& each) { return each.status == Status::success; });
+            const bool was_refused = std::ranges::count(builds, "check", &BuildResult::step) > 0 &&
+                                     std::ranges::count(builds, Status::success, &BuildResult::status) == 0;
             if (!was_refused) return builds;
             builds.clear();
         }
         for (const std::string& recipe : Strings(order)) {
             throw_if_interrupted();
-            const auto error = catch_error([&] {
-                for (BuildResult& each : install({recipe}, order)) builds.push_back(std::move(each));
-            });
+            const auto error = catch_error([&] { append(builds, install({recipe}, order)); });
             if (error) builds.push_back(unbuilt(recipe, *error));
         }
         return builds;
     }
 
 private:
-    static constexpr const char* origin = "test of a pull request";
-
     Builds install(const Strings& recipes, Strings& order) {
         errors_.clear();
         invocation_.operands = recipes;
@@ -75,11 +65,7 @@ private:
         for (const plan::Node& each : plan.nodes) {
             if (each.requested) order.push_back(each.package->recipe.file);
         }
-        const auto make_job = [&](const resolve::Package& package) {
-            engine::Job job = job_for(package, invocation_, resolver, host_);
-            job.node = node_;
-            return job;
-        };
+        const auto make_job = [&](const auto& package) { return job_for(package, invocation_, resolver, host_); };
         return build_plan(plan, invocation_, make_job, errors_);
     }
 
@@ -100,7 +86,6 @@ private:
 
     Invocation invocation_;
     const host::Host& host_;
-    const host::Host& node_;
     Strings errors_;
 };
 
@@ -117,8 +102,7 @@ std::string make_scratch(const Invocation& invocation, const cluster::TestOption
 }
 
 const BuildResult* build_of(const Builds& builds, const std::string& recipe) {
-    const auto found =
-        std::find_if(builds.begin(), builds.end(), [&](const BuildResult& each) { return each.file == recipe; });
+    const auto found = std::ranges::find(builds, recipe, &BuildResult::file);
     return found == builds.end() ? nullptr : &*found;
 }
 
@@ -130,8 +114,7 @@ void compare_base(Builds& builds, const Revisions& revisions, ScratchPrefix& hea
         if (build.status == Status::failed && recipe) recipes.push_back(*recipe);
     }
     if (!recipes.empty()) given.tell("repeating what failed on the base commit");
-    // What the pull request's own run built for it is not there.
-    const Builds before = base.with_robot().build(recipes);
+    const Builds before = base.build(recipes);
     for (BuildResult& build : builds) {
         const BuildResult* earlier = build_of(before, revisions.in_base(build.file).value_or(""));
         build.comparison = build.status != Status::failed ? report::of_flaky_tests(build)
@@ -173,7 +156,6 @@ ExitStatus test_pull_request(const Invocation& given, const Revisions& revisions
     catch_interruptions();
     adopt_orphans();
     report::Report report{target_host(given)};
-    const host::Host node = given.settings.has(setting::host) ? this_node(given) : report.host;
     const Invocation after = revisions.head();
     prepare_report(after);
     const Strings recipes = revisions.recipes();
@@ -184,16 +166,18 @@ ExitStatus test_pull_request(const Invocation& given, const Revisions& revisions
         given.tell("note: --resume does not apply, since each test has a new scratch prefix");
     const std::string scratch = make_scratch(after, options);
     given.tell("building in " + scratch);
-    ScratchPrefix head(after, scratch + "/head", report.host, node);
+    ScratchPrefix head(after, scratch + "/head", report.host);
     report.builds = head.build(recipes);
     std::optional<Error> interrupted;
     if (options.compare_base) {
-        ScratchPrefix base(revisions.base(), scratch + "/base", report.host, node);
+        Invocation before = revisions.base();
+        before.settings.assign(setting::robot, "true", origin);  // what the head's run has built is not there
+        ScratchPrefix base(std::move(before), scratch + "/base", report.host);
         interrupted = catch_error([&] { compare_base(report.builds, revisions, head, base, given); });
     }
     if (interrupted) given.tell("warning: the comparison with the base is incomplete: " + interrupted->message);
-    const bool succeeded = std::all_of(report.builds.begin(), report.builds.end(),
-                                       [](const BuildResult& build) { return build.status == Status::success; });
+    const bool succeeded =
+        std::ranges::all_of(report.builds, [](const BuildResult& build) { return build.status == Status::success; });
     if (succeeded && !options.keep_scratch) {
         for (BuildResult& build : report.builds) build.log.clear();
         if (const auto error = catch_error([&] { remove_tree(scratch); })) given.tell("warning: " + error->message);

@@ -1,7 +1,7 @@
 #include "workflow/jobs/following.hpp"
 
-#include "cluster/gathering.hpp"
 #include "cluster/revisions.hpp"
+#include "cluster/tracking.hpp"
 #include "store/lock.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
@@ -107,8 +107,7 @@ Strings clear_submissions(const Invocation& invocation) {
     Strings cleared;
     for (const Submission& each : newest_first) {
         const cluster::TaskStatuses statuses = statuses_of(each);
-        if (!kept.contains(each.id()) &&
-            std::ranges::none_of(statuses, [](const auto& status) { return status.is_queued(); })) {
+        if (!kept.contains(each.id()) && std::ranges::none_of(statuses, &TaskStatus::is_queued)) {
             remove_tree(each.folder());
             cleared.insert(cleared.begin(), each.id());
             continue;
@@ -136,9 +135,7 @@ ExitStatus follow(Submission& submission, const Invocation& invocation, cluster:
     }
     invocation.console->show_jobs(submission);
     const TaskStatuses statuses = statuses_of(submission);
-    const auto count = [&](Outcome outcome) {
-        return std::ranges::count_if(statuses, [&](const auto& each) { return each.outcome == outcome; });
-    };
+    const auto count = [&](Outcome outcome) { return std::ranges::count(statuses, outcome, &TaskStatus::outcome); };
     if (count(Outcome::unsubmitted) > 0) invocation.tell("to submit the rest, run this again: " + submission.command);
     deliver(submission, statuses, invocation);
     return count(Outcome::succeeded) == std::ssize(statuses) ? ExitStatus::done : ExitStatus::failed;

@@ -1,8 +1,7 @@
 #include "report/reader.hpp"
-#include "workflow/builds/install.hpp"
-#include "workflow/builds/pull_request_test.hpp"
+#include "workflow/builds/building.hpp"
 #include "workflow/jobs/submitting.hpp"
-#include "workflow/recipes/operands.hpp"
+#include "workflow/recipes/revisions.hpp"
 #include "workflow/resolving.hpp"
 
 namespace blocksmith::workflow {

@@ -5,7 +5,7 @@
 #include "schedule/explaining/review.hpp"
 #include "store/place.hpp"
 #include "system/signals.hpp"
-#include "workflow/builds/install.hpp"
+#include "workflow/builds/building.hpp"
 #include "workflow/jobs/submitting.hpp"
 #include "workflow/recipes/stack.hpp"
 #include "workflow/resolving.hpp"
@@ -86,7 +86,7 @@ public:
         check(planned, run, host);
         refuse_stopped_needs(planned, host);
 
-        TypeWork result{.planned = {encode(host)}};
+        TypeWork result{.planned = {host}};
         for (const plan::Node& node : planned.plan().nodes) {
             cluster::Work work = node.build ? work_of(node, planned, type)
                                             : cluster::Work{.task = {.node_type = type.name}, .place = owner->first};

@@ -21,7 +21,7 @@ ExitStatus submit_test(const Invocation& given, const Revisions& revisions, clus
         cluster::Order inputs = work.order;
         inputs.settings.others = {};
         work.inputs = to_json(encode(inputs));
-        return TypeWork{{{std::move(work)}}, {encode(target_host(own))}};
+        return TypeWork{{{std::move(work)}}, {target_host(own)}};
     });
 }
 

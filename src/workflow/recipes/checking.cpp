@@ -43,9 +43,7 @@ Checked check_operands(const Invocation& invocation) {
     Strings files;
     Checked checked;
     for (const std::string& operand : invocation.operands) {
-        const auto error = catch_error([&] {
-            for (std::string& file : resolver.finder().locate_all({operand})) files.push_back(std::move(file));
-        });
+        const auto error = catch_error([&] { append(files, resolver.finder().locate_all({operand})); });
         if (error) checked.add({schedule::as_finding(*error, "unreadable-recipe", operand)});
     }
     if (invocation.settings[setting::robot]) add_dependencies(invocation, resolver, files);

@@ -37,8 +37,7 @@ std::vector<Files> planned_files(const std::vector<engine::PlannedStep>& steps, 
         if (const std::string name = step.place.extension.value_or(step.place.component.value_or("")); !name.empty()) {
             files.part.list = step.place.extension ? "exts_list" : "components";
             std::vector<recipe::Child>& list = children[files.part.list];
-            const auto child =
-                std::find_if(list.begin(), list.end(), [&](const auto& each) { return each.name == name; });
+            const auto child = std::ranges::find(list, name, &recipe::Child::name);
             if (child == list.end())
                 throw Error::input("the easyblock adds " + name + ", so its checksums have no place",
                                    {package.recipe.file});

@@ -1,5 +1,3 @@
-#include "workflow/recipes/operands.hpp"
-
 #include "resolve/tries.hpp"
 #include "system/cache.hpp"
 #include "system/files.hpp"
@@ -19,7 +17,7 @@ Invocation with_tries(const Invocation& invocation) {
     Invocation result = invocation;
     result.operands = tried.recipes;
     Strings paths = settings[setting::robot_paths];
-    paths.insert(paths.end(), tried.original_folders.begin(), tried.original_folders.end());
+    append(paths, tried.original_folders);
     if (is_directory(tried.dependency_folder)) paths.push_back(tried.dependency_folder);
     result.settings.assign_items(setting::robot_paths, paths, "--try options");
     result.settings.reset_all(Trait::tries);

@@ -31,7 +31,7 @@ std::vector<Block> blocks_from(const Strings& plugins, const Invocation& invocat
     const auto take = [&](const Block& block) {
         const auto is_found = [&](const std::string& name) { return contains(names, name); };
         if (!contains(plugins, block.plugin) && std::ranges::none_of(block.extends, is_found)) return false;
-        for (std::string& name : names_of(found.emplace_back(block))) names.push_back(std::move(name));
+        append(names, names_of(found.emplace_back(block)));
         return true;
     };
     while (std::erase_if(others, take) > 0) continue;
@@ -39,13 +39,10 @@ std::vector<Block> blocks_from(const Strings& plugins, const Invocation& invocat
 }
 
 bool mentions(const Value& value, const Strings& names) {
+    const auto within = [&](const Value& item) { return mentions(item, names); };
     if (value.is_text()) return contains(names, value.as_text());
-    if (value.is_dict()) {
-        const Dict& entries = value.as_dict();
-        return std::ranges::any_of(entries, [&](const Entry& each) { return mentions(each.value, names); });
-    }
-    return value.is_list() &&
-           std::ranges::any_of(value.as_list(), [&](const Value& item) { return mentions(item, names); });
+    if (value.is_dict()) return std::ranges::any_of(value.as_dict(), within, &Entry::value);
+    return value.is_list() && std::ranges::any_of(value.as_list(), within);
 }
 
 bool may_use(const resolve::Package& package, const Block& block) {
@@ -105,16 +102,13 @@ std::unique_ptr<forge::Forge> connect(const Invocation& invocation, const std::s
 
 Revisions::Revisions(const Invocation& invocation) : invocation_(invocation) {
     const Settings& settings = invocation.settings;
-    if (settings.has(setting::from_pr) || settings.has(setting::from_commit))
-        main_ = fetch(invocation, "", settings[setting::from_pr], settings[setting::from_commit]);
+    has_main_ = settings.has(setting::from_pr) || settings.has(setting::from_commit);
+    if (has_main_) all_.push_back(fetch(invocation, "", settings[setting::from_pr], settings[setting::from_commit]));
     for (const std::string& name : settings[setting::include_easyblocks_from_pr])
-        easyblocks_.push_back(fetch_easyblocks(invocation, name));
+        all_.push_back(fetch_easyblocks(invocation, name));
     invocation.tell(
         "warning: this runs the change's code as you: its easyblocks and hooks and, in a build, its commands");
 }
-
-Revisions::Revisions(Invocation invocation, const std::vector<Revision>& fetched)
-    : invocation_(std::move(invocation)), main_(fetched.front()), easyblocks_(fetched.begin() + 1, fetched.end()) {}
 
 Revisions Revisions::for_host(const std::string& host) const {
     Revisions copy = *this;
@@ -125,33 +119,23 @@ Revisions Revisions::for_host(const std::string& host) const {
 Invocation Revisions::side(forge::Tree Revision::*tree) const {
     Invocation side = invocation_;
     side.operands.clear();
-    if (main_) {
-        side.settings = forge::with_tree(side.settings, side.installation, *main_, *main_.*tree);
-        side.tested.push_back(main_->change);
-    }
-    for (const Revision& revision : easyblocks_) {
-        side.settings = forge::with_edited_easyblocks(side.settings, revision, revision.*tree);
+    for (const Revision& revision : all_) {
+        side.settings = &revision == main()
+                            ? forge::with_tree(side.settings, side.installation, revision, revision.*tree)
+                            : forge::with_edited_easyblocks(side.settings, revision, revision.*tree);
         side.tested.push_back(revision.change);
     }
     return side;
-}
-
-Invocation Revisions::head() const {
-    return side(&Revision::head);
-}
-
-Invocation Revisions::base() const {
-    return side(&Revision::base);
 }
 
 // In a checkout of the repository, a path would otherwise find the recipe as it is without the change.
 Strings Revisions::files_for(const Strings& operands) const {
     const Invocation after = head();
     const resolve::Finder finder(options_without_rules(after, operands).recipe_paths);
-    const Strings own = main_ ? forge::recipes_in(main_->head) : Strings();
+    const Strings own = main() ? forge::recipes_in(main()->head) : Strings();
     Strings files;
     for (const std::string& operand : operands) {
-        const std::string inside = main_ ? join_path(main_->head.folder, operand) : operand;
+        const std::string inside = main() ? join_path(main()->head.folder, operand) : operand;
         for (const std::string& file : finder.locate_all({path_exists(inside) ? inside : operand})) {
             const auto same =
                 std::ranges::find_if(own, [&](const std::string& each) { return base_name(each) == base_name(file); });
@@ -161,32 +145,26 @@ Strings Revisions::files_for(const Strings& operands) const {
     return files;
 }
 
-std::vector<Revision> Revisions::all() const {
-    std::vector<Revision> revisions = easyblocks_;
-    if (main_) revisions.insert(revisions.begin(), *main_);
-    return revisions;
-}
-
 std::vector<Block> Revisions::touched_easyblocks() const {
     Strings now, before;
     for (const Revision& revision : all()) {
-        for (std::string& file : forge::edited_easyblocks(revision, revision.head)) now.push_back(std::move(file));
-        for (std::string& file : forge::edited_easyblocks(revision, revision.base)) before.push_back(std::move(file));
+        append(now, forge::edited_easyblocks(revision, revision.head));
+        append(before, forge::edited_easyblocks(revision, revision.base));
     }
     std::vector<Block> blocks;
     const auto error = now.empty() ? std::nullopt : catch_error([&] { blocks = blocks_from(now, head()); });
     if (!error && before.size() <= now.size()) return blocks;
     // The base tells which recipes a plugin concerns that is gone, or no longer compiles.
     if (error && before.empty()) throw Error(*error);
-    for (Block& block : blocks_from(before, base())) blocks.push_back(std::move(block));
+    append(blocks, blocks_from(before, base()));
     return blocks;
 }
 
 Strings Revisions::recipes() const {
     if (!invocation_.operands.empty()) return files_for(invocation_.operands);
-    Strings edited = main_ ? forge::edited_recipes(*main_) : Strings();
+    Strings edited = main() ? forge::edited_recipes(*main()) : Strings();
     const std::vector<Block> blocks = touched_easyblocks();
-    const bool edits_hooks = main_ && forge::edits_hooks(*main_);
+    const bool edits_hooks = main() && forge::edits_hooks(*main());
     if (blocks.empty() && !edits_hooks) return edited;
 
     std::set<std::string> touched(edited.begin(), edited.end());
@@ -194,7 +172,7 @@ Strings Revisions::recipes() const {
     // The change may well mend a rule that the base cannot load.
     std::optional<resolve::Resolver> before;
     if (edits_hooks) catch_error([&] { before.emplace(resolve_options(base())); });
-    Strings candidates = main_ ? forge::recipes_in(main_->head) : Strings();
+    Strings candidates = main() ? forge::recipes_in(main()->head) : Strings();
     if (candidates.empty()) candidates = after.finder().all();
     for (const std::string& file : candidates) {
         throw_if_interrupted();
@@ -209,17 +187,15 @@ Strings Revisions::recipes() const {
 }
 
 std::optional<std::string> Revisions::in_base(const std::string& recipe) const {
-    return main_ ? forge::in_base(*main_, recipe) : recipe;
+    return main() ? forge::in_base(*main(), recipe) : recipe;
 }
 
 void Revisions::move_to_head(Value& value) const {
     const auto moved = [&](std::string text) {
-        const auto move = [&](const Revision& revision) {
-            if (!revision.base.folder.empty())
-                text = replace_all(text, "/trees/" + revision.change.base, "/trees/" + revision.change.commit);
-        };
-        if (main_) move(*main_);
-        for (const Revision& revision : easyblocks_) move(revision);
+        for (const Revision& each : all_) {
+            if (!each.base.folder.empty())
+                text = replace_all(text, "/trees/" + each.change.base, "/trees/" + each.change.commit);
+        }
         return text;
     };
     if (value.is_text()) value = moved(value.as_text());

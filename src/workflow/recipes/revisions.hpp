@@ -15,13 +15,14 @@ public:
     /// Fetches what the settings name, and says that its code will run.
     explicit Revisions(const Invocation& invocation);
     /// `fetched` is as all() gives it.
-    Revisions(Invocation invocation, const std::vector<forge::Revision>& fetched);
+    Revisions(Invocation invocation, std::vector<forge::Revision> fetched)
+        : invocation_(std::move(invocation)), all_(std::move(fetched)) {}
 
     /// The same for another --host.
     Revisions for_host(const std::string& host) const;
     /// With the settings for each side. The operands are left out.
-    Invocation head() const;
-    Invocation base() const;
+    Invocation head() const { return side(&forge::Revision::head); }
+    Invocation base() const { return side(&forge::Revision::base); }
 
     /// The head's files for the operands or, without any, the recipes that the change touches on this host: those that
     /// it edits, with their patches, and those that an edited easyblock builds or an edited rule treats differently.
@@ -29,7 +30,7 @@ public:
     /// The head's files for these operands.
     Strings files_for(const Strings& operands) const;
     /// The one under test, if any, and then those that give easyblocks.
-    std::vector<forge::Revision> all() const;
+    const std::vector<forge::Revision>& all() const { return all_; }
     /// Nothing for a new recipe.
     std::optional<std::string> in_base(const std::string& recipe) const;
     /// So that plans from the two sides do not differ in where their files are.
@@ -41,16 +42,23 @@ public:
     }
 
 private:
+    const forge::Revision* main() const { return has_main_ ? all_.data() : nullptr; }
     Invocation side(forge::Tree forge::Revision::*tree) const;
     std::vector<plugins::Block> touched_easyblocks() const;
     void move_to_head(Value& value) const;
 
     Invocation invocation_;
-    std::optional<forge::Revision> main_;
-    std::vector<forge::Revision> easyblocks_;
+    std::vector<forge::Revision> all_;
+    bool has_main_ = true;  ///< the first is under test
 };
 
 /// For when recipes() gives none.
 Error nothing_touched();
+
+/// With edited copies of its recipes in place of its --try-* settings, if it has any.
+Invocation with_tries(const Invocation& invocation);
+/// With the files of the pull requests and commits that its settings name, and then with_tries. Without operands, a
+/// pull request brings the recipes that it touches.
+Invocation with_revisions_and_tries(const Invocation& invocation);
 
 }  // namespace blocksmith::workflow

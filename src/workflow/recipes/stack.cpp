@@ -2,7 +2,6 @@
 
 #include "plan/stack_file.hpp"
 #include "system/files.hpp"
-#include "workflow/recipes/operands.hpp"
 #include "workflow/recipes/revisions.hpp"
 #include "workflow/resolving.hpp"
 

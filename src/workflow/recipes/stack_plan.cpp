@@ -127,8 +127,7 @@ StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::
     plan_ = plan::make_plan(requests);
     for (const plan::Node& node : plan_.nodes) invocations_[node.module] = stack_.entries[node.request].invocation;
     plan_.findings.insert(plan_.findings.begin(), stack_.findings.begin(), stack_.findings.end());
-    for (Finding& finding : stack_.invocations.size() > 1 ? find_disagreements(plan_, stack_, resolvers_) : Findings())
-        plan_.findings.push_back(std::move(finding));
+    if (stack_.invocations.size() > 1) append(plan_.findings, find_disagreements(plan_, stack_, resolvers_));
     for (const Finding& finding : plan_.findings) {
         if (finding.severity != Severity::error || purpose == plan::Options::Purpose::check) continue;
         throw Error::input(finding.message, finding.position).with_suggestion("--waive=" + finding.id + " goes on");

@@ -18,7 +18,7 @@ Strings report_files(const Strings& places) {
     for (const std::string& place : places) {
         const Strings found = is_directory(place) ? glob_paths(place, "*.json") : Strings{place};
         if (found.empty()) throw Error::input("there is no report, *.json, in this folder", {place});
-        files.insert(files.end(), found.begin(), found.end());
+        append(files, found);
     }
     return files;
 }

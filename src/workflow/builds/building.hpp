@@ -1,12 +1,14 @@
 #pragma once
 
-#include "workflow/invocation.hpp"
+#include "cluster/order.hpp"
+#include "workflow/recipes/revisions.hpp"
 
 namespace blocksmith::workflow {
 
 /// Warns of the loaded modules that allow-loaded-modules does not name, or throws, as detect-loaded-modules says.
 void check_loaded_modules(const Invocation& invocation);
-/// Builds a plan on this node, under the console's eyes. The `errors` of the checks before the builds are kept too.
+/// Builds a plan on this node, which gives the budgets also with --host. The `errors` of the checks before the builds
+/// are kept too.
 std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invocation& invocation,
                                             const schedule::MakeJob& make_job, Strings& errors);
 
@@ -14,5 +16,8 @@ std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invoca
 ExitStatus install(const Invocation& invocation);
 /// `install --fetch`. It leaves the install tree alone, and needs no Lmod.
 ExitStatus fetch_sources(const Invocation& invocation);
+
+/// What `test-pr` does on this node once it has the files.
+ExitStatus test_pull_request(const Invocation& given, const Revisions& revisions, const cluster::TestOptions& options);
 
 }  // namespace blocksmith::workflow
