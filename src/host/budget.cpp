@@ -78,7 +78,7 @@ void apply_cgroups(Limit& cores, Limit& memory, const std::string& root) {
         cores.lower(quota_in_cores(folder), "the CPU quota of " + folder);
         for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
             const std::string file = join_path(folder, name);
-            const std::int64_t bytes = read_number(file).value_or(unlimited);
+            const std::int64_t bytes = parse_integer(read_attribute(file)).value_or(unlimited);
             if (bytes < unlimited) memory.lower(bytes / bytes_per_mib, file);
         }
     }

@@ -24,18 +24,14 @@ std::string capability_by_name(const std::string& name, const Document& table) {
     return capability;
 }
 
-void say_once(Strings& notes, const std::string& note) {
-    if (!contains(notes, note)) notes.push_back(note);
-}
-
 void fill_gaps(GpuListing& listing, const std::string& configs) {
     std::optional<Document> table;
     for (Gpu& gpu : listing.usable) {
-        if (gpu.memory_mib == 0) say_once(listing.notes, "the driver does not report the memory of " + gpu.name);
+        if (gpu.memory_mib == 0) add_once(listing.notes, "the driver does not report the memory of " + gpu.name);
         if (!gpu.compute_capability.empty()) continue;
         if (!table) table = read_toml(join_path(configs, "gpus.toml"));
         gpu.compute_capability = capability_by_name(gpu.name, *table);
-        say_once(listing.notes, "the driver does not report the compute capability of " + gpu.name +
+        add_once(listing.notes, "the driver does not report the compute capability of " + gpu.name +
                                     (gpu.compute_capability.empty() ? ": give --cuda-compute-capabilities"
                                                                     : "; it is taken from the name"));
     }
@@ -57,9 +53,8 @@ GpuListing list_nvidia(const DetectOptions& options) {
 bool accounts_for(const GpuListing& listing, const std::string& address) {
     // A GPU without an address, as in some virtual machines, may be any of those on the bus.
     const auto is_it = [&](const Gpu& gpu) { return gpu.pci_address.empty() || gpu.pci_address == address; };
-    return std::any_of(listing.usable.begin(), listing.usable.end(), is_it) ||
-           std::any_of(listing.unusable.begin(), listing.unusable.end(),
-                       [&](const auto& item) { return is_it(item.gpu); });
+    return std::ranges::any_of(listing.usable, is_it) ||
+           std::ranges::any_of(listing.unusable, [&](const auto& item) { return is_it(item.gpu); });
 }
 
 std::string why_unusable(const PciGpu& device, const GpuListing& listing) {
@@ -75,14 +70,14 @@ std::string why_unusable(const PciGpu& device, const GpuListing& listing) {
 
 void add_unusable(Host& host, const std::string& vendor, const GpuListing& listing, const std::vector<PciGpu>& bus,
                   const std::string& root) {
-    host.unavailable_gpus.insert(host.unavailable_gpus.end(), listing.unusable.begin(), listing.unusable.end());
+    append(host.unavailable_gpus, listing.unusable);
     for (PciGpu device : bus) {
         if (device.gpu.vendor != vendor || accounts_for(listing, device.gpu.pci_address)) continue;
         device.gpu.name = pci_device_name(root, device.gpu.pci_address);
         host.unavailable_gpus.push_back({device.gpu, why_unusable(device, listing)});
     }
     if (!listing.failure.empty()) host.notes.push_back(std::string(gpu_query_failed) + listing.failure);
-    host.notes.insert(host.notes.end(), listing.notes.begin(), listing.notes.end());
+    append(host.notes, listing.notes);
 }
 
 }  // namespace

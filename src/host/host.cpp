@@ -13,15 +13,11 @@ std::string display_name(const Gpu& gpu) {
     return gpu.name.empty() ? join_words({to_upper(gpu.vendor), "GPU"}) : gpu.name;
 }
 
-void add_once(Strings& texts, const std::string& text) {
-    if (!text.empty() && !contains(texts, text)) texts.push_back(text);
-}
-
 /// "4 x Tesla K80" for each model, then the drivers.
 Strings describe_gpus(const std::vector<Gpu>& gpus) {
     Strings parts;
     for (const Gpu& gpu : gpus) {
-        const auto count = std::count_if(gpus.begin(), gpus.end(), [&](const Gpu& g) { return g.name == gpu.name; });
+        const auto count = std::ranges::count(gpus, gpu.name, &Gpu::name);
         add_once(parts, std::to_string(count) + " x " + display_name(gpu));
     }
     for (const Gpu& gpu : gpus)
@@ -67,7 +63,7 @@ std::string summary_line(const Host& host) {
         add_once(parts, cpu.model + " (" + cpu.microarchitecture + ")");
     parts.push_back(std::to_string(host.cores) + (host.cores == 1 ? " core" : " cores"));
     if (host.memory_mib > 0) parts.push_back(std::to_string((host.memory_mib + 512) / 1024) + " GiB");
-    for (const std::string& part : describe_gpus(host.gpus)) parts.push_back(part);
+    append(parts, describe_gpus(host.gpus));
     return host.name + ": " + join(parts, ", ");
 }
 

@@ -10,10 +10,6 @@ std::string read_attribute(const std::string& path) {
     return std::string(trim(try_read_file(path).value_or("")));
 }
 
-std::optional<std::int64_t> read_number(const std::string& path) {
-    return parse_integer(read_attribute(path));
-}
-
 std::uint64_t number_after(std::string_view lines, std::string_view key) {
     for (const std::string& line : split(lines, '\n')) {
         if (!starts_with(line, key)) continue;

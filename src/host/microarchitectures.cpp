@@ -13,7 +13,7 @@ namespace blocksmith::host {
 namespace {
 
 void sort_unique(Strings& texts) {
-    std::sort(texts.begin(), texts.end());
+    std::ranges::sort(texts);
     texts.erase(std::unique(texts.begin(), texts.end()), texts.end());
 }
 
@@ -37,12 +37,12 @@ Microarchitecture read_entry(const Field& field, const Microarchitectures& earli
         const Microarchitecture* parent = earlier.find(name);
         if (!parent) throw field.error("comes from '" + name + "', which is not defined before it");
         entry.arch = parent->arch;
-        entry.features.insert(entry.features.end(), parent->features.begin(), parent->features.end());
+        append(entry.features, parent->features);
         // An ancestor that two parents share goes after both.
         std::erase_if(entry.ancestors,
                       [&](const auto& old) { return old == name || contains(parent->ancestors, old); });
         entry.ancestors.push_back(name);
-        entry.ancestors.insert(entry.ancestors.end(), parent->ancestors.begin(), parent->ancestors.end());
+        append(entry.ancestors, parent->ancestors);
     }
     sort_unique(entry.features);
     return entry;
@@ -53,9 +53,8 @@ bool runs_on(const Microarchitecture& entry, const Cpu& cpu, const CpuFacts& fac
     if (entry.ancestors.empty()) return true;
     if (entry.generation > 0) return entry.generation <= facts.generation;
     return (entry.has_own_features || contains(entry.parts, facts.part)) &&
-           std::all_of(entry.features.begin(), entry.features.end(), [&](const std::string& feature) {
-               return std::binary_search(cpu.features.begin(), cpu.features.end(), feature) ||
-                      contains(excused, feature);
+           std::ranges::all_of(entry.features, [&](const std::string& feature) {
+               return std::ranges::binary_search(cpu.features, feature) || contains(excused, feature);
            });
 }
 
@@ -63,8 +62,7 @@ const Microarchitecture* most_specific(const std::vector<const Microarchitecture
     const auto rank = [&](const Microarchitecture* entry) {
         return std::tuple(contains(entry->parts, facts.part), entry->ancestors.size(), entry->features.size());
     };
-    const auto best = std::max_element(candidates.begin(), candidates.end(),
-                                       [&](const auto* left, const auto* right) { return rank(left) < rank(right); });
+    const auto best = std::ranges::max_element(candidates, {}, rank);
     return best == candidates.end() ? nullptr : *best;
 }
 
@@ -90,9 +88,8 @@ Microarchitectures::Microarchitectures(const std::string& configs) {
 }
 
 const Microarchitecture* Microarchitectures::find(std::string_view name) const {
-    for (const Microarchitecture& entry : entries_)
-        if (entry.name == name) return &entry;
-    return nullptr;
+    const auto found = std::ranges::find(entries_, name, &Microarchitecture::name);
+    return found == entries_.end() ? nullptr : &*found;
 }
 
 Strings Microarchitectures::names() const {

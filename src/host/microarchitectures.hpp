@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/host.hpp"
+#include "system/lists.hpp"
 
 namespace blocksmith::host {
 

@@ -67,12 +67,11 @@ GpuListing ask_nvidia_smi(const DetectOptions& options) {
     const auto program = find_program("nvidia-smi", options.environment);
     if (!program) return {};
     GpuListing listing;
-    const auto error = catch_error([&] {
+    const auto error = catch_unless_interrupted([&] {
         listing = query(*program, options, true);
         // Up to driver 470 the field compute_cap is unknown, and fails the whole query.
         if (!listing.answered && !listing.hung) listing = query(*program, options, false);
     });
-    throw_if_interrupted();
     if (error) listing.failure = error->message;
     return listing;
 }

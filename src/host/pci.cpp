@@ -45,7 +45,7 @@ std::vector<PciGpu> scan_pci_bus(const std::string& root) {
 }
 
 std::string normal_pci_address(std::string_view address) {
-    if (std::count(address.begin(), address.end(), ':') != 2) return {};
+    if (std::ranges::count(address, ':') != 2) return {};
     while (address.find(':') > 4 && address.front() == '0') address.remove_prefix(1);
     return to_lower(address);
 }

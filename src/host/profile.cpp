@@ -60,7 +60,7 @@ Cpu read_cpu(const Field& field, const Microarchitectures& table) {
     cpu.ancestors = entry.ancestors;
     if (entry.name != cpu.microarchitecture) cpu.ancestors.insert(cpu.ancestors.begin(), entry.name);
     if (cpu.vendor.empty()) cpu.vendor = entry.vendor;
-    cpu.features.insert(cpu.features.end(), entry.features.begin(), entry.features.end());
+    append(cpu.features, entry.features);
     cpu.features = table.with_aliases(cpu.features, cpu.arch);
     return cpu;
 }

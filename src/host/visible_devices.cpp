@@ -88,14 +88,14 @@ void add_visible_nvidia(Host& host, std::vector<Gpu> gpus, const Environment& en
     if (gpus.empty()) return;
     const std::string variable = "CUDA_VISIBLE_DEVICES";
     const std::string setting = value_of(environment, variable);
-    if (starts_with(setting, "MIG-") && std::none_of(gpus.begin(), gpus.end(), is_mig_instance)) {
+    if (starts_with(setting, "MIG-") && std::ranges::none_of(gpus, is_mig_instance)) {
         gpus = named_mig_instances(gpus.front(), setting);
         host.notes.push_back("the driver does not list the MIG instances in " + variable +
                              ", so their memory is unknown");
     }
     // CUDA numbers the fastest GPU first, so our index is safe only among equals.
-    const bool mixed = std::any_of(gpus.begin(), gpus.end(), [&](const Gpu& gpu) { return gpu.name != gpus[0].name; });
-    const bool prefer_uuid = mixed || std::any_of(gpus.begin(), gpus.end(), is_mig_instance);
+    const bool mixed = std::ranges::any_of(gpus, [&](const Gpu& gpu) { return gpu.name != gpus[0].name; });
+    const bool prefer_uuid = mixed || std::ranges::any_of(gpus, is_mig_instance);
     if (mixed && parse_integer(setting.substr(0, 1)) && value_of(environment, "CUDA_DEVICE_ORDER") != "PCI_BUS_ID")
         host.notes.push_back("the GPUs differ, so CUDA may read " + variable +
                              " otherwise: set CUDA_DEVICE_ORDER=PCI_BUS_ID");

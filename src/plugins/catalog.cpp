@@ -6,6 +6,7 @@
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
+#include <functional>
 
 namespace blocksmith::plugins {
 namespace {
@@ -27,7 +28,6 @@ Block block_from(const EasyblockDeclaration& declared, const std::string& plugin
             .versions = VersionRange(declared.versions),
             .extends = declared.extends,
             .declared_parameters = declared.parameters,
-            .parameters = encode(declared.parameters).as_list(),
             .steps = declared.steps,
             .decisions = declared.decisions,
             .plugin = plugin,
@@ -35,11 +35,12 @@ Block block_from(const EasyblockDeclaration& declared, const std::string& plugin
 }
 
 void check_declaration(const Block& block) {
+    static const Strings steps = steps_with(&StepTraits::is_handled);
     for (const std::string& step : block.steps) {
-        if (!contains(step_names(), step)) {
-            throw Error::failure("there is no step '" + step + "'; the steps are " + join(step_names(), ", "));
+        if (!contains(steps, step)) {
+            throw Error::failure("there is no step '" + step + "'; the steps are " + join(steps, ", "));
         }
-        if (std::count(block.steps.begin(), block.steps.end(), step) > 1) {
+        if (std::ranges::count(block.steps, step) > 1) {
             throw Error::failure("the step '" + step + "' is declared twice");
         }
     }
@@ -61,15 +62,13 @@ const Block& choose(const Lineage& named, const std::string& version) {
     std::erase_if(fitting, [&](const Block* block) { return !block->versions.contains(version); });
     const std::string& name = named.front()->name;
     if (fitting.empty()) throw listing(Error::input("no easyblock " + name + " serves version " + version), named);
-    if (std::any_of(fitting.begin(), fitting.end(), [](const Block* block) { return block->from_site; })) {
-        std::erase_if(fitting, [](const Block* block) { return !block->from_site; });
-    }
+    if (std::ranges::any_of(fitting, &Block::from_site)) std::erase_if(fitting, std::not_fn(&Block::from_site));
     for (const Block* block : fitting) {
         const auto is_wider = [&](const Block* other) {
             return other == block ||
                    (other->versions.contains(block->versions) && !block->versions.contains(other->versions));
         };
-        if (std::all_of(fitting.begin(), fitting.end(), is_wider)) return *block;
+        if (std::ranges::all_of(fitting, is_wider)) return *block;
     }
     throw listing(
         Error::input("several easyblocks " + name + " serve version " + version + ", and their ranges overlap"),
@@ -89,11 +88,6 @@ std::string easybuild_class_name(const std::string& software) {
 
 std::string Block::label() const {
     return join_words({name, versions.text()});
-}
-
-const Strings& step_names() {
-    static const Strings names = steps_with(&StepTraits::is_handled);
-    return names;
 }
 
 void Catalog::add(const std::vector<EasyblockDeclaration>& easyblocks, const std::string& plugin, bool from_site,
@@ -155,7 +149,7 @@ void Catalog::add_ancestors(Lineage& path, const std::string& version, Lineage& 
     for (const std::string& parent : block.extends) {
         Lineage found = candidates(parent);
         const bool exists = !found.empty();
-        std::erase_if(found, [&](const Block* other) { return std::count(path.begin(), path.end(), other) > 0; });
+        std::erase_if(found, [&](const Block* other) { return std::ranges::count(path, other) > 0; });
         if (found.empty()) {
             const char* problem = !exists                ? ", which does not exist"
                                   : parent == block.name ? ", but no other has that name"

@@ -16,7 +16,6 @@ struct Block {
     VersionRange versions;
     Strings extends;
     std::vector<ParameterDeclaration> declared_parameters;
-    List parameters;
     Strings steps;
     Strings decisions;
     std::string plugin;  ///< the file that it came from
@@ -31,9 +30,6 @@ using Lineage = std::vector<const Block*>;
 
 /// EasyBuild names a class after its software, and spells out what Python does not allow in a name.
 std::string easybuild_class_name(const std::string& software);
-
-/// The steps that an easyblock may handle, in the order of a build.
-const Strings& step_names();
 
 /// Every easyblock, and the rules for choosing one. It is plain data, so the main process can hold it.
 class Catalog {

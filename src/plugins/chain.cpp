@@ -1,6 +1,7 @@
 #include "plugins/chain.hpp"
 
 #include "system/error.hpp"
+#include "system/steps.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -39,22 +40,13 @@ const ParameterDeclaration* Chain::find_parameter(std::string_view name) const {
     return nullptr;
 }
 
-const Value* Chain::declaration(std::string_view parameter) const {
-    for (const Block* block : lineage_) {
-        for (std::size_t index = 0; index < block->parameters.size(); ++index) {
-            if (block->declared_parameters[index].name == parameter) return &block->parameters[index];
-        }
-    }
-    return nullptr;
-}
-
-Value Chain::call(std::size_t position, const std::string& name, const Call& message) {
+Value Chain::call(std::size_t position, const std::string& name, const Value& message) {
     const Block& block = *lineage_[position];
     const std::string caller = "easyblock " + block.name + "'s " + name;
     if (depth_ >= max_depth) throw Error::failure(caller + " calls itself without end");
     const Scoped depth(depth_, depth_ + 1);
-    const auto answer = [&](const Value& query) { return answer_block(query, position); };
-    return registry_.libraries[block.library].call(encode_call(message), answer, caller);
+    const auto answerer = [&](const Value& query) { return answer(query, block.name, position); };
+    return registry_.libraries[block.library].call(message, answerer, caller);
 }
 
 List Chain::step_from(std::size_t first, const std::string& name) {
@@ -68,8 +60,7 @@ List Chain::step_from(std::size_t first, const std::string& name) {
 
 List Chain::call_step(std::size_t position, const std::string& name, std::int64_t round) {
     const Block& block = *lineage_[position];
-    StepReply reply =
-        step_reply_from(call(position, name, StepCall{block.index, block.name, name, round, states_[position]}));
+    StepReply reply = step_reply_from(call(position, name, step_call(block, name, round, states_[position])));
     states_[position] = std::move(reply.state);
     if (reply.again) reply.actions.push_back(to_action({position, name, round + 1, overrides_}));
     sign(reply.actions, block.name);
@@ -88,7 +79,8 @@ List Chain::parent_step(const ParentQuery& query, std::size_t position) {
         while (first < lineage_.size() && lineage_[first]->name != wanted) ++first;
         if (first == lineage_.size()) throw Error::failure(lineage_[position]->name + " does not extend " + wanted);
     }
-    if (!contains(step_names(), query.step)) throw Error::failure("there is no step '" + query.step + "'");
+    if (const auto step = find_step(query.step); !step || !traits_of(*step).is_handled)
+        throw Error::failure("there is no step '" + query.step + "'");
     Dict merged = overrides_;
     merged.update(query.parameters);
     const Scoped overrides(overrides_, std::move(merged));
@@ -100,7 +92,7 @@ Value Chain::decide(const DecideQuery& query, std::size_t first) {
     for (std::size_t position = first; position < lineage_.size(); ++position) {
         const Block& block = *lineage_[position];
         if (!contains(block.decisions, name)) continue;
-        Value decision = call(position, name, DecideCall{block.index, block.name, name, query.argument});
+        Value decision = call(position, name, decide_call(block, query));
         // Only the final answer is shown.
         if (const Value shown = first == 0 ? record_query(name, decision) : Value(); !shown.is_none())
             handler_.answer(shown, block.name);
@@ -110,20 +102,14 @@ Value Chain::decide(const DecideQuery& query, std::size_t first) {
                          name + "'");
 }
 
-Value Chain::answer_block(const Value& query, std::size_t position) {
+Value Chain::answer(const Value& query, const std::string& asker, std::optional<std::size_t> position) {
     const std::optional<ChainQuery> own = chain_query_from(query);
-    if (!own) return handler_.answer(query, lineage_[position]->name);
-    if (const auto* wanted = std::get_if<DecideQuery>(&*own))
-        return decide(*wanted, wanted->inherited ? position + 1 : 0);
+    if (const auto* wanted = own ? std::get_if<DecideQuery>(&*own) : nullptr)
+        return decide(*wanted, wanted->inherited && position ? *position + 1 : 0);
+    if (!own || !position) return handler_.answer(query, asker);
     Dict reply;
-    reply.append("value", parent_step(std::get<ParentQuery>(*own), position));
+    reply.append("value", parent_step(std::get<ParentQuery>(*own), *position));
     return reply;
-}
-
-Value Chain::answer(const Value& query, const std::string& asker) {
-    const std::optional<ChainQuery> own = chain_query_from(query);
-    const auto* wanted = own ? std::get_if<DecideQuery>(&*own) : nullptr;
-    return wanted ? decide(*wanted, 0) : handler_.answer(query, asker);
 }
 
 }  // namespace blocksmith::plugins

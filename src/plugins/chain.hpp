@@ -23,7 +23,6 @@ public:
     const Lineage& lineage() const { return lineage_; }
     /// The nearest declaration of a parameter; null if no easyblock here has one.
     const ParameterDeclaration* find_parameter(std::string_view name) const;
-    const Value* declaration(std::string_view parameter) const;
     /// What the easyblocks that are calling a parent right now have put in place of parameters.
     const Dict& overrides() const { return overrides_; }
 
@@ -31,15 +30,13 @@ public:
     /// there is an action of kind `again`: give it to resume() once those before it have run.
     List step(const std::string& name) { return step_from(0, name); }
     List resume(const NextRound& next);
-    List resume(const Value& again) { return resume(decode<NextRound>(again)); }
-    /// Answers a query that comes from outside the chain, as a hook's does.
-    Value answer(const Value& query, const std::string& asker);
+    /// `position` is the asker's in the chain. A hook has none.
+    Value answer(const Value& query, const std::string& asker, std::optional<std::size_t> position = {});
 
 private:
     List step_from(std::size_t first, const std::string& name);
     List call_step(std::size_t position, const std::string& name, std::int64_t round);
-    Value call(std::size_t position, const std::string& name, const Call& message);
-    Value answer_block(const Value& query, std::size_t position);
+    Value call(std::size_t position, const std::string& name, const Value& message);
     List parent_step(const ParentQuery& query, std::size_t position);
     Value decide(const DecideQuery& query, std::size_t first);
 

@@ -3,6 +3,7 @@
 #include "system/cache.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
 
@@ -116,7 +117,7 @@ private:
                         options_.environment,
                         "",
                         input};
-        command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+        append(command.arguments, arguments);
         const Captured result = capture_command(command, 8192);
         if (!result.exit.ok()) {
             throw Error::input("this plugin does not compile", {compilation.origin})

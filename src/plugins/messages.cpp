@@ -7,8 +7,21 @@
 
 namespace blocksmith::plugins {
 
-Value encode_call(const Call& call) {
-    return encode_tagged("message", call);
+Value step_call(const Block& block, const std::string& step, std::int64_t round, const Value& state) {
+    return Dict{{"message", "step"}, {"index", block.index}, {"easyblock", block.name},
+                {"name", step},      {"round", round},       {"state", state}};
+}
+
+Value decide_call(const Block& block, const DecideQuery& query) {
+    return Dict{{"message", "decide"},
+                {"index", block.index},
+                {"easyblock", block.name},
+                {"name", query.name},
+                {"argument", query.argument}};
+}
+
+Value hook_call(std::size_t index, const std::string& hook, const std::string& step, List actions) {
+    return Dict{{"message", "hook"}, {"index", index}, {"hook", hook}, {"name", step}, {"actions", std::move(actions)}};
 }
 
 PluginManifest ask_manifest(const Library& library) {

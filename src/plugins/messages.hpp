@@ -1,43 +1,11 @@
 #pragma once
 
+#include "plugins/catalog.hpp"
 #include "plugins/library.hpp"
-
-#include <blocksmith/manifest.hpp>
 
 // The calls and replies of docs/plugin-protocol.md, and the two queries that one easyblock puts to another.
 
 namespace blocksmith::plugins {
-
-struct StepCall {
-    static constexpr std::string_view tag = "step";
-    std::size_t index = 0;  ///< in the manifest's list
-    std::string easyblock;
-    std::string name;
-    std::int64_t round = 0;
-    Value state;
-    BLOCKSMITH_FIELDS(index, easyblock, name, round, state)
-};
-
-struct DecideCall {
-    static constexpr std::string_view tag = "decide";
-    std::size_t index = 0;
-    std::string easyblock;
-    std::string name;
-    Value argument;
-    BLOCKSMITH_FIELDS(index, easyblock, name, argument)
-};
-
-struct HookCall {
-    static constexpr std::string_view tag = "hook";
-    std::size_t index = 0;
-    std::string hook;
-    std::string name;  ///< of the step
-    List actions;
-    BLOCKSMITH_FIELDS(index, hook, name, actions)
-};
-
-using Call = std::variant<StepCall, DecideCall, HookCall>;
-Value encode_call(const Call& call);
 
 /// Throws an input error if it is malformed, or of a later protocol.
 PluginManifest ask_manifest(const Library& library);
@@ -83,5 +51,10 @@ using ChainQuery = std::variant<ParentQuery, DecideQuery>;
 std::optional<ChainQuery> chain_query_from(const Value& query);
 /// The query that shows a decision; none if that has no reason.
 Value record_query(const std::string& subject, const Value& decision);
+
+Value step_call(const Block& block, const std::string& step, std::int64_t round, const Value& state);
+Value decide_call(const Block& block, const DecideQuery& query);
+/// `index` is the hook's in its manifest.
+Value hook_call(std::size_t index, const std::string& hook, const std::string& step, List actions);
 
 }  // namespace blocksmith::plugins

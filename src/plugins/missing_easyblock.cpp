@@ -30,7 +30,7 @@ std::optional<Lack> lack_of(const Wanted& wanted, const Catalog& catalog, const 
     std::string name = wanted.easyblock.empty() ? easybuild_class_name(wanted.software) : wanted.easyblock;
     const auto has_name = [&](const Block& block) { return answers_to(block, name); };
     if (wanted.easyblock.empty() && !wanted.default_easyblock.empty() && !python.contains(name) &&
-        std::none_of(blocks.begin(), blocks.end(), has_name))
+        std::ranges::none_of(blocks, has_name))
         name = wanted.default_easyblock;
     if (python.contains(name)) return Lack{name, python[name].as_text()};
 
@@ -40,7 +40,7 @@ std::optional<Lack> lack_of(const Wanted& wanted, const Catalog& catalog, const 
         const auto serves = [&](const Block& block) {
             return has_name(block) && block.versions.contains(wanted.version);
         };
-        if (std::none_of(blocks.begin(), blocks.end(), serves)) return Lack{name, ""};
+        if (std::ranges::none_of(blocks, serves)) return Lack{name, ""};
     }
     for (const Block* block : lineage) {
         for (const auto& [own, file] : python) {

@@ -3,6 +3,7 @@
 #include "plugins/messages.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/steps.hpp"
 
 namespace blocksmith::plugins {
 namespace {
@@ -57,18 +58,19 @@ void Registry::load(const std::string& file, bool from_site, const CompileOption
     std::size_t index = 0;
     for (const HookDeclaration& hook : manifest.hooks) {
         hooks.push_back({hook.name, libraries.size() - 1, index++, hook.steps});
+        const Strings steps = steps_with(&StepTraits::is_handled);
         for (const std::string& step : hook.steps) {
-            if (contains(step_names(), step)) continue;
+            if (contains(steps, step)) continue;
             throw Error::input("hook " + hook.name + ": there is no step '" + step + "'", {file})
-                .with_suggestion(did_you_mean(step, step_names()));
+                .with_suggestion(did_you_mean(step, steps));
         }
     }
 }
 
 List Registry::call_hook(const Hook& hook, const std::string& step, List actions, const Answerer& answer) const {
     const std::string author = "hook " + hook.name;
-    StepReply reply = step_reply_from(libraries[hook.library].call(
-        encode_call(HookCall{hook.index, hook.name, step, std::move(actions)}), answer, author));
+    StepReply reply = step_reply_from(
+        libraries[hook.library].call(hook_call(hook.index, hook.name, step, std::move(actions)), answer, author));
     if (reply.again) throw Error::failure(author + " asked to be called again, which only an easyblock can");
     return std::move(reply.actions);
 }

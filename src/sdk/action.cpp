@@ -2,25 +2,6 @@
 
 namespace blocksmith {
 
-const std::string& Action::kind() const {
-    return fields_["kind"].as_text();
-}
-std::string Action::id() const {
-    return fields_["id"].text_or();
-}
-std::string Action::name() const {
-    return fields_["name"].text_or();
-}
-std::string Action::command() const {
-    return fields_["command"].text_or();
-}
-std::string Action::path() const {
-    return fields_["path"].text_or();
-}
-std::string Action::pattern() const {
-    return fields_["pattern"].text_or();
-}
-
 Action& Action::with(std::string_view field, Value value) {
     fields_.set(field, std::move(value));
     return *this;

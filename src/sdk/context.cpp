@@ -5,12 +5,6 @@
 namespace blocksmith {
 namespace {
 
-/// Without a copy.
-Value answer_in(Value reply) {
-    Value* answer = reply.as_dict().find("value");
-    return answer ? std::move(*answer) : Value();
-}
-
 template <class T>
 void restrict_to(Value& table) {
     if (table.is_dict()) table.as_dict().restrict_keys(field_names<T>());
@@ -26,9 +20,9 @@ void restrict_to(Value& table, std::string_view key) {
 }
 
 template <class T>
-void fill(View<T>& view, Value reply) {
+void fill(View<T>& view, Value answer) {
     Value& table = view;
-    table = answer_in(std::move(reply));
+    table = std::move(answer);
     decode_into<T>(table, view);
     restrict_to<T>(table);
 }
@@ -61,20 +55,14 @@ Value Context::ask(const Dict& query) {
     return reply;
 }
 
-Value Context::parameter(std::string_view name) {
-    return ask({{"ask", "parameter"}, {"name", name}})["value"];
-}
-
-Value Context::raw_parameter(std::string_view name) {
-    return ask({{"ask", "parameter"}, {"name", name}, {"raw", true}})["value"];
-}
-
-std::string Context::expand(std::string_view text) {
-    return ask_text({{"ask", "expand"}, {"text", text}}).value;
+Value Context::answer(const Dict& query) {
+    Value reply = ask(query);
+    Value* value = reply.as_dict().find("value");
+    return value ? std::move(*value) : Value();
 }
 
 const UnitFacts& Context::unit() {
-    if (unit_.is_none()) fill(unit_, ask({{"ask", "unit"}}));
+    if (unit_.is_none()) fill(unit_, answer({{"ask", "unit"}}));
     return unit_;
 }
 
@@ -84,33 +72,32 @@ const Value& Context::unit(std::string_view fact) {
 }
 
 std::vector<SourceFile> Context::sources() {
-    return decode<std::vector<SourceFile>>(ask({{"ask", "sources"}})["value"]);
+    return decode<std::vector<SourceFile>>(answer({{"ask", "sources"}}));
 }
 
 std::optional<Dependency> Context::dependency(std::string_view name) {
-    const Value reply = ask({{"ask", "dependencies"}, {"name", name}});
-    if (reply["value"].items().empty()) return std::nullopt;
-    return decode<Dependency>(reply["value"].items().front());
+    const Value found = answer({{"ask", "dependencies"}, {"name", name}});
+    return found.truthy() ? std::optional(decode<Dependency>(found.items().front())) : std::nullopt;
 }
 
 std::vector<Dependency> Context::dependencies() {
-    return decode<std::vector<Dependency>>(ask({{"ask", "dependencies"}})["value"]);
+    return decode<std::vector<Dependency>>(answer({{"ask", "dependencies"}}));
 }
 
 const View<Toolchain>& Context::toolchain() {
     if (!toolchain_.is_none()) return toolchain_;
-    fill(toolchain_, ask({{"ask", "toolchain"}}));
+    fill(toolchain_, answer({{"ask", "toolchain"}}));
     restrict_to<ToolchainFamilies>(toolchain_, "families");
     return toolchain_;
 }
 
 VariableTable Context::toolchain_variables() {
-    return decode<VariableTable>(ask({{"ask", "toolchain_variables"}})["value"]);
+    return decode<VariableTable>(answer({{"ask", "toolchain_variables"}}));
 }
 
 const View<host::Host>& Context::host() {
     if (!host_.is_none()) return host_;
-    fill(host_, ask({{"ask", "host"}}));
+    fill(host_, answer({{"ask", "host"}}));
     restrict_to<host::OperatingSystem>(host_, "os");
     restrict_to<host::Cpu>(host_, "cpu");
     restrict_to<host::Gpu>(host_, "gpus");
@@ -118,41 +105,14 @@ const View<host::Host>& Context::host() {
     return host_;
 }
 
-Value Context::setting(std::string_view name) {
-    return ask({{"ask", "setting"}, {"name", name}})["value"];
-}
-
 const Value& Context::cached_data(std::string_view file) {
     if (const Value* known = data_.find(file)) return *known;
-    return data_.set(file, answer_in(ask({{"ask", "data"}, {"name", file}})));
-}
-
-bool Context::matches(std::string_view pattern, std::string_view text) {
-    return ask({{"ask", "matches"}, {"pattern", pattern}, {"text", text}})["value"].truthy();
-}
-Value Context::parse_toml(std::string_view text) {
-    return ask({{"ask", "parse_toml"}, {"text", text}})["value"];
-}
-bool Context::require_eula(std::string_view name, std::string_view link) {
-    return ask({{"ask", "eula"}, {"name", name}, {"link", link}})["value"].truthy();
+    return data_.set(file, answer({{"ask", "data"}, {"name", file}}));
 }
 
 Answer<std::string> Context::ask_text(const Dict& query) {
     const Value reply = ask(query);
     return {reply["value"].text_or(), is_known(reply)};
-}
-
-Answer<std::string> Context::variable(std::string_view name) {
-    return ask_text({{"ask", "variable"}, {"name", name}});
-}
-Answer<std::string> Context::read_file(std::string_view path) {
-    return ask_text({{"ask", "read_file"}, {"path", path}});
-}
-Answer<std::string> Context::which(std::string_view program) {
-    return ask_text({{"ask", "which"}, {"name", program}});
-}
-Answer<std::string> Context::output_of(std::string_view command) {
-    return ask_text({{"ask", "output"}, {"command", command}});
 }
 
 Answer<bool> Context::is_file(std::string_view path) {
@@ -168,10 +128,6 @@ Answer<bool> Context::is_directory(std::string_view path) {
 Answer<Strings> Context::glob(std::string_view folder, std::string_view pattern) {
     const Value reply = ask({{"ask", "glob"}, {"path", folder}, {"pattern", pattern}});
     return {reply["value"].texts(), is_known(reply)};
-}
-
-Value Context::decide(std::string_view decision, const Value& argument) {
-    return ask({{"ask", "decide"}, {"name", decision}, {"argument", argument}})["value"];
 }
 
 const Value& Context::argument() const {
@@ -194,16 +150,6 @@ Value Context::record(std::string_view subject, Decision decision) {
 
 void Context::report(const char* severity, std::string_view id, std::string_view message, std::string_view parameter) {
     ask({{"ask", "report"}, {"severity", severity}, {"id", id}, {"message", message}, {"parameter", parameter}});
-}
-
-void Context::error(std::string_view id, std::string_view message, std::string_view parameter) {
-    report("error", id, message, parameter);
-}
-void Context::warning(std::string_view id, std::string_view message, std::string_view parameter) {
-    report("warning", id, message, parameter);
-}
-void Context::note(std::string_view id, std::string_view message, std::string_view parameter) {
-    report("note", id, message, parameter);
 }
 
 }  // namespace blocksmith

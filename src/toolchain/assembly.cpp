@@ -16,9 +16,7 @@ const char* type_problem(const std::string& type, const Value& value) {
     if (type == "text") return value.is_text() || value == false ? nullptr : "text";
     if (type == "bool|text") return is_switch || value.is_text() ? nullptr : "true, false or text";
     if (type == "bool") return is_switch ? nullptr : "true or false";
-    const auto is_text = [](const Value& item) { return item.is_text(); };
-    return value.is_list() && std::all_of(value.items().begin(), value.items().end(), is_text) ? nullptr
-                                                                                               : "a list of texts";
+    return value.is_list() && std::ranges::all_of(value.items(), &Value::is_text) ? nullptr : "a list of texts";
 }
 
 }  // namespace
@@ -35,15 +33,16 @@ std::string Part::label() const {
 }
 
 Assembly::Assembly(const Definition& definition, const Parts& parts, const Inputs& inputs) : inputs_(inputs) {
-    const auto variant = std::find_if(definition.variants.begin(), definition.variants.end(),
-                                      [&](const Definition::Variant& item) { return is_component(item.component); });
+    const auto variant = std::ranges::find_if(definition.variants, [&](const Definition::Variant& item) {
+        return std::ranges::count(inputs.components, item.component, &Software::name) > 0;
+    });
     const Strings& names = variant == definition.variants.end() ? definition.parts : variant->parts;
     for (const std::string& name : names) add_specs(parts.get(name).options);
     check_options(definition);
 
     for (const auto& [name, spec] : specs_)
         options_.append(name, given_.contains(name) ? given_[name] : encode(spec.default_));
-    if (specs_.find("debug") && !recipe_sets("debug")) options_.set("debug", inputs.options.keep_debug_symbols);
+    if (specs_.find("debug") && !recipe_sets("debug")) options_.set("debug", settings()[setting::keep_debug_symbols]);
     for (const std::string& name : names) add_part(parts.get(name));
 }
 
@@ -91,7 +90,7 @@ void Assembly::add_part(const PartDefinition& definition) {
     locate(part);
     for (const PartDefinition::Case& item : definition.cases) {
         const auto applies = [&](const Condition& condition) { return holds(condition, part); };
-        if (std::none_of(item.when.begin(), item.when.end(), applies)) continue;
+        if (std::ranges::none_of(item.when, applies)) continue;
         decode_into<PartSettings>(item.settings, part);
         const auto changed = decode<PartSettings>(item.settings);
         if (!changed.software.empty()) locate(part);
@@ -132,16 +131,9 @@ bool Assembly::holds(const Condition& condition, const Part& part) const {
            std::ranges::none_of(condition.unset, [&](const auto& name) { return recipe_sets(name); });
 }
 
-bool Assembly::is_component(const std::string& name) const {
-    return std::any_of(inputs_.components.begin(), inputs_.components.end(),
-                       [&](const Software& component) { return component.name == name; });
-}
-
 const Part* Assembly::part_for(Role role) const {
-    for (const Part& part : parts_) {
-        if (part.role == role) return &part;
-    }
-    return nullptr;
+    const auto found = std::ranges::find(parts_, role, &Part::role);
+    return found == parts_.end() ? nullptr : &*found;
 }
 
 Software Assembly::complete(Software software) const {

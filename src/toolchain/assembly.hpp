@@ -1,5 +1,6 @@
 #pragma once
 
+#include "system/lists.hpp"
 #include "toolchain/environment.hpp"
 
 // Shared by the files that make up build_environment().
@@ -22,6 +23,7 @@ public:
     Assembly(const Definition& definition, const Parts& parts, const Inputs& inputs);
 
     const Inputs& inputs() const { return inputs_; }
+    const Settings& settings() const { return *inputs_.settings; }
     const std::vector<Part>& parts() const { return parts_; }
     const Part& compiler() const { return parts_.front(); }
     /// The first part that has the role; null if there is none.
@@ -55,7 +57,6 @@ private:
     void add_specs(const Table<OptionSpec>& specs);
     void locate(Part& part) const;
     bool holds(const Condition& condition, const Part& part) const;
-    bool is_component(const std::string& name) const;
     void check_options(const Definition& definition);
 
     const Inputs& inputs_;

@@ -8,7 +8,7 @@ namespace blocksmith::toolchain {
 namespace {
 
 void add_minimal_environment(Assembly& assembly) {
-    for (const std::string& item : assembly.inputs().options.minimal_build_env) {
+    for (const std::string& item : assembly.settings()[setting::minimal_build_env]) {
         const std::size_t colon = item.find(':');
         if (colon == std::string::npos || !is_variable_name(item.substr(0, colon)))
             throw Error::input("each item of --minimal-build-env must be NAME:VALUE, not '" + item + "'");
@@ -27,9 +27,8 @@ void add_compilers(Assembly& assembly) {
         assembly.set(language, command_of(assembly, compiler, language), "the compiler of " + compiler.label());
 
     Strings libraries = compiler.libraries;
-    const Part* cuda = assembly.part_for(Role::cuda);
-    for (const Strings& more : {cuda ? cuda->libraries : Strings(), compiler.thread_libraries})
-        libraries.insert(libraries.end(), more.begin(), more.end());
+    if (const Part* cuda = assembly.part_for(Role::cuda)) append(libraries, cuda->libraries);
+    append(libraries, compiler.thread_libraries);
     if (!libraries.empty()) assembly.set("LIBS", prefixed("-l", libraries), "the run-time libraries of the compilers");
     if (!compiler.fortran_libraries.empty())
         assembly.set("FLIBS", prefixed("-l", compiler.fortran_libraries), "the run-time libraries of Fortran");
@@ -53,11 +52,11 @@ void add_cuda(Assembly& assembly, const Part& cuda) {
 }
 
 void add_launcher(Assembly& assembly, const Part& mpi) {
-    const std::string& site = assembly.inputs().options.mpi_cmd_template;
+    const std::string site = assembly.settings()[setting::mpi_cmd_template];
     if (!site.empty() && (!contains(site, "%(nr_ranks)s") || !contains(site, "%(cmd)s")))
         throw Error::input("--mpi-cmd-template must hold %(nr_ranks)s and %(cmd)s, but is '" + site + "'");
     const std::string launcher(trim(site.empty() ? mpi.launcher : site));
-    assembly.result.facts.mpi_cmd_template = assembly.result.mpi_cmd_template = launcher;
+    assembly.result.facts.mpi_cmd_template = launcher;
     // There is a prefix only if the command comes last.
     if (launcher.ends_with("%(cmd)s"))
         assembly.result.mpi_cmd_prefix = trim(replace_all(replace_all(launcher, "%(cmd)s", ""), "%(nr_ranks)s", "1"));
@@ -106,34 +105,19 @@ void describe_tools(Assembly& assembly) {
         if (part.role == Role::cuda) facts.families.cuda = part.family;
         if (part.role == Role::mpi) facts.families.mpi = part.family;
     }
-    result.options = assembly.options();
-    result.families = encode(facts.families).as_dict();
     for (const auto& [language, command] : assembly.compiler().commands) {
         if (!contains(result.compilers, command)) result.compilers.push_back(command);
     }
     result.linkers = {"ld", "ld.bfd", "ld.gold"};
-    for (const std::string& linker : assembly.compiler().linkers) result.linkers.push_back(linker);
-    result.rpath = assembly.inputs().options.rpath && assembly.option("rpath").truthy();
+    append(result.linkers, assembly.compiler().linkers);
+    result.rpath = assembly.settings()[setting::rpath] && assembly.option("rpath").truthy();
 }
 
 }  // namespace
 
-Options options_from(const Settings& settings) {
-    return {.optarch = settings[setting::optarch],
-            .default_opt_level = settings[setting::default_opt_level],
-            .keep_debug_symbols = settings[setting::keep_debug_symbols],
-            .search_path_cpp_headers = settings[setting::search_path_cpp_headers],
-            .search_path_linker = settings[setting::search_path_linker],
-            .mpi_cmd_template = settings[setting::mpi_cmd_template],
-            .minimal_build_env = settings[setting::minimal_build_env],
-            .rpath = settings[setting::rpath]};
-}
-
 std::string BuildEnvironment::value_of(std::string_view name) const {
-    for (const Variable& variable : variables) {
-        if (variable.name == name) return variable.value;
-    }
-    return {};
+    const auto found = std::ranges::find(variables, name, &Variable::name);
+    return found == variables.end() ? "" : found->value;
 }
 
 BuildEnvironment build_environment(const Definition& definition, const Parts& parts, const Inputs& inputs) {
@@ -149,7 +133,6 @@ BuildEnvironment build_environment(const Definition& definition, const Parts& pa
     if (const Part* cuda = assembly.part_for(Role::cuda)) add_cuda(assembly, *cuda);
     if (const Part* mpi = assembly.part_for(Role::mpi)) add_mpi(assembly, *mpi);
     add_numerical_libraries(assembly);
-    assembly.result.families = encode(assembly.result.facts.families).as_dict();
     for (const Part& part : assembly.parts()) add_own_variables(assembly, part);
     return std::move(assembly.result);
 }

@@ -15,19 +15,6 @@ struct Software {
     std::string root;  ///< if empty, here or above, EBROOT* or EBVERSION* of Inputs::loaded gives it
 };
 
-/// The settings of the same names.
-struct Options {
-    std::string optarch;
-    std::string default_opt_level = "defaultopt";
-    bool keep_debug_symbols = false;
-    std::string search_path_cpp_headers = "flags";
-    std::string search_path_linker = "flags";
-    std::string mpi_cmd_template;
-    Strings minimal_build_env = {"CC:gcc", "CXX:g++"};
-    bool rpath = true;
-};
-Options options_from(const Settings& settings);
-
 struct Inputs {
     Software toolchain;
     std::vector<Software> components;
@@ -40,7 +27,7 @@ struct Inputs {
     std::string arch = "x86_64";
     std::string cpu_vendor;  ///< as in host::Cpu
     std::string microarchitecture;
-    Options options;
+    const Settings* settings = nullptr;
     /// Whether a file or folder exists.
     std::function<bool(const std::string& path)> exists;
 };
@@ -54,10 +41,7 @@ struct Variable {
 struct BuildEnvironment {
     /// Set each. Unless the toolchain is the system's, EasyBuild also sets a copy of each as EBVAR<name>.
     std::vector<Variable> variables;
-    Toolchain facts;  ///< as easyblocks and hooks see it
-    Dict families;
-    Dict options;
-    std::string mpi_cmd_template;
+    Toolchain facts;             ///< as easyblocks and hooks see it
     std::string mpi_cmd_prefix;  ///< for one rank; empty without MPI
     Strings modules;             ///< further modules to load: Cray's toolchains choose the processor that way
     bool rpath = false;          ///< whether to link through the wrappers of rpath.hpp

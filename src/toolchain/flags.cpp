@@ -16,8 +16,8 @@ struct Flags {
         reasons.push_back(flags + " (" + reason + ")");
     }
     void add(const Flags& other) {
-        words.insert(words.end(), other.words.begin(), other.words.end());
-        reasons.insert(reasons.end(), other.reasons.begin(), other.reasons.end());
+        append(words, other.words);
+        append(reasons, other.reasons);
     }
 };
 
@@ -34,7 +34,7 @@ public:
 
     void run() {
         report_unsupported();
-        const std::string& default_level = assembly_.inputs().options.default_opt_level;
+        const std::string default_level = assembly_.settings()[setting::default_opt_level];
         if (specs_.value_of(default_level).group != OptionGroup::level)
             throw Error::input("--default-opt-level must be noopt, lowopt, defaultopt or opt, not '" + default_level +
                                "'");
@@ -149,7 +149,7 @@ private:
 
     /// What --optarch says for this compiler, if anything.
     std::optional<std::string> site_optarch() const {
-        const std::string& text = assembly_.inputs().options.optarch;
+        const std::string text = assembly_.settings()[setting::optarch];
         if (!contains(text, ":")) return text.empty() ? std::nullopt : std::optional(text);
         Dict by_compiler;
         for (const std::string& item : split(text, ';')) {

@@ -26,8 +26,7 @@ Libraries in_order(std::initializer_list<Libraries> lists) {
             all.push_back(library);
         }
     }
-    std::stable_sort(all.begin(), all.end(),
-                     [](const Library& left, const Library& right) { return left.rank < right.rank; });
+    std::ranges::stable_sort(all, {}, &Library::rank);
     return all;
 }
 
@@ -127,7 +126,7 @@ private:
             const auto has_it = [&](const std::string& folder) {
                 return !assembly_.existing(folder, {"lib" + library.name + ".a"}).empty();
             };
-            if (std::any_of(folders.begin(), folders.end(), has_it)) present.push_back(library);
+            if (std::ranges::any_of(folders, has_it)) present.push_back(library);
         }
         Pair fft = Pair{present, present} +
                    Pair{named(spec_->libraries), named(spec_->threaded ? spec_->threaded : spec_->libraries)};

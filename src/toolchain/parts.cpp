@@ -14,62 +14,6 @@
 namespace blocksmith::toolchain {
 namespace {
 
-void check_choice(const Field& field, const Strings& choices) {
-    if (!contains(choices, field.text())) throw field.error("must be one of " + join(choices, ", "));
-}
-
-void check_option(const Field& option) {
-    option.allow_keys(names_of(option_keys));
-    for (const Field& field : option.entries()) {
-        if (field.key() == "type") check_choice(field, {"bool", "text", "texts", "bool|text"});
-        if (field.key() == "group") check_choice(field, {"level", "tuning", "precision", "switch"});
-        if (field.key() == "language") check_choice(field, {"c", "fortran"});
-        field.key() == "default" ? void(field.boolean()) : void(field.text());
-    }
-}
-
-void check_library(const Field& library) {
-    library.allow_keys(names_of(library_keys));
-    for (const Field& field : library.entries()) {
-        field.key() == "family" || field.key() == "library_software" ? void(field.text()) : void(field.texts());
-    }
-    for (const std::string& role : library.texts_at("links")) {
-        if (role != "blas" && role != "blacs") throw library.require("links").error("may hold blas and blacs");
-    }
-}
-
-void check_condition(const Field& condition) {
-    condition.allow_keys(names_of(condition_keys));
-    for (const Field& field : condition.entries()) field.texts();
-    if (const auto version = condition.find("version")) {
-        try {
-            const VersionRange range(version->text());
-        } catch (const std::invalid_argument& problem) {
-            throw version->error(std::string("is no version range: ") + problem.what());
-        }
-    }
-}
-
-void check_settings(const Field& table, Keys further_keys) {
-    table.allow_keys(names_of(setting_keys, further_keys));
-    for (const Field& field : table.entries()) {
-        const Key* key = std::find_if(std::begin(setting_keys), std::end(setting_keys),
-                                      [&](const Key& each) { return each.name == field.key(); });
-        const std::string_view type = key == std::end(setting_keys) ? "" : key->type;
-        if (type == "text") field.text();
-        if (type == "text+") field.texts();
-        if (type == "bool") field.boolean();
-        if (type == "library") check_library(field);
-        if (type == "commands") field.allow_keys(names_of(command_keys));
-        if (type != "commands" && !type.starts_with('{')) continue;
-        for (const Field& entry : field.entries()) {
-            field.key() == "options" ? check_option(entry) : void(entry.text());
-            if (field.key() == "variables" && !is_variable_name(entry.key()))
-                throw entry.error("is no variable's name");
-        }
-    }
-}
-
 std::vector<Field> cases_of(const Field& part) {
     const auto cases = part.find("cases");
     return cases ? cases->items() : std::vector<Field>();
@@ -80,13 +24,54 @@ std::vector<Field> conditions_of(const Field& item) {
     return when.node().is_sequence() ? when.items() : std::vector{when};
 }
 
+void check_table(const Field& table, Keys keys, Keys further_keys = {});
+
+/// `type` is that of its Key.
+void check_value(const Field& field, std::string_view type) {
+    if (type == "text") field.text();
+    if (type == "text+") field.texts();
+    if (type == "bool") field.boolean();
+    if (type == "commands") check_table(field, command_keys);
+    if (type == "library") check_table(field, library_keys);
+    if (type == "option") check_table(field, option_keys);
+    if (type.starts_with('{')) {
+        for (const Field& entry : field.entries()) {
+            check_value(entry, type.substr(1, type.size() - 2));
+            if (field.key() == "variables" && !is_variable_name(entry.key()))
+                throw entry.error("is no variable's name");
+        }
+    } else if (type.ends_with('\'')) {
+        const Strings choices = split_words(replace_all(type.substr(1, type.size() - 2), "'|'", " "));
+        if (!contains(choices, field.text())) throw field.error("must be one of " + join(choices, ", "));
+    }
+}
+
+void check_table(const Field& table, Keys keys, Keys further_keys) {
+    table.allow_keys(names_of(keys, further_keys));
+    for (const Field& field : table.entries()) {
+        for (const Keys some : {keys, further_keys}) {
+            if (const auto key = std::ranges::find(some, field.key(), &Key::name); key != some.end())
+                check_value(field, key->type);
+        }
+    }
+    for (const std::string& role : table.texts_at("links")) {
+        if (role != "blas" && role != "blacs") throw table.require("links").error("may hold blas and blacs");
+    }
+}
+
 void check_part(const Field& part) {
-    check_settings(part, part_keys);
-    if (const auto role = part.find("role")) check_choice(*role, {"compiler", "cuda", "mpi", "library"});
+    check_table(part, setting_keys, part_keys);
     if (!part.find("role") && !part.find("extends")) throw part.error("needs 'role' or 'extends'");
     for (const Field& item : cases_of(part)) {
-        check_settings(item, case_keys);
-        for (const Field& condition : conditions_of(item)) check_condition(condition);
+        check_table(item, setting_keys, case_keys);
+        for (const Field& condition : conditions_of(item)) {
+            check_table(condition, condition_keys);
+            try {
+                const VersionRange range(condition.text_or("version"));
+            } catch (const std::invalid_argument& problem) {
+                throw condition.require("version").error(std::string("is no version range: ") + problem.what());
+            }
+        }
     }
 }
 

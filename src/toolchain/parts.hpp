@@ -4,6 +4,8 @@
 
 #include <blocksmith/fields.hpp>
 
+#include <algorithm>
+
 namespace blocksmith::toolchain {
 
 // toolchain/keys.hpp says what each key means. Decoding into these types merges, table by table: that is how a part
@@ -12,10 +14,8 @@ namespace blocksmith::toolchain {
 template <class T>
 struct Table : std::vector<std::pair<std::string, T>> {
     const T* find(std::string_view key) const {
-        for (const auto& entry : *this) {
-            if (entry.first == key) return &entry.second;
-        }
-        return nullptr;
+        const auto found = std::ranges::find(*this, key, &Table::value_type::first);
+        return found == this->end() ? nullptr : &found->second;
     }
     T value_of(std::string_view key) const { return find(key) ? *find(key) : T(); }
     T& find_or_add(const std::string& key) {

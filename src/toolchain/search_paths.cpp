@@ -80,7 +80,7 @@ void add_search_paths(Assembly& assembly) {
     const char* header_reason = "the headers of the toolchain and the dependencies";
     const char* library_reason = "the libraries of the toolchain and the dependencies";
     const std::string for_headers =
-        method_of(assembly, "search-path-cpp-headers", inputs.options.search_path_cpp_headers,
+        method_of(assembly, "search-path-cpp-headers", assembly.settings()[setting::search_path_cpp_headers],
                   {"flags", "cpath", "include_paths"});
     if (for_headers == "flags") {
         set_path(assembly, "CPATH", take_awkward(headers), "these folders cannot be written in flags");
@@ -92,7 +92,7 @@ void add_search_paths(Assembly& assembly) {
             set_path(assembly, variable, headers, header_reason);
     }
 
-    const bool by_flags = method_of(assembly, "search-path-linker", inputs.options.search_path_linker,
+    const bool by_flags = method_of(assembly, "search-path-linker", assembly.settings()[setting::search_path_linker],
                                     {"flags", "library_path"}) == "flags";
     Strings in_flags = by_flags ? libraries : Strings();
     Strings in_path = by_flags ? Strings() : libraries;

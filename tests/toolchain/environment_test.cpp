@@ -15,8 +15,16 @@ Software software(const std::string& module) {
     return {parent_path(module), base_name(module), "/s/" + parent_path(module)};
 }
 
-Inputs inputs_for(const std::string& toolchain, const std::string& components = "", const Dict& options = {}) {
-    Inputs inputs;
+/// Inputs with settings of their own.
+struct Setup : Inputs {
+    Setup() { settings = site.get(); }
+    void set(SettingKey key, const std::string& text) const { site->assign(key, text, "test"); }
+
+    std::shared_ptr<Settings> site = std::make_shared<Settings>();
+};
+
+Setup inputs_for(const std::string& toolchain, const std::string& components = "", const Dict& options = {}) {
+    Setup inputs;
     inputs.toolchain = software(toolchain);
     for (const std::string& module : split_words(components)) inputs.components.push_back(software(module));
     inputs.toolchainopts = options;
@@ -33,8 +41,8 @@ BuildEnvironment build(const Inputs& inputs, Strings folders = {}) {
 }
 
 std::string cflags(const Dict& options, const std::string& optarch = "", const std::string& arch = "x86_64") {
-    Inputs inputs = inputs_for("GCC/13.2.0", "GCCcore/13.2.0", options);
-    inputs.options.optarch = optarch;
+    Setup inputs = inputs_for("GCC/13.2.0", "GCCcore/13.2.0", options);
+    inputs.set(setting::optarch, optarch);
     inputs.arch = arch;
     return build(inputs).value_of("CFLAGS");
 }
@@ -62,8 +70,8 @@ TEST_CASE("every shipped toolchain gives compilers and a reason for each variabl
     CHECK(definitions.names().size() >= 102);
     for (const std::string& name : definitions.names()) {
         CAPTURE(name);
-        Inputs inputs = inputs_for(name + "/2023a");
-        inputs.options.optarch = "-some-flag";
+        Setup inputs = inputs_for(name + "/2023a");
+        inputs.set(setting::optarch, "-some-flag");
         const BuildEnvironment result = build_environment(definitions.require(name), parts, inputs);
         CHECK(result.findings.empty());
         CHECK(!result.value_of("CXX").empty());
@@ -73,14 +81,14 @@ TEST_CASE("every shipped toolchain gives compilers and a reason for each variabl
 }
 
 TEST_CASE("the system toolchain sets only the minimal variables") {
-    Inputs inputs = inputs_for("system/system", "", {{"pic", true}});
+    Setup inputs = inputs_for("system/system", "", {{"pic", true}});
     const BuildEnvironment result = build(inputs);
     CHECK(result.variables.size() == 2);
     CHECK(result.value_of("CXX") == "g++");
     CHECK(result.rpath);
     CHECK_THAT(findings_of(inputs), has("warning: the system toolchain sets no flags, so the option 'pic'"));
     CHECK(!build(inputs_for("system/system", "", {{"rpath", false}})).rpath);
-    inputs.options.minimal_build_env = {"CC"};
+    inputs.set(setting::minimal_build_env, "CC");
     CHECK_THAT(error_of([&] { build(inputs); }).message, has("NAME:VALUE"));
 }
 
@@ -105,7 +113,7 @@ TEST_CASE("optarch is the recipe's or the site's or the node's") {
     CHECK_THAT(cflags({}, "Intel:-xAVX;GCCcore:GENERIC"), has("-march=native"));
     CHECK_THAT(cflags({}, "GCC:GENERIC", "ppc64le"), has("-mcpu=powerpc64le"));
     CHECK_THAT(error_of([] { cflags({}, "GCC:a;GCC:b"); }).message, has("each compiler once"));
-    Inputs inputs = inputs_for("GCC/13");
+    Setup inputs = inputs_for("GCC/13");
     inputs.arch = "s390x";
     CHECK_THAT(findings_of(inputs), has("no processor flags are known for GCC 13 on s390x"));
 }
@@ -136,8 +144,8 @@ TEST_CASE("foss gives MPI wrappers and numerical libraries") {
     CHECK(result.facts.families.blas == "FlexiBLAS");
     CHECK(build(inputs_for("foss/2020b", "GCC/10.2.0 OpenBLAS/0.3.12")).value_of("LIBBLAS") == "-lopenblas -lgfortran");
 
-    Inputs inputs = inputs_for("gompi/2023a");
-    inputs.options.mpi_cmd_template = "srun -n %(nr_ranks)s %(cmd)s";
+    Setup inputs = inputs_for("gompi/2023a");
+    inputs.set(setting::mpi_cmd_template, "srun -n %(nr_ranks)s %(cmd)s");
     CHECK(build(inputs).mpi_cmd_prefix == "srun -n 1");
 }
 
@@ -166,14 +174,14 @@ TEST_CASE("CUDA and the vendors' toolchains") {
     CHECK(cuda.value_of("CUDA_CFLAGS").ends_with("-L/s/CUDA/lib -lm -lrt -lcudart -lpthread\" -gencode arch=a"));
     CHECK(build(inputs_for("NVHPC/25.3", "nvidia-compilers/25.3")).value_of("MPICC") == "mpicc");
     CHECK(build(inputs_for("NVHPC/23.7", "GCCcore/12.3.0")).value_of("MPICC").empty());
-    Inputs cray = inputs_for("CrayGNU/19.06");
+    Setup cray = inputs_for("CrayGNU/19.06");
     CHECK_THAT(findings_of(cray), has("needs --optarch"));
-    cray.options.optarch = "haswell";
+    cray.set(setting::optarch, "haswell");
     CHECK(build(cray).modules == Strings{"craype-haswell"});
 }
 
 TEST_CASE("dependencies are on the search paths") {
-    Inputs inputs = inputs_for("GCC/13");
+    Setup inputs = inputs_for("GCC/13");
     inputs.toolchain.root.clear();
     inputs.dependencies = {software("zlib/1"), {"lib-x"}, {"odd", "1", "/pre fix/odd"}};
     inputs.loaded = {{"EBROOTGCCCORE", "/core"}, {"EBROOTLIBMINX", "/x"}, {"CPATH", "/x/include/x:/xy/include"}};
@@ -182,7 +190,7 @@ TEST_CASE("dependencies are on the search paths") {
     CHECK(result.value_of("LDFLAGS") == "-L/x/lib -L/s/zlib/lib -L/core/lib");
     CHECK(result.value_of("CPATH") == "/pre fix/odd/include:/x/include/x:/xy/include");
     CHECK(result.value_of("LIBRARY_PATH") == "/pre fix/odd/lib");
-    inputs.options.search_path_linker = "library_path";
+    inputs.set(setting::search_path_linker, "library_path");
     CHECK(build(inputs).value_of("LIBRARY_PATH") == "/pre fix/odd/lib:/x/lib:/s/zlib/lib");
 }
 
@@ -197,7 +205,7 @@ TEST_CASE("a site adds toolchains and builds on our parts") {
         [gcc]
         extends = "gcc"
         cases = [{ when.microarchitecture = "zen2", native.x86_64 = "-march=znver2" }])");
-    Inputs inputs = inputs_for("gaocl/1", "GCC/13 AOCL/4.1");
+    Setup inputs = inputs_for("gaocl/1", "GCC/13 AOCL/4.1");
     inputs.microarchitecture = "zen2";
     const BuildEnvironment result = build(inputs, {site.path()});
     CHECK(result.value_of("LIBBLAS_MT") == "-lblis-mt -lgfortran -lpthread");

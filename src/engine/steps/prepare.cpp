@@ -127,7 +127,7 @@ void settle_toolchain(Unit& unit) {
         .arch = cpu.arch,
         .cpu_vendor = cpu.vendor,
         .microarchitecture = cpu.microarchitecture,
-        .options = toolchain::options_from(session.job.settings)};
+        .settings = &session.job.settings};
     if (package.toolchain_module)
         inputs.toolchain.root = root_of(*package.toolchain_module, session.job.settings, inputs.loaded);
     // What is not installed yet is taken to have the usual folders.

@@ -45,13 +45,13 @@ public:
     explicit Action(Dict fields) : fields_(std::move(fields)) {}
 
     bool is(ActionKind wanted) const { return kind() == enum_name(wanted); }
-    const std::string& kind() const;
+    const std::string& kind() const { return fields_["kind"].as_text(); }
     // Each is empty if the action has no such field.
-    std::string id() const;
-    std::string name() const;
-    std::string command() const;
-    std::string path() const;
-    std::string pattern() const;
+    std::string id() const { return fields_["id"].text_or(); }
+    std::string name() const { return fields_["name"].text_or(); }
+    std::string command() const { return fields_["command"].text_or(); }
+    std::string path() const { return fields_["path"].text_or(); }
+    std::string pattern() const { return fields_["pattern"].text_or(); }
 
     // Any field, by key.
     const Value& operator[](std::string_view field) const { return fields_[field]; }

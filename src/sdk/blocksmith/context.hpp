@@ -47,14 +47,14 @@ public:
 
     /// The unit's value for this iteration with templates expanded, or else the default. Throws for a name that
     /// neither the core nor an easyblock of the chain declares.
-    Value parameter(std::string_view name);
+    Value parameter(std::string_view name) { return answer({{"ask", "parameter"}, {"name", name}}); }
     std::string text(std::string_view name) { return parameter(name).text_or(); }
     Strings texts(std::string_view name) { return parameter(name).texts(); }
     bool flag(std::string_view name) { return parameter(name).truthy(); }
     /// As the recipe has it: with templates, with every iteration, and none if it is not set.
-    Value raw_parameter(std::string_view name);
+    Value raw_parameter(std::string_view name) { return answer({{"ask", "parameter"}, {"name", name}, {"raw", true}}); }
     /// Expands templates such as %(version)s.
-    std::string expand(std::string_view text);
+    std::string expand(std::string_view text) { return ask_text({{"ask", "expand"}, {"text", text}}).value; }
 
     const UnitFacts& unit();
     /// The same by key.
@@ -79,7 +79,7 @@ public:
     VariableTable toolchain_variables();
     /// The node to build for.
     const View<host::Host>& host();
-    Value setting(std::string_view name);
+    Value setting(std::string_view name) { return answer({{"ask", "setting"}, {"name", name}}); }
     /// A TOML file under configs/, such as "compatibility/cuda.toml".
     Value data(std::string_view file) { return cached_data(file); }
     /// The same as a struct with BLOCKSMITH_FIELDS, which need hold only the keys that it is read for.
@@ -88,28 +88,36 @@ public:
         return decode_named<T>(file, cached_data(file));
     }
     /// Whether the PCRE pattern is found in the text.
-    bool matches(std::string_view pattern, std::string_view text);
+    bool matches(std::string_view pattern, std::string_view text) {
+        return answer({{"ask", "matches"}, {"pattern", pattern}, {"text", text}}).truthy();
+    }
     /// None if the text is malformed or has a date.
-    Value parse_toml(std::string_view text);
+    Value parse_toml(std::string_view text) { return answer({{"ask", "parse_toml"}, {"text", text}}); }
     /// Whether that licence agreement is accepted. If not, a plan warns and `install` stops.
-    bool require_eula(std::string_view name, std::string_view link);
+    bool require_eula(std::string_view name, std::string_view link) {
+        return answer({{"ask", "eula"}, {"name", name}, {"link", link}}).truthy();
+    }
 
     // These see what earlier steps and rounds left, not the actions that this call returns. Relative paths are under
     // working_dir().
-    Answer<std::string> variable(std::string_view name);
+    Answer<std::string> variable(std::string_view name) { return ask_text({{"ask", "variable"}, {"name", name}}); }
     Answer<bool> is_file(std::string_view path);
     Answer<bool> is_directory(std::string_view path);
     /// Empty for a missing file.
-    Answer<std::string> read_file(std::string_view path);
+    Answer<std::string> read_file(std::string_view path) { return ask_text({{"ask", "read_file"}, {"path", path}}); }
     /// `folder` is taken literally.
     Answer<Strings> glob(std::string_view folder, std::string_view pattern);
     /// The program's path; empty if it is not on PATH.
-    Answer<std::string> which(std::string_view program);
+    Answer<std::string> which(std::string_view program) { return ask_text({{"ask", "which"}, {"name", program}}); }
     /// What a quick command that changes nothing prints, such as "cmake --version". Empty if it fails.
-    Answer<std::string> output_of(std::string_view command);
+    Answer<std::string> output_of(std::string_view command) {
+        return ask_text({{"ask", "output"}, {"command", command}});
+    }
 
     /// Asks the most derived easyblock that defines this decision. `explain` shows the answer with its reason.
-    Value decide(std::string_view decision, const Value& argument = {});
+    Value decide(std::string_view decision, const Value& argument = {}) {
+        return answer({{"ask", "decide"}, {"name", decision}, {"argument", argument}});
+    }
     template <class T>
     T decide(std::string_view decision, const Value& argument = {}) {
         return decode_named<T>(decision, decide(decision, argument));
@@ -121,9 +129,15 @@ public:
     Value record(std::string_view subject, Decision decision);
 
     // Findings. A site waives one by its id; `parameter` gives it a place in the recipe. An error stops the install.
-    void error(std::string_view id, std::string_view message, std::string_view parameter = {});
-    void warning(std::string_view id, std::string_view message, std::string_view parameter = {});
-    void note(std::string_view id, std::string_view message, std::string_view parameter = {});
+    void error(std::string_view id, std::string_view message, std::string_view parameter = {}) {
+        report("error", id, message, parameter);
+    }
+    void warning(std::string_view id, std::string_view message, std::string_view parameter = {}) {
+        report("warning", id, message, parameter);
+    }
+    void note(std::string_view id, std::string_view message, std::string_view parameter = {}) {
+        report("note", id, message, parameter);
+    }
 
     /// Any query of the protocol. Throws if the engine refuses it.
     Value ask(const Dict& query);
@@ -140,6 +154,8 @@ private:
             fields::throw_in(name, error.what());
         }
     }
+    /// The reply's value.
+    Value answer(const Dict& query);
     const Value& cached_data(std::string_view file);
     Answer<std::string> ask_text(const Dict& query);
     void report(const char* severity, std::string_view id, std::string_view message, std::string_view parameter);
