@@ -27,18 +27,6 @@ Strings describe_gpus(const std::vector<Gpu>& gpus) {
 
 }  // namespace
 
-Value to_value(const Host& host) {
-    return encode(host);
-}
-
-Host host_from_value(const Value& value) {
-    return decode<Host>(value);
-}
-
-const char* to_text(Origin origin) {
-    return origin == Origin::detected ? "detected" : origin == Origin::cpuinfo ? "cpuinfo" : "profile";
-}
-
 const char* visible_devices_variable(const Gpu& gpu) {
     return gpu.vendor == "amd" ? "ROCR_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
 }

@@ -8,10 +8,6 @@
 
 namespace blocksmith::host {
 
-Value to_value(const Host& host);
-Host host_from_value(const Value& value);
-const char* to_text(Origin origin);
-
 /// CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES.
 const char* visible_devices_variable(const Gpu& gpu);
 /// What to set so that a command sees this GPU alone, whatever the user had set.

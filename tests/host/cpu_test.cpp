@@ -202,10 +202,10 @@ TEST_CASE("a saved profile gives the same host back") {
     host.os = {"Rocky Linux", "8.5", "4.18"};
     host.notes = {"one, two"};
     host.unavailable_gpus = {{host.gpus[0], "lost", true}};
-    CHECK(to_value(host_from_value(to_value(host))) == to_value(host));
+    CHECK(encode(decode<host::Host>(encode(host))) == encode(host));
     for (const char* name : {"saved.toml", "saved.json"}) {
         save_profile(host, folder / name);
-        CHECK(to_value(load_profile(folder / name, configs)) == to_value(host));
+        CHECK(encode(load_profile(folder / name, configs)) == encode(host));
     }
 }
 

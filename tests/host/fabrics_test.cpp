@@ -43,7 +43,7 @@ TEST_CASE("a profile keeps its fabrics and refuses an unknown one") {
     const TemporaryDirectory folder;
     const std::string configs = build_path("share/blocksmith/configs"), file = folder / "node.toml";
     host::save_profile(host::load_profile("cascadelake-v100", configs), file);
-    CHECK(host::host_from_value(to_value(host::load_profile(file, configs))).fabrics == Strings{"omnipath"});
+    CHECK(decode<host::Host>(encode(host::load_profile(file, configs))).fabrics == Strings{"omnipath"});
     write_file(file, replace_all(read_file(file), "omnipath", "omnipat"));
     CHECK_THROWS_WITH(host::load_profile(file, configs), has("has the unknown value 'omnipat'"));
 }

@@ -89,7 +89,7 @@ TEST_CASE("NVML gives GPUs and MIG instances and says which it cannot open") {
         node.add_pci_device(address, "0x10de", "nvidia");
     const Host host = node.host();
     REQUIRE(host.gpus.size() == 3);
-    CHECK(to_value(host)["gpus"].items()[0] == parse_json(R"({"vendor": "nvidia", "name": "NVIDIA A100-SXM4-40GB",
+    CHECK(encode(host)["gpus"].items()[0] == parse_json(R"({"vendor": "nvidia", "name": "NVIDIA A100-SXM4-40GB",
         "compute_capability": "8.0", "memory_mib": 40960, "driver": "535.54.03", "id": "GPU-aaaa1111",
         "pci_address": "0000:3b:00.0"})"));
     CHECK(host.gpus[1].memory_mib == 4864);
@@ -200,7 +200,7 @@ TEST_CASE("AMD GPUs come from sysfs") {
     const Host host = node.host();
     REQUIRE(host.gpus.size() == 3);
     CHECK(host.unavailable_gpus.empty());
-    CHECK(to_value(host)["gpus"].items()[0] == parse_json(R"({"vendor": "amd", "name": "Instinct MI210",
+    CHECK(encode(host)["gpus"].items()[0] == parse_json(R"({"vendor": "amd", "name": "Instinct MI210",
         "compute_capability": "gfx90a", "memory_mib": 65520, "driver": "6.3.6", "id": "0",
         "pci_address": "0000:01:00.0"})"));
     CHECK(variables_selecting(host.gpus[2]).at("ROCR_VISIBLE_DEVICES") == "2");
