@@ -6,6 +6,7 @@
 #include "settings/toml_file.hpp"
 #include "settings/waivers.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/wildcards.hpp"
 
 #include <algorithm>
@@ -35,10 +36,6 @@ GivenSettings from_variables(const Environment& environment, Findings& findings)
         }
     }
     return settings;
-}
-
-void append(GivenSettings& settings, const GivenSettings& more) {
-    settings.insert(settings.end(), more.begin(), more.end());
 }
 
 /// The files of both kinds that apply, weakest first.
@@ -80,9 +77,7 @@ void check_readable(const std::string& path, Findings& findings) {
 // A pattern finds nothing in a folder that cannot be read, just as in an empty one.
 void check_settings_folders(const Settings& settings, const Environment& environment, Findings& findings) {
     Strings patterns = settings_file_patterns(environment);
-    for (std::string& pattern :
-         settings[setting::easybuild_settings] ? easybuild_file_patterns(environment) : Strings())
-        patterns.push_back(std::move(pattern));
+    if (settings[setting::easybuild_settings]) append(patterns, easybuild_file_patterns(environment));
     // After `su` or `sudo`, $HOME may be another user's, and so are the settings in it.
     const std::string home = value_of(environment, "HOME");
     for (const std::string& pattern : patterns) {
@@ -152,7 +147,7 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
         result.files = files.easybuild;
         easybuild.apply_site(files.easybuild, environment, all_ours);
     }
-    result.files.insert(result.files.end(), files.ours.begin(), files.ours.end());
+    append(result.files, files.ours);
     const Strings python_easyblocks = settings[setting::include_easyblocks];
     const std::string python_origin = settings.origin(setting::include_easyblocks);
 
@@ -167,12 +162,10 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
     // A site's first plugin must not make its Python easyblocks vanish.
     if (const std::string origin = settings.origin(setting::include_easyblocks); origin != python_origin)
         settings.assign_items(setting::include_easyblocks, python_easyblocks, origin);
-    for (Finding& finding : check_overridden_places(settings, value_of(environment, "HOME")))
-        result.findings.push_back(std::move(finding));
+    append(result.findings, check_overridden_places(settings, value_of(environment, "HOME")));
     check_settings_folders(settings, environment, result.findings);
     check_search_paths(settings, result.findings);
-    for (Finding& finding : check_waivers(settings, installation, settings.origin(setting::waive) == "command line"))
-        result.findings.push_back(std::move(finding));
+    append(result.findings, check_waivers(settings, installation, settings.origin(setting::waive) == "command line"));
     for (Finding& finding : result.findings) {
         // Those are passed over one by one, with --ignore-easybuild-options.
         if (finding.id != "unsupported-setting") finding = with_waivers(finding, settings[setting::waive]);

@@ -3,6 +3,7 @@
 #include "settings/forms.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/fields.hpp>
 
@@ -189,7 +190,7 @@ Strings Settings::source_paths() const {
 
 Strings Settings::robot_paths() const {
     Strings paths = robot_arguments_;
-    for (std::string& path : (*this)[setting::robot_paths]) paths.push_back(std::move(path));
+    append(paths, (*this)[setting::robot_paths]);
     return paths;
 }
 

@@ -50,17 +50,6 @@ public:
     /// Sends software and modules to this folder, whatever installpath-software and installpath-modules said.
     void install_into(const std::string& folder, const std::string& origin);
 
-    // BY NAME: going away.
-    void assign(std::string_view name, std::string_view text, const std::string& from) { assign(setting_named(name, from), text, from); }
-    void assign_items(std::string_view name, const Strings& items, const std::string& from) { assign_items(setting_named(name, from), items, from); }
-    void reset(std::string_view name) { reset(setting_named(name)); }
-    const Value& get(std::string_view name) const { return value(setting_named(name)); }
-    bool flag(std::string_view name) const { return get(name).truthy(); }
-    std::string text(std::string_view name) const { return get(name).text_or(); }
-    Strings list(std::string_view name) const { return get(name).texts(); }
-    int count(std::string_view name) const { return static_cast<int>(get(name).integer_or(0)); }
-    std::string origin(std::string_view name) const { return origin(setting_named(name)); }
-
     // The places, with --prefix filling in what is not given.
     std::string install_path() const;
     std::string software_path() const;

@@ -8,8 +8,8 @@ namespace blocksmith::testing {
 Value plan_of(const std::string& recipe, const std::string& host) {
     const Installation installation(build_path(""));
     Settings settings;
-    settings.assign("prefix", "/p", "test");
-    settings.assign("parallel", "4", "test");
+    settings.assign(setting::prefix, "/p", "test");
+    settings.assign(setting::parallel, "4", "test");
     const auto ignore = [](const engine::Event&) {};
     static const engine::Resources resources(settings, installation, {}, ignore);
 
