@@ -1,0 +1,1 @@
+blocksmith_tests(engine USES engine)
