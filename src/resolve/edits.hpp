@@ -57,13 +57,6 @@ struct Edits {
     std::vector<UnmatchedRule> unmatched;  ///< only if asked for
     bool replaces_capabilities = false;    ///< see capabilities_by_rule()
     BLOCKSMITH_FIELDS(sparse(effects), sparse(unmatched), sparse(replaces_capabilities))
-
-    // Until all callers use the members.
-    operator Value() const { return encode(*this); }
-    const Value& operator[](std::string_view key) const {
-        return (encoded.is_none() ? encoded = encode(*this) : encoded)[key];
-    }
-    mutable Value encoded;
 };
 
 }  // namespace blocksmith::resolve

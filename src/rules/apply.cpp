@@ -3,6 +3,7 @@
 #include "rules/facts.hpp"
 #include "rules/near_misses.hpp"
 #include "rules/rule.hpp"
+#include "system/lists.hpp"
 #include "system/wildcards.hpp"
 
 #include <blocksmith/text.hpp>
@@ -64,7 +65,7 @@ Strings edited_defaults(const Rule& rule, const Dict& parameters) {
 }
 
 resolve::Effect effect_of(const Rule& rule, Strings did, Strings defaults, const Target* target = nullptr) {
-    did.insert(did.end(), rule.then.did.begin(), rule.then.did.end());
+    append(did, rule.then.did);
     resolve::Effect effect{rule.id, rule.why, rule.digest, std::move(did), rule.link};
     if (target) (target->part.is_extension ? effect.extension : effect.component) = target->name;
     effect.shipped = rule.is_shipped;
@@ -113,13 +114,11 @@ public:
             return false;
         }
         const std::string package = facts_.get("name").as_text();
-        const bool has_namesake =
-            std::any_of(targets_.begin(), targets_.end(), [&](const Target& target) { return target.name == package; });
+        const bool has_namesake = std::ranges::count(targets_, package, &Target::name) > 0;
         const bool applies_to_package = package_matches && !has_namesake;
 
         start_from_setting(edits);
-        std::vector<ParameterEdit> own;
-        std::vector<ParameterEdit> shared;
+        std::vector<ParameterEdit> own, shared;
         Strings left_alone;
         for (const ParameterEdit& edit : rule_.then.edits) {
             if (!belongs_to_package(edit.parameter)) {
@@ -136,8 +135,8 @@ public:
             const Strings defaults = edited_defaults(rule_, parameters_);
             edits.effects.push_back(effect_of(rule_, make_edits(rule_.then.edits, parameters_), defaults));
         } else {
-            for (const std::string& text : make_edits(shared, parameters_)) did.front().push_back(text);
-            did.front().insert(did.front().end(), left_alone.begin(), left_alone.end());
+            append(did.front(), make_edits(shared, parameters_));
+            append(did.front(), left_alone);
         }
         // A bundle may install a part twice, and the build finds effects by name.
         std::set<std::pair<bool, std::string>> reported;
@@ -156,8 +155,7 @@ private:
         const char* name = "cuda_compute_capabilities";
         const Strings given = settings_[setting::cuda_compute_capabilities];
         if (given.empty() || edits.replaces_capabilities) return;
-        if (std::ranges::none_of(rule_.then.edits, [&](const ParameterEdit& edit) { return edit.parameter == name; }))
-            return;
+        if (std::ranges::count(rule_.then.edits, name, &ParameterEdit::parameter) == 0) return;
         parameters_.set(name, given);
         edits.replaces_capabilities = true;
     }

@@ -18,7 +18,7 @@ bool passes(const Condition& test, const Facts& facts) {
     const Value found = facts.get(test.key, test.detail);
     if (test.count) {
         const auto fits = [&](const Value& item) { return test.expected.accepts(item); };
-        return test.count->accepts(std::count_if(found.items().begin(), found.items().end(), fits));
+        return test.count->accepts(std::ranges::count_if(found.items(), fits));
     }
     if (test.key == "installpath" && test.expected.accepts(found.as_text() + "/")) return true;
     return test.expected.accepts(found);
@@ -55,8 +55,8 @@ std::string describe_found(const Condition& test, const Value& found) {
 bool Condition::holds(const Facts& facts) const {
     if (kind == Kind::test) return passes(*this, facts);
     const auto part_holds = [&](const Condition& part) { return part.holds(facts); };
-    if (kind == Kind::all) return std::all_of(parts.begin(), parts.end(), part_holds);
-    return std::any_of(parts.begin(), parts.end(), part_holds) == (kind == Kind::any);
+    if (kind == Kind::all) return std::ranges::all_of(parts, part_holds);
+    return std::ranges::any_of(parts, part_holds) == (kind == Kind::any);
 }
 
 std::string Condition::why_not(const Facts& facts) const {

@@ -18,7 +18,7 @@ namespace {
 std::size_t cost_of(const Condition& condition) {
     static const Strings keys = names_of(condition_keys);
     if (condition.kind == Condition::Kind::test) {
-        return static_cast<std::size_t>(std::find(keys.begin(), keys.end(), condition.key) - keys.begin());
+        return static_cast<std::size_t>(std::ranges::find(keys, condition.key) - keys.begin());
     }
     std::size_t most = 0;
     for (const Condition& part : condition.parts) most = std::max(most, cost_of(part));
@@ -104,8 +104,7 @@ public:
         static const Strings keys = names_of(condition_keys);
         Condition all{.written = to_json(to_value(table.node()))};
         for (const Field& entry : entries_of(table, keys)) read_entry(entry, all.parts);
-        std::stable_sort(all.parts.begin(), all.parts.end(),
-                         [](const Condition& left, const Condition& right) { return cost_of(left) < cost_of(right); });
+        std::ranges::stable_sort(all.parts, {}, cost_of);
         return all;
     }
 

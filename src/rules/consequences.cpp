@@ -1,9 +1,7 @@
-#include "rules/consequences.hpp"
-
 #include "recipe/parameters.hpp"
 #include "recipe/recipe.hpp"
-#include "rules/condition.hpp"
 #include "rules/keys.hpp"
+#include "rules/rule.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
 
@@ -72,7 +70,7 @@ StepName step_named(const std::string& name, const Field& field, bool StepTraits
 void read_replacements(const Field& field, const Strings& keys, std::vector<ParameterEdit::Replacement>& all) {
     const std::vector<Field> entries = field.entries();
     const auto is_table = [](const Field& entry) { return entry.node().is_table(); };
-    if (!entries.empty() && std::all_of(entries.begin(), entries.end(), is_table)) {
+    if (!entries.empty() && std::ranges::all_of(entries, is_table)) {
         for (const Field& entry : entries) {
             Strings inner = keys;
             inner.push_back(entry.key());
@@ -107,8 +105,7 @@ public:
             read_build(entry);
         }
         if (result_.edits.empty() && result_.did.empty()) throw then.error("asks for nothing");
-        std::stable_sort(result_.edits.begin(), result_.edits.end(),
-                         [](const ParameterEdit& left, const ParameterEdit& right) { return left.kind < right.kind; });
+        std::ranges::stable_sort(result_.edits, {}, &ParameterEdit::kind);
         return std::move(result_);
     }
 
@@ -268,8 +265,8 @@ double time_limit_of(const Field& script) {
 
 /// The files in `folder` that the words of a shell command name.
 Strings files_named_in(std::string command, const std::string& folder) {
-    std::replace_if(
-        command.begin(), command.end(), [](char c) { return contains("\"';&|<>()", std::string_view(&c, 1)); }, ' ');
+    std::ranges::replace_if(
+        command, [](char c) { return contains("\"';&|<>()", std::string_view(&c, 1)); }, ' ');
     Strings files;
     for (const std::string& word : split_words(command)) {
         const std::string path = absolute_path(join_path(folder, word));
@@ -279,10 +276,6 @@ Strings files_named_in(std::string command, const std::string& folder) {
 }
 
 }  // namespace
-
-Strings acting_steps() {
-    return steps_with(&StepTraits::acts);
-}
 
 Consequences read_consequences(const Field& then, const std::string& folder) {
     return Reader(folder).read(then);

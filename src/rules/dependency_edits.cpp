@@ -56,7 +56,7 @@ Strings take_out(Dict& parameters, const std::string& pattern, const Value& repl
                 if (!contains(taken, label_of(dependency))) taken.push_back(label_of(dependency));
                 if (replacement.is_none()) continue;
                 Value other = swapped(dependency, replacement);
-                if (std::find(kept.begin(), kept.end(), other) == kept.end()) kept.push_back(std::move(other));
+                if (std::ranges::find(kept, other) == kept.end()) kept.push_back(std::move(other));
             }
             dependencies = std::move(kept);
         });
@@ -69,8 +69,7 @@ std::string add_dependency(const ParameterEdit& edit, Dict& parameters) {
     if (!parameters[edit.parameter].is_list()) parameters.set(edit.parameter, List());
     Strings had;
     for_each_round(parameters, edit.parameter, [&](List& dependencies) {
-        const auto same = std::find_if(dependencies.begin(), dependencies.end(),
-                                       [&](const Value& other) { return name_of(other) == name_of(edit.value); });
+        const auto same = std::ranges::find(dependencies, name_of(edit.value), name_of);
         if (same == dependencies.end()) return dependencies.push_back(edit.value);
         had.push_back(label_of(*same));
     });

@@ -1,6 +1,7 @@
 #include "rules/expectation.hpp"
 
 #include "rules/named_item.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
@@ -43,15 +44,14 @@ Expectation expect_one_value(const Field& field) {
 bool Expectation::accepts(const Value& found) const {
     if (kind == Kind::truth) return found.truthy() == truth;
     if (kind == Kind::one_of) {
-        return std::any_of(parts.begin(), parts.end(), [&](const Expectation& part) { return part.accepts(found); });
+        return std::ranges::any_of(parts, [&](const Expectation& part) { return part.accepts(found); });
     }
     if (found.is_list()) {
         const List& items = found.as_list();
-        return std::any_of(items.begin(), items.end(), [&](const Value& item) { return accepts(item); });
+        return std::ranges::any_of(items, [&](const Value& item) { return accepts(item); });
     }
     if (kind == Kind::table) {
-        return std::all_of(parts.begin(), parts.end(),
-                           [&](const Expectation& part) { return part.accepts(found[part.key]); });
+        return std::ranges::all_of(parts, [&](const Expectation& part) { return part.accepts(found[part.key]); });
     }
     if (found.is_none()) return false;
     if (found.is_dict()) {
@@ -68,7 +68,7 @@ Strings Expectation::names() const {
     Strings all;
     for (const Expectation& part : parts) {
         if (kind == Kind::table && part.key != "name") continue;
-        for (std::string& text : part.names()) all.push_back(std::move(text));
+        append(all, part.names());
     }
     return all.empty() ? Strings{"*"} : all;
 }
@@ -100,7 +100,7 @@ Expectation expect_known(const Field& field, const Strings& known) {
     return expect_one_of(field, [&](const Field& one) {
         const std::string pattern = to_lower(one.text());
         const auto matches = [&](const std::string& name) { return matches_wildcard(pattern, name); };
-        if (std::any_of(known.begin(), known.end(), matches)) return pattern_expectation(pattern);
+        if (std::ranges::any_of(known, matches)) return pattern_expectation(pattern);
         const std::string nearest = did_you_mean(pattern, known);
         throw one.error("cannot be '" + one.text() + "'")
             .with_suggestion(nearest.empty() ? "the known ones are " + join(known, ", ") : nearest);

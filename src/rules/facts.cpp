@@ -38,15 +38,15 @@ Value describe_hardware(const host::Host& host) {
                 {"gpu", gpus}};
 }
 
-struct Written {
-    std::string name;
-    std::string version;
-    bool build_only = false;
-    bool external = false;
-};
+const Value& written_or_default(const Dict& parameters, const std::string& name) {
+    const Value& value = recipe::value_or_default(parameters, name);
+    return value.is_none() ? recipe::core::local_variables(parameters)[name] : value;
+}
 
-std::vector<Written> written_dependencies(const Dict& parameters) {
-    std::vector<Written> all;
+}  // namespace
+
+std::vector<WrittenDependency> written_dependencies(const Dict& parameters) {
+    std::vector<WrittenDependency> all;
     const auto add = [&](const recipe::Dependencies& dependencies, bool build_only) {
         for (const recipe::Dependency& item : dependencies) {
             const std::size_t slash = item.external ? item.name.find('/') : std::string::npos;
@@ -59,13 +59,6 @@ std::vector<Written> written_dependencies(const Dict& parameters) {
     for (const recipe::Dependencies& round : recipe::build_dependencies_of(parameters)) add(round, true);
     return all;
 }
-
-const Value& written_or_default(const Dict& parameters, const std::string& name) {
-    const Value& value = recipe::value_or_default(parameters, name);
-    return value.is_none() ? recipe::core::local_variables(parameters)[name] : value;
-}
-
-}  // namespace
 
 const Value& SiteFacts::hardware() const {
     const std::lock_guard lock(mutex_);
@@ -89,7 +82,7 @@ void Facts::choose(Part part, bool in_place_of_package) {
 const recipe::Templates& Facts::templates() const {
     if (templates_) return *templates_;
     recipe::TemplateContext context = site_.context().templates;
-    for (const Written& item : written_dependencies(parameters_))
+    for (const WrittenDependency& item : written_dependencies(parameters_))
         context.dependencies.emplace_back(item.name, item.version);
     for (const resolve::Dependency& component : components_) {
         context.dependencies.emplace_back(component.name, component.version);
@@ -131,7 +124,7 @@ List Facts::dependencies() const {
                               {"version", expanded(version)},
                               {"build_only", build_only}});
     };
-    for (const Written& item : written_dependencies(parameters_)) {
+    for (const WrittenDependency& item : written_dependencies(parameters_)) {
         if (item.external || !site_.filter().matches(expanded(item.name), expanded(item.version)))
             add(item.name, item.version, item.build_only);
     }

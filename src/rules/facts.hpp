@@ -30,6 +30,13 @@ private:
     mutable std::map<Strings, Strings> easyblocks_;
 };
 
+struct WrittenDependency {
+    std::string name, version;
+    bool build_only = false, external = false;
+};
+/// Of every list and round.
+std::vector<WrittenDependency> written_dependencies(const Dict& parameters);
+
 /// An item of `exts_list`, or of a bundle's `components`.
 struct Part {
     const Value* item = nullptr;  ///< null for the package itself

@@ -131,7 +131,4 @@ inline constexpr Key patch_keys[] = {
 };
 // clang-format on
 
-/// The steps that run commands, so that `before` and `after` can add some.
-std::vector<std::string> acting_steps();
-
 }  // namespace blocksmith::rules

@@ -1,6 +1,7 @@
 #include "rules/near_misses.hpp"
 
 #include "recipe/core.hpp"
+#include "rules/facts.hpp"
 #include "rules/rule.hpp"
 #include "system/pattern.hpp"
 #include "system/wildcards.hpp"
@@ -57,12 +58,8 @@ std::optional<Dict> with_part_renamed(Dict parameters, const std::string& from, 
 }
 
 Strings dependency_names(const Dict& parameters, const resolve::Dependencies& components) {
-    std::vector<recipe::Dependencies> lists = recipe::build_dependencies_of(parameters);
-    lists.push_back(recipe::dependencies_of(parameters));
     Strings names{recipe::toolchain_of(parameters).name};
-    for (const recipe::Dependencies& list : lists) {
-        for (const recipe::Dependency& item : list) names.push_back(item.name.substr(0, item.name.find('/')));
-    }
+    for (const WrittenDependency& item : written_dependencies(parameters)) names.push_back(item.name);
     for (const resolve::Dependency& component : components) names.push_back(component.name);
     return names;
 }

@@ -182,10 +182,10 @@ List aligned_checksums(const Dict& before, const Dict& after) {
         const List& were = before[old_lists[list]].items();
         const List& are = after[new_lists[list]].items();
         for (std::size_t index = 0; index < are.size(); ++index) {
-            auto was = static_cast<std::size_t>(std::find(were.begin(), were.end(), are[index]) - were.begin());
+            auto was = static_cast<std::size_t>(std::ranges::find(were, are[index]) - were.begin());
             // A file under a new name must still be the file that was checked.
-            const bool is_renamed = was == were.size() && are.size() == were.size() &&
-                                    std::find(are.begin(), are.end(), were[index]) == are.end();
+            const bool is_renamed =
+                was == were.size() && are.size() == were.size() && std::ranges::count(are, were[index]) == 0;
             if (is_renamed) was = index;
             checksums.push_back(was < were.size() && start + was < old.size() ? old[start + was] : Value());
         }
@@ -200,7 +200,7 @@ std::string add_patch(const ParameterEdit& edit, Dict& parameters) {
     List patches = recipe::core::patches(parameters).items();
     std::string did = "add the patch " + base_name(file);
     const auto is_same = [&](const Value& patch) { return recipe::file_name_of(patch) == file; };
-    if (std::any_of(patches.begin(), patches.end(), is_same)) return did + " (no change)";
+    if (std::ranges::any_of(patches, is_same)) return did + " (no change)";
 
     std::size_t position = parameters[file_lists(parameters).front()].items().size() + patches.size();
     // Those that are left over are for sources that the easyblock adds, such as crates.
@@ -235,8 +235,7 @@ Dict select(const Dict& parameters, const Strings& names) {
 
 Strings make_edits(const std::vector<ParameterEdit>& edits, Dict& parameters) {
     const Strings files = {"sources", "data_sources", "patches", "postinstallpatches"};
-    const bool sets_checksums = std::any_of(edits.begin(), edits.end(),
-                                            [](const ParameterEdit& edit) { return edit.parameter == "checksums"; });
+    const bool sets_checksums = std::ranges::count(edits, "checksums", &ParameterEdit::parameter) > 0;
     Strings did;
     Strings touched;
     for (const ParameterEdit& edit : edits) {

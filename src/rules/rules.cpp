@@ -8,6 +8,7 @@
 #include "rules/rule.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
@@ -30,7 +31,7 @@ std::string read_id(const Field& field) {
 void find_part_names(Rule& rule, const Field& when) {
     const auto add_names = [&](const char* key) {
         for (const Condition* test : rule.when.tests_of(key)) {
-            for (std::string& pattern : test->expected.names()) rule.names.push_back(std::move(pattern));
+            append(rule.names, test->expected.names());
         }
     };
     add_names("extension");
@@ -160,8 +161,7 @@ private:
     void add(Rule rule, bool is_shipped) {
         rule.is_shipped = is_shipped;
         if (!ids_.insert(rule.id).second) {
-            const auto other =
-                std::find_if(rules_.begin(), rules_.end(), [&](const Rule& old) { return old.id == rule.id; });
+            const auto other = std::ranges::find(rules_, rule.id, &Rule::id);
             if (is_shipped || !other->is_shipped) {
                 throw Error::input("the id '" + rule.id + "' is taken", rule.position)
                     .with_context("the other rule is at " + other->position.text());
@@ -172,8 +172,7 @@ private:
     }
 
     bool is_used(const std::string& file) const {
-        return std::any_of(rules_.begin(), rules_.end(),
-                           [&](const Rule& rule) { return contains(rule.then.files, file); });
+        return std::ranges::any_of(rules_, [&](const Rule& rule) { return contains(rule.then.files, file); });
     }
 
     std::string configs_;
@@ -196,12 +195,6 @@ Rules Rules::load(const Settings& settings, const Installation& installation, co
     rules.rules_ = std::make_shared<const std::vector<Rule>>(loader.finish());
     rules.snapshot_ = std::make_shared<const Snapshot>(loader.snapshot());
     return rules;
-}
-
-Strings Rules::ids() const {
-    Strings ids;
-    for (const Rule& rule : all()) ids.push_back(rule.id);
-    return ids;
 }
 
 }  // namespace blocksmith::rules

@@ -24,7 +24,6 @@ public:
 
     const Snapshot& snapshot() const { return *snapshot_; }
     const std::vector<Rule>& all() const { return *rules_; }
-    Strings ids() const;
 
 private:
     std::shared_ptr<const std::vector<Rule>> rules_;

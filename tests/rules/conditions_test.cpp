@@ -191,10 +191,10 @@ TEST_CASE("a site's rules stack over the shipped ones and can replace or disable
     write_file(site.folder / "site/b.TOML", "disable = ['two']\n" + rule_named("one", "ours"));
     write_file(site.folder / "site/a.toml", rule_named("first"));
     site.settings.assign(setting::hooks, site.folder / "site/a.toml", "test");
-    CHECK(site.load().ids() == Strings{"three", "first", "one"});
+    CHECK(site.ids() == Strings{"three", "first", "one"});
 
     site.settings.assign(setting::disable_rules, "three", "test");
-    CHECK(site.load().ids() == Strings{"first", "one"});
+    CHECK(site.ids() == Strings{"first", "one"});
     write_file(site.folder / "site/c.toml", rule_named("one"));
     CHECK_THAT(load_error(site), has("the other rule is at " + (site.folder / "site/b.TOML:3")));
     write_file(site.folder / "site/c.toml", "disable = 'frist'");
@@ -206,13 +206,13 @@ TEST_CASE("EasyBuild's Python hooks are refused and C++ hooks are left to the wo
     write_file(site.folder / "site/hook.cpp", "");
     site.settings.assign(setting::hooks, site.folder / "site/hook.cpp", "test");
     write_file(site.folder / "site/helper.py", "def helper(): pass\n");
-    CHECK(site.load().ids().empty());
+    CHECK(site.ids().empty());
 
     write_file(site.folder / "site/eb.py", "def parse_hook(ec): pass\n");
     CHECK_THAT(load_error(site), has("docs/from-easybuild.md"));
     write_file(site.folder / "site/a.toml",
                "[[script]]\nid = 's'\nwhy = 'because'\ncommand = 'python3 eb.py'\nsteps = 'build'\n");
-    CHECK(site.load().ids() == Strings{"s"});
+    CHECK(site.ids() == Strings{"s"});
 
     site.settings.assign(setting::hooks, site.folder / "site/helper.py", "another test");
     CHECK_THAT(load_error(site), has("docs/from-easybuild.md"));

@@ -1,5 +1,7 @@
 #include "rule_site.hpp"
 
+#include "rules/rule.hpp"
+
 namespace blocksmith::testing {
 
 host::Host profile(const std::string& name) {
@@ -15,6 +17,13 @@ RuleSite::RuleSite() : host(profile("zen2")) {
 
 rules::Rules RuleSite::load() const {
     return rules::Rules::load(settings, Installation(folder.path()));
+}
+
+Strings RuleSite::ids() const {
+    const rules::Rules loaded = load();
+    Strings ids;
+    for (const rules::Rule& rule : loaded.all()) ids.push_back(rule.id);
+    return ids;
 }
 
 resolve::Edits RuleSite::run(const std::string& rules, const std::string& parameters) {

@@ -11,6 +11,7 @@ public:
     RuleSite();
 
     rules::Rules load() const;
+    Strings ids() const;
     /// Makes this the site's only file, and runs it over `parameters`, which follow a name, version and toolchain.
     resolve::Edits run(const std::string& rules, const std::string& parameters = {});
     /// The same for one rule, "r".

@@ -78,9 +78,9 @@ std::string misplacement(const Action& action, StepName step) {
 }  // namespace
 
 Value to_value(const Action& action) {
-    Dict shown = all_fields(action);
-    for (std::size_t index = shown.size(); index-- > 0;) {
-        if (const std::string& key = shown.begin()[index].key; key.starts_with('_')) shown.erase(std::string(key));
+    Dict shown;
+    for (auto& [key, value] : all_fields(action)) {
+        if (!key.starts_with('_')) shown.append(std::move(key), std::move(value));
     }
     return shown;
 }

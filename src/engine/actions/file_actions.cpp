@@ -1,6 +1,5 @@
 #include "engine/actions/file_actions.hpp"
 
-#include "engine/actions/shebang.hpp"
 #include "store/manifest.hpp"
 #include "system/elf.hpp"
 #include "system/error.hpp"
@@ -95,6 +94,29 @@ void carry_out(const action::Edit& edit) {
     const std::string text = read_file(edit.path);
     if (!pattern.found_in(text)) throw Error::failure("nothing in " + edit.path + " matches " + edit.pattern);
     rewrite(edit.path, pattern.replace_all(text, edit.replacement));
+}
+
+// The kernel hands an interpreter the rest of the line as one word, in which env -S would see a syntax of its own.
+std::string quoted_for_env(const std::string& options) {
+    if (options.find_first_of("\\'\"$#") == std::string::npos) return options;
+    return "'" + replace_all(replace_all(options, "\\", "\\\\"), "'", "\\'") + "'";
+}
+
+/// The script, started by `env` with the `language` on the PATH and the options that it had. A script for another
+/// interpreter stays as it is.
+std::string with_shebang(const std::string& script, const std::string& language, const std::string& env) {
+    if (!script.starts_with("#!")) return "#!" + env + " " + language + "\n" + script;
+    const Pattern shebang(R"(\A#![ \t]*(?:(?:\S*/)?env((?:[ \t]+(?:-u[ \t]+\w+|-\S+|\w+=\S*))*)[ \t]+)?(?:\S*/)?)" +
+                          Pattern::escape(language) + R"([^\s/]*(?=\s|\z)([^\n]*))");
+    const std::optional<Match> line = shebang.search(script);
+    if (!line) return script;
+
+    Strings before = split_words((*line)[1]);
+    const bool was_split = std::erase(before, "-S") > 0;
+    const std::string given(trim((*line)[2])), options = was_split ? given : quoted_for_env(given);
+    const bool needs_splitting = (!before.empty() || !options.empty()) && !contains(split_words(env), "-S");
+    return join_words({"#!" + env, needs_splitting ? "-S" : "", join(before, " "), language, options}) +
+           script.substr(line->end);
 }
 
 void carry_out(const action::FixShebang& fix) {

@@ -143,10 +143,12 @@ struct Fetch {
     std::string name;
     std::optional<Role> role;
     Strings urls;
-    Value checksum, git_config;  ///< as a recipe has them
-    std::string alt_location, download_filename;
-    std::optional<std::string> instructions;
+    Value checksum;  ///< as a recipe has it
+    std::string alt_location;
     bool extension = false;
+    std::string download_filename;
+    Value git_config;
+    std::optional<std::string> instructions;
     BLOCKSMITH_FIELDS(required(name), sparse(role), sparse(urls), sparse(checksum), sparse(alt_location),
                       sparse(extension), sparse(download_filename), sparse(git_config), sparse(instructions))
 };

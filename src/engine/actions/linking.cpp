@@ -16,7 +16,7 @@ constexpr std::size_t shown_files = 5;
 /// `wanted` is a path, a file name or a bare name such as "z". A version may follow each.
 bool links(const Linking& linking, const std::string& wanted) {
     const std::string start = wanted.starts_with("lib") ? wanted : "lib" + wanted + ".so";
-    return std::any_of(linking.libraries.begin(), linking.libraries.end(), [&](const LinkedLibrary& library) {
+    return std::ranges::any_of(linking.libraries, [&](const LinkedLibrary& library) {
         if (!wanted.starts_with('/')) return base_name(library.name).starts_with(start);
         return !library.path.empty() &&
                (library.path.starts_with(wanted) || real_path(library.path).starts_with(real_path(wanted)));
@@ -24,8 +24,7 @@ bool links(const Linking& linking, const std::string& wanted) {
 }
 
 bool is_in_any(const std::string& real, const Strings& directories) {
-    return std::any_of(directories.begin(), directories.end(),
-                       [&](const std::string& directory) { return is_within(real, directory); });
+    return std::ranges::any_of(directories, [&](const std::string& directory) { return is_within(real, directory); });
 }
 
 Strings real_paths(Strings paths) {
@@ -169,7 +168,7 @@ private:
         const std::string real = real_path(library.path);
         if (is_in_any(real, temporary_)) {
             const auto has_it = [&](const std::string& path) { return is_file(join_path(path, library.name)); };
-            if (std::none_of(library_path_.begin(), library_path_.end(), has_it))
+            if (std::ranges::none_of(library_path_, has_it))
                 fail(file, "needs-build-directory", library.name + " is found only in the build directory");
             return;
         }

@@ -15,8 +15,7 @@ constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
 bool holds_files(const std::string& folder, bool at_any_depth) {
     const Strings names = list_directory(folder);
     const auto any = [&](const auto& holds) {
-        return std::any_of(names.begin(), names.end(),
-                           [&](const auto& name) { return holds(join_path(folder, name)); });
+        return std::ranges::any_of(names, [&](const auto& name) { return holds(join_path(folder, name)); });
     };
     return any([](const std::string& path) { return !is_directory(path); }) ||
            (at_any_depth && any([](const std::string& path) { return !is_symlink(path) && holds_files(path, true); }));
@@ -48,7 +47,7 @@ std::string output_of(const std::string& command, const std::string& directory, 
 }
 
 bool has_os_package(const Strings& names, const Environment& environment) {
-    return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
         const std::string word = shell_quote(name);
         return find_program(name, environment) ||
                !output_of("{ dpkg-query -W -f '${db:Status-Status}' -- " + word +

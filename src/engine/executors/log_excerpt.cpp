@@ -75,8 +75,7 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const std::vecto
         if (names_exception(line)) last_exception = {{number, line}};
         for (std::size_t index = 0; index < patterns.size(); ++index) {
             auto& found = excerpt.known_failures;
-            if (!patterns[index].found_in(line) || std::count(found.begin(), found.end(), known_failures[index]) > 0)
-                continue;
+            if (!patterns[index].found_in(line) || std::ranges::count(found, known_failures[index]) > 0) continue;
             found.push_back(known_failures[index]);
             kept[number] = line;
         }

@@ -4,6 +4,7 @@
 #include "store/manifest.hpp"
 #include "store/unfinished.hpp"
 #include "system/digest.hpp"
+#include "system/lists.hpp"
 #include "system/process.hpp"
 #include "system/wildcards.hpp"
 
@@ -284,7 +285,7 @@ Resumption plan_resumption(const Job& job, const StepSelection& selection, const
         resumption.notes.push_back("the step " + trace->steps[change->step].label() + " changed: " + change->what);
     Rewinder rewinder(trace->steps, layout, selection.mode == StepSelection::Mode::build);
     rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header.id).empty(), resumption);
-    resumption.stale_paths.insert(resumption.stale_paths.end(), half_written.begin(), half_written.end());
+    append(resumption.stale_paths, half_written);
     if (!trace->steps.empty()) resumption.trace = std::move(*trace);
     return resumption;
 }

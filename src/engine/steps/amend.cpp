@@ -39,7 +39,7 @@ List place_of_child(const Unit& parent, const char* list, const std::string& nam
 }
 
 void refuse_stand_in(const Unit& unit) {
-    const plugins::Block& block = *unit.chain.lineage().front();
+    const plugins::Block& block = unit.easyblock();
     if (!block.generic || recipe::core::easyblock(unit.parameters).truthy() || unit.version.empty()) return;
     if (!easybuild_has_easyblock_for(unit.session.resources, unit.name)) return;
     note_stand_in(unit.session, unit.label(), unit.name);
@@ -56,24 +56,24 @@ void check_rounds(const Unit& package) {
     const std::size_t count = iteration_count(package);
     const auto check = [&](const std::string& name, std::size_t length) {
         if (length == 0 || length == count) return;
-        package.report(Severity::error, "unequal-lists",
-                       "'" + name + "' has " + counted(length, "item") + ", but the package is built " +
-                           std::to_string(count) + " times; give one for each build, or one text for all",
-                       name);
+        package.error("unequal-lists",
+                      "'" + name + "' has " + counted(length, "item") + ", but the package is built " +
+                          std::to_string(count) + " times; give one for each build, or one text for all",
+                      name);
     };
     for (const std::string& name : iterated_parameters()) {
         const auto is_given = [&](const Dict& round) { return round.contains(name); };
-        if (package.parameters[name].is_list() &&
-            std::none_of(package.iterations.begin(), package.iterations.end(), is_given))
+        if (package.parameters[name].is_list() && std::ranges::none_of(package.iterations, is_given))
             check(name, package.parameters[name].as_list().size());
     }
-    if (const std::size_t rounds = package.session.job.package.iterations.size(); rounds > 1)
+    if (const std::size_t rounds = package.session.package.iterations.size(); rounds > 1)
         check(recipe::core::multi_deps(package.parameters).truthy() ? "multi_deps" : "builddependencies", rounds);
 }
 
 void add_child(Unit& parent, UnitKind kind, const recipe::Child& child, const action::AddChild& added,
                std::size_t index) {
     const bool is_extension = kind == UnitKind::extension;
+    const std::string label = enum_name(kind) + " " + child.name;
     if (parent.parent) throw Error::failure(parent.label() + " cannot have components or extensions of its own");
     const List place = place_of_child(parent, is_extension ? "exts_list" : "components", child.name, index);
     Dict parameters = is_extension ? recipe::extension_parameters(parent.parameters, parent.templates, child)
@@ -88,7 +88,7 @@ void add_child(Unit& parent, UnitKind kind, const recipe::Child& child, const ac
         }
     }
     const plugins::Wanted wanted{recipe::core::easyblock(parameters).text_or(), child.name, child.version, fallback};
-    if (!note_lack(parent.session, (is_extension ? "extension " : "component ") + child.name, wanted, place)) return;
+    if (!note_lack(parent.session, label, wanted, place)) return;
     const auto problem = catch_error([&] {
         Unit& unit = parent.children.emplace_back(parent.session, std::move(parameters), kind, &parent, fallback);
         unit.path = place;
@@ -101,9 +101,7 @@ void add_child(Unit& parent, UnitKind kind, const recipe::Child& child, const ac
         unit.has_sanity_check = is_extension || added.sanity_check;
     });
     if (problem)
-        parent.session.transcript.report(
-            Severity::error, "missing-easyblock",
-            (is_extension ? "extension " : "component ") + child.name + ": " + problem->message, place);
+        parent.session.transcript.report(Severity::error, "missing-easyblock", label + ": " + problem->message, place);
 }
 
 }  // namespace
@@ -144,7 +142,7 @@ void amend(Runner& runner, Unit& unit) {
 }
 
 std::size_t iteration_count(const Unit& package) {
-    std::size_t count = std::max(package.session.job.package.iterations.size(), package.iterations.size());
+    std::size_t count = std::max(package.session.package.iterations.size(), package.iterations.size());
     for (const std::string& name : iterated_parameters()) {
         if (package.parameters[name].is_list()) count = std::max(count, package.parameters[name].as_list().size());
     }

@@ -6,14 +6,11 @@
 #include "sources/extract.hpp"
 #include "sources/patch.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 
 namespace blocksmith::engine {
 namespace {
-
-Dict file_parameters(Unit& unit) {
-    return unit.expanded({"sources", "data_sources", "source_urls", "patches", "postinstallpatches", "checksums"});
-}
 
 std::string first_source_dir(const Unit& unit) {
     return unit.sources.empty() || unit.sources.front().directory.empty() ? unpack_dir(unit)
@@ -21,23 +18,17 @@ std::string first_source_dir(const Unit& unit) {
 }
 
 Actions fetch(Unit& unit) {
-    const Dict parameters = file_parameters(unit);
-    const Dict json_checksums = recipe::read_checksums_json(unit.session.job.package.recipe.file);
+    const Dict parameters =
+        unit.expanded({"sources", "data_sources", "source_urls", "patches", "postinstallpatches", "checksums"});
+    const Dict json_checksums = recipe::read_checksums_json(unit.session.package.recipe.file);
     Actions actions;
+    static const Dict given{{"name", {}},     {"role", {}},         {"urls", List()},
+                            {"checksum", {}}, {"alt_location", ""}, {"extension", false}};
     const auto add = [&](action::Role role, const auto& file) -> Action& {
         sources::parse_checksum(file.checksum, base_name(file.filename));
-        return actions.emplace_back(Action{.kind = action::Fetch{.name = file.filename,
-                                                                 .role = role,
-                                                                 .urls = file.source_urls,
-                                                                 .checksum = file.checksum,
-                                                                 .alt_location = file.alt_location,
-                                                                 .extension = unit.kind == UnitKind::extension},
-                                           .given = {{"name", {}},
-                                                     {"role", {}},
-                                                     {"urls", List()},
-                                                     {"checksum", {}},
-                                                     {"alt_location", ""},
-                                                     {"extension", false}}});
+        action::Fetch fetch{
+            file.filename, role, file.source_urls, file.checksum, file.alt_location, unit.kind == UnitKind::extension};
+        return actions.emplace_back(Action{.kind = std::move(fetch), .given = given});
     };
     for (const recipe::Source& source : recipe::sources_of(parameters, json_checksums)) {
         Action& added = add(action::Role::source, source);
@@ -85,7 +76,7 @@ Actions extract(Unit& unit) {
 
 Actions apply_patches(Unit& unit, bool after_install) {
     const std::vector<recipe::Patch> patches = recipe::patches_of(unit.expanded({"patches", "postinstallpatches"}));
-    const std::string top = after_install                      ? unit.session.layout.place.install_dir
+    const std::string top = after_install                      ? unit.session.install_dir
                             : unit.kind == UnitKind::component ? unit.start_dir
                                                                : first_source_dir(unit);
     Actions actions;
@@ -105,10 +96,10 @@ Actions apply_patches(Unit& unit, bool after_install) {
 }
 
 std::string shebang_starter(const Unit& unit) {
-    std::string starter(trim(unit.session.job.settings[setting::env_for_shebang]));
+    std::string starter(trim(unit.session.settings[setting::env_for_shebang]));
     const std::string program = starter.substr(0, starter.find(' '));
     if (!program.starts_with('/') || !is_executable(program))
-        unit.report(Severity::error, "invalid-setting", "--env-for-shebang: " + program + " is not a program's path");
+        unit.error("invalid-setting", "--env-for-shebang: " + program + " is not a program's path");
     return starter;
 }
 
@@ -133,28 +124,17 @@ Actions base_actions(Unit& unit, StepName step) {
 Actions post_install_actions(Unit& unit) {
     Actions actions;
     // A component inherits these from its bundle, which applies them itself.
-    const auto own = [&](const std::string& name) {
-        return unit.is_own(name) ? unit.parameter(name).texts() : Strings();
-    };
-    for (const std::string& command : own("postinstallcmds"))
+    for (const std::string& command : unit.own("postinstallcmds").texts())
         actions.push_back({.kind = action::Run{{command}}, .by = "recipe"});
-    for (Action& patch : apply_patches(unit, true)) actions.push_back(std::move(patch));
-    for (const std::string& text : own("postinstallmsgs"))
+    append(actions, apply_patches(unit, true));
+    for (const std::string& text : unit.own("postinstallmsgs").texts())
         actions.push_back({.kind = action::Say{text}, .by = "recipe"});
     for (const std::string language : {"bash", "perl", "python"}) {
-        for (const std::string& pattern : own("fix_" + language + "_shebang_for")) {
-            actions.push_back(
-                {action::FixShebang{unit.session.layout.place.install_dir, pattern, language, shebang_starter(unit)}});
+        for (const std::string& pattern : unit.own("fix_" + language + "_shebang_for").texts()) {
+            actions.push_back({action::FixShebang{unit.session.install_dir, pattern, language, shebang_starter(unit)}});
         }
     }
     return actions;
-}
-
-Strings source_names(Unit& unit) {
-    Strings names;
-    const Value sources = unit.parameter("sources");
-    for (const Value& source : sources.items()) names.push_back(recipe::file_name_of(source));
-    return names;
 }
 
 std::string unpack_dir(const Unit& unit) {
@@ -178,7 +158,7 @@ std::string find_start_dir(Unit& unit) {
     if (!type || type == look::PathType::directory) return folder;
     // An archive that holds one chain of folders has been followed to its end already.
     if (absolute_path(top).ends_with(absolute_path("/" + given))) return top;
-    unit.report(Severity::error, "missing-start-dir", "the start_dir " + folder + " does not exist", "start_dir");
+    unit.error("missing-start-dir", "the start_dir " + folder + " does not exist", "start_dir");
     return folder;
 }
 

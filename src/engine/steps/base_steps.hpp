@@ -10,8 +10,6 @@ Actions base_actions(Unit& unit, StepName step);
 /// What the recipe asks for after the install, whatever the easyblock does: commands, patches, messages, shebangs.
 Actions post_install_actions(Unit& unit);
 
-Strings source_names(Unit& unit);
-
 /// Where the unit's sources are unpacked.
 std::string unpack_dir(const Unit& unit);
 

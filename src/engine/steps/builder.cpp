@@ -13,18 +13,17 @@
 #include "engine/steps/threads.hpp"
 #include "engine/steps/validation.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 
 namespace blocksmith::engine {
 namespace {
 
+using Mode = StepSelection::Mode;
+
 /// Unwinds the steps at --stop.
 struct Stop {};
-
-void append(Actions& actions, const Actions& more) {
-    actions.insert(actions.end(), more.begin(), more.end());
-}
 
 // Most extensions ask for the same few things, and each is built with all that those before it asked for.
 void add_to_module(Actions& so_far, const Actions& more) {
@@ -53,14 +52,8 @@ void drop_repeated(Actions& actions, Strings& done) {
     });
 }
 
-bool has_download_step(const Unit* unit) {
-    const plugins::Lineage& blocks = unit->chain.lineage();
-    return std::any_of(blocks.begin(), blocks.end(),
-                       [](const plugins::Block* block) { return contains(block->steps, "download"); });
-}
-
 void report_rules(Session& session) {
-    for (const resolve::Effect& effect : session.job.package.edits.effects) {
+    for (const resolve::Effect& effect : session.package.edits.effects) {
         const std::string subject = join_words({effect.author(), effect.child().empty() ? "" : "on", effect.child()});
         session.transcript.decide(subject, join(effect.did, "; "), effect.why, effect.link, effect.author());
         if (!effect.build.refuse.empty()) session.transcript.report(Severity::error, effect.rule, effect.build.refuse);
@@ -82,17 +75,13 @@ Builder::Builder(const Job& job, const Resources& resources, Executor& executor,
     session_.variables.reset(session_.clean, true);
 }
 
-std::vector<Unit*> Builder::units() {
-    std::vector<Unit*> all{&*package_};
+std::vector<Unit*> Builder::units() const {
+    if (!package_) return {};
+    std::vector<Unit*> all{package_.get()};
     for (Unit& child : package_->children) {
         if (child.is_usable) all.push_back(&child);
     }
     return all;
-}
-
-std::vector<const Unit*> Builder::units() const {
-    const std::vector<Unit*> all = package_ ? const_cast<Builder*>(this)->units() : std::vector<Unit*>();
-    return {all.begin(), all.end()};
 }
 
 std::vector<EasyblockUse> Builder::easyblocks() const {
@@ -136,7 +125,6 @@ Dict Builder::easyblock_lookups() const {
 }
 
 void Builder::run() {
-    package_.emplace(session_, session_.job.package.recipe.parameters);
     if (!check()) return;
     try {
         run_steps();
@@ -151,10 +139,9 @@ void Builder::run() {
 }
 
 void Builder::run_downloads() {
-    package_.emplace(session_, session_.job.package.recipe.parameters);
     if (!check()) return;
     const std::vector<Unit*> all = units();
-    if (std::none_of(all.begin(), all.end(), has_download_step)) return;
+    if (std::ranges::none_of(all, [](Unit* unit) { return unit->handles(StepName::download); })) return;
     for (Unit* unit : all) {
         unit->working_dir = session_.layout.work_dir;
         step(*unit, StepName::fetch);
@@ -162,7 +149,7 @@ void Builder::run_downloads() {
     for (session_.iteration = 0; session_.iteration < iteration_count(*package_); ++session_.iteration) {
         begin_iteration({});
         for (Unit* unit : all) {
-            if (!has_download_step(unit)) continue;
+            if (!unit->handles(StepName::download)) continue;
             if (unit->parent) open_child(*unit);
             for (const StepName name : {StepName::configure, StepName::download}) step(*unit, name);
         }
@@ -173,11 +160,10 @@ void Builder::run_downloads() {
 // A bundle itself configures, builds and tests nothing. What it is for has its name, or else comes last.
 const Unit* Builder::unit_to_stop_in() {
     if (selection_.last_step < StepName::configure || selection_.last_step > StepName::test ||
-        selection_.mode != StepSelection::Mode::build)
+        selection_.mode != Mode::build)
         return nullptr;
-    const plugins::Lineage& blocks = package_->chain.lineage();
-    const auto is_bundle = [](const plugins::Block* block) { return block->name == "Bundle"; };
-    if (!package_->sources.empty() || std::none_of(blocks.begin(), blocks.end(), is_bundle)) return nullptr;
+    const bool is_bundle = std::ranges::count(package_->chain.lineage(), "Bundle", &plugins::Block::name) > 0;
+    if (!package_->sources.empty() || !is_bundle) return nullptr;
     const Unit* found = nullptr;
     const auto is_namesake = [&](const Unit* unit) { return unit && to_lower(unit->name) == to_lower(package_->name); };
     for (const UnitKind kind : {UnitKind::component, UnitKind::extension}) {
@@ -189,8 +175,7 @@ const Unit* Builder::unit_to_stop_in() {
     }
     if (found) {
         session_.transcript.decide("last step of", found->label(),
-                                   is_namesake(found) ? "it has the bundle's name" : "it is the bundle's last part", "",
-                                   "engine");
+                                   is_namesake(found) ? "it has the bundle's name" : "it is the bundle's last part");
     }
     return found;
 }
@@ -199,7 +184,7 @@ void Builder::run_steps() {
     for (Unit* unit : units()) {
         unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
         // An extension that is installed needs no source.
-        if (selection_.mode == StepSelection::Mode::build) step(*unit, StepName::fetch);
+        if (selection_.mode == Mode::build) step(*unit, StepName::fetch);
     }
     if (selection_.installed) compare_sources(session_, *selection_.installed);
     runner_.stop_at_error();
@@ -224,14 +209,14 @@ void Builder::reach(StepName step) {
 }
 
 bool Builder::check() {
+    package_ = std::make_unique<Unit>(session_, session_.package.recipe.parameters);
     Unit& package = *package_;
-    const plugins::Block& block = *package.chain.lineage().front();
+    const plugins::Block& block = package.easyblock();
     session_.transcript.decide(
         "easyblock", block.label(),
         std::string(recipe::core::easyblock(package.parameters).truthy() ? "the recipe names it"
                                                                          : "it is named after the software") +
-            (block.from_site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""),
-        "", "engine");
+            (block.from_site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""));
     selection_.explain(session_.transcript);
     report_rules(session_);
     session_.step = StepName::amend;
@@ -244,13 +229,13 @@ bool Builder::check() {
         runner_.testing().add_unit(*unit);
         runner_.plan(*unit, StepName::check);
     }
-    const bool extends = selection_.mode == StepSelection::Mode::add_extensions;
+    const bool extends = selection_.mode == Mode::add_extensions;
     if (extends) compare_parameters(package, selection_.installed);
     if (selection_.takes_up && selection_.installed) compare_with_failed_build(package, *selection_.installed);
-    if (selection_.installed && (extends || selection_.mode == StepSelection::Mode::write_module))
+    if (selection_.installed && (extends || selection_.mode == Mode::write_module))
         compare_extensions(package, *selection_.installed, extends);
     session_.lacks_extensions =
-        selection_.mode == StepSelection::Mode::build && package.is_usable &&
+        selection_.mode == Mode::build && package.is_usable &&
         (selection_.skips_extensions || contains(package.parameter("skipsteps").texts(), "extensions"));
     check_os_dependencies(package);
     check_folders(session_);
@@ -313,25 +298,23 @@ void Builder::begin_iteration(const Actions& create) {
     unpack(create);
 
     runner_.begin(package, StepName::prepare);
-    if (selection_.mode == StepSelection::Mode::build) enter_start_dir(package);
+    if (selection_.mode == Mode::build) enter_start_dir(package);
     prepare_environment(runner_, package);
     runner_.run(package, [&](Actions& actions) {
         append(actions, rule_variables(package));
         if (const Value message = package.parameter("build_info_msg"); message.truthy())
             actions.push_back({action::Say{message.as_text()}});
-        if (selection_.mode != StepSelection::Mode::build) keep_variables(actions);
+        if (selection_.mode != Mode::build) std::erase_if(actions, std::not_fn(&Action::variable));
     });
     reach(StepName::prepare);
 }
 
 void Builder::build_iteration() {
     Unit& package = *package_;
-    const Layout& layout = session_.layout;
-    const Actions create{{.kind = action::CreateInstallDir{layout.place.install_dir,
-                                                           !package.parameter("dontcreateinstalldir").truthy()},
-                          .given = {{"path", {}}, {"create", false}}}};
-    const bool builds_in_place = layout.build_dir == layout.place.install_dir;
-    const bool creates = session_.iteration == 0 && selection_.mode == StepSelection::Mode::build;
+    const action::CreateInstallDir prefix{session_.install_dir, !package.parameter("dontcreateinstalldir").truthy()};
+    const Actions create{{.kind = prefix, .given = {{"path", {}}, {"create", false}}}};
+    const bool builds_in_place = session_.layout.build_dir == session_.install_dir;
+    const bool creates = session_.iteration == 0 && selection_.mode == Mode::build;
     begin_iteration(builds_in_place && creates ? create : Actions());
     for (const StepName name : {StepName::configure, StepName::build, StepName::test}) {
         step(package, name);
@@ -349,7 +332,7 @@ void Builder::build_iteration() {
                 (kind == UnitKind::extension && selection_.builds() && is_skipped(package, StepName::extensions)))
                 continue;
             // Its exts_filter needs what it adds to the module.
-            const bool may_be_there = selection_.mode == StepSelection::Mode::add_extensions;
+            const bool may_be_there = selection_.mode == Mode::add_extensions;
             if (may_be_there) add_to_module(installed, module_actions(*child));
             build_child(*child, installed);
             if (!may_be_there) add_to_module(installed, module_actions(*child));
@@ -381,7 +364,7 @@ void Builder::build_child(Unit& child, const Actions& module_actions) {
 
     child.refresh_templates();
     if (selection_.skips(child.kind == UnitKind::extension, StepName::install)) return;
-    if (selection_.mode == StepSelection::Mode::add_extensions) {
+    if (selection_.mode == Mode::add_extensions) {
         if (is_installed_already(runner_, child, selection_.installed)) return;
         child.working_dir = session_.layout.work_dir;
         if (fetched_.insert(&child).second) step(child, StepName::fetch);
@@ -398,12 +381,11 @@ void Builder::build_child(Unit& child, const Actions& module_actions) {
 void Builder::post_process() {
     step(*package_, StepName::postproc, [&](Actions& actions) {
         // Other software looks in either of the two.
-        const std::string& root = session_.layout.place.install_dir;
-        for (const auto& [link, target] : {std::pair{"lib64", "lib"}, {"lib", "lib64"}}) {
-            actions.push_back({action::Symlink{join_path(root, link), target, true}});
-        }
+
+        for (const auto& [link, target] : {std::pair{"lib64", "lib"}, {"lib", "lib64"}})
+            actions.push_back({action::Symlink{join_path(session_.install_dir, link), target, true}});
         append(actions, post_install_actions(*package_));
-        if (selection_.mode == StepSelection::Mode::add_extensions)
+        if (selection_.mode == Mode::add_extensions)
             keep_repeatable_or_new(actions, selection_.installed ? commands_done(*package_, *selection_.installed) : 0);
     });
 }
@@ -411,7 +393,7 @@ void Builder::post_process() {
 Actions Builder::module_actions(Unit& unit) {
     return runner_.plan(unit, StepName::module, [&](Actions& actions) {
         // An easyblock can edit what the engine gives a module, but does not lose it by forgetting its parent.
-        if (std::none_of(actions.begin(), actions.end(), [](const Action& action) { return action.by == "engine"; })) {
+        if (std::ranges::count(actions, "engine", &Action::by) == 0) {
             const Actions base = base_module_actions(unit);
             actions.insert(actions.begin(), base.begin(), base.end());
         }
@@ -437,13 +419,13 @@ void Builder::plan_module() {
 
 void Builder::try_module() {
     Unit& package = *package_;
-    const resolve::Package& resolved = session_.job.package;
+
     const std::string trial = join_path(session_.layout.work_dir, "modules"),
                       folder = join_path(session_.layout.work_dir, "sanitycheck");
     const std::size_t last = session_.iteration;
-    const bool is_on_trial = selection_.mode != StepSelection::Mode::check_install;
+    const bool is_on_trial = selection_.mode != Mode::check_install;
     // With multi_deps, once beside each version.
-    for (std::size_t round = resolved.iterations.front().multi_count > 0 ? 0 : last; round <= last; ++round) {
+    for (std::size_t round = session_.package.iterations.front().multi_count > 0 ? 0 : last; round <= last; ++round) {
         session_.iteration = round;
         runner_.begin(package, StepName::sanitycheck);
         Actions loading = load_on_trial(package, is_on_trial ? trial : "", modulefile_, alias_);

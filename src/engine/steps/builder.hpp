@@ -52,8 +52,8 @@ private:
     bool is_skipped(Unit& unit, StepName step);
     void enter_start_dir(Unit& unit);
     Actions module_actions(Unit& unit);
-    std::vector<Unit*> units();
-    std::vector<const Unit*> units() const;
+    /// The package, and those of its children that can be planned.
+    std::vector<Unit*> units() const;
 
     Session session_;
     Runner runner_;
@@ -61,7 +61,7 @@ private:
     bool has_stopped_ = false;
     const Unit* awaited_ = nullptr;  ///< the child of a bundle that the build must come to before it can stop
     std::set<const Unit*> fetched_;
-    std::optional<Unit> package_;
+    std::unique_ptr<Unit> package_;
     std::string modulefile_;
     std::string alias_;
 };

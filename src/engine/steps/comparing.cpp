@@ -39,15 +39,14 @@ Strings changed_names(const Dict& then, const Dict& now) {
 }
 
 bool only_gained(const List& then, const List& now) {
-    return std::all_of(then.begin(), then.end(),
-                       [&](const Value& item) { return std::find(now.begin(), now.end(), item) != now.end(); });
+    return std::ranges::all_of(then, [&](const Value& item) { return std::ranges::count(now, item) > 0; });
 }
 
 /// The parameters, also of extensions, by which the files would differ if they were built now.
 Strings changes_to_files(const Unit& package, const Installed& installed) {
     const Redactor redactor = redactor_of(package);
     const Dict then = redactor.redact(Value(installed.parameters)).as_dict();
-    const Dict now = redactor.redact(Value(package.session.job.package.recipe.parameters)).as_dict();
+    const Dict now = redactor.redact(Value(package.session.package.recipe.parameters)).as_dict();
     Strings changed = changed_names(then, now);
     std::erase_if(changed, [&](const std::string& name) {
         return name == "dependencies" && only_gained(then[name].items(), now[name].items());
@@ -58,7 +57,7 @@ Strings changes_to_files(const Unit& package, const Installed& installed) {
             if (old.name == extension.name && old.version == extension.version)
                 differences.push_back(changed_names(redactor.redact(Value(old.options)).as_dict(), extension.options));
         }
-        if (!differences.empty() && std::find(differences.begin(), differences.end(), Strings()) == differences.end())
+        if (!differences.empty() && std::ranges::none_of(differences, &Strings::empty))
             changed.push_back(differences.front().front() + " of " + extension.name);
     }
     return changed;
@@ -67,7 +66,7 @@ Strings changes_to_files(const Unit& package, const Installed& installed) {
 }  // namespace
 
 void compare_sources(Session& session, const Installed& installed) {
-    if (session.job.settings[setting::ignore_checksums]) return;
+    if (session.settings[setting::ignore_checksums]) return;
     for (const store::RecordedSource& file : session.transcript.sources) {
         if (!file.is_source() || file.verified || file.sha256.empty()) continue;
         // An archive with a .git directory differs from clone to clone.
@@ -92,17 +91,17 @@ void compare_extensions(const Unit& package, const Installed& installed, bool ad
             if (then.name == extension.name && !then.version.empty()) versions.push_back(then.version);
         }
         if (contains(versions, extension.version) || (versions.empty() && adds_missing)) continue;
-        extension.report(Severity::error, "extension-version-differs",
-                         "the module would name version " + extension.version + ", but the install " +
-                             (versions.empty() ? "lacks it; --skip adds it"
-                                               : "has " + versions.back() + ", whose files would stay; " + rebuilding));
+        extension.error("extension-version-differs",
+                        "the module would name version " + extension.version + ", but the install " +
+                            (versions.empty() ? "lacks it; --skip adds it"
+                                              : "has " + versions.back() + ", whose files would stay; " + rebuilding));
     }
 }
 
 void compare_parameters(const Unit& package, const std::optional<Installed>& installed) {
     if (!installed) {
-        return package.report(
-            Severity::error, "skip-leaves-changes",
+        return package.error(
+            "skip-leaves-changes",
             std::string("the install has neither a record nor an easyconfig that says what it holds; ") + rebuilding);
     }
     Strings changed = changes_to_files(package, *installed);
@@ -112,8 +111,8 @@ void compare_parameters(const Unit& package, const std::optional<Installed>& ins
         return name != "dependencies" && matches_any(extending_parameters(), name);
     });
     if (changed.empty()) return;
-    package.report(
-        Severity::error, "skip-leaves-changes",
+    package.error(
+        "skip-leaves-changes",
         "--skip cannot apply what has changed since the install: " + first_few(changed, 10) + "; " + rebuilding,
         changed.front());
 }
@@ -124,18 +123,18 @@ void compare_with_failed_build(const Unit& package, const Installed& built) {
     Strings changed = changes_to_files(package, built);
     std::erase_if(changed, [](const std::string& name) { return matches_any(others, name); });
     if (changed.empty()) return;
-    package.report(Severity::error, "built-otherwise",
-                   "the files of the failed build lack what has changed since: " + first_few(changed, 10) +
-                       "; give --resume in place of --module-only",
-                   changed.front());
+    package.error("built-otherwise",
+                  "the files of the failed build lack what has changed since: " + first_few(changed, 10) +
+                      "; give --resume in place of --module-only",
+                  changed.front());
 }
 
 std::size_t commands_done(const Unit& package, const Installed& installed) {
     const Redactor redactor = redactor_of(package);
     const Strings then = redactor.redact(recipe::core::postinstallcmds(installed.parameters)).texts();
     const Strings now =
-        redactor.redact(recipe::core::postinstallcmds(package.session.job.package.recipe.parameters)).texts();
-    return std::mismatch(then.begin(), then.end(), now.begin(), now.end()).first - then.begin();
+        redactor.redact(recipe::core::postinstallcmds(package.session.package.recipe.parameters)).texts();
+    return std::ranges::mismatch(then, now).in1 - then.begin();
 }
 
 }  // namespace blocksmith::engine

@@ -2,8 +2,6 @@
 
 #include "engine/steps/sanity.hpp"
 
-#include <blocksmith/text.hpp>
-
 #include <algorithm>
 
 namespace blocksmith::engine {
@@ -15,8 +13,8 @@ bool is_installed_already(Runner& runner, Unit& extension, const std::optional<I
     const auto is_it = [&](const recipe::Child& each) {
         return each.name == extension.name && each.version == extension.version;
     };
-    if (!installed || std::none_of(installed->extensions.begin(), installed->extensions.end(), is_it)) {
-        session.transcript.decide("extension", "installed", "the install lacks this version", "", "engine");
+    if (!installed || std::ranges::none_of(installed->extensions, is_it)) {
+        session.transcript.decide("extension", "installed", "the install lacks this version");
         return false;
     }
     Actions filters;
@@ -30,16 +28,12 @@ bool is_installed_already(Runner& runner, Unit& extension, const std::optional<I
         filter.shell()->directory = session.layout.work_dir;
     }
     runner.perform(extension, filters);
-    const bool passes =
-        !filters.empty() && std::all_of(session.results.begin(), session.results.end(),
-                                        [](const auto& ran) { return ran.second && ran.second->exit_code == 0; });
-    if (filters.empty()) session.transcript.decide("extension", "installed", "it has no exts_filter", "", "engine");
-    if (passes) session.transcript.decide("extension", "skipped", "its exts_filter passes", "", "engine");
+    const bool passes = !filters.empty() && std::ranges::all_of(session.results, [](const auto& ran) {
+        return ran.second && ran.second->exit_code == 0;
+    });
+    if (filters.empty()) session.transcript.decide("extension", "installed", "it has no exts_filter");
+    if (passes) session.transcript.decide("extension", "skipped", "its exts_filter passes");
     return passes;
-}
-
-void keep_variables(Actions& actions) {
-    std::erase_if(actions, [](const Action& action) { return !action.variable(); });
 }
 
 void keep_repeatable_or_new(Actions& actions, std::size_t commands_done) {

@@ -11,8 +11,6 @@ namespace blocksmith::engine {
 /// the executor only records.
 bool is_installed_already(Runner& runner, Unit& extension, const std::optional<Installed>& installed);
 
-/// Leaves those that change only the build's environment.
-void keep_variables(Actions& actions);
 /// Leaves the actions of `postproc` that can be repeated on an install, and that new files need too, and
 /// the postinstallcmds after those that are done.
 void keep_repeatable_or_new(Actions& actions, std::size_t commands_done);

@@ -34,7 +34,7 @@ bool easybuild_has_easyblock_for(const Resources& resources, const std::string& 
 
 void note_stand_in(Session& session, const std::string& label, const std::string& software) {
     session.transcript.decide(std::string(stand_in_subject) + label, plugins::easybuild_class_name(software),
-                              "no plugin provides it, so it is not used", "", "engine");
+                              "no plugin provides it, so it is not used");
 }
 
 Strings passed_over_easyblocks(const std::vector<PlanDecision>& decisions) {
@@ -50,11 +50,11 @@ bool note_lack(Session& session, const std::string& label, const plugins::Wanted
     std::optional<plugins::Lack> lack = lack_of(wanted, registry.catalog, registry.python_easyblocks);
     // Without the fallback, the bundle's generic easyblock stands in for this one, if the site waives the error.
     const bool has_stand_in = !lack && wanted.easyblock.empty() && !wanted.version.empty() &&
-                              session.job.settings[setting::fallback_to_easybuild] &&
+                              session.settings[setting::fallback_to_easybuild] &&
                               easybuild_has_easyblock_for(session.resources, wanted.software);
     if (has_stand_in) lack = lack_of({"", wanted.software, wanted.version, ""}, registry.catalog, {});
     if (!lack) return true;
-    session.transcript.decide(std::string(lack_subject) + label, lack->easyblock, why_lacking(*lack), "", "engine");
+    session.transcript.decide(std::string(lack_subject) + label, lack->easyblock, why_lacking(*lack));
     if (lack->python_file.empty()) return true;
     session.transcript.report(Severity::error, "missing-easyblock",
                               label + ": only EasyBuild can run " + lack->easyblock + ", since " + why_lacking(*lack),

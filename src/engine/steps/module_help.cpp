@@ -2,6 +2,7 @@
 
 #include "recipe/children.hpp"
 #include "resolve/naming.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -22,7 +23,7 @@ std::string more_information(Unit& package) {
     Strings documents, lines;
     for (const std::string& path : package.parameter("docpaths").texts())
         documents.push_back("$EBROOT" + lmod::variable_suffix(package.name) + "/" + path);
-    for (const std::string& url : package.parameter("docurls").texts()) documents.push_back(url);
+    append(documents, package.parameter("docurls").texts());
     add_bullets(lines, "Homepage", "Homepages", package.parameter("homepage").texts());
     add_bullets(lines, "", "Documentation", documents);
     add_bullets(lines, "Upstream contact", "Upstream contacts", package.parameter("upstream_contacts").texts());
@@ -54,10 +55,9 @@ Strings extension_names(const Unit& package, const char* separator) {
 
 void add_module_help(Unit& package, lmod::Module& module) {
     Strings extensions = extension_names(package, "-");
-    std::sort(extensions.begin(), extensions.end(),
-              [](const auto& left, const auto& right) { return to_lower(left) < to_lower(right); });
+    std::ranges::sort(extensions, {}, to_lower);
     const std::string description = package.parameter("description").text_or();
-    const std::string compatible = compatible_modules(package.session.job.package);
+    const std::string compatible = compatible_modules(package.session.package);
 
     const auto section = [&](const char* title, const std::string& text) {
         if (!trim(text).empty() || module.help.empty()) module.help.push_back({title, text});

@@ -4,6 +4,7 @@
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 
@@ -33,9 +34,9 @@ resolve::Dependencies toolchain_of(const resolve::Package& package) {
 
 /// What a hierarchy needs on MODULEPATH; the last comes first there.
 Strings entry_points(const Session& session) {
-    const resolve::Package& package = session.job.package;
+    const resolve::Package& package = session.package;
     if (level_of(package.module).empty()) return {};
-    const std::string own = session.job.settings.all_modules_path();
+    const std::string own = session.settings.all_modules_path();
     const resolve::ModuleTree here({own}), anywhere(split(value_of(session.clean, "MODULEPATH"), ':'));
     Strings providers = resolve::modules_of(package.components), paths;
     if (package.toolchain_module) providers.push_back(package.toolchain_module->module);
@@ -44,7 +45,7 @@ Strings entry_points(const Session& session) {
     const auto is_elsewhere = [&](const std::string& module) {
         return !here.exists(module) && anywhere.exists(module);
     };
-    if (std::any_of(providers.begin(), providers.end(), is_elsewhere)) {
+    if (std::ranges::any_of(providers, is_elsewhere)) {
         for (const auto* list :
              {&session.job.indirect, &package.components, &package.build_dependencies, &package.dependencies}) {
             for (const std::string& module : resolve::modules_of(*list)) {
@@ -71,7 +72,7 @@ Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& d
         const std::string file =
             resolve::ModuleTree(split(value_of(session.clean, "MODULEPATH"), ':')).file_of(dependency.module);
         const std::size_t end = file.rfind("/" + parent_path(dependency.module) + "/");
-        std::string tree = end == std::string::npos ? session.job.settings.all_modules_path() : file.substr(0, end);
+        std::string tree = end == std::string::npos ? session.settings.all_modules_path() : file.substr(0, end);
         if (!contains(trees, tree)) trees.push_back(std::move(tree));
     }
     return trees;
@@ -80,33 +81,32 @@ Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& d
 Actions load_dependencies(Unit& package) {
     const Session& session = package.session;
     Strings modules, paths = entry_points(session);
-    add_names(modules, toolchain_of(session.job.package));
+    add_names(modules, toolchain_of(session.package));
     add_in_place_of_namesakes(modules, session.round().build_dependencies);
-    add_in_place_of_namesakes(modules, session.job.package.dependencies);
-    modules.insert(modules.end(), session.toolchain.modules.begin(), session.toolchain.modules.end());
+    add_in_place_of_namesakes(modules, session.package.dependencies);
+    append(modules, session.toolchain.modules);
     if (modules.empty()) return {};
-    for (const auto* list : {&session.round().build_dependencies, &session.job.package.dependencies}) {
+    for (const auto* list : {&session.round().build_dependencies, &session.package.dependencies}) {
         for (const std::string& tree : trees_of_shadowed(session, *list)) paths.insert(paths.begin(), tree);
     }
-    for (std::string& path : package.parameter("moddependpaths").texts()) paths.push_back(std::move(path));
+    append(paths, package.parameter("moddependpaths").texts());
     return {Action{action::LoadModules{modules, paths}}};
 }
 
 void check_loaded(Unit& package) {
     const Session& session = package.session;
     const Strings files = split(value_of(session.variables.base(), "_LMFILES_"), ':');
-    for (const auto* list : {&session.round().build_dependencies, &session.job.package.dependencies}) {
+    for (const auto* list : {&session.round().build_dependencies, &session.package.dependencies}) {
         for (const std::string& module : resolve::modules_of(*list)) {
             const auto file_of = [&](const std::string& name) {
-                return std::find_if(files.begin(), files.end(), [&](const std::string& file) {
+                return std::ranges::find_if(files, [&](const std::string& file) {
                     return file.ends_with("/" + name + ".lua") || file.ends_with("/" + name);
                 });
             };
             const auto namesake = file_of(short_name(module));
             if (namesake == files.end() || file_of(module) != files.end()) continue;
-            package.report(
-                Severity::error, "shadowed-dependency",
-                join_words({"Lmod loaded", *namesake, "in place of", module + ", which has the same short name"}));
+            package.error("shadowed-dependency", join_words({"Lmod loaded", *namesake, "in place of",
+                                                             module + ", which has the same short name"}));
         }
     }
 }
@@ -114,7 +114,7 @@ void check_loaded(Unit& package) {
 Actions load_on_trial(Unit& package, const std::string& folder, const std::string& modulefile,
                       const std::string& alias) {
     const Session& session = package.session;
-    const resolve::Package& resolved = session.job.package;
+    const resolve::Package& resolved = session.package;
     const resolve::Dependencies& round = session.round().build_dependencies;
     Strings modules, paths = entry_points(session);
     if (!paths.empty()) add_names(modules, toolchain_of(resolved));

@@ -7,6 +7,7 @@
 #include "lmod/modulerc.hpp"
 #include "resolve/naming.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -23,8 +24,8 @@ Strings header_variables(Unit& unit) {
     const std::string style = unit.parameter("module_search_path_headers").text_or("cpath");
     if (style == "include_paths") return {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"};
     if (style != "cpath") {
-        unit.report(Severity::error, "invalid-parameter", "module_search_path_headers must be cpath or include_paths",
-                    "module_search_path_headers");
+        unit.error("invalid-parameter", "module_search_path_headers must be cpath or include_paths",
+                   "module_search_path_headers");
     }
     return {"CPATH"};
 }
@@ -90,13 +91,12 @@ void add_search_path(Unit& package, const action::ModulePath& wanted, const std:
     if (!found && wanted.guess == false) return;
     for (const std::string& path : found.value_or(Strings{wanted.pattern})) {
         const lmod::SearchPath entry{wanted.name, path, wanted.append, wanted.delimiter.value_or(":"), !found};
-        if (std::find(module.paths.begin(), module.paths.end(), entry) == module.paths.end())
-            module.paths.push_back(entry);
+        if (std::ranges::count(module.paths, entry) == 0) module.paths.push_back(entry);
     }
 }
 
 void add_loads(Unit& unit, lmod::Module& module) {
-    const resolve::Package& package = unit.session.job.package;
+    const resolve::Package& package = unit.session.package;
     for (const std::string& name : modules_to_load(package)) module.loads.push_back({name, {}});
     const resolve::Iteration& first = package.iterations.front();
     for (std::size_t index = 0; unit.parameter("multi_deps_load_default").truthy() && index < first.multi_count;
@@ -112,7 +112,7 @@ void add_loads(Unit& unit, lmod::Module& module) {
     std::copy_n(first.build_dependencies.begin(), first.multi_count, std::back_inserter(loaded));
     module.trees = trees_of_shadowed(unit.session, loaded);
     if (!package.opened_level.empty())
-        module.opened_paths = {join_path(unit.session.job.settings.all_modules_path(), package.opened_level)};
+        module.opened_paths = {join_path(unit.session.settings.all_modules_path(), package.opened_level)};
     module.unloads_first = unit.parameter("moduleforceunload").truthy();
     module.keeps_dependencies = unit.parameter("module_depends_on") == false;
 }
@@ -126,7 +126,7 @@ Strings message_of(Unit& unit, const char* parameter) {
 lmod::Module describe_module(Unit& package, const Actions& actions) {
     lmod::Module module;
     if (!package.parameter("moduleloadnoconflict").truthy())
-        module.family = parent_path(resolve::short_name(package.session.job.package.module));
+        module.family = parent_path(resolve::short_name(package.session.package.module));
     add_module_help(package, module);
     add_loads(package, module);
     add_module_settings(package, actions, module);
@@ -151,14 +151,14 @@ lmod::Module describe_module(Unit& package, const Actions& actions) {
     };
     for (const Action& action : actions) std::visit(add, action.kind);
     if (thread_limit) module.lua.push_back(thread_limits_lua(package.session, *thread_limit));
-    for (const std::string& footer : message_of(package, "modluafooter")) module.lua.push_back(footer);
+    append(module.lua, message_of(package, "modluafooter"));
 
     apply_site_policy(package.session.job, module);
     for (const auto& [name, problem] : lmod::unsafe_settings(module)) {
         const char* parameter = aliases[name].truthy()                                           ? "modaliases"
                                 : recipe::core::modextrapaths(package.parameters)[name].truthy() ? "modextrapaths"
                                                                                                  : "modextravars";
-        package.report(Severity::error, "unsafe-module-value", problem.as_text(), parameter);
+        package.error("unsafe-module-value", problem.as_text(), parameter);
     }
     return module;
 }
@@ -187,10 +187,9 @@ Actions base_module_actions(Unit& unit) {
                    {path_action("PKG_CONFIG_PATH", "share/pkgconfig"), path_action("XDG_DATA_DIRS", "share")});
     for (const std::string& variable : header_variables(unit)) actions.push_back(path_action(variable, "include"));
 
-    const Session& session = unit.session;
-    const std::string& root = session.layout.place.install_dir;
+    const std::string& root = unit.session.install_dir;
     // An interpreter finds its own packages, and must not force them on other interpreters.
-    const bool has_python = session.executor.ask(look::FileType{{root + "/bin/python"}}) > look::PathType::none;
+    const bool has_python = unit.session.executor.ask(look::FileType{{root + "/bin/python"}}) > look::PathType::none;
     if (!has_python && unit.name != "Python") {
         if (recipe::core::multi_deps(unit.parameters).entries().contains("Python")) {
             actions.push_back(path_action("EBPYTHONPREFIXES", ""));
@@ -207,15 +206,15 @@ Actions base_module_actions(Unit& unit) {
 Actions recipe_module_actions(Unit& unit) {
     Actions actions;
     for (const std::string parameter : {"modextrapaths", "modextrapaths_append", "modextravars"}) {
-        const Value table = unit.is_own(parameter) ? unit.parameter(parameter) : Value();
+        const Value table = unit.own(parameter);
         for (const Entry& entry : table.entries()) {
             const auto problem = catch_error([&] {
                 parameter == "modextravars" ? add_extra_variable(entry.key, entry.value, actions)
                                             : add_extra_paths(unit, entry, parameter != "modextrapaths", actions);
             });
             if (problem)
-                unit.report(Severity::error, "invalid-parameter",
-                            join_words({entry.key, "in", parameter + ":", problem->message}), parameter);
+                unit.error("invalid-parameter", join_words({entry.key, "in", parameter + ":", problem->message}),
+                           parameter);
         }
     }
     if (const Value limits = unit.parameter("module_thread_limits"); limits.truthy()) {
@@ -226,7 +225,7 @@ Actions recipe_module_actions(Unit& unit) {
 }
 
 void add_module_settings(Unit& package, const Actions& actions, lmod::Module& module) {
-    module.root = package.session.layout.place.install_dir;
+    module.root = package.session.install_dir;
     for (const Action& action : actions) {
         if (const auto* path = action.as<action::ModulePath>()) add_search_path(package, *path, action.by, module);
         const auto* variable = action.as<action::ModuleVariable>();
@@ -234,18 +233,17 @@ void add_module_settings(Unit& package, const Actions& actions, lmod::Module& mo
         std::erase_if(module.variables, [&](const lmod::Variable& earlier) { return variable->name == earlier.name; });
         module.variables.push_back({variable->name, variable->value, variable->push, variable->reads_variables});
     }
-    std::stable_sort(module.paths.begin(), module.paths.end(),
-                     [](const auto& left, const auto& right) { return left.name < right.name; });
+    std::ranges::stable_sort(module.paths, {}, &lmod::SearchPath::name);
 }
 
 std::string alias_among(const Unit& package, const Actions& actions) {
-    const std::string& own = package.session.job.package.module;
+    const std::string& own = package.session.package.module;
     for (const Action& action : actions) {
         if (!action.is<action::ModuleAlias>()) continue;
         const std::string& target = action.as<action::ModuleAlias>()->target;
         if (parent_path(target) != parent_path(own) || target == own) {
-            package.report(
-                Severity::error, "invalid-alias",
+            package.error(
+                "invalid-alias",
                 join_words({own, "can only stand for another version in", parent_path(own) + ", not for", target}),
                 "dependencies");
         }
@@ -255,7 +253,7 @@ std::string alias_among(const Unit& package, const Actions& actions) {
 }
 
 std::string module_text(Unit& package, const Actions& actions, const std::string& alias) {
-    if (!alias.empty()) return lmod::alias_statement(package.session.job.package.module, alias);
+    if (!alias.empty()) return lmod::alias_statement(package.session.package.module, alias);
     return to_lua(describe_module(package, actions)) + "\n-- Built with Blocksmith " + Installation::version() + "\n";
 }
 

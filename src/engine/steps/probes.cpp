@@ -9,8 +9,8 @@ namespace blocksmith::engine {
 void describe_node(const host::Host& node, int budget, Environment& environment) {
     environment.insert_or_assign("BLOCKSMITH_CORES", std::to_string(std::max(node.cores, budget)));
     for (const std::string vendor : {"nvidia", "amd"}) {
-        environment["BLOCKSMITH_" + to_upper(vendor) + "_GPUS"] = std::to_string(std::count_if(
-            node.gpus.begin(), node.gpus.end(), [&](const host::Gpu& gpu) { return gpu.vendor == vendor; }));
+        environment["BLOCKSMITH_" + to_upper(vendor) + "_GPUS"] =
+            std::to_string(std::ranges::count(node.gpus, vendor, &host::Gpu::vendor));
     }
     environment.insert_or_assign("BLOCKSMITH_WHY_NO_GPU", node.gpus.empty() ? host::why_no_gpu(node) : "");
 }

@@ -1,9 +1,9 @@
-#include "engine/steps/queries.hpp"
+// What an easyblock or hook may ask about a unit, as docs/plugin-protocol.md describes it.
 
 #include "document/text_file.hpp"
 #include "document/toml.hpp"
-#include "engine/steps/base_steps.hpp"
-#include "engine/steps/query_kinds.hpp"
+#include "engine/steps/unit.hpp"
+#include "recipe/sources.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
@@ -11,6 +11,77 @@
 
 namespace blocksmith::engine {
 namespace {
+
+namespace query {
+
+using action::Tag;
+
+// clang-format off
+struct OfName { std::string name; BLOCKSMITH_FIELDS(required(name)) };
+struct Setting : OfName { static constexpr Tag tag = "setting"; };
+struct Data : OfName { static constexpr Tag tag = "data"; };
+struct Variable : OfName { static constexpr Tag tag = "variable"; };
+struct Unit { static constexpr Tag tag = "unit"; };
+struct Sources { static constexpr Tag tag = "sources"; };
+struct Toolchain { static constexpr Tag tag = "toolchain"; };
+struct ToolchainVariables { static constexpr Tag tag = "toolchain_variables"; };
+struct Host { static constexpr Tag tag = "host"; };
+struct Expand { static constexpr Tag tag = "expand"; Value text; BLOCKSMITH_FIELDS(text) };
+struct ParseToml { static constexpr Tag tag = "parse_toml"; std::string text; BLOCKSMITH_FIELDS(required(text)) };
+struct Result { static constexpr Tag tag = "result"; std::string id; BLOCKSMITH_FIELDS(required(id)) };
+// clang-format on
+
+struct Parameter {
+    static constexpr Tag tag = "parameter";
+    std::string name;
+    bool raw = false;
+    BLOCKSMITH_FIELDS(required(name), raw)
+};
+
+struct Dependencies {
+    static constexpr Tag tag = "dependencies";
+    std::optional<std::string> name;
+    BLOCKSMITH_FIELDS(name)
+};
+
+struct Eula {
+    static constexpr Tag tag = "eula";
+    std::string name, link;
+    BLOCKSMITH_FIELDS(required(name), link)
+};
+
+struct Matches {
+    static constexpr Tag tag = "matches";
+    std::string pattern, text;
+    BLOCKSMITH_FIELDS(required(pattern), required(text))
+};
+
+struct Record {
+    static constexpr Tag tag = "record";
+    std::string subject, why, source;
+    Value value;
+    BLOCKSMITH_FIELDS(required(subject), value, why, source)
+};
+
+struct Report {
+    static constexpr Tag tag = "report";
+    Severity severity = Severity::error;
+    std::string id, message, parameter;
+    BLOCKSMITH_FIELDS(severity, id, message, parameter)
+};
+
+/// The most frequent first.
+using Kind = std::variant<Parameter, Unit, Dependencies, Record, Toolchain, Variable, Expand, Setting, Data, Host,
+                          Sources, ToolchainVariables, Eula, Matches, ParseToml, Result, Report, look::FileType,
+                          look::ReadFile, look::Glob, look::Which, look::Output>;
+
+/// To name a query that is none of these.
+struct Unknown {
+    std::string ask;
+    BLOCKSMITH_FIELDS(ask)
+};
+
+}  // namespace query
 
 Value known(Value value) {
     Dict reply;
@@ -24,7 +95,8 @@ Value placeholder(Value value) {
 
 std::vector<SourceFile> source_files(Unit& unit) {
     std::vector<SourceFile> files = unit.sources;
-    for (std::string& name : files.empty() ? source_names(unit) : Strings()) files.push_back({std::move(name)});
+    const Value written = files.empty() ? unit.parameter("sources") : Value();
+    for (const Value& source : written.items()) files.push_back({recipe::file_name_of(source)});
     return files;
 }
 
@@ -77,7 +149,7 @@ Value raw_parameter(Unit& unit, const std::string& name) {
 // A plan only warns, so that one can read it before agreeing to anything. No waiver stands in for the agreement.
 bool require_eula(Unit& unit, const std::string& name, const std::string& link) {
     if (unit.parameter("accept_eula").truthy()) return true;
-    for (const std::string& accepted : unit.session.job.settings[setting::accept_eula_for]) {
+    for (const std::string& accepted : unit.session.settings[setting::accept_eula_for]) {
         if (matches_wildcard(accepted, name)) return true;
         const auto match = Pattern(accepted.starts_with('*') ? "." + accepted : accepted).search(name);
         if (match && match->begin == 0 && match->end > 0) return true;
@@ -97,71 +169,69 @@ Value parsed_toml(const std::string& text) {
 
 }  // namespace
 
-UnitFacts describe_unit(const Unit& unit) {
-    const Session& session = unit.session;
-    Strings easyblocks, gpus, source_paths = session.job.settings.source_paths();
+UnitFacts Unit::facts() const {
+    Strings easyblocks, gpus, source_paths = session.settings.source_paths();
     for (std::string& path : source_paths) path = absolute_path(path);
-    for (const plugins::Block* block : unit.chain.lineage()) easyblocks.push_back(block->name);
+    for (const plugins::Block* block : chain.lineage()) easyblocks.push_back(block->name);
     for (const host::Gpu& gpu : session.job.node.gpus)
         gpus.push_back(gpu.id.empty() ? std::to_string(gpus.size()) : gpu.id);
     // Templates of the same names hold what is in effect.
-    const auto capabilities = [&](const recipe::core::Reader& of) { return split(of(unit.templates).text_or(), ','); };
-    return {.kind = unit.kind,
-            .name = unit.name,
-            .version = unit.version,
-            .package = session.job.package.name,
-            .module = session.job.package.module,
+    const auto capabilities = [&](const recipe::core::Reader& of) { return split(of(templates).text_or(), ','); };
+    return {.kind = kind,
+            .name = name,
+            .version = version,
+            .package = session.package.name,
+            .module = session.package.module,
             .easyblocks = std::move(easyblocks),
-            .install_dir = session.layout.place.install_dir,
+            .install_dir = session.install_dir,
             .build_dir = session.layout.build_dir,
             .work_dir = session.layout.work_dir,
             .data_dir = session.resources.installation().data("configs"),
             .source_paths = std::move(source_paths),
-            .start_dir = unit.start_dir,
-            .working_dir = unit.working_dir,
+            .start_dir = start_dir,
+            .working_dir = working_dir,
             .iteration = static_cast<int>(session.iteration),
-            .parallel = unit.parallel,
+            .parallel = parallel,
             .memory_mib = session.job.node.memory_mib,
             .gpus = std::move(gpus),
             .cuda_compute_capabilities = capabilities(recipe::core::cuda_compute_capabilities),
             .amdgcn_capabilities = capabilities(recipe::core::amdgcn_capabilities)};
 }
 
-Value answer_query(Unit& unit, const Value& query, const std::string& asker) {
-    Session& session = unit.session;
-    query::Kind kind;
-    if (!decode_tagged("ask", query, kind))
+Value Unit::answer(const Value& query, const std::string& asker) {
+    query::Kind asked;
+    if (!decode_tagged("ask", query, asked))
         throw Error::failure("this release of Blocksmith does not know the query '" +
                              decode<query::Unknown>(query).ask + "'");
     const auto answer = Overloaded{
-        [&](const query::Parameter& q) { return known(q.raw ? raw_parameter(unit, q.name) : unit.parameter(q.name)); },
-        [&](const query::Unit&) { return known(encode(describe_unit(unit))); },
-        [&](const query::Expand& q) { return known(unit.expand(q.text)); },
-        [&](const query::Sources&) { return known(encode(source_files(unit))); },
+        [&](const query::Parameter& q) { return known(q.raw ? raw_parameter(*this, q.name) : parameter(q.name)); },
+        [&](const query::Unit&) { return known(encode(facts())); },
+        [&](const query::Expand& q) { return known(expand(q.text)); },
+        [&](const query::Sources&) { return known(encode(source_files(*this))); },
         [&](const query::Dependencies& q) { return known(dependencies(session, q.name)); },
         [&](const query::Toolchain&) { return known(encode(session.toolchain.facts)); },
         [&](const query::ToolchainVariables&) { return known(toolchain_variables(session)); },
         [&](const query::Host&) { return known(encode(session.job.host)); },
-        [&](const query::Setting& q) { return known(session.job.settings.value(setting_named(q.name))); },
+        [&](const query::Setting& q) { return known(session.settings.value(setting_named(q.name))); },
         [&](const query::Data& q) { return known(session.resources.data(q.name)); },
-        [&](const query::Eula& q) { return known(require_eula(unit, q.name, q.link)); },
+        [&](const query::Eula& q) { return known(require_eula(*this, q.name, q.link)); },
         [&](const query::Matches& q) { return known(Pattern(q.pattern).found_in(q.text)); },
         [&](const query::ParseToml& q) { return known(parsed_toml(q.text)); },
-        [&](const query::Variable& q) { return variable_answer(unit, q.name); },
+        [&](const query::Variable& q) { return variable_answer(*this, q.name); },
         [&](const query::Result& q) { return result(session, q.id); },
         [&](const query::Record& q) {
             session.transcript.decide(q.subject, q.value, q.why, q.source, asker);
             return Dict();
         },
         [&](const query::Report& q) {
-            unit.report(q.severity, q.id, q.message, q.parameter);
+            report(q.severity, q.id, q.message, q.parameter);
             return Dict();
         },
         [&](const action::OneOf<look::FileType, look::ReadFile, look::Glob, look::Which, look::Output> auto& q) {
-            return look_for(unit, q);
+            return look_for(*this, q);
         },
     };
-    return std::visit<Value>(answer, kind);
+    return std::visit<Value>(answer, asked);
 }
 
 }  // namespace blocksmith::engine

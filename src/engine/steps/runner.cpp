@@ -9,7 +9,6 @@
 
 #include <blocksmith/json.hpp>
 
-#include <algorithm>
 #include <utility>
 
 namespace blocksmith::engine {
@@ -27,9 +26,7 @@ Actions parse_actions(const List& values, StepName step) {
 }
 
 Actions actions_for(Unit& unit, StepName step) {
-    const std::string name = name_of(step);
-    const auto handles = [&](const plugins::Block* block) { return contains(block->steps, name); };
-    if (std::ranges::any_of(unit.chain.lineage(), handles)) return parse_actions(unit.chain.step(name), step);
+    if (unit.handles(step)) return parse_actions(unit.chain.step(name_of(step)), step);
     Actions actions = base_actions(unit, step);
     sign(actions, "engine");
     return actions;
@@ -42,8 +39,9 @@ void Runner::begin(Unit& unit, StepName step) {
     session_.step = step;
     session_.results = {};
     session_.transcript.begin_step(step, unit.place());
-    const plugins::Block& block = *unit.chain.lineage().front();
-    session_.executor.begin_step({step, unit.place(), block.label(), block.plugin, unit.parallel});
+
+    session_.executor.begin_step(
+        {step, unit.place(), unit.easyblock().label(), unit.easyblock().plugin, unit.parallel});
     if (const int jobs = session_.executor.earlier_jobs(); jobs > 0 && jobs != unit.parallel) {
         unit.parallel = jobs;
         unit.refresh_templates();
@@ -161,8 +159,8 @@ void Runner::take_file(Unit& unit, const action::Fetch& fetch, const sources::Ob
                                            name, fetch.role ? std::optional(enum_name(*fetch.role)) : std::nullopt,
                                            fetch.git_config.truthy() ? Redactor().redact(fetch.git_config) : Value()});
     if (fetch.checksum.is_none()) {
-        unit.report(session_.job.settings[setting::enforce_checksums] ? Severity::error : Severity::warning,
-                    "no-checksum", name + " has no checksum, so it is not verified", is_patch ? "patches" : "sources");
+        unit.report(session_.settings[setting::enforce_checksums] ? Severity::error : Severity::warning, "no-checksum",
+                    name + " has no checksum, so it is not verified", is_patch ? "patches" : "sources");
     }
     for (const std::string& warning : file.warnings) unit.report(Severity::warning, "source-warning", warning);
 }
@@ -181,7 +179,7 @@ void Runner::ignore_failure(const Unit& unit, const Action& action, const Error&
 std::optional<Error> Runner::take_findings(const Findings& findings) {
     Strings errors;
     for (const Finding& finding : findings) {
-        if (with_waivers(finding, session_.job.settings[setting::waive]).severity == Severity::error) {
+        if (with_waivers(finding, session_.settings[setting::waive]).severity == Severity::error) {
             errors.push_back(finding.message + " [" + finding.id + "]");
         } else {
             session_.transcript.report({finding});
@@ -192,8 +190,8 @@ std::optional<Error> Runner::take_findings(const Findings& findings) {
 
 void Runner::take_outcome(Unit& unit, const Action& action, Outcome outcome) {
     if (action.shell()) {
-        auto& result = session_.results[action.id];
-        result = outcome.known ? std::optional(CommandResult{outcome.exit_code, outcome.output}) : std::nullopt;
+        session_.results[action.id] =
+            outcome.known ? std::optional<CommandResult>({outcome.exit_code, outcome.output}) : std::nullopt;
     }
     if (const auto* fetch = action.as<action::Fetch>()) take_file(unit, *fetch, outcome.file);
     if (action.is<action::LoadModules>())
@@ -213,7 +211,7 @@ void Runner::take_outcome(Unit& unit, const Action& action, Outcome outcome) {
         if (result.status == suites::ProbeStatus::not_run) return;
     }
     if (!outcome.failure || action.may_fail) return;
-    if (session_.job.settings[setting::ignore_test_failure] &&
+    if (session_.settings[setting::ignore_test_failure] &&
         (action.is<action::Test>() || (action.is<action::Run>() && session_.step == StepName::test)))
         return ignore_failure(unit, action, *outcome.failure);
     if (!action.is<action::Test, action::Probe>() && !action.is_expectation()) throw Error(*outcome.failure);

@@ -1,16 +1,13 @@
 #include "engine/steps/sanity.hpp"
 
+#include <algorithm>
 #include "engine/job/redaction.hpp"
-#include "engine/steps/library_check.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
+#include "system/pattern.hpp"
 
 namespace blocksmith::engine {
 namespace {
-
-struct Alternatives {
-    Strings any;
-    BLOCKSMITH_FIELDS(any)
-};
 
 /// The parameter sanity_check_paths.
 struct SanityPaths {
@@ -47,21 +44,83 @@ void add_extension_check(Unit& unit, Actions& actions) {
     }
 }
 
-// Many packages keep the options of configure, or the environment, in what they install.
-void add_secrets_check(const Session& session, Actions& actions) {
-    const Strings secrets = secrets_banned_from_install(session.job, session.resources.environment());
-    if (!secrets.empty()) actions.push_back({.kind = action::ExpectNoSecrets{secrets}, .always = true});
+/// With `libraries`, those must be found, with or without an RPATH.
+enum class RpathCheck { full, libraries, none };
+BLOCKSMITH_ENUM(RpathCheck, full, libraries, none)
+
+RpathCheck rpath_check_of(Unit& package) {
+    RpathCheck depth = RpathCheck::full;
+    const auto decides = [](const plugins::Block* block) { return contains(block->decisions, "rpath_check"); };
+    if (std::ranges::any_of(package.chain.lineage(), decides)) {
+        const Value query = Dict{{"ask", "decide"}, {"name", "rpath_check"}};
+        const Value decided = decode<Decision>(package.chain.answer(query, "engine")).value;
+        if (catch_error([&] { decode_into(decided, depth); }))
+            throw Error::failure("the decision rpath_check must be full, libraries or none, not '" + decided.as_text() +
+                                 "'");
+    }
+    const bool needs_rpath = package.session.toolchain.rpath && package.parameter("check_readelf_rpath") != false;
+    return depth == RpathCheck::full && !needs_rpath ? RpathCheck::libraries : depth;
+}
+
+// What links to a backend can no longer be switched to another.
+Strings flexiblas_backends(const Unit& package) {
+    const Session& session = package.session;
+    if (session.toolchain.facts.families.blas != "FlexiBLAS") return {};
+    const std::string listed =
+        session.executor.ask(look::Output{"flexiblas list"}, session.variables.base()).value_or("");
+    Strings backends;
+    for (const Match& match : Pattern(R"(library = libflexiblas_(\S+\.so))").search_all(listed))
+        backends.push_back("lib" + match[1]);
+    return backends;
+}
+
+Strings setting_and_parameter(Unit& package, SettingKey key) {
+    Strings names = package.session.settings.value(key).texts();
+    append(names, package.parameter(replace_all(key->name, "-", "_")).texts());
+    return names;
+}
+
+/// From the settings, the recipe, the toolchain and the easyblock's decision `rpath_check`. `checks` are the others.
+Action library_check(Unit& package, const Actions& checks) {
+    const Session& session = package.session;
+    const Settings& settings = session.settings;
+    const RpathCheck depth = rpath_check_of(package);
+    action::ExpectLibraries check{package.parameter("bin_lib_subdirs").texts()};
+    if (check.folders.empty()) check.folders = {"bin", "lib", "lib64"};
+    check.rpath = depth == RpathCheck::full;
+    check.found = depth != RpathCheck::none;
+    check.strict = check.found && session.toolchain.rpath && settings[setting::strict_rpath_sanity_check];
+    check.ignored = settings[setting::filter_rpath_sanity_libs];
+    check.banned = setting_and_parameter(package, setting::banned_linked_shared_libs);
+    append(check.banned, flexiblas_backends(package));
+    check.required_ = setting_and_parameter(package, setting::required_linked_shared_libs);
+
+    if (check.rpath) check.demands.emplace_back("have an RPATH");
+    check.demands.emplace_back(check.strict ? "find their libraries without LD_LIBRARY_PATH" : "find their libraries");
+    if (!check.banned.empty()) check.demands.push_back("link none of " + join(check.banned, " "));
+    if (!check.required_.empty()) check.demands.push_back("link " + join(check.required_, " "));
+
+    for (const Action& other : checks) {
+        if (const auto* file = other.as<action::ExpectFile>()) append(check._expected, file->any);
+    }
+    check._temporary = {session.layout.work_dir};
+    if (session.layout.build_dir != session.install_dir) check._temporary.push_back(session.layout.build_dir);
+    // Not the toolchain's parts, whose runtime libraries the system has too.
+    for (const resolve::Dependency& dependency : session.package.dependencies) {
+        if (!dependency.filtered) check._dependencies[dependency.name] = session.root_of(dependency);
+    }
+    check._overrides = settings[setting::rpath_override_dirs];
+    return {.kind = std::move(check), .always = true};
 }
 
 }  // namespace
 
 Strings alternatives_in(const Value& item) {
-    return item.is_dict() ? decode<Alternatives>(item).any : item.texts();
+    return item.is_dict() ? decode<action::ExpectPath>(item).any : item.texts();
 }
 
 void add_recipe_checks(Unit& unit, Actions& actions) {
-    const auto own = [&](const char* name) { return unit.is_own(name) ? unit.parameter(name) : Value(); };
-    const Value paths = own("sanity_check_paths"), commands = own("sanity_check_commands");
+    const Value paths = unit.own("sanity_check_paths"), commands = unit.own("sanity_check_commands");
     const bool enhances = unit.parameter("enhance_sanity_check").truthy();
     std::erase_if(actions, [&](const Action& action) {
         return !enhances && !action.always &&
@@ -80,7 +139,9 @@ void add_recipe_checks(Unit& unit, Actions& actions) {
     if (unit.kind == UnitKind::extension) add_extension_check(unit, actions);
     if (unit.parent) return;
     actions.push_back(library_check(unit, actions));
-    add_secrets_check(unit.session, actions);
+    // Many packages keep the options of configure, or the environment, in what they install.
+    const Strings secrets = secrets_banned_from_install(unit.session.job, unit.session.resources.environment());
+    if (!secrets.empty()) actions.push_back({.kind = action::ExpectNoSecrets{secrets}, .always = true});
 }
 
 Actions test_scripts(Unit& package, const std::string& why_not_run) {

@@ -1,6 +1,5 @@
 #include "engine/steps/script_hook.hpp"
 
-#include "engine/steps/queries.hpp"
 #include "system/process.hpp"
 
 #include <blocksmith/json.hpp>
@@ -14,7 +13,7 @@ constexpr std::size_t max_hook_output = std::size_t{16} << 20;
 constexpr std::size_t max_edits = 10'000;
 
 List::iterator find_action(List& actions, const Value& id) {
-    return std::find_if(actions.begin(), actions.end(), [&](const Value& action) { return action["id"] == id; });
+    return std::ranges::find_if(actions, [&](const Value& action) { return action["id"] == id; });
 }
 
 void apply_edit(const Value& edit, List& actions) {
@@ -25,7 +24,7 @@ void apply_edit(const Value& edit, List& actions) {
     };
     const auto has_keys = [&](const Strings& keys) {
         return edit.as_dict().size() == keys.size() &&
-               std::all_of(keys.begin(), keys.end(), [&](const auto& key) { return edit.as_dict().contains(key); });
+               std::ranges::all_of(keys, [&](const auto& key) { return edit.as_dict().contains(key); });
     };
     if (has_keys({"change", "set"})) {
         Value& action = *at("change");
@@ -63,7 +62,7 @@ Value ask_script(Unit& unit, const resolve::ScriptHook& script, const List& acti
     const Session& session = unit.session;
     const Value input = Dict{{"format", 1},
                              {"step", encode(session.step)},
-                             {"unit", encode(describe_unit(unit))},
+                             {"unit", encode(unit.facts())},
                              {"parameters", recipe::expand(unit.parameters, unit.templates)},
                              {"dependencies", encode(session.dependencies())},
                              {"toolchain", encode(session.toolchain.facts)},

@@ -10,7 +10,7 @@ namespace blocksmith::engine {
 namespace {
 
 Dependency facts_of(const Session& session, const resolve::Dependency& dependency, bool build_only) {
-    const std::string root = root_of(dependency, session.job.settings, session.variables.base());
+    const std::string root = session.root_of(dependency);
     const resolve::ExternalMetadata& metadata = dependency.metadata;
     Dict variables;
     for (std::size_t index = 0; index < metadata.names.size(); ++index) {
@@ -24,12 +24,12 @@ Dependency facts_of(const Session& session, const resolve::Dependency& dependenc
 }  // namespace
 
 const resolve::Iteration& Session::round() const {
-    return job.package.iterations[std::min(iteration, job.package.iterations.size() - 1)];
+    return package.iterations[std::min(iteration, package.iterations.size() - 1)];
 }
 
 std::vector<Dependency> Session::dependencies() const {
     std::vector<Dependency> all;
-    for (const auto* group : {&round().build_dependencies, &job.package.dependencies, &job.package.components}) {
+    for (const auto* group : {&round().build_dependencies, &package.dependencies, &package.components}) {
         for (const resolve::Dependency& dependency : *group) {
             if (!dependency.filtered) all.push_back(facts_of(*this, dependency, group == &round().build_dependencies));
         }
@@ -38,11 +38,11 @@ std::vector<Dependency> Session::dependencies() const {
 }
 
 std::optional<Dependency> Session::dependency(const std::string& name) const {
-    if (const auto& own = job.package.toolchain_module; own && own->name == name) return facts_of(*this, *own, false);
+    if (const auto& own = package.toolchain_module; own && own->name == name) return facts_of(*this, *own, false);
     // Where both exist, CUDA only wraps CUDAcore.
     for (const std::string& wanted : name == "CUDA" ? Strings{"CUDAcore", name} : Strings{name}) {
         for (const auto* group :
-             {&job.package.dependencies, &round().build_dependencies, &job.package.components, &job.indirect}) {
+             {&package.dependencies, &round().build_dependencies, &package.components, &job.indirect}) {
             for (const resolve::Dependency& dependency : *group) {
                 if (dependency.filtered || (dependency.name != wanted && !contains(dependency.metadata.names, wanted)))
                     continue;
@@ -52,13 +52,13 @@ std::optional<Dependency> Session::dependency(const std::string& name) const {
         // Once the package's own module is loaded, it would find itself here.
         const std::string suffix = lmod::variable_suffix(wanted);
         const std::string root = value_of(variables.base(), "EBROOT" + suffix);
-        if (root.empty() || root == layout.place.install_dir) continue;
+        if (root.empty() || root == install_dir) continue;
         return Dependency{wanted, value_of(variables.base(), "EBVERSION" + suffix), root};
     }
     // Without its recipe or its module, a toolchain such as fosscuda still tells that there is a CUDA.
-    if (name != "CUDA" || !job.package.components.empty() || toolchain.facts.families.cuda.empty()) return {};
-    return Dependency{name, "<version in " + job.package.toolchain.name + ">",
-                      "<CUDA of " + job.package.toolchain.text() + ">"};
+    if (name != "CUDA" || !package.components.empty() || toolchain.facts.families.cuda.empty()) return {};
+    return Dependency{name, "<version in " + package.toolchain.name + ">",
+                      "<CUDA of " + package.toolchain.text() + ">"};
 }
 
 }  // namespace blocksmith::engine

@@ -25,6 +25,9 @@ struct Session {
     Transcript transcript;
     Environment clean;  ///< the environment before any module is loaded
 
+    const Settings& settings = job.settings;
+    const resolve::Package& package = job.package;
+    const std::string& install_dir = layout.place.install_dir;
     ThreadPools threads = decode<ThreadPools>(resources.data("threads.toml"));
     Variables variables;
     toolchain::BuildEnvironment toolchain;
@@ -36,6 +39,10 @@ struct Session {
 
     /// What of the package changes with the iteration.
     const resolve::Iteration& round() const;
+    /// Where it is installed, or will be.
+    std::string root_of(const resolve::Dependency& dependency) const {
+        return engine::root_of(dependency, settings, variables.base());
+    }
     /// This iteration's build dependencies, the dependencies and the toolchain's components; none that is filtered.
     std::vector<Dependency> dependencies() const;
     /// Also one that those load in turn.

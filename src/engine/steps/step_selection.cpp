@@ -45,7 +45,7 @@ void refuse_contradictions(const Settings& settings) {
 bool is_installed(const Job& job) {
     const store::Place place = layout_of(job).place;
     const Strings files = store::module_files(place);
-    return is_directory(place.install_dir) && std::any_of(files.begin(), files.end(), is_file);
+    return is_directory(place.install_dir) && std::ranges::any_of(files, is_file);
 }
 
 void choose_mode(const Job& job, StepSelection& selection) {
@@ -78,6 +78,7 @@ void choose_stop(const Job& job, StepSelection& selection) {
         return;
     }
     selection.last_step = find_step(easybuild_steps()[step].text_or(step));
+
     if (selection.last_step) selection.stop = name_of(*selection.last_step);
     if (!selection.last_step && step != name_of(StepName::testcases))
         selection.why_no_test_cases = "the build stops after the step " + step;
@@ -124,17 +125,6 @@ StepSelection select_steps(const Job& job) {
     if (selection.backs_up_previous)
         note(selection, "old install", "kept beside the new one", "the recipe sets cleanupoldinstall to false");
     return selection;
-}
-
-const Strings& named_only_settings() {
-    static const Strings names = {"stop",   "skip", "skip-sanity-check", "skip-extensions", "set-default-module",
-                                  "rebuild"};
-    return names;
-}
-
-Settings for_dependency(Settings settings) {
-    settings.reset_all(Trait::named_only);
-    return settings;
 }
 
 }  // namespace blocksmith::engine

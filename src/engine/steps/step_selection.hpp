@@ -11,7 +11,8 @@ struct StepSelection {
 
     Mode mode = Mode::build;
     std::optional<StepName> last_step;  ///< nothing if the build goes to its end
-    std::string stop;                   // going away
+
+    std::string stop;  // going away
     bool skips_extensions = false;
     bool skips_sanity_check = false;
     std::string why_no_test_cases;  ///< empty if they run
@@ -34,9 +35,5 @@ struct StepSelection {
 
 /// It looks whether the package is installed. Throws an input error for options that do not go together.
 StepSelection select_steps(const Job& job);
-
-/// The settings that hold only for the recipes that are named, and not for the dependencies that they bring.
-const Strings& named_only_settings();
-Settings for_dependency(Settings settings);
 
 }  // namespace blocksmith::engine

@@ -1,7 +1,6 @@
 #include "engine/steps/testing.hpp"
 
 #include "engine/actions/suite.hpp"
-#include "engine/steps/queries.hpp"
 
 #include <blocksmith/version.hpp>
 
@@ -38,7 +37,7 @@ bool is_brought_back(Unit& unit, const std::string& test) {
 void Testing::exclude(Unit& unit, const suites::Exclusion& exclusion, const Unit* scope) {
     if (exclusion.rule == "recipe" && is_brought_back(unit, exclusion.test)) return;
     const auto is_same = [&](const Entry& entry) { return entry.exclusion == exclusion && entry.scope == scope; };
-    if (std::none_of(entries_.begin(), entries_.end(), is_same)) entries_.push_back({exclusion, scope, false, {}});
+    if (std::ranges::none_of(entries_, is_same)) entries_.push_back({exclusion, scope});
 }
 
 void Testing::add_unit(Unit& unit) {
@@ -47,16 +46,15 @@ void Testing::add_unit(Unit& unit) {
         for (const std::string& test : effect->build.exclude_tests)
             exclude(unit, {test, effect->why, effect->rule}, scope);
     }
-    if (!unit.is_own("exclude_tests")) return;
-    const Value tests = unit.parameter("exclude_tests");
+    const Value tests = unit.own("exclude_tests");
     for (const Value& test : tests.items()) {
         const auto item = test.is_dict() ? decode<ExcludedByRecipe>(test) : ExcludedByRecipe{test, recipes_reason};
         if (item.test.is_text() && item.why.is_text() && item.unknown.empty()) {
             exclude(unit, {item.test.as_text(), item.why.as_text(), "recipe"}, scope);
         } else {
-            unit.report(Severity::error, "invalid-parameter",
-                        "each item of exclude_tests must be a test's name, or a table with test and why",
-                        "exclude_tests");
+            unit.error("invalid-parameter",
+                       "each item of exclude_tests must be a test's name, or a table with test and why",
+                       "exclude_tests");
         }
     }
 }
@@ -77,7 +75,7 @@ void Testing::assign_gpu(Unit& unit, action::Test& test) {
         if (host->gpus.empty() && !test.not_run) test.not_run = host::why_no_gpu(*host);
     }
     if (test.not_run) return;
-    const Strings gpus = describe_unit(unit).gpus;
+    const Strings gpus = unit.facts().gpus;
     const char* variable = host::visible_devices_variable(session_.job.node.gpus.front());
     Dict variables{{"BLOCKSMITH_GPUS", join(gpus, ",")},
                    {"BLOCKSMITH_GPU_VARIABLE", variable},
@@ -95,7 +93,7 @@ void Testing::prepare(Unit& unit, action::Test& test) {
         python && suites::runner_from_text(test.runner) == suites::Runner::pytest &&
         version_in(python->version, "<3.6")) {
         test.runner = "plain";
-        session_.transcript.decide("test_runner", "plain", "naming pytest's tests needs Python 3.6", "", "engine");
+        session_.transcript.decide("test_runner", "plain", "naming pytest's tests needs Python 3.6");
     }
     for (const action::Exclusion& each : std::exchange(test.exclusions, {}))
         exclude(unit, {each.test, each.why.value_or(recipes_reason), each.rule.value_or("recipe")}, &unit);
@@ -112,7 +110,7 @@ void Testing::prepare(Unit& unit, action::Test& test) {
     }
     test.shell.command = suites::shown_command(suite, exclusions_of(test));
     test.allowed_failures = allowance(unit);
-    if (session_.job.settings[setting::skip_test_step]) test.not_run = "--skip-test-step was given";
+    if (session_.settings[setting::skip_test_step]) test.not_run = "--skip-test-step was given";
     if (test.gpus) assign_gpu(unit, test);
 }
 
@@ -129,9 +127,9 @@ void Testing::finish() {
         const suites::Exclusion& exclusion = entry.exclusion;
         if (entry.was_applied) {
             applied.push_back(exclusion);
-        } else if (entry.plain_suite && !session_.job.settings[setting::skip_test_step]) {
+        } else if (entry.plain_suite && !session_.settings[setting::skip_test_step]) {
             session_.transcript.report(suites::inapplicable_exclusions(
-                {session_.job.package.name, suites::Runner::plain, *entry.plain_suite}, {exclusion}));
+                {session_.package.name, suites::Runner::plain, *entry.plain_suite}, {exclusion}));
         } else {
             session_.transcript.report(
                 Severity::note, "unused-exclusion",
@@ -151,7 +149,7 @@ void Testing::finish() {
 suites::Exclusions Testing::excluded() const {
     suites::Exclusions all;
     for (const Entry& entry : entries_) all.push_back(entry.exclusion);
-    std::stable_partition(all.begin(), all.end(), [](const auto& each) { return each.rule == "recipe"; });
+    std::ranges::stable_partition(all, [](const auto& each) { return each.rule == "recipe"; });
     return all;
 }
 

@@ -28,7 +28,7 @@ std::int64_t memory_per_job(Unit& unit) {
     std::int64_t stated = unit.parameter("memory_per_job_mib").integer_or(0);
     for (const resolve::Effect* effect : unit.effects())
         stated = std::max(stated, effect->build.memory_per_job_mib.value_or(0));
-    if (stated > 0 || unit.session.job.settings[setting::parallel] > 0) return stated;
+    if (stated > 0 || unit.session.settings[setting::parallel] > 0) return stated;
     return unit.session.threads.memory_per_job_mib;
 }
 
@@ -43,7 +43,7 @@ bool uses_gpus(const Unit& unit, const Action& action) {
 
 void settle_parallel(Unit& unit) {
     Session& session = unit.session;
-    const int given = session.job.settings[setting::parallel];
+    const int given = session.settings[setting::parallel];
     std::int64_t jobs = unit.parent ? unit.parent->parallel : given > 0 ? given : session.job.node.cores;
     std::string why = given > 0 ? "--parallel" : "the usable cores of " + session.job.node.name, by = "engine";
     const auto cap = [&](std::int64_t most, const std::string& reason, const std::string& author) {

@@ -19,8 +19,8 @@ public:
     void begin_step(StepName name, StepPlace place);
     void add_action(Action action);
     /// `by` is an easyblock, "engine" or "rule ID". It stands in for a missing `source`.
-    void decide(const std::string& subject, const Value& value, const std::string& why, const std::string& source,
-                const std::string& by);
+    void decide(const std::string& subject, const Value& value, const std::string& why, const std::string& source = {},
+                const std::string& by = "engine");
     /// `path` leads to the parameter at fault; the main process turns it into a place. Repeats are dropped.
     void report(Severity severity, const std::string& id, const std::string& message, const List& path = {});
     void report(const Findings& findings);

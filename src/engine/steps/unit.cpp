@@ -1,30 +1,25 @@
 #include "engine/steps/unit.hpp"
 
 #include "engine/steps/base_steps.hpp"
-#include "engine/steps/queries.hpp"
 #include "engine/steps/shell_templates.hpp"
 #include "recipe/parameters.hpp"
 
+#include <algorithm>
 #include <blocksmith/text.hpp>
 
 namespace blocksmith::engine {
 namespace {
 
-const plugins::Block& choose_easyblock(const plugins::Catalog& catalog, const std::string& named,
-                                       const std::string& software, const std::string& version,
-                                       const std::string& fallback) {
-    if (!named.empty()) return catalog.named(named, version);
-    if (const plugins::Block* own = catalog.for_software(software, version)) return *own;
-    if (!fallback.empty()) return catalog.named(fallback, version);
-    throw Error::input("there is no easyblock for " + software + ", and the recipe names none")
-        .with_suggestion(R"(set easyblock = "ConfigureMake" or another one that 'blocksmith easyblocks' lists)");
-}
-
 plugins::Lineage lineage_of(const Unit& unit, const std::string& fallback) {
     const plugins::Catalog& catalog = unit.session.resources.registry().catalog;
-    return catalog.lineage(choose_easyblock(catalog, recipe::core::easyblock(unit.parameters).text_or(), unit.name,
-                                            unit.version, fallback),
-                           unit.version);
+    const std::string named = recipe::core::easyblock(unit.parameters).text_or();
+    const plugins::Block* block =
+        named.empty() ? catalog.for_software(unit.name, unit.version) : &catalog.named(named, unit.version);
+    if (!block && fallback.empty()) {
+        throw Error::input("there is no easyblock for " + unit.name + ", and the recipe names none")
+            .with_suggestion(R"(set easyblock = "ConfigureMake" or another one that 'blocksmith easyblocks' lists)");
+    }
+    return catalog.lineage(block ? *block : catalog.named(fallback, unit.version), unit.version);
 }
 
 bool is_core_command(std::string_view name) {
@@ -44,7 +39,7 @@ Dict gpu_templates(const recipe::TemplateContext& context) {
 Dict own_gpu_templates(const Unit& unit) {
     const auto own = [&](const std::string& name) {
         const SettingSpec* option = find_setting(replace_all(name, "_", "-"));
-        const bool is_given = option && unit.session.job.settings.has(*option);
+        const bool is_given = option && unit.session.settings.has(*option);
         return unit.is_own(name) && !is_given ? unit.parameters[name].texts() : Strings();
     };
     const recipe::TemplateContext context{.cuda_compute_capabilities = own("cuda_compute_capabilities"),
@@ -66,11 +61,10 @@ Dict host_gpu_templates(const Session& session) {
 }
 
 // A recipe's leftovers do no harm, but a site's rule is there to change something.
-bool says_no_effect(const std::string& id) {
-    return contains(Strings{"unused-parameter", "ignored-parameter", "unknown-parameter", "ignored-toolchainopt"}, id);
-}
-
-std::string rule_behind(const Unit& unit, std::string_view parameter) {
+std::string rule_behind(const Unit& unit, const std::string& id, std::string_view parameter) {
+    static const Strings no_effect{"unused-parameter", "ignored-parameter", "unknown-parameter",
+                                   "ignored-toolchainopt"};
+    if (!contains(no_effect, id)) return {};
     for (const resolve::Effect* effect : unit.own_effects()) {
         if (!effect->shipped && contains(effect->changed, parameter)) return effect->rule;
     }
@@ -90,8 +84,8 @@ Unit::Unit(Session& session, Dict parameters, UnitKind kind, const Unit* parent,
       kind(kind),
       parent(parent),
       parameters(std::move(parameters)),
-      name(parent ? recipe::core::name(this->parameters).as_text() : session.job.package.name),
-      version(parent ? recipe::core::version(this->parameters).text_or() : session.job.package.version),
+      name(parent ? recipe::core::name(this->parameters).as_text() : session.package.name),
+      version(parent ? recipe::core::version(this->parameters).text_or() : session.package.version),
       chain(session.resources.registry(), lineage_of(*this, default_easyblock), *this),
       start_dir(session.layout.build_dir),
       working_dir(session.layout.build_dir) {
@@ -110,7 +104,7 @@ void Unit::refresh_templates() {
     } else {
         templates = host_gpu_templates(session);
         templates.update(session.round().templates);
-        templates.update({{"installdir", session.layout.place.install_dir}, {"builddir", session.layout.build_dir}});
+        templates.update({{"installdir", session.install_dir}, {"builddir", session.layout.build_dir}});
         if (!session.toolchain.mpi_cmd_prefix.empty())
             templates.set("mpi_cmd_prefix", session.toolchain.mpi_cmd_prefix);
     }
@@ -160,10 +154,10 @@ Value Unit::expand(const Value& value, std::string_view parameter) const {
         const std::string hint = missing.starts_with("cuda_") && exists ? "give --cuda-compute-capabilities or --host"
                                  : exists                               ? ""
                                           : did_you_mean(missing, recipe::known_template_names());
-        report(Severity::error, "unknown-template",
-               "the template %(" + missing + ")s " + (exists ? "has no value here" : "does not exist") +
-                   (hint.empty() ? "" : "; " + hint),
-               parameter);
+        error("unknown-template",
+              "the template %(" + missing + ")s " + (exists ? "has no value here" : "does not exist") +
+                  (hint.empty() ? "" : "; " + hint),
+              parameter);
     }
     return expanded;
 }
@@ -178,12 +172,8 @@ Dict Unit::expanded(const Strings& names) {
 
 void Unit::report(Severity severity, const std::string& id, const std::string& message,
                   std::string_view parameter) const {
-    if (const std::string rule =
-            severity == Severity::error || !says_no_effect(id) ? "" : rule_behind(*this, parameter);
-        !rule.empty()) {
-        return report(Severity::error, "rule-not-applied", "the rule " + rule + " cannot be applied: " + message,
-                      parameter);
-    }
+    if (const std::string rule = rule_behind(*this, id, parameter); severity != Severity::error && !rule.empty())
+        return error("rule-not-applied", "the rule " + rule + " cannot be applied: " + message, parameter);
     if (parent && !parameter.empty() && !contains(own_names, parameter) && parent->parameters.contains(parameter)) {
         return parent->report(severity, id, message, parameter);
     }
@@ -199,7 +189,7 @@ bool Unit::is_own(std::string_view parameter) const {
 
 std::vector<const resolve::Effect*> Unit::own_effects() const {
     std::vector<const resolve::Effect*> found;
-    for (const resolve::Effect& effect : session.job.package.edits.effects) {
+    for (const resolve::Effect& effect : session.package.edits.effects) {
         const std::string& child = kind == UnitKind::extension ? effect.extension : effect.component;
         if (parent ? child == name : effect.child().empty()) found.push_back(&effect);
     }
@@ -217,12 +207,13 @@ StepPlace Unit::place() const {
     return {name_if(UnitKind::extension), name_if(UnitKind::component), session.iteration};
 }
 
-std::string Unit::label() const {
-    return parent ? enum_name(kind) + " " + name : "";
+bool Unit::handles(StepName step) const {
+    return std::ranges::any_of(chain.lineage(),
+                               [&](auto* block) { return contains(block->steps, traits_of(step).name); });
 }
 
-Value Unit::answer(const Value& query, const std::string& asker) {
-    return answer_query(*this, query, asker);
+std::string Unit::label() const {
+    return parent ? enum_name(kind) + " " + name : "";
 }
 
 List Unit::base_step(const std::string& step) {

@@ -29,9 +29,14 @@ public:
     /// Whether the parameter is meant for this unit, and not merely inherited.
     bool is_own(std::string_view parameter) const;
 
+    /// None for one that is not.
+    Value own(std::string_view name) { return is_own(name) ? parameter(name) : Value(); }
     /// A finding about one of its parameters.
     void report(Severity severity, const std::string& id, const std::string& message,
                 std::string_view parameter = {}) const;
+    void error(const std::string& id, const std::string& message, std::string_view parameter = {}) const {
+        report(Severity::error, id, message, parameter);
+    }
     /// What the rules that matched this very unit ask of its build.
     std::vector<const resolve::Effect*> own_effects() const;
     /// Those on its package, and then its own.
@@ -39,7 +44,12 @@ public:
     /// "", "extension numpy" or "component zlib".
     std::string label() const;
     StepPlace place() const;
+    UnitFacts facts() const;
+    const plugins::Block& easyblock() const { return *chain.lineage().front(); }
+    /// Whether one of its easyblocks takes the step over.
+    bool handles(StepName step) const;
 
+    /// {value}, with `unknown` if the value is a placeholder.
     Value answer(const Value& query, const std::string& asker) override;
     List base_step(const std::string& step) override;
 

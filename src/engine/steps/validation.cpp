@@ -3,6 +3,7 @@
 #include "engine/executors/path_guard.hpp"
 #include "engine/steps/sanity.hpp"
 #include "recipe/parameters.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
@@ -36,9 +37,9 @@ bool is_extension_key(const Unit& unit, const std::string& name) {
 // An escape can write one, and the system would take a path or command to end there.
 bool holds_zero_byte(const Value& value) {
     if (value.is_text()) return value.as_text().find('\0') != std::string::npos;
-    if (value.is_list()) return std::any_of(value.as_list().begin(), value.as_list().end(), holds_zero_byte);
-    return value.is_dict() && std::any_of(value.as_dict().begin(), value.as_dict().end(),
-                                          [](const Entry& entry) { return holds_zero_byte(entry.value); });
+    if (value.is_list()) return std::ranges::any_of(value.as_list(), holds_zero_byte);
+    return value.is_dict() &&
+           std::ranges::any_of(value.as_dict(), [](const Entry& entry) { return holds_zero_byte(entry.value); });
 }
 
 void report_unknown(const Unit& unit, const std::string& name) {
@@ -47,32 +48,29 @@ void report_unknown(const Unit& unit, const std::string& name) {
         for (const ParameterDeclaration& declared : block->declared_parameters) known.push_back(declared.name);
     }
     std::string hint = did_you_mean(name, known);
-    const bool is_easyconfig = to_lower(unit.session.job.package.recipe.file).ends_with(".eb");
+    const bool is_easyconfig = to_lower(unit.session.package.recipe.file).ends_with(".eb");
     if (hint.empty() && is_easyconfig && !unit.parent) hint = "a local variable's name starts with local_";
     // EasyBuild passes over these in an extension, so easyconfigs that build have them.
-    unit.report(is_easyconfig && unit.kind == UnitKind::extension ? Severity::warning : Severity::error,
-                "unknown-parameter",
-                "'" + name + "' is not a parameter of " + unit.chain.lineage().front()->name +
-                    (hint.empty() ? "" : "; " + hint),
-                name);
+    unit.report(
+        is_easyconfig && unit.kind == UnitKind::extension ? Severity::warning : Severity::error, "unknown-parameter",
+        "'" + name + "' is not a parameter of " + unit.easyblock().name + (hint.empty() ? "" : "; " + hint), name);
 }
 
 void check_core_parameter(const Unit& unit, const std::string& name, const Value& value) {
     const Value& fallback = recipe::find_core_parameter(name)->default_value;
     if (value == fallback || (!value.truthy() && !fallback.truthy() && name != "recursive_module_unload")) return;
     if (contains(unsupported_parameters(), name)) {
-        unit.report(Severity::error, "unsupported-parameter", "Blocksmith does not act on '" + name + "'", name);
+        unit.error("unsupported-parameter", "Blocksmith does not act on '" + name + "'", name);
     } else if (unit.parent &&
                contains(split_words("skip stop module_only keeppreviousinstall cleanupoldinstall"), name)) {
-        unit.report(Severity::error, "unsupported-parameter", "'" + name + "' can only be set for a whole package",
-                    name);
+        unit.error("unsupported-parameter", "'" + name + "' can only be set for a whole package", name);
     } else if (const Value* reason = harmless_parameters().find(name)) {
         unit.report(Severity::note, "ignored-parameter", "'" + name + "' has no effect: " + reason->as_text(), name);
     } else if (name == "deprecated") {
         unit.report(Severity::warning, "deprecated-recipe", "this recipe is deprecated: " + to_display(value), name);
     } else if (unit.parent && value.is_list() && contains(iterated_parameters(), name)) {
-        unit.report(Severity::error, "unsupported-parameter",
-                    "only a whole package can be built several times, so '" + name + "' cannot be a list here", name);
+        unit.error("unsupported-parameter",
+                   "only a whole package can be built several times, so '" + name + "' cannot be a list here", name);
     }
 }
 
@@ -81,8 +79,8 @@ void check_rules_at(const Unit& unit, const std::string& skipped_step) {
         const bool adds_patch = skipped_step == "patch" && contains(effect->changed, "patches");
         if (!adds_patch && !effect->build.before.contains(skipped_step) && !effect->build.after.contains(skipped_step))
             continue;
-        unit.report(Severity::error, "rule-not-applied",
-                    "the rule " + effect->rule + " cannot be applied: skipsteps names " + skipped_step, "skipsteps");
+        unit.error("rule-not-applied",
+                   "the rule " + effect->rule + " cannot be applied: skipsteps names " + skipped_step, "skipsteps");
     }
 }
 
@@ -92,10 +90,10 @@ void check_edited_defaults(const Unit& unit) {
         for (const std::string& name : effect->edited_defaults) {
             const ParameterDeclaration* declared = unit.declaration(name);
             if (!declared || !declared->default_.truthy()) continue;
-            unit.report(Severity::error, "rule-not-applied",
-                        "the rule " + effect->rule + " cannot be applied to the default of '" + name + "', which is " +
-                            to_json(declared->default_) + "; set the whole value",
-                        name);
+            unit.error("rule-not-applied",
+                       "the rule " + effect->rule + " cannot be applied to the default of '" + name + "', which is " +
+                           to_json(declared->default_) + "; set the whole value",
+                       name);
         }
     }
 }
@@ -108,11 +106,11 @@ void check_skipped_steps(Unit& unit) {
         join_words({join(steps_with(&StepTraits::is_handled), " "), join(skippable, " "), "cleanup permissions"}));
     for (const std::string& step : unit.parameter("skipsteps").texts()) {
         if (!contains(steps, step)) {
-            unit.report(Severity::error, "invalid-parameter",
-                        join_words({"skipsteps names '" + step + "', which is no step;", did_you_mean(step, steps)}),
-                        "skipsteps");
+            unit.error("invalid-parameter",
+                       join_words({"skipsteps names '" + step + "', which is no step;", did_you_mean(step, steps)}),
+                       "skipsteps");
         } else if (!contains(skippable, step)) {
-            unit.report(Severity::error, "unskippable-step", "the step " + step + " cannot be skipped", "skipsteps");
+            unit.error("unskippable-step", "the step " + step + " cannot be skipped", "skipsteps");
         } else {
             check_rules_at(unit, step == "source" ? "extract" : step);
         }
@@ -123,14 +121,13 @@ void check_module_class(Unit& unit) {
     Strings classes = split_words(
         "ai astro base bio cae chem compiler data dataset debugger devel geo ide lang lib math mpi numlib perf phys "
         "quantum system toolchain tools vis");
-    for (std::string& more : unit.session.job.settings[setting::moduleclasses]) classes.push_back(std::move(more));
+    append(classes, unit.session.settings[setting::moduleclasses]);
     const Value& given = recipe::core::moduleclass(unit.parameters);
     if (!given.is_text() || contains(classes, given.as_text())) return;
     const std::string hint = did_you_mean(given.as_text(), classes);
-    unit.report(
-        Severity::error, "unknown-moduleclass",
-        "'" + given.as_text() + "' is not a module class; " + (hint.empty() ? "--moduleclasses adds one" : hint),
-        "moduleclass");
+    unit.error("unknown-moduleclass",
+               "'" + given.as_text() + "' is not a module class; " + (hint.empty() ? "--moduleclasses adds one" : hint),
+               "moduleclass");
 }
 
 }  // namespace
@@ -145,10 +142,10 @@ bool validate_parameters(Unit& unit) {
             // The parent's easyblock may mean something else by the same name.
             if (problem) unit.parameters.erase(name);
         } else if (problem) {
-            unit.report(Severity::error, "wrong-type", "'" + name + "' " + *problem, name);
+            unit.error("wrong-type", "'" + name + "' " + *problem, name);
             usable = false;
         } else if (holds_zero_byte(value)) {
-            unit.report(Severity::error, "invalid-parameter", "'" + name + "' holds a zero byte", name);
+            unit.error("invalid-parameter", "'" + name + "' holds a zero byte", name);
             usable = false;
         } else if (declared || is_extension_key(unit, name)) {
             continue;
@@ -163,8 +160,7 @@ bool validate_parameters(Unit& unit) {
             const std::string& name = declared.name;
             if (unit.chain.find_parameter(name) != &declared || !declared.required || !unit.parameters[name].is_none())
                 continue;
-            unit.report(Severity::error, "missing-parameter", block->name + " needs '" + name + "': " + declared.help,
-                        "easyblock");
+            unit.error("missing-parameter", block->name + " needs '" + name + "': " + declared.help, "easyblock");
             usable = false;
         }
     }
@@ -182,29 +178,28 @@ void report_unread_parameters(const Unit& unit) {
         const auto was_read = [&](const Unit& reader) { return reader.read_names.contains(name); };
         const bool is_written_here = !unit.parent || contains(unit.own_names, name);
         if (!is_written_here || !unit.parameters[name].truthy() || was_read(unit) ||
-            std::any_of(unit.children.begin(), unit.children.end(), was_read))
+            std::ranges::any_of(unit.children, was_read))
             continue;
         unit.report(Severity::warning, "unused-parameter",
-                    "'" + name + "' has no effect: " + unit.chain.lineage().front()->name +
-                        " runs no command that takes it here",
+                    "'" + name + "' has no effect: " + unit.easyblock().name + " runs no command that takes it here",
                     name);
     }
 }
 
 void check_os_dependencies(Unit& unit) {
-    if (unit.session.job.settings[setting::ignore_osdeps]) return;
+    if (unit.session.settings[setting::ignore_osdeps]) return;
     const Value needed = unit.parameter("osdependencies");
     for (const Value& dependency : needed.items()) {
         const Strings names = alternatives_in(dependency);
         if (unit.session.executor.ask(look::OsPackage{names}, unit.session.clean).value_or(true)) continue;
-        unit.report(Severity::error, "missing-os-dependency",
-                    "this system lacks the package " + join(names, " or ") + "; --ignore-osdeps goes on without it");
+        unit.error("missing-os-dependency",
+                   "this system lacks the package " + join(names, " or ") + "; --ignore-osdeps goes on without it");
     }
 }
 
 void check_folders(Session& session) {
-    if (session.layout.place.install_dir.find_first_of(":\n\r") != std::string::npos) {
-        throw Error::input("the install folder " + session.layout.place.install_dir +
+    if (session.install_dir.find_first_of(":\n\r") != std::string::npos) {
+        throw Error::input("the install folder " + session.install_dir +
                            " holds a colon or a line break, so it cannot go into PATH");
     }
     for (const std::string& path : endangered_paths(session.layout)) {

@@ -42,41 +42,37 @@ std::vector<const Variables::Change*> Variables::applying_to(const void* owner) 
             for (const Change& change : found->second) applying.push_back(&change);
         }
     }
-    std::sort(applying.begin(), applying.end(), [](auto left, auto right) { return left->number < right->number; });
+    std::ranges::sort(applying, {}, &Change::number);
     return applying;
 }
 
 Environment Variables::for_unit(const void* owner) const {
     Environment environment = base_;
-    for (const Change* each : applying_to(owner)) {
-        const Change& change = *each;
-        std::string& value = environment[change.name];
-        value = change.prepends && !value.empty() ? join({change.value, value}, ":") : change.value;
-        if (change.unsets) environment.erase(change.name);
+    for (const Change* change : applying_to(owner)) {
+        std::string& value = environment[change->name];
+        value = change->prepends && !value.empty() ? join({change->value, value}, ":") : change->value;
+        if (change->unsets) environment.erase(change->name);
     }
     return environment;
 }
 
 Dict Variables::changed_for(const void* owner) const {
     Dict changed;
-    for (const Change* each : applying_to(owner)) {
-        const Change& change = *each;
-        if (change.unsets) {
-            changed.set(change.name, {});
-        } else if (change.prepends) {
-            changed.set(change.name, change.value + ":" + changed[change.name].text_or("$" + change.name));
+    for (const Change* change : applying_to(owner)) {
+        if (change->unsets) {
+            changed.set(change->name, {});
+        } else if (change->prepends) {
+            changed.set(change->name, change->value + ":" + changed[change->name].text_or("$" + change->name));
         } else {
-            changed.set(change.name, change.value);
+            changed.set(change->name, change->value);
         }
     }
     return changed;
 }
 
 bool Variables::is_known(const std::string& name, const void* owner) const {
-    if (known_) return true;
-    const std::vector<const Change*> applying = applying_to(owner);
-    return std::any_of(applying.begin(), applying.end(),
-                       [&](const Change* change) { return change->name == name && !change->prepends; });
+    const auto settles = [&](const Change* change) { return change->name == name && !change->prepends; };
+    return known_ || std::ranges::any_of(applying_to(owner), settles);
 }
 
 }  // namespace blocksmith::engine
