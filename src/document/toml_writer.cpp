@@ -21,7 +21,7 @@ bool is_control(char c) {
 
 std::string write_key(const std::string& key) {
     const auto is_bare = [](unsigned char c) { return c < 0x80 && (std::isalnum(c) || c == '_' || c == '-'); };
-    return !key.empty() && std::all_of(key.begin(), key.end(), is_bare) ? key : toml_text(key, false);
+    return !key.empty() && std::ranges::all_of(key, is_bare) ? key : toml_text(key, false);
 }
 
 std::string write_scalar(const Value& value) {
@@ -57,8 +57,8 @@ bool is_long_table(const Node& node) {
 bool is_section(const Node& node) {
     const std::vector<Node>& items = node.children;
     if (!node.is_sequence()) return is_long_table(node);
-    return std::all_of(items.begin(), items.end(), [](const Node& item) { return item.is_table(); }) &&
-           std::any_of(items.begin(), items.end(), is_long_table);
+    return std::ranges::all_of(items, [](const Node& item) { return item.is_table(); }) &&
+           std::ranges::any_of(items, is_long_table);
 }
 
 int line_of(const Node& node) {
@@ -96,7 +96,7 @@ private:
     std::string take_comments(int first_line, int last_line, const std::string& indent) {
         std::string out;
         for (auto at = comments_.lower_bound(first_line); at != comments_.end() && at->first <= last_line;) {
-            std::replace_if(at->second.begin(), at->second.end(), is_control, ' ');
+            std::ranges::replace_if(at->second, is_control, ' ');
             out += indent + "#" + at->second + "\n";
             at = comments_.erase(at);
         }
@@ -115,8 +115,7 @@ private:
     std::string value(const Node& node, std::size_t column, const std::string& indent) {
         std::string out = write_flat(node);
         const auto has_comment = [&](const Node& child) { return comments_.contains(line_of(child)); };
-        if (node.children.empty() ||
-            (fits(out, column) && std::none_of(node.children.begin(), node.children.end(), has_comment))) {
+        if (node.children.empty() || (fits(out, column) && std::ranges::none_of(node.children, has_comment))) {
             return out;
         }
         if (node.is_table()) {

@@ -1,6 +1,7 @@
 #include "lmod/load.hpp"
 
 #include "system/error.hpp"
+#include "system/lists.hpp"
 #include "system/process.hpp"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ Environment run_lmod(const std::string& lmod, const Strings& arguments, const En
                      const std::string& doing) {
     constexpr const char* script = R"(code=$("$0" bash "$@") || exit; eval "$code" >&2; exec /usr/bin/env -0)";
     Command command{{"/bin/bash", "--norc", "-c", script, lmod}, environment, "/"};
-    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    append(command.arguments, arguments);
     for (const auto& [name, value] : lmod_settings()) command.environment[name] = value;
     const Captured result = capture_command(command, std::size_t{64} << 20);
     if (!result.exit.ok()) throw Error::failure("Lmod cannot " + doing).with_context(std::string(trim(result.errors)));
@@ -53,7 +54,7 @@ std::string unloading(const std::string& family) {
 
 Environment load(const std::string& lmod, const Strings& modules, const Environment& environment) {
     const auto is_unloading = [](const std::string& module) { return module.starts_with('-'); };
-    const auto unload = std::find_if(modules.begin(), modules.end(), is_unloading);
+    const auto unload = std::ranges::find_if(modules, is_unloading);
     if (unload != modules.end()) {
         const std::string family = unload->substr(1);
         const Environment before =
@@ -61,7 +62,7 @@ Environment load(const std::string& lmod, const Strings& modules, const Environm
         return load(lmod, {unload + 1, modules.end()}, run_lmod(lmod, {"unload", family}, before, "unload " + family));
     }
     Strings arguments{"load"};
-    arguments.insert(arguments.end(), modules.begin(), modules.end());
+    append(arguments, modules);
     return run_lmod(lmod, arguments, environment, "load " + join(modules, ", "));
 }
 

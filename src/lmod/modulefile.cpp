@@ -1,11 +1,8 @@
 #include "lmod/modulefile.hpp"
 
-#include "system/files.hpp"
 #include "system/pattern.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace blocksmith::lmod {
 namespace {

@@ -3,6 +3,7 @@
 #include "lmod/load.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 #include "system/secrets.hpp"
 #include "system/signals.hpp"
@@ -50,7 +51,7 @@ public:
         if (!catch_unless_interrupted([&] { loaded = load_reading(loader, own_files); })) return loaded.value();
 
         Strings modules = list_in(shell(), "LOADEDMODULES");
-        modules.insert(modules.end(), request_.modules.begin(), request_.modules.end());
+        append(modules, request_.modules);
         if (modules != request_.modules &&
             !catch_unless_interrupted([&] { loaded = load_reading(plain_loader(modules), files); }))
             return loaded.value();

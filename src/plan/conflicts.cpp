@@ -34,7 +34,7 @@ std::string target_of(const std::string& module, const resolve::ModuleTree& modu
 /// What loads what. The plan's nodes come first, at their own indices; then what only module files tell of.
 /// Once anything is to be built, an installed module counts as its file has it, whether or not its recipe was read.
 std::vector<Vertex> load_graph(const Plan& plan, const resolve::ModuleTree& modules) {
-    const bool builds = std::any_of(plan.nodes.begin(), plan.nodes.end(), [](const Node& node) { return node.build; });
+    const bool builds = std::ranges::any_of(plan.nodes, [](const Node& node) { return node.build; });
     std::vector<Vertex> graph;
     std::unordered_map<std::string, std::size_t> indices;
     for (const Node& node : plan.nodes) {

@@ -1,15 +1,11 @@
 #include "plan/render.hpp"
 
-#include <blocksmith/text.hpp>
+#include "system/lists.hpp"
 
-#include <algorithm>
+#include <blocksmith/text.hpp>
 
 namespace blocksmith::plan {
 namespace {
-
-bool loads(const Node& node, std::size_t need) {
-    return std::find(node.run_needs.begin(), node.run_needs.end(), need) != node.run_needs.end();
-}
 
 Strings modules_at(const Plan& plan, const std::vector<std::size_t>& indices) {
     Strings modules;
@@ -32,7 +28,7 @@ struct TreeWriter {
         for (const std::size_t need : node.needs) {
             const bool last = need == node.needs.back();
             text.append(indent).append(last ? "`- " : "|- ");
-            write(need, indent + (last ? "   " : "|  "), !loads(node, need));
+            write(need, indent + (last ? "   " : "|  "), !contains(node.run_needs, need));
         }
     }
 };
@@ -75,7 +71,7 @@ std::string to_graphviz(const Plan& plan) {
         text.append(node.requested ? ", penwidth=3];\n" : "];\n");
         for (const std::size_t need : node.needs) {
             text.append("  ").append(quoted(node.module)).append(" -> ").append(quoted(plan.nodes[need].module));
-            text.append(loads(node, need) ? ";\n" : " [style=dashed];\n");
+            text.append(contains(node.run_needs, need) ? ";\n" : " [style=dashed];\n");
         }
     }
     return text + "}\n";

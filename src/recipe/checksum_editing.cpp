@@ -48,8 +48,7 @@ Dict without_checksums(Dict parameters) {
 
 bool has_checksums(const Dict& parameters) {
     const auto has = [](const List& children) {
-        return std::any_of(children.begin(), children.end(),
-                           [](const Value& each) { return core::checksums(each).truthy(); });
+        return std::ranges::any_of(children, [](const Value& each) { return core::checksums(each).truthy(); });
     };
     return core::checksums(parameters).truthy() || has(core::exts_list(parameters).items()) ||
            has(core::components(parameters).items());
@@ -73,7 +72,7 @@ std::string with_checksums(const std::string& bytes, const Recipe& recipe, const
         [&] { edited = parse_recipe(decode_text(text.bytes(), recipe.file), recipe.file, options).parameters; });
     const auto is_there = [&](const Digests& each) { return holds(checksums_of(edited, each.part), each); };
     if (Value(without_checksums(edited)) == Value(without_checksums(recipe.parameters)) &&
-        std::all_of(digests.begin(), digests.end(), is_there))
+        std::ranges::all_of(digests, is_there))
         return text.bytes();
     Error error =
         Error::input("the checksums cannot be put in without changing more, so the file is as it was", {recipe.file});

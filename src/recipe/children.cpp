@@ -29,17 +29,9 @@ std::vector<Child> read_children(const Value& list, const Templates& templates) 
 
 /// Without what describes the parent's own files and children, and without `also_left_out`.
 Dict inherited(const Dict& parent, const Strings& also_left_out) {
-    static const Strings left_out = {"easyblock",
-                                     "sources",
-                                     "data_sources",
-                                     "source_urls",
-                                     "checksums",
-                                     "patches",
-                                     "postinstallpatches",
-                                     "exts_list",
-                                     "exts_default_options",
-                                     "components",
-                                     "default_component_specs"};
+    static const Strings left_out = split_words(
+        "easyblock sources data_sources source_urls checksums patches postinstallpatches exts_list "
+        "exts_default_options components default_component_specs");
     Dict parameters;
     for (const auto& [key, value] : parent) {
         if (!contains(left_out, key) && !contains(also_left_out, key)) parameters.append(key, value);

@@ -1,6 +1,7 @@
 #include "recipe/dependencies.hpp"
 
 #include "recipe/core.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 
@@ -25,7 +26,7 @@ Dependency read_dependency(const Value& value, List path) {
 
 bool is_listed_as_hidden(const Dict& parameters, const Dependency& dependency) {
     const List& hidden = core::hiddendependencies(parameters).items();
-    return std::any_of(hidden.begin(), hidden.end(), [&](const Value& item) {
+    return std::ranges::any_of(hidden, [&](const Value& item) {
         const Dependency other = read_dependency(item, {});
         return other.name == dependency.name && other.version == dependency.version &&
                other.versionsuffix == dependency.versionsuffix;
@@ -72,7 +73,7 @@ std::vector<Dependencies> build_dependencies_of(const Dict& parameters) {
         return rounds;
     }
     Dependencies common = read_list(parameters, listed, {"builddependencies"});
-    for (Dependencies& round : rounds) round.insert(round.end(), common.begin(), common.end());
+    for (Dependencies& round : rounds) append(round, common);
     if (rounds.empty()) rounds.push_back(std::move(common));
     return rounds;
 }
@@ -84,7 +85,7 @@ bool iterates_build_dependencies(const Dict& parameters) {
 std::vector<Dependencies> multi_dependencies_of(const Dict& parameters) {
     const Dict& versions_by_name = core::multi_deps(parameters).entries();
     Strings names = versions_by_name.keys();
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     std::vector<Dependencies> rounds;
     for (const std::string& name : names) {
         const Strings versions = versions_by_name[name].texts();

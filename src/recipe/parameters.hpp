@@ -12,6 +12,7 @@ struct Parameter {
     std::string_view type;  ///< see matches_type
     Value default_value;
     std::string_view help;
+    std::string_view other_name;  ///< "configure_opts" for "configopts"; may be empty
 };
 
 /// Sorted by name.

@@ -44,7 +44,7 @@ void check_name_part(const Document& document, const char* key, bool stands_alon
     const std::string& text = entry->scalar.as_text();
     const Strings parts = split(text, '/');
     const char* problem = nullptr;
-    if (std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; })) {
+    if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; })) {
         problem = "cannot hold a line break or another control character";
     } else if (contains(parts, "..") || contains(parts, ".") || (stands_alone && contains(parts, ""))) {
         problem = "becomes a folder's name, so it cannot be a path such as '..' or '/x'";

@@ -60,7 +60,7 @@ private:
 
     void check_table(const Node& table, std::string_view name, Keys keys) const {
         for (const Node& entry : table.children) {
-            const auto key = std::find_if(keys.begin(), keys.end(), [&](const Key& k) { return k.name == entry.key; });
+            const auto key = std::ranges::find_if(keys, [&](const Key& k) { return k.name == entry.key; });
             if (key == keys.end()) throw unknown_key(entry, name, keys);
             check_type(entry, key->type, entry.key);
         }
@@ -110,8 +110,8 @@ private:
     static bool has_rounds(const Node& list) { return !list.children.empty() && list.children[0].is_sequence(); }
 
     static bool lists_children(const Node& list) {
-        return list.is_sequence() && std::any_of(list.children.begin(), list.children.end(),
-                                                 [](const Node& item) { return item.shape != Node::Shape::scalar; });
+        return list.is_sequence() &&
+               std::ranges::any_of(list.children, [](const Node& item) { return item.shape != Node::Shape::scalar; });
     }
 
     void check_toolchain(const Node& node, std::string_view name) const {
@@ -166,11 +166,10 @@ private:
             const Node* entry = table.find(key);
             return entry ? entry->scalar : Value();
         };
-        return list && std::any_of(list->children.begin(), list->children.end(), [&](const Node& item) {
+        return list && std::ranges::any_of(list->children, [&](const Node& item) {
                    if (item.is_sequence()) return lists(&item, dependency);
                    const auto keys = {"name", "version", "versionsuffix", "external"};
-                   return std::all_of(keys.begin(), keys.end(),
-                                      [&](auto key) { return text(item, key) == text(dependency, key); });
+                   return std::ranges::all_of(keys, [&](auto key) { return text(item, key) == text(dependency, key); });
                });
     }
 

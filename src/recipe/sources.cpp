@@ -83,7 +83,7 @@ Dict read_checksums_json(const std::string& recipe_file) {
         const Value table = parse_json(text);
         if (!table.is_dict()) throw Error::input("it must be a table from file names to checksums");
         Strings files = table.as_dict().keys();
-        std::sort(files.begin(), files.end());
+        std::ranges::sort(files);
         for (std::size_t index = 1; index < files.size(); ++index) {
             if (files[index] == files[index - 1]) throw Error::input("the file '" + files[index] + "' comes twice");
         }

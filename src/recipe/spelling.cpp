@@ -105,7 +105,7 @@ bool is_list_of_dependencies(const Node& node) {
 }
 
 void respell_build_dependencies(Node& list) {
-    if (!list.is_sequence() || !std::all_of(list.children.begin(), list.children.end(), is_list_of_dependencies)) {
+    if (!list.is_sequence() || !std::ranges::all_of(list.children, is_list_of_dependencies)) {
         return respell_dependencies(list);
     }
     for (Node& round : list.children) respell_dependencies(round);
@@ -243,8 +243,7 @@ private:
 
     /// To some easyblocks, `components` is a list of the names of an installer's parts.
     static bool lists_children(const Node& list) {
-        return std::none_of(list.children.begin(), list.children.end(),
-                            [](const Node& item) { return item.shape == Shape::scalar; });
+        return std::ranges::none_of(list.children, [](const Node& item) { return item.shape == Shape::scalar; });
     }
 
     void respell_children(Node& list) {

@@ -3,6 +3,7 @@
 #include "recipe/dependencies.hpp"
 #include "recipe/parameters.hpp"
 #include "system/error.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -236,7 +237,7 @@ Templates templates_of(const Dict& parameters, const TemplateContext& context) {
     templates.append("arch", context.arch);
     templates.append("rpath_enabled", context.rpath ? "true" : "false");
     templates.append("sysroot", context.sysroot);
-    templates.append("software_commit", context.software_commit);
+    templates.append("software_commit", "");
     if (!context.module_name.empty()) templates.append("module_name", context.module_name);
     for (const auto& [name, version] : context.dependencies) add_dependency(templates, name, version);
     add_capabilities(templates, cuda_lists, context.cuda_compute_capabilities, parameters);
@@ -283,7 +284,7 @@ const Strings& known_template_names() {
         TemplateContext context{.cuda_compute_capabilities = {"1"}, .amdgcn_capabilities = {"1"}, .module_name = "a"};
         for (const auto& [software, prefix] : version_prefixes) context.dependencies.emplace_back(software, "1.1");
         Strings all = templates_of({{"name", "a"}, {"version", "1.1.1"}}, context).keys();
-        all.insert(all.end(), build_time_template_names().begin(), build_time_template_names().end());
+        append(all, build_time_template_names());
         return all;
     }();
     return names;

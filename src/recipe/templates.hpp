@@ -17,7 +17,6 @@ struct TemplateContext {
     Strings amdgcn_capabilities;        ///< if empty, the recipe's own
     std::string module_name;
     std::string sysroot;
-    std::string software_commit;
     bool rpath = true;
 };
 

@@ -5,6 +5,8 @@
 #include <blocksmith/text.hpp>
 #include <blocksmith/version.hpp>
 
+#include <algorithm>
+
 namespace blocksmith::resolve {
 namespace {
 
@@ -39,12 +41,10 @@ Filter::Item Filter::parse(const std::string& spec) {
 }
 
 bool Filter::matches(std::string_view name, std::string_view version) const {
-    for (const Item& item : items_) {
-        if (item.name == name && in_order(item.lower, version, item.with_lower) &&
-            in_order(version, item.upper, item.with_upper))
-            return true;
-    }
-    return false;
+    return std::ranges::any_of(items_, [&](const Item& item) {
+        return item.name == name && in_order(item.lower, version, item.with_lower) &&
+               in_order(version, item.upper, item.with_upper);
+    });
 }
 
 }  // namespace blocksmith::resolve

@@ -2,6 +2,7 @@
 
 #include "recipe/recipe.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 
 #include <algorithm>
@@ -23,10 +24,6 @@ struct Place {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool has(const Strings& sorted, const std::string& name) {
-    return std::binary_search(sorted.begin(), sorted.end(), name);
-}
 
 std::string letter_of(const std::string& name) {
     const std::string first = to_lower(name.substr(0, 1));
@@ -85,12 +82,12 @@ struct Finder::State {
                 if (const Strings& names = listing(folder); !names.empty())
                     found.push_back({root, folder, start, &names});
             };
-            if (has(top, name)) {
+            if (std::ranges::binary_search(top, name)) {
                 add(join_path(roots[root], name), "");
                 add(join_path(roots[root], name), prefix);
             }
-            if (has(top, letter)) add(join_path(join_path(roots[root], letter), name), prefix);
-            const auto flat = std::lower_bound(top.begin(), top.end(), prefix);
+            if (std::ranges::binary_search(top, letter)) add(join_path(join_path(roots[root], letter), name), prefix);
+            const auto flat = std::ranges::lower_bound(top, prefix);
             if (flat != top.end() && flat->starts_with(prefix)) add(roots[root], prefix);
         }
         return places.emplace(name, std::move(found)).first->second;
@@ -121,8 +118,8 @@ std::string Finder::find(const std::string& name, const std::string& full_versio
     for (const Place& place : state_->places_of(name)) {
         if (!easyconfig.empty() && place.root != its_root) break;
         const std::string stem = place.prefix + full_version;
-        if (has(*place.names, stem + ".toml")) return join_path(place.folder, stem + ".toml");
-        if (easyconfig.empty() && has(*place.names, stem + ".eb")) {
+        if (std::ranges::binary_search(*place.names, stem + ".toml")) return join_path(place.folder, stem + ".toml");
+        if (easyconfig.empty() && std::ranges::binary_search(*place.names, stem + ".eb")) {
             easyconfig = join_path(place.folder, stem + ".eb");
             its_root = place.root;
         }
@@ -145,7 +142,7 @@ std::string Finder::locate(const std::string& operand) const {
         const std::string name = stem.substr(0, dash);
         if (std::string file = has_extension ? "" : find(name, stem.substr(dash + 1)); !file.empty()) return file;
         for (const Place& place : state_->places_of(name)) {
-            if (has(*place.names, operand) && (!best || place.root < best->root)) best = place;
+            if (std::ranges::binary_search(*place.names, operand) && (!best || place.root < best->root)) best = place;
         }
     }
     if (best) return join_path(best->folder, operand);
@@ -162,7 +159,7 @@ std::string Finder::locate(const std::string& operand) const {
     // The operand may be a module's name, or have the other format's ending.
     for (const char* ending : {".toml", ".eb"}) {
         const std::string file = replace_all(stem, "/", "-") + ending;
-        if (std::find(names.begin(), names.end(), file) != names.end()) near = {file};
+        if (contains(names, file)) near = {file};
     }
     error.suggestion =
         near.empty() ? "give its path, or its folder with --robot-paths" : "did you mean " + join(near, " or ") + "?";
@@ -174,7 +171,7 @@ Strings Finder::locate_all(const Strings& operands) const {
     for (const std::string& operand : operands) {
         const Strings found = is_directory(operand) ? recipes_under(absolute_path(operand)) : Strings{locate(operand)};
         if (found.empty()) throw Error::input("the folder " + operand + " holds no recipe");
-        files.insert(files.end(), found.begin(), found.end());
+        append(files, found);
     }
     return files;
 }
@@ -247,7 +244,7 @@ Strings recipes_under(const std::string& folder) {
     std::set<std::string> links;
     Strings files;
     walk(folder, links, files);
-    std::sort(files.begin(), files.end());
+    std::ranges::sort(files);
     return files;
 }
 

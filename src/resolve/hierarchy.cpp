@@ -1,6 +1,7 @@
 #include "resolve/hierarchy.hpp"
 
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 
@@ -58,19 +59,14 @@ private:
         const std::optional<Error> error = catch_error([&] {
             const auto package = resolver_.package_of(owner);
             found = package->dependencies;
-            if (for_build_too)
-                found.insert(found.end(), package->build_dependencies.begin(), package->build_dependencies.end());
+            if (for_build_too) append(found, package->build_dependencies);
         });
         if (error) {
-            note(
-                Severity::error, "unreadable-toolchain",
-                "cannot read " + owner.module + " of the toolchain: " + error->position.text() + ": " + error->message);
+            add_unless_said(facts_.findings, {Severity::error, "unreadable-toolchain",
+                                              "cannot read " + owner.module + " of the toolchain: " +
+                                                  error->position.text() + ": " + error->message});
         }
         return found;
-    }
-
-    void note(Severity severity, const char* id, const std::string& message) {
-        add_unless_said(facts_.findings, {severity, id, message});
     }
 
     /// A toolchain shows itself as a dependency, or as the toolchain of one.
@@ -106,17 +102,16 @@ private:
         for (const Strings& names : definition.subtoolchains) {
             reaches_system_ |= contains(names, "system");
             const auto known = [&](const ToolchainName& other) { return contains(names, other.name); };
-            if (contains(names, "system") || std::any_of(facts_.hierarchy.begin(), facts_.hierarchy.end(), known))
-                continue;
+            if (contains(names, "system") || std::ranges::any_of(facts_.hierarchy, known)) continue;
             const auto optional = [&](const std::string& name) {
                 return resolver_.definitions().require(name).optional;
             };
             if (const auto found = find_below(parent, direct, names)) {
                 facts_.hierarchy.push_back(*found);
-            } else if (!direct.empty() && !std::all_of(names.begin(), names.end(), optional)) {
-                note(Severity::note, "subtoolchain-not-found",
-                     "found no version of " + join(names, " or ") + " below " + parent.text() +
-                         ", so dependencies are not looked for there");
+            } else if (!direct.empty() && !std::ranges::all_of(names, optional)) {
+                add_unless_said(facts_.findings, {Severity::note, "subtoolchain-not-found",
+                                                  "found no version of " + join(names, " or ") + " below " +
+                                                      parent.text() + ", so dependencies are not looked for there"});
             }
         }
     }

@@ -64,9 +64,8 @@ public:
 
 private:
     const Dependency* find(const std::string& name) const {
-        const auto found = std::find_if(members_.begin(), members_.end(), [&](const Dependency& member) {
-            return !member.external && member.name == name;
-        });
+        const auto found = std::ranges::find_if(
+            members_, [&](const Dependency& member) { return !member.external && member.name == name; });
         return found == members_.end() ? nullptr : &*found;
     }
 

@@ -3,7 +3,6 @@
 #include "lmod/statements.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
-#include "system/files.hpp"
 
 #include <set>
 

@@ -1,5 +1,6 @@
 #include "resolve/module_tree.hpp"
 
+#include "lmod/modulefile.hpp"
 #include "lmod/modulerc.hpp"
 #include "resolve/naming.hpp"
 #include "system/files.hpp"
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 
 namespace blocksmith::resolve {
 namespace {
@@ -97,6 +99,17 @@ bool ModuleTree::has_versions(const std::string& module) const {
         if (contains(module, "/") && any_module_in(parent_path(path), base_name(path) + ".")) return true;
     }
     return false;
+}
+
+bool is_installed(const ModuleTree& modules, const std::string& module, const std::string& install_subdir) {
+    const std::string file = modules.file_of(module);
+    if (file.empty()) return false;
+    const std::string text = try_read_file(file).value_or(""), root = lmod::root_in_modulefile(text);
+    if (!root.ends_with("/" + install_subdir)) return true;
+    // A recipe with module_only may be for software that lies elsewhere.
+    if (contains(text, "\n-- Module written by ") && !contains(text, "pathJoin(root")) return true;
+    // What this user may not look into is there.
+    return access(root.c_str(), R_OK) == 0 ? !list_directory(root).empty() : errno != ENOENT;
 }
 
 }  // namespace blocksmith::resolve

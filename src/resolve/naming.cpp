@@ -74,7 +74,7 @@ std::string module_name(const Identity& identity, const std::string& level) {
 }
 
 std::string level_of(std::string_view module) {
-    const auto slashes = static_cast<std::size_t>(std::count(module.begin(), module.end(), '/'));
+    const auto slashes = static_cast<std::size_t>(std::ranges::count(module, '/'));
     for (const LevelKind& kind : level_kinds) {
         if (slashes == kind.folders + 1 && module.substr(0, module.find('/')) == kind.name)
             return parent_path(parent_path(module));

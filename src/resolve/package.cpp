@@ -25,12 +25,4 @@ void for_each_dependency(Package& package, const std::function<void(Dependency&)
     }
 }
 
-Value to_value(const Package& package) {
-    return encode(package);
-}
-
-Package package_from_value(const Value& value) {
-    return decode<Package>(value);
-}
-
 }  // namespace blocksmith::resolve

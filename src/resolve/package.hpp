@@ -84,7 +84,4 @@ Strings modules_of(const Dependencies& dependencies);
 /// Visits the toolchain's module, the components, and the dependencies of every kind and round.
 void for_each_dependency(Package& package, const std::function<void(Dependency&)>& visit);
 
-Value to_value(const Package& package);
-Package package_from_value(const Value& value);
-
 }  // namespace blocksmith::resolve

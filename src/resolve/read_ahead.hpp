@@ -2,13 +2,18 @@
 
 #include "recipe/recipe.hpp"
 
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
 namespace blocksmith::resolve {
 
 /// Reads recipes on a second thread before they are asked for. Reading is half the time of a plan; the other half is
 /// serial, so more threads would gain nothing. The thread starts with the first announcement.
 class ReadAhead {
 public:
-    explicit ReadAhead(recipe::ReadOptions options);
+    explicit ReadAhead(recipe::ReadOptions options) : options_(std::move(options)) {}
     ~ReadAhead();
 
     void announce(const std::string& file);
@@ -16,8 +21,21 @@ public:
     recipe::Recipe take(const std::string& file);
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    struct Slot {
+        bool started = false;  ///< by either thread
+        bool reading = false;
+        std::optional<recipe::Recipe> recipe;
+    };
+
+    void work();
+
+    recipe::ReadOptions options_;
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::unordered_map<std::string, Slot> slots_;
+    Strings waiting_;
+    bool stopping_ = false;
+    std::thread thread_;
 };
 
 }  // namespace blocksmith::resolve

@@ -251,7 +251,7 @@ private:
     void add_build_dependency(Iteration& iteration, Dependency dependency) {
         Dependencies& all = package_.build_dependencies;
         const auto same = [&](const Dependency& other) { return other.module == dependency.module; };
-        if (std::none_of(all.begin(), all.end(), same)) all.push_back(dependency);
+        if (std::ranges::none_of(all, same)) all.push_back(dependency);
         iteration.build_dependencies.push_back(std::move(dependency));
     }
 

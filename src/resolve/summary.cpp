@@ -2,6 +2,7 @@
 
 #include "recipe/children.hpp"
 #include "recipe/sources.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -11,10 +12,10 @@ namespace blocksmith::resolve {
 namespace {
 
 bool has_template(const Value& value) {
-    if (value.is_list()) return std::any_of(value.items().begin(), value.items().end(), has_template);
+    if (value.is_list()) return std::ranges::any_of(value.items(), has_template);
     if (value.is_dict()) {
-        return std::any_of(value.entries().begin(), value.entries().end(),
-                           [](const Entry& entry) { return contains(entry.key, "%(") || has_template(entry.value); });
+        return std::ranges::any_of(
+            value.entries(), [](const Entry& entry) { return contains(entry.key, "%(") || has_template(entry.value); });
     }
     return value.is_text() && contains(value.as_text(), "%(");
 }
@@ -74,7 +75,7 @@ Summary summary_of(const Package& package) {
     summary.patches = file_names(recipe::core::patches(summary.parameters));
     for (const recipe::Child& child : children)
         summary.extensions.push_back({child.name, child.version.empty() ? std::nullopt : std::optional(child.version)});
-    summary.findings.insert(summary.findings.end(), package.findings.begin(), package.findings.end());
+    append(summary.findings, package.findings);
     return summary;
 }
 

@@ -1,7 +1,6 @@
 #include "resolve/toolchain_change.hpp"
 
 #include "resolve/hierarchy.hpp"
-#include "system/files.hpp"
 #include "system/pattern.hpp"
 
 #include <algorithm>
@@ -98,7 +97,7 @@ bool ToolchainChange::must_move(const Dependency& dependency) const {
     if (!level || dependency.name == "binutils") return false;
     // Its dependents may be of that level, and then see nothing above it.
     const std::vector<ToolchainName> visible = resolver_.hierarchy(*level);
-    return std::none_of(visible.begin(), visible.end(), [&](const ToolchainName& target) {
+    return std::ranges::none_of(visible, [&](const ToolchainName& target) {
         const Identity moved{dependency.name, dependency.version, "", dependency.versionsuffix, target};
         return !resolver_.finder().find(moved.name, moved.full_version()).empty() ||
                resolver_.modules().exists(moved.install_subdir());

@@ -4,6 +4,7 @@
 #include "resolve/toolchain_change.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <set>
 
@@ -28,10 +29,7 @@ recipe::ToolchainName tried_pair(const Settings& settings, SettingKey thing, Set
 Value amended(const std::string& text, const Value& old) {
     if (old.is_list() || (contains(text, ",") && !old.is_text())) {
         List items;
-        for (const std::string& item : split(text, ',')) {
-            const List more = item.empty() ? old.items() : List{item};
-            items.insert(items.end(), more.begin(), more.end());
-        }
+        for (const std::string& item : split(text, ',')) append(items, item.empty() ? old.items() : List{item});
         return items;
     }
     if (old.is_text()) return text;

@@ -2,7 +2,6 @@
 
 #include "sources/libarchive.hpp"
 #include "system/error.hpp"
-#include "system/files.hpp"
 #include "system/signals.hpp"
 
 #include <fcntl.h>
@@ -15,7 +14,7 @@ namespace blocksmith::sources {
 namespace {
 
 bool has_ending(std::string_view name, std::initializer_list<std::string_view> endings) {
-    return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) { return name.ends_with(ending); });
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
 /// libarchive converts names to the thread's locale. In "C" it hands tar's bytes over as they are, where in UTF-8
@@ -95,78 +94,60 @@ Packing packing_of(std::string_view file_name) {
     return has_ending(name, {".gz", ".bz2", ".xz", ".zst"}) ? Packing::compressed_file : Packing::none;
 }
 
-struct ArchiveReader::State {
-    const LibArchive& lib = libarchive();
-    std::string name;
-    Packing packing = Packing::none;
-    Descriptor file;
-    std::unique_ptr<archive, int (*)(archive*)> handle{lib.archive_read_new(), lib.archive_read_free};
-    std::uint64_t most_members = 0;
-    std::uint64_t most_bytes = 0;
-    std::uint64_t members = 0;
-    std::uint64_t bytes = 0;
-    bool has_ended = false;
-
-    [[noreturn]] void fail() const {
-        const std::string cause = lib.cause(handle.get());
-        throw Error::failure(contains(cause, "cut short") ? cause : "it is damaged or cut short (" + cause + ")");
-    }
-};
-
 ArchiveReader::ArchiveReader(const std::string& path, const std::string& name, const ExtractOptions& limits)
-    : state_(std::make_unique<State>()) {
-    State& state = *state_;
-    state.name = name;
-    state.packing = packing_of(name);
-    state.file = open_file(path, O_RDONLY);
-    const std::uint64_t size = lseek(state.file.get(), 0, SEEK_END);
-    lseek(state.file.get(), 0, SEEK_SET);
+    : name_(name),
+      packing_(packing_of(name)),
+      file_(open_file(path, O_RDONLY)),
+      handle_(libarchive().archive_read_new(), libarchive().archive_read_free) {
+    const std::uint64_t size = lseek(file_.get(), 0, SEEK_END);
+    lseek(file_.get(), 0, SEEK_SET);
     if (size == 0) throw Error::failure("it is empty");
-    state.most_members = limits.most_members;
-    state.most_bytes = std::min(limits.most_bytes, std::max(limits.free_bytes, size * limits.most_expansion));
+    most_members_ = limits.most_members;
+    most_bytes_ = std::min(limits.most_bytes, std::max(limits.free_bytes, size * limits.most_expansion));
 
-    const NameLocale locale(state.packing);
-    enable_formats(state.handle.get(), state.packing);
-    if (state.lib.archive_read_open_fd(state.handle.get(), state.file.get(), 1 << 17) < ARCHIVE_WARN) state.fail();
-    if (state.packing == Packing::compressed_file && state.lib.archive_filter_count(state.handle.get()) < 2) {
+    const NameLocale locale(packing_);
+    enable_formats(handle_.get(), packing_);
+    if (libarchive().archive_read_open_fd(handle_.get(), file_.get(), 1 << 17) < ARCHIVE_WARN) fail();
+    if (packing_ == Packing::compressed_file && libarchive().archive_filter_count(handle_.get()) < 2) {
         throw Error::failure("it is not compressed, whatever its name says");
     }
 }
 
-ArchiveReader::~ArchiveReader() = default;
+void ArchiveReader::fail() const {
+    const std::string cause = libarchive().cause(handle_.get());
+    throw Error::failure(contains(cause, "cut short") ? cause : "it is damaged or cut short (" + cause + ")");
+}
 
 std::optional<Member> ArchiveReader::next() {
-    State& state = *state_;
     throw_if_interrupted();
-    if (state.has_ended) return std::nullopt;
-    const NameLocale locale(state.packing);
+    if (has_ended_) return std::nullopt;
+    const NameLocale locale(packing_);
     archive_entry* entry = nullptr;
     // A warning here is about a name that was not converted.
-    const int result = state.lib.archive_read_next_header(state.handle.get(), &entry);
-    if (result != ARCHIVE_OK && result != ARCHIVE_WARN && result != ARCHIVE_EOF) state.fail();
-    state.has_ended = result == ARCHIVE_EOF;
-    if (state.packing == Packing::compressed_file && state.members++ == 0) {
-        return Member{.path = state.name.substr(0, state.name.rfind('.'))};
+    const int result = libarchive().archive_read_next_header(handle_.get(), &entry);
+    if (result != ARCHIVE_OK && result != ARCHIVE_WARN && result != ARCHIVE_EOF) fail();
+    has_ended_ = result == ARCHIVE_EOF;
+    if (packing_ == Packing::compressed_file && members_++ == 0) {
+        return Member{.path = name_.substr(0, name_.rfind('.'))};
     }
-    if (state.has_ended) return std::nullopt;
-    if (++state.members > state.most_members) {
-        throw Error::failure("it has more than " + std::to_string(state.most_members) + " members, which is the limit");
+    if (has_ended_) return std::nullopt;
+    if (++members_ > most_members_) {
+        throw Error::failure("it has more than " + std::to_string(most_members_) + " members, which is the limit");
     }
     return member_of(entry);
 }
 
 void ArchiveReader::read(const std::function<void(std::string_view, std::uint64_t)>& consume) {
-    State& state = *state_;
-    while (!state.has_ended) {
+    while (!has_ended_) {
         const void* block = nullptr;
         std::size_t size = 0;
         la_int64_t offset = 0;
-        const int result = state.lib.archive_read_data_block(state.handle.get(), &block, &size, &offset);
+        const int result = libarchive().archive_read_data_block(handle_.get(), &block, &size, &offset);
         if (result == ARCHIVE_EOF) return;
-        if (result != ARCHIVE_OK) state.fail();
-        state.bytes += size;
-        if (state.bytes > state.most_bytes) {
-            throw Error::failure("it expands to more than " + std::to_string(state.most_bytes) +
+        if (result != ARCHIVE_OK) fail();
+        bytes_ += size;
+        if (bytes_ > most_bytes_) {
+            throw Error::failure("it expands to more than " + std::to_string(most_bytes_) +
                                  " bytes, which is the limit for its size");
         }
         throw_if_interrupted();

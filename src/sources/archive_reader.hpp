@@ -1,10 +1,12 @@
 #pragma once
 
 #include "sources/extract.hpp"
+#include "system/files.hpp"
 
 #include <ctime>
-#include <functional>
 #include <memory>
+
+struct archive;
 
 namespace blocksmith::sources {
 
@@ -27,15 +29,21 @@ class ArchiveReader {
 public:
     /// The packing is told by `name`, so `path` may be a draft.
     ArchiveReader(const std::string& path, const std::string& name, const ExtractOptions& limits = {});
-    ~ArchiveReader();
 
     std::optional<Member> next();
     /// The current member's content. Offsets rise, and skip holes.
     void read(const std::function<void(std::string_view bytes, std::uint64_t offset)>& consume);
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    [[noreturn]] void fail() const;
+
+    std::string name_;
+    Packing packing_;
+    Descriptor file_;
+    std::unique_ptr<archive, int (*)(archive*)> handle_;
+    std::uint64_t members_ = 0, most_members_ = 0;
+    std::uint64_t bytes_ = 0, most_bytes_ = 0;
+    bool has_ended_ = false;
 };
 
 }  // namespace blocksmith::sources

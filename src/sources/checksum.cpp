@@ -3,6 +3,7 @@
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/signals.hpp"
 
 #include <zlib.h>
@@ -57,7 +58,7 @@ Outcome compare(const Expectation& expected, const Digests& found, Strings& mism
     for (const Expectation& part : expected.parts) outcomes.push_back(compare(part, found, own));
     const auto [worst, best] = std::minmax_element(outcomes.begin(), outcomes.end());
     if (*(expected.is_choice ? best : worst) != Outcome::wrong) return *best;
-    mismatches.insert(mismatches.end(), own.begin(), own.end());
+    append(mismatches, own);
     return Outcome::wrong;
 }
 

@@ -3,6 +3,7 @@
 #include "sources/libcurl.hpp"
 #include "sources/pack.hpp"
 #include "system/error.hpp"
+#include "system/lists.hpp"
 #include "system/process.hpp"
 
 #include <algorithm>
@@ -77,7 +78,7 @@ std::optional<std::string> archive_from_git(const GitSource& source, const std::
     Captured result;
     for (const Strings& step : steps_for(source)) {
         Command command = git;
-        command.arguments.insert(command.arguments.end(), step.begin(), step.end());
+        append(command.arguments, step);
         result = capture_command(command);
         if (!result.exit.ok()) {
             return "git " + step.front() + " " + result.exit.describe() + ": " + join_words(split(result.errors, '\n'));

@@ -7,6 +7,7 @@
 #include "sources/places.hpp"
 #include "sources/python_index.hpp"
 #include "system/error.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 #include "system/secrets.hpp"
 #include "system/signals.hpp"
@@ -102,7 +103,7 @@ private:
         const std::optional<Origin> noted = noted_origin(path);
         if (!noted && !needs_proof()) return std::nullopt;
         if (!noted) return "nothing tells which revision it holds, and it has no checksum [unknown-source-origin]";
-        if (std::find(origins_.begin(), origins_.end(), *noted) != origins_.end()) return std::nullopt;
+        if (contains(origins_, *noted)) return std::nullopt;
         const bool is_revised =
             !noted->revision.empty() && source_.git_config.truthy() && noted->revision != origins_.front().revision;
         if (is_revised) return "it was made for another git_config";
@@ -221,7 +222,7 @@ private:
         }
         for (const auto& [path, doubt] : passed_over_)
             error.context.push_back(join({"did not use ", path, ": ", doubt}, ""));
-        error.context.insert(error.context.end(), attempts_.begin(), attempts_.end());
+        append(error.context, attempts_);
         if (const std::string_view instructions = trim(source_.download_instructions); !instructions.empty()) {
             error.context.emplace_back("the recipe says how to get it:");
             for (const std::string& line : split(instructions, '\n')) error.context.push_back("  " + line);

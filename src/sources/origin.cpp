@@ -4,11 +4,10 @@
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/secrets.hpp"
 
 #include <blocksmith/json.hpp>
-
-#include <algorithm>
 
 namespace blocksmith::sources {
 namespace {
@@ -61,7 +60,7 @@ std::optional<Origin> noted_origin(const std::string& path) {
 
 bool may_be_other(const std::string& path, const std::vector<Origin>& origins) {
     const std::optional<Note> note = note_on(path);
-    return note && std::find(origins.begin(), origins.end(), note->origin) == origins.end();
+    return note && !contains(origins, note->origin);
 }
 
 std::string path_beside(const std::string& path, const Origin& origin) {

@@ -136,7 +136,7 @@ void pack_folder(const std::string& folder, const std::string& path, const PackO
     const std::string parent = parent_path(folder);
     Strings names;
     collect(parent, base_name(folder), options.keep_git_folders, names);
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
 
     CompressedFile out(path, options.compression);
     for (const std::string& name : names) write_member(out, join_path(parent, name), name, options.time);

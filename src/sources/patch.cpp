@@ -1,8 +1,7 @@
 #include "sources/patch.hpp"
 
 #include "sources/archive_reader.hpp"
-#include "sources/hunks.hpp"
-#include "sources/patch_names.hpp"
+#include "sources/patch_text.hpp"
 #include "sources/shell_words.hpp"
 #include "system/error.hpp"
 #include "system/pattern.hpp"

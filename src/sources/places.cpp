@@ -4,6 +4,7 @@
 #include "sources/git.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <set>
 
@@ -41,16 +42,12 @@ std::string under_url(const std::string& url, const std::string& name) {
     return url + (url.ends_with('/') || url.ends_with('=') ? "" : "/") + name;
 }
 
-void add_once(Strings& texts, std::string text) {
-    if (!contains(texts, text)) texts.push_back(std::move(text));
-}
-
 Strings candidate_folders(const Source& source, const Places& places) {
     const std::string& owner = owner_of(source, places);
     Strings roots;
     if (!places.recipe_folder.empty() && source.alt_location.empty()) roots.push_back(places.recipe_folder);
-    roots.insert(roots.end(), places.further_folders.begin(), places.further_folders.end());
-    roots.insert(roots.end(), places.source_paths.begin(), places.source_paths.end());
+    append(roots, places.further_folders);
+    append(roots, places.source_paths);
     // A recipe in <root>/<letter>/<name>/ finds the other software's files without a robot path.
     if (!places.recipe_folder.empty() && !source.alt_location.empty()) {
         roots.push_back(parent_path(parent_path(absolute_path(places.recipe_folder))));

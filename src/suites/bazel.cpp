@@ -1,4 +1,4 @@
-#include "suites/bazel_events.hpp"
+#include "suites/driver.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
 
@@ -54,9 +54,7 @@ public:
     }
 
     bool matches(const std::string& pattern, const std::string& test) const override {
-        for (const std::string& wildcard : wildcards_for(pattern))
-            if (matches_wildcard(wildcard, test)) return true;
-        return false;
+        return matches_any(wildcards_for(pattern), test);
     }
 
     std::string listing_command(const std::string& file) const override {

@@ -1,5 +1,4 @@
-#include "suites/bazel_events.hpp"
-
+#include "suites/driver.hpp"
 #include "suites/report_files.hpp"
 
 #include <blocksmith/json.hpp>

@@ -45,7 +45,7 @@ public:
 
     std::string command(const Selection& selection, const std::string& folder) const override {
         Strings arguments = skipping(selection);
-        if (!selection.only.empty() && std::none_of(selection.only.begin(), selection.only.end(), is_example)) {
+        if (!selection.only.empty() && std::ranges::none_of(selection.only, is_example)) {
             arguments = selection.only;
             arguments.emplace_back("--exact");
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "suites/suite.hpp"
+#include "system/wildcards.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -46,10 +47,7 @@ struct Selection {
     const Listing* listing = nullptr;  ///< null if the tests are not known
     Strings only;                      ///< if there are any: just these tests, one at a time
 
-    bool excludes(const std::string& test) const {
-        return std::any_of(excluded.begin(), excluded.end(),
-                           [&](const auto& each) { return matches_wildcard(each, test); });
-    }
+    bool excludes(const std::string& test) const { return matches_any(excluded, test); }
 };
 
 class Driver {
@@ -85,5 +83,11 @@ std::unique_ptr<Driver> cargo_driver(const Suite& suite);
 std::unique_ptr<Driver> go_driver(const Suite& suite);
 std::unique_ptr<Driver> lit_driver(const Suite& suite);
 std::unique_ptr<Driver> dejagnu_driver(const Suite& suite);
+
+/// "//a:a" for "//a", and without the "@" that newer Bazels put before the main repository.
+std::string full_label(std::string_view label);
+
+/// From the file that --build_event_json_file names.
+Report read_bazel_events(const std::string& path);
 
 }  // namespace blocksmith::suites

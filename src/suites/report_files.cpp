@@ -80,8 +80,8 @@ void read_junit(const std::string& path, const std::function<void(const JunitCas
 std::string one_line(std::string_view text) {
     constexpr std::size_t longest = 200;
     std::string line(text.substr(0, 4 * longest));
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    std::ranges::replace_if(
+        line, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
     line = join(split_words(line), " ");
     if (line.size() <= longest) return line;
     std::size_t end = longest;

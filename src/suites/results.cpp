@@ -1,5 +1,7 @@
 #include "suites/results.hpp"
 
+#include "system/lists.hpp"
+
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
@@ -7,11 +9,6 @@
 
 namespace blocksmith::suites {
 namespace {
-
-template <class Items>
-void append(Items& to, const Items& from) {
-    to.insert(to.end(), from.begin(), from.end());
-}
 
 /// Two suites, such as a CPU and a GPU pass, may exclude the same test. A failure in either counts.
 void merge_excluded(std::vector<ExcludedTest>& to, const std::vector<ExcludedTest>& from) {
@@ -53,14 +50,12 @@ void Results::merge(const Results& other) {
 Findings review_exclusions(const Results& results, const Exclusions& exclusions) {
     Findings findings;
     // A test may also belong to a suite that was never started.
-    const bool saw_all = results.names_known && !results.suites.empty() &&
-                         std::all_of(results.not_run.begin(), results.not_run.end(), [&](const NotRun& item) {
-                             return std::any_of(results.suites.begin(), results.suites.end(),
-                                                [&](const SuiteResult& suite) { return suite.name == item.suite; });
-                         });
+    const bool saw_all =
+        results.names_known && !results.suites.empty() && std::ranges::all_of(results.not_run, [&](const NotRun& item) {
+            return std::ranges::count(results.suites, item.suite, &SuiteResult::name) > 0;
+        });
     for (const Exclusion& exclusion : exclusions) {
-        if (!saw_all || std::find(results.matched.begin(), results.matched.end(), exclusion) != results.matched.end())
-            continue;
+        if (!saw_all || contains(results.matched, exclusion)) continue;
         findings.push_back(
             {Severity::warning, "stale-exclusion",
              "the exclusion of '" + exclusion.test + "' (rule " + exclusion.rule + ") is stale: it matches no test"});
@@ -82,8 +77,8 @@ std::string summary_line(const Results& results) {
     const auto add = [&](std::size_t count, const char* what) {
         if (count > 0) parts.push_back(std::to_string(count) + " " + what);
     };
-    const auto skipped = static_cast<std::size_t>(std::count_if(results.not_run.begin(), results.not_run.end(),
-                                                                [](const NotRun& item) { return !item.test.empty(); }));
+    const auto skipped = static_cast<std::size_t>(
+        std::ranges::count_if(results.not_run, [](const NotRun& item) { return !item.test.empty(); }));
     const std::size_t suites_not_run = results.not_run.size() - skipped;
     add(results.passed(), "passed");
     add(results.failed.size(), "failed");
@@ -106,14 +101,6 @@ Strings detail_lines(const Results& results) {
     for (const NotRun& item : results.not_run)
         if (item.test.empty()) lines.push_back("not run: " + item.suite + in_brackets(item.why));
     return lines;
-}
-
-Value to_value(const Results& results) {
-    return encode(results);
-}
-
-Results results_from_value(const Value& value) {
-    return decode<Results>(value);
 }
 
 }  // namespace blocksmith::suites

@@ -84,7 +84,4 @@ std::string summary_line(const Results& results);
 /// For the console, one line for each test that failed, was flaky or was excluded and each suite not run.
 Strings detail_lines(const Results& results);
 
-Value to_value(const Results& results);
-Results results_from_value(const Value& value);
-
 }  // namespace blocksmith::suites

@@ -49,7 +49,7 @@ bool is_assignment(const Word& word) {
 
 bool starts_program(const SimpleCommand& command, const Strings& programs) {
     const auto& words = command.words;
-    const auto first = std::find_if_not(words.begin(), words.end(), is_assignment);
+    const auto first = std::ranges::find_if_not(words, is_assignment);
     if (first != words.end() && contains(programs, base_name(first->text))) return true;
     return std::adjacent_find(first, words.end(), [&](const Word& option, const Word& module) {
                return option.text == "-m" && contains(programs, module.text);

@@ -1,4 +1,5 @@
 #include "suites/printed.hpp"
+#include "system/lists.hpp"
 #include "system/wording.hpp"
 
 #include <algorithm>
@@ -7,10 +8,6 @@
 
 namespace blocksmith::suites {
 namespace {
-
-// In the order of Runner.
-const Strings runner_names{"plain",  "ctest", "bazel", "pytest", "googletest", "automake", "blas",
-                           "lapack", "tap",   "cargo", "go",     "lit",        "dejagnu",  "fftw"};
 
 std::unique_ptr<Driver> driver_for(const Suite& suite) {
     switch (suite.runner) {
@@ -34,14 +31,13 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
 
 Strings patterns_of(const Exclusions& exclusions) {
     Strings patterns;
-    for (const Exclusion& exclusion : exclusions)
-        if (!contains(patterns, exclusion.test)) patterns.push_back(exclusion.test);
+    for (const Exclusion& exclusion : exclusions) add_once(patterns, exclusion.test);
     return patterns;
 }
 
 /// Sorted too, since the order of a parallel run would make equal reports differ.
 void keep_worst_of_each(std::vector<Case>& cases) {
-    std::stable_sort(cases.begin(), cases.end(), [](const Case& left, const Case& right) {
+    std::ranges::stable_sort(cases, [](const Case& left, const Case& right) {
         return left.name != right.name ? left.name < right.name : left.status > right.status;
     });
     const auto same_test = [](const Case& left, const Case& right) { return left.name == right.name; };
@@ -64,7 +60,7 @@ std::string label_of(const Suite& suite) {
 }
 
 Results run_plain(const Suite& suite, const Policy& policy, const RunShell& run) {
-    Results results{.suites = {{suite.name, to_text(suite.runner)}}};
+    Results results{.suites = {{suite.name, enum_name(suite.runner)}}};
     for (const Finding& finding : inapplicable_exclusions(suite, policy.exclusions))
         results.problems.push_back(finding.message);
     if (!results.ok()) {
@@ -132,20 +128,17 @@ private:
         return std::nullopt;
     }
 
-    bool has_matched(const Exclusion& exclusion) const {
-        return std::find(results_.matched.begin(), results_.matched.end(), exclusion) != results_.matched.end();
-    }
-
     /// The runner has left these out without naming a test, so the patterns stand for them.
     void note_patterns() {
         for (const Exclusion& exclusion : policy_.exclusions)
-            if (!has_matched(exclusion)) results_.excluded.push_back({exclusion.test, exclusion.why, exclusion.rule});
+            if (!contains(results_.matched, exclusion))
+                results_.excluded.push_back({exclusion.test, exclusion.why, exclusion.rule});
     }
 
     /// The exclusion of a test that the command does not select is not stale.
     void match_beyond_filter() {
         Exclusions unmatched = policy_.exclusions;
-        std::erase_if(unmatched, [&](const Exclusion& exclusion) { return has_matched(exclusion); });
+        std::erase_if(unmatched, [&](const Exclusion& exclusion) { return contains(results_.matched, exclusion); });
         if (unmatched.empty()) return;
         const TemporaryDirectory folder(scratch_);
         const std::string command = driver_->unfiltered_listing_command(folder / "tests");
@@ -154,7 +147,7 @@ private:
         const Listing all = driver_->read_listing(folder / "tests");
         for (const Exclusion& exclusion : unmatched) {
             const auto matches = [&](const Listed& test) { return driver_->matches(exclusion.test, test.name); };
-            if (std::any_of(all.begin(), all.end(), matches)) results_.matched.push_back(exclusion);
+            if (std::ranges::any_of(all, matches)) results_.matched.push_back(exclusion);
         }
     }
 
@@ -163,7 +156,7 @@ private:
         for (const Exclusion& exclusion : policy_.exclusions) {
             if (!driver_->matches(exclusion.test, target.name)) continue;
             is_excluded = true;
-            if (!has_matched(exclusion)) results_.matched.push_back(exclusion);
+            add_once(results_.matched, exclusion);
             if (target.is_test && noted_.emplace(target.name, exclusion.rule).second)
                 results_.excluded.push_back({target.name, exclusion.why, exclusion.rule});
         }
@@ -236,7 +229,7 @@ private:
     }
 
     void record(const Report& report) {
-        SuiteResult& own = results_.suites.emplace_back(SuiteResult{suite_.name, to_text(suite_.runner)});
+        SuiteResult& own = results_.suites.emplace_back(SuiteResult{suite_.name, enum_name(suite_.runner)});
         for (const Case& test : report.cases) {
             if (test.status == Status::passed)
                 own.passed.push_back(test.name);
@@ -307,15 +300,11 @@ Case& Cases::emplace_back(Case test) {
     return vector::emplace_back(std::move(test));
 }
 
-const char* to_text(Runner runner) {
-    return runner_names[static_cast<std::size_t>(runner)].c_str();
-}
-
 Runner runner_from_text(std::string_view name) {
-    const auto found = std::find(runner_names.begin(), runner_names.end(), name);
-    if (found != runner_names.end()) return static_cast<Runner>(found - runner_names.begin());
+    Runner runner{};
+    if (!catch_error([&] { runner = decode<Runner>(name); })) return runner;
     throw Error::input("unknown test runner '" + std::string(name) + "'")
-        .with_suggestion("known are " + join(runner_names, ", "));
+        .with_suggestion(std::string("known are ") + enum_names(runner));
 }
 
 std::string shown_command(const Suite& suite, const Exclusions& exclusions) {

@@ -23,8 +23,9 @@ enum class Runner {
     dejagnu,
     fftw
 };
+BLOCKSMITH_ENUM(Runner, plain, ctest, bazel, pytest, googletest, automake, blas, lapack, tap, cargo, go, lit, dejagnu,
+                fftw)
 
-const char* to_text(Runner runner);
 /// Throws an input error for an unknown name.
 Runner runner_from_text(std::string_view name);
 

@@ -29,7 +29,7 @@ std::string text_at(int file, std::uint64_t offset) {
     std::string text;
     for (;;) {
         const std::vector<char> piece = read_items<char>(file, offset + text.size(), 256);
-        const auto end = std::find(piece.begin(), piece.end(), '\0');
+        const auto end = std::ranges::find(piece, '\0');
         text.append(piece.begin(), end);
         if (piece.empty() || end != piece.end() || text.size() >= max_entries) return text;
     }
@@ -39,7 +39,7 @@ template <class Segment, class Dynamic>
 void read_linking(int file, const std::vector<Segment>& segments, const Segment& dynamic, ElfFile& elf) {
     std::vector<Dynamic> entries = read_items<Dynamic>(file, dynamic.p_offset, dynamic.p_filesz / sizeof(Dynamic));
     const auto with_tag = [&](int tag) {
-        return std::find_if(entries.begin(), entries.end(), [&](const Dynamic& entry) { return entry.d_tag == tag; });
+        return std::ranges::find_if(entries, [&](const Dynamic& entry) { return entry.d_tag == tag; });
     };
     entries.erase(with_tag(DT_NULL), entries.end());
     elf.needs_libraries = with_tag(DT_NEEDED) != entries.end();
@@ -49,7 +49,7 @@ void read_linking(int file, const std::vector<Segment>& segments, const Segment&
 
     // The table of names is given by its address in memory.
     const std::uint64_t address = with_tag(DT_STRTAB)->d_un.d_ptr;
-    const auto holder = std::find_if(segments.begin(), segments.end(), [&](const Segment& segment) {
+    const auto holder = std::ranges::find_if(segments, [&](const Segment& segment) {
         return segment.p_type == PT_LOAD && address >= segment.p_vaddr && address - segment.p_vaddr < segment.p_filesz;
     });
     if (holder == segments.end()) return;
@@ -72,7 +72,7 @@ std::optional<ElfFile> read_headers(int file) {
     for (const Segment& segment : segments) {
         if (segment.p_type == PT_INTERP) {
             const std::vector<char> text = read_items<char>(file, segment.p_offset, segment.p_filesz);
-            elf.interpreter.assign(text.begin(), std::find(text.begin(), text.end(), '\0'));
+            elf.interpreter.assign(text.begin(), std::ranges::find(text, '\0'));
         }
         if (segment.p_type == PT_DYNAMIC) read_linking<Segment, Dynamic>(file, segments, segment, elf);
     }

@@ -78,14 +78,6 @@ void from_value(const Value& value, ExitStatus& status) {
     status = static_cast<ExitStatus>(value.as_integer());
 }
 
-Value to_value(const Error& error) {
-    return encode(error);
-}
-
-Error error_from_value(const Value& value) {
-    return decode<Error>(value);
-}
-
 std::optional<Error> catch_error(const std::function<void()>& work) {
     try {
         work();
@@ -106,7 +98,7 @@ Strings nearest_names(std::string_view word, const Strings& candidates, std::siz
         const std::size_t distance = edit_distance(lower, to_lower(candidate));
         if (distance <= limit) near.emplace_back(distance, candidate);
     }
-    std::sort(near.begin(), near.end());
+    std::ranges::sort(near);
     Strings names;
     for (const auto& [distance, name] : near) {
         if (names.size() < most && !contains(names, name)) names.push_back(name);

@@ -47,9 +47,6 @@ struct Error : std::exception {
     std::string render() const;
 };
 
-Value to_value(const Error& error);
-Error error_from_value(const Value& value);
-
 /// Runs `work`, and returns whatever it throws as an Error.
 std::optional<Error> catch_error(const std::function<void()>& work);
 

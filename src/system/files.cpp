@@ -190,7 +190,7 @@ Strings list_directory(const std::string& path) {
         if (const std::string_view name = entry->d_name; name != "." && name != "..") names.emplace_back(name);
     }
     if (const int error = errno; error != 0 && is_directory(path)) throw Error::from_errno("list " + path, error);
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     return names;
 }
 
@@ -203,7 +203,7 @@ Strings glob_paths(const std::string& folder, const std::string& pattern) {
         paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
     }
     globfree(&found);
-    std::sort(paths.begin(), paths.end());
+    std::ranges::sort(paths);
     return paths;
 }
 

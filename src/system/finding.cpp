@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <blocksmith/text.hpp>
+
 namespace blocksmith {
 
 std::string Finding::render() const {
@@ -10,7 +12,7 @@ std::string Finding::render() const {
 }
 
 Finding with_waivers(Finding finding, const Strings& waived) {
-    if (finding.severity == Severity::note || std::count(waived.begin(), waived.end(), finding.id) == 0) return finding;
+    if (finding.severity == Severity::note || !contains(waived, finding.id)) return finding;
     finding.severity = Severity::note;
     finding.message += " (waived)";
     return finding;
@@ -21,15 +23,7 @@ void add_unless_said(Findings& findings, Finding finding) {
 }
 
 bool has_error(const Findings& findings) {
-    return std::any_of(findings.begin(), findings.end(), [](const auto& f) { return f.severity == Severity::error; });
-}
-
-Value to_value(const Finding& finding) {
-    return encode(finding);
-}
-
-Finding finding_from_value(const Value& value) {
-    return decode<Finding>(value);
+    return std::ranges::any_of(findings, [](const auto& f) { return f.severity == Severity::error; });
 }
 
 }  // namespace blocksmith

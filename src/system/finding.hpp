@@ -25,7 +25,5 @@ Finding with_waivers(Finding finding, const Strings& waived);
 /// Unless one has its message already.
 void add_unless_said(Findings& findings, Finding finding);
 bool has_error(const Findings& findings);
-Value to_value(const Finding& finding);
-Finding finding_from_value(const Value& value);
 
 }  // namespace blocksmith

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <iterator>
 #include <vector>
 
@@ -8,6 +9,16 @@ namespace blocksmith {
 template <class Item>
 void append(std::vector<Item>& items, std::vector<Item> more) {
     items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+template <class Item>
+bool contains(const std::vector<Item>& items, const Item& item) {
+    return std::ranges::find(items, item) != items.end();
+}
+
+template <class Item>
+void add_once(std::vector<Item>& items, Item item) {
+    if (!contains(items, item)) items.push_back(std::move(item));
 }
 
 }  // namespace blocksmith

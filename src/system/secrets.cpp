@@ -87,7 +87,7 @@ std::vector<Span> find_secrets(std::string_view text, const Strings& secrets, co
             spans.push_back({match.begin, match.end - match[1].size(), match.end});
         }
     }
-    std::sort(spans.begin(), spans.end(), [](const Span& left, const Span& right) { return left.begin < right.begin; });
+    std::ranges::sort(spans, [](const Span& left, const Span& right) { return left.begin < right.begin; });
     std::vector<Span> joined;
     for (const Span& span : spans) {
         if (joined.empty() || span.begin >= joined.back().end) joined.push_back(span);
@@ -188,7 +188,7 @@ void Redactor::add_secrets_in(std::string_view text) {
 
 void Redactor::add_public(const std::string& text) {
     const auto is_in_text = [&](const std::string& secret) { return contains(text, secret); };
-    if (std::any_of(secrets_.begin(), secrets_.end(), is_in_text) && !contains(public_, text)) public_.push_back(text);
+    if (std::ranges::any_of(secrets_, is_in_text) && !contains(public_, text)) public_.push_back(text);
 }
 
 std::string Redactor::redact(std::string_view text) const {

@@ -2,8 +2,8 @@
 
 #include "system/child.hpp"
 #include "system/deadline.hpp"
-#include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -16,6 +16,7 @@
 #include <csignal>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace blocksmith {
 namespace {
@@ -58,10 +59,7 @@ ProcessTree children_by_parent() {
 
 std::vector<pid_t> descendants(ProcessTree children) {
     std::vector<pid_t> found = std::move(children[getpid()]);
-    for (std::size_t index = 0; index < found.size(); ++index) {
-        const std::vector<pid_t> below = std::move(children[found[index]]);
-        found.insert(found.end(), below.begin(), below.end());
-    }
+    for (std::size_t index = 0; index < found.size(); ++index) append(found, std::exchange(children[found[index]], {}));
     return found;
 }
 
@@ -149,9 +147,7 @@ void Orphans::end() const {
         ProcessTree tree;
         with_own_children([&](const std::set<int>& own) {
             tree = children_by_parent();
-            std::erase_if(tree[getpid()], [&](pid_t child) {
-                return own.contains(child) || std::find(spared_.begin(), spared_.end(), child) != spared_.end();
-            });
+            std::erase_if(tree[getpid()], [&](pid_t child) { return own.contains(child) || contains(spared_, child); });
             // These still count for this round, since their children may have come to us after the look.
             for (const pid_t orphan : tree[getpid()]) waitpid(orphan, nullptr, WNOHANG);
         });

@@ -2,13 +2,12 @@
 
 #include <blocksmith/text.hpp>
 
+#include <algorithm>
+
 namespace blocksmith {
 
 inline bool matches_any(const Strings& patterns, std::string_view text) {
-    for (const std::string& pattern : patterns) {
-        if (matches_wildcard(pattern, text)) return true;
-    }
-    return false;
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_wildcard(pattern, text); });
 }
 
 }  // namespace blocksmith

@@ -22,7 +22,7 @@ TEST_CASE("exclusions go into the part of a command that calls the runner") {
     CHECK(shown_command({"s", Runner::ctest, "make test"}, {}) == "make test");
     CHECK(shown_command({"s", Runner::ctest, "ctest 'unclosed \\"}, {}) == "ctest 'unclosed \\");
     CHECK(error_of([] { shown_command({"s", Runner::bazel, "bazel test"}, {}); }).status == ExitStatus::bad_input);
-    CHECK(runner_from_text(to_text(Runner::googletest)) == Runner::googletest);
+    CHECK(runner_from_text(enum_name(Runner::googletest)) == Runner::googletest);
     CHECK_THAT(error_of([] { runner_from_text("tox"); }).suggestion, has("pytest"));
 }
 

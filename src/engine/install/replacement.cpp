@@ -4,7 +4,7 @@
 #include "engine/job/layout.hpp"
 #include "engine/steps/step_selection.hpp"
 #include "lmod/modulefile.hpp"
-#include "resolve/lost_software.hpp"
+#include "resolve/module_tree.hpp"
 #include "store/install_lock.hpp"
 #include "store/moves.hpp"
 #include "store/private_view.hpp"

@@ -98,9 +98,7 @@ Syntax Parser::braced_item() {
     if (accept("**")) return starting_with(Kind::double_star, arithmetic());
     Syntax key = item();
     if (!accept(":")) return key;
-    Syntax pair = starting_with(Kind::pair, std::move(key));
-    pair.add(expression());
-    return pair;
+    return starting_with(Kind::pair, std::move(key)).with(expression());
 }
 
 Syntax Parser::comprehension(Syntax element, std::string_view bracket) {

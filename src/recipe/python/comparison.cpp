@@ -69,8 +69,7 @@ bool Runtime::holds(const Object& whole, const Object& part) {
 }
 
 bool Runtime::is_subset(const Object& part, const Object& whole) {
-    return std::all_of(part.items().begin(), part.items().end(),
-                       [&](const Object& item) { return holds(whole, item); });
+    return std::ranges::all_of(part.items(), [&](const Object& item) { return holds(whole, item); });
 }
 
 }  // namespace blocksmith::recipe::python

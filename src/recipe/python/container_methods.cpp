@@ -23,8 +23,8 @@ Object copy(Call& call) {
 
 Object count_items(Call& call) {
     const Objects& items = call.self.items();
-    return call.runtime.count(std::count_if(items.begin(), items.end(),
-                                            [&](const Object& item) { return call.runtime.equal(item, call[0]); }));
+    return call.runtime.count(
+        std::ranges::count_if(items, [&](const Object& item) { return call.runtime.equal(item, call[0]); }));
 }
 
 Object index_of(Call& call) {

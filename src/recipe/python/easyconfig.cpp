@@ -19,7 +19,7 @@ void set_key(Node& node, std::string_view key, Place place) {
 
 bool is_by_arch(const Object& dict) {
     const auto names_arch = [](const Object& key) { return key.text.starts_with(arch_prefix); };
-    return dict.truthy() && std::all_of(dict.items().begin(), dict.items().end(), names_arch);
+    return dict.truthy() && std::ranges::all_of(dict.items(), names_arch);
 }
 
 /// Whether it is what a parameter can hold: no function, and no key but text.
@@ -29,10 +29,9 @@ bool is_data(Runtime& runtime, const Object& object) {
     const Level level = runtime.descend();
     const Container& container = *object.container;
     const auto holds_data = [&](const Object& item) { return is_data(runtime, item); };
-    if (!object.is(Type::dict)) return std::all_of(container.items.begin(), container.items.end(), holds_data);
-    return std::all_of(container.items.begin(), container.items.end(),
-                       [](const Object& key) { return key.is(Type::text); }) &&
-           std::all_of(container.values.begin(), container.values.end(), holds_data);
+    if (!object.is(Type::dict)) return std::ranges::all_of(container.items, holds_data);
+    return std::ranges::all_of(container.items, [](const Object& key) { return key.is(Type::text); }) &&
+           std::ranges::all_of(container.values, holds_data);
 }
 
 void fill(Runtime& runtime, Node& node, const Object& object);

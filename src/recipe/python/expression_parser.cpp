@@ -80,9 +80,7 @@ Syntax Parser::logic(std::string_view word) {
 Syntax Parser::negation() {
     if (!at("not")) return comparison();
     const Level level = deeper();
-    Syntax negated = take(Kind::unary);
-    negated.add(negation());
-    return negated;
+    return take(Kind::unary).with(negation());
 }
 
 Syntax Parser::comparison() {
@@ -109,9 +107,7 @@ Syntax Parser::arithmetic(int precedence) {
     if (precedence_of(peek()) < precedence) return first;
     Syntax chain = starting_with(Kind::arithmetic, std::move(first));
     for (int found = precedence_of(peek()); found >= precedence; found = precedence_of(peek())) {
-        Syntax operation = take(Kind::operation);
-        operation.add(arithmetic(found + 1));
-        chain.add(std::move(operation));
+        chain.add(take(Kind::operation).with(arithmetic(found + 1)));
     }
     return chain;
 }
@@ -119,18 +115,12 @@ Syntax Parser::arithmetic(int precedence) {
 Syntax Parser::unary() {
     if (at("-") || at("+") || at("~")) {
         const Level level = deeper();
-        Syntax signed_value = take(Kind::unary);
-        signed_value.add(unary());
-        return signed_value;
+        return take(Kind::unary).with(unary());
     }
     Syntax base = access();
     if (!at("**")) return base;
     const Level level = deeper();
-    Syntax power = starting_with(Kind::arithmetic, std::move(base));
-    Syntax operation = take(Kind::operation);
-    operation.add(unary());
-    power.add(std::move(operation));
-    return power;
+    return starting_with(Kind::arithmetic, std::move(base)).with(take(Kind::operation).with(unary()));
 }
 
 Syntax Parser::access() {
@@ -155,9 +145,7 @@ Syntax Parser::arguments() {
     Syntax call = take(Kind::call);
     while (!accept(")")) {
         if (at("*") || at("**")) {
-            Syntax spread = take(at("*") ? Kind::star : Kind::double_star);
-            spread.add(expression());
-            call.add(std::move(spread));
+            call.add(take(at("*") ? Kind::star : Kind::double_star).with(expression()));
         } else if (at(Token::Kind::name) && at("=", 1)) {
             Syntax keyword = take(Kind::keyword);
             ++next_;

@@ -144,7 +144,7 @@ Object sum_items(Call& call) {
 
 Object test_items(Call& call) {
     const Objects items = call.runtime.items_of(call[0]);
-    const auto count = std::count_if(items.begin(), items.end(), [](const Object& item) { return item.truthy(); });
+    const auto count = std::ranges::count_if(items, [](const Object& item) { return item.truthy(); });
     return call.runtime.boolean(call.name == "any" ? count > 0 : count == std::ssize(items));
 }
 
@@ -267,7 +267,7 @@ Objects sort_objects(Call& call, const Objects& items) {
     for (const Object& item : items) ranks.push_back(apply_key(call, key, item));
     std::vector<std::size_t> order(items.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {
+    std::ranges::stable_sort(order, [&](std::size_t left, std::size_t right) {
         return call.runtime.less(ranks[reverse ? right : left], ranks[reverse ? left : right]);
     });
     Objects sorted;

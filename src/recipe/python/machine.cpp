@@ -1,8 +1,7 @@
 #include "recipe/python/machine.hpp"
 
+#include "system/environment.hpp"
 #include "system/files.hpp"
-
-#include <cstdlib>
 
 namespace blocksmith::recipe {
 namespace {
@@ -30,20 +29,16 @@ std::string system_python_version(const std::string& search_path) {
     return {};
 }
 
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
-
 }  // namespace
 
 ReadOptions local_read_options(std::string arch) {
+    const Environment environment = current_environment();
     const std::string release = try_read_file("/etc/os-release").value_or("");
     ReadOptions options{.arch = std::move(arch),
-                        .home = variable("HOME"),
+                        .home = value_of(environment, "HOME"),
                         .os_name = value_after(release, "NAME="),
                         .os_version = value_after(release, "VERSION_ID="),
-                        .system_python_version = system_python_version(variable("PATH") + ":/usr/bin")};
+                        .system_python_version = system_python_version(value_of(environment, "PATH") + ":/usr/bin")};
     // Easyconfigs compare OS_NAME with these short names.
     if (options.os_name.starts_with("Red Hat Enterprise Linux")) options.os_name = "RHEL";
     if (options.os_name.starts_with("Scientific Linux")) options.os_name = "SL";

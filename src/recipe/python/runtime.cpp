@@ -38,24 +38,6 @@ Level Runtime::descend() {
     return {value_depth_, max_nesting, source_, here};
 }
 
-Object Runtime::boolean(bool value) const {
-    Object object = integer(value);
-    object.type = Type::boolean;
-    return object;
-}
-
-Object Runtime::integer(std::int64_t value) const {
-    Object object{Type::integer, here};
-    object.integer = value;
-    return object;
-}
-
-Object Runtime::real(double value) const {
-    Object object{Type::real, here};
-    object.real = value;
-    return object;
-}
-
 Object Runtime::text(std::string value) {
     spend_memory(sizeof(std::string) + value.capacity());
     return borrowed(source_.keep(std::move(value)));
@@ -71,9 +53,7 @@ Object Runtime::container(Type type, Objects items) {
 
 Object Runtime::function(Function value) {
     spend_memory(sizeof(Function) + value.defaults.size() * sizeof(Object));
-    Object object{Type::function, here};
-    object.function = &functions_.emplace_back(std::move(value));
-    return object;
+    return {.type = Type::function, .place = here, .function = &functions_.emplace_back(std::move(value))};
 }
 
 void Runtime::append(const Object& list, const Object& item) {
@@ -186,6 +166,19 @@ Object Runtime::set_of(const Object& iterable) {
     const Object set = container(Type::set);
     for (const Object& item : items_of(iterable)) put(set, item);
     return set;
+}
+
+bool Object::truthy() const {
+    if (is_number()) return number() != 0;
+    if (is(Type::text)) return !text.empty();
+    if (is(Type::function) || is(Type::iterator)) return true;
+    return is_container() && !items().empty();
+}
+
+std::string Object::type_name() const {
+    constexpr const char* names[] = {"NoneType", "bool",  "int",  "float", "str",           "function",
+                                     "list",     "tuple", "dict", "set",   "range or view", "iterator"};
+    return names[static_cast<int>(type)];
 }
 
 }  // namespace blocksmith::recipe::python

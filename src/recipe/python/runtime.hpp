@@ -63,10 +63,10 @@ public:
     Level descend();
 
     Object none() const { return {Type::none, here}; }
-    Object boolean(bool value) const;
-    Object integer(std::int64_t value) const;
+    Object boolean(bool value) const { return {.type = Type::boolean, .place = here, .integer = value}; }
+    Object integer(std::int64_t value) const { return {.type = Type::integer, .place = here, .integer = value}; }
     Object count(std::size_t value) const { return integer(static_cast<std::int64_t>(value)); }
-    Object real(double value) const;
+    Object real(double value) const { return {.type = Type::real, .place = here, .real = value}; }
     Object text(std::string value);
     /// For text that lives as long as the source, such as a part of another object's.
     Object borrowed(std::string_view value) const { return {Type::text, here, value}; }

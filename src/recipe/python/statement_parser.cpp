@@ -30,10 +30,7 @@ Syntax Parser::simple_statement() {
     if (at("break") || at("continue") || at("return")) return jump();
     if (accept("del")) return starting_with(Kind::removal, targets());
     if (!at("assert")) return assignment();
-    Syntax assertion = take(Kind::assertion);
-    assertion.add(expression());
-    assertion.add(accept(",") ? expression() : Syntax());
-    return assertion;
+    return take(Kind::assertion).with(expression()).with(accept(",") ? expression() : Syntax());
 }
 
 /// Or an expression on its own.

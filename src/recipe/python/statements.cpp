@@ -111,8 +111,7 @@ void Interpreter::assign(const Syntax& target, const Object& value, bool as_vari
 void Interpreter::unpack(const Syntax& targets, const Object& value) {
     const Objects items = items_of(value);
     const std::vector<Syntax>& parts = targets.children;
-    const bool has_star =
-        std::any_of(parts.begin(), parts.end(), [](const Syntax& part) { return part.is(Kind::star); });
+    const bool has_star = std::ranges::any_of(parts, [](const Syntax& part) { return part.is(Kind::star); });
     const std::size_t needed = parts.size() - has_star;
     if (has_star ? items.size() < needed : items.size() != needed) {
         fail("there are " + std::to_string(items.size()) + " values for " + std::to_string(needed) + " names");

@@ -57,6 +57,11 @@ struct Syntax {
     bool is(Kind other) const { return kind == other; }
     const Syntax& operator[](std::size_t index) const { return children[index]; }
     Syntax& add(Syntax child) { return children.emplace_back(std::move(child)); }
+    /// In take(kind).with(operand()), the token is taken before the operand is parsed.
+    Syntax with(Syntax child) && {
+        add(std::move(child));
+        return std::move(*this);
+    }
 };
 
 /// The whole file as a block. What is not supported is refused here, before anything is evaluated.

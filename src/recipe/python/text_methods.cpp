@@ -40,13 +40,13 @@ Object change_case(Call& call) {
 Object classify(Call& call) {
     const std::string_view text = ascii_self(call);
     if (call.name == "islower" || call.name == "isupper") {
-        const bool has_case = std::any_of(text.begin(), text.end(), is_letter);
+        const bool has_case = std::ranges::any_of(text, is_letter);
         return call.runtime.boolean(has_case && text == (call.name == "islower" ? to_lower(text) : to_upper(text)));
     }
     if (call.name == "isspace") return call.runtime.boolean(!text.empty() && strip_spaces(text).empty());
     const bool letters = call.name == "isalpha" || call.name == "isalnum", digits = call.name != "isalpha";
     const auto fits = [&](char c) { return (letters && is_letter(c)) || (digits && is_digit(c)); };
-    return call.runtime.boolean(!text.empty() && std::all_of(text.begin(), text.end(), fits));
+    return call.runtime.boolean(!text.empty() && std::ranges::all_of(text, fits));
 }
 
 template <class Test>

@@ -1,6 +1,6 @@
 #include "fuzz/targets.hpp"
 #include "sources/checksum.hpp"
-#include "sources/patch_names.hpp"
+#include "sources/patch_text.hpp"
 #include "sources/python_index.hpp"
 #include "system/files.hpp"
 

@@ -19,4 +19,8 @@ std::optional<std::string> strip_levels(std::string_view name, int level);
 /// The lowest level at which the first file that can be found is found. New files are placed by their folders.
 std::optional<int> guess_level(const PatchNames& names, const std::string& folder);
 
+/// The number of the first line that adds or removes something after the end of a unified hunk, as its header counts.
+/// `patch` takes such lines for comments.
+std::optional<std::size_t> first_line_beyond_hunk(std::string_view patch);
+
 }  // namespace blocksmith::sources
