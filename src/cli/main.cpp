@@ -78,6 +78,6 @@ int main(int argc, char** argv) {
         status = cli::dispatch(std::move(arguments), forge::take_tokens());
         cli::flush_results();
     });
-    if (error) cli::tell(*error);
+    if (error) cli::tell(error->render());
     return static_cast<int>(error ? error->status : status);
 }

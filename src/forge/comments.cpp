@@ -232,15 +232,14 @@ Upload upload_report(Forge& forge, std::int64_t number, report::Report report) {
 }
 
 Download download_reports(Forge& forge, std::int64_t number) {
-    std::vector<report::Report> reports;
-    Findings unreadable;
+    Download found;
     for (const Comment& comment : forge.comments(number)) {
         const auto marker = marker_in(comment.body);
         if (!marker) continue;
         std::string problem;
         try {
-            reports.push_back(report::parse_report(json_of(forge, *marker), "comment " + comment.id));
-            reports.back().author = comment.author;
+            found.reports.push_back(report::parse_report(json_of(forge, *marker), "comment " + comment.id));
+            found.reports.back().author = comment.author;
             continue;
         } catch (const Refusal& refusal) {
             // A fault that passes is not to be waived.
@@ -250,11 +249,11 @@ Download download_reports(Forge& forge, std::int64_t number) {
             throw_if_interrupted();
             problem = error.message;
         }
-        unreadable.push_back({Severity::error, "unreadable-report",
-                              report::printable("the report in comment " + comment.id + " by " + comment.author +
-                                                " cannot be read: " + problem)});
+        found.unreadable.push_back({Severity::error, "unreadable-report",
+                                    report::printable("the report in comment " + comment.id + " by " + comment.author +
+                                                      " cannot be read: " + problem)});
     }
-    return {std::move(reports), std::move(unreadable)};
+    return found;
 }
 
 }  // namespace blocksmith::forge

@@ -16,7 +16,7 @@ ExitStatus run_convert(const Invocation& invocation, const Options&) {
         print_json(Dict{{"file", file}, {"toml", conversion.toml}, {"findings", encode(conversion.findings)}});
     } else {
         print(conversion.toml);
-        tell(conversion.findings);
+        invocation.tell(conversion.findings);
     }
     return ExitStatus::done;
 }

@@ -34,10 +34,10 @@ ExitStatus run_explain(const Invocation& given, const Options& options) {
         schedule::Review review = explainer.explain(file, worker);
         if (!review.error) return [text = text_of(review.plan, index)] { print(text); };
         return [&, findings = std::move(review.plan.findings), error = std::move(*review.error)] {
-            tell(findings);
+            given.tell(findings);
             if (is_single) throw Error(error);
             if (as_json) print_line(to_json(Dict{{"file", file}, {"error", error.render()}}));
-            tell(error);
+            tell(error.render());
             status = std::max(status, error.status);
         };
     };

@@ -58,13 +58,6 @@ void list_profiles(const std::string& configs, bool as_json) {
     for (const host::Host& profile : profiles) print_line(host::summary_line(profile));
 }
 
-host::Host chosen_host(const Invocation& invocation, const Options& options, const std::string& configs) {
-    if (options.has(option::cpuinfo))
-        return host::from_cpuinfo(options.text(option::cpuinfo), configs, options.text(option::arch));
-    if (options.has(option::arch)) throw Error::input("--arch needs --cpuinfo");
-    return target_host(invocation);
-}
-
 ExitStatus run_host(const Invocation& invocation, const Options& options) {
     const std::string configs = invocation.installation.data("configs");
     const bool as_json = invocation.settings[setting::json];
@@ -74,7 +67,10 @@ ExitStatus run_host(const Invocation& invocation, const Options& options) {
         list_profiles(configs, as_json);
         return ExitStatus::done;
     }
-    host::Host node = chosen_host(invocation, options, configs);
+    if (options.has(option::arch) && !options.has(option::cpuinfo)) throw Error::input("--arch needs --cpuinfo");
+    host::Host node = options.has(option::cpuinfo)
+                          ? host::from_cpuinfo(options.text(option::cpuinfo), configs, options.text(option::arch))
+                          : target_host(invocation);
     if (!options.text(option::name).empty()) node.name = options.text(option::name);
     if (options.has(option::save)) {
         host::save_profile(node, options.text(option::save));

@@ -10,20 +10,16 @@ namespace {
 
 using cluster::Submission;
 
-void print_list(const std::vector<Submission>& submissions, const Invocation& invocation) {
+ExitStatus list_submissions(const Invocation& invocation) {
     List values;
     std::vector<Strings> rows;
-    for (const Submission& submission : submissions) {
+    for (const Submission& submission : all_submissions(invocation)) {
         const cluster::TaskStatuses statuses = statuses_of(submission);
         values.push_back(describe_jobs(submission, statuses));
         rows.push_back({submission.id(), counts_text(statuses), report::shortened(submission.command, 200)});
     }
     invocation.settings[setting::json] ? print_json(Dict{{"submissions", values}}) : print_table(rows);
-}
-
-void print_cleared(const Strings& cleared, const Invocation& invocation) {
-    if (invocation.settings[setting::json]) return print_json(Dict{{"cleared", cleared}});
-    print_line(cleared.empty() ? "no submission has ended" : "cleared " + join(cleared, ", "));
+    return ExitStatus::done;
 }
 
 ExitStatus run_jobs(const Invocation& invocation, const Options&) {
@@ -39,9 +35,11 @@ ExitStatus run_jobs(const Invocation& invocation, const Options&) {
     if (action != "wait" &&
         (invocation.settings.has(setting::report) || invocation.settings[setting::upload_test_report]))
         throw Error::input("only 'jobs wait' delivers reports");
-    if (action == "list" || action == "clear") {
-        action == "list" ? print_list(all_submissions(invocation), invocation)
-                         : print_cleared(clear_submissions(invocation), invocation);
+    if (action == "list") return list_submissions(invocation);
+    if (action == "clear") {
+        const Strings cleared = clear_submissions(invocation);
+        const std::string line = cleared.empty() ? "no submission has ended" : "cleared " + join(cleared, ", ");
+        invocation.settings[setting::json] ? print_json(Dict{{"cleared", cleared}}) : print_line(line);
         return ExitStatus::done;
     }
 

@@ -19,7 +19,7 @@ ExitStatus run_new_pr(const Invocation& invocation, const Options& options) {
                                 .remote = options.text(option::remote, "origin"),
                                 .git_url = invocation.settings[setting::git_url]});
     const workflow::Checked checked = check_revision(invocation, draft.revision());
-    tell(checked.findings);
+    invocation.tell(checked.findings);
     if (has_error(checked.findings)) throw Error::failure("no pull request was opened, because of the errors above");
     tell("recipes checked: " + std::to_string(checked.recipes));
 

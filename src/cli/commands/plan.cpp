@@ -6,6 +6,7 @@
 #include "workflow/recipes/stack.hpp"
 #include "workflow/resolving.hpp"
 
+#include <algorithm>
 #include <future>
 
 namespace blocksmith::cli {
@@ -17,17 +18,16 @@ namespace {
 
 void print_planned(const plan::Plan& plan) {
     std::vector<Strings> rows;
-    std::size_t to_build = 0;
     for (const plan::Node& node : plan.nodes) {
         const std::string origin = node.package    ? node.package->recipe.file
                                    : node.external ? "(external)"
                                                    : "(no recipe)";
         rows.push_back({painted_state(enum_name(node.state)), node.module, origin});
         for (const std::string& change : node.changes) rows.push_back({"", "", "- " + change});
-        to_build += node.state == plan::State::missing ? 1 : 0;
     }
     print_table(rows);
-    tell(std::to_string(to_build) + " of " + std::to_string(plan.nodes.size()) + " missing");
+    const auto missing = std::ranges::count(plan.nodes, plan::State::missing, &plan::Node::state);
+    tell(std::to_string(missing) + " of " + std::to_string(plan.nodes.size()) + " missing");
 }
 
 ExitStatus run_plan(const Invocation& given, const Options& options) {
@@ -43,7 +43,7 @@ ExitStatus run_plan(const Invocation& given, const Options& options) {
     const workflow::StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
     plan::Plan plan = planned.plan();
     append(plan.findings, schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }));
-    tell(plan.findings);
+    invocation.tell(plan.findings);
     if (json) {
         print_json(to_value(plan));
     } else if (tree || graphviz) {

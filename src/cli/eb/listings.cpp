@@ -29,7 +29,7 @@ struct Graph {
         : stack(stack_of(invocation)),
           planned(stack, needs_all ? plan::Options::Purpose::list : plan::Options::Purpose::check),
           plan(planned.plan()) {
-        tell(stack.findings);
+        invocation.tell(stack.findings);
         Strings stems;
         for (const Stack::Entry& entry : stack.entries) {
             for (const std::string& recipe : entry.recipes) stems.push_back(stem_of(recipe));
@@ -210,7 +210,7 @@ ExitStatus check_conflicts(const Invocation& invocation, const Options&) {
     Findings conflicts = Graph(invocation, true).plan.findings;
     std::erase_if(conflicts, [](const Finding& finding) { return finding.id != "version-conflict"; });
     for (Finding& conflict : conflicts) conflict.severity = Severity::error;
-    tell(conflicts);
+    invocation.tell(conflicts);
     if (invocation.settings[setting::json]) {
         print_json(Dict{{"findings", encode(conflicts)}});
     } else if (conflicts.empty()) {

@@ -17,10 +17,9 @@ CLI::Option* add_valued(CLI::App& app, const std::string& names) {
 }
 
 CLI::Option* add_setting(CLI::App& app, const SettingSpec& spec) {
-    const std::string name = spec.name;
-    const std::string names = "--" + name + (spec.letter ? std::string(",-") + spec.letter : "");
+    const std::string names = "--" + spec.name + (spec.letter ? std::string(",-") + spec.letter : "");
     if (spec.kind != SettingSpec::Kind::flag) return add_valued(app, names);
-    return app.add_flag(names + ",!--disable-" + name)->take_all();
+    return app.add_flag(names + ",!--disable-" + spec.name)->take_all();
 }
 
 // It takes the arguments in reverse, and would give `--name=` the next one for its value.
@@ -41,13 +40,6 @@ Strings for_cli11(const Strings& arguments) {
 std::string plain_message(const std::string& message) {
     if (!message.starts_with("--") || !contains(message, " required ")) return message;
     return message.substr(0, message.find(':')) + " needs a value";
-}
-
-void refuse_unknown_options(const CommandSpec& command, const Invocation& invocation, const Commands& commands) {
-    for (const std::string& operand : invocation.operands) {
-        if (operand.size() > 1 && operand[0] == '-')
-            throw unknown_option(operand.substr(0, operand.find('=')), command, commands, invocation.installation);
-    }
 }
 
 void check_count(const std::string& name, std::string_view form, const Strings& operands, bool brings_recipes) {
@@ -92,7 +84,8 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     CLI::App app;
     app.set_help_flag();
     app.allow_extras();
-    std::vector<const CLI::Option*> own_options, settings;
+    std::vector<const CLI::Option*> own_options;
+    std::vector<std::pair<std::string, const CLI::Option*>> settings;
     for (const OptionSpec& option : command.options) {
         const std::string name = "--" + std::string(option.name);
         own_options.push_back(option.value_name ? add_valued(app, name) : app.add_flag(name)->disable_flag_override());
@@ -100,8 +93,8 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     for (const SettingSpec& spec : setting_specs()) {
         // CLI11 compares each new option with all the others, which for every setting would double our start-up.
         const auto mentions = [&](const std::string& argument) { return contains(argument, spec.name); };
-        const bool is_used = spec.letter != 0 || std::ranges::any_of(arguments, mentions);
-        settings.push_back(is_used ? add_setting(app, spec) : nullptr);
+        if (spec.letter != 0 || std::ranges::any_of(arguments, mentions))
+            settings.emplace_back(spec.name, add_setting(app, spec));
     }
 
     try {
@@ -122,14 +115,14 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
             option.value_name && ends_with(option.value_name, "...") ? given : Strings{given.back()};
     }
     GivenSettings typed;
-    for (std::size_t index = 0; index < settings.size(); ++index) {
-        if (!settings[index]) continue;
-        for (const std::string& text : settings[index]->results()) {
-            typed.push_back({setting_specs()[index].name, text, "command line", {}});
-            options.typed[setting_specs()[index].name].push_back(text);
-        }
+    for (const auto& [name, option] : settings) {
+        options.typed[name] = option->results();
+        for (const std::string& text : option->results()) typed.push_back({name, text, "command line", {}});
     }
-    refuse_unknown_options(command, invocation, *options.commands);
+    for (const std::string& word : invocation.operands) {
+        if (word.size() > 1 && word[0] == '-')
+            throw unknown_option(word.substr(0, word.find('=')), command, *options.commands, invocation.installation);
+    }
     if (command.setup == Setup::typed_settings) {
         for (const GivenSetting& given : typed) assign_given(invocation.settings, given);
     } else {

@@ -49,7 +49,7 @@ void adopt(Configuration configuration, Invocation& invocation, Options& options
     }
     options.settings_files = configuration.files;
     const Findings& findings = options.settings_findings = configuration.findings;
-    tell(findings);
+    invocation.tell(findings);
     if (!shows && has_error(findings)) {
         const bool is_sites = std::ranges::any_of(findings, [](const Finding& finding) {
             return finding.id == "unsupported-setting" && !contains(finding.message, "(from the command line)");

@@ -3,6 +3,8 @@
 #include "settings/easybuild_options.hpp"
 #include "settings/forms.hpp"
 
+#include <algorithm>
+
 namespace blocksmith::cli {
 namespace {
 
@@ -29,15 +31,6 @@ Strings option_names(const CommandSpec& command) {
     return names;
 }
 
-std::string command_that_takes(std::string_view name, const Commands& commands) {
-    for (const CommandSpec& command : commands) {
-        for (const OptionSpec& option : command.options) {
-            if (option.name == name) return command.name;
-        }
-    }
-    return {};
-}
-
 std::string option_hint(const std::string& name, const CommandSpec& command, const Commands& commands,
                         const Installation& installation) {
     const EasyBuildOptions of_easybuild(installation);
@@ -46,9 +39,11 @@ std::string option_hint(const std::string& name, const CommandSpec& command, con
         return "it is EasyBuild's, and not supported: " + known->why;
     const Strings names = option_names(command);
     if (!contains(names, name)) {
-        const std::string other = command_that_takes(name, commands);
-        if (!other.empty() && !known) return "it is an option of 'blocksmith " + other + "'";
         if (known) return "it is EasyBuild's, which 'blocksmith eb' takes";
+        for (const CommandSpec& other : commands) {
+            if (std::ranges::count(other.options, name, &OptionSpec::name) > 0)
+                return std::string("it is an option of 'blocksmith ") + other.name + "'";
+        }
     }
     const std::string hint = replace_all(nearest(name, names), "mean '", "mean '--");
     return hint.empty() ? "'blocksmith " + std::string(command.name) + " --help' lists the options" : hint;

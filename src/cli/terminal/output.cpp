@@ -57,14 +57,6 @@ void tell(std::string_view line) {
     fwrite(text.data(), 1, text.size(), stderr);
 }
 
-void tell(const Error& error) {
-    tell(error.render());
-}
-
-void tell(const Findings& findings) {
-    for (const Finding& finding : findings) tell(finding.render());
-}
-
 void flush_results() {
     if (fflush(stdout) != 0 || ferror(stdout)) throw Error::from_errno("write the result", errno);
 }

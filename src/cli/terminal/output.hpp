@@ -25,8 +25,6 @@ inline Value or_none(const std::string& text) {
 }
 
 void tell(std::string_view line);
-void tell(const Error& error);
-void tell(const Findings& findings);
 
 /// Throws if a result could not be written.
 void flush_results();

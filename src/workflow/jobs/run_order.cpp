@@ -84,23 +84,17 @@ void compare_with_profile(const cluster::Order& order, const Invocation& invocat
            "what is built here may not run on the type's other nodes; mend its profile or its constraint");
 }
 
-std::string cause_in(const std::string& report_file) {
+/// Why the job has failed, or what there is to say about its success.
+void note_outcome(const std::vector<report::BuildResult>& builds, ExitStatus status, cluster::RunRecord& run) {
     Strings causes;
-    const std::vector<report::BuildResult> builds = report::read_report(report_file).builds;
     for (const report::BuildResult& build : builds) {
+        if (build.outcome == report::Outcome::stopped) run.remark = "not installed, but stopped " + build.why;
         if (build.status != report::Status::failed) continue;
         causes.push_back(
             join_words({builds.size() > 1 ? build.module : "", build.step.empty() ? "" : "in the step " + build.step}));
     }
     const std::string cause = join(causes, ", ");
-    return cause.empty() ? "the build did not succeed" : cause;
-}
-
-std::string stop_in(const std::string& report_file) {
-    for (const report::BuildResult& build : report::read_report(report_file).builds) {
-        if (build.outcome == report::Outcome::stopped) return "not installed, but stopped " + build.why;
-    }
-    return {};
+    if (status != ExitStatus::done) run.why = cause.empty() ? "the build did not succeed" : cause;
 }
 
 }  // namespace
@@ -128,11 +122,7 @@ ExitStatus run_order(const std::string& file, const Invocation& invocation) {
         }
         compare_with_profile(order, job);
         status = std::visit([&](const auto& kind) { return carry_out(order, kind, job); }, order.kind);
-        if (status != ExitStatus::done) {
-            run.why = cause_in(stem + "report.json");
-        } else if (std::holds_alternative<cluster::InstallOrder>(order.kind)) {
-            run.remark = stop_in(stem + "report.json");
-        }
+        note_outcome(report::read_report(stem + "report.json").builds, status, run);
     });
     run.finished = true;
     if (error) run.why = invocation.redactor().redact(error->message);

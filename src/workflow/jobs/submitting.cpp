@@ -29,10 +29,6 @@ std::string typed_command(const Invocation& invocation) {
     return join(words, " ");
 }
 
-std::string cluster_for(const cluster::Slurm& slurm, const std::string& named) {
-    return named.empty() ? slurm.own_cluster() : named;
-}
-
 // The queued job would install the module, and ours would then find nothing to do.
 void refuse_rivals(cluster::Dispatcher& dispatcher, const std::vector<TypeWork::Item>& items,
                    const Invocation& invocation) {
@@ -132,10 +128,11 @@ ExitStatus submit_jobs(const Invocation& invocation,
         invocation.tell("waiting for " + holder + ", which submits jobs");
     });
     const cluster::Slurm slurm(invocation.environment);
+    const auto or_own = [&](const std::string& cluster) { return cluster.empty() ? slurm.own_cluster() : cluster; };
     std::map<std::string, cluster::Queue> queues;
     for (const cluster::NodeType& type : types) {
         const Invocation run = on_type(type, invocation);
-        const std::string name = cluster_for(slurm, cluster::cluster_of(run.settings, run.environment));
+        const std::string name = or_own(cluster::cluster_of(run.settings, run.environment));
         if (!queues.contains(name)) queues.emplace(name, slurm.queue(name));
     }
     std::vector<TypeWork> works;
@@ -143,8 +140,7 @@ ExitStatus submit_jobs(const Invocation& invocation,
         auto error = catch_error([&] { works.push_back(plan_for(type)); });
         if (error && !type.name.empty()) error->context.push_back("on the node type " + type.name);
         if (error) throw Error(*error);
-        for (TypeWork::Item& item : works.back().items)
-            item.work.task.cluster = cluster_for(slurm, item.work.task.cluster);
+        for (TypeWork::Item& item : works.back().items) item.work.task.cluster = or_own(item.work.task.cluster);
     }
 
     cluster::Submission submission = cluster::Submission::create(state_folder);

@@ -50,12 +50,6 @@ std::string keep(const report::Report& report, const Environment& environment) {
     return path;
 }
 
-std::string lines_of(const std::string& text) {
-    std::string lines;
-    for (const std::string& line : split(trim(text), '\n')) lines += "    " + report::printable(line) + "\n";
-    return lines;
-}
-
 /// Each text under its path in the JSON, so that it can be read.
 std::string fields_of(const Value& value, const std::string& path) {
     std::string text;
@@ -67,8 +61,9 @@ std::string fields_of(const Value& value, const std::string& path) {
             text += fields_of(value.as_list()[index], path + "[" + std::to_string(index) + "]");
     } else {
         const std::string content = to_display(value);
-        text = "  " + path +
-               (contains(content, "\n") ? ":\n" + lines_of(content) : ": " + report::printable(content) + "\n");
+        if (!contains(content, "\n")) return "  " + path + ": " + report::printable(content) + "\n";
+        text = "  " + path + ":\n";
+        for (const std::string& line : split(trim(content), '\n')) text += "    " + report::printable(line) + "\n";
     }
     return text;
 }
