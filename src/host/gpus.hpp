@@ -12,10 +12,6 @@ namespace blocksmith::host {
 /// Starts the note on a failed query, so that why_no_gpu() finds it in a saved host too.
 constexpr std::string_view gpu_query_failed = "asking for GPUs: ";
 
-inline void add_once(Strings& texts, const std::string& text) {
-    if (!text.empty() && !contains(texts, text)) texts.push_back(text);
-}
-
 /// What one way of asking found, before any *_VISIBLE_DEVICES variable.
 struct GpuListing {
     std::vector<Gpu> usable;  ///< in the driver's order; `id` is the UUID, if there is one

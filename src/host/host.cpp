@@ -36,19 +36,17 @@ std::string why_no_gpu(const Host& host) {
     for (const UnavailableGpu& item : host.unavailable_gpus) add_once(causes, item.cause);
     for (const std::string& note : host.notes)
         if (starts_with(note, gpu_query_failed)) add_once(causes, note.substr(gpu_query_failed.size()));
+    std::erase(causes, "");
     if (!causes.empty()) return "no GPU can be used: " + join(causes, "; ");
     return host.origin == Origin::profile ? "the profile '" + host.name + "' has no GPU" : "no GPU was found";
 }
 
 std::string summary_line(const Host& host) {
     const Cpu& cpu = host.cpu;
-    Strings parts;
-    add_once(parts, join_words({host.os.name, host.os.version}));
-    add_once(parts, cpu.arch);
-    if (cpu.model.empty() || cpu.microarchitecture.empty())
-        add_once(parts, cpu.model + cpu.microarchitecture);
-    else
-        add_once(parts, cpu.model + " (" + cpu.microarchitecture + ")");
+    const bool has_both = !cpu.model.empty() && !cpu.microarchitecture.empty();
+    Strings parts{join_words({host.os.name, host.os.version}), cpu.arch};
+    add_once(parts, cpu.model + (has_both ? " (" + cpu.microarchitecture + ")" : cpu.microarchitecture));
+    std::erase(parts, "");
     parts.push_back(std::to_string(host.cores) + (host.cores == 1 ? " core" : " cores"));
     if (host.memory_mib > 0) parts.push_back(std::to_string((host.memory_mib + 512) / 1024) + " GiB");
     append(parts, describe_gpus(host.gpus));

@@ -3,6 +3,7 @@
 #include "plugins/messages.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/steps.hpp"
 
 namespace blocksmith::plugins {
@@ -29,7 +30,7 @@ Strings find_plugins(const Strings& places) {
         for (const std::string& file : files) {
             if (file.ends_with(".py")) continue;
             if (!is_plugin_file(file)) throw Error::input("a plugin is a .so or a .cpp file", {file});
-            if (!contains(plugins, file)) plugins.push_back(file);
+            add_once(plugins, file);
         }
     }
     return plugins;
@@ -39,8 +40,7 @@ Strings find_python_files(const Strings& places) {
     Strings found;
     for (const std::string& place : places) {
         for (const std::string& file : files_at(place)) {
-            if (file.ends_with(".py") && base_name(file) != "__init__.py" && !contains(found, file))
-                found.push_back(file);
+            if (file.ends_with(".py") && base_name(file) != "__init__.py") add_once(found, file);
         }
     }
     return found;

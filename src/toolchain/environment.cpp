@@ -105,9 +105,7 @@ void describe_tools(Assembly& assembly) {
         if (part.role == Role::cuda) facts.families.cuda = part.family;
         if (part.role == Role::mpi) facts.families.mpi = part.family;
     }
-    for (const auto& [language, command] : assembly.compiler().commands) {
-        if (!contains(result.compilers, command)) result.compilers.push_back(command);
-    }
+    for (const auto& [language, command] : assembly.compiler().commands) add_once(result.compilers, command);
     result.linkers = {"ld", "ld.bfd", "ld.gold"};
     append(result.linkers, assembly.compiler().linkers);
     result.rpath = assembly.settings()[setting::rpath] && assembly.option("rpath").truthy();
