@@ -52,8 +52,7 @@ std::string with_entities(const std::string& text, bool is_prose) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-    if (std::all_of(text.begin(), text.end(), [](char byte) { return byte >= ' ' && byte <= '~'; }))
-        return std::string(text);
+    if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
     std::string result;
     while (!text.empty()) {
         const std::size_t length = utf8_length(text);

@@ -1,7 +1,6 @@
-#include "report/failures.hpp"
-
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
+#include "report/matrix.hpp"
 #include "system/digest.hpp"
 #include "system/pattern.hpp"
 
@@ -29,8 +28,7 @@ struct Evidence {
     }
     // A test may pass in one suite and fail in another.
     void add_pass(std::size_t column) {
-        if ((passing.empty() || passing.back() != column) &&
-            !std::binary_search(failing.begin(), failing.end(), column))
+        if ((passing.empty() || passing.back() != column) && !std::ranges::binary_search(failing, column))
             passing.push_back(column);
     }
     std::string verdict() const {
@@ -102,9 +100,7 @@ std::string rule_for(const Failure& failure, const BuildResult& build) {
         build.name.empty() && parts.size() > 1 ? toolchain_and_suffix.replace_all(parts.back(), "") : build.version;
     const Separation& separation = failure.separation;
     // A star in a name would exclude more than has failed.
-    if (!separation.conditions || !is_literal(name) ||
-        !std::all_of(failure.tests.begin(), failure.tests.end(), is_literal))
-        return "";
+    if (!separation.conditions || !is_literal(name) || !std::ranges::all_of(failure.tests, is_literal)) return "";
 
     Strings when{"name = " + to_json(name)};
     if (plain_version.found_in(version)) when.push_back("version = " + to_json(version));

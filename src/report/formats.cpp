@@ -30,10 +30,7 @@ Strings error_lines(const BuildResult& build) {
 }
 
 std::string totals_line(const Report& report) {
-    const auto count = [&](Status status) {
-        return std::count_if(report.builds.begin(), report.builds.end(),
-                             [&](const BuildResult& build) { return build.status == status; });
-    };
+    const auto count = [&](Status status) { return std::ranges::count(report.builds, status, &BuildResult::status); };
     const auto skipped = count(Status::skipped);
     return fmt::format("Build succeeded for {} out of {}{}", count(Status::success), report.builds.size(),
                        skipped > 0 ? fmt::format(" ({} skipped)", skipped) : "");
@@ -50,9 +47,8 @@ std::string words_for(const Change& change) {
            change.commit;
 }
 
-bool has_succeeded(const Report& report) {
-    return std::none_of(report.builds.begin(), report.builds.end(),
-                        [](const BuildResult& build) { return build.status == Status::failed; });
+std::string remark_on(const BuildResult& build) {
+    return build.status == Status::failed && !build.step.empty() ? "in the step " + build.step : build.why;
 }
 
 }  // namespace blocksmith::report

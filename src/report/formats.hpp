@@ -29,7 +29,7 @@ std::string totals_line(const Report& report);
 const char* words_for(host::Origin origin);
 /// "pull request 12 of site/recipes at COMMIT"
 std::string words_for(const Change& change);
-/// Whether no build failed.
-bool has_succeeded(const Report& report);
+/// Where it failed, or else its `why`.
+std::string remark_on(const BuildResult& build);
 
 }  // namespace blocksmith::report

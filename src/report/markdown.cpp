@@ -25,8 +25,7 @@ public:
     Writer(const Report& report, Limits limits) : report_(report), limits_(limits) {}
 
     std::string summary() {
-        text_ =
-            "Test report by " + author() + "\n\n" + (has_succeeded(report_) ? "**SUCCESS**" : "**FAILED**") + "\n\n";
+        text_ = "Test report by " + author() + "\n\n" + (failures() == 0 ? "**SUCCESS**" : "**FAILED**") + "\n\n";
         for (std::size_t index = 0; index < std::min(report_.changes.size(), limits_.builds); ++index) {
             const Change& change = report_.changes[index];
             text_ += (index == 0 ? "Tested " : "With the easyblocks of ") + prose(words_for(change)) +
@@ -54,6 +53,7 @@ public:
     }
 
 private:
+    std::size_t failures() const { return std::ranges::count(report_.builds, Status::failed, &BuildResult::status); }
     std::string prose(std::string_view text) const { return markdown_text(shortened(text, limits_.text_bytes)); }
     std::string code(std::string_view text) const { return markdown_code(shortened(text, limits_.text_bytes)); }
     std::string aside(const std::string& text) const { return text.empty() ? "" : " (" + prose(text) + ")"; }
@@ -67,13 +67,11 @@ private:
 
     // If not all fit, the failures go first, but the order stays.
     void add_builds() {
-        const auto has_failed = [](const BuildResult& build) { return build.status == Status::failed; };
-        const std::size_t failures = std::count_if(report_.builds.begin(), report_.builds.end(), has_failed);
-        std::size_t room_for_failures = std::min(failures, limits_.builds);
+        std::size_t room_for_failures = std::min(failures(), limits_.builds);
         std::size_t room_for_others = limits_.builds - room_for_failures;
         std::size_t left_out = 0;
         for (const BuildResult& build : report_.builds) {
-            std::size_t& room = has_failed(build) ? room_for_failures : room_for_others;
+            std::size_t& room = build.status == Status::failed ? room_for_failures : room_for_others;
             if (room == 0) {
                 ++left_out;
                 continue;
@@ -96,8 +94,7 @@ private:
     void add_build(const BuildResult& build) {
         text_ += fmt::format("* **{}** {}", heading_of(build.status), code(build.module));
         if (!build.file.empty()) text_ += " from " + code(base_name(build.file));
-        text_ += aside(build.status == Status::failed && !build.step.empty() ? "in the step " + build.step : build.why);
-        text_ += "\n";
+        text_ += aside(remark_on(build)) + "\n";
         if (const Comparison& comparison = build.comparison; comparison.verdict != Verdict::not_compared)
             text_ += "  * **" + words_for(comparison.verdict) + "**: " + prose(comparison.why) + "\n";
         add_tests(build);

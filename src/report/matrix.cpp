@@ -1,6 +1,5 @@
 #include "report/matrix.hpp"
 
-#include "report/failures.hpp"
 #include "report/formats.hpp"
 
 #include <blocksmith/json.hpp>
@@ -38,8 +37,7 @@ std::vector<Column> columns_of(const std::vector<const Report*>& oldest_first) {
     std::vector<Column> columns;
     std::map<std::string, int> uses, seen;
     for (const auto& [key, report] : newest) ++uses[columns.emplace_back(Column{report, report->host.name}).label];
-    std::stable_sort(columns.begin(), columns.end(),
-                     [](const Column& left, const Column& right) { return sorting_key(left) < sorting_key(right); });
+    std::ranges::stable_sort(columns, {}, sorting_key);
     for (Column& column : columns) {
         if (uses[column.label] > 1) column.label += fmt::format(" ({})", ++seen[column.label]);
     }
@@ -92,9 +90,8 @@ void add_notes(Matrix& matrix) {
             fmt::format("Results in brackets, from {} of the hosts, are for an earlier commit and are not counted.",
                         outdated.size()));
     }
-    const auto profiles = std::count_if(matrix.columns.begin(), matrix.columns.end(), [](const Column& column) {
-        return column.report->host.origin != host::Origin::detected;
-    });
+    const auto profiles = std::ranges::count_if(
+        matrix.columns, [](const Column& column) { return column.report->host.origin != host::Origin::detected; });
     if (profiles > 0) {
         matrix.notes.push_back(
             fmt::format("For {} of the hosts the hardware was taken from a profile, not detected.", profiles));
@@ -107,8 +104,8 @@ std::string Cell::text() const {
     if (!build) return "";
     std::string word = has(Status::success) ? "ok" : has(Status::failed) ? "FAIL" : "skipped";
     const suites::Results& tests = build->tests;
-    const bool left_out_suite = std::any_of(tests.not_run.begin(), tests.not_run.end(),
-                                            [](const suites::NotRun& item) { return item.test.empty(); });
+    const bool left_out_suite =
+        std::ranges::any_of(tests.not_run, [](const suites::NotRun& item) { return item.test.empty(); });
     if (has(Status::failed) && !tests.failed.empty()) word += " " + std::to_string(tests.failed.size());
     if (has(Status::success) &&
         (!tests.failed.empty() || !tests.flaky.empty() || !tests.excluded.empty() || left_out_suite))
@@ -122,9 +119,9 @@ std::string Failure::headline() const {
 }
 
 bool Matrix::is_green() const {
-    return std::all_of(rows.begin(), rows.end(), [](const Row& row) {
-        return std::none_of(row.cells.begin(), row.cells.end(),
-                            [](const Cell& cell) { return cell.outdated || cell.has(Status::failed); });
+    return std::ranges::all_of(rows, [](const Row& row) {
+        return std::ranges::none_of(row.cells,
+                                    [](const Cell& cell) { return cell.outdated || cell.has(Status::failed); });
     });
 }
 
@@ -139,8 +136,7 @@ Matrix make_matrix(const std::vector<Report>& reports, const std::string& head) 
     std::vector<const Report*> oldest_first;
     oldest_first.reserve(reports.size());
     for (const Report& report : reports) oldest_first.push_back(&report);
-    std::stable_sort(oldest_first.begin(), oldest_first.end(),
-                     [](const Report* left, const Report* right) { return left->time < right->time; });
+    std::ranges::stable_sort(oldest_first, {}, &Report::time);
     Matrix matrix{columns_of(oldest_first)};
     fill(matrix, oldest_first, head);
     add_notes(matrix);

@@ -54,6 +54,9 @@ struct Matrix {
 /// The same for two runs on one host.
 std::string identity_of(const host::Host& host);
 
+/// Groups what fails in the row `index` by the hosts that it fails on, and suggests a rule for each group of tests.
+void add_failures(Matrix& matrix, std::size_t index, const Separator& separator);
+
 /// Of several results for one host and recipe the newest counts. `head` is the pull request's present commit; if it is
 /// not known, that of the newest report stands for it.
 Matrix make_matrix(const std::vector<Report>& reports, const std::string& head = {});

@@ -29,7 +29,7 @@ std::string host_line(const Column& column) {
 }
 
 std::size_t width_of(std::string_view text) {
-    return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
+    return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 class Table {

@@ -1,6 +1,7 @@
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
 #include "report/matrix_formats.hpp"
+#include "system/lists.hpp"
 
 #include <fmt/core.h>
 
@@ -48,9 +49,8 @@ std::string tooltip(const BuildResult& build) {
     Strings lines{words_for(build.comparison.verdict), build.why, build.step.empty() ? "" : "in the step " + build.step,
                   test_counts(build)};
     std::erase(lines, "");
-    for (std::string& line : suites::detail_lines(build.tests)) {
-        if (lines.size() < most_tooltip_lines) lines.push_back(std::move(line));
-    }
+    append(lines, suites::detail_lines(build.tests));
+    lines.resize(std::min(lines.size(), most_tooltip_lines));
     for (std::string& line : lines) line = xml_text(shortened(line, 200));
     return lines.empty() ? "" : " title=\"" + join(lines, "&#10;") + "\"";
 }

@@ -1,5 +1,6 @@
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
+#include "system/lists.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +8,7 @@ namespace blocksmith::report {
 namespace {
 
 Strings lines_of(const BuildResult& build) {
-    const std::string remark =
-        build.status == Status::failed && !build.step.empty() ? "in the step " + build.step : build.why;
+    const std::string remark = remark_on(build);
     Strings lines{
         fmt::format("{:8}{}{}", heading_of(build.status), build.module, remark.empty() ? "" : " (" + remark + ")")};
     if (const Comparison& comparison = build.comparison; comparison.verdict != Verdict::not_compared) {
@@ -31,9 +31,7 @@ Strings lines_of(const BuildResult& build) {
 std::string to_plain_text(const Report& report) {
     Strings lines{report.author.empty() ? "Test report" : "Test report by " + report.author};
     for (const Change& change : report.changes) lines.push_back("Tested " + words_for(change));
-    for (const BuildResult& build : report.builds) {
-        for (std::string& line : lines_of(build)) lines.push_back(std::move(line));
-    }
+    for (const BuildResult& build : report.builds) append(lines, lines_of(build));
     lines.push_back(totals_line(report));
     lines.push_back(summary_line(report.host) + " (" + words_for(report.host.origin) + ")");
     std::string text;

@@ -218,7 +218,7 @@ Report parse_report(std::string_view json, const std::string& origin) {
     // Counted before parsing, since a value in memory is many times its text.
     const auto starts_value = [](char byte) { return byte == ',' || byte == '[' || byte == '{'; };
     if (json.size() > max_report_bytes ||
-        (std::ssize(json) > max_values && std::count_if(json.begin(), json.end(), starts_value) > max_values))
+        (std::ssize(json) > max_values && std::ranges::count_if(json, starts_value) > max_values))
         throw too_large(origin);
     Value value;
     try {

@@ -33,11 +33,6 @@ bool is_about_gpu(std::size_t dimension) {
     return dimension == gpu_vendor || dimension == gpu_name;
 }
 
-template <class Items, class Test>
-bool for_all(const Items& items, const Test& test) {
-    return std::all_of(items.begin(), items.end(), test);
-}
-
 std::string quoted(const std::string& text) {
     return to_json(printable(text));
 }
@@ -130,7 +125,7 @@ void Separator::add_hardware(std::size_t index, const host::Host& host) {
 
 bool Separator::has(std::size_t host, std::size_t trait) const {
     const Traits& traits = of_host_[host][traits_[trait].dimension];
-    return std::find(traits.begin(), traits.end(), trait) != traits.end();
+    return std::ranges::find(traits, trait) != traits.end();
 }
 
 bool Separator::may_have(std::size_t host, std::size_t trait) const {
@@ -142,7 +137,8 @@ Separator::Traits Separator::shared_by(const Hosts& hosts) const {
     for (const Traits& traits : of_host_[hosts.front()]) {
         for (const std::size_t trait : traits) {
             const bool repeats = traits_[trait].key == "gpu" && traits_[trait].dimension != gpu_vendor;
-            if (!repeats && for_all(hosts, [&](std::size_t host) { return has(host, trait); })) shared.push_back(trait);
+            if (!repeats && std::ranges::all_of(hosts, [&](std::size_t host) { return has(host, trait); }))
+                shared.push_back(trait);
         }
     }
     return shared;
@@ -157,7 +153,7 @@ Strings Separator::narrowed(const Traits& chosen, const Traits& shared) const {
     Strings conditions;
     const auto add_once = [&](std::size_t trait) {
         const std::string start = traits_[trait].key + " = ";
-        if (for_all(conditions, [&](const std::string& other) { return !other.starts_with(start); }))
+        if (std::ranges::all_of(conditions, [&](const std::string& other) { return !other.starts_with(start); }))
             conditions.push_back(condition(trait));
     };
     for (const std::size_t trait : chosen) {
@@ -188,7 +184,7 @@ std::optional<Separation> Separator::by_one_trait(const Traits& shared, const Ho
     std::optional<Separation> found;
     bool has_feature = false;
     for (const std::size_t number : shared) {
-        if (!for_all(passing, [&](std::size_t host) { return !may_have(host, number); })) continue;
+        if (!std::ranges::all_of(passing, [&](std::size_t host) { return !may_have(host, number); })) continue;
         const Trait& trait = traits_[number];
         if (trait.dimension >= features && std::exchange(has_feature, true)) continue;
         if (found) {
@@ -211,8 +207,9 @@ std::optional<Separation> Separator::by_gpu_memory(const Hosts& failing, const H
         most = std::max(most, least_gpu_memory_[host]);
     }
     const auto has_no_gpu = [&](std::size_t host) { return least_gpu_memory_[host] == 0; };
-    if (for_all(passing, has_no_gpu) ||
-        !for_all(passing, [&](std::size_t host) { return has_no_gpu(host) || least_gpu_memory_[host] > most; }))
+    if (std::ranges::all_of(passing, has_no_gpu) || !std::ranges::all_of(passing, [&](std::size_t host) {
+            return has_no_gpu(host) || least_gpu_memory_[host] > most;
+        }))
         return std::nullopt;
     const std::string label = fmt::format("GPUs of up to {} MiB", most);
     return Separation{"only " + label,
@@ -230,7 +227,7 @@ std::optional<Separation> Separator::by_two_traits(const Traits& shared, const H
             const auto lacks_one = [&](std::size_t host) {
                 return !may_have(host, pair[0]) || !may_have(host, pair[1]);
             };
-            if (traits_[pair[0]].key == traits_[pair[1]].key || !for_all(passing, lacks_one)) continue;
+            if (traits_[pair[0]].key == traits_[pair[1]].key || !std::ranges::all_of(passing, lacks_one)) continue;
             const std::string label = traits_[pair[0]].label + " and " + traits_[pair[1]].label;
             return Separation{"only " + label + " together",
                               "fails on " + all_of_them(failing.size(), label) + ", passes on " +
@@ -245,13 +242,14 @@ std::optional<Separation> Separator::by_two_traits(const Traits& shared, const H
 // A list of values fits any result if each host is of its own kind, so each value must have failed twice.
 std::optional<Separation> Separator::by_several_values(const Hosts& failing, const Hosts& passing) const {
     for (const Dimension dimension : {arch, vendor, gpu_name, microarchitecture, os}) {
-        if (!for_all(failing, [&](std::size_t host) { return of_host_[host][dimension].size() == 1; })) continue;
+        if (!std::ranges::all_of(failing, [&](std::size_t host) { return of_host_[host][dimension].size() == 1; }))
+            continue;
         std::map<std::size_t, std::size_t> counts;
         for (const std::size_t host : failing) ++counts[of_host_[host][dimension].front()];
         Strings labels, values, parts;
         for (const auto& [number, count] : counts) {
             const auto lacks_it = [&, trait = number](std::size_t host) { return !may_have(host, trait); };
-            if (count < 2 || traits_[number].key == "gpu" || !for_all(passing, lacks_it)) break;
+            if (count < 2 || traits_[number].key == "gpu" || !std::ranges::all_of(passing, lacks_it)) break;
             labels.push_back(traits_[number].label);
             values.push_back(traits_[number].value);
             parts.push_back(all_of_them(count, labels.back()));
@@ -279,7 +277,7 @@ Separation Separator::separate(const Hosts& failing, const Hosts& passing, bool 
                 narrowed(models, {})};
     }
     if (suspects_gpu) {
-        std::stable_partition(shared.begin(), shared.end(), [&](std::size_t trait) {
+        std::ranges::stable_partition(shared, [&](std::size_t trait) {
             return is_about_gpu(traits_[trait].dimension) && traits_[trait].key != "gpu";
         });
     }

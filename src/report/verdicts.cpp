@@ -30,8 +30,7 @@ public:
         if (failed_.contains(test.test)) return Verdict::already_failing;
         if (flaky_.contains(test.test)) return Verdict::flaky;
         const bool ran_suite = !failed_beyond_tests(build_) &&
-                               std::any_of(build_.tests.suites.begin(), build_.tests.suites.end(),
-                                           [&](const suites::SuiteResult& suite) { return suite.name == test.suite; });
+                               std::ranges::count(build_.tests.suites, test.suite, &suites::SuiteResult::name) > 0;
         return passed_.contains(test.test) || build_.status == Status::success || ran_suite ? Verdict::regression
                                                                                             : Verdict::undecided;
     }

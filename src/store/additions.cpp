@@ -2,13 +2,13 @@
 
 #include "store/manifest.hpp"
 #include "store/moves.hpp"
+#include "store/permissions.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,7 +17,6 @@
 namespace blocksmith::store {
 namespace {
 
-using Status = struct stat;
 using Time = std::chrono::nanoseconds;
 
 /// Modes are set after the log is written, and that counts as a change of each file.
@@ -26,30 +25,24 @@ constexpr std::chrono::minutes time_to_set_modes{10};
 /// In an install of EasyBuild's, the files that were carried into it. They are older than its log.
 constexpr const char* carried_list = "easybuild/kept-files.json";
 
-/// All zero if there is no such file.
-Status status_of(const std::string& path) {
-    Status status{};
-    return lstat(path.c_str(), &status) == 0 ? status : Status{};
-}
-
 Time time_of(const timespec& time) {
     return std::chrono::seconds(time.tv_sec) + Time(time.tv_nsec);
 }
 
 bool is_real_folder(const std::string& path) {
-    return S_ISDIR(status_of(path).st_mode);
+    return S_ISDIR(own_status_of(path).st_mode);
 }
 
 bool is_edited(const std::string& path, const ManifestEntry& entry, const ManifestEntry& noted, Time installed) {
     if (!entry.looks_like(noted)) return true;
-    if (entry.type != FileType::file || time_of(status_of(path).st_ctim) < installed) return false;
+    if (entry.type != FileType::file || time_of(own_status_of(path).st_ctim) < installed) return false;
     std::string digest;
     catch_error([&] { digest = digest_of_file(path); });
     return noted.sha256 != digest;
 }
 
 Additions by_manifest(const Place& place, const Manifest& manifest) {
-    const Time installed = time_of(status_of(join_path(place.record_dir(), "manifest.jsonl")).st_mtim);
+    const Time installed = time_of(own_status_of(join_path(place.record_dir(), "manifest.jsonl")).st_mtim);
     Additions found{.is_by_manifest = true};
     std::string taken_whole;
     describe_files(place.install_dir, [&](const ManifestEntry& entry) {
@@ -69,26 +62,26 @@ Additions by_time(const std::string& install_dir, const std::string& log_dir) {
     Strings logs = glob_paths(log_dir, "*");
     logs.push_back(log_dir);
     for (const std::string& log : logs) {
-        written = std::max(written, time_of(status_of(log).st_mtim));
-        changed = std::max(changed, time_of(status_of(log).st_ctim));
+        written = std::max(written, time_of(own_status_of(log).st_mtim));
+        changed = std::max(changed, time_of(own_status_of(log).st_ctim));
     }
     // --skip and --module-only leave further logs, and a key may be older than those.
     Time first_written = written;
     for (const std::string& log : glob_paths(log_dir, "easybuild-*.log*"))
-        first_written = std::min(first_written, time_of(status_of(log).st_mtim));
+        first_written = std::min(first_written, time_of(own_status_of(log).st_mtim));
     Strings carried;
     if (const auto text = try_read_file(join_path(install_dir, carried_list)))
         catch_error([&] { carried = parse_json(*text).texts(); });
-    std::sort(carried.begin(), carried.end());
+    std::ranges::sort(carried);
 
     Additions found;
     std::string taken_whole;
     describe_files(install_dir, [&](const ManifestEntry& entry) {
         const std::string &path = entry.path, whole = join_path(install_dir, path);
         if (!taken_whole.empty() && is_within(path, taken_whole)) return;
-        if (std::binary_search(carried.begin(), carried.end(), path)) return found.added.push_back(taken_whole = path);
+        if (std::ranges::binary_search(carried, path)) return found.added.push_back(taken_whole = path);
         if (entry.type == FileType::directory || is_cache(path) || is_within(whole, log_dir)) return;
-        const Status status = status_of(whole);
+        const FileStatus status = own_status_of(whole);
         if (time_of(status.st_mtim) > written) {
             found.added.push_back(path);
         } else if (time_of(status.st_mtim) > first_written || time_of(status.st_ctim) > changed + time_to_set_modes) {
@@ -99,7 +92,7 @@ Additions by_time(const std::string& install_dir, const std::string& log_dir) {
 }
 
 std::string stamp_of(const std::string& path) {
-    const Status status = status_of(path);
+    const FileStatus status = own_status_of(path);
     return std::to_string(status.st_size) + " " + std::to_string(time_of(status.st_mtim).count());
 }
 
@@ -111,7 +104,7 @@ void add_stamps(const std::string& install_dir, const std::string& path, std::ve
 }
 
 bool have_same_content(const std::string& one, const std::string& other) {
-    const Status first = status_of(one), second = status_of(other);
+    const FileStatus first = own_status_of(one), second = own_status_of(other);
     if ((first.st_mode & S_IFMT) != (second.st_mode & S_IFMT) || first.st_size != second.st_size) return false;
     if (first.st_dev == second.st_dev && first.st_ino == second.st_ino) return true;
     bool is_same = false;
@@ -125,7 +118,7 @@ bool have_same_content(const std::string& one, const std::string& other) {
 /// Lets the owner write to a read-only folder for a while.
 class Writable {
 public:
-    explicit Writable(const std::string& folder) : folder_(real_path(folder)), mode_(status_of(folder_).st_mode) {
+    explicit Writable(const std::string& folder) : folder_(real_path(folder)), mode_(own_status_of(folder_).st_mode) {
         is_opened_ = S_ISDIR(mode_) && (mode_ & S_IWUSR) == 0 && chmod(folder_.c_str(), mode_ | S_IWUSR) == 0;
     }
     Writable(const Writable&) = delete;
@@ -146,9 +139,9 @@ void make_folder_like(const std::string& original, const std::string& folder) {
     make_folder_like(parent_path(original), parent_path(folder));
     const Writable parent(parent_path(folder));
     if (mkdir(folder.c_str(), S_IRWXU) != 0) throw Error::from_errno("create the folder " + folder, errno);
-    const Status status = status_of(original);
-    const bool has_group =
-        status_of(folder).st_gid == status.st_gid || lchown(folder.c_str(), static_cast<uid_t>(-1), status.st_gid) == 0;
+    const FileStatus status = own_status_of(original);
+    const bool has_group = own_status_of(folder).st_gid == status.st_gid ||
+                           lchown(folder.c_str(), static_cast<uid_t>(-1), status.st_gid) == 0;
     chmod(folder.c_str(), status.st_mode & (has_group ? 07777 : 07707));
 }
 

@@ -1,14 +1,12 @@
 #include "store/install_lock.hpp"
 
 #include "store/journal.hpp"
+#include "store/permissions.hpp"
 #include "system/clock.hpp"
 #include "system/signals.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
 #include <utility>
 
 namespace blocksmith::store {
@@ -33,9 +31,7 @@ std::string easybuild_lock_of(const Place& place) {
 void remove_link(const std::string& link) {
     unlink(link.c_str());
     const std::string folder = parent_path(link);
-    struct stat status {};
-    if (base_name(folder) == usual_locks_name && stat(folder.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) == 0)
-        rmdir(folder.c_str());
+    if (base_name(folder) == usual_locks_name && (status_of(folder).st_mode & S_IWOTH) == 0) rmdir(folder.c_str());
 }
 
 }  // namespace
@@ -102,11 +98,10 @@ bool is_busy(const Place& place) {
 
 void release_dead_links(const std::string& software_path, const std::string& locks_dir) {
     for (const std::string& link : glob_paths(easybuild_locks(software_path, locks_dir), "*.lock")) {
-        std::array<char, PATH_MAX + 1> target{};
-        if (readlink(link.c_str(), target.data(), target.size() - 1) < 0) continue;
-        if (parent_path(target.data()) != state_dir(software_path)) continue;
         catch_error([&] {
-            if (const auto lock = Lock::try_take(target.data())) remove_link(link);
+            const std::string target = read_link(link);
+            if (parent_path(target) != state_dir(software_path)) return;
+            if (const auto lock = Lock::try_take(target)) remove_link(link);
         });
     }
 }

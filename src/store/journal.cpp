@@ -1,12 +1,11 @@
 #include "store/journal.hpp"
 
 #include "store/moves.hpp"
+#include "store/permissions.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
-
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -16,17 +15,15 @@ namespace {
 constexpr int journal_format = 1;
 
 bool is_same_folder(const std::string& one, const std::string& other) {
-    struct stat first {};
-    struct stat second {};
-    return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    const FileStatus first = status_of(one), second = status_of(other);
+    return first.st_mode != 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 // They are only compared with each other, so no two clocks have to agree. An empty file is no module.
 Strings module_times(const Place& place) {
     Strings times;
     for (const std::string& file : module_files(place)) {
-        if (struct stat status{}; stat(file.c_str(), &status) == 0 && status.st_size > 0)
+        if (const FileStatus status = status_of(file); status.st_size > 0)
             times.push_back(join({std::to_string(status.st_mtim.tv_sec), std::to_string(status.st_mtim.tv_nsec)}, " "));
     }
     return times;
@@ -49,11 +46,11 @@ void write_journal(const Place& place, Journal journal) {
 }
 
 std::optional<Journal> read_journal(const std::string& path) {
-    std::optional<std::string> text = try_read_file(path);
-    if (!text && !path_exists(path)) return std::nullopt;
-    if (!text) text = read_file(path);  // for the cause
+    const std::optional<std::string> found = try_read_file(path);
+    if (!found && !path_exists(path)) return std::nullopt;
+    const std::string text = found ? *found : read_file(path);  // for the cause
     Journal journal;
-    catch_error([&] { journal = decode<Journal>(parse_json(*text)); });
+    catch_error([&] { journal = decode<Journal>(parse_json(text)); });
     if (journal.format != journal_format || journal.install.empty())
         throw Error::failure("cannot read the journal " + path + ": it is damaged, or from a newer release");
     return journal;
@@ -76,8 +73,7 @@ Place place_in(const Journal& journal, const std::string& software_path) {
 
 bool has_new_module(const Journal& journal, const Place& place) {
     const Strings now = module_times(place);
-    return std::any_of(now.begin(), now.end(),
-                       [&](const std::string& time) { return !contains(journal.module_times, time); });
+    return std::ranges::any_of(now, [&](const std::string& time) { return !contains(journal.module_times, time); });
 }
 
 }  // namespace blocksmith::store

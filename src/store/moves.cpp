@@ -19,7 +19,7 @@ bool dangles(const std::string& link) {
 
 }  // namespace
 
-std::string hidden_sibling(const std::string& path, const char* suffix) {
+std::string hidden_sibling(const std::string& path, const std::string& suffix) {
     return join_path(parent_path(path), "." + base_name(path) + suffix);
 }
 
@@ -37,16 +37,15 @@ std::string staged_install(const Place& place) {
 
 void move_folder(const std::string& from, const std::string& to) {
     make_directories(parent_path(to));
-    struct stat status {};
-    if (lstat(from.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && (status.st_mode & S_IWUSR) == 0)
-        chmod(from.c_str(), status.st_mode | S_IWUSR);
+    if (const mode_t mode = own_status_of(from).st_mode; S_ISDIR(mode) && (mode & S_IWUSR) == 0)
+        chmod(from.c_str(), mode | S_IWUSR);
     rename_path(from, to);
 }
 
 void discard_tree(const std::string& path) {
     std::string hidden;
     for (int number = 0; hidden.empty() || path_exists(hidden); ++number) {
-        hidden = hidden_sibling(path, ("." + std::to_string(number) + discarded_ending).c_str());
+        hidden = hidden_sibling(path, "." + std::to_string(number) + discarded_ending);
         catch_error([&] { remove_tree(hidden); });
     }
     // A full disk may have no room for the name.
@@ -103,18 +102,19 @@ void remove_class_links(const Place& place, const std::string& kept) {
     }
 }
 
+void put_link(const std::string& path, const std::string& target) {
+    const std::string draft = hidden_sibling(path, ".trial~");
+    make_directories(parent_path(draft));
+    unlink(draft.c_str());
+    if (symlink(target.c_str(), draft.c_str()) != 0) throw Error::from_errno("create the link " + path, errno);
+    rename_path(draft, path);
+}
+
 void put_module(const Place& place, const std::string& text) {
     if (text.empty() || place.module_file.empty()) return;  // an alias has no file
     write_file_atomically(place.module_file, text);
     make_loadable(place.module_file);
-    if (!place.class_link.empty()) {
-        const std::string draft = hidden_sibling(place.class_link, ".trial~");
-        make_directories(parent_path(draft));
-        unlink(draft.c_str());
-        if (symlink(place.module_file.c_str(), draft.c_str()) != 0)
-            throw Error::from_errno("link " + place.class_link, errno);
-        rename_path(draft, place.class_link);
-    }
+    if (!place.class_link.empty()) put_link(place.class_link, place.module_file);
     // The class may have changed since the last install.
     remove_class_links(place, place.class_link);
     for (const std::string& file : module_files(place)) {

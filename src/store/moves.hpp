@@ -7,7 +7,7 @@
 namespace blocksmith::store {
 
 /// Beside the original, since a rename cannot cross file systems. Lmod passes over names that end in a tilde.
-std::string hidden_sibling(const std::string& path, const char* suffix);
+std::string hidden_sibling(const std::string& path, const std::string& suffix);
 /// Where the old install or module waits until the new one is whole.
 std::string previous(const std::string& path);
 /// Stands in for the folder above the install.
@@ -33,6 +33,8 @@ Strings module_and_link(const Place& place);
 void remove_lost_default(const std::string& folder);
 /// Removes the links to the module from the folders of all classes, but not `kept`. A place without a class has none.
 void remove_class_links(const Place& place, const std::string& kept = {});
+/// In one rename, so that no load falls between the old link and the new.
+void put_link(const std::string& path, const std::string& target);
 /// Writes the module and its link, each in one rename, in place of what was there.
 void put_module(const Place& place, const std::string& text);
 /// Removes what write_file_atomically() leaves of `path` when it is killed.

@@ -5,7 +5,6 @@
 #include "system/safe_folders.hpp"
 
 #include <grp.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,17 +13,7 @@ namespace blocksmith::store {
 namespace {
 
 void add_mode(const std::string& path, mode_t bits) {
-    struct stat status {};
-    if (stat(path.c_str(), &status) != 0 ||
-        ((status.st_mode & bits) != bits && chmod(path.c_str(), status.st_mode | bits) != 0)) {
-        throw Error::from_errno("change the mode of " + path, errno);
-    }
-}
-
-mode_t current_umask() {
-    const mode_t mask = umask(0);
-    umask(mask);
-    return mask;
+    if (const mode_t mode = status_of(path).st_mode; (mode & bits) != bits) set_mode(path, mode | bits);
 }
 
 mode_t folder_bits(const Access& access) {
@@ -51,8 +40,7 @@ struct Settler {
         const bool runs = is_folder || (status.st_mode & S_IXUSR) != 0;
         const mode_t mode =
             (status.st_mode | ((runs ? 0555 : 0444) & readable) | added | (is_folder ? of_folders : 0)) & ~removed;
-        if ((mode != status.st_mode || regroups) && chmod(path.c_str(), mode) != 0)
-            throw Error::from_errno("change the mode of " + path, errno);
+        if (mode != status.st_mode || regroups) set_mode(path, mode);
         return is_folder;
     }
 
@@ -82,6 +70,26 @@ void make_marked(const std::string& folder, mode_t bits) {
 }
 
 }  // namespace
+
+FileStatus status_of(const std::string& path) {
+    FileStatus status{};
+    return stat(path.c_str(), &status) == 0 ? status : FileStatus{};
+}
+
+FileStatus own_status_of(const std::string& path) {
+    FileStatus status{};
+    return lstat(path.c_str(), &status) == 0 ? status : FileStatus{};
+}
+
+void set_mode(const std::string& path, mode_t mode) {
+    if (chmod(path.c_str(), mode) != 0) throw Error::from_errno("change the mode of " + path, errno);
+}
+
+mode_t current_umask() {
+    const mode_t mask = umask(0);
+    umask(mask);
+    return mask;
+}
 
 Access access_of(const Settings& settings) {
     return {settings[setting::group], settings[setting::group_writable_installdir],
@@ -124,12 +132,10 @@ void settle_permissions(const std::string& install_dir, const Access& access) {
 void close_to_others(const std::string& folder, const Access& access, bool also_to_group) {
     const bool takes_group = !access.group.empty();
     const mode_t closed = S_IRWXO | (also_to_group ? S_IRWXG : 0);
-    struct stat status {};
-    if ((!also_to_group && !takes_group && (current_umask() & S_IXOTH) == 0) || lstat(folder.c_str(), &status) != 0)
-        return;
+    if (!also_to_group && !takes_group && (current_umask() & S_IXOTH) == 0) return;
+    const FileStatus status = own_status_of(folder);
     if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid()) return;
-    if ((status.st_mode & closed) != 0 && chmod(folder.c_str(), status.st_mode & ~closed) != 0)
-        throw Error::from_errno("change the mode of " + folder, errno);
+    if ((status.st_mode & closed) != 0) set_mode(folder, status.st_mode & ~closed);
     if (takes_group && status.st_gid != getegid() && lchown(folder.c_str(), static_cast<uid_t>(-1), getegid()) != 0)
         throw Error::from_errno("change the group of " + folder, errno);
 }

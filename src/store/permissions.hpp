@@ -2,9 +2,20 @@
 
 #include "store/place.hpp"
 
+#include <sys/stat.h>
+
 #include <functional>
 
 namespace blocksmith::store {
+
+using FileStatus = struct stat;
+
+/// All zero if there is no such file. The second is of a link itself.
+FileStatus status_of(const std::string& path);
+FileStatus own_status_of(const std::string& path);
+/// Throws if it cannot.
+void set_mode(const std::string& path, mode_t mode);
+mode_t current_umask();
 
 /// Who may do what with an install, beyond what the umask says.
 struct Access {

@@ -23,6 +23,10 @@ Place place_of(const Settings& settings, const std::string& install_subdir, cons
             settings[setting::locks_dir]};
 }
 
+bool is_install(const std::string& folder) {
+    return is_directory(folder + "/.blocksmith") || is_directory(folder + "/easybuild");
+}
+
 std::string state_dir(const std::string& software_path) {
     return join_path(software_path, ".blocksmith");
 }

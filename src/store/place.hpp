@@ -21,6 +21,9 @@ struct Place {
 Place place_of(const Settings& settings, const std::string& install_subdir, const std::string& module,
                const std::string& module_class = {});
 
+/// Whether either tool has made the folder.
+bool is_install(const std::string& folder);
+
 /// Holds the locks and journals of an install tree.
 std::string state_dir(const std::string& software_path);
 

@@ -2,7 +2,6 @@
 
 #include "store/linked_installs.hpp"
 #include "store/manifest.hpp"
-#include "store/spdx.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
@@ -56,6 +55,12 @@ std::optional<Record> read_record(const Place& place) {
 
 std::optional<RecordSummary> read_summary(const Place& place) {
     return read_as<RecordSummary>(place);
+}
+
+Strings recorded_modulefiles(const Place& place) {
+    Strings files;
+    catch_error([&] { files = read_summary(place).value_or(RecordSummary()).modulefiles; });
+    return files;
 }
 
 }  // namespace blocksmith::store

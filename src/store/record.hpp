@@ -42,6 +42,15 @@ struct RecordedProbe {
     BLOCKSMITH_FIELDS(flat(result), flat(run), rest(others))
 };
 
+/// An easyblock that plans a package. Those of EasyBuild have only a name.
+struct EasyblockUse {
+    std::string name;
+    std::optional<std::string> versions;
+    std::optional<std::string> plugin;
+    Dict others;
+    BLOCKSMITH_FIELDS(name, sparse(versions), sparse(plugin), rest(others))
+};
+
 struct Record {
     struct Recipe {
         std::string file;
@@ -58,13 +67,6 @@ struct Record {
         Dict easyblocks;  ///< the names that were looked up, each with a version of the software
         Dict others;
         BLOCKSMITH_FIELDS(recipe, parameters, rules, plugins, easyblocks, rest(others))
-    };
-    struct Easyblock {
-        std::string name;
-        std::string versions;
-        std::string plugin;
-        Dict others;
-        BLOCKSMITH_FIELDS(name, versions, plugin, rest(others))
     };
     /// A component or an extension.
     struct Part {
@@ -97,7 +99,7 @@ struct Record {
     Recipe recipe;
     Inputs inputs;
     std::vector<RecordedSource> sources;
-    std::vector<Easyblock> easyblocks;
+    std::vector<EasyblockUse> easyblocks;
     std::vector<Part> components;
     std::vector<Part> extensions;
     Strings dependencies;
@@ -159,5 +161,10 @@ void replace_record(const Place& place, const Record& record);
 /// Nothing for an install that has none, such as one of EasyBuild's. Throws Error if it is damaged or too new.
 std::optional<Record> read_record(const Place& place);
 std::optional<RecordSummary> read_summary(const Place& place);
+/// None if the record is damaged, since a rebuild is the cure for that.
+Strings recorded_modulefiles(const Place& place);
+
+/// As an SPDX 2.3 document: what the install holds, what it was made from, and what it needs.
+Value spdx_document(const Record& record);
 
 }  // namespace blocksmith::store

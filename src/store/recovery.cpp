@@ -4,11 +4,11 @@
 #include "store/install_lock.hpp"
 #include "store/journal.hpp"
 #include "store/moves.hpp"
+#include "store/permissions.hpp"
 #include "store/unfinished.hpp"
 #include "system/error.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,8 +40,7 @@ void discard_previous(const Place& place) {
 void swap_in(const Place& place) {
     const std::string staged = staged_install(place);
     // A read-only folder, as EasyBuild can leave, cannot go to another parent.
-    if (struct stat status{}; stat(place.install_dir.c_str(), &status) == 0)
-        chmod(place.install_dir.c_str(), status.st_mode | S_IWUSR);
+    chmod(place.install_dir.c_str(), status_of(place.install_dir).st_mode | S_IWUSR);
     if (renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, place.install_dir.c_str(), RENAME_EXCHANGE) == 0) return;
     // NFS and Lustre cannot exchange.
     if (path_exists(place.install_dir)) rename_path(place.install_dir, previous(place.install_dir));
@@ -81,10 +80,10 @@ void roll_back(const Place& place, const Journal& journal) {
 }
 
 void remove_all_but(const std::string& folder, const std::set<std::string>& spared) {
-    if (struct stat status{}; stat(folder.c_str(), &status) == 0) chmod(folder.c_str(), status.st_mode | S_IRWXU);
+    chmod(folder.c_str(), status_of(folder).st_mode | S_IRWXU);
     Strings names = list_directory(folder);
     // The record goes last, since it says what else is to go.
-    std::stable_partition(names.begin(), names.end(), [](const std::string& name) { return name != ".blocksmith"; });
+    std::ranges::stable_partition(names, [](const std::string& name) { return name != ".blocksmith"; });
     for (const std::string& name : names) {
         const std::string path = join_path(folder, name);
         if (!spared.contains(path)) {
@@ -121,6 +120,19 @@ bool is_overtaken(const Place& place, const Journal& journal) {
            is_directory(place.install_dir) && has_new_module(journal, place);
 }
 
+/// The lines for the user that `visit` returns, and a warning for each journal at which it fails.
+Strings for_each_journal(const std::string& software_path, const std::function<std::string(const Place&)>& visit) {
+    Strings lines;
+    for (const std::string& path : glob_paths(state_dir(software_path), "*.journal")) {
+        const auto failure = catch_error([&] {
+            if (const auto journal = read_journal(path)) lines.push_back(visit(place_in(*journal, software_path)));
+        });
+        if (failure) lines.push_back("warning: a change to an install stays unfinished: " + failure->message);
+    }
+    std::erase(lines, "");
+    return lines;
+}
+
 }  // namespace
 
 void recover(const Place& place) {
@@ -145,21 +157,14 @@ void recover(const Place& place) {
 }
 
 Strings recover_all(const std::string& software_path, const std::string& locks_dir) {
-    Strings lines;
-    if (access(state_dir(software_path).c_str(), W_OK) != 0) return lines;
-    for (const std::string& path : glob_paths(state_dir(software_path), "*.journal")) {
-        const auto failure = catch_error([&] {
-            const auto journal = read_journal(path);
-            if (!journal) return;
-            Place place = place_in(*journal, software_path);
-            place.locks_dir = locks_dir;
-            const auto lock = InstallLock::try_take(place);
-            if (!lock || !path_exists(path)) return;
-            recover(place);
-            lines.push_back("cleared up after an unfinished change to " + place.install_dir);
-        });
-        if (failure) lines.push_back("warning: a change to an install stays unfinished: " + failure->message);
-    }
+    if (access(state_dir(software_path).c_str(), W_OK) != 0) return {};
+    Strings lines = for_each_journal(software_path, [&](Place place) -> std::string {
+        place.locks_dir = locks_dir;
+        const auto lock = InstallLock::try_take(place);
+        if (!lock || !path_exists(journal_of(place))) return {};
+        recover(place);
+        return "cleared up after an unfinished change to " + place.install_dir;
+    });
     release_dead_links(software_path, locks_dir);
     return lines;
 }
@@ -169,20 +174,12 @@ Strings recover_all(const Settings& settings) {
 }
 
 Strings describe_unfinished_changes(const std::string& software_path) {
-    Strings lines;
-    for (const std::string& path : glob_paths(state_dir(software_path), "*.journal")) {
-        const auto failure = catch_error([&] {
-            const auto journal = read_journal(path);
-            if (!journal) return;
-            const Place place = place_in(*journal, software_path);
-            const auto holder = Lock::holder_of(place.state_stem() + ".lock");
-            lines.push_back(holder ? "note: " + holder->name + " is changing " + place.install_dir
-                                   : "note: a change to " + place.install_dir +
-                                         " was cut short; 'clean' or the next install finishes or undoes it");
-        });
-        if (failure) lines.push_back("warning: a change to an install stays unfinished: " + failure->message);
-    }
-    return lines;
+    return for_each_journal(software_path, [](const Place& place) {
+        const auto holder = Lock::holder_of(place.state_stem() + ".lock");
+        return holder ? "note: " + holder->name + " is changing " + place.install_dir
+                      : "note: a change to " + place.install_dir +
+                            " was cut short; 'clean' or the next install finishes or undoes it";
+    });
 }
 
 void remove_install(const Place& place, const Strings& spared) {

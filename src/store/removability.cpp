@@ -1,10 +1,10 @@
 #include "store/removability.hpp"
 
+#include "store/permissions.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
 #include <pwd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -25,8 +25,8 @@ bool may_unlink(const std::string& path) {
 /// The first folder that keeps this user from removing `path` with all that is in it.
 std::string obstacle_to_removing(const std::string& path) {
     if (!may_unlink(path)) return parent_path(path);
-    struct stat status {};
-    if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return {};
+    const FileStatus status = own_status_of(path);
+    if (!S_ISDIR(status.st_mode)) return {};
     if (access(path.c_str(), R_OK | X_OK) != 0) return status.st_uid == geteuid() ? "" : path;
     for (const std::string& name : list_directory(path)) {
         if (std::string obstacle = obstacle_to_removing(join_path(path, name)); !obstacle.empty()) return obstacle;

@@ -1,18 +1,16 @@
 #include "store/restrictions.hpp"
 
 #include "store/manifest.hpp"
+#include "store/permissions.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
-#include <sys/stat.h>
 #include <sys/xattr.h>
 
 #include <set>
 
 namespace blocksmith::store {
 namespace {
-
-using Status = struct stat;
 
 mode_t closed_bits(mode_t mode, mode_t top) {
     mode_t closed = 0;
@@ -37,9 +35,8 @@ bool is_in_any(std::string path, const std::set<std::string>& paths) {
 }  // namespace
 
 std::vector<Restriction> restrictions_in(const std::string& install_dir, const Additions& additions) {
-    const bool is_install = is_directory(install_dir + "/.blocksmith") || is_directory(install_dir + "/easybuild");
-    Status top{};
-    if (!is_install || lstat(install_dir.c_str(), &top) != 0 || !S_ISDIR(top.st_mode)) return {};
+    const FileStatus top = own_status_of(install_dir);
+    if (!is_install(install_dir) || !S_ISDIR(top.st_mode)) return {};
     const std::set<std::string> added(additions.added.begin(), additions.added.end());
     const std::size_t inherited_acl = acl_of(install_dir).size();
     std::vector<Restriction> found;
@@ -52,7 +49,7 @@ std::vector<Restriction> restrictions_in(const std::string& install_dir, const A
         if (closed == 0) return;
         // An added directory counts, in case the new install has one of that name.
         if (!is_directory && is_in_any(path, added)) return;
-        Status status{};
+        FileStatus status{};
         if (lstat(whole.c_str(), &status) != 0) return;
         const bool admits_own = status.st_gid != top.st_gid || acl_of(whole).size() > inherited_acl;
         found.push_back({path, closed, admits_own && (mode & S_IRWXG) != 0});
@@ -65,11 +62,9 @@ Strings restrict_alike(const std::vector<Restriction>& restrictions, const std::
     Strings paths;
     for (const Restriction& restriction : restrictions) {
         const std::string path = real_path(join_path(root, restriction.path));
-        Status status{};
-        if (path == root || !is_within(path, root) || stat(path.c_str(), &status) != 0) continue;
-        const mode_t closed = restriction.closed | (restriction.is_selective ? S_IRWXG : 0);
-        if (chmod(path.c_str(), status.st_mode & ~closed) != 0)
-            throw Error::from_errno("change the mode of " + path, errno);
+        const mode_t mode = status_of(path).st_mode;
+        if (path == root || !is_within(path, root) || mode == 0) continue;
+        set_mode(path, mode & ~(restriction.closed | (restriction.is_selective ? S_IRWXG : 0)));
         if (paths.empty() || !is_within(restriction.path, paths.back())) paths.push_back(restriction.path);
     }
     return paths;

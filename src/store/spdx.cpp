@@ -1,10 +1,6 @@
-#include "store/spdx.hpp"
-
-#include "system/digest.hpp"
+#include "store/record.hpp"
 #include "system/files.hpp"
 #include "system/utf8.hpp"
-
-#include <blocksmith/json.hpp>
 
 namespace blocksmith::store {
 namespace {

@@ -6,6 +6,7 @@
 #include "store/unfinished.hpp"
 #include "system/clock.hpp"
 #include "system/error.hpp"
+#include "system/lists.hpp"
 #include "system/process.hpp"
 #include "system/wording.hpp"
 
@@ -70,7 +71,7 @@ void Transaction::begin() {
     if (options_.start != Start::empty) {
         Additions additions = additions_in(place_.install_dir);
         if (additions.is_by_manifest) copied_edits_ = additions.doubtful;
-        additions.added.insert(additions.added.end(), copied_edits_.begin(), copied_edits_.end());
+        append(additions.added, copied_edits_);
         copied_additions_ = stamps_of(place_.install_dir, additions.added);
     }
     if (options_.start == Start::copy) {
@@ -142,7 +143,7 @@ Strings Transaction::commit(const std::string& module_text, const std::string& b
     if (had_install_ && options_.keeps_restrictions)
         closed = restrict_alike(restrictions_in(old_dir, additions),
                                 is_staged ? staged_install(place_) : place_.install_dir);
-    additions.added.insert(additions.added.end(), copied_edits_.begin(), copied_edits_.end());
+    append(additions.added, copied_edits_);
     const std::string aside = unused_name_beside(place_.install_dir);
     write_journal(place_, {.state = Journal::State::committed,
                            .module_text = module_text,

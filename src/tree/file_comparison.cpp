@@ -55,7 +55,7 @@ FileComparison compare_files(const store::Place& place, int threads) {
     for (const Content& content : contents) {
         if (content.differs) result.changed.push_back(content.path);
     }
-    std::sort(result.changed.begin(), result.changed.end());
+    std::ranges::sort(result.changed);
     for (const auto& [path, entry] : expected) result.missing.push_back(path);
     return result;
 }

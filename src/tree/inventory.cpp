@@ -55,6 +55,10 @@ bool declares(const std::string& module_file, const std::string& install_dir) {
     return !root.empty() && real_path(root) == real_path(install_dir);
 }
 
+std::pair<std::string, std::string> sorting_key(const std::string& module) {
+    return {to_lower(module), module};
+}
+
 bool matches(const std::string& operand, const std::string& module) {
     return names_one_version(operand, module) || names_one_version(operand, parent_path(module)) ||
            (contains(operand, "*") && (matches_wildcard(operand, module) || matches_wildcard("*/" + operand, module)));
@@ -97,9 +101,7 @@ Inventory::Inventory(const Settings& settings, const Environment& environment)
         install.place.class_link =
             store::place_of(settings, "", install.module, install.record->moduleclass).class_link;
     }
-    std::sort(installs_.begin(), installs_.end(), [](const Install& left, const Install& right) {
-        return std::pair(to_lower(left.module), left.module) < std::pair(to_lower(right.module), right.module);
-    });
+    std::ranges::sort(installs_, {}, [](const Install& install) { return sorting_key(install.module); });
     add_dependents();
 }
 
@@ -129,9 +131,8 @@ void Inventory::add_installs_without_file(const Settings& settings) {
 }
 
 void Inventory::join_namesake(Install& install, const std::string& folder) {
-    const auto other = std::find_if(installs_.begin(), installs_.end(), [&](const Install& each) {
-        return each.has_module && each.module == install.module;
-    });
+    const auto other = std::ranges::find_if(
+        installs_, [&](const Install& each) { return each.has_module && each.module == install.module; });
     if (other == installs_.end()) return;
     if (other->alias_of.empty() && !(other->is_ours && other->place.install_dir.empty())) {
         // That module has gone over to other software, and must not be removed with this install.
@@ -173,6 +174,12 @@ void Inventory::add_dependents() {
         dependents.erase(install.module);
         install.dependents.assign(dependents.begin(), dependents.end());
     }
+}
+
+const Install* Inventory::find(const std::string& module) const {
+    const auto found = std::ranges::lower_bound(installs_, sorting_key(module), {},
+                                                [](const Install& each) { return sorting_key(each.module); });
+    return found != installs_.end() && found->module == module ? &*found : nullptr;
 }
 
 std::vector<const Install*> Inventory::select(const Strings& operands) const {

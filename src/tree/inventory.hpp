@@ -27,6 +27,8 @@ public:
 
     /// Sorted by module.
     const std::vector<Install>& installs() const { return installs_; }
+    /// Null if there is no such module.
+    const Install* find(const std::string& module) const;
     const ModuleGraph& graph() const { return graph_; }
     /// Each operand is a module, a software's name, or a pattern with `*`. Throws an input error if one matches
     /// nothing.

@@ -2,11 +2,10 @@
 
 #include "store/lock.hpp"
 #include "store/moves.hpp"
+#include "store/permissions.hpp"
 #include "system/error.hpp"
 #include "system/safe_folders.hpp"
 #include "system/signals.hpp"
-
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <ctime>
@@ -19,10 +18,7 @@ double idle_days_of(const std::string& folder) {
     std::time_t newest = 0;
     Strings paths = glob_paths(folder, "*");
     paths.push_back(folder);
-    for (const std::string& path : paths) {
-        struct stat status {};
-        if (lstat(path.c_str(), &status) == 0) newest = std::max(newest, status.st_mtime);
-    }
+    for (const std::string& path : paths) newest = std::max(newest, store::own_status_of(path).st_mtime);
     return std::max(0.0, std::difftime(std::time(nullptr), newest) / (24 * 60 * 60));
 }
 
@@ -83,8 +79,7 @@ std::int64_t bytes_under(const std::string& folder) {
     std::int64_t bytes = 0;
     for (const std::string& name : names) {
         const std::string path = join_path(folder, name);
-        struct stat status {};
-        if (lstat(path.c_str(), &status) != 0) continue;
+        const store::FileStatus status = store::own_status_of(path);
         bytes += S_ISDIR(status.st_mode) ? bytes_under(path) : S_ISREG(status.st_mode) ? status.st_size : 0;
     }
     return bytes;

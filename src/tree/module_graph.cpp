@@ -5,6 +5,7 @@
 #include "lmod/statements.hpp"
 #include "resolve/module_tree.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 
 #include <algorithm>
@@ -33,8 +34,7 @@ bool is_class_link(const std::string& tree, const std::string& relative) {
 
 // A module may spell a level through another link than that by which its tree was reached.
 std::string as_scanned(const std::string& level, const Strings& trees) {
-    if (std::any_of(trees.begin(), trees.end(), [&](const std::string& tree) { return is_within(level, tree); }))
-        return level;
+    if (std::ranges::any_of(trees, [&](const std::string& tree) { return is_within(level, tree); })) return level;
     const std::string real = real_path(level);
     for (const std::string& tree : trees) {
         if (const std::string top = real_path(tree); is_within(real, top)) return tree + real.substr(top.size());
@@ -50,7 +50,7 @@ ModuleGraph::ModuleGraph(const Strings& trees, std::map<std::string, std::string
     for (const std::string& given : trees) {
         const std::string tree = absolute_path(given);
         const auto holds = [&](const std::string& other) { return is_within(real_path(tree), other); };
-        if (given.empty() || std::any_of(scanned.begin(), scanned.end(), holds)) continue;
+        if (given.empty() || std::ranges::any_of(scanned, holds)) continue;
         scanned.push_back(real_path(tree));
         scan(tree, "");
         open_levels_.push_back(tree);
@@ -148,7 +148,7 @@ Strings ModuleGraph::follow(const std::string& file, Strings& levels, Strings& l
         const auto below = files_.find(path);
         if (below == files_.end()) continue;
         if (!below->second.rc_file.empty()) {
-            for (std::string& target : follow(path, levels, loaded)) direct.push_back(std::move(target));
+            append(direct, follow(path, levels, loaded));
         } else if (!below->second.opens.empty()) {
             follow(path, levels, loaded);
         }

@@ -1,12 +1,16 @@
 #include "tree/removal.hpp"
 
 #include "engine/install/publishing.hpp"
+#include "resolve/naming.hpp"
 #include "store/install_lock.hpp"
+#include "store/linked_installs.hpp"
 #include "store/recovery.hpp"
 #include "store/removability.hpp"
 #include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/lists.hpp"
+#include "system/signals.hpp"
 #include "tree/file_comparison.hpp"
-#include "tree/unrecorded_links.hpp"
 
 #include <algorithm>
 #include <set>
@@ -14,14 +18,75 @@
 namespace blocksmith::tree {
 namespace {
 
+/// What those installs link whose records do not say, such as EasyBuild's. To read every file of a site would take
+/// hours, so an install is read only for a module that was loaded while it was built.
+class UnrecordedLinks {
+public:
+    explicit UnrecordedLinks(const Inventory& inventory) : inventory_(inventory) {
+        for (const Install& install : inventory.installs()) {
+            const store::Place& place = install.place;
+            if ((install.record && install.record->linked_installs) ||
+                !is_within(place.install_dir, place.software_path))
+                continue;
+            std::string build_modules = install.record ? join(install.record->builddependencies, "\n") : "";
+            for (const std::string& file : glob_paths(place.install_dir, "easybuild/*-easybuild-devel"))
+                build_modules += try_read_file(file).value_or("");
+            if (!build_modules.empty()) candidates_.push_back({&install, std::move(build_modules)});
+        }
+    }
+
+    Strings modules_linking(const Install& needed) {
+        const std::string folder = needed.place.install_dir.substr(needed.place.software_path.size() + 1);
+        const std::set<std::string> loaders = with_dependents(needed.module);
+        Strings modules;
+        for (Candidate& candidate : candidates_) {
+            const auto was_loaded = [&](const std::string& module) {
+                // EasyBuild names the file that has a build's environment with dashes.
+                const std::string name = resolve::short_name(module);
+                return contains(candidate.build_modules, name) ||
+                       contains(candidate.build_modules, replace_all(name, "/", "-"));
+            };
+            if (candidate.install == &needed || std::ranges::none_of(loaders, was_loaded)) continue;
+            // An install that cannot be read may need it.
+            if (!candidate.linked)
+                catch_unless_interrupted([&] { candidate.linked = store::linked_installs(candidate.install->place); });
+            if (!candidate.linked || contains(*candidate.linked, folder)) modules.push_back(candidate.install->module);
+        }
+        return modules;
+    }
+
+private:
+    struct Candidate {
+        const Install* install;
+        std::string build_modules;  ///< text that names them
+        std::optional<Strings> linked;
+    };
+
+    std::set<std::string> with_dependents(const std::string& module) const {
+        std::set<std::string> found{module};
+        for (Strings open{module}; !open.empty();) {
+            const Install* install = inventory_.find(open.back());
+            open.pop_back();
+            if (!install) continue;
+            for (const std::string& dependent : install->dependents) {
+                if (found.insert(dependent).second) open.push_back(dependent);
+            }
+        }
+        return found;
+    }
+
+    const Inventory& inventory_;
+    std::vector<Candidate> candidates_;
+};
+
 // A bare name could remove more than was meant, and there is no way back.
 std::vector<const Install*> named_by(const Inventory& inventory, const Strings& operands) {
     std::vector<const Install*> named;
     for (const std::string& operand : operands) {
         std::vector<const Install*> found = inventory.select({operand});
         const auto is_other = [&](const Install* install) { return install->module != operand; };
-        if (!std::all_of(found.begin(), found.end(), is_other)) std::erase_if(found, is_other);
-        named.insert(named.end(), found.begin(), found.end());
+        if (!std::ranges::all_of(found, is_other)) std::erase_if(found, is_other);
+        append(named, found);
         if (contains(operand, "*") || found.size() == 1) continue;
         Error error = Error::input(operand + " could mean several modules");
         for (const Install* install : found)
@@ -90,8 +155,7 @@ Strings builds_using(const Install& install) {
 class Planner {
 public:
     Planner(const Inventory& inventory, const std::vector<const Install*>& named, bool with_dependents)
-        : with_dependents_(with_dependents), links_(inventory) {
-        for (const Install& install : inventory.installs()) by_module_.emplace(install.module, &install);
+        : inventory_(inventory), with_dependents_(with_dependents), links_(inventory) {
         for (const Install* install : named) named_.insert(install->module);
         for (const Install* install : named) visit(*install);
     }
@@ -106,15 +170,12 @@ private:
         Strings staying, dependents = install.dependents;
         // Where it is refused anyway, no files need be read.
         const auto goes = [&](const std::string& name) { return with_dependents_ || named_.contains(name); };
-        if (std::all_of(dependents.begin(), dependents.end(), goes)) {
-            for (std::string& name : links_.modules_linking(install)) {
-                if (!contains(dependents, name)) dependents.push_back(std::move(name));
-            }
+        if (std::ranges::all_of(dependents, goes)) {
+            for (std::string& name : links_.modules_linking(install)) add_once(dependents, std::move(name));
         }
         for (const std::string& name : dependents) {
-            const auto dependent = by_module_.find(name);
-            if (dependent != by_module_.end() && goes(name)) {
-                visit(*dependent->second);
+            if (const Install* dependent = inventory_.find(name); dependent && goes(name)) {
+                visit(*dependent);
             } else {
                 staying.push_back(name);
             }
@@ -123,9 +184,9 @@ private:
         order.push_back(&install);
     }
 
+    const Inventory& inventory_;
     bool with_dependents_;
     UnrecordedLinks links_;
-    std::map<std::string, const Install*> by_module_;
     std::set<std::string> named_;
     std::set<const Install*> visited_;
 };

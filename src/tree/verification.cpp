@@ -47,8 +47,8 @@ bool has_failed(const Verification& result) {
     return !result.problems.empty() || !result.missing_libraries.empty() ||
            (result.sanity_check && !result.sanity_check->failed.empty()) ||
            (files && !(files->missing.empty() && files->changed.empty() && files->added.empty())) ||
-           std::any_of(result.probes.begin(), result.probes.end(),
-                       [](const suites::Probe& probe) { return probe.status == suites::ProbeStatus::failed; });
+           std::ranges::any_of(result.probes,
+                               [](const suites::Probe& probe) { return probe.status == suites::ProbeStatus::failed; });
 }
 
 class Inspection {
@@ -98,8 +98,7 @@ private:
         for (const std::string& gateway : gateways) names.push_back(graph.short_name(gateway));
         for (const std::string& module : beside) {
             const std::string other = join_path(verifier_.settings.all_modules_path(), module + ".lua");
-            const std::string name = graph.files().contains(other) ? graph.short_name(other) : module;
-            if (!contains(names, name)) names.push_back(name);
+            add_once(names, graph.files().contains(other) ? graph.short_name(other) : module);
         }
         names.push_back(graph.short_name(file));
 

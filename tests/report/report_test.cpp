@@ -69,6 +69,14 @@ std::string with_builds(const std::string& builds) {
 
 }  // namespace
 
+TEST_CASE("a report that is read keeps its host's fabrics, and passes over words of a later release") {
+    Report written{.host = {.name = "node", .cpu = {.arch = "x86_64"}, .fabrics = {"infiniband"}},
+                   .builds = {{.module = "a/1", .outcome = Outcome::checked}}};
+    const std::string json = to_json(to_value(written));
+    CHECK(to_json(to_value(parse_report(json, "r.json"))) == json);
+    CHECK(parse_report(replace_all(json, "checked", "later"), "r.json").builds.at(0).outcome == Outcome::whole);
+}
+
 TEST_CASE("Markdown has the form that reviewers know and what they lacked") {
     const std::string text = to_markdown(sample());
     CHECK(text.starts_with("Test report by @tester\n\n**FAILED**\n"));

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/inventory.hpp"
-#include "engine/install/module_cache.hpp"
+#include "engine/install/publishing.hpp"
 #include "store/moves.hpp"
 #include "store/recovery.hpp"
 #include "system/files.hpp"

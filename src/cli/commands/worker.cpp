@@ -1,5 +1,5 @@
-#include "engine/install/worker.hpp"
 #include "cli/commands/commands.hpp"
+#include "engine/install/protocol.hpp"
 
 namespace blocksmith::cli {
 namespace {

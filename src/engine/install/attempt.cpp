@@ -47,12 +47,8 @@ store::WaitNotice Attempt::wait_notice() const {
 
 store::InstallLock Attempt::lock_install() const {
     enter_site(job_);
-    const resolve::Package& package = job_.package;
     store::LockTerms terms = store::lock_terms_of(job_.settings);
-    terms.used_modules = resolve::modules_of(package.dependencies);
-    for (std::string& module : resolve::modules_of(package.build_dependencies))
-        terms.used_modules.push_back(std::move(module));
-    if (package.toolchain_module) terms.used_modules.push_back(package.toolchain_module->module);
+    terms.used_modules = needed_modules(job_);
     store::InstallLock held = store::InstallLock::take(layout_.place, wait_notice(), terms);
     store::recover(layout_.place);
     return held;
@@ -72,7 +68,7 @@ void Attempt::guard_old_install() {
 }
 
 void Attempt::tell_of_old_install(Strings remarks) {
-    remarks.insert(remarks.end(), what_stays_.begin(), what_stays_.end());
+    append(remarks, what_stays_);
     result_.why = join(remarks, "; ");
 }
 

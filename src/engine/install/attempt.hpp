@@ -49,4 +49,10 @@ private:
     Strings what_stays_;
 };
 
+/// Builds and installs one package in this process, which must have no threads.
+report::BuildResult install_package(const Job& job, const Resources& resources, const Notify& notify);
+/// The same, unless --fallback-to-easybuild hands the package over. Then EasyBuild builds it under the same lock and
+/// transaction.
+report::BuildResult install_or_hand_over(const Job& job, const Resources& resources, const Notify& notify);
+
 }  // namespace blocksmith::engine

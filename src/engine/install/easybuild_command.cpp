@@ -1,7 +1,7 @@
-#include "engine/install/easybuild_command.hpp"
-
-#include "engine/install/secrecy.hpp"
+#include "engine/install/handover.hpp"
 #include "engine/job/layout.hpp"
+#include "engine/job/redaction.hpp"
+#include "engine/job/site_policy.hpp"
 #include "lmod/load.hpp"
 #include "store/stragglers.hpp"
 #include "system/files.hpp"
@@ -45,6 +45,20 @@ std::string option_for(SettingKey key, const Value& value) {
     if (key->kind == SettingSpec::Kind::flag) return (value.truthy() ? "--" : "--disable-") + name;
     return "--" + name + "=" +
            (value.is_list() ? join(value.texts(), key == setting::rpath_override_dirs ? ":" : ",") : to_display(value));
+}
+
+// EasyBuild blanks no secret. With one, or with a group, its build directory and its archive of the easyconfig go into
+// our work directory, which is closed.
+Strings private_places(const Job& job, const Environment& user, const std::string& easyconfig_text) {
+    const Strings secrets = given_secrets(job, user);
+    if (secrets.empty() && access_for(job).group.empty()) return {};
+    const std::string work_dir = layout_of(job).work_dir;
+    Strings options{"--buildpath=" + join_path(work_dir, "build")};
+    const auto is_in_easyconfig = [&](const std::string& secret) { return contains(easyconfig_text, secret); };
+    if (std::ranges::any_of(secrets, is_in_easyconfig))
+        options.insert(options.end(),
+                       {"--repository=FileRepository", "--repositorypath=" + join_path(work_dir, "archive")});
+    return options;
 }
 
 }  // namespace
@@ -92,7 +106,7 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
             words.push_back(option_for(key, settings.value(key)));
     }
     const std::string text = easyconfig.copy.empty() ? read_file(easyconfig.file) : easyconfig.copy;
-    for (std::string& option : private_places(job, resources.environment(), text)) words.push_back(std::move(option));
+    append(words, private_places(job, resources.environment(), text));
     // Otherwise it would take a misspelt one for a local variable.
     if (easyconfig.has_new_names) words.emplace_back("--local-var-naming-check=error");
     if (settings[setting::force_download]) words.emplace_back("--force-download=all");

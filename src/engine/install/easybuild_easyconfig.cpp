@@ -1,6 +1,5 @@
-#include "engine/install/easybuild_easyconfig.hpp"
-
 #include "document/text_file.hpp"
+#include "engine/install/handover.hpp"
 #include "engine/job/layout.hpp"
 #include "recipe/easyconfig_writer.hpp"
 #include "recipe/parameters.hpp"
@@ -14,9 +13,8 @@ namespace blocksmith::engine {
 namespace {
 
 /// EasyBuild would take these for local variables. It gets memory_per_job_mib as part of its --parallel.
-const Strings& parameters_of_ours() {
-    static const Strings names = {"allowed_test_failures", "exclude_tests", "module_thread_limits"};
-    return names;
+bool is_ours(const std::string& parameter) {
+    return contains(Strings{"allowed_test_failures", "exclude_tests", "module_thread_limits"}, parameter);
 }
 
 /// Those of the package, its extensions and its components, with their templates.
@@ -28,8 +26,7 @@ std::vector<recipe::Patch> all_patches(const Dict& parameters) {
     for (const auto list : {recipe::core::exts_list, recipe::core::components}) {
         if (!list(parameters).is_list()) continue;
         for (const Value& child : list(parameters).items()) {
-            if (!child.is_dict()) continue;
-            for (recipe::Patch& patch : all_patches(child.as_dict())) patches.push_back(std::move(patch));
+            if (child.is_dict()) append(patches, all_patches(child.as_dict()));
         }
     }
     return patches;
@@ -51,7 +48,7 @@ Strings lost_parts_of(const resolve::Effect& effect) {
     others.refuse.clear();
     Strings lost = encode(others).as_dict().keys();
     for (const std::string& name : effect.changed) {
-        if (contains(parameters_of_ours(), name)) lost.push_back(name);
+        if (is_ours(name)) lost.push_back(name);
     }
     for (const std::string& name : effect.edited_defaults) lost.push_back("an edit of the default of " + name);
     return lost;
@@ -120,7 +117,7 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
     Easyconfig changed;
     for (const std::string& name : parameters.keys()) {
         if (written.contains(name) || recipe::core::local_variables(written).entries().contains(name)) continue;
-        if (contains(parameters_of_ours(), name) || name == "memory_per_job_mib") parameters.erase(name);
+        if (is_ours(name) || name == "memory_per_job_mib") parameters.erase(name);
         changed.has_new_names = changed.has_new_names || !recipe::find_core_parameter(name);
     }
     changed.copy = recipe::easyconfig_with(parameters, text, recipe.file, options);

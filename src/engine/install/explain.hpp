@@ -7,8 +7,6 @@
 
 namespace blocksmith::engine {
 
-class Transcript;
-
 /// All that a build would do, and why: what `explain` prints and `diff` compares.
 struct Explanation {
     std::string module;
@@ -38,9 +36,10 @@ struct PackagePlan {
     BLOCKSMITH_FIELDS(explanation, findings, error, missing_easyblocks, lacks_files)
 };
 
-PackagePlan plan_from(const Job& job, const Transcript& transcript);
-
 /// What install_package() would do.
 PackagePlan explain_package(const Job& job, const Resources& resources, const Notify& notify);
+/// The same, with `lacking`. With --fallback-to-easybuild, the plan of a package that lacks any easyblock is
+/// `handed_over`, and has EasyBuild's command in place of the steps.
+PackagePlan plan_package(const Job& job, const Resources& resources, const Notify& notify);
 
 }  // namespace blocksmith::engine

@@ -1,10 +1,17 @@
 #include "engine/install/fetch_only.hpp"
 
 #include "engine/actions/fetching.hpp"
+#include "engine/executors/real_executor.hpp"
+#include "engine/executors/recording_executor.hpp"
 #include "engine/executors/step_limit.hpp"
-#include "engine/install/downloads.hpp"
-#include "engine/install/handover.hpp"
+#include "engine/job/clean_environment.hpp"
+#include "engine/job/site_policy.hpp"
+#include "engine/steps/builder.hpp"
+#include "lmod/modulerc.hpp"
 #include "recipe/children.hpp"
+#include "resolve/module_tree.hpp"
+#include "store/lock.hpp"
+#include "store/moves.hpp"
 #include "system/finding.hpp"
 #include "system/signals.hpp"
 
@@ -12,6 +19,60 @@
 
 namespace blocksmith::engine {
 namespace {
+
+void warn(const Notify& notify, const std::string& id, const std::string& message) {
+    notify(event::Found{{{Severity::warning, id, message}}});
+}
+
+/// Empty if nothing stands in the way.
+std::string obstacle(const Job& job, const Session& planned) {
+    if (planned.transcript.error()) return planned.transcript.error()->message;
+    const resolve::ModuleTree tree(split(value_of(planned.clean, "MODULEPATH"), ':'),
+                                   lmod::site_aliases(planned.clean));
+    const resolve::ModuleTree own({job.settings.all_modules_path()});
+    for (const std::string& module : needed_modules(job)) {
+        if (!own.exists(module) && !tree.can_load(module))
+            return module + " is not installed; install the dependencies, and run --fetch again";
+    }
+    return "";
+}
+
+void download(const Job& job, const Resources& resources, const Notify& notify) {
+    const Layout layout = layout_of(job);
+    make_build_place(job, layout.work_dir);
+    const store::Lock lock = store::Lock::take(layout.work_dir + ".lock", [&](const std::string& holder) {
+        notify(event::Say{"waiting for " + holder + ", which fetches " + job.package.module});
+    });
+    remove_tree(layout.work_dir);
+    make_directories(layout.work_dir);
+    const Environment user = without_modules(resources.environment(), job.settings);
+    store::Transaction none(layout.place, {.start = store::Transaction::Start::untouched});
+    RealExecutor executor(job, layout, resources, none, clean_environment(user, job.settings), notify);
+    std::optional<Error> failure = catch_error([&] { Builder(job, resources, executor, user, {}).run_downloads(); });
+    end_descendants();
+    if (failure) {
+        failure->context.push_back("log:     " + layout.log());
+        throw Error(*failure);
+    }
+    remove_tree(layout.build_dir);
+    remove_tree(layout.work_dir);
+}
+
+/// Gets what a build tool such as Bazel would download in the middle of the build, by running the step `download` in a
+/// build folder of its own. Only warns if the package cannot be configured here; throws if it fails.
+void run_downloads(const Job& job, const Resources& resources, const Notify& notify) {
+    RecordingExecutor recorder(job, notify);
+    std::optional<Builder> planner;
+    // A package that cannot be planned this far, as for want of its easyblock, has no such step.
+    catch_error([&] { planner.emplace(job, resources, recorder, resources.environment(), Notify()).run_downloads(); });
+    if (!planner) return;
+    if (std::ranges::count(planner->session().transcript.steps(), StepName::download, &PlannedStep::name) == 0) return;
+    if (const std::string why = obstacle(job, planner->session()); !why.empty())
+        return warn(notify, "downloads-not-fetched",
+                    "the build will download more, which cannot be fetched yet: " + why);
+    download(job, resources, notify);
+    store::prune_empty(parent_path(layout_of(job).work_dir), job.settings.build_path());
+}
 
 /// The first error among its findings; with `ids`, the first that has one of them.
 const Finding* first_error(const PackagePlan& plan, const Strings& ids = {}) {
@@ -24,15 +85,9 @@ const Finding* first_error(const PackagePlan& plan, const Strings& ids = {}) {
 
 // A plan that broke off earlier may not name all files. What is wrong with its later steps is no obstacle.
 void require_all_names(const PackagePlan& plan) {
-    for (const PlannedStep& step : plan.explanation.steps) {
-        if (step.name == StepName::extract) return;
-    }
+    if (std::ranges::count(plan.explanation.steps, StepName::extract, &PlannedStep::name) > 0) return;
     if (plan.error) throw Error(*plan.error);
     if (const Finding* error = first_error(plan)) throw Error::failure(error->message);
-}
-
-void warn(const Notify& notify, const std::string& id, const std::string& message) {
-    notify(event::Found{{{Severity::warning, id, message}}});
 }
 
 // An extension or component that cannot be planned has named no file.
@@ -75,7 +130,7 @@ PackagePlan plan_with_stand_ins(Job job, const Resources& resources, const Notif
                 Dict& parameters = job.package.recipe.parameters;
                 parameters.set("easyblock", recipe::core::components(parameters).truthy() ? "Bundle" : "Tarball");
             }
-            if (!contains(lacking, lack.easyblock)) lacking.push_back(lack.easyblock);
+            add_once(lacking, lack.easyblock);
         }
         plan = plan_package(job, resources, notify);
     }
@@ -102,8 +157,8 @@ std::vector<action::Fetch> fetches_in(const std::vector<PlannedStep>& steps) {
 bool lacks_files(const Job& job, const std::vector<PlannedStep>& steps) {
     const std::vector<action::Fetch> fetches = fetches_in(steps);
     const sources::Places places = places_of(job);
-    return std::any_of(fetches.begin(), fetches.end(),
-                       [&](const action::Fetch& fetch) { return !sources::locate(source_of(fetch), places); });
+    return std::ranges::any_of(fetches,
+                               [&](const action::Fetch& fetch) { return !sources::locate(source_of(fetch), places); });
 }
 
 std::vector<PlannedStep> fetch_steps(const Job& job, const Resources& resources, const Notify& notify) {

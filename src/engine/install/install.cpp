@@ -1,5 +1,3 @@
-#include "engine/install/install.hpp"
-
 #include "engine/executors/real_executor.hpp"
 #include "engine/install/attempt.hpp"
 #include "engine/install/kept_access.hpp"
@@ -20,17 +18,11 @@
 #include "system/signals.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 namespace blocksmith::engine {
 namespace {
 
 constexpr off_t max_plain_log = off_t{32} << 20;
-
-off_t size_of(const std::string& path) {
-    struct stat status {};
-    return stat(path.c_str(), &status) == 0 ? status.st_size : 0;
-}
 
 using Mode = StepSelection::Mode;
 using Start = store::Transaction::Start;
@@ -188,9 +180,8 @@ private:
         end_descendants();
         keep_others_out(job_, layout_, transaction.has_new_install(), !given_secrets(job_, user).empty());
         is_resumable_ = selection_.builds() && executor.has_steps();
-        const Transcript& transcript = builder.session().transcript;
-        result_.tests = transcript.tests;
-        for (const store::RecordedProbe& probe : transcript.probes) result_.probes.push_back(probe.result);
+        result_.tests = builder.session().transcript.tests;
+        for (const auto& probe : builder.session().transcript.probes) result_.probes.push_back(probe.result);
         // With its record, --module-only can take the prefix up even when the build directory is gone.
         const StepName step = builder.session().step;
         const bool awaits_check = step == StepName::module || step == StepName::sanitycheck;
@@ -235,7 +226,7 @@ private:
         // It may have been edited by hand. Lmod passes over a name that ends in a tilde.
         for (const std::string& file : store::module_files(place)) {
             if (const std::string old = try_read_file(file).value_or(text); old != text) {
-                const std::string backup = store::hidden_sibling(file, ("." + time_stamp() + ".bak~").c_str());
+                const std::string backup = store::hidden_sibling(file, "." + time_stamp() + ".bak~");
                 write_file(backup, old);
                 say("the old module is kept as " + backup);
             }
@@ -250,7 +241,7 @@ private:
     }
 
     void keep_failed_log(const Error& failure) {
-        if (size_of(layout_.log()) <= max_plain_log) {
+        if (store::status_of(layout_.log()).st_size <= max_plain_log) {
             return write_all(open_file(layout_.log(), O_WRONLY | O_APPEND).get(),
                              "error: " + redactor_.redact(failure.message) + "\n", layout_.log());
         }

@@ -3,6 +3,7 @@
 #include "engine/install/replacement.hpp"
 #include "engine/steps/step_selection.hpp"
 #include "store/moves.hpp"
+#include "store/permissions.hpp"
 #include "store/restrictions.hpp"
 #include "system/files.hpp"
 
@@ -11,7 +12,6 @@
 #include <grp.h>
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
-#include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -22,14 +22,12 @@
 namespace blocksmith::engine {
 namespace {
 
-using Status = struct stat;
-
 constexpr const char* kept_access_origin = "old install";
 
 struct OldInstall {
     std::string folder;
-    Status status{};
-    Status parent{};  ///< of the new install
+    store::FileStatus status{};
+    store::FileStatus parent{};  ///< of the new install
     std::string module_file;
     bool module_checks_group = false;
 
@@ -42,11 +40,6 @@ struct OldInstall {
         return !admits_others() && (status.st_mode & S_IXGRP) != 0 && (module_checks_group || !has_usual_group());
     }
 };
-
-mode_t mode_of(const std::string& path) {
-    Status status{};
-    return stat(path.c_str(), &status) == 0 ? status.st_mode : 0;
-}
 
 std::optional<OldInstall> old_install_of(const Job& job) {
     const store::Place place = store::place_of(job.settings, job.package.install_subdir, job.package.module);
@@ -85,14 +78,13 @@ bool can_join(gid_t id) {
 // A umask in the site's settings can close an install further. Only one on the command line opens it.
 void keep_umask(Settings& settings, const OldInstall& old) {
     if (asks_for_modes(settings)) return;
-    const mode_t inherited = umask(0);
-    umask(inherited);
     const mode_t set =
         settings.has(setting::umask) ? static_cast<mode_t>(std::stoul(settings[setting::umask], nullptr, 8)) : 0;
-    const mode_t usual = settings.has(setting::umask) ? set : inherited;
+    const mode_t usual = settings.has(setting::umask) ? set : store::current_umask();
     // With a group, the folder is closed whatever the umask was, and others still see the module.
     const bool goes_by_module = old.is_for_its_group() && !old.module_file.empty();
-    const bool admits_others = goes_by_module ? (mode_of(old.module_file) & S_IROTH) != 0 : old.admits_others();
+    const bool admits_others =
+        goes_by_module ? (store::status_of(old.module_file).st_mode & S_IROTH) != 0 : old.admits_others();
     mode_t mask = set | (usual & ((old.status.st_mode & S_IWGRP) != 0 ? S_IWOTH : S_IWGRP | S_IWOTH));
     if (!admits_others) mask |= S_IRWXO;
     if ((old.status.st_mode & S_IXGRP) == 0) mask |= S_IRWXG;
@@ -126,7 +118,7 @@ std::string selective_part(const std::string& install_dir) {
     const auto first_in = [&](const store::Additions& additions) {
         for (const store::Restriction& each : store::restrictions_in(install_dir, additions)) {
             const auto holds_it = [&](const std::string& added) { return is_within(each.path, added); };
-            if (each.is_selective && std::none_of(additions.added.begin(), additions.added.end(), holds_it))
+            if (each.is_selective && std::ranges::none_of(additions.added, holds_it))
                 return join_path(install_dir, each.path);
         }
         return std::string();
@@ -150,7 +142,7 @@ Job with_kept_access(Job job) {
     keep_umask(settings, *old);
     const mode_t mode = old->status.st_mode;
     // A folder also inherits the set-gid bit; the setting puts it on the module's folder too.
-    const mode_t shared_bits = mode & mode_of(parent_path(old->module_file));
+    const mode_t shared_bits = mode & store::status_of(parent_path(old->module_file)).st_mode;
     for (const auto& [key, was_set] :
          {std::pair{setting::group_writable_installdir, (mode & S_IWGRP) != 0},
           {setting::read_only_installdir, (mode & S_IWUSR) == 0},

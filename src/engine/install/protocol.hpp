@@ -73,4 +73,7 @@ using WorkerMessage = std::variant<Event, Value, Error>;
 std::string message_line(const WorkerMessage& message, const Redactor& redactor);
 WorkerMessage read_message(std::string_view line);
 
+/// The main function of a worker process. It returns when the parent closes the connection.
+void serve(const Installation& installation, const Environment& environment);
+
 }  // namespace blocksmith::engine

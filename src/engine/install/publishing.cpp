@@ -1,13 +1,15 @@
 #include "engine/install/publishing.hpp"
 
+#include "lmod/cache.hpp"
 #include "lmod/modulerc.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
 #include "store/lock.hpp"
+#include "store/moves.hpp"
 #include "store/permissions.hpp"
+#include "system/files.hpp"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 namespace blocksmith::engine {
 namespace {
@@ -25,14 +27,9 @@ store::Lock lock_family(const store::Place& place, const std::string& module) {
     return store::Lock::take(join_path(store::state_dir(place.software_path), name), [](const std::string&) {});
 }
 
-// In one rename, so that no load falls between the old link and the new.
 void replace_link(const std::string& path, const std::string& target) {
     if (path_exists(path) && !is_symlink(path)) throw Error::failure(path + " is in the way: it is not a link");
-    const std::string fresh = join_path(parent_path(path), ".link~");
-    make_directories(parent_path(path));
-    unlink(fresh.c_str());
-    if (symlink(target.c_str(), fresh.c_str()) != 0) throw Error::from_errno("create the link " + path, errno);
-    rename_path(fresh, path);
+    store::put_link(path, target);
 }
 
 // EasyBuild's way, and Lmod ranks this link above every .modulerc.
@@ -81,6 +78,19 @@ void set_module_alias(const store::Place& place, const std::string& module, cons
         remove_tree(join_path(folder, base_name(place.module_file)));
         if (base_name(module) == "default" && is_symlink(chosen)) remove_tree(chosen);
     }
+}
+
+void refresh_module_cache(const Settings& settings, const Environment& environment) {
+    if (!settings[setting::update_modules_tool_cache]) return;
+    lmod::drop_user_cache(environment);
+    if (!settings.has(setting::module_cache_dir)) return;
+    const std::string own = settings.all_modules_path();
+    const bool is_flat = resolve::scheme_named(settings[setting::module_naming_scheme]) == resolve::Scheme::flat;
+    // The cache serves the site's other trees too. Lmod finds the levels from Core by itself.
+    Strings trees = split(value_of(environment, "MODULEPATH"), ':');
+    std::erase_if(trees, [&](const std::string& tree) { return tree.empty() || is_within(absolute_path(tree), own); });
+    trees.insert(trees.begin(), is_flat ? own : join_path(own, resolve::core_level));
+    lmod::write_system_cache(settings[setting::module_cache_dir], trees, environment);
 }
 
 }  // namespace blocksmith::engine

@@ -7,10 +7,10 @@
 #include "resolve/module_tree.hpp"
 #include "store/install_lock.hpp"
 #include "store/moves.hpp"
+#include "store/permissions.hpp"
 #include "store/private_view.hpp"
 #include "store/record.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace blocksmith::engine {
@@ -30,10 +30,7 @@ Strings other_modules(const store::Place& place) {
     const std::string twin =
         join_path(parent_path(place.module_file), name.starts_with('.') ? name.substr(1) : "." + name);
     Strings files = store::module_files({.module_file = twin}), found;
-    catch_error([&] {
-        for (std::string& file : store::read_summary(place).value_or(store::RecordSummary()).modulefiles)
-            files.push_back(std::move(file));
-    });
+    append(files, store::recorded_modulefiles(place));
     for (const std::string& file : files) {
         const std::string root = root_in(file);
         if (real_path(file) == real_path(place.module_file) || contains(found, file) || root.empty()) continue;
@@ -57,8 +54,8 @@ Finding occupied_prefix(const Job& job, const store::Place& place) {
 
 // uninstall learns from the record which modules an install has.
 std::string obstacle_to_updating_record(const store::Place& place) {
-    struct stat status {};
-    if (stat(place.record_dir().c_str(), &status) != 0) return {};
+    const store::FileStatus status = store::status_of(place.record_dir());
+    if (status.st_mode == 0) return {};
     if (const auto damage = catch_error([&] { store::read_record(place); })) return damage->message;
     const bool can_write =
         access(place.record_dir().c_str(), W_OK) == 0 || (errno == EACCES && status.st_uid == geteuid());
@@ -88,17 +85,13 @@ Findings check_replacement(const Job& job) {
     const bool is_occupied = holds_anything(place.install_dir);
     if (is_occupied && mode == StepSelection::Mode::build && !job.settings[setting::rebuild] && !is_present(job))
         findings.push_back(occupied_prefix(job, place));
-    if (const std::string obstacle = obstacle_to_kept_access(job); !obstacle.empty())
-        findings.push_back(refusal(job, "access-not-kept", obstacle));
-    if (const std::string obstacle =
-            mode == StepSelection::Mode::write_module ? obstacle_to_updating_record(place) : "";
-        !obstacle.empty())
+    if (const std::string cause = obstacle_to_kept_access(job); !cause.empty())
+        findings.push_back(refusal(job, "access-not-kept", cause));
+    const std::string obstacle = mode == StepSelection::Mode::write_module ? obstacle_to_updating_record(place) : "";
+    if (!obstacle.empty())
         findings.push_back(
             refusal(job, "record-not-updated", "the record would not tell of the new module: " + obstacle));
-    if (is_occupied && risks_outage(job)) {
-        for (Finding& finding : check_outage(job, store::obstacle_to_private_view()))
-            findings.push_back(std::move(finding));
-    }
+    if (is_occupied && risks_outage(job)) append(findings, check_outage(job, store::obstacle_to_private_view()));
     return findings;
 }
 
@@ -127,8 +120,7 @@ std::string install_elsewhere(const Job& job) {
     for (const std::string& file : store::module_files(place)) {
         // The root of a wrapper, such as /usr, is no install.
         std::string root = root_in(file);
-        const bool is_install = is_directory(root + "/.blocksmith") || is_directory(root + "/easybuild");
-        if (!root.empty() && is_install && real_path(root) != real_path(place.install_dir)) return root;
+        if (!root.empty() && store::is_install(root) && real_path(root) != real_path(place.install_dir)) return root;
     }
     return {};
 }

@@ -1,7 +1,5 @@
-#include "engine/install/worker.hpp"
 
-#include "engine/install/easybuild_install.hpp"
-#include "engine/install/handover.hpp"
+#include "engine/install/attempt.hpp"
 #include "engine/install/kept_access.hpp"
 #include "engine/install/protocol.hpp"
 #include "engine/install/replacement.hpp"
@@ -30,8 +28,7 @@ PackagePlan plan_for(request::Purpose purpose, const Job& job, const Resources& 
     if (purpose == request::Purpose::explain) return plan;
     Explanation whole = std::exchange(plan.explanation, {});
     for (const MissingEasyblock& lack : whole.lacking) plan.missing_easyblocks.push_back(lack.easyblock);
-    for (std::string& name : passed_over_easyblocks(whole.decisions))
-        plan.missing_easyblocks.push_back(std::move(name));
+    append(plan.missing_easyblocks, passed_over_easyblocks(whole.decisions));
     plan.explanation.easyblocks = std::move(whole.easyblocks);
     if (!whole.handed_over) plan.explanation.lacking = std::move(whole.lacking);
     if (purpose == request::Purpose::check) return plan;

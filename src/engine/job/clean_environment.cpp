@@ -19,7 +19,7 @@ Strings allowed_paths(const Settings& settings, const Environment& user) {
     std::erase(roots, "");
     Strings paths = split(value_of(user, "PATH"), ':');
     std::erase_if(paths, [&](const std::string& path) {
-        return std::none_of(roots.begin(), roots.end(), [&](const std::string& root) { return is_within(path, root); });
+        return std::ranges::none_of(roots, [&](const std::string& root) { return is_within(path, root); });
     });
     return paths;
 }

@@ -1,7 +1,6 @@
 #include "engine/job/installed.hpp"
 
 #include "engine/job/layout.hpp"
-#include "store/record.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -13,26 +12,20 @@ Installed from_record(const store::Record& record, const recipe::Templates& temp
     Installed installed{record.recipe.parameters};
     const std::vector<recipe::Child> described = recipe::extensions_of(installed.parameters, templates);
     for (const store::Record::Part& listed : record.extensions) {
-        const auto found = std::find_if(described.begin(), described.end(), [&](const recipe::Child& each) {
+        const auto found = std::ranges::find_if(described, [&](const recipe::Child& each) {
             return listed.name == each.name && listed.version == each.version;
         });
         installed.extensions.push_back(found != described.end() ? *found : recipe::Child{listed.name, listed.version});
     }
-    for (const store::RecordedSource& file : record.sources) {
-        if (file.is_source()) installed.sources.push_back({file.name, file.sha256, file.git_config});
-    }
+    std::ranges::copy_if(record.sources, std::back_inserter(installed.sources), &store::RecordedSource::is_source);
     return installed;
 }
 
 }  // namespace
 
-std::optional<Installed> read_installed(const Job& job) {
-    return read_installed(job, layout_of(job).place.install_dir);
-}
-
 std::optional<Installed> read_installed(const Job& job, const std::string& folder) {
     store::Place place = layout_of(job).place;
-    place.install_dir = folder;
+    if (!folder.empty()) place.install_dir = folder;
     std::optional<Installed> installed;
     // A rebuild is the cure for a damaged record.
     catch_error([&] {

@@ -2,25 +2,19 @@
 
 #include "engine/job/job.hpp"
 #include "recipe/children.hpp"
+#include "store/record.hpp"
 
 namespace blocksmith::engine {
 
 /// What the install that is there was built from. Secrets are blanked.
 struct Installed {
-    struct Source {
-        std::string name;
-        std::string sha256;
-        Value git_config;
-    };
-
     Dict parameters;
     std::vector<recipe::Child> extensions;
-    std::vector<Source> sources;  ///< EasyBuild keeps no digests
+    std::vector<store::RecordedSource> sources;  ///< EasyBuild keeps no digests
 };
 
 /// From its record, or else from the easyconfig that EasyBuild keeps in it. Nothing if neither can be read.
-std::optional<Installed> read_installed(const Job& job);
-/// The same for files that lie elsewhere, such as those of a failed build.
-std::optional<Installed> read_installed(const Job& job, const std::string& folder);
+/// A `folder` is for files that lie elsewhere, such as those of a failed build.
+std::optional<Installed> read_installed(const Job& job, const std::string& folder = {});
 
 }  // namespace blocksmith::engine

@@ -3,6 +3,7 @@
 #include "host/host.hpp"
 #include "resolve/package.hpp"
 #include "settings/settings.hpp"
+#include "system/lists.hpp"
 
 namespace blocksmith::engine {
 
@@ -23,6 +24,14 @@ struct Job {
 inline bool builds_nothing(const Job& job) {
     return job.settings[setting::sanity_check_only] || job.settings[setting::module_only] ||
            recipe::core::module_only(job.package.recipe.parameters).truthy();
+}
+
+/// Those that its build loads.
+inline Strings needed_modules(const Job& job) {
+    Strings modules = resolve::modules_of(job.package.dependencies);
+    append(modules, resolve::modules_of(job.package.build_dependencies));
+    if (job.package.toolchain_module) modules.push_back(job.package.toolchain_module->module);
+    return modules;
 }
 
 }  // namespace blocksmith::engine

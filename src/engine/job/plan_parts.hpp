@@ -1,5 +1,6 @@
 #pragma once
 
+#include "store/record.hpp"
 #include "system/finding.hpp"
 
 // What a build notes beside its actions, for explanations and records.
@@ -40,13 +41,7 @@ struct PlanDecision {
     }
 };
 
-/// An easyblock that plans a package. Those of EasyBuild have only a name.
-struct EasyblockUse {
-    std::string name;
-    std::optional<std::string> versions;
-    std::optional<std::string> plugin;
-    BLOCKSMITH_FIELDS(name, sparse(versions), sparse(plugin))
-};
+using store::EasyblockUse;
 
 /// An easyblock that only EasyBuild has.
 struct MissingEasyblock {

@@ -1,6 +1,7 @@
 #include "engine/job/record_merging.hpp"
 
 #include "suites/results.hpp"
+#include "system/lists.hpp"
 #include "system/wildcards.hpp"
 
 #include <blocksmith/text.hpp>
@@ -13,9 +14,7 @@ namespace {
 
 template <class Item>
 void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
-    for (const Item& item : more) {
-        if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
-    }
+    for (const Item& item : more) add_once(items, item);
 }
 
 // Those parameters are now as in the recipe. All others may still differ, and `plan` then says so.
@@ -29,7 +28,7 @@ void take_parameters(Dict& old, const Dict& now, const Strings& applied) {
 }
 
 void update(store::Record& record, const store::Record& now, Strings applied) {
-    applied.insert(applied.end(), module_parameters().begin(), module_parameters().end());
+    append(applied, module_parameters());
     take_parameters(record.inputs.parameters, now.inputs.parameters, applied);
     take_parameters(record.recipe.parameters, now.recipe.parameters, applied);
     record.inputs.recipe = now.inputs.recipe;
@@ -67,8 +66,8 @@ store::Record with_new_extensions(store::Record old, const store::Record& now) {
     add_tests(old, now);
     // One that the recipe no longer has is still there.
     for (const store::Record::Part& then : std::exchange(old.extensions, now.extensions)) {
-        const auto is_namesake = [&](const store::Record::Part& each) { return each.name == then.name; };
-        if (std::none_of(old.extensions.begin(), old.extensions.end(), is_namesake)) old.extensions.push_back(then);
+        if (std::ranges::count(old.extensions, then.name, &store::Record::Part::name) == 0)
+            old.extensions.push_back(then);
     }
     return old;
 }

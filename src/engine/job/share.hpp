@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/job/resources.hpp"
+#include "system/signals.hpp"
 
 namespace blocksmith::engine {
 
@@ -8,17 +9,24 @@ namespace blocksmith::engine {
 class Share {
 public:
     /// Waits until the claim is granted.
-    Share(const Resources& resources, const Claim& claim);
+    Share(const Resources& resources, const Claim& claim) : run_(resources.run), grant_{claim.most} {
+        if (run_.folder.empty()) return;
+        run_.tell(claim);
+        grant_ = run_.await_grant();
+        throw_if_interrupted();
+    }
     Share(const Share&) = delete;
     Share& operator=(const Share&) = delete;
-    ~Share();
+    ~Share() {
+        if (!run_.folder.empty()) catch_error([&] { run_.tell(event::Release()); });
+    }
 
     int tokens() const { return grant_.tokens; }
     /// The path for JobserverAccess, if the claim joins.
     const std::string& jobserver() const { return grant_.jobserver; }
 
 private:
-    const Resources& resources_;
+    const RunLink& run_;
     Grant grant_;
 };
 

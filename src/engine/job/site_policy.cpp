@@ -3,8 +3,6 @@
 #include "system/files.hpp"
 #include "system/safe_folders.hpp"
 
-#include <algorithm>
-
 namespace blocksmith::engine {
 namespace {
 

@@ -4,6 +4,7 @@
 #include "engine/job/resources.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/secrets.hpp"
 
 #include <blocksmith/json.hpp>
@@ -40,8 +41,8 @@ void compare(const Dict& then, const Dict& now, const std::string& noun, const S
 void add_new_easyblocks(const store::Record& record, const plugins::Catalog& catalog, Strings& changes) {
     Strings known = record.inputs.plugins.keys();
     Dict lookups = record.inputs.easyblocks;
-    for (const store::Record::Easyblock& used : record.easyblocks) {
-        known.push_back(base_name(used.plugin));
+    for (const EasyblockUse& used : record.easyblocks) {
+        known.push_back(base_name(used.plugin.value_or("")));
         lookups.set(used.name, record.version);
     }
     for (const Entry& lookup : lookups) {
@@ -73,7 +74,7 @@ Dict site_plugin_digests(const Settings& settings) {
     // Whoever loads them reports what is wrong with them.
     catch_error([&] {
         Strings files = plugins::find_plugins(settings[setting::include_easyblocks]);
-        for (std::string& file : hook_plugins(settings)) files.push_back(std::move(file));
+        append(files, hook_plugins(settings));
         for (const std::string& file : files)
             digests.set(base_name(file), digests[base_name(file)].text_or() + plugins::digest_of_plugin(file));
     });

@@ -52,6 +52,7 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
                          .recipe = {absolute_path(package.recipe.file), parameters},
                          .inputs = inputs_of(package, before_build.recipe_text),
                          .sources = transcript.sources,
+                         .easyblocks = builder.easyblocks(),
                          .components = parts_of(recipe::components_of(parameters, package.templates)),
                          .dependencies = resolve::modules_of(package.dependencies),
                          .builddependencies = resolve::modules_of(package.build_dependencies),
@@ -65,8 +66,6 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
     }
     for (const std::string& file : builder.site_plugins())
         record.inputs.plugins.set(base_name(file), before_build.plugin_digests[base_name(file)]);
-    for (const auto& [name, versions, plugin] : builder.easyblocks())
-        record.easyblocks.push_back({name, versions.value_or(""), plugin.value_or("")});
     record.inputs.easyblocks = builder.easyblock_lookups();
     if (!session.lacks_extensions) record.extensions = parts_of(recipe::extensions_of(parameters, package.templates));
     if (package.toolchain_module)
@@ -97,10 +96,8 @@ void keep_sanity_check(const Session& session, const Redactor& redactor) {
 }  // namespace
 
 BeforeBuild look_before_build(const Job& job, const store::Place& place) {
-    BeforeBuild before_build{recipe_text_of(job.package), {}, site_plugin_digests(job.settings)};
-    // A rebuild is the cure for a damaged record.
-    catch_error(
-        [&] { before_build.modulefiles = store::read_summary(place).value_or(store::RecordSummary()).modulefiles; });
+    BeforeBuild before_build{recipe_text_of(job.package), store::recorded_modulefiles(place),
+                             site_plugin_digests(job.settings)};
     std::erase_if(before_build.modulefiles, [](const std::string& file) { return !is_file(file); });
     return before_build;
 }

@@ -91,10 +91,7 @@ CheckedRecipes check_recipes(const Strings& files, const resolve::Resolver& reso
         const engine::Job job = make_job(*closure.packages[index]);
         const Review reviewed = review(worker, Purpose::check, job, listen);
         Findings found = all_findings(reviewed);
-        if (index < files.size()) {
-            for (Finding& finding : graph_findings(files[index], resolver, job.settings))
-                found.push_back(std::move(finding));
-        }
+        if (index < files.size()) append(found, graph_findings(files[index], resolver, job.settings));
         RecipeSupport& support = closure.support[index];
         support.missing_easyblocks = reviewed.missing_easyblocks;
         support.is_native = support.missing_easyblocks.empty() && !has_error(found);

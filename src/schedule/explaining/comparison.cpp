@@ -19,6 +19,11 @@ struct Item {
     std::string subject;
     std::string text;
     std::string why;
+
+    /// Whatever the reasons.
+    bool operator==(const Item& other) const {
+        return text == other.text && subject == other.subject && kind == other.kind;
+    }
 };
 using Items = std::vector<Item>;
 
@@ -34,15 +39,9 @@ std::string reason_of(const engine::Action& action) {
     return join_words({action.why, authors.empty() ? "" : "(" + join(authors, ", ") + ")"});
 }
 
-void add_variable(Section& section, const std::string& name, const std::string& value, const std::string& why) {
-    const auto is_same = [&](const Item& item) { return item.subject == name && item.text == value; };
-    if (std::none_of(section.named.begin(), section.named.end(), is_same))
-        section.named.push_back({Kind::variable, name, value, why});
-}
-
 void add_action(Section& section, const engine::Action& action, const std::string& modulefile, std::string& directory) {
     if (const auto* set = action.as<engine::action::SetVariable>())
-        return add_variable(section, set->name, set->value, reason_of(action));
+        return add_once(section.named, {Kind::variable, set->name, set->value, reason_of(action)});
     if (const auto* change = action.as<engine::action::ChangeDirectory>()) directory = change->path;
     const engine::action::ShellCommand* shell = action.shell();
     if (!shell) {
@@ -55,7 +54,7 @@ void add_action(Section& section, const engine::Action& action, const std::strin
         directory = shell->directory;
         section.ordered.push_back({Kind::action, "", "go to " + directory, ""});
     }
-    for (const auto& [name, value] : shell->env) add_variable(section, name, to_display(value), "");
+    for (const auto& [name, value] : shell->env) add_once(section.named, {Kind::variable, name, to_display(value)});
     const std::string input = shell->input.empty() ? "" : " <<< " + shell_quote(shell->input);
     section.ordered.push_back({Kind::command, "", shell->command + input, reason_of(action)});
 }
@@ -124,8 +123,7 @@ bool is_related(const Item& before, const Item& after) {
 
 void pair_up(const Place& place, const Items& removed, Items added, Differences& differences) {
     for (const Item& before : removed) {
-        const auto after =
-            std::find_if(added.begin(), added.end(), [&](const Item& item) { return is_related(before, item); });
+        const auto after = std::ranges::find_if(added, [&](const Item& item) { return is_related(before, item); });
         differences.push_back(difference_of(place, &before, after == added.end() ? nullptr : &*after));
         if (after != added.end()) added.erase(after);
     }
@@ -133,11 +131,7 @@ void pair_up(const Place& place, const Items& removed, Items added, Differences&
 }
 
 Items missing_from(const Items& others, Items items) {
-    std::erase_if(items, [&](const Item& item) {
-        return std::any_of(others.begin(), others.end(), [&](const Item& other) {
-            return item.text == other.text && item.subject == other.subject && item.kind == other.kind;
-        });
-    });
+    std::erase_if(items, [&](const Item& item) { return contains(others, item); });
     return items;
 }
 
@@ -180,8 +174,8 @@ Differences compare_plans(const engine::Explanation& old_plan, const engine::Exp
     compare_sections(summary_of(old_plan), summary_of(new_plan), summary);
     for (const Kind kind : {Kind::module, Kind::decision, Kind::exclusion, Kind::not_run, Kind::finding}) {
         if (!are_whole && kind != Kind::finding) continue;
-        std::copy_if(summary.begin(), summary.end(), std::back_inserter(differences),
-                     [&](const Difference& each) { return each.kind == kind; });
+        std::ranges::copy_if(summary, std::back_inserter(differences),
+                             [&](const Difference& each) { return each.kind == kind; });
     }
     return differences;
 }

@@ -1,5 +1,7 @@
 #include "schedule/explaining/coverage.hpp"
 
+#include "system/lists.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -18,7 +20,7 @@ void Coverage::add(const std::vector<RecipeSupport>& recipes, std::size_t count)
             const RecipeSupport& recipe = recipes[index];
             is_native = is_native && recipe.is_native && !recipe.needs_unknown;
             missing.insert(recipe.missing_easyblocks.begin(), recipe.missing_easyblocks.end());
-            open.insert(open.end(), recipe.needs.begin(), recipe.needs.end());
+            append(open, recipe.needs);
         }
         native += recipes[start].is_native ? 1 : 0;
         native_with_dependencies += is_native ? 1 : 0;
@@ -32,8 +34,8 @@ void Coverage::add(const std::vector<RecipeSupport>& recipes, std::size_t count)
 
 std::vector<std::pair<std::string, Blocked>> Coverage::ranking() const {
     std::vector<std::pair<std::string, Blocked>> ranked(missing_easyblocks.begin(), missing_easyblocks.end());
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [](const auto& left, const auto& right) { return left.second.recipes > right.second.recipes; });
+    std::ranges::stable_sort(
+        ranked, [](const auto& left, const auto& right) { return left.second.recipes > right.second.recipes; });
     return ranked;
 }
 

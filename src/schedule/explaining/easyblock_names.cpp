@@ -18,7 +18,7 @@ Strings EasyblockNames::operator()(const std::string& easyblock, const std::stri
             easyblock.empty() ? catalog.for_software(software, version) : &catalog.named(easyblock, version);
         for (const plugins::Block* block : chosen ? catalog.lineage(*chosen, version) : plugins::Lineage()) {
             names.push_back(block->name);
-            names.insert(names.end(), block->aliases.begin(), block->aliases.end());
+            append(names, block->aliases);
         }
     });
     return names.empty() ? in_easybuild(easyblock, software) : names;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "plugins/catalog.hpp"
 #include "schedule/workers/worker_client.hpp"
 
 namespace blocksmith::schedule {

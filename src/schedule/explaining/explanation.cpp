@@ -75,8 +75,8 @@ std::string decision_text(const engine::PlanDecision& decision) {
 
 resolve::Dependencies indirect_dependencies(const resolve::Package& package, const resolve::Resolver& resolver) {
     resolve::Dependencies all = package.dependencies;
-    all.insert(all.end(), package.build_dependencies.begin(), package.build_dependencies.end());
-    all.insert(all.end(), package.components.begin(), package.components.end());
+    append(all, package.build_dependencies);
+    append(all, package.components);
     const std::size_t direct = all.size();
     std::set<std::string> seen;
     for (std::size_t index = 0; index < all.size(); ++index) {

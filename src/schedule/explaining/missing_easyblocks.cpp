@@ -29,8 +29,7 @@ Error MissingEasyblocks::error() const {
 
 Findings find_lacking(const plan::Plan& plan, const Settings& settings,
                       const std::function<plugins::Catalog()>& load_catalog) {
-    if (std::none_of(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& node) { return node.build; }))
-        return {};
+    if (std::ranges::none_of(plan.nodes, &plan::Node::build)) return {};
     const plugins::Catalog catalog = load_catalog();
     const Dict python = plugins::python_easyblocks(settings[setting::include_easyblocks]);
     MissingEasyblocks lacking;

@@ -67,8 +67,8 @@ int Budget::in_use() const {
 }
 
 bool Budget::gpus_are_taken() const {
-    return std::any_of(accounts_.begin(), accounts_.end(),
-                       [](const auto& entry) { return entry.second.claim.gpus && entry.second.held > 0; });
+    return std::ranges::any_of(accounts_,
+                               [](const auto& entry) { return entry.second.claim.gpus && entry.second.held > 0; });
 }
 
 std::string Budget::awaited_by(std::size_t package) const {
@@ -202,8 +202,8 @@ std::vector<int> Budget::descriptors() const {
 }
 
 Deadline Budget::next_look() const {
-    const bool lends = std::any_of(accounts_.begin(), accounts_.end(),
-                                   [](const auto& entry) { return entry.second.jobserver != nullptr; });
+    const bool lends =
+        std::ranges::any_of(accounts_, [](const auto& entry) { return entry.second.jobserver != nullptr; });
     return lends && accounts_.size() + queue_.size() > 1 ? Deadline::in(seconds_between_looks) : Deadline::never();
 }
 

@@ -56,7 +56,7 @@ double BuildTimes::estimate(const resolve::Package& package) const {
     const std::string folder = parent_path(package.install_subdir);
     Strings versions;
     catch_error([&] { versions = list_directory(join_path(settings.software_path(), folder)); });
-    std::reverse(versions.begin(), versions.end());
+    std::ranges::reverse(versions);
     for (const std::string& version : versions) {
         if (const double seconds = recorded_seconds(settings, join_path(folder, version)); seconds > 0) return seconds;
     }
@@ -77,7 +77,7 @@ void BuildTimes::save() const {
 std::vector<Budget::Rank> rank_chains(const plan::Plan& plan, const std::vector<double>& estimates) {
     std::vector<double> known = estimates;
     std::erase_if(known, [](double seconds) { return seconds <= 0; });
-    std::sort(known.begin(), known.end());
+    std::ranges::sort(known);
     const double usual = known.empty() ? 1 : known[known.size() / 2];
 
     std::vector<Budget::Rank> ranks(plan.nodes.size());

@@ -38,7 +38,7 @@ struct Graph::Flow {
 
     std::vector<Turn> take_turns() {
         graph.wait_for_all();
-        std::sort(turns.begin(), turns.end(), [](const Turn& a, const Turn& b) { return a.index < b.index; });
+        std::ranges::sort(turns, {}, &Turn::index);
         return std::exchange(turns, {});
     }
 };

@@ -1,18 +1,55 @@
 #include "schedule/installing/install_run.hpp"
 
+#include "engine/resume/resumption.hpp"
 #include "schedule/installing/build_times.hpp"
 #include "schedule/installing/fetch_run.hpp"
 #include "schedule/installing/graph.hpp"
 #include "schedule/installing/install_checks.hpp"
 #include "schedule/installing/mailbox.hpp"
-#include "schedule/installing/package_build.hpp"
+#include "store/recovery.hpp"
+#include "system/signals.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <set>
 
 namespace blocksmith::schedule {
 namespace {
+
+void clear_up_after_crash(const engine::Job& job, const Orphans& orphans, Error& error) {
+    // File locks do not exclude threads.
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    const auto problem = catch_error([&] {
+        orphans.end();
+        append(error.context, store::recover_all(job.settings));
+        if (const std::string log = engine::layout_of(job).log(); is_file(log))
+            error.context.push_back("log:     " + log);
+        if (!engine::builds_nothing(job) && is_file(engine::trace_path(engine::layout_of(job))))
+            engine::suggest_resuming(job, error);
+    });
+    if (problem) error.context.push_back("while clearing up: " + problem->message);
+}
+
+/// Has `worker` install one package, and ends it. If it dies, this ends what it left running and puts the install tree
+/// right. Many threads may call this at once.
+report::BuildResult build_package(Worker& worker, const engine::Job& job, const std::string& run_folder,
+                                  const Listener& listen, const Orphans& orphans) {
+    report::BuildResult build;
+    if (auto failure = catch_error([&] { build = worker.ask(engine::request::Install{run_folder}, job, listen); })) {
+        if (worker.has_crashed()) clear_up_after_crash(job, orphans, *failure);
+        build = {.status = report::Status::failed, .error = std::move(failure)};
+    }
+    worker.dismiss();
+    build.module = job.package.module;
+    build.file = job.package.recipe.file;
+    if (build.error) build.step = worker.step();
+    // A worker is always ended with SIGTERM, whatever signal the run got.
+    if (const auto ours = catch_error(throw_if_interrupted); ours && build.error)
+        build.error->message = replace_all(build.error->message, "interrupted by SIGTERM", ours->message);
+    return build;
+}
 
 constexpr double seconds_between_ticks = 0.2;
 
@@ -95,8 +132,8 @@ private:
         for (std::size_t index = 0; index < checked_.size(); ++index) {
             if (checked_[index].lacks_files && stop_.empty()) order.push_back(index);
         }
-        std::stable_sort(order.begin(), order.end(),
-                         [&](std::size_t a, std::size_t b) { return ranks_[a].from_start > ranks_[b].from_start; });
+        std::ranges::stable_sort(
+            order, [&](std::size_t a, std::size_t b) { return ranks_[a].from_start > ranks_[b].from_start; });
         Packages packages;
         for (const std::size_t index : order) packages.push_back(plan_.nodes[index].package.get());
         return {packages, worker_setup_, make_job_,
@@ -251,8 +288,7 @@ private:
 
 std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const WorkerSetup& worker_setup,
                                               const MakeJob& make_job, Observer& observer) {
-    const auto first =
-        std::find_if(plan.nodes.begin(), plan.nodes.end(), [](const plan::Node& node) { return node.build; });
+    const auto first = std::ranges::find(plan.nodes, true, &plan::Node::build);
     if (first == plan.nodes.end()) return {};
     std::set<std::string> named;
     for (const plan::Node& node : plan.nodes) {

@@ -1,7 +1,7 @@
 #include "workflow/builds/building.hpp"
 
 #include "engine/executors/step_limit.hpp"
-#include "engine/install/module_cache.hpp"
+#include "engine/install/publishing.hpp"
 #include "lmod/modulefile.hpp"
 #include "schedule/installing/fetch_run.hpp"
 #include "store/permissions.hpp"
