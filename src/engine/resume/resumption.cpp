@@ -223,7 +223,7 @@ Dict kept_variables(const Job& job, const Environment& user) {
     Dict digests;
     if (!job.settings.has(setting::keep_env)) return digests;
     Settings keeping_none = job.settings;
-    keeping_none.reset("keep-env");
+    keeping_none.reset(setting::keep_env);
     const Environment usual = clean_environment(user, keeping_none);
     for (const auto& [name, value] : clean_environment(user, job.settings)) {
         if (!usual.contains(name) || usual.at(name) != value) digests.append(name, sha256_of_text(value));
