@@ -96,7 +96,7 @@ public:
     explicit Reader(std::string folder) : folder_(std::move(folder)) {}
 
     Consequences read(const Field& then) {
-        then.allow_keys(names_of(change_keys));
+        then.allow_keys(names_of(then_keys));
         refuse_choices(then);
         for (const Field& entry : then.entries()) {
             read_parameter_edits(entry);

@@ -93,7 +93,7 @@ inline constexpr Key gpu_keys[] = {
     {"count", "amount+", "How many GPUs meet the other conditions"},
 };
 
-inline constexpr Key change_keys[] = {
+inline constexpr Key then_keys[] = {
     {"set", "table", "Sets parameters; a table keeps its other keys"},
     {"append", "{text|list|table}", "Adds to the end of parameters: items to a list, text with a space"},
     {"prepend", "{text|list|table}", "Adds to the start of parameters"},

@@ -74,7 +74,7 @@ Value rules_schema(const host::Microarchitectures& processors) {
     schema.define("microarchitecture", one_like(processors.names()));
     schema.define("gpu_vendor", one_like(host::gpu_vendors()));
 
-    schema.define("then", schema.table(rules::change_keys));
+    schema.define("then", schema.table(rules::then_keys));
     schema.define("patch", schema.table(rules::patch_keys));
     schema.define("none", table_of({"none"}, Dict{{"const", true}}));
     schema.define("by_step", table_of(steps_with(&StepTraits::acts), schema.of("text+")));

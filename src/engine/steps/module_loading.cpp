@@ -20,14 +20,6 @@ void add_names(Strings& names, const resolve::Dependencies& dependencies) {
     }
 }
 
-/// Lmod does not swap a module for one that it knows by its full name, so the namesake has to be unloaded first.
-void add_in_place_of_namesakes(Strings& names, const resolve::Dependencies& dependencies) {
-    for (const resolve::Dependency& dependency : dependencies) {
-        if (dependency.shadowed) names.push_back(lmod::unloading(parent_path(short_name(dependency.module))));
-        add_names(names, {dependency});
-    }
-}
-
 resolve::Dependencies toolchain_of(const resolve::Package& package) {
     return package.toolchain_module ? resolve::Dependencies{*package.toolchain_module} : resolve::Dependencies();
 }
@@ -82,8 +74,11 @@ Actions load_dependencies(Unit& package) {
     const Session& session = package.session;
     Strings modules, paths = entry_points(session);
     add_names(modules, toolchain_of(session.package));
-    add_in_place_of_namesakes(modules, session.round().build_dependencies);
-    add_in_place_of_namesakes(modules, session.package.dependencies);
+    for (const resolve::Dependency& dependency : session.listed_dependencies()) {
+        // Lmod does not swap a module for one that it knows by its full name, so the namesake has to be unloaded first.
+        if (dependency.shadowed) modules.push_back(lmod::unloading(parent_path(short_name(dependency.module))));
+        if (!dependency.filtered) modules.push_back(name_to_load(dependency));
+    }
     append(modules, session.toolchain.modules);
     if (modules.empty()) return {};
     for (const auto* list : {&session.round().build_dependencies, &session.package.dependencies}) {
@@ -96,18 +91,16 @@ Actions load_dependencies(Unit& package) {
 void check_loaded(Unit& package) {
     const Session& session = package.session;
     const Strings files = split(value_of(session.variables.base(), "_LMFILES_"), ':');
-    for (const auto* list : {&session.round().build_dependencies, &session.package.dependencies}) {
-        for (const std::string& module : resolve::modules_of(*list)) {
-            const auto file_of = [&](const std::string& name) {
-                return std::ranges::find_if(files, [&](const std::string& file) {
-                    return file.ends_with("/" + name + ".lua") || file.ends_with("/" + name);
-                });
-            };
-            const auto namesake = file_of(short_name(module));
-            if (namesake == files.end() || file_of(module) != files.end()) continue;
-            package.error("shadowed-dependency", join_words({"Lmod loaded", *namesake, "in place of",
-                                                             module + ", which has the same short name"}));
-        }
+    const auto file_of = [&](const std::string& name) {
+        return std::ranges::find_if(files, [&](const std::string& file) {
+            return file.ends_with("/" + name + ".lua") || file.ends_with("/" + name);
+        });
+    };
+    for (const std::string& module : resolve::modules_of(session.listed_dependencies())) {
+        const auto namesake = file_of(short_name(module));
+        if (namesake == files.end() || file_of(module) != files.end()) continue;
+        package.error("shadowed-dependency", join_words({"Lmod loaded", *namesake, "in place of",
+                                                         module + ", which has the same short name"}));
     }
 }
 

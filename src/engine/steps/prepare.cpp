@@ -5,8 +5,6 @@
 #include "system/files.hpp"
 #include "toolchain/rpath.hpp"
 
-#include <blocksmith/json.hpp>
-
 namespace blocksmith::engine {
 namespace {
 
@@ -14,43 +12,32 @@ Action variable(const std::string& name, const std::string& value, const std::st
     return {.kind = action::SetVariable{{name, value, action::Lifetime::package}}, .why = why, .by = by};
 }
 
-std::vector<toolchain::Software> software_of(const Session& session,
-                                             std::initializer_list<const resolve::Dependencies*> groups) {
+std::vector<toolchain::Software> software_of(const Session& session, const resolve::Dependencies& dependencies) {
     std::vector<toolchain::Software> software;
-    for (const resolve::Dependencies* group : groups) {
-        for (const resolve::Dependency& dependency : *group) {
-            if (dependency.filtered) continue;
-            software.push_back({dependency.name, dependency.version,
-                                root_of(dependency, session.job.settings, session.variables.base())});
-        }
+    for (const resolve::Dependency& dependency : dependencies) {
+        if (!dependency.filtered)
+            software.push_back({dependency.name, dependency.version, session.root_of(dependency)});
     }
     return software;
 }
 
 // Such software has no module of ours to say where it is.
 void announce_foreign_software(Unit& unit, Actions& actions) {
-    const Session& session = unit.session;
-    const auto announce = [&](const std::string& name, const std::string& root, const std::string& version,
-                              const char* why) {
-        if (!root.empty()) actions.push_back(variable("EBROOT" + lmod::variable_suffix(name), root, why));
-        if (!version.empty()) actions.push_back(variable("EBVERSION" + lmod::variable_suffix(name), version, why));
+    const auto announce = [&](const std::string& name, const std::string& value, const char* why) {
+        if (!value.empty()) actions.push_back(variable(name, value, why));
     };
-    for (const auto* group : {&session.round().build_dependencies, &session.job.package.dependencies}) {
-        for (const resolve::Dependency& dependency : *group) {
-            const resolve::ExternalMetadata& metadata = dependency.metadata;
-            for (std::size_t index = 0; index < metadata.names.size(); ++index) {
-                announce(metadata.names[index], root_of(dependency, session.job.settings, session.variables.base()),
-                         index < metadata.versions.size() ? metadata.versions[index] : "",
-                         "the external module's metadata");
-            }
-        }
+    for (const resolve::Dependency& dependency : unit.session.listed_dependencies()) {
+        if (dependency.metadata.names.empty()) continue;
+        for (const auto& [name, value] : unit.session.facts_of(dependency).external_variables)
+            announce(name, value, "the external module's metadata");
     }
     const Value allowed = unit.parameter("allow_system_deps");
     for (const Value& dependency : allowed.items()) {
         const Strings fields = dependency.is_dict() ? Strings{recipe::core::name(dependency).as_text(),
                                                               recipe::core::version(dependency).text_or()}
                                                     : dependency.texts();
-        announce(fields.at(0), fields.at(0), fields.size() > 1 ? fields[1] : "", "allow_system_deps");
+        announce("EBROOT" + lmod::variable_suffix(fields.at(0)), fields[0], "allow_system_deps");
+        if (fields.size() > 1) announce("EBVERSION" + lmod::variable_suffix(fields[0]), fields[1], "allow_system_deps");
     }
 }
 
@@ -62,7 +49,7 @@ void add_toolchain_variables(Unit& unit, Actions& actions) {
         if (contains(left_out, name)) continue;
         actions.push_back(variable(name, value, why, "toolchain"));
         // EasyBuild keeps these copies for makefiles that overwrite the original. A plan does not list them twice.
-        if (!unit.session.job.package.toolchain.is_system()) unit.session.variables.base()["EBVAR" + name] = value;
+        if (!unit.session.package.toolchain.is_system()) unit.session.variables.base()["EBVAR" + name] = value;
     }
 }
 
@@ -79,23 +66,20 @@ void set_bundled_cuda_templates(Unit& package) {
     for (const char* key : {"cudaver", "cudamajver", "cudaminver", "cudashortver"})
         package.extra_templates.set(key, found[key]);
     package.refresh_templates();
-    session.transcript.decide("%(cudaver)s", version, "the toolchain's module sets " + name, "", "engine");
+    session.transcript.decide("%(cudaver)s", version, "the toolchain's module sets " + name);
 }
 
 void add_rpath_wrappers(Unit& unit, Actions& actions) {
     Session& session = unit.session;
     if (!session.toolchain.rpath) return;
-    const Layout& layout = session.layout;
-    const std::string temporary = value_of(session.clean, "TMPDIR");
-    toolchain::RpathOptions options{join_path(layout.work_dir, "rpath"),
-                                    layout.place.install_dir,
+    const std::string &prefix = session.install_dir, temporary = value_of(session.clean, "TMPDIR");
+    toolchain::RpathOptions options{join_path(session.layout.work_dir, "rpath"),
+                                    prefix,
                                     {},
-                                    session.job.settings[setting::rpath_filter],
-                                    session.job.settings[setting::rpath_override_dirs],
-                                    {}};
-    if (layout.build_dir != layout.place.install_dir) options.temporary_paths.push_back(layout.build_dir);
-    if (!temporary.empty() && !is_within(layout.place.install_dir, temporary))
-        options.temporary_paths.push_back(temporary);
+                                    session.settings[setting::rpath_filter],
+                                    session.settings[setting::rpath_override_dirs]};
+    if (session.layout.build_dir != prefix) options.temporary_paths.push_back(session.layout.build_dir);
+    if (!temporary.empty() && !is_within(prefix, temporary)) options.temporary_paths.push_back(temporary);
     options.find_program = [&](const std::string& command) -> std::optional<std::string> {
         const std::string path = session.executor.ask(look::Which{command}, session.variables.base()).value_or(command);
         return path.empty() ? std::nullopt : std::optional(path);
@@ -116,20 +100,18 @@ void add_rpath_wrappers(Unit& unit, Actions& actions) {
 
 void settle_toolchain(Unit& unit) {
     Session& session = unit.session;
-    const resolve::Package& package = session.job.package;
+    const resolve::Package& package = session.package;
     const host::Cpu& cpu = session.job.host.cpu;
-    toolchain::Inputs inputs{
-        .toolchain = {package.toolchain.name, package.toolchain.version, ""},
-        .components = software_of(session, {&package.components}),
-        .dependencies = software_of(session, {&session.round().build_dependencies, &package.dependencies}),
-        .loaded = session.variables.base(),
-        .toolchainopts = unit.parameter("toolchainopts").entries(),
-        .arch = cpu.arch,
-        .cpu_vendor = cpu.vendor,
-        .microarchitecture = cpu.microarchitecture,
-        .settings = &session.job.settings};
-    if (package.toolchain_module)
-        inputs.toolchain.root = root_of(*package.toolchain_module, session.job.settings, inputs.loaded);
+    toolchain::Inputs inputs{.toolchain = {package.toolchain.name, package.toolchain.version, ""},
+                             .components = software_of(session, package.components),
+                             .dependencies = software_of(session, session.listed_dependencies()),
+                             .loaded = session.variables.base(),
+                             .toolchainopts = unit.parameter("toolchainopts").entries(),
+                             .arch = cpu.arch,
+                             .cpu_vendor = cpu.vendor,
+                             .microarchitecture = cpu.microarchitecture,
+                             .settings = &session.settings};
+    if (package.toolchain_module) inputs.toolchain.root = session.root_of(*package.toolchain_module);
     // What is not installed yet is taken to have the usual folders.
     inputs.exists = [&](const std::string& path) {
         const std::optional<look::PathType> type = session.executor.ask(look::FileType{{path}});
@@ -148,9 +130,8 @@ void prepare_environment(Runner& runner, Unit& package) {
     settle_toolchain(package);
     set_bundled_cuda_templates(package);
     Actions actions;
-    for (const std::string& name : package.parameter("unwanted_env_vars").texts()) {
+    for (const std::string& name : package.parameter("unwanted_env_vars").texts())
         actions.push_back({.kind = action::UnsetVariable{{name, "", action::Lifetime::package}}, .by = "recipe"});
-    }
     announce_foreign_software(package, actions);
     add_toolchain_variables(package, actions);
     add_rpath_wrappers(package, actions);
@@ -163,11 +144,8 @@ Actions rule_variables(Unit& unit) {
         for (const auto& [name, value] : effect->build.environment) {
             const action::OnVariable change{name, value ? unit.expand(*value).as_text() : "",
                                             unit.parent ? action::Lifetime::unit : action::Lifetime::package};
-            actions.push_back(
-                {.kind = value ? action::Kind(action::SetVariable{change}) : action::UnsetVariable{change},
-                 .why = effect->why,
-                 .by = effect->author(),
-                 .given = {{"name", {}}, {"value", {}}}});
+            const action::Kind kind = value ? action::Kind(action::SetVariable{change}) : action::UnsetVariable{change};
+            actions.push_back({.kind = kind, .why = effect->why, .by = effect->author(), .given = {{"value", {}}}});
         }
     }
     return actions;

@@ -1,27 +1,31 @@
 #include "engine/steps/session.hpp"
 
 #include "lmod/modulefile.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
 
 namespace blocksmith::engine {
-namespace {
 
-Dependency facts_of(const Session& session, const resolve::Dependency& dependency, bool build_only) {
-    const std::string root = session.root_of(dependency);
+Dependency Session::facts_of(const resolve::Dependency& dependency, bool build_only) const {
+    const std::string root = root_of(dependency);
     const resolve::ExternalMetadata& metadata = dependency.metadata;
-    Dict variables;
+    Dict named;
     for (std::size_t index = 0; index < metadata.names.size(); ++index) {
         const std::string suffix = lmod::variable_suffix(metadata.names[index]);
-        if (!root.empty()) variables.set("EBROOT" + suffix, root);
-        if (index < metadata.versions.size()) variables.set("EBVERSION" + suffix, metadata.versions[index]);
+        if (!root.empty()) named.set("EBROOT" + suffix, root);
+        if (index < metadata.versions.size()) named.set("EBVERSION" + suffix, metadata.versions[index]);
     }
-    return {dependency.name, dependency.version, root, dependency.module, build_only, decode<VariableTable>(variables)};
+    return {dependency.name, dependency.version, root, dependency.module, build_only, decode<VariableTable>(named)};
 }
 
-}  // namespace
+resolve::Dependencies Session::listed_dependencies() const {
+    resolve::Dependencies all = round().build_dependencies;
+    append(all, package.dependencies);
+    return all;
+}
 
 const resolve::Iteration& Session::round() const {
     return package.iterations[std::min(iteration, package.iterations.size() - 1)];
@@ -31,14 +35,14 @@ std::vector<Dependency> Session::dependencies() const {
     std::vector<Dependency> all;
     for (const auto* group : {&round().build_dependencies, &package.dependencies, &package.components}) {
         for (const resolve::Dependency& dependency : *group) {
-            if (!dependency.filtered) all.push_back(facts_of(*this, dependency, group == &round().build_dependencies));
+            if (!dependency.filtered) all.push_back(facts_of(dependency, group == &round().build_dependencies));
         }
     }
     return all;
 }
 
 std::optional<Dependency> Session::dependency(const std::string& name) const {
-    if (const auto& own = package.toolchain_module; own && own->name == name) return facts_of(*this, *own, false);
+    if (const auto& own = package.toolchain_module; own && own->name == name) return facts_of(*own);
     // Where both exist, CUDA only wraps CUDAcore.
     for (const std::string& wanted : name == "CUDA" ? Strings{"CUDAcore", name} : Strings{name}) {
         for (const auto* group :
@@ -46,7 +50,7 @@ std::optional<Dependency> Session::dependency(const std::string& name) const {
             for (const resolve::Dependency& dependency : *group) {
                 if (dependency.filtered || (dependency.name != wanted && !contains(dependency.metadata.names, wanted)))
                     continue;
-                return facts_of(*this, dependency, group == &round().build_dependencies);
+                return facts_of(dependency, group == &round().build_dependencies);
             }
         }
         // Once the package's own module is loaded, it would find itself here.

@@ -39,11 +39,14 @@ struct Session {
 
     /// What of the package changes with the iteration.
     const resolve::Iteration& round() const;
+    /// This iteration's build dependencies, then the others.
+    resolve::Dependencies listed_dependencies() const;
     /// Where it is installed, or will be.
     std::string root_of(const resolve::Dependency& dependency) const {
         return engine::root_of(dependency, settings, variables.base());
     }
-    /// This iteration's build dependencies, the dependencies and the toolchain's components; none that is filtered.
+    Dependency facts_of(const resolve::Dependency& dependency, bool build_only = false) const;
+    /// Those listed and the toolchain's components; none that is filtered.
     std::vector<Dependency> dependencies() const;
     /// Also one that those load in turn.
     std::optional<Dependency> dependency(const std::string& name) const;

@@ -12,13 +12,6 @@ namespace {
 
 using Mode = StepSelection::Mode;
 
-// EasyBuild has written the module when it ends one of the last four, so they stop nothing here.
-const Dict& easybuild_steps() {
-    static const Dict names = {{"ready", "fetch"},  {"source", "extract"}, {"cleanup", "sanitycheck"}, {"module", ""},
-                               {"permissions", ""}, {"package", ""},       {"testcases", ""}};
-    return names;
-}
-
 void note(StepSelection& selection, const char* subject, const Value& value, const std::string& why) {
     selection.decisions.push_back({subject, value, why, "", why.starts_with("--") ? "engine" : "recipe"});
 }
@@ -44,8 +37,8 @@ void refuse_contradictions(const Settings& settings) {
 
 bool is_installed(const Job& job) {
     const store::Place place = layout_of(job).place;
-    const Strings files = store::module_files(place);
-    return is_directory(place.install_dir) && std::ranges::any_of(files, is_file);
+
+    return is_directory(place.install_dir) && std::ranges::any_of(store::module_files(place), is_file);
 }
 
 void choose_mode(const Job& job, StepSelection& selection) {
@@ -64,22 +57,24 @@ void choose_mode(const Job& job, StepSelection& selection) {
 }
 
 void choose_stop(const Job& job, StepSelection& selection) {
+    // EasyBuild has written the module when it ends one of the last four, so they stop nothing here.
+    static const Dict easybuild_steps = {{"ready", "fetch"}, {"source", "extract"}, {"cleanup", "sanitycheck"},
+                                         {"module", ""},     {"permissions", ""},   {"package", ""},
+                                         {"testcases", ""}};
     const std::string why = asked_by(job, setting::stop);
     if (why.empty()) return;
     const bool is_option = job.settings.has(setting::stop);
     const std::string step =
         is_option ? job.settings[setting::stop] : recipe::core::stop(job.package.recipe.parameters).text_or();
     const Strings stops = steps_with(&StepTraits::can_stop);
-    if (!contains(stops, step) && !easybuild_steps().contains(step)) {
+    if (!contains(stops, step) && !easybuild_steps.contains(step)) {
         const std::string hint = did_you_mean(step, stops);
         selection.wrong_stop = "there is no step '" + step + "' to stop after; " +
                                (hint.empty() ? "the steps are " + join(stops, ", ") : hint);
         if (is_option) throw Error::input(selection.wrong_stop);
         return;
     }
-    selection.last_step = find_step(easybuild_steps()[step].text_or(step));
-
-    if (selection.last_step) selection.stop = name_of(*selection.last_step);
+    selection.last_step = find_step(easybuild_steps[step].text_or(step));
     if (!selection.last_step && step != name_of(StepName::testcases))
         selection.why_no_test_cases = "the build stops after the step " + step;
     note(selection, "last step",

@@ -12,7 +12,6 @@ struct StepSelection {
     Mode mode = Mode::build;
     std::optional<StepName> last_step;  ///< nothing if the build goes to its end
 
-    std::string stop;  // going away
     bool skips_extensions = false;
     bool skips_sanity_check = false;
     std::string why_no_test_cases;  ///< empty if they run

@@ -61,9 +61,8 @@ void settle_parallel(Unit& unit) {
     cap(unit.parameter("maxparallel").integer_or(jobs), "maxparallel", "recipe");
     cap_by_memory(unit.parameter("memory_per_job_mib").integer_or(0), "", "recipe");
     for (const resolve::Effect* effect : unit.effects()) {
-        const std::string author = effect->author();
-        cap(effect->build.max_parallel.value_or(jobs), effect->why, author);
-        cap_by_memory(effect->build.memory_per_job_mib.value_or(0), ": " + effect->why, author);
+        cap(effect->build.max_parallel.value_or(jobs), effect->why, effect->author());
+        cap_by_memory(effect->build.memory_per_job_mib.value_or(0), ": " + effect->why, effect->author());
     }
     // Only what the recipe or a rule states overrides --parallel; this is a guess.
     if (given == 0) cap_by_memory(session.threads.memory_per_job_mib, "", "engine");

@@ -13,23 +13,6 @@
 namespace blocksmith::engine {
 namespace {
 
-// Core parameters that the engine does not act on. An easyblock that does declares them itself.
-const Strings& unsupported_parameters() {
-    static const Strings names = {"block", "key", "license_file", "license_server", "license_server_port"};
-    return names;
-}
-
-const Dict& harmless_parameters() {
-    static const Dict reasons = {{"modtclfooter", "modules are written in Lua"},
-                                 {"buildstats", "it describes earlier builds"},
-                                 {"easybuild_version", "it is about EasyBuild"},
-                                 {"cleanupoldbuild", "each build starts with an empty build folder"},
-                                 {"recursive_module_unload", "Lmod unloads the dependencies that nothing else needs"},
-                                 {"cuda_sanity_ignore_files", "CUDA binaries are not inspected"},
-                                 {"skip_mod_files_sanity_check", "Fortran module files are not looked for"}};
-    return reasons;
-}
-
 bool is_extension_key(const Unit& unit, const std::string& name) {
     return unit.kind == UnitKind::extension && contains(Strings{"modulename", "nosource", "source_tmpl"}, name);
 }
@@ -57,14 +40,23 @@ void report_unknown(const Unit& unit, const std::string& name) {
 }
 
 void check_core_parameter(const Unit& unit, const std::string& name, const Value& value) {
+    // The engine does not act on these. An easyblock that does declares them itself.
+    static const Strings unsupported = {"block", "key", "license_file", "license_server", "license_server_port"};
+    static const Strings of_packages = {"skip", "stop", "module_only", "keeppreviousinstall", "cleanupoldinstall"};
+    static const Dict harmless = {{"modtclfooter", "modules are written in Lua"},
+                                  {"buildstats", "it describes earlier builds"},
+                                  {"easybuild_version", "it is about EasyBuild"},
+                                  {"cleanupoldbuild", "each build starts with an empty build folder"},
+                                  {"recursive_module_unload", "Lmod unloads the dependencies that nothing else needs"},
+                                  {"cuda_sanity_ignore_files", "CUDA binaries are not inspected"},
+                                  {"skip_mod_files_sanity_check", "Fortran module files are not looked for"}};
     const Value& fallback = recipe::find_core_parameter(name)->default_value;
     if (value == fallback || (!value.truthy() && !fallback.truthy() && name != "recursive_module_unload")) return;
-    if (contains(unsupported_parameters(), name)) {
+    if (contains(unsupported, name)) {
         unit.error("unsupported-parameter", "Blocksmith does not act on '" + name + "'", name);
-    } else if (unit.parent &&
-               contains(split_words("skip stop module_only keeppreviousinstall cleanupoldinstall"), name)) {
+    } else if (unit.parent && contains(of_packages, name)) {
         unit.error("unsupported-parameter", "'" + name + "' can only be set for a whole package", name);
-    } else if (const Value* reason = harmless_parameters().find(name)) {
+    } else if (const Value* reason = harmless.find(name)) {
         unit.report(Severity::note, "ignored-parameter", "'" + name + "' has no effect: " + reason->as_text(), name);
     } else if (name == "deprecated") {
         unit.report(Severity::warning, "deprecated-recipe", "this recipe is deprecated: " + to_display(value), name);
@@ -133,7 +125,6 @@ void check_module_class(Unit& unit) {
 }  // namespace
 
 bool validate_parameters(Unit& unit) {
-    bool usable = true;
     for (const std::string& name : unit.parameters.keys()) {
         const Value value = unit.parameters[name];
         const ParameterDeclaration* declared = unit.chain.find_parameter(name);
@@ -143,10 +134,10 @@ bool validate_parameters(Unit& unit) {
             if (problem) unit.parameters.erase(name);
         } else if (problem) {
             unit.error("wrong-type", "'" + name + "' " + *problem, name);
-            usable = false;
+            unit.is_usable = false;
         } else if (holds_zero_byte(value)) {
             unit.error("invalid-parameter", "'" + name + "' holds a zero byte", name);
-            usable = false;
+            unit.is_usable = false;
         } else if (declared || is_extension_key(unit, name)) {
             continue;
         } else if (recipe::find_core_parameter(name)) {
@@ -161,19 +152,18 @@ bool validate_parameters(Unit& unit) {
             if (unit.chain.find_parameter(name) != &declared || !declared.required || !unit.parameters[name].is_none())
                 continue;
             unit.error("missing-parameter", block->name + " needs '" + name + "': " + declared.help, "easyblock");
-            usable = false;
+            unit.is_usable = false;
         }
     }
     check_edited_defaults(unit);
     check_skipped_steps(unit);
     if (!unit.parent) check_module_class(unit);
-    unit.is_usable = usable;
-    return usable;
+    return unit.is_usable;
 }
 
 void report_unread_parameters(const Unit& unit) {
     Strings names = iterated_parameters();
-    names.insert(names.end(), {"pretestopts", "testopts", "runtest"});
+    append(names, {"pretestopts", "testopts", "runtest"});
     for (const std::string& name : names) {
         const auto was_read = [&](const Unit& reader) { return reader.read_names.contains(name); };
         const bool is_written_here = !unit.parent || contains(unit.own_names, name);

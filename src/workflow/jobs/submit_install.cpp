@@ -60,8 +60,8 @@ void refuse_stopped_needs(const StackPlan& planned, const host::Host& host) {
             throw Error::input("nothing was submitted: " + node.module + " needs " + stopped[index])
                 .with_suggestion("a stopped package is not installed, so submit it without what needs it");
         }
-        if (const std::string step = engine::select_steps(job_of(node, planned, host)).stop; !step.empty())
-            stopped[index] = node.module + ", which stops after the step " + step;
+        if (const auto step = engine::select_steps(job_of(node, planned, host)).last_step)
+            stopped[index] = node.module + ", which stops after the step " + name_of(*step);
     }
 }
 
