@@ -69,9 +69,7 @@ resolve::Effect effect_of(const Rule& rule, Strings did, Strings defaults, const
     resolve::Effect effect{rule.id, rule.why, rule.digest, std::move(did), rule.link};
     if (target) (target->part.is_extension ? effect.extension : effect.component) = target->name;
     effect.shipped = rule.is_shipped;
-    for (const ParameterEdit& edit : rule.then.edits) {
-        if (!contains(effect.changed, edit.parameter)) effect.changed.push_back(edit.parameter);
-    }
+    for (const ParameterEdit& edit : rule.then.edits) add_once(effect.changed, edit.parameter);
     effect.edited_defaults = std::move(defaults);
     effect.build = rule.then.build;
     return effect;

@@ -2,6 +2,7 @@
 
 #include "rules/facts.hpp"
 #include "rules/named_item.hpp"
+#include "system/lists.hpp"
 #include "system/secrets.hpp"
 
 #include <blocksmith/json.hpp>
@@ -43,9 +44,7 @@ std::string describe_found(const Condition& test, const Value& found) {
     if (test.key == "environment" && is_secret_name(test.detail)) return "its value is a secret";
     if (!found.is_list()) return "it is " + (found.is_text() ? to_json(found) : describe_item(test, found));
     Strings items;
-    for (const Value& item : found.items()) {
-        if (std::string text = describe_item(test, item); !contains(items, text)) items.push_back(std::move(text));
-    }
+    for (const Value& item : found.items()) add_once(items, describe_item(test, item));
     return (test.key == "gpu" ? "the host has " + std::to_string(found.items().size()) + ": " : "found ") +
            join(items, ", ");
 }

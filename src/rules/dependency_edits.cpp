@@ -3,6 +3,7 @@
 #include "recipe/core.hpp"
 #include "rules/named_item.hpp"
 #include "system/error.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -53,10 +54,8 @@ Strings take_out(Dict& parameters, const std::string& pattern, const Value& repl
                     kept.push_back(dependency);
                     continue;
                 }
-                if (!contains(taken, label_of(dependency))) taken.push_back(label_of(dependency));
-                if (replacement.is_none()) continue;
-                Value other = swapped(dependency, replacement);
-                if (std::ranges::find(kept, other) == kept.end()) kept.push_back(std::move(other));
+                add_once(taken, label_of(dependency));
+                if (!replacement.is_none()) add_once(kept, swapped(dependency, replacement));
             }
             dependencies = std::move(kept);
         });

@@ -143,7 +143,7 @@ void Builder::run_downloads() {
     const std::vector<Unit*> all = units();
     if (std::ranges::none_of(all, [](Unit* unit) { return unit->handles(StepName::download); })) return;
     for (Unit* unit : all) {
-        unit->working_dir = session_.layout.work_dir;
+        unit->current_dir = session_.layout.work_dir;
         step(*unit, StepName::fetch);
     }
     for (session_.iteration = 0; session_.iteration < iteration_count(*package_); ++session_.iteration) {
@@ -182,7 +182,7 @@ const Unit* Builder::unit_to_stop_in() {
 
 void Builder::run_steps() {
     for (Unit* unit : units()) {
-        unit->working_dir = session_.layout.work_dir;  // there is no build folder yet
+        unit->current_dir = session_.layout.work_dir;  // there is no build folder yet
         // An extension that is installed needs no source.
         if (selection_.mode == Mode::build) step(*unit, StepName::fetch);
     }
@@ -264,7 +264,7 @@ void Builder::step(Unit& unit, StepName name, const Runner::Adjust& adjust) {
 }
 
 void Builder::enter_start_dir(Unit& unit) {
-    unit.start_dir = unit.working_dir = find_start_dir(unit);
+    unit.start_dir = unit.current_dir = find_start_dir(unit);
     unit.refresh_templates();
 }
 
@@ -283,7 +283,7 @@ void Builder::unpack(const Actions& create) {
     }
     reach(StepName::extract);
     if (!package.sources.empty() && !package.sources.front().directory.empty())
-        package.working_dir = package.sources.front().directory;
+        package.current_dir = package.sources.front().directory;
     step(package, StepName::patch);
     reach(StepName::patch);
 }
@@ -292,7 +292,7 @@ void Builder::begin_iteration(const Actions& create) {
     Unit& package = *package_;
     session_.variables.reset(session_.clean, true);
     for (Unit* unit : units()) {
-        unit->start_dir = unit->working_dir = unpack_dir(*unit);
+        unit->start_dir = unit->current_dir = unpack_dir(*unit);
         unit->refresh_templates();
     }
     unpack(create);
@@ -366,9 +366,9 @@ void Builder::build_child(Unit& child, const Actions& module_actions) {
     if (selection_.skips(child.kind == UnitKind::extension, StepName::install)) return;
     if (selection_.mode == Mode::add_extensions) {
         if (is_installed_already(runner_, child, selection_.installed)) return;
-        child.working_dir = session_.layout.work_dir;
+        child.current_dir = session_.layout.work_dir;
         if (fetched_.insert(&child).second) step(child, StepName::fetch);
-        child.working_dir = child.start_dir;
+        child.current_dir = child.start_dir;
     }
     open_child(child);
     for (const StepName name : {StepName::configure, StepName::build, StepName::test, StepName::install}) {
@@ -434,7 +434,7 @@ void Builder::try_module() {
         if (is_skipped(package, StepName::sanitycheck)) continue;
         Strings done_once;
         for (Unit* unit : units()) {
-            unit->working_dir = folder;
+            unit->current_dir = folder;
             unit->refresh_templates();
             if (!unit->has_sanity_check) continue;
             if (unit->parent) runner_.begin(*unit, StepName::sanitycheck);
@@ -450,7 +450,7 @@ void Builder::try_module() {
 
 void Builder::run_probes() {
     for (Unit* unit : units()) {
-        unit->working_dir = join_path(session_.layout.work_dir, "sanitycheck");
+        unit->current_dir = join_path(session_.layout.work_dir, "sanitycheck");
         step(*unit, StepName::probes, [&](Actions& actions) {
             if (unit->parent || is_skipped(*unit, StepName::testcases)) return;
             append(actions, test_scripts(*unit, selection_.why_no_test_cases));

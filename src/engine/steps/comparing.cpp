@@ -2,6 +2,7 @@
 
 #include "engine/job/record_merging.hpp"
 #include "engine/job/redaction.hpp"
+#include "system/lists.hpp"
 #include "system/wildcards.hpp"
 #include "system/wording.hpp"
 
@@ -39,7 +40,7 @@ Strings changed_names(const Dict& then, const Dict& now) {
 }
 
 bool only_gained(const List& then, const List& now) {
-    return std::ranges::all_of(then, [&](const Value& item) { return std::ranges::count(now, item) > 0; });
+    return std::ranges::all_of(then, [&](const Value& item) { return contains(now, item); });
 }
 
 /// The parameters, also of extensions, by which the files would differ if they were built now.

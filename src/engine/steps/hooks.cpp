@@ -2,8 +2,7 @@
 
 #include "engine/steps/script_hook.hpp"
 #include "engine/steps/shell_templates.hpp"
-
-#include <algorithm>
+#include "system/lists.hpp"
 
 namespace blocksmith::engine {
 namespace {
@@ -51,7 +50,7 @@ void apply_hooks(Unit& unit, Actions& actions) {
     const std::string step = name_of(unit.session.step);
     for (const resolve::Effect* effect : unit.effects()) {
         const std::optional<resolve::ScriptHook>& script = effect->build.script;
-        if (!script || std::ranges::count(script->steps, unit.session.step) == 0) continue;
+        if (!script || !contains(script->steps, unit.session.step)) continue;
         const std::string author = "hook " + effect->rule;
         const auto call = [&](const List& sent) { return call_script(unit, *effect, *script, sent); };
         if (auto failure = catch_error([&] { call_hook(unit, actions, author, call); })) {

@@ -41,9 +41,9 @@ Strings entry_points(const Session& session) {
         for (const auto* list :
              {&session.job.indirect, &package.components, &package.build_dependencies, &package.dependencies}) {
             for (const std::string& module : resolve::modules_of(*list)) {
-                const std::string level = level_of(module), path = join_path(own, level);
-                if (!level.empty() && level != resolve::core_level && here.exists(module) && !contains(paths, path))
-                    paths.push_back(path);
+                const std::string level = level_of(module);
+                if (!level.empty() && level != resolve::core_level && here.exists(module))
+                    add_once(paths, join_path(own, level));
             }
         }
     }
@@ -65,7 +65,7 @@ Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& d
             resolve::ModuleTree(split(value_of(session.clean, "MODULEPATH"), ':')).file_of(dependency.module);
         const std::size_t end = file.rfind("/" + parent_path(dependency.module) + "/");
         std::string tree = end == std::string::npos ? session.settings.all_modules_path() : file.substr(0, end);
-        if (!contains(trees, tree)) trees.push_back(std::move(tree));
+        add_once(trees, std::move(tree));
     }
     return trees;
 }
@@ -135,7 +135,7 @@ Strings modules_to_load(const resolve::Package& package) {
     add_names(wanted, is_flat ? toolchain_of(package) : package.components);
     add_names(wanted, package.dependencies);
     for (std::string& name : wanted) {
-        if (!contains(package.implied, name) && !contains(loads, name)) loads.push_back(std::move(name));
+        if (!contains(package.implied, name)) add_once(loads, std::move(name));
     }
     return loads;
 }

@@ -90,8 +90,7 @@ void add_search_path(Unit& package, const action::ModulePath& wanted, const std:
     }
     if (!found && wanted.guess == false) return;
     for (const std::string& path : found.value_or(Strings{wanted.pattern})) {
-        const lmod::SearchPath entry{wanted.name, path, wanted.append, wanted.delimiter.value_or(":"), !found};
-        if (std::ranges::count(module.paths, entry) == 0) module.paths.push_back(entry);
+        add_once(module.paths, {wanted.name, path, wanted.append, wanted.delimiter.value_or(":"), !found});
     }
 }
 

@@ -121,8 +121,8 @@ Value variable_answer(const Unit& unit, const std::string& name) {
 
 template <class Question>
 Value look_for(const Unit& unit, Question question) {
-    if constexpr (requires { question.path; }) question.path = join_path(unit.working_dir, question.path);
-    if (auto answer = unit.session.executor.look({question, unit.working_dir}, unit.session.variables.for_unit(&unit)))
+    if constexpr (requires { question.path; }) question.path = join_path(unit.current_dir, question.path);
+    if (auto answer = unit.session.executor.look({question, unit.current_dir}, unit.session.variables.for_unit(&unit)))
         return known(std::move(*answer));
     return placeholder(Overloaded{
         [](const look::FileType&) { return ""; },
@@ -189,7 +189,7 @@ UnitFacts Unit::facts() const {
             .data_dir = session.resources.installation().data("configs"),
             .source_paths = std::move(source_paths),
             .start_dir = start_dir,
-            .working_dir = working_dir,
+            .working_dir = current_dir,
             .iteration = static_cast<int>(session.iteration),
             .parallel = parallel,
             .memory_mib = session.job.node.memory_mib,

@@ -127,7 +127,7 @@ Environment Runner::environment_for(Unit& unit, Action& action) const {
 }
 
 void Runner::perform_one(Unit& unit, Action action) {
-    change_paths(action, [&](std::string& path) { path = join_path(unit.working_dir, path); });
+    change_paths(action, [&](std::string& path) { path = join_path(unit.current_dir, path); });
     auto* test = action.as<action::Test>();
     auto* probe = action.as<action::Probe>();
     if (test) {
@@ -140,7 +140,7 @@ void Runner::perform_one(Unit& unit, Action action) {
     Transcript& transcript = session_.transcript;
     transcript.add_action(action);
     if (action.variable()) return session_.variables.change(action, &unit);
-    if (const auto* folder = action.as<action::ChangeDirectory>()) unit.working_dir = folder->path;
+    if (const auto* folder = action.as<action::ChangeDirectory>()) unit.current_dir = folder->path;
     if (probe && probe->not_run) {
         transcript.probes.push_back({{probe->name, suites::ProbeStatus::not_run, *probe->not_run}});
     } else if (test && test->not_run) {

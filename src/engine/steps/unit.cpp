@@ -88,7 +88,7 @@ Unit::Unit(Session& session, Dict parameters, UnitKind kind, const Unit* parent,
       version(parent ? recipe::core::version(this->parameters).text_or() : session.package.version),
       chain(session.resources.registry(), lineage_of(*this, default_easyblock), *this),
       start_dir(session.layout.build_dir),
-      working_dir(session.layout.build_dir) {
+      current_dir(session.layout.build_dir) {
     // The file read these names again, so they are local variables unless the easyblock takes them.
     const Value locals = recipe::core::local_variables(this->parameters);
     for (const auto& [local, value] : locals.entries()) {

@@ -74,7 +74,7 @@ public:
     std::vector<SourceFile> sources;
     std::vector<SourceFile> patches;
     std::string start_dir;
-    std::string working_dir;  ///< where its commands run
+    std::string current_dir;  ///< where its commands run; easyblocks know it as working_dir
     int parallel = 1;
 
 private:
