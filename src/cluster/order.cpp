@@ -75,7 +75,7 @@ Settings settings_in_job(Settings settings) {
 
 void pack_settings(const Settings& settings, Order& order, Environment& environment) {
     const Redactor redactor(environment);
-    order.settings = decode<PackedSettings>(settings.to_value());
+    order.settings = decode<PackedSettings>(encode(settings));
     Dict secret;
     for (const auto& [name, value] : std::exchange(order.settings.values, {})) {
         const bool is_secret =
@@ -87,17 +87,14 @@ void pack_settings(const Settings& settings, Order& order, Environment& environm
 }
 
 Settings unpack_settings(const Order& order, Environment& environment) {
-    // The program may have gained settings while the job waited.
     PackedSettings whole = order.settings;
-    whole.values = decode<PackedSettings>(Settings(whole.home).to_value()).values;
-    whole.values.update(order.settings.values);
     if (order.has_secrets) {
         if (!environment.contains(secrets_variable))
             throw Error::failure("the job has lost the environment that it was submitted with");
         whole.values.update(parse_json(environment[secrets_variable]).as_dict());
     }
     environment.erase(secrets_variable);
-    return Settings::from_value(encode(whole));
+    return decode<Settings>(encode(whole));
 }
 
 }  // namespace blocksmith::cluster

@@ -1,5 +1,4 @@
-#include "host/budget.hpp"
-
+#include "host/detection.hpp"
 #include "host/kernel_files.hpp"
 #include "system/files.hpp"
 

@@ -1,7 +1,6 @@
-#include "host/cpuinfo.hpp"
-
 #include "document/spaces.hpp"
 #include "document/text_file.hpp"
+#include "host/detection.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 

@@ -1,5 +1,4 @@
-#include "host/budget.hpp"
-#include "host/cpuinfo.hpp"
+#include "host/detection.hpp"
 #include "host/fabrics.hpp"
 #include "host/gpus.hpp"
 #include "host/kernel_files.hpp"

@@ -133,8 +133,7 @@ Cpu Microarchitectures::identify(const CpuFacts& facts) const {
             .model = facts.model,
             .microarchitecture = facts.arch,
             .features = with_aliases(facts.features, facts.arch)};
-    std::vector<const Microarchitecture*> generic;
-    std::vector<const Microarchitecture*> specific;
+    std::vector<const Microarchitecture*> generic, specific;
     for (const Microarchitecture& entry : entries_) {
         if (cpu.model.empty() && entry.vendor == cpu.vendor && contains(entry.parts, facts.part))
             cpu.model = entry.model;

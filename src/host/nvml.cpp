@@ -55,13 +55,10 @@ public:
     explicit Nvml(SharedLibrary library) : library_(std::move(library)) {}
 
     GpuListing list_gpus() const {
-        GpuListing listing;
-        Status status = call("nvmlInit_v2");
-        if (status != success) return {.failure = "NVML says: " + describe(status)};
+        if (const Status status = call("nvmlInit_v2"); status != success) return {.failure = describe(status)};
         unsigned count = 0;
-        status = call("nvmlDeviceGetCount_v2", &count);
-        listing.answered = status == success;
-        if (!listing.answered) listing.failure = "NVML says: " + describe(status);
+        const Status status = call("nvmlDeviceGetCount_v2", &count);
+        GpuListing listing{.failure = status == success ? "" : describe(status), .answered = status == success};
         for (unsigned index = 0; index < count; ++index) add_device(listing, index);
         call("nvmlShutdown");
         return listing;
@@ -85,7 +82,8 @@ private:
     std::string describe(Status status) const {
         auto* function = library_.find<const char*(Status)>("nvmlErrorString");
         const std::string meaning = function ? function(status) : "error " + std::to_string(status);
-        return contains(meaning, "stub library") ? "this is CUDA's stub, not the driver's library" : meaning;
+        return "NVML says: " +
+               (contains(meaning, "stub library") ? "this is CUDA's stub, not the driver's library" : meaning);
     }
 
     void read_identity(Device device, Gpu& gpu) const {
@@ -99,9 +97,7 @@ private:
     Gpu read_gpu(Device device) const {
         Gpu gpu{.vendor = "nvidia", .name = "NVIDIA GPU", .driver = text("nvmlSystemGetDriverVersion")};
         read_identity(device, gpu);
-        int major = 0;
-        int minor = 0;
-        if (call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor) == success)
+        if (int major = 0, minor = 0; call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor) == success)
             gpu.compute_capability = std::to_string(major) + "." + std::to_string(minor);
         if (PciInfo pci{}; call("nvmlDeviceGetPciInfo_v3", device, &pci) == success)
             gpu.pci_address = normal_pci_address(pci.address.data());
@@ -124,13 +120,12 @@ private:
     void add_device(GpuListing& listing, unsigned index) const {
         Device device = nullptr;
         if (const Status status = call("nvmlDeviceGetHandleByIndex_v2", index, &device); status != success) {
-            listing.unusable.push_back({{.vendor = "nvidia"}, "NVML says: " + describe(status)});
+            listing.unusable.push_back({{.vendor = "nvidia"}, describe(status)});
             return;
         }
         const Gpu gpu = read_gpu(device);
         int mode = 0;
-        unsigned mig = 0;
-        unsigned mig_after_reset = 0;
+        unsigned mig = 0, mig_after_reset = 0;
         if (call("nvmlDeviceGetComputeMode", device, &mode) == success && mode == compute_prohibited)
             listing.unusable.push_back({gpu, "its compute mode is 'prohibited'"});
         else if (call("nvmlDeviceGetMigMode", device, &mig, &mig_after_reset) == success && mig != 0)

@@ -7,9 +7,7 @@
 namespace blocksmith::host {
 namespace {
 
-std::string devices_folder(const std::string& root) {
-    return root + "/sys/bus/pci/devices";
-}
+constexpr const char* devices_folder = "/sys/bus/pci/devices";
 
 /// pci.ids has a line for each vendor, followed by an indented line for each of its devices.
 std::string look_up(std::string_view ids, const std::string& vendor, const std::string& device) {
@@ -31,7 +29,7 @@ std::string look_up(std::string_view ids, const std::string& vendor, const std::
 std::vector<PciGpu> scan_pci_bus(const std::string& root) {
     std::vector<PciGpu> found;
     // A pattern, because a folder that we may not list is then just empty.
-    for (const std::string& folder : glob_paths(devices_folder(root), "*")) {
+    for (const std::string& folder : glob_paths(root + devices_folder, "*")) {
         const std::string vendor = read_attribute(folder + "/vendor");
         if (vendor != "0x10de" && vendor != "0x1002") continue;
         // Display controllers, and "processing accelerators" such as the MI300.
@@ -51,7 +49,7 @@ std::string normal_pci_address(std::string_view address) {
 }
 
 std::string pci_device_name(const std::string& root, const std::string& address) {
-    const std::string folder = join_path(devices_folder(root), address);
+    const std::string folder = join_path(root + devices_folder, address);
     if (std::string name = read_attribute(folder + "/product_name"); !name.empty()) return name;
     const std::string vendor = replace_all(read_attribute(folder + "/vendor"), "0x", "");
     const std::string device = replace_all(read_attribute(folder + "/device"), "0x", "");

@@ -36,8 +36,7 @@ void describe_search(const resolve::Resolver& resolver, const Missing& missing, 
 
 /// One error that lists each module once, with who needs it and the recipes that come near.
 Error missing_error(const resolve::Resolver& resolver, const std::vector<Missing>& missing) {
-    Strings modules;
-    Strings lines;
+    Strings modules, lines;
     for (const Missing& first : missing) {
         const std::string& module = first.dependency.module;
         if (contains(modules, module)) continue;
@@ -168,11 +167,9 @@ private:
 
     void link(Node& node) {
         const auto need = [&](const Dependency& dependency, bool at_run_time) {
-            if (dependency.filtered) return;
-            const std::optional<std::size_t> index = follow(dependency, node);
-            if (!index) return;
-            add_once(node.needs, *index);
-            if (at_run_time) add_once(node.run_needs, *index);
+            const std::optional<std::size_t> index = dependency.filtered ? std::nullopt : follow(dependency, node);
+            if (index) add_once(node.needs, *index);
+            if (index && at_run_time) add_once(node.run_needs, *index);
         };
         const Package& package = *node.package;
         if (listing() && !checking()) announce(package);
@@ -207,11 +204,9 @@ private:
                                    ? modules.can_load(dependency.module)
                                    : resolve::is_installed(modules, dependency.module, dependency.install_subdir);
         if (const PackagePointer package = recipe_for(dependency, installed, owner)) {
-            if (package->module == dependency.module) return visit(package);
-            if (!installed) {
-                renames_.emplace(dependency.module, package);
-                return visit(package);
-            }
+            const bool is_renamed = package->module != dependency.module;
+            if (is_renamed && !installed) renames_.emplace(dependency.module, package);
+            if (!is_renamed || !installed) return visit(package);
         }
         if (installed) {
             Node node{.module = dependency.module, .external = dependency.external, .state = State::installed};

@@ -7,12 +7,6 @@
 namespace blocksmith::plan {
 namespace {
 
-Strings modules_at(const Plan& plan, const std::vector<std::size_t>& indices) {
-    Strings modules;
-    for (const std::size_t index : indices) modules.push_back(plan.nodes[index].module);
-    return modules;
-}
-
 struct TreeWriter {
     const Plan& plan;
     std::vector<bool> shown;
@@ -42,13 +36,15 @@ std::string quoted(const std::string& text) {
 Value to_value(const Plan& plan) {
     List modules;
     for (const Node& node : plan.nodes) {
+        Strings needs;
+        for (const std::size_t need : node.needs) needs.push_back(plan.nodes[need].module);
         modules.emplace_back(Dict{{"module", node.module},
                                   {"file", node.package ? Value(node.package->recipe.file) : Value()},
                                   {"state", enum_name(node.state)},
                                   {"changes", node.changes},
                                   {"requested", node.requested},
                                   {"external", node.external},
-                                  {"needs", modules_at(plan, node.needs)}});
+                                  {"needs", needs}});
     }
     return Dict{{"modules", std::move(modules)}, {"findings", encode(plan.findings)}};
 }

@@ -13,15 +13,17 @@
 namespace blocksmith::plugins {
 namespace {
 
-void add_with_local_headers(const std::string& file, Strings& seen, std::string& content) {
-    if (contains(seen, real_path(file))) return;
+/// The digest of the file, then those of the headers that it includes from beside it.
+std::string local_digests(const std::string& file, Strings& seen) {
+    if (contains(seen, real_path(file))) return {};
     seen.push_back(real_path(file));
     const std::string text = read_file(file);
-    content += sha256_of_text(text);
+    std::string digests = sha256_of_text(text);
     for (const Match& include : Pattern(R"re(^\s*#\s*include\s*"([^"]+)")re").search_all(text)) {
         const std::string header = join_path(parent_path(file), include[1]);
-        if (is_file(header)) add_with_local_headers(header, seen, content);
+        if (is_file(header)) digests += local_digests(header, seen);
     }
+    return digests;
 }
 
 /// What the environment adds to the compiler's search. A new name in such a folder may hide a header that was used.
@@ -77,8 +79,7 @@ public:
 
     std::string plugin(const std::string& source) const {
         Strings seen;
-        std::string content = identity_;
-        add_with_local_headers(source, seen, content);
+        const std::string content = identity_ + local_digests(source, seen);
         const Compilation compilation{sha256_of_text(content), ".so", parent_path(absolute_path(source)), source};
         if (std::string path = output_of(compilation); is_file(path)) return path;
         if (options_.say) options_.say("compiling " + source);
@@ -112,11 +113,10 @@ private:
 
     std::string compile(const Compilation& compilation, const Strings& arguments, const std::string& input = {}) const {
         const TemporaryDirectory scratch(cache_);
-        Command command{{program_, "-std=c++17", "-fPIC", "-fvisibility=hidden", "-I", options_.sdk, "-MD", "-MT",
-                         "out", "-MF", scratch / "rule", "-o", scratch / "out"},
-                        options_.environment,
-                        "",
-                        input};
+        Command command{.arguments = {program_, "-std=c++17", "-fPIC", "-fvisibility=hidden", "-I", options_.sdk, "-MD",
+                                      "-MT", "out", "-MF", scratch / "rule", "-o", scratch / "out"},
+                        .environment = options_.environment,
+                        .input = input};
         append(command.arguments, arguments);
         const Captured result = capture_command(command, 8192);
         if (!result.exit.ok()) {
@@ -141,9 +141,7 @@ private:
 std::string digest_of_plugin(const std::string& file) {
     if (file.ends_with(".so")) return digest_of_file(file);
     Strings seen;
-    std::string content;
-    add_with_local_headers(file, seen, content);
-    return sha256_of_text(content);
+    return sha256_of_text(local_digests(file, seen));
 }
 
 std::string compiled_plugin(const std::string& source, const CompileOptions& options) {

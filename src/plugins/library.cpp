@@ -27,11 +27,6 @@ void keep_reply(void* receiver, const char* message, std::size_t length) noexcep
     static_cast<std::string*>(receiver)->assign(message, length);
 }
 
-std::string hint_for(const std::string& unknown_key, const Strings& known_keys) {
-    const std::string nearest = did_you_mean(unknown_key, known_keys);
-    return nearest.empty() && !known_keys.empty() ? "the keys are " + join(known_keys, ", ") : nearest;
-}
-
 }  // namespace
 
 Library::Library(const std::string& path, std::string origin) : origin_(std::move(origin)) {
@@ -64,9 +59,11 @@ Value Library::call(const Value& message, const Answerer& answer, const std::str
     if (conversation.refusal && conversation.refusal->message == cause) {
         throw std::move(*conversation.refusal).with_context("in " + caller + " (" + origin_ + ")");
     }
+    const Strings known = reply["known_keys"].texts();
+    const std::string nearest = did_you_mean(reply["unknown_key"].text_or(), known);
     throw Error::failure(caller + " failed: " + cause)
         .with_context("plugin: " + origin_)
-        .with_suggestion(hint_for(reply["unknown_key"].text_or(), reply["known_keys"].texts()));
+        .with_suggestion(nearest.empty() && !known.empty() ? "the keys are " + join(known, ", ") : nearest);
 }
 
 }  // namespace blocksmith::plugins

@@ -7,20 +7,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <mutex>
 #include <set>
-#include <unordered_map>
 
 namespace blocksmith::resolve {
-
-/// A folder in which a package's recipes are PREFIX + version + extension.
-struct Place {
-    std::size_t root;
-    std::string folder;
-    std::string prefix;
-    const Strings* names;
-};
-
 namespace {
 
 namespace fs = std::filesystem;
@@ -47,75 +36,57 @@ void walk(const std::string& folder, std::set<std::string>& links, Strings& file
     if (error && is_directory(folder)) throw Error::from_errno("list " + folder, error.value());
 }
 
-std::size_t common_start(std::string_view left, std::string_view right) {
-    return std::mismatch(left.begin(), left.end(), right.begin(), right.end()).first - left.begin();
-}
-
-std::size_t common_end(std::string_view left, std::string_view right) {
-    return std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first - left.rbegin();
+/// The length of their common start, plus that of their common end.
+std::ptrdiff_t likeness(std::string_view left, std::string_view right) {
+    return (std::ranges::mismatch(left, right).in1 - left.begin()) +
+           (std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first - left.rbegin());
 }
 
 }  // namespace
 
-struct Finder::State {
-    Strings roots;
-    std::mutex mutex;
-    std::unordered_map<std::string, Strings> listings;
-    std::unordered_map<std::string, std::vector<Place>> places;
-    std::once_flag walked;
-    Strings all;
-
-    const Strings& listing(const std::string& folder) {
-        const auto known = listings.find(folder);
-        return known != listings.end() ? known->second : listings.emplace(folder, list_directory(folder)).first->second;
-    }
-
-    const std::vector<Place>& places_of(const std::string& name) {
-        const std::lock_guard lock(mutex);
-        if (const auto known = places.find(name); known != places.end()) return known->second;
-        std::vector<Place> found;
-        const std::string prefix = name + "-";
-        const std::string letter = letter_of(name);
-        for (std::size_t root = 0; root < roots.size(); ++root) {
-            const Strings& top = listing(roots[root]);
-            const auto add = [&](const std::string& folder, const std::string& start) {
-                if (const Strings& names = listing(folder); !names.empty())
-                    found.push_back({root, folder, start, &names});
-            };
-            if (std::ranges::binary_search(top, name)) {
-                add(join_path(roots[root], name), "");
-                add(join_path(roots[root], name), prefix);
-            }
-            if (std::ranges::binary_search(top, letter)) add(join_path(join_path(roots[root], letter), name), prefix);
-            const auto flat = std::ranges::lower_bound(top, prefix);
-            if (flat != top.end() && flat->starts_with(prefix)) add(roots[root], prefix);
-        }
-        return places.emplace(name, std::move(found)).first->second;
-    }
-
-    const Strings& all_files() {
-        std::call_once(walked, [&] {
-            std::set<std::string> seen;
-            for (const std::string& root : roots) {
-                for (std::string& file : recipes_under(root)) {
-                    if (seen.insert(file).second) all.push_back(std::move(file));
-                }
-            }
-        });
-        return all;
-    }
-};
-
-Finder::Finder(const Strings& roots) : state_(std::make_unique<State>()) {
-    state_->roots = roots;
+const Strings& Finder::listing(const std::string& folder) const {
+    const auto known = listings_.find(folder);
+    return known != listings_.end() ? known->second : listings_.emplace(folder, list_directory(folder)).first->second;
 }
 
-Finder::~Finder() = default;
+const std::vector<Finder::Place>& Finder::places_of(const std::string& name) const {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = places_.find(name); known != places_.end()) return known->second;
+    std::vector<Place> found;
+    const std::string prefix = name + "-";
+    const std::string letter = letter_of(name);
+    for (std::size_t root = 0; root < roots_.size(); ++root) {
+        const Strings& top = listing(roots_[root]);
+        const auto add = [&](const std::string& folder, const std::string& start) {
+            if (const Strings& names = listing(folder); !names.empty()) found.push_back({root, folder, start, &names});
+        };
+        if (std::ranges::binary_search(top, name)) {
+            add(join_path(roots_[root], name), "");
+            add(join_path(roots_[root], name), prefix);
+        }
+        if (std::ranges::binary_search(top, letter)) add(join_path(join_path(roots_[root], letter), name), prefix);
+        const auto flat = std::ranges::lower_bound(top, prefix);
+        if (flat != top.end() && flat->starts_with(prefix)) add(roots_[root], prefix);
+    }
+    return places_.emplace(name, std::move(found)).first->second;
+}
+
+const Strings& Finder::all() const {
+    std::call_once(walked_, [&] {
+        std::set<std::string> seen;
+        for (const std::string& root : roots_) {
+            for (std::string& file : recipes_under(root)) {
+                if (seen.insert(file).second) all_.push_back(std::move(file));
+            }
+        }
+    });
+    return all_;
+}
 
 std::string Finder::find(const std::string& name, const std::string& full_version) const {
     std::string easyconfig;
     std::size_t its_root = 0;
-    for (const Place& place : state_->places_of(name)) {
+    for (const Place& place : places_of(name)) {
         if (!easyconfig.empty() && place.root != its_root) break;
         const std::string stem = place.prefix + full_version;
         if (std::ranges::binary_search(*place.names, stem + ".toml")) return join_path(place.folder, stem + ".toml");
@@ -141,14 +112,14 @@ std::string Finder::locate(const std::string& operand) const {
         if (stem[dash] != '-') continue;
         const std::string name = stem.substr(0, dash);
         if (std::string file = has_extension ? "" : find(name, stem.substr(dash + 1)); !file.empty()) return file;
-        for (const Place& place : state_->places_of(name)) {
+        for (const Place& place : places_of(name)) {
             if (std::ranges::binary_search(*place.names, operand) && (!best || place.root < best->root)) best = place;
         }
     }
     if (best) return join_path(best->folder, operand);
 
     Strings names;
-    for (const std::string& file : state_->all_files()) {
+    for (const std::string& file : all()) {
         if (file.ends_with("/" + operand)) return file;
         names.push_back(base_name(file));
     }
@@ -179,13 +150,12 @@ Strings Finder::locate_all(const Strings& operands) const {
 Strings Finder::near_matches(const std::string& name, const std::string& full_version) const {
     // Other versions and toolchains of the same package: those that differ in the shortest stretch.
     std::set<std::pair<std::ptrdiff_t, std::string>> ranked;
-    for (const Place& place : state_->places_of(name)) {
+    for (const Place& place : places_of(name)) {
         for (const std::string& file : *place.names) {
             if (!file.starts_with(place.prefix) || !recipe::is_recipe_file(file)) continue;
             const std::string version = file.substr(place.prefix.size(), file.rfind('.') - place.prefix.size());
             if (place.prefix.empty() && file.starts_with(name + "-")) continue;
-            const std::size_t same = common_start(version, full_version) + common_end(version, full_version);
-            ranked.emplace(-static_cast<std::ptrdiff_t>(same), place.prefix.empty() ? join_path(name, file) : file);
+            ranked.emplace(-likeness(version, full_version), place.prefix.empty() ? join_path(name, file) : file);
         }
     }
     Strings near;
@@ -198,7 +168,7 @@ Strings Finder::near_matches(const std::string& name, const std::string& full_ve
     Strings names;
     std::unordered_map<std::string, std::string> files;
     const std::string version = "-" + full_version.substr(0, full_version.find('-'));
-    for (const std::string& path : state_->all_files()) {
+    for (const std::string& path : all()) {
         const std::string file = path.substr(path.rfind('/') + 1);
         const std::size_t end = file.find(version);
         if (end == std::string::npos) continue;
@@ -208,10 +178,6 @@ Strings Finder::near_matches(const std::string& name, const std::string& full_ve
     }
     for (const std::string& other : nearest_names(name, names, 3)) near.push_back(files[other]);
     return near;
-}
-
-Strings Finder::all() const {
-    return state_->all_files();
 }
 
 Strings Finder::software() const {
@@ -234,10 +200,6 @@ Strings Finder::software() const {
         }
     }
     return {names.begin(), names.end()};
-}
-
-const Strings& Finder::roots() const {
-    return state_->roots;
 }
 
 Strings recipes_under(const std::string& folder) {

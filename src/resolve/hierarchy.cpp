@@ -97,15 +97,14 @@ private:
     }
 
     void add_subtoolchains(const ToolchainName& parent) {
-        const toolchain::Definition& definition = resolver_.definitions().require(parent.name);
+        const toolchain::Definitions& definitions = resolver_.definitions();
+        const toolchain::Definition& definition = definitions.require(parent.name);
         const Dependencies direct = dependencies_of(toolchain_dependency(resolver_, parent), true);
         for (const Strings& names : definition.subtoolchains) {
             reaches_system_ |= contains(names, "system");
             const auto known = [&](const ToolchainName& other) { return contains(names, other.name); };
             if (contains(names, "system") || std::ranges::any_of(facts_.hierarchy, known)) continue;
-            const auto optional = [&](const std::string& name) {
-                return resolver_.definitions().require(name).optional;
-            };
+            const auto optional = [&](const std::string& name) { return definitions.require(name).optional; };
             if (const auto found = find_below(parent, direct, names)) {
                 facts_.hierarchy.push_back(*found);
             } else if (!direct.empty() && !std::ranges::all_of(names, optional)) {

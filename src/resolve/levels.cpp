@@ -9,10 +9,6 @@
 namespace blocksmith::resolve {
 namespace {
 
-std::string version_of(const Dependency& dependency) {
-    return dependency.version + dependency.versionsuffix;
-}
-
 std::string level_name_of(const std::string& compiler) {
     for (const char* name : {"intel", "xlcxlf"}) {
         if (contains(compilers_of_level(name), compiler)) return name;
@@ -57,7 +53,7 @@ public:
         const Dependency* member = find(name);
         if (!member) return {};
         taken.push_back(*member);
-        return level_name_of(name) + "/" + version_of(*member);
+        return level_name_of(name) + "/" + member->version + member->versionsuffix;
     }
 
     Dependencies taken;

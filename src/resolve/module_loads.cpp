@@ -3,6 +3,7 @@
 #include "lmod/statements.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
+#include "system/lists.hpp"
 
 #include <set>
 
@@ -107,9 +108,7 @@ Strings ModuleTree::full_names(const std::string& module, Strings names) const {
     Strings loads = openers_of(module);
     for (const std::string& opener : loads) walk.load(opener);
     walk.open(level_of(module));
-    for (std::string& name : walk.load_all(std::move(names))) {
-        if (!contains(loads, name)) loads.push_back(std::move(name));
-    }
+    for (std::string& name : walk.load_all(std::move(names))) add_once(loads, std::move(name));
     return loads;
 }
 

@@ -27,15 +27,6 @@ bool is_tcl_module(const std::string& path) {
            std::string_view(start.data(), start.size()) == mark;
 }
 
-std::string plain_file_of(const Strings& roots, const std::string& module) {
-    for (const std::string& root : roots) {
-        std::string path = join_path(root, module);
-        if (has_content(path + ".lua")) return path + ".lua";
-        if (is_tcl_module(path)) return path;
-    }
-    return {};
-}
-
 /// What a .modulerc in `folder` or at the top of `place` makes the short name stand for.
 std::string alias_in(const std::string& place, const std::string& name) {
     for (const std::string& folder : {parent_path(join_path(place, name)), place}) {
@@ -65,7 +56,11 @@ std::string ModuleTree::file_of(const std::string& module) const {
     for (int depth = 0; depth < max_alias_depth && !name.empty(); ++depth) {
         const std::string full = join_path(level, name);
         const Strings roots = roots_with(full);
-        if (std::string file = plain_file_of(roots, full); !file.empty()) return file;
+        for (const std::string& root : roots) {
+            std::string path = join_path(root, full);
+            if (has_content(path + ".lua")) return path + ".lua";
+            if (is_tcl_module(path)) return path;
+        }
         std::string target = aliases_.contains(name) ? aliases_.at(name) : "";
         for (const std::string& root : roots) {
             if (target.empty()) target = alias_in(join_path(root, level), name);

@@ -37,8 +37,11 @@ public:
             iteration.multi_count = multi.empty() ? 0 : multi.front().size();
             iteration.templates = iterates ? templates_with(run, round) : package_.templates;
             iteration.templates.set("module_name", short_name(package_.module));
-            for (const recipe::Dependency& item : round)
-                add_build_dependency(iteration, settle(item, iteration.templates));
+            for (const recipe::Dependency& item : round) {
+                const Dependency& added = iteration.build_dependencies.emplace_back(settle(item, iteration.templates));
+                if (std::ranges::count(package_.build_dependencies, added.module, &Dependency::module) == 0)
+                    package_.build_dependencies.push_back(added);
+            }
         }
         return std::move(package_);
     }
@@ -147,11 +150,8 @@ private:
         }
         package_.module = resolver_.module_of(identity);
         package_.templates.set("module_name", short_name(package_.module));
-        if (options_.scheme == Scheme::hierarchical)
-            place_in_hierarchy(identity.versionprefix + identity.version + identity.versionsuffix);
-    }
-
-    void place_in_hierarchy(const std::string& version) {
+        if (options_.scheme != Scheme::hierarchical) return;
+        const std::string version = identity.versionprefix + identity.version + identity.versionsuffix;
         package_.implied = level_.implied;
         const auto error = catch_error([&] { package_.opened_level = level_opened_by(package_, version, level_); });
         if (error) add_finding({Severity::error, "no-level", error->message, place_of("moduleclass")});
@@ -188,7 +188,7 @@ private:
 
         // GCC has GCCcore as a dependency: left visible there, it would be built a second time into the same folder.
         if (!dependency.hidden && contains(options_.hide_toolchains, dependency.name))
-            dependency.hidden = !resolver_.modules().exists(resolver_.module_of(identity_of(dependency)));
+            dependency.hidden = !has_module(identity_of(dependency));
 
         const Identity identity = identity_of(dependency);
         dependency.module = resolver_.module_of(identity);
@@ -200,16 +200,20 @@ private:
         return dependency;
     }
 
+    bool has_module(const Identity& identity) const {
+        return resolver_.modules().exists(resolver_.module_of(identity));
+    }
+    bool has_recipe(const Identity& identity) const {
+        return !resolver_.finder().find(identity.name, identity.full_version()).empty();
+    }
+
     /// A recipe counts too, since its module may be installed at any time.
     bool is_shadowed(const Dependency& dependency) const {
         Identity namesake = identity_of(dependency);
         for (const ToolchainName& toolchain : hierarchy_) {
             namesake.toolchain = toolchain;
-            const std::string module = resolver_.module_of(namesake);
-            if (module == dependency.module) return false;
-            if (resolver_.modules().exists(module) ||
-                !resolver_.finder().find(namesake.name, namesake.full_version()).empty())
-                return true;
+            if (resolver_.module_of(namesake) == dependency.module) return false;
+            if (has_module(namesake) || has_recipe(namesake)) return true;
         }
         return false;
     }
@@ -217,25 +221,17 @@ private:
     /// The highest toolchain with a recipe or, failing that, with a module; the settings can ask otherwise.
     ToolchainName choose_toolchain(Identity identity) const {
         const ToolchainName own = identity.toolchain;
-        const auto has_recipe = [&](const ToolchainName& toolchain) {
-            identity.toolchain = toolchain;
-            return !resolver_.finder().find(identity.name, identity.full_version()).empty();
-        };
-        const auto has_module = [&](const ToolchainName& toolchain) {
-            identity.toolchain = toolchain;
-            return resolver_.modules().exists(resolver_.module_of(identity));
-        };
-        const auto first = [&](const auto& test, bool lowest) -> const ToolchainName* {
+        const auto finds = [&](auto has, bool lowest_first) {
             for (std::size_t step = 0; step < hierarchy_.size(); ++step) {
-                const ToolchainName& toolchain = hierarchy_[lowest ? hierarchy_.size() - 1 - step : step];
-                if (test(toolchain)) return &toolchain;
+                identity.toolchain = hierarchy_[lowest_first ? hierarchy_.size() - 1 - step : step];
+                if ((this->*has)(identity)) return true;
             }
-            return nullptr;
+            return false;
         };
-        const ToolchainName* chosen = options_.use_existing_modules ? first(has_module, false) : nullptr;
-        if (!chosen) chosen = first(has_recipe, options_.minimal_toolchains);
-        if (!chosen) chosen = first(has_module, options_.minimal_toolchains);
-        return chosen ? *chosen : own;
+        const bool found = (options_.use_existing_modules && finds(&Resolution::has_module, false)) ||
+                           finds(&Resolution::has_recipe, options_.minimal_toolchains) ||
+                           finds(&Resolution::has_module, options_.minimal_toolchains);
+        return found ? identity.toolchain : own;
     }
 
     void check_available(const Dependency& dependency) {
@@ -246,13 +242,6 @@ private:
                      dependency.external ? "the external module " + dependency.module + " is not on $MODULEPATH"
                                          : dependency.module + " is not installed, and no recipe for it was found",
                      dependency.position});
-    }
-
-    void add_build_dependency(Iteration& iteration, Dependency dependency) {
-        Dependencies& all = package_.build_dependencies;
-        const auto same = [&](const Dependency& other) { return other.module == dependency.module; };
-        if (std::ranges::none_of(all, same)) all.push_back(dependency);
-        iteration.build_dependencies.push_back(std::move(dependency));
     }
 
     const Resolver& resolver_;

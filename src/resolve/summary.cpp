@@ -13,10 +13,8 @@ namespace {
 
 bool has_template(const Value& value) {
     if (value.is_list()) return std::ranges::any_of(value.items(), has_template);
-    if (value.is_dict()) {
-        return std::ranges::any_of(
-            value.entries(), [](const Entry& entry) { return contains(entry.key, "%(") || has_template(entry.value); });
-    }
+    const auto in_entry = [](const Entry& entry) { return contains(entry.key, "%(") || has_template(entry.value); };
+    if (value.is_dict()) return std::ranges::any_of(value.entries(), in_entry);
     return value.is_text() && contains(value.as_text(), "%(");
 }
 

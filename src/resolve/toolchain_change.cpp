@@ -43,17 +43,17 @@ ToolchainChange::ToolchainChange(const Resolver& resolver, const ToolchainName& 
                 .with_suggestion(near.empty() ? "" : "there is " + join(near, ", "));
         }
     }
-    targets_ = resolver.hierarchy(to);
+    const std::vector<ToolchainName> targets = resolver.hierarchy(to);
     pairs_.emplace_back(from, to);
     for (const ToolchainName& level : resolver.hierarchy(from)) {
         if (level.is_system() || level.text() == from.text()) continue;
         // The lowest that can do as much. Only what was built with GCCcore may stay there.
         const unsigned needed = abilities(resolver, level);
-        const auto fit = std::find_if(targets_.rbegin(), targets_.rend(), [&](const ToolchainName& target) {
+        const auto fit = std::find_if(targets.rbegin(), targets.rend(), [&](const ToolchainName& target) {
             return !target.is_system() && (target.name != core || level.name == core) &&
                    (abilities(resolver, target) & needed) == needed;
         });
-        pairs_.emplace_back(level, fit == targets_.rend() ? to : *fit);
+        pairs_.emplace_back(level, fit == targets.rend() ? to : *fit);
     }
 }
 

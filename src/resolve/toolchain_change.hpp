@@ -22,7 +22,6 @@ private:
     std::string binutils_of(const recipe::ToolchainName& toolchain) const;
 
     const Resolver& resolver_;
-    std::vector<recipe::ToolchainName> targets_;
     std::vector<std::pair<recipe::ToolchainName, recipe::ToolchainName>> pairs_;
 };
 

@@ -4,7 +4,6 @@
 #include "rules/condition.hpp"
 #include "rules/keys.hpp"
 #include "rules/near_misses.hpp"
-#include "settings/catalog.hpp"
 #include "settings/settings.hpp"
 
 #include <blocksmith/json.hpp>
@@ -91,81 +90,69 @@ Condition read_gpu(const Field& field) {
     return test;
 }
 
-void check_setting(const Field& entry) {
-    if (find_setting(entry.key())) return;
-    throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), setting_names()));
+Expectation expect_hardware(const Field& entry, const std::string& configs) {
+    const std::string& key = entry.key();
+    if (key == "cores" || key == "memory_mib") return expect_number(entry);
+    if (key == "version") return expect_version(entry);
+    if (key == "name" || key == "model") return expect_text(entry);
+    if (key == "features")
+        return expect_one_of(entry, [](const Field& one) { return pattern_expectation(to_lower(one.text())); });
+    const host::Microarchitectures& processors = host::Microarchitectures::of(configs);
+    return expect_known(entry, key == "arch"     ? processors.architectures()
+                               : key == "vendor" ? processors.vendors()
+                                                 : processors.names());
 }
 
-class ConditionReader {
-public:
-    explicit ConditionReader(std::string configs) : configs_(std::move(configs)) {}
+Condition read_table(const Field& table, const std::string& configs);
 
-    Condition read_table(const Field& table) {
-        static const Strings keys = names_of(condition_keys);
-        Condition all{.written = to_json(to_value(table.node()))};
-        for (const Field& entry : entries_of(table, keys)) read_entry(entry, all.parts);
-        std::ranges::stable_sort(all.parts, {}, cost_of);
-        return all;
+Condition read_group(const Field& field, const std::string& configs) {
+    Condition group{.kind = field.key() == "all"   ? Condition::Kind::all
+                            : field.key() == "any" ? Condition::Kind::any
+                                                   : Condition::Kind::negation};
+    const bool is_single = group.kind == Condition::Kind::negation && field.node().is_table();
+    for (const Field& item : is_single ? std::vector{field} : field.items())
+        group.parts.push_back(read_table(item, configs));
+    if (group.parts.empty()) throw field.error("cannot be empty");
+    return group;
+}
+
+void read_entry(const Field& field, const std::string& configs, std::vector<Condition>& parts) {
+    const std::string& key = field.key();
+    const auto add = [&](Expectation expected) { parts.push_back(test_of(field, key, "", std::move(expected))); };
+    if (key == "all" || key == "any" || key == "not") return parts.push_back(read_group(field, configs));
+    if (key == "gpu") return parts.push_back(read_gpu(field));
+    if (key == "version") return add(expect_version(field));
+    const bool is_part = key == "extension" || key == "component";
+    if (is_part && field.node().scalar.is_bool()) return add(expect_anything(field));
+    if (is_part || key == "toolchain") return add(expect_software(field, names_of(software_keys)));
+    if (key == "dependency") return add(expect_software(field, names_of(software_keys, dependency_keys)));
+    if (contains(Strings{"name", "versionsuffix", "easyblock", "installpath"}, key)) return add(expect_text(field));
+
+    Strings keys;
+    if (key == "cpu") keys = names_of(cpu_keys);
+    if (key == "host") keys = names_of(host_keys);
+    if (key == "os") keys = names_of(os_keys);
+    for (const Field& entry : entries_of(field, keys)) {
+        if (key == "setting" && !find_setting(entry.key()))
+            throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), setting_names()));
+        if (key == "environment" && !is_variable_name(entry.key())) throw entry.error("is no variable's name");
+        parts.push_back(test_of(entry, key, key == "parameter" ? parameter_name(entry.key(), entry) : entry.key(),
+                                keys.empty() ? expect_anything(entry) : expect_hardware(entry, configs)));
     }
+}
 
-private:
-    void read_entry(const Field& field, std::vector<Condition>& parts) {
-        const std::string& key = field.key();
-        const auto add = [&](Expectation expected) { parts.push_back(test_of(field, key, "", std::move(expected))); };
-        if (key == "all" || key == "any" || key == "not") return parts.push_back(read_group(field));
-        if (key == "gpu") return parts.push_back(read_gpu(field));
-        if (key == "version") return add(expect_version(field));
-        const bool is_part = key == "extension" || key == "component";
-        if (is_part && field.node().scalar.is_bool()) return add(expect_anything(field));
-        if (is_part || key == "toolchain") return add(expect_software(field, names_of(software_keys)));
-        if (key == "dependency") return add(expect_software(field, names_of(software_keys, dependency_keys)));
-        if (contains(Strings{"name", "versionsuffix", "easyblock", "installpath"}, key)) return add(expect_text(field));
-
-        Strings keys;
-        if (key == "cpu") keys = names_of(cpu_keys);
-        if (key == "host") keys = names_of(host_keys);
-        if (key == "os") keys = names_of(os_keys);
-        for (const Field& entry : entries_of(field, keys)) {
-            if (key == "setting") check_setting(entry);
-            if (key == "environment" && !is_variable_name(entry.key())) throw entry.error("is no variable's name");
-            parts.push_back(test_of(entry, key, key == "parameter" ? parameter_name(entry.key(), entry) : entry.key(),
-                                    keys.empty() ? expect_anything(entry) : expect_hardware(entry)));
-        }
-    }
-
-    Condition read_group(const Field& field) {
-        Condition group{.kind = field.key() == "all"   ? Condition::Kind::all
-                                : field.key() == "any" ? Condition::Kind::any
-                                                       : Condition::Kind::negation};
-        if (group.kind == Condition::Kind::negation && field.node().is_table()) {
-            group.parts.push_back(read_table(field));
-            return group;
-        }
-        for (const Field& item : field.items()) group.parts.push_back(read_table(item));
-        if (group.parts.empty()) throw field.error("cannot be empty");
-        return group;
-    }
-
-    Expectation expect_hardware(const Field& entry) {
-        const std::string& key = entry.key();
-        if (key == "cores" || key == "memory_mib") return expect_number(entry);
-        if (key == "version") return expect_version(entry);
-        if (key == "name" || key == "model") return expect_text(entry);
-        if (key == "features")
-            return expect_one_of(entry, [](const Field& one) { return pattern_expectation(to_lower(one.text())); });
-        const host::Microarchitectures& processors = host::Microarchitectures::of(configs_);
-        return expect_known(entry, key == "arch"     ? processors.architectures()
-                                   : key == "vendor" ? processors.vendors()
-                                                     : processors.names());
-    }
-
-    std::string configs_;
-};
+Condition read_table(const Field& table, const std::string& configs) {
+    static const Strings keys = names_of(condition_keys);
+    Condition all{.written = to_json(to_value(table.node()))};
+    for (const Field& entry : entries_of(table, keys)) read_entry(entry, configs, all.parts);
+    std::ranges::stable_sort(all.parts, {}, cost_of);
+    return all;
+}
 
 }  // namespace
 
 Condition read_condition(const Field& when, const std::string& configs) {
-    return when.entries().empty() ? Condition() : ConditionReader(configs).read_table(when);
+    return when.entries().empty() ? Condition() : read_table(when, configs);
 }
 
 std::string parameter_name(const std::string& written, const Field& field) {

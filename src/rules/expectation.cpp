@@ -46,10 +46,7 @@ bool Expectation::accepts(const Value& found) const {
     if (kind == Kind::one_of) {
         return std::ranges::any_of(parts, [&](const Expectation& part) { return part.accepts(found); });
     }
-    if (found.is_list()) {
-        const List& items = found.as_list();
-        return std::ranges::any_of(items, [&](const Value& item) { return accepts(item); });
-    }
+    if (found.is_list()) return std::ranges::any_of(found.items(), [&](const Value& item) { return accepts(item); });
     if (kind == Kind::table) {
         return std::ranges::all_of(parts, [&](const Expectation& part) { return part.accepts(found[part.key]); });
     }
@@ -67,8 +64,7 @@ Strings Expectation::names() const {
     if (kind == Kind::truth) return truth ? Strings{"*"} : Strings();
     Strings all;
     for (const Expectation& part : parts) {
-        if (kind == Kind::table && part.key != "name") continue;
-        append(all, part.names());
+        if (kind != Kind::table || part.key == "name") append(all, part.names());
     }
     return all.empty() ? Strings{"*"} : all;
 }

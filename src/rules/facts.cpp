@@ -74,19 +74,13 @@ Strings SiteFacts::easyblocks(const std::string& easyblock, const std::string& s
     return easyblocks_[key] = context_.easyblocks(easyblock, software, version);
 }
 
-void Facts::choose(Part part, bool in_place_of_package) {
-    part_ = part;
-    in_place_of_package_ = part.item && in_place_of_package;
-}
-
 const recipe::Templates& Facts::templates() const {
     if (templates_) return *templates_;
     recipe::TemplateContext context = site_.context().templates;
     for (const WrittenDependency& item : written_dependencies(parameters_))
         context.dependencies.emplace_back(item.name, item.version);
-    for (const resolve::Dependency& component : components_) {
+    for (const resolve::Dependency& component : components_)
         context.dependencies.emplace_back(component.name, component.version);
-    }
     // A dependency's version may be a template itself.
     const recipe::Templates first = recipe::templates_of(parameters_, context);
     for (auto& [name, version] : context.dependencies) version = recipe::expand_text(version, first);

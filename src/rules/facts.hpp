@@ -55,7 +55,10 @@ public:
 
     /// Turns to a part, or back to the package. With `in_place_of_package`, its name, version, easyblock and
     /// parameters stand for the package's.
-    void choose(Part part, bool in_place_of_package);
+    void choose(Part part, bool in_place_of_package) {
+        part_ = part;
+        in_place_of_package_ = part.item && in_place_of_package;
+    }
 
     /// The value of a condition's key; `detail` names the parameter, variable or setting.
     Value get(const std::string& key, const std::string& detail = {}) const;

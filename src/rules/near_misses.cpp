@@ -3,6 +3,7 @@
 #include "recipe/core.hpp"
 #include "rules/facts.hpp"
 #include "rules/rule.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 #include "system/wildcards.hpp"
 
@@ -153,8 +154,7 @@ void NearMisses::look_in(recipe::Recipe& recipe, const resolve::Dependencies& co
                                        {"component", part_names(recipe::core::components(parameters))},
                                        {"dependency", dependency_names(parameters, components)},
                                        {"name", {recipe.name()}}};
-    for (const char* part : {"extension", "component"})
-        std::ranges::copy(own[part], std::back_inserter(own.at("name")));
+    for (const char* part : {"extension", "component"}) append(own.at("name"), own[part]);
     for (const Name& name : unknown_) {
         const Strings& candidates = own[name.key];
         std::string meant = meant_by(name, candidates, name.key == "dependency" ? among_software : never);

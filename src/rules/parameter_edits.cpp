@@ -204,13 +204,12 @@ std::string add_patch(const ParameterEdit& edit, Dict& parameters) {
 
     std::size_t position = parameters[file_lists(parameters).front()].items().size() + patches.size();
     // Those that are left over are for sources that the easyblock adds, such as crates.
-    const std::size_t listed =
-        recipe::core::checksums(parameters).is_list() ? recipe::core::checksums(parameters).items().size() : 0;
-    position =
-        std::max(position, listed - std::min(listed, recipe::core::postinstallpatches(parameters).items().size()));
+    Value checksums = recipe::core::checksums(parameters);
+    const std::size_t listed = checksums.is_list() ? checksums.items().size() : 0;
+    const std::size_t later = recipe::core::postinstallpatches(parameters).items().size();
+    position = std::max(position, listed - std::min(listed, later));
     patches.push_back(edit.value);
     parameters.set("patches", std::move(patches));
-    Value checksums = recipe::core::checksums(parameters);
     if (checksums.is_dict()) {
         if (!edit.other.is_none()) checksums.set(file, edit.other);
     } else if (!edit.other.is_none() || checksums.items().size() > position) {
@@ -236,8 +235,7 @@ Dict select(const Dict& parameters, const Strings& names) {
 Strings make_edits(const std::vector<ParameterEdit>& edits, Dict& parameters) {
     const Strings files = {"sources", "data_sources", "patches", "postinstallpatches"};
     const bool sets_checksums = std::ranges::count(edits, "checksums", &ParameterEdit::parameter) > 0;
-    Strings did;
-    Strings touched;
+    Strings did, touched;
     for (const ParameterEdit& edit : edits) {
         touched.push_back(edit.parameter);
         if (edit.parameter.ends_with("dependencies") || edit.parameter == "multi_deps") {

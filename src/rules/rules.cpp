@@ -30,9 +30,7 @@ std::string read_id(const Field& field) {
 
 void find_part_names(Rule& rule, const Field& when) {
     const auto add_names = [&](const char* key) {
-        for (const Condition* test : rule.when.tests_of(key)) {
-            append(rule.names, test->expected.names());
-        }
+        for (const Condition* test : rule.when.tests_of(key)) append(rule.names, test->expected.names());
     };
     add_names("extension");
     add_names("component");
@@ -118,11 +116,11 @@ public:
             .with_suggestion("a script needs a [[script]] entry in a rules file; see docs/rules.md");
     }
 
-    void disable(const std::string& id, const Position& position) { disabled_.emplace_back(id, position); }
-
-    std::vector<Rule> finish() {
+    std::vector<Rule> finish(const Strings& also_disabled) {
+        for (const std::string& id : also_disabled) disabled_.emplace_back(id, Position());
         for (const std::string& file : python_files_) {
-            if (!is_used(file) && looks_like_python_hooks(file)) throw python_hooks_error(file);
+            const auto uses = [&](const Rule& rule) { return contains(rule.then.files, file); };
+            if (std::ranges::none_of(rules_, uses) && looks_like_python_hooks(file)) throw python_hooks_error(file);
         }
         Strings ids;
         for (const Rule& rule : rules_) ids.push_back(rule.id);
@@ -149,7 +147,7 @@ private:
             const bool is_list = section.node().is_sequence();
             if (section.key() == "disable") {
                 for (const Field& id : is_list ? section.items() : std::vector{section})
-                    disable(id.text(), id.position());
+                    disabled_.emplace_back(id.text(), id.position());
                 continue;
             }
             if (!is_list) throw section.error("must be written with two brackets: [[" + section.key() + "]]");
@@ -171,10 +169,6 @@ private:
         rules_.push_back(std::move(rule));
     }
 
-    bool is_used(const std::string& file) const {
-        return std::ranges::any_of(rules_, [&](const Rule& rule) { return contains(rule.then.files, file); });
-    }
-
     std::string configs_;
     Snapshot snapshot_;
     std::vector<Rule> rules_;
@@ -190,9 +184,8 @@ Rules Rules::load(const Settings& settings, const Installation& installation, co
     Loader loader(installation.data("configs"), earlier);
     loader.add_folder(installation.data("hooks"), true);
     for (const std::string& place : settings[setting::hooks]) loader.add_site(place);
-    for (const std::string& id : settings[setting::disable_rules]) loader.disable(id, {});
     Rules rules;
-    rules.rules_ = std::make_shared<const std::vector<Rule>>(loader.finish());
+    rules.rules_ = std::make_shared<const std::vector<Rule>>(loader.finish(settings[setting::disable_rules]));
     rules.snapshot_ = std::make_shared<const Snapshot>(loader.snapshot());
     return rules;
 }

@@ -11,9 +11,11 @@ const Value& none() {
     return value;
 }
 
-void require(const Value& value, Value::Kind kind) {
-    if (value.kind() == kind) return;
-    throw TypeError(std::string("expected ") + describe(kind) + ", found " + describe(value.kind()));
+template <Value::Kind kind, class Data>
+auto& held(Data& data) {
+    if (auto* found = std::get_if<static_cast<std::size_t>(kind)>(&data)) return *found;
+    const auto other = static_cast<Value::Kind>(data.index());
+    throw TypeError(std::string("expected ") + describe(kind) + ", found " + describe(other));
 }
 
 bool same_entries(const Dict& left, const Dict& right) {
@@ -126,41 +128,28 @@ Value::Kind Value::kind() const {
 }
 
 bool Value::as_bool() const {
-    require(*this, Kind::boolean);
-    return std::get<bool>(data_);
+    return held<Kind::boolean>(data_);
 }
-
 std::int64_t Value::as_integer() const {
-    require(*this, Kind::integer);
-    return std::get<std::int64_t>(data_);
+    return held<Kind::integer>(data_);
 }
-
 double Value::as_real() const {
-    if (is_integer()) return static_cast<double>(as_integer());
-    require(*this, Kind::real);
-    return std::get<double>(data_);
+    return is_integer() ? static_cast<double>(as_integer()) : held<Kind::real>(data_);
 }
-
 const std::string& Value::as_text() const {
-    require(*this, Kind::text);
-    return std::get<std::string>(data_);
+    return held<Kind::text>(data_);
 }
-
 const List& Value::as_list() const {
-    require(*this, Kind::list);
-    return std::get<List>(data_);
+    return held<Kind::list>(data_);
 }
-
 const Dict& Value::as_dict() const {
-    require(*this, Kind::dict);
-    return std::get<Dict>(data_);
+    return held<Kind::dict>(data_);
 }
-
 List& Value::as_list() {
-    return const_cast<List&>(std::as_const(*this).as_list());
+    return held<Kind::list>(data_);
 }
 Dict& Value::as_dict() {
-    return const_cast<Dict&>(std::as_const(*this).as_dict());
+    return held<Kind::dict>(data_);
 }
 
 std::string Value::text_or(std::string_view fallback) const {

@@ -1,6 +1,7 @@
 #include "settings/easybuild_layers.hpp"
 
 #include "settings/easybuild_files.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -23,9 +24,8 @@ Dict file_constants(const Settings& settings, const Environment& environment) {
             {"USER", user ? user->pw_name : value_of(environment, "USER")}};
 }
 
-template <class Iterator>
-bool names(Iterator first, Iterator last, const std::string& name) {
-    return std::any_of(first, last, [&](const GivenSetting& each) { return each.name == name; });
+bool has_setting(std::span<const GivenSetting> given, const std::string& name) {
+    return std::ranges::count(given, name, &GivenSetting::name) > 0;
 }
 
 }  // namespace
@@ -57,8 +57,7 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
     Settings& settings = configuration_.settings;
     const auto is_left_out = [&](const std::string& name) {
         const bool adds_up = name == "robot" || name == "include-easyblocks";
-        return contains(settings[setting::ignore_easybuild_options], name) ||
-               (!adds_up && names(stronger.begin(), stronger.end(), name));
+        return contains(settings[setting::ignore_easybuild_options], name) || (!adds_up && has_setting(stronger, name));
     };
     GivenSettings given, variables, passed_over;
     add_variables(environment, variables, passed_over);
@@ -66,7 +65,7 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
         const EasyBuildOption* option = options().find(name);
         if (!option && name.starts_with("disable-")) option = options().find(name.substr(name.find('-') + 1));
         return option && option->kind != OptionKind::cosmetic && option->kind != OptionKind::detail &&
-               !is_left_out(option->name) && !names(variables.begin(), variables.end(), option->name);
+               !is_left_out(option->name) && !has_setting(variables, option->name);
     };
     if (!files.empty())
         given = read_easybuild_files(files, file_constants(settings, environment), counts, configuration_.findings);
@@ -77,12 +76,10 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
     for (const GivenSetting& variable : passed_over) {
         const SettingSpec* spec = find_setting(variable.name);
         if (!spec || !settings.has(*spec) || is_left_out(variable.name)) continue;
-        configuration_.findings.push_back({Severity::error,
-                                           "ignored-setting",
+        configuration_.findings.push_back({Severity::error, "ignored-setting",
                                            variable.name + " stays on: as in EasyBuild, the " + variable.origin +
-                                               " cannot turn it off, but " + "EASYBUILD_DISABLE_" +
-                                               replace_all(to_upper(variable.name), "-", "_") + "=1 does",
-                                           {}});
+                                               " cannot turn it off, but EASYBUILD_DISABLE_" +
+                                               replace_all(to_upper(variable.name), "-", "_") + "=1 does"});
     }
 }
 
@@ -91,7 +88,7 @@ void EasyBuildLayers::apply(const GivenSettings& given) {
     for (auto each = given.begin(); each != given.end(); ++each) {
         const SettingSpec* spec = find_setting(each->name);
         const bool adds_up = spec && (spec->kind == SettingSpec::Kind::repeated || each->name == "robot");
-        if (!adds_up && names(each + 1, given.end(), each->name)) continue;
+        if (!adds_up && has_setting({each + 1, given.end()}, each->name)) continue;
         const EasyBuildOption* option = options().find(each->name);
         if (option && call_ == Spelling::easybuild &&
             (option->kind == OptionKind::action || option->kind == OptionKind::detail)) {
@@ -100,9 +97,8 @@ void EasyBuildLayers::apply(const GivenSettings& given) {
                 configuration_.eb_options.erase(each->name);
             continue;
         }
-        for (Finding& finding : options().apply(configuration_.settings, *each)) {
-            if (!contains(ignored, each->name)) configuration_.findings.push_back(std::move(finding));
-        }
+        Findings findings = options().apply(configuration_.settings, *each);
+        if (!contains(ignored, each->name)) append(configuration_.findings, std::move(findings));
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include "system/error.hpp"
 
+#include <algorithm>
+
 namespace blocksmith {
 namespace {
 
@@ -25,10 +27,8 @@ constexpr Choice choices[] = {
 };
 
 const Choice* find_choice(SettingKey key) {
-    for (const Choice& choice : choices) {
-        if (choice.key == key) return &choice;
-    }
-    return nullptr;
+    const Choice* found = std::ranges::find(choices, key, &Choice::key);
+    return found == std::end(choices) ? nullptr : found;
 }
 
 }  // namespace

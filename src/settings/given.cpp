@@ -3,11 +3,8 @@
 #include <blocksmith/text.hpp>
 
 namespace blocksmith {
-namespace {
 
 constexpr std::string_view variable_origin = "variable ";
-
-}  // namespace
 
 GivenSetting given_in_file(std::string name, Value value, const Position& position) {
     return {std::move(name), std::move(value), "file " + Position{position.file, position.line}.text(), position};
@@ -31,13 +28,10 @@ void assign_given(Settings& settings, const GivenSetting& given) {
 
 GivenSettings given_in_variables(const Environment& environment, std::string_view prefix) {
     GivenSettings given;
-    for (auto each = environment.lower_bound(prefix); each != environment.end(); ++each) {
-        const auto& [variable, value] = *each;
-        if (!variable.starts_with(prefix)) break;
-        given.push_back({replace_all(to_lower(variable.substr(prefix.size())), "_", "-"),
-                         value,
-                         std::string(variable_origin) + variable,
-                         {}});
+    for (const auto& [variable, value] : environment) {
+        if (!variable.starts_with(prefix)) continue;
+        const std::string name = replace_all(to_lower(variable.substr(prefix.size())), "_", "-");
+        given.push_back({name, value, std::string(variable_origin) + variable});
     }
     return given;
 }

@@ -12,14 +12,4 @@ const char* Installation::version() {
     return BLOCKSMITH_VERSION;
 }
 
-std::string Installation::program() const {
-    return join_path(root_, "bin/blocksmith");
-}
-std::string Installation::plugins() const {
-    return join_path(root_, "lib/blocksmith/plugins");
-}
-std::string Installation::data(std::string_view relative) const {
-    return join_path(join_path(root_, "share/blocksmith"), relative);
-}
-
 }  // namespace blocksmith

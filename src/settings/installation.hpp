@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include <blocksmith/text.hpp>
 
 namespace blocksmith {
 
@@ -13,10 +12,12 @@ public:
     static Installation of_this_program();
     static const char* version();
 
-    std::string program() const;
-    std::string plugins() const;
+    std::string program() const { return join_path(root_, "bin/blocksmith"); }
+    std::string plugins() const { return join_path(root_, "lib/blocksmith/plugins"); }
     /// Shipped data: "configs/toolchains", "hooks", "modules", "sdk".
-    std::string data(std::string_view relative) const;
+    std::string data(std::string_view relative) const {
+        return join_path(join_path(root_, "share/blocksmith"), relative);
+    }
 
 private:
     std::string root_;

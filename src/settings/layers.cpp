@@ -2,8 +2,6 @@
 
 #include "settings/easybuild_layers.hpp"
 #include "settings/locations.hpp"
-#include "settings/overridden_places.hpp"
-#include "settings/toml_file.hpp"
 #include "settings/waivers.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
@@ -29,10 +27,8 @@ GivenSettings from_variables(const Environment& environment, Findings& findings)
             settings.push_back(std::move(given));
         } else if (!is_other_variable(given.name)) {
             const std::string hint = nearest_spelling(given, setting_names());
-            findings.push_back({hint.empty() ? Severity::warning : Severity::error,
-                                "unknown-setting",
-                                "the " + given.origin + " names no setting" + (hint.empty() ? "" : "; " + hint),
-                                {}});
+            findings.push_back({hint.empty() ? Severity::warning : Severity::error, "unknown-setting",
+                                "the " + given.origin + " names no setting" + (hint.empty() ? "" : "; " + hint)});
         }
     }
     return settings;
@@ -71,7 +67,7 @@ Files find_files(const GivenSettings& outside_files, const Environment& environm
 
 void check_readable(const std::string& path, Findings& findings) {
     if (const auto problem = why_unreadable(path))
-        findings.push_back({Severity::error, "unreadable-settings", *problem, {}});
+        findings.push_back({Severity::error, "unreadable-settings", *problem});
 }
 
 // A pattern finds nothing in a folder that cannot be read, just as in an empty one.
@@ -96,6 +92,42 @@ void check_search_paths(const Settings& settings, Findings& findings) {
             check_readable(wildcard == std::string::npos ? path : path.substr(0, path.rfind('/', wildcard)), findings);
         }
     }
+}
+
+enum class Layer { none, site_file, user_file, variable, command_line };
+
+Layer layer_of(const std::string& origin, const std::string& home) {
+    if (origin == "command line") return Layer::command_line;
+    if (origin.starts_with("variable ")) return Layer::variable;
+    if (!origin.starts_with("file ")) return Layer::none;
+    return home.size() > 1 && origin.starts_with("file " + home + "/") ? Layer::user_file : Layer::site_file;
+}
+
+using Folder = Setting<SettingSpec::Kind::path>;
+
+std::string described(const Settings& settings, Folder place) {
+    return place->name + " " + settings[place] + " (from the " + settings.origin(place) + ")";
+}
+
+/// As in EasyBuild, installpath-software wins over installpath and that over the prefix, from any layer. So a trial
+/// with --prefix would go into production. An error for each such pair in which the stronger layer loses.
+Findings check_overridden_places(const Settings& settings, const std::string& home) {
+    Findings findings;
+    for (const Folder narrowest : {setting::installpath_software, setting::installpath_modules}) {
+        std::vector<Folder> given{narrowest, setting::installpath, setting::prefix};
+        std::erase_if(given, [&](Folder place) { return !settings.has(place); });
+        const Folder winner = given.front();
+        const auto loser = std::find_if(given.begin(), given.end(), [&](Folder place) {
+            return layer_of(settings.origin(place), home) > layer_of(settings.origin(winner), home) &&
+                   !is_within(real_path(settings[winner]), real_path(settings[place]));
+        });
+        if (loser == given.end()) continue;
+        const std::string message = described(settings, winner) + " overrides " + described(settings, *loser) +
+                                    "; give --" + winner->name + " too, or unset it";
+        Finding finding = with_waivers({Severity::error, "overridden-prefix", message, {}}, settings[setting::waive]);
+        if (findings.empty() || findings.back().message != finding.message) findings.push_back(std::move(finding));
+    }
+    return findings;
 }
 
 // These say how the other layers are read, so they are settled first.

@@ -2,6 +2,7 @@
 
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -39,9 +40,7 @@ Strings easybuild_file_patterns(const Environment& environment) {
 
 Strings files_matching(const Strings& patterns) {
     Strings files;
-    for (const std::string& pattern : patterns) {
-        for (std::string& file : glob_paths(parent_path(pattern), base_name(pattern))) files.push_back(std::move(file));
-    }
+    for (const std::string& pattern : patterns) append(files, glob_paths(parent_path(pattern), base_name(pattern)));
     return files;
 }
 

@@ -65,22 +65,21 @@ Value Settings::default_of(const SettingSpec& spec) const {
     return *spec.fallback || spec.kind == Kind::flag ? parse(spec, spec.fallback, "") : Value();
 }
 
-Settings Settings::from_value(const Value& value) {
+void from_value(const Value& value, Settings& settings) {
     auto stored = decode<StoredSettings>(value);
-    Settings settings(std::move(stored.home));
-    for (Entry& entry : stored.values) {
-        settings.entries_[setting_named(entry.key).index] = {std::move(entry.value),
-                                                             stored.origins[entry.key].text_or("default")};
+    settings = Settings(std::move(stored.home));
+    for (auto& [name, held] : stored.values) {
+        if (const SettingSpec* spec = find_setting(name))
+            settings.entries_[spec->index] = {std::move(held), stored.origins[name].text_or("default")};
     }
     settings.robot_arguments_ = std::move(stored.robot_arguments);
-    return settings;
 }
 
-Value Settings::to_value() const {
-    StoredSettings stored{home_, {}, {}, robot_arguments_};
+Value to_value(const Settings& settings) {
+    StoredSettings stored{settings.home_, {}, {}, settings.robot_arguments_};
     for (const SettingSpec& spec : setting_specs()) {
-        stored.values.append(spec.name, value(spec));
-        if (!is_default(spec)) stored.origins.append(spec.name, origin(spec));
+        stored.values.append(spec.name, settings.value(spec));
+        if (!settings.is_default(spec)) stored.origins.append(spec.name, settings.origin(spec));
     }
     return encode(stored);
 }
@@ -137,9 +136,7 @@ void Settings::assign_items(SettingKey key, const Strings& items, const std::str
         refuse_zero_byte(key->name, item, origin);
         if (!item.empty()) all.push_back(key->kind == Kind::paths ? full_path(item) : item);
         if (!item.empty() || key != setting::robot_paths) continue;
-        for (const std::string& path : (*this)[setting::default_robot_paths]) {
-            if (!contains(all, path)) all.push_back(path);
-        }
+        for (const std::string& path : (*this)[setting::default_robot_paths]) add_once(all, path);
     }
     entries_[key.index] = {all, origin};
 }

@@ -12,8 +12,9 @@ class Settings {
 public:
     /// The defaults. `home` replaces a leading ~ in paths.
     explicit Settings(std::string home = {});
-    static Settings from_value(const Value& value);
-    Value to_value() const;
+    friend Value to_value(const Settings& settings);
+    /// What another release wrote may lack settings, which keep their defaults, or have more, which are passed over.
+    friend void from_value(const Value& value, Settings& settings);
 
     /// A bool, an int, text or a list of texts, by the setting's kind; 0 or empty if it is not set.
     template <SettingSpec::Kind kind>
@@ -74,13 +75,6 @@ private:
     std::vector<Held> entries_;  ///< in the order of the catalog
     Strings robot_arguments_;
 };
-
-inline Value to_value(const Settings& settings) {
-    return settings.to_value();
-}
-inline void from_value(const Value& value, Settings& settings) {
-    settings = Settings::from_value(value);
-}
 
 /// true, yes, on, 1; false, no, off, 0 and empty text.
 std::optional<bool> parse_flag(std::string_view text);

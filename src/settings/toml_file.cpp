@@ -1,7 +1,6 @@
-#include "settings/toml_file.hpp"
-
 #include "document/field.hpp"
 #include "document/toml.hpp"
+#include "settings/given.hpp"
 #include "system/files.hpp"
 
 namespace blocksmith {

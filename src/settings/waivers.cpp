@@ -60,12 +60,10 @@ Findings check_waivers(const Settings& settings, const Installation& installatio
             is_written_in(settings[setting::include_easyblocks], id))
             continue;
         const std::string hint = did_you_mean(id, known);
-        findings.push_back({severity,
-                            "unknown-waiver",
+        findings.push_back({severity, "unknown-waiver",
                             join({"--waive names '", id, "', but no finding is known by that id; ",
                                   hint.empty() ? "an id stands in brackets after its message" : hint},
-                                 ""),
-                            {}});
+                                 "")});
     }
     return findings;
 }

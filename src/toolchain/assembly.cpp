@@ -174,10 +174,7 @@ std::string software_variable(const Environment& loaded, std::string_view kind, 
 }
 
 std::string fill_in(std::string text, const Table<std::string>& words) {
-    for (const auto& [word, value] : words) {
-        const std::string placeholder = "{" + word + "}";
-        text = replace_all(text, placeholder, value);
-    }
+    for (const auto& [word, value] : words) text = replace_all(text, join({"{", word, "}"}, ""), value);
     return text;
 }
 

@@ -18,10 +18,7 @@ Strings read_parts(const Field& field) {
 Definition read_definition(const Field& field) {
     static const Strings keys = names_of(definition_keys);
     field.allow_keys(keys);
-    Definition definition;
-    definition.name = field.key();
-    definition.position = field.position();
-    definition.parts = read_parts(field);
+    Definition definition{.name = field.key(), .parts = read_parts(field), .position = field.position()};
     if (const auto optional = field.find("optional")) definition.optional = optional->boolean();
     if (const auto subtoolchains = field.find("subtoolchains")) {
         for (const Field& item : subtoolchains->items()) definition.subtoolchains.push_back(item.texts());
@@ -53,16 +50,12 @@ Definitions Definitions::load(const Strings& folders) {
             }
         }
     }
-    result.check_references();
-    return result;
-}
-
-void Definitions::check_references() const {
-    for (const auto& [name, definition] : definitions_) {
+    for (const auto& [name, definition] : result.definitions_) {
         for (const Strings& alternatives : definition.subtoolchains) {
-            for (const std::string& below : alternatives) require(below, definition.position);
+            for (const std::string& below : alternatives) result.require(below, definition.position);
         }
     }
+    return result;
 }
 
 const Definition* Definitions::find(std::string_view name) const {

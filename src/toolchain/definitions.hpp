@@ -37,8 +37,6 @@ public:
     Strings names() const;
 
 private:
-    void check_references() const;
-
     std::map<std::string, Definition, std::less<>> definitions_;
 };
 

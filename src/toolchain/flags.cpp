@@ -10,6 +10,9 @@ struct Flags {
     Strings words;
     Strings reasons;
 
+    Flags() = default;
+    Flags(const std::string& flags, const std::string& reason) { add(flags, reason); }
+
     void add(const std::string& flags, const std::string& reason) {
         if (flags.empty()) return;
         words.push_back(flags);
@@ -45,9 +48,7 @@ public:
         Flags optimising = optimisation(level, {});
         optimising.add(processor);
         set("OPTFLAGS", optimising);
-        Flags precise;
-        precise.add(flags_of(precision), reason_for(precision));
-        set("PRECFLAGS", precise);
+        set("PRECFLAGS", Flags(flags_of(precision), reason_for(precision)));
         for (const std::string variable : {"CFLAGS", "CXXFLAGS", "FCFLAGS", "FFLAGS", "F90FLAGS"}) {
             const bool fortran = variable.starts_with("F");
             const Strings unwanted = fortran ? assembly_.compiler().not_for_fortran : Strings();
@@ -79,11 +80,10 @@ private:
 
     void report_unsupported() {
         for (const auto& [name, spec] : specs_) {
-            if (spec.group == OptionGroup::switch_ || !assembly_.recipe_sets(name) || !assembly_.option(name).truthy())
-                continue;
-            if (!spec.flags)
-                assembly_.report(Severity::note, "ignored-toolchainopt",
-                                 "the option '" + name + "' adds no flag with " + assembly_.compiler().label());
+            const bool is_asked_for = assembly_.recipe_sets(name) && assembly_.option(name).truthy();
+            if (!is_asked_for || spec.flags || spec.group == OptionGroup::switch_) continue;
+            assembly_.report(Severity::note, "ignored-toolchainopt",
+                             "the option '" + name + "' adds no flag with " + assembly_.compiler().label());
         }
     }
 
@@ -114,8 +114,7 @@ private:
                        value.truthy() || assembly_.recipe_sets(name) ? reason_for(name) : name + " is off");
             replaced.insert(replaced.end(), {spec.flags.value_or(""), spec.off.value_or("")});
         }
-        Flags flags;
-        flags.add(without(flags_of(level), replaced), reason_for(level));
+        Flags flags(without(flags_of(level), replaced), reason_for(level));
         flags.add(tuning);
         return flags;
     }
@@ -182,28 +181,22 @@ private:
             return {};
         }
 
-        Flags flags;
         // A site that builds for any processor means it for every recipe.
-        if (!option.truthy() && (site != "GENERIC" || option.is_text())) {
-            flags.add(specs_.value_of("optarch").off.value_or(""), "optarch is off");
-            return flags;
-        }
+        if (!option.truthy() && (site != "GENERIC" || option.is_text()))
+            return {specs_.value_of("optarch").off.value_or(""), "optarch is off"};
         const std::optional<std::string> chosen = option.is_text() ? option.as_text() : site;
         const std::string reason = option.is_text() ? "toolchainopts optarch"
                                    : site           ? "--optarch"
                                                     : "for the processor of the build node";
-        if (chosen && chosen != "GENERIC") {
-            flags.add(chosen->empty() || chosen->starts_with("-") ? *chosen : "-" + *chosen, reason);
-            return flags;
-        }
-        const std::string* known = (chosen ? compiler.generic : compiler.native).find(assembly_.inputs().arch);
-        if (!known) {
-            assembly_.report(Severity::error, "optarch-needed",
-                             "no processor flags are known for " + compiler.label() + " on " + assembly_.inputs().arch +
-                                 "; give them with --optarch");
-        }
-        if (known) flags.add(*known, reason);
-        return flags;
+        if (chosen && chosen != "GENERIC")
+            return {chosen->empty() || chosen->starts_with("-") ? *chosen : "-" + *chosen, reason};
+        const std::string& arch = assembly_.inputs().arch;
+        if (const std::string* known = (chosen ? compiler.generic : compiler.native).find(arch))
+            return {*known, reason};
+        assembly_.report(
+            Severity::error, "optarch-needed",
+            "no processor flags are known for " + compiler.label() + " on " + arch + "; give them with --optarch");
+        return {};
     }
 
     Assembly& assembly_;

@@ -8,7 +8,7 @@ namespace {
 
 void add_new(Strings& paths, const Strings& more) {
     for (const std::string& path : more) {
-        if (!path.empty() && !contains(paths, path)) paths.push_back(path);
+        if (!path.empty()) add_once(paths, path);
     }
 }
 

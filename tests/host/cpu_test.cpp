@@ -1,5 +1,4 @@
-#include "host/budget.hpp"
-#include "host/cpuinfo.hpp"
+#include "host/detection.hpp"
 #include "support/testing.hpp"
 #include "system/process.hpp"
 

@@ -2,6 +2,8 @@
 
 #include "settings/settings.hpp"
 
+#include <blocksmith/fields.hpp>
+
 using namespace blocksmith;
 using namespace blocksmith::testing;
 
@@ -10,12 +12,20 @@ TEST_CASE("the prefix fills in the places that are not given") {
     CHECK(settings.software_path() == "/home/a/.local/easybuild/software");
     settings.assign(setting::prefix, "/p/", "command line");
     settings.assign(setting::installpath, "~/i", "command line");
-    const Settings copy = Settings::from_value(parse_json(to_json(settings.to_value())));
+    const Settings copy = decode<Settings>(parse_json(to_json(encode(settings))));
     CHECK(copy.all_modules_path() == "/home/a/i/modules/all");
     CHECK(copy.build_path() == "/p/build");
     CHECK(copy.source_paths() == Strings{"/p/sources"});
     CHECK(copy.origin(setting::prefix) == "command line");
     CHECK(copy.is_default(setting::parallel));
+}
+
+TEST_CASE("settings that another release stored still open") {
+    const auto settings = decode<Settings>(
+        parse_json(R"({"home": "/h", "values": {"robot": true, "since-removed": 1}, "origins": {"robot": "file f"}})"));
+    CHECK(settings[setting::robot]);
+    CHECK(settings.origin(setting::robot) == "file f");
+    CHECK(settings.install_path() == "/h/.local/easybuild");
 }
 
 TEST_CASE("a repeated list grows and a path for --robot comes first") {

@@ -1,6 +1,6 @@
 #include "cluster/slurm.hpp"
 #include "fuzz/targets.hpp"
-#include "host/cpuinfo.hpp"
+#include "host/detection.hpp"
 #include "host/gpus.hpp"
 #include "host/kernel_files.hpp"
 #include "system/elf.hpp"
