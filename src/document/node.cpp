@@ -1,13 +1,13 @@
 #include "document/node.hpp"
 
+#include <algorithm>
+
 namespace blocksmith {
 
 const Node* Node::find(std::string_view name) const {
     if (!is_table()) return nullptr;
-    for (const Node& child : children) {
-        if (child.key == name) return &child;
-    }
-    return nullptr;
+    const auto found = std::ranges::find(children, name, &Node::key);
+    return found == children.end() ? nullptr : &*found;
 }
 
 const char* Node::describe() const {

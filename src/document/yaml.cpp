@@ -94,19 +94,15 @@ private:
         for (const Node& child : node.children) charge(child, depth + 1, mark);
     }
 
-    Node node_at(const YAML::Mark& mark) {
-        Node node;
-        node.line = mark.line + 1;
-        node.column = mark.column + 1;
+    Node node_at(const YAML::Mark& mark, Node::Shape shape = Node::Shape::scalar) {
+        Node node{.shape = shape, .line = mark.line + 1, .column = mark.column + 1};
         charge(node, open_.size(), mark);
         return node;
     }
 
     void open(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor, Node::Shape shape) {
         check_tag(mark, tag);
-        Node node = node_at(mark);
-        node.shape = shape;
-        open_.push_back({std::move(node), anchor});
+        open_.push_back({node_at(mark, shape), anchor});
     }
 
     void close() {

@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace blocksmith::lmod {
 namespace {
 
@@ -70,11 +72,9 @@ Strings first_loads(const std::string& modulefile) {
 // A site's own module may quote a name in any way, and put it together from parts.
 bool might_name(const std::string& lua, const std::string& module) {
     const std::string family = parent_path(module);
-    for (const std::string& name : {module, family, family + "/"}) {
-        if (contains(lua, '"' + name + '"') || contains(lua, "'" + name + "'") || contains(lua, '[' + name + ']'))
-            return true;
-    }
-    return false;
+    return std::ranges::any_of(Strings{module, family, family + "/"}, [&](const std::string& name) {
+        return contains(lua, '"' + name + '"') || contains(lua, "'" + name + "'") || contains(lua, '[' + name + ']');
+    });
 }
 
 // `module load` moves a module that is loaded already to the front of the search paths, and depends_on() does not.

@@ -104,10 +104,6 @@ std::string messages(const char* mode, const Strings& texts) {
     return lua;
 }
 
-bool has_line_break(std::string_view text) {
-    return text.find_first_of(std::string_view("\n\r\0", 3)) != std::string_view::npos;
-}
-
 }  // namespace
 
 std::string lua_quote(std::string_view text) {
@@ -138,7 +134,7 @@ Dict unsafe_settings(const Module& module) {
     Dict problems;
     const auto check = [&](const std::string& name, bool is_valid_name, const std::string& value) {
         if (!is_valid_name) problems.set(name, "'" + name + "' is not a name that a shell can set");
-        if (has_line_break(value)) {
+        if (value.find_first_of(std::string_view("\n\r\0", 3)) != std::string::npos) {
             problems.set(name, "the value of " + name +
                                    " holds a line break; Lmod would run the second line in the user's shell");
         }

@@ -30,6 +30,15 @@ Aliases aliases_in(std::string_view line, bool lua, const std::string& family) {
     return aliases;
 }
 
+std::map<std::string, std::string> targets_in(const std::string& rc_file, const std::string& family) {
+    std::map<std::string, std::string> targets;
+    for (const std::string& line : split(try_read_file(rc_file).value_or(""), '\n')) {
+        const Aliases aliases = aliases_in(line, rc_file.ends_with(".lua"), family);
+        for (const std::string& name : aliases.names) targets[name] = aliases.target;
+    }
+    return targets;
+}
+
 std::string tcl_word(const std::string& text) {
     std::string word;
     for (const char c : text) word += (contains("\\$[]{}\";", std::string(1, c)) ? "\\" : "") + std::string(1, c);
@@ -59,21 +68,11 @@ std::string system_rc_files(const Environment& environment) {
 }  // namespace
 
 std::string alias_target(const std::string& rc_file, const std::string& module) {
-    std::string target;
-    for (const std::string& line : split(try_read_file(rc_file).value_or(""), '\n')) {
-        Aliases aliases = aliases_in(line, rc_file.ends_with(".lua"), parent_path(module));
-        if (contains(aliases.names, module)) target = std::move(aliases.target);
-    }
-    return target;
+    return targets_in(rc_file, parent_path(module))[module];
 }
 
 std::map<std::string, std::string> aliases_of(const std::string& rc_file) {
-    std::map<std::string, std::string> targets;
-    for (const std::string& line : split(try_read_file(rc_file).value_or(""), '\n')) {
-        const Aliases aliases = aliases_in(line, rc_file.ends_with(".lua"), base_name(parent_path(rc_file)));
-        for (const std::string& name : aliases.names) targets[name] = aliases.target;
-    }
-    return targets;
+    return targets_in(rc_file, base_name(parent_path(rc_file)));
 }
 
 std::map<std::string, std::string> site_aliases(const Environment& environment) {

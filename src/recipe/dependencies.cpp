@@ -51,10 +51,6 @@ bool is_list_of_lists(const Value& value) {
 
 }  // namespace
 
-std::string ToolchainName::text() const {
-    return is_system() ? name : name + "/" + version;
-}
-
 ToolchainName toolchain_of(const Dict& parameters) {
     return decode<ToolchainName>(core::toolchain(parameters));
 }

@@ -14,7 +14,7 @@ struct ToolchainName {
 
     bool is_system() const { return name == "system"; }
     /// "foss/2023a" or "system".
-    std::string text() const;
+    std::string text() const { return is_system() ? name : name + "/" + version; }
     bool operator==(const ToolchainName&) const = default;
 };
 

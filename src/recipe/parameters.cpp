@@ -35,10 +35,8 @@ struct Type {
 };
 
 const Value* first_item_that_is_no_text(const Value& list) {
-    for (const Value& item : list.as_list()) {
-        if (!item.is_text()) return &item;
-    }
-    return nullptr;
+    const auto found = std::ranges::find_if_not(list.as_list(), &Value::is_text);
+    return found == list.as_list().end() ? nullptr : &*found;
 }
 
 constexpr Type types[] = {

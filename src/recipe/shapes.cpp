@@ -200,14 +200,12 @@ private:
         require_type(node, "text|table", name);
         if (!node.is_table()) return;
         check_table(node, name, patch_keys);
-        if (node.find("copy") && (node.find("level") || node.find("sourcepath"))) {
+        const Node* level = node.find("level");
+        if (node.find("copy") && (level || node.find("sourcepath"))) {
             throw error(node, name, "has a file to copy, which takes no 'level' or 'sourcepath'");
         }
-        constexpr int deepest = 1000;
-        if (const Node* level = node.find("level")) {
-            const std::int64_t number = level->scalar.integer_or(0);
-            if (number < 0 || number > deepest) throw error(*level, "level", "must be from 0 to 1000");
-        }
+        const std::int64_t number = level ? level->scalar.integer_or(0) : 0;
+        if (number < 0 || number > 1000) throw error(*level, "level", "must be from 0 to 1000");
     }
 
     void check_checksum(const Node& node, std::string_view name) const {

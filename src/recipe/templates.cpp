@@ -7,6 +7,9 @@
 
 #include <blocksmith/text.hpp>
 
+#include <algorithm>
+#include <span>
+
 namespace blocksmith::recipe {
 namespace {
 
@@ -76,8 +79,7 @@ constexpr CapabilityList amd_lists[] = {
 };
 
 /// The first of the lists has the name of the parameter.
-template <std::size_t count>
-void add_capabilities(Templates& templates, const CapabilityList (&lists)[count], const Strings& given,
+void add_capabilities(Templates& templates, std::span<const CapabilityList> lists, const Strings& given,
                       const Dict& parameters) {
     const Strings capabilities = given.empty() ? parameters[lists[0].name].texts() : given;
     if (capabilities.empty()) return;
@@ -266,10 +268,8 @@ Value expand(const Value& value, const Templates& templates, Strings* unresolved
 }
 
 std::string_view classic_template_name(std::string_view name) {
-    for (const auto& [alternative, classic] : alternative_names) {
-        if (alternative == name) return classic;
-    }
-    return name;
+    const NamePair* found = std::ranges::find(alternative_names, name, &NamePair::first);
+    return found == std::end(alternative_names) ? name : found->second;
 }
 
 const Strings& build_time_template_names() {

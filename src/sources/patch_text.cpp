@@ -49,10 +49,6 @@ bool is_between_files(std::string_view line, std::string_view rest) {
     return line.starts_with("--") && trim(line).find_first_not_of('-') == std::string_view::npos;
 }
 
-std::int64_t length_of(const std::string& count) {
-    return parse_integer(count).value_or(1);
-}
-
 }  // namespace
 
 PatchNames names_in_patch(std::string_view text) {
@@ -115,8 +111,8 @@ std::optional<std::size_t> first_line_beyond_hunk(std::string_view patch) {
         const char mark = trim(line).empty() ? ' ' : line.front();
         if (mark == '\\') continue;
         if (const auto counts = mark == '@' ? header.search(line) : std::nullopt) {
-            old_lines = length_of((*counts)[1]);
-            new_lines = length_of((*counts)[2]);
+            old_lines = parse_integer((*counts)[1]).value_or(1);
+            new_lines = parse_integer((*counts)[2]).value_or(1);
             follows_hunk = true;
         } else if (old_lines > 0 || new_lines > 0) {
             old_lines -= mark == '+' ? 0 : 1;

@@ -14,57 +14,38 @@ std::string keeping_on(const std::string& command) {
     return call.text();
 }
 
+Case case_of(const std::string& name, const std::string& outcome) {
+    if (outcome == "PASS") return {name};
+    if (outcome == "SKIP") return {name, Status::skipped, "skipped"};
+    if (outcome == "XFAIL") return {name, Status::skipped, "expected to fail"};
+    return {name, Status::failed, outcome == "XPASS" ? "it was expected to fail" : outcome};
+}
+
 /// Follows the output of `make check`. A test is named with its folder under the first that make entered.
-class CheckOutput {
-public:
-    void read(const std::string& line) {
-        static const Pattern moves(R"(^\S*make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.*)'$)");
-        static const Pattern result(R"(^(PASS|FAIL|SKIP|XFAIL|XPASS|ERROR): (\S+)( - .*| \d+( .*)?)?$)");
-        static const Pattern error(R"(^\S*make(?:\[\d+\])?: \*\*\* (?:\[(?:.*: )?(.*?)\] )?)");
+Report read_automake_output(const std::string& file, const Exit& /*exit*/) {
+    static const Pattern moves(R"(^\S*make(?:\[\d+\])?: (Entering|Leaving) directory [`'](.*)'$)");
+    static const Pattern result(R"(^(PASS|FAIL|SKIP|XFAIL|XPASS|ERROR): (\S+)( - .*| \d+( .*)?)?$)");
+    static const Pattern error(R"(^\S*make(?:\[\d+\])?: \*\*\* (?:\[(?:.*: )?(.*?)\] )?)");
+    const Strings test_targets{"test-suite.log", "check-TESTS", "check-am", "check-recursive", "check"};
+    Report report;
+    Strings folders;
+    bool is_in_summary = false;  // with VERBOSE, it repeats the logs of the failed tests
+    read_lines(file, [&](const std::string& line) {
         if (const auto moved = moves.search(line)) {
-            enter((*moved)[1] == "Entering", (*moved)[2]);
+            is_in_summary = false;
+            if ((*moved)[1] == "Entering") folders.push_back((*moved)[2]);
+            if ((*moved)[1] == "Leaving" && !folders.empty()) folders.pop_back();
         } else if (starts_with(line, ".. contents::") || starts_with(line, "Testsuite summary for ")) {
-            is_in_summary_ = true;
-        } else if (const auto test = result.search(line); test && !is_in_summary_) {
-            add((*test)[1], (*test)[2]);
-        } else if (const auto failed = error.search(line); failed && !is_about_tests((*failed)[1])) {
+            is_in_summary = true;
+        } else if (const auto test = result.search(line); test && !is_in_summary) {
+            const bool is_below = !folders.empty() && starts_with(folders.back(), folders.front() + "/");
+            const std::string folder = is_below ? folders.back().substr(folders.front().size() + 1) + "/" : "";
+            report.cases.push_back(case_of(folder + (*test)[2], (*test)[1]));
+        } else if (const auto failed = error.search(line); failed && !contains(test_targets, (*failed)[1])) {
             if (report.broken.empty()) report.broken = "could not build or run all its tests (" + one_line(line) + ")";
         }
-    }
-
-    Report report;
-
-private:
-    static bool is_about_tests(const std::string& target) {
-        return contains(Strings{"test-suite.log", "check-TESTS", "check-am", "check-recursive", "check"}, target);
-    }
-
-    void enter(bool enters, const std::string& folder) {
-        is_in_summary_ = false;
-        if (enters) folders_.push_back(folder);
-        if (!enters && !folders_.empty()) folders_.pop_back();
-    }
-
-    void add(const std::string& outcome, std::string name) {
-        if (!folders_.empty() && starts_with(folders_.back(), folders_.front() + "/"))
-            name = folders_.back().substr(folders_.front().size() + 1) + "/" + name;
-        if (outcome == "PASS") {
-            report.cases.push_back({name});
-        } else if (outcome == "SKIP" || outcome == "XFAIL") {
-            report.cases.push_back({name, Status::skipped, outcome == "SKIP" ? "skipped" : "expected to fail"});
-        } else {
-            report.cases.push_back({name, Status::failed, outcome == "XPASS" ? "it was expected to fail" : outcome});
-        }
-    }
-
-    Strings folders_;
-    bool is_in_summary_ = false;  ///< with VERBOSE, it repeats the logs of the failed tests
-};
-
-Report read_automake_output(const std::string& file, const Exit& /*exit*/) {
-    CheckOutput output;
-    read_lines(file, [&](const std::string& line) { output.read(line); });
-    return output.report;
+    });
+    return report;
 }
 
 }  // namespace

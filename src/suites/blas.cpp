@@ -3,62 +3,44 @@
 #include "system/pattern.hpp"
 
 namespace blocksmith::suites {
-namespace {
 
 /// Follows the reference test programs of BLAS and CBLAS, whose tests are named after a routine, and OpenBLAS's utest.
 /// The former succeed whatever they find.
-class BlasOutput {
-public:
-    void read(const std::string& line) {
-        static const Pattern announces(R"(^ *Test of subprogram number *\d+ +(\w+)|^TEST \d+/\d+ (\S+))");
-        static const Pattern routine(R"(^[ *]*(\w+) *(PASSED THE|FAILED THE|FAILED ON CALL|COMPLETED THE) )");
-        static const Pattern fatal(R"(^[ *]*FATAL ERROR)");
+Report read_blas_output(const std::string& file, const Exit& exit) {
+    static const Pattern announces(R"(^ *Test of subprogram number *\d+ +(\w+)|^TEST \d+/\d+ (\S+))");
+    static const Pattern routine(R"(^[ *]*(\w+) *(PASSED THE|FAILED THE|FAILED ON CALL|COMPLETED THE) )");
+    static const Pattern fatal(R"(^[ *]*FATAL ERROR)");
+    Report report;
+    std::string running;
+    std::string fatal_error;  // it comes before the name of its routine
+    const auto settle = [&](Status status, const char* detail) {
+        if (!running.empty()) report.cases.push_back({running, status, detail});
+        running.clear();
+    };
+    const auto name_fatal_error = [&] {
+        if (!fatal_error.empty()) report.broken = "failed outside its tests (" + fatal_error + ")";
+        fatal_error.clear();
+    };
+    read_lines(file, [&](const std::string& line) {
         if (const auto next = announces.search(line)) {
             settle(Status::failed, "it ended the program");
-            running_ = (*next)[1] + (*next)[2];
+            running = (*next)[1] + (*next)[2];
         }
         if (contains(line, "----- PASS -----") || contains(line, "[OK]")) settle(Status::passed, "");
         if (trim(line) == "FAIL" || contains(line, "[FAIL]")) settle(Status::failed, "a result is wrong");
         if (contains(line, "[SKIPPED]")) settle(Status::skipped, "");
-        if (fatal.found_in(line) && !contains(line, "TESTS ABANDONED")) fatal_error_ = one_line(line);
+        if (fatal.found_in(line) && !contains(line, "TESTS ABANDONED")) fatal_error = one_line(line);
         if (const auto test = routine.search(line)) {
             const bool has_failed = starts_with((*test)[2], "FAILED");
             if (!has_failed) name_fatal_error();
-            report_.cases.push_back({(*test)[1], has_failed ? Status::failed : Status::passed,
-                                     fatal_error_.empty() ? one_line(line) : fatal_error_});
-            fatal_error_.clear();
+            report.cases.push_back({(*test)[1], has_failed ? Status::failed : Status::passed,
+                                    fatal_error.empty() ? one_line(line) : fatal_error});
+            fatal_error.clear();
         }
-        if (fatal.found_in(line) && contains(line, "TESTS ABANDONED")) report_.broken = "abandoned its tests";
-    }
-
-    Report finish() {
-        settle(Status::failed, "it ended the program");
-        name_fatal_error();
-        return report_;
-    }
-
-private:
-    void settle(Status status, const char* detail) {
-        if (!running_.empty()) report_.cases.push_back({running_, status, detail});
-        running_.clear();
-    }
-
-    void name_fatal_error() {
-        if (!fatal_error_.empty()) report_.broken = "failed outside its tests (" + fatal_error_ + ")";
-        fatal_error_.clear();
-    }
-
-    Report report_;
-    std::string running_;
-    std::string fatal_error_;  ///< it comes before the name of its routine
-};
-
-}  // namespace
-
-Report read_blas_output(const std::string& file, const Exit& exit) {
-    BlasOutput output;
-    read_lines(file, [&](const std::string& line) { output.read(line); });
-    Report report = output.finish();
+        if (fatal.found_in(line) && contains(line, "TESTS ABANDONED")) report.broken = "abandoned its tests";
+    });
+    settle(Status::failed, "it ended the program");
+    name_fatal_error();
     // make does not start the programs after one that fails.
     if (!exit.ok() && report.broken.empty()) report.broken = "stopped early";
     return report;

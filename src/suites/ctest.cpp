@@ -1,6 +1,7 @@
 #include "suites/driver.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
+#include "system/pattern.hpp"
 
 #include <algorithm>
 
@@ -11,18 +12,10 @@ const Strings ctest_programs{"ctest", "ctest3"};
 
 /// Without parentheses, of which CMake's expressions may hold only a few.
 std::string expression_for(const Strings& names, bool with_wildcards) {
+    static const Pattern special(R"([\\^$.|?*+()\[\]])");
+    const auto spell = [&](const Match& sign) { return (sign[0] == "*" && with_wildcards ? "." : "\\") + sign[0]; };
     Strings alternatives;
-    for (const std::string& name : names) {
-        std::string& expression = alternatives.emplace_back("^");
-        for (const char c : name) {
-            if (c == '*' && with_wildcards)
-                expression += '.';
-            else if (contains("\\^$.|?*+()[]", {&c, 1}))
-                expression += '\\';
-            expression += c;
-        }
-        expression += '$';
-    }
+    for (const std::string& name : names) alternatives.push_back("^" + special.replace_each(name, spell) + "$");
     return join(alternatives, "|");
 }
 
@@ -61,28 +54,6 @@ void replace_ninja(ShellCall& call) {
     call.add({"ctest"});
 }
 
-/// "  Test #12: name" gives the name and what follows it.
-std::optional<std::string> after_test_number(std::string_view line) {
-    line = trim(line);
-    if (!starts_with(line, "Test ")) return std::nullopt;
-    line = trim(line.substr(5));
-    const std::size_t colon = line.find(": ");
-    if (!starts_with(line, "#") || colon == std::string_view::npos || !parse_integer(line.substr(1, colon - 1)))
-        return std::nullopt;
-    return std::string(line.substr(colon + 2));
-}
-
-/// The start of "2/3 Test #2: name .....***Failed    0.01 sec" gives the name and what follows the dots.
-std::optional<std::pair<std::string, std::string>> split_result_line(std::string_view line) {
-    line = trim(line);
-    const std::size_t counter = line.find_first_not_of("0123456789/");
-    const auto rest = counter > 0 && counter < line.size() ? after_test_number(line.substr(counter)) : std::nullopt;
-    const std::size_t dots = rest ? rest->rfind(" ..") : std::string::npos;
-    if (!rest || dots == std::string::npos) return std::nullopt;
-    return std::pair(rest->substr(0, dots),
-                     rest->substr(std::min(rest->find_first_not_of('.', dots + 1), rest->size())));
-}
-
 /// False if the text is no verdict.
 bool read_verdict(const std::string& text, Case& test) {
     if (starts_with(text, "   Passed")) {
@@ -97,12 +68,13 @@ bool read_verdict(const std::string& text, Case& test) {
 
 /// For CTest before 3.21, which ignores --output-junit. In its log a verdict may come on a later line than the name.
 Report read_log(const std::string& path) {
+    // "2/3 Test #2: name .....***Failed    0.01 sec"
+    static const Pattern result(R"((?s)\A[\d/]++\s*+Test \s*+#\d++: (.*) \.{2,}+(.*))");
     Report report{.broken = "wrote no results"};
     bool awaits_verdict = false;
     read_lines(path, [&](const std::string& line) {
-        if (const auto parts = split_result_line(line))
-            awaits_verdict =
-                !read_verdict(parts->second, report.cases.emplace_back(Case{parts->first, Status::failed}));
+        if (const auto parts = result.search(trim(line)))
+            awaits_verdict = !read_verdict((*parts)[2], report.cases.emplace_back(Case{(*parts)[1], Status::failed}));
         else if (awaits_verdict)
             awaits_verdict = !read_verdict(line, report.cases.back());
         if (contains(line, "% tests passed, ") || starts_with(line, "No tests were found")) report.broken.clear();
@@ -130,11 +102,10 @@ public:
     }
 
     Listing read_listing(const std::string& file) const override {
+        static const Pattern listed(R"((?s)\ATest \s*+#\d++: (?|(.*) \(Disabled\)\z|(.*)))");
         Listing listing;
         read_lines(file, [&](const std::string& line) {
-            constexpr std::string_view mark = " (Disabled)";
-            if (const auto name = after_test_number(line))
-                listing.push_back({name->substr(0, name->size() - (ends_with(*name, mark) ? mark.size() : 0))});
+            if (const auto test = listed.search(trim(line))) listing.push_back({(*test)[1]});
         });
         return listing;
     }

@@ -10,43 +10,14 @@
 namespace blocksmith::suites {
 namespace {
 
-/// Follows lit's output. A failed test may print that of another lit, so only the last summary counts.
-class LitOutput {
-public:
-    void read(const std::string& line) {
-        static const Pattern heading(R"(^([A-Z][A-Za-z ]+) Tests \(\d+\):$)");
-        static const Pattern errors(R"(^\d+ error\(s\) in tests$)");
-        if (!list_.empty() && starts_with(line, "  ")) return add(line.substr(2));
-        list_.clear();
-        if (const auto found = heading.search(line)) {
-            list_ = (*found)[1];
-        } else if (starts_with(line, "Testing Time: ")) {
-            report = std::exchange(pending_, {});
-        } else if (starts_with(line, "warning: reached maximum number of test failures")) {
-            pending_ = {.broken = "stopped early"};
-        } else if (errors.found_in(line)) {
-            report.broken = "could not load all its tests";
-        } else if (line.find_first_not_of('*') != std::string::npos && !pending_.cases.empty()) {
-            pending_ = {};
-        }
-    }
-
-    Report report{.broken = "printed no results"};
-
-private:
-    void add(const std::string& test) {
-        if (list_ == "Excluded") return pending_.left_out.push_back(test);
-        const Status status = list_ == "Passed"              ? Status::passed
-                              : list_ == "Passed With Retry" ? Status::flaky
-                              : contains(Strings{"Unsupported", "Skipped", "Expectedly Failed"}, list_)
-                                  ? Status::skipped
-                                  : Status::failed;
-        pending_.cases.push_back({test, status, status == Status::passed || list_ == "Failed" ? "" : to_lower(list_)});
-    }
-
-    Report pending_;
-    std::string list_;  ///< the outcome of the tests that are being listed
-};
+/// `list` is the heading that the test stands under.
+Case listed_case(const std::string& test, const std::string& list) {
+    if (list == "Passed") return {test};
+    if (list == "Failed") return {test, Status::failed};
+    if (list == "Passed With Retry") return {test, Status::flaky, to_lower(list)};
+    const bool is_skipped = contains(Strings{"Unsupported", "Skipped", "Expectedly Failed"}, list);
+    return {test, is_skipped ? Status::skipped : Status::failed, to_lower(list)};
+}
 
 /// lit's filters search, and ignore case.
 std::string filter_for(const Strings& patterns) {
@@ -88,10 +59,30 @@ public:
         return keeping_output(call.text(), folder);
     }
 
+    /// A failed test may print the output of another lit, so only the last summary counts.
     Report read_report(const std::string& folder, const ShellResult& /*result*/) const override {
-        LitOutput output;
-        read_lines(printed_file(folder), [&](const std::string& line) { output.read(line); });
-        return std::move(output.report);
+        static const Pattern heading(R"(^([A-Z][A-Za-z ]+) Tests \(\d+\):$)");
+        static const Pattern errors(R"(^\d+ error\(s\) in tests$)");
+        Report report{.broken = "printed no results"}, pending;
+        std::string list;  // the outcome of the tests that are being listed
+        read_lines(printed_file(folder), [&](const std::string& line) {
+            if (list == "Excluded" && starts_with(line, "  ")) return pending.left_out.push_back(line.substr(2));
+            if (!list.empty() && starts_with(line, "  "))
+                return pending.cases.push_back(listed_case(line.substr(2), list));
+            list.clear();
+            if (const auto found = heading.search(line)) {
+                list = (*found)[1];
+            } else if (starts_with(line, "Testing Time: ")) {
+                report = std::exchange(pending, {});
+            } else if (starts_with(line, "warning: reached maximum number of test failures")) {
+                pending = {.broken = "stopped early"};
+            } else if (errors.found_in(line)) {
+                report.broken = "could not load all its tests";
+            } else if (line.find_first_not_of('*') != std::string::npos && !pending.cases.empty()) {
+                pending = {};
+            }
+        });
+        return report;
     }
 
 private:

@@ -95,10 +95,6 @@ void ShellCall::add(const Strings& arguments) {
     for (const std::string& argument : arguments) words_.push_back({shell_quote(argument), argument});
 }
 
-void ShellCall::add_raw(std::string raw) {
-    words_.push_back({.raw = std::move(raw)});
-}
-
 std::vector<Word> ShellCall::cut(std::size_t start, std::size_t count) {
     const auto first = words_.begin() + static_cast<std::ptrdiff_t>(start);
     const auto last = first + static_cast<std::ptrdiff_t>(std::min(count, words_.size() - start));

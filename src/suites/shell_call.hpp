@@ -25,7 +25,7 @@ public:
     /// Adds arguments, quoting them.
     void add(const Strings& arguments);
     /// Adds shell text as it is.
-    void add_raw(std::string raw);
+    void add_raw(std::string raw) { words_.push_back({.raw = std::move(raw)}); }
     /// Removes the words from `start` on, and returns them.
     std::vector<Word> cut(std::size_t start, std::size_t count = std::string::npos);
     /// Makes a word longer, keeping the expansions in it.

@@ -82,17 +82,13 @@ void keep_exit_statuses() {
     if (action.sa_handler == SIG_IGN) signal(SIGCHLD, SIG_DFL);
 }
 
-Launched launch_as_own(const Launch& request) {
-    const std::lock_guard lock(own_children().mutex);
-    const Launched launched = launch(request);
-    if (launched.error == 0) own_children().ids.insert(launched.pid);
-    return launched;
-}
-
 // A program that was just written is busy while another thread's child, not yet exec'd, has it open.
 Launched launch_when_free(const Launch& request) {
     for (int pause = 1;; pause *= 2) {
-        const Launched launched = launch_as_own(request);
+        std::unique_lock lock(own_children().mutex);
+        const Launched launched = launch(request);
+        if (launched.error == 0) own_children().ids.insert(launched.pid);
+        lock.unlock();
         if (launched.error != ETXTBSY || pause > 500) return launched;
         poll(nullptr, 0, pause);
     }

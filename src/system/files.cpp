@@ -51,10 +51,6 @@ Descriptor::~Descriptor() {
     if (number_ >= 0) close(number_);
 }
 
-int Descriptor::release() {
-    return std::exchange(number_, -1);
-}
-
 Descriptor open_file(const std::string& path, int flags, unsigned mode) {
     Descriptor file(open(path.c_str(), flags | O_CLOEXEC, mode));
     if (const int cause = errno; !file) {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 
 // Paths are std::string throughout: they travel as JSON, and <filesystem> is too heavy for our headers.
 // Failures throw Error, with the path and the cause.
@@ -19,7 +20,7 @@ public:
     ~Descriptor();
 
     int get() const { return number_; }
-    int release();
+    int release() { return std::exchange(number_, -1); }
     explicit operator bool() const { return number_ >= 0; }
 
 private:

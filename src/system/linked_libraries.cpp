@@ -1,6 +1,7 @@
 #include "system/linked_libraries.hpp"
 
 #include "system/error.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
 
@@ -31,7 +32,7 @@ LinkedLibrary library_in(std::string_view line) {
 Strings Linking::missing() const {
     Strings names = missing_versions;
     for (const LinkedLibrary& library : libraries) {
-        if (library.path.empty() && !contains(names, library.name)) names.push_back(library.name);
+        if (library.path.empty()) add_once(names, library.name);
     }
     return names;
 }
@@ -56,8 +57,7 @@ std::optional<Linking> Loader::linking_of(const std::string& path) const {
     }
     static const Pattern too_old(R"(([^\s/]+): version `([^']+)' not found)");
     for (const Match& match : too_old.search_all(listed.output + listed.errors)) {
-        const std::string name = match[1] + " (" + match[2] + ")";
-        if (!contains(linking.missing_versions, name)) linking.missing_versions.push_back(name);
+        add_once(linking.missing_versions, match[1] + " (" + match[2] + ")");
     }
     return linking;
 }

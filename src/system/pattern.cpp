@@ -20,16 +20,6 @@ std::string error_text(int code) {
     return reinterpret_cast<const char*>(buffer.data());
 }
 
-bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-/// Literal text, then maybe a group.
-struct Piece {
-    std::string text;
-    std::optional<std::size_t> group;
-};
-
 }  // namespace
 
 struct Pattern::Code {
@@ -73,34 +63,6 @@ struct Pattern::Code {
         }
         return group;
     }
-
-    std::vector<Piece> parse_replacement(std::string_view rest) const {
-        constexpr std::string_view letters = "abfnrtv\\";
-        constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\";
-        std::vector<Piece> pieces(1);
-        const auto add_group = [&](std::string_view name) {
-            pieces.back().group = group_number(std::string(name));
-            pieces.emplace_back();
-        };
-        while (!rest.empty()) {
-            const char escaped = rest.size() > 1 && rest[0] == '\\' ? rest[1] : '\0';
-            std::size_t length = 2;
-            if (is_digit(escaped) && escaped != '0') {
-                length = rest.size() > 2 && is_digit(rest[2]) ? 3 : 2;
-                add_group(rest.substr(1, length - 1));
-            } else if (rest.starts_with("\\g<") && contains(rest, ">")) {
-                length = rest.find('>') + 1;
-                add_group(rest.substr(3, length - 4));
-            } else if (const std::size_t known = letters.find(escaped); known != std::string_view::npos) {
-                pieces.back().text += meanings[known];
-            } else {
-                length = 1;
-                pieces.back().text += rest[0];
-            }
-            rest.remove_prefix(length);
-        }
-        return pieces;
-    }
 };
 
 Pattern::Pattern(std::string_view expression) {
@@ -136,12 +98,15 @@ std::vector<Match> Pattern::search_all(std::string_view text) const {
 }
 
 std::string Pattern::replace_all(std::string_view text, std::string_view replacement) const {
-    const std::vector<Piece> pieces = code_->parse_replacement(replacement);
-    return replace_each(text, [&](const Match& match) {
-        std::string filled;
-        for (const Piece& piece : pieces) filled.append(piece.text).append(piece.group ? match[*piece.group] : "");
-        return filled;
-    });
+    static const Pattern escapes(R"(\\(?:([abfnrtv\\])|([1-9]\d?)|g<([^>]*)>))");
+    const auto filled_from = [&](const Match& match) {
+        return escapes.replace_each(replacement, [&](const Match& escaped) -> std::string {
+            if (escaped[1].empty()) return match[code_->group_number(escaped[2] + escaped[3])];
+            return {"\a\b\f\n\r\t\v\\"[std::string_view("abfnrtv\\").find(escaped[1])]};
+        });
+    };
+    filled_from({.groups = Strings(code_->group_count + 1)});  // a wrong group is refused even if nothing matches
+    return replace_each(text, filled_from);
 }
 
 std::string Pattern::replace_each(std::string_view text,

@@ -140,9 +140,8 @@ bool is_field_name(std::string_view key) {
 bool is_identifying(std::string_view field) {
     static const Strings fields = split_words(
         "kind status event severity id role runner outcome lifetime needs origin did name version toolchain module "
-        "modules moduleclass "
-        "dependencies builddependencies sha256 installed blocksmith modulefiles file path any folder folders "
-        "directory work_dir build_dir data_dir log plugin easyblock");
+        "modules moduleclass dependencies builddependencies sha256 installed blocksmith modulefiles file path any "
+        "folder folders directory work_dir build_dir data_dir log plugin easyblock");
     return contains(fields, field);
 }
 

@@ -35,10 +35,8 @@ void note_interruption(int signal) {
 
 /// Reaps on the way, since a zombie would count as a child.
 bool has_children() {
-    pid_t reaped = 0;
-    do {
-        reaped = waitpid(-1, nullptr, WNOHANG);
-    } while (reaped > 0);
+    pid_t reaped = 1;
+    while (reaped > 0) reaped = waitpid(-1, nullptr, WNOHANG);
     return reaped == 0;
 }
 

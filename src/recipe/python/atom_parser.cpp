@@ -57,8 +57,7 @@ void Parser::format_pieces(Syntax& format) {
             format.add(take(Kind::text));
             continue;
         }
-        Syntax field = take(Kind::field);
-        field.add(expressions());
+        Syntax field = take(Kind::field).with(expressions());
         field.text = at(Token::Kind::conversion) ? take(Kind::text).text : "";
         Syntax& spec = field.add({Kind::format, field.place});
         if (accept(":")) format_pieces(spec);
@@ -108,11 +107,9 @@ Syntax Parser::comprehension(Syntax element, std::string_view bracket) {
             result.add(logic("or"));
             continue;
         }
-        Syntax clause = take(Kind::for_clause);
-        clause.add(targets());
+        Syntax clause = take(Kind::for_clause).with(targets());
         expect("in");
-        clause.add(logic("or"));
-        result.add(std::move(clause));
+        result.add(std::move(clause).with(logic("or")));
     }
     return result;
 }

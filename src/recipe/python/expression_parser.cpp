@@ -41,11 +41,10 @@ Syntax Parser::expressions() {
 Syntax Parser::item() {
     if (accept("*")) return starting_with(Kind::star, arithmetic());
     if (!at(":=", 1)) return expression();
-    Syntax binding = starting_with(Kind::binding, name());
-    check_target(binding[0]);
+    Syntax target = name();
+    check_target(target);
     ++next_;
-    binding.add(expression());
-    return binding;
+    return starting_with(Kind::binding, std::move(target)).with(expression());
 }
 
 Syntax Parser::expression() {
@@ -53,19 +52,15 @@ Syntax Parser::expression() {
     if (ends_expression(peek(1)) && (at(Token::Kind::text) || at(Token::Kind::name)) && !at("lambda")) return atom();
     const Level level = deeper();
     if (at("lambda")) {
-        Syntax function = take(Kind::function);
-        function.add(parameters(":"));
+        Syntax function = take(Kind::function).with(parameters(":"));
         expect(":");
-        function.add(starting_with(Kind::jump, expression(), "return"));
-        return function;
+        return std::move(function).with(starting_with(Kind::jump, expression(), "return"));
     }
     Syntax value = logic("or");
     if (!accept("if")) return value;
-    Syntax conditional = starting_with(Kind::conditional, std::move(value));
-    conditional.add(logic("or"));
+    Syntax conditional = starting_with(Kind::conditional, std::move(value)).with(logic("or"));
     expect("else");
-    conditional.add(expression());
-    return conditional;
+    return std::move(conditional).with(expression());
 }
 
 Syntax Parser::logic(std::string_view word) {
@@ -95,8 +90,7 @@ Syntax Parser::comparison() {
         Syntax operation = take(Kind::operation);
         if (operation.text == "not" && accept("in")) operation.text = "not in";
         if (operation.text == "is" && accept("not")) operation.text = "is not";
-        operation.add(arithmetic());
-        chain.add(std::move(operation));
+        chain.add(std::move(operation).with(arithmetic()));
     }
     return chain;
 }
@@ -149,8 +143,7 @@ Syntax Parser::arguments() {
         } else if (at(Token::Kind::name) && at("=", 1)) {
             Syntax keyword = take(Kind::keyword);
             ++next_;
-            keyword.add(expression());
-            call.add(std::move(keyword));
+            call.add(std::move(keyword).with(expression()));
         } else {
             Syntax value = item();
             call.add(at("for") ? comprehension(std::move(value), "(") : std::move(value));
@@ -169,8 +162,7 @@ Syntax Parser::subscript() {
         index.add(accept(":") && at_value() ? expression() : Syntax());
     }
     expect("]");
-    subscript.add(std::move(index));
-    return subscript;
+    return std::move(subscript).with(std::move(index));
 }
 
 }  // namespace blocksmith::recipe::python

@@ -151,15 +151,9 @@ Layout read_spec(const Runtime& runtime, std::string_view spec, bool for_number)
 }
 
 int base_of(char style) {
-    switch (style) {
-        case 0:
-        case 'd': return 10;
-        case 'x':
-        case 'X': return 16;
-        case 'o': return 8;
-        case 'b': return 2;
-        default: return 0;
-    }
+    if (style == 0 || style == 'd') return 10;
+    if (style == 'x' || style == 'X') return 16;
+    return style == 'o' ? 8 : style == 'b' ? 2 : 0;
 }
 
 }  // namespace

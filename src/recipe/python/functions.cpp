@@ -35,17 +35,9 @@ Object make_real(Call& call) {
     return call.runtime.real(*number);
 }
 
-Object make_text(Call& call) {
-    return call.runtime.text(call.size() > 0 ? to_str(call.runtime, call[0]) : "");
-}
-
 Object make_sequence(Call& call) {
     const Type type = call.name == "list" ? Type::list : Type::tuple;
     return call.runtime.container(type, call.size() > 0 ? call.runtime.items_of(call[0]) : Objects());
-}
-
-Object make_set(Call& call) {
-    return call.size() > 0 ? call.runtime.set_of(call[0]) : call.runtime.container(Type::set);
 }
 
 Object make_dict(Call& call) {
@@ -243,10 +235,11 @@ constexpr Builtin functions[] = {
     {"repr", 1, 1, [](Call& call) { return call.runtime.text(to_repr(call.runtime, call[0])); }},
     {"reversed", 1, 1, reverse_items},
     {"round", 1, 2, round_number},
-    {"set", 0, 1, make_set},
+    {"set", 0, 1,
+     [](Call& call) { return call.size() > 0 ? call.runtime.set_of(call[0]) : call.runtime.container(Type::set); }},
     {"sorted", 1, 1,
      [](Call& call) { return call.runtime.container(Type::list, sort_objects(call, call.runtime.items_of(call[0]))); }},
-    {"str", 0, 1, make_text},
+    {"str", 0, 1, [](Call& call) { return call.runtime.text(call.size() > 0 ? to_str(call.runtime, call[0]) : ""); }},
     {"sum", 1, 2, sum_items},
     {"tuple", 0, 1, make_sequence},
     {"type", 1, 1, type_of},

@@ -2,12 +2,10 @@
 
 #include <blocksmith/text.hpp>
 
+#include <algorithm>
+
 namespace blocksmith::recipe::python {
 namespace {
-
-Builtins methods_of(Type type) {
-    return type == Type::text ? text_methods() : container_methods(type);
-}
 
 /// The type that a builtin such as `str` stands for.
 std::optional<Type> type_named_by(const Object& object) {
@@ -52,26 +50,21 @@ std::int64_t Call::integer_or(const Object& argument, std::int64_t fallback) con
     return argument.is(Type::none) ? fallback : integer(argument);
 }
 
-void Call::fail(const std::string& problem) const {
-    runtime.fail(std::string(name) + "() " + problem);
-}
-
 const Builtin* find_builtin(Builtins builtins, std::string_view name) {
-    for (const Builtin& builtin : builtins) {
-        if (builtin.name == name) return &builtin;
-    }
-    return nullptr;
+    const auto found = std::ranges::find(builtins, name, &Builtin::name);
+    return found == builtins.end() ? nullptr : &*found;
 }
 
 Object get_attribute(Runtime& runtime, const Object& object, std::string_view name) {
     const std::optional<Type> named = type_named_by(object);
     const Type type = named.value_or(object.type);
-    if (const Builtin* method = find_builtin(methods_of(type), name)) {
+    const Builtins methods = type == Type::text ? text_methods() : container_methods(type);
+    if (const Builtin* method = find_builtin(methods, name)) {
         if (named && name != "fromkeys") return runtime.function({.builtin = method, .self_type = type});
         return runtime.function({.builtin = method, .self = object});
     }
     Strings names;
-    for (const Builtin& method : methods_of(type)) names.emplace_back(method.name);
+    for (const Builtin& method : methods) names.emplace_back(method.name);
     const std::string nearest = did_you_mean(name, names);
     runtime.fail("the type " + Object{type}.type_name() + " has no method " + in_quotes(name) + " in an easyconfig",
                  !nearest.empty() || names.empty() ? nearest : "it has " + join(names, ", "));

@@ -36,7 +36,7 @@ public:
     std::int64_t integer_or(const Object& argument, std::int64_t fallback) const;
 
     /// "name() " and the problem.
-    [[noreturn]] void fail(const std::string& problem) const;
+    [[noreturn]] void fail(const std::string& problem) const { runtime.fail(std::string(name) + "() " + problem); }
 };
 
 using Builtins = std::span<const Builtin>;

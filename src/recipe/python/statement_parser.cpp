@@ -50,9 +50,7 @@ Syntax Parser::assignment() {
     if (!first.is(Kind::name) && !first.is(Kind::access)) unexpected("'='");
     Syntax update = take(Kind::update);
     update.text.remove_suffix(1);
-    update.add(std::move(first));
-    update.add(expressions());
-    return update;
+    return std::move(update).with(std::move(first)).with(expressions());
 }
 
 Syntax Parser::jump() {
@@ -61,8 +59,7 @@ Syntax Parser::jump() {
     if (returns ? !in_function_ : !in_loop_) {
         source_.fail(jump.place, in_quotes(jump.text) + " is outside a " + (returns ? "function" : "loop"));
     }
-    jump.add(returns && at_value() ? expressions() : Syntax());
-    return jump;
+    return std::move(jump).with(returns && at_value() ? expressions() : Syntax());
 }
 
 Syntax Parser::body() {
@@ -95,15 +92,13 @@ Syntax Parser::branch() {
 }
 
 Syntax Parser::loop() {
-    Syntax loop = take(Kind::loop);
-    loop.add(targets());
+    Syntax loop = take(Kind::loop).with(targets());
     expect("in");
     loop.add(expressions());
     const bool was_in_loop = std::exchange(in_loop_, true);
     loop.add(body());
     in_loop_ = was_in_loop;
-    loop.add(accept("else") ? body() : Syntax{Kind::block});
-    return loop;
+    return std::move(loop).with(accept("else") ? body() : Syntax{Kind::block});
 }
 
 /// As an assignment of the function to its name.
@@ -120,8 +115,7 @@ Syntax Parser::definition() {
     function.add(body());
     in_loop_ = was_in_loop;
     in_function_ = was_in_function;
-    assignment.add(std::move(function));
-    return assignment;
+    return std::move(assignment).with(std::move(function));
 }
 
 /// Each is a keyword, a star or a double star, whose `text` is its name.
