@@ -54,8 +54,7 @@ std::string unloading(const std::string& family) {
 
 Environment load(const std::string& lmod, const Strings& modules, const Environment& environment) {
     const auto is_unloading = [](const std::string& module) { return module.starts_with('-'); };
-    const auto unload = std::ranges::find_if(modules, is_unloading);
-    if (unload != modules.end()) {
+    if (const auto unload = std::ranges::find_if(modules, is_unloading); unload != modules.end()) {
         const std::string family = unload->substr(1);
         const Environment before =
             unload == modules.begin() ? environment : load(lmod, {modules.begin(), unload}, environment);

@@ -13,16 +13,10 @@ std::vector<Child> read_children(const Value& list, const Templates& templates) 
     children.reserve(list.items().size());
     for (const Value& item : list.items()) {
         if (!item.is_dict()) continue;  // to some easyblocks, `components` names the parts of an installer
-        Child& child = children.emplace_back();
-        for (const auto& [key, value] : item.as_dict()) {
-            if (key == "name") {
-                child.name = expand_text(value.as_text(), templates);
-            } else if (key == "version") {
-                child.version = expand_text(value.text_or(), templates);
-            } else {
-                child.options.append(key, value);
-            }
-        }
+        Child& child =
+            children.emplace_back(Child{expand_text(core::name(item).text_or(), templates),
+                                        expand_text(core::version(item).text_or(), templates), item.as_dict()});
+        for (const char* key : {"name", "version"}) child.options.erase(key);
     }
     return children;
 }

@@ -21,19 +21,16 @@ struct Resolver {
         return find_entry(choices, "*");
     }
 
-    Error no_choice(const Node& node) const {
-        Strings names;
-        for (const Node& choice : node.children[0].children) names.push_back(choice.key);
-        return Error::input("there is no value for " + std::string(arch) + " here, only for: " + join(names, ", "),
-                            document.position_of(node));
-    }
-
     /// False if the node is `optional` and has no value for this architecture.
     bool resolve(Node& node, bool optional) const {
         while (find_sole_entry(node, "by_arch")) {
             Node* choice = choose(node.children[0]);
             if (!choice && optional) return false;
-            if (!choice) throw no_choice(node);
+            if (!choice) {
+                const std::string names = join(to_value(node.children[0]).as_dict().keys(), ", ");
+                throw Error::input("there is no value for " + std::string(arch) + " here, only for: " + names,
+                                   document.position_of(node));
+            }
             replace_content(node, std::move(*choice));
         }
         if (const Node* none = find_sole_entry(node, "none"); none && none->scalar == Value(true)) {

@@ -8,6 +8,8 @@
 
 #include <blocksmith/text.hpp>
 
+#include <utility>
+
 namespace blocksmith::recipe {
 namespace {
 
@@ -34,17 +36,14 @@ Comments comments_of(std::string_view text, const std::string& file) {
     Comments comments;
     Strings waiting;
     int line_with_code = 0;
-    const auto attach = [&](int line) {
-        for (std::string& comment : waiting) comments.emplace(line, std::move(comment));
-        waiting.clear();
-    };
     for (const python::Token& token : python::Lexer(source, true).read()) {
         if (token.kind == python::Token::Kind::comment) {
             waiting.emplace_back(token.text);
         } else {
             line_with_code = token.place.line;
         }
-        if (token.place.line == line_with_code) attach(line_with_code);
+        if (token.place.line != line_with_code) continue;
+        for (std::string& comment : std::exchange(waiting, {})) comments.emplace(line_with_code, std::move(comment));
     }
     return comments;
 }

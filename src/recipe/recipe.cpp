@@ -91,11 +91,8 @@ Position Recipe::position_of(const List& path) const {
             const auto index = static_cast<std::size_t>(step.as_integer());
             node = index < node->children.size() ? &node->children[index] : nullptr;
         }
-        if (node && node->key_line > 0) {
-            position = {file, node->key_line, node->key_column};
-        } else if (node && node->line > 0) {
-            position = {file, node->line, node->column};
-        }
+        if (node && node->line > 0) position = {file, node->line, node->column};
+        if (node && node->key_line > 0) position = {file, node->key_line, node->key_column};
     }
     return position;
 }

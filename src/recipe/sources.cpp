@@ -50,28 +50,6 @@ const List& listed_sources(const Dict& parameters) {
     return (core::sources(parameters).truthy() ? core::sources : core::data_sources)(parameters).items();
 }
 
-Source read_source(const Value& item, const Value& recipe_folders) {
-    Source source{.filename = file_name_of(item),
-                  .download_filename = item["download_filename"].text_or(),
-                  .extract_cmd = item["extract_cmd"].text_or(),
-                  .git_config = item["git_config"],
-                  .alt_location = item["alt_location"].text_or()};
-    add_folders(source.source_urls, item["source_urls"]);
-    add_folders(source.source_urls, recipe_folders);
-    return source;
-}
-
-Patch read_patch(const Value& item, const Value& folders) {
-    Patch patch{.filename = file_name_of(item),
-                .sourcepath = item["sourcepath"].text_or(),
-                .opts = item["opts"].text_or(),
-                .alt_location = item["alt_location"].text_or()};
-    if (!item["level"].is_none()) patch.level = static_cast<int>(item["level"].as_integer());
-    if (!item["copy"].is_none()) patch.copy = item["copy"].as_text();
-    add_folders(patch.source_urls, folders);
-    return patch;
-}
-
 }  // namespace
 
 Dict read_checksums_json(const std::string& recipe_file) {
@@ -96,7 +74,13 @@ Dict read_checksums_json(const std::string& recipe_file) {
 std::vector<Source> sources_of(const Dict& parameters, const Dict& json_checksums) {
     std::vector<Source> sources;
     for (const Value& item : listed_sources(parameters)) {
-        Source source = read_source(item, core::source_urls(parameters));
+        Source source{.filename = file_name_of(item),
+                      .download_filename = item["download_filename"].text_or(),
+                      .extract_cmd = item["extract_cmd"].text_or(),
+                      .git_config = item["git_config"],
+                      .alt_location = item["alt_location"].text_or()};
+        add_folders(source.source_urls, item["source_urls"]);
+        add_folders(source.source_urls, core::source_urls(parameters));
         source.checksum = checksum_of(parameters, sources.size(), source.filename, json_checksums);
         sources.push_back(std::move(source));
     }
@@ -108,8 +92,14 @@ std::vector<Patch> patches_of(const Dict& parameters, const Dict& json_checksums
     std::size_t index = listed_sources(parameters).size();
     for (const bool after_install : {false, true}) {
         for (const Value& item : (after_install ? core::postinstallpatches : core::patches)(parameters).items()) {
-            Patch patch = read_patch(item, core::source_urls(parameters));
-            patch.after_install = after_install;
+            Patch patch{.filename = file_name_of(item),
+                        .sourcepath = item["sourcepath"].text_or(),
+                        .opts = item["opts"].text_or(),
+                        .alt_location = item["alt_location"].text_or(),
+                        .after_install = after_install};
+            if (!item["level"].is_none()) patch.level = static_cast<int>(item["level"].as_integer());
+            if (!item["copy"].is_none()) patch.copy = item["copy"].as_text();
+            add_folders(patch.source_urls, core::source_urls(parameters));
             patch.checksum = checksum_of(parameters, index++, patch.filename, json_checksums);
             patches.push_back(std::move(patch));
         }

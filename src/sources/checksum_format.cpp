@@ -6,19 +6,14 @@
 #include <blocksmith/text.hpp>
 
 #include <charconv>
+#include <map>
 
 namespace blocksmith::sources {
 namespace {
 
 /// How many hexadecimal digits; 0 for those that are numbers.
-std::optional<std::size_t> digest_length(std::string_view algorithm) {
-    static constexpr std::pair<std::string_view, std::size_t> lengths[] = {
-        {"md5", 32}, {"sha1", 40}, {"sha256", 64}, {"sha512", 128}, {"size", 0}, {"crc32", 0}, {"adler32", 0}};
-    for (const auto& [name, length] : lengths) {
-        if (name == algorithm) return length;
-    }
-    return std::nullopt;
-}
+const std::map<std::string, std::size_t> digest_lengths{{"md5", 32}, {"sha1", 40}, {"sha256", 64}, {"sha512", 128},
+                                                        {"size", 0}, {"crc32", 0}, {"adler32", 0}};
 
 Error malformed(const Value& checksum, const std::string& file, const std::string& cause) {
     return Error::input("bad checksum " + to_json(checksum) + " for " + file + ": " + cause);
@@ -43,7 +38,7 @@ Expectation parse_number(const std::string& algorithm, const Value& value, const
 }
 
 Expectation parse_digest(const std::string& algorithm, const Value& value, const std::string& file) {
-    const std::size_t length = digest_length(algorithm).value_or(0);
+    const std::size_t length = digest_lengths.at(algorithm);
     if (length == 0) return parse_number(algorithm, value, file);
     const std::string digest = value.is_text() ? to_lower(value.as_text()) : "";
     if (digest.size() != length || digest.find_first_not_of("0123456789abcdef") != std::string::npos) {
@@ -53,7 +48,7 @@ Expectation parse_digest(const std::string& algorithm, const Value& value, const
 }
 
 Expectation parse_list(const List& items, bool is_choice, const std::string& file) {
-    if (items.size() == 2 && items[0].is_text() && digest_length(items[0].as_text())) {
+    if (items.size() == 2 && items[0].is_text() && digest_lengths.contains(items[0].as_text())) {
         return parse_digest(items[0].as_text(), items[1], file);
     }
     Expectation whole{.is_choice = is_choice};

@@ -18,13 +18,7 @@ namespace {
 
 /// How one request ended.
 struct Reply {
-    enum class Kind {
-        complete,
-        redirect,
-        cannot_resume,
-        passing_fault,
-        lasting_fault,
-    };
+    enum class Kind { complete, redirect, cannot_resume, passing_fault, lasting_fault };
     Kind kind = Kind::complete;
     std::string detail;  ///< the cause, or the next URL
     double retry_after_seconds = 0;

@@ -33,14 +33,6 @@ void pass_certificates(Environment& environment) {
     }
 }
 
-Environment clone_environment(const DownloadOptions& options) {
-    Environment environment = git_environment(options.environment);
-    environment.emplace("GIT_HTTP_LOW_SPEED_LIMIT", "1");
-    environment.emplace("GIT_HTTP_LOW_SPEED_TIME", std::to_string(std::lround(std::ceil(options.stall_seconds))));
-    if (options.insecure) environment.insert_or_assign("GIT_SSL_NO_VERIFY", "1");
-    return environment;
-}
-
 std::vector<Strings> steps_for(const GitSource& source) {
     std::vector<Strings> steps{{"clone", "--quiet", "--no-checkout", "--", source.repository, "."},
                                {"checkout", "--quiet", source.revision, "--"}};
@@ -71,7 +63,10 @@ std::optional<std::string> archive_from_git(const GitSource& source, const std::
                                             const DownloadOptions& options) {
     PackOptions packing{.compression = compression_for(name), .keep_git_folders = source.keep_git_dir};
     const TemporaryDirectory scratch(value_of(options.environment, "TMPDIR"));
-    Command git{{"git"}, clone_environment(options), scratch / source.folder};
+    Command git{{"git"}, git_environment(options.environment), scratch / source.folder};
+    git.environment.emplace("GIT_HTTP_LOW_SPEED_LIMIT", "1");
+    git.environment.emplace("GIT_HTTP_LOW_SPEED_TIME", std::to_string(std::lround(std::ceil(options.stall_seconds))));
+    if (options.insecure) git.environment.insert_or_assign("GIT_SSL_NO_VERIFY", "1");
     for (const std::string& setting : source.settings) git.arguments.insert(git.arguments.end(), {"-c", setting});
     make_directories(git.directory);
 

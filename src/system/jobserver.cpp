@@ -13,9 +13,7 @@
 namespace blocksmith {
 namespace {
 
-std::string returns_path(const std::string& path) {
-    return path + ".returns";
-}
+constexpr const char* returns_suffix = ".returns";
 
 // Open for writing too, a FIFO neither blocks on opening nor ever reads as ended.
 Descriptor create_fifo(const std::string& path) {
@@ -44,11 +42,11 @@ Descriptor open_for_child(const std::string& path) {
 }  // namespace
 
 Jobserver::Jobserver(std::string path)
-    : path_(std::move(path)), offers_(create_fifo(path_)), returns_(create_fifo(returns_path(path_))) {}
+    : path_(std::move(path)), offers_(create_fifo(path_)), returns_(create_fifo(path_ + returns_suffix)) {}
 
 Jobserver::~Jobserver() {
     unlink(path_.c_str());
-    unlink(returns_path(path_).c_str());
+    unlink((path_ + returns_suffix).c_str());
 }
 
 int Jobserver::offer(int count) {
@@ -69,7 +67,7 @@ int Jobserver::collect() {
 }
 
 JobserverAccess::JobserverAccess(std::string path)
-    : path_(std::move(path)), offers_(open_for_child(path_)), returns_(open_for_child(returns_path(path_))) {}
+    : path_(std::move(path)), offers_(open_for_child(path_)), returns_(open_for_child(path_ + returns_suffix)) {}
 
 // make 4.3 dies of the `fifo:` form, and Ninja knows no other, yet each may start the other. Ninja and cargo split at
 // every space and take the last of the two; to make, the second is the value of a variable, which it passes on. All of

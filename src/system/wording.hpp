@@ -20,10 +20,8 @@ inline Strings abridged(Strings items, std::size_t most) {
 /// "a, b and 3 more".
 inline std::string first_few(const Strings& items, std::size_t most) {
     if (items.size() <= most) return join(items, ", ");
-    Strings shown = abridged(items, most);
-    const std::string rest = shown.back();
-    shown.pop_back();
-    return join(shown, ", ") + " " + rest;
+    const Strings shown = abridged(items, most);
+    return join({shown.begin(), shown.end() - 1}, ", ") + " " + shown.back();
 }
 
 }  // namespace blocksmith

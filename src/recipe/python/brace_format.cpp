@@ -1,6 +1,6 @@
 #include "recipe/python/characters.hpp"
 #include "recipe/python/formatting.hpp"
-#include "recipe/python/subscripts.hpp"
+#include "recipe/python/operators.hpp"
 
 #include <blocksmith/text.hpp>
 

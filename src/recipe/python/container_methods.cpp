@@ -1,7 +1,6 @@
 #include "recipe/python/formatting.hpp"
 #include "recipe/python/library.hpp"
 #include "recipe/python/operators.hpp"
-#include "recipe/python/subscripts.hpp"
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 #include "recipe/python/characters.hpp"
 #include "recipe/python/constants.hpp"
 #include "recipe/python/interpreter.hpp"
+#include "recipe/python/parser.hpp"
 
 #include <algorithm>
 
@@ -108,7 +109,7 @@ Node collect_parameters(Interpreter& interpreter, const Object& names, IsParamet
 Easyconfig evaluate_easyconfig(std::string_view text, const std::string& file, const ReadOptions& options,
                                IsParameter is_parameter, Findings& findings) {
     Source source(text, file);
-    const Syntax program = parse(source);
+    const Syntax program = Parser(source).file();
     Interpreter interpreter(source, options, findings);
     const Object names = interpreter.run(program);
     return {{file, collect_parameters(interpreter, names, is_parameter)}, interpreter.host_values()};

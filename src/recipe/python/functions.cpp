@@ -3,7 +3,6 @@
 #include "recipe/python/library.hpp"
 #include "recipe/python/numbers.hpp"
 #include "recipe/python/operators.hpp"
-#include "recipe/python/subscripts.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "recipe/python/machine.hpp"
-#include "recipe/python/subscripts.hpp"
+#include "recipe/python/operators.hpp"
 #include "recipe/python/syntax.hpp"
 
 #include <unordered_set>

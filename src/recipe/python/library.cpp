@@ -72,7 +72,7 @@ Object get_attribute(Runtime& runtime, const Object& object, std::string_view na
 
 Object call_builtin(Runtime& runtime, const Function& function, Arguments arguments) {
     const Builtin& builtin = *function.builtin;
-    Call call(runtime, builtin.name, function.self.value_or(Object()), std::move(arguments));
+    Call call{runtime, builtin.name, function.self.value_or(Object()), std::move(arguments)};
     if (function.self_type) {
         if (call.size() == 0 || call[0].type != *function.self_type) {
             call.fail("needs a " + Object{*function.self_type}.type_name() + " first");

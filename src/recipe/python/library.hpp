@@ -9,11 +9,7 @@
 namespace blocksmith::recipe::python {
 
 /// One call of a builtin, whose count of positional arguments is already checked.
-class Call {
-public:
-    Call(Runtime& caller, std::string_view called, const Object& object, Arguments given)
-        : runtime(caller), name(called), self(object), arguments(std::move(given)) {}
-
+struct Call {
     Runtime& runtime;
     std::string_view name;
     Object self;

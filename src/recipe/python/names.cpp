@@ -127,7 +127,7 @@ Object Interpreter::call(const Object& callee, Arguments arguments) {
 }
 
 void Interpreter::bind_arguments(const Function& function, const Arguments& arguments, const Object& names) {
-    Call call(*this, function.definition->text, {}, arguments);
+    Call call{*this, function.definition->text, {}, arguments};
     const std::vector<Syntax>& parameters = (*function.definition)[0].children;
     std::size_t used = 0;
     for (std::size_t at = 0; at < parameters.size(); ++at) {

@@ -42,10 +42,6 @@ std::string describe(const Token& token) {
 
 }  // namespace
 
-Syntax parse(Source& source) {
-    return Parser(source).file();
-}
-
 bool is_keyword(std::string_view word) {
     constexpr std::string_view keywords[] = {"and",  "as",     "assert", "break",   "continue", "def",   "del",
                                              "elif", "else",   "except", "finally", "for",      "if",    "in",

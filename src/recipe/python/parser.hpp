@@ -9,6 +9,7 @@ class Parser {
 public:
     explicit Parser(Source& source) : source_(source), tokens_(Lexer(source).read()) {}
 
+    /// The whole file as a block. What is not supported is refused here, before anything is evaluated.
     Syntax file();
 
 private:

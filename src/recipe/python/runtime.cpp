@@ -10,10 +10,6 @@ constexpr std::size_t largest_without_index = 32;
 
 }  // namespace
 
-void Runtime::fail(std::string_view message, std::string_view suggestion) const {
-    source_.fail(here, message, suggestion);
-}
-
 void Runtime::spend_steps(std::size_t count) {
     steps_ += count;
     if (steps_ > max_steps) fail("the file takes more than the limit of " + std::to_string(max_steps) + " steps");

@@ -8,7 +8,7 @@
 
 namespace blocksmith::recipe::python {
 
-class Call;
+struct Call;
 struct Scope;
 struct Syntax;
 
@@ -52,7 +52,9 @@ public:
     virtual Object look_up(const Object& dict, const Object& key) = 0;
     virtual void report(Severity severity, std::string id, std::string message) = 0;
 
-    [[noreturn]] void fail(std::string_view message, std::string_view suggestion = {}) const;
+    [[noreturn]] void fail(std::string_view message, std::string_view suggestion = {}) const {
+        source_.fail(here, message, suggestion);
+    }
     void spend_steps(std::size_t count);
     /// For going through text once, and for searching in it.
     void spend_on(std::string_view text, std::string_view needle = {});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "recipe/python/characters.hpp"
 #include "system/error.hpp"
 
 #include <deque>
@@ -20,7 +21,9 @@ public:
     Position position(Place place) const { return {file_, place.line, place.column}; }
     /// The view stays valid as long as this source.
     std::string_view keep(std::string text) { return kept_.emplace_back(std::move(text)); }
-    [[noreturn]] void fail(Place place, std::string_view message, std::string_view suggestion = {}) const;
+    [[noreturn]] void fail(Place place, std::string_view message, std::string_view suggestion = {}) const {
+        throw Error::input(std::string(message), position(place)).with_suggestion(std::string(suggestion));
+    }
 
 private:
     std::string_view text_;
@@ -31,7 +34,10 @@ private:
 /// Counts one level of recursion for as long as it lives.
 class Level {
 public:
-    Level(int& depth, int limit, const Source& source, Place place);
+    Level(int& depth, int limit, const Source& source, Place place) : depth_(depth) {
+        if (depth >= limit) source.fail(place, "this is nested deeper than the limit of " + std::to_string(limit));
+        ++depth;
+    }
     Level(const Level&) = delete;
     Level& operator=(const Level&) = delete;
     ~Level() { --depth_; }
@@ -41,6 +47,9 @@ private:
 };
 
 /// 'text', cut short if it is long: for messages.
-std::string in_quotes(std::string_view text);
+inline std::string in_quotes(std::string_view text) {
+    const std::size_t end = byte_offset(text, 80);
+    return "'" + std::string(text.substr(0, end)) + (end < text.size() ? "...'" : "'");
+}
 
 }  // namespace blocksmith::recipe::python

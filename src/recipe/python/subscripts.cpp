@@ -1,4 +1,4 @@
-#include "recipe/python/subscripts.hpp"
+#include "recipe/python/operators.hpp"
 
 #include "recipe/python/characters.hpp"
 #include "recipe/python/formatting.hpp"

@@ -64,7 +64,4 @@ struct Syntax {
     }
 };
 
-/// The whole file as a block. What is not supported is refused here, before anything is evaluated.
-Syntax parse(Source& source);
-
 }  // namespace blocksmith::recipe::python

@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-bool is_lower(char c) {
-    return c >= 'a' && c <= 'z';
-}
-
 /// Case and letter classes beyond ASCII would need Unicode's tables, so we refuse them and do not guess.
 std::string_view ascii_self(const Call& call) {
     const std::string_view text = call.self.text;
@@ -31,7 +27,7 @@ Object change_case(Call& call) {
     for (std::size_t at = 0; at < text.size(); ++at) {
         if (!is_letter(text[at])) continue;
         const bool starts = at == 0 ? title || call.name == "capitalize" : title && !is_letter(text[at - 1]);
-        const bool raise = upper || starts || (swap && is_lower(text[at]));
+        const bool raise = upper || starts || (swap && text[at] >= 'a');
         text[at] = static_cast<char>(raise ? text[at] & ~0x20 : text[at] | 0x20);
     }
     return call.runtime.text(std::move(text));
