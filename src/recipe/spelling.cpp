@@ -216,29 +216,18 @@ private:
 
     void respell_parameter(Node& entry) {
         const std::string_view name = entry.key;
-        if (name == "checksums") {
-            respell_checksums(entry);
-        } else if (name == "source_urls") {
-            wrap_lone_text(entry);
-        } else if (name == "sources" || name == "data_sources") {
-            respell_sources(entry);
-        } else if (name == "patches" || name == "postinstallpatches") {
-            respell_patches(entry);
-        } else if (name == "toolchain") {
-            respell_toolchain(entry);
-        } else if (name == "dependencies" || name == "hiddendependencies") {
-            respell_dependencies(entry);
-        } else if (name == "builddependencies") {
-            respell_build_dependencies(entry);
-        } else if (name == "osdependencies") {
-            respell_alternatives(entry);
-        } else if (name == "sanity_check_paths" && entry.is_table()) {
-            for (Node& paths : entry.children) respell_alternatives(paths);
-        } else if (name == "exts_default_options" || name == "default_component_specs") {
-            respell_parameters(entry);
-        } else if (name == "exts_list" || (name == "components" && lists_children(entry))) {
-            respell_children(entry);
-        }
+        if (name == "checksums") return respell_checksums(entry);
+        if (name == "source_urls") return wrap_lone_text(entry);
+        if (name == "sources" || name == "data_sources") return respell_sources(entry);
+        if (name == "patches" || name == "postinstallpatches") return respell_patches(entry);
+        if (name == "toolchain") return respell_toolchain(entry);
+        if (name == "dependencies" || name == "hiddendependencies") return respell_dependencies(entry);
+        if (name == "builddependencies") return respell_build_dependencies(entry);
+        if (name == "osdependencies") return respell_alternatives(entry);
+        if (name == "exts_default_options" || name == "default_component_specs") return respell_parameters(entry);
+        if (name == "exts_list" || (name == "components" && lists_children(entry))) return respell_children(entry);
+        if (name != "sanity_check_paths" || !entry.is_table()) return;
+        for (Node& paths : entry.children) respell_alternatives(paths);
     }
 
     /// To some easyblocks, `components` is a list of the names of an installer's parts.
