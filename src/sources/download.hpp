@@ -37,4 +37,12 @@ struct DownloadOptions {
 /// Returns the cause if the server or the network fails. Throws Error if we cannot write, or are interrupted.
 std::optional<std::string> download(const std::string& url, const std::string& path, const DownloadOptions& options);
 
+/// Recipes name Python packages as SERVER/packages/source/<letter>/<project>/<file>, but many files are only found
+/// through the server's simple index. This is that page for such a URL, and nothing for any other.
+std::optional<std::string> python_index_url(const std::string& url);
+
+/// Where the index page says that the file is.
+std::optional<std::string> find_in_python_index(std::string_view page, const std::string& index_url,
+                                                const std::string& file);
+
 }  // namespace blocksmith::sources

@@ -1,11 +1,11 @@
 #include "sources/obtain.hpp"
 
 #include "sources/archive_reader.hpp"
+#include "sources/download.hpp"
 #include "sources/download_lock.hpp"
 #include "sources/git.hpp"
 #include "sources/origin.hpp"
 #include "sources/places.hpp"
-#include "sources/python_index.hpp"
 #include "system/error.hpp"
 #include "system/lists.hpp"
 #include "system/pattern.hpp"

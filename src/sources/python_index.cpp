@@ -1,4 +1,4 @@
-#include "sources/python_index.hpp"
+#include "sources/download.hpp"
 
 #include "system/files.hpp"
 #include "system/pattern.hpp"

@@ -1,7 +1,7 @@
 #include "fuzz/targets.hpp"
 #include "sources/checksum.hpp"
+#include "sources/download.hpp"
 #include "sources/patch_text.hpp"
-#include "sources/python_index.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
