@@ -1,5 +1,4 @@
 #include "host/detection.hpp"
-#include "host/fabrics.hpp"
 #include "host/gpus.hpp"
 #include "host/kernel_files.hpp"
 #include "system/files.hpp"

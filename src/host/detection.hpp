@@ -17,5 +17,7 @@ Cpuinfo parse_cpuinfo(std::string_view text);
 int threads_in_affinity_mask();
 /// Lowers the host's cores and memory to what cgroups (v1 and v2) and Slurm allow, with a note on what decided.
 void apply_limits(Host& host, const std::string& root, const Environment& environment);
+/// The fabrics for which the kernel under `root` has an adapter, sorted. A port need not be up.
+Strings find_fabrics(const std::string& root);
 
 }  // namespace blocksmith::host

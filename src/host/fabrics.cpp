@@ -1,5 +1,4 @@
-#include "host/fabrics.hpp"
-
+#include "host/detection.hpp"
 #include "host/kernel_files.hpp"
 #include "system/files.hpp"
 
@@ -21,11 +20,6 @@ std::string fabric_of(const std::string& adapter, const std::string& port) {
 }
 
 }  // namespace
-
-const Strings& fabric_names() {
-    static const Strings names{"efa", "infiniband", "iwarp", "omnipath", "roce", "slingshot"};
-    return names;
-}
 
 Strings find_fabrics(const std::string& root) {
     std::set<std::string> found;

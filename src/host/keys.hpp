@@ -59,4 +59,9 @@ inline std::vector<std::string> gpu_vendors() {
     return {"nvidia", "amd", "intel"};
 }
 
+/// What Host::fabrics may hold.
+inline std::vector<std::string> fabric_names() {
+    return {"efa", "infiniband", "iwarp", "omnipath", "roce", "slingshot"};
+}
+
 }  // namespace blocksmith::host

@@ -1,7 +1,6 @@
 #include "document/field.hpp"
 #include "document/text_file.hpp"
 #include "document/toml.hpp"
-#include "host/fabrics.hpp"
 #include "host/keys.hpp"
 #include "host/microarchitectures.hpp"
 #include "system/files.hpp"

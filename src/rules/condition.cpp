@@ -77,9 +77,7 @@ std::vector<const Condition*> Condition::tests_of(std::string_view wanted, bool 
     std::vector<const Condition*> found;
     if (kind == Kind::test && key == wanted) found.push_back(this);
     if (kind == Kind::negation && !negated_too) return found;
-    for (const Condition& part : parts) {
-        for (const Condition* test : part.tests_of(wanted, negated_too)) found.push_back(test);
-    }
+    for (const Condition& part : parts) append(found, part.tests_of(wanted, negated_too));
     return found;
 }
 

@@ -172,8 +172,8 @@ private:
             canonical("patches", List{patch.is_dict() ? patch : path}, field).items().front(), checksum);
     }
 
-    static Value dependency_in(const Value& written, const Field& field) {
-        const Value listed = canonical("dependencies", List{written}, field);
+    static Value dependency_in(const Field& field) {
+        const Value listed = canonical("dependencies", List{to_value(field.node())}, field);
         if (listed.items().empty()) throw field.error("needs a version");
         return listed.items().front();
     }
@@ -181,17 +181,13 @@ private:
     void read_dependencies(const Field& field) {
         const std::string& key = field.key();
         if (key == "add_dependencies" || key == "add_build_dependencies") {
-            for (const Field& item : one_or_more(field)) {
-                add(EditKind::add_dependency, key == "add_dependencies" ? "dependencies" : "builddependencies",
-                    dependency_in(to_value(item.node()), item));
-            }
+            const char* list = key == "add_dependencies" ? "dependencies" : "builddependencies";
+            for (const Field& item : one_or_more(field)) add(EditKind::add_dependency, list, dependency_in(item));
         } else if (key == "drop_dependencies") {
             for (const std::string& name : filled_texts(field)) add(EditKind::drop_dependency, "dependencies", name);
         } else if (key == "swap_dependencies") {
-            for (const Field& entry : field.entries()) {
-                add(EditKind::swap_dependency, "dependencies", entry.key(),
-                    dependency_in(to_value(entry.node()), entry));
-            }
+            for (const Field& entry : field.entries())
+                add(EditKind::swap_dependency, "dependencies", entry.key(), dependency_in(entry));
         }
     }
 

@@ -1,6 +1,6 @@
-#include "host/fabrics.hpp"
+#include "host/detection.hpp"
+#include "host/keys.hpp"
 
-#include "host/host.hpp"
 #include "support/testing.hpp"
 
 #include <filesystem>

@@ -1,6 +1,5 @@
 #include "cli/schemas/schema.hpp"
 #include "cluster/keys.hpp"
-#include "host/fabrics.hpp"
 #include "host/keys.hpp"
 #include "host/microarchitectures.hpp"
 #include "rules/keys.hpp"
