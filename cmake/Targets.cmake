@@ -20,6 +20,11 @@ function(blocksmith_unity target)
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
+# For code that spends its time in calls of other code. It compiles a third faster so.
+function(blocksmith_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # The rule for layer.checked, which holds the current folder to three lists: see blocksmith_layer().
 function(blocksmith_check_folder visible order formats)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
@@ -50,9 +55,6 @@ function(blocksmith_layer name)
     list(APPEND visible ${below})
   endforeach()
   list(REMOVE_DUPLICATES visible)
-  if(NOT "FORMATS" IN_LIST ARGN)
-    set(layer_FORMATS unchecked)
-  endif()
   blocksmith_check_folder("${visible}" "${layer_SUBFOLDERS}" "${layer_FORMATS}")
 
   list(TRANSFORM layer_USES PREPEND blocksmith_)
@@ -127,5 +129,6 @@ function(blocksmith_plugin name folder)
   set_target_properties(${name}_plugin PROPERTIES
     CXX_STANDARD 17 PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${folder}")
   target_link_libraries(${name}_plugin PRIVATE blocksmith_sdk)
+  blocksmith_optimise_lightly(${name}_plugin)
   target_link_options(${name}_plugin PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/sdk/exports.map")
 endfunction()

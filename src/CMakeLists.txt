@@ -1,7 +1,9 @@
 # Lowest first: a folder includes only folders before it.
 foreach(layer IN ITEMS sdk system document settings host recipe sources toolchain suites plugins store lmod resolve
                        rules plan report engine tree schedule forge cluster workflow cli)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt")
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
+endforeach()
+
+foreach(layer IN ITEMS forge cluster workflow cli)
+  blocksmith_optimise_lightly(blocksmith_${layer})
 endforeach()
