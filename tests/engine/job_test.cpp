@@ -15,7 +15,7 @@ using namespace blocksmith::testing;
 namespace {
 
 Job job_in(const std::string& prefix, Dict parameters = {}) {
-    Job job{.package = {.name = "a", .version = "1", .module = "a/1", .install_subdir = "a/1"}};
+    Job job{.package = {.name = "a", .version = "1", .module = "a/1", .install_subdir = "a/1"}, .settings = Settings()};
     job.package.recipe.parameters = std::move(parameters);
     job.settings.assign(setting::prefix, prefix, "test");
     return job;

@@ -17,7 +17,10 @@ WorkerMessage across_socket(const WorkerMessage& message, const Strings& secrets
 }  // namespace
 
 TEST_CASE("a request reaches the worker with its job") {
-    Job sent{.recipe_paths = {"/r"}, .indirect = {{.name = "zlib", .module = "zlib/1"}}, .replace = true};
+    Job sent{.settings = Settings(),
+             .recipe_paths = {"/r"},
+             .indirect = {{.name = "zlib", .module = "zlib/1"}},
+             .replace = true};
     sent.package.module = "a/1";
     sent.settings.assign(setting::parallel, "3", "test");
     sent.node.cores = 8;
