@@ -151,26 +151,6 @@ void move_entry(const std::string& from, const std::string& to) {
     move_folder(from, to);
 }
 
-struct Carrier {
-    void carry(const std::string& path, bool belongs_in_new) const {
-        const std::string from = join_path(old_dir, path), to = join_path(new_dir, path);
-        if (!path_exists(from)) return;
-        if (is_real_folder(from) && is_real_folder(to)) {
-            for (const std::string& name : list_directory(from)) carry(join_path(path, name), belongs_in_new);
-            return;
-        }
-        if (have_same_content(from, to)) return;
-        // The new install may have a link or a file where the old one had a folder.
-        const bool has_room = !path_exists(to) && is_within(real_path(to), real_path(new_dir));
-        if (belongs_in_new && has_room && !catch_error([&] { move_entry(from, to); })) return;
-        if (!aside.empty()) move_entry(from, join_path(aside, path));
-    }
-
-    std::string old_dir;
-    std::string new_dir;
-    std::string aside;
-};
-
 void note_carried(Strings paths, const std::string& new_dir, const std::string& aside) {
     const std::string list = join_path(new_dir, carried_list);
     if (!is_directory(parent_path(list)) || is_directory(Place{.install_dir = new_dir}.record_dir())) return;
@@ -219,9 +199,21 @@ void remove_unchanged(const std::string& copy, const std::vector<FileStamp>& sta
 
 void carry_over(const Additions& additions, const std::string& old_dir, const std::string& new_dir,
                 const std::string& aside) {
-    const Carrier carrier{old_dir, new_dir, aside};
-    for (const std::string& path : additions.added) carrier.carry(path, true);
-    for (const std::string& path : additions.doubtful) carrier.carry(path, false);
+    const std::function<void(const std::string&, bool)> carry = [&](const std::string& path, bool belongs_in_new) {
+        const std::string from = join_path(old_dir, path), to = join_path(new_dir, path);
+        if (!path_exists(from)) return;
+        if (is_real_folder(from) && is_real_folder(to)) {
+            for (const std::string& name : list_directory(from)) carry(join_path(path, name), belongs_in_new);
+            return;
+        }
+        if (have_same_content(from, to)) return;
+        // The new install may have a link or a file where the old one had a folder.
+        const bool has_room = !path_exists(to) && is_within(real_path(to), real_path(new_dir));
+        if (belongs_in_new && has_room && !catch_error([&] { move_entry(from, to); })) return;
+        if (!aside.empty()) move_entry(from, join_path(aside, path));
+    };
+    for (const std::string& path : additions.added) carry(path, true);
+    for (const std::string& path : additions.doubtful) carry(path, false);
     if (path_exists(old_dir)) note_carried(additions.added, new_dir, aside);
 }
 

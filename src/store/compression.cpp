@@ -1,4 +1,4 @@
-#include "store/compression.hpp"
+#include "store/record.hpp"
 
 #include "system/error.hpp"
 #include "system/files.hpp"

@@ -1,4 +1,4 @@
-#include "store/linked_installs.hpp"
+#include "store/record.hpp"
 
 #include "store/manifest.hpp"
 #include "system/files.hpp"

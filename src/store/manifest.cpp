@@ -16,13 +16,18 @@
 namespace blocksmith::store {
 namespace {
 
-using Visit = std::function<void(const ManifestEntry&)>;
+std::string manifest_of(const Place& place) {
+    return join_path(place.record_dir(), "manifest.jsonl");
+}
 
-void describe_folder(const std::string& root, const std::string& folder, const Visit& visit) {
-    for (const std::string& name : list_directory(join_path(root, folder))) {
+}  // namespace
+
+void describe_files(const std::string& install_dir, const std::function<void(const ManifestEntry&)>& visit,
+                    const std::string& folder) {
+    for (const std::string& name : list_directory(join_path(install_dir, folder))) {
         throw_if_interrupted();
         const std::string relative = join_path(folder, name);
-        const std::string path = join_path(root, relative);
+        const std::string path = join_path(install_dir, relative);
         if (relative == ".blocksmith") continue;
         struct stat status {};
         if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
@@ -31,18 +36,8 @@ void describe_folder(const std::string& root, const std::string& folder, const V
         if (S_ISLNK(status.st_mode)) entry = {relative, FileType::link, entry.mode, {}, read_link(path)};
         if (S_ISREG(status.st_mode)) entry = {relative, FileType::file, entry.mode, status.st_size};
         visit(entry);
-        if (S_ISDIR(status.st_mode)) describe_folder(root, relative, visit);
+        if (S_ISDIR(status.st_mode)) describe_files(install_dir, visit, relative);
     }
-}
-
-std::string manifest_of(const Place& place) {
-    return join_path(place.record_dir(), "manifest.jsonl");
-}
-
-}  // namespace
-
-void describe_files(const std::string& install_dir, const Visit& visit) {
-    describe_folder(install_dir, "", visit);
 }
 
 ManifestTotals write_manifest(const Place& place) {

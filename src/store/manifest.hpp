@@ -31,7 +31,8 @@ struct ManifestEntry {
 using Manifest = std::map<std::string, ManifestEntry>;
 
 /// Calls `visit` for each file, link and folder, in the order of their paths. It reads no file, so there is no digest.
-void describe_files(const std::string& install_dir, const std::function<void(const ManifestEntry&)>& visit);
+void describe_files(const std::string& install_dir, const std::function<void(const ManifestEntry&)>& visit,
+                    const std::string& folder = {});
 
 struct ManifestTotals {
     std::int64_t files = 0;

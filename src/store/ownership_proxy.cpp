@@ -1,4 +1,4 @@
-#include "store/ownership_proxy.hpp"
+#include "store/private_view.hpp"
 
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -19,6 +19,9 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+
+// A user namespace knows one user and one group, so in it chgrp fails, and so does copying an ACL that names another.
+// A process that stays outside makes those calls instead. It is the same user, so the build gains no rights.
 
 #if defined(__x86_64__)
 #define BLOCKSMITH_AUDIT_ARCH AUDIT_ARCH_X86_64

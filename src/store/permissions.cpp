@@ -153,8 +153,8 @@ void seal(const Place& place, const Settings& settings, const Access& access) {
 }
 
 void while_writable(const std::string& folder, const std::function<void()>& work) {
-    struct stat status {};
-    if (stat(folder.c_str(), &status) != 0 || (status.st_mode & S_IWUSR) != 0) return work();
+    const FileStatus status = status_of(folder);
+    if (status.st_mode == 0 || (status.st_mode & S_IWUSR) != 0) return work();
     add_mode(folder, S_IWUSR);
     const std::optional<Error> failure = catch_error(work);
     for (const std::string& name : list_directory(folder)) {

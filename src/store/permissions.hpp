@@ -49,4 +49,7 @@ void while_writable(const std::string& folder, const std::function<void()>& work
 /// For root, Lmod passes over a module unless everyone can read it and its folder.
 void make_loadable(const std::string& module_file);
 
+/// Throws unless this user could remove the install and its module, so that no change to a colleague's stops half-way.
+void require_removable(const Place& place);
+
 }  // namespace blocksmith::store

@@ -6,10 +6,6 @@
 
 namespace blocksmith::store {
 
-std::string Place::record_dir() const {
-    return join_path(install_dir, ".blocksmith");
-}
-
 std::string Place::state_stem() const {
     return join_path(state_dir(software_path), replace_all(install_dir.substr(software_path.size() + 1), "/", "@"));
 }

@@ -2,6 +2,8 @@
 
 #include "settings/settings.hpp"
 
+#include <blocksmith/text.hpp>
+
 namespace blocksmith::store {
 
 /// Where the files of one install are.
@@ -13,7 +15,7 @@ struct Place {
     std::string locks_dir;   ///< where EasyBuild keeps its locks; empty for the usual place
 
     /// Holds the record, the manifest, the log and the recipe.
-    std::string record_dir() const;
+    std::string record_dir() const { return join_path(install_dir, ".blocksmith"); }
     /// The path, without an extension, of its lock and its journal.
     std::string state_stem() const;
 };

@@ -1,7 +1,6 @@
 #include "store/private_view.hpp"
 
 #include "store/moves.hpp"
-#include "store/ownership_proxy.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
@@ -73,9 +72,6 @@ std::string obstacle_to_private_view() {
     std::array<char, 512> text{};
     return read(answer.get(), text.data(), text.size() - 1) > 0 ? text.data() : "";
 }
-
-PrivateView::PrivateView(std::string install_dir, std::string staging)
-    : install_dir_(std::move(install_dir)), staging_(std::move(staging)) {}
 
 // So that the build can use and replace it. The kernel refuses a hard link to another user's symbolic one.
 void PrivateView::borrow(const std::string& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -10,7 +11,8 @@ namespace blocksmith::store {
 /// The parent is what is replaced, because builds remove their prefix. The process must have no threads.
 class PrivateView {
 public:
-    PrivateView(std::string install_dir, std::string staging);
+    PrivateView(std::string install_dir, std::string staging)
+        : install_dir_(std::move(install_dir)), staging_(std::move(staging)) {}
 
     /// Returns the cause if mount namespaces are not to be had; otherwise nothing.
     std::string enter();
@@ -35,5 +37,9 @@ private:
 
 /// Why this process could not enter one; empty if it could. The process must have no threads.
 std::string obstacle_to_private_view();
+
+/// Calls `enter_user_namespace`, and from then on has the proxy, a child of this process, serve it and its descendants.
+/// Kernels before 5.6 get no proxy, and then it returns false. The process must have no threads.
+bool enter_with_ownership_proxy(const std::function<void()>& enter_user_namespace);
 
 }  // namespace blocksmith::store

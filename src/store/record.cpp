@@ -1,6 +1,5 @@
 #include "store/record.hpp"
 
-#include "store/linked_installs.hpp"
 #include "store/manifest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"

@@ -167,4 +167,11 @@ Strings recorded_modulefiles(const Place& place);
 /// As an SPDX 2.3 document: what the install holds, what it was made from, and what it needs.
 Value spdx_document(const Record& record);
 
+/// For logs: appends `from` to `to` with gzip, in constant memory.
+void compress_file(const std::string& from, const std::string& to);
+
+/// The other installs of the tree that this one's files need with no module loaded: through an RPATH, a symbolic link
+/// or a #! line. Each is a path under the software's folder, such as "zlib/1.3".
+Strings linked_installs(const Place& place);
+
 }  // namespace blocksmith::store

@@ -1,4 +1,3 @@
-#include "store/removability.hpp"
 
 #include "store/permissions.hpp"
 #include "system/error.hpp"
@@ -14,9 +13,9 @@ namespace {
 
 // Its owner can always open a folder. In a sticky one, others remove only what is theirs.
 bool may_unlink(const std::string& path) {
-    struct stat folder {};
-    struct stat entry {};
-    if (stat(parent_path(path).c_str(), &folder) != 0 || folder.st_uid == geteuid()) return true;
+    const FileStatus folder = status_of(parent_path(path));
+    if (folder.st_mode == 0 || folder.st_uid == geteuid()) return true;
+    FileStatus entry{};
     if (lstat(path.c_str(), &entry) != 0) return errno == ENOENT;
     return access(parent_path(path).c_str(), W_OK) == 0 &&
            ((folder.st_mode & S_ISVTX) == 0 || entry.st_uid == geteuid());

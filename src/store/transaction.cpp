@@ -1,7 +1,7 @@
 #include "store/transaction.hpp"
 
 #include "store/moves.hpp"
-#include "store/removability.hpp"
+#include "store/permissions.hpp"
 #include "store/restrictions.hpp"
 #include "store/unfinished.hpp"
 #include "system/clock.hpp"
@@ -56,10 +56,6 @@ Transaction::Transaction(Place place, Options options)
     }
 }
 
-Transaction::~Transaction() {
-    if (options_.start != Start::untouched) undo();
-}
-
 void Transaction::begin() {
     recover(place_);
     had_install_ = path_exists(place_.install_dir);
@@ -92,10 +88,6 @@ void Transaction::undo() {
         view_.leave();
         recover(place_);
     });
-}
-
-void Transaction::note(Journal::State state) const {
-    write_journal(place_, {state, options_.build_id});
 }
 
 void Transaction::clear_install_dir() {

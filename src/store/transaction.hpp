@@ -35,7 +35,9 @@ public:
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     /// Restores the old state unless commit() was called.
-    ~Transaction();
+    ~Transaction() {
+        if (options_.start != Start::untouched) undo();
+    }
 
     /// Why the old install will be unavailable from clear_install_dir() on; empty if it will not.
     const std::string& downtime_cause() const { return downtime_cause_; }
@@ -55,7 +57,7 @@ public:
 
 private:
     void begin();
-    void note(Journal::State state) const;
+    void note(Journal::State state) const { write_journal(place_, {state, options_.build_id}); }
     void undo();
 
     Place place_;

@@ -10,31 +10,14 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace blocksmith::tree {
-namespace {
-
-struct Content {
-    std::string path;
-    std::string sha256;
-    bool differs = false;
-};
-
-void compare_contents(const std::string& install_dir, std::vector<Content>& contents, int threads) {
-    tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
-        tbb::parallel_for(std::size_t{0}, contents.size(), [&](std::size_t index) {
-            Content& content = contents[index];
-            content.differs = digest_of_file(join_path(install_dir, content.path)) != content.sha256;
-        });
-    });
-}
-
-}  // namespace
 
 FileComparison compare_files(const store::Place& place, int threads) {
     store::Manifest expected = store::read_manifest(place);
     FileComparison result{.checked = expected.size()};
-    std::vector<Content> contents;
+    std::vector<std::pair<std::string, std::string>> digests;
     store::describe_files(place.install_dir, [&](const store::ManifestEntry& entry) {
         const std::string& path = entry.path;
         const auto found = expected.extract(path);
@@ -48,12 +31,20 @@ FileComparison compare_files(const store::Place& place, int threads) {
         if (!entry.looks_like(noted) || entry.mode != noted.mode) {
             result.changed.push_back(path);
         } else if (is_file && threads > 0) {
-            contents.push_back({path, noted.sha256});
+            digests.emplace_back(path, noted.sha256);
         }
     });
-    if (threads > 0) compare_contents(place.install_dir, contents, threads);
-    for (const Content& content : contents) {
-        if (content.differs) result.changed.push_back(content.path);
+    std::mutex mutex;
+    const auto compare_content = [&](std::size_t index) {
+        const auto& [path, sha256] = digests[index];
+        if (digest_of_file(join_path(place.install_dir, path)) == sha256) return;
+        const std::lock_guard lock(mutex);
+        result.changed.push_back(path);
+    };
+    if (threads > 0) {
+        tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
+            tbb::parallel_for(std::size_t{0}, digests.size(), compare_content);
+        });
     }
     std::ranges::sort(result.changed);
     for (const auto& [path, entry] : expected) result.missing.push_back(path);

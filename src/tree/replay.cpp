@@ -1,7 +1,6 @@
 #include "tree/replay.hpp"
 
 #include "engine/actions/file_actions.hpp"
-#include "engine/actions/linking.hpp"
 #include "engine/steps/probes.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
@@ -18,12 +17,8 @@ using engine::Action;
 constexpr double command_seconds = 1800;
 constexpr std::size_t kept_output = std::size_t{64} << 10;
 
-struct Ran {
-    Exit exit;
-    std::string output;  ///< its end
-};
-
-Ran run_recorded(const action::ShellCommand& shell, Environment environment, const std::string& scratch) {
+/// Keeps only the end of its output.
+Captured run_recorded(const action::ShellCommand& shell, Environment environment, const std::string& scratch) {
     for (const auto& [name, value] : shell.env) {
         // A plan spells a prepended path as VALUE:$NAME.
         std::string text = to_display(value);
@@ -33,17 +28,14 @@ Ran run_recorded(const action::ShellCommand& shell, Environment environment, con
         }
         environment[name] = text;
     }
-    Ran ran;
-    ran.exit = run_command({{"/bin/bash", "-c", shell.command},
-                            environment,
-                            shell.directory.empty() ? scratch : shell.directory,
-                            shell.input,
-                            command_seconds},
-                           [&](std::string_view text) {
-                               if (ran.output.size() > 2 * kept_output)
-                                   ran.output.erase(0, ran.output.size() - kept_output);
-                               ran.output += text;
-                           });
+    Captured ran;
+    const auto keep = [&](std::string_view text) {
+        if (ran.output.size() > 2 * kept_output) ran.output.erase(0, ran.output.size() - kept_output);
+        ran.output += text;
+    };
+    const std::string& folder = shell.directory.empty() ? scratch : shell.directory;
+    ran.exit =
+        run_command({{"/bin/bash", "-c", shell.command}, environment, folder, shell.input, command_seconds}, keep);
     return ran;
 }
 
@@ -119,7 +111,7 @@ private:
     /// Empty if the check passes.
     std::string problem_with(const Action& action) const {
         if (const action::ShellCommand* shell = action.shell()) {
-            const Ran ran = run_recorded(*shell, environment_, scratch_.path());
+            const Captured ran = run_recorded(*shell, environment_, scratch_.path());
             const std::string_view output = trim(ran.output);
             if (ran.exit.ok()) return "";
             return "'" + shell->command + "' " + ran.exit.describe() +
@@ -158,7 +150,7 @@ SanityResult repeat_sanity_check(const store::Place& place, const std::string& d
 suites::Probe repeat_probe(const store::RecordedProbe& probe, Environment environment) {
     if (!probe.run) return probe.result;
     const TemporaryDirectory folder;
-    Ran ran =
+    Captured ran =
         run_recorded({.command = probe.run->command, .env = probe.run->env, .input = probe.run->input.value_or("")},
                      std::move(environment), folder.path());
     if (ran.exit.timed_out || (!ran.exit.ok() && trim(ran.output).empty())) ran.output = "it " + ran.exit.describe();

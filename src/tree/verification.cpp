@@ -47,8 +47,7 @@ bool has_failed(const Verification& result) {
     return !result.problems.empty() || !result.missing_libraries.empty() ||
            (result.sanity_check && !result.sanity_check->failed.empty()) ||
            (files && !(files->missing.empty() && files->changed.empty() && files->added.empty())) ||
-           std::ranges::any_of(result.probes,
-                               [](const suites::Probe& probe) { return probe.status == suites::ProbeStatus::failed; });
+           std::ranges::count(result.probes, suites::ProbeStatus::failed, &suites::Probe::status) > 0;
 }
 
 class Inspection {

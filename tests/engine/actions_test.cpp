@@ -1,4 +1,4 @@
-#include "engine/actions/command_jobs.hpp"
+#include "engine/actions/action.hpp"
 #include "engine/actions/file_actions.hpp"
 #include "engine/actions/looks.hpp"
 #include "engine/actions/planned_step.hpp"

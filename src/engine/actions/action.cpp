@@ -12,10 +12,6 @@ const action::ShellCommand* Action::shell() const {
     return extract && extract->shell ? &*extract->shell : nullptr;
 }
 
-action::ShellCommand* Action::shell() {
-    return const_cast<action::ShellCommand*>(std::as_const(*this).shell());
-}
-
 const action::OnVariable* Action::variable() const {
     if (const auto* set = as<action::SetVariable>()) return set;
     if (const auto* prepend = as<action::PrependVariable>()) return prepend;

@@ -4,6 +4,7 @@
 #include "system/variants.hpp"
 
 #include <functional>
+#include <utility>
 
 namespace blocksmith::engine {
 
@@ -36,7 +37,7 @@ struct Action {
 
     /// Null if it runs no command.
     const action::ShellCommand* shell() const;
-    action::ShellCommand* shell();
+    action::ShellCommand* shell() { return const_cast<action::ShellCommand*>(std::as_const(*this).shell()); }
     /// Null if it changes no variable.
     const action::OnVariable* variable() const;
     /// The file or folder that it makes or changes; empty if it names none.
@@ -64,5 +65,10 @@ List to_plugin(const Actions& actions);
 /// What a plugin or hook returned. Throws Error for an unknown kind or field, a missing or mistyped field, or a kind
 /// that the step cannot take. It names `author`, or else the action's own.
 Action parse_action(const Value& value, StepName step, const std::string& author = {});
+
+constexpr std::int64_t unlimited = 1'000'000;
+
+/// How many jobs shell text asks for, as in `make -j 4`. `budget` stands for a number that the text does not spell out.
+std::int64_t jobs_in(const std::string& command, int budget);
 
 }  // namespace blocksmith::engine

@@ -1,4 +1,4 @@
-#include "engine/actions/command_jobs.hpp"
+#include "engine/actions/action.hpp"
 
 #include "system/pattern.hpp"
 

@@ -1,6 +1,7 @@
 #include "engine/actions/file_actions.hpp"
 
 #include "store/manifest.hpp"
+#include "store/permissions.hpp"
 #include "system/elf.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -76,9 +77,7 @@ void add_permissions(const std::string& path, mode_t bits) {
 }
 
 void make_executable(const std::string& path) {
-    const mode_t mask = umask(0);
-    umask(mask);
-    add_permissions(path, S_IRWXU | (0055 & ~mask));
+    add_permissions(path, S_IRWXU | (0055 & ~store::current_umask()));
 }
 
 // The file keeps its mode, also if it is read-only.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/actions/action.hpp"
+#include "system/environment.hpp"
+#include "system/finding.hpp"
 
 namespace blocksmith::engine {
 
@@ -14,5 +16,9 @@ void perform_file_action(const Action& action);
 
 /// For expect_file, expect_directory and expect_no_secrets: nothing if it holds, or else what is wrong.
 std::string unmet_expectation(const Action& action, const std::string& install_dir);
+
+/// For expect_libraries, with the module loaded. With `whole_install`, files outside its `folders` count too.
+Findings check_linking(const action::ExpectLibraries& demands, const std::string& install_dir,
+                       const Environment& environment, bool whole_install);
 
 }  // namespace blocksmith::engine

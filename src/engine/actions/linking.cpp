@@ -1,4 +1,4 @@
-#include "engine/actions/linking.hpp"
+#include "engine/actions/file_actions.hpp"
 
 #include "store/manifest.hpp"
 #include "system/files.hpp"
@@ -76,12 +76,12 @@ public:
         for (const std::string& file : demands_._expected) expected_.insert(real_path(join_path(root_, file)));
         for (const auto& [file, role] : files) check(file, role);
 
-        std::map<std::pair<Severity, std::string>, Strings> lines;
-        for (const auto& [fault, where] : faults_)
-            lines[{fault.severity, fault.id}].push_back(first_few(where, shown_files) + ": " + fault.what);
         Findings findings;
-        for (const auto& [kind, all] : lines)
-            findings.push_back({kind.first, kind.second, join(abridged(all, 20), "\n"), {}});
+        for (const auto& [kind, faults] : faults_) {
+            Strings lines;
+            for (const auto& [what, where] : faults) lines.push_back(first_few(where, shown_files) + ": " + what);
+            findings.push_back({kind.first, kind.second, join(abridged(lines, 20), "\n"), {}});
+        }
         return findings;
     }
 
@@ -89,22 +89,13 @@ private:
     /// Directly in one of the demands' directories, linked to from there, or elsewhere.
     enum class Role { inner, linked, direct };
 
-    struct Fault {
-        Severity severity;
-        std::string id;
-        std::string what;
-        bool operator<(const Fault& other) const {
-            return std::tie(severity, id, what) < std::tie(other.severity, other.id, other.what);
-        }
-    };
-
     struct Provider {
         std::string name;
         Strings files;  ///< real paths: a wrapper's lead to the system's
     };
 
     void fail(const std::string& file, const char* id, const std::string& what) {
-        faults_[{Severity::error, id, what}].push_back(file);
+        faults_[{Severity::error, id}][what].push_back(file);
     }
 
     void note_libraries_of(const std::string& dependency, const std::string& root) {
@@ -152,13 +143,13 @@ private:
             if (contains(demands_.ignored, name) || (may_be_plugin && has_library(own_names_, name))) continue;
             const std::string what = name + " is not found" + (is_strict ? " without LD_LIBRARY_PATH" : "");
             if (must_load) fail(file, "missing-library", what);
-            if (!must_load) faults_[{Severity::warning, "prebuilt-lacks-library", what}].push_back(file);
+            if (!must_load) faults_[{Severity::warning, "prebuilt-lacks-library"}][what].push_back(file);
         }
         for (const LinkedLibrary& library : linking->libraries) {
             if (!library.path.empty()) check_origin(file, library, is_built_here && contains(elf.needed, library.name));
         }
         if (!linking->problem.empty())
-            faults_[{Severity::warning, "libraries-not-checked", linking->problem}].push_back(file);
+            faults_[{Severity::warning, "libraries-not-checked"}][linking->problem].push_back(file);
         if (role == Role::direct) check_demands(file, *linking);
     }
 
@@ -206,7 +197,8 @@ private:
     std::map<std::string, Provider> providers_;  ///< by the library's stem
     std::set<std::string> own_names_;
     std::set<std::string> expected_;
-    std::map<Fault, Strings> faults_;
+    /// The files that have each fault, by its severity and id, and then by its wording.
+    std::map<std::pair<Severity, std::string>, std::map<std::string, Strings>> faults_;
 };
 
 }  // namespace

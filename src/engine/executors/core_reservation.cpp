@@ -1,6 +1,6 @@
 #include "engine/executors/core_reservation.hpp"
 
-#include "engine/actions/command_jobs.hpp"
+#include "engine/actions/action.hpp"
 #include "suites/shell_call.hpp"
 #include "system/clock.hpp"
 #include "system/pattern.hpp"

@@ -40,12 +40,6 @@ std::string printable(const std::string& line) {
     return plain.size() > shown_width ? plain.substr(0, shown_width) + "..." : plain;
 }
 
-// pip prints so many lines of its own after a traceback that the cause is not among the last.
-bool names_exception(const std::string& line) {
-    static const Pattern exception(R"(^\s*(?:\w+\.)*[A-Z]\w*(?:Error|Exception|Unavailable): )");
-    return exception.found_in(line);
-}
-
 }  // namespace
 
 Excerpt excerpt_of(const std::string& log, std::int64_t offset, const std::vector<KnownFailure>& known_failures) {
@@ -55,6 +49,8 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const std::vecto
     std::vector<Pattern> patterns;
     for (const KnownFailure& known : known_failures) patterns.emplace_back(known.pattern);
 
+    // pip prints so many lines of its own after a traceback that the cause is not among the last.
+    const Pattern exception(R"(^\s*(?:\w+\.)*[A-Z]\w*(?:Error|Exception|Unavailable): )");
     std::map<std::size_t, std::string> last_exception;
     Excerpt excerpt;
     std::map<std::size_t, std::string> kept;
@@ -72,7 +68,7 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const std::vecto
         }
         tail.emplace_back(number, line);
         if (tail.size() > last_lines) tail.pop_front();
-        if (names_exception(line)) last_exception = {{number, line}};
+        if (exception.found_in(line)) last_exception = {{number, line}};
         for (std::size_t index = 0; index < patterns.size(); ++index) {
             auto& found = excerpt.known_failures;
             if (!patterns[index].found_in(line) || std::ranges::count(found, known_failures[index]) > 0) continue;

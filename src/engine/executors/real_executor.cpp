@@ -2,7 +2,6 @@
 
 #include "engine/actions/fetching.hpp"
 #include "engine/actions/file_actions.hpp"
-#include "engine/actions/linking.hpp"
 #include "engine/actions/suite.hpp"
 #include "engine/job/redaction.hpp"
 #include "engine/job/site_policy.hpp"
@@ -18,10 +17,6 @@
 
 namespace blocksmith::engine {
 namespace {
-
-suites::Allowances allowances_in(const action::Allowances& given) {
-    return {given.numerical.value_or(0), given.other == true ? -1 : given.other.integer_or(0)};
-}
 
 // Not the source's own folder: recipes reach its neighbours through "..".
 std::string bound_of_patch(const Layout& layout, const std::string& folder) {
@@ -47,9 +42,9 @@ RealExecutor::RealExecutor(const Job& job, const Layout& layout, const Resources
       transaction_(transaction),
       clean_(std::move(clean)),
       notify_(std::move(notify)),
-      shell_(layout, resources, redactor_for(job, resources.environment())),
+      shell_(layout, resources, redactor_for(job, resources.environment)),
       limit_(job.settings),
-      has_secrets_(!given_secrets(job, resources.environment()).empty()) {}
+      has_secrets_(!given_secrets(job, resources.environment).empty()) {}
 
 void RealExecutor::begin_step(const StepStart& step) {
     throw_if_interrupted();
@@ -61,14 +56,10 @@ void RealExecutor::begin_step(const StepStart& step) {
                   step_label_});
 }
 
-std::optional<Value> RealExecutor::look(const Look& look, const Environment& environment) {
-    return look_at_system(look, environment);
-}
-
 Outcome RealExecutor::perform(const Action& action, const Environment& environment) {
     throw_if_interrupted();
     if (!step_is_announced_) {
-        shell_.log_step(step_label_);
+        shell_.log("== " + step_label_ + "\n# " + utc_now());
         notify_(event::Step{step_label_});
         step_is_announced_ = true;
     }
@@ -114,12 +105,13 @@ void RealExecutor::run(const Action& action, const Environment& environment, Out
 void RealExecutor::test(const Action& action, const Environment& environment, Outcome& outcome) {
     const auto& test = std::get<action::Test>(action.kind);
     const suites::Suite suite = suite_of(test);
+    const auto& [numerical, other] = test.allowances;
+    const suites::Allowances allowances{numerical.value_or(0), other == true ? -1 : other.integer_or(0)};
     const suites::Policy policy{exclusions_of(test), static_cast<int>(test.allowed_failures.value_or(0)),
                                 job_.settings[setting::retry_failed_tests], job_.settings[setting::run_excluded_tests],
-                                allowances_in(test.allowances)};
-    for (std::size_t gpu = 0; test.gpus && gpu < job_.node.gpus.size(); ++gpu) {
+                                allowances};
+    for (std::size_t gpu = 0; test.gpus && gpu < job_.node.gpus.size(); ++gpu)
         write_file(join_path(value_of(environment, "BLOCKSMITH_GPU_LOCKS"), std::to_string(gpu)), "");
-    }
     const std::string scratch = join_path(layout_.work_dir, "tests");
     make_directories(scratch);
     const CoreReservation reservation(resources_, action, environment);
@@ -127,8 +119,7 @@ void RealExecutor::test(const Action& action, const Environment& environment, Ou
     // Later commands only retry or try excluded tests, so the first that fails shows what happened.
     std::optional<Error> first_failure;
     const suites::RunShell run_listing = [&](const std::string& command) {
-        Shell::Result result = run_reserved(command, test.shell, reservation);
-        return suites::ShellResult{result.exit, std::move(result.output)};
+        return run_reserved(command, test.shell, reservation);
     };
     const suites::RunShell run_tests = [&](const std::string& command) {
         suites::ShellResult result = run_listing(command);
@@ -182,7 +173,7 @@ void RealExecutor::act(const Action& action, const Environment& environment, Out
 }
 
 sources::Obtained RealExecutor::fetch(const action::Fetch& wanted) {
-    sources::Obtained file = obtain_file(job_, wanted, resources_.environment(), [&](const Event& event) {
+    sources::Obtained file = obtain_file(job_, wanted, resources_.environment, [&](const Event& event) {
         limit_.check();
         notify_(event);
     });
@@ -214,8 +205,8 @@ Environment RealExecutor::load_modules(const action::LoadModules& load) const {
     if (reuses && is_trial) paths.pop_back();
     Environment environment = clean_;
     for (const std::string& path : paths) search_first(environment, path);
-    const std::string program = lmod::find_lmod(resources_.environment());
-    lmod::LoadRequest request{program, modules, environment, resources_.environment()};
+    const std::string program = lmod::find_lmod(resources_.environment);
+    lmod::LoadRequest request{program, modules, environment, resources_.environment};
     if (!reuses) return lmod::load_as_in_shell(request);
     if (is_trial) search_first(request.clean, trial);
     return lmod::load_as_in_shell(request, [&](Environment variables) {

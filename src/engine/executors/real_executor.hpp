@@ -15,7 +15,9 @@ public:
 
     void begin_step(const StepStart& step) override;
     Outcome perform(const Action& action, const Environment& environment) override;
-    std::optional<Value> look(const Look& look, const Environment& environment) override;
+    std::optional<Value> look(const Look& look, const Environment& environment) override {
+        return look_at_system(look, environment);
+    }
     bool stops_at_errors() const override { return true; }
 
 private:

@@ -26,14 +26,6 @@ Shell::Shell(const Layout& layout, const Resources& resources, Redactor redactor
       redactor_(std::move(redactor)),
       log_(open_file(layout.log(), O_WRONLY | O_CREAT | O_APPEND)) {}
 
-void Shell::log(const std::string& line) {
-    write_all(log_.get(), redactor_.redact(line) + "\n", layout_.log());
-}
-
-void Shell::log_step(const std::string& label) {
-    log("== " + label + "\n# " + utc_now());
-}
-
 // So the environment of any command can be read from the log, which an install keeps.
 void Shell::log_changes(const Environment& environment) {
     Strings lines;
@@ -53,7 +45,7 @@ void Shell::log_changes(const Environment& environment) {
 
 // An easyblock or a rule may have chosen another.
 bool Shell::has_shared_temporary_folder(const Environment& environment) const {
-    return value_of(environment, "TMPDIR") == value_of(resources_.environment(), "TMPDIR");
+    return value_of(environment, "TMPDIR") == value_of(resources_.environment, "TMPDIR");
 }
 
 Shell::Result Shell::run(const std::string& command, const action::ShellCommand& shell, const Environment& environment,

@@ -3,6 +3,7 @@
 #include "engine/executors/executor.hpp"
 #include "engine/job/layout.hpp"
 #include "engine/job/resources.hpp"
+#include "suites/suite.hpp"
 #include "system/process.hpp"
 #include "system/secrets.hpp"
 
@@ -13,13 +14,10 @@ class Shell {
 public:
     Shell(const Layout& layout, const Resources& resources, Redactor redactor);
 
-    struct Result {
-        Exit exit;
-        std::string output;  ///< its end, with any secrets, since easyblocks act on it
-    };
+    /// It has the end of the output, with any secrets, since easyblocks act on it.
+    using Result = suites::ShellResult;
 
-    void log(const std::string& line);
-    void log_step(const std::string& label);
+    void log(const std::string& line) { write_all(log_.get(), redactor_.redact(line) + "\n", layout_.log()); }
     /// `shell` gives the folder and the input. The last two are those of Command.
     Result run(const std::string& command, const action::ShellCommand& shell, const Environment& environment,
                double time_limit_seconds = 0, const std::vector<int>& descriptors = {});

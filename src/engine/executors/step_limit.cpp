@@ -45,8 +45,4 @@ void StepLimit::check() const {
     if (limit_.seconds > 0 && seconds_used() > limit_.seconds) throw Error::failure(message());
 }
 
-std::string StepLimit::message() const {
-    return "the step took longer than the " + limit_.text + " that --step-time-limit allows";
-}
-
 }  // namespace blocksmith::engine

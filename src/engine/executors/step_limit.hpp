@@ -23,7 +23,9 @@ public:
     /// Throws if the time is up.
     void check() const;
     /// What a failure says then.
-    std::string message() const;
+    std::string message() const {
+        return "the step took longer than the " + limit_.text + " that --step-time-limit allows";
+    }
 
 private:
     struct Limit {

@@ -15,7 +15,7 @@ Attempt::Attempt(const Job& job, const Resources& resources, const Notify& notif
       resources_(resources),
       notify_(notify),
       layout_(layout_of(job)),
-      redactor_(redactor_for(job, resources.environment())) {}
+      redactor_(redactor_for(job, resources.environment)) {}
 
 report::BuildResult Attempt::run() {
     result_.error = catch_error([&] { install(); });
@@ -34,10 +34,6 @@ report::BuildResult Attempt::run() {
     store::prune_empty(parent_path(layout_.work_dir), job_.settings.build_path());
     store::prune_empty(store::state_dir(layout_.place.software_path), layout_.place.software_path);
     return std::move(result_);
-}
-
-void Attempt::say(const std::string& text) const {
-    notify_(event::Say{text});
 }
 
 store::WaitNotice Attempt::wait_notice() const {

@@ -22,7 +22,7 @@ protected:
     /// Fills `result_`. What it throws becomes the result's error.
     virtual void install() = 0;
 
-    void say(const std::string& text) const;
+    void say(const std::string& text) const { notify_(event::Say{text}); }
     /// Also clears up after an earlier holder that was killed.
     store::InstallLock lock_install() const;
     /// With that lock held: whether another process has left nothing to do. The result then says so.

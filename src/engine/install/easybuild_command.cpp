@@ -20,24 +20,17 @@ constexpr const char* handover_mark = "_BLOCKSMITH_HANDOVER";
 
 std::string find_easybuild(const Settings& settings, const Resources& resources) {
     const std::string name = settings[setting::easybuild_command];
-    const Environment& user = resources.environment();
+    const Environment& user = resources.environment;
     const bool is_path = contains(name, "/");
     for (const std::string& folder : is_path ? Strings(1) : split(value_of(user, "PATH"), ':')) {
         std::string path = absolute_path(join_path(folder, name));
         if (!is_file(path) || !is_executable(path)) continue;
-        const bool is_ours = base_name(real_path(path)) == base_name(resources.installation().program());
+        const bool is_ours = base_name(real_path(path)) == base_name(resources.installation.program());
         if (!is_ours && !user.contains(handover_mark)) return path;
     }
     throw Error::failure("cannot find EasyBuild: " + name + (is_path ? " is not a program" : " is not on PATH") +
                          ", or only leads back to Blocksmith")
         .with_suggestion("--easybuild-command names it");
-}
-
-void require_possible(const Job& job) {
-    for (const SettingKey key : settings_with(Trait::partial)) {
-        if (job.settings.has(key))
-            throw Error::failure("--" + key->name + " does not work for a package that EasyBuild builds");
-    }
 }
 
 std::string option_for(SettingKey key, const Value& value) {
@@ -78,15 +71,17 @@ int most_jobs(const Job& job) {
 }
 
 std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, const Resources& resources, int jobs) {
-    require_possible(job);
+    for (const SettingKey key : settings_with(Trait::partial)) {
+        if (job.settings.has(key))
+            throw Error::failure("--" + key->name + " does not work for a package that EasyBuild builds");
+    }
     const Settings& settings = job.settings;
     const std::string all = settings.all_modules_path(), modules = settings.modules_path();
     Strings recipe_paths = job.recipe_paths;
     // Sources may lie beside a copy, and its patches and checksums.json lie beside the original.
-    if (!easyconfig.copy.empty()) {
-        recipe_paths.insert(recipe_paths.begin(), parent_path(absolute_path(job.package.recipe.file)));
-        recipe_paths.insert(recipe_paths.begin(), folder_of_copy(job));
-    }
+    if (!easyconfig.copy.empty())
+        recipe_paths.insert(recipe_paths.begin(),
+                            {folder_of_copy(job), parent_path(absolute_path(job.package.recipe.file))});
     Strings words{find_easybuild(settings, resources), easyconfig.file, "--rebuild",
                   "--parallel=" + std::to_string(jobs), "--installpath-software=" + settings.software_path(),
                   "--installpath-modules=" + modules,
@@ -106,7 +101,7 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
             words.push_back(option_for(key, settings.value(key)));
     }
     const std::string text = easyconfig.copy.empty() ? read_file(easyconfig.file) : easyconfig.copy;
-    append(words, private_places(job, resources.environment(), text));
+    append(words, private_places(job, resources.environment, text));
     // Otherwise it would take a misspelt one for a local variable.
     if (easyconfig.has_new_names) words.emplace_back("--local-var-naming-check=error");
     if (settings[setting::force_download]) words.emplace_back("--force-download=all");
@@ -115,14 +110,14 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
 }
 
 Environment easybuild_environment(const Job& job, const Resources& resources) {
-    Environment environment = resources.environment();
+    Environment environment = resources.environment;
     const Strings kept = job.settings[setting::keep_env];
     std::erase_if(environment, [&](const auto& variable) {
         return is_secret_name(variable.first) && !matches_any(kept, variable.first);
     });
     const std::string others = value_of(environment, "MODULEPATH");
     environment.insert_or_assign("MODULEPATH", job.settings.all_modules_path() + (others.empty() ? "" : ":" + others));
-    environment.insert_or_assign("LMOD_CMD", lmod::find_lmod(resources.environment()));
+    environment.insert_or_assign("LMOD_CMD", lmod::find_lmod(resources.environment));
     environment[handover_mark] = job.package.module;
     environment[store::mark_variable] = store::process_mark();
     return environment;

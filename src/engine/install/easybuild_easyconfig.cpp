@@ -128,9 +128,9 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
 void report_lost_requests(const Job& job, const Resources& resources, Transcript& transcript) {
     const std::string cause = job.package.module + ", since EasyBuild builds it";
     report_rules(job, transcript);
-    for (const plugins::Hook& hook : resources.registry().hooks) {
+    for (const plugins::Hook& hook : resources.registry.hooks) {
         // The shipped ones serve our own easyblocks.
-        if (!is_within(resources.registry().libraries[hook.library].origin(), resources.installation().plugins()))
+        if (!is_within(resources.registry.libraries[hook.library].origin(), resources.installation.plugins()))
             transcript.report(Severity::error, "rule-not-applied",
                               "the hook " + hook.name + " cannot be applied to " + cause);
     }

@@ -52,7 +52,7 @@ bool provide_sources(const Job& job, const Resources& resources, const Notify& n
         const sources::Source source = source_of(fetch);
         std::string path;
         const auto failure =
-            catch_unless_interrupted([&] { path = obtain_file(job, fetch, resources.environment(), notify).path; });
+            catch_unless_interrupted([&] { path = obtain_file(job, fetch, resources.environment, notify).path; });
         const std::optional<std::string> stored = sources::locate(source, places_of(job));
         // Without a stored file it takes no wrong one, and its easyblock may know where to get the right one.
         if (!stored || stored == path) continue;
@@ -95,7 +95,7 @@ private:
         const store::Lock build_lock = lock_build();
         remove_tree(layout_.work_dir);
         make_directories(layout_.work_dir);
-        const bool has_secrets = !given_secrets(job_, resources_.environment()).empty();
+        const bool has_secrets = !given_secrets(job_, resources_.environment).empty();
         keep_others_out(job_, layout_, false, has_secrets);
         notify_(event::At{"in the step fetch", "fetch"});
         const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
@@ -145,7 +145,7 @@ private:
             throw Error::failure("EasyBuild ended without writing " + layout_.place.module_file)
                 .with_suggestion("its own configuration or hooks may name the module otherwise");
         }
-        guard_secrets_of_install(job_, resources_.environment());
+        guard_secrets_of_install(job_, resources_.environment);
     }
 };
 

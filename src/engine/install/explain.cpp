@@ -64,7 +64,7 @@ std::optional<Error> refusal_of(const plugins::Lack& own, const resolve::Package
         return Error::input("only EasyBuild can run " + own.easyblock + ", since " + why_lacking(own))
             .with_suggestion("add --fallback-to-easybuild, or write it as a plugin");
     }
-    if (EasyBuildEasyblocks::of(resources.installation()).name_of_class(own.easyblock).empty()) return std::nullopt;
+    if (EasyBuildEasyblocks::of(resources.installation).name_of_class(own.easyblock).empty()) return std::nullopt;
     // A generic easyblock would be bad advice: that one exists because they do not build this software rightly.
     return Error::input("there is no easyblock " + own.easyblock + " for " + package.name + " " + package.version +
                         ", but EasyBuild has one")
@@ -77,7 +77,7 @@ std::optional<Error> refusal_of(const plugins::Lack& own, const resolve::Package
 
 PackagePlan explain_package(const Job& job, const Resources& resources, const Notify& notify) {
     RecordingExecutor executor(job, notify);
-    Builder builder(job, resources, executor, resources.environment(), {}, select_steps(job));
+    Builder builder(job, resources, executor, resources.environment, {}, select_steps(job));
     const std::optional<Error> failure = catch_error([&] {
         builder.run();
         if (builder.has_stopped()) builder.plan_module();
@@ -92,7 +92,7 @@ PackagePlan explain_package(const Job& job, const Resources& resources, const No
 
 PackagePlan plan_package(const Job& job, const Resources& resources, const Notify& notify) {
     const resolve::Package& package = job.package;
-    const plugins::Registry& registry = resources.registry();
+    const plugins::Registry& registry = resources.registry;
     const bool falls_back = job.settings[setting::fallback_to_easybuild];
     const auto own =
         lack_of({recipe::core::easyblock(package.recipe.parameters).text_or(), package.name, package.version, ""},

@@ -45,7 +45,7 @@ void download(const Job& job, const Resources& resources, const Notify& notify) 
     });
     remove_tree(layout.work_dir);
     make_directories(layout.work_dir);
-    const Environment user = without_modules(resources.environment(), job.settings);
+    const Environment user = without_modules(resources.environment, job.settings);
     store::Transaction none(layout.place, {.start = store::Transaction::Start::untouched});
     RealExecutor executor(job, layout, resources, none, clean_environment(user, job.settings), notify);
     std::optional<Error> failure = catch_error([&] { Builder(job, resources, executor, user, {}).run_downloads(); });
@@ -64,7 +64,7 @@ void run_downloads(const Job& job, const Resources& resources, const Notify& not
     RecordingExecutor recorder(job, notify);
     std::optional<Builder> planner;
     // A package that cannot be planned this far, as for want of its easyblock, has no such step.
-    catch_error([&] { planner.emplace(job, resources, recorder, resources.environment(), Notify()).run_downloads(); });
+    catch_error([&] { planner.emplace(job, resources, recorder, resources.environment, Notify()).run_downloads(); });
     if (!planner) return;
     if (std::ranges::count(planner->session().transcript.steps(), StepName::download, &PlannedStep::name) == 0) return;
     if (const std::string why = obstacle(job, planner->session()); !why.empty())
@@ -155,9 +155,8 @@ std::vector<action::Fetch> fetches_in(const std::vector<PlannedStep>& steps) {
 }
 
 bool lacks_files(const Job& job, const std::vector<PlannedStep>& steps) {
-    const std::vector<action::Fetch> fetches = fetches_in(steps);
     const sources::Places places = places_of(job);
-    return std::ranges::any_of(fetches,
+    return std::ranges::any_of(fetches_in(steps),
                                [&](const action::Fetch& fetch) { return !sources::locate(source_of(fetch), places); });
 }
 
@@ -180,7 +179,7 @@ Fetched fetch_files(const Job& job, const Resources& resources, const Notify& no
         ++fetched.files;
         if (only_missing && sources::locate(source_of(fetch), places_of(job))) continue;
         const auto problem = catch_unless_interrupted([&] {
-            const sources::Obtained file = obtain_file(job, fetch, resources.environment(), [&](const Event& event) {
+            const sources::Obtained file = obtain_file(job, fetch, resources.environment, [&](const Event& event) {
                 limit.check();
                 notify(event);
             });

@@ -11,9 +11,9 @@
 #include "engine/resume/tracing_executor.hpp"
 #include "engine/steps/builder.hpp"
 #include "lmod/load.hpp"
-#include "store/compression.hpp"
 #include "store/moves.hpp"
 #include "store/permissions.hpp"
+#include "store/record.hpp"
 #include "store/unfinished.hpp"
 #include "system/signals.hpp"
 
@@ -60,8 +60,8 @@ private:
         if (selection_.takes_up)
             selection_.installed = read_installed(job_, store::unfinished_install(layout_.place, left_by));
         if (!selection_.builds() && !selection_.takes_up) require_install();
-        const Environment user = without_modules(resources_.environment(), job_.settings);
-        lmod::find_lmod(resources_.environment());
+        const Environment user = without_modules(resources_.environment, job_.settings);
+        lmod::find_lmod(resources_.environment);
         const store::Lock build_lock = lock_build();
         Resumption resumption =
             job_.settings[setting::resume] && selection_.builds() ? resume(user) : fresh_start(job_, selection_, user);

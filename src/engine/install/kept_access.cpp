@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <grp.h>
+#include <linux/limits.h>
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
 #include <sys/xattr.h>
@@ -93,10 +94,8 @@ void keep_umask(Settings& settings, const OldInstall& old) {
 
 /// The users and groups that an ACL names.
 std::set<std::pair<unsigned, unsigned>> named_in_acl(const std::string& path, const char* attribute) {
-    std::vector<char> bytes(
-        static_cast<std::size_t>(std::max<ssize_t>(getxattr(path.c_str(), attribute, nullptr, 0), 0)));
-    bytes.resize(
-        static_cast<std::size_t>(std::max<ssize_t>(getxattr(path.c_str(), attribute, bytes.data(), bytes.size()), 0)));
+    std::vector<char> bytes(XATTR_SIZE_MAX);
+    bytes.resize(std::max<ssize_t>(getxattr(path.c_str(), attribute, bytes.data(), bytes.size()), 0));
     std::set<std::pair<unsigned, unsigned>> named;
     posix_acl_xattr_entry entry{};
     for (std::size_t at = sizeof(posix_acl_xattr_header); at + sizeof entry <= bytes.size(); at += sizeof entry) {
@@ -108,9 +107,8 @@ std::set<std::pair<unsigned, unsigned>> named_in_acl(const std::string& path, co
 }
 
 bool inherits_its_acl(const OldInstall& old) {
-    const auto own = named_in_acl(old.folder, "system.posix_acl_access");
-    const auto inherited = named_in_acl(parent_path(old.folder), "system.posix_acl_default");
-    return std::includes(inherited.begin(), inherited.end(), own.begin(), own.end());
+    return std::ranges::includes(named_in_acl(parent_path(old.folder), "system.posix_acl_default"),
+                                 named_in_acl(old.folder, "system.posix_acl_access"));
 }
 
 /// A part of the install that is open only to a group of its own, or through an ACL; empty if there is none.

@@ -63,11 +63,10 @@ void set_module_alias(const store::Place& place, const std::string& module, cons
     const store::Lock lock = lock_family(place, module);
     const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
     make_directories(parent_path(rc_file));
-    struct stat old {};
-    const bool existed = stat(rc_file.c_str(), &old) == 0;
+    const mode_t old_mode = store::status_of(rc_file).st_mode;
     lmod::set_alias(rc_file, resolve::short_name(module), target);
     // It has the aliases of other versions too, which this run's umask must not hide.
-    if (existed) chmod(rc_file.c_str(), old.st_mode);
+    if (old_mode != 0) chmod(rc_file.c_str(), old_mode);
     if (is_file(rc_file)) store::make_loadable(rc_file);
     for (const std::string& folder : folders_of(place)) {
         const std::string link = join_path(folder, base_name(rc_file)), chosen = join_path(folder, "default");

@@ -12,14 +12,11 @@ struct Layout {
     /// Beside the build folder, for our own files: the log, wrappers, test results and the module on trial.
     std::string work_dir;
 
-    std::string log() const;
+    std::string log() const { return join_path(work_dir, "build.log"); }
     /// Copies for the record, since a build may outlast a checkout of the recipes.
     std::string patches() const { return work_dir + "/patches"; }
 };
 
 Layout layout_of(const Job& job);
-
-/// Where a dependency is installed, by its module file, or else where we would install it.
-std::string root_of(const resolve::Dependency& dependency, const Settings& settings, const Environment& environment);
 
 }  // namespace blocksmith::engine

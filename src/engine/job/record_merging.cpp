@@ -27,18 +27,6 @@ void take_parameters(Dict& old, const Dict& now, const Strings& applied) {
     }
 }
 
-void update(store::Record& record, const store::Record& now, Strings applied) {
-    append(applied, module_parameters());
-    take_parameters(record.inputs.parameters, now.inputs.parameters, applied);
-    take_parameters(record.recipe.parameters, now.recipe.parameters, applied);
-    record.inputs.recipe = now.inputs.recipe;
-    record.moduleclass = now.moduleclass;
-    record.homepage = now.homepage;
-    record.dependencies = now.dependencies;
-    add_new(record.modulefiles, now.modulefiles);
-    record.updates.push_back({now.installed, now.blocksmith, now.options});
-}
-
 }  // namespace
 
 const Strings& module_parameters() {
@@ -53,13 +41,21 @@ const Strings& extending_parameters() {
     return names;
 }
 
-store::Record with_new_module(store::Record old, const store::Record& now) {
-    update(old, now, {});
-    return old;
+store::Record with_new_module(store::Record record, const store::Record& now, Strings applied) {
+    append(applied, module_parameters());
+    take_parameters(record.inputs.parameters, now.inputs.parameters, applied);
+    take_parameters(record.recipe.parameters, now.recipe.parameters, applied);
+    record.inputs.recipe = now.inputs.recipe;
+    record.moduleclass = now.moduleclass;
+    record.homepage = now.homepage;
+    record.dependencies = now.dependencies;
+    add_new(record.modulefiles, now.modulefiles);
+    record.updates.push_back({now.installed, now.blocksmith, now.options});
+    return record;
 }
 
 store::Record with_new_extensions(store::Record old, const store::Record& now) {
-    update(old, now, extending_parameters());
+    old = with_new_module(std::move(old), now, extending_parameters());
     add_new(old.sources, now.sources);
     add_new(old.decisions, now.decisions);
     add_new(old.findings, now.findings);

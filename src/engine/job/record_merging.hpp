@@ -10,8 +10,8 @@ namespace blocksmith::engine {
 const Strings& module_parameters();
 const Strings& extending_parameters();
 
-/// The old record with what writing the module has changed.
-store::Record with_new_module(store::Record old, const store::Record& now);
+/// The old record with what writing the module has changed, and with the `applied` parameters.
+store::Record with_new_module(store::Record record, const store::Record& now, Strings applied = {});
 /// The same for added extensions: their sources, tests and decisions join the old ones.
 store::Record with_new_extensions(store::Record old, const store::Record& now);
 /// The new tests join the old ones, and the new probes replace them.

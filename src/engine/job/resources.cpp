@@ -32,18 +32,19 @@ plugins::Registry load_plugins(const Settings& settings, const Installation& ins
     return registry;
 }
 
-Resources::Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify)
-    : installation_(std::move(installation)),
-      environment_(std::move(environment)),
-      registry_(load_plugins(settings, installation_, environment_, notify)) {
+Resources::Resources(const Settings& settings, const Installation& installation, const Environment& environment,
+                     const Notify& notify)
+    : installation(installation),
+      environment(environment),
+      registry(load_plugins(settings, installation, environment, notify)) {
     Strings folders = settings[setting::toolchain_paths];
-    folders.push_back(installation_.data("configs/toolchains"));
-    definitions_ = toolchain::Definitions::load(folders);
-    parts_ = toolchain::Parts::load(folders, definitions_);
+    folders.push_back(installation.data("configs/toolchains"));
+    definitions = toolchain::Definitions::load(folders);
+    parts = toolchain::Parts::load(folders, definitions);
 }
 
 const Value& Resources::data(const std::string& name) const {
-    if (!data_.contains(name)) data_[name] = to_value(read_toml(join_path(installation_.data("configs"), name)).root);
+    if (!data_.contains(name)) data_[name] = to_value(read_toml(join_path(installation.data("configs"), name)).root);
     return data_[name];
 }
 

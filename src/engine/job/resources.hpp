@@ -23,25 +23,20 @@ plugins::Registry load_plugins(const Settings& settings, const Installation& ins
 class Resources {
 public:
     /// Throws an input error.
-    Resources(const Settings& settings, Installation installation, Environment environment, const Notify& notify);
+    Resources(const Settings& settings, const Installation& installation, const Environment& environment,
+              const Notify& notify);
 
-    const Installation& installation() const { return installation_; }
-    /// The user's environment, which no build sees as it is.
-    const Environment& environment() const { return environment_; }
-    const plugins::Registry& registry() const { return registry_; }
-    const toolchain::Definitions& definitions() const { return definitions_; }
-    const toolchain::Parts& parts() const { return parts_; }
     /// A TOML file under configs/.
     const Value& data(const std::string& name) const;
 
+    const Installation installation;
+    const Environment environment;  ///< the user's, which no build sees as it is
+    const plugins::Registry registry;
+    toolchain::Definitions definitions;
+    toolchain::Parts parts;
     RunLink run;
 
 private:
-    Installation installation_;
-    Environment environment_;
-    plugins::Registry registry_;
-    toolchain::Definitions definitions_;
-    toolchain::Parts parts_;
     mutable std::map<std::string, Value> data_;
 };
 

@@ -5,7 +5,7 @@
 #include "engine/record/differences.hpp"
 #include "recipe/children.hpp"
 #include "recipe/parameters.hpp"
-#include "store/compression.hpp"
+#include "store/record.hpp"
 #include "system/clock.hpp"
 #include "system/files.hpp"
 
@@ -81,7 +81,7 @@ void keep_recipe(const Session& session, const BeforeBuild& before_build, const 
 
 void keep_sanity_check(const Session& session, const Redactor& redactor) {
     const Layout& layout = session.layout;
-    store::SanityCheck check{.work_dir = layout.work_dir, .data_dir = session.resources.installation().data("configs")};
+    store::SanityCheck check{.work_dir = layout.work_dir, .data_dir = session.resources.installation.data("configs")};
     if (layout.build_dir != layout.place.install_dir) check.build_dir = layout.build_dir;
     for (const PlannedStep& step : session.transcript.steps()) {
         if (step.name != StepName::sanitycheck) continue;

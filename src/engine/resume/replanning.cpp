@@ -155,7 +155,7 @@ private:
 Replan replan(const Job& job, const StepSelection& selection, const Resources& resources, const Environment& user,
               Executor& real, Trace& trace) {
     Job as_then = job;
-    Replanner replanner(as_then, redactor_for(job, resources.environment()), real, trace);
+    Replanner replanner(as_then, redactor_for(job, resources.environment), real, trace);
     const auto failure = catch_error([&] {
         Builder(as_then, resources, replanner, user, {}, selection).run();
         replanner.end_step();

@@ -28,17 +28,27 @@ struct TraceLine {
     std::string text() const { return to_json(encode(*this)) + "\n"; }
 };
 
-class TraceReader {
-public:
-    void take(const Value& value) {
+}  // namespace
+
+std::optional<Trace> read_trace(const std::string& path) {
+    Trace trace;
+    std::map<std::string, std::size_t> places;
+    std::size_t current = 0;
+    LineSplitter lines([&](const std::string& text) {
         if (trace.header.format == 0) {
-            trace.header = decode<TraceHeader>(value);
+            trace.header = decode<TraceHeader>(parse_json(text));
             if (trace.header.format != trace_format) throw Error::failure("the trace has another format");
             return;
         }
-        auto line = decode<TraceLine>(value);
-        if (line.begin) return begin(*line.begin);
-        TracedStep& step = trace.steps.at(current_);
+        auto line = decode<TraceLine>(parse_json(text));
+        if (line.begin) {
+            current = places.emplace(line.begin->key, trace.steps.size()).first->second;
+            if (current == trace.steps.size()) trace.steps.emplace_back();
+            static_cast<StepIdentity&>(trace.steps[current]) = *line.begin;
+            trace.steps[current].done = false;
+            return;
+        }
+        TracedStep& step = trace.steps.at(current);
         if (line.look) step.looks[*line.look] = line.answer;
         if (line.action && line.index) {
             step.actions.resize(std::min(step.actions.size(), *line.index));
@@ -46,30 +56,10 @@ public:
         }
         if (line.outcome) step.actions.at(step.actions.size() - 1).outcome = std::move(line.outcome);
         if (line.done) step.done = true;
-    }
-
-    Trace trace;
-
-private:
-    void begin(const StepIdentity& step) {
-        current_ = places_.emplace(step.key, trace.steps.size()).first->second;
-        if (current_ == trace.steps.size()) trace.steps.emplace_back();
-        static_cast<StepIdentity&>(trace.steps[current_]) = step;
-        trace.steps[current_].done = false;
-    }
-
-    std::map<std::string, std::size_t> places_;
-    std::size_t current_ = 0;
-};
-
-}  // namespace
-
-std::optional<Trace> read_trace(const std::string& path) {
-    TraceReader reader;
-    LineSplitter lines([&](const std::string& line) { reader.take(parse_json(line)); });
+    });
     const auto damage = catch_error([&] { read_chunks(path, [&](std::string_view chunk) { lines.write(chunk); }); });
-    if (damage || reader.trace.header.format == 0) return std::nullopt;
-    return std::move(reader.trace);
+    if (damage || trace.header.format == 0) return std::nullopt;
+    return trace;
 }
 
 TraceWriter::TraceWriter(std::string path, const Trace& start) : path_(std::move(path)) {
@@ -94,8 +84,7 @@ TraceWriter::TraceWriter(std::string path, const Trace& start) : path_(std::move
 }
 
 void TraceWriter::begin(const StepIdentity& step) {
-    waiting_ += TraceLine{.begin = step}.text();
-    flush();
+    flush(TraceLine{.begin = step}.text());
 }
 
 void TraceWriter::add_look(const std::string& key, const Value& answer) {
@@ -103,22 +92,19 @@ void TraceWriter::add_look(const std::string& key, const Value& answer) {
 }
 
 void TraceWriter::add_action(std::size_t index, const Fingerprint& action) {
-    waiting_ += TraceLine{.index = index, .action = action}.text();
-    flush();
+    flush(TraceLine{.index = index, .action = action}.text());
 }
 
 void TraceWriter::add_outcome(const TracedOutcome& outcome, const Redactor& redactor) {
-    waiting_ += to_json(Dict{{"outcome", redactor.redact(encode(outcome))}}) + "\n";
-    flush();
+    flush(to_json(Dict{{"outcome", redactor.redact(encode(outcome))}}) + "\n");
 }
 
 void TraceWriter::end_step() {
-    waiting_ += TraceLine{.done = true}.text();
-    flush();
+    flush(TraceLine{.done = true}.text());
 }
 
-void TraceWriter::flush() {
-    write_all(file_.get(), waiting_, path_);
+void TraceWriter::flush(const std::string& line) {
+    write_all(file_.get(), waiting_.append(line), path_);
     waiting_.clear();
 }
 

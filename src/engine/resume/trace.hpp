@@ -100,7 +100,7 @@ public:
     void end_step();
 
 private:
-    void flush();
+    void flush(const std::string& line = {});
 
     std::string path_;
     Descriptor file_;

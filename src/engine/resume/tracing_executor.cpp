@@ -39,10 +39,6 @@ void TracingExecutor::begin_step(const StepStart& step) {
     if (!current_->done) writer_.begin(*traced);
 }
 
-bool TracingExecutor::is_replaying() const {
-    return current_->done || tracker_.count() < current_->actions.size();
-}
-
 std::optional<Value> TracingExecutor::look(const Look& look, const Environment& environment) {
     if (!current_) return real_.look(look, environment);
     const std::string key = tracker_.key_of(look);

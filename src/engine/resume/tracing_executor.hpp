@@ -24,7 +24,7 @@ public:
     bool has_steps() const { return has_steps_; }
 
 private:
-    bool is_replaying() const;
+    bool is_replaying() const { return current_->done || tracker_.count() < current_->actions.size(); }
     Outcome perform_anew(const Action& action, const Environment& environment);
 
     Executor& real_;

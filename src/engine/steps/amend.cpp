@@ -38,19 +38,6 @@ List place_of_child(const Unit& parent, const char* list, const std::string& nam
     return is_there ? List{list, expected} : List{list};
 }
 
-void refuse_stand_in(const Unit& unit) {
-    const plugins::Block& block = unit.easyblock();
-    if (!block.generic || recipe::core::easyblock(unit.parameters).truthy() || unit.version.empty()) return;
-    if (!easybuild_has_easyblock_for(unit.session.resources, unit.name)) return;
-    note_stand_in(unit.session, unit.label(), unit.name);
-    unit.session.transcript.report(
-        Severity::error, "generic-easyblock",
-        unit.label() + ": EasyBuild builds it with " + plugins::easybuild_class_name(unit.name) +
-            ", which Blocksmith lacks; add --fallback-to-easybuild, or name its easyblock if " + block.name +
-            " will do",
-        unit.path);
-}
-
 // An empty list is no option in any round.
 void check_rounds(const Unit& package) {
     const std::size_t count = iteration_count(package);

@@ -130,9 +130,8 @@ Actions post_install_actions(Unit& unit) {
     for (const std::string& text : unit.own("postinstallmsgs").texts())
         actions.push_back({.kind = action::Say{text}, .by = "recipe"});
     for (const std::string language : {"bash", "perl", "python"}) {
-        for (const std::string& pattern : unit.own("fix_" + language + "_shebang_for").texts()) {
+        for (const std::string& pattern : unit.own("fix_" + language + "_shebang_for").texts())
             actions.push_back({action::FixShebang{unit.session.install_dir, pattern, language, shebang_starter(unit)}});
-        }
     }
     return actions;
 }

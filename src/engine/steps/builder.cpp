@@ -4,8 +4,6 @@
 #include "engine/steps/amend.hpp"
 #include "engine/steps/base_steps.hpp"
 #include "engine/steps/comparing.hpp"
-#include "engine/steps/extending.hpp"
-#include "engine/steps/module_help.hpp"
 #include "engine/steps/module_loading.hpp"
 #include "engine/steps/module_plan.hpp"
 #include "engine/steps/prepare.hpp"
@@ -40,16 +38,6 @@ void add_to_module(Actions& so_far, const Actions& more) {
             so_far.push_back(action);
         }
     }
-}
-
-// A check of the whole prefix is asked for by each extension, and needed once.
-void drop_repeated(Actions& actions, Strings& done) {
-    std::erase_if(actions, [&](const Action& action) {
-        if (!action.once) return false;
-        if (contains(done, action.id)) return true;
-        done.push_back(action.id);
-        return false;
-    });
 }
 
 void report_rules(Session& session) {
@@ -105,7 +93,7 @@ Strings Builder::site_plugins() const {
         }
     }
     for (const PlanDecision& decision : session_.transcript.decisions()) authors.insert(decision.by);
-    const plugins::Registry& registry = session_.resources.registry();
+    const plugins::Registry& registry = session_.resources.registry;
     for (const plugins::Hook& hook : registry.hooks) {
         if (authors.contains("hook " + hook.name)) files.insert(registry.libraries[hook.library].origin());
     }
@@ -119,9 +107,7 @@ Dict Builder::easyblock_lookups() const {
             versions.emplace(plugins::easybuild_class_name(unit->name), unit->version);
         for (const plugins::Block* block : unit->chain.lineage()) versions.emplace(block->name, unit->version);
     }
-    Dict lookups;
-    for (const auto& [name, version] : versions) lookups.append(name, version);
-    return lookups;
+    return encode(versions).as_dict();
 }
 
 void Builder::run() {
@@ -385,8 +371,7 @@ void Builder::post_process() {
         for (const auto& [link, target] : {std::pair{"lib64", "lib"}, {"lib", "lib64"}})
             actions.push_back({action::Symlink{join_path(session_.install_dir, link), target, true}});
         append(actions, post_install_actions(*package_));
-        if (selection_.mode == Mode::add_extensions)
-            keep_repeatable_or_new(actions, selection_.installed ? commands_done(*package_, *selection_.installed) : 0);
+        if (selection_.mode == Mode::add_extensions) keep_repeatable_or_new(actions, *package_, selection_.installed);
     });
 }
 
@@ -432,7 +417,8 @@ void Builder::try_module() {
         loading.insert(loading.end() - 1, Action{action::MakeDirectory{{folder}}});
         runner_.perform(package, std::move(loading));
         if (is_skipped(package, StepName::sanitycheck)) continue;
-        Strings done_once;
+        // A check of the whole prefix is asked for by each extension, and needed once.
+        std::set<std::string> done_once;
         for (Unit* unit : units()) {
             unit->current_dir = folder;
             unit->refresh_templates();
@@ -441,7 +427,8 @@ void Builder::try_module() {
             if (is_skipped(*unit, StepName::sanitycheck)) continue;
             runner_.run(*unit, [&](Actions& actions) {
                 add_recipe_checks(*unit, actions);
-                drop_repeated(actions, done_once);
+                std::erase_if(actions,
+                              [&](const Action& each) { return each.once && !done_once.insert(each.id).second; });
             });
         }
     }

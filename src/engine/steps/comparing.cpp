@@ -2,6 +2,7 @@
 
 #include "engine/job/record_merging.hpp"
 #include "engine/job/redaction.hpp"
+#include "engine/steps/sanity.hpp"
 #include "system/lists.hpp"
 #include "system/wildcards.hpp"
 #include "system/wording.hpp"
@@ -20,7 +21,7 @@ struct GitOptions {
 
 /// It makes a value comparable with a record's.
 Redactor redactor_of(const Unit& package) {
-    return redactor_for(package.session.job, package.session.resources.environment());
+    return redactor_for(package.session.job, package.session.resources.environment);
 }
 
 /// They say where sources are and how a build is run or checked, and leave no trace in the files.
@@ -41,6 +42,15 @@ Strings changed_names(const Dict& then, const Dict& now) {
 
 bool only_gained(const List& then, const List& now) {
     return std::ranges::all_of(then, [&](const Value& item) { return contains(now, item); });
+}
+
+/// How many of the recipe's postinstallcmds the install has had.
+std::size_t commands_done(const Unit& package, const Installed& installed) {
+    const Redactor redactor = redactor_of(package);
+    const Strings then = redactor.redact(recipe::core::postinstallcmds(installed.parameters)).texts();
+    const Strings now =
+        redactor.redact(recipe::core::postinstallcmds(package.session.package.recipe.parameters)).texts();
+    return std::ranges::mismatch(then, now).in1 - then.begin();
 }
 
 /// The parameters, also of extensions, by which the files would differ if they were built now.
@@ -130,12 +140,44 @@ void compare_with_failed_build(const Unit& package, const Installed& built) {
                   changed.front());
 }
 
-std::size_t commands_done(const Unit& package, const Installed& installed) {
-    const Redactor redactor = redactor_of(package);
-    const Strings then = redactor.redact(recipe::core::postinstallcmds(installed.parameters)).texts();
-    const Strings now =
-        redactor.redact(recipe::core::postinstallcmds(package.session.package.recipe.parameters)).texts();
-    return std::ranges::mismatch(then, now).in1 - then.begin();
+bool is_installed_already(Runner& runner, Unit& extension, const std::optional<Installed>& installed) {
+    Session& session = extension.session;
+    runner.begin(extension, StepName::extensions);
+    // The filter alone would also pass for another version, or for a dependency's copy.
+    const auto is_it = [&](const recipe::Child& each) {
+        return each.name == extension.name && each.version == extension.version;
+    };
+    if (!installed || std::ranges::none_of(installed->extensions, is_it)) {
+        session.transcript.decide("extension", "installed", "the install lacks this version");
+        return false;
+    }
+    Actions filters;
+    add_recipe_checks(extension, filters);
+    std::erase_if(filters, [](const Action& action) { return action.id != "exts_filter"; });
+    for (std::size_t index = 0; index < filters.size(); ++index) {
+        Action& filter = filters[index];
+        filter.id += "-" + std::to_string(index + 1);
+        filter.why = "the extension is skipped if this succeeds";
+        filter.may_fail = true;
+        filter.shell()->directory = session.layout.work_dir;
+    }
+    runner.perform(extension, filters);
+    const bool passes = !filters.empty() && std::ranges::all_of(session.results, [](const auto& ran) {
+        return ran.second && ran.second->exit_code == 0;
+    });
+    if (filters.empty()) session.transcript.decide("extension", "installed", "it has no exts_filter");
+    if (passes) session.transcript.decide("extension", "skipped", "its exts_filter passes");
+    return passes;
+}
+
+void keep_repeatable_or_new(Actions& actions, const Unit& package, const std::optional<Installed>& installed) {
+    const std::size_t done = installed ? commands_done(package, *installed) : 0;
+    std::size_t commands = 0;
+    std::erase_if(actions, [&](const Action& action) {
+        if (action.is<action::Run>()) return action.by != "recipe" || ++commands <= done;
+        const auto* link = action.as<action::Symlink>();
+        return !action.is<action::FixShebang>() && !(link && link->if_needed);
+    });
 }
 
 }  // namespace blocksmith::engine

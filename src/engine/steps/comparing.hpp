@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/job/installed.hpp"
-#include "engine/steps/unit.hpp"
+#include "engine/steps/runner.hpp"
 
 // A recipe, compared with the install that is there. Each difference that would make the result untrue is an error.
 
@@ -19,7 +19,11 @@ void compare_parameters(const Unit& package, const std::optional<Installed>& ins
 /// For --module-only, before it publishes the files of a build that failed its sanity check.
 void compare_with_failed_build(const Unit& package, const Installed& built);
 
-/// How many of the recipe's postinstallcmds the install has had.
-std::size_t commands_done(const Unit& package, const Installed& installed);
+/// Whether the install has this version of the extension, and its exts_filter passes. False if it has no filter, or if
+/// the executor only records.
+bool is_installed_already(Runner& runner, Unit& extension, const std::optional<Installed>& installed);
+/// Leaves the actions of `postproc` that can be repeated on an install, and that new files need too, and
+/// the postinstallcmds that the install has not had.
+void keep_repeatable_or_new(Actions& actions, const Unit& package, const std::optional<Installed>& installed);
 
 }  // namespace blocksmith::engine

@@ -1,6 +1,5 @@
 #include "engine/steps/hooks.hpp"
 
-#include "engine/steps/script_hook.hpp"
 #include "engine/steps/shell_templates.hpp"
 #include "system/lists.hpp"
 
@@ -58,7 +57,7 @@ void apply_hooks(Unit& unit, Actions& actions) {
             throw Error(*failure);
         }
     }
-    const plugins::Registry& registry = unit.session.resources.registry();
+    const plugins::Registry& registry = unit.session.resources.registry;
     for (const plugins::Hook& hook : registry.hooks) {
         if (!hook.steps.empty() && !contains(hook.steps, step)) continue;
         const std::string author = "hook " + hook.name;

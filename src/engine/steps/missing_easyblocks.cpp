@@ -13,6 +13,10 @@ constexpr std::string_view lack_subject = "missing easyblock of ";
 // The same where the bundle's generic easyblock builds the child instead.
 constexpr std::string_view stand_in_subject = "EasyBuild's easyblock for ";
 
+bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software) {
+    return contains(EasyBuildEasyblocks::of(resources.installation).software, software);
+}
+
 }  // namespace
 
 std::string why_lacking(const plugins::Lack& lack) {
@@ -28,15 +32,6 @@ std::vector<MissingEasyblock> lacks_of_children(const std::vector<PlanDecision>&
     return lacks;
 }
 
-bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software) {
-    return contains(EasyBuildEasyblocks::of(resources.installation()).software, software);
-}
-
-void note_stand_in(Session& session, const std::string& label, const std::string& software) {
-    session.transcript.decide(std::string(stand_in_subject) + label, plugins::easybuild_class_name(software),
-                              "no plugin provides it, so it is not used");
-}
-
 Strings passed_over_easyblocks(const std::vector<PlanDecision>& decisions) {
     Strings names;
     for (const PlanDecision& decision : decisions) {
@@ -46,7 +41,7 @@ Strings passed_over_easyblocks(const std::vector<PlanDecision>& decisions) {
 }
 
 bool note_lack(Session& session, const std::string& label, const plugins::Wanted& wanted, const List& place) {
-    const plugins::Registry& registry = session.resources.registry();
+    const plugins::Registry& registry = session.resources.registry;
     std::optional<plugins::Lack> lack = lack_of(wanted, registry.catalog, registry.python_easyblocks);
     // Without the fallback, the bundle's generic easyblock stands in for this one, if the site waives the error.
     const bool has_stand_in = !lack && wanted.easyblock.empty() && !wanted.version.empty() &&
@@ -60,6 +55,21 @@ bool note_lack(Session& session, const std::string& label, const plugins::Wanted
                               label + ": only EasyBuild can run " + lack->easyblock + ", since " + why_lacking(*lack),
                               place);
     return false;
+}
+
+void refuse_stand_in(const Unit& unit) {
+    const plugins::Block& block = unit.easyblock();
+    if (!block.generic || recipe::core::easyblock(unit.parameters).truthy() || unit.version.empty()) return;
+    if (!easybuild_has_easyblock_for(unit.session.resources, unit.name)) return;
+    unit.session.transcript.decide(std::string(stand_in_subject) + unit.label(),
+                                   plugins::easybuild_class_name(unit.name),
+                                   "no plugin provides it, so it is not used");
+    unit.session.transcript.report(
+        Severity::error, "generic-easyblock",
+        unit.label() + ": EasyBuild builds it with " + plugins::easybuild_class_name(unit.name) +
+            ", which Blocksmith lacks; add --fallback-to-easybuild, or name its easyblock if " + block.name +
+            " will do",
+        unit.path);
 }
 
 }  // namespace blocksmith::engine

@@ -1,4 +1,4 @@
-#include "engine/steps/module_help.hpp"
+#include "engine/steps/module_plan.hpp"
 
 #include "recipe/children.hpp"
 #include "resolve/naming.hpp"
@@ -47,9 +47,8 @@ std::string compatible_modules(const resolve::Package& package) {
 Strings extension_names(const Unit& package, const char* separator) {
     Strings names;
     if (package.session.lacks_extensions) return names;
-    for (const recipe::Child& extension : recipe::extensions_of(package.parameters, package.templates)) {
+    for (const recipe::Child& extension : recipe::extensions_of(package.parameters, package.templates))
         names.push_back(extension.version.empty() ? extension.name : extension.name + separator + extension.version);
-    }
     return names;
 }
 

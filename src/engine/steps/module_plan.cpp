@@ -1,7 +1,6 @@
 #include "engine/steps/module_plan.hpp"
 
 #include "engine/job/site_policy.hpp"
-#include "engine/steps/module_help.hpp"
 #include "engine/steps/module_loading.hpp"
 #include "engine/steps/threads.hpp"
 #include "lmod/modulerc.hpp"
@@ -89,9 +88,8 @@ void add_search_path(Unit& package, const action::ModulePath& wanted, const std:
             "modextrapaths");
     }
     if (!found && wanted.guess == false) return;
-    for (const std::string& path : found.value_or(Strings{wanted.pattern})) {
+    for (const std::string& path : found.value_or(Strings{wanted.pattern}))
         add_once(module.paths, {wanted.name, path, wanted.append, wanted.delimiter.value_or(":"), !found});
-    }
 }
 
 void add_loads(Unit& unit, lmod::Module& module) {
@@ -101,9 +99,8 @@ void add_loads(Unit& unit, lmod::Module& module) {
     for (std::size_t index = 0; unit.parameter("multi_deps_load_default").truthy() && index < first.multi_count;
          ++index) {
         lmod::Load load{name_to_load(first.build_dependencies[index]), {}};
-        for (std::size_t round = 1; round < package.iterations.size(); ++round) {
+        for (std::size_t round = 1; round < package.iterations.size(); ++round)
             load.unless_loaded.push_back(name_to_load(package.iterations[round].build_dependencies.at(index)));
-        }
         if (!first.build_dependencies[index].filtered) module.loads.push_back(load);
     }
     module.module_paths = unit.parameter("moddependpaths").texts();

@@ -20,4 +20,10 @@ std::string module_text(Unit& package, const Actions& actions, const std::string
 /// Only its paths and variables.
 void add_module_settings(Unit& package, const Actions& actions, lmod::Module& module);
 
+/// What `module help`, `module whatis` and `module spider` show, in the form that EasyBuild's users know.
+void add_module_help(Unit& package, lmod::Module& module);
+
+/// The name and version of each extension, in the order of the recipe.
+Strings extension_names(const Unit& package, const char* separator);
+
 }  // namespace blocksmith::engine

@@ -73,11 +73,10 @@ void add_rpath_wrappers(Unit& unit, Actions& actions) {
     Session& session = unit.session;
     if (!session.toolchain.rpath) return;
     const std::string &prefix = session.install_dir, temporary = value_of(session.clean, "TMPDIR");
-    toolchain::RpathOptions options{join_path(session.layout.work_dir, "rpath"),
-                                    prefix,
-                                    {},
-                                    session.settings[setting::rpath_filter],
-                                    session.settings[setting::rpath_override_dirs]};
+    const std::string folder = join_path(session.layout.work_dir, "rpath");
+    const Settings& settings = session.settings;
+    toolchain::RpathOptions options{
+        folder, prefix, {}, settings[setting::rpath_filter], settings[setting::rpath_override_dirs]};
     if (session.layout.build_dir != prefix) options.temporary_paths.push_back(session.layout.build_dir);
     if (!temporary.empty() && !is_within(prefix, temporary)) options.temporary_paths.push_back(temporary);
     options.find_program = [&](const std::string& command) -> std::optional<std::string> {
@@ -117,8 +116,8 @@ void settle_toolchain(Unit& unit) {
         const std::optional<look::PathType> type = session.executor.ask(look::FileType{{path}});
         return type ? type != look::PathType::none : !path.ends_with("64");
     };
-    session.toolchain = toolchain::build_environment(session.resources.definitions().require(package.toolchain.name),
-                                                     session.resources.parts(), inputs);
+    session.toolchain = toolchain::build_environment(session.resources.definitions.require(package.toolchain.name),
+                                                     session.resources.parts, inputs);
     for (const Finding& finding : session.toolchain.findings)
         unit.report(finding.severity, finding.id, finding.message, "toolchainopts");
     unit.refresh_templates();

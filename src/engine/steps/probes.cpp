@@ -19,11 +19,8 @@ suites::Probe probe_result(std::string name, int exit_code, std::string_view out
     constexpr int cannot_run = 77;
     output = trim(output);
     using enum suites::ProbeStatus;
-    return {std::move(name),
-            exit_code == 0            ? passed
-            : exit_code == cannot_run ? not_run
-                                      : failed,
-            std::string(output.substr(output.rfind('\n') + 1, 500))};
+    const suites::ProbeStatus status = exit_code == 0 ? passed : exit_code == cannot_run ? not_run : failed;
+    return {std::move(name), status, std::string(output.substr(output.rfind('\n') + 1, 500))};
 }
 
 }  // namespace blocksmith::engine

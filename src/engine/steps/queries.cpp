@@ -186,7 +186,7 @@ UnitFacts Unit::facts() const {
             .install_dir = session.install_dir,
             .build_dir = session.layout.build_dir,
             .work_dir = session.layout.work_dir,
-            .data_dir = session.resources.installation().data("configs"),
+            .data_dir = session.resources.installation.data("configs"),
             .source_paths = std::move(source_paths),
             .start_dir = start_dir,
             .working_dir = current_dir,

@@ -25,9 +25,8 @@ std::string command_of(const Unit& unit, const Value& given) {
 
 // exts_filter is a command and its input, which show that an extension can be loaded.
 void add_extension_check(Unit& unit, Actions& actions) {
-    const Value filter = recipe::core::exts_filter(unit.parameters).is_none()
-                             ? unit.declaration("exts_filter")->default_
-                             : recipe::core::exts_filter(unit.parameters);
+    const Value& own = recipe::core::exts_filter(unit.parameters);
+    const Value filter = own.is_none() ? unit.declaration("exts_filter")->default_ : own;
     const Value module_name = unit.chain.find_parameter("modulename")
                                   ? unit.parameter("modulename")
                                   : unit.expand(recipe::core::modulename(unit.parameters));
@@ -140,7 +139,7 @@ void add_recipe_checks(Unit& unit, Actions& actions) {
     if (unit.parent) return;
     actions.push_back(library_check(unit, actions));
     // Many packages keep the options of configure, or the environment, in what they install.
-    const Strings secrets = secrets_banned_from_install(unit.session.job, unit.session.resources.environment());
+    const Strings secrets = secrets_banned_from_install(unit.session.job, unit.session.resources.environment);
     if (!secrets.empty()) actions.push_back({.kind = action::ExpectNoSecrets{secrets}, .always = true});
 }
 

@@ -1,4 +1,4 @@
-#include "engine/steps/script_hook.hpp"
+#include "engine/steps/hooks.hpp"
 
 #include "system/process.hpp"
 

@@ -1,6 +1,8 @@
 #include "engine/steps/session.hpp"
 
 #include "lmod/modulefile.hpp"
+#include "resolve/module_tree.hpp"
+#include "system/files.hpp"
 #include "system/lists.hpp"
 
 #include <blocksmith/text.hpp>
@@ -8,6 +10,24 @@
 #include <algorithm>
 
 namespace blocksmith::engine {
+
+std::string Session::root_of(const resolve::Dependency& dependency) const {
+    const Environment& environment = variables.base();
+    const std::string& prefix = dependency.metadata.prefix;
+    if (prefix.starts_with('/')) return prefix;
+    if (!prefix.empty()) {
+        const std::string variable = prefix.substr(0, prefix.find('/'));
+        return (environment.contains(variable) ? value_of(environment, variable) : "<$" + variable + ">") +
+               prefix.substr(variable.size());
+    }
+    std::string root = value_of(environment, "EBROOT" + lmod::variable_suffix(dependency.name));
+    if (root.empty()) {
+        const std::string file =
+            resolve::ModuleTree(split(value_of(environment, "MODULEPATH"), ':')).file_of(dependency.module);
+        if (!file.empty()) root = lmod::root_in_modulefile(try_read_file(file).value_or(""));
+    }
+    return !root.empty() || dependency.external ? root : join_path(settings.software_path(), dependency.install_subdir);
+}
 
 Dependency Session::facts_of(const resolve::Dependency& dependency, bool build_only) const {
     const std::string root = root_of(dependency);
@@ -25,10 +45,6 @@ resolve::Dependencies Session::listed_dependencies() const {
     resolve::Dependencies all = round().build_dependencies;
     append(all, package.dependencies);
     return all;
-}
-
-const resolve::Iteration& Session::round() const {
-    return package.iterations[std::min(iteration, package.iterations.size() - 1)];
 }
 
 std::vector<Dependency> Session::dependencies() const {

@@ -38,13 +38,13 @@ struct Session {
     std::map<std::string, std::optional<CommandResult>> results;
 
     /// What of the package changes with the iteration.
-    const resolve::Iteration& round() const;
+    const resolve::Iteration& round() const {
+        return package.iterations[std::min(iteration, package.iterations.size() - 1)];
+    }
     /// This iteration's build dependencies, then the others.
     resolve::Dependencies listed_dependencies() const;
-    /// Where it is installed, or will be.
-    std::string root_of(const resolve::Dependency& dependency) const {
-        return engine::root_of(dependency, settings, variables.base());
-    }
+    /// Where it is installed, by its module file, or else where we would install it.
+    std::string root_of(const resolve::Dependency& dependency) const;
     Dependency facts_of(const resolve::Dependency& dependency, bool build_only = false) const;
     /// Those listed and the toolchain's components; none that is filtered.
     std::vector<Dependency> dependencies() const;

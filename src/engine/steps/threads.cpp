@@ -1,6 +1,6 @@
 #include "engine/steps/threads.hpp"
 
-#include "engine/actions/command_jobs.hpp"
+#include "engine/actions/action.hpp"
 #include "lmod/modulefile.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -106,7 +106,7 @@ std::string thread_limits_lua(const Session& session, std::int64_t fixed) {
     return fmt::format("do\nlocal fixed_limit = {}\nlocal pools = {}\nlocal pools_of_pools = {}\n{}end\n",
                        fixed > 0 ? std::to_string(fixed) : "nil", lua_list(session.threads.pools),
                        lua_list(session.threads.pools_of_pools),
-                       read_file(session.resources.installation().data("modules/thread_limits.lua")));
+                       read_file(session.resources.installation.data("modules/thread_limits.lua")));
 }
 
 }  // namespace blocksmith::engine

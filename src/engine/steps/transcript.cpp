@@ -22,14 +22,6 @@ void Transcript::decide(const std::string& subject, const Value& value, const st
     if (seen_.insert(to_json(encode(decision))).second) decisions_.emplace_back(std::move(decision));
 }
 
-void Transcript::report(Severity severity, const std::string& id, const std::string& message, const List& path) {
-    add_finding({severity, id, message, {}}, path);
-}
-
-void Transcript::report(const Findings& findings) {
-    for (const Finding& finding : findings) add_finding(finding, {});
-}
-
 void Transcript::add_finding(Finding finding, const List& path) {
     if (!seen_.insert(finding.render() + to_json(path)).second) return;
     finding = with_waivers(std::move(finding), waived_);

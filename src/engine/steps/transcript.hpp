@@ -22,8 +22,12 @@ public:
     void decide(const std::string& subject, const Value& value, const std::string& why, const std::string& source = {},
                 const std::string& by = "engine");
     /// `path` leads to the parameter at fault; the main process turns it into a place. Repeats are dropped.
-    void report(Severity severity, const std::string& id, const std::string& message, const List& path = {});
-    void report(const Findings& findings);
+    void report(Severity severity, const std::string& id, const std::string& message, const List& path = {}) {
+        add_finding({severity, id, message, {}}, path);
+    }
+    void report(const Findings& findings) {
+        for (const Finding& finding : findings) add_finding(finding, {});
+    }
 
     const std::vector<PlannedStep>& steps() const { return steps_; }
     const std::vector<PlanDecision>& decisions() const { return decisions_; }

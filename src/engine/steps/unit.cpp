@@ -3,6 +3,7 @@
 #include "engine/steps/base_steps.hpp"
 #include "engine/steps/shell_templates.hpp"
 #include "recipe/parameters.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 #include <blocksmith/text.hpp>
@@ -11,7 +12,7 @@ namespace blocksmith::engine {
 namespace {
 
 plugins::Lineage lineage_of(const Unit& unit, const std::string& fallback) {
-    const plugins::Catalog& catalog = unit.session.resources.registry().catalog;
+    const plugins::Catalog& catalog = unit.session.resources.registry.catalog;
     const std::string named = recipe::core::easyblock(unit.parameters).text_or();
     const plugins::Block* block =
         named.empty() ? catalog.for_software(unit.name, unit.version) : &catalog.named(named, unit.version);
@@ -54,8 +55,7 @@ Dict host_gpu_templates(const Session& session) {
     for (const host::Gpu& gpu : session.job.host.gpus) {
         Strings& capabilities =
             gpu.vendor == "nvidia" ? context.cuda_compute_capabilities : context.amdgcn_capabilities;
-        if (!gpu.compute_capability.empty() && !contains(capabilities, gpu.compute_capability))
-            capabilities.push_back(gpu.compute_capability);
+        if (!gpu.compute_capability.empty()) add_once(capabilities, gpu.compute_capability);
     }
     return gpu_templates(context);
 }
@@ -86,7 +86,7 @@ Unit::Unit(Session& session, Dict parameters, UnitKind kind, const Unit* parent,
       parameters(std::move(parameters)),
       name(parent ? recipe::core::name(this->parameters).as_text() : session.package.name),
       version(parent ? recipe::core::version(this->parameters).text_or() : session.package.version),
-      chain(session.resources.registry(), lineage_of(*this, default_easyblock), *this),
+      chain(session.resources.registry, lineage_of(*this, default_easyblock), *this),
       start_dir(session.layout.build_dir),
       current_dir(session.layout.build_dir) {
     // The file read these names again, so they are local variables unless the easyblock takes them.
@@ -134,9 +134,8 @@ Value Unit::unexpanded(std::string_view name) const {
 
 Value Unit::parameter(std::string_view name) {
     const ParameterDeclaration* declared = declaration(name);
-    if (!declared && !chain.overrides().contains(name)) {
+    if (!declared && !chain.overrides().contains(name))
         throw Error::failure("no easyblock of " + this->name + " declares the parameter '" + std::string(name) + "'");
-    }
     read_names.emplace(name);
     if (const Value* given = chain.overrides().find(name)) return *given;
     const Value value = unexpanded(name);
@@ -174,17 +173,12 @@ void Unit::report(Severity severity, const std::string& id, const std::string& m
                   std::string_view parameter) const {
     if (const std::string rule = rule_behind(*this, id, parameter); severity != Severity::error && !rule.empty())
         return error("rule-not-applied", "the rule " + rule + " cannot be applied: " + message, parameter);
-    if (parent && !parameter.empty() && !contains(own_names, parameter) && parent->parameters.contains(parameter)) {
+    if (parent && !parameter.empty() && !contains(own_names, parameter) && parent->parameters.contains(parameter))
         return parent->report(severity, id, message, parameter);
-    }
     List place = path;
     if (!parameter.empty()) place.emplace_back(parameter);
     session.transcript.report(severity, id, parent ? label() + ": " + message : message,
                               parameter.empty() ? List() : place);
-}
-
-bool Unit::is_own(std::string_view parameter) const {
-    return !parent || contains(own_names, parameter) || contains(shared_names, parameter);
 }
 
 std::vector<const resolve::Effect*> Unit::own_effects() const {
@@ -198,7 +192,7 @@ std::vector<const resolve::Effect*> Unit::own_effects() const {
 
 std::vector<const resolve::Effect*> Unit::effects() const {
     std::vector<const resolve::Effect*> all = parent ? parent->own_effects() : std::vector<const resolve::Effect*>();
-    for (const resolve::Effect* effect : own_effects()) all.push_back(effect);
+    append(all, own_effects());
     return all;
 }
 
@@ -210,10 +204,6 @@ StepPlace Unit::place() const {
 bool Unit::handles(StepName step) const {
     return std::ranges::any_of(chain.lineage(),
                                [&](auto* block) { return contains(block->steps, traits_of(step).name); });
-}
-
-std::string Unit::label() const {
-    return parent ? enum_name(kind) + " " + name : "";
 }
 
 List Unit::base_step(const std::string& step) {

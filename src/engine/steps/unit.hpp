@@ -27,7 +27,9 @@ public:
     void refresh_templates();
 
     /// Whether the parameter is meant for this unit, and not merely inherited.
-    bool is_own(std::string_view parameter) const;
+    bool is_own(std::string_view parameter) const {
+        return !parent || contains(own_names, parameter) || contains(shared_names, parameter);
+    }
 
     /// None for one that is not.
     Value own(std::string_view name) { return is_own(name) ? parameter(name) : Value(); }
@@ -42,7 +44,7 @@ public:
     /// Those on its package, and then its own.
     std::vector<const resolve::Effect*> effects() const;
     /// "", "extension numpy" or "component zlib".
-    std::string label() const;
+    std::string label() const { return parent ? enum_name(kind) + " " + name : ""; }
     StepPlace place() const;
     UnitFacts facts() const;
     const plugins::Block& easyblock() const { return *chain.lineage().front(); }

@@ -17,16 +17,12 @@ void Variables::reset(Environment base, bool known) {
 
 void Variables::change(const Action& action, const void* owner) {
     const auto& [name, value, lifetime] = *action.variable();
-    Change change{name,
-                  value,
-                  action.is<action::PrependVariable>(),
-                  action.is<action::UnsetVariable>(),
-                  lifetime == action::Lifetime::step,
-                  ++count_};
-    if (change.name.empty() || contains(change.name, "="))
-        throw Error::failure("'" + change.name + "' is no name for a variable");
-    if (change.ends_with_step) step_owners_.push_back(owner);
-    changes_[lifetime == action::Lifetime::package ? nullptr : owner].push_back(std::move(change));
+    if (name.empty() || contains(name, "=")) throw Error::failure("'" + name + "' is no name for a variable");
+    const bool ends_with_step = lifetime == action::Lifetime::step;
+    if (ends_with_step) step_owners_.push_back(owner);
+    changes_[lifetime == action::Lifetime::package ? nullptr : owner].push_back(
+        {name, value, action.is<action::PrependVariable>(), action.is<action::UnsetVariable>(), ends_with_step,
+         ++count_});
 }
 
 void Variables::end_step() {
@@ -59,13 +55,8 @@ Environment Variables::for_unit(const void* owner) const {
 Dict Variables::changed_for(const void* owner) const {
     Dict changed;
     for (const Change* change : applying_to(owner)) {
-        if (change->unsets) {
-            changed.set(change->name, {});
-        } else if (change->prepends) {
-            changed.set(change->name, change->value + ":" + changed[change->name].text_or("$" + change->name));
-        } else {
-            changed.set(change->name, change->value);
-        }
+        const std::string rest = change->prepends ? ":" + changed[change->name].text_or("$" + change->name) : "";
+        changed.set(change->name, change->unsets ? Value() : Value(change->value + rest));
     }
     return changed;
 }

@@ -11,9 +11,7 @@ constexpr std::size_t context_words = 2;
 constexpr std::size_t most_cells = std::size_t{16} << 20;
 
 std::string joined(const Strings& words, std::size_t begin, std::size_t end) {
-    Strings part;
-    for (std::size_t index = begin; index < end; ++index) part.push_back(words[index]);
-    return join(part, " ");
+    return join(slice(words, begin, end), " ");
 }
 
 std::string shortened(const Strings& words, std::size_t begin, std::size_t end) {

@@ -12,6 +12,11 @@ struct Gap {
     std::size_t new_end = 0;
 };
 
+template <class Item>
+std::vector<Item> slice(const std::vector<Item>& items, std::size_t begin, std::size_t end) {
+    return {items.begin() + static_cast<std::ptrdiff_t>(begin), items.begin() + static_cast<std::ptrdiff_t>(end)};
+}
+
 /// What is left over beside a longest common subsequence, in order.
 std::vector<Gap> gaps_between(const Strings& old_items, const Strings& new_items);
 

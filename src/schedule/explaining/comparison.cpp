@@ -96,8 +96,8 @@ Difference::Words words_between(const Item& before, const Item& after) {
     const Strings new_words = words_of(after.text);
     Difference::Words words;
     for (const Gap& gap : gaps_between(old_words, new_words)) {
-        for (std::size_t at = gap.old_begin; at < gap.old_end; ++at) words.removed_words.push_back(old_words[at]);
-        for (std::size_t at = gap.new_begin; at < gap.new_end; ++at) words.added_words.push_back(new_words[at]);
+        append(words.removed_words, slice(old_words, gap.old_begin, gap.old_end));
+        append(words.added_words, slice(new_words, gap.new_begin, gap.new_end));
     }
     return words;
 }
@@ -139,10 +139,6 @@ Strings texts_of(const Items& items) {
     Strings texts;
     for (const Item& item : items) texts.push_back(item.text);
     return texts;
-}
-
-Items slice(const Items& items, std::size_t begin, std::size_t end) {
-    return {items.begin() + static_cast<std::ptrdiff_t>(begin), items.begin() + static_cast<std::ptrdiff_t>(end)};
 }
 
 void compare_sections(const Section& before, const Section& after, Differences& differences) {

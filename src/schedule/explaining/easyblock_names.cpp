@@ -6,9 +6,8 @@ namespace blocksmith::schedule {
 
 Strings EasyblockNames::operator()(const std::string& easyblock, const std::string& software,
                                    const std::string& version) {
-    if (!catalog_ && !failure_) {
+    if (!catalog_ && !failure_)
         failure_ = catch_error([&] { catalog_ = Worker(worker_setup_).plugins(listen_).catalog(); });
-    }
     if (failure_) throw Error(*failure_);
     Strings names;
     // An easyblock that is missing or ambiguous is reported when the recipe is planned; `show` needs none.

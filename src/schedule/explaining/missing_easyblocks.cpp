@@ -22,9 +22,8 @@ Error MissingEasyblocks::error() const {
                                (users_.size() == 1 ? "an easyblock" : std::to_string(users_.size()) + " easyblocks") +
                                " that Blocksmith lacks");
     for (const auto& [easyblock, users] : users_) error.context.push_back(easyblock + ": " + join(users, ", "));
-    error.suggestion =
-        "--fallback-to-easybuild lets EasyBuild build those packages; --include-easyblocks adds plugins of your own";
-    return error;
+    return std::move(error).with_suggestion(
+        "--fallback-to-easybuild lets EasyBuild build those packages; --include-easyblocks adds plugins of your own");
 }
 
 Findings find_lacking(const plan::Plan& plan, const Settings& settings,

@@ -23,10 +23,6 @@ double rest_for(const Claim& claim) {
 Budget::Budget(int tokens, std::int64_t memory_mib, std::string folder)
     : tokens_(std::max(tokens, 1)), memory_mib_(memory_mib), folder_(std::move(folder)) {}
 
-void Budget::queue(std::size_t package, Rank rank) {
-    queue_.emplace(std::pair(-rank.from_start, package), rank);
-}
-
 void Budget::claim(std::size_t package, Claim claim) {
     // What asks for more than there is gets all there is.
     claim.most = std::clamp(claim.most, 1, tokens_);
@@ -56,10 +52,6 @@ int Budget::room_for(const Claim& claim, const std::function<int(const Account&)
     }
     return static_cast<int>(claim.memory_per_job_mib > 0 ? std::min(tokens, memory / claim.memory_per_job_mib)
                                                          : tokens);
-}
-
-int Budget::room_for(const Claim& claim) const {
-    return room_for(claim, [](const Account& each) { return each.held + each.lent; });
 }
 
 int Budget::in_use() const {

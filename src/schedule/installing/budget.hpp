@@ -34,7 +34,7 @@ public:
     Budget(int tokens, std::int64_t memory_mib, std::string folder);
 
     /// The package may start.
-    void queue(std::size_t package, Rank rank);
+    void queue(std::size_t package, Rank rank) { queue_.emplace(std::pair(-rank.from_start, package), rank); }
     void clear_queue() { queue_.clear(); }
     void claim(std::size_t package, engine::Claim claim);
     /// Its command has ended.
@@ -71,7 +71,9 @@ private:
     };
     /// What a claim could have if only the tokens that `counted` gives for each account were gone.
     int room_for(const engine::Claim& claim, const std::function<int(const Account&)>& counted) const;
-    int room_for(const engine::Claim& claim) const;
+    int room_for(const engine::Claim& claim) const {
+        return room_for(claim, [](const Account& each) { return each.held + each.lent; });
+    }
     bool gpus_are_taken() const;
 
     struct Restraint {

@@ -16,10 +16,6 @@ std::unique_ptr<Peer> Worker::take_peer() {
     return std::move(peer_);
 }
 
-void Worker::dismiss() {
-    take_peer();
-}
-
 Value Worker::exchange(const engine::Request& request, const engine::Job& job, const Listener& listen) {
     // A process loads its plugins once, and the entries of a stack file may differ in theirs.
     const Settings& settings = job.settings;

@@ -33,7 +33,7 @@ public:
     /// Answers a Claim. Unlike the rest, this may be called from any thread.
     void grant(const engine::Grant& grant);
     /// Ends the process.
-    void dismiss();
+    void dismiss() { take_peer(); }
 
     /// The step that the worker was last in.
     const std::string& step() const { return step_; }

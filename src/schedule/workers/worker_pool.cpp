@@ -13,39 +13,6 @@ namespace {
 constexpr std::size_t packages_per_worker = 32;  // a worker takes as long to start as a few packages to plan
 constexpr unsigned most_workers = 16;
 
-class Queue {
-public:
-    explicit Queue(std::size_t count) : count_(count) {}
-
-    std::optional<std::size_t> take() {
-        const std::lock_guard lock(mutex_);
-        return failure_ || taken_ == count_ ? std::nullopt : std::optional(taken_++);
-    }
-
-    void deliver(std::size_t index, Delivery delivery) {
-        const std::lock_guard lock(mutex_);
-        waiting_.emplace(index, std::move(delivery));
-        for (; !waiting_.empty() && waiting_.begin()->first == delivered_; ++delivered_) {
-            if (const Delivery next = std::move(waiting_.extract(delivered_).mapped())) next();
-        }
-    }
-
-    void fail(Error error) {
-        const std::lock_guard lock(mutex_);
-        if (!failure_) failure_ = std::move(error);
-    }
-
-    const std::optional<Error>& failure() const { return failure_; }
-
-private:
-    std::mutex mutex_;
-    const std::size_t count_;
-    std::size_t taken_ = 0;
-    std::size_t delivered_ = 0;
-    std::map<std::size_t, Delivery> waiting_;
-    std::optional<Error> failure_;
-};
-
 }  // namespace
 
 void share_among_workers(std::size_t count, const WorkerSetup& worker_setup,
@@ -53,20 +20,33 @@ void share_among_workers(std::size_t count, const WorkerSetup& worker_setup,
     const int given = worker_setup.settings[setting::parallel];
     const std::size_t cores = given > 0 ? given : std::clamp(std::thread::hardware_concurrency(), 1U, most_workers);
     if (workers == 0) workers = std::min(count / packages_per_worker, cores);
-    Queue queue(count);
+    std::mutex mutex;
+    std::size_t taken = 0, delivered = 0;
+    std::map<std::size_t, Delivery> waiting;
+    std::optional<Error> failure;
     const auto serve = [&] {
-        auto failure = catch_error([&] {
+        auto problem = catch_error([&] {
             Worker worker(worker_setup);
-            while (const auto index = queue.take()) queue.deliver(*index, work(worker, *index));
+            for (std::unique_lock lock(mutex); !failure && taken < count;) {
+                const std::size_t index = taken++;
+                lock.unlock();
+                Delivery delivery = work(worker, index);
+                lock.lock();
+                waiting.emplace(index, std::move(delivery));
+                for (; waiting.contains(delivered); ++delivered) {
+                    if (const Delivery next = std::move(waiting.extract(delivered).mapped())) next();
+                }
+            }
         });
-        if (failure) queue.fail(std::move(*failure));
+        const std::lock_guard lock(mutex);
+        if (!failure) failure = std::move(problem);
     };
     // Threads of our own and not oneTBB's tasks, since each waits for a process.
     std::vector<std::thread> others(std::max<std::size_t>(std::min(workers, count), 1) - 1);
     for (std::thread& thread : others) thread = std::thread(serve);
     serve();
     for (std::thread& thread : others) thread.join();
-    if (queue.failure()) throw Error(*queue.failure());
+    if (failure) throw Error(*failure);
 }
 
 }  // namespace blocksmith::schedule
