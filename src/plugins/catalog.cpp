@@ -11,29 +11,6 @@
 namespace blocksmith::plugins {
 namespace {
 
-/// How a worker tells of a block.
-struct StoredBlock {
-    EasyblockDeclaration declared;
-    std::string plugin;
-    bool site = false;
-    BLOCKSMITH_FIELDS(declared.name, declared.aliases, declared.versions, declared.extends, plugin, site,
-                      declared.generic, declared.summary, declared.parameters, declared.steps, declared.decisions)
-};
-
-Block block_from(const EasyblockDeclaration& declared, const std::string& plugin, bool from_site) {
-    return {.name = declared.name,
-            .summary = declared.summary,
-            .aliases = declared.aliases,
-            .generic = declared.generic,
-            .versions = VersionRange(declared.versions),
-            .extends = declared.extends,
-            .declared_parameters = declared.parameters,
-            .steps = declared.steps,
-            .decisions = declared.decisions,
-            .plugin = plugin,
-            .from_site = from_site};
-}
-
 void check_declaration(const Block& block) {
     static const Strings steps = steps_with(&StepTraits::is_handled);
     for (const std::string& step : block.steps) {
@@ -44,7 +21,7 @@ void check_declaration(const Block& block) {
             throw Error::failure("the step '" + step + "' is declared twice");
         }
     }
-    for (const ParameterDeclaration& parameter : block.declared_parameters) {
+    for (const ParameterDeclaration& parameter : block.parameters) {
         for (const std::string& type : split(parameter.type, '|')) {
             if (contains(Strings{"text", "bool", "integer", "list", "texts", "table", "any"}, type)) continue;
             throw Error::failure("the parameter '" + parameter.name + "' has the unknown type '" + type + "'");
@@ -59,14 +36,13 @@ Error listing(Error error, const Lineage& blocks) {
 
 const Block& choose(const Lineage& named, const std::string& version) {
     Lineage fitting = named;
-    std::erase_if(fitting, [&](const Block* block) { return !block->versions.contains(version); });
+    std::erase_if(fitting, [&](const Block* block) { return !block->range.contains(version); });
     const std::string& name = named.front()->name;
     if (fitting.empty()) throw listing(Error::input("no easyblock " + name + " serves version " + version), named);
-    if (std::ranges::any_of(fitting, &Block::from_site)) std::erase_if(fitting, std::not_fn(&Block::from_site));
+    if (std::ranges::any_of(fitting, &Block::site)) std::erase_if(fitting, std::not_fn(&Block::site));
     for (const Block* block : fitting) {
         const auto is_wider = [&](const Block* other) {
-            return other == block ||
-                   (other->versions.contains(block->versions) && !block->versions.contains(other->versions));
+            return other == block || (other->range.contains(block->range) && !block->range.contains(other->range));
         };
         if (std::ranges::all_of(fitting, is_wider)) return *block;
     }
@@ -87,7 +63,7 @@ std::string easybuild_class_name(const std::string& software) {
 }
 
 std::string Block::label() const {
-    return join_words({name, versions.text()});
+    return join_words({name, range.text()});
 }
 
 void Catalog::add(const std::vector<EasyblockDeclaration>& easyblocks, const std::string& plugin, bool from_site,
@@ -95,11 +71,10 @@ void Catalog::add(const std::vector<EasyblockDeclaration>& easyblocks, const std
     std::size_t index = 0;
     for (const EasyblockDeclaration& declared : easyblocks) {
         const auto problem = catch_error([&] {
-            Block block = block_from(declared, plugin, from_site);
+            Block block{declared, VersionRange(declared.versions), plugin, from_site, library, index++};
+            block.versions = block.range.text().empty() ? "*" : block.range.text();
             check_declaration(block);
             if (!block.generic) block.aliases.insert(block.aliases.begin(), easybuild_class_name(block.name));
-            block.library = library;
-            block.index = index++;
             blocks_.push_back(std::move(block));
         });
         if (problem) throw Error::input("easyblock " + declared.name + ": " + problem->message, {plugin});
@@ -108,8 +83,10 @@ void Catalog::add(const std::vector<EasyblockDeclaration>& easyblocks, const std
 
 Catalog Catalog::from_value(const Value& blocks) {
     Catalog catalog;
-    for (const StoredBlock& block : decode<std::vector<StoredBlock>>(blocks))
-        catalog.blocks_.push_back(block_from(block.declared, block.plugin, block.site));
+    for (Block& block : decode<std::vector<Block>>(blocks)) {
+        block.range = VersionRange(block.versions);
+        catalog.blocks_.push_back(std::move(block));
+    }
     return catalog;
 }
 
@@ -166,14 +143,6 @@ Lineage Catalog::lineage(const Block& block, const std::string& version) const {
     Lineage path{&block}, lineage;
     add_ancestors(path, version, lineage);
     return lineage;
-}
-
-Value to_value(const Block& block) {
-    const std::string versions = block.versions.text().empty() ? "*" : block.versions.text();
-    return encode(StoredBlock{{block.name, block.summary, block.generic, block.aliases, versions, block.extends,
-                               block.steps, block.decisions, block.declared_parameters},
-                              block.plugin,
-                              block.from_site});
 }
 
 }  // namespace blocksmith::plugins

@@ -8,20 +8,13 @@
 namespace blocksmith::plugins {
 
 /// An easyblock as its plugin's manifest declares it.
-struct Block {
-    std::string name;
-    std::string summary;
-    Strings aliases;
-    bool generic = false;
-    VersionRange versions;
-    Strings extends;
-    std::vector<ParameterDeclaration> declared_parameters;
-    Strings steps;
-    Strings decisions;
-    std::string plugin;  ///< the file that it came from
-    bool from_site = false;
+struct Block : EasyblockDeclaration {
+    VersionRange range{""};   ///< what `versions` says
+    std::string plugin;       ///< the file that it came from
+    bool site = false;        ///< the site's own, not shipped
     std::size_t library = 0;  ///< which of the loaded plugins
     std::size_t index = 0;    ///< which of that plugin's easyblocks
+    BLOCKSMITH_FIELDS(name, aliases, versions, extends, plugin, site, generic, summary, parameters, steps, decisions)
 
     /// "TensorFlow >=2.4,<2.18"
     std::string label() const;
@@ -37,7 +30,7 @@ public:
     /// Throws an input error for a declaration that is wrong.
     void add(const std::vector<EasyblockDeclaration>& easyblocks, const std::string& plugin, bool from_site,
              std::size_t library);
-    /// What to_value() of each block wrote.
+    /// From the encoded blocks.
     static Catalog from_value(const Value& blocks);
     const std::deque<Block>& blocks() const { return blocks_; }
 
@@ -56,7 +49,5 @@ private:
 
     std::deque<Block> blocks_;
 };
-
-Value to_value(const Block& block);
 
 }  // namespace blocksmith::plugins

@@ -33,7 +33,7 @@ Chain::Chain(const Registry& registry, Lineage lineage, QueryHandler& handler)
 
 const ParameterDeclaration* Chain::find_parameter(std::string_view name) const {
     for (const Block* block : lineage_) {
-        for (const ParameterDeclaration& declared : block->declared_parameters) {
+        for (const ParameterDeclaration& declared : block->parameters) {
             if (declared.name == name) return &declared;
         }
     }

@@ -37,9 +37,7 @@ std::optional<Lack> lack_of(const Wanted& wanted, const Catalog& catalog, const 
     Lineage lineage;
     if (catch_error([&] { lineage = catalog.lineage(catalog.named(name, wanted.version), wanted.version); })) {
         // Plugins that overlap or extend nothing are mistakes, and are reported as such.
-        const auto serves = [&](const Block& block) {
-            return has_name(block) && block.versions.contains(wanted.version);
-        };
+        const auto serves = [&](const Block& block) { return has_name(block) && block.range.contains(wanted.version); };
         if (std::ranges::none_of(blocks, serves)) return Lack{name, ""};
     }
     for (const Block* block : lineage) {

@@ -29,7 +29,7 @@ TEST_CASE("a site's easyblock wins, and then the narrowest range") {
                    {{.name = "a", .versions = ">=5"}});
     CHECK(catalog.named("a", "1").label() == "a");
     CHECK(catalog.named("EB_a", "2").label() == "a >=2,<4");
-    CHECK(catalog.named("a", "5").from_site);
+    CHECK(catalog.named("a", "5").site);
     CHECK_THAT(error_of([&] { catalog.named("a", "3"); }).message, has("their ranges overlap"));
 }
 
@@ -65,12 +65,12 @@ TEST_CASE("a wrong declaration names its easyblock and its plugin") {
 TEST_CASE("a catalog reaches the main process whole") {
     const Catalog catalog =
         catalog_of({}, {{.name = "a", .steps = {"build"}, .parameters = {{"p", "text", "x", "Help", false, true}}}});
-    const Value sent = to_value(catalog.blocks().front());
+    const Value sent = encode(catalog.blocks().front());
     CHECK(to_json(sent) ==
           R"({"name":"a","aliases":["EB_a"],"versions":"*","extends":[],"plugin":"site.so","site":true,)"
           R"("generic":false,"summary":"","parameters":[{"name":"p","type":"text","default":"x","help":"Help",)"
           R"("shell":true}],"steps":["build"],"decisions":[]})");
-    CHECK(to_value(Catalog::from_value(List{sent}).named("a", "1")) == sent);
+    CHECK(encode(Catalog::from_value(List{sent}).named("a", "1")) == sent);
 }
 
 TEST_CASE("a site's Python easyblock is missed also where ours only extends it") {

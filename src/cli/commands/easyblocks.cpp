@@ -10,13 +10,12 @@ namespace blocksmith::cli {
 namespace {
 
 void print_block(const plugins::Block& block) {
-    print_line(painted(block.versions.text() == "*" ? block.name : block.label(), Tone::heading) + ": " +
-               block.summary);
+    print_line(painted(block.range.text() == "*" ? block.name : block.label(), Tone::heading) + ": " + block.summary);
     if (!block.extends.empty()) print_line("  extends " + join(block.extends, ", "));
     if (!block.decisions.empty()) print_line("  decides " + join(block.decisions, ", "));
     print_line("  from " + block.plugin);
     std::vector<Strings> rows;
-    for (const ParameterDeclaration& parameter : block.declared_parameters) {
+    for (const ParameterDeclaration& parameter : block.parameters) {
         const std::string remark = parameter.required            ? " (required)"
                                    : parameter.default_.truthy() ? " (default: " + to_json(parameter.default_) + ")"
                                                                  : "";

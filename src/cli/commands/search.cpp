@@ -15,13 +15,14 @@ ExitStatus run_search(const Invocation& invocation, const Options&) {
     const Pattern checked(text);  // so that an error quotes what was typed
     const Pattern pattern("(?i)" + text);
     const Strings roots = options_without_rules(invocation, {}).recipe_paths;
+    const resolve::Finder finder(roots);
 
     std::vector<std::pair<std::string, std::string>> found;
-    for (std::string& file : resolve::Finder(roots).all()) {
+    for (const std::string& file : finder.all()) {
         std::string name = base_name(file);
         // Names such as netCDF-C++4 are typed without escapes.
         if (pattern.found_in(name) || contains(to_lower(name), to_lower(text)))
-            found.emplace_back(std::move(name), std::move(file));
+            found.emplace_back(std::move(name), file);
     }
     std::ranges::stable_sort(
         found, [](const auto& left, const auto& right) { return compare_versions(left.first, right.first) < 0; });

@@ -128,7 +128,7 @@ std::string easyblock_section(const plugins::Block& block) {
     if (!block.decisions.empty()) facts.push_back("Decides " + prose(join(block.decisions, ", ")) + ".");
     if (!facts.empty()) text += join(facts, " ") + "\n";
     std::vector<Strings> rows;
-    for (const ParameterDeclaration& each : block.declared_parameters)
+    for (const ParameterDeclaration& each : block.parameters)
         rows.push_back({code(each.name), type_text(each.type), each.required ? "required" : default_text(each.default_),
                         prose(each.help)});
     return text + table({"Parameter", "Type", "Default", "Meaning"}, rows);

@@ -65,7 +65,7 @@ void add_easyblocks_properties(const Schema& schema, const plugins::Catalog& eas
         if (!contains(texts, text)) texts.push_back(text);
     };
     for (const plugins::Block& block : easyblocks.blocks()) {
-        for (const ParameterDeclaration& parameter : block.declared_parameters) {
+        for (const ParameterDeclaration& parameter : block.parameters) {
             if (properties.contains(parameter.name)) continue;
             Declared& all = declared[parameter.name];
             for (const std::string& type : split(parameter.type, '|')) add_once(all.types, type);

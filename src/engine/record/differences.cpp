@@ -48,7 +48,7 @@ void add_new_easyblocks(const store::Record& record, const plugins::Catalog& cat
     for (const Entry& lookup : lookups) {
         const plugins::Block* block = nullptr;
         catch_error([&] { block = &catalog.named(lookup.key, lookup.value.text_or()); });
-        if (!block || !block->from_site || contains(known, base_name(block->plugin))) continue;
+        if (!block || !block->site || contains(known, base_name(block->plugin))) continue;
         known.push_back(base_name(block->plugin));
         changes.push_back("the easyblock " + block->name + " now comes from the plugin " + known.back());
     }

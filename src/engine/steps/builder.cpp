@@ -75,7 +75,7 @@ std::vector<Unit*> Builder::units() const {
 std::vector<EasyblockUse> Builder::easyblocks() const {
     std::vector<EasyblockUse> blocks;
     for (const plugins::Block* block : package_ ? package_->chain.lineage() : plugins::Lineage())
-        blocks.push_back({block->name, block->versions.text(), block->plugin});
+        blocks.push_back({block->name, block->range.text(), block->plugin});
     return blocks;
 }
 
@@ -83,7 +83,7 @@ Strings Builder::site_plugins() const {
     std::set<std::string> files, authors;
     for (const Unit* unit : units()) {
         for (const plugins::Block* block : unit->chain.lineage()) {
-            if (block->from_site) files.insert(block->plugin);
+            if (block->site) files.insert(block->plugin);
         }
     }
     for (const PlannedStep& step : session_.transcript.steps()) {
@@ -202,7 +202,7 @@ bool Builder::check() {
         "easyblock", block.label(),
         std::string(recipe::core::easyblock(package.parameters).truthy() ? "the recipe names it"
                                                                          : "it is named after the software") +
-            (block.from_site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""));
+            (block.site ? ", and the site's plugin " + base_name(block.plugin) + " has it" : ""));
     selection_.explain(session_.transcript);
     report_rules(session_);
     session_.step = StepName::amend;

@@ -28,7 +28,7 @@ bool holds_zero_byte(const Value& value) {
 void report_unknown(const Unit& unit, const std::string& name) {
     Strings known = recipe::core_parameter_names();
     for (const plugins::Block* block : unit.chain.lineage()) {
-        for (const ParameterDeclaration& declared : block->declared_parameters) known.push_back(declared.name);
+        for (const ParameterDeclaration& declared : block->parameters) known.push_back(declared.name);
     }
     std::string hint = did_you_mean(name, known);
     const bool is_easyconfig = to_lower(unit.session.package.recipe.file).ends_with(".eb");
@@ -147,7 +147,7 @@ bool validate_parameters(Unit& unit) {
         }
     }
     for (const plugins::Block* block : unit.chain.lineage()) {
-        for (const ParameterDeclaration& declared : block->declared_parameters) {
+        for (const ParameterDeclaration& declared : block->parameters) {
             const std::string& name = declared.name;
             if (unit.chain.find_parameter(name) != &declared || !declared.required || !unit.parameters[name].is_none())
                 continue;

@@ -49,7 +49,7 @@ bool may_use(const resolve::Package& package, const Block& block) {
     const Dict& parameters = package.recipe.parameters;
     const Strings names = names_of(block);
     if (contains(names, recipe::core::easyblock(parameters).text_or(package.name)))
-        return block.versions.contains(package.version);
+        return block.range.contains(package.version);
     return mentions(List{recipe::core::exts_defaultclass(parameters), recipe::core::exts_list(parameters),
                          recipe::core::default_easyblock(parameters), recipe::core::components(parameters)},
                     names);
