@@ -106,17 +106,6 @@ Strings Dispatcher::jobs_before(const Task& task) const {
     return ids;
 }
 
-// Slurm would take the id for that of a job on the same cluster.
-std::optional<Holdup> Dispatcher::wait_across_clusters(const Task& task) const {
-    for (const std::size_t need : task.needs) {
-        const Task& needed = submission_.tasks[need];
-        if (!needed.ended && needed.cluster != task.cluster)
-            return Holdup{task.name + " needs " + needed.name + ", which is queued on the cluster " + needed.cluster,
-                          true};
-    }
-    return std::nullopt;
-}
-
 Submitted Dispatcher::submit(std::size_t index) {
     Task& task = submission_.tasks[index];
     Work& work = works_[index];
@@ -156,7 +145,13 @@ std::optional<Holdup> Dispatcher::submit_rest() {
         if (policy_.max_jobs > 0 &&
             std::cmp_greater_equal(std::ranges::count_if(statuses, &TaskStatus::is_queued), policy_.max_jobs))
             return Holdup{"--job-max-jobs is " + std::to_string(policy_.max_jobs), true};
-        if (auto holdup = wait_across_clusters(task)) return holdup;
+        for (const std::size_t need : task.needs) {
+            const Task& needed = submission_.tasks[need];
+            if (needed.ended || needed.cluster == task.cluster) continue;
+            // Slurm would take its id for that of a job on the same cluster.
+            return Holdup{task.name + " needs " + needed.name + ", which is queued on the cluster " + needed.cluster,
+                          true};
+        }
         const Strings before = jobs_before(task);
         const Submitted answer = submit(index);
         if (!answer.id.empty()) {

@@ -47,7 +47,6 @@ private:
     bool take_over(Work& work, const std::string& prefix);
     std::size_t append(Work work);
     Submitted submit(std::size_t index);
-    std::optional<Holdup> wait_across_clusters(const Task& task) const;
     Strings jobs_before(const Task& task) const;
 
     Submission& submission_;

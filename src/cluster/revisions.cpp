@@ -1,5 +1,4 @@
-#include "cluster/revisions.hpp"
-
+#include "cluster/order.hpp"
 #include "cluster/submission.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -49,12 +48,11 @@ Strings open_orders(const std::string& state_folder) {
     constexpr std::string_view ending = "order.json";
     Strings orders = glob_paths(state_folder, "s*/*." + std::string(ending));
     std::erase_if(orders, [&](const std::string& order) {
-        const std::string job = order.substr(0, order.size() - ending.size()) + "job.json";
-        const std::string run = order.substr(0, order.size() - ending.size()) + "run.json";
+        const std::string stem = order.substr(0, order.size() - ending.size());
         bool has_ended = false;
         // A job that was stopped with a reason may have been requeued.
-        catch_error([&] { has_ended = read_stored<JobRecord>(job).ended; });
-        catch_error([&] { has_ended = has_ended || read_stored<RunRecord>(run).has_succeeded(); });
+        catch_error([&] { has_ended = read_stored<JobRecord>(stem + "job.json").ended; });
+        catch_error([&] { has_ended = has_ended || read_stored<RunRecord>(stem + "run.json").has_succeeded(); });
         return has_ended;
     });
     return orders;

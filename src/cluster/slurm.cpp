@@ -2,6 +2,7 @@
 
 #include "system/error.hpp"
 #include "system/lines.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 
 #include <blocksmith/fields.hpp>
@@ -99,7 +100,7 @@ const std::string& Slurm::own_cluster() const {
 Submitted Slurm::submit(const Strings& options, const std::string& script, const Environment& environment) const {
     Command command = command_for("", {"sbatch", "--parsable"});
     command.environment = for_new_job(environment);
-    command.arguments.insert(command.arguments.end(), options.begin(), options.end());
+    append(command.arguments, options);
     command.arguments.push_back(script);
     std::string output, errors;
     Exit exit;
@@ -136,7 +137,7 @@ Queue Slurm::queue(const std::string& cluster) const {
 void Slurm::cancel(const std::string& cluster, const Strings& ids) const {
     if (ids.empty()) return;
     Command command = command_for(cluster, {"scancel", "--quiet"});
-    command.arguments.insert(command.arguments.end(), ids.begin(), ids.end());
+    append(command.arguments, ids);
     const Captured result = capture_command(command);
     if (!result.exit.ok()) throw failure_of("scancel", result.exit, result.errors);
 }

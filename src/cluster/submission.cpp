@@ -70,7 +70,7 @@ Strings Submission::ids_in(const std::string& state_folder) {
     Strings ids = list_directory(state_folder);
     std::erase_if(ids,
                   [&](const std::string& id) { return !is_file(join_path(state_folder, id + "/submission.json")); });
-    std::ranges::stable_sort(ids, [](const auto& left, const auto& right) { return left.size() < right.size(); });
+    std::ranges::stable_sort(ids, {}, [](const std::string& id) { return id.size(); });
     return ids;
 }
 
@@ -93,20 +93,8 @@ Submission Submission::open(const std::string& state_folder, std::string id) {
     return submission;
 }
 
-std::string Submission::folder() const {
-    return join_path(root_, id_);
-}
-
 std::string Submission::file_of(const Task& task, std::string_view ending) const {
     return join_path(root_, task.stem + "." + std::string(ending));
-}
-
-bool Submission::is_cancelled() const {
-    return path_exists(folder() + "/cancelled");
-}
-
-void Submission::mark_cancelled() const {
-    write_file(folder() + "/cancelled", "");
 }
 
 void Submission::save() const {

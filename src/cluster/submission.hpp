@@ -2,6 +2,7 @@
 
 #include "cluster/slurm.hpp"
 #include "report/report.hpp"
+#include "system/files.hpp"
 
 // A submission is a folder under the state folder. It says what became of each job long after Slurm has forgotten.
 //
@@ -71,11 +72,11 @@ public:
     static Strings ids_in(const std::string& state_folder);
 
     const std::string& id() const { return id_; }
-    std::string folder() const;
+    std::string folder() const { return join_path(root_, id_); }
     /// `ending` is such as "report.json".
     std::string file_of(const Task& task, std::string_view ending) const;
-    bool is_cancelled() const;
-    void mark_cancelled() const;
+    bool is_cancelled() const { return path_exists(folder() + "/cancelled"); }
+    void mark_cancelled() const { write_file(folder() + "/cancelled", ""); }
 
     void save() const;
     /// Keeps what is known of its job.

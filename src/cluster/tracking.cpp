@@ -108,20 +108,16 @@ TaskStatuses statuses_of(const Submission& submission) {
 void cancel(Submission& submission, const Slurm& slurm) {
     submission.mark_cancelled();
     refresh(submission, slurm);
-    std::vector<const Task*> ours;
+    std::vector<Task> ours;
     std::map<std::string, Strings> ids;  // by cluster
     for (const Task& task : submission.tasks) {
         if (task.job.empty() || task.ended || !is_file(submission.file_of(task, "order.json"))) continue;
-        ours.push_back(&task);
+        ours.emplace_back(task).state = JobState::cancelled;
         ids[task.cluster].push_back(task.job);
     }
     // Dependents first, so that none starts meanwhile.
     for (const auto& [cluster, jobs] : ids) slurm.cancel(cluster, {jobs.rbegin(), jobs.rend()});
-    for (const Task* task : ours) {
-        Task noted = *task;
-        noted.state = JobState::cancelled;
-        submission.save(noted);
-    }
+    for (const Task& task : ours) submission.save(task);
     refresh(submission, slurm);
 }
 

@@ -84,10 +84,6 @@ Api::Api(ApiOptions options, Strings headers, std::string credentials)
         throw Error::input("the forge's token holds a line break or another control character");
 }
 
-std::string Api::url_of(const std::string& place) const {
-    return place.starts_with('/') ? options_.url + place : place;
-}
-
 Refusal Api::refusal(const Request& request, const Response& response, const std::string& cause) const {
     Redactor redactor(options_.environment);
     redactor.add_secret(options_.token);
@@ -145,10 +141,6 @@ Value Api::json_in(const Response& response, const Request& request) const {
     }
 }
 
-std::string Api::get_text(const std::string& place) {
-    return exchange({"GET", url_of(place)}).body;
-}
-
 Api Api::without_token() const {
     Api anonymous = *this;
     anonymous.options_.token.clear();
@@ -186,10 +178,10 @@ Value Api::send(const std::string& method, const std::string& place, const Value
     return json_in(exchange(request), request);
 }
 
-void Api::settle(const std::function<void()>& work) const {
+void Api::settle(const std::function<void(bool is_repeat)>& work) const {
     for (int attempt = 1;; ++attempt) {
         try {
-            return work();
+            return work(attempt > 1);
         } catch (const Refusal& error) {
             if (!error.uncertain || attempt == most_attempts) throw;
             options_.say(error.message + "; looking whether it arrived");

@@ -39,7 +39,7 @@ public:
     Api(ApiOptions options, Strings headers, std::string credentials);
 
     /// `place` is a path below the API's URL, or a whole URL.
-    std::string get_text(const std::string& place);
+    std::string get_text(const std::string& place) { return exchange({"GET", url_of(place)}).body; }
     Value get(const std::string& place);
     /// The items of all pages, or of the first few.
     List get_all(const std::string& place, std::optional<int> first_pages = {});
@@ -47,14 +47,14 @@ public:
     Value send(const std::string& method, const std::string& place, const Value& body);
     /// For work that looks whether something exists and creates it if not: a POST that may have been carried out is
     /// never just sent again, so all of `work` is.
-    void settle(const std::function<void()>& work) const;
+    void settle(const std::function<void(bool is_repeat)>& work) const;
 
     Api without_token() const;
     const ApiOptions& options() const { return options_; }
     const Preview& preview() const { return preview_; }
 
 private:
-    std::string url_of(const std::string& place) const;
+    std::string url_of(const std::string& place) const { return place.starts_with('/') ? options_.url + place : place; }
     sources::Response exchange(const sources::Request& request);
     sources::Response follow(sources::Request request) const;
     Value json_in(const sources::Response& response, const sources::Request& request) const;

@@ -13,8 +13,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 namespace blocksmith::forge {
 namespace {
 
@@ -98,9 +96,8 @@ public:
         upload.attachment = attach(earlier.attachment);
         const std::string body = comment_body(upload.attachment);
         if (comment && trim(comment->body) == trim(body)) return {UploadOutcome::unchanged, comment->url};
-        bool is_repeat = false;
-        forge_.api().settle([&] {
-            if (std::exchange(is_repeat, true)) comment = own_comment();
+        forge_.api().settle([&](bool is_repeat) {
+            if (is_repeat) comment = own_comment();
             upload.url = forge_.put_comment(number_, comment ? comment->id : "", body);
         });
         return upload;
@@ -164,7 +161,7 @@ private:
             if (refusal.code != 404) throw;  // else its owner has deleted it
         }
         Attachment attachment;
-        forge_.api().settle([&] { attachment = forge_.put_attachment(orphan(title), title, contents); });
+        forge_.api().settle([&](bool) { attachment = forge_.put_attachment(orphan(title), title, contents); });
         return attachment;
     }
 

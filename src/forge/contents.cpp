@@ -79,11 +79,6 @@ Strings with_role(const Tree& tree, Role role) {
     return files;
 }
 
-Strings absolute(const Tree& tree, Strings files) {
-    for (std::string& file : files) file = join_path(tree.folder, file);
-    return files;
-}
-
 /// Above NAME/ or n/NAME/, if it lies in such folders.
 std::string root_of(const std::string& recipe, const Tree& tree) {
     std::string root = parent_path(recipe);
@@ -163,7 +158,9 @@ Role role_of(const std::string& folder, const std::string& file) {
 }
 
 Strings recipes_in(const Tree& tree) {
-    return absolute(tree, with_role(tree, Role::recipe));
+    Strings files = with_role(tree, Role::recipe);
+    for (std::string& file : files) file = join_path(tree.folder, file);
+    return files;
 }
 
 Strings edited_recipes(const Revision& revision) {

@@ -49,9 +49,11 @@ Draft::Draft(Forge& forge, DraftOptions options)
     // Named after its content, so that a second try finds the first one's branch.
     if (options_.branch.empty()) options_.branch = "blocksmith-" + tree.substr(0, 10);
 
-    std::string commit = pushed_commit();
-    const std::string parent = commit.empty() ? *base : commit;
-    const std::string content = commit.empty() ? tree : tree_with(files, parent);
+    const std::string ref = "refs/heads/" + options_.branch;
+    const bool was_pushed = !git_.run({"ls-remote", "--", options_.remote, ref}).empty();
+    std::string commit = was_pushed ? git_.fetch(options_.remote, ref) : "";
+    const std::string parent = was_pushed ? commit : *base;
+    const std::string content = was_pushed ? tree_with(files, parent) : tree;
     if (content != git_.run({"rev-parse", parent + "^{tree}"}))
         commit = git_.run({"commit-tree", content, "-p", parent, "-m", options_.message});
     revision_ = git_.check_out({forge.repo(), 0, commit, git_.run({"merge-base", commit, target})});
@@ -91,33 +93,22 @@ std::string Draft::tree_with(const Strings& files, const std::string& parent) co
     return git_.run({"write-tree"}, index);
 }
 
-std::string Draft::pushed_commit() const {
-    const std::string ref = "refs/heads/" + options_.branch;
-    return git_.run({"ls-remote", "--", options_.remote, ref}).empty() ? "" : git_.fetch(options_.remote, ref);
-}
-
 void Draft::push() {
     git_.run({"push", "--quiet", "--", options_.remote, revision_.change.commit + ":refs/heads/" + options_.branch});
 }
 
-std::string Draft::fork() const {
-    const std::string url =
-        git_.try_run({"config", "--get", "remote." + options_.remote + ".url"}).value_or(options_.remote);
-    const std::string repo = repo_in_url(url);
-    return repo.empty() || repo.ends_with("/" + forge_.repo()) ? forge_.repo() : repo;
-}
-
 Opened Draft::open() {
-    const Proposal proposal{options_.title, options_.description, fork(), options_.branch, options_.base_branch};
-    Opened opened{forge_.find_proposal(proposal), false};
-    if (!opened.url.empty()) return opened;
-    bool is_repeat = false;
-    forge_.api().settle([&] {
-        if (is_repeat) opened.url = forge_.find_proposal(proposal);
-        is_repeat = true;
-        if (opened.url.empty()) opened.url = forge_.propose(proposal);
+    const std::optional remote = git_.try_run({"config", "--get", "remote." + options_.remote + ".url"});
+    std::string fork = repo_in_url(remote.value_or(options_.remote));
+    if (fork.empty() || fork.ends_with("/" + forge_.repo())) fork = forge_.repo();
+    const Proposal proposal{options_.title, options_.description, fork, options_.branch, options_.base_branch};
+    std::string url = forge_.find_proposal(proposal);
+    if (!url.empty()) return {url, false};
+    forge_.api().settle([&](bool is_repeat) {
+        if (is_repeat) url = forge_.find_proposal(proposal);
+        if (url.empty()) url = forge_.propose(proposal);
     });
-    return {opened.url, true};
+    return {url, true};
 }
 
 std::string repo_in_url(const std::string& url) {

@@ -37,8 +37,6 @@ public:
 private:
     Strings files_to_take(const std::string& base) const;
     std::string tree_with(const Strings& files, const std::string& parent) const;
-    std::string pushed_commit() const;
-    std::string fork() const;
 
     Forge& forge_;
     DraftOptions options_;

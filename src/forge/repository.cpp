@@ -5,6 +5,7 @@
 #include "store/lock.hpp"
 #include "system/cache.hpp"
 #include "system/digest.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 #include "system/process.hpp"
 
@@ -56,7 +57,7 @@ Git::Git(std::string folder, Environment environment)
 
 std::string Git::run(const Strings& arguments, const Environment& more) const {
     Command command{{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, more, folder_};
-    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    append(command.arguments, arguments);
     command.environment.insert(environment_.begin(), environment_.end());
     Captured result = capture_command(command, max_git_output);
     if (!result.exit.ok() || result.truncated) {
@@ -84,9 +85,8 @@ Strings Git::list(const Strings& arguments) const {
 }
 
 std::string Git::fetch(const std::string& url, const std::string& ref) const {
-    if (auto error = catch_error([&] {
-            run({"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, ref});
-        })) {
+    const Strings arguments{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url, ref};
+    if (auto error = catch_error([&] { run(arguments); })) {
         throw std::move(*error).with_suggestion(
             "git gets no token: for a private repository use a credential helper, or --git-url with an ssh address");
     }
@@ -105,12 +105,10 @@ Tree Git::tree_of(const std::string& commit) const {
 }
 
 Revision Git::check_out(const report::Change& change) const {
-    Revision revision{change, tree_of(change.commit)};
-    if (!change.base.empty()) revision.base = tree_of(change.base);
-    revision.changed = change.base.empty()
-                           ? revision.head.files
-                           : list({"diff-tree", "-r", "-z", "--name-only", "--no-renames", change.base, change.commit});
-    return revision;
+    Tree head = tree_of(change.commit);
+    if (change.base.empty()) return {change, head, {}, head.files};
+    return {change, std::move(head), tree_of(change.base),
+            list({"diff-tree", "-r", "-z", "--name-only", "--no-renames", change.base, change.commit})};
 }
 
 Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& commit, const std::string& git_url) {

@@ -25,26 +25,23 @@ bool is_alphanumeric(char byte) {
     return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
 }
 
-bool is_among(char byte, std::string_view bytes) {
-    return bytes.find(byte) != std::string_view::npos;
-}
-
 // Entities, unlike backslashes, mean the same in tables, lists and inline HTML.
 std::string with_entities(const std::string& text, bool is_prose) {
     std::string result;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char byte = text[at];
+        const auto is_among = [&](std::string_view bytes) { return contains(bytes, {&byte, 1}); };
         const bool before_word = is_alphanumeric(text[at + 1]) || text[at + 1] == '_';
         const bool in_word = at > 0 && is_alphanumeric(text[at - 1]) && is_alphanumeric(text[at + 1]);
-        if (is_among(byte, "<>&")) {
+        if (is_among("<>&")) {
             result += xml_text({&byte, 1});
-        } else if (is_among(byte, "\\`*[]|~$@#!") || (byte == '_' && !in_word)) {
+        } else if (is_among("\\`*[]|~$@#!") || (byte == '_' && !in_word)) {
             result += fmt::format("&#{};", static_cast<int>(byte));
         } else {
             result += byte;
         }
         // Forges look for mentions and references after rendering, but not in code. A word joiner hides them.
-        if (is_prose && before_word && is_among(byte, "@#!~$%&")) result += "&#8288;";
+        if (is_prose && before_word && is_among("@#!~$%&")) result += "&#8288;";
     }
     return result;
 }

@@ -78,11 +78,10 @@ std::map<std::string_view, Evidence> evidence_on_steps(const Row& row) {
     for_each_current(row, [&](std::size_t column, const BuildResult& build) {
         if (failed_beyond_tests(build)) steps[build.step].add_failure(column, build.comparison.verdict);
     });
-    for (auto& entry : steps) {
-        for_each_current(row, [&](std::size_t column, const BuildResult& build) {
-            if (build.status == Status::success) entry.second.add_pass(column);
-        });
-    }
+    for_each_current(row, [&](std::size_t column, const BuildResult& build) {
+        if (build.status != Status::success) return;
+        for (auto& [step, evidence] : steps) evidence.add_pass(column);
+    });
     return steps;
 }
 

@@ -69,17 +69,14 @@ private:
     void add_builds() {
         std::size_t room_for_failures = std::min(failures(), limits_.builds);
         std::size_t room_for_others = limits_.builds - room_for_failures;
-        std::size_t left_out = 0;
         for (const BuildResult& build : report_.builds) {
             std::size_t& room = build.status == Status::failed ? room_for_failures : room_for_others;
-            if (room == 0) {
-                ++left_out;
-                continue;
-            }
+            if (room == 0) continue;
             --room;
             add_build(build);
         }
-        if (left_out > 0) text_ += fmt::format("* and {} more builds, left out for length\n", left_out);
+        if (const std::size_t count = report_.builds.size(); count > limits_.builds)
+            text_ += fmt::format("* and {} more builds, left out for length\n", count - limits_.builds);
     }
 
     template <class Items, class Describe>

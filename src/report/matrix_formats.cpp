@@ -126,19 +126,6 @@ std::string totals_line(const Matrix& matrix) {
                        counts[Status::skipped]);
 }
 
-std::string processor_of(const host::Host& host) {
-    const host::Cpu& cpu = host.cpu;
-    return join_words({vendor_name(cpu.vendor), cpu.microarchitecture.empty() ? cpu.arch : cpu.microarchitecture});
-}
-
-std::string gpus_of(const host::Host& host) {
-    std::map<std::string, int> counts;
-    for (const host::Gpu& gpu : host.gpus) ++counts[short_name(gpu)];
-    Strings parts;
-    for (const auto& [name, count] : counts) parts.push_back(fmt::format("{} x {}", count, name));
-    return join(parts, ", ");
-}
-
 Strings sentences_on(const Failure& failure, const Matrix& matrix) {
     const Separation& separation = failure.separation;
     Strings sentences{"It " + separation.evidence + ".",

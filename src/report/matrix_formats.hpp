@@ -17,10 +17,6 @@ std::string to_rules(const Matrix& matrix);
 
 /// "50 recipes on 12 hosts: 590 ok, 7 failed, 3 skipped"
 std::string totals_line(const Matrix& matrix);
-/// "AMD zen2"
-std::string processor_of(const host::Host& host);
-/// "4 x K80"; empty without a GPU.
-std::string gpus_of(const host::Host& host);
 /// The evidence, the hosts, and what fits as well: a sentence each.
 Strings sentences_on(const Failure& failure, const Matrix& matrix);
 /// "the step build", or "the build" if a report names none.

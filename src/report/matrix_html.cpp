@@ -55,14 +55,25 @@ std::string tooltip(const BuildResult& build) {
     return lines.empty() ? "" : " title=\"" + join(lines, "&#10;") + "\"";
 }
 
+/// "4 x K80"; empty without a GPU.
+std::string gpus_of(const host::Host& host) {
+    std::map<std::string, int> counts;
+    for (const host::Gpu& gpu : host.gpus) ++counts[short_name(gpu)];
+    Strings parts;
+    for (const auto& [name, count] : counts) parts.push_back(fmt::format("{} x {}", count, name));
+    return join(parts, ", ");
+}
+
 std::string table_head(const Matrix& matrix) {
     std::string html = "<thead><tr><th>Recipe</th>";
     for (const Column& column : matrix.columns) {
         const host::Host& host = column.report->host;
         html += fmt::format(R"(<th scope="col" title="{}">{})", xml_text(summary_line(host)),
                             xml_text(shortened(column.label, 40)));
-        for (const std::string& line : {processor_of(host), gpus_of(host), column.report->author,
-                                        std::string(host.origin == host::Origin::detected ? "" : "(profile)")}) {
+        const std::string& model = host.cpu.microarchitecture.empty() ? host.cpu.arch : host.cpu.microarchitecture;
+        for (const std::string& line :
+             {join_words({vendor_name(host.cpu.vendor), model}), gpus_of(host), column.report->author,
+              std::string(host.origin == host::Origin::detected ? "" : "(profile)")}) {
             if (!line.empty()) html += "<small>" + xml_text(shortened(line, 40)) + "</small>";
         }
         html += "</th>";

@@ -1,6 +1,7 @@
 #include "report/separation.hpp"
 
 #include "report/escaping.hpp"
+#include "system/lists.hpp"
 #include "system/wording.hpp"
 
 #include <blocksmith/json.hpp>
@@ -28,10 +29,6 @@ enum Dimension : std::size_t {
 };
 
 constexpr std::size_t most_features = 48;
-
-bool is_about_gpu(std::size_t dimension) {
-    return dimension == gpu_vendor || dimension == gpu_name;
-}
 
 std::string quoted(const std::string& text) {
     return to_json(printable(text));
@@ -99,7 +96,7 @@ void Separator::add(std::size_t host, const Trait& trait) {
     const auto [place, is_new] =
         numbers_.emplace(std::to_string(trait.dimension) + trait.key + trait.value, traits_.size());
     if (is_new) traits_.push_back(trait);
-    if (!has(host, place->second)) of_host_[host][trait.dimension].push_back(place->second);
+    add_once(of_host_[host][trait.dimension], place->second);
 }
 
 void Separator::add_hardware(std::size_t index, const host::Host& host) {
@@ -124,8 +121,7 @@ void Separator::add_hardware(std::size_t index, const host::Host& host) {
 }
 
 bool Separator::has(std::size_t host, std::size_t trait) const {
-    const Traits& traits = of_host_[host][traits_[trait].dimension];
-    return std::ranges::find(traits, trait) != traits.end();
+    return contains(of_host_[host][traits_[trait].dimension], trait);
 }
 
 bool Separator::may_have(std::size_t host, std::size_t trait) const {
@@ -144,27 +140,23 @@ Separator::Traits Separator::shared_by(const Hosts& hosts) const {
     return shared;
 }
 
-std::string Separator::condition(std::size_t trait) const {
-    return traits_[trait].key + " = " + traits_[trait].value;
-}
-
 // A failure on Zen 2 says nothing about Zen 4, so a vendor gets the model with it if the failing hosts share one.
 Strings Separator::narrowed(const Traits& chosen, const Traits& shared) const {
     Strings conditions;
-    const auto add_once = [&](std::size_t trait) {
+    const auto add_condition = [&](std::size_t trait) {
         const std::string start = traits_[trait].key + " = ";
         if (std::ranges::all_of(conditions, [&](const std::string& other) { return !other.starts_with(start); }))
-            conditions.push_back(condition(trait));
+            conditions.push_back(start + traits_[trait].value);
     };
     for (const std::size_t trait : chosen) {
-        add_once(trait);
+        add_condition(trait);
         const std::size_t dimension = traits_[trait].dimension;
         const std::size_t companion = dimension == gpu_vendor                        ? gpu_name
                                       : dimension == os_version                      ? os
                                       : dimension <= vendor || dimension >= features ? microarchitecture
                                                                                      : dimension;
         for (const std::size_t other : shared) {
-            if (companion != dimension && traits_[other].dimension == companion) add_once(other);
+            if (companion != dimension && traits_[other].dimension == companion) add_condition(other);
         }
     }
     return conditions;
@@ -184,7 +176,7 @@ std::optional<Separation> Separator::by_one_trait(const Traits& shared, const Ho
     std::optional<Separation> found;
     bool has_feature = false;
     for (const std::size_t number : shared) {
-        if (!std::ranges::all_of(passing, [&](std::size_t host) { return !may_have(host, number); })) continue;
+        if (std::ranges::any_of(passing, [&](std::size_t host) { return may_have(host, number); })) continue;
         const Trait& trait = traits_[number];
         if (trait.dimension >= features && std::exchange(has_feature, true)) continue;
         if (found) {
@@ -278,7 +270,8 @@ Separation Separator::separate(const Hosts& failing, const Hosts& passing, bool 
     }
     if (suspects_gpu) {
         std::ranges::stable_partition(shared, [&](std::size_t trait) {
-            return is_about_gpu(traits_[trait].dimension) && traits_[trait].key != "gpu";
+            const std::size_t dimension = traits_[trait].dimension;
+            return (dimension == gpu_vendor || dimension == gpu_name) && traits_[trait].key != "gpu";
         });
     }
     std::optional<Separation> found = by_one_trait(shared, failing, passing);

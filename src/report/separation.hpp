@@ -39,7 +39,6 @@ private:
     bool has(std::size_t host, std::size_t trait) const;
     bool may_have(std::size_t host, std::size_t trait) const;
     Traits shared_by(const Hosts& hosts) const;
-    std::string condition(std::size_t trait) const;
     Strings narrowed(const Traits& chosen, const Traits& shared) const;
     std::string passes_by(std::size_t dimension, const Hosts& passing) const;
 

@@ -1,4 +1,4 @@
-#include "report/verdicts.hpp"
+#include "report/build_result.hpp"
 
 #include <fmt/core.h>
 
@@ -15,30 +15,6 @@ Names names_of(const std::vector<suites::FailedTest>& tests) {
     for (const suites::FailedTest& test : tests) names.insert(test.test);
     return names;
 }
-
-/// The base commit's results, to look tests up in.
-class Base {
-public:
-    explicit Base(const BuildResult& build)
-        : build_(build), failed_(names_of(build.tests.failed)), flaky_(names_of(build.tests.flaky)) {
-        for (const suites::SuiteResult& suite : build.tests.suites)
-            passed_.insert(suite.passed.begin(), suite.passed.end());
-    }
-
-    // A test that the base lacks or excludes is the change's doing too, but only if the base got as far.
-    Verdict verdict_on(const suites::FailedTest& test) const {
-        if (failed_.contains(test.test)) return Verdict::already_failing;
-        if (flaky_.contains(test.test)) return Verdict::flaky;
-        const bool ran_suite = !failed_beyond_tests(build_) &&
-                               std::ranges::count(build_.tests.suites, test.suite, &suites::SuiteResult::name) > 0;
-        return passed_.contains(test.test) || build_.status == Status::success || ran_suite ? Verdict::regression
-                                                                                            : Verdict::undecided;
-    }
-
-private:
-    const BuildResult& build_;
-    Names failed_, flaky_, passed_;
-};
 
 std::string outcome_of(const BuildResult& base) {
     if (base.status == Status::success) return "the base commit builds";
@@ -78,10 +54,20 @@ Comparison of_flaky_tests(const BuildResult& head) {
 Comparison compare_with_base(const BuildResult& head, const BuildResult& base) {
     Comparison comparison = of_flaky_tests(head);
     comparison.why = outcome_of(base);
-    const Base results(base);
+    const Names failed = names_of(base.tests.failed), flaky = names_of(base.tests.flaky);
+    Names passed;
+    for (const suites::SuiteResult& suite : base.tests.suites) passed.insert(suite.passed.begin(), suite.passed.end());
     for (const suites::FailedTest& test : head.tests.failed) {
-        comparison.tests.push_back({test.test, results.verdict_on(test)});
-        comparison.verdict = graver(comparison.verdict, comparison.tests.back().verdict);
+        // A test that the base lacks or excludes is the change's doing too, but only if the base got as far.
+        const bool ran_suite = !failed_beyond_tests(base) &&
+                               std::ranges::count(base.tests.suites, test.suite, &suites::SuiteResult::name) > 0;
+        const bool is_new = passed.contains(test.test) || base.status == Status::success || ran_suite;
+        const Verdict verdict = failed.contains(test.test)  ? Verdict::already_failing
+                                : flaky.contains(test.test) ? Verdict::flaky
+                                : is_new                    ? Verdict::regression
+                                                            : Verdict::undecided;
+        comparison.tests.push_back({test.test, verdict});
+        comparison.verdict = graver(comparison.verdict, verdict);
     }
     if (failed_beyond_tests(head)) comparison.verdict = graver(comparison.verdict, verdict_on_step(head, base));
     return comparison;

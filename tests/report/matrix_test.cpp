@@ -1,5 +1,4 @@
 #include "report/matrix_formats.hpp"
-#include "report/verdicts.hpp"
 #include "support/testing.hpp"
 
 using namespace blocksmith;

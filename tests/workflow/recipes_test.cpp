@@ -1,5 +1,4 @@
 #include "invocations.hpp"
-#include "workflow/recipes/rebuilds.hpp"
 #include "workflow/recipes/revisions.hpp"
 #include "workflow/recipes/stack.hpp"
 

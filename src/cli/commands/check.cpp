@@ -9,13 +9,6 @@
 namespace blocksmith::cli {
 namespace {
 
-List ranking_of(const schedule::Coverage& coverage) {
-    List ranking;
-    for (const auto& [name, blocked] : coverage.ranking())
-        ranking.emplace_back(Dict{{"easyblock", name}, {"blocks", blocked.recipes}, {"blocks_alone", blocked.alone}});
-    return ranking;
-}
-
 void tell_what_dependencies_lack(const schedule::Coverage& coverage) {
     constexpr std::size_t most_shown = 15;
     if (coverage.native_with_dependencies < coverage.native)
@@ -34,12 +27,16 @@ ExitStatus run_check(const Invocation& invocation, const Options&) {
     const workflow::Checked checked = workflow::check(with_revisions_and_tries(invocation));
     const Findings& findings = checked.findings;
     if (invocation.settings[setting::json]) {
+        List ranking;
+        for (const auto& [name, blocked] : checked.coverage.ranking())
+            ranking.emplace_back(
+                Dict{{"easyblock", name}, {"blocks", blocked.recipes}, {"blocks_alone", blocked.alone}});
         print_json(Dict{{"findings", encode(findings)},
                         {"recipes", checked.recipes},
                         {"buildable", checked.buildable},
                         {"native", checked.coverage.native},
                         {"native_with_dependencies", checked.coverage.native_with_dependencies},
-                        {"missing_easyblocks", ranking_of(checked.coverage)}});
+                        {"missing_easyblocks", ranking}});
     } else {
         for (const Finding& finding : findings) print_line(painted_labels(finding.render()));
         const auto count = [&](Severity severity) {

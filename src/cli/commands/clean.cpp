@@ -11,16 +11,11 @@ constexpr OptionSpec older_than{"older-than", "DAYS", "Keep what was used within
 }  // namespace option
 namespace {
 
-std::int64_t days_to_keep(const Options& options) {
+ExitStatus run_clean(const Invocation& invocation, const Options& options) {
+    const Settings& settings = invocation.settings;
     const std::string given = options.text(option::older_than, "7");
     const std::int64_t days = parse_integer(given).value_or(-1);
     if (days < 0) throw Error::input("--older-than takes a whole number of days, not '" + given + "'");
-    return days;
-}
-
-ExitStatus run_clean(const Invocation& invocation, const Options& options) {
-    const Settings& settings = invocation.settings;
-    const std::int64_t days = days_to_keep(options);
     const bool is_preview = settings[setting::preview];
     catch_interruptions();
     for (const std::string& line :

@@ -19,6 +19,12 @@ inline constexpr OptionSpec remote{"remote", "NAME-OR-URL",
                                    "Where to push: the repository or your fork; by default origin"};
 }  // namespace option
 
+/// Ends a command with its result: `json` with --json, and else the lines of `text`.
+inline ExitStatus answer(const Invocation& invocation, const Value& json, std::string_view text) {
+    invocation.settings[setting::json] ? print_json(json) : print_line(text);
+    return ExitStatus::done;
+}
+
 // One file each.
 extern const CommandSpec check_command, clean_command, config_command, convert_command, diff_command,
     easyblocks_command, explain_command, generate_command, host_command, inject_checksums_command, install_command,

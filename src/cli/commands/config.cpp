@@ -29,7 +29,7 @@ ExitStatus run_config(const Invocation& invocation, const Options& options) {
     } else {
         print_table(rows);
     }
-    return shown_status(options);
+    return options.settings_status();
 }
 
 }  // namespace

@@ -57,12 +57,6 @@ void print_side(const char* sign, const Dict& side, const Dict& other) {
     print_line(painted(sign + (parts.empty() ? text_of(*side.begin()) : join(parts, "; ")), Tone::heading));
 }
 
-void tell_errors(const engine::Explanation& plan) {
-    for (const Finding& finding : plan.findings) {
-        if (finding.severity == Severity::error) tell(finding.render());
-    }
-}
-
 /// Prints each recipe's differences as they come, or collects them for --json.
 class Listing {
 public:
@@ -79,10 +73,11 @@ public:
     /// `host` is given when both plans are for the same one.
     void add(const workflow::PlanPair& plans, const std::string& host = {}) {
         const auto& [file, old_plan, new_plan] = plans;
-        const bool is_new = !old_plan;
         const bool is_planned = (old_plan && !old_plan->modulefile.empty()) || !new_plan.modulefile.empty();
         if (!is_planned) {
-            tell_errors(old_plan ? *old_plan : new_plan);
+            for (const Finding& finding : (old_plan ? *old_plan : new_plan).findings) {
+                if (finding.severity == Severity::error) tell(finding.render());
+            }
             status_ = ExitStatus::bad_input;
         }
         const schedule::Differences differences =
@@ -102,7 +97,7 @@ public:
             if (!host.empty()) recipes_.back().set("host", host);
         } else {
             const char* verdict = !is_planned           ? ": no plan on either side"
-                                  : is_new              ? ": a new recipe"
+                                  : !old_plan           ? ": a new recipe"
                                   : differences.empty() ? ": no difference"
                                                         : "";
             print_line(painted(name, Tone::heading) + verdict);
@@ -124,8 +119,7 @@ private:
     void note_words(const schedule::Difference::Words& changed, const std::string& place) {
         const auto note = [&](const Strings& words, const char* verb, const char* preposition) {
             if (words.empty()) return;
-            Strings& places = words_[join_words({verb, join(words, " "), preposition})];
-            if (!contains(places, place)) places.push_back(place);
+            add_once(words_[join_words({verb, join(words, " "), preposition})], place);
         };
         note(changed.removed_words, "this removes", "from");
         note(changed.added_words, "this adds", "to");

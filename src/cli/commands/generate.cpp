@@ -29,8 +29,7 @@ ExitStatus run_generate(const Invocation& invocation, const Options& options) {
         make_directories(parent_path(file));
         write_file_atomically(file, text.as_text());
     }
-    invocation.settings[setting::json] ? print_json(Dict{{"files", files}}) : print_line(join(files, "\n"));
-    return ExitStatus::done;
+    return answer(invocation, Dict{{"files", files}}, join(files, "\n"));
 }
 
 }  // namespace

@@ -38,9 +38,8 @@ ExitStatus run_jobs(const Invocation& invocation, const Options&) {
     if (action == "list") return list_submissions(invocation);
     if (action == "clear") {
         const Strings cleared = clear_submissions(invocation);
-        const std::string line = cleared.empty() ? "no submission has ended" : "cleared " + join(cleared, ", ");
-        invocation.settings[setting::json] ? print_json(Dict{{"cleared", cleared}}) : print_line(line);
-        return ExitStatus::done;
+        return answer(invocation, Dict{{"cleared", cleared}},
+                      cleared.empty() ? "no submission has ended" : "cleared " + join(cleared, ", "));
     }
 
     const cluster::Slurm slurm(invocation.environment);

@@ -75,12 +75,11 @@ ExitStatus run_list(const Invocation& invocation, const Options& options) {
     const tree::Inventory inventory = take_inventory(invocation);
     const bool is_all = invocation.operands.empty();
     std::vector<Listed> modules;
-    const auto add = [&](const tree::Install& install) {
-        modules.push_back(describe_install(install, options.has(option::measure)));
-    };
-    for (const tree::Install* install : inventory.select(invocation.operands)) add(*install);
-    if (is_all) {
-        for (const tree::Install& install : inventory.installs()) add(install);
+    const bool measure = options.has(option::measure);
+    for (const tree::Install* named : inventory.select(invocation.operands))
+        modules.push_back(describe_install(*named, measure));
+    for (const tree::Install& install : inventory.installs()) {
+        if (is_all) modules.push_back(describe_install(install, measure));
     }
     if (invocation.settings[setting::json]) {
         print_json(Dict{{"modules", encode(modules)}});

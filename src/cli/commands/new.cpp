@@ -39,13 +39,8 @@ ExitStatus run_new(const Invocation& invocation, const Options& options) {
                              : kind == "rule" ? start_rule
                                               : start_easyblock)(invocation, options);
     write_new_file(starter.file, starter.text);
-    if (invocation.settings[setting::json]) {
-        print_json(Dict{{"kind", kind}, {"file", absolute_path(starter.file)}, {"next", starter.next}});
-    } else {
-        print_line("wrote " + starter.file);
-        print_line(starter.to_edit + ", then run:\n  " + join(starter.next, "\n  "));
-    }
-    return ExitStatus::done;
+    return answer(invocation, Dict{{"kind", kind}, {"file", absolute_path(starter.file)}, {"next", starter.next}},
+                  "wrote " + starter.file + "\n" + starter.to_edit + ", then run:\n  " + join(starter.next, "\n  "));
 }
 
 }  // namespace

@@ -27,15 +27,13 @@ ExitStatus run_new_pr(const Invocation& invocation, const Options& options) {
     for (const std::string& file : draft.revision().changed) tell((is_preview ? "would push " : "pushing ") + file);
     if (!is_preview) draft.push();
     const forge::Opened opened = draft.open();
-    const forge::Preview& requests = forge->api().preview();
-    const std::string outcome = opened.is_new ? "created" : "updated";
-    if (invocation.settings[setting::json]) {
-        print_json(is_preview ? Dict{{"files", draft.revision().changed}, {"requests", encode(requests)}}
-                              : Dict{{"url", opened.url}, {"outcome", outcome}});
-    } else {
-        print(is_preview ? workflow::preview_text(requests) : "pull request " + outcome + ": " + opened.url + "\n");
+    if (const forge::Preview& requests = forge->api().preview(); is_preview) {
+        return answer(invocation, Dict{{"files", draft.revision().changed}, {"requests", encode(requests)}},
+                      trim(workflow::preview_text(requests)));
     }
-    return ExitStatus::done;
+    const std::string outcome = opened.is_new ? "created" : "updated";
+    return answer(invocation, Dict{{"url", opened.url}, {"outcome", outcome}},
+                  "pull request " + outcome + ": " + opened.url);
 }
 
 }  // namespace

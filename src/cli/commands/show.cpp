@@ -70,18 +70,15 @@ Shown show_recipe(const resolve::Resolver& resolver, const std::string& file, bo
 }
 
 /// A file to show, or an operand that names none.
-struct Item {
-    std::string file;
-    std::optional<Error> error;
-};
+using Item = std::pair<std::string, std::optional<Error>>;
 
 std::vector<Item> items_of(const resolve::Finder& finder, const Strings& operands) {
     std::vector<Item> items;
     for (const std::string& operand : operands) {
         auto error = catch_error([&] {
-            for (std::string& file : finder.locate_all({operand})) items.push_back({std::move(file)});
+            for (std::string& file : finder.locate_all({operand})) items.emplace_back(std::move(file), std::nullopt);
         });
-        if (error) items.push_back({operand, std::move(error)});
+        if (error) items.emplace_back(operand, std::move(error));
     }
     return items;
 }
@@ -100,8 +97,8 @@ ExitStatus run_show(const Invocation& given, const Options&) {
         return next++;
     };
     const auto read = [&](std::size_t index) {
-        const Item& item = items[index];
-        return item.error ? failure(item.file, *item.error, json) : show_recipe(resolver, item.file, json);
+        const auto& [file, error] = items[index];
+        return error ? failure(file, *error, json) : show_recipe(resolver, file, json);
     };
     const auto write = [&](const Shown& shown) {
         if (!json && shown.readable && printed++ > 0) print("\n");

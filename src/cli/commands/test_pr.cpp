@@ -13,7 +13,7 @@ constexpr OptionSpec keep_scratch{"keep-scratch", nullptr, "Keep the scratch pre
 }  // namespace option
 namespace {
 
-Invocation for_pull_request(const Invocation& given, const Options& options) {
+ExitStatus run_test_pr(const Invocation& given, const Options& options) {
     Invocation invocation = given;
     const std::string& number = given.operands.front();
     if (parse_integer(number).value_or(0) < 1)
@@ -26,11 +26,7 @@ Invocation for_pull_request(const Invocation& given, const Options& options) {
     invocation.settings.assign(setting::from_pr, number, "command line");
     if (options.has(option::compare_base) && given.settings.is_default(setting::retry_failed_tests))
         invocation.settings.assign(setting::retry_failed_tests, "true", "option --compare-base");
-    return invocation;
-}
 
-ExitStatus run_test_pr(const Invocation& given, const Options& options) {
-    const Invocation invocation = for_pull_request(given, options);
     cluster::TestOptions test{options.has(option::compare_base), {}, options.has(option::keep_scratch)};
     if (options.has(option::scratch)) test.scratch = options.text(option::scratch);
     catch_interruptions();

@@ -12,14 +12,6 @@ constexpr OptionSpec files_only{"files-only", nullptr, "Only compare the files w
 }  // namespace option
 namespace {
 
-std::vector<const tree::Install*> chosen_installs(const tree::Inventory& inventory, const Strings& operands) {
-    std::vector<const tree::Install*> chosen = inventory.select(operands);
-    for (const tree::Install& install : inventory.installs()) {
-        if (operands.empty() && install.is_ours) chosen.push_back(&install);
-    }
-    return chosen;
-}
-
 void print_result(const tree::Verification& result) {
     print_line(result.module + ": " + painted_state(enum_name(result.status)));
     for (const std::string& problem : result.problems) print_line("  " + problem);
@@ -46,7 +38,10 @@ ExitStatus run_verify(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
     if (settings.has(setting::host)) tell("note: --host has no effect here, since the checks run on this node");
     const tree::Inventory inventory = take_inventory(invocation);
-    const std::vector<const tree::Install*> installs = chosen_installs(inventory, invocation.operands);
+    std::vector<const tree::Install*> installs = inventory.select(invocation.operands);
+    for (const tree::Install& install : inventory.installs()) {
+        if (invocation.operands.empty() && install.is_ours) installs.push_back(&install);
+    }
     if (installs.empty()) tell("Blocksmith has installed nothing in " + settings.software_path());
     catch_interruptions();
     const tree::Verifier verifier{inventory,

@@ -48,22 +48,18 @@ ExitStatus show_config(const Invocation& invocation, const Options& options) {
         "#\n# Current Blocksmith configuration\n"
         "# (C: command line argument, D: default value, E: environment variable, F: configuration file)\n#\n");
     for (const auto& [name, rest] : rows) print_line(std::string(name).append(width - name.size(), ' ').append(rest));
-    return shown_status(options);
+    return options.settings_status();
 }
 
 ExitStatus show_config_files(const Invocation& invocation, const Options&) {
     Strings patterns = easybuild_file_patterns(invocation.environment);
     append(patterns, settings_file_patterns(invocation.environment));
-    if (invocation.settings[setting::json]) {
-        print_json(Dict{{"patterns", patterns}, {"files", files_matching(patterns)}});
-        return ExitStatus::done;
-    }
-    print_line("Settings files that are read without being named, weakest first:");
+    Strings lines{"Settings files that are read without being named, weakest first:"};
     for (const std::string& pattern : patterns) {
         const Strings found = files_matching({pattern});
-        print_line("* " + pattern + " => " + (found.empty() ? "(none)" : join(found, ", ")));
+        lines.push_back("* " + pattern + " => " + (found.empty() ? "(none)" : join(found, ", ")));
     }
-    return ExitStatus::done;
+    return answer(invocation, Dict{{"patterns", patterns}, {"files", files_matching(patterns)}}, join(lines, "\n"));
 }
 
 ExitStatus show_recipes(const Invocation& given, const Options& options) {
@@ -87,8 +83,7 @@ ExitStatus last_log(const Invocation& invocation, const Options&) {
         newest = log;
         newest_time = time;
     }
-    invocation.settings[setting::json] ? print_json(Dict{{"log", newest}}) : print_line(newest.text_or("(none)"));
-    return ExitStatus::done;
+    return answer(invocation, Dict{{"log", newest}}, newest.text_or("(none)"));
 }
 
 ExitStatus help(const Invocation&, const Options&) {
@@ -98,12 +93,8 @@ ExitStatus help(const Invocation&, const Options&) {
 
 ExitStatus version(const Invocation& invocation, const Options&) {
     const std::string ours = Installation::version();
-    if (invocation.settings[setting::json]) {
-        print_json(Dict{{"blocksmith", ours}, {"easybuild", "5.2.1"}});
-    } else {
-        print_line("This is Blocksmith " + ours + ", which takes the command line of EasyBuild 5.2.1.");
-    }
-    return ExitStatus::done;
+    return answer(invocation, Dict{{"blocksmith", ours}, {"easybuild", "5.2.1"}},
+                  "This is Blocksmith " + ours + ", which takes the command line of EasyBuild 5.2.1.");
 }
 
 }  // namespace blocksmith::cli::eb

@@ -37,10 +37,9 @@ struct Graph {
         for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
             if (plan.nodes[index].requested) named.push_back(index);
         }
-        const auto rank = [&](std::size_t index) {
+        std::ranges::stable_sort(named, {}, [&](std::size_t index) {
             return std::ranges::find(stems, stem_of(plan.nodes[index].package->recipe.file));
-        };
-        std::ranges::stable_sort(named, {}, rank);
+        });
     }
 
     static std::string stem_of(const std::string& file) {
@@ -56,11 +55,10 @@ struct Graph {
 Indices needs_with_toolchain_last(const plan::Plan& plan, const Node& node) {
     Indices needs = node.needs;
     std::erase_if(needs, [&](std::size_t need) { return plan.nodes[need].external; });
-    const auto is_other = [&](std::size_t need) {
+    std::ranges::stable_partition(needs, [&](std::size_t need) {
         return !node.package || !node.package->toolchain_module ||
                plan.nodes[need].module != node.package->toolchain_module->module;
-    };
-    std::ranges::stable_partition(needs, is_other);
+    });
     return needs;
 }
 

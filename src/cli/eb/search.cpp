@@ -1,5 +1,5 @@
+#include "cli/commands/commands.hpp"
 #include "cli/eb/actions.hpp"
-#include "cli/terminal/output.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
@@ -51,13 +51,6 @@ struct Walk {
     }
 };
 
-Strings search_roots(const Invocation& invocation, const Options& options) {
-    Strings roots = invocation.settings.robot_paths();
-    if (roots.empty()) roots.push_back(absolute_path("."));
-    for (const std::string& path : split(options.text(option::search_paths), ':')) roots.push_back(absolute_path(path));
-    return roots;
-}
-
 }  // namespace
 
 ExitStatus search(const Invocation& invocation, const Options& options) {
@@ -67,9 +60,12 @@ ExitStatus search(const Invocation& invocation, const Options& options) {
     Walk walk{Pattern("(?i)" + replace_all(query, "+", "\\+")),
               split(options.text(option::ignore_dirs, ".git,.svn"), ','),
               {}};
+    Strings roots = invocation.settings.robot_paths();
+    if (roots.empty()) roots.push_back(absolute_path("."));
+    for (const std::string& path : split(options.text(option::search_paths), ':')) roots.push_back(absolute_path(path));
     Strings lines, current, archived;
     int roots_with_hits = 0;
-    for (const std::string& root : search_roots(invocation, options)) {
+    for (const std::string& root : roots) {
         walk.hits.clear();
         walk.enter(root);
         if (walk.hits.empty()) continue;
@@ -92,8 +88,7 @@ ExitStatus search(const Invocation& invocation, const Options& options) {
         lines.push_back("\nNote: " + std::to_string(archived.size()) +
                         " matching archived easyconfig(s) found, use --consider-archived-easyconfigs to see them");
     }
-    invocation.settings[setting::json] ? print_json(Dict{{"files", lines}}) : print_line(join(lines, "\n"));
-    return ExitStatus::done;
+    return answer(invocation, Dict{{"files", lines}}, join(lines, "\n"));
 }
 
 }  // namespace blocksmith::cli::eb

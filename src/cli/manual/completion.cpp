@@ -20,9 +20,7 @@ class Tables {
 public:
     Tables(const Installation& installation, const plugins::Catalog& easyblocks)
         : profiles_(host::shipped_profiles(installation.data("configs"))) {
-        for (const plugins::Block& block : easyblocks.blocks()) {
-            if (!contains(easyblocks_, block.name)) easyblocks_.push_back(block.name);
-        }
+        for (const plugins::Block& block : easyblocks.blocks()) add_once(easyblocks_, block.name);
         for (const SettingGroup& group : setting_groups()) append(settings_, group.settings);
     }
 

@@ -25,15 +25,7 @@ std::string value_name(const SettingSpec& spec) {
     return "TEXT";
 }
 
-OptionTopic topic_of(const SettingSpec& spec) {
-    const bool is_on = spec.kind == SettingSpec::Kind::flag && *spec.fallback;
-    return {spec.name, spec.letter, value_name(spec), choices_of(spec), spec.help, is_on ? "on" : spec.fallback};
-}
-
 }  // namespace
-
-const char* const purpose = "Blocksmith builds scientific software from source and publishes it as Lmod modules.";
-const char* const exit_statuses = "0 done; 1 a build, test or check failed; 2 the call or an input file is wrong.";
 
 std::string OptionTopic::synopsis() const {
     return join_words({letter ? std::string("-") + letter + "," : "", "--" + name, value_name});
@@ -58,9 +50,10 @@ OptionTopics options_of(const CommandSpec& command) {
 std::vector<SettingGroup> setting_groups() {
     std::vector<SettingGroup> groups;
     for (const SettingSpec& spec : setting_specs()) {
-        auto group = std::ranges::find_if(groups, [&](const SettingGroup& each) { return each.name == spec.group; });
+        auto group = std::ranges::find(groups, spec.group, &SettingGroup::name);
         if (group == groups.end()) group = groups.insert(group, {spec.group, {}});
-        group->settings.push_back(topic_of(spec));
+        const char* fallback = spec.kind == SettingSpec::Kind::flag && *spec.fallback ? "on" : spec.fallback;
+        group->settings.push_back({spec.name, spec.letter, value_name(spec), choices_of(spec), spec.help, fallback});
     }
     return groups;
 }

@@ -6,8 +6,8 @@
 
 namespace blocksmith::cli {
 
-extern const char* const purpose;
-extern const char* const exit_statuses;
+constexpr const char* purpose = "Blocksmith builds scientific software from source and publishes it as Lmod modules.";
+constexpr const char* exit_statuses = "0 done; 1 a build, test or check failed; 2 the call or an input file is wrong.";
 
 /// A command's own option, or a setting.
 struct OptionTopic {

@@ -36,12 +36,6 @@ Strings for_cli11(const Strings& arguments) {
     return words;
 }
 
-// CLI11 says "--prefix: 1 required  missing".
-std::string plain_message(const std::string& message) {
-    if (!message.starts_with("--") || !contains(message, " required ")) return message;
-    return message.substr(0, message.find(':')) + " needs a value";
-}
-
 void check_count(const std::string& name, std::string_view form, const Strings& operands, bool brings_recipes) {
     const Strings words = split_words(form);
     const auto needed = std::ranges::count_if(words, [](const auto& word) { return word[0] != '['; });
@@ -100,7 +94,10 @@ void parse_arguments(const CommandSpec& command, const Strings& arguments, Invoc
     try {
         app.parse(for_cli11(arguments));
     } catch (const CLI::ParseError& error) {
-        throw Error::input(plain_message(error.what()));
+        // CLI11 says "--prefix: 1 required  missing".
+        const std::string message = error.what();
+        const bool lacks_value = message.starts_with("--") && contains(message, " required ");
+        throw Error::input(lacks_value ? message.substr(0, message.find(':')) + " needs a value" : message);
     }
     invocation.operands = app.remaining();
     std::erase(invocation.operands, "--");

@@ -25,6 +25,10 @@ struct Options {
     Strings settings_files;
     Findings settings_findings;
 
+    /// How a command that shows the settings ends.
+    ExitStatus settings_status() const {
+        return has_error(settings_findings) ? ExitStatus::bad_input : ExitStatus::done;
+    }
     bool has(const OptionSpec& option) const { return typed.contains(option.name); }
     Strings all(const OptionSpec& option) const { return has(option) ? typed.at(option.name) : Strings(); }
     Strings all(SettingKey key) const { return all(OptionSpec{key->name.c_str()}); }

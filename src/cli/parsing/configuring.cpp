@@ -69,8 +69,4 @@ ShownSetting shown_setting(const Invocation& invocation, SettingKey key) {
     return {value.truthy() && !value.is_bool() ? invocation.redactor().redact(value) : value, origin};
 }
 
-ExitStatus shown_status(const Options& options) {
-    return has_error(options.settings_findings) ? ExitStatus::bad_input : ExitStatus::done;
-}
-
 }  // namespace blocksmith::cli

@@ -15,7 +15,5 @@ struct ShownSetting {
     std::string origin;
 };
 ShownSetting shown_setting(const Invocation& invocation, SettingKey key);
-/// How a command that shows the settings ends.
-ExitStatus shown_status(const Options& options);
 
 }  // namespace blocksmith::cli

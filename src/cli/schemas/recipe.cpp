@@ -61,9 +61,6 @@ void add_easyblocks_properties(const Schema& schema, const plugins::Catalog& eas
         Strings helps;
     };
     std::map<std::string, Declared> declared;
-    const auto add_once = [](Strings& texts, const std::string& text) {
-        if (!contains(texts, text)) texts.push_back(text);
-    };
     for (const plugins::Block& block : easyblocks.blocks()) {
         for (const ParameterDeclaration& parameter : block.parameters) {
             if (properties.contains(parameter.name)) continue;

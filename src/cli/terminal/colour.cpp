@@ -60,7 +60,6 @@ std::string painted(std::string_view text, Tone tone, Stream stream) {
 }
 
 std::string painted_state(std::string_view state, Stream stream) {
-    if (!is_coloured(stream)) return std::string(state);
     static const Strings good{"installed", "fetched", "passed", "succeeded"};
     static const Strings doubtful{"missing", "changed", "stopped", "cancelled", "unsubmitted"};
     const Tone tone = state == "failed"           ? Tone::bad

@@ -1,7 +1,6 @@
 #include "cli/terminal/console.hpp"
 
 #include "cli/terminal/output.hpp"
-#include "cli/terminal/progress.hpp"
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
 #include "report/matrix_formats.hpp"
@@ -66,7 +65,7 @@ public:
 
     void tell(std::string_view message) override { cli::tell(message); }
     std::unique_ptr<schedule::Observer> follow_builds(std::size_t count) override {
-        return std::make_unique<Progress>(count, environment_);
+        return show_progress(count, environment_);
     }
     void show_summary(const report::Report& report, const std::string& verb) override {
         as_json_ ? print_json(encode(report)) : print_summary(report.builds, verb);

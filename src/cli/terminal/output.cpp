@@ -2,6 +2,7 @@
 
 #include <blocksmith/json.hpp>
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -59,6 +60,19 @@ void tell(std::string_view line) {
 
 void flush_results() {
     if (fflush(stdout) != 0 || ferror(stdout)) throw Error::from_errno("write the result", errno);
+}
+
+std::string size_text(std::int64_t bytes) {
+    if (bytes < 1024) return fmt::format("{} B", bytes);
+    double size = static_cast<double>(bytes) / 1024;
+    const char* unit = "KMGTP";
+    for (; size >= 1024 && unit[1] != 0; ++unit) size /= 1024;
+    return fmt::format("{:.1f} {}iB", size, *unit);
+}
+
+std::string probe_text(const suites::Probe& probe) {
+    return "probe " + probe.name + ": " + painted_state(enum_name(probe.status)) +
+           (probe.detail.empty() ? "" : " (" + probe.detail + ")");
 }
 
 }  // namespace blocksmith::cli

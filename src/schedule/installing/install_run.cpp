@@ -70,11 +70,12 @@ std::string obstacle_from(const report::BuildResult& build) {
 class InstallRun {
 public:
     InstallRun(const plan::Plan& plan, const WorkerSetup& worker_setup, const MakeJob& make_job, Observer& observer,
-               const host::Host& node)
+               Strings& errors, const host::Host& node)
         : plan_(plan),
           worker_setup_(worker_setup),
           make_job_(make_job),
           observer_(observer),
+          errors_(errors),
           folder_(scratch_parent(worker_setup.environment)),
           budget_(worker_setup.settings[setting::parallel] > 0 ? worker_setup.settings[setting::parallel] : node.cores,
                   node.memory_mib, folder_.path()),
@@ -107,7 +108,9 @@ private:
     };
 
     void tell(const Finding& finding) {
-        if (told_.insert(finding.render()).second) observer_.found(finding);
+        if (!told_.insert(finding.render()).second) return;
+        if (finding.severity == Severity::error) errors_.push_back(finding.render());
+        observer_.found(finding);
     }
 
     void check() {
@@ -264,6 +267,7 @@ private:
     const WorkerSetup& worker_setup_;
     const MakeJob& make_job_;
     Observer& observer_;
+    Strings& errors_;
     TemporaryDirectory folder_;
     Orphans orphans_;
     Budget budget_;
@@ -287,7 +291,7 @@ private:
 }  // namespace
 
 std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const WorkerSetup& worker_setup,
-                                              const MakeJob& make_job, Observer& observer) {
+                                              const MakeJob& make_job, Observer& observer, Strings& errors) {
     const auto first = std::ranges::find(plan.nodes, true, &plan::Node::build);
     if (first == plan.nodes.end()) return {};
     std::set<std::string> named;
@@ -299,7 +303,7 @@ std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const Work
         if (!named.contains(package.module)) job.settings.reset_all(Trait::named_only);
         return job;
     };
-    return InstallRun(plan, worker_setup, job_for, observer, make_job(*first->package).node).run();
+    return InstallRun(plan, worker_setup, job_for, observer, errors, make_job(*first->package).node).run();
 }
 
 }  // namespace blocksmith::schedule

@@ -30,7 +30,8 @@ public:
 /// Checks every package that the plan builds, and then builds them within one budget, each in a worker of its own.
 /// The results are in the plan's order. `make_job` is called from several threads, the observer from one at a time.
 /// Nothing is built if a check finds an error; a mistake in a recipe throws an input error.
+/// The `errors` of the checks are kept too, since a report must show them.
 std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const WorkerSetup& worker_setup,
-                                              const MakeJob& make_job, Observer& observer);
+                                              const MakeJob& make_job, Observer& observer, Strings& errors);
 
 }  // namespace blocksmith::schedule

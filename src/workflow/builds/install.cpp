@@ -17,26 +17,6 @@
 namespace blocksmith::workflow {
 namespace {
 
-/// Keeps the errors of the checks before a build, since a report must show them.
-class Recorder final : public schedule::Observer {
-public:
-    Recorder(schedule::Observer& next, Strings& errors) : next_(next), errors_(errors) {}
-
-    void found(const Finding& finding) override {
-        if (finding.severity == Severity::error) errors_.push_back(finding.render());
-        next_.found(finding);
-    }
-    void started(const std::string& module) override { next_.started(module); }
-    void estimated(const std::string& module, double seconds) override { next_.estimated(module, seconds); }
-    void on_event(const std::string& module, const engine::Event& event) override { next_.on_event(module, event); }
-    void on_budget(const schedule::BudgetUse& use) override { next_.on_budget(use); }
-    void finished(const report::BuildResult& build) override { next_.finished(build); }
-
-private:
-    schedule::Observer& next_;
-    Strings& errors_;
-};
-
 /// Rules that are made from a report need it.
 void name_software(report::BuildResult& build, const resolve::Package* package) {
     if (package) std::tie(build.name, build.version) = std::tie(package->name, package->version);
@@ -89,8 +69,7 @@ std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invoca
         return job;
     };
     const auto progress = invocation.console->follow_builds(std::ranges::count_if(plan.nodes, &plan::Node::build));
-    Recorder recorder(*progress, errors);
-    auto builds = schedule::install_plan(plan, worker_setup_of(invocation), job_here, recorder);
+    auto builds = schedule::install_plan(plan, worker_setup_of(invocation), job_here, *progress, errors);
     std::map<std::string_view, const resolve::Package*> packages;
     for (const plan::Node& each : plan.nodes) packages[each.module] = each.package.get();
     for (report::BuildResult& build : builds) name_software(build, packages[build.module]);

@@ -1,4 +1,3 @@
-#include "report/verdicts.hpp"
 #include "system/signals.hpp"
 #include "workflow/builds/building.hpp"
 #include "workflow/reports/delivery.hpp"
@@ -47,7 +46,7 @@ public:
         }
         for (const std::string& recipe : Strings(order)) {
             throw_if_interrupted();
-            const auto error = catch_error([&] { append(builds, install({recipe}, order)); });
+            const auto error = catch_unless_interrupted([&] { append(builds, install({recipe}, order)); });
             if (error) builds.push_back(unbuilt(recipe, *error));
         }
         return builds;
@@ -70,7 +69,6 @@ private:
     }
 
     BuildResult unbuilt(const std::string& recipe, Error error) const {
-        throw_if_interrupted();
         invocation_.tell(error.render());
         if (!error.position.file.empty()) error.message = error.position.text() + ": " + error.message;
         if (!errors_.empty()) error = Error::failure(join(errors_, "\n"));

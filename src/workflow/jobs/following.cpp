@@ -1,15 +1,15 @@
 #include "workflow/jobs/following.hpp"
 
-#include "cluster/revisions.hpp"
+#include "cluster/order.hpp"
 #include "cluster/tracking.hpp"
 #include "store/lock.hpp"
+#include "system/clock.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
 #include "workflow/reports/delivery.hpp"
 #include "workflow/reports/forms.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <set>
 #include <utility>
 
@@ -20,10 +20,9 @@ using cluster::Outcome;
 using cluster::Submission;
 using cluster::TaskStatus;
 using cluster::TaskStatuses;
-using Clock = std::chrono::steady_clock;
 
 /// A controller that restarts must not end a wait of hours.
-constexpr std::chrono::minutes patience_with_slurm{15};
+constexpr double patience_with_slurm = 15 * 60;  // seconds
 
 void wait_for_jobs(Submission& submission, const Invocation& invocation, cluster::Dispatcher* dispatcher) {
     const cluster::Slurm slurm(invocation.environment);
@@ -31,18 +30,18 @@ void wait_for_jobs(Submission& submission, const Invocation& invocation, cluster
     refresh(submission, slurm);
     TaskStatuses statuses = statuses_of(submission);
     std::optional<cluster::Holdup> holdup;
-    Clock::time_point last_answer = Clock::now();
+    Stopwatch silence;
     double pause = std::min(0.5, longest_pause);
     while (true) {
         const auto error = catch_error([&] {
             if (dispatcher) holdup = dispatcher->submit_rest();
             refresh(submission, slurm);
         });
-        if (error && (interruption() != 0 || Clock::now() - last_answer > patience_with_slurm)) throw Error(*error);
+        if (error && (interruption() != 0 || silence.seconds() > patience_with_slurm)) throw Error(*error);
         if (error)
             invocation.tell("warning: " +
                             join_words({error->message + ";", "trying again:", join(error->context, "; ")}));
-        if (!error) last_answer = Clock::now();
+        if (!error) silence = Stopwatch();
         if (holdup && !holdup->is_passing && std::exchange(dispatcher, nullptr))
             invocation.tell("error: " + holdup->why);
 
@@ -89,8 +88,7 @@ std::vector<Submission> all_submissions(const Invocation& invocation) {
     for (const std::string& id : Submission::ids_in(folder)) {
         Submission& submission = submissions.emplace_back(Submission::open(folder, id));
         // With a shared home, some are on a cluster that cannot be asked from here. They count as queued.
-        const auto error = catch_error([&] { refresh(submission, slurm); });
-        throw_if_interrupted();
+        const auto error = catch_unless_interrupted([&] { refresh(submission, slurm); });
         if (error) invocation.tell("warning: " + id + " is as it was last seen: " + error->message);
     }
     return submissions;

@@ -2,7 +2,6 @@
 
 #include "cluster/order.hpp"
 #include "cluster/pins.hpp"
-#include "cluster/revisions.hpp"
 #include "engine/executors/step_limit.hpp"
 #include "store/lock.hpp"
 #include "system/safe_folders.hpp"

@@ -38,19 +38,6 @@ void check_files(const Strings& files, const Invocation& invocation, const resol
     checked.coverage.add(support, files.size());
 }
 
-Checked check_operands(const Invocation& invocation) {
-    const resolve::Resolver resolver(resolve_options(invocation));
-    Strings files;
-    Checked checked;
-    for (const std::string& operand : invocation.operands) {
-        const auto error = catch_error([&] { append(files, resolver.finder().locate_all({operand})); });
-        if (error) checked.add({schedule::as_finding(*error, "unreadable-recipe", operand)});
-    }
-    if (invocation.settings[setting::robot]) add_dependencies(invocation, resolver, files);
-    check_files(files, invocation, resolver, checked);
-    return checked;
-}
-
 /// The graph is judged as a whole, since one entry may provide what another needs.
 Checked check_stack(const Invocation& invocation) {
     Checked checked;
@@ -101,7 +88,17 @@ void Checked::add(const Findings& found) {
 }
 
 Checked check(const Invocation& invocation) {
-    return names_stack(invocation) ? check_stack(invocation) : check_operands(invocation);
+    if (names_stack(invocation)) return check_stack(invocation);
+    const resolve::Resolver resolver(resolve_options(invocation));
+    Strings files;
+    Checked checked;
+    for (const std::string& operand : invocation.operands) {
+        const auto error = catch_error([&] { append(files, resolver.finder().locate_all({operand})); });
+        if (error) checked.add({schedule::as_finding(*error, "unreadable-recipe", operand)});
+    }
+    if (invocation.settings[setting::robot]) add_dependencies(invocation, resolver, files);
+    check_files(files, invocation, resolver, checked);
+    return checked;
 }
 
 Checked check_revision(Invocation invocation, const forge::Revision& revision) {

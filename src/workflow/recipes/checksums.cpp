@@ -3,14 +3,13 @@
 #include "engine/actions/fetching.hpp"
 #include "recipe/checksum_editing.hpp"
 #include "recipe/children.hpp"
+#include "system/clock.hpp"
 #include "workflow/resolving.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 #include <map>
 
 namespace blocksmith::workflow {
@@ -25,7 +24,13 @@ struct Files {
 };
 
 // Easyblocks add sources and addresses, so the plan knows best. Its steps have the order of the recipe's children.
-std::vector<Files> planned_files(const std::vector<engine::PlannedStep>& steps, const resolve::Package& package) {
+std::vector<Files> planned_files(const engine::Job& job, schedule::Worker& worker, const schedule::Listener& listen) {
+    const resolve::Package& package = job.package;
+    std::vector<engine::PlannedStep> steps;
+    if (auto failure = catch_error([&] { steps = worker.ask(engine::request::FetchSteps(), job, listen); })) {
+        if (failure->position.file.empty()) failure->position = {package.recipe.file};
+        throw Error(*failure);
+    }
     const Dict& parameters = package.recipe.parameters;
     std::map<std::string, std::vector<recipe::Child>> children = {
         {"exts_list", recipe::extensions_of(parameters, package.templates)},
@@ -47,16 +52,6 @@ std::vector<Files> planned_files(const std::vector<engine::PlannedStep>& steps, 
         found.push_back(std::move(files));
     }
     return found;
-}
-
-std::vector<Files> files_of(const engine::Job& job, schedule::Worker& worker, const schedule::Listener& listen) {
-    std::vector<engine::PlannedStep> steps;
-    if (std::optional<Error> failure =
-            catch_error([&] { steps = worker.ask(engine::request::FetchSteps(), job, listen); })) {
-        if (failure->position.file.empty()) failure->position = {job.package.recipe.file};
-        throw Error(*failure);
-    }
-    return planned_files(steps, job.package);
 }
 
 std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const engine::Job& job,
@@ -82,11 +77,7 @@ std::vector<recipe::Digests> digests_of(const std::vector<Files>& all, const eng
 
 // Returns the backup's path.
 std::string replace_file(const std::string& file, const std::string& old_bytes, const std::string& new_bytes) {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::array<char, 16> stamp{};
-    std::strftime(stamp.data(), stamp.size(), "%Y%m%d%H%M%S", localtime_r(&now, &parts));
-    std::string backup = file + ".bak_" + stamp.data() + "_" + std::to_string(getpid());
+    std::string backup = file + ".bak_" + local_now("%Y%m%d%H%M%S") + "_" + std::to_string(getpid());
     const std::string target = real_path(file);
     struct stat status {};
     if (stat(target.c_str(), &status) != 0) throw Error::from_errno("read " + file, errno);
@@ -114,7 +105,7 @@ void inject_checksums(Invocation invocation, bool replaces, const std::function<
         bare.parameters = recipe::without_checksums(original.parameters);
         const engine::Job job = job_for(resolver.resolve(std::move(bare)), invocation, resolver, host);
         const std::vector<recipe::Digests> digests =
-            digests_of(files_of(job, worker, relay(invocation)), job, invocation);
+            digests_of(planned_files(job, worker, relay(invocation)), job, invocation);
         const std::string edited = recipe::with_checksums(bytes, original, digests, resolver.options().read);
         Injected result{file};
         if (edited != bytes) result.backup = replace_file(file, bytes, edited);

@@ -1,9 +1,8 @@
-#include "workflow/recipes/rebuilds.hpp"
-
 #include "store/place.hpp"
 #include "system/cache.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "workflow/recipes/stack.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -13,6 +12,9 @@
 #include <map>
 #include <random>
 #include <set>
+
+// A rebuilt package looks like one that is still to be rebuilt. So a run notes which installs it set out to replace,
+// and the run that resumes it sees which of them have been.
 
 namespace blocksmith::workflow {
 namespace {

@@ -1,7 +1,7 @@
 #include "workflow/recipes/revisions.hpp"
 
 #include "cluster/options.hpp"
-#include "cluster/revisions.hpp"
+#include "cluster/order.hpp"
 #include "forge/contents.hpp"
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
@@ -53,10 +53,6 @@ bool may_use(const resolve::Package& package, const Block& block) {
     return mentions(List{recipe::core::exts_defaultclass(parameters), recipe::core::exts_list(parameters),
                          recipe::core::default_easyblock(parameters), recipe::core::components(parameters)},
                     names);
-}
-
-std::vector<resolve::Effect> effects_on(const std::optional<resolve::Package>& package) {
-    return package ? package->edits.effects : std::vector<resolve::Effect>();
 }
 
 Revision fetch(const Invocation& invocation, const std::string& repo, std::int64_t number, const std::string& commit) {
@@ -176,11 +172,12 @@ Strings Revisions::recipes() const {
     if (candidates.empty()) candidates = after.finder().all();
     for (const std::string& file : candidates) {
         throw_if_interrupted();
-        std::optional<resolve::Package> now, then;
-        catch_error([&] { now = after.resolve(file); });
-        if (before) catch_error([&] { then = before->resolve(in_base(file).value_or(file)); });
+        std::optional<resolve::Package> now;
+        std::vector<resolve::Effect> effects, earlier;
+        catch_error([&] { effects = now.emplace(after.resolve(file)).edits.effects; });
+        if (before) catch_error([&] { earlier = before->resolve(in_base(file).value_or(file)).edits.effects; });
         const auto is_used = [&](const Block& block) { return may_use(now.value(), block); };
-        const bool differs = edits_hooks && effects_on(now) != with_head_paths(effects_on(then));
+        const bool differs = edits_hooks && effects != with_head_paths(earlier);
         if (differs || (now && std::ranges::any_of(blocks, is_used))) touched.insert(file);
     }
     return {touched.begin(), touched.end()};

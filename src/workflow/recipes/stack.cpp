@@ -29,13 +29,6 @@ void add_entry(Stack& stack, const Invocation& run, const Settings& settings, St
     stack.entries.push_back(std::move(entry));
 }
 
-/// Many entries tend to repeat an option that has no effect, and once is enough to say so.
-void add_finding(Stack& stack, const Finding& finding) {
-    const auto is_same = [&](const Finding& earlier) { return earlier.message == finding.message; };
-    if (finding.id != "ignored-setting" || std::ranges::none_of(stack.findings, is_same))
-        stack.findings.push_back(finding);
-}
-
 void use_revisions(Stack& stack, std::size_t index) {
     Invocation& invocation = stack.invocations[index];
     std::optional<Revisions> revisions;
@@ -91,7 +84,9 @@ Stack read_stack(const Invocation& invocation) {
             continue;
         }
         const plan::StackFile file = plan::read_stack_file(operand, run.settings, run.installation);
-        for (const Finding& finding : file.findings) add_finding(stack, finding);
+        // Many entries tend to repeat an option that has no effect, and once is enough to say so.
+        for (const Finding& each : file.findings)
+            each.id == "ignored-setting" ? add_unless_said(stack.findings, each) : stack.findings.push_back(each);
         for (const plan::StackEntry& entry : file.entries)
             add_entry(stack, run, entry.settings, {{operand_of(entry)}, entry.position});
     }

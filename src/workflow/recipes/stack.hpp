@@ -25,6 +25,12 @@ bool names_stack(const Invocation& invocation);
 /// Reads the stack files, and fetches the pull requests that their entries name.
 Stack read_stack(const Invocation& invocation);
 
+using InvocationOf = std::function<const Invocation&(const std::string& module)>;
+
+/// With --resume, takes from the plan the rebuilds that the resumed run has finished, and says so in its findings.
+/// Then notes the others.
+void continue_rebuilds(plan::Plan& plan, const InvocationOf& invocation_of);
+
 /// A stack as one graph, in which each package has the options of its entry.
 class StackPlan {
 public:
@@ -33,7 +39,7 @@ public:
     StackPlan(const StackPlan&) = delete;
     StackPlan& operator=(const StackPlan&) = delete;
 
-    /// Before its builds start or are submitted: see rebuilds.hpp.
+    /// Before its builds start or are submitted.
     void continue_rebuilds();
 
     /// Its findings include the stack's.

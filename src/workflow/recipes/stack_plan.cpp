@@ -1,7 +1,6 @@
 #include "cluster/pins.hpp"
 #include "plugins/registry.hpp"
 #include "system/files.hpp"
-#include "workflow/recipes/rebuilds.hpp"
 #include "workflow/recipes/stack.hpp"
 #include "workflow/resolving.hpp"
 
@@ -47,9 +46,7 @@ Strings disagreements(const resolve::Package& package, const Settings& chosen, c
     std::vector<std::pair<std::string, std::string>> rules;
     std::ranges::set_symmetric_difference(cluster::applied_rules(*ours), cluster::applied_rules(*theirs),
                                           std::back_inserter(rules));
-    for (const auto& [id, digest] : rules) {
-        if (!contains(names, "the rule " + id)) names.push_back("the rule " + id);
-    }
+    for (const auto& [id, digest] : rules) add_once(names, "the rule " + id);
     const auto differ_in = [&](const resolve::Dependencies resolve::Package::*list) {
         return resolve::modules_of(*ours.*list) != resolve::modules_of(*theirs.*list);
     };
