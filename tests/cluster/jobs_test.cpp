@@ -181,11 +181,13 @@ TEST_CASE("real Slurm tests a pull request on each node type without the token")
     site.write("stack.yml", "easyconfigs:\n- tool-1.toml:\n    options:\n      from-pr: 12\n");
     expect(site, {"install", "stack.yml", "--job", "--repo=site/recipes", api}, 0);
     site.write("wrap", "#!/bin/sh\nenv >> " + site.path("seen") + "\nexec \"$@\"\n");
-    expect(
-        site,
-        {"test-pr", "12", "--job", "--job-node-types=nodes.toml", "--repo=site/recipes", api, "--waive=other-processor",
-         "--job-command=" + site.path("wrap") + " " + shell_quote(build_path("bin/blocksmith"))},
-        0);
+    Strings test =
+        split_words("test-pr 12 --job --job-node-types=nodes.toml --repo=site/recipes --waive=other-processor");
+    test.push_back(api);
+    test.push_back("--job-command=" + site.path("wrap") + " " + shell_quote(build_path("bin/blocksmith")));
+    expect(site, test, 0);
+    test.push_back("--job-state-dir=" + site.path("other-state"));
+    CHECK_THAT(expect(site, test, 0).output, has("was queued already"));
 
     const std::size_t requests = forge.requests().size();
     site.shell("rm -rf cache origin.git; scontrol update PartitionName=p State=UP");

@@ -58,7 +58,7 @@ TEST_CASE("a node type has its own places and none of the others' modules") {
     const Settings own = settings_on(types[0], run);
     CHECK(own.software_path() == "/apps/a100/software");
     CHECK(own.source_paths() == Strings{"/apps/login/sources"});
-    CHECK(own.list("job-sbatch-arg") == Strings{"--account=apps", "--qos=build"});
+    CHECK(own[setting::job_sbatch_arg] == Strings{"--account=apps", "--qos=build"});
     const Environment environment = environment_on(
         types[0], {{"MODULEPATH", "/apps/login/install/modules/all:/apps/zen2/modules/all/Core:/opt/vendor"}});
     CHECK(value_of(environment, "MODULEPATH") == "/opt/vendor");

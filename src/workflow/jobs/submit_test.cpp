@@ -17,9 +17,13 @@ ExitStatus submit_test(const Invocation& given, const Revisions& revisions, clus
         cluster::Work work = work_for(type, own);
         work.task.name = run.tested.front().repo + "#" + test.number;
         work.order.kind = test;
-        // Where a setting came from makes no other test.
-        cluster::Order inputs = work.order;
-        inputs.settings.others = {};
+        // Who submits it, where its trees are kept and where a setting came from make no other test.
+        const cluster::Order inputs{.kind = cluster::TestOrder{test.number, test.recipes, test.options},
+                                    .node_type = type.name,
+                                    .changes = run.tested,
+                                    .rules = work.order.rules,
+                                    .site_files = work.order.site_files,
+                                    .settings = {.values = work.order.settings.values}};
         work.inputs = to_json(encode(inputs));
         return TypeWork{{{std::move(work)}}, {target_host(own)}};
     });
