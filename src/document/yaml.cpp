@@ -1,6 +1,5 @@
 #include "document/yaml.hpp"
 
-#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 
 #include <blocksmith/text.hpp>

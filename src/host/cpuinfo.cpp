@@ -1,4 +1,3 @@
-#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 #include "host/detection.hpp"
 #include "system/error.hpp"

@@ -1,6 +1,5 @@
 #include "resolve/external.hpp"
 
-#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 #include "system/files.hpp"
 

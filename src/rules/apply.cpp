@@ -4,7 +4,6 @@
 #include "rules/near_misses.hpp"
 #include "rules/rule.hpp"
 #include "system/lists.hpp"
-#include "system/wildcards.hpp"
 
 #include <blocksmith/text.hpp>
 

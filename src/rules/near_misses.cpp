@@ -5,7 +5,6 @@
 #include "rules/rule.hpp"
 #include "system/lists.hpp"
 #include "system/pattern.hpp"
-#include "system/wildcards.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,5 @@
 #include "settings/easybuild_files.hpp"
 
-#include "document/spaces.hpp"
 #include "document/text_file.hpp"
 
 #include <blocksmith/text.hpp>

@@ -5,7 +5,6 @@
 #include "settings/waivers.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
-#include "system/wildcards.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "sources/download.hpp"
 
 #include "sources/libcurl.hpp"
-#include "system/deadline.hpp"
+#include "system/clock.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 #include "system/secrets.hpp"

@@ -1,6 +1,6 @@
 #include "store/stragglers.hpp"
 
-#include "system/deadline.hpp"
+#include "system/clock.hpp"
 #include "system/files.hpp"
 #include "system/syscall_numbers.hpp"
 

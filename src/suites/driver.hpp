@@ -1,7 +1,7 @@
 #pragma once
 
 #include "suites/suite.hpp"
-#include "system/wildcards.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 #include <memory>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/deadline.hpp"
+#include "system/clock.hpp"
 #include "system/process.hpp"
 
 #include <set>

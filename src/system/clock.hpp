@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <string>
 
 namespace blocksmith {
@@ -20,5 +23,23 @@ private:
 std::string utc_now();
 /// In a format of strftime(), for the names of backups.
 std::string local_now(const char* format);
+
+/// A moment to wait for.
+class Deadline {
+public:
+    static Deadline in(double seconds) { return Deadline(steady_seconds() + seconds); }
+    static Deadline never() { return Deadline(std::numeric_limits<double>::infinity()); }
+
+    bool has_passed() const { return steady_seconds() >= moment_; }
+    /// What is left of the time, but no more than `most`: for poll().
+    int milliseconds(int most = 60'000) const {
+        return static_cast<int>(std::clamp<double>(std::ceil((moment_ - steady_seconds()) * 1000), 0, most));
+    }
+
+private:
+    explicit Deadline(double moment) : moment_(moment) {}
+
+    double moment_;
+};
 
 }  // namespace blocksmith

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <blocksmith/text.hpp>
+
 #include <algorithm>
 #include <iterator>
 #include <vector>
@@ -19,6 +21,10 @@ bool contains(const std::vector<Item>& items, const Item& item) {
 template <class Item>
 void add_once(std::vector<Item>& items, Item item) {
     if (!contains(items, item)) items.push_back(std::move(item));
+}
+
+inline bool matches_any(const Strings& patterns, std::string_view text) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_wildcard(pattern, text); });
 }
 
 }  // namespace blocksmith

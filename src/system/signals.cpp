@@ -1,7 +1,7 @@
 #include "system/signals.hpp"
 
 #include "system/child.hpp"
-#include "system/deadline.hpp"
+#include "system/clock.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
 

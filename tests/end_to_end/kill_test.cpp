@@ -1,5 +1,5 @@
 #include "support/site.hpp"
-#include "system/deadline.hpp"
+#include "system/clock.hpp"
 
 #include <fmt/core.h>
 #include <spawn.h>

@@ -5,8 +5,8 @@
 #include "lmod/load.hpp"
 #include "store/stragglers.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/secrets.hpp"
-#include "system/wildcards.hpp"
 
 #include <blocksmith/json.hpp>
 

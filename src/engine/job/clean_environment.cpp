@@ -3,8 +3,8 @@
 #include "lmod/load.hpp"
 #include "lmod/modulefile.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/secrets.hpp"
-#include "system/wildcards.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,6 @@
 
 #include "suites/results.hpp"
 #include "system/lists.hpp"
-#include "system/wildcards.hpp"
 
 #include <blocksmith/text.hpp>
 

@@ -6,7 +6,6 @@
 #include "system/digest.hpp"
 #include "system/lists.hpp"
 #include "system/process.hpp"
-#include "system/wildcards.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -4,7 +4,6 @@
 #include "engine/job/redaction.hpp"
 #include "engine/steps/sanity.hpp"
 #include "system/lists.hpp"
-#include "system/wildcards.hpp"
 #include "system/wording.hpp"
 
 #include <algorithm>

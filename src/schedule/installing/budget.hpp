@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/job/events.hpp"
-#include "system/deadline.hpp"
+#include "system/clock.hpp"
 #include "system/jobserver.hpp"
 
 #include <list>
