@@ -1,6 +1,5 @@
 #pragma once
 
-#include "suites/probe.hpp"
 #include "suites/results.hpp"
 
 namespace blocksmith::report {

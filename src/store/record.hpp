@@ -1,7 +1,7 @@
 #pragma once
 
 #include "store/place.hpp"
-#include "suites/probe.hpp"
+#include "suites/results.hpp"
 
 // What an install keeps about itself; docs/details/formats.md describes the format. `others` holds the keys of later
 // releases, which a record that is written again must not lose.

@@ -84,4 +84,15 @@ std::string summary_line(const Results& results);
 /// For the console, one line for each test that failed, was flaky or was excluded and each suite not run.
 Strings detail_lines(const Results& results);
 
+enum class ProbeStatus { passed, failed, not_run };
+BLOCKSMITH_ENUM(ProbeStatus, passed, failed, "not run")
+
+/// How a check of the finished install on this node has ended.
+struct Probe {
+    std::string name;
+    ProbeStatus status = ProbeStatus::not_run;
+    std::string detail;
+    BLOCKSMITH_FIELDS(name, status, detail)
+};
+
 }  // namespace blocksmith::suites

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/terminal/colour.hpp"
-#include "suites/probe.hpp"
+#include "suites/results.hpp"
 #include "system/finding.hpp"
 
 // Results go to standard output; progress, findings and errors to standard error.

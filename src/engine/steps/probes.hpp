@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/host.hpp"
-#include "suites/probe.hpp"
+#include "suites/results.hpp"
 
 // What an install and `verify` share, so that a probe means the same in both.
 
