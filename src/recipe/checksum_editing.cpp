@@ -23,15 +23,17 @@ bool holds(const Value& checksums, const Digests& digests) {
 
 std::string item_for(const RecipeText& text, const Strings& old_items, const std::string& name,
                      const std::string& digest, bool is_alone) {
+    static const Pattern alternatives(R"(\A\{\s*any\b)");
     const Pattern keyed("(['\"]" + Pattern::escape(name) + R"(['"]\s*[:=]\s*['"])[0-9a-fA-F]*(?=['"]))");
     for (const std::string& item : old_items) {
-        const bool is_table = item.starts_with('{') && !Pattern(R"(\A\{\s*any\b)").found_in(item);
+        const bool is_table = item.starts_with('{') && !alternatives.found_in(item);
         if (contains(item, digest) && (!is_table || contains(item, name) || contains(item, "%("))) return item;
         // A table may also serve the files of other architectures.
         if (keyed.found_in(item))
             return keyed.replace_each(item, [&](const Match& match) { return match[1] + digest; });
     }
-    return text.literal(is_alone ? Value(digest) : Value(Dict{{name, digest}}));
+    if (is_alone) return text.literal(digest);
+    return text.literal(Dict{{name, digest}});
 }
 
 }  // namespace

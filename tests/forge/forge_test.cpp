@@ -257,7 +257,7 @@ TEST_CASE("a change replaces the site's files of the same name and tells what it
     Settings settings;
     settings.assign(setting::hooks, folder / "site", "test");
     const Settings after = with_tree(settings, Installation(folder / "none"), revision, revision.head);
-    CHECK(after.list("hooks") == Strings{folder / "site/same.toml", folder / "head/hooks/edited.toml"});
+    CHECK(after[setting::hooks] == Strings{folder / "site/same.toml", folder / "head/hooks/edited.toml"});
     CHECK(after.robot_paths() == Strings{folder / "head/recipes"});
 }
 
