@@ -269,7 +269,7 @@ Separation Separator::separate(const Hosts& failing, const Hosts& passing, bool 
                 narrowed(models, {})};
     }
     if (suspects_gpu) {
-        std::ranges::stable_partition(shared, [&](std::size_t trait) {
+        std::stable_partition(shared.begin(), shared.end(), [&](std::size_t trait) {
             const std::size_t dimension = traits_[trait].dimension;
             return (dimension == gpu_vendor || dimension == gpu_name) && traits_[trait].key != "gpu";
         });

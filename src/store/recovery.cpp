@@ -83,7 +83,7 @@ void remove_all_but(const std::string& folder, const std::set<std::string>& spar
     chmod(folder.c_str(), status_of(folder).st_mode | S_IRWXU);
     Strings names = list_directory(folder);
     // The record goes last, since it says what else is to go.
-    std::ranges::stable_partition(names, [](const std::string& name) { return name != ".blocksmith"; });
+    std::stable_partition(names.begin(), names.end(), [](const std::string& name) { return name != ".blocksmith"; });
     for (const std::string& name : names) {
         const std::string path = join_path(folder, name);
         if (!spared.contains(path)) {

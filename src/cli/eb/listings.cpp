@@ -55,7 +55,7 @@ struct Graph {
 Indices needs_with_toolchain_last(const plan::Plan& plan, const Node& node) {
     Indices needs = node.needs;
     std::erase_if(needs, [&](std::size_t need) { return plan.nodes[need].external; });
-    std::ranges::stable_partition(needs, [&](std::size_t need) {
+    std::stable_partition(needs.begin(), needs.end(), [&](std::size_t need) {
         return !node.package || !node.package->toolchain_module ||
                plan.nodes[need].module != node.package->toolchain_module->module;
     });

@@ -47,6 +47,7 @@ Excerpt excerpt_of(const std::string& log, std::int64_t offset, const std::vecto
         R"((?i)(?<![-\w/.=])(?:error|fatal)(?: \w+)?\s*[:(\[]|CMake Error|undefined reference|\*\*\* (?!Waiting)|: (?:command )?not found|cannot find -l|)"
         R"(No space left|Segmentation fault|(?-i:\bFAIL(?:ED)?\b|^(?:Could not|Cannot|Unable to) find ))");
     std::vector<Pattern> patterns;
+    patterns.reserve(known_failures.size());
     for (const KnownFailure& known : known_failures) patterns.emplace_back(known.pattern);
 
     // pip prints so many lines of its own after a traceback that the cause is not among the last.

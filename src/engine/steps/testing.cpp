@@ -149,7 +149,7 @@ void Testing::finish() {
 suites::Exclusions Testing::excluded() const {
     suites::Exclusions all;
     for (const Entry& entry : entries_) all.push_back(entry.exclusion);
-    std::ranges::stable_partition(all, [](const auto& each) { return each.rule == "recipe"; });
+    std::stable_partition(all.begin(), all.end(), [](const auto& each) { return each.rule == "recipe"; });
     return all;
 }
 
