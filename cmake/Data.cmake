@@ -2,13 +2,13 @@
 
 set(data_folder "${PROJECT_BINARY_DIR}/share/blocksmith")
 file(MAKE_DIRECTORY "${data_folder}")
-foreach(folder IN ITEMS configs hooks modules src/sdk)
+foreach(folder IN ITEMS configs hooks modules python src/sdk)
   cmake_path(GET folder FILENAME name)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${data_folder}/${name}" SYMBOLIC)
 endforeach()
 
 # With permissions of their own, since those of the checkout follow its owner's umask.
-install(DIRECTORY configs hooks modules src/sdk DESTINATION share/blocksmith
+install(DIRECTORY configs hooks modules python src/sdk DESTINATION share/blocksmith
         REGEX "/configs/demo$|/(examples|sdk)/CMakeLists.txt$|/__pycache__$" EXCLUDE
         REGEX "/configs/scripts/[^/]+$"
           PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -47,8 +47,9 @@ struct BuildResult {
     std::string version;
     Comparison comparison;
     std::size_t unnamed_passes = 0;  ///< tests that a report counts as passed without naming them
+    Strings hooks;                   ///< what each function of a hooks.py did
     BLOCKSMITH_FIELDS(module, file, status, seconds, tests, probes, sparse(name), sparse(version), sparse(why), outcome,
-                      sparse(log), sparse(error))
+                      sparse(log), sparse(error), sparse(hooks))
 };
 
 /// Whether it did what was asked, which may have been to stop.

@@ -98,6 +98,7 @@ private:
         add_items(build.probes, "probe", [&](const suites::Probe& probe) {
             return code(probe.name) + " " + enum_name(probe.status) + aside(probe.detail);
         });
+        add_items(build.hooks, "edit", [&](const std::string& edit) { return code(edit); });
         add_log(error_lines(build));
     }
 

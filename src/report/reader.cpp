@@ -183,6 +183,7 @@ BuildResult read_build(const Part& part) {
                       .seconds = part["seconds"].seconds(),
                       .name = part["name"].name(),
                       .version = part["version"].name()};
+    build.hooks = part["hooks"].texts();
     const std::size_t named = build.tests.passed();
     build.unnamed_passes = std::max<std::size_t>(tests["passed"].count(), named) - named;
     if (const Part error = part["error"]; error.exists()) {

@@ -31,6 +31,7 @@ void redact_remarks(BuildResult& build, Redactor redactor) {
     for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
     for (std::string& problem : tests.problems) clean(problem);
     for (TestVerdict& test : build.comparison.tests) clean(test.test);
+    for (std::string& edit : build.hooks) clean(edit);
     for (suites::Probe& probe : build.probes) clean(probe.name, probe.detail);
 }
 

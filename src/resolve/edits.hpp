@@ -18,14 +18,15 @@ struct ScriptHook {
 /// The part of a rule that the build acts on.
 struct BuildRequests {
     std::vector<std::pair<std::string, std::optional<std::string>>> environment;  ///< no value unsets
+    std::vector<std::pair<std::string, std::optional<std::string>>> settings;     ///< as typed; no value resets
     std::optional<std::int64_t> max_parallel, memory_per_job_mib, allow_failures;
     Strings exclude_tests, include_tests;
     std::map<std::string, Strings> before, after;  ///< commands, by step
     std::string refuse;
     std::optional<ScriptHook> script;
-    BLOCKSMITH_FIELDS(sparse(environment), sparse(max_parallel), sparse(memory_per_job_mib), sparse(allow_failures),
-                      sparse(exclude_tests), sparse(include_tests), sparse(before), sparse(after), sparse(refuse),
-                      sparse(script))
+    BLOCKSMITH_FIELDS(sparse(environment), sparse(settings), sparse(max_parallel), sparse(memory_per_job_mib),
+                      sparse(allow_failures), sparse(exclude_tests), sparse(include_tests), sparse(before),
+                      sparse(after), sparse(refuse), sparse(script))
     bool operator==(const BuildRequests&) const = default;
 };
 
@@ -38,11 +39,12 @@ struct Effect {
     Strings changed;          ///< parameters
     Strings edited_defaults;  ///< an easyblock's own parameters that it edits although the recipe does not set them
     BuildRequests build;
+    bool is_hook = false;  ///< `rule` names a function of a hooks.py
     BLOCKSMITH_FIELDS(rule, why, digest, did, sparse(link), sparse(extension), sparse(component), sparse(shipped),
-                      sparse(changed), sparse(edited_defaults), flat(build))
+                      sparse(changed), sparse(edited_defaults), flat(build), sparse(is_hook))
     bool operator==(const Effect&) const = default;
 
-    std::string author() const { return "rule " + rule; }
+    std::string author() const { return (is_hook ? "hook " : "rule ") + rule; }
     /// Empty for the package.
     const std::string& child() const { return extension.empty() ? component : extension; }
 };
@@ -56,7 +58,10 @@ struct Edits {
     std::vector<Effect> effects;
     std::vector<UnmatchedRule> unmatched;  ///< only if asked for
     bool replaces_capabilities = false;    ///< see capabilities_by_rule()
-    BLOCKSMITH_FIELDS(sparse(effects), sparse(unmatched), sparse(replaces_capabilities))
+    Dict before_hooks;                     ///< the parameters that parse_hook changed, as the rules left them
+    std::string hook_attributes;           ///< what it added to `ec`, as Python packs it
+    BLOCKSMITH_FIELDS(sparse(effects), sparse(unmatched), sparse(replaces_capabilities), sparse(before_hooks),
+                      sparse(hook_attributes))
 };
 
 }  // namespace blocksmith::resolve

@@ -71,8 +71,8 @@ bool is_rules_file(std::string_view path) {
 }
 
 Error python_hooks_error(const std::string& file) {
-    return Error::input("Blocksmith cannot run EasyBuild's Python hooks, and will not build without them", {file})
-        .with_suggestion("docs/from-easybuild.md shows how to turn them into rules and script hooks");
+    return Error::input("these look like EasyBuild's Python hooks, and nothing would call them", {file})
+        .with_suggestion("name the file itself in --hooks, with the ending .py");
 }
 
 bool looks_like_python_hooks(const std::string& file) {
@@ -107,12 +107,13 @@ public:
             snapshot_.folders.push_back(place);
             return add_folder(place, false);
         }
-        if (place.ends_with(".py")) throw python_hooks_error(place);
         if (!path_exists(place)) throw Error::input("--hooks names " + place + ", which does not exist");
+        if (place.ends_with(".py")) return named_python_files_.push_back(place);
         if (is_rules_file(place)) return add_file(place, false);
         if (plugins::is_plugin_file(place)) return;  // the worker loads it
         if (looks_like_python_hooks(place)) throw python_hooks_error(place);
-        throw Error::input("--hooks takes rules (.toml), C++ hooks (.cpp, .cc, .so) and folders of them", {place})
+        throw Error::input("--hooks takes rules (.toml), C++ hooks (.cpp, .cc, .so), folders of them, and a .py file",
+                           {place})
             .with_suggestion("a script needs a [[script]] entry in a rules file; see docs/rules.md");
     }
 
@@ -120,7 +121,9 @@ public:
         for (const std::string& id : also_disabled) disabled_.emplace_back(id, Position());
         for (const std::string& file : python_files_) {
             const auto uses = [&](const Rule& rule) { return contains(rule.then.files, file); };
-            if (std::ranges::none_of(rules_, uses) && looks_like_python_hooks(file)) throw python_hooks_error(file);
+            if (!contains(named_python_files_, file) && std::ranges::none_of(rules_, uses) &&
+                looks_like_python_hooks(file))
+                throw python_hooks_error(file);
         }
         Strings ids;
         for (const Rule& rule : rules_) ids.push_back(rule.id);
@@ -174,7 +177,8 @@ private:
     std::vector<Rule> rules_;
     std::set<std::string> ids_;
     Strings read_;
-    Strings python_files_;
+    Strings python_files_;  ///< in folders
+    Strings named_python_files_;
     std::vector<std::pair<std::string, Position>> disabled_;
 };
 

@@ -22,6 +22,7 @@ enum class Trait : unsigned {
     from_forge = 1U << 10,     ///< brings files from a pull request or commit
     recorded = 1U << 11,       ///< leaves something out or lets something pass, so the install's record names it
     reported = 1U << 12,       ///< test reports show it
+    in_build = 1U << 13,       ///< only the steps of a build read it, so a hook may change it for one package
 };
 
 constexpr Trait operator|(Trait left, Trait right) {

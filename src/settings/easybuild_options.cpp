@@ -144,10 +144,6 @@ Findings EasyBuildOptions::apply(Settings& settings, const GivenSetting& as_give
                  given.position}};
     }
     const std::string& text = given.value.as_text();
-    if (option->name == "hooks" && text.ends_with(".py")) {
-        return {finding_about(given, Severity::error, "unsupported-setting", "names Python hooks, which are not run",
-                              "docs/from-easybuild.md turns them into rules")};
-    }
     if (option->kind == OptionKind::ours) {
         assign_ours(settings, *option, given);
         return {};

@@ -63,10 +63,12 @@ struct Record {
         std::string recipe;
         Dict parameters;
         Dict rules;
-        Dict plugins;     ///< the site's, by the name of the file
-        Dict easyblocks;  ///< the names that were looked up, each with a version of the software
+        Dict plugins;                   ///< the site's, by the name of the file
+        Dict easyblocks;                ///< the names that were looked up, each with a version of the software
+        std::string hooks_file, hooks;  ///< a hooks.py, and what its step hooks did
         Dict others;
-        BLOCKSMITH_FIELDS(recipe, parameters, rules, plugins, easyblocks, rest(others))
+        BLOCKSMITH_FIELDS(recipe, parameters, rules, plugins, easyblocks, sparse(hooks_file), sparse(hooks),
+                          rest(others))
     };
     /// A component or an extension.
     struct Part {

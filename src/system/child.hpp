@@ -17,6 +17,7 @@ public:
     /// Kills the group, unless wait() was called.
     ~Child();
 
+    int id() const { return pid_; }
     /// When the command's time is up.
     Deadline time_limit() const { return time_limit_; }
     /// It stays a zombie until wait(), so that its group's number cannot go to a stranger.

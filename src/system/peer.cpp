@@ -138,6 +138,10 @@ Peer::~Peer() {
     finish();
 }
 
+int Peer::id() const {
+    return state_->child->id();
+}
+
 bool Peer::send(std::string_view line) {
     return state_->socket.send(line);
 }

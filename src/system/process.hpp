@@ -53,6 +53,7 @@ public:
     /// Ends the child if it still runs, and waits for it.
     ~Peer();
 
+    int id() const;
     /// False if the child is gone.
     bool send(std::string_view line);
     /// The next line; nothing once the child has closed its end. `idle` is called about five times a second while

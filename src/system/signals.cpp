@@ -131,8 +131,12 @@ void adopt_orphans() {
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) throw Error::from_errno("adopt orphaned processes", errno);
 }
 
-void end_descendants() {
-    end_all([] { return has_children() ? descendants(children_by_parent()) : std::vector<pid_t>(); });
+void end_descendants(int spared) {
+    end_all([spared] {
+        std::vector<pid_t> found = has_children() ? descendants(children_by_parent()) : std::vector<pid_t>();
+        std::erase(found, spared);
+        return found;
+    });
 }
 
 Orphans::Orphans() {

@@ -21,7 +21,7 @@ void sleep_interruptibly(double seconds);
 /// Orphans below this process become its children, so that end_descendants() finds daemons too.
 void adopt_orphans();
 /// SIGTERM to every process below this one, SIGKILL to what is left after a few seconds; reaps them.
-void end_descendants();
+void end_descendants(int spared = 0);
 
 /// What children of ours leave running when they die, after adopt_orphans().
 class Orphans {

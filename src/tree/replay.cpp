@@ -91,7 +91,8 @@ private:
 
     // Each command carries its own variables and folder, and no record keeps secrets.
     static bool is_passed_over(const Action& action) {
-        return action.variable() || action.is<action::ChangeDirectory, action::Say, action::ExpectNoSecrets>();
+        return action.variable() ||
+               action.is<action::ChangeDirectory, action::Say, action::PythonHook, action::ExpectNoSecrets>();
     }
 
     void perform(const Action& action) {

@@ -6,6 +6,8 @@
 
 namespace blocksmith::workflow {
 
+struct PythonProcesses;
+
 /// One run of a command: all that a workflow knows of the world.
 struct Invocation {
     Strings operands;
@@ -16,6 +18,7 @@ struct Invocation {
     std::shared_ptr<Console> console;
     std::vector<report::Change> tested;  ///< the pull requests and commits that the settings hold files of
     std::shared_ptr<const rules::Snapshot> submitted_rules;  ///< in a job
+    std::shared_ptr<PythonProcesses> python;                 ///< see with_python_hooks()
 
     void tell(std::string_view message) const { console->tell(message); }
     void tell(const Findings& findings) const {

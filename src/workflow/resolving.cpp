@@ -2,23 +2,19 @@
 
 #include "document/toml.hpp"
 #include "engine/record/differences.hpp"
+#include "plugins/easybuild_easyblocks.hpp"
 #include "plugins/missing_easyblock.hpp"
 #include "schedule/explaining/easyblock_names.hpp"
 #include "toolchain/definitions.hpp"
+#include "workflow/python_hooks.hpp"
 
 namespace blocksmith::workflow {
 namespace {
 
-/// configs/easybuild_easyblocks.toml
-struct EasyBuildsEasyblocks {
-    Strings generic, software;
-    BLOCKSMITH_FIELDS(generic, software)
-};
-
 /// EasyBuild's easyblocks included. Nothing is looked up before it is asked for.
 rules::Vocabulary vocabulary_of(const Invocation& invocation, const resolve::Options& options) {
-    const auto theirs = [file = invocation.installation.data("configs/easybuild_easyblocks.toml")] {
-        return decode<EasyBuildsEasyblocks>(to_value(read_toml(file).root));
+    const auto theirs = [installation = invocation.installation] {
+        return plugins::EasyBuildEasyblocks::of(installation);
     };
     const auto software = [theirs, paths = options.recipe_paths] {
         Strings names = resolve::Finder(paths).software();
@@ -28,7 +24,7 @@ rules::Vocabulary vocabulary_of(const Invocation& invocation, const resolve::Opt
     const auto easyblocks = [theirs, invocation] {
         Strings names = plugins::python_easyblocks(invocation.settings[setting::include_easyblocks]).keys();
         append(names, easyblock_names(easyblock_catalog(invocation)));
-        const EasyBuildsEasyblocks known = theirs();
+        const plugins::EasyBuildEasyblocks known = theirs();
         append(names, known.generic);
         for (const std::string& name : known.software) append(names, {name, plugins::easybuild_class_name(name)});
         return names;
@@ -57,16 +53,32 @@ resolve::Options resolve_options(const Invocation& invocation, bool explain_unma
                         .templates = options.templates,
                         .explain_unmatched = explain_unmatched,
                         .vocabulary = vocabulary_of(invocation, options)});
+    add_parse_hook(invocation, options);
     return options;
 }
 
 plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose) {
     plan::Options options = plan::options_from(invocation.settings, purpose);
-    options.changes = [&invocation,
+    struct Planner {
+        explicit Planner(const Invocation& invocation) : setup(worker_setup_of(invocation)) {}
+        schedule::WorkerSetup setup;
+        schedule::Worker worker{setup};  ///< starts with its first request
+    };
+    options.changes = [&invocation, planner = std::make_shared<Planner>(invocation),
                        loaded = std::make_shared<std::optional<plugins::Catalog>>()](const resolve::Package& package) {
-        return engine::changes_since_install(package, invocation.settings, [&]() -> const plugins::Catalog& {
+        const auto catalog = [&]() -> const plugins::Catalog& {
             if (!*loaded) *loaded = easyblock_catalog(invocation);
             return loaded->value();
+        };
+        return engine::changes_since_install(package, invocation.settings, catalog, [&] {
+            const host::Host host = target_host(invocation);
+            const engine::Job job{.package = package,
+                                  .settings = invocation.settings,
+                                  .host = host,
+                                  .node = host,
+                                  .hook_memory = hook_memory_file(invocation)};
+            return planner->worker.ask(engine::request::Plan{engine::request::Purpose::check}, job, relay(invocation))
+                .hook_digest;
         });
     };
     return options;
@@ -102,6 +114,7 @@ Strings easyblock_names(const plugins::Catalog& catalog) {
 engine::Job job_for(const resolve::Package& package, const Invocation& invocation, const resolve::Resolver& resolver,
                     const host::Host& host) {
     engine::Job job{package, invocation.settings, host, host, resolver.options().recipe_paths};
+    job.hook_memory = hook_memory_file(invocation);
     if (const Strings own = resolve::capabilities_by_rule(package); !own.empty())
         job.settings.assign_items(setting::cuda_compute_capabilities, own, "rules");
     return job;

@@ -216,14 +216,13 @@ TEST_CASE("a mistake in the hooks stops every command that reads recipes") {
     const Site site;
     const std::string recipe = ruled_bundle(site, "a/1");
     site.write("rules.toml", rule("typo", "name = 'other'", "exclude_test = ['a']"));
-    site.write("hooks.py", "def parse_hook(ec):\n    pass\n");
+    site.write("hooks.py", "def prase_hook(ec):\n    pass\n");
     for (const char* command : {"install", "plan", "explain", "show", "check"}) {
         const Ran misspelt = site.blocksmith({command, recipe, "--hooks", "rules.toml"});
         CHECK(misspelt.status == 2);
         CHECK_THAT(misspelt.errors, has("rules.toml:6:1") && has("did you mean 'exclude_tests'?"));
-        CHECK_THAT(site.blocksmith({command, recipe, "--hooks", "hooks.py"}).errors, has("docs/from-easybuild.md"));
+        CHECK_THAT(site.blocksmith({command, recipe, "--hooks", "hooks.py"}).errors, has("did you mean 'parse_hook'?"));
     }
-    CHECK(is_file(source_path("docs/from-easybuild.md")));
 }
 
 TEST_CASE("diff shows what differs between two hosts or two sets of hooks") {

@@ -201,7 +201,7 @@ TEST_CASE("a site's rules stack over the shipped ones and can replace or disable
     CHECK_THAT(load_error(site), has("c.toml:1:11: error: cannot disable 'frist'"));
 }
 
-TEST_CASE("EasyBuild's Python hooks are refused and C++ hooks are left to the worker") {
+TEST_CASE("Python hooks that nothing would call are refused, and other hooks are left to their loaders") {
     RuleSite site;
     write_file(site.folder / "site/hook.cpp", "");
     site.settings.assign(setting::hooks, site.folder / "site/hook.cpp", "test");
@@ -209,13 +209,13 @@ TEST_CASE("EasyBuild's Python hooks are refused and C++ hooks are left to the wo
     CHECK(site.ids().empty());
 
     write_file(site.folder / "site/eb.py", "def parse_hook(ec): pass\n");
-    CHECK_THAT(load_error(site), has("docs/from-easybuild.md"));
+    CHECK_THAT(load_error(site), has("name the file itself in --hooks"));
     write_file(site.folder / "site/a.toml",
                "[[script]]\nid = 's'\nwhy = 'because'\ncommand = 'python3 eb.py'\nsteps = 'build'\n");
     CHECK(site.ids() == Strings{"s"});
 
     site.settings.assign(setting::hooks, site.folder / "site/helper.py", "another test");
-    CHECK_THAT(load_error(site), has("docs/from-easybuild.md"));
+    CHECK(site.ids().empty());
     site.settings.assign(setting::hooks, site.folder / "missing", "test");
     CHECK_THAT(load_error(site), has("does not exist"));
 }

@@ -112,8 +112,8 @@ TEST_CASE("an option that we lack is an error unless its value or a stronger lay
     Machine machine;
     machine.write(user_cfg, "[config]\nmodule-syntax = Tcl\nzip-logs = bzip2\nhooks = /site/hooks.py\ndry-run = false");
     CHECK_THAT(machine.said(), has(":2:1: error: EasyBuild's option 'module-syntax' is not supported") &&
-                                   has(":3:1: note: EasyBuild's option 'zip-logs' has no effect") &&
-                                   has(":4:1: error: EasyBuild's option 'hooks' names Python hooks"));
+                                   has(":3:1: note: EasyBuild's option 'zip-logs' has no effect"));
+    CHECK(machine.read().settings[setting::hooks] == Strings{"/site/hooks.py"});
     CHECK(machine.read({{"easybuild-settings", "false"}}).findings.empty());
     machine.environment["EASYBUILD_MODULE_SYNTAX"] = "Lua";
     machine.write(user_toml, "hooks = ['rules']\nignore-easybuild-options = ['zip-logs']");

@@ -61,7 +61,7 @@ const CommandSpec check_command{
     "The exit status is 1 if there is an error; --waive=ID turns a finding into a note.\n\n"
     "  blocksmith check site/recipes --host zen2",
     {},
-    run_check,
+    with_dry_hooks<run_check>,
     "Places,Dependencies,Trying,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
 
 }  // namespace blocksmith::cli

@@ -180,7 +180,7 @@ const CommandSpec diff_command{
     "  blocksmith diff hello-1.0.toml --host zen2 --host broadwell-k80\n"
     "  blocksmith diff site/recipes --hooks site/hooks --other-hooks proposed/hooks",
     {option::other_host, option::other_hooks, option::other_disable_rules, option::other_include_easyblocks},
-    run_diff,
+    with_dry_hooks<run_diff>,
     "Hardware,robot-paths,include-easyblocks,hooks,disable-rules,from-pr,from-commit,repo"};
 
 }  // namespace blocksmith::cli

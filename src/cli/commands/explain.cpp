@@ -55,7 +55,7 @@ const CommandSpec explain_command{
     "can find out is shown as a <placeholder>. With --json each recipe is one line.\n\n"
     "  blocksmith explain googletest-1.12.1.toml --host zen2",
     {option::why_not},
-    run_explain,
+    with_dry_hooks<run_explain>,
     "Places,Dependencies,Trying,Hardware,Compilers,Tests,waive,from-pr,repo"};
 
 }  // namespace blocksmith::cli

@@ -7,9 +7,13 @@ namespace blocksmith::cli {
 namespace {
 
 ExitStatus run_install(const Invocation& given, const Options&) {
-    const Invocation invocation = with_revisions_and_tries(given);
-    if (invocation.settings[setting::fetch]) return workflow::fetch_sources(invocation);
-    return invocation.settings[setting::job] ? workflow::submit_install(invocation) : workflow::install(invocation);
+    const bool builds_here = !given.settings[setting::fetch] && !given.settings[setting::job];
+    using enum workflow::HookMode;
+    return workflow::with_python_hooks(given, builds_here ? real : dry, [&](const Invocation& started) {
+        const Invocation invocation = with_revisions_and_tries(started);
+        if (invocation.settings[setting::fetch]) return workflow::fetch_sources(invocation);
+        return builds_here ? workflow::install(invocation) : workflow::submit_install(invocation);
+    });
 }
 
 }  // namespace

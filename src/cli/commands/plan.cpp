@@ -65,7 +65,7 @@ const CommandSpec plan_command{
     "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
     "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
     {option::tree, option::graphviz},
-    run_plan,
+    with_dry_hooks<run_plan>,
     "Places,Dependencies,Trying,Hardware,module-naming-scheme,from-pr,repo"};
 
 }  // namespace blocksmith::cli

@@ -30,9 +30,12 @@ ExitStatus run_test_pr(const Invocation& given, const Options& options) {
     cluster::TestOptions test{options.has(option::compare_base), {}, options.has(option::keep_scratch)};
     if (options.has(option::scratch)) test.scratch = options.text(option::scratch);
     catch_interruptions();
-    const workflow::Revisions revisions(invocation);
-    return invocation.settings[setting::job] ? submit_test(invocation, revisions, test)
-                                             : test_pull_request(invocation, revisions, test);
+    using enum workflow::HookMode;
+    const bool submits = invocation.settings[setting::job];
+    return workflow::with_python_hooks(invocation, submits ? dry : real, [&](const Invocation& started) {
+        const workflow::Revisions revisions(started);
+        return submits ? submit_test(started, revisions, test) : test_pull_request(started, revisions, test);
+    });
 }
 
 }  // namespace

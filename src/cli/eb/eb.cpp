@@ -129,7 +129,9 @@ ExitStatus run(const Invocation& given, const Options&) {
         !invocation.settings.has_any(Trait::from_forge) && !invocation.settings.has(setting::easystack))
         throw Error::input("eb needs one or more easyconfigs").with_suggestion("'eb --help' lists the options");
     if (action.takes == Action::Takes::recipes) invocation.operands = with_folders_opened(invocation.operands);
-    return action.run(invocation, options);
+    if (action.run == install || action.takes != Action::Takes::recipes) return action.run(invocation, options);
+    return workflow::with_python_hooks(invocation, workflow::HookMode::dry,
+                                       [&](const Invocation& started) { return action.run(started, options); });
 }
 
 }  // namespace

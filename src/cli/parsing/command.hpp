@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workflow/invocation.hpp"
+#include "workflow/python_hooks.hpp"
 
 namespace blocksmith::cli {
 
@@ -37,6 +38,13 @@ struct Options {
         return has(option) ? typed.at(option.name).back() : fallback;
     }
 };
+
+/// For a command that plans, but builds nothing.
+template <ExitStatus (*run)(const Invocation&, const Options&)>
+ExitStatus with_dry_hooks(const Invocation& given, const Options& options) {
+    return workflow::with_python_hooks(given, workflow::HookMode::dry,
+                                       [&](const Invocation& invocation) { return run(invocation, options); });
+}
 
 /// The first operand of a command that has such.
 struct SubcommandSpec {

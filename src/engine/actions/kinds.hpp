@@ -191,7 +191,16 @@ struct UnsetVariable : OnVariable {
 struct Say {
     static constexpr Tag tag = "say";
     std::string text;
+    bool _only_logs = false;
     BLOCKSMITH_FIELDS(required(text))
+};
+
+/// Tells what a function of a hooks.py has done, or would do.
+struct PythonHook {
+    static constexpr Tag tag = "python_hook";
+    std::string hook;
+    Strings deeds;
+    BLOCKSMITH_FIELDS(required(hook), deeds)
 };
 
 struct LoadModules {
@@ -364,12 +373,12 @@ struct ModuleThreadLimits {
     BLOCKSMITH_FIELDS(sparse(threads))
 };
 
-using Kind =
-    std::variant<Run, Test, Probe, Copy, Move, Remove, MakeDirectory, MakeExecutable, ChangeDirectory, Symlink, Write,
-                 Edit, FixShebang, Fetch, Extract, Patch, SetVariable, PrependVariable, UnsetVariable, Say, LoadModules,
-                 WrapCompilers, CreateInstallDir, Again, ExpectFile, ExpectDirectory, ExpectLibraries, ExpectNoSecrets,
-                 SetParameter, SetTemplate, AddSource, AddPatch, AddComponent, AddExtension, AddIteration,
-                 ModuleVariable, ModulePath, ModuleMessage, ModuleLua, ModuleHelp, ModuleAlias, ModuleThreadLimits>;
+using Kind = std::variant<Run, Test, Probe, Copy, Move, Remove, MakeDirectory, MakeExecutable, ChangeDirectory, Symlink,
+                          Write, Edit, FixShebang, Fetch, Extract, Patch, SetVariable, PrependVariable, UnsetVariable,
+                          Say, PythonHook, LoadModules, WrapCompilers, CreateInstallDir, Again, ExpectFile,
+                          ExpectDirectory, ExpectLibraries, ExpectNoSecrets, SetParameter, SetTemplate, AddSource,
+                          AddPatch, AddComponent, AddExtension, AddIteration, ModuleVariable, ModulePath, ModuleMessage,
+                          ModuleLua, ModuleHelp, ModuleAlias, ModuleThreadLimits>;
 
 // For handlers that take several kinds together.
 template <class Kind, class... Kinds>

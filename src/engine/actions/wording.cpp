@@ -58,6 +58,7 @@ std::string describe_action(const Action& action) {
         [](const PrependVariable& a) { return "put " + a.value + " first in " + a.name; },
         [](const UnsetVariable& a) { return "unset " + a.name; },
         [](const Say& a) { return "say: " + a.text; },
+        [](const PythonHook& a) { return "in " + a.hook + "_hook: " + join(a.deeds, "; "); },
         [](const LoadModules& a) { return "load " + join(a.modules, ", "); },
         [](const WrapCompilers& a) { return "write RPATH wrappers for " + join(a.commands, ", ") + " to " + a.path; },
         [](const CreateInstallDir& a) { return "start with an empty " + a.path; },

@@ -45,6 +45,8 @@ public:
         const std::optional<Value> answer = look({std::move(question)}, environment);
         return answer ? std::optional(decode<typename Question::Answer>(*answer)) : std::nullopt;
     }
+    /// Whether the next action would really be carried out.
+    virtual bool acts() const { return stops_at_errors(); }
     /// Whether an error finding ends the work, or is only listed.
     virtual bool stops_at_errors() const = 0;
 };

@@ -145,8 +145,10 @@ void RealExecutor::act(const Action& action, const Environment& environment, Out
                 sources::extract(extract.path, extract.to, {.strip_components = extract.strip_components.value_or(0)});
         },
         [&](const Patch& file) { patch(file, environment); },
-        [&](const LoadModules& load) { outcome.environment = load_modules(load); },
-        [&](const Say& say) { notify_(event::Say{say.text}); },
+        [&](const LoadModules& load) { outcome.environment = load_modules(load, environment); },
+        [&](const Say& say) {
+            if (!say._only_logs) notify_(event::Say{say.text});
+        },
         [&](const CreateInstallDir& folder) {
             transaction_.clear_install_dir();
             make_directories(folder.create ? prefix : parent_path(prefix));
@@ -166,7 +168,7 @@ void RealExecutor::act(const Action& action, const Environment& environment, Out
                 throw Error::failure(problem);
         },
         // Commands have gone to the shell, and the steps act on the others themselves.
-        [](const OneOf<Run, Test, Probe, SetVariable, PrependVariable, UnsetVariable, Again> auto&) {},
+        [](const OneOf<Run, Test, Probe, SetVariable, PrependVariable, UnsetVariable, PythonHook, Again> auto&) {},
         [](const Declaration auto&) {},
     };
     std::visit(carry_out, action.kind);
@@ -193,7 +195,7 @@ void RealExecutor::patch(const action::Patch& patch, const Environment& environm
     shell_.log(sources::apply_patch(patch.path, patch.to, options).output);
 }
 
-Environment RealExecutor::load_modules(const action::LoadModules& load) const {
+Environment RealExecutor::load_modules(const action::LoadModules& load, Environment environment) const {
     const auto search_first = [](Environment& environment, const std::string& tree) {
         environment.insert_or_assign("MODULEPATH", tree + ":" + value_of(environment, "MODULEPATH"));
     };
@@ -203,7 +205,7 @@ Environment RealExecutor::load_modules(const action::LoadModules& load) const {
     const bool reuses = !resources_.run.folder.empty() && (!is_trial || modules == Strings{job_.package.module});
     const std::string trial = is_trial ? paths.back() : "";
     if (reuses && is_trial) paths.pop_back();
-    Environment environment = clean_;
+    environment.insert(clean_.begin(), clean_.end());
     for (const std::string& path : paths) search_first(environment, path);
     const std::string program = lmod::find_lmod(resources_.environment);
     lmod::LoadRequest request{program, modules, environment, resources_.environment};

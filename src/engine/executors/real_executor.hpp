@@ -28,7 +28,8 @@ private:
     void act(const Action& action, const Environment& environment, Outcome& outcome);
     sources::Obtained fetch(const action::Fetch& wanted);
     void patch(const action::Patch& patch, const Environment& environment);
-    Environment load_modules(const action::LoadModules& load) const;
+    /// `environment` has what hooks have set for it.
+    Environment load_modules(const action::LoadModules& load, Environment environment) const;
 
     const Job& job_;
     const Layout& layout_;

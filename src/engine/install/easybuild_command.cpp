@@ -1,3 +1,4 @@
+#include "bridge/interpreter.hpp"
 #include "engine/install/handover.hpp"
 #include "engine/job/layout.hpp"
 #include "engine/job/redaction.hpp"
@@ -96,6 +97,8 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
                   "--disable-job", "--disable-set-default-module", "--disable-update-modules-tool-cache"};
     if (const Strings files = plugins::find_python_files(settings[setting::include_easyblocks]); !files.empty())
         words.push_back("--include-easyblocks=" + join(files, ","));
+    if (!bridge::hooks_file(settings).empty())
+        words.push_back("--hooks=" + resources.installation.data("python/hooks_for_easybuild.py"));
     for (const SettingKey key : settings_with(Trait::to_easybuild)) {
         if (!settings.is_default(key) && !settings.value(key).is_none())
             words.push_back(option_for(key, settings.value(key)));
@@ -120,6 +123,8 @@ Environment easybuild_environment(const Job& job, const Resources& resources) {
     environment.insert_or_assign("LMOD_CMD", lmod::find_lmod(resources.environment));
     environment[handover_mark] = job.package.module;
     environment[store::mark_variable] = store::process_mark();
+    if (const std::string hooks = bridge::hooks_file(job.settings); !hooks.empty())
+        environment.insert_or_assign("_BLOCKSMITH_HOOKS", hooks);
     return environment;
 }
 

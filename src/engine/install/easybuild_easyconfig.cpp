@@ -58,8 +58,8 @@ void report_rules(const Job& job, Transcript& transcript) {
     for (const resolve::Effect& effect : job.package.edits.effects) {
         const std::string &rule = effect.rule, &child = effect.child();
         if (!effect.build.refuse.empty()) transcript.report(Severity::error, rule, effect.build.refuse);
-        if (const Strings lost = lost_parts_of(effect); lost.empty()) {
-            transcript.decide(join_words({"rule", rule, child.empty() ? "" : "on", child}), join(effect.did, "; "),
+        if (const Strings lost = lost_parts_of(effect); effect.is_hook || lost.empty()) {
+            transcript.decide(join_words({effect.author(), child.empty() ? "" : "on", child}), join(effect.did, "; "),
                               effect.why, effect.link, effect.author());
         } else {
             // The shipped ones only excuse tests, so without them a build fails sooner, if anything.
@@ -114,6 +114,11 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
     const recipe::ReadOptions options = recipe::local_read_options(job.host.cpu.arch);
     const Dict written = recipe::parse_recipe(text, recipe.file, options).parameters;
     Dict parameters = recipe.parameters;
+    // EasyBuild calls parse_hook itself.
+    for (const auto& [name, value] : job.package.edits.before_hooks) {
+        parameters.set(name, value);
+        if (value.is_none() && !written.contains(name)) parameters.erase(name);
+    }
     Easyconfig changed;
     for (const std::string& name : parameters.keys()) {
         if (written.contains(name) || recipe::core::local_variables(written).entries().contains(name)) continue;

@@ -1,10 +1,11 @@
 #include "engine/install/explain.hpp"
 
+#include "bridge/site.hpp"
 #include "engine/executors/recording_executor.hpp"
 #include "engine/install/handover.hpp"
-#include "engine/job/easybuild_easyblocks.hpp"
 #include "engine/steps/builder.hpp"
 #include "engine/steps/missing_easyblocks.hpp"
+#include "plugins/easybuild_easyblocks.hpp"
 #include "system/files.hpp"
 
 namespace blocksmith::engine {
@@ -64,7 +65,8 @@ std::optional<Error> refusal_of(const plugins::Lack& own, const resolve::Package
         return Error::input("only EasyBuild can run " + own.easyblock + ", since " + why_lacking(own))
             .with_suggestion("add --fallback-to-easybuild, or write it as a plugin");
     }
-    if (EasyBuildEasyblocks::of(resources.installation).name_of_class(own.easyblock).empty()) return std::nullopt;
+    if (plugins::EasyBuildEasyblocks::of(resources.installation).name_of_class(own.easyblock).empty())
+        return std::nullopt;
     // A generic easyblock would be bad advice: that one exists because they do not build this software rightly.
     return Error::input("there is no easyblock " + own.easyblock + " for " + package.name + " " + package.version +
                         ", but EasyBuild has one")
@@ -73,20 +75,41 @@ std::optional<Error> refusal_of(const plugins::Lack& own, const resolve::Package
             "--include-easyblocks with a plugin of your own");
 }
 
-}  // namespace
-
-PackagePlan explain_package(const Job& job, const Resources& resources, const Notify& notify) {
+PackagePlan plan_steps(const Job& job, const Resources& resources, const Notify& notify) {
     RecordingExecutor executor(job, notify);
     Builder builder(job, resources, executor, resources.environment, {}, select_steps(job));
     const std::optional<Error> failure = catch_error([&] {
         builder.run();
         if (builder.has_stopped()) builder.plan_module();
+        builder.run_late_hooks();
     });
     PackagePlan plan = plan_from(job, builder.session().transcript);
     plan.explanation.easyblocks = builder.easyblocks();
     plan.explanation.excluded_tests = builder.excluded_tests();
     plan.explanation.modulefile = builder.modulefile();
     plan.error = failure;
+    plan.hook_digest = builder.hooks().digest();
+    plan.hook_options = builder.hooks().early_options();
+    return plan;
+}
+
+}  // namespace
+
+Job with_hook_options(Job job, const bridge::Assignments& options, const Installation& installation) {
+    for (const auto& [option, text] : options) bridge::assign_option(job.settings, installation, option, text, "hooks");
+    // For EasyBuild, the two together mean a module without any check.
+    const auto forces = [](const auto& option) { return option.first == "force"; };
+    if (job.settings[setting::module_only] && std::ranges::any_of(options, forces))
+        job.settings.assign(setting::skip_sanity_check, "true", "hooks");
+    return job;
+}
+
+PackagePlan explain_package(const Job& job, const Resources& resources, const Notify& notify) {
+    PackagePlan first = plan_steps(job, resources, notify);
+    if (first.hook_options.empty()) return first;
+    PackagePlan plan =
+        plan_steps(with_hook_options(job, first.hook_options, resources.installation), resources, notify);
+    plan.hook_options = std::move(first.hook_options);
     return plan;
 }
 

@@ -30,11 +30,16 @@ struct Explanation {
 struct PackagePlan {
     Explanation explanation;
     std::vector<PlanFinding> findings;
-    std::optional<Error> error;  ///< it cannot be planned
-    Strings missing_easyblocks;  ///< also those that a generic one stands in for
-    bool lacks_files = false;    ///< a source or patch has yet to be downloaded; only known before an install
-    BLOCKSMITH_FIELDS(explanation, findings, error, missing_easyblocks, lacks_files)
+    std::optional<Error> error;        ///< it cannot be planned
+    Strings missing_easyblocks;        ///< also those that a generic one stands in for
+    bool lacks_files = false;          ///< a source or patch has yet to be downloaded; only known before an install
+    std::string hook_digest;           ///< of what the Python hooks of its steps would do
+    bridge::Assignments hook_options;  ///< those that they change before the first step
+    BLOCKSMITH_FIELDS(explanation, findings, error, missing_easyblocks, lacks_files, sparse(hook_digest))
 };
+
+/// With the options that a plan's hooks have changed.
+Job with_hook_options(Job job, const bridge::Assignments& options, const Installation& installation);
 
 /// What install_package() would do.
 PackagePlan explain_package(const Job& job, const Resources& resources, const Notify& notify);

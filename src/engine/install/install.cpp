@@ -1,5 +1,6 @@
 #include "engine/executors/real_executor.hpp"
 #include "engine/install/attempt.hpp"
+#include "engine/install/explain.hpp"
 #include "engine/install/kept_access.hpp"
 #include "engine/install/publishing.hpp"
 #include "engine/install/replacement.hpp"
@@ -39,9 +40,20 @@ void explain_refused_ownership(Error& failure) {
         "--disable-private-rebuild has them, with an outage");
 }
 
+Strings hook_edits(const Transcript& transcript) {
+    Strings edits;
+    for (const PlanDecision& decision : transcript.decisions()) {
+        if (decision.by.starts_with("hook ") && decision.subject.starts_with(decision.by))
+            edits.push_back(decision.subject + ": " + to_display(decision.value));
+    }
+    return edits;
+}
+
 class Installer final : public Attempt {
 public:
     using Attempt::Attempt;
+
+    std::string hook_digest;
 
 private:
     void install() override {
@@ -54,6 +66,7 @@ private:
         }
         selection_ = select_steps(job_);
         before_build_ = look_before_build(job_, layout_.place);
+        before_build_.hook_digest = hook_digest;
         is_first_install_ = selection_.mode == Mode::build && !path_exists(layout_.place.install_dir);
         const std::string left_by = selection_.mode == Mode::write_module ? build_to_take_up() : "";
         selection_.takes_up = !left_by.empty();
@@ -177,10 +190,11 @@ private:
             executor.end_step();
         });
         // No daemon of the build may write into what is about to be recorded, or removed.
-        end_descendants();
+        end_descendants(builder.hooks().process_id());
         keep_others_out(job_, layout_, transaction.has_new_install(), !given_secrets(job_, user).empty());
         is_resumable_ = selection_.builds() && executor.has_steps();
         result_.tests = builder.session().transcript.tests;
+        result_.hooks = hook_edits(builder.session().transcript);
         for (const auto& probe : builder.session().transcript.probes) result_.probes.push_back(probe.result);
         // With its record, --module-only can take the prefix up even when the build directory is gone.
         const StepName step = builder.session().step;
@@ -200,6 +214,17 @@ private:
                                                        : publish_module(builder, transaction);
             publish_names(job_, layout_.place, builder.alias());
         }
+        run_late_hooks(builder);
+    }
+
+    void run_late_hooks(Builder& builder) {
+        const std::size_t decided = builder.session().transcript.decisions().size();
+        const auto failure = catch_error([&] { builder.run_late_hooks(); });
+        result_.hooks = hook_edits(builder.session().transcript);
+        // What they did to the install belongs in its record and manifest.
+        if (selection_.builds() && builder.session().transcript.decisions().size() > decided)
+            store::while_writable(layout_.place.record_dir(), [&] { refresh_record(builder, redactor_); });
+        if (failure) throw Error(*failure).with_context("the module was published before this hook ran");
     }
 
     void publish(const Builder& builder, store::Transaction& transaction) {
@@ -267,7 +292,13 @@ private:
 }  // namespace
 
 report::BuildResult install_package(const Job& job, const Resources& resources, const Notify& notify) {
-    return Installer(job, resources, notify).run();
+    if (bridge::hooks_file(job.settings).empty()) return Installer(job, resources, notify).run();
+    // A hook may choose other steps, which must be known before the install is touched.
+    const PackagePlan plan = explain_package(job, resources, notify);
+    const Job hooked = with_hook_options(job, plan.hook_options, resources.installation);
+    Installer installer(hooked, resources, notify);
+    installer.hook_digest = plan.hook_digest;
+    return installer.run();
 }
 
 }  // namespace blocksmith::engine

@@ -16,8 +16,9 @@ struct Job {
     Strings recipe_paths;  ///< where patches are looked for too
     /// What the dependencies load in turn, for a plan that cannot ask Lmod.
     resolve::Dependencies indirect;
-    bool replace = false;  ///< build even if the module exists by the time that the lock is ours
-    BLOCKSMITH_FIELDS(package, settings, host, node, recipe_paths, replace)
+    bool replace = false;     ///< build even if the module exists by the time that the lock is ours
+    std::string hook_memory;  ///< the file in which the run's Python hooks share their global variables
+    BLOCKSMITH_FIELDS(package, settings, host, node, recipe_paths, replace, sparse(hook_memory))
 };
 
 /// Whether it only checks an install, or only writes its module.

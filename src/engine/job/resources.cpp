@@ -43,6 +43,19 @@ Resources::Resources(const Settings& settings, const Installation& installation,
     parts = toolchain::Parts::load(folders, definitions);
 }
 
+std::shared_ptr<bridge::Interpreter> Resources::python(const Job& job, bool dry, const bridge::Answerer& answer) const {
+    const std::string file = bridge::hooks_file(job.settings);
+    if (file.empty()) return nullptr;
+    // A file may look at the host as it is loaded.
+    const std::string key = join({file, job.hook_memory, job.settings[setting::host], job.host.name}, "\n");
+    if (!dry || key != dry_python_key_) dry_python_.reset();
+    if (dry_python_) return dry_python_;
+    auto started = std::make_shared<bridge::Interpreter>(bridge::Load{file, job.hook_memory, dry}, installation,
+                                                         environment, answer);
+    dry_python_key_ = key;
+    return dry ? dry_python_ = started : started;
+}
+
 const Value& Resources::data(const std::string& name) const {
     if (!data_.contains(name)) data_[name] = to_value(read_toml(join_path(installation.data("configs"), name)).root);
     return data_[name];

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "bridge/interpreter.hpp"
 #include "engine/job/events.hpp"
+#include "engine/job/job.hpp"
 #include "plugins/registry.hpp"
 #include "settings/installation.hpp"
 #include "settings/settings.hpp"
@@ -28,6 +30,8 @@ public:
 
     /// A TOML file under configs/.
     const Value& data(const std::string& name) const;
+    /// Null without Python hooks. A dry one serves many packages, and a real one its build alone.
+    std::shared_ptr<bridge::Interpreter> python(const Job& job, bool dry, const bridge::Answerer& answer) const;
 
     const Installation installation;
     const Environment environment;  ///< the user's, which no build sees as it is
@@ -38,6 +42,8 @@ public:
 
 private:
     mutable std::map<std::string, Value> data_;
+    mutable std::shared_ptr<bridge::Interpreter> dry_python_;
+    mutable std::string dry_python_key_;
 };
 
 /// The plugins among --hooks, which also names rules.

@@ -65,7 +65,10 @@ std::string recipe_text_of(const resolve::Package& package) {
 store::Record::Inputs inputs_of(const resolve::Package& package, const std::string& recipe_text) {
     store::Record::Inputs inputs{sha256_of_text(Redactor().redact(recipe_text))};
     for (const auto& [name, value] : package.recipe.parameters) inputs.parameters.append(name, short_digest(value));
-    for (const resolve::Effect& effect : package.edits.effects) inputs.rules.set(effect.rule, effect.digest);
+    // What parse_hook did shows in the parameters, whichever function did it.
+    for (const resolve::Effect& effect : package.edits.effects) {
+        if (!effect.is_hook) inputs.rules.set(effect.rule, effect.digest);
+    }
     return inputs;
 }
 
@@ -81,8 +84,14 @@ Dict site_plugin_digests(const Settings& settings) {
     return digests;
 }
 
+std::string hooks_file_digest(const Settings& settings) {
+    const std::string file = bridge::hooks_file(settings);
+    return file.empty() ? "" : digest_of_file(file);
+}
+
 Strings changes_since_install(const resolve::Package& package, const Settings& settings,
-                              const std::function<const plugins::Catalog&()>& catalog) {
+                              const std::function<const plugins::Catalog&()>& catalog,
+                              const std::function<std::string()>& hook_digest) {
     const store::Place place = store::place_of(settings, package.install_subdir, package.module);
     std::optional<store::Record> record;
     if (const auto damage = catch_error([&] { record = store::read_record(place); })) return {damage->message};
@@ -90,6 +99,10 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
     const store::Record::Inputs& then = record->inputs;
     const store::Record::Inputs now = inputs_of(package, recipe_text_of(package));
     Strings changes;
+    if (const std::string file = hooks_file_digest(settings); file != then.hooks_file) {
+        if (then.hooks != (file.empty() ? "" : hook_digest()))
+            changes.emplace_back("the Python hooks now do something else to it");
+    }
     compare(then.rules, now.rules, "the rule", {"applies now", "no longer applies"}, changes);
     compare(parameter_digests(*record, now.parameters), now.parameters, "the parameter", {"was added", "was removed"},
             changes);

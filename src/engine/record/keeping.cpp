@@ -67,6 +67,8 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
     for (const std::string& file : builder.site_plugins())
         record.inputs.plugins.set(base_name(file), before_build.plugin_digests[base_name(file)]);
     record.inputs.easyblocks = builder.easyblock_lookups();
+    record.inputs.hooks_file = before_build.hooks_file_digest;
+    record.inputs.hooks = before_build.hook_digest;
     if (!session.lacks_extensions) record.extensions = parts_of(recipe::extensions_of(parameters, package.templates));
     if (package.toolchain_module)
         record.dependencies.insert(record.dependencies.begin(), package.toolchain_module->module);
@@ -97,7 +99,7 @@ void keep_sanity_check(const Session& session, const Redactor& redactor) {
 
 BeforeBuild look_before_build(const Job& job, const store::Place& place) {
     BeforeBuild before_build{recipe_text_of(job.package), store::recorded_modulefiles(place),
-                             site_plugin_digests(job.settings)};
+                             site_plugin_digests(job.settings), hooks_file_digest(job.settings)};
     std::erase_if(before_build.modulefiles, [](const std::string& file) { return !is_file(file); });
     return before_build;
 }
@@ -133,6 +135,13 @@ void update_record(const Builder& builder, const BeforeBuild& before_build, cons
     store::replace_record(session.layout.place, with_new_module(*old, record_of(builder, before_build, redactor)));
     if (builder.selection().skips_sanity_check || builder.selection().skips_extensions) return;
     keep_sanity_check(session, redactor);
+}
+
+void refresh_record(const Builder& builder, const Redactor& redactor) {
+    const store::Place& place = builder.session().layout.place;
+    store::Record record = store::read_record(place).value_or(store::Record());
+    record.decisions = redactor.redact(encode(builder.session().transcript.decisions())).as_list();
+    store::write_record(place, std::move(record));
 }
 
 void complete_record(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor) {

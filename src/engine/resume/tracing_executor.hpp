@@ -16,6 +16,7 @@ public:
     void begin_step(const StepStart& step) override;
     Outcome perform(const Action& action, const Environment& environment) override;
     std::optional<Value> look(const Look& look, const Environment& environment) override;
+    bool acts() const override { return !current_ || !is_replaying(); }
     bool stops_at_errors() const override { return true; }
 
     /// The step that was begun last has succeeded.

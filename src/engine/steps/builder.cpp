@@ -40,6 +40,19 @@ void add_to_module(Actions& so_far, const Actions& more) {
     }
 }
 
+/// Those that EasyBuild would skip, and that are no steps of ours or run all the same.
+Strings steps_without_hooks(const Session& session, const StepSelection& selection) {
+    Strings steps = recipe::core::skipsteps(session.package.recipe.parameters).texts();
+    std::erase_if(steps,
+                  [](const std::string& step) { return step == "fetch" || step == "ready" || step == "prepare"; });
+    if (selection.skips_extensions) steps.emplace_back("extensions");
+    if (!selection.builds()) append(steps, split_words("extensions cleanup permissions package testcases"));
+    if (selection.mode == Mode::check_install) append(steps, split_words("ready prepare postiter module"));
+    // The hook that asks for a module alone expects to have run.
+    if (!selection.builds() && session.settings.origin(setting::module_only) != "hooks") steps.emplace_back("fetch");
+    return steps;
+}
+
 void report_rules(Session& session) {
     for (const resolve::Effect& effect : session.package.edits.effects) {
         const std::string subject = join_words({effect.author(), effect.child().empty() ? "" : "on", effect.child()});
@@ -113,6 +126,7 @@ Dict Builder::easyblock_lookups() const {
 void Builder::run() {
     if (!check()) return;
     try {
+        python().call(*package_, "pre_easyblock");
         run_steps();
     } catch (const Stop&) {
         has_stopped_ = true;
@@ -122,6 +136,15 @@ void Builder::run() {
         for (const Unit* unit : units()) report_unread_parameters(*unit);
     }
     runner_.stop_at_error();
+}
+
+void Builder::run_late_hooks() {
+    if (!package_ || !package_->is_usable || has_stopped_) return;
+    runner_.begin(*package_, StepName::module);
+    python().call(*package_, "post_module");
+    for (const char* step : {"permissions", "package", "testcases"}) python().around(*package_, step);
+    python().call(*package_, "post_easyblock");
+    python().finish(*package_);
 }
 
 void Builder::run_downloads() {
@@ -167,11 +190,11 @@ const Unit* Builder::unit_to_stop_in() {
 }
 
 void Builder::run_steps() {
-    for (Unit* unit : units()) {
-        unit->current_dir = session_.layout.work_dir;  // there is no build folder yet
-        // An extension that is installed needs no source.
-        if (selection_.mode == Mode::build) step(*unit, StepName::fetch);
-    }
+    for (Unit* unit : units()) unit->current_dir = session_.layout.work_dir;  // there is no build folder yet
+    // An extension that is installed needs no source.
+    python().around(*package_, "fetch", [&] {
+        for (Unit* unit : selection_.mode == Mode::build ? units() : std::vector<Unit*>()) step(*unit, StepName::fetch);
+    });
     if (selection_.installed) compare_sources(session_, *selection_.installed);
     runner_.stop_at_error();
     reach(StepName::fetch);
@@ -180,6 +203,7 @@ void Builder::run_steps() {
     for (session_.iteration = selection_.builds() ? 0 : count - 1; session_.iteration < count; ++session_.iteration)
         build_iteration();
     --session_.iteration;
+    python().around(*package_, "postiter");
     reach(StepName::postiter);
     post_process();
     reach(StepName::postproc);
@@ -188,6 +212,12 @@ void Builder::run_steps() {
     reach(StepName::sanitycheck);
     run_probes();
     reach(StepName::probes);
+    python().around(*package_, "cleanup");
+    // EasyBuild writes the module only now. Ours must be the one that Lmod has loaded.
+    python().call(*package_, "pre_module");
+    if (selection_.mode == Mode::check_install || !python().take_changed()) return;
+    plan_module();
+    load_module();
 }
 
 void Builder::reach(StepName step) {
@@ -206,6 +236,7 @@ bool Builder::check() {
     selection_.explain(session_.transcript);
     report_rules(session_);
     session_.step = StepName::amend;
+    python().begin(package);
     settle_toolchain(package);
     amend(runner_, package);
     for (Unit* unit : package.is_usable ? units() : std::vector<Unit*>()) {
@@ -223,6 +254,7 @@ bool Builder::check() {
     session_.lacks_extensions =
         selection_.mode == Mode::build && package.is_usable &&
         (selection_.skips_extensions || contains(package.parameter("skipsteps").texts(), "extensions"));
+    python().leave_out(steps_without_hooks(session_, selection_));
     check_os_dependencies(package);
     check_folders(session_);
     runner_.stop_at_error();
@@ -246,7 +278,18 @@ bool Builder::is_skipped(Unit& unit, StepName step) {
 
 void Builder::step(Unit& unit, StepName name, const Runner::Adjust& adjust) {
     runner_.begin(unit, name);
-    if (!is_skipped(unit, name)) runner_.run(unit, adjust);
+    if (!is_skipped(unit, name)) run_hooked(unit, adjust);
+}
+
+// EasyBuild has no hooks for the steps of an extension, and fetches for all units at once.
+void Builder::run_hooked(Unit& unit, const Runner::Adjust& adjust) {
+    const StepName step = session_.step;
+    const bool is_in_component = step >= StepName::patch && step <= StepName::install && step != StepName::prepare;
+    const bool has_hooks = unit.parent
+                               ? unit.kind == UnitKind::component && is_in_component
+                               : step != StepName::fetch && step != StepName::probes && step != StepName::download;
+    if (!has_hooks) return runner_.run(unit, adjust);
+    python().around(unit, name_of(step), [&] { runner_.run(unit, adjust); });
 }
 
 void Builder::enter_start_dir(Unit& unit) {
@@ -259,11 +302,13 @@ void Builder::unpack(const Actions& create) {
     Unit& package = *package_;
     const Layout& layout = session_.layout;
     runner_.begin(package, StepName::extract);
-    if (layout.build_dir != layout.place.install_dir)
-        runner_.perform(package, {Action{action::Remove{{layout.build_dir}}}});
-    if (!create.empty()) runner_.perform(package, create);
-    runner_.perform(package, {Action{action::MakeDirectory{{layout.build_dir}}}});
-    if (!is_skipped(package, StepName::extract)) runner_.run(package);
+    python().around(package, "ready", [&] {
+        if (layout.build_dir != layout.place.install_dir)
+            runner_.perform(package, {Action{action::Remove{{layout.build_dir}}}});
+        if (!create.empty()) runner_.perform(package, create);
+        runner_.perform(package, {Action{action::MakeDirectory{{layout.build_dir}}}});
+    });
+    if (!is_skipped(package, StepName::extract)) run_hooked(package);
     for (Unit* unit : units()) {
         if (unit->kind == UnitKind::component) step(*unit, StepName::extract);
     }
@@ -284,6 +329,7 @@ void Builder::begin_iteration(const Actions& create) {
     unpack(create);
 
     runner_.begin(package, StepName::prepare);
+    python().call(package, "pre_prepare");
     if (selection_.mode == Mode::build) enter_start_dir(package);
     prepare_environment(runner_, package);
     runner_.run(package, [&](Actions& actions) {
@@ -292,6 +338,7 @@ void Builder::begin_iteration(const Actions& create) {
             actions.push_back({action::Say{message.as_text()}});
         if (selection_.mode != Mode::build) std::erase_if(actions, std::not_fn(&Action::variable));
     });
+    python().call(package, "post_prepare");
     reach(StepName::prepare);
 }
 
@@ -308,24 +355,31 @@ void Builder::build_iteration() {
     }
     runner_.begin(package, StepName::install);
     if (!builds_in_place && creates) runner_.perform(package, create);
-    if (!is_skipped(package, StepName::install)) runner_.run(package);
+    const bool installs = !is_skipped(package, StepName::install);
+    if (installs) python().call(package, "pre_install");
+    if (installs) runner_.run(package);
 
     // Each child is built with what those before it installed.
     Actions installed = package.children.empty() ? Actions() : module_actions(package);
-    for (const UnitKind kind : {UnitKind::component, UnitKind::extension}) {
-        for (Unit* child : units()) {
-            if (child->kind != kind ||
-                (kind == UnitKind::extension && selection_.builds() && is_skipped(package, StepName::extensions)))
-                continue;
-            // Its exts_filter needs what it adds to the module.
-            const bool may_be_there = selection_.mode == Mode::add_extensions;
-            if (may_be_there) add_to_module(installed, module_actions(*child));
-            build_child(*child, installed);
-            if (!may_be_there) add_to_module(installed, module_actions(*child));
-        }
-        if (awaited_ && awaited_->kind == kind) awaited_ = nullptr;  // skipsteps has left it out
-        reach(kind == UnitKind::component ? StepName::install : StepName::extensions);
+    build_children(UnitKind::component, installed);
+    if (installs) python().call(package, "post_install");
+    reach(StepName::install);
+    python().around(package, "extensions", [&] { build_children(UnitKind::extension, installed); });
+    reach(StepName::extensions);
+}
+
+void Builder::build_children(UnitKind kind, Actions& installed) {
+    for (Unit* child : units()) {
+        if (child->kind != kind ||
+            (kind == UnitKind::extension && selection_.builds() && is_skipped(*package_, StepName::extensions)))
+            continue;
+        // Its exts_filter needs what it adds to the module.
+        const bool may_be_there = selection_.mode == Mode::add_extensions;
+        if (may_be_there) add_to_module(installed, module_actions(*child));
+        build_child(*child, installed);
+        if (!may_be_there) add_to_module(installed, module_actions(*child));
     }
+    if (awaited_ && awaited_->kind == kind) awaited_ = nullptr;  // skipsteps has left it out
 }
 
 void Builder::open_child(Unit& child) {
@@ -356,18 +410,20 @@ void Builder::build_child(Unit& child, const Actions& module_actions) {
         if (fetched_.insert(&child).second) step(child, StepName::fetch);
         child.current_dir = child.start_dir;
     }
+    const bool is_extension = child.kind == UnitKind::extension;
+    if (is_extension) python().call(child, "pre_single_extension");
     open_child(child);
     for (const StepName name : {StepName::configure, StepName::build, StepName::test, StepName::install}) {
         step(child, name);
         if (&child == awaited_ && selection_.stops_after(name)) throw Stop();
     }
     step(child, StepName::postproc, [&](Actions& actions) { append(actions, post_install_actions(child)); });
+    if (is_extension) python().call(child, "post_single_extension");
 }
 
 void Builder::post_process() {
     step(*package_, StepName::postproc, [&](Actions& actions) {
         // Other software looks in either of the two.
-
         for (const auto& [link, target] : {std::pair{"lib64", "lib"}, {"lib", "lib64"}})
             actions.push_back({action::Symlink{join_path(session_.install_dir, link), target, true}});
         append(actions, post_install_actions(*package_));
@@ -399,24 +455,32 @@ void Builder::plan_module() {
     }
     alias_ = alias_among(*package_, actions);
     modulefile_ = module_text(*package_, actions, alias_);
+    python().take_changed();
+    if (alias_.empty()) modulefile_ = python().written_module(*package_, std::move(modulefile_));
     runner_.stop_at_error();
+}
+
+void Builder::load_module() {
+    const std::string trial = join_path(session_.layout.work_dir, "modules");
+    runner_.begin(*package_, StepName::sanitycheck);
+    Actions loading =
+        load_on_trial(*package_, selection_.mode == Mode::check_install ? "" : trial, modulefile_, alias_);
+    loading.insert(loading.end() - 1,
+                   Action{action::MakeDirectory{{join_path(session_.layout.work_dir, "sanitycheck")}}});
+    runner_.perform(*package_, std::move(loading));
 }
 
 void Builder::try_module() {
     Unit& package = *package_;
-
-    const std::string trial = join_path(session_.layout.work_dir, "modules"),
-                      folder = join_path(session_.layout.work_dir, "sanitycheck");
+    const std::string folder = join_path(session_.layout.work_dir, "sanitycheck");
     const std::size_t last = session_.iteration;
-    const bool is_on_trial = selection_.mode != Mode::check_install;
     // With multi_deps, once beside each version.
-    for (std::size_t round = session_.package.iterations.front().multi_count > 0 ? 0 : last; round <= last; ++round) {
+    const std::size_t first = session_.package.iterations.front().multi_count > 0 ? 0 : last;
+    for (std::size_t round = first; round <= last; ++round) {
         session_.iteration = round;
-        runner_.begin(package, StepName::sanitycheck);
-        Actions loading = load_on_trial(package, is_on_trial ? trial : "", modulefile_, alias_);
-        loading.insert(loading.end() - 1, Action{action::MakeDirectory{{folder}}});
-        runner_.perform(package, std::move(loading));
+        load_module();
         if (is_skipped(package, StepName::sanitycheck)) continue;
+        if (round == first) python().call(package, "pre_sanitycheck");
         // A check of the whole prefix is asked for by each extension, and needed once.
         std::set<std::string> done_once;
         for (Unit* unit : units()) {
@@ -431,6 +495,7 @@ void Builder::try_module() {
                               [&](const Action& each) { return each.once && !done_once.insert(each.id).second; });
             });
         }
+        if (round == last) python().call(package, "post_sanitycheck");
     }
     session_.iteration = last;
 }

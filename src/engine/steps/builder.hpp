@@ -14,6 +14,8 @@ public:
 
     /// Throws Error if a step fails, or if no easyblock serves the package.
     void run();
+    /// Those Python hooks that follow the publishing of the module.
+    void run_late_hooks();
     /// In place of run(), for --fetch: takes only the units that have the step `download` there, through `configure`.
     void run_downloads();
     /// Whether run() has ended at the selection's last step, and so without a module.
@@ -21,6 +23,7 @@ public:
     /// Part of run(), unless that has stopped.
     void plan_module();
 
+    const PythonHooks& hooks() const { return runner_.python(); }
     const Session& session() const { return session_; }
     const StepSelection& selection() const { return selection_; }
     const std::string& modulefile() const { return modulefile_; }
@@ -43,12 +46,16 @@ private:
     void unpack(const Actions& create);
     void begin_iteration(const Actions& create);
     void build_iteration();
+    void build_children(UnitKind kind, Actions& installed);
     void open_child(Unit& child);
     void build_child(Unit& child, const Actions& module_actions);
     void post_process();
+    void load_module();
     void try_module();
     void run_probes();
     void step(Unit& unit, StepName name, const Runner::Adjust& adjust = {});
+    void run_hooked(Unit& unit, const Runner::Adjust& adjust = {});
+    PythonHooks& python() { return runner_.python(); }
     bool is_skipped(Unit& unit, StepName step);
     void enter_start_dir(Unit& unit);
     Actions module_actions(Unit& unit);

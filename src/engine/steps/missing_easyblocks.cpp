@@ -1,6 +1,6 @@
 #include "engine/steps/missing_easyblocks.hpp"
 
-#include "engine/job/easybuild_easyblocks.hpp"
+#include "plugins/easybuild_easyblocks.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@ constexpr std::string_view lack_subject = "missing easyblock of ";
 constexpr std::string_view stand_in_subject = "EasyBuild's easyblock for ";
 
 bool easybuild_has_easyblock_for(const Resources& resources, const std::string& software) {
-    return contains(EasyBuildEasyblocks::of(resources.installation).software, software);
+    return contains(plugins::EasyBuildEasyblocks::of(resources.installation).software, software);
 }
 
 }  // namespace

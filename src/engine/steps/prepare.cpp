@@ -123,6 +123,18 @@ void settle_toolchain(Unit& unit) {
     unit.refresh_templates();
 }
 
+Actions resettle_toolchain(Unit& package, const std::string& author) {
+    const toolchain::BuildEnvironment earlier = package.session.toolchain;
+    settle_toolchain(package);
+    Actions actions;
+    for (const auto& [name, value, why] : package.session.toolchain.variables) {
+        if (earlier.value_of(name) != value)
+            actions.push_back(
+                {.kind = action::SetVariable{{name, value, action::Lifetime::unit}}, .why = why, .by = author});
+    }
+    return actions;
+}
+
 void prepare_environment(Runner& runner, Unit& package) {
     runner.perform(package, load_dependencies(package));
     check_loaded(package);

@@ -6,6 +6,8 @@ namespace blocksmith::engine {
 
 /// Works out what the toolchain gives the build, from the modules that are loaded so far.
 void settle_toolchain(Unit& unit);
+/// Once more, after a change of settings. Returns the changes of variables, for one component or extension.
+Actions resettle_toolchain(Unit& package, const std::string& author);
 
 /// Starts an iteration's environment: a clean one with the toolchain and the dependencies loaded, the toolchain's
 /// variables and the RPATH wrappers.

@@ -105,6 +105,7 @@ void Runner::perform(Unit& unit, Actions actions) {
 
 Environment Runner::environment_for(Unit& unit, Action& action) const {
     action::ShellCommand* shell = action.shell();
+    if (action.is<action::LoadModules>()) return session_.before_modules;
     if (!shell)
         return action.is<action::Patch, action::ExpectLibraries>() ? session_.variables.for_unit(&unit) : Environment();
     Environment environment = session_.variables.for_unit(&unit);
@@ -128,6 +129,7 @@ Environment Runner::environment_for(Unit& unit, Action& action) const {
 
 void Runner::perform_one(Unit& unit, Action action) {
     change_paths(action, [&](std::string& path) { path = join_path(unit.current_dir, path); });
+    if (action.shell()) python_.before_command(unit, action);
     auto* test = action.as<action::Test>();
     auto* probe = action.as<action::Probe>();
     if (test) {
@@ -147,7 +149,9 @@ void Runner::perform_one(Unit& unit, Action action) {
         transcript.tests.not_run.push_back({test->suite, *test->not_run, ""});
         transcript.tests.names_known = false;
     } else {
-        take_outcome(unit, action, session_.executor.perform(action, environment));
+        Outcome outcome = session_.executor.perform(action, environment);
+        if (action.shell()) python_.after_command(unit, action, outcome);
+        take_outcome(unit, action, std::move(outcome));
     }
 }
 
@@ -194,8 +198,10 @@ void Runner::take_outcome(Unit& unit, const Action& action, Outcome outcome) {
             outcome.known ? std::optional<CommandResult>({outcome.exit_code, outcome.output}) : std::nullopt;
     }
     if (const auto* fetch = action.as<action::Fetch>()) take_file(unit, *fetch, outcome.file);
-    if (action.is<action::LoadModules>())
+    if (action.is<action::LoadModules>()) {
         session_.variables.reset(outcome.environment.value_or(session_.clean), outcome.known);
+        session_.variables.base().insert(session_.before_modules.begin(), session_.before_modules.end());
+    }
     if (const auto* extract = action.as<action::Extract>()) {
         for (SourceFile& source : unit.sources) {
             if (extract->path == source.path) source.directory = outcome.folder;

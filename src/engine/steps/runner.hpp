@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/steps/python_hooks.hpp"
 #include "engine/steps/testing.hpp"
 
 namespace blocksmith::engine {
@@ -22,6 +23,8 @@ public:
 
     /// Throws at the first error finding, if the executor stops at those.
     void stop_at_error() const;
+    PythonHooks& python() { return python_; }
+    const PythonHooks& python() const { return python_; }
     Testing& testing() { return testing_; }
 
 private:
@@ -35,6 +38,7 @@ private:
 
     Session& session_;
     Testing testing_;
+    PythonHooks python_{*this};
     std::optional<Error> deferred_;  ///< a failed suite or check: the step's others still run
 };
 

@@ -25,11 +25,12 @@ struct Session {
     Transcript transcript;
     Environment clean;  ///< the environment before any module is loaded
 
-    const Settings& settings = job.settings;
+    Settings settings = job.settings;  ///< a hook may change those with Trait::in_build
     const resolve::Package& package = job.package;
     const std::string& install_dir = layout.place.install_dir;
     ThreadPools threads = decode<ThreadPools>(resources.data("threads.toml"));
     Variables variables;
+    Environment before_modules;  ///< what hooks add to `clean` when modules are loaded
     toolchain::BuildEnvironment toolchain;
     std::size_t iteration = 0;
     StepName step = StepName::amend;

@@ -79,7 +79,7 @@ const Strings& iterated_parameters() {
     return names;
 }
 
-Unit::Unit(Session& session, Dict parameters, UnitKind kind, const Unit* parent, const std::string& default_easyblock)
+Unit::Unit(Session& session, Dict parameters, UnitKind kind, Unit* parent, const std::string& default_easyblock)
     : session(session),
       kind(kind),
       parent(parent),
@@ -90,8 +90,8 @@ Unit::Unit(Session& session, Dict parameters, UnitKind kind, const Unit* parent,
       start_dir(session.layout.build_dir),
       current_dir(session.layout.build_dir) {
     // The file read these names again, so they are local variables unless the easyblock takes them.
-    const Value locals = recipe::core::local_variables(this->parameters);
-    for (const auto& [local, value] : locals.entries()) {
+    const Dict locals = recipe::core::local_variables(this->parameters).entries();  // a copy, since they grow
+    for (const auto& [local, value] : locals) {
         if (!parent && chain.find_parameter(local)) this->parameters.set(local, value);
     }
     refresh_templates();
@@ -127,9 +127,44 @@ const ParameterDeclaration* Unit::declaration(std::string_view parameter) const 
 Value Unit::unexpanded(std::string_view name) const {
     const Value* value = session.iteration < iterations.size() ? iterations[session.iteration].find(name) : nullptr;
     if (!value) value = parameters.find(name);
+    if (!value && !declaration(name))
+        throw Error::failure("no easyblock of " + this->name + " declares the parameter '" + std::string(name) + "'");
     if (!value) return declaration(name)->default_;
     if (!value->is_list() || !contains(iterated_parameters(), name)) return *value;
     return session.iteration < value->as_list().size() ? value->as_list()[session.iteration] : "";
+}
+
+void Unit::set_parameter(const std::string& name, const Value& value) {
+    for (Unit& child : children) {
+        const bool follows = !child.is_own(name) && child.parameters[name] == parameters[name];
+        if (follows && child.kind == UnitKind::extension && child.declaration(name) &&
+            contains(iterated_parameters(), name))
+            child.set_parameter(name, value);
+    }
+    read_names.insert(name);  // hooks edit every package alike, whatever its easyblock reads
+    if (parent && !is_own(name)) own_names.push_back(name);
+    Value* rounds = contains(iterated_parameters(), name) ? parameters.find(name) : nullptr;
+    if (session.iteration < iterations.size() && iterations[session.iteration].contains(name)) {
+        iterations[session.iteration].set(name, value);
+    } else if (rounds && rounds->is_list() && session.iteration < rounds->as_list().size()) {
+        rounds->as_list()[session.iteration] = value;
+    } else {
+        parameters.set(name, value);
+    }
+}
+
+void Unit::set_parallel(int jobs) {
+    parallel = std::clamp(jobs, 1, std::max(parallel, session.job.node.cores));
+    refresh_templates();
+    for (Unit& child : children) child.set_parallel(std::min(child.parallel, parallel));
+}
+
+void Unit::set_setting(SettingKey key, const Value& value) {
+    session.settings.set(key, value);
+    if (key == setting::parallel && value.truthy()) set_parallel(static_cast<int>(value.as_integer()));
+    if (key != setting::cuda_compute_capabilities) return;
+    extra_templates.update(gpu_templates({.cuda_compute_capabilities = value.texts()}));
+    refresh_templates();
 }
 
 Value Unit::parameter(std::string_view name) {

@@ -11,13 +11,15 @@ namespace blocksmith::engine {
 class Unit final : public plugins::QueryHandler {
 public:
     /// `parameters` have raw templates. Throws an input error if no easyblock serves it.
-    Unit(Session& session, Dict parameters, UnitKind kind = UnitKind::package, const Unit* parent = nullptr,
+    Unit(Session& session, Dict parameters, UnitKind kind = UnitKind::package, Unit* parent = nullptr,
          const std::string& default_easyblock = {});
     Unit(const Unit&) = delete;
     Unit& operator=(const Unit&) = delete;
 
     /// For this iteration, with templates expanded, or else the default. A template that has no value is a finding.
     Value parameter(std::string_view name);
+    /// The same with its templates. Throws Error for a name that nothing declares.
+    Value unexpanded(std::string_view name) const;
     Value expand(const Value& value, std::string_view parameter = {}) const;
     /// The declaration by an easyblock or by the core; null if there is none.
     const ParameterDeclaration* declaration(std::string_view parameter) const;
@@ -25,6 +27,12 @@ public:
     Dict expanded(const Strings& names);
     /// Brings the templates up to date with the iteration, the folders and the budget.
     void refresh_templates();
+
+    // For hooks. A component or extension follows where it had only inherited the old value.
+    void set_parameter(const std::string& name, const Value& value);
+    void set_parallel(int jobs);
+    /// One with Trait::in_build, for the whole package.
+    void set_setting(SettingKey key, const Value& value);
 
     /// Whether the parameter is meant for this unit, and not merely inherited.
     bool is_own(std::string_view parameter) const {
@@ -57,7 +65,7 @@ public:
 
     Session& session;
     const UnitKind kind;
-    const Unit* const parent;
+    Unit* const parent;
     Dict parameters;
     std::string name;
     std::string version;
@@ -78,9 +86,6 @@ public:
     std::string start_dir;
     std::string current_dir;  ///< where its commands run; easyblocks know it as working_dir
     int parallel = 1;
-
-private:
-    Value unexpanded(std::string_view name) const;
 };
 
 /// The parameters that may be lists, with one item for each iteration.

@@ -1,6 +1,6 @@
 #include "schedule/explaining/easyblock_names.hpp"
 
-#include "engine/job/easybuild_easyblocks.hpp"
+#include "plugins/easybuild_easyblocks.hpp"
 
 namespace blocksmith::schedule {
 
@@ -24,7 +24,7 @@ Strings EasyblockNames::operator()(const std::string& easyblock, const std::stri
 }
 
 Strings EasyblockNames::in_easybuild(const std::string& easyblock, const std::string& software) const {
-    const auto& known = engine::EasyBuildEasyblocks::of(worker_setup_.installation);
+    const auto& known = plugins::EasyBuildEasyblocks::of(worker_setup_.installation);
     const std::string own = !easyblock.empty()                   ? known.name_of_class(easyblock)
                             : contains(known.software, software) ? software
                                                                  : "";

@@ -8,6 +8,7 @@
 #include "store/recovery.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
+#include "workflow/python_hooks.hpp"
 #include "workflow/recipes/stack.hpp"
 #include "workflow/reports/delivery.hpp"
 #include "workflow/resolving.hpp"
@@ -68,11 +69,14 @@ std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invoca
         if (node) job.node = *node;
         return job;
     };
-    const auto progress = invocation.console->follow_builds(std::ranges::count_if(plan.nodes, &plan::Node::build));
+    call_loop_hook(invocation, plan);
+    auto progress = invocation.console->follow_builds(std::ranges::count_if(plan.nodes, &plan::Node::build));
     auto builds = schedule::install_plan(plan, worker_setup_of(invocation), job_here, *progress, errors);
     std::map<std::string_view, const resolve::Package*> packages;
     for (const plan::Node& each : plan.nodes) packages[each.module] = each.package.get();
     for (report::BuildResult& build : builds) name_software(build, packages[build.module]);
+    progress.reset();
+    call_loop_hook(invocation, plan, &builds);
     return builds;
 }
 

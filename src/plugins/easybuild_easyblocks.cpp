@@ -1,9 +1,9 @@
-#include "engine/job/easybuild_easyblocks.hpp"
+#include "plugins/easybuild_easyblocks.hpp"
 
 #include "document/toml.hpp"
 #include "plugins/catalog.hpp"
 
-namespace blocksmith::engine {
+namespace blocksmith::plugins {
 
 const EasyBuildEasyblocks& EasyBuildEasyblocks::of(const Installation& installation) {
     static const auto known =
@@ -13,9 +13,9 @@ const EasyBuildEasyblocks& EasyBuildEasyblocks::of(const Installation& installat
 
 std::string EasyBuildEasyblocks::name_of_class(const std::string& easyblock) const {
     for (const std::string& name : software) {
-        if (plugins::easybuild_class_name(name) == easyblock) return name;
+        if (easybuild_class_name(name) == easyblock) return name;
     }
     return contains(generic, easyblock) ? easyblock : "";
 }
 
-}  // namespace blocksmith::engine
+}  // namespace blocksmith::plugins

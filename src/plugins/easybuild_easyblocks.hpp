@@ -4,7 +4,7 @@
 
 #include <blocksmith/fields.hpp>
 
-namespace blocksmith::engine {
+namespace blocksmith::plugins {
 
 /// configs/easybuild_easyblocks.toml
 struct EasyBuildEasyblocks {
@@ -19,4 +19,4 @@ struct EasyBuildEasyblocks {
     std::string name_of_class(const std::string& easyblock) const;
 };
 
-}  // namespace blocksmith::engine
+}  // namespace blocksmith::plugins

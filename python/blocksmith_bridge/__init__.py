@@ -1,0 +1,1 @@
+"""Runs a site's Python for Blocksmith. The standard library only, from Python 3.6 on."""

@@ -1,0 +1,3 @@
+from easybuild.tools.loose_version import LooseVersion
+
+__all__ = ["LooseVersion"]

@@ -1,0 +1,1 @@
+blocksmith_layer(bridge FORMATS USES resolve host plugins)

@@ -1,0 +1,102 @@
+#include "engine/steps/python_queries.hpp"
+
+#include "bridge/site.hpp"
+#include "engine/steps/amend.hpp"
+#include "recipe/parameters.hpp"
+#include "system/lists.hpp"
+
+namespace blocksmith::engine {
+namespace {
+
+/// The attributes of EasyBuild's easyblock.
+struct EasyBlockFacts {
+    std::string name, version, installdir, builddir, start_dir;
+    std::string install_subdir, installdir_mod, full_mod_name, short_mod_name, mod_subdir, mod_filepath;
+    std::size_t iter_idx = 0, iter_cnt = 1;
+    Strings easyblocks;  ///< as EasyBuild names their classes
+    Strings own_parameters;
+    bool is_extension = false;
+    BLOCKSMITH_FIELDS(name, version, installdir, builddir, start_dir, install_subdir, installdir_mod, full_mod_name,
+                      short_mod_name, mod_subdir, mod_filepath, iter_idx, iter_cnt, easyblocks, own_parameters,
+                      is_extension)
+};
+
+EasyBlockFacts easyblock_facts(Unit& unit) {
+    const Session& session = unit.session;
+    const resolve::Package& package = session.package;
+    Strings classes;
+    for (const plugins::Block* block : unit.chain.lineage()) {
+        classes.push_back(block->generic ? block->name : plugins::easybuild_class_name(block->name));
+        classes.insert(classes.end(), block->aliases.begin(), block->aliases.end());
+    }
+    return {unit.name,
+            unit.version,
+            session.layout.place.install_dir,
+            session.layout.build_dir,
+            unit.start_dir,
+            package.install_subdir,
+            session.settings.all_modules_path(),
+            package.module,
+            resolve::short_name(package.module),
+            resolve::level_of(package.module),
+            session.layout.place.module_file,
+            session.iteration,
+            iteration_count(unit.parent ? *unit.parent : unit),
+            std::move(classes),
+            unit.own_names,
+            unit.kind == UnitKind::extension};
+}
+
+Value raw_value(const Unit& unit, const std::string& name) {
+    if (name == recipe::core::maxparallel.name) return unit.parallel;
+    return unit.unexpanded(name);
+}
+
+Strings parameter_names(const Unit& unit) {
+    Strings names = recipe::core_parameter_names();
+    for (const plugins::Block* block : unit.chain.lineage()) {
+        for (const ParameterDeclaration& declared : block->parameters) names.push_back(declared.name);
+    }
+    return names;
+}
+
+Value parsed_dependencies(const Session& session) {
+    std::vector<bridge::ParsedDependency> all = bridge::parsed(session.round().build_dependencies, true);
+    append(all, bridge::parsed(session.package.dependencies));
+    return encode(all);
+}
+
+Value answer_about_site(const Session& session, const bridge::Query& query) {
+    const Resources& resources = session.resources;
+    std::optional<resolve::Resolver> resolver;
+    const bridge::Site site{
+        session.settings, resources.installation, [&]() -> const host::Host& { return session.job.host; },
+        [&]() -> const plugins::Catalog& { return resources.registry.catalog; },
+        [&]() -> const resolve::Resolver& {
+            resolve::Options options = resolve::options_from(session.settings, resources.installation,
+                                                             resources.environment, {}, session.job.host.cpu.arch);
+            options.recipe_paths = session.job.recipe_paths;
+            return resolver.emplace(std::move(options));
+        }};
+    return bridge::answer(site, query);
+}
+
+}  // namespace
+
+Value answer_hook(Unit& called_for, const bridge::Query& query) {
+    using bridge::Ask;
+    Unit& asked = called_for.parent && !query.of_part ? *called_for.parent : called_for;
+    const Session& session = asked.session;
+    switch (query.ask.value()) {
+        case Ask::unit: return encode(easyblock_facts(asked));
+        case Ask::parameter: return raw_value(asked, query.name);
+        case Ask::parameter_names: return parameter_names(asked);
+        case Ask::expand: return recipe::expand(query.name, asked.templates);
+        case Ask::template_: return asked.templates[query.name];
+        case Ask::dependencies: return parsed_dependencies(session);
+        case Ask::toolchain: return bridge::toolchain_answer(session.toolchain.facts, session.package.components);
+        default: return answer_about_site(session, query);
+    }
+}
+
+}  // namespace blocksmith::engine
