@@ -20,7 +20,7 @@ function(blocksmith_unity target)
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
-# For code that spends its time in calls of other code. It compiles a third faster so.
+# For code that spends its time in calls of other code. It compiles a fifth faster so.
 function(blocksmith_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()

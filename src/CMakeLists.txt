@@ -4,6 +4,6 @@ foreach(layer IN ITEMS sdk system document settings host recipe sources toolchai
   add_subdirectory(${layer})
 endforeach()
 
-foreach(layer IN ITEMS forge cluster workflow cli)
+foreach(layer IN ITEMS sources suites store bridge engine tree forge cluster workflow cli)
   blocksmith_optimise_lightly(blocksmith_${layer})
 endforeach()
