@@ -59,7 +59,7 @@ PARAMETER(keeppreviousinstall, "keep_previous_install", "bool", "false",
           "Install on top of what the install folder holds")
 PARAMETER(keepsymlinks, "keep_symlinks", "bool", "true", "Copy links as links")
 PARAMETER(key, "", "text", "null", "The product key that the installer asks for")
-PARAMETER(license_file, "", "text", "null", "Where the licence is")
+PARAMETER(license_file, "", "text|texts", "null", "Licence files, or servers as PORT@HOST")
 PARAMETER(license_server, "", "text", "null", "The host that serves licences")
 PARAMETER(license_server_port, "", "text|integer", "null", "The port of license_server")
 PARAMETER(local_variables, "", "table", "{}", "Values that count as parameters only if the easyblock declares them")

@@ -3,6 +3,8 @@
 #include "workflow/builds/building.hpp"
 #include "workflow/jobs/submitting.hpp"
 
+#include <algorithm>
+
 namespace blocksmith::cli {
 namespace option {
 constexpr OptionSpec compare_base{"compare-base", nullptr,
@@ -18,11 +20,13 @@ ExitStatus run_test_pr(const Invocation& given, const Options& options) {
     const std::string& number = given.operands.front();
     if (parse_integer(number).value_or(0) < 1)
         throw Error::input("test-pr needs the number of a pull request, not '" + number + "'");
-    for (const auto key : {setting::from_pr, setting::pr}) {
-        if (given.settings.has(key) && given.settings[key] != parse_integer(number))
-            throw Error::input(join_words({"--" + key->name, "names another pull request than", number}));
-    }
+    const auto is_other = [&](const std::string& each) { return parse_integer(each) != parse_integer(number); };
+    if (std::ranges::any_of(given.settings[setting::from_pr], is_other))
+        throw Error::input("--from-pr names another pull request than " + number);
+    if (given.settings.has(setting::pr) && given.settings[setting::pr] != parse_integer(number))
+        throw Error::input("--pr names another pull request than " + number);
     invocation.operands.erase(invocation.operands.begin());
+    invocation.settings.reset(setting::from_pr);
     invocation.settings.assign(setting::from_pr, number, "command line");
     if (options.has(option::compare_base) && given.settings.is_default(setting::retry_failed_tests))
         invocation.settings.assign(setting::retry_failed_tests, "true", "option --compare-base");

@@ -41,15 +41,16 @@ void report_unknown(const Unit& unit, const std::string& name) {
 
 void check_core_parameter(const Unit& unit, const std::string& name, const Value& value) {
     // The engine does not act on these. An easyblock that does declares them itself.
-    static const Strings unsupported = {"block", "key", "license_file", "license_server", "license_server_port"};
+    static const Strings unsupported = {"block", "key"};
     static const Strings of_packages = {"skip", "stop", "module_only", "keeppreviousinstall", "cleanupoldinstall"};
     static const Dict harmless = {{"modtclfooter", "modules are written in Lua"},
                                   {"buildstats", "it describes earlier builds"},
                                   {"easybuild_version", "it is about EasyBuild"},
                                   {"cleanupoldbuild", "each build starts with an empty build folder"},
                                   {"recursive_module_unload", "Lmod unloads the dependencies that nothing else needs"},
-                                  {"cuda_sanity_ignore_files", "CUDA binaries are not inspected"},
-                                  {"skip_mod_files_sanity_check", "Fortran module files are not looked for"}};
+                                  {"license_file", "this easyblock needs no licence"},
+                                  {"license_server", "this easyblock needs no licence"},
+                                  {"license_server_port", "this easyblock needs no licence"}};
     const Value& fallback = recipe::find_core_parameter(name)->default_value;
     if (value == fallback || (!value.truthy() && !fallback.truthy() && name != "recursive_module_unload")) return;
     if (contains(unsupported, name)) {

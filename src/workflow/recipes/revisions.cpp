@@ -99,7 +99,9 @@ std::unique_ptr<forge::Forge> connect(const Invocation& invocation, const std::s
 Revisions::Revisions(const Invocation& invocation) : invocation_(invocation) {
     const Settings& settings = invocation.settings;
     has_main_ = settings.has(setting::from_pr) || settings.has(setting::from_commit);
-    if (has_main_) all_.push_back(fetch(invocation, "", settings[setting::from_pr], settings[setting::from_commit]));
+    const std::int64_t number = parse_integer(join(settings[setting::from_pr], ",")).value_or(0);
+    if (settings.has(setting::from_pr) && number < 1) throw Error::input("--from-pr takes a pull request's number");
+    if (has_main_) all_.push_back(fetch(invocation, "", number, settings[setting::from_commit]));
     for (const std::string& name : settings[setting::include_easyblocks_from_pr])
         all_.push_back(fetch_easyblocks(invocation, name));
     invocation.tell(
