@@ -38,6 +38,10 @@ constexpr const char* core_level = "Core";
 std::string level_of(std::string_view module);
 /// What is left without the level: "zlib/1.2.13".
 std::string short_name(std::string_view module);
+/// The same where the level is known.
+inline std::string without_level(const std::string& module, const std::string& level) {
+    return level.empty() ? module : module.substr(level.size() + 1);
+}
 /// The level below Core that a folder is, by the end of its path; or nothing.
 std::string level_at_end(std::string_view folder);
 /// The software whose modules open the levels "Compiler/NAME/...".

@@ -4,6 +4,7 @@
 #include "recipe/recipe.hpp"
 #include "recipe/templates.hpp"
 #include "resolve/edits.hpp"
+#include "resolve/naming.hpp"
 
 namespace blocksmith::resolve {
 
@@ -30,8 +31,11 @@ struct Dependency {
     ExternalMetadata metadata;
     Position position;
     bool shadowed = false;  ///< in a hierarchy, a deeper level has, or may get, another module of its short name
+    std::string level;      ///< the start of `module` that is a directory on MODULEPATH; empty for a flat name
     BLOCKSMITH_FIELDS(name, version, versionsuffix, toolchain, module, install_subdir, file, external, hidden, filtered,
-                      metadata, shadowed)
+                      metadata, shadowed, level)
+
+    std::string short_name() const { return without_level(module, level); }
 };
 using Dependencies = std::vector<Dependency>;
 
@@ -43,6 +47,17 @@ struct Iteration {
     BLOCKSMITH_FIELDS(build_dependencies, multi_count, templates)
 };
 
+/// What the naming scheme says about a module. The directories are relative to modules/all.
+struct Placement {
+    std::string level;              ///< as in Dependency
+    Strings opened_levels;          ///< what the module adds to MODULEPATH
+    Strings user_levels;            ///< the same under --subdir-user-modules
+    Strings entry_levels;           ///< what must be on MODULEPATH to get to it
+    std::string link_directory;     ///< beside modules/all, for a link to the module: as a rule its class, or none
+    bool loads_components = false;  ///< in place of the toolchain's own module
+    BLOCKSMITH_FIELDS(level, opened_levels, user_levels, entry_levels, link_directory, loads_components)
+};
+
 /// A recipe in its place among the others.
 struct Package {
     recipe::Recipe recipe;  ///< after the edit; its templates are still raw
@@ -52,6 +67,7 @@ struct Package {
     std::string module;          ///< the full name; a hidden one is "zlib/.1.3"
     std::string install_subdir;  ///< under software/: "zlib/1.3-GCCcore-13.2.0"
     bool hidden = false;
+    Placement placement;
     // Only in a hierarchy.
     std::string opened_level;  ///< what its module adds to MODULEPATH, if anything
     Strings implied;           ///< the short names of what is loaded whenever its own level is open
@@ -70,9 +86,11 @@ struct Package {
     Findings findings;  ///< from resolving; those from reading are the recipe's
 
     // For the worker. The places inside the recipe do not travel.
-    BLOCKSMITH_FIELDS(recipe, name, version, versionsuffix, module, install_subdir, hidden, opened_level, implied,
-                      toolchain, toolchain_module, components, dependencies, build_dependencies, iterations, templates,
-                      edits, findings)
+    BLOCKSMITH_FIELDS(recipe, name, version, versionsuffix, module, install_subdir, hidden, placement, opened_level,
+                      implied, toolchain, toolchain_module, components, dependencies, build_dependencies, iterations,
+                      templates, edits, findings)
+
+    std::string short_name() const { return without_level(module, placement.level); }
 };
 
 /// What rules have made of --cuda-compute-capabilities for this package. Empty if the setting holds as it is.

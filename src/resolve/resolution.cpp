@@ -155,6 +155,8 @@ private:
         package_.implied = level_.implied;
         const auto error = catch_error([&] { package_.opened_level = level_opened_by(package_, version, level_); });
         if (error) add_finding({Severity::error, "no-level", error->message, place_of("moduleclass")});
+        if (!package_.opened_level.empty())
+            package_.placement.opened_levels = package_.placement.user_levels = {package_.opened_level};
     }
 
     Dependency external_dependency(const std::string& module) const {
