@@ -16,7 +16,7 @@ from easybuild.tools import config
 from easybuild.tools.build_log import EasyBuildError
 from easybuild.tools.run import RunShellCmdResult
 
-from blocksmith_bridge import engine, environment, guard, memory, parameters
+from blocksmith_bridge import easyconfig_file, engine, environment, guard, memory, parameters
 from blocksmith_bridge.call import Call, table_watcher
 from blocksmith_bridge.engine import Message
 from blocksmith_bridge.parameters import Parameters, UnitParameters
@@ -157,6 +157,7 @@ def _listed(package: Message, with_result: bool) -> Any:
 def serve() -> None:
     server = Server()
     verbs = SimpleNamespace(load=server.load, begin_package=server.begin_package, call=server.call)
+    verbs.read_easyconfig = lambda request: server.reply(*easyconfig_file.read(request))
     sys.excepthook = lambda *error: traceback.print_exception(*error, file=server.errors)
     for request in iter(engine.receive, None):
         assert request is not None

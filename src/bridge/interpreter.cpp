@@ -45,7 +45,7 @@ Peer start_python(const Command& command, const std::string& file) {
     try {
         return Peer(command);
     } catch (const Error& error) {
-        throw Error::input("these hooks need Python 3.6 or later: " + error.message, {file})
+        throw Error::input("this file needs Python 3.6 or later: " + error.message, {file})
             .with_suggestion("EB_PYTHON names the interpreter");
     }
 }
@@ -71,6 +71,9 @@ Interpreter::Interpreter(Load load, const Installation& installation, const Envi
             .with_suggestion(did_you_mean(name, known));
     }
 }
+
+Interpreter::Interpreter(std::string file, const Installation& installation, const Environment& environment)
+    : file_(std::move(file)), peer_(start_python(python_command(installation, environment, false), file_)) {}
 
 bool Interpreter::has_build_hooks() const {
     return std::ranges::any_of(lines_, [](const auto& hook) { return !contains(run_hooks(), hook.first); });

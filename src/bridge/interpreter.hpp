@@ -15,6 +15,8 @@ class Interpreter {
 public:
     /// `load` needs no defaults or names. Throws an input error, with the place, if the file cannot be loaded.
     Interpreter(Load load, const Installation& installation, const Environment& environment, const Answerer& answer);
+    /// Without hooks, for other requests. Errors name `file` as what needs Python.
+    Interpreter(std::string file, const Installation& installation, const Environment& environment);
 
     const std::string& file() const { return file_; }
     /// What the file printed and did while it was loaded.

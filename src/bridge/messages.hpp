@@ -50,7 +50,24 @@ struct Call {
                       arguments, keywords)
 };
 
-using Request = std::variant<Load, BeginPackage, Call>;
+/// For a process of its own. The result is an EasyconfigValues.
+struct ReadEasyconfig {
+    static constexpr std::string_view tag = "read_easyconfig";
+    std::string file, text;
+    bool dry = false;
+    Dict constants;
+    Strings parameters;  ///< all names of the core's
+    BLOCKSMITH_FIELDS(file, text, dry, constants, parameters)
+};
+
+/// As in recipe::PythonReading.
+struct EasyconfigValues {
+    std::string literals;
+    std::map<std::string, int> variables;
+    BLOCKSMITH_FIELDS(literals, variables)
+};
+
+using Request = std::variant<ReadEasyconfig, Load, BeginPackage, Call>;
 
 /// What one function of the site did.
 struct Edit {

@@ -48,6 +48,22 @@ std::string find_lmod(const Environment& environment) {
     throw Error::failure("cannot find Lmod").with_suggestion("install it, or set LMOD_CMD to its libexec/lmod");
 }
 
+Environment with_module_command(Environment environment, const Environment& user) {
+    std::string program;
+    if (catch_error([&] { program = find_lmod(user); })) return environment;
+    Strings settings;
+    for (const auto& [name, value] : lmod_settings()) settings.push_back(join({name, value}, "="));
+    // What Lmod prints has to be evaluated even if it fails, and its status must not be lost in doing so.
+    const auto function = [&](const std::string& command) {
+        return "() { local _code _status=0; _code=$(" + join(settings, " ") + " " + command +
+               R"( "$@") || _status=$?; eval "$_code" || return; return $_status; })";
+    };
+    environment.emplace("LMOD_CMD", program);
+    environment.emplace("BASH_FUNC_module%%", function(shell_quote(program) + " bash"));
+    environment.emplace("BASH_FUNC_ml%%", function(shell_quote(parent_path(real_path(program)) + "/ml_cmd")));
+    return environment;
+}
+
 std::string unloading(const std::string& family) {
     return "-" + family;
 }

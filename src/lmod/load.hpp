@@ -12,6 +12,9 @@ std::string find_lmod(const Environment& environment);
 /// The environment after `module load`, as bash would have it. Throws Error with Lmod's message.
 Environment load(const std::string& lmod, const Strings& modules, const Environment& environment);
 
+/// `environment` with `module` and `ml` as exported functions of bash, if Lmod can be found from `user`.
+Environment with_module_command(Environment environment, const Environment& user);
+
 /// The environment after `module purge`, which leaves sticky modules.
 Environment purge(const std::string& lmod, const Environment& environment);
 /// The environment after `module --force purge`.

@@ -11,7 +11,8 @@ struct EasyBuildEasyblocks {
     Strings software;  ///< that has an easyblock of its own
     Strings generic;   ///< those that we lack
     std::vector<std::pair<std::string, Strings>> extended_by;
-    BLOCKSMITH_FIELDS(software, generic, extended_by)
+    std::map<std::string, Strings> lacking_parameters;  ///< by our easyblock; "*" for any
+    BLOCKSMITH_FIELDS(software, generic, extended_by, lacking_parameters)
 
     /// Reads the file once.
     static const EasyBuildEasyblocks& of(const Installation& installation);

@@ -19,7 +19,8 @@ struct Recipe {
     Findings findings;
     /// The shape of `parameters` as read, for position_of.
     std::shared_ptr<const Node> places;
-    BLOCKSMITH_FIELDS(file, parameters, findings)
+    Strings variables;  ///< the names of the environment variables that it read, sorted
+    BLOCKSMITH_FIELDS(file, parameters, findings, sparse(variables))
 
     const std::string& name() const { return core::name(parameters).as_text(); }
     const std::string& version() const { return core::version(parameters).as_text(); }

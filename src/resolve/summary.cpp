@@ -67,7 +67,8 @@ Summary summary_of(const Package& package) {
                     .dependencies = modules_of(package.dependencies),
                     .builddependencies = modules_of(package.build_dependencies),
                     .findings = package.recipe.findings,
-                    .parameters = expand_parameters(package, children)};
+                    .parameters = expand_parameters(package, children),
+                    .variables = package.recipe.variables};
     summary.easyblock = decode<std::optional<std::string>>(recipe::core::easyblock(summary.parameters));
     summary.sources = file_names(recipe::core::sources(summary.parameters));
     summary.patches = file_names(recipe::core::patches(summary.parameters));

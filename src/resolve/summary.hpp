@@ -19,8 +19,9 @@ struct Summary {
     std::vector<Extension> extensions;
     Findings findings;
     Dict parameters;
+    Strings variables;  ///< of the environment, which the recipe read
     BLOCKSMITH_FIELDS(file, module, easyblock, toolchain, dependencies, builddependencies, sources, patches, extensions,
-                      findings)
+                      findings, sparse(variables))
 };
 
 Summary summary_of(const Package& package);

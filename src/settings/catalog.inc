@@ -26,6 +26,7 @@ SETTING(paths, sourcepath, "", per_entry, "Where sources are looked for; downloa
 SETTING(path, repositorypath, "", plain, "Where the recipe and patches of each install are archived, for use as a robot path")
 SETTING(text, repository, "FileRepository", plain, "The kind of that archive; only FileRepository, a plain directory, is written")
 SETTING(paths, robot_paths, "", per_entry | all_node_types, "Where recipes are looked for; an empty entry stands for the default")
+SETTING(flag, python_easyconfigs, "true", plain, "Let Python run the easyconfigs that need more than Blocksmith evaluates itself")
 SETTING(paths, default_robot_paths, "", plain, "That default; unless set, the easyconfigs of the site's EasyBuild")
 SETTING(paths, toolchain_paths, "", affects_result | per_entry | reaches_deps, "Folders with further toolchain definitions")
 SETTING(paths, include_toolchains, "", affects_result | to_easybuild | per_entry | reaches_deps, "A site's toolchains in Python: files or patterns")

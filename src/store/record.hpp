@@ -54,9 +54,10 @@ struct EasyblockUse {
 struct Record {
     struct Recipe {
         std::string file;
-        Dict parameters;  ///< after the rules
+        Dict parameters;    ///< after the rules
+        Strings variables;  ///< the names of the environment variables that it read
         Dict others;
-        BLOCKSMITH_FIELDS(file, parameters, rest(others))
+        BLOCKSMITH_FIELDS(file, parameters, sparse(variables), rest(others))
     };
     /// Digests of what it was made from.
     struct Inputs {

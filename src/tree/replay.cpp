@@ -2,6 +2,7 @@
 
 #include "engine/actions/file_actions.hpp"
 #include "engine/steps/probes.hpp"
+#include "lmod/load.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"
@@ -28,6 +29,7 @@ Captured run_recorded(const action::ShellCommand& shell, Environment environment
         }
         environment[name] = text;
     }
+    environment = lmod::with_module_command(environment, environment);
     Captured ran;
     const auto keep = [&](std::string_view text) {
         if (ran.output.size() > 2 * kept_output) ran.output.erase(0, ran.output.size() - kept_output);

@@ -19,6 +19,7 @@ struct Invocation {
     std::vector<report::Change> tested;  ///< the pull requests and commits that the settings hold files of
     std::shared_ptr<const rules::Snapshot> submitted_rules;  ///< in a job
     std::shared_ptr<PythonProcesses> python;                 ///< see with_python_hooks()
+    bool builds = false;  ///< it is to run the commands of its recipes, here or in jobs
 
     void tell(std::string_view message) const { console->tell(message); }
     void tell(const Findings& findings) const {

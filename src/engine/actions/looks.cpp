@@ -1,5 +1,6 @@
 #include "engine/actions/looks.hpp"
 
+#include "lmod/load.hpp"
 #include "system/error.hpp"
 #include "system/process.hpp"
 #include "system/variants.hpp"
@@ -41,8 +42,11 @@ Strings search_paths(const look::SearchPaths& question) {
 }
 
 std::string output_of(const std::string& command, const std::string& directory, const Environment& environment) {
-    const Captured result = capture_command(
-        {{"/bin/bash", "-c", command}, environment, is_directory(directory) ? directory : "/", "", query_seconds});
+    const Captured result = capture_command({{"/bin/bash", "-c", command},
+                                             lmod::with_module_command(environment, environment),
+                                             is_directory(directory) ? directory : "/",
+                                             "",
+                                             query_seconds});
     return !result.exit.ok() ? "" : result.output.empty() ? result.errors : result.output;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/executors/log_excerpt.hpp"
 #include "engine/executors/path_guard.hpp"
+#include "lmod/load.hpp"
 #include "store/stragglers.hpp"
 #include "system/clock.hpp"
 
@@ -63,6 +64,7 @@ Shell::Result Shell::run(const std::string& command, const action::ShellCommand&
     const PathGuard guard(layout_);
     path_hint_ = guard.hint();
     Command bash{{"/bin/bash", "-c", command}, environment, directory, shell.input, time_limit_seconds, descriptors};
+    bash.environment = lmod::with_module_command(std::move(bash.environment), resources_.environment);
     // bash keeps a PWD that names its folder, so the build sees the path as we spell it, links included.
     bash.environment.insert_or_assign("PWD", directory);
     // Recipes write to $TMPDIR/name, since EasyBuild gives each build a folder of its own. It is not in the work
@@ -98,7 +100,7 @@ std::string Shell::write_reopen_script(const action::ShellCommand& shell, const 
         " >&2\n"
         "exec env -i TERM=\"${TERM-dumb}\" PS1='(blocksmith) \\w \\$ ' \\\n    " +
         shell_quote("BLOCKSMITH_COMMAND=" + command) + " \\\n";
-    for (const auto& [name, value] : environment) {
+    for (const auto& [name, value] : lmod::with_module_command(environment, resources_.environment)) {
         if (name == store::mark_variable) continue;  // the user's shell must not be taken for a part of the build
         const bool is_secret = is_secret_name(name) || redactor_.redact(value) != value;
         if (!is_secret) script += "    " + shell_quote(std::string(name).append("=").append(value)) + " \\\n";
