@@ -79,6 +79,7 @@ void forget_shifted_places(const Rule& rule, recipe::Recipe& recipe) {
     Strings lists;
     for (const ParameterEdit& edit : rule.then.edits) {
         if (edit.kind == ParameterEdit::Kind::drop_dependency) lists.emplace_back("builddependencies");
+        if (edit.kind == ParameterEdit::Kind::move_dependency) lists.push_back(edit.parameter);
         if (edit.kind <= ParameterEdit::Kind::drop_dependency && edit.kind != ParameterEdit::Kind::append)
             lists.push_back(edit.parameter);
     }

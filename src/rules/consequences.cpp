@@ -41,12 +41,14 @@ std::vector<Field> one_or_more(const Field& field) {
     return field.items();
 }
 
+const std::string& filled_text(const Field& field) {
+    if (trim(field.text()).empty()) throw field.error("cannot be empty");
+    return field.text();
+}
+
 Strings filled_texts(const Field& field) {
     Strings texts;
-    for (const Field& item : one_or_more(field)) {
-        if (trim(item.text()).empty()) throw item.error("cannot be empty");
-        texts.push_back(item.text());
-    }
+    for (const Field& item : one_or_more(field)) texts.push_back(filled_text(item));
     return texts;
 }
 
@@ -185,6 +187,8 @@ private:
             for (const Field& item : one_or_more(field)) add(EditKind::add_dependency, list, dependency_in(item));
         } else if (key == "drop_dependencies") {
             for (const std::string& name : filled_texts(field)) add(EditKind::drop_dependency, "dependencies", name);
+        } else if (key == "move_to_build_dependencies") {
+            for (const std::string& name : filled_texts(field)) add(EditKind::move_dependency, "dependencies", name);
         } else if (key == "swap_dependencies") {
             for (const Field& entry : field.entries())
                 add(EditKind::swap_dependency, "dependencies", entry.key(), dependency_in(entry));
@@ -220,6 +224,11 @@ private:
         if (key == "environment") {
             decode_into(read_variables(field, true), build.environment);
             for (const auto& [name, text] : build.environment) did.push_back((text ? "set $" : "unset $") + name);
+        } else if (key == "optarch") {
+            build.settings.emplace_back(key, filled_text(field));
+            did.push_back("set --optarch to " + field.text());
+        } else if (key == "divide_parallel") {
+            did.push_back("divide the cores by " + std::to_string(build.divide_parallel.emplace(at_least(field, 1))));
         } else if (key == "max_parallel") {
             did.push_back("cap the jobs at " + std::to_string(build.max_parallel.emplace(at_least(field, 1))));
         } else if (key == "memory_per_job_mib") {

@@ -42,6 +42,10 @@ Value swapped(Value old, const Value& replacement) {
     return old;
 }
 
+bool matches(const std::string& pattern, const Value& dependency) {
+    return matches_wildcard(pattern, name_of(dependency)) || matches_wildcard(pattern, label_of(dependency));
+}
+
 /// Drops those that match or, with a replacement, swaps them. Returns what they were.
 Strings take_out(Dict& parameters, const std::string& pattern, const Value& replacement, const Strings& lists) {
     Strings taken;
@@ -49,8 +53,7 @@ Strings take_out(Dict& parameters, const std::string& pattern, const Value& repl
         for_each_round(parameters, list, [&](List& dependencies) {
             List kept;
             for (const Value& dependency : dependencies) {
-                if (!matches_wildcard(pattern, name_of(dependency)) &&
-                    !matches_wildcard(pattern, label_of(dependency))) {
+                if (!matches(pattern, dependency)) {
                     kept.push_back(dependency);
                     continue;
                 }
@@ -75,11 +78,23 @@ std::string add_dependency(const ParameterEdit& edit, Dict& parameters) {
     return "add " + what + label_of(edit.value) + (had.empty() ? "" : " (no change: it has " + had.front() + ")");
 }
 
+std::string move_dependencies(const std::string& pattern, Dict& parameters) {
+    List moved = recipe::core::dependencies(parameters).items();
+    std::erase_if(moved, [&](const Value& dependency) { return !matches(pattern, dependency); });
+    if (moved.empty()) return "make " + pattern + " a build dependency (no change: the module does not load it)";
+    if (!recipe::core::builddependencies(parameters).is_list()) parameters.set("builddependencies", List());
+    for_each_round(parameters, "builddependencies", [&](List& round) {
+        for (const Value& dependency : moved) add_once(round, dependency);
+    });
+    return "make " + join(take_out(parameters, pattern, {}, {"dependencies"}), ", ") + " a build dependency";
+}
+
 }  // namespace
 
 std::string edit_dependencies(const ParameterEdit& edit, Dict& parameters) {
     if (edit.kind == EditKind::add_dependency) return add_dependency(edit, parameters);
     const std::string& pattern = edit.value.as_text();
+    if (edit.kind == EditKind::move_dependency) return move_dependencies(pattern, parameters);
     Strings taken =
         take_out(parameters, pattern, edit.other, {"dependencies", "builddependencies", "hiddendependencies"});
     for (const std::string& name : recipe::core::multi_deps(parameters).entries().keys()) {

@@ -84,7 +84,7 @@ std::vector<NearMisses::Name> NearMisses::names_in(const Rule& rule) {
         }
     }
     for (const ParameterEdit& edit : rule.then.edits) {
-        if (edit.kind == ParameterEdit::Kind::drop_dependency || edit.kind == ParameterEdit::Kind::swap_dependency)
+        if (edit.names_dependency())
             names.push_back({"dependency", split(edit.value.as_text() + "/", '/').front(), rule.position});
     }
     for (Name& name : names) {

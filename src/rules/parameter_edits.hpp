@@ -15,6 +15,7 @@ struct ParameterEdit {
         append,
         drop_dependency,
         swap_dependency,
+        move_dependency,
         add_dependency,
         add_patch,
     };
@@ -29,6 +30,9 @@ struct ParameterEdit {
     Value value;
     Value other;                            ///< the patch's checksum, or what the swapped dependency becomes
     std::vector<Replacement> replacements;  ///< what `value` says for Kind::replace
+
+    /// Whether `value` is a pattern for dependencies that the recipe has.
+    bool names_dependency() const { return kind >= Kind::drop_dependency && kind <= Kind::move_dependency; }
 };
 
 /// Makes the edits, keeps `checksums` beside their files and the result canonical, and says what each did.

@@ -166,6 +166,7 @@ TEST_CASE("EasyBuild gets the recipe as the rules have changed it") {
         unset = ["runtest"]
         set.cuda_compute_capabilities = ["9.0"]
         max_parallel = 1
+        optarch = "GENERIC"
         [[rule]]
         id = "part"
         why = "Another"
@@ -179,7 +180,8 @@ TEST_CASE("EasyBuild gets the recipe as the rules have changed it") {
                  "del configure_opts\nconfigopts = '-a -b'",
                  "exts_list = ['x', ('y', '1', {'files': [(['f'], 'bin')], 'buildopts': '-c'})]"})
         CHECK_THAT(given, has("\n" + lines + "\n"));
-    CHECK_THAT(site.calls().at(0), has(" --parallel=1 ") && has(" --cuda-compute-capabilities=9.0"));
+    CHECK_THAT(site.calls().at(0),
+               has(" --parallel=1 ") && has(" --cuda-compute-capabilities=9.0") && has(" --optarch=GENERIC"));
 }
 
 TEST_CASE("a request that would not reach EasyBuild is refused") {

@@ -163,6 +163,30 @@ TEST_CASE("what a rule asks for reaches the build and the module") {
     CHECK_THAT(to_json(state()), has("the rule everything changed"));
 }
 
+TEST_CASE("rules divide the cores, and give one extension processor flags of its own") {
+    const Site site;
+    const std::string recipe = site.recipe("bundle/1.0", R"(easyblock = "Bundle"
+toolchain = "GCCcore/12.3.0"
+exts_defaultclass = "Binary"
+exts_default_options = { nosource = true, install_cmd = "install-%(name)s %(parallel)s" }
+exts_list = [{ name = "one", version = "1" }, { name = "two", version = "1" }, { name = "three", version = "1" }]
+)");
+    site.write("rules.toml", rule("all", "name = 'bundle'", "optarch = '-march=armv8.2-a'\ndivide_parallel = 2") +
+                                 rule("two", "name = 'two'", "optarch = '-march=armv8.4-a'\ndivide_parallel = 4"));
+    const Value plan = site.explain(recipe, {"--hooks=rules.toml", "--host=neoverse-v1", "--parallel=16"});
+    Strings seen;
+    for (const Value& step : plan["steps"].items()) {
+        for (const Value& action : step["actions"].items()) {
+            if (!action["command"].text_or().starts_with("install-")) continue;
+            Strings flags = split_words(action["env"]["CFLAGS"].as_text());
+            std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with("-m"); });
+            seen.push_back(action["command"].as_text() + " " + join(flags, " "));
+        }
+    }
+    CHECK(seen == Strings{"install-one 8 -march=armv8.2-a", "install-two 4 -march=armv8.4-a",
+                          "install-three 8 -march=armv8.2-a"});
+}
+
 TEST_CASE("explain and show say what rules did and why others did not match") {
     const Site site;
     const std::string recipe = site.recipe("solver/1.0", "easyblock = 'CMakeMake'\ntoolchain = 'GCCcore/12.3.0'");

@@ -79,6 +79,16 @@ TEST_CASE("rules change dependencies wherever they are listed") {
                  "dependencies = [{name = 'CUDA', version = '12', toolchain = 'system'}, {external = 'cray-mpich/8'}]");
 }
 
+TEST_CASE("a rule makes a dependency of any version a build dependency") {
+    const std::string move = "move_to_build_dependencies = ['CUDA', 'cu*']";
+    check_change("dependencies = ['a/1', {name = 'CUDA', version = '11', toolchain = 'system'}, 'cuDNN/8']", move,
+                 "dependencies = ['a/1']\n"
+                 "builddependencies = [{name = 'CUDA', version = '11', toolchain = 'system'}, 'cuDNN/8']");
+    check_change("dependencies = ['CUDA/12']\nbuilddependencies = [['a/1'], ['a/2', 'CUDA/12']]", move,
+                 "dependencies = []\nbuilddependencies = [['a/1', 'CUDA/12'], ['a/2', 'CUDA/12']]");
+    check_change("dependencies = ['a/1']", move, "dependencies = ['a/1']");
+}
+
 TEST_CASE("a dependency does not get the line of one that was dropped before it") {
     RuleSite site;
     site.run_one("", "drop_dependencies = 'a'", "dependencies = [\n'a/1',\n'b/1']");

@@ -58,13 +58,15 @@ Strings private_places(const Job& job, const Environment& user, const std::strin
 }  // namespace
 
 int most_jobs(const Job& job) {
-    std::int64_t jobs = job.settings[setting::parallel] > 0 ? job.settings[setting::parallel] : job.node.cores;
+    const std::int64_t cores = job.settings[setting::parallel] > 0 ? job.settings[setting::parallel] : job.node.cores;
+    std::int64_t jobs = cores;
     const Dict& parameters = job.package.recipe.parameters;
     if (const Value& limit = recipe::core::maxparallel(parameters); limit.is_integer())
         jobs = std::min(jobs, limit.as_integer());
     std::int64_t per_job = recipe::core::memory_per_job_mib(parameters).integer_or(0);
     for (const resolve::Effect& effect : job.package.edits.effects) {
-        jobs = std::min(jobs, effect.build.max_parallel.value_or(jobs));
+        jobs = std::min(
+            {jobs, effect.build.max_parallel.value_or(jobs), cores / effect.build.divide_parallel.value_or(1)});
         per_job = std::max(per_job, effect.build.memory_per_job_mib.value_or(0));
     }
     if (per_job > 0 && job.node.memory_mib > 0) jobs = std::min(jobs, job.node.memory_mib / per_job);
@@ -102,6 +104,11 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
     for (const SettingKey key : settings_with(Trait::to_easybuild)) {
         if (!settings.is_default(key) && !settings.value(key).is_none())
             words.push_back(option_for(key, settings.value(key)));
+    }
+    for (const resolve::Effect& effect : job.package.edits.effects) {
+        if (effect.is_hook || !effect.child().empty()) continue;  // EasyBuild runs the hooks itself
+        for (const auto& [name, value] : effect.build.settings)
+            words.push_back(option_for(setting_named(name), value.value_or("")));
     }
     const std::string text = easyconfig.copy.empty() ? read_file(easyconfig.file) : easyconfig.copy;
     append(words, private_places(job, resources.environment, text));

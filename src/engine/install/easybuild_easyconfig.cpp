@@ -42,11 +42,15 @@ void require_applied(const recipe::Patch& patch) {
 }
 
 Strings lost_parts_of(const resolve::Effect& effect) {
-    // These three are honoured here, or through its --parallel.
+    // These are honoured here, or through its options.
     resolve::BuildRequests others = effect.build;
-    others.max_parallel = others.memory_per_job_mib = std::nullopt;
+    others.max_parallel = others.divide_parallel = others.memory_per_job_mib = std::nullopt;
     others.refuse.clear();
+    others.settings.clear();
     Strings lost = encode(others).as_dict().keys();
+    for (const auto& setting : effect.build.settings) {
+        if (!effect.child().empty()) lost.push_back("--" + setting.first + " for " + effect.child() + " alone");
+    }
     for (const std::string& name : effect.changed) {
         if (is_ours(name)) lost.push_back(name);
     }

@@ -236,6 +236,7 @@ bool Builder::check() {
     selection_.explain(session_.transcript);
     report_rules(session_);
     session_.step = StepName::amend;
+    take_settings(package);
     python().begin(package);
     settle_toolchain(package);
     amend(runner_, package);
@@ -382,7 +383,7 @@ void Builder::build_children(UnitKind kind, Actions& installed) {
     if (awaited_ && awaited_->kind == kind) awaited_ = nullptr;  // skipsteps has left it out
 }
 
-void Builder::open_child(Unit& child) {
+void Builder::open_child(Unit& child, const Actions& flags) {
     if (child.kind == UnitKind::extension && !child.sources.empty()) {
         step(child, StepName::extract, [&](Actions& actions) {
             actions.insert(actions.begin(), Action{action::MakeDirectory{{unpack_dir(child)}}});
@@ -392,7 +393,10 @@ void Builder::open_child(Unit& child) {
     if (child.kind == UnitKind::component) enter_start_dir(child);
     step(child, StepName::patch);
     enter_start_dir(child);
-    step(child, StepName::prepare, [&](Actions& actions) { append(actions, rule_variables(child)); });
+    step(child, StepName::prepare, [&](Actions& actions) {
+        append(actions, flags);
+        append(actions, rule_variables(child));
+    });
 }
 
 void Builder::build_child(Unit& child, const Actions& module_actions) {
@@ -412,12 +416,14 @@ void Builder::build_child(Unit& child, const Actions& module_actions) {
     }
     const bool is_extension = child.kind == UnitKind::extension;
     if (is_extension) python().call(child, "pre_single_extension");
-    open_child(child);
-    for (const StepName name : {StepName::configure, StepName::build, StepName::test, StepName::install}) {
-        step(child, name);
-        if (&child == awaited_ && selection_.stops_after(name)) throw Stop();
-    }
-    step(child, StepName::postproc, [&](Actions& actions) { append(actions, post_install_actions(child)); });
+    with_own_settings(child, [&](const Actions& flags) {
+        open_child(child, flags);
+        for (const StepName name : {StepName::configure, StepName::build, StepName::test, StepName::install}) {
+            step(child, name);
+            if (&child == awaited_ && selection_.stops_after(name)) throw Stop();
+        }
+        step(child, StepName::postproc, [&](Actions& actions) { append(actions, post_install_actions(child)); });
+    });
     if (is_extension) python().call(child, "post_single_extension");
 }
 

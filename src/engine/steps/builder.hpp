@@ -47,7 +47,7 @@ private:
     void begin_iteration(const Actions& create);
     void build_iteration();
     void build_children(UnitKind kind, Actions& installed);
-    void open_child(Unit& child);
+    void open_child(Unit& child, const Actions& flags = {});
     void build_child(Unit& child, const Actions& module_actions);
     void post_process();
     void load_module();

@@ -3,6 +3,7 @@
 #include "engine/steps/module_loading.hpp"
 #include "lmod/modulefile.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "toolchain/rpath.hpp"
 
 namespace blocksmith::engine {
@@ -41,12 +42,15 @@ void announce_foreign_software(Unit& unit, Actions& actions) {
     }
 }
 
+bool is_left_out(Unit& package, const std::string& toolchain_variable) {
+    const Value only_module = package.parameter("onlytcmod");
+    if (!only_module.truthy()) return false;
+    return only_module == true || contains(split(join(only_module.texts(), ","), ','), toolchain_variable);
+}
+
 void add_toolchain_variables(Unit& unit, Actions& actions) {
-    const Value only_module = unit.parameter("onlytcmod");
-    if (only_module == true) return;
-    const Strings left_out = only_module.truthy() ? split(join(only_module.texts(), ","), ',') : Strings();
     for (const auto& [name, value, why] : unit.session.toolchain.variables) {
-        if (contains(left_out, name)) continue;
+        if (is_left_out(unit, name)) continue;
         actions.push_back(variable(name, value, why, "toolchain"));
         // EasyBuild keeps these copies for makefiles that overwrite the original. A plan does not list them twice.
         if (!unit.session.package.toolchain.is_system()) unit.session.variables.base()["EBVAR" + name] = value;
@@ -128,11 +132,42 @@ Actions resettle_toolchain(Unit& package, const std::string& author) {
     settle_toolchain(package);
     Actions actions;
     for (const auto& [name, value, why] : package.session.toolchain.variables) {
-        if (earlier.value_of(name) != value)
+        if (earlier.value_of(name) != value && !is_left_out(package, name))
             actions.push_back(
                 {.kind = action::SetVariable{{name, value, action::Lifetime::unit}}, .why = why, .by = author});
     }
     return actions;
+}
+
+void take_settings(Unit& unit) {
+    for (const resolve::Effect* effect : unit.own_effects()) {
+        for (const auto& [name, text] : effect->build.settings) {
+            const SettingKey key = setting_named(name);
+            Settings changed = unit.session.settings;
+            changed.reset(key);
+            if (text) changed.assign(key, *text, effect->author());
+            (unit.parent ? *unit.parent : unit).set_setting(key, changed.value(key));
+        }
+    }
+}
+
+void with_own_settings(Unit& child, const std::function<void(const Actions&)>& work) {
+    Unit& package = *child.parent;
+    std::string author;
+    std::vector<std::pair<SettingKey, Value>> earlier;
+    for (const resolve::Effect* effect : child.own_effects()) {
+        for (const auto& given : effect->build.settings) {
+            const SettingKey key = setting_named(given.first);
+            earlier.emplace_back(key, child.session.settings.value(key));
+            author = effect->author();
+        }
+    }
+    if (earlier.empty()) return work({});
+    settle_toolchain(package);  // so that what earlier children installed makes no difference
+    take_settings(child);
+    work(resettle_toolchain(package, author));
+    for (const auto& [key, value] : earlier) package.set_setting(key, value);
+    settle_toolchain(package);
 }
 
 void prepare_environment(Runner& runner, Unit& package) {

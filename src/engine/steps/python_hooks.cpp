@@ -92,13 +92,6 @@ Strings lines_only_in(const std::string& one, const std::string& other, const ch
 
 void PythonHooks::begin(Unit& package) {
     const Session& session = package.session;
-    for (const resolve::Effect* effect : package.own_effects()) {
-        for (const auto& [name, text] : effect->build.settings) {
-            Settings changed = session.settings;
-            bridge::assign_option(changed, session.resources.installation, name, text, effect->author());
-            package.set_setting(setting_named(name), changed.value(setting_named(name)));
-        }
-    }
     const auto answer = [&](const bridge::Query& query) { return answer_hook(package, query); };
     python_ = session.resources.python(session.job, !session.executor.stops_at_errors(), answer);
     if (!python_ || !python_->has_build_hooks()) return python_.reset();

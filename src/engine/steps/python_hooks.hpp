@@ -16,7 +16,6 @@ class PythonHooks {
 public:
     explicit PythonHooks(Runner& runner) : runner_(runner) {}
 
-    /// Also applies the settings that parse_hook changed.
     void begin(Unit& package);
     /// Calls pre_STEP_hook, does the work, and calls post_STEP_hook.
     void around(Unit& unit, const std::string& step, const std::function<void()>& work = {});

@@ -44,7 +44,8 @@ bool uses_gpus(const Unit& unit, const Action& action) {
 void settle_parallel(Unit& unit) {
     Session& session = unit.session;
     const int given = session.settings[setting::parallel];
-    std::int64_t jobs = unit.parent ? unit.parent->parallel : given > 0 ? given : session.job.node.cores;
+    const std::int64_t cores = given > 0 ? given : session.job.node.cores;
+    std::int64_t jobs = unit.parent ? unit.parent->parallel : cores;
     std::string why = given > 0 ? "--parallel" : "the usable cores of " + session.job.node.name, by = "engine";
     const auto cap = [&](std::int64_t most, const std::string& reason, const std::string& author) {
         if (most >= jobs) return;
@@ -62,6 +63,7 @@ void settle_parallel(Unit& unit) {
     cap_by_memory(unit.parameter("memory_per_job_mib").integer_or(0), "", "recipe");
     for (const resolve::Effect* effect : unit.effects()) {
         cap(effect->build.max_parallel.value_or(jobs), effect->why, effect->author());
+        cap(cores / effect->build.divide_parallel.value_or(1), effect->why, effect->author());
         cap_by_memory(effect->build.memory_per_job_mib.value_or(0), ": " + effect->why, effect->author());
     }
     // Only what the recipe or a rule states overrides --parallel; this is a guess.
