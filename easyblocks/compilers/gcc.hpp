@@ -38,6 +38,13 @@ Decision portable_libraries(Context& context);
 void configure_host_compiler(Step& step);
 void build_host_compiler(Step& step);
 
+// gcc_sysroot.cpp
+
+/// Empty without --sysroot.
+std::string sysroot_option(Context& context);
+/// Edits GCC's source, so that what it links runs on the sysroot's C library.
+void adapt_to_sysroot(Step& step);
+
 // gcc_offload.cpp
 
 Decision offload_targets(Context& context);

@@ -39,6 +39,7 @@ std::string host_options(Step& step, const std::string& prefix, const std::strin
         "--enable-shared=yes --enable-static=yes --enable-threads=posix --enable-plugins",
         step.decide("linker_options").as_text(),
         "--with-local-prefix=" + shell_quote(prefix),  // in place of /usr/local
+        sysroot_option(step),
         stage_options,
         step.text("configopts"),
     });
@@ -110,6 +111,7 @@ Decision portable_libraries(Context& context) {
 
 void configure_host_compiler(Step& step) {
     add_libraries_to_tree(step);
+    adapt_to_sysroot(step);
     if (step.flag("prefer_lib_subdir") && !step.flag("multilib")) {
         step.write(step.start_dir() + "/gcc/config/i386/t-linux64",
                    "MULTILIB_OSDIRNAMES = m64=../lib:../lib64 m32=../lib:../lib32 mx32=../lib:../libx32\n")

@@ -19,6 +19,15 @@ void extract(Step& step) {
         .because("a JDK's archive has read-only files, which a patch or postinstallcmds could not change");
 }
 
+void move_to_sysroot(Step& step) {
+    step.parent();
+    const std::string sysroot = step.setting("sysroot").text_or();
+    if (sysroot.empty() || !step.setting("rpath").truthy() || !step.toolchain().options.rpath) return;
+    step.run(join_words({shell_quote(join_path(step.unit().data_dir, "scripts/move-to-sysroot")), shell_quote(sysroot),
+                         shell_quote(step.install_dir())}))
+        .because("a prebuilt JDK would use the C library of the node, not that of --sysroot");
+}
+
 void module(Step& step) {
     step.parent();
     step.module_variable("JAVA_HOME", step.install_dir());
@@ -43,6 +52,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .extends("PackedBinary")
         .step("amend", amend)
         .step("extract", extract)
+        .step("postproc", move_to_sysroot)
         .step("module", module)
         .step("sanitycheck", sanity_check);
 }

@@ -64,8 +64,22 @@ void check(Step& step) {
     }
 }
 
+void adapt_to_sysroot(Step& step) {
+    const std::string sysroot = replace_all(step.setting("sysroot").text_or(), "\\", "\\\\");
+    if (sysroot.empty()) return;
+    if (version_in(step.version(), "<3.12")) {
+        step.edit("setup.py", R"((?<=['"])(?=/usr/(?:include|lib|local)|/lib(?:64)?['"]))", sysroot)
+            .because("it looks for the system's headers and libraries, which are those of --sysroot");
+    }
+    // The patch for ctypes may have taken the call out.
+    step.edit("Lib/ctypes/util.py", R"((?<=Popen\(\[')(?=/sbin/ldconfig', '-p'))", sysroot)
+        .may_fail()
+        .because("ctypes must find the libraries of --sysroot");
+}
+
 void patch(Step& step) {
     step.parent();
+    adapt_to_sysroot(step);
     if (!step.flag("install_pip")) return;
     step.edit("configure", "(PYTHON_FOR_BUILD=.*-E)'", R"(\1 -s')")
         .may_fail()

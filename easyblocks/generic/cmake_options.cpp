@@ -51,12 +51,14 @@ void add_compilers(Context& context, Definitions& options) {
     if (toolchain_options.pic) {
         options.add("CMAKE_POSITION_INDEPENDENT_CODE", "ON", "the toolchain option pic is set");
     }
-    if (!context.flag("abs_path_compilers")) return;
+    const std::string sysroot = context.setting("sysroot").text_or();
+    if (!sysroot.empty()) options.add("CMAKE_SYSROOT", sysroot, "--sysroot is set");
+    if (!context.flag("abs_path_compilers") && sysroot.empty()) return;
+    const char* why = sysroot.empty() ? "abs_path_compilers is set" : "CMake would take the compiler in --sysroot";
     for (const auto& [variable, language] : {std::pair{"CC", "C"}, {"CXX", "CXX"}, {"F90", "Fortran"}}) {
         const std::string compiler = context.variable(variable).value;
         const std::string path = compiler.empty() ? "" : context.which(compiler).value;
-        if (!path.empty())
-            options.add(std::string("CMAKE_") + language + "_COMPILER", path, "abs_path_compilers is set");
+        if (!path.empty()) options.add(std::string("CMAKE_") + language + "_COMPILER", path, why);
     }
 }
 

@@ -25,6 +25,17 @@ std::string option_line(const std::string& option) {
     return "\"" + replace_all(replace_all(option, "\\", "\\\\"), "\"", "\\\"") + "\"\n";
 }
 
+std::string loader_option(Context& context) {
+    const std::string sysroot = context.setting("sysroot").text_or();
+    if (sysroot.empty()) return "";
+    for (const char* pattern : {"lib64/ld-linux*.so.*", "lib64/ld64.so.*", "lib/ld-linux*.so.*"}) {
+        const Answer<Strings> found = context.glob(sysroot, pattern);
+        if (!found.value.empty()) return option_line("-Wl,-dynamic-linker=" + found.value.front());
+    }
+    context.error("invalid-setting", "--sysroot has no dynamic linker in lib or lib64");
+    return "";
+}
+
 }  // namespace
 
 std::string gcc_folder(Context& context) {
@@ -41,9 +52,12 @@ std::string gcc_folder(Context& context) {
 void point_to_gcc(Step& step, const std::string& prefix) {
     if (!is_on(step, "clang") || version_in(step.version(), "<19")) return;
     const std::string folder = gcc_folder(step);
-    if (folder.empty()) return;
-    std::string text = option_line("--gcc-install-dir=" + folder);
-    if (!is_on(step, "full_llvm")) text += option_line("-L" + gcc_of(step).value().root + "/lib64");
+    std::string text = loader_option(step);
+    if (!folder.empty()) {
+        text += option_line("--gcc-install-dir=" + folder);
+        if (!is_on(step, "full_llvm")) text += option_line("-L" + gcc_of(step).value().root + "/lib64");
+    }
+    if (text.empty()) return;
     for (const std::string compiler : {"clang", "clang++", "flang"}) {
         step.write(join_path(prefix, "bin/" + compiler + ".cfg"), text)
             .because("without it, the compiler takes the system's GCC");

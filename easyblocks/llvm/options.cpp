@@ -62,6 +62,11 @@ void add_compilers(Context& context, const Stage& stage, Options& options) {
     options.set("-DLLVM_HOST_TRIPLE", context.decide("triple").as_text(), "it names the folders of the runtimes");
     if (const auto gcc = gcc_of(context); gcc && version_in(context.version(), "<19"))
         options.set("-DGCC_INSTALL_PREFIX", gcc->root, "Clang must use the toolchain's GCC");
+    if (const std::string sysroot = context.setting("sysroot").text_or(); !sysroot.empty()) {
+        options.set("-DDEFAULT_SYSROOT", sysroot, "--sysroot is set");
+        if (version_in(context.version(), "<19"))
+            context.error("invalid-setting", "--sysroot needs Clang 19 or later, which can be told of its loader");
+    }
     if (stage.number == 1) return;
     const std::string bin = join_path(context.build_dir(), Stage{stage.number - 1}.folder() + "/bin/");
     for (const Entry& language : Dict{{"C", "clang"}, {"CXX", "clang++"}, {"ASM", "clang"}})

@@ -22,14 +22,24 @@ Decision layout(Context& context) {
             "Configure would guess these from the prefix's name and from the system's other Perls"};
 }
 
+Decision sysroot_options(const std::string& sysroot) {
+    Strings libraries;
+    for (const char* subdir : {"lib64", "lib", "usr/lib64", "usr/lib"}) libraries.push_back(join_path(sysroot, subdir));
+    return {join_words({"-Dsysroot=" + shell_quote(sysroot), "-Dlocincpth=" + shell_quote(sysroot + "/usr/include"),
+                        "-Dglibpth=" + shell_quote(join(libraries, " "))}),
+            "--sysroot is set"};
+}
+
 void configure(Step& step) {
     for (const char* name : {"CPATH", "C_INCLUDE_PATH"}) drop_empty_entries(step, name);
     const std::string options = step.text("configopts"), flags = step.variable("CFLAGS").value;
     const bool passes_flags = !contains(options, "-Dccflags") && !flags.empty();
+    const std::string sysroot = step.setting("sysroot").text_or();
     step.run(join_words({step.text("preconfigopts"), "./Configure -de", options,
                          "-Dcc=" + shell_quote(step.variable("CC").value),
                          passes_flags ? "-Dccflags=" + shell_quote(flags) : "", step.decide("layout").as_text(),
-                         step.flag("use_perl_threads") ? "-Dusethreads" : ""}))
+                         step.flag("use_perl_threads") ? "-Dusethreads" : "",
+                         sysroot.empty() ? "" : step.record("sysroot", sysroot_options(sysroot)).as_text()}))
         .id("configure");
 }
 

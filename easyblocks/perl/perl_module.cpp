@@ -28,6 +28,8 @@ void test_by_default(Step& step) {
 }
 
 void configure(Step& step) {
+    if (const std::string sysroot = step.setting("sysroot").text_or(); !sysroot.empty())
+        step.set_variable("OPENSSL_PREFIX", sysroot).because("Net::SSLeay would take the node's OpenSSL");
     step.state() = Value();
     if (step.sources().empty() && !step.is_extension()) step.state() = "";
     const std::string script = build_script(step);

@@ -6,6 +6,18 @@ namespace {
 
 constexpr const char* programs[] = {"ccmake", "cmake", "cpack", "ctest"};
 
+void patch(Step& step) {
+    step.parent();
+    const std::string sysroot = step.setting("sysroot").text_or();
+    if (sysroot.empty()) return;
+    const std::string file = step.start_dir() + "/Modules/Platform/UnixPaths.cmake";
+    const char* why = "this CMake must look for the system's files under --sysroot";
+    step.edit(file, "APPEND CMAKE_SYSTEM_LIBRARY_PATH",
+              "APPEND CMAKE_SYSTEM_LIBRARY_PATH /usr/lib64 /usr/lib /lib64 /lib")
+        .because(why);
+    step.edit(file, R"((?<= )/(?=[a-z ]|$))", replace_all(sysroot, "\\", "\\\\") + "/").because(why);
+}
+
 void configure(Step& step) {
     // configopts is "OPTIONS FOR BOOTSTRAP -- OPTIONS FOR CMAKE".
     const std::string given = " " + step.text("configopts") + " ";
@@ -53,6 +65,7 @@ BLOCKSMITH_PLUGIN(plugin) {
     plugin.easyblock("CMake", "CMake itself, bootstrapped against the libraries that are dependencies")
         .extends("ConfigureMake")
         .parameter("use_openssl", "bool", true, "Let CMake's own copy of curl use OpenSSL")
+        .step("patch", patch)
         .step("configure", configure)
         .step("install", install)
         .step("sanitycheck", sanity_check);

@@ -71,6 +71,13 @@ std::string dependencies(const Module& module) {
     for (const Load& load : module.loads) lua += load_statement(module, load);
     for (const std::string& path : module.opened_paths)
         lua += R"(prepend_path("MODULEPATH", )" + lua_quote(path) + ")\n";
+    for (const std::string& home : module.user_homes) {
+        for (const std::string& path : module.user_paths) {
+            lua += fmt::format("if os.getenv({0}) and isDir({1}) then\n    prepend_path(\"MODULEPATH\", {1})\nend\n",
+                               lua_quote(home),
+                               fmt::format("pathJoin(os.getenv({}), {})", lua_quote(home), lua_quote(path)));
+        }
+    }
     return lua;
 }
 
@@ -117,7 +124,7 @@ std::string lua_quote(std::string_view text) {
 }
 
 std::string to_lua(const Module& module) {
-    Strings parts{description(module), "local root = " + lua_quote(module.root) + "\n",
+    Strings parts{module.header, description(module), "local root = " + lua_quote(module.root) + "\n",
                   module.family.empty() ? "" : "conflict(" + lua_quote(module.family) + ")\n"};
     if (!module.extensions.empty()) {
         parts.push_back("if convertToCanonical(LmodVersion()) >= convertToCanonical(\"8.2.8\") then\n    extensions(" +

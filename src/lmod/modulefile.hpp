@@ -37,13 +37,16 @@ struct HelpSection {
 struct Module {
     std::string family;  ///< its name without the version: it refuses to replace another of these; may be empty
     std::string root;
+    std::string header;  ///< code that comes before all else
     std::vector<HelpSection> help;
     Strings whatis;
     Strings extensions;    ///< name/version
     Strings module_paths;  ///< added to MODULEPATH before the loads
     Strings trees;         ///< hierarchies in which loads name a module in full
     std::vector<Load> loads;
-    Strings opened_paths;             ///< added after them: the levels of a hierarchy that it opens
+    Strings opened_paths;  ///< added after them: the levels of a hierarchy that it opens
+    Strings user_homes;    ///< variables; under each, those of `user_paths` that exist are added last
+    Strings user_paths;
     bool unloads_first = false;       ///< unload the dependencies before loading them
     bool keeps_dependencies = false;  ///< they stay loaded when this one is unloaded
     std::vector<SearchPath> paths;

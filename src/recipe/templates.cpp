@@ -239,7 +239,7 @@ Templates templates_of(const Dict& parameters, const TemplateContext& context) {
     templates.append("arch", context.arch);
     templates.append("rpath_enabled", context.rpath ? "true" : "false");
     templates.append("sysroot", context.sysroot);
-    templates.append("software_commit", "");
+    templates.append("software_commit", context.software_commit);
     if (!context.module_name.empty()) templates.append("module_name", context.module_name);
     for (const auto& [name, version] : context.dependencies) add_dependency(templates, name, version);
     add_capabilities(templates, cuda_lists, context.cuda_compute_capabilities, parameters);

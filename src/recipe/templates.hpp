@@ -17,6 +17,7 @@ struct TemplateContext {
     Strings amdgcn_capabilities;        ///< if empty, the recipe's own
     std::string module_name;
     std::string sysroot;
+    std::string software_commit;
     bool rpath = true;
 };
 

@@ -11,7 +11,9 @@ struct ExtensionOptions {
 }  // namespace
 
 void add_header_folder(Step& step, std::string_view folder, std::string_view why) {
-    const bool uses_cpath = step.parameter("module_search_path_headers").text_or("cpath") == "cpath";
+    const std::string own = step.text("module_search_path_headers");
+    const bool uses_cpath =
+        (own.empty() ? step.setting("module-search-path-headers").text_or("cpath") : own) == "cpath";
     const Strings variables =
         uses_cpath ? Strings{"CPATH"} : Strings{"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"};
     for (const std::string& variable : variables) step.module_path(variable, folder).because(why);

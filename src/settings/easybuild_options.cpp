@@ -71,7 +71,8 @@ void assign_ours(Settings& settings, const EasyBuildOption& option, GivenSetting
         const SettingSpec::Kind kind = spec.kind;
         // --disable-force must not undo --rebuild.
         if (name != option.name && text == "false") continue;
-        if (text.empty() && (kind == SettingSpec::Kind::path || kind == SettingSpec::Kind::count)) {
+        const bool is_unset = text.empty() || contains(option.anyway, text);
+        if (is_unset && (kind == SettingSpec::Kind::path || kind == SettingSpec::Kind::count)) {
             settings.reset(spec);
             continue;
         }

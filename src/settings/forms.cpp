@@ -18,7 +18,9 @@ struct Choice {
 constexpr Choice choices[] = {
     {setting::color, "auto always never"},
     {setting::detect_loaded_modules, "error warn ignore purge unload"},
-    {setting::module_naming_scheme, "EasyBuildMNS HierarchicalMNS", true},
+    {setting::module_search_path_headers, "cpath include_paths"},
+    {setting::prefer_python_search_path, "PYTHONPATH EBPYTHONPREFIXES"},
+    {setting::repository, "FileRepository GitRepository HgRepository SvnRepository"},
     {setting::default_opt_level, "noopt lowopt defaultopt opt", true},
     {setting::search_path_cpp_headers, "flags cpath include_paths", true},
     {setting::search_path_linker, "flags library_path", true},
@@ -48,6 +50,8 @@ std::string alternatives_text(Strings words) {
 std::string unmet_form(SettingKey key, std::string_view text) {
     if (key == setting::subdir_software || key == setting::subdir_modules || key == setting::suffix_modules_path) {
         if (text.starts_with('/') || contains(split(text, '/'), "..")) return "a relative path without ..";
+    } else if (key == setting::subdir_user_modules) {
+        if (text.starts_with('/')) return "a path relative to a user's home";
     } else if (key == setting::umask) {
         if (text.size() == 4 && text[0] == '0') text.remove_prefix(1);
         const bool is_mask = text.size() == 3 && text.find_first_not_of("01234567") == std::string_view::npos;

@@ -12,11 +12,12 @@ std::string Place::state_stem() const {
 
 Place place_of(const Settings& settings, const std::string& install_subdir, const std::string& module,
                const std::string& module_class) {
-    const bool has_link = !module_class.empty() && module_class != "all";
+    std::string link = join_path(join_path(settings.modules_path(), module_class), module + ".lua");
+    // Without all/, a class would lie among the modules, and Lmod would list each a second time.
+    const bool is_among_modules = settings.all_modules_path() == settings.modules_path() && !is_symlink(link);
+    if (module_class.empty() || module_class == "all" || is_among_modules) link.clear();
     return {settings.software_path(), join_path(settings.software_path(), install_subdir),
-            join_path(settings.all_modules_path(), module + ".lua"),
-            has_link ? join_path(join_path(settings.modules_path(), module_class), module + ".lua") : "",
-            settings[setting::locks_dir]};
+            join_path(settings.all_modules_path(), module + ".lua"), std::move(link), settings[setting::locks_dir]};
 }
 
 bool is_install(const std::string& folder) {

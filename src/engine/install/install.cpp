@@ -1,4 +1,5 @@
 #include "engine/executors/real_executor.hpp"
+#include "engine/install/archiving.hpp"
 #include "engine/install/attempt.hpp"
 #include "engine/install/explain.hpp"
 #include "engine/install/kept_access.hpp"
@@ -17,6 +18,8 @@
 #include "store/record.hpp"
 #include "store/unfinished.hpp"
 #include "system/signals.hpp"
+
+#include <blocksmith/json.hpp>
 
 #include <fcntl.h>
 
@@ -239,6 +242,8 @@ private:
             selection_.backs_up_previous ? base_name(layout_.place.install_dir) + "." + time_stamp() : ""));
         store::seal(layout_.place, job_.settings, access);
         for (const std::string& warning : store::warnings_of_remains(layout_.place)) say(warning);
+        if (const auto failure = catch_error([&] { archive_recipe(job_, layout_.place); }))
+            say("warning: the recipe is not archived: " + failure->message);
         if (selection_.mode == Mode::add_extensions) result_.outcome = report::Outcome::extended;
     }
 

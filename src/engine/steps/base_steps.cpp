@@ -97,6 +97,9 @@ Actions apply_patches(Unit& unit, bool after_install) {
 
 std::string shebang_starter(const Unit& unit) {
     std::string starter(trim(unit.session.settings[setting::env_for_shebang]));
+    const std::string sysroot = unit.session.settings[setting::sysroot];
+    if (!sysroot.empty() && starter.starts_with('/') && !is_within(starter, sysroot))
+        starter = join_path(sysroot, starter.substr(1));
     const std::string program = starter.substr(0, starter.find(' '));
     if (!program.starts_with('/') || !is_executable(program))
         unit.error("invalid-setting", "--env-for-shebang: " + program + " is not a program's path");

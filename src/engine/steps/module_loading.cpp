@@ -80,6 +80,7 @@ Actions load_dependencies(Unit& package) {
         if (!dependency.filtered) modules.push_back(name_to_load(dependency));
     }
     append(modules, session.toolchain.modules);
+    append(modules, session.settings[setting::extra_modules]);
     if (modules.empty()) return {};
     for (const auto* list : {&session.round().build_dependencies, &session.package.dependencies}) {
         for (const std::string& tree : trees_of_shadowed(session, *list)) paths.insert(paths.begin(), tree);

@@ -18,9 +18,11 @@ namespace {
 using action::Contents;
 
 constexpr std::string_view headers_alias = "CPP_HEADERS";
+constexpr const char* site_packages = "lib/python[0-9]*.[0-9]*/site-packages";
 
 Strings header_variables(Unit& unit) {
-    const std::string style = unit.parameter("module_search_path_headers").text_or("cpath");
+    const std::string style = unit.parameter("module_search_path_headers")
+                                  .text_or(unit.session.settings[setting::module_search_path_headers]);
     if (style == "include_paths") return {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"};
     if (style != "cpath") {
         unit.error("invalid-parameter", "module_search_path_headers must be cpath or include_paths",
@@ -107,10 +109,29 @@ void add_loads(Unit& unit, lmod::Module& module) {
     resolve::Dependencies loaded = package.dependencies;
     std::copy_n(first.build_dependencies.begin(), first.multi_count, std::back_inserter(loaded));
     module.trees = trees_of_shadowed(unit.session, loaded);
-    if (!package.opened_level.empty())
-        module.opened_paths = {join_path(unit.session.settings.all_modules_path(), package.opened_level)};
+    const Settings& settings = unit.session.settings;
+    for (const std::string& level : package.placement.opened_levels)
+        module.opened_paths.push_back(join_path(settings.all_modules_path(), level));
+    if (settings.has(setting::subdir_user_modules)) {
+        const std::string tree =
+            join_path(settings[setting::subdir_user_modules], settings[setting::suffix_modules_path]);
+        module.user_homes = settings[setting::envvars_user_modules];
+        for (const std::string& level : package.placement.user_levels)
+            module.user_paths.push_back(join_path(tree, level));
+    }
     module.unloads_first = unit.parameter("moduleforceunload").truthy();
     module.keeps_dependencies = unit.parameter("module_depends_on") == false;
+}
+
+// Only the Python of a module reads EBPYTHONPREFIXES.
+bool prefers_python_prefixes(const Unit& unit) {
+    const Session& session = unit.session;
+    const auto is_python = [](const resolve::Dependency& each) { return each.name == "Python" && !each.filtered; };
+    if (session.settings[setting::prefer_python_search_path] != "EBPYTHONPREFIXES" ||
+        std::ranges::none_of(session.package.dependencies, is_python))
+        return false;
+    const std::optional<Strings> found = session.executor.ask(look::Glob{session.install_dir, site_packages});
+    return !found || !found->empty();
 }
 
 Strings message_of(Unit& unit, const char* parameter) {
@@ -147,6 +168,9 @@ lmod::Module describe_module(Unit& package, const Actions& actions) {
     };
     for (const Action& action : actions) std::visit(add, action.kind);
     if (thread_limit) module.lua.push_back(thread_limits_lua(package.session, *thread_limit));
+    const Settings& settings = package.session.settings;
+    if (settings.has(setting::modules_header)) module.header = read_file(settings[setting::modules_header]);
+    if (settings.has(setting::modules_footer)) module.lua.push_back(read_file(settings[setting::modules_footer]));
     append(module.lua, message_of(package, "modluafooter"));
 
     apply_site_policy(package.session.job, module);
@@ -187,10 +211,10 @@ Actions base_module_actions(Unit& unit) {
     // An interpreter finds its own packages, and must not force them on other interpreters.
     const bool has_python = unit.session.executor.ask(look::FileType{{root + "/bin/python"}}) > look::PathType::none;
     if (!has_python && unit.name != "Python") {
-        if (recipe::core::multi_deps(unit.parameters).entries().contains("Python")) {
+        if (recipe::core::multi_deps(unit.parameters).entries().contains("Python") || prefers_python_prefixes(unit)) {
             actions.push_back(path_action("EBPYTHONPREFIXES", ""));
         } else {
-            actions.push_back(path_action("PYTHONPATH", "lib/python[0-9]*.[0-9]*/site-packages", Contents::nothing));
+            actions.push_back(path_action("PYTHONPATH", site_packages, Contents::nothing));
         }
     }
     const std::string suffix = lmod::variable_suffix(unit.name);

@@ -112,6 +112,40 @@ Action library_check(Unit& package, const Actions& checks) {
     return {.kind = std::move(check), .always = true};
 }
 
+void add_device_code_check(Unit& package, Actions& actions) {
+    const Session& session = package.session;
+    const Settings& settings = session.settings;
+    const std::string capabilities = package.templates["cuda_compute_capabilities"].text_or();
+    if (!settings[setting::cuda_sanity_check_error_on_failed_checks] || capabilities.empty() ||
+        !session.dependency("CUDA"))
+        return;
+    Strings words{session.resources.installation.data("configs/scripts/cuda-device-code")};
+    if (settings[setting::cuda_sanity_check_strict]) words.emplace_back("--strict");
+    if (settings[setting::cuda_sanity_check_accept_missing_ptx]) words.emplace_back("--accept-missing-ptx");
+    if (settings[setting::cuda_sanity_check_accept_ptx_as_devcode]) words.emplace_back("--accept-ptx-as-devcode");
+    for (const std::string& file : package.parameter("cuda_sanity_ignore_files").texts())
+        words.push_back("--ignore=" + file);
+    const Strings directories = package.parameter("bin_lib_subdirs").texts();
+    append(words, {session.install_dir, capabilities});
+    append(words, directories.empty() ? Strings{"bin", "lib", "lib64"} : directories);
+    for (std::string& word : words) word = shell_quote(word);
+    actions.push_back({.kind = action::Run{{join(words, " ")}},
+                       .why = "--cuda-sanity-check-error-on-failed-checks is set",
+                       .always = true});
+}
+
+void add_fortran_module_check(Unit& package, Actions& actions) {
+    const Session& session = package.session;
+    if (!session.settings[setting::fail_on_mod_files_gcccore] || session.package.toolchain.name != "GCCcore" ||
+        package.parameter("skip_mod_files_sanity_check").truthy())
+        return;
+    const std::string command =
+        "! find " + shell_quote(session.install_dir) + " -name '*.mod' ! -name go.mod ! -type d | grep .";
+    actions.push_back({.kind = action::Run{{command}},
+                       .why = "other compilers load GCCcore's modules too, and cannot read its Fortran .mod files",
+                       .always = true});
+}
+
 }  // namespace
 
 Strings alternatives_in(const Value& item) {
@@ -138,6 +172,8 @@ void add_recipe_checks(Unit& unit, Actions& actions) {
     if (unit.kind == UnitKind::extension) add_extension_check(unit, actions);
     if (unit.parent) return;
     actions.push_back(library_check(unit, actions));
+    add_device_code_check(unit, actions);
+    add_fortran_module_check(unit, actions);
     // Many packages keep the options of configure, or the environment, in what they install.
     const Strings secrets = secrets_banned_from_install(unit.session.job, unit.session.resources.environment);
     if (!secrets.empty()) actions.push_back({.kind = action::ExpectNoSecrets{secrets}, .always = true});
