@@ -27,6 +27,10 @@ std::string text_of(const std::string& path) {
     return is_file(path) ? try_read_file(path).value_or("") : "";
 }
 
+bool is_python_easyblock(const std::string& file) {
+    return file.ends_with(".py") && contains(to_lower(file), "easyblocks/") && base_name(file) != "__init__.py";
+}
+
 bool is_plugin(const std::string& path) {
     return path.ends_with(".so") || (is_source(path) && contains(text_of(path), "BLOCKSMITH_PLUGIN"));
 }
@@ -103,10 +107,11 @@ Strings users_of(const std::string& file, const Tree& tree, const Strings& recip
 }
 
 /// What a setting names, with folders and patterns opened.
-Strings files_at(const std::string& place) {
+Strings files_at(const std::string& place, Role role = Role::other) {
     if (!is_directory(place)) return path_exists(place) ? Strings{place} : glob_paths("", place);
     Strings files = glob_paths(place, "*");
-    std::erase_if(files, [](const std::string& file) {
+    std::erase_if(files, [&](const std::string& file) {
+        if (file.ends_with(".py")) return role != Role::easyblock;
         return !to_lower(file).ends_with(".toml") && !file.ends_with(".so") && !is_source(file);
     });
     return files;
@@ -123,7 +128,7 @@ Strings overlay(const Strings& places, Role role, const Revision& revision, cons
     }
     Strings result;
     for (const std::string& place : places) {
-        Strings files = files_at(place);
+        Strings files = files_at(place, role);
         const bool loses_some =
             std::erase_if(files, [&](const std::string& file) { return contains(replaced, stem_of(file)); }) > 0;
         append(result, loses_some ? files : Strings{place});
@@ -132,8 +137,9 @@ Strings overlay(const Strings& places, Role role, const Revision& revision, cons
         }
     }
     for (const std::string& file : with_role(tree, role)) {
-        const bool is_lacking =
-            taken && !contains(*taken, stem_of(file)) && !contains(*taken, base_name(parent_path(file)) + "/");
+        // One in Python would send its packages to EasyBuild, which the site has to ask for.
+        const bool is_lacking = taken && !is_python_easyblock(file) && !contains(*taken, stem_of(file)) &&
+                                !contains(*taken, base_name(parent_path(file)) + "/");
         if (is_lacking || is_edited(revision, file)) result.push_back(loadable(tree, file));
     }
     return result;
@@ -148,6 +154,7 @@ Role role_of(const std::string& folder, const std::string& file) {
     static const Pattern recipe_key(R"(^\s*(version|toolchain|homepage)\s*=)");
     if (aside.found_in(file)) return Role::other;
     if (to_lower(file).ends_with(".eb")) return Role::recipe;
+    if (is_python_easyblock(file)) return Role::easyblock;
     const std::string path = join_path(folder, file);
     if (is_plugin(path)) return base_name(parent_path(file)) == "hooks" ? Role::hook : Role::easyblock;
     if (!to_lower(file).ends_with(".toml")) return Role::other;

@@ -16,7 +16,7 @@ Role role_of(const std::string& folder, const std::string& file);
 Strings recipes_in(const Tree& tree);
 /// The recipes that the revision adds or edits, and those beside an edited file that they use, such as a patch.
 Strings edited_recipes(const Revision& revision);
-/// The plugins of its head or base that are edited, or include an edited file.
+/// The plugins and Python easyblocks of its head or base that are edited, or include an edited file.
 Strings edited_easyblocks(const Revision& revision, const Tree& tree);
 bool edits_hooks(const Revision& revision);
 /// Edited files that are none of these.

@@ -55,8 +55,8 @@ Git::Git(std::string folder, Environment environment)
     environment_ = sources::git_environment(std::move(environment_));
 }
 
-std::string Git::run(const Strings& arguments, const Environment& more) const {
-    Command command{{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, more, folder_};
+std::string Git::run(const Strings& arguments, const Environment& more, const std::string& input) const {
+    Command command{{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, more, folder_, input};
     append(command.arguments, arguments);
     command.environment.insert(environment_.begin(), environment_.end());
     Captured result = capture_command(command, max_git_output);
@@ -80,7 +80,7 @@ std::optional<std::string> Git::try_run(const Strings& arguments) const {
 Strings Git::list(const Strings& arguments) const {
     Strings items = split(run(arguments), '\0');
     std::erase(items, "");
-    std::ranges::sort(items);
+    if (!std::ranges::is_sorted(items)) std::ranges::sort(items);
     return items;
 }
 
@@ -107,11 +107,30 @@ Tree Git::tree_of(const std::string& commit) const {
 Revision Git::check_out(const report::Change& change) const {
     Tree head = tree_of(change.commit);
     if (change.base.empty()) return {change, head, {}, head.files};
-    return {change, std::move(head), tree_of(change.base),
-            list({"diff-tree", "-r", "-z", "--name-only", "--no-renames", change.base, change.commit})};
+    return {change, std::move(head), tree_of(change.base), changed_files(change)};
 }
 
-Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& commit, const std::string& git_url) {
+Strings Git::changed_files(const report::Change& change) const {
+    return list({"diff-tree", "-r", "-z", "--name-only", "--no-renames", change.base, change.commit});
+}
+
+Revision Git::check_out_part(const report::Change& change, const FileChoice& choose) const {
+    const Strings files = choose(list({"ls-tree", "-r", "-z", "--name-only", "--full-tree", change.commit}));
+    const std::string names = join(files, std::string(1, '\0'));
+    // It has the form of a commit's id, by which the files are known to be a forge's.
+    const std::string key = sha256_of_text(change.commit + names);
+    std::string folder = shared_checkout(environment_, key, [&](const std::string& draft) {
+        const TemporaryDirectory scratch(parent_path(draft));
+        const Environment index{{"GIT_INDEX_FILE", scratch / "index"}};
+        make_directories(draft);
+        run({"read-tree", change.commit}, index);
+        run({"-c", "core.autocrlf=false", "--work-tree=" + draft, "checkout-index", "-z", "--stdin"}, index, names);
+    });
+    return {change, {std::move(folder), files}, {}, change.base.empty() ? files : changed_files(change)};
+}
+
+Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& commit, const std::string& git_url,
+                        const FileChoice& choose) {
     if (!commit.empty() && !is_commit_id(commit))
         throw Error::input("--from-commit needs a commit's full id, not '" + commit + "'");
     const PullRequest request = number > 0 ? look_up(forge, number) : PullRequest();
@@ -119,6 +138,9 @@ Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& co
     if (!is_commit_id(change.commit))
         throw Error::failure("the forge names no commit for pull request " + std::to_string(number));
     std::string url = git_url.empty() ? request.clone_url : git_url;
+    // Without a token GitHub answers 60 questions an hour, and a stack may name more commits than that.
+    if (url.empty() && forge.api().options().url == setting::github_api_url->fallback)
+        url = "https://github.com/" + forge.repo() + ".git";
     if (url.empty()) url = forge.project().clone_url;
     if (is_directory(url)) url = absolute_path(url);
 
@@ -141,7 +163,7 @@ Revision fetch_revision(Forge& forge, std::int64_t number, const std::string& co
         obtain(git, url, target, branch);
         change.base = git.try_run({"merge-base", target, change.commit}).value_or("");
     }
-    return git.check_out(change);
+    return choose ? git.check_out_part(change, choose) : git.check_out(change);
 }
 
 }  // namespace blocksmith::forge

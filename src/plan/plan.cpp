@@ -1,6 +1,7 @@
 #include "plan/plan.hpp"
 
 #include "plan/conflicts.hpp"
+#include "system/errors.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
 
@@ -76,17 +77,26 @@ public:
         for (request_ = 0; request_ < requests_.size(); ++request_) {
             rebuilds_ = rebuilds_ || options().rebuild;
             for (const std::string& operand : requests_[request_].operands) {
-                named.push_back(resolver().kept(resolver().finder().locate(operand), resolver().options().hidden));
-                add_request(named.back());
+                errors_.attempt([&] {
+                    PackagePointer package =
+                        resolver().kept(resolver().finder().locate(operand), resolver().options().hidden);
+                    add_request(package);
+                    named.push_back(std::move(package));
+                });
             }
         }
         request_ = 0;
-        for (const PackagePointer& package : named) visit(package);
+        // After a cycle there is no graph to judge.
+        if (!errors_.attempt([&] {
+                for (const PackagePointer& package : named) visit(package);
+            }))
+            errors_.throw_if_any();
 
-        if (!checking()) report_missing();
-        require_robot();
-        check_install_folders();
+        if (!checking()) errors_.attempt([&] { report_missing(); });
+        if (errors_.empty()) require_robot();
+        errors_.attempt([&] { check_install_folders(); });
         for (const Conflict& conflict : find_conflicts(plan_, resolver().modules())) report(conflict);
+        errors_.throw_if_any();
         return std::move(plan_);
     }
 
@@ -142,8 +152,10 @@ private:
         node.build = !installed || (node.requested && options().rebuild);
 
         enter(*node.package);
-        if (node.build && !checking()) refuse_errors(*node.package);
-        node.build || listing() ? link(node) : link_installed(node);
+        const bool is_refused = node.build && !checking() && has_error(node.package->findings);
+        // What such a recipe needs may be misnamed for the same cause.
+        if (is_refused) keep_errors(*node.package);
+        if (!is_refused) node.build || listing() ? link(node) : link_installed(node);
         path_.pop_back();
 
         if (installed && options().changes) node.changes = options().changes(*node.package);
@@ -152,9 +164,9 @@ private:
         return add(std::move(node));
     }
 
-    static void refuse_errors(const Package& package) {
+    void keep_errors(const Package& package) {
         for (const Finding& finding : package.findings) {
-            if (finding.severity == Severity::error) throw Error::input(finding.message, finding.position);
+            if (finding.severity == Severity::error) errors_.add(Error::input(finding.message, finding.position));
         }
     }
 
@@ -213,15 +225,19 @@ private:
             link_installed(node);
             return add(std::move(node));
         }
-        missing_.push_back({dependency, owner.package});
+        if (!refused_.contains(dependency.file)) missing_.push_back({dependency, owner.package});
         return std::nullopt;
     }
 
     PackagePointer recipe_for(const Dependency& dependency, bool installed, const Node& owner) {
         if (dependency.file.empty() || (installed && !listing())) return nullptr;
-        if (!installed && owner.build && !checking()) return resolver().package_of(dependency);
-        // Nothing is built from this recipe, so a mistake in it stops nothing.
         PackagePointer package;
+        if (!installed && owner.build && !checking()) {
+            if (!errors_.attempt([&] { package = resolver().package_of(dependency); }))
+                refused_.insert(dependency.file);
+            return package;
+        }
+        // Nothing is built from this recipe, so a mistake in it stops nothing.
         const auto error = catch_error([&] { package = resolver().package_of(dependency); });
         if (error && unreadable_.insert(dependency.file).second)
             plan_.findings.push_back({Severity::warning, "unreadable-dependency", error->message, error->position});
@@ -302,10 +318,12 @@ private:
         const Position position{node.package->recipe.file};
         const bool is_error = node.build && conflict.certain && !waived;
         if (is_error && !checking()) {
-            throw Error::input(message, position)
-                .with_context(first)
-                .with_context(second)
-                .with_suggestion("make the versions agree, or go on with --waive=version-conflict");
+            // What loads that module has the same conflict, and one mention is enough.
+            if (!conflicts_.insert(conflict.first.back() + " " + conflict.second.back()).second) return;
+            return errors_.add(Error::input(message, position)
+                                   .with_context(first)
+                                   .with_context(second)
+                                   .with_suggestion("make the versions agree, or go on with --waive=version-conflict"));
         }
         plan_.findings.push_back({is_error ? Severity::error
                                   : waived ? Severity::note
@@ -322,6 +340,9 @@ private:
     std::unordered_map<std::string, PackagePointer> requested_;
     std::unordered_map<std::string, PackagePointer> renames_;
     std::set<std::string> unreadable_;
+    std::set<std::string> refused_;  ///< unreadable, and needed
+    std::set<std::string> conflicts_;
+    Errors errors_;
     std::vector<Missing> missing_;
     Strings path_;
 };
@@ -331,7 +352,9 @@ private:
 Options options_from(const Settings& settings, Options::Purpose purpose) {
     const bool revisits = settings[setting::rebuild] || settings[setting::skip] || settings[setting::module_only] ||
                           settings[setting::sanity_check_only];
-    return {purpose, settings[setting::robot], revisits, settings[setting::waive]};
+    // The commit is one package's, and must not get into the recipes of others.
+    const bool robot = settings[setting::robot] && !settings.has(setting::software_commit);
+    return {purpose, robot, revisits, settings[setting::waive]};
 }
 
 Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options) {

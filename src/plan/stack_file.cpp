@@ -16,8 +16,8 @@ class Reader {
     using Node = blocksmith::Node;  // not the plan's
 
 public:
-    Reader(const std::string& path, const Settings& settings, const Installation& installation)
-        : document_(read_yaml(path)), settings_(settings), installation_(installation) {}
+    Reader(const std::string& path, const Settings& settings, const Installation& installation, Errors& errors)
+        : document_(read_yaml(path)), settings_(settings), installation_(installation), errors_(errors) {}
 
     StackFile read() {
         const Node* list = document_.root.is_table() ? document_.root.find("easyconfigs") : nullptr;
@@ -39,7 +39,7 @@ public:
                      (is_options ? "; give it on the command line, or in an entry's options" : ""),
                  document_.position_of_key(other)});
         }
-        for (const Node& item : list->children) stack_.entries.push_back(entry_of(item));
+        for (const Node& item : list->children) errors_.attempt([&] { stack_.entries.push_back(entry_of(item)); });
         return std::move(stack_);
     }
 
@@ -70,7 +70,8 @@ private:
                     .with_suggestion("an entry has only 'options', and each option goes under that");
             }
             if (!part.is_table() && !is_none(part)) throw wrong(part, "'options' must be lines of 'name: value'");
-            for (const Node& option : part.children) apply(option, entry.settings);
+            for (const Node& option : part.children)
+                errors_.attempt([&] { entry.settings = with(option, entry.settings); });
         }
         check_own_waivers(entry);
         return entry;
@@ -100,10 +101,10 @@ private:
         return spec && spec->kind == SettingSpec::Kind::repeated ? items : Strings{join(items, ",")};
     }
 
-    void apply(const Node& option, Settings& settings) {
+    Settings with(const Node& option, const Settings& before) {
         const Position position = document_.position_of_key(option);
         const std::string origin = entry_origin + position.text();
-        const Settings before = settings;
+        Settings settings = before;
         for (const std::string& value : values_of(option)) {
             for (Finding& finding :
                  assign_easybuild_option(settings, installation_, option.key, value, origin, position))
@@ -114,11 +115,13 @@ private:
             throw wrong(option, "the option '" + option.key + "' holds for a whole run, and cannot differ by entry")
                 .with_suggestion("give --" + key->name + " on the command line");
         }
+        return settings;
     }
 
     Document document_;
     const Settings& settings_;
     const Installation& installation_;
+    Errors& errors_;
     StackFile stack_;
 };
 
@@ -129,8 +132,9 @@ bool is_stack_file(std::string_view path) {
     return name.ends_with(".yml") || name.ends_with(".yaml");
 }
 
-StackFile read_stack_file(const std::string& path, const Settings& settings, const Installation& installation) {
-    return Reader(path, settings, installation).read();
+StackFile read_stack_file(const std::string& path, const Settings& settings, const Installation& installation,
+                          Errors& errors) {
+    return Reader(path, settings, installation, errors).read();
 }
 
 bool is_from_entry(const Settings& settings, std::string_view name) {

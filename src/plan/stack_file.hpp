@@ -2,7 +2,7 @@
 
 #include "settings/installation.hpp"
 #include "settings/settings.hpp"
-#include "system/finding.hpp"
+#include "system/errors.hpp"
 
 namespace blocksmith::plan {
 
@@ -19,9 +19,10 @@ struct StackFile {
 
 /// Whether it ends in .yml or .yaml.
 bool is_stack_file(std::string_view path);
-/// Reads EasyBuild's easystack format. Throws an input error with the place, also for an option that we lack or that
-/// holds for a whole run.
-StackFile read_stack_file(const std::string& path, const Settings& settings, const Installation& installation);
+/// Reads EasyBuild's easystack format. Throws an input error for a file that is none. A wrong entry or option, also
+/// one that we lack or that holds for a whole run, goes to `errors` and is left out.
+StackFile read_stack_file(const std::string& path, const Settings& settings, const Installation& installation,
+                          Errors& errors);
 /// Whether an entry's option gave the setting its value.
 bool is_from_entry(const Settings& settings, std::string_view name);
 

@@ -11,6 +11,7 @@ namespace blocksmith {
 namespace {
 
 constexpr int max_reference_depth = 10;
+constexpr int max_wrong_lines = 10;  ///< then it is another kind of file
 constexpr std::size_t max_references = 100'000;
 constexpr std::size_t max_value_bytes = 1 << 20;
 
@@ -34,11 +35,12 @@ std::string option_name(const Line& line) {
 }
 
 /// `unknown_sections` gets their headers.
-void read_lines(const std::string& file, std::vector<Line>& lines, std::vector<Line>& unknown_sections) {
+void read_lines(const std::string& file, std::vector<Line>& lines, std::vector<Line>& unknown_sections,
+                Errors& errors) {
     std::map<std::pair<std::string, std::string>, int> seen;
     std::string section;
     std::size_t key_indent = std::string::npos;
-    int number = 0;
+    int number = 0, wrong_lines = 0;
     for (const std::string& raw : split(read_text_file(file), '\n')) {
         ++number;
         const std::string text(trim_all_spaces(raw));
@@ -53,13 +55,15 @@ void read_lines(const std::string& file, std::vector<Line>& lines, std::vector<L
             key_indent = std::string::npos;
             if (!contains(known_sections(), section)) unknown_sections.push_back({section, "", "", here});
         } else if (sign == std::string::npos || sign == 0) {
-            throw Error::input("expected NAME = VALUE, or [SECTION]", here);
+            errors.add(Error::input("expected NAME = VALUE, or [SECTION]", here));
+            if (++wrong_lines == max_wrong_lines) return;
         } else if (section.empty()) {
             throw Error::input("a setting must follow a section such as [config]", here);
         } else {
             const std::string key(trim_all_spaces(text.substr(0, sign)));
             if (const auto [first, is_new] = seen.try_emplace({section, key}, number); !is_new)
-                throw Error::input("'" + key + "' is already set in line " + std::to_string(first->second), here);
+                errors.add(Error::input(
+                    join_words({"'" + key + "' is already set in line", std::to_string(first->second)}), here));
             lines.push_back({section, key, std::string(trim_all_spaces(text.substr(sign + 1))), here});
             key_indent = indent;
         }
@@ -151,9 +155,10 @@ private:
 }  // namespace
 
 GivenSettings read_easybuild_files(const Strings& files, const Dict& constants,
-                                   const std::function<bool(const std::string& option)>& counts, Findings& findings) {
+                                   const std::function<bool(const std::string& option)>& counts, Findings& findings,
+                                   Errors& errors) {
     std::vector<Line> lines, unknown_sections;
-    for (const std::string& file : files) read_lines(file, lines, unknown_sections);
+    for (const std::string& file : files) errors.attempt([&] { read_lines(file, lines, unknown_sections, errors); });
     for (const Line& header : unknown_sections) findings.push_back(judge_section(header, lines, counts));
     References references(lines, constants);
     // What a section sets wins over [DEFAULT].
@@ -163,7 +168,9 @@ GivenSettings read_easybuild_files(const Strings& files, const Dict& constants,
         const bool is_constant = line.section == "DEFAULT" && line.key == to_upper(line.key);
         if (is_constant || !contains(known_sections(), line.section)) continue;
         report_look_alikes(line, counts(option_name(line)) ? Severity::error : Severity::warning, findings);
-        given.push_back(given_in_file(option_name(line), trim(references.expand(line, line.value)), line.position));
+        errors.attempt([&] {
+            given.push_back(given_in_file(option_name(line), trim(references.expand(line, line.value)), line.position));
+        });
     }
     return given;
 }

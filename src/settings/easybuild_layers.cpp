@@ -67,10 +67,13 @@ void EasyBuildLayers::apply_site(const Strings& files, const Environment& enviro
         return option && option->kind != OptionKind::cosmetic && option->kind != OptionKind::detail &&
                !is_left_out(option->name) && !has_setting(variables, option->name);
     };
-    if (!files.empty())
-        given = read_easybuild_files(files, file_constants(settings, environment), counts, configuration_.findings);
-    given.insert(given.end(), variables.begin(), variables.end());
-    for (GivenSetting& each : given) each = options().normalized(each);
+    GivenSettings written;
+    if (!files.empty()) {
+        written = read_easybuild_files(files, file_constants(settings, environment), counts, configuration_.findings,
+                                       errors_);
+    }
+    append(written, variables);
+    for (const GivenSetting& each : written) errors_.attempt([&] { given.push_back(options().normalized(each)); });
     std::erase_if(given, [&](const GivenSetting& each) { return is_left_out(each.name); });
     apply(given);
     for (const GivenSetting& variable : passed_over) {
@@ -97,7 +100,8 @@ void EasyBuildLayers::apply(const GivenSettings& given) {
                 configuration_.eb_options.erase(each->name);
             continue;
         }
-        Findings findings = options().apply(configuration_.settings, *each);
+        Findings findings;
+        errors_.attempt([&] { findings = options().apply(configuration_.settings, *each); });
         if (!contains(ignored, each->name)) append(configuration_.findings, std::move(findings));
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "settings/settings.hpp"
-#include "system/error.hpp"
+#include "system/errors.hpp"
 
 namespace blocksmith {
 
@@ -20,8 +20,8 @@ std::string origin_remark(const GivenSetting& given);
 /// Settings::assign, with the place in its errors.
 void assign_given(Settings& settings, const GivenSetting& given);
 
-/// Reads a settings file of ours. Its relative paths start at its folder. Throws an input error with the place.
-GivenSettings read_settings_file(const std::string& file);
+/// Reads a settings file of ours. Its relative paths start at its folder. Wrong settings go to `errors`.
+GivenSettings read_settings_file(const std::string& file, Errors& errors);
 /// PREFIX_ROBOT_PATHS=x as robot-paths, for each variable with that prefix.
 GivenSettings given_in_variables(const Environment& environment, std::string_view prefix);
 /// "did you mean 'PREFIX_NAME'?" for a variable, and the same with the plain name elsewhere. Empty if none is near.

@@ -39,7 +39,7 @@ struct Files {
     Strings easybuild;
 };
 
-Files find_files(const GivenSettings& outside_files, const Environment& environment) {
+Files find_files(const GivenSettings& outside_files, const Environment& environment, Errors& errors) {
     Files files{files_matching(settings_file_patterns(environment)),
                 files_matching(easybuild_file_patterns(environment))};
     Strings ignored;
@@ -51,7 +51,7 @@ Files find_files(const GivenSettings& outside_files, const Environment& environm
             if (given.name == "ignoreconfigfiles") {
                 ignored.push_back(file);
             } else if (!path_exists(file)) {
-                throw Error::input("there is no settings file " + file + origin_remark(given));
+                errors.add(Error::input(join({"there is no settings file ", file, origin_remark(given)}, "")));
             } else {
                 Strings& kind = to_lower(file).ends_with(".toml") ? files.ours : files.easybuild;
                 std::erase(kind, file);
@@ -91,6 +91,22 @@ void check_search_paths(const Settings& settings, Findings& findings) {
             check_readable(wildcard == std::string::npos ? path : path.substr(0, path.rfind('/', wildcard)), findings);
         }
     }
+}
+
+void check_build_settings(const Settings& settings, Findings& findings) {
+    const auto report = [&](Severity severity, const char* id, SettingKey key, const std::string& problem) {
+        findings.push_back({severity, id, key->name + " (from the " + settings.origin(key) + "): " + problem});
+    };
+    if (const std::string sysroot = settings[setting::sysroot]; !sysroot.empty() && !is_directory(sysroot))
+        report(Severity::error, "invalid-setting", setting::sysroot, "there is no directory " + sysroot);
+    for (const auto key : {setting::modules_header, setting::modules_footer}) {
+        if (settings.has(key) && !(is_file(settings[key]) && try_read_file(settings[key])))
+            report(Severity::error, "invalid-setting", key, "cannot read " + settings[key]);
+    }
+    if (settings[setting::repository] != "FileRepository")
+        report(Severity::note, "ignored-setting", setting::repository, "recipes are archived only in a FileRepository");
+    if (settings.has(setting::software_commit) && settings[setting::robot])
+        report(Severity::warning, "ignored-setting", setting::robot, "it is off, since software-commit is set");
 }
 
 enum class Layer { none, site_file, user_file, variable, command_line };
@@ -134,10 +150,10 @@ bool is_about_reading(const GivenSetting& given) {
     return contains(Strings{"easybuild-settings", "ignore-easybuild-options", "default-robot-paths"}, given.name);
 }
 
-Settings reading_settings(const GivenSettings& ours, const Environment& environment) {
+Settings reading_settings(const GivenSettings& ours, const Environment& environment, Errors& errors) {
     Settings settings(value_of(environment, "HOME"));
     for (const GivenSetting& given : ours) {
-        if (is_about_reading(given)) assign_given(settings, given);
+        if (is_about_reading(given)) errors.attempt([&] { assign_given(settings, given); });
     }
     if (settings[setting::easybuild_settings] && settings.is_default(setting::default_robot_paths)) {
         if (const Strings found = easybuild_easyconfigs(environment); !found.empty())
@@ -153,27 +169,29 @@ Settings reading_settings(const GivenSettings& ours, const Environment& environm
 Configuration configure(const GivenSettings& command_line, Spelling spelling, const Environment& environment,
                         const Installation& installation) {
     Findings findings;
+    Errors errors;
     GivenSettings outside_files = from_variables(environment, findings);
     const GivenSettings variables = outside_files;
     append(outside_files, command_line);
     GivenSettings naming_files = given_in_variables(environment, "EASYBUILD_");
-    if (!reading_settings(outside_files, {})[setting::easybuild_settings]) naming_files.clear();
+    if (!reading_settings(outside_files, {}, errors)[setting::easybuild_settings]) naming_files.clear();
     append(naming_files, outside_files);
-    Files files = find_files(naming_files, environment);
+    Files files = find_files(naming_files, environment, errors);
 
     GivenSettings ours;
-    for (const std::string& file : files.ours) append(ours, read_settings_file(file));
+    for (const std::string& file : files.ours) append(ours, read_settings_file(file, errors));
     for (const GivenSetting& given : ours) {
         if (given.name.ends_with("configfiles"))
-            throw Error::input(given.name + " is for the command line or a variable, not for a file", given.position);
+            errors.add(
+                Error::input(given.name + " is for the command line or a variable, not for a file", given.position));
     }
     append(ours, variables);
     GivenSettings all_ours = ours;
     append(all_ours, command_line);
 
-    Configuration result{reading_settings(all_ours, environment), {}, std::move(findings), {}};
+    Configuration result{reading_settings(all_ours, environment, errors), {}, std::move(findings), {}};
     Settings& settings = result.settings;
-    EasyBuildLayers easybuild(result, installation, spelling);
+    EasyBuildLayers easybuild(result, installation, spelling, errors);
     if (settings[setting::easybuild_settings]) {
         result.files = files.easybuild;
         easybuild.apply_site(files.easybuild, environment, all_ours);
@@ -184,7 +202,8 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
 
     std::erase_if(all_ours, is_about_reading);
     std::erase_if(ours, is_about_reading);
-    for (const GivenSetting& given : spelling == Spelling::ours ? all_ours : ours) assign_given(settings, given);
+    for (const GivenSetting& given : spelling == Spelling::ours ? all_ours : ours)
+        errors.attempt([&] { assign_given(settings, given); });
     if (spelling == Spelling::easybuild) {
         GivenSettings typed = command_line;
         std::erase_if(typed, is_about_reading);
@@ -196,11 +215,18 @@ Configuration configure(const GivenSettings& command_line, Spelling spelling, co
     append(result.findings, check_overridden_places(settings, value_of(environment, "HOME")));
     check_settings_folders(settings, environment, result.findings);
     check_search_paths(settings, result.findings);
+    check_build_settings(settings, result.findings);
     append(result.findings, check_waivers(settings, installation, settings.origin(setting::waive) == "command line"));
     for (Finding& finding : result.findings) {
         // Those are passed over one by one, with --ignore-easybuild-options.
         if (finding.id != "unsupported-setting") finding = with_waivers(finding, settings[setting::waive]);
     }
+    if (errors.empty()) return result;
+    for (const Finding& finding : result.findings) {
+        if (finding.severity == Severity::error)
+            errors.add(Error::input(join({finding.message, " [", finding.id, "]"}, ""), finding.position));
+    }
+    errors.throw_if_any();
     return result;
 }
 

@@ -17,7 +17,7 @@ struct Configuration {
 enum class Spelling { ours, easybuild };
 
 /// Stacks, weakest first: the defaults; EasyBuild's files and variables; our files and variables; the command line.
-/// A stronger layer replaces a value, also a list. Throws an input error for a wrong file or value.
+/// A stronger layer replaces a value, also a list. Wrong files and values are thrown together.
 Configuration configure(const GivenSettings& command_line, Spelling spelling, const Environment& environment,
                         const Installation& installation);
 

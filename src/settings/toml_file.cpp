@@ -35,24 +35,30 @@ Value value_of(const Field& field, const SettingSpec& spec, const std::string& f
     return node.scalar.is_integer() && field.key() != "umask" ? std::to_string(field.integer()) : field.text();
 }
 
+GivenSetting given_by(const Field& field, const Position& position, const std::string& folder) {
+    const SettingSpec* spec = find_setting(field.key());
+    if (field.node().is_table()) {
+        throw Error::input("a settings file has no sections such as [" + field.key() + "]", position)
+            .with_suggestion("write each setting at the top level, as NAME = VALUE");
+    }
+    if (!spec) {
+        throw Error::input("unknown setting '" + field.key() + "'", position)
+            .with_suggestion(did_you_mean(field.key(), setting_names()));
+    }
+    return given_in_file(field.key(), value_of(field, *spec, folder), position);
+}
+
 }  // namespace
 
-GivenSettings read_settings_file(const std::string& file) {
-    const Document document = read_toml(file);
+GivenSettings read_settings_file(const std::string& file, Errors& errors) {
     GivenSettings given;
-    for (const Field& field : Field(document).entries()) {
-        const Position position = document.position_of_key(field.node());
-        const SettingSpec* spec = find_setting(field.key());
-        if (field.node().is_table()) {
-            throw Error::input("a settings file has no sections such as [" + field.key() + "]", position)
-                .with_suggestion("write each setting at the top level, as NAME = VALUE");
+    errors.attempt([&] {
+        const Document document = read_toml(file);
+        for (const Field& field : Field(document).entries()) {
+            const Position position = document.position_of_key(field.node());
+            errors.attempt([&] { given.push_back(given_by(field, position, parent_path(file))); });
         }
-        if (!spec) {
-            throw Error::input("unknown setting '" + field.key() + "'", position)
-                .with_suggestion(did_you_mean(field.key(), setting_names()));
-        }
-        given.push_back(given_in_file(field.key(), value_of(field, *spec, parent_path(file)), position));
-    }
+    });
     return given;
 }
 

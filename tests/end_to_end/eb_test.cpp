@@ -58,9 +58,9 @@ TEST_CASE("eb lists and installs in the forms that scripts parse") {
 
 TEST_CASE("eb refuses by name what it lacks and shows its settings") {
     const EbSite site;
-    const Ran refused = site.shell("eb a-1.9.eb --sysroot /x");
+    const Ran refused = site.shell("eb a-1.9.eb --module-syntax Tcl");
     CHECK(refused.status == 2);
-    CHECK_THAT(refused.errors, has("'--sysroot' (from the command line) is not supported"));
+    CHECK_THAT(refused.errors, has("'--module-syntax' (from the command line) is not supported"));
     CHECK_THAT(site.eb("a-1.9.eb --rebiuld"), has("did you mean '--rebuild'"));
     CHECK_THAT(site.eb("a-1.9.eb -D -M"), has("give only one of"));
     CHECK_THAT(site.eb("a-1.9.eb -r nowhere"), has("nowhere, which is no folder"));
@@ -154,4 +154,24 @@ exts_list = [('e', '1')]
         for (const std::string& name : files) CHECK_THAT(read_file(site.path("c-1.eb")), has(sha256_of_text(name)));
         CHECK(site.shell("eb c-1.eb --fetch --enforce-checksums " + fallback).status == 0);
     }
+}
+
+TEST_CASE("eb lists software and toolchains and copies easyconfigs") {
+    const EbSite site;
+    site.write("ecs/a/a-1.9-GCC-12.eb", easyconfig("a", "1.9", "", "{'name': 'GCC', 'version': '12'}"));
+    CHECK_THAT(site.eb("--list-software"), has("* a\n* b\n"));
+    CHECK_THAT(
+        site.eb("--list-software=detailed"),
+        has("* a\n\nA test\n\nhomepage: https://example.org\n\n  * a v1.9: GCC/12, system\n  * a v1.10: system\n"));
+    CHECK_THAT(site.eb("--list-toolchains"), has("\n\tgompi: GCC, OpenMPI\n"));
+
+    CHECK_THAT(site.eb("--copy-ec b-1.eb"), has("ECS/b/b-1.eb copied to "));
+    site.eb("--copy-ec a-1.9.eb mine.eb");
+    site.eb("--copy-ec a-1.9.eb a-1.10.eb both");
+    site.eb("--copy-ec a-1.9.eb --try-software-version=2 tried/");
+    CHECK(site.shell("cmp mine.eb ecs/a/a-1.9.eb; ls b-1.eb both/* tried/*").all() ==
+          "b-1.eb\nboth/a-1.10.eb\nboth/a-1.9.eb\ntried/a-2.eb\n");
+    CHECK_THAT(site.eb("--copy-ec b-1.eb mine.eb"), has("mine.eb exists and differs"));
+    site.eb("--copy-ec b-1.eb mine.eb --force");
+    CHECK(read_file(site.path("mine.eb")) == read_file(site.path("b-1.eb")));
 }

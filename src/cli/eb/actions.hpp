@@ -18,6 +18,7 @@ inline constexpr OptionSpec consider_archived_easyconfigs{"consider-archived-eas
 inline constexpr OptionSpec new_pr{"new-pr"}, preview_pr{"preview-pr"};
 inline constexpr OptionSpec pr_target_account{"pr-target-account"}, pr_target_repo{"pr-target-repo"};
 inline constexpr OptionSpec inject_checksums{"inject-checksums"}, dump_test_report{"dump-test-report"};
+inline constexpr OptionSpec list_software{"list-software"};
 // clang-format on
 }  // namespace option
 
@@ -34,6 +35,11 @@ ExitStatus dependency_graph(const Invocation& invocation, const Options& options
 
 /// --search, -S and --search-filename
 ExitStatus search(const Invocation& invocation, const Options& options);
+
+ExitStatus list_software(const Invocation& invocation, const Options& options);
+ExitStatus list_toolchains(const Invocation& invocation, const Options& options);
+/// --copy-ec
+ExitStatus copy_recipes(const Invocation& given, const Options& options);
 
 /// --show-config and --show-full-config
 ExitStatus show_config(const Invocation& invocation, const Options& options);

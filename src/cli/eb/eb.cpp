@@ -64,6 +64,9 @@ const std::vector<Action>& actions() {
                                             {{"show-default-configfiles"}, nothing, show_config_files, true},
                                             {{"show-system-info"}, nothing, host_command.run},
                                             {{"list-easyblocks"}, nothing, easyblocks_command.run},
+                                            {{"list-software"}, nothing, list_software},
+                                            {{"list-toolchains"}, nothing, list_toolchains},
+                                            {{"copy-ec"}, files, copy_recipes},
                                             {{"last-log"}, files, last_log},
                                             {{"search", "search-short", "search-filename"}, nothing, search},
                                             {{"show-ec"}, recipes, show_recipes},
@@ -100,8 +103,8 @@ void choose_repository(Invocation& invocation, const Options& options) {
     if (settings.origin(setting::repo) == typed) return;
     const bool is_named =
         !options.text(option::pr_target_account).empty() || !options.text(option::pr_target_repo).empty();
-    const bool is_needed =
-        settings.has_any(Trait::from_forge) || options.has(option::new_pr) || options.has(option::preview_pr);
+    const bool is_needed = settings.has_any(Trait::from_forge) || (is_named && settings.has(setting::easystack)) ||
+                           options.has(option::new_pr) || options.has(option::preview_pr);
     if (!is_needed || (settings.has(setting::repo) && !is_named)) return;
     const std::string usual = settings.value(setting::repo).text_or("easybuilders/easybuild-easyconfigs");
     settings.assign(setting::repo,
@@ -142,8 +145,9 @@ const CommandSpec command{
     "Take EasyBuild's command line; a link named eb does the same",
     "It installs the easyconfigs that it is given, unless one of these options asks for something else:\n"
     "-D, --dry-run, -M, -x, --check-conflicts, --dep-graph, --show-ec, --inject-checksums, -S, --search,\n"
-    "--search-filename, --list-easyblocks, --last-log, --show-system-info, --show-config,\n"
-    "--show-full-config, --show-default-configfiles, --new-pr, --preview-pr or --version.\n\n"
+    "--search-filename, --copy-ec, --list-easyblocks, --list-software, --list-toolchains, --last-log,\n"
+    "--show-system-info, --show-config, --show-full-config, --show-default-configfiles, --new-pr,\n"
+    "--preview-pr or --version.\n\n"
     "It also takes -f, --terse, --dump-test-report, the --pr-* options and the settings. An option of\n"
     "EasyBuild's that Blocksmith lacks is refused by name.\n\n"
     "  eb HPL-2.3-foss-2023a.eb -Dr",

@@ -5,10 +5,13 @@
 #include "forge/contents.hpp"
 #include "report/escaping.hpp"
 #include "report/formats.hpp"
+#include "store/moves.hpp"
+#include "system/digest.hpp"
 #include "system/signals.hpp"
 #include "workflow/resolving.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace blocksmith::workflow {
@@ -55,36 +58,109 @@ bool may_use(const resolve::Package& package, const Block& block) {
                     names);
 }
 
-Revision fetch(const Invocation& invocation, const std::string& repo, std::int64_t number, const std::string& commit) {
-    const bool is_own_repo = repo.empty() || repo == invocation.settings[setting::repo];
-    Revision revision = forge::fetch_revision(*connect(invocation, repo), number, commit,
-                                              is_own_repo ? invocation.settings[setting::git_url] : "");
-    invocation.tell("using " + report::words_for(revision.change));
-    for (const std::string& file : forge::unused_files(revision)) {
-        if (file.ends_with(".py") && contains(file, "easyblocks/")) {
-            throw Error::input("the change edits an easyblock that is written in Python, which Blocksmith cannot load",
-                               {report::printable(file)});
-        }
-        invocation.tell("note: " + report::printable(file) + " is edited, but is no recipe, patch, hook or easyblock");
+Strings edited_files_of(const Revision& revision) {
+    const Strings recipes = forge::edited_recipes(revision);
+    Strings files;
+    for (const std::string& changed : revision.changed) {
+        const std::string file = join_path(revision.head.folder, changed);
+        const auto is_beside = [&](const std::string& recipe) { return parent_path(recipe) == parent_path(file); };
+        if (is_file(file) && !is_symlink(file) && std::ranges::any_of(recipes, is_beside)) files.push_back(file);
     }
-    if (!invocation.settings[setting::job]) return revision;
-    return cluster::kept_for_jobs(std::move(revision),
-                                  cluster::state_folder(invocation.settings, invocation.environment));
+    return files;
 }
 
-/// "12", or "OWNER/NAME#12".
-Revision fetch_easyblocks(const Invocation& invocation, const std::string& name) {
+/// `files` without namesakes. One among `preferred` takes the place of the others of its name.
+Strings one_of_each_name(const Strings& preferred, const Strings& files) {
+    std::map<std::string, std::string> by_name;
+    for (const std::string& file : files) by_name.emplace(base_name(file), file);
+    for (const std::string& file : preferred) {
+        if (by_name.contains(base_name(file))) by_name[base_name(file)] = file;
+    }
+    Strings chosen;
+    for (const auto& [name, file] : by_name) chosen.push_back(file);
+    return chosen;
+}
+
+std::string recipes_repo(const Settings& settings) {
+    return settings.value(setting::repo).text_or("easybuilders/easybuild-easyconfigs");
+}
+
+// EasyBuild and its forks keep easyblocks apart. A site has them with its recipes.
+std::string easyblocks_repo(const Settings& settings) {
+    const std::string repo = recipes_repo(settings);
+    return base_name(repo) == "easybuild-easyconfigs" ? parent_path(repo) + "/easybuild-easyblocks" : repo;
+}
+
+Revision fetch(const Invocation& invocation, const std::string& repo, std::int64_t number, const std::string& commit,
+               const forge::FileChoice& choose = {}) {
+    const Settings& settings = invocation.settings;
+    const std::string git_url = repo == recipes_repo(settings) ? settings[setting::git_url] : "";
+    Revision revision = forge::fetch_revision(*connect(invocation, repo), number, commit, git_url, choose);
+    invocation.tell("using " + report::words_for(revision.change));
+    for (const std::string& file : choose ? Strings() : forge::unused_files(revision))
+        invocation.tell("note: " + report::printable(file) + " is edited, but is no recipe, patch, hook or easyblock");
+    if (!settings[setting::job]) return revision;
+    return cluster::kept_for_jobs(std::move(revision), cluster::state_folder(settings, invocation.environment));
+}
+
+/// `name` is a pull request's number or a commit's id, perhaps after "OWNER/NAME#".
+Revision fetch_easyblocks(const Invocation& invocation, const std::string& name, bool is_commit) {
     const std::size_t mark = name.rfind('#');
-    const std::int64_t number = parse_integer(name.substr(mark + 1)).value_or(0);
-    if (number < 1)
+    const std::string id = name.substr(mark + 1);
+    const std::int64_t number = is_commit ? 0 : parse_integer(id).value_or(0);
+    if (!is_commit && number < 1)
         throw Error::input("--include-easyblocks-from-pr takes NUMBER or OWNER/NAME#NUMBER, not '" + name + "'");
-    Revision revision = fetch(invocation, mark == std::string::npos ? "" : name.substr(0, mark), number, "");
+    const std::string repo = mark == std::string::npos ? easyblocks_repo(invocation.settings) : name.substr(0, mark);
+    Revision revision = fetch(invocation, repo, number, is_commit ? id : "");
     if (forge::edited_easyblocks(revision, revision.head).empty())
-        throw Error::input("pull request " + name + " edits no easyblock");
+        throw Error::input((is_commit ? "commit " : "pull request ") + name + " edits no easyblock");
     return revision;
 }
 
+/// Each tree also has the files of the other pull requests as they were before, so the edited ones are linked into one
+/// directory for the front of the robot path.
+std::string edits_of_all(std::span<const Revision> revisions) {
+    std::map<std::string, std::string> files;
+    std::string commits;
+    for (const Revision& revision : revisions) {
+        commits += revision.change.commit;
+        for (const std::string& file : edited_files_of(revision)) {
+            if (read_file(files.emplace(base_name(file), file).first->second) != read_file(file))
+                throw Error::input("two of the pull requests edit " + report::printable(base_name(file)));
+        }
+    }
+    std::string directory = revisions.front().head.folder + "/.with-" + sha256_of_text(commits).substr(0, 8);
+    make_directories(directory);
+    for (const auto& [name, file] : files) {
+        if (!path_exists(join_path(directory, name))) store::put_link(join_path(directory, name), file);
+    }
+    return directory;
+}
+
 }  // namespace
+
+void warn_of_foreign_code(const Invocation& invocation) {
+    invocation.tell(
+        "warning: this runs the change's code as you: its easyblocks and hooks and, in a build, its commands");
+}
+
+std::vector<Revision> fetch_changes(const Invocation& invocation, const forge::FileChoice& choose) {
+    const Settings& settings = invocation.settings;
+    const std::string commit = settings[setting::from_commit];
+    std::vector<std::int64_t> numbers;
+    for (const std::string& text : settings[setting::from_pr]) {
+        const std::int64_t number = parse_integer(text).value_or(0);
+        if (number < 1) throw Error::input("--from-pr takes the numbers of pull requests, not '" + text + "'");
+        add_once(numbers, number);
+    }
+    if (!commit.empty() && numbers.size() > 1) throw Error::input("--from-commit cannot go with several pull requests");
+    if (!commit.empty() && numbers.empty()) numbers.push_back(0);
+    std::vector<Revision> revisions;
+    revisions.reserve(numbers.size());
+    for (const std::int64_t number : numbers)
+        revisions.push_back(fetch(invocation, recipes_repo(settings), number, commit, choose));
+    return revisions;
+}
 
 std::unique_ptr<forge::Forge> connect(const Invocation& invocation, const std::string& repo) {
     const forge::ApiOptions options{
@@ -96,16 +172,14 @@ std::unique_ptr<forge::Forge> connect(const Invocation& invocation, const std::s
                           invocation.tokens, options);
 }
 
-Revisions::Revisions(const Invocation& invocation) : invocation_(invocation) {
+Revisions::Revisions(const Invocation& invocation)
+    : invocation_(invocation), all_(fetch_changes(invocation)), tested_count_(all_.size()) {
     const Settings& settings = invocation.settings;
-    has_main_ = settings.has(setting::from_pr) || settings.has(setting::from_commit);
-    const std::int64_t number = parse_integer(join(settings[setting::from_pr], ",")).value_or(0);
-    if (settings.has(setting::from_pr) && number < 1) throw Error::input("--from-pr takes a pull request's number");
-    if (has_main_) all_.push_back(fetch(invocation, "", number, settings[setting::from_commit]));
     for (const std::string& name : settings[setting::include_easyblocks_from_pr])
-        all_.push_back(fetch_easyblocks(invocation, name));
-    invocation.tell(
-        "warning: this runs the change's code as you: its easyblocks and hooks and, in a build, its commands");
+        all_.push_back(fetch_easyblocks(invocation, name, false));
+    if (settings.has(setting::include_easyblocks_from_commit))
+        all_.push_back(fetch_easyblocks(invocation, settings[setting::include_easyblocks_from_commit], true));
+    warn_of_foreign_code(invocation);
 }
 
 Revisions Revisions::for_host(const std::string& host) const {
@@ -118,11 +192,12 @@ Invocation Revisions::side(forge::Tree Revision::*tree) const {
     Invocation side = invocation_;
     side.operands.clear();
     for (const Revision& revision : all_) {
-        side.settings = &revision == main()
+        side.settings = side.tested.size() < invocation_.tested.size() + tested_count_
                             ? forge::with_tree(side.settings, side.installation, revision, revision.*tree)
                             : forge::with_edited_easyblocks(side.settings, revision, revision.*tree);
         side.tested.push_back(revision.change);
     }
+    if (tested_count_ > 1 && tree == &Revision::head) side.settings.prepend_robot_paths({edits_of_all(under_test())});
     return side;
 }
 
@@ -130,16 +205,29 @@ Invocation Revisions::side(forge::Tree Revision::*tree) const {
 Strings Revisions::files_for(const Strings& operands) const {
     const Invocation after = head();
     const resolve::Finder finder(options_without_rules(after, operands).recipe_paths);
-    const Strings own = main() ? forge::recipes_in(main()->head) : Strings();
+    Strings own = tested_count_ > 1 ? edited_files() : Strings();
+    for (const Revision& revision : under_test()) append(own, forge::recipes_in(revision.head));
     Strings files;
     for (const std::string& operand : operands) {
-        const std::string inside = main() ? join_path(main()->head.folder, operand) : operand;
-        for (const std::string& file : finder.locate_all({path_exists(inside) ? inside : operand})) {
+        std::string place = operand;
+        for (const Revision& revision : under_test()) {
+            if (std::string inside = join_path(revision.head.folder, operand); path_exists(inside))
+                place = std::move(inside);
+        }
+        for (const std::string& file : finder.locate_all({place})) {
             const auto same =
                 std::ranges::find_if(own, [&](const std::string& each) { return base_name(each) == base_name(file); });
-            files.push_back(same == own.end() || contains(own, absolute_path(file)) ? absolute_path(file) : *same);
+            files.push_back(same == own.end() || (tested_count_ == 1 && contains(own, absolute_path(file)))
+                                ? absolute_path(file)
+                                : *same);
         }
     }
+    return files;
+}
+
+Strings Revisions::edited_files() const {
+    Strings files;
+    for (const Revision& revision : under_test()) append(files, edited_files_of(revision));
     return files;
 }
 
@@ -160,9 +248,11 @@ std::vector<Block> Revisions::touched_easyblocks() const {
 
 Strings Revisions::recipes() const {
     if (!invocation_.operands.empty()) return files_for(invocation_.operands);
-    Strings edited = main() ? forge::edited_recipes(*main()) : Strings();
+    Strings edited, candidates;
+    for (const Revision& revision : under_test()) append(edited, forge::edited_recipes(revision));
+    if (tested_count_ > 1) edited = one_of_each_name(edited_files(), edited);
     const std::vector<Block> blocks = touched_easyblocks();
-    const bool edits_hooks = main() && forge::edits_hooks(*main());
+    const bool edits_hooks = std::ranges::any_of(under_test(), forge::edits_hooks);
     if (blocks.empty() && !edits_hooks) return edited;
 
     std::set<std::string> touched(edited.begin(), edited.end());
@@ -170,7 +260,8 @@ Strings Revisions::recipes() const {
     // The change may well mend a rule that the base cannot load.
     std::optional<resolve::Resolver> before;
     if (edits_hooks) catch_error([&] { before.emplace(resolve_options(base())); });
-    Strings candidates = main() ? forge::recipes_in(main()->head) : Strings();
+    for (const Revision& revision : under_test()) append(candidates, forge::recipes_in(revision.head));
+    if (tested_count_ > 1) candidates = one_of_each_name(edited, candidates);
     if (candidates.empty()) candidates = after.finder().all();
     for (const std::string& file : candidates) {
         throw_if_interrupted();
@@ -186,7 +277,10 @@ Strings Revisions::recipes() const {
 }
 
 std::optional<std::string> Revisions::in_base(const std::string& recipe) const {
-    return main() ? forge::in_base(*main(), recipe) : recipe;
+    for (const Revision& revision : under_test()) {
+        if (is_within(recipe, revision.head.folder)) return forge::in_base(revision, recipe);
+    }
+    return recipe;
 }
 
 void Revisions::move_to_head(Value& value) const {

@@ -4,10 +4,17 @@
 #include "plugins/catalog.hpp"
 #include "workflow/invocation.hpp"
 
+#include <span>
+
 namespace blocksmith::workflow {
 
 /// The forge that the settings name. `repo` replaces --repo.
 std::unique_ptr<forge::Forge> connect(const Invocation& invocation, const std::string& repo = {});
+
+/// What --from-pr and --from-commit name, in --repo or else in EasyBuild's repository of easyconfigs.
+std::vector<forge::Revision> fetch_changes(const Invocation& invocation, const forge::FileChoice& choose = {});
+
+void warn_of_foreign_code(const Invocation& invocation);
 
 /// The pull requests and commits that an invocation names, and the invocation as it is with and without them.
 class Revisions {
@@ -29,7 +36,9 @@ public:
     Strings recipes() const;
     /// The head's files for these operands.
     Strings files_for(const Strings& operands) const;
-    /// The one under test, if any, and then those that give easyblocks.
+    /// The recipes that the changes add or edit, and the edited files beside those.
+    Strings edited_files() const;
+    /// Those under test, if any, and then those that give easyblocks.
     const std::vector<forge::Revision>& all() const { return all_; }
     /// Nothing for a new recipe.
     std::optional<std::string> in_base(const std::string& recipe) const;
@@ -42,14 +51,14 @@ public:
     }
 
 private:
-    const forge::Revision* main() const { return has_main_ ? all_.data() : nullptr; }
+    std::span<const forge::Revision> under_test() const { return {all_.data(), tested_count_}; }
     Invocation side(forge::Tree forge::Revision::*tree) const;
     std::vector<plugins::Block> touched_easyblocks() const;
     void move_to_head(Value& value) const;
 
     Invocation invocation_;
     std::vector<forge::Revision> all_;
-    bool has_main_ = true;  ///< the first is under test
+    std::size_t tested_count_ = 1;  ///< so many of the first are under test
 };
 
 /// For when recipes() gives none.

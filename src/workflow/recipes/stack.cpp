@@ -2,7 +2,10 @@
 
 #include "plan/stack_file.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
+#include "system/signals.hpp"
 #include "workflow/recipes/revisions.hpp"
+#include "workflow/recipes/upstream.hpp"
 #include "workflow/resolving.hpp"
 
 #include <algorithm>
@@ -29,19 +32,58 @@ void add_entry(Stack& stack, const Invocation& run, const Settings& settings, St
     stack.entries.push_back(std::move(entry));
 }
 
-void use_revisions(Stack& stack, std::size_t index) {
+/// Returns what is for the end of the robot path.
+Strings use_revisions(Stack& stack, std::size_t index) {
     Invocation& invocation = stack.invocations[index];
-    std::optional<Revisions> revisions;
+    Settings& settings = invocation.settings;
+    std::vector<std::string*> recipes;
+    Strings names, roots;
     for (Stack::Entry& entry : stack.entries) {
-        if (entry.invocation != index) continue;
-        auto error = catch_error([&] {
-            if (!revisions) revisions.emplace(invocation);
-            entry.recipes = revisions->files_for(entry.recipes);
-        });
-        if (error && error->position.file.empty()) error->position = entry.position;
-        if (error) throw Error(*error);
+        if (entry.invocation == index) names.push_back(*recipes.emplace_back(&entry.recipes.front()));
     }
-    if (revisions) invocation = revisions->head();
+    const bool has_own_repo =
+        settings.has(setting::repo) && base_name(settings[setting::repo]) != "easybuild-easyconfigs";
+    if (!has_own_repo) {
+        const UpstreamRecipes upstream(invocation, names);
+        for (std::string* recipe : recipes) *recipe = upstream.file_for(*recipe);
+        roots = upstream.roots();
+        append(invocation.tested, upstream.changes());
+        settings.reset(setting::from_pr);
+        settings.reset(setting::from_commit);
+        if (!settings.has_any(Trait::from_forge)) return roots;
+    }
+    const Revisions revisions(invocation);
+    // A name that is nowhere is reported with those of the other entries.
+    for (std::string* recipe : has_own_repo ? recipes : std::vector<std::string*>())
+        catch_error([&] { *recipe = revisions.files_for({*recipe}).at(0); });
+    invocation = revisions.head();
+    return roots;
+}
+
+// EasyBuild installs one entry after the other, so each can depend on what the pull request of another has brought.
+void add_to_robot_paths(Stack& stack, const std::vector<Strings>& roots) {
+    for (std::size_t index = 0; index < roots.size(); ++index) {
+        Settings& settings = stack.invocations[index].settings;
+        Strings paths = settings[setting::robot_paths];
+        const std::size_t before = paths.size();
+        append(paths, roots[index]);
+        for (const Strings& others : roots) {
+            for (const std::string& root : others) add_once(paths, root);
+        }
+        if (paths.size() > before) settings.set(setting::robot_paths, paths);
+    }
+}
+
+/// Runs `work` for the entries of one invocation. If it fails they are dropped, and the error gets the first one's
+/// place.
+void attempt_entries(Stack& stack, std::size_t index, Errors& errors, const std::function<void()>& work) {
+    const auto first = std::ranges::find(stack.entries, index, &Stack::Entry::invocation);
+    std::optional<Error> error = first == stack.entries.end() ? std::nullopt : catch_error(work);
+    if (!error) return;
+    throw_if_interrupted();
+    if (error->position.file.empty()) error->position = first->position;
+    errors.add(*error);
+    std::erase_if(stack.entries, [&](const Stack::Entry& entry) { return entry.invocation == index; });
 }
 
 void use_tries(Stack& stack, std::size_t index) {
@@ -78,12 +120,14 @@ Stack read_stack(const Invocation& invocation) {
     run.settings.reset_all(Trait::from_forge);
 
     Stack stack;
+    Errors errors;
     for (const std::string& operand : operands) {
         if (operand != named && !plan::is_stack_file(operand)) {
             add_entry(stack, run, run.settings, {{operand}});
             continue;
         }
-        const plan::StackFile file = plan::read_stack_file(operand, run.settings, run.installation);
+        plan::StackFile file;
+        errors.attempt([&] { file = plan::read_stack_file(operand, run.settings, run.installation, errors); });
         // Many entries tend to repeat an option that has no effect, and once is enough to say so.
         for (const Finding& each : file.findings)
             each.id == "ignored-setting" ? add_unless_said(stack.findings, each) : stack.findings.push_back(each);
@@ -93,11 +137,21 @@ Stack read_stack(const Invocation& invocation) {
     // Every entry looks for its dependencies beside all the recipes that are named by their paths.
     Strings recipes;
     for (const Stack::Entry& entry : stack.entries) recipes.push_back(entry.recipes.front());
+    std::vector<Strings> roots(stack.invocations.size());
     for (std::size_t index = 0; index < stack.invocations.size(); ++index) {
-        if (stack.invocations[index].settings.has_any(Trait::from_forge)) use_revisions(stack, index);
-        stack.invocations[index].operands = recipes;
-        if (stack.invocations[index].settings.has_any(Trait::tries)) use_tries(stack, index);
+        if (stack.invocations[index].settings.has_any(Trait::from_forge))
+            attempt_entries(stack, index, errors, [&] { roots[index] = use_revisions(stack, index); });
     }
+    if (!std::ranges::all_of(roots, &Strings::empty)) warn_of_foreign_code(run);
+    add_to_robot_paths(stack, roots);
+    for (std::size_t index = 0; index < stack.invocations.size(); ++index) {
+        stack.invocations[index].operands = recipes;
+        if (stack.invocations[index].settings.has_any(Trait::tries))
+            attempt_entries(stack, index, errors, [&] { use_tries(stack, index); });
+    }
+    if (!errors.empty() && !stack.entries.empty())
+        errors.attempt([&] { const StackPlan rest(stack, plan::Options::Purpose::list); });
+    errors.throw_if_any();
     return stack;
 }
 

@@ -22,7 +22,8 @@ struct Stack {
 
 /// Whether there is --easystack, or an operand that is a stack file.
 bool names_stack(const Invocation& invocation);
-/// Reads the stack files, and fetches the pull requests that their entries name.
+/// Reads the stack files, and fetches the pull requests that their entries name. If anything is wrong, it throws
+/// that together with what is wrong in the plan of the other entries.
 Stack read_stack(const Invocation& invocation);
 
 using InvocationOf = std::function<const Invocation&(const std::string& module)>;

@@ -1,5 +1,7 @@
 #include "cluster/pins.hpp"
+#include "plugins/missing_easyblock.hpp"
 #include "plugins/registry.hpp"
+#include "system/errors.hpp"
 #include "system/files.hpp"
 #include "workflow/recipes/stack.hpp"
 #include "workflow/resolving.hpp"
@@ -8,6 +10,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace blocksmith::workflow {
 namespace {
@@ -29,6 +32,19 @@ Strings compiled_hooks(const Settings& settings) {
     return files;
 }
 
+/// A Python easyblock for one piece of software concerns only that. Any other may be what this package's extends.
+bool easyblocks_differ_for(const resolve::Package& package, const Settings& left, const Settings& right) {
+    Strings ours = left[setting::include_easyblocks], theirs = right[setting::include_easyblocks], others;
+    std::ranges::sort(ours);
+    std::ranges::sort(theirs);
+    std::ranges::set_symmetric_difference(ours, theirs, std::back_inserter(others));
+    if (!std::ranges::all_of(others, [](const std::string& file) { return file.ends_with(".py"); })) return true;
+    const std::string own =
+        recipe::core::easyblock(package.recipe.parameters).text_or(plugins::easybuild_class_name(package.name));
+    return std::ranges::any_of(plugins::python_easyblocks(others).keys(),
+                               [&](const std::string& name) { return name == own || !name.starts_with("EB_"); });
+}
+
 /// What the other entry would build differently.
 Strings disagreements(const resolve::Package& package, const Settings& chosen, const Settings& other,
                       const resolve::Resolver& chosen_resolver, const resolve::Resolver& others_resolver) {
@@ -36,6 +52,7 @@ Strings disagreements(const resolve::Package& package, const Settings& chosen, c
     if (keys.empty()) return {};
     Strings names;
     for (const SettingKey key : keys) {
+        if (key == setting::include_easyblocks && !easyblocks_differ_for(package, chosen, other)) continue;
         if (key->is(Trait::reaches_deps)) names.push_back("--" + key->name);
     }
     if (compiled_hooks(chosen) != compiled_hooks(other)) names.emplace_back("--hooks");
@@ -106,29 +123,39 @@ Findings find_disagreements(const plan::Plan& plan, const Stack& stack, const Re
 StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::move(stack)) {
     for (const Invocation& invocation : stack_.invocations)
         resolvers_.push_back(std::make_unique<resolve::Resolver>(resolve_options(invocation)));
+    Errors errors;
     std::vector<plan::Request> requests;
-    std::map<std::string, const Stack::Entry*> named;
-    for (const Stack::Entry& entry : stack_.entries) {
+    std::map<std::string, Stack::Entry> named;
+    const bool is_command_line = stack_.entries.size() == 1 && stack_.entries.front().position.file.empty();
+    const auto add_request = [&](const Stack::Entry& entry) {
         const resolve::Resolver& resolver = *resolvers_[entry.invocation];
-        requests.push_back({&resolver, entry.recipes, plan_options(stack_.invocations[entry.invocation], purpose)});
-        if (stack_.entries.size() == 1 && entry.position.file.empty()) continue;
-        const std::string file = locate_entry(entry.recipes.front(), entry, resolver);
-        requests.back().operands = {file};
-        const std::string module = resolver.kept(file, resolver.options().hidden)->module;
-        const Stack::Entry& first = *named.emplace(module, &entry).first->second;
-        if (first.invocation == entry.invocation) continue;
-        throw Error::input(module + " is named twice, with different options", entry.position)
-            .with_context("first as " + words_for(first))
-            .with_suggestion("a run builds a module once: merge the two entries");
+        Strings operands = entry.recipes;
+        if (!is_command_line) {
+            operands = {locate_entry(entry.recipes.front(), entry, resolver)};
+            const std::string module = resolver.kept(operands.front(), resolver.options().hidden)->module;
+            if (const Stack::Entry& first = named.emplace(module, entry).first->second;
+                first.invocation != entry.invocation) {
+                throw Error::input(module + " is named twice, with different options", entry.position)
+                    .with_context("first as " + words_for(first))
+                    .with_suggestion("a run builds a module once: merge the two entries");
+            }
+        }
+        requests.push_back({&resolver, operands, plan_options(stack_.invocations[entry.invocation], purpose)});
+    };
+    for (const Stack::Entry& entry : std::exchange(stack_.entries, {})) {
+        if (errors.attempt([&] { add_request(entry); })) stack_.entries.push_back(entry);
     }
-    plan_ = plan::make_plan(requests);
+    if (!requests.empty()) errors.attempt([&] { plan_ = plan::make_plan(requests); });
     for (const plan::Node& node : plan_.nodes) invocations_[node.module] = stack_.entries[node.request].invocation;
     plan_.findings.insert(plan_.findings.begin(), stack_.findings.begin(), stack_.findings.end());
-    if (stack_.invocations.size() > 1) append(plan_.findings, find_disagreements(plan_, stack_, resolvers_));
+    if (stack_.invocations.size() > 1)
+        errors.attempt([&] { append(plan_.findings, find_disagreements(plan_, stack_, resolvers_)); });
     for (const Finding& finding : plan_.findings) {
         if (finding.severity != Severity::error || purpose == plan::Options::Purpose::check) continue;
-        throw Error::input(finding.message, finding.position).with_suggestion("--waive=" + finding.id + " goes on");
+        errors.add(
+            Error::input(finding.message, finding.position).with_suggestion("--waive=" + finding.id + " goes on"));
     }
+    errors.throw_if_any();
 }
 
 void StackPlan::continue_rebuilds() {

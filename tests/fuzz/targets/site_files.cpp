@@ -18,9 +18,11 @@ Value read_configuration(const std::string& bytes) {
     Value settings;
     accepts(
         [&] {
+            Errors errors;
             for (const GivenSetting& given : read_easybuild_files(
-                     {file}, {{"HOME", "/home/100%"}}, [](const std::string&) { return true; }, findings))
+                     {file}, {{"HOME", "/home/100%"}}, [](const std::string&) { return true; }, findings, errors))
                 settings.push(List{given.name, given.value, given.position.line});
+            errors.throw_if_any();
         },
         file);
     return settings;
