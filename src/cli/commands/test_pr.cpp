@@ -25,6 +25,8 @@ ExitStatus run_test_pr(const Invocation& given, const Options& options) {
         throw Error::input("--from-pr names another pull request than " + number);
     if (given.settings.has(setting::pr) && given.settings[setting::pr] != parse_integer(number))
         throw Error::input("--pr names another pull request than " + number);
+    // Whose code it runs is not left to a default.
+    if (!given.settings.has(setting::repo)) throw Error::input("name the repository with --repo OWNER/NAME");
     invocation.operands.erase(invocation.operands.begin());
     invocation.settings.reset(setting::from_pr);
     invocation.settings.assign(setting::from_pr, number, "command line");

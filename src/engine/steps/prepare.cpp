@@ -1,10 +1,13 @@
 #include "engine/steps/prepare.hpp"
 
 #include "engine/steps/module_loading.hpp"
+#include "engine/steps/site_environment.hpp"
 #include "lmod/modulefile.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
 #include "toolchain/rpath.hpp"
+
+#include <utility>
 
 namespace blocksmith::engine {
 namespace {
@@ -180,6 +183,9 @@ void prepare_environment(Runner& runner, Unit& package) {
         actions.push_back({.kind = action::UnsetVariable{{name, "", action::Lifetime::package}}, .by = "recipe"});
     announce_foreign_software(package, actions);
     add_toolchain_variables(package, actions);
+    append(actions, site_environment(package));
+    // The wrappers call the compilers that are on the PATH by then, which may be ccache.
+    if (package.session.settings.has(setting::use_ccache)) runner.perform(package, std::exchange(actions, {}));
     add_rpath_wrappers(package, actions);
     runner.perform(package, std::move(actions));
 }

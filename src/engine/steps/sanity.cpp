@@ -115,10 +115,11 @@ Action library_check(Unit& package, const Actions& checks) {
 void add_device_code_check(Unit& package, Actions& actions) {
     const Session& session = package.session;
     const Settings& settings = session.settings;
-    const std::string capabilities = package.templates["cuda_compute_capabilities"].text_or();
-    if (!settings[setting::cuda_sanity_check_error_on_failed_checks] || capabilities.empty() ||
-        !session.dependency("CUDA"))
-        return;
+    if (!settings[setting::cuda_sanity_check_error_on_failed_checks] || !session.dependency("CUDA")) return;
+    Strings unresolved;
+    const std::string capabilities =
+        recipe::expand_text("%(cuda_compute_capabilities)s", package.templates, &unresolved);
+    if (!unresolved.empty() || capabilities.empty()) return;
     Strings words{session.resources.installation.data("configs/scripts/cuda-device-code")};
     if (settings[setting::cuda_sanity_check_strict]) words.emplace_back("--strict");
     if (settings[setting::cuda_sanity_check_accept_missing_ptx]) words.emplace_back("--accept-missing-ptx");
