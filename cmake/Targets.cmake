@@ -25,6 +25,13 @@ function(blocksmith_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
+# For code in which reading and planning spend their time. GCC limits how much a unit may grow by inlining, and a whole
+# folder reaches that limit before the moves of strings are inlined.
+function(blocksmith_optimise_fully target)
+  target_compile_options(${target} PRIVATE
+    $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=inline-unit-growth=150>)
+endfunction()
+
 # The rule for layer.checked, which holds the current folder to three lists: see blocksmith_layer().
 function(blocksmith_check_folder visible order formats)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
@@ -130,5 +137,6 @@ function(blocksmith_plugin name folder)
     CXX_STANDARD 17 PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${folder}")
   target_link_libraries(${name}_plugin PRIVATE blocksmith_sdk)
   blocksmith_optimise_lightly(${name}_plugin)
-  target_link_options(${name}_plugin PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/sdk/exports.map")
+  target_link_options(${name}_plugin PRIVATE LINKER:--gc-sections
+                      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/sdk/exports.map")
 endfunction()

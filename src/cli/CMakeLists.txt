@@ -3,7 +3,9 @@ find_package(TBB REQUIRED)
 blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands eb . USES workflow tree
                  FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
 
-add_executable(blocksmith main.cpp)
+# Of an inline function, the linker keeps the first copy that it meets. That should be a fully optimised one.
+add_executable(blocksmith $<TARGET_OBJECTS:blocksmith_sdk> $<TARGET_OBJECTS:blocksmith_recipe>
+               $<TARGET_OBJECTS:blocksmith_resolve> main.cpp)
 target_link_libraries(blocksmith PRIVATE blocksmith_cli)
 set_target_properties(blocksmith PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS blocksmith DESTINATION bin)

@@ -5,12 +5,22 @@
 namespace blocksmith::fields {
 
 std::string_view next_key(std::string_view& names) {
-    std::string_view key = names.substr(0, names.find(','));
-    names.remove_prefix(std::min(names.size(), key.size() + 1));
-    if (const std::size_t quote = key.find('"'); quote != std::string_view::npos)
-        return key.substr(quote + 1, key.rfind('"') - quote - 1);
-    key = key.substr(0, key.find_last_not_of(" )_") + 1);
-    return key.substr(key.find_last_of(" (.") + 1);
+    // By hand, since each field of each message passes here, and find_last_of() calls memchr() for each character.
+    std::size_t begin = 0, end = 0, at = 0;
+    for (; at < names.size() && names[at] != ','; ++at) {
+        const char sign = names[at];
+        if (sign == '"') {
+            begin = at + 1;
+            at = end = names.find('"', begin);
+        } else if (sign == ' ' || sign == '(' || sign == '.') {
+            if (at + 1 < names.size() && names[at + 1] != ',' && names[at + 1] != ')') begin = at + 1;
+        } else if (sign != ')' && sign != '_') {
+            end = at + 1;
+        }
+    }
+    const std::string_view key = names.substr(begin, end - begin);
+    names.remove_prefix(std::min(names.size(), at + 1));
+    return key;
 }
 
 std::string_view nth_name(std::string_view names, int index) {

@@ -11,11 +11,14 @@ const Value& none() {
     return value;
 }
 
+[[noreturn]] void throw_mismatch(Value::Kind expected, Value::Kind found) {
+    throw TypeError(std::string("expected ") + describe(expected) + ", found " + describe(found));
+}
+
 template <Value::Kind kind, class Data>
 auto& held(Data& data) {
     if (auto* found = std::get_if<static_cast<std::size_t>(kind)>(&data)) return *found;
-    const auto other = static_cast<Value::Kind>(data.index());
-    throw TypeError(std::string("expected ") + describe(kind) + ", found " + describe(other));
+    throw_mismatch(kind, static_cast<Value::Kind>(data.index()));
 }
 
 bool same_entries(const Dict& left, const Dict& right) {
