@@ -19,6 +19,10 @@ Dependency read_dependency(const Value& value, List path) {
     }
     dependency.name = value["name"].as_text();
     dependency.version = value["version"].as_text();
+    if (dependency.version.starts_with('.')) {  // as the name of a hidden module has it
+        dependency.version.erase(0, 1);
+        dependency.hidden = true;
+    }
     dependency.versionsuffix = value["versionsuffix"].text_or();
     if (!value["toolchain"].is_none()) decode_into(value["toolchain"], dependency.toolchain);
     return dependency;

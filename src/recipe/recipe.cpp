@@ -112,10 +112,15 @@ Recipe read_recipe(const std::string& path, const ReadOptions& options) {
 Recipe parse_recipe(std::string_view text, const std::string& file, const ReadOptions& options) {
     Recipe recipe{.file = file};
     const Format format = is_toml_file(file) ? Format::toml : Format::easyconfig;
-    Document document =
-        format == Format::toml
-            ? parse_toml(text, file)
-            : python::evaluate_easyconfig(text, file, options, is_surely_parameter, recipe.findings).document;
+    Document document;
+    if (format == Format::toml) {
+        document = parse_toml(text, file);
+    } else {
+        python::Easyconfig read =
+            python::evaluate_easyconfig(text, file, options, is_surely_parameter, recipe.findings);
+        document = std::move(read.document);
+        recipe.variables = std::move(read.variables);
+    }
     make_canonical(document, format, options, recipe.findings);
     check_identity(document, recipe.findings);
     recipe.parameters = std::move(take_value(document.root).as_dict());

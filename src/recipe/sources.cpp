@@ -3,6 +3,7 @@
 #include "document/text_file.hpp"
 #include "recipe/recipe.hpp"
 #include "system/files.hpp"
+#include "system/url_pattern.hpp"
 
 #include <algorithm>
 #include <blocksmith/json.hpp>
@@ -41,9 +42,16 @@ Value checksum_of(const Dict& parameters, std::size_t index, const std::string& 
     return checksum.is_none() ? json_checksums[file] : checksum;
 }
 
-/// A folder is a URL, or [URL, what follows the file name], of which only the URL counts.
+/// A folder is a URL, or [URL, what follows the file name].
 void add_folders(Strings& urls, const Value& folders) {
-    for (const Value& folder : folders.items()) urls.push_back(folder.texts().at(0));
+    for (const Value& folder : folders.items()) {
+        Strings parts = folder.texts();
+        if (parts.size() > 1) {
+            if (parts[0].ends_with('/')) parts[0].pop_back();
+            parts.emplace(parts.begin() + 1, file_name_in_url);
+        }
+        urls.push_back(join(parts, "/"));
+    }
 }
 
 const List& listed_sources(const Dict& parameters) {

@@ -14,7 +14,7 @@ namespace blocksmith::recipe {
 struct Source {
     std::string filename;
     std::string download_filename;  ///< empty if it is the same
-    Strings source_urls;            ///< folders: its own, then the recipe's
+    Strings source_urls;            ///< folders: its own, then the recipe's. See also file_name_in_url
     std::string extract_cmd;
     Value git_config;  ///< a table, or none
     std::string alt_location;

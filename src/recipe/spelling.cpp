@@ -156,6 +156,21 @@ void respell_alternatives(Node& list) {
     }
 }
 
+/// "configure, build" and "7.0,8.0" as lists.
+void split_into_words(Node& node) {
+    Node list = node_like(node, Shape::list);
+    for (const std::string& word : split_words(replace_all(node.scalar.as_text(), ",", " ")))
+        list.children.push_back(node_like(node, Value(word)));
+    replace_content(node, std::move(list));
+}
+
+/// ['check', '-j1'] as the words of one command line; no words are no test.
+void join_into_text(Node& node) {
+    if (!std::ranges::all_of(node.children, [](const Node& item) { return item.scalar.is_text(); })) return;
+    const std::string text = join_words(to_value(node).texts());
+    replace_content(node, node_like(node, text.empty() ? Value(false) : Value(text)));
+}
+
 class Speller {
 public:
     Speller(const Document& document, Format format, Findings& findings)
@@ -208,6 +223,10 @@ private:
             value = 1;
         } else if (entry.key == "maxparallel" && value.is_text()) {
             if (const auto number = parse_integer(value.as_text())) value = *number;
+        } else if (value.is_text() && (entry.key == "skipsteps" || entry.key.ends_with("_capabilities"))) {
+            split_into_words(entry);
+        } else if (entry.key == "runtest" && entry.is_sequence()) {
+            join_into_text(entry);
         } else if (parameter->type == "list" || parameter->type == "texts" || parameter->type == "table") {
             const bool is_empty = entry.shape == Shape::scalar ? has_text(entry, "") : entry.children.empty();
             if (is_empty) entry = node_like(entry, parameter->type == "table" ? Shape::table : Shape::list);

@@ -5,6 +5,7 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
+#include "system/url_pattern.hpp"
 
 #include <set>
 
@@ -39,6 +40,7 @@ std::string letter_folder(const std::string& software) {
 }
 
 std::string under_url(const std::string& url, const std::string& name) {
+    if (contains(url, file_name_in_url)) return replace_all(url, file_name_in_url, name);
     return url + (url.ends_with('/') || url.ends_with('=') ? "" : "/") + name;
 }
 

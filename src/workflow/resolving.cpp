@@ -6,6 +6,7 @@
 #include "plugins/missing_easyblock.hpp"
 #include "schedule/explaining/easyblock_names.hpp"
 #include "toolchain/definitions.hpp"
+#include "workflow/python_easyconfigs.hpp"
 #include "workflow/python_hooks.hpp"
 
 namespace blocksmith::workflow {
@@ -37,7 +38,8 @@ rules::Vocabulary vocabulary_of(const Invocation& invocation, const resolve::Opt
 }  // namespace
 
 resolve::Options options_without_rules(const Invocation& invocation, const Strings& operands, const std::string& arch) {
-    return resolve::options_from(invocation.settings, invocation.installation, invocation.environment, operands, arch);
+    return with_python_easyconfigs(invocation, resolve::options_from(invocation.settings, invocation.installation,
+                                                                     invocation.environment, operands, arch));
 }
 
 resolve::Options resolve_options(const Invocation& invocation, bool explain_unmatched) {

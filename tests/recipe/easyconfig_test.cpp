@@ -48,7 +48,7 @@ TEST_CASE("the loose types of easyconfigs are tightened") {
     CHECK(recipe.parameters["patches"] == Value(List()));
     REQUIRE(recipe.findings.size() == 1);
     CHECK_THAT(recipe.findings[0].render(), has("a.eb:5:1") && has("counts as true"));
-    CHECK_THAT(error_of([] { easyconfig("runtest = 'check',"); }).render(), has("a comma after a value"));
+    CHECK_THAT(error_of([] { easyconfig("testopts = '-k',"); }).render(), has("a comma after a value"));
     CHECK_THAT(error_of([] { easyconfig("version = 2.30"); }).render(), has("a.eb:3:11") && has("quote the version"));
 }
 

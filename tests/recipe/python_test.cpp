@@ -94,7 +94,7 @@ TEST_CASE("statements branch and loop and unpack") {
 
 TEST_CASE("what is not pure is refused with its place") {
     CHECK_THAT(refusal("a = 1\nopen('x', 'w')"), has("a.eb:2:1: error: 'open' is not supported"));
-    CHECK_THAT(refusal("if False:\n    import os"), has("a.eb:2:5: error: 'import' is not supported"));
+    CHECK_THAT(refusal("if False:\n    import re"), has("a.eb:2:12: error: the module 're' is not supported"));
     CHECK_THAT(refusal("while True: pass"), has("a.eb:1:1: error: 'while' is not supported"));
     CHECK_THAT(refusal("a = ''.__class__"), has("1:8") && has("no method '__class__'"));
     CHECK_THAT(refusal("a = 'É'.lower()"), has("only supported for ASCII"));

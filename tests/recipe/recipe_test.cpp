@@ -110,9 +110,9 @@ checksums = [{ "s.tgz" = ["md5", "1"] }, { any = ["2", "3"] }, { none = true }, 
     const auto sources = sources_of(parameters);
     CHECK(sources.at(0).checksum == Value(List{"md5", "1"}));
     CHECK(sources.at(1).checksum["any"] == Value(List{"2", "3"}));
-    CHECK(sources[1].source_urls == Strings{"https://c", "https://a/", "https://b"});
+    CHECK(sources[1].source_urls == Strings{"https://c", "https://a/", "https://b/{file}/download"});
     CHECK(sources[1].download_filename == "v1.tgz");
-    CHECK(patches_of(parameters).at(0).source_urls == Strings{"https://a/", "https://b"});
+    CHECK(patches_of(parameters).at(0).source_urls == Strings{"https://a/", "https://b/{file}/download"});
 
     const TemporaryDirectory folder;
     CHECK(read_checksums_json(folder / "h.toml").empty());

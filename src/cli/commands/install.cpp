@@ -9,7 +9,9 @@ namespace {
 ExitStatus run_install(const Invocation& given, const Options&) {
     const bool builds_here = !given.settings[setting::fetch] && !given.settings[setting::job];
     using enum workflow::HookMode;
-    return workflow::with_python_hooks(given, builds_here ? real : dry, [&](const Invocation& started) {
+    Invocation asked = given;
+    asked.builds = !given.settings[setting::fetch];
+    return workflow::with_python_hooks(asked, builds_here ? real : dry, [&](const Invocation& started) {
         const Invocation invocation = with_revisions_and_tries(started);
         if (invocation.settings[setting::fetch]) return workflow::fetch_sources(invocation);
         return builds_here ? workflow::install(invocation) : workflow::submit_install(invocation);

@@ -39,6 +39,7 @@ std::string as_text(const resolve::Summary& summary) {
     add("builddependencies", summary.builddependencies);
     add("sources", summary.sources);
     add("patches", summary.patches);
+    add("environment read", summary.variables);
     Strings extensions;
     for (const auto& [name, version] : summary.extensions)
         extensions.push_back(join_words({name, version.value_or("")}));

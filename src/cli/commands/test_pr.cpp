@@ -35,6 +35,7 @@ ExitStatus run_test_pr(const Invocation& given, const Options& options) {
 
     cluster::TestOptions test{options.has(option::compare_base), {}, options.has(option::keep_scratch)};
     if (options.has(option::scratch)) test.scratch = options.text(option::scratch);
+    invocation.builds = true;
     catch_interruptions();
     using enum workflow::HookMode;
     const bool submits = invocation.settings[setting::job];

@@ -1,6 +1,7 @@
 #include "document/text_file.hpp"
 #include "engine/install/handover.hpp"
 #include "engine/job/layout.hpp"
+#include "engine/job/read_options.hpp"
 #include "recipe/easyconfig_writer.hpp"
 #include "recipe/parameters.hpp"
 #include "recipe/sources.hpp"
@@ -115,7 +116,7 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
     if (!always_copy && job.package.edits.effects.empty()) return own;
 
     const std::string text = read_text_file(recipe.file);
-    const recipe::ReadOptions options = recipe::local_read_options(job.host.cpu.arch);
+    const recipe::ReadOptions options = read_options_of(job);
     const Dict written = recipe::parse_recipe(text, recipe.file, options).parameters;
     Dict parameters = recipe.parameters;
     // EasyBuild calls parse_hook itself.

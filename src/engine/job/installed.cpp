@@ -1,6 +1,7 @@
 #include "engine/job/installed.hpp"
 
 #include "engine/job/layout.hpp"
+#include "engine/job/read_options.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -32,8 +33,7 @@ std::optional<Installed> read_installed(const Job& job, const std::string& folde
         if (const auto record = store::read_record(place)) {
             installed = from_record(*record, job.package.templates);
         } else if (const Strings kept = glob_paths(place.install_dir, "easybuild/*.eb"); !kept.empty()) {
-            const Dict parameters =
-                recipe::read_recipe(kept.front(), recipe::local_read_options(job.host.cpu.arch)).parameters;
+            const Dict parameters = recipe::read_recipe(kept.front(), read_options_of(job)).parameters;
             installed = {parameters, recipe::extensions_of(parameters, job.package.templates), {}};
         }
     });

@@ -2,6 +2,8 @@
 
 #include "engine/executors/path_guard.hpp"
 #include "engine/steps/sanity.hpp"
+#include "plugins/easybuild_easyblocks.hpp"
+#include "recipe/keys.hpp"
 #include "recipe/parameters.hpp"
 #include "system/lists.hpp"
 
@@ -25,18 +27,47 @@ bool holds_zero_byte(const Value& value) {
            std::ranges::any_of(value.as_dict(), [](const Entry& entry) { return holds_zero_byte(entry.value); });
 }
 
+/// Whether 85% of their letters are the same, in the same order. From there on EasyBuild refuses a name too.
+bool is_likely_misspelling(std::string_view name, std::string_view parameter) {
+    constexpr std::size_t percent = 85;
+    const auto is_enough = [&](std::size_t shared) {
+        return 200 * shared >= percent * (name.size() + parameter.size());
+    };
+    if (!is_enough(std::min(name.size(), parameter.size()))) return false;
+    std::vector<std::size_t> shared(parameter.size() + 1);
+    for (const char letter : to_lower(name)) {
+        const std::vector<std::size_t> before = shared;
+        for (std::size_t at = 0; at < parameter.size(); ++at)
+            shared[at + 1] = letter == parameter[at] ? before[at] + 1 : std::max(before[at + 1], shared[at]);
+    }
+    return is_enough(shared.back());
+}
+
+/// Whether EasyBuild would build without it, as we would.
+bool is_stray_variable(const Unit& unit, const std::string& name, Strings known) {
+    const auto& lacking = plugins::EasyBuildEasyblocks::of(unit.session.resources.installation).lacking_parameters;
+    for (const auto& [easyblock, names] : lacking) {
+        if (easyblock == "*" || std::ranges::count(unit.chain.lineage(), easyblock, &plugins::Block::name) > 0)
+            append(known, names);
+    }
+    for (const std::string& core : recipe::core_parameter_names()) append(known, recipe::other_names(core));
+    return std::ranges::none_of(known, [&](const std::string& other) { return is_likely_misspelling(name, other); });
+}
+
 void report_unknown(const Unit& unit, const std::string& name) {
     Strings known = recipe::core_parameter_names();
     for (const plugins::Block* block : unit.chain.lineage()) {
         for (const ParameterDeclaration& declared : block->parameters) known.push_back(declared.name);
     }
-    std::string hint = did_you_mean(name, known);
     const bool is_easyconfig = to_lower(unit.session.package.recipe.file).ends_with(".eb");
-    if (hint.empty() && is_easyconfig && !unit.parent) hint = "a local variable's name starts with local_";
-    // EasyBuild passes over these in an extension, so easyconfigs that build have them.
-    unit.report(
-        is_easyconfig && unit.kind == UnitKind::extension ? Severity::warning : Severity::error, "unknown-parameter",
-        "'" + name + "' is not a parameter of " + unit.easyblock().name + (hint.empty() ? "" : "; " + hint), name);
+    const bool is_stray = is_easyconfig && !unit.parent && is_stray_variable(unit, name, known);
+    std::string hint = did_you_mean(name, known);
+    if (hint.empty() && is_stray) hint = "a local variable's name starts with local_";
+    // EasyBuild passes over any name in an extension, so easyconfigs that build have them.
+    const bool is_harmless = is_stray || (is_easyconfig && unit.kind == UnitKind::extension);
+    unit.report(is_harmless ? Severity::warning : Severity::error, "unknown-parameter",
+                "'" + name + "' is not a parameter of " + unit.easyblock().name + (hint.empty() ? "" : "; " + hint),
+                name);
 }
 
 void check_core_parameter(const Unit& unit, const std::string& name, const Value& value) {

@@ -75,7 +75,8 @@ private:
             value = get_item(runtime_, value, {index ? runtime_.integer(*index) : runtime_.borrowed(key)});
         }
         const std::string_view conversion = text.starts_with('!') ? take(text.find(':')).substr(1) : "";
-        if (!text.empty() && take(1) != ":") runtime_.fail("the field " + in_quotes(whole) + " is not supported");
+        if (!text.empty() && take(1) != ":")
+            runtime_.need_python("the field " + in_quotes(whole) + " is not supported");
         return format_field(runtime_, value, conversion, run(text));
     }
 

@@ -1,3 +1,4 @@
+#include "recipe/python/modules.hpp"
 #include "recipe/python/runtime.hpp"
 
 #include <algorithm>
@@ -59,6 +60,7 @@ bool Runtime::holds(const Object& whole, const Object& part) {
         spend_on(whole.text, part.text);
         return whole.text.find(part.text) != std::string_view::npos;
     }
+    if (is_environ(whole)) return !find_variable(*this, part).is(Type::none);
     if (!whole.is_container()) fail("nothing can be 'in' a value of type " + whole.type_name());
     std::size_t own = 0;
     std::size_t& next = whole.is(Type::iterator) ? whole.container->taken : own;

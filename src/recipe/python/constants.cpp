@@ -113,6 +113,17 @@ bool is_host_constant(std::string_view name) {
     return is_constant(name) && constants().find(name)->second.is_none();
 }
 
+Dict constant_values(const ReadOptions& options) {
+    Dict values;
+    for (const auto& [name, value] : constants()) {
+        if (!value.is_none()) values.append(name, value);
+    }
+    for (const auto& [name, member] : host_constants) {
+        if (!(options.*member).empty()) values.append(std::string(name), options.*member);
+    }
+    return values;
+}
+
 Object make_constant(Runtime& runtime, std::string_view name, const ReadOptions& options) {
     for (const auto& [host_name, member] : host_constants) {
         if (host_name != name) continue;

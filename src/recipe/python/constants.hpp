@@ -10,6 +10,8 @@ bool is_constant(std::string_view name);
 Strings constant_names();
 /// Whether it describes the machine that reads the recipe.
 bool is_host_constant(std::string_view name);
+/// All of them, where a list stands for a tuple. Those of the host that are not known are left out.
+Dict constant_values(const ReadOptions& options);
 /// `name` must be a constant.
 Object make_constant(Runtime& runtime, std::string_view name, const ReadOptions& options);
 

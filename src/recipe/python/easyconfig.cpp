@@ -4,6 +4,8 @@
 #include "recipe/python/constants.hpp"
 #include "recipe/python/interpreter.hpp"
 #include "recipe/python/parser.hpp"
+#include "recipe/python/trust.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 
@@ -23,10 +25,10 @@ bool is_by_arch(const Object& dict) {
     return dict.truthy() && std::ranges::all_of(dict.items(), names_arch);
 }
 
-/// Whether it is what a parameter can hold: no function, and no key but text.
+/// Whether it is what a parameter can hold: no function or module, and no key but text.
 bool is_data(Runtime& runtime, const Object& object) {
     runtime.spend_steps(1);
-    if (!object.is_container()) return !object.is(Type::function);
+    if (!object.is_container()) return !object.is(Type::function) && !object.is(Type::module);
     const Level level = runtime.descend();
     const Container& container = *object.container;
     const auto holds_data = [&](const Object& item) { return is_data(runtime, item); };
@@ -66,6 +68,7 @@ void fill(Runtime& runtime, Node& node, const Object& object) {
         case Type::real: node.scalar = object.real; return;
         case Type::text: node.scalar = object.text; return;
         case Type::function: runtime.fail("a parameter cannot hold a function", "call it, with ()");
+        case Type::module: runtime.fail("a parameter cannot hold " + std::string(object.text));
         default: break;
     }
     const Level level = runtime.descend();
@@ -104,15 +107,64 @@ Node collect_parameters(Interpreter& interpreter, const Object& names, IsParamet
     return root;
 }
 
-}  // namespace
+void add_variable(Easyconfig& easyconfig, const std::string& name, const Position& position) {
+    easyconfig.variables.push_back(name);
+    easyconfig.host_values.emplace_back("$" + name, position);
+}
 
-Easyconfig evaluate_easyconfig(std::string_view text, const std::string& file, const ReadOptions& options,
-                               IsParameter is_parameter, Findings& findings) {
+Easyconfig evaluate_ourselves(std::string_view text, const std::string& file, const ReadOptions& options,
+                              IsParameter is_parameter, Findings& findings) {
     Source source(text, file);
     const Syntax program = Parser(source).file();
     Interpreter interpreter(source, options, findings);
     const Object names = interpreter.run(program);
-    return {{file, collect_parameters(interpreter, names, is_parameter)}, interpreter.host_values()};
+    Easyconfig easyconfig{{file, collect_parameters(interpreter, names, is_parameter)}, interpreter.host_values()};
+    for (const auto& [name, position] : interpreter.variables_read()) add_variable(easyconfig, name, position);
+    return easyconfig;
+}
+
+void require_python(Error need, const std::string& file, const ReadOptions& options) {
+    if (!options.python) throw std::move(need).with_context("Python could read it, but --python-easyconfigs is off");
+    if (is_from_forge(file) && !options.runs_forge_files)
+        throw std::move(need).with_context("Python could read it, but only a build runs the file of a pull request");
+}
+
+/// Those of the literals are not the file's.
+void forget_columns(Node& node) {
+    node.column = node.key_column = 0;
+    for (Node& child : node.children) forget_columns(child);
+}
+
+Easyconfig evaluate_in_python(const Error& need, std::string_view text, const std::string& file,
+                              const ReadOptions& options, IsParameter is_parameter, Findings& findings) {
+    require_python(need, file, options);
+    const PythonReading reading = options.python(text, file, options);
+    findings.push_back(
+        {Severity::note, "read-by-python", "Python runs this file, since " + need.message, need.position});
+    append(findings, reading.findings);
+    Easyconfig easyconfig = evaluate_ourselves(reading.literals, file, options, is_parameter, findings);
+    forget_columns(easyconfig.document.root);
+    easyconfig.host_values.emplace_back("running it in Python", need.position);
+    const Environment given = environment_for(file, options);
+    for (const auto& [name, line] : reading.variables) {
+        add_variable(easyconfig, name, {file, line});
+        if (options.environment && options.environment->contains(name) && !given.contains(name))
+            findings.push_back(withheld_secret(name, {file, line}));
+    }
+    return easyconfig;
+}
+
+}  // namespace
+
+Easyconfig evaluate_easyconfig(std::string_view text, const std::string& file, const ReadOptions& options,
+                               IsParameter is_parameter, Findings& findings) {
+    const std::size_t earlier = findings.size();
+    try {
+        return evaluate_ourselves(text, file, options, is_parameter, findings);
+    } catch (const NeedsPython& need) {
+        findings.resize(earlier);
+        return evaluate_in_python(need, text, file, options, is_parameter, findings);
+    }
 }
 
 }  // namespace blocksmith::recipe::python

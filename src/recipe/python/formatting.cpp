@@ -48,6 +48,7 @@ void write_repr(Runtime& runtime, const Object& object, std::string& out) {
         case Type::real: out += write_real(object.real); return;
         case Type::text: return write_quoted(runtime, object.text, out);
         case Type::function: runtime.fail("a function cannot become text", "call it, with ()");
+        case Type::module: runtime.need_python(std::string(object.text) + " cannot become text");
         case Type::view:
         case Type::iterator: runtime.fail("this " + object.type_name() + " cannot become text", "make it a list first");
         default: break;
@@ -109,7 +110,7 @@ std::string write_general(double size, int precision) {
 }
 
 std::string write_size(const Runtime& runtime, double size, const Layout& layout) {
-    if (layout.alternate) runtime.fail("'#' is not supported for numbers with a fraction");
+    if (layout.alternate) runtime.need_python("'#' is not supported for numbers with a fraction");
     const auto precision = static_cast<int>(layout.precision.value_or(6));
     const char style = static_cast<char>(layout.style | 0x20);
     if (layout.style == 0) return layout.precision ? write_general(size, precision) : write_real(size);
@@ -222,7 +223,7 @@ void append_within_limit(Runtime& runtime, std::string& text, std::string_view m
 
 std::string format_field(Runtime& runtime, const Object& value, std::string_view conversion, std::string_view spec) {
     if (!conversion.empty() && conversion != "s" && conversion != "r") {
-        runtime.fail("the conversion " + in_quotes(conversion) + " is not supported", "use !s or !r");
+        runtime.need_python("the conversion " + in_quotes(conversion) + " is not supported", "use !s or !r");
     }
     if (conversion.empty() && !spec.empty() && !value.is(Type::text)) {
         if (!value.is_number()) runtime.fail("a value of type " + value.type_name() + " takes no format spec");

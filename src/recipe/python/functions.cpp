@@ -147,7 +147,7 @@ Object round_number(Call& call) {
     if (!call[0].is_number()) call.fail("needs a number, not a value of type " + call[0].type_name());
     const Object places = call.option(1, "ndigits");
     const std::int64_t digits = call.integer_or(places, 0);
-    if (digits < 0) call.fail("to tens and above is not supported");
+    if (digits < 0) call.need_python("to tens and above is not supported");
     if (call[0].is_whole()) return call.runtime.integer(call[0].integer);
     if (places.is(Type::none)) return truncate(call.runtime, std::nearbyint(call[0].real));
     constexpr std::int64_t most_digits = 400;
@@ -177,7 +177,7 @@ Object format_value(Call& call) {
 
 Object type_of(Call& call) {
     const Builtin* type = find_builtin(builtin_functions(), call[0].type_name());
-    if (!type) call.fail("is not supported for a value of type " + call[0].type_name());
+    if (!type) call.need_python("is not supported for a value of type " + call[0].type_name());
     return call.runtime.function({.builtin = type});
 }
 

@@ -27,11 +27,15 @@ public:
     bool is_variable(std::string_view name) const { return variables_.contains(name); }
     /// The constants that describe the host, each with its first use.
     const std::vector<std::pair<std::string, Position>>& host_values() const { return host_values_; }
+    /// The environment variables that were asked for, each with its first use.
+    const std::map<std::string, Position, std::less<>>& variables_read() const { return variables_read_; }
 
     Object call(const Object& callee, Arguments arguments) override;
     Object expose_names(bool innermost) override;
     Object look_up(const Object& dict, const Object& key) override;
     void report(Severity severity, std::string id, std::string message) override;
+    Object read_variable(std::string_view name) override;
+    [[noreturn]] void fail_on_unset_variable(std::string_view name) const override;
 
 private:
     using Kind = Syntax::Kind;
@@ -87,6 +91,8 @@ private:
     std::string_view being_changed_;
     std::unordered_set<std::string_view> variables_;
     std::vector<std::pair<std::string, Position>> host_values_;
+    std::optional<Environment> environment_;  ///< made when the first variable is read
+    std::map<std::string, Position, std::less<>> variables_read_;
     bool names_exposed_ = false;
     int depth_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "recipe/python/library.hpp"
 
+#include "recipe/python/modules.hpp"
+
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
@@ -56,6 +58,7 @@ const Builtin* find_builtin(Builtins builtins, std::string_view name) {
 }
 
 Object get_attribute(Runtime& runtime, const Object& object, std::string_view name) {
+    if (object.is(Type::module)) return module_attribute(runtime, object, name);
     const std::optional<Type> named = type_named_by(object);
     const Type type = named.value_or(object.type);
     const Builtins methods = type == Type::text ? text_methods() : container_methods(type);
@@ -63,11 +66,15 @@ Object get_attribute(Runtime& runtime, const Object& object, std::string_view na
         if (named && name != "fromkeys") return runtime.function({.builtin = method, .self_type = type});
         return runtime.function({.builtin = method, .self = object});
     }
+    const std::string problem =
+        "the type " + Object{type}.type_name() + " has no method " + in_quotes(name) + " in an easyconfig";
+    const Strings of_python = split_words(
+        "bit_length encode expandtabs is_integer isascii isidentifier isprintable istitle maketrans translate");
+    if (contains(of_python, name)) runtime.need_python(problem);
     Strings names;
     for (const Builtin& method : methods) names.emplace_back(method.name);
     const std::string nearest = did_you_mean(name, names);
-    runtime.fail("the type " + Object{type}.type_name() + " has no method " + in_quotes(name) + " in an easyconfig",
-                 !nearest.empty() || names.empty() ? nearest : "it has " + join(names, ", "));
+    runtime.fail(problem, !nearest.empty() || names.empty() ? nearest : "it has " + join(names, ", "));
 }
 
 Object call_builtin(Runtime& runtime, const Function& function, Arguments arguments) {

@@ -33,6 +33,9 @@ struct Call {
 
     /// "name() " and the problem.
     [[noreturn]] void fail(const std::string& problem) const { runtime.fail(std::string(name) + "() " + problem); }
+    [[noreturn]] void need_python(const std::string& problem) const {
+        runtime.need_python(std::string(name) + "() " + problem);
+    }
 };
 
 using Builtins = std::span<const Builtin>;
@@ -41,7 +44,7 @@ Builtins text_methods();
 Builtins container_methods(Type type);
 
 const Builtin* find_builtin(Builtins builtins, std::string_view name);
-/// object.name, which can only be a method.
+/// object.name, which can only be a method, or a part of a module.
 Object get_attribute(Runtime& runtime, const Object& object, std::string_view name);
 Object call_builtin(Runtime& runtime, const Function& function, Arguments arguments);
 

@@ -38,7 +38,8 @@ ReadOptions local_read_options(std::string arch) {
                         .home = value_of(environment, "HOME"),
                         .os_name = value_after(release, "NAME="),
                         .os_version = value_after(release, "VERSION_ID="),
-                        .system_python_version = system_python_version(value_of(environment, "PATH") + ":/usr/bin")};
+                        .system_python_version = system_python_version(value_of(environment, "PATH") + ":/usr/bin"),
+                        .environment = std::make_shared<const Environment>(environment)};
     // Easyconfigs compare OS_NAME with these short names.
     if (options.os_name.starts_with("Red Hat Enterprise Linux")) options.os_name = "RHEL";
     if (options.os_name.starts_with("Scientific Linux")) options.os_name = "SL";

@@ -2,6 +2,7 @@
 #include "recipe/python/interpreter.hpp"
 #include "recipe/python/library.hpp"
 #include "recipe/python/limits.hpp"
+#include "recipe/python/trust.hpp"
 
 #include <blocksmith/text.hpp>
 
@@ -27,6 +28,25 @@ void Interpreter::report(Severity severity, std::string id, std::string message)
     constexpr std::size_t weight = 4096;  // keeps a loop from making millions of them
     spend_memory(weight + message.size());
     findings_.push_back({severity, std::move(id), std::move(message), source_.position(here)});
+}
+
+Object Interpreter::read_variable(std::string_view name) {
+    const Position position = source_.position(here);
+    spend_on(position.file);
+    if (!environment_) environment_ = environment_for(position.file, options_);
+    const auto found = environment_->find(name);
+    if (variables_read_.emplace(name, position).second) {
+        spend_memory(sizeof(Finding) + 2 * name.size() + position.file.size());
+        if (found == environment_->end() && options_.environment && options_.environment->contains(name))
+            findings_.push_back(withheld_secret(std::string(name), position));
+    }
+    return found == environment_->end() ? none() : borrowed(found->second);
+}
+
+void Interpreter::fail_on_unset_variable(std::string_view name) const {
+    const bool is_withheld = options_.environment && options_.environment->contains(name);
+    fail("the environment variable " + in_quotes(name) + " is not set",
+         is_withheld ? "it looks like a secret, and the recipe of a pull request gets none" : "");
 }
 
 const Scope* Interpreter::new_scope(const Scope* outer, bool is_comprehension) {
@@ -61,12 +81,10 @@ std::optional<Object> Interpreter::find_constant(std::string_view name) {
 }
 
 void Interpreter::fail_on_unknown_name(std::string_view name) {
-    const Strings refused =
-        split_words("open exec eval compile input exit quit getattr setattr delattr __import__ __file__");
-    if (contains(refused, name)) {
-        fail(in_quotes(name) + " is not supported in an easyconfig",
-             "reading a recipe touches no file and runs no code");
-    }
+    const Strings of_python = split_words(
+        "ascii bytearray bytes callable compile complex delattr dir eval exec exit frozenset getattr hasattr hash id "
+        "input issubclass iter object open quit setattr slice __import__ __name__");
+    if (contains(of_python, name)) need_python(in_quotes(name) + " is not supported in an easyconfig");
     if (name == "true" || name == "false" || name == "none")
         fail(in_quotes(name) + " needs a capital in an easyconfig");
     constexpr std::size_t most = 1000;

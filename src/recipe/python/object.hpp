@@ -13,11 +13,11 @@ struct Function;
 struct Object {
     /// A view is a range or the keys, values or items of a dict. An iterator can be gone through once. Both are filled
     /// when they are made.
-    enum class Type { none, boolean, integer, real, text, function, list, tuple, dict, set, view, iterator };
+    enum class Type { none, boolean, integer, real, text, function, module, list, tuple, dict, set, view, iterator };
 
     Type type = Type::none;
-    Place place;  ///< where it was made
-    std::string_view text;
+    Place place;            ///< where it was made
+    std::string_view text;  ///< also the name of a module
     union {
         std::int64_t integer = 0;  ///< also of a boolean
         double real;

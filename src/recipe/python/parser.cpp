@@ -7,14 +7,8 @@
 namespace blocksmith::recipe::python {
 namespace {
 
-constexpr std::string_view no_modules =
-    "easyconfigs are read without running Python, so there are no modules; a command can use $VARIABLE, and a rule can "
-    "set what differs by site";
-
 /// Each with what to do instead.
 constexpr std::pair<std::string_view, std::string_view> unsupported_words[] = {
-    {"import", no_modules},
-    {"from", no_modules},
     {"while", "loop with 'for' over a list or a range"},
     {"try", "test with 'if' first"},
     {"raise", "use 'assert condition, message'"},
@@ -43,9 +37,9 @@ std::string describe(const Token& token) {
 }  // namespace
 
 bool is_keyword(std::string_view word) {
-    constexpr std::string_view keywords[] = {"and",  "as",     "assert", "break",   "continue", "def",   "del",
-                                             "elif", "else",   "except", "finally", "for",      "if",    "in",
-                                             "is",   "lambda", "not",    "or",      "pass",     "return"};
+    constexpr std::string_view keywords[] = {
+        "and", "as",   "assert", "break",  "continue", "def", "del",    "elif", "else", "except", "finally",
+        "for", "from", "if",     "import", "in",       "is",  "lambda", "not",  "or",   "pass",   "return"};
     return std::find(std::begin(keywords), std::end(keywords), word) != std::end(keywords);
 }
 
@@ -85,7 +79,8 @@ void Parser::unexpected(std::string_view wanted, std::string_view suggestion) co
 
 void Parser::refuse_unsupported_word() const {
     for (const auto& [word, instead] : unsupported_words) {
-        if (at(word)) source_.fail(peek().place, in_quotes(word) + " is not supported in an easyconfig", instead);
+        if (at(word))
+            source_.need_python(peek().place, in_quotes(word) + " is not supported in an easyconfig", instead);
     }
 }
 

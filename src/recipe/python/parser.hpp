@@ -34,6 +34,9 @@ private:
     void simple_statements(Syntax& block);
     Syntax simple_statement();
     Syntax assignment();
+    Syntax imports();
+    Syntax imported(const std::string& from);
+    std::string dotted_name();
     Syntax jump();
     Syntax body();
     Syntax branch();

@@ -71,6 +71,7 @@ Objects Runtime::items_of(const Object& iterable) {
         }
         return characters;
     }
+    if (iterable.is(Type::module)) need_python("going through " + std::string(iterable.text) + " is not supported");
     if (!iterable.is_container()) fail("a value of type " + iterable.type_name() + " has no items to go through");
     const Objects& items = iterable.items();
     spend_steps(items.size());
@@ -167,12 +168,12 @@ Object Runtime::set_of(const Object& iterable) {
 bool Object::truthy() const {
     if (is_number()) return number() != 0;
     if (is(Type::text)) return !text.empty();
-    if (is(Type::function) || is(Type::iterator)) return true;
+    if (is(Type::function) || is(Type::module) || is(Type::iterator)) return true;
     return is_container() && !items().empty();
 }
 
 std::string Object::type_name() const {
-    constexpr const char* names[] = {"NoneType", "bool",  "int",  "float", "str",           "function",
+    constexpr const char* names[] = {"NoneType", "bool",  "int",  "float", "str",           "function", "module",
                                      "list",     "tuple", "dict", "set",   "range or view", "iterator"};
     return names[static_cast<int>(type)];
 }

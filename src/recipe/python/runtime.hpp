@@ -51,9 +51,15 @@ public:
     /// A dict's value, also for the dicts of expose_names. A missing key is an error.
     virtual Object look_up(const Object& dict, const Object& key) = 0;
     virtual void report(Severity severity, std::string id, std::string message) = 0;
+    /// Of the environment; none if it is not set.
+    virtual Object read_variable(std::string_view name) = 0;
+    [[noreturn]] virtual void fail_on_unset_variable(std::string_view name) const = 0;
 
     [[noreturn]] void fail(std::string_view message, std::string_view suggestion = {}) const {
         source_.fail(here, message, suggestion);
+    }
+    [[noreturn]] void need_python(std::string_view message, std::string_view suggestion = {}) const {
+        source_.need_python(here, message, suggestion);
     }
     void spend_steps(std::size_t count);
     /// For going through text once, and for searching in it.

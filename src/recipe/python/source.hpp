@@ -12,6 +12,11 @@ struct Place {
     int column = 0;
 };
 
+/// The easyconfig may well be right, but uses a part of Python that we do not evaluate.
+struct NeedsPython : Error {
+    explicit NeedsPython(Error error) : Error(std::move(error)) {}
+};
+
 /// The file being read. It owns all text that tokens, syntax and values point to.
 class Source {
 public:
@@ -23,6 +28,9 @@ public:
     std::string_view keep(std::string text) { return kept_.emplace_back(std::move(text)); }
     [[noreturn]] void fail(Place place, std::string_view message, std::string_view suggestion = {}) const {
         throw Error::input(std::string(message), position(place)).with_suggestion(std::string(suggestion));
+    }
+    [[noreturn]] void need_python(Place place, std::string_view message, std::string_view suggestion = {}) const {
+        throw NeedsPython(Error::input(std::string(message), position(place)).with_suggestion(std::string(suggestion)));
     }
 
 private:

@@ -1,3 +1,4 @@
+#include "recipe/python/modules.hpp"
 #include "recipe/python/parser.hpp"
 
 #include <utility>
@@ -6,6 +7,7 @@ namespace blocksmith::recipe::python {
 
 void Parser::statement(Syntax& block) {
     if (at(Token::Kind::indent)) source_.fail(peek().place, "this line is indented, but no block starts above it");
+    if (at("@")) source_.need_python(peek().place, "a decorator is not supported in an easyconfig");
     if (at("if")) {
         block.add(branch());
     } else if (at("for")) {
@@ -28,6 +30,7 @@ void Parser::simple_statements(Syntax& block) {
 Syntax Parser::simple_statement() {
     if (at("pass")) return take(Kind::block);
     if (at("break") || at("continue") || at("return")) return jump();
+    if (at("import") || at("from")) return imports();
     if (accept("del")) return starting_with(Kind::removal, targets());
     if (!at("assert")) return assignment();
     return take(Kind::assertion).with(expression()).with(accept(",") ? expression() : Syntax());
@@ -51,6 +54,44 @@ Syntax Parser::assignment() {
     Syntax update = take(Kind::update);
     update.text.remove_suffix(1);
     return std::move(update).with(std::move(first)).with(expressions());
+}
+
+Syntax Parser::imports() {
+    Syntax statement = take(Kind::import);
+    std::string from;
+    if (statement.text == "from") {
+        from = dotted_name();
+        expect("import");
+        if (at("*")) source_.need_python(peek().place, "importing '*' is not supported in an easyconfig");
+    }
+    const bool in_brackets = !from.empty() && accept("(");
+    do {
+        statement.add(imported(from));
+    } while (accept(",") && !(in_brackets && at(")")));
+    if (in_brackets) expect(")");
+    return statement;
+}
+
+Syntax Parser::imported(const std::string& from) {
+    Syntax target{Kind::name, peek().place, peek().text};
+    std::string source = from.empty() ? dotted_name() : from + "." + std::string(name().text);
+    if (accept("as")) {
+        target = name();
+    } else if (from.empty()) {
+        source = target.text;  // `import os.path` gives os
+    }
+    check_target(target);
+    return std::move(target).with({Kind::text, {}, source_.keep(std::move(source))});
+}
+
+/// Of a module that we have.
+std::string Parser::dotted_name() {
+    const Place place = peek().place;
+    std::string dotted(name().text);
+    while (accept(".")) dotted.append(".").append(name().text);
+    if (!is_known_module(dotted))
+        source_.need_python(place, "the module " + in_quotes(dotted) + " is not supported in an easyconfig");
+    return dotted;
 }
 
 Syntax Parser::jump() {

@@ -1,5 +1,6 @@
 #include "recipe/python/formatting.hpp"
 #include "recipe/python/interpreter.hpp"
+#include "recipe/python/modules.hpp"
 #include "recipe/python/operators.hpp"
 
 #include <algorithm>
@@ -64,6 +65,8 @@ void Interpreter::execute_simple(const Syntax& statement) {
         for (std::size_t at = 0; at + 1 < statement.children.size(); ++at) assign(statement[at], value, false);
     } else if (statement.is(Kind::update)) {
         execute_update(statement);
+    } else if (statement.is(Kind::import)) {
+        for (const Syntax& name : statement.children) assign(name, import_name(*this, name[0].text), true);
     } else if (statement.is(Kind::removal)) {
         remove(statement[0]);
     } else if (!statement.is(Kind::assertion)) {

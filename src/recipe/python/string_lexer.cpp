@@ -12,7 +12,8 @@ using Kind = Token::Kind;
 void Lexer::read_string(std::string_view prefix, Place start) {
     const std::string letters = prefix.empty() ? "" : to_lower(prefix);
     if (!letters.empty() && !contains(Strings{"r", "u", "f", "rf", "fr"}, letters)) {
-        source_.fail(start, "the prefix " + in_quotes(prefix) + " is not supported", "a recipe holds text, not bytes");
+        source_.need_python(start, "the prefix " + in_quotes(prefix) + " is not supported",
+                            "a recipe holds text, not bytes");
     }
     const bool triple = peek(1) == peek() && peek(2) == peek();
     const Quoting quoting{text_.substr(at_, triple ? 3 : 1), letters.find('r') != std::string::npos,
@@ -90,7 +91,8 @@ void Lexer::read_escape(const Quoting& quoting, std::string& into) {
         const std::size_t digits = c == 'x' ? 2 : c == 'u' ? 4 : 8;
         append_utf8(into, read_code(16, digits, digits));
     } else if (c == 'N') {
-        source_.fail(here(), "the escape \\N is not supported", "write the character itself, or \\\\ for a backslash");
+        source_.need_python(here(), "the escape \\N is not supported",
+                            "write the character itself, or \\\\ for a backslash");
     } else {
         into += '\\';
     }

@@ -2,6 +2,7 @@
 
 #include "recipe/python/characters.hpp"
 #include "recipe/python/formatting.hpp"
+#include "recipe/python/modules.hpp"
 
 #include <algorithm>
 
@@ -57,6 +58,7 @@ Object slice_text(Runtime& runtime, const Object& text, Span span) {
 }
 
 void require_list(const Runtime& runtime, const Object& whole) {
+    if (is_environ(whole)) runtime.need_python("changing os.environ is not supported");
     if (!whole.is(Type::list)) runtime.fail("the items of a " + whole.type_name() + " cannot be changed");
 }
 
@@ -64,6 +66,7 @@ void require_list(const Runtime& runtime, const Object& whole) {
 
 Object get_item(Runtime& runtime, const Object& whole, const Subscript& subscript) {
     if (whole.is(Type::dict) && !subscript.is_slice) return runtime.look_up(whole, subscript.index);
+    if (is_environ(whole) && !subscript.is_slice) return require_variable(runtime, subscript.index);
     if (!whole.is(Type::text) && (!whole.is_container() || whole.is_keyed() || whole.is(Type::iterator))) {
         runtime.fail("a value of type " + whole.type_name() + " cannot be indexed or sliced");
     }

@@ -44,6 +44,7 @@ struct Syntax {
         update,      ///< target, value; `text` is the operator of += and the like
         branch,      ///< a condition, absent for else, and a block, in turn
         loop,        ///< target, values, block, else block
+        import,      ///< a name for each, with a text as its child: what it gets, such as "os.path"
         removal,     ///< targets
         assertion,   ///< condition, message
         jump,        ///< value; `text` is "break", "continue" or "return"

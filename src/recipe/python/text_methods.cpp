@@ -17,7 +17,7 @@ constexpr std::size_t npos = std::string_view::npos;
 std::string_view ascii_self(const Call& call) {
     const std::string_view text = call.self.text;
     if (count_characters(text) != text.size())
-        call.fail("is only supported for ASCII text, not for " + in_quotes(text));
+        call.need_python("is only supported for ASCII text, not for " + in_quotes(text));
     return text;
 }
 

@@ -113,6 +113,7 @@ ExitStatus run_order(const std::string& file, const Invocation& invocation) {
     const auto error = catch_error([&] {
         Invocation job = invocation;
         job.tokens.clear();
+        job.builds = true;
         job.settings = cluster::unpack_settings(order, job.environment);
         job.settings.assign(setting::report, stem + "report.json", "job");
         if (order.rules) {
