@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 import traceback
+from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any, Dict, List, Optional, Tuple
 
@@ -158,6 +159,9 @@ def serve() -> None:
     server = Server()
     verbs = SimpleNamespace(load=server.load, begin_package=server.begin_package, call=server.call)
     verbs.read_easyconfig = lambda request: server.reply(*easyconfig_file.read(request))
+    # Imported late, since hooks need neither.
+    verbs.load_classes = lambda request: server.reply(*import_module("blocksmith_bridge.site_classes").load(request))
+    verbs.name_module = lambda request: server.reply(*import_module("blocksmith_bridge.naming").name_module(request))
     sys.excepthook = lambda *error: traceback.print_exception(*error, file=server.errors)
     for request in iter(engine.receive, None):
         assert request is not None

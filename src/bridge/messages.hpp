@@ -67,7 +67,34 @@ struct EasyconfigValues {
     BLOCKSMITH_FIELDS(literals, variables)
 };
 
-using Request = std::variant<ReadEasyconfig, Load, BeginPackage, Call>;
+/// A dependency as EasyBuild has it once it is parsed.
+struct ParsedDependency {
+    std::string name, version, versionsuffix;
+    recipe::ToolchainName toolchain;
+    std::string full_mod_name, short_mod_name;
+    bool build_only = false, external_module = false, hidden = false, system = false;
+    BLOCKSMITH_FIELDS(name, version, versionsuffix, toolchain, full_mod_name, short_mod_name, build_only,
+                      external_module, hidden, system)
+};
+
+/// A site's toolchains and naming schemes, in a process of their own.
+struct LoadClasses {
+    static constexpr std::string_view tag = "load_classes";
+    Strings toolchain_files, scheme_files;
+    std::string scheme = "EasyBuildMNS";
+    BLOCKSMITH_FIELDS(toolchain_files, scheme_files, scheme)
+};
+
+struct NameModule {
+    static constexpr std::string_view tag = "name_module";
+    std::string file, other_name;
+    Dict parameters;  ///< the others are asked for
+    std::vector<ParsedDependency> compilers;
+    std::optional<ParsedDependency> mpi;
+    BLOCKSMITH_FIELDS(file, other_name, parameters, compilers, mpi)
+};
+
+using Request = std::variant<ReadEasyconfig, LoadClasses, NameModule, Load, BeginPackage, Call>;
 
 /// What one function of the site did.
 struct Edit {
@@ -107,12 +134,13 @@ struct Reply {
 // clang-format off
 enum class Ask {
     option, places, host, is_easyblock, config_guess, hierarchy,  // about the site
+    toolchain_catalog,
     default_, toolchain, template_,                               // about a recipe
     unit, parameter, parameter_names, expand, dependencies,       // about a build
 };
 // clang-format on
-BLOCKSMITH_ENUM(Ask, option, places, host, is_easyblock, config_guess, hierarchy, default_, toolchain, template_, unit,
-                parameter, parameter_names, expand, dependencies)
+BLOCKSMITH_ENUM(Ask, option, places, host, is_easyblock, config_guess, hierarchy, toolchain_catalog, default_,
+                toolchain, template_, unit, parameter, parameter_names, expand, dependencies)
 
 struct Query {
     struct Recipe {
@@ -126,16 +154,6 @@ struct Query {
     bool of_part = false;
     Recipe recipe;
     BLOCKSMITH_FIELDS(ask, name, of_part, recipe)
-};
-
-/// A dependency as EasyBuild has it once it is parsed.
-struct ParsedDependency {
-    std::string name, version, versionsuffix;
-    recipe::ToolchainName toolchain;
-    std::string full_mod_name, short_mod_name;
-    bool build_only = false, external_module = false, hidden = false, system = false;
-    BLOCKSMITH_FIELDS(name, version, versionsuffix, toolchain, full_mod_name, short_mod_name, build_only,
-                      external_module, hidden, system)
 };
 
 }  // namespace blocksmith::bridge

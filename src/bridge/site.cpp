@@ -1,6 +1,7 @@
 #include "bridge/site.hpp"
 
 #include "bridge/interpreter.hpp"
+#include "bridge/site_classes.hpp"
 #include "plugins/easybuild_easyblocks.hpp"
 #include "plugins/missing_easyblock.hpp"
 #include "settings/easybuild_options.hpp"
@@ -86,6 +87,10 @@ Value answer(const Site& site, const Query& query) {
         case Ask::is_easyblock: return is_easyblock(site, query.name);
         case Ask::config_guess: return site.installation.data("configs/scripts/system_type");
         case Ask::hierarchy: return hierarchy(site.resolver(), query.recipe.toolchain);
+        case Ask::toolchain_catalog: {
+            const resolve::Resolver& resolver = site.resolver();
+            return toolchain_catalog(resolver.options().toolchain_paths, resolver.definitions());
+        }
         case Ask::default_: return default_of(site.catalog(), query);
         case Ask::toolchain: return toolchain_of(site.resolver(), settings, query.recipe);
         case Ask::template_:
@@ -122,9 +127,8 @@ std::vector<ParsedDependency> parsed(const resolve::Dependencies& dependencies, 
     std::vector<ParsedDependency> all;
     for (const resolve::Dependency& each : dependencies) {
         if (each.filtered) continue;
-        all.push_back({each.name, each.version, each.versionsuffix, each.toolchain, each.module,
-                       resolve::short_name(each.module), build_only, each.external, each.hidden,
-                       each.toolchain.is_system()});
+        all.push_back({each.name, each.version, each.versionsuffix, each.toolchain, each.module, each.short_name(),
+                       build_only, each.external, each.hidden, each.toolchain.is_system()});
     }
     return all;
 }

@@ -79,6 +79,10 @@ Digests site_files(const Settings& settings) {
         pin_place(digests, folder, toml);
         pin_place(digests, join_path(folder, "parts"), toml);
     }
+    for (const Strings& places :
+         {settings[setting::include_toolchains], settings[setting::include_module_naming_schemes]}) {
+        for (const std::string& place : places) pin_place(digests, place, code);
+    }
     for (const std::string& place : settings[setting::external_modules_metadata]) pin_place(digests, place, any);
     return digests;
 }

@@ -19,8 +19,8 @@ struct Vertex {
     std::set<std::size_t> doubtful;  ///< those of its loads that depend on a condition, or on Lmod's choice
 };
 
-std::string family_of(const std::string& module) {
-    return parent_path(resolve::short_name(module));
+std::string family_of(const std::string& module, const resolve::ModuleTree& modules) {
+    return parent_path(resolve::without_level(module, modules.level_of(module)));
 }
 
 /// The module that an alias or link in its folder stands for, or else the module itself.
@@ -40,8 +40,10 @@ std::vector<Vertex> load_graph(const Plan& plan, const resolve::ModuleTree& modu
     for (const Node& node : plan.nodes) {
         indices.emplace(node.module, graph.size());
         // Which version an external module stands for is Lmod's choice, so it conflicts with none.
-        graph.push_back({node.module, node.external ? node.module : family_of(node.module), node.run_needs,
-                         builds && !node.build && !node.external});
+        std::string name = node.external  ? node.module
+                           : node.package ? parent_path(node.package->short_name())
+                                          : family_of(node.module, modules);
+        graph.push_back({node.module, std::move(name), node.run_needs, builds && !node.build && !node.external});
     }
     for (std::size_t index = 0; index < graph.size(); ++index) {
         if (!graph[index].from_file) continue;
@@ -51,7 +53,7 @@ std::vector<Vertex> load_graph(const Plan& plan, const resolve::ModuleTree& modu
         for (const std::string& module : target == own ? modules.loads_of(own) : sure) {
             if (!contains(module, "/")) continue;
             const auto [entry, added] = indices.emplace(module, graph.size());
-            if (added) graph.push_back({module, family_of(module), {}, true});
+            if (added) graph.push_back({module, family_of(module, modules), {}, true});
             graph[index].loads.push_back(entry->second);
             const bool is_whole_name = entry->second < plan.nodes.size() || modules.exists(module);
             if (!is_whole_name || !contains(sure, module)) graph[index].doubtful.insert(entry->second);

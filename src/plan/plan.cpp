@@ -252,6 +252,7 @@ private:
             const auto renamed = renames_.find(dependency.module);
             if (renamed == renames_.end()) return;
             dependency.module = renamed->second->module;
+            dependency.level = renamed->second->placement.level;
             dependency.hidden = renamed->second->hidden;
         });
         node.package = std::move(package);

@@ -11,17 +11,21 @@ namespace {
 using recipe::ToolchainName;
 
 /// Takes "OpenMPI/4.1.5-GCC-12.3.0" apart again. A suffix after the toolchain's version cannot be told from it.
-Dependency dependency_from_module(const toolchain::Definitions& definitions, const std::string& module) {
-    const std::string own = short_name(module);
-    Dependency dependency{.name = own.substr(0, own.find('/')), .module = module};
-    dependency.external = !contains(module, "/");
+Dependency dependency_from_module(const Resolver& resolver, const std::string& module) {
+    const toolchain::Definitions& definitions = resolver.definitions();
+    Dependency dependency{.module = module, .external = !contains(module, "/")};
+    dependency.level = resolver.modules().level_of(module);
+    const std::string own = dependency.short_name();
+    // A site's scheme may put a category before the name.
+    const bool by_end = resolver.options().scheme == Scheme::site && !dependency.external;
+    dependency.name = by_end ? base_name(parent_path(own)) : own.substr(0, own.find('/'));
     if (dependency.external) return dependency;
     std::string version = base_name(module);
     dependency.hidden = version.starts_with(".");
     if (dependency.hidden) version.erase(0, 1);
     dependency.install_subdir = dependency.name + "/" + version;
     dependency.version = version;
-    if (const Strings level = split(level_of(module), '/'); level.size() == 3 && definitions.find(level[1]))
+    if (const Strings level = split(dependency.level, '/'); level.size() == 3 && definitions.find(level[1]))
         dependency.toolchain = {level[1], level[2]};
     for (const std::string& name : own == module ? definitions.names() : Strings()) {
         // The first name counts, and of "intel" and "intel-compilers" the longer, which sorts later.
@@ -53,7 +57,7 @@ private:
         if (owner.external || owner.filtered) return found;
         if (owner.file.empty()) {
             for (const std::string& module : resolver_.modules().loads_of(owner.module))
-                found.push_back(dependency_from_module(resolver_.definitions(), module));
+                found.push_back(dependency_from_module(resolver_, module));
             return found;
         }
         const std::optional<Error> error = catch_error([&] {
@@ -127,12 +131,21 @@ Dependency toolchain_dependency(const Resolver& resolver, const ToolchainName& t
     const Identity identity{.name = toolchain.name,
                             .version = toolchain.version,
                             .hidden = toolchain.hidden || contains(options.hide_toolchains, toolchain.name)};
+    Naming naming = resolver.naming_of(identity);
     return {.name = identity.name,
             .version = identity.version,
-            .module = resolver.module_of(identity),
+            .module = std::move(naming.module),
             .install_subdir = identity.install_subdir(),
             .file = resolver.finder().find(identity.name, identity.version),
-            .hidden = identity.hidden};
+            .hidden = naming.hidden,
+            .level = std::move(naming.placement.level)};
+}
+
+NamingSubject subject_of(const Resolver& resolver, Identity identity) {
+    if (identity.toolchain.is_system() || !resolver.definitions().find(identity.toolchain.name))
+        return {std::move(identity)};
+    const ToolchainFacts& facts = resolver.facts_of(identity.toolchain);
+    return {.identity = std::move(identity), .toolset = facts.toolset, .components = facts.components};
 }
 
 ToolchainFacts examine_toolchain(const Resolver& resolver, const ToolchainName& toolchain) {

@@ -2,6 +2,7 @@
 
 #include "recipe/parameters.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 #include <set>
@@ -28,11 +29,29 @@ bool takes_cuda(const std::string& compiler) {
 /// Finds the toolchain's members that open its level.
 class Openers {
 public:
-    Openers(const toolchain::Definition& definition, const toolchain::Parts& parts, Dependencies members)
-        : parts_(parts), names_(definition.parts), members_(std::move(members)) {
+    Openers(const toolchain::Definition& definition, const toolchain::Parts& parts, const Dependency& toolchain,
+            Dependencies components)
+        : parts_(parts), names_(definition.parts), members_(std::move(components)) {
+        members_.insert(members_.begin(), toolchain);
         for (const toolchain::Definition::Variant& variant : definition.variants) {
             if (find(variant.component)) names_ = variant.parts;
         }
+    }
+
+    /// "GCC/12.3.0", or a name for several such as "GCC-CUDA/10.2.0-11.1.1". Empty if there is none.
+    std::string take_compilers() {
+        std::string compiler = take_role(toolchain::Role::compiler);
+        if (compiler.empty()) return {};
+        for (const char* twin : {"ifort", "xlf"}) take(twin);
+        if (const std::string clang = compiler.starts_with("GCC/") ? take("Clang") : ""; !clang.empty())
+            compiler = combined(clang, compiler);
+        const std::string cuda = takes_cuda(compiler) ? take_role(toolchain::Role::cuda) : "";
+        return cuda.empty() ? compiler : combined(compiler, cuda);
+    }
+
+    std::string family_of(toolchain::Role role) const {
+        const auto part = std::ranges::find(names_, role, [&](const auto& name) { return parts_.get(name).role; });
+        return part == names_.end() ? "" : parts_.get(*part).family;
     }
 
     /// "NAME/VERSION" of the member with that role, which is then among the openers. Empty if there is none.
@@ -79,18 +98,19 @@ public:
         if (dependency.filtered || !seen_.insert(dependency.module).second) return;
         const ModuleTree& tree = resolver_.modules();
         if (tree.exists(dependency.module)) {
-            names.insert(short_name(dependency.module));
+            names.insert(dependency.short_name());
             for (std::string& level : tree.levels_opened_by(dependency.module)) levels.insert(std::move(level));
-            for (const std::string& module : tree.loads_of(dependency.module)) add({.module = module});
+            for (const std::string& module : tree.loads_of(dependency.module))
+                add({.module = module, .level = tree.level_of(module)});
             return;
         }
         std::shared_ptr<const Package> package;
         // The plan reports a recipe that cannot be read.
         if (!dependency.file.empty()) catch_error([&] { package = resolver_.package_of(dependency); });
-        names.insert(short_name(package ? package->module : dependency.module));
-        is_complete = is_complete && (package || dependency.external || level_of(dependency.module).empty());
+        names.insert(package ? package->short_name() : dependency.short_name());
+        is_complete = is_complete && (package || dependency.external || dependency.level.empty());
         if (!package) return;
-        levels.insert(package->opened_level);
+        levels.insert(package->placement.opened_levels.begin(), package->placement.opened_levels.end());
         for (const Dependencies* list : {&package->components, &package->dependencies}) {
             for (const Dependency& below : *list) add(below);
         }
@@ -114,20 +134,12 @@ std::string level_without_compiler(const recipe::ToolchainName& toolchain) {
 
 Level level_of_toolchain(const Resolver& resolver, const toolchain::Parts& parts, const Dependency& toolchain,
                          const Dependencies& components, Findings& findings) {
-    Dependencies members = components;
-    members.insert(members.begin(), toolchain);
-    Openers openers(resolver.definitions().require(toolchain.name), parts, std::move(members));
-    Level level{.compiler = openers.take_role(toolchain::Role::compiler)};
+    Openers openers(resolver.definitions().require(toolchain.name), parts, toolchain, components);
+    Level level{.compiler = openers.take_compilers()};
     if (level.compiler.empty()) {
         openers.take(toolchain.name);
         level.path = level_without_compiler({toolchain.name, toolchain.version});
     } else {
-        for (const char* twin : {"ifort", "xlf"}) openers.take(twin);
-        if (const std::string clang = level.compiler.starts_with("GCC/") ? openers.take("Clang") : ""; !clang.empty())
-            level.compiler = combined(clang, level.compiler);
-        if (const std::string cuda = takes_cuda(level.compiler) ? openers.take_role(toolchain::Role::cuda) : "";
-            !cuda.empty())
-            level.compiler = combined(level.compiler, cuda);
         const std::string mpi = openers.take_role(toolchain::Role::mpi);
         level.path = mpi.empty() ? "Compiler/" + level.compiler : "MPI/" + level.compiler + "/" + mpi;
     }
@@ -142,6 +154,57 @@ Level level_of_toolchain(const Resolver& resolver, const toolchain::Parts& parts
                                 "'compiler', and an MPI library 'mpi'"});
     }
     return level;
+}
+
+Toolset toolset_of(const Resolver& resolver, const toolchain::Parts& parts, const Dependency& toolchain,
+                   const Dependencies& components) {
+    // A toolchain's version includes the suffix, which only its recipe tells apart.
+    Dependency itself = toolchain;
+    if (!toolchain.file.empty()) {
+        catch_error([&] {
+            const auto package = resolver.package_of(toolchain);
+            itself.version = package->version;
+            itself.versionsuffix = package->versionsuffix;
+        });
+    }
+    Openers openers(resolver.definitions().require(toolchain.name), parts, itself, components);
+    Toolset toolset{.compiler_family = openers.family_of(toolchain::Role::compiler),
+                    .mpi_family = openers.family_of(toolchain::Role::mpi)};
+    openers.take_compilers();
+    for (Dependency compiler : openers.taken) {
+        compiler.filtered = false;
+        // EasyBuild's schemes know it only as its two halves.
+        for (const std::string& name : compiler.name == "iccifort" ? Strings{"icc", "ifort"} : Strings{compiler.name}) {
+            compiler.name = name;
+            toolset.compilers.push_back(compiler);
+        }
+    }
+    if (!openers.take_role(toolchain::Role::mpi).empty()) toolset.mpi.emplace(openers.taken.back()).filtered = false;
+    return toolset;
+}
+
+WayToLevel find_way_to_level(const Resolver& resolver, const Package& package) {
+    Dependencies members = package.components;
+    if (package.toolchain_module) members.insert(members.begin(), *package.toolchain_module);
+    const auto is_entry = [&](const std::string& level) {
+        return level.empty() || contains(package.placement.entry_levels, level);
+    };
+    std::string level = package.placement.level;
+    const auto opens_it = [&](const Dependency& member) {
+        if (member.external || member.filtered) return false;
+        if (member.file.empty()) return contains(resolver.modules().levels_opened_by(member.module), level);
+        const Identity identity{member.name, member.version, "", member.versionsuffix, member.toolchain, member.hidden};
+        return contains(resolver.naming_of(identity).placement.opened_levels, level);
+    };
+    Closure closure(resolver);
+    while (!is_entry(level)) {
+        const auto opener = std::ranges::find_if(members, opens_it);
+        if (opener == members.end()) break;
+        closure.add(*opener);
+        level = opener->level;
+        members.erase(opener);
+    }
+    return {{closure.names.begin(), closure.names.end()}, is_entry(level) || level != package.placement.level};
 }
 
 std::string level_opened_by(const Package& package, const std::string& version, const Level& own) {

@@ -1,6 +1,7 @@
 // What installed modules load. In a hierarchy they use short names, whose meaning depends on the levels that are open.
 
 #include "lmod/statements.hpp"
+#include "resolve/level_survey.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
 #include "system/lists.hpp"
@@ -44,7 +45,7 @@ Strings compiler_openers(const ModuleTree& tree, const std::string& name, const 
 /// Follows loads as Lmod would, as far as they can open levels.
 class Walk {
 public:
-    explicit Walk(const ModuleTree& tree) : tree_(tree) {}
+    explicit Walk(const ModuleTree& tree) : tree_(tree), levels_(tree.entry_levels()) {}
 
     void open(const std::string& level) {
         std::erase(levels_, level);
@@ -54,10 +55,9 @@ public:
     void load(const std::string& module) {
         if (!loaded_.insert(module).second) return;
         const lmod::Statements statements = statements_of(tree_, module);
-        if (level_of(module) == core_level || !statements.module_paths.empty()) load_all(statements.loads);
-        for (const std::string& path : statements.module_paths) {
-            if (const std::string level = level_at_end(path); !level.empty()) open(level);
-        }
+        const bool opens = !statements.module_paths.empty();
+        if (opens || contains(tree_.entry_levels(), tree_.level_of(module))) load_all(statements.loads);
+        for (const std::string& level : opens ? tree_.levels_opened_by(module) : Strings()) open(level);
     }
 
     /// Returns the full names. One that is in no open level stays as it is.
@@ -75,13 +75,21 @@ public:
 
 private:
     const ModuleTree& tree_;
-    Strings levels_{core_level};
+    Strings levels_;
     std::set<std::string> loaded_;
 };
 
 }  // namespace
 
 Strings ModuleTree::openers_of(const std::string& module) const {
+    if (survey_) {
+        Strings chain;
+        for (std::string opener = survey_->opener_of(level_of(module));
+             !opener.empty() && opener != module && !contains(chain, opener);
+             opener = survey_->opener_of(level_of(opener)))
+            chain.insert(chain.begin(), opener);
+        return chain;
+    }
     const Strings parts = split(level_of(module), '/');
     if (parts.size() < 3) return {};
     Strings openers = compiler_openers(*this, parts[1], parts[2]);
@@ -108,6 +116,7 @@ Strings ModuleTree::full_names(const std::string& module, Strings names) const {
     Strings loads = openers_of(module);
     for (const std::string& opener : loads) walk.load(opener);
     walk.open(level_of(module));
+    std::erase_if(loads, [&](const std::string& opener) { return survey_ && survey_->has_rival(opener); });
     for (std::string& name : walk.load_all(std::move(names))) add_once(loads, std::move(name));
     return loads;
 }
@@ -115,7 +124,8 @@ Strings ModuleTree::full_names(const std::string& module, Strings names) const {
 Strings ModuleTree::levels_opened_by(const std::string& module) const {
     Strings levels;
     for (const std::string& path : statements_of(*this, module).module_paths) {
-        if (std::string level = level_at_end(path); !level.empty()) levels.push_back(std::move(level));
+        if (std::string level = survey_ ? survey_->level_at(path) : level_at_end(path); !level.empty())
+            levels.push_back(std::move(level));
     }
     return levels;
 }

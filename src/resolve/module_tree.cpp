@@ -2,6 +2,7 @@
 
 #include "lmod/modulefile.hpp"
 #include "lmod/modulerc.hpp"
+#include "resolve/level_survey.hpp"
 #include "resolve/naming.hpp"
 #include "system/files.hpp"
 
@@ -39,20 +40,43 @@ std::string alias_in(const std::string& place, const std::string& name) {
 
 }  // namespace
 
+ModuleTree::ModuleTree(Strings roots, std::map<std::string, std::string> aliases,
+                       const std::optional<Strings>& site_entries)
+    : roots_(std::move(roots)),
+      aliases_(std::move(aliases)),
+      survey_(site_entries ? std::make_shared<LevelSurvey>(roots_, *site_entries) : nullptr) {}
+
+std::string ModuleTree::level_of(const std::string& module) const {
+    return survey_ ? survey_->level_of(module) : resolve::level_of(module);
+}
+
+Strings ModuleTree::entry_levels() const {
+    return survey_ ? survey_->entry_levels() : Strings{core_level};
+}
+
 Strings ModuleTree::roots_with(const std::string& module) const {
-    const bool has_level = !level_of(module).empty();
+    const bool may_have_level = std::ranges::count(module, '/') > 1;
     Strings roots;
     for (const std::string& root : roots_) {
-        // Users of a hierarchy have only its Core on their MODULEPATH.
-        std::string top = has_level && base_name(root) == core_level ? parent_path(root) : root;
-        if (is_directory(parent_path(join_path(top, module)))) roots.push_back(std::move(top));
+        // Users of a hierarchy have only its Core on their MODULEPATH, or the categories in that.
+        const std::size_t core = may_have_level ? (root + "/").rfind("/Core/") : std::string::npos;
+        if (core != std::string::npos && is_directory(parent_path(join_path(root.substr(0, core), module))))
+            roots.push_back(root.substr(0, core));
+        if (is_directory(parent_path(join_path(root, module)))) roots.push_back(root);
     }
     return roots;
 }
 
 std::string ModuleTree::file_of(const std::string& module) const {
-    const std::string level = level_of(module);
-    std::string name = short_name(module);
+    const std::string level = resolve::level_of(module);
+    std::string file = file_in(level, without_level(module, level));
+    if (!file.empty() || !level.empty() || std::ranges::count(module, '/') < 2) return file;
+    // It may be an alias in a site's hierarchy, and those go by short names.
+    const std::string guess = parent_path(parent_path(module));
+    return file_in(guess, without_level(module, guess));
+}
+
+std::string ModuleTree::file_in(const std::string& level, std::string name) const {
     for (int depth = 0; depth < max_alias_depth && !name.empty(); ++depth) {
         const std::string full = join_path(level, name);
         const Strings roots = roots_with(full);

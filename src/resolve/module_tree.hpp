@@ -3,15 +3,19 @@
 #include <blocksmith/value.hpp>
 
 #include <map>
+#include <memory>
+#include <optional>
 
 namespace blocksmith::resolve {
+
+class LevelSurvey;
 
 /// The installed modules, Lua or Tcl, as their files show them now. Lmod is not called. Names are full names.
 class ModuleTree {
 public:
-    /// `aliases` are those from outside the trees.
-    explicit ModuleTree(Strings roots, std::map<std::string, std::string> aliases = {})
-        : roots_(std::move(roots)), aliases_(std::move(aliases)) {}
+    /// `aliases` are those from outside the trees. `site_entries` are the entry levels of a site's naming scheme.
+    explicit ModuleTree(Strings roots, std::map<std::string, std::string> aliases = {},
+                        const std::optional<Strings>& site_entries = {});
 
     /// The module's file, or the one that a .modulerc makes it stand for. Empty if there is none; an empty file is
     /// none.
@@ -27,8 +31,12 @@ public:
     /// The installed compiler and MPI library that open its level, in that order.
     Strings openers_of(const std::string& module) const;
     Strings levels_opened_by(const std::string& module) const;
+    /// Empty for a flat name.
+    std::string level_of(const std::string& module) const;
+    Strings entry_levels() const;
 
 private:
+    std::string file_in(const std::string& level, std::string name) const;
     /// For the names that the module's file loads.
     Strings full_names(const std::string& module, Strings names) const;
     /// Only those that have its folder, since most modules that are asked for are of software that is not there.
@@ -39,6 +47,7 @@ private:
 
     Strings roots_;
     std::map<std::string, std::string> aliases_;
+    std::shared_ptr<const LevelSurvey> survey_;  ///< only under a site's scheme
 };
 
 /// Whether the module exists, and so does its software. A module whose root is not named `install_subdir` is for

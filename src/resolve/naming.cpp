@@ -3,6 +3,7 @@
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
+#include <blocksmith/text.hpp>
 
 #include <algorithm>
 
@@ -60,11 +61,15 @@ void check_module_name(std::string_view module, const Position& position) {
     }
 }
 
+Strings module_classes() {
+    return split_words(
+        "base ai astro bio cae chem compiler data dataset debugger devel geo ide lang lib math mpi numlib perf phys "
+        "quantum system toolchain tools vis");
+}
+
 Scheme scheme_named(const std::string& name) {
     if (name == "EasyBuildMNS") return Scheme::flat;
-    if (name == "HierarchicalMNS") return Scheme::hierarchical;
-    throw Error::input("the module naming scheme '" + name + "' is not supported")
-        .with_suggestion("--module-naming-scheme takes EasyBuildMNS or HierarchicalMNS");
+    return name == "HierarchicalMNS" ? Scheme::hierarchical : Scheme::site;
 }
 
 std::string module_name(const Identity& identity, const std::string& level) {

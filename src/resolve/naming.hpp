@@ -25,8 +25,12 @@ void check_identity(const Identity& identity, const Position& position);
 /// The same for each part of the name of a module that someone else installed.
 void check_module_name(std::string_view module, const Position& position);
 
-enum class Scheme { flat, hierarchical };
-/// By EasyBuild's names. Throws an input error for any other.
+/// The values of `moduleclass`, without those that a site adds.
+Strings module_classes();
+
+/// `site` is any that runs in Python.
+enum class Scheme { flat, hierarchical, site };
+/// By EasyBuild's names.
 Scheme scheme_named(const std::string& name);
 
 /// A module's full name is the path of its file under modules/all, without the extension. In a hierarchy it starts
@@ -34,7 +38,7 @@ Scheme scheme_named(const std::string& name);
 std::string module_name(const Identity& identity, const std::string& level);
 
 constexpr const char* core_level = "Core";
-/// Empty for a flat name.
+/// By the shape that HierarchicalMNS gives a name; empty for any other.
 std::string level_of(std::string_view module);
 /// What is left without the level: "zlib/1.2.13".
 std::string short_name(std::string_view module);

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "resolve/naming.hpp"
-#include "resolve/package.hpp"
+#include "resolve/site_scheme.hpp"
 #include "settings/installation.hpp"
 #include "settings/settings.hpp"
+#include "toolchain/definitions.hpp"
 
 namespace blocksmith::resolve {
 
@@ -28,6 +29,9 @@ struct Options {
     recipe::TemplateContext templates;  ///< without what differs by recipe
     Scheme scheme = Scheme::flat;
     Edit edit;
+    // From bridge::SiteClasses.
+    SiteScheme site_scheme;
+    std::vector<toolchain::PythonToolchain> python_toolchains;
 };
 
 /// From the settings. Recipes are looked for on the robot path, then beside the `operands` that are paths, then among

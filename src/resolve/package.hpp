@@ -68,9 +68,7 @@ struct Package {
     std::string install_subdir;  ///< under software/: "zlib/1.3-GCCcore-13.2.0"
     bool hidden = false;
     Placement placement;
-    // Only in a hierarchy.
-    std::string opened_level;  ///< what its module adds to MODULEPATH, if anything
-    Strings implied;           ///< the short names of what is loaded whenever its own level is open
+    Strings implied;  ///< in a hierarchy, the short names of what is loaded whenever its own level is open
 
     recipe::ToolchainName toolchain;
     std::optional<Dependency> toolchain_module;  ///< none for the system toolchain
@@ -86,9 +84,9 @@ struct Package {
     Findings findings;  ///< from resolving; those from reading are the recipe's
 
     // For the worker. The places inside the recipe do not travel.
-    BLOCKSMITH_FIELDS(recipe, name, version, versionsuffix, module, install_subdir, hidden, placement, opened_level,
-                      implied, toolchain, toolchain_module, components, dependencies, build_dependencies, iterations,
-                      templates, edits, findings)
+    BLOCKSMITH_FIELDS(recipe, name, version, versionsuffix, module, install_subdir, hidden, placement, implied,
+                      toolchain, toolchain_module, components, dependencies, build_dependencies, iterations, templates,
+                      edits, findings)
 
     std::string short_name() const { return without_level(module, placement.level); }
 };

@@ -1,5 +1,7 @@
+#include "recipe/parameters.hpp"
 #include "resolve/hierarchy.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <algorithm>
 
@@ -17,26 +19,37 @@ class Resolution {
 public:
     explicit Resolution(const Resolver& resolver) : resolver_(resolver), options_(resolver.options()) {}
 
-    Package run(recipe::Recipe recipe, bool hidden) {
+    /// As far as its module's name, which needs no dependency to be settled.
+    Package& name(recipe::Recipe recipe, bool hidden) {
         package_.recipe = std::move(recipe);
         const ToolchainName written = recipe::toolchain_of(parameters());
         settle_toolchain();
         if (options_.edit) package_.edits = options_.edit(package_.recipe, package_.components);
         if (recipe::toolchain_of(parameters()) != written) settle_toolchain();
 
-        const recipe::Dependencies run = recipe::dependencies_of(parameters());
-        const std::vector<recipe::Dependencies> rounds = recipe::build_dependencies_of(parameters());
-        const bool iterates = recipe::iterates_build_dependencies(parameters());
-        package_.templates = templates_with(run, iterates ? recipe::Dependencies() : rounds.front());
+        run_ = recipe::dependencies_of(parameters());
+        rounds_ = recipe::build_dependencies_of(parameters());
+        iterates_ = recipe::iterates_build_dependencies(parameters());
+        package_.templates = templates_with(run_, iterates_ ? recipe::Dependencies() : rounds_.front());
         name_package(hidden);
+        return package_;
+    }
 
-        for (const recipe::Dependency& item : run) package_.dependencies.push_back(settle(item, package_.templates));
+    Package run(recipe::Recipe recipe, bool hidden) {
+        name(std::move(recipe), hidden);
+        if (options_.scheme == Scheme::site) {
+            const WayToLevel& way = resolver_.way_to(package_);
+            package_.implied = way.implied;
+            // The module must be loaded for its checks, whoever opens its level for users.
+            if (!way.is_open) package_.placement.entry_levels.push_back(package_.placement.level);
+        }
+        for (const recipe::Dependency& item : run_) package_.dependencies.push_back(settle(item, package_.templates));
         const std::vector<recipe::Dependencies> multi = recipe::multi_dependencies_of(parameters());
-        for (const recipe::Dependencies& round : rounds) {
+        for (const recipe::Dependencies& round : rounds_) {
             Iteration& iteration = package_.iterations.emplace_back();
             iteration.multi_count = multi.empty() ? 0 : multi.front().size();
-            iteration.templates = iterates ? templates_with(run, round) : package_.templates;
-            iteration.templates.set("module_name", short_name(package_.module));
+            iteration.templates = iterates_ ? templates_with(run_, round) : package_.templates;
+            iteration.templates.set("module_name", package_.short_name());
             for (const recipe::Dependency& item : round) {
                 const Dependency& added = iteration.build_dependencies.emplace_back(settle(item, iteration.templates));
                 if (std::ranges::count(package_.build_dependencies, added.module, &Dependency::module) == 0)
@@ -90,6 +103,7 @@ private:
         module.position = position;
         hierarchy_ = {{toolchain.name, toolchain.version}};
         if (is_defined(toolchain, position)) {
+            append(package_.findings, resolver_.definitions().require(toolchain.name).findings);
             check_available(module);
             const ToolchainFacts& facts = resolver_.facts_of(toolchain);
             package_.components = facts.components;
@@ -144,19 +158,41 @@ private:
         package_.versionsuffix = identity.versionsuffix;
         package_.hidden = identity.hidden;
         package_.install_subdir = identity.install_subdir();
+        Identity renamed = identity;
         if (std::string other = text_of("modaltsoftname"); !other.empty()) {
-            identity.name = std::move(other);
-            check_identity(identity, place_of("modaltsoftname"));
+            renamed.name = std::move(other);
+            check_identity(renamed, place_of("modaltsoftname"));
         }
-        package_.module = resolver_.module_of(identity);
-        package_.templates.set("module_name", short_name(package_.module));
-        if (options_.scheme != Scheme::hierarchical) return;
-        const std::string version = identity.versionprefix + identity.version + identity.versionsuffix;
+        Naming naming = options_.scheme == Scheme::site ? site_naming(identity, renamed.name) : own_naming(renamed);
+        package_.module = std::move(naming.module);
+        package_.placement = std::move(naming.placement);
+        append(package_.findings, std::move(naming.findings));
+        package_.templates.set("module_name", package_.short_name());
+    }
+
+    Naming site_naming(const Identity& identity, const std::string& other_name) const {
+        NamingSubject subject = subject_of(resolver_, identity);
+        subject.other_name = other_name;
+        subject.package = &package_;
+        return options_.site_scheme.name(subject);
+    }
+
+    Naming own_naming(const Identity& identity) {
+        Naming naming = resolver_.naming_of(identity);
+        Placement& placement = naming.placement;
+        if (options_.scheme == Scheme::flat) {
+            placement.link_directory = recipe::value_or_default(parameters(), "moduleclass").text_or();
+            return naming;
+        }
+        placement.entry_levels = {core_level};
+        placement.loads_components = true;
         package_.implied = level_.implied;
-        const auto error = catch_error([&] { package_.opened_level = level_opened_by(package_, version, level_); });
+        const std::string version = identity.versionprefix + identity.version + identity.versionsuffix;
+        std::string opened;
+        const auto error = catch_error([&] { opened = level_opened_by(package_, version, level_); });
         if (error) add_finding({Severity::error, "no-level", error->message, place_of("moduleclass")});
-        if (!package_.opened_level.empty())
-            package_.placement.opened_levels = package_.placement.user_levels = {package_.opened_level};
+        if (!opened.empty()) placement.opened_levels = placement.user_levels = {opened};
+        return naming;
     }
 
     Dependency external_dependency(const std::string& module) const {
@@ -193,17 +229,20 @@ private:
             dependency.hidden = !has_module(identity_of(dependency));
 
         const Identity identity = identity_of(dependency);
-        dependency.module = resolver_.module_of(identity);
+        Naming naming = resolver_.naming_of(identity);
+        dependency.module = std::move(naming.module);
+        dependency.level = std::move(naming.placement.level);
+        dependency.hidden = naming.hidden;
         dependency.install_subdir = identity.install_subdir();
         if (dependency.filtered) return dependency;
         dependency.file = resolver_.finder().find(identity.name, identity.full_version());
-        dependency.shadowed = options_.scheme == Scheme::hierarchical && is_shadowed(dependency);
+        dependency.shadowed = !dependency.level.empty() && is_shadowed(dependency);
         check_available(dependency);
         return dependency;
     }
 
     bool has_module(const Identity& identity) const {
-        return resolver_.modules().exists(resolver_.module_of(identity));
+        return resolver_.modules().exists(resolver_.naming_of(identity).module);
     }
     bool has_recipe(const Identity& identity) const {
         return !resolver_.finder().find(identity.name, identity.full_version()).empty();
@@ -214,7 +253,9 @@ private:
         Identity namesake = identity_of(dependency);
         for (const ToolchainName& toolchain : hierarchy_) {
             namesake.toolchain = toolchain;
-            if (resolver_.module_of(namesake) == dependency.module) return false;
+            const Naming other = resolver_.naming_of(namesake);
+            if (other.module == dependency.module) return false;
+            if (without_level(other.module, other.placement.level) != dependency.short_name()) continue;
             if (has_module(namesake) || has_recipe(namesake)) return true;
         }
         return false;
@@ -251,9 +292,16 @@ private:
     Package package_;
     std::vector<ToolchainName> hierarchy_;
     Level level_;
+    recipe::Dependencies run_;
+    std::vector<recipe::Dependencies> rounds_;
+    bool iterates_ = false;
 };
 
 }  // namespace
+
+Package Resolver::named_package(recipe::Recipe recipe, bool hidden) const {
+    return std::move(Resolution(*this).name(std::move(recipe), hidden));
+}
 
 Package Resolver::make_package(recipe::Recipe recipe, bool hidden) const {
     return Resolution(*this).run(std::move(recipe), hidden);

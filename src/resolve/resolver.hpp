@@ -10,6 +10,7 @@
 namespace blocksmith::resolve {
 
 struct ToolchainFacts;
+struct WayToLevel;
 
 /// Turns recipes into packages. Make one a run; it is safe from several threads.
 class Resolver {
@@ -34,8 +35,10 @@ public:
     void announce(const Dependency& dependency) const;
     /// The toolchain and those below it, in the order in which dependencies are looked for.
     std::vector<recipe::ToolchainName> hierarchy(const recipe::ToolchainName& toolchain) const;
-    /// The full name under the naming scheme.
-    std::string module_of(const Identity& identity) const;
+    /// A dependency's module and level under the naming scheme. For a site's scheme its recipe may be read.
+    Naming naming_of(const Identity& identity) const;
+    /// Under a site's scheme: how the toolchain leads to one of the levels of its modules.
+    const WayToLevel& way_to(const Package& package) const;
     /// For a toolchain that has a definition. It is examined once.
     const ToolchainFacts& facts_of(const recipe::ToolchainName& toolchain) const;
 
@@ -49,11 +52,15 @@ public:
 private:
     /// Settles the toolchain, applies the edit, names the package, then settles each dependency. In resolution.cpp.
     Package make_package(recipe::Recipe recipe, bool hidden) const;
+    /// The same up to the package's name.
+    Package named_package(recipe::Recipe recipe, bool hidden) const;
+    Naming ask_site_scheme(const Identity& identity) const;
 
     Options options_;
     Finder finder_{options_.recipe_paths};
-    ModuleTree modules_{options_.module_paths, options_.module_aliases};
-    toolchain::Definitions definitions_ = toolchain::Definitions::load(options_.toolchain_paths);
+    ModuleTree modules_;
+    toolchain::Definitions definitions_ =
+        toolchain::Definitions::load(options_.toolchain_paths, options_.python_toolchains);
     Filter filter_{options_.filter_deps};
     ExternalModules externals_{options_.external_metadata_files};
     struct Memory;

@@ -20,6 +20,7 @@ Definition read_definition(const Field& field) {
     field.allow_keys(keys);
     Definition definition{.name = field.key(), .parts = read_parts(field), .position = field.position()};
     if (const auto optional = field.find("optional")) definition.optional = optional->boolean();
+    if (const auto replaces = field.find("replaces_python")) definition.replaces_python = replaces->boolean();
     if (const auto subtoolchains = field.find("subtoolchains")) {
         for (const Field& item : subtoolchains->items()) definition.subtoolchains.push_back(item.texts());
     }
@@ -32,9 +33,20 @@ Definition read_definition(const Field& field) {
     return definition;
 }
 
+void put_on_line(Node& node, int line) {
+    node.line = node.key_line = line;
+    for (Node& child : node.children) put_on_line(child, line);
+}
+
+Document document_at(const Position& position, const Dict& entries) {
+    Document document{position.file, to_node(entries)};
+    put_on_line(document.root, position.line);
+    return document;
+}
+
 }  // namespace
 
-Definitions Definitions::load(const Strings& folders) {
+Definitions Definitions::load(const Strings& folders, const std::vector<PythonToolchain>& in_python) {
     Definitions result;
     for (const std::string& folder : folders) {
         if (!is_directory(folder)) throw Error::input("the toolchain folder " + folder + " does not exist");
@@ -49,6 +61,15 @@ Definitions Definitions::load(const Strings& folders) {
                 }
             }
         }
+    }
+    for (const PythonToolchain& each : in_python) {
+        Definition& definition = result.definitions_[each.name];
+        if (!each.definition.is_none()) {
+            const Document document = document_at(each.position, {{each.name, each.definition}});
+            definition = read_definition(Field(document).require(each.name));
+        }
+        definition.findings = each.findings;
+        if (!each.parts.empty()) result.python_parts_.push_back(document_at(each.position, each.parts));
     }
     for (const auto& [name, definition] : result.definitions_) {
         for (const Strings& alternatives : definition.subtoolchains) {

@@ -57,6 +57,7 @@ public:
             flags.add(without(flags_of(precision), unwanted), reason_for(precision));
             flags.add(plain_options(std::nullopt));
             flags.add(plain_options(fortran ? Language::fortran : Language::c));
+            if (variable == "CXXFLAGS") flags.add(plain_options(Language::cxx));
             flags.add(extra_flags(variable));
             set(variable, flags);
         }
@@ -162,22 +163,37 @@ private:
         // GCCcore is below every GCC, but flags for it are meant for the toolchain of that name alone.
         if (assembly_.inputs().toolchain.name != "GCCcore") std::erase(names, "GCCcore");
         names.push_back(assembly_.compiler().family);
+        if (!assembly_.compiler().optarch_names.empty()) names = assembly_.compiler().optarch_names;
         for (const std::string& name : names) {
             if (by_compiler.contains(name)) return by_compiler[name].as_text();
         }
         return std::nullopt;
     }
 
+    /// Cray's compilers take their targets from modules: "x86-trento+accel-amd-gfx90a" loads two.
+    void add_target_modules(const std::optional<std::string>& site) {
+        const Part& compiler = assembly_.compiler();
+        const bool is_named = site && *site != "GENERIC";
+        const std::string* targets =
+            is_named ? &*site : (site ? compiler.generic : compiler.native).find(assembly_.inputs().arch);
+        if (!targets) {
+            assembly_.report(Severity::error, "optarch-needed",
+                             std::string("this toolchain needs --optarch") + (site ? " other than GENERIC" : "") +
+                                 ", to load " + replace_all(compiler.optarch_module, "{value}", "OPTARCH"));
+            return;
+        }
+        for (const std::string& target : split(*targets, '+')) {
+            if (!target.empty())
+                assembly_.result.modules.push_back(replace_all(compiler.optarch_module, "{value}", target));
+        }
+    }
+
     Flags processor_flags() {
         const Part& compiler = assembly_.compiler();
         const Value& option = assembly_.option("optarch");
         const std::optional<std::string> site = site_optarch();
-        if (const std::string& module = compiler.optarch_module; !module.empty()) {
-            if (site) assembly_.result.modules.push_back(replace_all(module, "{value}", *site));
-            if (!site)
-                assembly_.report(
-                    Severity::error, "optarch-needed",
-                    "this toolchain needs --optarch, to load " + replace_all(module, "{value}", "OPTARCH"));
+        if (!compiler.optarch_module.empty()) {
+            add_target_modules(site);
             return {};
         }
 

@@ -12,6 +12,7 @@ inline constexpr Key definition_keys[] = {
     {"optional", "bool", "The toolchains above it may come without it"},
     {"parts", "text+", "The compiler first, then CUDA, MPI and libraries", true},
     {"variants", "[variant]", "Other parts for versions that have a certain component"},
+    {"replaces_python", "bool", "It stands in for a site's class of this name that has methods"},
 };
 
 inline constexpr Key variant_keys[] = {
@@ -27,6 +28,7 @@ inline constexpr Key setting_keys[] = {
     {"flags", "text", "Added for every language"},
     {"c_flags", "text", "Added for C"},
     {"cxx_flags", "text", "Added for C++"},
+    {"optarch_names", "text+", "The names in --optarch that are meant for it, in place of its software and family"},
     {"software", "text+", "The components that may provide it; the first one present counts"},
     {"root_variables", "text+", "Variables that give its folder, for a vendor's module"},
     {"library_folders", "text+", "Under its folder; those that exist count"},
@@ -95,7 +97,7 @@ inline constexpr Key library_keys[] = {
 inline constexpr Key option_keys[] = {
     {"type", "'bool'|'text'|'texts'|'bool|text'", "What a recipe gives it"},
     {"group", "'level'|'tuning'|'precision'|'switch'", "Of level and precision, one option each applies"},
-    {"language", "'c'|'fortran'", "The only language that gets its flags"},
+    {"language", "'c'|'cxx'|'fortran'", "The only language that gets its flags; c includes C++"},
     {"flags", "text", "With {value}"},
     {"off", "text", "Flags for when it is false"},
     {"default", "bool", "Whether it is on unless a recipe says otherwise"},

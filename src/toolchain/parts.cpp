@@ -90,6 +90,7 @@ PartDefinition flatten(const Written& written, const std::string& name, std::siz
         merged = flatten(written, base->first, next, depth + 1);
     }
     decode_into(to_value(part.node()), merged);
+    merged.file = part.position().file;
     for (const Field& item : cases_of(part)) {
         PartDefinition::Case& added = merged.cases.emplace_back();
         for (const Field& when : conditions_of(item)) added.when.push_back(decode<Condition>(to_value(when.node())));
@@ -128,6 +129,12 @@ Parts Parts::load(const Strings& folders, const Definitions& definitions) {
                     throw part.error("is also defined at " + same_name.back().position().text());
                 same_name.push_back(part);
             }
+        }
+    }
+    for (const Document& document : definitions.python_parts()) {
+        for (const Field& part : Field(document).entries()) {
+            check_part(part);
+            written[part.key()].push_back(part);
         }
     }
     Parts result;

@@ -34,8 +34,8 @@ BLOCKSMITH_ENUM(Role, compiler, cuda, mpi, library)
 enum class OptionGroup { level, tuning, precision, switch_ };
 BLOCKSMITH_ENUM(OptionGroup, level, tuning, precision, switch_)
 
-enum class Language { c, fortran };
-BLOCKSMITH_ENUM(Language, c, fortran)
+enum class Language { c, cxx, fortran };
+BLOCKSMITH_ENUM(Language, c, cxx, fortran)
 
 struct OptionSpec {
     std::optional<std::string> type;
@@ -61,15 +61,15 @@ struct PartSettings {
     Role role = Role::library;
     std::string family, launcher, optarch_module, flags, c_flags, cxx_flags;
     Strings software, root_variables, library_folders, header_folders, libraries, thread_libraries, fortran_libraries;
-    Strings linkers, not_for_fortran, compiler_variables;
+    Strings linkers, not_for_fortran, compiler_variables, optarch_names;
     bool static_linking = false, grouped = false;
     Table<std::string> commands, native, generic, variables, words;
     ProvidedLibrary blas, lapack, blacs, scalapack, fft;
     Table<OptionSpec> options;
     BLOCKSMITH_FIELDS(role, family, launcher, optarch_module, flags, c_flags, cxx_flags, software, root_variables,
                       library_folders, header_folders, libraries, thread_libraries, fortran_libraries, linkers,
-                      not_for_fortran, compiler_variables, static_linking, grouped, commands, native, generic,
-                      variables, words, blas, lapack, blacs, scalapack, fft, options)
+                      not_for_fortran, compiler_variables, optarch_names, static_linking, grouped, commands, native,
+                      generic, variables, words, blas, lapack, blacs, scalapack, fft, options)
 };
 
 struct Condition {
@@ -85,6 +85,7 @@ struct PartDefinition : PartSettings {
         Value settings;               ///< to be decoded into the part's
     };
     std::vector<Case> cases;
+    std::string file;
 };
 
 /// The compilers, MPI libraries and numerical libraries that toolchains are made of. Only a build needs them, so they
@@ -97,6 +98,7 @@ public:
 
     /// The part, with what it extends merged in; see docs/details/toolchains.md.
     const PartDefinition& get(std::string_view name) const;
+    const std::map<std::string, PartDefinition, std::less<>>& all() const { return parts_; }
 
 private:
     std::map<std::string, PartDefinition, std::less<>> parts_;

@@ -71,10 +71,10 @@ bool names_one_version(const std::string& operand, const std::string& module) {
     return module == operand || (is_in_hierarchy && module.ends_with("/" + operand));
 }
 
-Inventory::Inventory(const Settings& settings, const Environment& environment)
+Inventory::Inventory(const Settings& settings, const Environment& environment, const Strings& entry_levels)
     : software_path_(settings.software_path()),
       tree_(settings.all_modules_path()),
-      graph_(module_trees(settings, environment), lmod::site_aliases(environment)) {
+      graph_(module_trees(settings, environment), lmod::site_aliases(environment), entry_levels) {
     for (const auto& [path, file] : graph_.files()) {
         if (!is_within(path, tree_)) continue;
         // Lmod prefers the module in Lua to the one in Tcl.

@@ -23,7 +23,8 @@ struct Install {
 /// What a prefix holds, whoever installed it. The other trees on MODULEPATH count as dependents only.
 class Inventory {
 public:
-    Inventory(const Settings& settings, const Environment& environment);
+    /// `entry_levels` are those of a site's naming scheme.
+    Inventory(const Settings& settings, const Environment& environment, const Strings& entry_levels = {});
 
     /// Sorted by module.
     const std::vector<Install>& installs() const { return installs_; }

@@ -44,7 +44,7 @@ std::string as_scanned(const std::string& level, const Strings& trees) {
 
 }  // namespace
 
-ModuleGraph::ModuleGraph(const Strings& trees, std::map<std::string, std::string> aliases)
+ModuleGraph::ModuleGraph(const Strings& trees, std::map<std::string, std::string> aliases, const Strings& entry_levels)
     : site_aliases_(std::move(aliases)) {
     Strings scanned;
     for (const std::string& given : trees) {
@@ -54,7 +54,9 @@ ModuleGraph::ModuleGraph(const Strings& trees, std::map<std::string, std::string
         scanned.push_back(real_path(tree));
         scan(tree, "");
         open_levels_.push_back(tree);
-        if (is_directory(join_path(tree, "Core"))) open_levels_.push_back(join_path(tree, "Core"));
+        for (const std::string& level : entry_levels.empty() ? Strings{"Core"} : entry_levels) {
+            if (is_directory(join_path(tree, level))) open_levels_.push_back(join_path(tree, level));
+        }
     }
     for (auto& [path, file] : files_) {
         for (std::string& level : file.opens) {

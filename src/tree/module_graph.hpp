@@ -19,8 +19,10 @@ struct ModuleFile {
 /// Which modulefile needs which, by their text alone: Lmod would take minutes over a large site.
 class ModuleGraph {
 public:
-    /// A tree that lies within an earlier one is a level of it. `aliases` are those from outside the trees.
-    explicit ModuleGraph(const Strings& trees, std::map<std::string, std::string> aliases = {});
+    /// A tree that lies within an earlier one is a level of it. `aliases` are those from outside the trees, and
+    /// `entry_levels` those of a site's naming scheme.
+    explicit ModuleGraph(const Strings& trees, std::map<std::string, std::string> aliases = {},
+                         const Strings& entry_levels = {});
 
     /// By path. An alias has the one that its Lua file would have.
     const std::map<std::string, ModuleFile>& files() const { return files_; }

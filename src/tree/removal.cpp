@@ -42,7 +42,7 @@ public:
         for (Candidate& candidate : candidates_) {
             const auto was_loaded = [&](const std::string& module) {
                 // EasyBuild names the file that has a build's environment with dashes.
-                const std::string name = resolve::short_name(module);
+                const std::string name = join_path(base_name(parent_path(module)), base_name(module));
                 return contains(candidate.build_modules, name) ||
                        contains(candidate.build_modules, replace_all(name, "/", "-"));
             };
@@ -152,6 +152,13 @@ Strings builds_using(const Install& install) {
     return lines;
 }
 
+/// As its .modulerc spells it.
+std::string alias_name(const Install& alias) {
+    const bool names_family = ("/" + parent_path(alias.module)).ends_with("/" + parent_path(alias.alias_of));
+    return names_family ? join_path(parent_path(alias.alias_of), base_name(alias.module))
+                        : resolve::short_name(alias.module);
+}
+
 class Planner {
 public:
     Planner(const Inventory& inventory, const std::vector<const Install*>& named, bool with_dependents)
@@ -226,7 +233,7 @@ void carry_out(const Removal& removal, const Settings& settings,
         store::recover(place);
         if (!store::read_summary(place)) return;  // another process has removed it meanwhile
         if (const Install& install = *removal.install; install.has_module && !path_exists(place.module_file))
-            engine::set_module_alias(place, install.module, "");
+            engine::set_module_alias(place, install.module, alias_name(install), "");
         store::remove_install(place, unowned_files(place));
     }
     store::prune_empty(store::state_dir(place.software_path), place.software_path);

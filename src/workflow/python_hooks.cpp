@@ -1,6 +1,7 @@
 #include "workflow/python_hooks.hpp"
 
 #include "bridge/parse_hook.hpp"
+#include "bridge/site_classes.hpp"
 #include "system/signals.hpp"
 #include "workflow/resolving.hpp"
 
@@ -96,6 +97,7 @@ struct LoadedHooks {
 struct PythonProcesses {
     bool dry = true;
     std::map<std::pair<std::string, std::string>, std::shared_ptr<LoadedHooks>> loaded;
+    bridge::SiteClasses classes;
     std::mutex mutex;
 };
 
@@ -179,6 +181,20 @@ void add_parse_hook(const Invocation& invocation, resolve::Options& options) {
     };
 }
 
+void add_site_classes(const Invocation& invocation, resolve::Options& options) {
+    Invocation plain = invocation;
+    plain.python.reset();  // which owns what keeps this
+    bridge::SiteClasses own;
+    (invocation.python ? invocation.python->classes : own)
+        .add_to(options, invocation.settings, invocation.installation, invocation.environment,
+                [plain] { return target_host(plain); });
+}
+
+Strings entry_levels(const Invocation& invocation) {
+    if (resolve::scheme_named(invocation.settings[setting::module_naming_scheme]) != resolve::Scheme::site) return {};
+    return options_without_rules(invocation, {}).site_scheme.entry_levels;
+}
+
 void call_loop_hook(const Invocation& invocation, const plan::Plan& plan,
                     const std::vector<report::BuildResult>* builds) {
     const std::shared_ptr<LoadedHooks> hooks = hooks_of(invocation);
@@ -190,9 +206,8 @@ void call_loop_hook(const Invocation& invocation, const plan::Plan& plan,
         const auto succeeded = [&](const report::BuildResult& build) {
             return build.module == package.module && report::went_as_asked(build);
         };
-        call.packages.push_back({package.recipe, package.module, resolve::short_name(package.module),
-                                 package.edits.hook_attributes, package.hidden,
-                                 builds && std::ranges::any_of(*builds, succeeded)});
+        call.packages.push_back({package.recipe, package.module, package.short_name(), package.edits.hook_attributes,
+                                 package.hidden, builds && std::ranges::any_of(*builds, succeeded)});
     }
     call_run_hook(invocation, std::move(call));
 }

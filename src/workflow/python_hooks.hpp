@@ -16,6 +16,10 @@ ExitStatus with_python_hooks(Invocation invocation, HookMode mode,
 
 /// Adds parse_hook after the edit that the options have.
 void add_parse_hook(const Invocation& invocation, resolve::Options& options);
+/// Adds the toolchains and the naming scheme that the site has in Python.
+void add_site_classes(const Invocation& invocation, resolve::Options& options);
+/// Those of a naming scheme in Python; otherwise none.
+Strings entry_levels(const Invocation& invocation);
 /// pre_build_and_install_loop_hook without `builds`, and the one after the loop with them.
 void call_loop_hook(const Invocation& invocation, const plan::Plan& plan,
                     const std::vector<report::BuildResult>* builds = nullptr);

@@ -31,15 +31,20 @@ rules::Vocabulary vocabulary_of(const Invocation& invocation, const resolve::Opt
         return names;
     };
     return {.software = software,
-            .toolchains = [paths = options.toolchain_paths] { return toolchain::Definitions::load(paths).names(); },
+            .toolchains =
+                [paths = options.toolchain_paths, in_python = options.python_toolchains] {
+                    return toolchain::Definitions::load(paths, in_python).names();
+                },
             .easyblocks = easyblocks};
 }
 
 }  // namespace
 
 resolve::Options options_without_rules(const Invocation& invocation, const Strings& operands, const std::string& arch) {
-    return with_python_easyconfigs(invocation, resolve::options_from(invocation.settings, invocation.installation,
-                                                                     invocation.environment, operands, arch));
+    resolve::Options options =
+        resolve::options_from(invocation.settings, invocation.installation, invocation.environment, operands, arch);
+    add_site_classes(invocation, options);
+    return with_python_easyconfigs(invocation, std::move(options));
 }
 
 resolve::Options resolve_options(const Invocation& invocation, bool explain_unmatched) {

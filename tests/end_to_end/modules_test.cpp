@@ -105,8 +105,8 @@ TEST_CASE("Intel's compilers and CUDA toolchains have EasyBuild's levels") {
                    "error no-level"));
     toolchain_bundle(site, "GCC/9", "system");
     CHECK(contains(findings_in(plan_of(toolchain_bundle(site, "a/1", "GCC/9"))), "warning closed-level"));
-    CHECK_THAT(site.blocksmith({"plan", intel, "--module-naming-scheme=CategorizedHMNS"}).errors,
-               has("the module naming scheme 'CategorizedHMNS' is not supported"));
+    CHECK_THAT(site.blocksmith({"plan", intel, "--module-naming-scheme=SiteMNS"}).errors,
+               has("there is no module naming scheme 'SiteMNS'"));
 }
 
 TEST_CASE("ModuleRC gives a module another version name and keeps the other entries") {

@@ -180,6 +180,20 @@ TEST_CASE("CUDA and the vendors' toolchains") {
     CHECK(build(cray).modules == Strings{"craype-haswell"});
 }
 
+TEST_CASE("the toolchains of Cray EX take their targets from modules") {
+    Setup cpe = inputs_for("cpeAMD/24.03", "", {{"usehip", true}, {"lto", true}});
+    CHECK(findings_of(cpe).empty());
+    CHECK(build(cpe).modules.empty());
+    CHECK(build(cpe).value_of("CFLAGS") == "-O2 -ffp-model=precise -flto");
+    CHECK(build(cpe).value_of("CXXFLAGS") == "-O2 -ffp-model=precise -flto -xhip");
+    cpe.set(setting::optarch, "AMD:znver3;CPE:x86-trento+accel-amd-gfx90a");
+    CHECK(build(cpe).modules == Strings{"craype-x86-trento", "craype-accel-amd-gfx90a"});
+    cpe.set(setting::optarch, "AMD:znver3");
+    CHECK(build(cpe).modules.empty());
+    cpe.set(setting::optarch, "GENERIC");
+    CHECK_THAT(findings_of(cpe), has("needs --optarch other than GENERIC"));
+}
+
 TEST_CASE("dependencies are on the search paths") {
     Setup inputs = inputs_for("GCC/13");
     inputs.toolchain.root.clear();

@@ -3,6 +3,7 @@
 #include "cli/parsing/command.hpp"
 #include "store/recovery.hpp"
 #include "tree/inventory.hpp"
+#include "workflow/python_hooks.hpp"
 
 // What list, verify and uninstall share.
 
@@ -12,7 +13,7 @@ namespace blocksmith::cli {
 inline tree::Inventory take_inventory(const Invocation& invocation) {
     for (const std::string& line : store::describe_unfinished_changes(invocation.settings.software_path()))
         invocation.tell(line);
-    return {invocation.settings, invocation.environment};
+    return {invocation.settings, invocation.environment, workflow::entry_levels(invocation)};
 }
 
 /// For an alias, the file that has its line. Empty if there is neither.

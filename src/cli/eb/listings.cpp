@@ -103,9 +103,8 @@ Indices listing_order(const Graph& graph) {
 
 // In a hierarchy: "Compiler/GCC/12.3.0 | zlib/1.3".
 std::string module_text(const Node& node) {
-    const std::string level = parent_path(parent_path(node.module));
-    const bool has_level = node.package && std::count(node.module.begin(), node.module.end(), '/') > 1;
-    return has_level ? level + " | " + node.module.substr(level.size() + 1) : node.module;
+    if (!node.package || node.package->placement.level.empty()) return node.module;
+    return node.package->placement.level + " | " + node.package->short_name();
 }
 
 std::string file_of(const Node& node) {

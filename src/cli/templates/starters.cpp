@@ -59,7 +59,8 @@ std::string checked_toolchain(const Invocation& invocation, const Options& optio
     const Strings parts = split(toolchain, '/');
     if (toolchain == "system") return toolchain;
     if (parts.size() != 2) throw Error::input("--toolchain takes system or NAME/VERSION, not '" + toolchain + "'");
-    toolchain::Definitions::load(options_without_rules(invocation, {}).toolchain_paths)
+    const resolve::Options site = options_without_rules(invocation, {});
+    toolchain::Definitions::load(site.toolchain_paths, site.python_toolchains)
         .require(plain_word(parts[0], "a toolchain's name"));
     plain_word(parts[1], "a toolchain's version");
     return parts[0] == "system" ? parts[0] : toolchain;

@@ -91,8 +91,8 @@ void report_namesakes(const resolve::Package& package, Transcript& transcript) {
     for (const auto* list : {&package.build_dependencies, &package.dependencies}) {
         for (const resolve::Dependency& dependency : *list) {
             // The package's own module is not there while it is built.
-            const bool is_bootstrap = list == &package.build_dependencies &&
-                                      resolve::short_name(dependency.module) == resolve::short_name(package.module);
+            const bool is_bootstrap =
+                list == &package.build_dependencies && dependency.short_name() == package.short_name();
             if (!dependency.shadowed || is_bootstrap) continue;
             transcript.report(Severity::error, "shadowed-dependency",
                               "EasyBuild builds " + package.module + ", and in place of " + dependency.module +

@@ -10,7 +10,7 @@ std::string request_line(const Request& request, const Job& job) {
     // There may be hundreds, of which a plan needs only this much.
     List indirect;
     for (const resolve::Dependency& each : job.indirect)
-        indirect.emplace_back(Strings{each.name, each.version, each.module, each.install_subdir});
+        indirect.emplace_back(Strings{each.name, each.version, each.module, each.install_subdir, each.level});
     line.append("indirect", std::move(indirect));
     return to_json(std::move(line));
 }
@@ -23,8 +23,11 @@ std::pair<Request, Job> read_request(std::string_view line) {
     decode_into(value["job"], job);
     for (const Value& item : value["indirect"].items()) {
         const Strings parts = item.texts();
-        job.indirect.push_back(
-            {.name = parts.at(0), .version = parts.at(1), .module = parts.at(2), .install_subdir = parts.at(3)});
+        job.indirect.push_back({.name = parts.at(0),
+                                .version = parts.at(1),
+                                .module = parts.at(2),
+                                .install_subdir = parts.at(3),
+                                .level = parts.at(4)});
     }
     return {std::move(request), std::move(job)};
 }

@@ -50,21 +50,22 @@ bool is_published(const Job& job) {
 
 void publish_names(const Job& job, const store::Place& place, const std::string& alias) {
     // EasyBuild finds the way to a level only if its folder exists.
-    if (const std::string& level = job.package.opened_level; !level.empty())
+    for (const std::string& level : job.package.placement.opened_levels)
         make_directories(join_path(job.settings.all_modules_path(), level));
     // A wrapper may have become a real module, and Lmod would go on following the alias.
     const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
-    if (!alias.empty() || !lmod::alias_target(rc_file, resolve::short_name(job.package.module)).empty())
-        set_module_alias(place, job.package.module, alias);
+    if (!alias.empty() || !lmod::alias_target(rc_file, job.package.short_name()).empty())
+        set_module_alias(place, job.package.module, job.package.short_name(), alias);
     if (job.settings[setting::set_default_module]) make_default(job, place);
 }
 
-void set_module_alias(const store::Place& place, const std::string& module, const std::string& target) {
+void set_module_alias(const store::Place& place, const std::string& module, const std::string& short_name,
+                      const std::string& target) {
     const store::Lock lock = lock_family(place, module);
     const std::string rc_file = lmod::modulerc_in(parent_path(place.module_file));
     make_directories(parent_path(rc_file));
     const mode_t old_mode = store::status_of(rc_file).st_mode;
-    lmod::set_alias(rc_file, resolve::short_name(module), target);
+    lmod::set_alias(rc_file, short_name, target);
     // It has the aliases of other versions too, which this run's umask must not hide.
     if (old_mode != 0) chmod(rc_file.c_str(), old_mode);
     if (is_file(rc_file)) store::make_loadable(rc_file);
@@ -84,7 +85,9 @@ void refresh_module_cache(const Settings& settings, const Environment& environme
     lmod::drop_user_cache(environment);
     if (!settings.has(setting::module_cache_dir)) return;
     const std::string own = settings.all_modules_path();
-    const bool is_flat = resolve::scheme_named(settings[setting::module_naming_scheme]) == resolve::Scheme::flat;
+    const resolve::Scheme scheme = resolve::scheme_named(settings[setting::module_naming_scheme]);
+    const bool is_flat = scheme == resolve::Scheme::flat ||
+                         (scheme == resolve::Scheme::site && !is_directory(join_path(own, resolve::core_level)));
     // The cache serves the site's other trees too. Lmod finds the levels from Core by itself.
     Strings trees = split(value_of(environment, "MODULEPATH"), ':');
     std::erase_if(trees, [&](const std::string& tree) { return tree.empty() || is_within(absolute_path(tree), own); });

@@ -15,7 +15,8 @@ bool is_published(const Job& job);
 void publish_names(const Job& job, const store::Place& place, const std::string& alias);
 
 /// Changes one entry of the .modulerc beside the place's modulefile, under a lock. An empty `target` removes it.
-void set_module_alias(const store::Place& place, const std::string& module, const std::string& target);
+void set_module_alias(const store::Place& place, const std::string& module, const std::string& short_name,
+                      const std::string& target);
 
 /// With --update-modules-tool-cache, lets Lmod see what the run has changed. It reads every module, so call it once.
 void refresh_module_cache(const Settings& settings, const Environment& environment);

@@ -9,12 +9,10 @@ namespace blocksmith::engine {
 Layout layout_of(const Job& job) {
     const resolve::Package& package = job.package;
     const Dict& parameters = package.recipe.parameters;
-    const std::string module_class = recipe::value_or_default(parameters, "moduleclass").text_or();
+    const std::string& module_class = package.placement.link_directory;
     if (contains(module_class, "/") || module_class.starts_with('.'))
         throw Error::input("the moduleclass '" + module_class + "' is not the name of a folder", {package.recipe.file});
-    // A hierarchy has no folders for the classes.
-    store::Place place = store::place_of(job.settings, package.install_subdir, package.module,
-                                         resolve::level_of(package.module).empty() ? module_class : "");
+    store::Place place = store::place_of(job.settings, package.install_subdir, package.module, module_class);
     // EasyBuild's layout, on which some recipes count.
     const std::string variant = recipe::core::versionprefix(package.templates).text_or() + package.toolchain.name +
                                 "-" + package.toolchain.version + package.versionsuffix;

@@ -1,5 +1,6 @@
 #include "engine/job/resources.hpp"
 
+#include "bridge/site_classes.hpp"
 #include "document/toml.hpp"
 #include "plugins/missing_easyblock.hpp"
 #include "system/files.hpp"
@@ -39,7 +40,12 @@ Resources::Resources(const Settings& settings, const Installation& installation,
       registry(load_plugins(settings, installation, environment, notify)) {
     Strings folders = settings[setting::toolchain_paths];
     folders.push_back(installation.data("configs/toolchains"));
-    definitions = toolchain::Definitions::load(folders);
+    const auto target = [&] {
+        const std::string profile = settings[setting::host], configs = installation.data("configs");
+        return profile.empty() ? host::detect({environment, configs}) : host::load_profile(profile, configs);
+    };
+    definitions = toolchain::Definitions::load(
+        folders, bridge::python_toolchains(folders, settings, installation, environment, target));
     parts = toolchain::Parts::load(folders, definitions);
 }
 

@@ -37,7 +37,7 @@ std::string compatible_modules(const resolve::Package& package) {
     Strings modules;
     for (const resolve::Iteration& round : package.iterations) {
         for (std::size_t index = 0; index < round.multi_count; ++index)
-            modules.push_back(resolve::short_name(round.build_dependencies[index].module));
+            modules.push_back(round.build_dependencies[index].short_name());
     }
     return join(modules, ", ");
 }

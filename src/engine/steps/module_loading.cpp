@@ -2,7 +2,6 @@
 
 #include "lmod/load.hpp"
 #include "resolve/module_tree.hpp"
-#include "resolve/naming.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
 
@@ -10,9 +9,6 @@
 
 namespace blocksmith::engine {
 namespace {
-
-using resolve::level_of;
-using resolve::short_name;
 
 void add_names(Strings& names, const resolve::Dependencies& dependencies) {
     for (const resolve::Dependency& dependency : dependencies) {
@@ -27,7 +23,8 @@ resolve::Dependencies toolchain_of(const resolve::Package& package) {
 /// What a hierarchy needs on MODULEPATH; the last comes first there.
 Strings entry_points(const Session& session) {
     const resolve::Package& package = session.package;
-    if (level_of(package.module).empty()) return {};
+    const Strings& entries = package.placement.entry_levels;
+    if (entries.empty()) return {};
     const std::string own = session.settings.all_modules_path();
     const resolve::ModuleTree here({own}), anywhere(split(value_of(session.clean, "MODULEPATH"), ':'));
     Strings providers = resolve::modules_of(package.components), paths;
@@ -40,21 +37,20 @@ Strings entry_points(const Session& session) {
     if (std::ranges::any_of(providers, is_elsewhere)) {
         for (const auto* list :
              {&session.job.indirect, &package.components, &package.build_dependencies, &package.dependencies}) {
-            for (const std::string& module : resolve::modules_of(*list)) {
-                const std::string level = level_of(module);
-                if (!level.empty() && level != resolve::core_level && here.exists(module))
-                    add_once(paths, join_path(own, level));
+            for (const resolve::Dependency& each : *list) {
+                if (!each.filtered && !each.level.empty() && !contains(entries, each.level) && here.exists(each.module))
+                    add_once(paths, join_path(own, each.level));
             }
         }
     }
-    paths.push_back(join_path(own, resolve::core_level));
+    for (const std::string& level : entries) paths.push_back(join_path(own, level));
     return paths;
 }
 
 }  // namespace
 
 std::string name_to_load(const resolve::Dependency& dependency) {
-    return dependency.shadowed ? dependency.module : short_name(dependency.module);
+    return dependency.shadowed ? dependency.module : dependency.short_name();
 }
 
 Strings trees_of_shadowed(const Session& session, const resolve::Dependencies& dependencies) {
@@ -76,7 +72,7 @@ Actions load_dependencies(Unit& package) {
     add_names(modules, toolchain_of(session.package));
     for (const resolve::Dependency& dependency : session.listed_dependencies()) {
         // Lmod does not swap a module for one that it knows by its full name, so the namesake has to be unloaded first.
-        if (dependency.shadowed) modules.push_back(lmod::unloading(parent_path(short_name(dependency.module))));
+        if (dependency.shadowed) modules.push_back(lmod::unloading(parent_path(dependency.short_name())));
         if (!dependency.filtered) modules.push_back(name_to_load(dependency));
     }
     append(modules, session.toolchain.modules);
@@ -97,8 +93,10 @@ void check_loaded(Unit& package) {
             return file.ends_with("/" + name + ".lua") || file.ends_with("/" + name);
         });
     };
-    for (const std::string& module : resolve::modules_of(session.listed_dependencies())) {
-        const auto namesake = file_of(short_name(module));
+    for (const resolve::Dependency& dependency : session.listed_dependencies()) {
+        if (dependency.filtered) continue;
+        const std::string& module = dependency.module;
+        const auto namesake = file_of(dependency.short_name());
         if (namesake == files.end() || file_of(module) != files.end()) continue;
         package.error("shadowed-dependency", join_words({"Lmod loaded", *namesake, "in place of",
                                                          module + ", which has the same short name"}));
@@ -111,11 +109,11 @@ Actions load_on_trial(Unit& package, const std::string& folder, const std::strin
     const resolve::Package& resolved = session.package;
     const resolve::Dependencies& round = session.round().build_dependencies;
     Strings modules, paths = entry_points(session);
-    if (!paths.empty()) add_names(modules, toolchain_of(resolved));
+    if (!resolved.placement.level.empty()) add_names(modules, toolchain_of(resolved));
     add_names(modules, {round.begin(), round.begin() + static_cast<std::ptrdiff_t>(session.round().multi_count)});
     Actions actions;
     if (folder.empty()) {
-        modules.push_back(short_name(resolved.module));
+        modules.push_back(resolved.short_name());
     } else if (alias.empty()) {
         // By its full name: the toolchain puts the level that has the old module before the trial's folder.
         modules.push_back(resolved.module);
@@ -130,10 +128,9 @@ Actions load_on_trial(Unit& package, const std::string& folder, const std::strin
 }
 
 Strings modules_to_load(const resolve::Package& package) {
-    const bool is_flat = level_of(package.module).empty();
     Strings wanted, loads;
     // In a hierarchy users load a compiler and an MPI library, and need not know of the toolchain.
-    add_names(wanted, is_flat ? toolchain_of(package) : package.components);
+    add_names(wanted, package.placement.loads_components ? package.components : toolchain_of(package));
     add_names(wanted, package.dependencies);
     for (std::string& name : wanted) {
         if (!contains(package.implied, name)) add_once(loads, std::move(name));

@@ -143,7 +143,7 @@ Strings message_of(Unit& unit, const char* parameter) {
 lmod::Module describe_module(Unit& package, const Actions& actions) {
     lmod::Module module;
     if (!package.parameter("moduleloadnoconflict").truthy())
-        module.family = parent_path(resolve::short_name(package.session.package.module));
+        module.family = parent_path(package.session.package.short_name());
     add_module_help(package, module);
     add_loads(package, module);
     add_module_settings(package, actions, module);
@@ -267,7 +267,7 @@ std::string alias_among(const Unit& package, const Actions& actions) {
                 join_words({own, "can only stand for another version in", parent_path(own) + ", not for", target}),
                 "dependencies");
         }
-        return resolve::short_name(target);
+        return join_path(parent_path(package.session.package.short_name()), base_name(target));
     }
     return {};
 }

@@ -1,4 +1,5 @@
 #include "engine/steps/python_queries.hpp"
+#include "bridge/site_classes.hpp"
 
 #include "bridge/site.hpp"
 #include "engine/steps/amend.hpp"
@@ -37,8 +38,8 @@ EasyBlockFacts easyblock_facts(Unit& unit) {
             package.install_subdir,
             session.settings.all_modules_path(),
             package.module,
-            resolve::short_name(package.module),
-            resolve::level_of(package.module),
+            package.short_name(),
+            package.placement.level,
             session.layout.place.module_file,
             session.iteration,
             iteration_count(unit.parent ? *unit.parent : unit),
@@ -76,6 +77,8 @@ Value answer_about_site(const Session& session, const bridge::Query& query) {
             resolve::Options options = resolve::options_from(session.settings, resources.installation,
                                                              resources.environment, {}, session.job.host.cpu.arch);
             options.recipe_paths = session.job.recipe_paths;
+            bridge::SiteClasses().add_to(options, session.settings, resources.installation, resources.environment,
+                                         [host = session.job.host] { return host; });
             return resolver.emplace(std::move(options));
         }};
     return bridge::answer(site, query);

@@ -142,9 +142,7 @@ void check_skipped_steps(Unit& unit) {
 }
 
 void check_module_class(Unit& unit) {
-    Strings classes = split_words(
-        "ai astro base bio cae chem compiler data dataset debugger devel geo ide lang lib math mpi numlib perf phys "
-        "quantum system toolchain tools vis");
+    Strings classes = resolve::module_classes();
     append(classes, unit.session.settings[setting::moduleclasses]);
     const Value& given = recipe::core::moduleclass(unit.parameters);
     if (!given.is_text() || contains(classes, given.as_text())) return;

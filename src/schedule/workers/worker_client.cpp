@@ -20,7 +20,7 @@ Value Worker::exchange(const engine::Request& request, const engine::Job& job, c
     // A process loads its plugins once, and the entries of a stack file may differ in theirs.
     const Settings& settings = job.settings;
     std::vector plugins{settings[setting::include_easyblocks], settings[setting::hooks],
-                        settings[setting::toolchain_paths]};
+                        settings[setting::toolchain_paths], settings[setting::include_toolchains]};
     if (plugins != plugins_) dismiss();
     plugins_ = std::move(plugins);
     if (!peer_) {
