@@ -53,7 +53,14 @@ std::string short_digest(std::string_view text) {
 report::Report without_passed_names(report::Report report) {
     for (report::BuildResult& build : report.builds) {
         build.unnamed_passes += build.tests.passed();
-        for (suites::SuiteResult& suite : build.tests.suites) suite.passed.clear();
+        std::set<std::string> failed;
+        for (const suites::FailedTest& test : build.tests.failed) failed.insert(test.test);
+        const auto has_not_failed = [&](const std::string& test) { return !failed.contains(test); };
+        for (suites::SuiteResult& suite : build.tests.suites) {
+            suite.passed.clear();
+            suite.seconds.clear();
+            for (suites::RanOn& ran : suite.ran_on) std::erase_if(ran.tests, has_not_failed);
+        }
         std::erase_if(build.tests.not_run, [](const suites::NotRun& item) { return !item.test.empty(); });
     }
     return report;

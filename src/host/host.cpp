@@ -25,6 +25,11 @@ Strings describe_gpus(const std::vector<Gpu>& gpus) {
     return parts;
 }
 
+std::string describe_cpu(const Cpu& cpu) {
+    const bool has_both = !cpu.model.empty() && !cpu.microarchitecture.empty();
+    return cpu.model + (has_both ? " (" + cpu.microarchitecture + ")" : cpu.microarchitecture);
+}
+
 }  // namespace
 
 const char* visible_devices_variable(const Gpu& gpu) {
@@ -41,11 +46,18 @@ std::string why_no_gpu(const Host& host) {
     return host.origin == Origin::profile ? "the profile '" + host.name + "' has no GPU" : "no GPU was found";
 }
 
+std::string hardware_line(const Host& host) {
+    Strings parts{host.cpu.arch};
+    add_once(parts, describe_cpu(host.cpu));
+    std::erase(parts, "");
+    append(parts, describe_gpus(host.gpus));
+    return join(parts, ", ");
+}
+
 std::string summary_line(const Host& host) {
     const Cpu& cpu = host.cpu;
-    const bool has_both = !cpu.model.empty() && !cpu.microarchitecture.empty();
     Strings parts{join_words({host.os.name, host.os.version}), cpu.arch};
-    add_once(parts, cpu.model + (has_both ? " (" + cpu.microarchitecture + ")" : cpu.microarchitecture));
+    add_once(parts, describe_cpu(cpu));
     std::erase(parts, "");
     parts.push_back(std::to_string(host.cores) + (host.cores == 1 ? " core" : " cores"));
     if (host.memory_mib > 0) parts.push_back(std::to_string((host.memory_mib + 512) / 1024) + " GiB");

@@ -16,6 +16,8 @@ Environment variables_selecting(const Gpu& gpu);
 std::string why_no_gpu(const Host& host);
 /// One line: "node1: Rocky Linux 8.5, x86_64, AMD EPYC 7742 (zen2), 128 cores, 503 GiB, 4 x NVIDIA A100, driver 535.54"
 std::string summary_line(const Host& host);
+/// Of that, only the processor and the GPUs.
+std::string hardware_line(const Host& host);
 
 struct DetectOptions {
     Environment environment;

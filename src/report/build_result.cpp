@@ -20,7 +20,7 @@ std::string verb_for(const BuildResult& build, const std::string& whole) {
 
 bool failed_beyond_tests(const BuildResult& build) {
     const bool were_allowed = build.tests.ok() && !build.step.empty() && build.step != "test";
-    return build.status == Status::failed && (build.tests.failed.empty() || were_allowed);
+    return build.status == Status::failed && (build.tests.unexpected() == 0 || were_allowed);
 }
 
 }  // namespace blocksmith::report

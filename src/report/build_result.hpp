@@ -48,8 +48,10 @@ struct BuildResult {
     Comparison comparison;
     std::size_t unnamed_passes = 0;  ///< tests that a report counts as passed without naming them
     Strings hooks;                   ///< what each function of a hooks.py did
+    std::string toolchain;           ///< "foss/2023a" or "system"; empty if it and the versionsuffix are not known
+    std::string versionsuffix;
     BLOCKSMITH_FIELDS(module, file, status, seconds, tests, probes, sparse(name), sparse(version), sparse(why), outcome,
-                      sparse(log), sparse(error), sparse(hooks))
+                      sparse(log), sparse(error), sparse(hooks), sparse(toolchain), sparse(versionsuffix))
 };
 
 /// Whether it did what was asked, which may have been to stop.

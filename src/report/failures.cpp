@@ -1,7 +1,6 @@
-#include "report/escaping.hpp"
 #include "report/formats.hpp"
 #include "report/matrix.hpp"
-#include "system/digest.hpp"
+#include "report/rule_text.hpp"
 #include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
@@ -85,35 +84,18 @@ std::map<std::string_view, Evidence> evidence_on_steps(const Row& row) {
     return steps;
 }
 
-bool is_literal(const std::string& text) {
-    return !text.empty() && !contains(text, "*") && printable(text) == text;
-}
-
 std::string rule_for(const Failure& failure, const BuildResult& build) {
-    static const Pattern not_in_id("[^a-z0-9]+");
-    static const Pattern plain_version(R"(\A\w[\w.+-]*\z)");
-    const Strings parts = split(build.module, '/');
-    const std::string name = build.name.empty() && !parts.empty() ? parts.front() : build.name;
-    static const Pattern toolchain_and_suffix("-[A-Za-z].*");
-    const std::string version =
-        build.name.empty() && parts.size() > 1 ? toolchain_and_suffix.replace_all(parts.back(), "") : build.version;
+    const auto [name, version] = software_of(build);
     const Separation& separation = failure.separation;
     // A star in a name would exclude more than has failed.
     if (!separation.conditions || !is_literal(name) || !std::ranges::all_of(failure.tests, is_literal)) return "";
 
     Strings when{"name = " + to_json(name)};
-    if (plain_version.found_in(version)) when.push_back("version = " + to_json(version));
+    if (!version.empty()) when.push_back("version = " + to_json(version));
     when.insert(when.end(), separation.conditions->begin(), separation.conditions->end());
-    Strings tests;
-    for (const std::string& test : failure.tests) tests.push_back(to_json(test));
-    const std::string digest = sha256_of_text(build.module + join(when, "") + join(tests, "")).substr(0, 6);
-    const std::string id = not_in_id.replace_all(to_lower(join_words({name, separation.label, digest})), "-");
     const std::string why =
         "F" + separation.evidence.substr(1) + (failure.verdict.empty() ? "" : " (" + failure.verdict + ")");
-    const std::string list =
-        join(tests, ", ").size() < 80 ? join(tests, ", ") : "\n    " + join(tests, ",\n    ") + ",\n";
-    return fmt::format("[[rule]]\nid = \"{}\"\nwhy = {}\nwhen = {{ {} }}\nthen = {{ exclude_tests = [{}] }}\n", id,
-                       to_json(printable(why)), join(when, ", "), list);
+    return rule_text(join_words({name, separation.label}), build.module, why, when, "exclude_tests", failure.tests);
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 namespace blocksmith::report {
 namespace {
 
@@ -32,6 +34,11 @@ std::string property(const char* name, const std::string& value) {
 class Suite {
 public:
     explicit Suite(const BuildResult& build) : build_(build), counts_{.seconds = build.seconds} {
+        for (const suites::SuiteResult& suite : build.tests.suites) {
+            for (const suites::RanOn& ran : suite.ran_on) {
+                for (const std::string& test : ran.tests) sites_[{suite.name, test}] = &ran.site;
+            }
+        }
         add_outcome();
         add_tests();
         for (const suites::Probe& probe : build.probes) {
@@ -48,10 +55,14 @@ public:
     const std::string& cases() const { return cases_; }
 
 private:
-    void add(const std::string& suite, const std::string& name, const std::string& inside = {}) {
+    void add(const std::string& suite, const std::string& name, std::string inside = {}) {
         ++counts_.tests;
         cases_ += fmt::format(R"(    <testcase classname="{}" name="{}")",
                               xml_text(suite.empty() ? build_.module : build_.module + "." + suite), xml_text(name));
+        if (const auto site = sites_.find({suite, name}); site != sites_.end()) {
+            inside.insert(0, fmt::format(R"(<properties><property name="ran" value="{}"/></properties>)",
+                                         xml_text(site->second->text())));
+        }
         cases_ += inside.empty() ? "/>\n" : ">" + inside + "</testcase>\n";
     }
     void fail(const std::string& suite, const std::string& name, const std::string& why, const Strings& lines = {}) {
@@ -80,8 +91,12 @@ private:
             for (const std::string& name : suite.passed) add(suite.name, name);
         }
         for (const suites::FailedTest& test : tests.failed) {
-            fail(test.suite, test.test,
-                 with_verdict(build_.comparison.verdict_on(test.test), test.detail.empty() ? "failed" : test.detail));
+            const std::string detail = test.detail.empty() ? "failed" : test.detail;
+            if (test.known_by.empty()) {
+                fail(test.suite, test.test, with_verdict(build_.comparison.verdict_on(test.test), detail));
+            } else {
+                skip(test.suite, test.test, fmt::format("known to fail by rule {}: {}", test.known_by, detail));
+            }
         }
         // Surefire's element for a test that passed on a rerun.
         for (const suites::FailedTest& test : tests.flaky)
@@ -95,6 +110,7 @@ private:
     const BuildResult& build_;
     Counts counts_;
     std::string cases_;
+    std::map<std::pair<std::string, std::string>, const suites::Site*> sites_;  ///< by suite and test
 };
 
 }  // namespace

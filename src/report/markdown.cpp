@@ -104,10 +104,18 @@ private:
 
     void add_tests(const BuildResult& build) {
         if (const std::string counts = test_counts(build); !counts.empty()) text_ += "  * tests: " + counts + "\n";
-        add_items(build.tests.failed, "failed", [&](const suites::FailedTest& test) {
+        std::vector<suites::FailedTest> failed, known;
+        for (const suites::FailedTest& test : build.tests.failed)
+            (test.known_by.empty() ? failed : known).push_back(test);
+        add_items(failed, "failed", [&](const suites::FailedTest& test) {
             const std::string verdict = words_for(build.comparison.verdict_on(test.test));
             return code(test.test) + aside(test.detail) + (verdict.empty() ? "" : ": **" + verdict + "**");
         });
+        const auto with_rule = [&](const suites::FailedTest& test) {
+            return code(test.test) + " of rule " + code(test.known_by) + aside(test.detail);
+        };
+        add_items(known, "known to fail", with_rule);
+        add_items(build.tests.fixed, "fixed", with_rule);
         add_items(build.tests.flaky, "flaky", [&](const auto& test) { return code(test.test) + aside(test.detail); });
         add_items(build.tests.excluded, "excluded", [&](const suites::ExcludedTest& test) {
             return code(test.test) + " by " + (test.rule == "recipe" ? "the recipe" : "rule " + code(test.rule)) +
@@ -116,6 +124,11 @@ private:
         std::vector<suites::NotRun> not_run = build.tests.not_run;
         std::erase_if(not_run, [](const suites::NotRun& item) { return !item.test.empty(); });
         add_items(not_run, "not run", [&](const auto& item) { return "suite " + code(item.suite) + aside(item.why); });
+        for (const suites::SuiteResult& suite : build.tests.suites) {
+            add_items(suite.ran_on, "ran", [&](const suites::RanOn& ran) {
+                return std::to_string(ran.count) + " of " + code(suite.name) + ", " + prose(ran.site.text());
+            });
+        }
     }
 
     // An excerpt has the first errors at its start and the last words at its end.

@@ -106,7 +106,7 @@ std::string Cell::text() const {
     const suites::Results& tests = build->tests;
     const bool left_out_suite =
         std::ranges::any_of(tests.not_run, [](const suites::NotRun& item) { return item.test.empty(); });
-    if (has(Status::failed) && !tests.failed.empty()) word += " " + std::to_string(tests.failed.size());
+    if (has(Status::failed) && tests.unexpected() > 0) word += " " + std::to_string(tests.unexpected());
     if (has(Status::success) &&
         (!tests.failed.empty() || !tests.flaky.empty() || !tests.excluded.empty() || left_out_suite))
         word += "*";

@@ -12,6 +12,8 @@ std::string to_html(const Matrix& matrix);
 Value to_value(const Matrix& matrix);
 /// A rules file with every suggested rule.
 std::string to_rules(const Matrix& matrix);
+/// A rules file that names every failed test as known to fail, for the builds and the hardware that it has failed on.
+std::string to_known_failures(const Matrix& matrix);
 
 // Words that the forms share, unescaped.
 

@@ -70,6 +70,13 @@ public:
         return value_.entries();
     }
 
+    std::map<std::string, double> table_of_times() const {
+        std::map<std::string, double> times;
+        for (const Entry& entry : expect(Value::Kind::dict).entries())
+            times[entry.key] = Part(entry.value, this, entry.key.c_str(), 0).seconds();
+        return times;
+    }
+
     template <class Choice>
     Choice one_of(std::initializer_list<Choice> choices) const {
         const std::string word = name();
@@ -140,13 +147,21 @@ host::Host read_host(const Part& part) {
             .notes = part["notes"].texts()};
 }
 
+suites::SuiteResult read_suite(const Part& suite) {
+    return {suite["name"].text(), suite["runner"].text(), suite["passed"].texts(), suite["seconds"].table_of_times(),
+            suite["ran_on"].each([](const Part& ran) {
+                return suites::RanOn{{ran["node"].name(), ran["hardware"].text(), ran["part"].name()},
+                                     ran["tests"].texts(),
+                                     static_cast<std::size_t>(ran["count"].count())};
+            })};
+}
+
 suites::Results read_tests(const Part& tests) {
     const auto read_failure = [](const Part& test) {
-        return suites::FailedTest{test.require("test").text(), test["suite"].text(), test["detail"].text()};
+        return suites::FailedTest{test.require("test").text(), test["suite"].text(), test["detail"].text(),
+                                  test["known_by"].text()};
     };
-    return {.suites = tests["suites"].each([](const Part& suite) {
-                return suites::SuiteResult{suite["name"].text(), suite["runner"].text(), suite["passed"].texts()};
-            }),
+    return {.suites = tests["suites"].each(read_suite),
             .failed = tests["failed"].each(read_failure),
             .flaky = tests["flaky"].each(read_failure),
             .excluded = tests["excluded"].each([](const Part& test) {
@@ -158,7 +173,8 @@ suites::Results read_tests(const Part& tests) {
             .not_run = tests["not_run"].each([](const Part& item) {
                 return suites::NotRun{item["suite"].text(), item["why"].text(), item["test"].text()};
             }),
-            .problems = tests["problems"].texts()};
+            .problems = tests["problems"].texts(),
+            .fixed = tests["fixed"].each(read_failure)};
 }
 
 Verdict read_verdict(const Part& part) {
@@ -184,6 +200,8 @@ BuildResult read_build(const Part& part) {
                       .name = part["name"].name(),
                       .version = part["version"].name()};
     build.hooks = part["hooks"].texts();
+    build.toolchain = part["toolchain"].name();
+    build.versionsuffix = part["versionsuffix"].name();
     const std::size_t named = build.tests.passed();
     build.unnamed_passes = std::max<std::size_t>(tests["passed"].count(), named) - named;
     if (const Part error = part["error"]; error.exists()) {

@@ -1,5 +1,7 @@
 #include "report/report.hpp"
 
+#include <utility>
+
 namespace blocksmith::report {
 namespace {
 
@@ -25,7 +27,8 @@ void redact_remarks(BuildResult& build, Redactor redactor) {
         for (std::string& line : build.error->context) clean(line);
     }
     suites::Results& tests = build.tests;
-    for (suites::FailedTest& test : tests.failed) clean(test.test, test.suite, test.detail);
+    for (suites::FailedTest& test : tests.failed) clean(test.test, test.suite, test.detail, test.known_by);
+    for (suites::FailedTest& test : tests.fixed) clean(test.test, test.suite, test.known_by);
     for (suites::FailedTest& test : tests.flaky) clean(test.test, test.suite, test.detail);
     for (suites::ExcludedTest& test : tests.excluded) clean(test.test, test.why, test.rule);
     for (suites::NotRun& item : tests.not_run) clean(item.test, item.suite, item.why);
@@ -50,6 +53,11 @@ Report redacted(const Report& report, const Redactor& redactor) {
         for (suites::SuiteResult& suite : build.tests.suites) {
             clean(suite.name);
             for (std::string& name : suite.passed) clean(name);
+            for (const auto& [name, seconds] : std::exchange(suite.seconds, {}))
+                suite.seconds[redactor.redact(name)] = seconds;
+            for (suites::RanOn& ran : suite.ran_on) {
+                for (std::string& name : ran.tests) clean(name);
+            }
         }
     }
     return result;

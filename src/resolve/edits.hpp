@@ -19,14 +19,16 @@ struct ScriptHook {
 struct BuildRequests {
     std::vector<std::pair<std::string, std::optional<std::string>>> environment;  ///< no value unsets
     std::vector<std::pair<std::string, std::optional<std::string>>> settings;     ///< as typed; no value resets
-    std::optional<std::int64_t> max_parallel, divide_parallel, memory_per_job_mib, allow_failures;
-    Strings exclude_tests, include_tests;
+    std::optional<std::int64_t> max_parallel, divide_parallel, memory_per_job_mib, allow_failures,
+        test_time_limit_seconds;
+    Strings exclude_tests, include_tests, known_failures;
     std::map<std::string, Strings> before, after;  ///< commands, by step
     std::string refuse;
     std::optional<ScriptHook> script;
     BLOCKSMITH_FIELDS(sparse(environment), sparse(settings), sparse(max_parallel), sparse(divide_parallel),
                       sparse(memory_per_job_mib), sparse(allow_failures), sparse(exclude_tests), sparse(include_tests),
-                      sparse(before), sparse(after), sparse(refuse), sparse(script))
+                      sparse(known_failures), sparse(test_time_limit_seconds), sparse(before), sparse(after),
+                      sparse(refuse), sparse(script))
     bool operator==(const BuildRequests&) const = default;
 };
 

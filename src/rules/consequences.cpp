@@ -238,6 +238,12 @@ private:
             did.push_back("allow test failures: " + std::to_string(build.allow_failures.emplace(at_least(field, 0))));
         } else if (key == "exclude_tests") {
             for (const std::string& test : build.exclude_tests = filled_texts(field)) did.push_back("exclude " + test);
+        } else if (key == "known_failures") {
+            for (const std::string& test : build.known_failures = filled_texts(field))
+                did.push_back("expect the failure of " + test);
+        } else if (key == "test_time_limit_seconds") {
+            did.push_back("give each test " +
+                          std::to_string(build.test_time_limit_seconds.emplace(at_least(field, 1))) + " s");
         } else if (key == "include_tests") {
             for (const std::string& test : build.include_tests = filled_texts(field))
                 did.push_back("bring back " + test);

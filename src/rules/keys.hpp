@@ -118,6 +118,8 @@ inline constexpr Key then_keys[] = {
     {"memory_per_job_mib", "count", "The memory that one job needs, which caps the jobs"},
     {"exclude_tests", "text+", "Tests to leave out, as their runner names them; takes *"},
     {"include_tests", "text+", "Brings back tests that the recipe excludes; takes *"},
+    {"known_failures", "text+", "Tests that run and may fail, in place of a number that the recipe allows; takes *"},
+    {"test_time_limit_seconds", "count", "A single test that takes longer fails, and its suite goes on"},
     {"allow_failures", "integer", "So many tests may fail"},
     {"before", "by_step", "Shell commands before steps"},
     {"after", "by_step", "Shell commands after steps"},

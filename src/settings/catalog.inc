@@ -157,6 +157,10 @@ SETTING(flag, ignore_test_failure, "", lenient | to_easybuild | per_entry | reac
 SETTING(flag, mpi_tests, "true", to_easybuild | per_entry | reaches_deps | in_build, "Run the tests that start MPI processes; if not, each is reported as not run")
 SETTING(flag, retry_failed_tests, "", per_entry | reaches_deps | reported, "Run failed tests again alone, to tell broken from flaky or starved")
 SETTING(flag, run_excluded_tests, "", per_entry | reaches_deps | reported, "Run excluded tests too, without failing, and say which rules are not needed")
+SETTING(text, test_time_limit, "", per_entry | reaches_deps | reported | in_build, "Fail a single test that takes longer, and go on with its suite: 90s, 45m or 2h")
+SETTING(flag, stop_before_tests, "", per_entry | partial | named_only, "End the named recipes' builds before their first test suite; --resume goes on")
+SETTING(text, test_part, "", per_entry | partial | named_only, "Run one share of the suites of a build that has stopped so, such as 2/3; --resume judges all")
+SETTING(path, test_times, "", per_entry, "An earlier report in JSON, by whose times the parts of a suite are balanced")
 
 HEADING("Slurm")
 SETTING(flag, job, "", not_to_jobs | all_node_types, "Submit a job for each missing package, in place of building here")
@@ -177,6 +181,8 @@ SETTING(path, job_state_dir, "", not_to_jobs | all_node_types, "A shared folder 
 SETTING(text, job_command, "", not_to_jobs | all_node_types, "Shell words with which a job starts Blocksmith; by default this program")
 SETTING(path, job_node_types, "", not_to_jobs | all_node_types, "A file of node types; --job then builds on each")
 SETTING(list, job_on, "", not_to_jobs | all_node_types, "The node types to build on; by default all")
+SETTING(text, job_build_on, "", not_to_jobs | per_entry | all_node_types, "Compile on this node type, and use a package's own type only to test and install it")
+SETTING(count, job_test_parts, "", not_to_jobs | per_entry | all_node_types | named_only, "Split the named recipes' test suites over so many jobs")
 
 HEADING("Pull requests")
 SETTING(text, repo, "", per_entry | all_node_types, "The repository on the forge: OWNER/NAME; --from-pr defaults to EasyBuild's")

@@ -1,6 +1,9 @@
-#include "suites/driver.hpp"
+#include "suites/following.hpp"
+#include "suites/printed.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
+
+#include <cmath>
 
 namespace blocksmith::suites {
 namespace {
@@ -53,6 +56,9 @@ public:
         }
     }
 
+    /// An output base has one server, so a suite cannot be split.
+    Abilities abilities() const override { return {.leaves_out = true, .limits_time = true}; }
+
     bool matches(const std::string& pattern, const std::string& test) const override {
         return matches_any(wildcards_for(pattern), test);
     }
@@ -78,6 +84,17 @@ public:
         return listing;
     }
 
+    void prepare(const Selection& selection, const std::string& folder) const override {
+        std::string patterns;
+        for (const std::string& test : selection.left_out) patterns.append("-").append(test).append("\n");
+        write_file(folder + "/left_out", patterns);
+    }
+
+    std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
+                                     Feed& feed) const override {
+        return line_follower(folder, "events.json", bazel_event_reader(feed));
+    }
+
     std::string command(const Selection& selection, const std::string& folder) const override {
         ShellCall call = call_;
         // Or one test that does not compile hides the results of all others.
@@ -85,13 +102,17 @@ public:
             call.add({"--keep_going"});
         if (!selection.only.empty()) call.add({"--local_test_jobs=1"});
         if (!folder.empty()) call.add({"--build_event_json_file=" + folder + "/events.json"});
+        if (selection.time_limit_seconds > 0)
+            call.add({"--test_timeout=" + std::to_string(std::lround(std::ceil(selection.time_limit_seconds)))});
         call.add({"--"});
         call.add(selection.only.empty() ? targets_ : selection.only);
         // They must come last: a negative pattern before a positive one has no effect.
         for (const std::string& pattern : selection.excluded)
             for (const std::string& target : spell_out(pattern, selection.listing, folder.empty()))
                 call.add({"-" + target});
-        return call.text();
+        if (selection.left_out.empty()) return call.text();
+        call.add_raw(listed_arguments);
+        return reading_arguments(folder + "/left_out") + call.text();
     }
 
     Report read_report(const std::string& folder, const ShellResult& /*result*/) const override {

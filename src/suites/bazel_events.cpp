@@ -10,6 +10,8 @@ namespace {
 
 class EventReader {
 public:
+    explicit EventReader(Feed* feed = nullptr) : feed_(feed) {}
+
     void read(const Value& event) {
         const Dict& id = event["id"].entries();
         if (id.empty()) return;
@@ -19,9 +21,10 @@ public:
         if (kind == "buildFinished") {
             outcome_ = event["finished"]["exitCode"]["name"].text_or();
         } else if (kind == "testSummary") {
-            read_summary(label, event["testSummary"]["overallStatus"].text_or());
+            read_summary(label, event["testSummary"]);
         } else if (kind == "targetConfigured" && event["configured"]["testSize"].truthy()) {
             tests_.insert(label);
+            if (feed_) feed_->expect(tests_.size());
         } else if (kind == "targetCompleted") {
             read_completion(label, event, aborted);
         } else if (aborted == "LOADING_FAILURE" || aborted == "ANALYSIS_FAILURE") {
@@ -45,15 +48,21 @@ private:
         if (report_.broken.empty()) report_.broken = problem;
     }
 
-    void add(const std::string& label, Status status, const std::string& detail) {
+    void add(const std::string& label, Status status, const std::string& detail, double seconds = 0) {
         awaited_.erase(label);
-        report_.cases.push_back({label, status, detail});
+        report_.cases.push_back({.name = label, .status = status, .detail = detail, .seconds = seconds});
     }
 
-    void read_summary(const std::string& label, const std::string& status) {
+    void read_summary(const std::string& label, const Value& summary) {
+        const std::string status = summary["overallStatus"].text_or();
         if (status.empty() || status == "NO_STATUS") return;
-        if (status == "PASSED") return add(label, Status::passed, "");
-        add(label, status == "FLAKY" ? Status::flaky : Status::failed, to_lower(replace_all(status, "_", " ")));
+        const std::string detail = status == "TIMEOUT" ? timed_out : to_lower(replace_all(status, "_", " "));
+        const double seconds = seconds_in(summary["totalRunDurationMillis"].text_or()) / 1000;
+        status == "PASSED" ? add(label, Status::passed, "", seconds)
+                           : add(label, status == "FLAKY" ? Status::flaky : Status::failed, detail, seconds);
+        // The other outcomes are also those of a test that an interruption has cut off.
+        if (feed_ && contains(Strings{"PASSED", "FLAKY", "FAILED", "TIMEOUT"}, status))
+            feed_->ended(report_.cases.back());
     }
 
     void read_completion(const std::string& label, const Value& event, const std::string& aborted) {
@@ -72,6 +81,7 @@ private:
         }
     }
 
+    Feed* feed_;
     Report report_;
     std::set<std::string> tests_;
     std::set<std::string> awaited_;
@@ -102,6 +112,12 @@ Report read_bazel_events(const std::string& path) {
         if (is_of_interest(line)) reader.read(parse_json(line));
     });
     return reader.finish();
+}
+
+std::function<void(const std::string&)> bazel_event_reader(Feed& feed) {
+    return [reader = EventReader(&feed)](const std::string& line) mutable {
+        if (is_of_interest(line)) reader.read(parse_json(line));
+    };
 }
 
 }  // namespace blocksmith::suites

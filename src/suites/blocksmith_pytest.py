@@ -6,9 +6,11 @@ This runs under the Python of the package, which may be as old as 3.6.
 
 import json
 import re
-from typing import Any, Callable, Generator, List
+from typing import Any, Callable, Dict, Generator, List, Set
 
 import pytest
+
+NO_TESTS = 5
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -16,6 +18,7 @@ def pytest_addoption(parser: Any) -> None:
     group.addoption("--blocksmith-exclude", action="append", default=[], help="leave out these tests; takes *")
     group.addoption("--blocksmith-only", action="append", default=[], help="run only these tests, one at a time")
     group.addoption("--blocksmith-results", help="the file for the results")
+    group.addoption("--blocksmith-leave-out", help="a file with a JSON list of further tests not to run")
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -49,6 +52,16 @@ def reason(report: Any) -> str:
     return str(crash.message if crash else report.longreprtext.strip().split("\n")[-1])
 
 
+def deselect(config: Any, items: List[Any], keeps: Callable[[str], bool]) -> None:
+    kept: List[Any] = []
+    dropped: List[Any] = []
+    for item in items:
+        (kept if keeps(item.nodeid) else dropped).append(item)
+    if dropped:
+        items[:] = kept
+        config.hook.pytest_deselected(items=dropped)
+
+
 class Recorder:
     def __init__(self, config: Any) -> None:
         option = config.option
@@ -60,11 +73,18 @@ class Recorder:
         self.is_wanted = matcher([re.escape(name) for name in self.only])
         self.is_excluded = matcher([".*".join(map(re.escape, name.split("*"))) for name in option.blocksmith_exclude])
         self.is_worker = hasattr(config, "workerinput") or hasattr(config, "slaveinput")
+        self.is_listing = option.collectonly
+        self.left_out: Set[str] = set()
+        if option.blocksmith_leave_out:
+            with open(option.blocksmith_leave_out, encoding="utf-8", errors="surrogateescape") as names:
+                self.left_out = set(json.load(names))
+        self.seconds: Dict[str, float] = {}
 
-    def write(self, event: str, test: str = "", detail: str = "") -> None:
+    def write(self, event: str, test: str = "", detail: str = "", number: float = 0) -> None:
         # The workers of pytest-xdist collect; their results come through the main process.
         if self.results and (event == "excluded" or not self.is_worker):
-            self.results.write(self.encode({"event": event, "test": test, "detail": detail[:1000]}) + "\n")
+            line = {"event": event, "test": test, "detail": detail[:1000], "number": number}
+            self.results.write(self.encode(line) + "\n")
 
     def keeps(self, name: str) -> bool:
         if self.only:
@@ -81,15 +101,21 @@ class Recorder:
         if report.failed and not self.keeps(report.nodeid):
             report.outcome, report.longrepr, report.result = "passed", None, []
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_modifyitems(self, config: Any, items: List[Any]) -> None:
-        kept: List[Any] = []
-        dropped: List[Any] = []
-        for item in items:
-            (kept if self.keeps(item.nodeid) else dropped).append(item)
-        if dropped:
-            items[:] = kept
-            config.hook.pytest_deselected(items=dropped)
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, config: Any, items: List[Any]) -> Generator[None, Any, None]:
+        deselect(config, items, self.keeps)
+        yield
+        # Last, so that a plugin that takes every other test sees the same ones in each run.
+        deselect(config, items, lambda name: name not in self.left_out)
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self.write("collected", number=len(session.items))
+        for item in session.items if self.is_listing else []:
+            self.write("listed", item.nodeid)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: List[str]) -> None:
+        self.write("collected", number=len(ids))
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
@@ -99,10 +125,16 @@ class Recorder:
         self.write("started", nodeid)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        self.seconds[report.nodeid] = self.seconds.get(report.nodeid, 0) + getattr(report, "duration", 0)
         if not report.passed:
             self.write(report.outcome, report.nodeid, reason(report))
         elif report.when == "call":
             self.write("passed", report.nodeid)
+        # pytest-xdist reports a worker's crash outside the three phases.
+        if report.when not in ("setup", "call") and report.outcome != "rerun" and not hasattr(report, "context"):
+            self.write("ended", report.nodeid, number=round(self.seconds.pop(report.nodeid), 3))
 
     def pytest_sessionfinish(self, session: Any) -> None:
+        if self.left_out and session.exitstatus == NO_TESTS:
+            session.exitstatus = 0
         self.write("finished", detail=str(session.shouldfail or session.shouldstop or ""))

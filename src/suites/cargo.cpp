@@ -1,5 +1,6 @@
 // `cargo test`. A test is a function, such as tests::adds, or an example in a comment: "src/lib.rs - add (line 3)".
 
+#include "suites/following.hpp"
 #include "suites/printed.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
@@ -15,9 +16,52 @@ bool is_example(const std::string& test) {
     return contains(test, " ");
 }
 
+const Pattern& cargo_test_line() {
+    static const Pattern ran(R"(\Atest (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. (.*))");
+    return ran;
+}
+
+Case cargo_case(const Match& line) {
+    if (starts_with(line[2], "ignored")) return {line[1], Status::skipped, one_line(line[2])};
+    return {line[1], line[2] == "FAILED" ? Status::failed : Status::passed};
+}
+
+class CargoFollower final : public Follower {
+public:
+    CargoFollower(const std::string& folder, Feed& feed)
+        : feed_(feed), tail_(folder, "output", [this](const std::string& line) { read(line); }) {}
+
+    /// With one thread, a test's name comes when it starts.
+    void look() override {
+        tail_.read();
+        if (const auto test = ran_.search(tail_.rest()); test && !is_in_failures_) feed_.started((*test)[1], 0);
+    }
+
+private:
+    void read(const std::string& line) {
+        static const Pattern slow(R"(\Atest (.+) has been running for over (\d+) seconds\z)");
+        if (line == "failures:" || starts_with(line, "test result: ")) is_in_failures_ = line == "failures:";
+        if (is_in_failures_) return;
+        if (const auto test = slow.search(line)) return feed_.started((*test)[1], seconds_in((*test)[2]));
+        const auto test = ran_.search(line);
+        if (!test) return;
+        const Case result = cargo_case(*test);
+        // Else it is the test's own output.
+        const bool is_result = result.status != Status::passed || (*test)[2] == "ok";
+        is_result ? feed_.ended(result) : feed_.paused(result.name);
+    }
+
+    Feed& feed_;
+    const Pattern& ran_ = cargo_test_line();
+    LineTail tail_;
+    bool is_in_failures_ = false;
+};
+
 class CargoDriver final : public Driver {
 public:
     explicit CargoDriver(const Suite& suite) : call_(suite.command, {"cargo"}) {}
+
+    Abilities abilities() const override { return {.leaves_out = true, .needs_listing = true, .splits = true}; }
 
     std::string listing_command(const std::string& file) const override {
         return with_arguments({"--list"}).text_into(file);
@@ -43,7 +87,25 @@ public:
         return listing;
     }
 
+    void prepare(const Selection& selection, const std::string& folder) const override {
+        if (selection.left_out.empty()) return;
+        Strings arguments = skipping(selection);
+        if (call_.find_word("--exact")) std::erase(arguments, "--exact");
+        write_file(folder + "/arguments", join(arguments, "\n"));
+    }
+
+    std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
+                                     Feed& feed) const override {
+        return std::make_unique<CargoFollower>(folder, feed);
+    }
+
     std::string command(const Selection& selection, const std::string& folder) const override {
+        if (!selection.left_out.empty()) {
+            ShellCall call = with_arguments({});
+            if (!call.find_word("--")) call.add({"--"});
+            call.add_raw(listed_arguments);
+            return keeping_output(reading_arguments(folder + "/arguments") + call.text(), folder);
+        }
         Strings arguments = skipping(selection);
         if (!selection.only.empty() && std::ranges::none_of(selection.only, is_example)) {
             arguments = selection.only;
@@ -56,18 +118,13 @@ public:
 
     /// A test's own output can come between its name and its result, so failures are taken from the list at the end.
     Report read_report(const std::string& folder, const ShellResult& /*result*/) const override {
-        static const Pattern ran(R"(\Atest (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. (.*))");
         static const Pattern start(R"(\Arunning \d+ tests?\z)");
         Report report;
         Strings failures;
         bool is_running = false, has_crashed = false, is_in_failures = false;
         read_lines(printed_file(folder), [&](const std::string& line) {
-            if (const auto test = ran.search(line); test && !is_in_failures) {
-                const std::string result = (*test)[2];
-                const Status status = starts_with(result, "ignored") ? Status::skipped
-                                      : result == "FAILED"           ? Status::failed
-                                                                     : Status::passed;
-                report.cases.push_back({(*test)[1], status, status == Status::skipped ? one_line(result) : ""});
+            if (const auto test = cargo_test_line().search(line); test && !is_in_failures) {
+                report.cases.push_back(cargo_case(*test));
             } else if (line == "failures:") {
                 is_in_failures = true;
                 failures.clear();
@@ -101,18 +158,33 @@ private:
         return call;
     }
 
+    /// Only Cargo can tell a filter from an option's value.
+    bool may_have_filter() const {
+        const auto& words = call_.words();
+        const auto start = static_cast<std::ptrdiff_t>(call_.find_word("test").value_or(0) + (words.empty() ? 0 : 1));
+        return std::any_of(words.begin() + start, words.end(), [](const Word& word) {
+            return !starts_with(word.text, "-") && !parse_integer(word.text) && !contains(word.raw, ">");
+        });
+    }
+
     /// --skip takes a part of a name. --exact would change the command's own filters, so it comes only where needed.
-    static Strings skipping(const Selection& selection) {
+    Strings skipping(const Selection& selection) const {
         if (!selection.listing) return {};
-        Strings skipped, kept, arguments;
-        for (const Listed& test : *selection.listing)
-            (selection.excludes(test.name) && !is_example(test.name) ? skipped : kept).push_back(test.name);
-        bool hits_others = false;
-        for (const std::string& name : skipped) {
-            arguments.insert(arguments.end(), {"--skip", name});
-            for (const std::string& other : kept) hits_others = hits_others || contains(other, name);
+        Strings skipped, kept, arguments, harmless;
+        for (const Listed& test : *selection.listing) {
+            const bool is_unwanted = selection.excludes(test.name) || selection.left_out.contains(test.name);
+            (is_unwanted && !is_example(test.name) ? skipped : kept).push_back(test.name);
         }
-        if (hits_others) arguments.emplace_back("--exact");
+        const std::string all_kept = join(kept, "\n");
+        for (const std::string& name : skipped) {
+            append(arguments, {"--skip", name});
+            if (!contains(all_kept, name)) append(harmless, {"--skip", name});
+        }
+        if (harmless == arguments) return arguments;
+        // The names can stand in for filters, unless that would leave the examples out.
+        if (may_have_filter() && std::ranges::any_of(kept, is_example)) return harmless;
+        if (may_have_filter()) arguments = kept;
+        arguments.emplace_back("--exact");
         return arguments;
     }
 

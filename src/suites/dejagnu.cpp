@@ -12,9 +12,11 @@ class DejaGnuDriver final : public Driver {
 public:
     explicit DejaGnuDriver(const Suite& suite) : command_(suite.command) {}
 
-    bool selects_tests() const override { return false; }
+    Abilities abilities() const override { return {.selects = false}; }
 
-    void prepare(const std::string& folder) const override { write_file(folder + "/start", ""); }
+    void prepare(const Selection& /*selection*/, const std::string& folder) const override {
+        write_file(folder + "/start", "");
+    }
 
     /// Gathers the summary files that the command writes.
     std::string command(const Selection& /*selection*/, const std::string& folder) const override {

@@ -1,11 +1,14 @@
 // `go test`. A test is a function with its package, such as example.org/tool/io.TestRead; subtests count with it.
 
+#include "suites/following.hpp"
 #include "suites/printed.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
 #include "system/pattern.hpp"
 
+#include <map>
 #include <set>
+#include <utility>
 
 namespace blocksmith::suites {
 namespace {
@@ -16,9 +19,87 @@ std::string package_ended_by(const std::string& line) {
     return (starts_with(line, "ok  \t") || starts_with(line, "FAIL\t")) && words.size() > 1 ? words[1] : "";
 }
 
+/// Without its package.
+std::optional<Case> go_result(const std::string& line) {
+    static const Pattern ran(R"((?<! )--- (PASS|FAIL|SKIP): ([^\s/]+) \(([\d.]+)s\)\z)");
+    const auto test = ran.search(line);
+    if (!test) return std::nullopt;
+    const Status status = (*test)[1] == "PASS"   ? Status::passed
+                          : (*test)[1] == "FAIL" ? Status::failed
+                                                 : Status::skipped;
+    return Case{.name = (*test)[2], .status = status, .seconds = seconds_in((*test)[3])};
+}
+
+/// A package is named only at its end. With a listing that is known sooner, since packages come in its order.
+class GoFollower final : public Follower {
+public:
+    GoFollower(const std::string& folder, Feed& feed)
+        : feed_(feed), tail_(folder, "output", [this](const std::string& line) { read(line); }) {
+        read_lines(folder + "/listed", [&](const std::string& test) {
+            const std::size_t dot = test.rfind('.');
+            packages_[test.substr(dot + 1)].push_back(test.substr(0, dot));
+        });
+    }
+
+    void look() override { tail_.read(); }
+
+private:
+    void read(const std::string& line) {
+        static const Pattern turn(R"(=== (RUN|PAUSE|CONT) +([^\s/]+)\z)");
+        if (auto test = go_result(line)) {
+            const std::string name = whole_name(test->name);
+            if (name.empty()) return waiting_.push_back(std::move(*test));
+            test->name = name;
+            feed_.ended(std::move(*test));
+        } else if (const auto found = turn.search(line)) {
+            const std::string name = whole_name((*found)[2]);
+            if (!name.empty()) (*found)[1] == "PAUSE" ? feed_.paused(name) : feed_.started(name, 0);
+            if (!name.empty()) started_.push_back(name);
+        } else if (const std::string package = package_ended_by(line); !package.empty()) {
+            ended_.insert(package);
+            for (const std::string& name : std::exchange(started_, {})) feed_.paused(name);
+            for (Case& waiting : std::exchange(waiting_, {})) {
+                waiting.name.insert(0, package + ".");
+                feed_.ended(std::move(waiting));
+            }
+        }
+    }
+
+    std::string whole_name(const std::string& function) {
+        for (const std::string& package : packages_[function]) {
+            if (!ended_.contains(package)) return join({package, function}, ".");
+        }
+        return {};
+    }
+
+    Feed& feed_;
+    LineTail tail_;
+    std::map<std::string, Strings> packages_;  ///< by function
+    Names ended_;
+    Strings started_;
+    std::vector<Case> waiting_;
+};
+
 class GoDriver final : public Driver {
 public:
     explicit GoDriver(const Suite& suite) : call_(suite.command, {"go"}) {}
+
+    Abilities abilities() const override {
+        const bool chooses = !call_.find_prefix("-run");
+        return {.leaves_out = chooses, .needs_listing = true, .splits = chooses};
+    }
+
+    void prepare(const Selection& selection, const std::string& folder) const override {
+        std::string names;
+        for (const Listed& test : selection.listing ? *selection.listing : Listing())
+            names.append(test.name).append("\n");
+        write_file(folder + "/listed", names);
+    }
+
+    std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
+                                     Feed& feed) const override {
+        return std::make_unique<GoFollower>(folder, feed);
+    }
 
     std::string listing_command(const std::string& file) const override {
         return with_options({"-list", "^(Test|Example|Fuzz)"}).text_into(file);
@@ -42,29 +123,25 @@ public:
     std::string command(const Selection& selection, const std::string& folder) const override {
         Strings chosen = selection.only, options{"-v"};
         if (!chosen.empty()) options.insert(options.end(), {"-count=1", "-p=1", "-parallel=1"});
-        const bool excludes = selection.listing && !selection.excluded.empty();
-        for (const Listed& test : excludes ? *selection.listing : Listing()) {
-            if (!selection.excludes(test.name)) chosen.push_back(test.name);
-        }
+        // Else Go prints nothing of a package until it has ended.
+        if (chosen.empty() && selection.time_limit_seconds > 0) options.insert(options.end(), {"-p=1", "-timeout=0"});
+        const bool excludes = selection.listing && (!selection.excluded.empty() || !selection.left_out.empty());
+        if (excludes) append(chosen, selection.remaining());
         std::set<std::string> functions;
         for (const std::string& test : chosen) functions.insert(test.substr(test.rfind('.') + 1));
-        if ((excludes || !chosen.empty()) && !call_.find_prefix("-run"))
-            options.push_back("-run=^(" + join({functions.begin(), functions.end()}, "|") + ")$");
+        // A function cannot be left out if the others do not fit into one argument.
+        const std::string choice = "-run=^(" + join({functions.begin(), functions.end()}, "|") + ")$";
+        if ((excludes || !chosen.empty()) && !call_.find_prefix("-run") && choice.size() < longest_argument)
+            options.push_back(choice);
         return keeping_output(with_options(options).text(), folder);
     }
 
     Report read_report(const std::string& folder, const ShellResult& /*result*/) const override {
-        static const Pattern ran(R"((?<! )--- (PASS|FAIL|SKIP): ([^\s/]+) \([\d.]+s\)\z)");
         Report report;
         std::size_t first_of_package = 0;
         bool has_verdict = false;
         read_lines(printed_file(folder), [&](const std::string& line) {
-            if (const auto test = ran.search(line)) {
-                const std::string result = (*test)[1];
-                report.cases.push_back({(*test)[2], result == "PASS"   ? Status::passed
-                                                    : result == "FAIL" ? Status::failed
-                                                                       : Status::skipped});
-            }
+            if (auto test = go_result(line)) report.cases.push_back(std::move(*test));
             has_verdict = has_verdict || line == "FAIL";
             const std::string package = package_ended_by(line);
             if (package.empty()) return;

@@ -1,6 +1,7 @@
 #include "suites/driver.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
+#include "system/pattern.hpp"
 
 namespace blocksmith::suites {
 namespace {
@@ -15,9 +16,54 @@ std::string unfinished_test(const std::string& output) {
     return contains(rest, "] " + name) ? "" : one_line(name);
 }
 
+class GoogletestFollower final : public Follower {
+public:
+    explicit GoogletestFollower(Feed& feed) : feed_(feed) {}
+
+    void hear(const std::string& line) override {
+        static const Pattern count(R"(\[==========\] Running (\d{1,7}) tests? from )");
+        static const Pattern start(R"(\[ RUN      \] (\S+)\z)");
+        static const Pattern end(R"(\[ +(OK|FAILED|SKIPPED) +\] ([^\s,]+).*?(?: \((\d+) ms\))?\z)");
+        static const Pattern place(R"(\A(\S+): Failure\z)");
+        if (running_.empty()) {
+            if (const auto all = count.search(line))
+                feed_.expect(static_cast<std::size_t>(parse_integer((*all)[1]).value_or(0)));
+            const auto test = start.search(line);
+            if (!test) return;
+            running_ = (*test)[1];
+            message_.clear();
+            failures_ = 0;
+            feed_.started(running_, 0);
+        } else if (const auto test = end.search(line); test && (*test)[2] == running_) {
+            const bool has_failed = (*test)[1] == "FAILED";
+            // A failure in SetUpTestSuite skips its tests, and only the program's end tells of it. So they run again.
+            if ((*test)[1] == "SKIPPED") {
+                feed_.paused(running_);
+            } else {
+                feed_.ended({.name = running_,
+                             .status = has_failed ? Status::failed : Status::passed,
+                             .detail = has_failed ? one_line(message_) : "",
+                             .seconds = seconds_in((*test)[3]) / 1000});
+            }
+            running_.clear();
+        } else if (const auto failure = place.search(line)) {
+            if (++failures_ == 1) message_ = (*failure)[1];
+        } else if (failures_ == 1 && message_.size() < 1000) {
+            message_.append(" ").append(line);
+        }
+    }
+
+private:
+    Feed& feed_;
+    std::string running_, message_;  ///< of its first failure, as in the XML
+    int failures_ = 0;
+};
+
 class GoogletestDriver final : public Driver {
 public:
     explicit GoogletestDriver(const Suite& suite) : call_(suite.command) {}
+
+    Abilities abilities() const override { return {.leaves_out = true, .needs_listing = true, .splits = true}; }
 
     std::string listing_command(const std::string& file) const override {
         ShellCall call = call_;
@@ -47,10 +93,22 @@ public:
         return listing;
     }
 
+    /// No test has an empty name.
+    void prepare(const Selection& selection, const std::string& folder) const override {
+        if (!selection.left_out.empty())
+            write_file(folder + "/flags", "--gtest_filter=" + join(selection.remaining(), ":") + ":\n");
+    }
+
+    std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& /*folder*/,
+                                     Feed& feed) const override {
+        return std::make_unique<GoogletestFollower>(feed);
+    }
+
     std::string command(const Selection& selection, const std::string& folder) const override {
         ShellCall call = call_;
         if (!selection.only.empty()) call.add({"--gtest_filter=" + join(selection.only, ":")});
         exclude(call, selection.excluded);
+        if (!selection.left_out.empty()) call.add({"--gtest_flagfile=" + folder + "/flags"});
         if (!folder.empty()) call.add({"--gtest_output=xml:" + folder + "/googletest.xml"});
         return call.text();
     }
@@ -72,6 +130,7 @@ public:
             // A failure in SetUpTestSuite or an environment has no name, and cannot be run again alone.
             if (test.name.empty()) {
                 report.broken = "failed outside its tests (" + test.message + ")";
+                report.taints_results = true;
                 report.cases.pop_back();
             }
         });

@@ -15,6 +15,16 @@ inline std::string keeping_output(const std::string& command, const std::string&
     return "( " + command + "\n) 2>&1 | tee " + shell_quote(printed_file(folder)) + "; exit \"${PIPESTATUS[0]}\"";
 }
 
+/// Linux takes 128 KiB for an argument or a variable, and the command is one.
+inline constexpr std::size_t longest_argument = 100'000;
+
+/// Shell text that reads the lines of a file, for `listed_arguments` to pass on. So they may be more than fit a
+/// command.
+inline std::string reading_arguments(const std::string& file) {
+    return "mapfile -t blocksmith_arguments < " + shell_quote(file) + "; ";
+}
+inline constexpr const char* listed_arguments = R"("${blocksmith_arguments[@]}")";
+
 /// For a runner that only prints its results, and always runs all its tests. What is excluded is set aside afterwards.
 class PrintingDriver final : public Driver {
 public:
@@ -22,7 +32,7 @@ public:
 
     PrintingDriver(std::string command, Read read) : command_(std::move(command)), read_(read) {}
 
-    bool selects_tests() const override { return false; }
+    Abilities abilities() const override { return {.selects = false}; }
 
     std::string command(const Selection& /*selection*/, const std::string& folder) const override {
         return keeping_output(command_, folder);

@@ -1,9 +1,10 @@
-#include "suites/driver.hpp"
+#include "suites/following.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
 
 #include <blocksmith/json.hpp>
 
+#include <map>
 #include <set>
 
 namespace blocksmith::suites {
@@ -17,11 +18,41 @@ constexpr std::string_view plugin_source =
 
 enum PytestExit { interrupted = 2, usage_error = 4, no_tests = 5 };
 
-/// A line that the plugin writes. An event is started, excluded, finished, or an outcome in pytest's words.
+/// A line that the plugin writes. An event is collected, listed, excluded, started, ended, finished, or an outcome in
+/// pytest's words, of which a test may have several.
 struct PytestLine {
     std::string event, test, detail;
-    BLOCKSMITH_FIELDS(event, test, detail)
+    double number = 0;  ///< the tests that are collected, or the seconds of one that has ended
+    BLOCKSMITH_FIELDS(event, test, detail, number)
+
+    bool is_outcome() const {
+        return !contains(Strings{"collected", "listed", "excluded", "started", "ended", "finished"}, event);
+    }
+    Case to_case() const {
+        // "rerun" is from pytest-rerunfailures; a last failure outweighs it.
+        const Status status = event == "rerun"    ? Status::flaky
+                              : event == "passed" ? Status::passed
+                              : event == "failed" ? Status::failed
+                                                  : Status::skipped;
+        return {test, status, one_line(detail)};
+    }
 };
+
+/// A test has its result only after its teardown, which may fail or hang too.
+void follow_pytest(const PytestLine& line, std::map<std::string, Case>& open, Feed& feed) {
+    if (line.event == "collected") feed.expect(static_cast<std::size_t>(std::clamp<double>(line.number, 0, max_cases)));
+    if (line.event == "started") feed.started(line.test, 0);
+    if (line.is_outcome()) {
+        Case& worst = open.emplace(line.test, line.to_case()).first->second;
+        if (line.to_case().status > worst.status) worst = line.to_case();
+    }
+    if (line.event != "ended") return;
+    feed.paused(line.test);
+    if (auto test = open.extract(line.test)) {
+        test.mapped().seconds = std::clamp(line.number, 0.0, 1e9);
+        feed.ended(std::move(test.mapped()));
+    }
+}
 
 class PytestDriver final : public Driver {
 public:
@@ -34,20 +65,78 @@ public:
         return false;
     }
 
-    void prepare(const std::string& folder) const override {
+    Abilities abilities() const override { return {.leaves_out = true, .splits = true, .excludes_unlisted = true}; }
+
+    std::string listing_command(const std::string& file) const override {
+        return with_plugin({"--collect-only", "-qq", "--blocksmith-results=" + file}, parent_path(file));
+    }
+
+    Listing read_listing(const std::string& file) const override {
+        Listing listing;
+        read_lines(file, [&](const std::string& text) {
+            PytestLine line;
+            catch_error([&] { line = decode<PytestLine>(parse_json(text)); });
+            if (line.event == "listed") listing.push_back({line.test});
+        });
+        return listing;
+    }
+
+    void prepare(const Selection& selection, const std::string& folder) const override {
         write_file(folder + "/blocksmith_pytest.py", plugin_source);
+        if (!selection.left_out.empty()) write_file(folder + "/left_out.json", to_json(encode(selection.left_out)));
     }
 
     std::string command(const Selection& selection, const std::string& folder) const override {
-        ShellCall call = call_;
         Strings arguments;
         for (const std::string& pattern : selection.excluded) arguments.push_back("--blocksmith-exclude=" + pattern);
         for (const std::string& test : selection.only) arguments.push_back("--blocksmith-only=" + test);
-        if (!folder.empty()) {
-            arguments.push_back("--blocksmith-results=" + folder + "/pytest.jsonl");
-            call.extend_variable("PYTHONPATH", ":", folder);
-        }
-        if (arguments.empty()) return call.text();
+        if (!selection.left_out.empty()) arguments.push_back("--blocksmith-leave-out=" + folder + "/left_out.json");
+        if (!folder.empty()) arguments.push_back("--blocksmith-results=" + folder + "/pytest.jsonl");
+        return arguments.empty() ? call_.text() : with_plugin(std::move(arguments), folder);
+    }
+
+    std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
+                                     Feed& feed) const override {
+        return line_follower(folder, "pytest.jsonl",
+                             [&feed, open = std::map<std::string, Case>()](const std::string& line) mutable {
+                                 follow_pytest(decode<PytestLine>(parse_json(line)), open, feed);
+                             });
+    }
+
+    Report read_report(const std::string& folder, const ShellResult& result) const override {
+        Report report{.broken = "wrote no results", .found_none = result.exit.code == no_tests};
+        std::set<std::string> running, unanswered;
+        read_lines(folder + "/pytest.jsonl", [&](const std::string& text) {
+            const auto line = decode<PytestLine>(parse_json(text));
+            if (line.event == "started") {
+                running = {line.test};
+                unanswered.insert(line.test);
+                report.broken = "ended before its last test";
+            } else if (line.event == "finished") {
+                running.clear();
+                report.broken = line.detail.empty() ? "" : "stopped early (" + one_line(line.detail) + ")";
+            } else if (line.event == "ended") {
+                running.erase(line.test);
+            } else if (line.event == "excluded") {
+                report.left_out.push_back(line.test);
+            } else if (line.is_outcome()) {
+                unanswered.erase(line.test);
+                report.cases.push_back(line.to_case());
+            }
+        });
+        for (const std::string& test : running) report.cases.push_back({test, Status::failed, "it ended the program"});
+        for (const std::string& test : report.broken.empty() ? unanswered : std::set<std::string>())
+            report.cases.push_back({test, Status::failed, "it gave no result"});
+        if (report.broken.empty() && result.exit.code >= interrupted && result.exit.code <= usage_error)
+            report.broken = "could not collect or run all its tests";
+        return report;
+    }
+
+private:
+    /// The plugin is in `folder`, unless the command is only shown.
+    std::string with_plugin(Strings arguments, const std::string& folder) const {
+        ShellCall call = call_;
+        if (!folder.empty()) call.extend_variable("PYTHONPATH", ":", folder);
         arguments.insert(arguments.begin(), {"-p", "blocksmith_pytest"});
         if (call.find_program(pytest_programs)) {
             call.add(arguments);
@@ -57,39 +146,6 @@ public:
             call.extend_variable("PYTEST_ADDOPTS", " ", join(arguments, " "));
         }
         return call.text();
-    }
-
-    Report read_report(const std::string& folder, const ShellResult& result) const override {
-        Report report{.broken = "wrote no results", .found_none = result.exit.code == no_tests};
-        std::string running;
-        std::set<std::string> unanswered;
-        read_lines(folder + "/pytest.jsonl", [&](const std::string& line) {
-            const auto [event, test, whole_detail] = decode<PytestLine>(parse_json(line));
-            const std::string detail = one_line(whole_detail);
-            running = event == "started" ? test : "";
-            if (event == "started") unanswered.insert(test);
-            if (event != "started") unanswered.erase(test);
-            if (event == "finished")
-                report.broken = detail.empty() ? "" : "stopped early (" + detail + ")";
-            else if (event == "excluded")
-                report.left_out.push_back(test);
-            else if (event == "started")
-                report.broken = "ended before its last test";
-            else
-                report.cases.push_back({test, status_of(event), detail});
-        });
-        if (!running.empty()) report.cases.push_back({running, Status::failed, "it ended the program"});
-        for (const std::string& test : report.broken.empty() ? unanswered : std::set<std::string>())
-            report.cases.push_back({test, Status::failed, "it gave no result"});
-        if (report.broken.empty() && result.exit.code >= interrupted && result.exit.code <= usage_error)
-            report.broken = "could not collect or run all its tests";
-        return report;
-    }
-
-private:
-    static Status status_of(const std::string& outcome) {
-        if (outcome == "rerun") return Status::flaky;  // from pytest-rerunfailures; a last failure outweighs it
-        return outcome == "passed" ? Status::passed : outcome == "failed" ? Status::failed : Status::skipped;
     }
 
     ShellCall call_;

@@ -8,6 +8,7 @@
 #include <expat.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <utility>
 
@@ -75,6 +76,11 @@ void read_junit(const std::string& path, const std::function<void(const JunitCas
         waiting += chunk.substr(whole);
     });
     feed(waiting, true);
+}
+
+double seconds_in(const std::string& text) {
+    const double seconds = std::strtod(text.c_str(), nullptr);
+    return seconds > 0 && seconds < 1e9 ? seconds : 0;
 }
 
 std::string one_line(std::string_view text) {

@@ -23,6 +23,9 @@ struct JunitCase {
 /// Throws Error if the file is not well-formed.
 void read_junit(const std::string& path, const std::function<void(const JunitCase&)>& consume);
 
+/// The number at the start of the text, or 0.
+double seconds_in(const std::string& text);
+
 /// Text from a test made fit for a report: one short line without control characters.
 std::string one_line(std::string_view text);
 

@@ -1,11 +1,13 @@
 #include "suites/results.hpp"
 
 #include "system/lists.hpp"
+#include "system/wording.hpp"
 
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace blocksmith::suites {
 namespace {
@@ -27,7 +29,23 @@ std::string in_brackets(const std::string& text) {
     return text.empty() ? "" : " (" + text + ")";
 }
 
+// A test may also belong to a suite that was never started.
+bool saw_all_tests(const Results& results) {
+    return results.names_known && !results.suites.empty() &&
+           std::ranges::all_of(results.not_run, [&](const NotRun& item) {
+               return std::ranges::count(results.suites, item.suite, &SuiteResult::name) > 0;
+           });
+}
+
 }  // namespace
+
+std::string Site::text() const {
+    return (part.empty() ? "on " : "part " + part + " on ") + node + (hardware.empty() ? "" : ": " + hardware);
+}
+
+std::size_t Results::unexpected() const {
+    return static_cast<std::size_t>(std::ranges::count(failed, "", &FailedTest::known_by));
+}
 
 std::size_t Results::passed() const {
     std::size_t count = 0;
@@ -39,6 +57,7 @@ void Results::merge(const Results& other) {
     append(suites, other.suites);
     append(failed, other.failed);
     append(flaky, other.flaky);
+    append(fixed, other.fixed);
     merge_excluded(excluded, other.excluded);
     append(not_run, other.not_run);
     append(findings, other.findings);
@@ -49,11 +68,7 @@ void Results::merge(const Results& other) {
 
 Findings review_exclusions(const Results& results, const Exclusions& exclusions) {
     Findings findings;
-    // A test may also belong to a suite that was never started.
-    const bool saw_all =
-        results.names_known && !results.suites.empty() && std::ranges::all_of(results.not_run, [&](const NotRun& item) {
-            return std::ranges::count(results.suites, item.suite, &SuiteResult::name) > 0;
-        });
+    const bool saw_all = saw_all_tests(results);
     for (const Exclusion& exclusion : exclusions) {
         if (!saw_all || contains(results.matched, exclusion)) continue;
         findings.push_back(
@@ -72,6 +87,30 @@ Findings review_exclusions(const Results& results, const Exclusions& exclusions)
     return findings;
 }
 
+Findings review_known_failures(const Results& results, const Exclusions& known_failures) {
+    Findings findings;
+    const bool saw_all = saw_all_tests(results);
+    for (const Exclusion& known : known_failures) {
+        if (!saw_all || contains(results.matched, known)) continue;
+        findings.push_back(
+            {Severity::warning, "stale-known-failure",
+             "the known failure '" + known.test + "' (rule " + known.rule + ") is stale: it matches no test"});
+    }
+    // One that passes on the CPU may still fail on the GPU.
+    std::set<std::string> failed;
+    for (const FailedTest& test : results.failed) failed.insert(test.test);
+    std::map<std::string, std::set<std::string>> fixed;
+    for (const FailedTest& test : results.fixed) {
+        if (!failed.contains(test.test)) fixed[test.known_by].insert(test.test);
+    }
+    for (const auto& [rule, tests] : fixed) {
+        findings.push_back({Severity::note, "known-failure-fixed",
+                            "rule " + rule + " names " + counted(tests.size(), "test") +
+                                " as known to fail that passed here: " + first_few({tests.begin(), tests.end()}, 20)});
+    }
+    return findings;
+}
+
 std::string summary_line(const Results& results) {
     Strings parts;
     const auto add = [&](std::size_t count, const char* what) {
@@ -81,7 +120,9 @@ std::string summary_line(const Results& results) {
         std::ranges::count_if(results.not_run, [](const NotRun& item) { return !item.test.empty(); }));
     const std::size_t suites_not_run = results.not_run.size() - skipped;
     add(results.passed(), "passed");
-    add(results.failed.size(), "failed");
+    add(results.unexpected(), "failed");
+    add(results.failed.size() - results.unexpected(), "known to fail");
+    add(results.fixed.size(), "fixed");
     add(results.flaky.size(), "flaky");
     add(results.excluded.size(), "excluded");
     add(skipped, "skipped");
@@ -92,7 +133,15 @@ std::string summary_line(const Results& results) {
 
 Strings detail_lines(const Results& results) {
     Strings lines;
-    for (const FailedTest& test : results.failed) lines.push_back("failed: " + test.test + in_brackets(test.detail));
+    for (const FailedTest& test : results.failed)
+        if (test.known_by.empty()) lines.push_back("failed: " + test.test + in_brackets(test.detail));
+    for (const FailedTest& test : results.failed) {
+        if (test.known_by.empty()) continue;
+        lines.push_back("known to fail: " + test.test +
+                        in_brackets("rule " + test.known_by + (test.detail.empty() ? "" : ": " + test.detail)));
+    }
+    for (const FailedTest& test : results.fixed)
+        lines.push_back("fixed: " + test.test + in_brackets("rule " + test.known_by));
     for (const FailedTest& test : results.flaky) lines.push_back("flaky: " + test.test + in_brackets(test.detail));
     for (const ExcludedTest& test : results.excluded) {
         lines.push_back("excluded: " + test.test + in_brackets("rule " + test.rule + ": " + test.why) +
@@ -100,6 +149,10 @@ Strings detail_lines(const Results& results) {
     }
     for (const NotRun& item : results.not_run)
         if (item.test.empty()) lines.push_back("not run: " + item.suite + in_brackets(item.why));
+    for (const SuiteResult& suite : results.suites) {
+        for (const RanOn& ran : suite.ran_on)
+            lines.push_back("ran: " + counted(ran.count, "test") + " of " + suite.name + ", " + ran.site.text());
+    }
     return lines;
 }
 

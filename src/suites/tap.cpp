@@ -1,5 +1,6 @@
 // Perl's Test::Harness, as `make test`, `Build test` and prove start it. A test is a file, such as t/basic.t.
 
+#include "suites/following.hpp"
 #include "suites/printed.hpp"
 #include "suites/report_files.hpp"
 #include "system/files.hpp"
@@ -21,31 +22,83 @@ sub aggregate_tests {
     my ($self, $aggregate, @tests) = @_;
     my @excluded = patterns 'BLOCKSMITH_EXCLUDED_TESTS';
     my @only = patterns 'BLOCKSMITH_ONLY_TESTS';
+    open my $finished, '<', dirname(__FILE__) . '/finished' or die $!;
+    my %is_finished = map { chomp; $_ => 1 } <$finished>;
     open my $left_out, '>>', dirname(__FILE__) . '/left_out' or die $!;
     my @chosen = grep {
         my $name = ref $_ ? $_->[-1] : $_;
         my $is_excluded = grep { $name =~ /\A$_\z/ } @excluded;
         print $left_out "$name\n" if $is_excluded;
-        !$is_excluded && (!@only || grep { $name =~ /\A$_\z/ } @only);
+        !$is_excluded && !$is_finished{$name} && (!@only || grep { $name =~ /\A$_\z/ } @only);
     } @tests;
     close $left_out;
     $self->SUPER::aggregate_tests($aggregate, @chosen);
 }
 
+sub note {
+    open my $turns, '>>', dirname(__FILE__) . '/turns' or die $!;
+    print $turns "@_\n";
+}
+
+sub make_parser {
+    my ($self, $job) = @_;
+    note 'start', $job->description;
+    $self->SUPER::make_parser($job);
+}
+
+sub finish_parser {
+    my ($self, $parser, $session) = @_;
+    note 'end', $session->name;
+    $self->SUPER::finish_parser($parser, $session);
+}
+
 1;
 )perl";
+
+/// Only the summary at the end says why a file has failed, so such a one has no result before then.
+class TapFollower final : public Follower {
+public:
+    TapFollower(const std::string& folder, Feed& feed)
+        : turns_(folder, "turns",
+                 [&feed](const std::string& line) {
+                     const std::string test = line.substr(line.find(' ') + 1);
+                     starts_with(line, "start ") ? feed.started(test, 0) : feed.paused(test);
+                 }),
+          output_(folder, "output", [&feed](const std::string& line) {
+              static const Pattern ran(R"(\A(?:\[[\d:]+\] )?(\S+\.(?:t|pl)) \.{2,} (?:ok\b|skipped: (.*)))");
+              if (const auto test = ran.search(line))
+                  feed.ended({(*test)[1], contains(line, " skipped: ") ? Status::skipped : Status::passed,
+                              one_line((*test)[2])});
+          }) {}
+
+    void look() override {
+        turns_.read();
+        output_.read();
+    }
+
+private:
+    LineTail turns_, output_;
+};
 
 class TapDriver final : public Driver {
 public:
     explicit TapDriver(const Suite& suite) : command_(suite.command) {}
 
-    void prepare(const std::string& folder) const override {
+    Abilities abilities() const override { return {.leaves_out = true, .excludes_unlisted = true}; }
+
+    void prepare(const Selection& selection, const std::string& folder) const override {
         write_file(folder + "/BlocksmithHarness.pm", selecting_harness);
+        write_file(folder + "/finished", join({selection.left_out.begin(), selection.left_out.end()}, "\n"));
+    }
+
+    std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
+                                     Feed& feed) const override {
+        return std::make_unique<TapFollower>(folder, feed);
     }
 
     std::string command(const Selection& selection, const std::string& folder) const override {
-        if (folder.empty() || (selection.excluded.empty() && selection.only.empty()))
-            return keeping_output(command_, folder);
+        const bool chooses = !selection.excluded.empty() || !selection.only.empty() || !selection.left_out.empty();
+        if (folder.empty() || (!chooses && selection.time_limit_seconds == 0)) return keeping_output(command_, folder);
         std::string variables =
             "export HARNESS_SUBCLASS=BlocksmithHarness PERL5LIB=" + shell_quote(folder) +
             "\"${PERL5LIB:+:$PERL5LIB}\" BLOCKSMITH_EXCLUDED_TESTS=" + shell_quote(join(selection.excluded, "\n"));

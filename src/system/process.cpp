@@ -97,11 +97,14 @@ Exit run_command(const Command& command, const OutputSink& output, const OutputS
     bool timed_out = false;
     try {
         while (!child.has_exited() && !timed_out) {
-            child.sleep({out.ours.get(), err.ours.get(), interruptions}, child.time_limit());
+            const Deadline next_question = Deadline::in(child.time_limit().milliseconds(100) / 1000.0);
+            child.sleep({out.ours.get(), err.ours.get(), interruptions},
+                        command.is_overdue ? next_question : child.time_limit());
             out.forward(output);
             err.forward(errors);
             if (!command.is_cleanup) throw_if_interrupted();
-            timed_out = child.time_limit().has_passed() && !child.has_exited();
+            timed_out = !child.has_exited() &&
+                        (child.time_limit().has_passed() || (command.is_overdue && command.is_overdue()));
         }
         if (timed_out) end_group(child, out, err, output, errors);
         out.forward_rest(output);

@@ -17,6 +17,8 @@ struct Command {
     double time_limit_seconds = 0;  ///< 0: none
     std::vector<int> descriptors;   ///< ours, from 4 up, that the child keeps under their numbers; it gets no others
     bool is_cleanup = false;        ///< it runs to its end although we are interrupted
+    /// Asked about ten times a second. If it says so, the command is ended as by its time limit.
+    std::function<bool()> is_overdue;
 };
 
 struct Exit {

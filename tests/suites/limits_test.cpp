@@ -9,7 +9,7 @@ using namespace blocksmith::testing;
 TEST_CASE("a suite that reports too many tests fails with that cause") {
     const TemporaryDirectory scratch;
     // A stand-in for the runner.
-    const RunShell run = [&](const std::string& /*command*/) {
+    const RunShell run = [&](const std::string& /*command*/, const Watch& /*watch*/) {
         std::string report = "<testsuite>";
         for (std::size_t count = 0; count <= max_cases; ++count) report += "<testcase/>";
         write_file(glob_paths(scratch.path(), "*").at(0) + "/ctest.xml", report + "</testsuite>");

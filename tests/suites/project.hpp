@@ -15,19 +15,25 @@ struct Project {
     Strings commands;
     std::string log;
 
-    suites::ShellResult shell(const std::string& command) {
+    suites::ShellResult shell(const std::string& command, const suites::Watch& watch = {}) {
         commands.push_back(command);
         suites::ShellResult result;
-        result.exit =
-            run_command({.arguments = {"bash", "-c", command}, .environment = environment, .directory = folder},
-                        [&](std::string_view text) { result.output += text; });
+        result.exit = run_command({.arguments = {"bash", "-c", command},
+                                   .environment = environment,
+                                   .directory = folder,
+                                   .is_overdue = watch.is_overdue},
+                                  [&](std::string_view text) {
+                                      result.output += text;
+                                      if (watch.hear) watch.hear(text);
+                                  });
         log += "$ " + command + "\n" + result.output;
         return result;
     }
 
     suites::Results run(const suites::Suite& suite, const suites::Policy& policy = {}) {
         log.clear();
-        auto results = run_suite(suite, policy, root / "the $scratch", [&](const auto& text) { return shell(text); });
+        auto results = run_suite(suite, policy, root / "the $scratch",
+                                 [&](const auto& text, const auto& watch) { return shell(text, watch); });
         UNSCOPED_INFO(log);
         return results;
     }

@@ -125,9 +125,10 @@ TEST_CASE("CTest allows a number of failures and is found behind Ninja") {
 TEST_CASE("a CTest that writes no JUnit is read from its log") {
     Project project;
     configure_cmake_project(project, "Unix Makefiles");
-    const Results results = run_suite(
-        {"unit", Runner::ctest, "cd build && ctest"}, {}, project.root / "scratch",
-        [&](const std::string& command) { return project.shell(command + "; s=$?; rm ../scratch/*/*.xml; exit $s"); });
+    const Results results = run_suite({"unit", Runner::ctest, "cd build && ctest"}, {}, project.root / "scratch",
+                                      [&](const std::string& command, const Watch&) {
+                                          return project.shell(command + "; s=$?; rm ../scratch/*/*.xml; exit $s");
+                                      });
     CHECK(results.suites[0].passed == Strings{"fails_not", "passes"});
     CHECK(tests_of(results.failed) == Strings{"fails", "missing", odd_name, "once"});
     CHECK(tests_of(results.not_run) == Strings{"skips"});

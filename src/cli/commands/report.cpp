@@ -9,9 +9,9 @@
 
 namespace blocksmith::cli {
 namespace option {
-constexpr OptionSpec format{"format", "FORM",
-                            "What to print: text, markdown or json; junit for show; html or rules for matrix",
-                            "text markdown json junit html rules"};
+constexpr OptionSpec format{
+    "format", "FORM", "What to print: text, markdown or json; junit for show; html, rules or known-failures for matrix",
+    "text markdown json junit html rules known-failures"};
 }  // namespace option
 namespace {
 
@@ -75,7 +75,8 @@ const CommandSpec report_command{
     "request's reports too. --report FILE writes the form that the name's ending tells.\n\n"
     "  blocksmith report show node1.json --report node1.xml\n"
     "  blocksmith report upload node1.json --repo site/recipes --pr 12 --preview\n"
-    "  blocksmith report matrix --repo site/recipes --pr 12 --report matrix.html --report rules.toml",
+    "  blocksmith report matrix --repo site/recipes --pr 12 --report matrix.html --report rules.toml\n"
+    "  blocksmith report matrix reports/ --format known-failures > hooks/known.toml",
     {option::format},
     run_report,
     "Output,repo,pr,forge,github-api-url,gitlab-api-url,waive",

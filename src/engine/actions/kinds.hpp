@@ -61,9 +61,13 @@ struct Test {
     std::optional<std::string> not_run;
     Allowances allowances;
     std::optional<std::int64_t> allowed_failures;  ///< what is left of the package's; only the engine sets it
-    std::string _command;                          ///< as its author gave it
+    std::vector<Exclusion> known_failures;
+    std::optional<std::int64_t> time_limit;  ///< seconds for each test, unless --test-time-limit is given
+    std::string _command;                    ///< as its author gave it
+    std::string _results;                    ///< the directory that stores them for --resume
     BLOCKSMITH_FIELDS(required(suite), required(runner), flat(shell), sparse(targets), sparse(query_command),
-                      sparse(exclusions), sparse(gpus), sparse(not_run), sparse(allowances), sparse(allowed_failures))
+                      sparse(exclusions), sparse(gpus), sparse(not_run), sparse(allowances), sparse(allowed_failures),
+                      sparse(known_failures), sparse(time_limit))
 };
 
 struct Probe {

@@ -5,6 +5,7 @@
 #include "engine/actions/suite.hpp"
 #include "engine/job/redaction.hpp"
 #include "engine/job/site_policy.hpp"
+#include "engine/job/test_site.hpp"
 #include "lmod/load.hpp"
 #include "lmod/load_cache.hpp"
 #include "lmod/shell_load.hpp"
@@ -82,10 +83,11 @@ Outcome RealExecutor::perform(const Action& action, const Environment& environme
 
 // Running out of time is no failure that a recipe or a rule can allow.
 Shell::Result RealExecutor::run_reserved(const std::string& command, const action::ShellCommand& shell,
-                                         const CoreReservation& reservation) {
+                                         const CoreReservation& reservation, const suites::Watch& watch) {
     Shell::Result result =
-        shell_.run(command, shell, reservation.environment(), limit_.seconds_left(), reservation.descriptors());
-    if (result.exit.timed_out) throw shell_.failure(limit_.message(), shell, reservation.environment());
+        shell_.run(command, shell, reservation.environment(), limit_.seconds_left(), reservation.descriptors(), watch);
+    if (result.exit.timed_out && limit_.is_up())
+        throw shell_.failure(limit_.message(), shell, reservation.environment());
     return result;
 }
 
@@ -102,14 +104,26 @@ void RealExecutor::run(const Action& action, const Environment& environment, Out
     outcome.failure = shell_.failure(subject + result.exit.describe(), *action.shell(), environment);
 }
 
+suites::Policy RealExecutor::policy_for(const action::Test& test) const {
+    const auto& [numerical, other] = test.allowances;
+    const auto redact = [redactor = redactor_for(job_, resources_.environment)](const std::string& text) {
+        return redactor.redact(text);
+    };
+    return {.exclusions = exclusions_of(test.exclusions),
+            .allowed_failures = static_cast<int>(test.allowed_failures.value_or(0)),
+            .retry_failed = job_.settings[setting::retry_failed_tests],
+            .run_excluded = job_.settings[setting::run_excluded_tests],
+            .own = {numerical.value_or(0), other == true ? -1 : other.integer_or(0)},
+            .known_failures = exclusions_of(test.known_failures),
+            .time_limit_seconds = static_cast<double>(test.time_limit.value_or(0)),
+            .keeping = {test._results, test_site(job_, resources_.environment), redact},
+            .part = part_,
+            .show_progress = [this](const suites::Progress& progress) { notify_(event::Progress{progress.text()}); },
+            .say = [this](const std::string& text) { notify_(event::Say{text}); }};
+}
+
 void RealExecutor::test(const Action& action, const Environment& environment, Outcome& outcome) {
     const auto& test = std::get<action::Test>(action.kind);
-    const suites::Suite suite = suite_of(test);
-    const auto& [numerical, other] = test.allowances;
-    const suites::Allowances allowances{numerical.value_or(0), other == true ? -1 : other.integer_or(0)};
-    const suites::Policy policy{exclusions_of(test), static_cast<int>(test.allowed_failures.value_or(0)),
-                                job_.settings[setting::retry_failed_tests], job_.settings[setting::run_excluded_tests],
-                                allowances};
     for (std::size_t gpu = 0; test.gpus && gpu < job_.node.gpus.size(); ++gpu)
         write_file(join_path(value_of(environment, "BLOCKSMITH_GPU_LOCKS"), std::to_string(gpu)), "");
     const std::string scratch = join_path(layout_.work_dir, "tests");
@@ -118,16 +132,16 @@ void RealExecutor::test(const Action& action, const Environment& environment, Ou
     limit_.excuse(reservation.seconds_waited());
     // Later commands only retry or try excluded tests, so the first that fails shows what happened.
     std::optional<Error> first_failure;
-    const suites::RunShell run_listing = [&](const std::string& command) {
-        return run_reserved(command, test.shell, reservation);
+    const suites::RunShell run_listing = [&](const std::string& command, const suites::Watch& watch) {
+        return run_reserved(command, test.shell, reservation, watch);
     };
-    const suites::RunShell run_tests = [&](const std::string& command) {
-        suites::ShellResult result = run_listing(command);
+    const suites::RunShell run_tests = [&](const std::string& command, const suites::Watch& watch) {
+        suites::ShellResult result = run_listing(command, watch);
         if (!result.exit.ok() && !first_failure) first_failure = shell_.failure("", test.shell, environment);
         outcome.output = result.output;
         return result;
     };
-    outcome.tests = suites::run_suite(suite, policy, scratch, run_tests, run_listing);
+    outcome.tests = suites::run_suite(suite_of(test), policy_for(test), scratch, run_tests, run_listing);
     if (outcome.tests->ok()) return;
     outcome.exit_code = 1;
     outcome.failure = first_failure ? *first_failure : shell_.failure("", test.shell, environment);

@@ -19,10 +19,13 @@ public:
         return look_at_system(look, environment);
     }
     bool stops_at_errors() const override { return true; }
+    /// From now on it runs only that share of each suite.
+    void run_only(suites::Part part) { part_ = std::move(part); }
 
 private:
     Shell::Result run_reserved(const std::string& command, const action::ShellCommand& shell,
-                               const CoreReservation& reservation);
+                               const CoreReservation& reservation, const suites::Watch& watch = {});
+    suites::Policy policy_for(const action::Test& test) const;
     void run(const Action& action, const Environment& environment, Outcome& outcome);
     void test(const Action& action, const Environment& environment, Outcome& outcome);
     void act(const Action& action, const Environment& environment, Outcome& outcome);
@@ -40,6 +43,7 @@ private:
     Shell shell_;
     StepLimit limit_;
     bool has_secrets_;
+    suites::Part part_;
     std::string step_label_;
     bool step_is_announced_ = false;
 };

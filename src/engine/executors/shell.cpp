@@ -50,7 +50,7 @@ bool Shell::has_shared_temporary_folder(const Environment& environment) const {
 }
 
 Shell::Result Shell::run(const std::string& command, const action::ShellCommand& shell, const Environment& environment,
-                         double time_limit_seconds, const std::vector<int>& descriptors) {
+                         double time_limit_seconds, const std::vector<int>& descriptors, const suites::Watch& watch) {
     const std::string& directory = shell.directory;
     log_changes(environment);
     log("# " + utc_now() + "\n$ cd " + shell_quote(directory) + "\n$ " + command);
@@ -65,6 +65,7 @@ Shell::Result Shell::run(const std::string& command, const action::ShellCommand&
     path_hint_ = guard.hint();
     Command bash{{"/bin/bash", "-c", command}, environment, directory, shell.input, time_limit_seconds, descriptors};
     bash.environment = lmod::with_module_command(std::move(bash.environment), resources_.environment);
+    bash.is_overdue = watch.is_overdue;
     // bash keeps a PWD that names its folder, so the build sees the path as we spell it, links included.
     bash.environment.insert_or_assign("PWD", directory);
     // Recipes write to $TMPDIR/name, since EasyBuild gives each build a folder of its own. It is not in the work
@@ -76,6 +77,7 @@ Shell::Result Shell::run(const std::string& command, const action::ShellCommand&
     }
     result.exit = run_command(bash, [&](std::string_view text) {
         stream.write(text);
+        if (watch.hear) watch.hear(text);
         if (result.output.size() > 2 * kept_output) result.output.erase(0, result.output.size() - kept_output);
         result.output += text;
     });

@@ -18,9 +18,10 @@ public:
     using Result = suites::ShellResult;
 
     void log(const std::string& line) { write_all(log_.get(), redactor_.redact(line) + "\n", layout_.log()); }
-    /// `shell` gives the folder and the input. The last two are those of Command.
+    /// `shell` gives the folder and the input. The next two are those of Command.
     Result run(const std::string& command, const action::ShellCommand& shell, const Environment& environment,
-               double time_limit_seconds = 0, const std::vector<int>& descriptors = {});
+               double time_limit_seconds = 0, const std::vector<int>& descriptors = {},
+               const suites::Watch& watch = {});
     /// `message`, with what an expert needs of the last command: its text and folder, the lines of the log that matter,
     /// what a known failure means, and a script that reopens it.
     Error failure(const std::string& message, const action::ShellCommand& shell, const Environment& environment) const;

@@ -14,9 +14,22 @@ double seconds_in(const std::string& text) {
     return match ? static_cast<double>(((part(1) * 24 + part(2)) * 60 + part(3)) * 60 + part(4)) : 0;
 }
 
+double limit_in(const std::string& text, const std::string& subject) {
+    const double seconds = seconds_in(text);
+    if (seconds > 0 || text == "none") return seconds;
+    throw Error::input(subject + text + "' is not a time").with_suggestion("write 90s, 45m, 1h30m, 2d or none");
+}
+
 }  // namespace
 
+std::optional<std::int64_t> test_time_limit(const Settings& settings) {
+    if (!settings.has(setting::test_time_limit)) return std::nullopt;
+    return static_cast<std::int64_t>(limit_in(
+        settings[setting::test_time_limit], "test-time-limit (" + settings.origin(setting::test_time_limit) + "): '"));
+}
+
 StepLimit::StepLimit(const Settings& settings) {
+    test_time_limit(settings);
     const Strings steps = steps_with(&StepTraits::is_timed);
     for (const std::string& item : settings[setting::step_time_limit]) {
         const std::size_t equals = item.find('=');
@@ -25,9 +38,7 @@ StepLimit::StepLimit(const Settings& settings) {
         const std::string subject = "step-time-limit (" + settings.origin(setting::step_time_limit) + "): '";
         if (equals != std::string::npos && !contains(steps, step))
             throw Error::input(subject + step + "' is not a step").with_suggestion("use one of " + join(steps, ", "));
-        limits_[step] = {seconds_in(text), text};
-        if (limits_[step].seconds <= 0 && text != "none")
-            throw Error::input(subject + text + "' is not a time").with_suggestion("write 90s, 45m, 1h30m, 2d or none");
+        limits_[step] = {limit_in(text, subject), text};
     }
 }
 
@@ -42,7 +53,7 @@ double StepLimit::seconds_left() const {
 }
 
 void StepLimit::check() const {
-    if (limit_.seconds > 0 && seconds_used() > limit_.seconds) throw Error::failure(message());
+    if (is_up()) throw Error::failure(message());
 }
 
 }  // namespace blocksmith::engine

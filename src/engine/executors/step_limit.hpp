@@ -9,10 +9,13 @@
 
 namespace blocksmith::engine {
 
+/// Of --test-time-limit: 0 for none, and nothing if it is not given. Throws an input error if it is malformed.
+std::optional<std::int64_t> test_time_limit(const Settings& settings);
+
 /// The clock of --step-time-limit.
 class StepLimit {
 public:
-    /// Throws an input error for a malformed setting.
+    /// Throws an input error if this or that time limit is malformed.
     explicit StepLimit(const Settings& settings);
 
     void begin(StepName step);
@@ -20,6 +23,7 @@ public:
     void excuse(double seconds) { excused_ += seconds; }
     /// For Command::time_limit_seconds: 0 only if there is no limit.
     double seconds_left() const;
+    bool is_up() const { return limit_.seconds > 0 && seconds_used() >= limit_.seconds; }
     /// Throws if the time is up.
     void check() const;
     /// What a failure says then.

@@ -11,8 +11,9 @@ struct Layout {
     std::string build_dir;
     /// Beside the build folder, for our own files: the log, wrappers, test results and the module on trial.
     std::string work_dir;
+    std::string log_name = "build.log";
 
-    std::string log() const { return join_path(work_dir, "build.log"); }
+    std::string log() const { return join_path(work_dir, log_name); }
     /// Copies for the record, since a build may outlast a checkout of the recipes.
     std::string patches() const { return work_dir + "/patches"; }
 };

@@ -6,6 +6,7 @@
 #include "system/signals.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace blocksmith::engine {
 namespace {
@@ -23,10 +24,13 @@ std::string why_results_lapse(const action::Test& then, TracedOutcome& outcome, 
         if (std::ranges::count(now.exclusions, exclusion.test, &action::Exclusion::test) == 0)
             return exclusion.test + " is no longer excluded";
     }
-    if (outcome.tests && std::ssize(outcome.tests->failed) > now.allowed_failures.value_or(0))
+    if (outcome.tests && std::cmp_greater(outcome.tests->unexpected(), now.allowed_failures.value_or(0)))
         return "fewer failures are allowed";
+    const bool has_other_names = then.known_failures != now.known_failures;
+    if (has_other_names && outcome.tests && (!outcome.tests->failed.empty() || !outcome.tests->fixed.empty()))
+        return "other tests are known to fail";
     // The new ones were not held against this suite, so none of them is surely stale.
-    if (then.exclusions != now.exclusions) outcome.names_known = false;
+    if (then.exclusions != now.exclusions || has_other_names) outcome.names_known = false;
     return {};
 }
 

@@ -1,6 +1,7 @@
 #include "engine/resume/resumption.hpp"
 
 #include "engine/job/clean_environment.hpp"
+#include "engine/resume/tracker.hpp"
 #include "store/manifest.hpp"
 #include "store/unfinished.hpp"
 #include "system/digest.hpp"
@@ -39,6 +40,9 @@ public:
         resumption.notes.push_back(where());
         resumption.restores_prefix = step_ > 0 && has_prefix && !is_spoiled && (keeps_prefix() || !creates_prefix_);
         resumption.stale_paths = extension_folders();
+        // What these tests ran on is built again.
+        for (std::size_t index = step_ + 1; index < steps_.size(); ++index)
+            resumption.stale_paths.push_back(results_of_step(layout_.work_dir, steps_[index]));
         if (step_ < steps_.size()) {
             steps_[step_].actions.resize(action_);
             steps_[step_].done = false;
@@ -184,6 +188,26 @@ private:
     bool repeats_installs_ = false;
 };
 
+bool is_compiled(const store::ManifestEntry& entry) {
+    return entry.type == store::FileType::file && matches_any({"*.o", "*.a", "*.so", "*.so.*"}, base_name(entry.path));
+}
+
+// A file that someone has compiled by hand since the tests ran. Tests that were cut off may have compiled some too.
+std::string compiled_since_tests(const Layout& layout) {
+    namespace fs = std::filesystem;
+    const std::string results = all_results(layout.work_dir);
+    const Strings stored = glob_paths(results, "*/*/*.jsonl");
+    if (stored.empty() || !glob_paths(results, "*/*/*.run").empty() || !is_directory(layout.build_dir)) return {};
+    fs::file_time_type last = fs::last_write_time(trace_path(layout));
+    for (const std::string& file : stored) last = std::max(last, fs::last_write_time(file));
+    std::string found;
+    store::describe_files(layout.build_dir, [&](const store::ManifestEntry& entry) {
+        if (found.empty() && is_compiled(entry) && fs::last_write_time(join_path(layout.build_dir, entry.path)) > last)
+            found = entry.path;
+    });
+    return found;
+}
+
 // make takes these for whole, and the linker takes an empty object file for an empty script. Linkers and assemblers
 // write the header last.
 Strings half_written_files(const Layout& layout) {
@@ -192,8 +216,7 @@ Strings half_written_files(const Layout& layout) {
     Strings files;
     store::describe_files(layout.build_dir, [&](const store::ManifestEntry& entry) {
         const std::string path = join_path(layout.build_dir, entry.path);
-        if (entry.type != store::FileType::file || !matches_any({"*.o", "*.a", "*.so", "*.so.*"}, base_name(path)))
-            return;
+        if (!is_compiled(entry)) return;
         char first = 0;
         if (fs::last_write_time(path) >= command_began &&
             (read(open_file(path, O_RDONLY).get(), &first, 1) < 1 || first == 0))
@@ -278,6 +301,7 @@ Resumption plan_resumption(const Job& job, const StepSelection& selection, const
     const std::vector<TracedAction>& last = trace->steps.back().actions;
     const bool was_killed = !last.empty() && !last.back().outcome && is_directory(layout.build_dir);
     const Strings half_written = was_killed ? half_written_files(layout) : Strings();
+    const std::string by_hand = was_killed ? "" : compiled_since_tests(layout);
     const Replan found = look_again(*trace);
     resumption.notes = found.repeats;
     if (const auto& change = found.divergence)
@@ -285,6 +309,11 @@ Resumption plan_resumption(const Job& job, const StepSelection& selection, const
     Rewinder rewinder(trace->steps, layout, selection.mode == StepSelection::Mode::build);
     rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header.id).empty(), resumption);
     append(resumption.stale_paths, half_written);
+    if (!by_hand.empty()) {
+        resumption.notes.push_back("a suite that runs again runs whole, since " + by_hand +
+                                   " is newer than its results");
+        resumption.stale_paths.push_back(all_results(layout.work_dir));
+    }
     if (!trace->steps.empty()) resumption.trace = std::move(*trace);
     return resumption;
 }

@@ -9,7 +9,7 @@ namespace blocksmith::engine {
 struct Resumption {
     Trace trace;                   ///< what is not repeated; it has no steps if the build starts from nothing
     bool restores_prefix = false;  ///< the unfinished install is taken up
-    Strings stale_paths;           ///< extensions that start again, and files that a kill left half written
+    Strings stale_paths;           ///< extensions that start again, test results, and what a kill left half written
     Strings notes;                 ///< for the user: what changed, and where the build goes on
 };
 

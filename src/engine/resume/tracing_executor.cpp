@@ -18,6 +18,7 @@ TracingExecutor::TracingExecutor(Executor& real, const Job& job, Redactor redact
       job_(job),
       tracker_(std::move(redactor)),
       writer_(path, earlier),
+      work_dir_(parent_path(path)),
       has_steps_(!earlier.steps.empty()) {
     for (TracedStep& step : earlier.steps) earlier_[step.key] = std::move(step);
 }
@@ -34,6 +35,7 @@ void TracingExecutor::begin_step(const StepStart& step) {
     if (!traced) return;
     has_steps_ = true;
     seen_.clear();
+    results_ = results_of_step(work_dir_, *traced);
     auto found = earlier_.extract(traced->key);
     current_ = found ? std::move(found.mapped()) : TracedStep();
     if (!current_->done) writer_.begin(*traced);
@@ -58,8 +60,11 @@ Outcome TracingExecutor::perform(const Action& action, const Environment& enviro
     }
     if (!is_traced(action)) return is_replaying() ? Outcome{.known = true} : real_.perform(action, environment);
     Outcome outcome{.known = true};
+    const std::string suite = tracker_.name_suite(action);
     if (!is_replaying()) {
-        outcome = perform_anew(action, environment);
+        Action storing = action;
+        if (auto* test = storing.as<action::Test>()) test->_results = join_path(results_, suite);
+        outcome = perform_anew(storing, environment);
     } else if (runs_every_time(action)) {
         outcome = real_.perform(action, environment);
     } else if (tracker_.count() < current_->actions.size()) {

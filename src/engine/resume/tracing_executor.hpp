@@ -11,6 +11,7 @@ namespace blocksmith::engine {
 /// down. It compares nothing: plan_resumption() has left in the trace only what still holds.
 class TracingExecutor final : public Executor {
 public:
+    /// Suites store their results beside the trace at `path`.
     TracingExecutor(Executor& real, const Job& job, Redactor redactor, const std::string& path, Trace earlier);
 
     void begin_step(const StepStart& step) override;
@@ -32,6 +33,8 @@ private:
     const Job& job_;
     Tracker tracker_;
     TraceWriter writer_;
+    std::string work_dir_;
+    std::string results_;  ///< of the current step
     std::map<std::string, TracedStep> earlier_;
     std::optional<TracedStep> current_;  ///< as the earlier run left it; nothing in a step that is not traced
     std::set<std::string> seen_;

@@ -2,6 +2,7 @@
 
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
@@ -89,6 +90,7 @@ std::optional<StepIdentity> Tracker::begin(const StepStart& step, const Job& job
     unit_ = step.place.extension.value_or("") + "/" + step.place.component.value_or("");
     count_ = 0;
     askings_.clear();
+    history_.clear();
     if (!traits_of(step.name).is_traced) return std::nullopt;
     const std::string key = name_of(step.name) + "/" + unit_ + "/" + std::to_string(step.place.iteration);
     return StepIdentity{key + "/" + std::to_string(visits_[key]++),
@@ -135,6 +137,30 @@ Fingerprint Tracker::fingerprint(const Action& action, const std::optional<Envir
     return print;
 }
 
+std::string Tracker::name_suite(const Action& action) {
+    static const Pattern number(R"((?:\b|(?<=-[a-z]))\d+\b)");
+    const auto* test = action.as<action::Test>();
+    Strings parts{test ? join_words({test->runner, test->_command, join(test->targets, " ")})
+                       : describe_action(action)};
+    if (const action::ShellCommand* shell = action.shell()) {
+        parts.push_back(shell->directory);
+        // Parts on other nodes have other GPUs, and a node with other cores other thread limits.
+        for (const auto& [name, value] : shell->env) {
+            const std::string text = to_display(value);
+            if (!matches_any({"BLOCKSMITH_GPU*", "*_VISIBLE_DEVICES"}, name) && !parse_integer(text))
+                parts.push_back(join({name, text}, "="));
+        }
+    }
+    const std::string own = number.replace_all(redactor_.redact(join(parts, "\n")), "0") + (test ? test->suite : "");
+    if (!test) return history_ = sha256_of_text(history_ + own);
+    // Suites do not bear on each other, but two may be alike.
+    return short_digest(history_ + own) + "-" + std::to_string(askings_[own]++);
+}
+
+std::string results_of_step(const std::string& work_dir, const StepIdentity& step) {
+    return join_path(all_results(work_dir), short_digest(step.key));
+}
+
 bool runs_every_time(const Action& action) {
     return action.is<action::LoadModules, action::WrapCompilers>();
 }
@@ -162,7 +188,7 @@ std::string difference(const Fingerprint& then, const Fingerprint& now, bool any
     }
     if (then.secrets != now.secrets) return "a secret of " + name_of_action(before) + " has changed";
     // Field by field, whatever the kind, to name the one that differs.
-    static const Strings settled = {"env", "exclusions", "allowed_failures"};
+    static const Strings settled = {"env", "exclusions", "allowed_failures", "known_failures", "time_limit"};
     const Value old_fields = encode(before), fields = encode(after);
     for (const std::string& name : keys_of_both(old_fields.as_dict(), fields.as_dict())) {
         if (!contains(settled, name) && !is_same(old_fields[name], fields[name]))

@@ -25,24 +25,35 @@ public:
     std::string key_of(const Look& look);
     /// `loaded` is what a `load_modules` gave.
     Fingerprint fingerprint(const Action& action, const std::optional<Environment>& loaded = {}) const;
+    /// Call it for each action of a step, in their order. For a suite, it gives a name that stays the same while the
+    /// suite and all that the step did before it do, whatever the numbers in them, such as that of the jobs.
+    std::string name_suite(const Action& action);
     const Redactor& redactor() const { return redactor_; }
 
 private:
     Redactor redactor_;
     std::string unit_;
     std::size_t count_ = 0;
+    std::string history_;  ///< a digest of the step's actions so far
     std::map<std::string, int> visits_;
     std::map<std::string, int> askings_;
     std::map<std::string, Dict> sources_;       ///< by unit: the digest of each
     std::map<std::string, std::string> files_;  ///< by path: its name and digest
 };
 
+/// Where the suites of a step store their results, under the directory of the trace.
+std::string results_of_step(const std::string& work_dir, const StepIdentity& step);
+inline std::string all_results(const std::string& work_dir) {
+    return join_path(work_dir, "results");
+}
+
 /// Whether the action is repeated by every run, because it gives the environment or changes nothing that lasts.
 bool runs_every_time(const Action& action);
 /// Whether a trace has it.
 bool is_traced(const Action& action);
 
-/// How two fingerprints differ; empty if they do not. A number of jobs is no difference, nor are a suite's exclusions.
+/// How two fingerprints differ; empty if they do not. A number of jobs is no difference, nor is what a suite
+/// excludes or allows.
 /// With `any_number`, neither is a variable that holds only a number.
 std::string difference(const Fingerprint& then, const Fingerprint& now, bool any_number);
 /// "the command `make`", "'unpack a.tar in b'"

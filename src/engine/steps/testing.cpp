@@ -1,6 +1,8 @@
 #include "engine/steps/testing.hpp"
 
 #include "engine/actions/suite.hpp"
+#include "engine/executors/step_limit.hpp"
+#include "engine/job/test_site.hpp"
 
 #include <blocksmith/version.hpp>
 
@@ -45,6 +47,8 @@ void Testing::add_unit(Unit& unit) {
     for (const resolve::Effect* effect : unit.own_effects()) {
         for (const std::string& test : effect->build.exclude_tests)
             exclude(unit, {test, effect->why, effect->rule}, scope);
+        for (const std::string& test : effect->build.known_failures)
+            known_failures_.push_back({{test, effect->why, effect->rule}, scope});
     }
     const Value tests = unit.own("exclude_tests");
     for (const Value& test : tests.items()) {
@@ -59,14 +63,43 @@ void Testing::add_unit(Unit& unit) {
     }
 }
 
-std::int64_t Testing::allowance(Unit& unit) {
+// Names take the place of a count, or that would go on hiding other failures.
+void Testing::allow_failures(Unit& unit, action::Test& test) {
     std::int64_t allowed = unit.parameter("allowed_test_failures").integer_or(0);
     for (const resolve::Effect* effect : unit.effects()) {
-        if (!effect->build.allow_failures) continue;
-        allowed = *effect->build.allow_failures;
-        session_.transcript.decide("allowed test failures", allowed, effect->why, effect->link, effect->author());
+        const resolve::BuildRequests& build = effect->build;
+        const bool has_count =
+            allowed > 0 || test.allowances.numerical.value_or(0) > 0 || test.allowances.other.truthy();
+        const bool replaces_count = !build.known_failures.empty() && has_count && test.runner != "plain";
+        if (!replaces_count && !build.allow_failures) continue;
+        if (replaces_count) test.allowances = {};
+        allowed = build.allow_failures.value_or(0);
+        session_.transcript.decide("allowed test failures", allowed,
+                                   build.allow_failures ? effect->why : "known failures take the place of a number",
+                                   effect->link, effect->author());
     }
-    return std::max<std::int64_t>(allowed - static_cast<std::int64_t>(failures_[&unit]), 0);
+    test.allowed_failures = std::max<std::int64_t>(allowed - static_cast<std::int64_t>(failures_[&unit]), 0);
+    for (Entry& entry : known_failures_) {
+        if (entry.scope && entry.scope != &unit) continue;
+        if (test.runner == "plain") {
+            entry.plain_suite = test._command;
+        } else {
+            entry.was_applied = true;
+            test.known_failures.push_back({entry.exclusion.test, entry.exclusion.why, entry.exclusion.rule});
+        }
+    }
+}
+
+// A rule knows the package better than the run's setting does, and that the site better than an easyblock.
+void Testing::limit_time(Unit& unit, action::Test& test) {
+    if (const auto given = test_time_limit(session_.settings)) test.time_limit = given;
+    for (const resolve::Effect* effect : unit.effects()) {
+        if (effect->build.test_time_limit_seconds) test.time_limit = effect->build.test_time_limit_seconds;
+    }
+    if (test.time_limit.value_or(0) <= 0 || suites::selects_tests(suite_of(test))) return;
+    test.time_limit.reset();
+    session_.transcript.decide("time limit of each test in " + test.suite, "none",
+                               "its runner cannot leave a test out; --step-time-limit still holds");
 }
 
 void Testing::assign_gpu(Unit& unit, action::Test& test) {
@@ -108,19 +141,43 @@ void Testing::prepare(Unit& unit, action::Test& test) {
             test.exclusions.push_back({entry.exclusion.test, entry.exclusion.why, entry.exclusion.rule});
         }
     }
-    test.shell.command = suites::shown_command(suite, exclusions_of(test));
-    test.allowed_failures = allowance(unit);
+    test.shell.command = suites::shown_command(suite, exclusions_of(test.exclusions));
+    allow_failures(unit, test);
+    limit_time(unit, test);
     if (session_.settings[setting::skip_test_step]) test.not_run = "--skip-test-step was given";
     if (test.gpus) assign_gpu(unit, test);
 }
 
 void Testing::add_results(const Unit& unit, const suites::Results& results) {
     failures_[&unit] += static_cast<std::size_t>(results.charged);
-    session_.transcript.tests.merge(results);
+    suites::Results& all = session_.transcript.tests;
+    const std::size_t earlier = all.suites.size();
+    all.merge(results);
+    // The report's host says as much.
+    const suites::Site here = test_site(session_.job, session_.resources.environment);
+    for (std::size_t index = earlier; index < all.suites.size(); ++index) {
+        std::vector<suites::RanOn>& ran_on = all.suites[index].ran_on;
+        if (session_.job.host.origin == host::Origin::detected && ran_on.size() == 1 && ran_on.front().site == here)
+            ran_on.clear();
+    }
     session_.transcript.report(results.findings);
 }
 
+void Testing::review_known_failures() {
+    suites::Exclusions applied;
+    for (const Entry& entry : known_failures_) {
+        const suites::Exclusion& known = entry.exclusion;
+        if (entry.was_applied) applied.push_back(known);
+        if (entry.was_applied || !entry.plain_suite) continue;
+        session_.transcript.report(Severity::warning, "tests-not-by-name",
+                                   known.rule + " names " + known.test + " as known to fail, but `" +
+                                       *entry.plain_suite + "` is a plain command, whose tests have no names");
+    }
+    session_.transcript.report(suites::review_known_failures(session_.transcript.tests, applied));
+}
+
 void Testing::finish() {
+    review_known_failures();
     suites::Results& results = session_.transcript.tests;
     suites::Exclusions applied;
     for (const Entry& entry : entries_) {

@@ -20,7 +20,11 @@ namespace {
 
 /// Rules that are made from a report need it.
 void name_software(report::BuildResult& build, const resolve::Package* package) {
-    if (package) std::tie(build.name, build.version) = std::tie(package->name, package->version);
+    if (!package) return;
+    build.name = package->name;
+    build.version = package->version;
+    build.toolchain = package->toolchain_module ? package->toolchain.name + "/" + package->toolchain.version : "system";
+    build.versionsuffix = package->versionsuffix;
 }
 
 void add_installed(const plan::Plan& plan, report::Report& report) {

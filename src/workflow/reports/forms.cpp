@@ -14,7 +14,9 @@ namespace blocksmith::workflow {
 std::vector<std::pair<std::string, Form>> output_files(const Invocation& invocation, const Forms& forms) {
     constexpr std::array by_form{".txt", ".md", ".xml", ".html", ".json", ".toml"};
     Strings endings;
-    for (const Form form : forms) endings.emplace_back(by_form.at(static_cast<std::size_t>(form)));
+    for (const Form form : forms) {
+        if (form != Form::known_failures) endings.emplace_back(by_form.at(static_cast<std::size_t>(form)));
+    }
     std::vector<std::pair<std::string, Form>> files;
     for (const std::string& file : invocation.settings[setting::report]) {
         const auto ending =
@@ -37,11 +39,12 @@ std::string report_text(const report::Report& report, Form form) {
 }
 
 std::string matrix_text(const report::Matrix& matrix, Form form, std::size_t width, bool in_colour) {
-    return form == Form::markdown ? to_markdown(matrix)
-           : form == Form::html   ? to_html(matrix)
-           : form == Form::rules  ? to_rules(matrix)
-           : form == Form::json   ? to_json(encode(matrix)) + "\n"
-                                  : to_plain_text(matrix, width, in_colour);
+    return form == Form::markdown         ? to_markdown(matrix)
+           : form == Form::html           ? to_html(matrix)
+           : form == Form::rules          ? to_rules(matrix)
+           : form == Form::known_failures ? to_known_failures(matrix)
+           : form == Form::json           ? to_json(encode(matrix)) + "\n"
+                                          : to_plain_text(matrix, width, in_colour);
 }
 
 void write_matrix_files(const report::Matrix& matrix, const Invocation& invocation) {

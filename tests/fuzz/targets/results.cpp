@@ -22,11 +22,12 @@ bool results(const std::string& input) {
     const std::string folder = join_path(scratch(), "suite");
     const std::string_view printed = std::string_view(input).substr(std::min(line_end + 1, input.size()));
     // A stand-in for the runner, which fails.
-    const RunShell run = [&](const std::string& /*command*/) {
+    const RunShell run = [&](const std::string& /*command*/, const Watch& watch) {
         for (const std::string& own : glob_paths(folder, "*")) {
             write_file(join_path(own, head[1]), printed);
             write_file(join_path(own, "tests"), printed);
         }
+        if (watch.hear) watch.hear(printed);
         return ShellResult{.exit = {.code = 1}};
     };
     const Results found = run_suite(suite, {.exclusions = {{"*slow*", "it is slow", "recipe"}}}, folder, run);

@@ -1,0 +1,116 @@
+// Rules that name each failure as known, on just the hardware that it was seen on.
+
+#include "report/escaping.hpp"
+#include "report/matrix_formats.hpp"
+#include "report/rule_text.hpp"
+#include "system/lists.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <map>
+#include <set>
+
+namespace blocksmith::report {
+namespace {
+
+/// Empty if the report does not say what the processor is.
+Strings conditions_on_hardware(const host::Host& host) {
+    const host::Cpu& cpu = host.cpu;
+    Strings when;
+    if (is_literal(cpu.microarchitecture)) {
+        when.push_back("cpu.microarchitecture = " + to_json(cpu.microarchitecture));
+    } else if (is_literal(cpu.model)) {
+        when.push_back("cpu.model = " + to_json(cpu.model));
+    } else {
+        return {};
+    }
+    Strings gpus;
+    for (const host::Gpu& gpu : host.gpus) {
+        add_once(gpus,
+                 is_literal(gpu.name) ? "gpu.name = " + to_json(gpu.name) : "gpu.vendor = " + to_json(gpu.vendor));
+    }
+    when.push_back(gpus.empty()       ? "gpu = false"
+                   : gpus.size() == 1 ? gpus.front()
+                                      : "all = [{ " + join(gpus, " }, { ") + " }]");
+    return when;
+}
+
+Strings conditions_on_software(const BuildResult& build) {
+    const auto [name, version] = software_of(build);
+    if (!is_literal(name) || version.empty()) return {};
+    Strings when{"name = " + to_json(name), "version = " + to_json("==" + version)};
+    if (!is_literal(build.toolchain)) return when;
+    when.push_back("toolchain = " + to_json(build.toolchain));
+    if (build.versionsuffix.empty() || is_literal(build.versionsuffix))
+        when.push_back("versionsuffix = " + to_json(build.versionsuffix));
+    return when;
+}
+
+struct KnownOnHardware {
+    std::set<std::string> tests, hosts, unsteady;
+    std::string label;
+};
+
+/// Adds what tells this host from one with the same hardware on which the tests pass. False if nothing does.
+bool set_apart(Strings& when, const Failure& failure, const Matrix& matrix) {
+    const bool has_twin = std::ranges::any_of(failure.passing, [&, own = when](std::size_t column) {
+        return conditions_on_hardware(matrix.columns[column].report->host) == own;
+    });
+    if (!has_twin) return true;
+    const std::size_t before = when.size();
+    for (const std::string& condition : failure.separation.conditions.value_or(Strings())) {
+        const std::string key = condition.substr(0, condition.find('=') + 1);
+        if (std::ranges::none_of(when, [&](const std::string& other) { return other.starts_with(key); }))
+            when.push_back(condition);
+    }
+    return when.size() > before;
+}
+
+std::string comment(const std::string& text) {
+    return "# " + printable(replace_all(text, "\n", " ")) + "\n";
+}
+
+}  // namespace
+
+std::string to_known_failures(const Matrix& matrix) {
+    std::map<std::pair<std::string, Strings>, KnownOnHardware> rules;  // by module and conditions
+    std::set<std::string> left_out;
+    for (const Failure& failure : matrix.failures) {
+        for (const std::size_t column : failure.tests.empty() ? Separator::Hosts() : failure.failing) {
+            const BuildResult& build = *matrix.rows[failure.row].cells[column].build;
+            const host::Host& host = matrix.columns[column].report->host;
+            Strings when = conditions_on_software(build), hardware = conditions_on_hardware(host);
+            if (when.empty() || hardware.empty()) {
+                left_out.insert(comment(join_words({"No rule for", build.module, "on", host.name + ":",
+                                                    "the report does not name the software or the processor"})));
+                continue;
+            }
+            const bool is_steady = set_apart(hardware, failure, matrix);
+            append(when, hardware);
+            for (const std::string& test : failure.tests) {
+                if (!is_literal(test)) {
+                    left_out.insert(comment(join_words({"No rule can name only", test, "of", build.module})));
+                    continue;
+                }
+                KnownOnHardware& known = rules[{build.module, when}];
+                known.tests.insert(test);
+                known.hosts.insert(host.name);
+                if (!is_steady) known.unsteady.insert(test);
+                known.label = join_words({software_of(build).first, "known", host.cpu.microarchitecture,
+                                          host.gpus.empty() ? "" : short_name(host.gpus.front())});
+            }
+        }
+    }
+    Strings parts;
+    if (!left_out.empty()) parts.push_back(join({left_out.begin(), left_out.end()}, ""));
+    for (const auto& [key, known] : rules) {
+        std::string text;
+        for (const std::string& test : known.unsteady) text += comment(test + " has also passed on such hardware");
+        parts.push_back(text + rule_text(known.label, key.first,
+                                         "Failed on " + join({known.hosts.begin(), known.hosts.end()}, ", "),
+                                         key.second, "known_failures", {known.tests.begin(), known.tests.end()}));
+    }
+    return join(parts, "\n");
+}
+
+}  // namespace blocksmith::report

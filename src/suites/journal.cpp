@@ -1,0 +1,132 @@
+#include "suites/journal.hpp"
+
+#include "suites/report_files.hpp"
+#include "system/clock.hpp"
+
+#include <blocksmith/json.hpp>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace blocksmith::suites {
+namespace {
+
+constexpr const char* whole_file = "whole";
+
+struct JournalLine {
+    std::optional<Site> site;
+    std::optional<Case> result;
+    std::string problem;
+    BLOCKSMITH_FIELDS(sparse(site), sparse(result), sparse(problem))
+
+    std::string text() const { return to_json(encode(*this)) + "\n"; }
+};
+
+/// It starts a new line, since a kill may have cut the last one short.
+Descriptor open_to_append(const std::string& path) {
+    Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
+    write_all(file.get(), "\n", path);
+    return file;
+}
+
+Strings stems_in(const std::string& directory, const std::string& ending) {
+    Strings stems;
+    for (const std::string& name : list_directory(directory)) {
+        if (name.ends_with(ending)) stems.push_back(name.substr(0, name.size() - ending.size()));
+    }
+    return stems;
+}
+
+}  // namespace
+
+Journal::Journal(Keeping keeping, int part, const Salvage& salvage)
+    : keeping_(std::move(keeping)),
+      own_(part == 0 ? whole_file : "part-" + std::to_string(part)),
+      sites_{keeping_.site} {
+    if (keeping_.directory.empty()) return;
+    make_directories(keeping_.directory);
+    for (const std::string& file : stems_in(keeping_.directory, ".run")) {
+        if (part != 0 && file != own_) continue;  // another part may be at work in it
+        const std::string folder = join_path(keeping_.directory, file + ".run");
+        const Descriptor earlier = open_to_append(path_of(file));
+        salvage(folder, [&](const Case& test) { write_all(earlier.get(), line_of(test), path_of(file)); });
+        remove_tree(folder);
+    }
+    for (const std::string& file : stems_in(keeping_.directory, ".jsonl")) {
+        const auto unread = catch_error([&] { read(file); });
+        // Another part may just be replacing its file.
+        if (unread && (part == 0 || file == own_ || file == whole_file)) throw Error(*unread);
+    }
+    file_ = open_to_append(path_of(own_));
+    write_all(file_.get(), JournalLine{.site = keeping_.site}.text(), path_of(own_));
+}
+
+void Journal::read(const std::string& file) {
+    std::optional<std::size_t> site;
+    read_lines(path_of(file), [&](const std::string& text) {
+        JournalLine line;
+        // A lost node leaves torn lines. Their tests run again.
+        if (text.empty() || catch_error([&] { line = decode<JournalLine>(parse_json(text)); })) return;
+        if (line.site) {
+            add_once(sites_, *line.site);
+            site = static_cast<std::size_t>(std::ranges::find(sites_, *line.site) - sites_.begin());
+        }
+        if (line.result && site) entries_[line.result->name] = {*line.result, *site, file};
+        if (!line.problem.empty()) add_once(problems_, line.problem);
+    });
+}
+
+bool Journal::is_settled(const Entry& entry) {
+    return entry.file == whole_file;
+}
+
+std::string Journal::run_folder() const {
+    return keeping_.directory.empty() ? "" : join_path(keeping_.directory, own_ + ".run");
+}
+
+std::string Journal::line_of(const Case& test) const {
+    JournalLine line{.result = test};
+    if (keeping_.redact) line.result->detail = keeping_.redact(test.detail);
+    return line.text();
+}
+
+void Journal::add(const Case& test) {
+    const auto known = entries_.find(test.name);
+    if (known != entries_.end() && known->second.test == test) return;
+    entries_[test.name] = {test, 0, own_};
+    if (!file_ || unwritten_) return;
+    unwritten_ = catch_error([&] { write_all(file_.get(), line_of(test), path_of(own_)); });
+    needs_sync_ = true;
+}
+
+void Journal::sync() {
+    if (unwritten_) throw Error(*unwritten_);
+    if (synced_at_ == 0) synced_at_ = steady_seconds();
+    if (!needs_sync_ || steady_seconds() - synced_at_ < 1) return;
+    fdatasync(file_.get());
+    needs_sync_ = false;
+    synced_at_ = steady_seconds();
+}
+
+void Journal::forget(const std::function<bool(const Case&)>& is_void) {
+    std::erase_if(entries_, [&](const auto& each) { return is_void(each.second.test); });
+}
+
+void Journal::settle(const std::string& problem) {
+    if (!file_) return;
+    const bool is_whole = own_ == whole_file;
+    std::vector<std::string> lines(sites_.size());
+    for (const auto& [name, entry] : entries_) {
+        if (is_whole || is_own(entry)) lines[entry.site] += line_of(entry.test);
+    }
+    std::string text = problem.empty() ? "" : JournalLine{.problem = problem}.text();
+    for (std::size_t site = 0; site < sites_.size(); ++site)
+        text.append(JournalLine{.site = sites_[site]}.text()).append(lines[site]);
+    file_ = Descriptor();
+    write_file_atomically(path_of(own_), text);
+    for (const std::string& file : is_whole ? stems_in(keeping_.directory, ".jsonl") : Strings()) {
+        if (file != own_) remove_tree(path_of(file));
+    }
+}
+
+}  // namespace blocksmith::suites

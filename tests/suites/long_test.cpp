@@ -1,0 +1,253 @@
+#include "suites/project.hpp"
+#include "support/bazel_workspace.hpp"
+
+using namespace blocksmith;
+using namespace blocksmith::suites;
+using namespace blocksmith::testing;
+
+namespace {
+
+// Each sample suite has the tests a to e, which run this script with their letter. b fails, and d may hang.
+constexpr const char* step_script = R"(#!/bin/sh
+cd "${0%/*}"; echo $1 >> ran
+if [ $1 = d ] && [ -e hangs ]; then exec sleep 60; fi
+[ $1 != b ]
+)";
+const Strings letters{"a", "b", "c", "d", "e"};
+
+/// `text` once for each letter, which takes the place of @. STEP is the script.
+std::string for_each_letter(const Project& project, const std::string& text) {
+    std::string all;
+    for (const std::string& letter : letters)
+        all += replace_all(replace_all(text, "@", letter), "STEP", project.root / "step");
+    return all;
+}
+
+Suite sample_suite(Project& project, const std::string& runner) {
+    const auto each = [&](const std::string& text) { return for_each_letter(project, text); };
+    const auto write_each = [&](const std::string& name, const std::string& text) {
+        for (const std::string& letter : letters) {
+            write_file(project.root / replace_all(name, "@", letter),
+                       replace_all(replace_all(text, "@", letter), "STEP", project.root / "step"));
+        }
+    };
+    const auto suite = [&](const std::string& command) { return Suite{"s", runner_from_text(runner), command}; };
+    write_file(project.root / "step", step_script, 0755);
+    if (runner == "ctest") {
+        write_file(project.root / "CTestTestfile.cmake", "add_test(other false)\n" + each("add_test(@ STEP @)\n"));
+        return suite("ctest -E other --no-tests=error");
+    }
+    if (runner == "pytest") {
+        write_file(project.root / "test_x.py", "import os\n" + each("def test_@(): assert not os.system('STEP @')\n"));
+        return suite("/usr/bin/python3 -m pytest -q");
+    }
+    if (runner == "googletest") {
+        project.environment["SAMPLE_STEP"] = project.root / "step";
+        return suite(shell_quote(build_path("tests/googletest_steps")));
+    }
+    if (runner == "tap") {
+        write_each("t/@.t", "print qq(1..1\\n), system('STEP @') ? qq(not ok\\n) : qq(ok\\n);\n");
+        return suite("prove");
+    }
+    if (runner == "lit") {
+        const Strings found = glob_paths("/usr/lib", "llvm-*/build/utils/lit/lit.py");
+        REQUIRE_FALSE(found.empty());
+        write_file(project.root / "t/lit.cfg",
+                   "import lit.formats\nconfig.name = 'x'\nconfig.suffixes = ['.t']\n"
+                   "config.test_format = lit.formats.ShTest(True)\n");
+        write_each("t/@.t", "RUN: STEP @\n");
+        return suite("/usr/bin/python3 " + found.back() + " -v -j 1 --order=lexical t");
+    }
+    if (runner == "go") {
+        write_file(project.root / "go.mod", "module x\n");
+        write_file(
+            project.root / "x_test.go",
+            "package x\nimport (\"os/exec\"; \"testing\")\n" +
+                each("func Test_@(t *testing.T) { if exec.Command(\"STEP\", \"@\").Run() != nil { t.Fail() } }\n"));
+        return suite("go test -vet=off -count=1 ./...");
+    }
+    write_file(project.root / "Cargo.toml", "[package]\nname = 'x'\nversion = '1.0.0'\n[lib]\ndoctest = false\n");
+    write_file(project.root / "src/lib.rs",
+               each("#[test] fn t_@() { assert!(std::process::Command::new(\"STEP\").arg(\"@\")"
+                    ".status().unwrap().success()); }\n"));
+    return suite("RUST_TEST_THREADS=1 cargo test --offline");
+}
+
+/// The letters of the tests that have run since the last call.
+std::string take_runs(const Project& project) {
+    Strings ran = split_words(try_read_file(project.root / "ran").value_or(""));
+    remove_tree(project.root / "ran");
+    std::sort(ran.begin(), ran.end());
+    return join(ran, "");
+}
+
+/// As an interruption does, it ends the command and throws, here while d runs.
+void interrupt_at_d(Project& project, const Suite& suite, const Policy& policy) {
+    write_file(project.root / "hangs", "");
+    const RunShell run = [&](const std::string& command, const Watch& watch) {
+        const auto has_come = [&] {
+            if (watch.is_overdue) watch.is_overdue();
+            return contains(try_read_file(project.root / "ran").value_or(""), "d");
+        };
+        ShellResult result = project.shell(command, {watch.hear, has_come});
+        if (result.exit.timed_out) throw Error::failure("interrupted");
+        return result;
+    };
+    REQUIRE(catch_error([&] { run_suite(suite, policy, project.root / "scratch", run); }));
+    remove_tree(project.root / "hangs");
+}
+
+Value without_times(Results results) {
+    for (SuiteResult& suite : results.suites) suite.seconds.clear();
+    return encode(results);
+}
+
+}  // namespace
+
+TEST_CASE("an interrupted suite goes on with the tests that have no result") {
+    const std::string runner = GENERATE("ctest", "pytest", "googletest", "tap", "lit", "go", "cargo");
+    INFO(runner);
+    Project project;
+    const Suite suite = sample_suite(project, runner);
+    // Go names a package only at its end, unless its tests were listed, as they are for a time limit.
+    Policy policy{.time_limit_seconds = runner == "go" ? 600.0 : 0};
+    const Results unbroken = project.run(suite, policy);
+    REQUIRE(unbroken.passed() == 4);
+    REQUIRE(take_runs(project) == "abcde");
+
+    policy.keeping.directory = project.root / "the $results";
+    interrupt_at_d(project, suite, policy);
+    REQUIRE(take_runs(project) == "abcd");
+    CHECK(to_json(without_times(project.run(suite, policy))) == to_json(without_times(unbroken)));
+    CHECK(take_runs(project) == (runner == "tap" ? "bde" : "de"));
+
+    // A failure that has been reported gets another try.
+    CHECK(to_json(without_times(project.run(suite, policy))) == to_json(without_times(unbroken)));
+    CHECK(take_runs(project) == "b");
+    policy.exclusions = {{unbroken.failed.at(0).test, "why", "rule"}};
+    const Results excluded = project.run(suite, policy);
+    CHECK(excluded.problems == Strings());
+    CHECK(summary_line(excluded) == "4 passed, 1 excluded");
+    CHECK(take_runs(project).empty());
+}
+
+TEST_CASE("a test that hangs is named as timed out, and its suite goes on") {
+    const std::string runner = GENERATE("ctest", "pytest", "googletest", "tap", "go", "cargo");
+    INFO(runner);
+    Project project;
+    const Suite suite = sample_suite(project, runner);
+    write_file(project.root / "hangs", "");
+    Strings shown;
+    const Results results = project.run(
+        suite, {.allowed_failures = 1, .time_limit_seconds = 2, .show_progress = [&](const Progress& progress) {
+                    shown.push_back(progress.text());
+                }});
+    CHECK(take_runs(project) == (runner == "tap" ? "abbcde" : "abcde"));
+    CHECK(results.passed() == 3);
+    REQUIRE(results.failed.size() == 2);
+    CHECK(results.failed[1].detail == "timed out");
+    CHECK_THAT(results.problems.at(0), has("2 tests failed") && has(results.failed[1].test + " (timed out)"));
+    if (runner != "tap") CHECK(contains(shown, "3 tests done, 1 failed, 2 left"));
+}
+
+TEST_CASE("parts run each test once, and the whole suite then runs only what a lost one has left") {
+    const std::string runner = GENERATE("ctest", "pytest", "googletest", "lit", "go", "cargo");
+    INFO(runner);
+    Project project;
+    const Suite suite = sample_suite(project, runner);
+    REQUIRE(can_split(suite));
+    Policy policy{.keeping = {project.root / "results"}};
+    for (const int part : {1, 3}) {
+        policy.part = {part, 3};
+        policy.keeping.site = {"n" + std::to_string(part), "zen2", std::to_string(part) + "/3"};
+        project.run(suite, policy);
+        CHECK(take_runs(project) == (part == 1 ? "ad" : "c"));
+    }
+    const Results whole = project.run(suite, {.keeping = {project.root / "results", {"last", "zen4"}}});
+    CHECK(take_runs(project) == "be");
+    CHECK(summary_line(whole) == "4 passed, 1 failed");
+    CHECK_THAT(join(detail_lines(whole), "\n"), has("ran: 2 tests of s, on last: zen4\n"
+                                                    "ran: 2 tests of s, part 1/3 on n1: zen2\n"
+                                                    "ran: 1 test of s, part 3/3 on n3: zen2"));
+}
+
+TEST_CASE("parts are balanced by earlier times, and keep together what CTest ties") {
+    Project project;
+    const Suite suite = sample_suite(project, "ctest");
+    const auto first_of_two = [&](const std::map<std::string, double>& seconds) {
+        project.run(suite, {.part = {1, 2, seconds}});
+        return take_runs(project);
+    };
+    CHECK(first_of_two({{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}, {"e", 9}}) == "e");
+    write_file(project.root / "CTestTestfile.cmake", read_file(project.root / "CTestTestfile.cmake") +
+                                                         "set_tests_properties(a PROPERTIES FIXTURES_SETUP data)\n"
+                                                         "set_tests_properties(c PROPERTIES FIXTURES_REQUIRED data)\n"
+                                                         "set_tests_properties(d PROPERTIES DEPENDS c)\n");
+    CHECK(first_of_two({}) == "acd");
+}
+
+TEST_CASE("stored results do not hide a crash, or a failure that no test explains") {
+    Project project;
+    sample_suite(project, "pytest");
+    Policy policy{.allowed_failures = 9, .keeping = {project.root / "results"}};
+    const Suite fails_at_end{"s", Runner::pytest, "/usr/bin/python3 -m pytest -k 'test_a or test_c' && false"};
+    for (int round = 0; round < 2; ++round) {
+        CHECK_THAT(project.run(fails_at_end, policy).problems.at(0), has("failed outside its tests"));
+        CHECK(take_runs(project) == "ac");
+    }
+
+    write_file(project.root / "test_y.py", "import os\ndef test_crash(): os.abort()\n");
+    const Suite crashes{"s", Runner::pytest, "/usr/bin/python3 -m pytest"};
+    policy.part = {1, 1};
+    project.run(crashes, policy);
+    policy.part = {};
+    CHECK_THAT(project.run(crashes, policy).problems.at(0), has("ended before its last test") && has("test_crash"));
+    CHECK(take_runs(project) == "abcde");
+}
+
+TEST_CASE("a result that a lost node has torn is run again") {
+    Project project;
+    const Suite suite = sample_suite(project, "ctest");
+    const Policy policy{.keeping = {project.root / "results"}};
+    project.run(suite, policy);
+    take_runs(project);
+    const std::string stored = read_file(project.root / "results/whole.jsonl");
+    write_file(project.root / "results/whole.jsonl", stored.substr(0, stored.size() - 9) + std::string(9, '\0'));
+    CHECK(summary_line(project.run(suite, policy)) == "4 passed, 1 failed");
+    CHECK(take_runs(project) == "be");
+}
+
+TEST_CASE("known failures run, any other failure counts, and one that passes is fixed") {
+    Project project;
+    const Suite suite = sample_suite(project, "ctest");
+    const Exclusions known{{"b", "why", "one"}, {"c", "why", "two"}, {"gone", "why", "two"}};
+    const Results results = project.run(suite, {.retry_failed = true, .known_failures = known});
+    CHECK(take_runs(project) == "abcde");
+    CHECK(results.ok());
+    CHECK(summary_line(results) == "4 passed, 1 known to fail, 1 fixed");
+    CHECK(detail_lines(results) == Strings{"known to fail: b (rule one)", "fixed: c (rule two)"});
+    CHECK(rendered(review_known_failures(results, known)) ==
+          "warning: the known failure 'gone' (rule two) is stale: it matches no test [stale-known-failure]\n"
+          "note: rule two names 1 test as known to fail that passed here: c [known-failure-fixed]\n");
+    CHECK(project.run(suite, {.known_failures = {known[1]}}).problems == Strings{"test suite 's': 1 test failed: b"});
+}
+
+TEST_CASE("Bazel ends a test that hangs, and leaves out those that have passed") {
+    const BazelWorkspace workspace;
+    Project project;
+    project.folder = workspace.path();
+    project.environment = bazel_environment();
+    write_file(project.root / "step", step_script, 0755);
+    write_file(project.root / "hangs", "");
+    write_file(workspace.path() + "/x/run.sh", "#!/bin/sh\nexec \"$@\"\n", 0755);
+    write_file(
+        workspace.path() + "/x/BUILD",
+        for_each_letter(project, "sh_test(name = '@', srcs = ['run.sh'], local = True, args = ['STEP', '@'])\n"));
+    const Suite suite{"s", Runner::bazel, workspace.bazel() + " test --nocache_test_results", {"//x/..."}};
+    Policy policy{.time_limit_seconds = 3, .keeping = {project.root / "results"}};
+    CHECK(project.run(suite, policy).problems == Strings{"test suite 's': 2 tests failed: //x:b, //x:d (timed out)"});
+    CHECK(take_runs(project) == "abcde");
+    remove_tree(project.root / "hangs");
+    CHECK(summary_line(project.run(suite, policy)) == "4 passed, 1 failed");
+    CHECK(take_runs(project) == "bd");
+}
