@@ -13,6 +13,7 @@ from blocksmith_bridge.call import Call
 from blocksmith_bridge.engine import Message
 
 MOST_SECONDS = 60
+SEQUENCES: Any = (list, tuple, range, abc.Set, abc.ValuesView, map, filter, zip, abc.Generator)
 
 
 class NoData(Exception):
@@ -26,7 +27,7 @@ def _literal(value: Any) -> str:
         return repr(value)
     if isinstance(value, abc.Mapping):
         return "{" + "".join(f"{_literal(key)}: {_literal(item)}, " for key, item in value.items()) + "}"
-    if not isinstance(value, (list, tuple, range, abc.Set, abc.ValuesView, map, filter, zip, abc.Generator)):
+    if not isinstance(value, SEQUENCES):
         raise NoData(type(value).__name__)
     items = [_literal(item) + ", " for item in value]
     if isinstance(value, (set, frozenset)):  # whose order differs from one process to the next
@@ -55,7 +56,7 @@ class Names(ast.NodeVisitor):
 
     def visit(self, node: ast.AST) -> None:
         if isinstance(node, ast.stmt):
-            targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", node)]
+            targets: Any = node.targets if isinstance(node, ast.Assign) else [vars(node).get("target", node)]
             self._being_changed = _root(node.value if isinstance(node, ast.Expr) else targets[0])
             if isinstance(node, (ast.Assign, ast.AnnAssign)):
                 names = [target.id for target in targets if isinstance(target, ast.Name)]

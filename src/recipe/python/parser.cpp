@@ -7,6 +7,9 @@
 namespace blocksmith::recipe::python {
 namespace {
 
+/// Most names are longer, and need not be compared with each keyword.
+constexpr std::size_t longest_keyword = std::string_view("continue").size();
+
 /// Each with what to do instead.
 constexpr std::pair<std::string_view, std::string_view> unsupported_words[] = {
     {"while", "loop with 'for' over a list or a range"},
@@ -40,7 +43,8 @@ bool is_keyword(std::string_view word) {
     constexpr std::string_view keywords[] = {
         "and", "as",   "assert", "break",  "continue", "def", "del",    "elif", "else", "except", "finally",
         "for", "from", "if",     "import", "in",       "is",  "lambda", "not",  "or",   "pass",   "return"};
-    return std::find(std::begin(keywords), std::end(keywords), word) != std::end(keywords);
+    return word.size() <= longest_keyword &&
+           std::find(std::begin(keywords), std::end(keywords), word) != std::end(keywords);
 }
 
 Syntax starting_with(Syntax::Kind kind, Syntax first, std::string_view text) {
@@ -78,6 +82,7 @@ void Parser::unexpected(std::string_view wanted, std::string_view suggestion) co
 }
 
 void Parser::refuse_unsupported_word() const {
+    if (peek().text.size() > longest_keyword) return;
     for (const auto& [word, instead] : unsupported_words) {
         if (at(word))
             source_.need_python(peek().place, in_quotes(word) + " is not supported in an easyconfig", instead);
