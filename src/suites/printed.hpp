@@ -49,6 +49,8 @@ private:
 
 Report read_blas_output(const std::string& file, const Exit& exit);
 Report read_fftw_output(const std::string& file, const Exit& exit);
+Report read_hpl_output(const std::string& file, const Exit& exit);
 Report read_lapack_output(const std::string& file, const Exit& exit);
+Report read_testcode_output(const std::string& file, const Exit& exit);
 
 }  // namespace blocksmith::suites

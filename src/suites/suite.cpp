@@ -29,6 +29,8 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
         case Runner::lit: return lit_driver(suite);
         case Runner::dejagnu: return dejagnu_driver(suite);
         case Runner::fftw: return std::make_unique<PrintingDriver>(suite.command, read_fftw_output);
+        case Runner::hpl: return std::make_unique<PrintingDriver>(suite.command, read_hpl_output);
+        case Runner::testcode: return std::make_unique<PrintingDriver>(suite.command, read_testcode_output);
         case Runner::plain: break;
     }
     return nullptr;

@@ -21,10 +21,12 @@ enum class Runner {
     go,
     lit,
     dejagnu,
-    fftw
+    fftw,
+    hpl,
+    testcode
 };
 BLOCKSMITH_ENUM(Runner, plain, ctest, bazel, pytest, googletest, automake, blas, lapack, tap, cargo, go, lit, dejagnu,
-                fftw)
+                fftw, hpl, testcode)
 
 /// Throws an input error for an unknown name.
 Runner runner_from_text(std::string_view name);

@@ -148,3 +148,44 @@ TEST_CASE("FFTW's rounds of tests are read from a stand-in for its output") {
                    .problems.at(0),
                has("wrong transform (--verify ofc8)"));
 }
+
+TEST_CASE("HPL's solves are read from a stand-in for its output") {
+    Project project;
+    write_file(project.root / "stand-in",
+               "WR00L2L2          29     1     2     2               0.00             1.2e-02\n"
+               "||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)=   1.88e-02 ...... PASSED\n"
+               "WR00L2L4          30     1     1     4               0.00             1.2e-02\n"
+               "||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)=   1.88e+09 ...... FAILED\n");
+    const Results results = project.run({"HPL", Runner::hpl, "cat stand-in; echo End of Tests."});
+    CHECK(results.suites.at(0).passed == Strings{"WR00L2L2 N=29 NB=1 2x2"});
+    CHECK(results.failed.at(0).test == "WR00L2L4 N=30 NB=1 1x4");
+    CHECK_THAT(project.run({"HPL", Runner::hpl, "head -2 stand-in"}).problems.at(0), has("did not come to its end"));
+}
+
+TEST_CASE("HPC Challenge's sections are read from a stand-in for its output") {
+    Project project;
+    const auto run = [&](const std::string& errors, const std::string& success) {
+        write_file(project.root / "stand-in", "Begin of StarDGEMM section.\nNode(s) with error " + errors +
+                                                  "\nBegin of HPL section.\nWR11C2R4 1000 80 2 2 0.1 1e+01\n"
+                                                  "   0 tests completed and failed residual checks,\nEnd of Tests.\n"
+                                                  "Begin of Summary section.\nSuccess=" +
+                                                  success + "\nEnd of HPC Challenge tests.\n");
+        return project.run({"HPCC", Runner::hpl, "cat stand-in"});
+    };
+    CHECK(run("0", "1").suites.at(0).passed == Strings{"HPL", "StarDGEMM"});
+    CHECK(run("0", "1").ok());
+    CHECK(run("2", "0").failed.at(0).test == "StarDGEMM");
+    CHECK(run("0", "0").failed.at(0).test == "Summary");
+}
+
+TEST_CASE("testcode's tests are read from a stand-in for its output") {
+    Project project;
+    write_file(project.root / "stand-in",
+               "pw_scf - scf.in: Passed.\npw_scf - a.in: WARNING.\npw_relax - b.in (arg(s): 1): **FAILED**.\n"
+               "pw_relax - c.in: SKIPPED.\nAll done. ERROR: only 2 out of 3 tests passed\n");
+    const Results results = project.run({"QE", Runner::testcode, "cat stand-in; false"});
+    CHECK(results.suites.at(0).passed == Strings{"pw_scf - a.in", "pw_scf - scf.in"});
+    CHECK(results.failed.at(0).test == "pw_relax - b.in (arg(s): 1)");
+    CHECK_THAT(project.run({"QE", Runner::testcode, "cat stand-in; head -1 stand-in"}).problems.at(0),
+               has("printed no summary"));
+}
