@@ -20,7 +20,10 @@ struct Stage {
     /// What chooses the rows of configs/compatibility/llvm.toml.
     Strings features;
 
-    bool has(std::string_view feature) const { return blocksmith::contains(features, feature); }
+    /// A site's hooks name dependencies in lower case.
+    bool has(std::string_view feature) const {
+        return blocksmith::contains(features, feature) || blocksmith::contains(features, blocksmith::to_lower(feature));
+    }
     /// Under the build folder.
     std::string folder() const { return "llvm.obj." + std::to_string(number); }
 };

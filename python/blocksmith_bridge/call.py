@@ -34,7 +34,7 @@ class Call:
     def __init__(self, dry: bool = False, may_run_commands: bool = True) -> None:
         self.dry = dry
         self.may_run_commands = may_run_commands
-        self.watchers: List[Tuple[str, Watcher]] = []
+        self.watchers: List[Tuple[str, Watcher]] = []  # each with its key in an edit, or KEY/KEY
         self.edits: List[Message] = []
         self.failure: Optional[Message] = None
         self.has_skipped_acts = False
@@ -101,7 +101,10 @@ class Call:
         for kind, changes_of in self.watchers:
             changes = changes_of()
             if changes and self._functions:
-                self._edit().setdefault(kind, {}).update(changes)
+                table = self._edit()
+                for key in kind.split("/"):
+                    table = table.setdefault(key, {})
+                table.update(changes)
 
     # Lists and tables are edited in place, so the only way to know who did it is to look between the functions.
     def _enter(self, frame: FrameType, event: str, argument: Any) -> Any:

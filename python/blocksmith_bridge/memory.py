@@ -1,23 +1,13 @@
-"""What a hooks file remembers between calls. A run has several processes, so that is carried in a file."""
+"""What a hooks file remembers between calls. A run has several processes, so that is carried in a file.
 
-import base64
+EasyBuild's Python loads this too, so it imports nothing of ours.
+"""
+
 import fcntl
 import pickle
+import sys
 from types import FunctionType, ModuleType
 from typing import Any, BinaryIO, Dict, Optional
-
-from blocksmith_bridge import call
-
-
-def pack(values: Dict[str, Any]) -> str:
-    try:
-        return base64.b64encode(pickle.dumps(values, 3)).decode() if values else ""
-    except Exception as error:
-        call.current.halt("lacking", f"Blocksmith cannot carry {', '.join(values)} to the build: {error}")
-
-
-def unpack(text: str) -> Dict[str, Any]:
-    return dict(pickle.loads(base64.b64decode(text))) if text else {}
 
 
 def _merged(start: Any, ours: Any, theirs: Any) -> Any:
@@ -68,8 +58,11 @@ class Memory:
             fcntl.lockf(self._file, fcntl.LOCK_UN)
         now = self._pickled()
         for name, data in {**self._at_import, **stored}.items():
-            if now.get(name) != data:
-                self._variables[name] = pickle.loads(data)
+            try:
+                if now.get(name) != data:
+                    self._variables[name] = pickle.loads(data)
+            except (ImportError, AttributeError) as error:  # an object that only the other tool has
+                print(f"WARNING: the hooks' variable {name} stays as it was: {error}", file=sys.stderr)
         self._start = self._pickled()
 
     def keep(self) -> None:

@@ -1,13 +1,15 @@
 """The parameters behind an EasyConfig: fetched when first used, and compared with what they were."""
 
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional
 
-from blocksmith_bridge import engine
+from blocksmith_bridge import call, engine
 from blocksmith_bridge.spelling import as_in_easyconfig, plain
 
 # Set when the hooks file is loaded.
 core_defaults: Dict[str, Any] = {}
 classic_names: Dict[str, str] = {}
+# Core parameters to which some easyblocks give another default. To ask about all would slow each plan down.
+_OF_EASYBLOCKS = ("exts_defaultclass", "exts_filter", "fix_python_shebang_for", "runtest")
 
 
 class Parameters:
@@ -31,7 +33,14 @@ class Parameters:
         """Raises Refused if there is no such parameter."""
         if name in self._given:
             return self._given[name]
-        return core_defaults[name] if name in core_defaults else self.ask("default", name=name)
+        if name in core_defaults and name not in _OF_EASYBLOCKS:
+            return core_defaults[name]
+        try:
+            return self.ask("default", name=name)
+        except engine.Refused:
+            if name not in core_defaults:
+                raise
+            return core_defaults[name]
 
     def expand(self, value: Any) -> Any:
         return value
@@ -59,20 +68,27 @@ class Parameters:
 
 
 class UnitParameters(Parameters):
-    """Of the package or extension that is being built. Blocksmith has them, so each call starts afresh."""
+    """Of the package that is being built, or of a part. Blocksmith has them, so each call starts afresh."""
 
     is_resolved = True
 
-    def __init__(self, of_part: bool) -> None:
+    def __init__(self, part: str = "") -> None:
         super().__init__({})
-        self._of_part = of_part
+        self._part = part
+        self._watched_by: Optional[call.Call] = None
 
-    def forget(self) -> None:
-        self._held.clear()
-        self._before.clear()
+    def get(self, name: str) -> Any:
+        if self._watched_by is not call.current:
+            self._watched_by = call.current
+            self._held.clear()
+            self._before.clear()
+            call.current.watchers.append(
+                ("part_parameters/" + self._part if self._part else "parameters", self.changes)
+            )
+        return super().get(name)
 
     def ask(self, query: str, **fields: Any) -> Any:
-        return engine.ask(query, of_part=self._of_part, **fields)
+        return engine.ask(query, part=self._part, **fields)
 
     def names(self) -> List[str]:
         return list(self.ask("parameter_names"))

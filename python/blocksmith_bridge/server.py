@@ -8,17 +8,16 @@ import tempfile
 import traceback
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional
 
-from easybuild.framework.easyblock import EasyBlock, Unit, easyblock_for
+from easybuild.framework.easyblock import EasyBlock, easyblock_for
 from easybuild.framework.easyconfig.easyconfig import EasyConfig
-from easybuild.framework.extension import Extension
 from easybuild.tools import config
 from easybuild.tools.build_log import EasyBuildError
 from easybuild.tools.run import RunShellCmdResult
 
-from blocksmith_bridge import easyconfig_file, engine, environment, guard, memory, parameters
-from blocksmith_bridge.call import Call, table_watcher
+from blocksmith_bridge import attributes, easyconfig_file, engine, environment, guard, memory, parameters
+from blocksmith_bridge.call import Call, is_site_file, table_watcher
 from blocksmith_bridge.engine import Message
 from blocksmith_bridge.parameters import Parameters, UnitParameters
 
@@ -30,7 +29,8 @@ class Server:
         self.is_confined = False
         self.after_start: Dict[str, str] = {}
         self.package: Optional[EasyBlock] = None
-        self.parts: Dict[Tuple[str, bool], Unit] = {}
+        self.known_modules = {*sys.modules, self.module.__name__}
+        self.imports = False
         # All that hooks and their commands print is Blocksmith's to show.
         self.output = tempfile.TemporaryFile("w+b", 0)
         fcntl.fcntl(self.output, fcntl.F_SETFL, os.O_APPEND)
@@ -68,9 +68,8 @@ class Server:
     def begin_package(self, request: Message) -> Message:
         self.memory.recall()
         config.forget_options()
-        self.parts.clear()
-        self.package = easyblock_for(EasyConfig(UnitParameters(of_part=False), request["file"]))
-        vars(self.package.cfg).update(memory.unpack(request["attributes"]))
+        self.package = easyblock_for(EasyConfig(UnitParameters(), request["file"]))
+        vars(self.package.cfg).update(attributes.unpack(request["attributes"]))
         return {}
 
     def call(self, request: Message) -> Message:
@@ -91,7 +90,7 @@ class Server:
 
         def run() -> Any:
             result = getattr(self.module, hook + "_hook")(*arguments, **keywords)
-            return memory.pack(read.own_attributes()) if read else result
+            return attributes.pack(read.own_attributes()) if read else result
 
         if hook == "parse":
             config.forget_options()
@@ -115,19 +114,16 @@ class Server:
         return self.reply(this, result if isinstance(result, str) else None)
 
     def subjects(self, package: EasyBlock, request: Message, this: Call) -> List[Any]:
-        package.watch(this, "parameters")
+        package.watch(this)
         if request["hook"].endswith("run_shell_cmd"):
             return []
-        if not request["of_part"]:
-            return [package]
-        cfg = EasyConfig(UnitParameters(of_part=True), package.cfg.path)
-        facts = cfg.parameters.ask("unit")
-        key = (facts["name"], facts["is_extension"])
-        if key not in self.parts:
-            vars(cfg).update(package.cfg.own_attributes())
-            self.parts[key] = Extension(package, cfg) if facts["is_extension"] else easyblock_for(cfg)
-        self.parts[key].watch(this, "part_parameters")
-        return [self.parts[key]]
+        return [package.part(request["part"]) if request["part"] else package]
+
+    def note_imports(self) -> None:
+        for name in sys.modules.keys() - self.known_modules:
+            self.known_modules.add(name)
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            self.imports = self.imports or bool(file and is_site_file(file))
 
     def reply(self, this: Call, result: Any) -> Message:
         for stream in (sys.stdout, sys.stderr):
@@ -135,7 +131,9 @@ class Server:
         self.output.seek(0)
         output = self.output.read().decode("utf-8", "replace")
         self.output.truncate(0)
-        return {"edits": this.edits, "failure": this.failure, "output": output, "log": this.log, "result": result}
+        self.note_imports()
+        done = {"edits": this.edits, "failure": this.failure, "log": this.log}
+        return dict(done, output=output, result=result, imports=self.imports)
 
 
 def _directory() -> str:
@@ -151,7 +149,7 @@ def _listed(package: Message, with_result: bool) -> Any:
         "short_mod_name": package["short_module"],
         "hidden": package["hidden"],
     }
-    vars(entry["ec"]).update(memory.unpack(package["attributes"]))
+    vars(entry["ec"]).update(attributes.unpack(package["attributes"]))
     return (entry, {"success": package["success"]}) if with_result else entry
 
 

@@ -44,6 +44,10 @@ def _alternatives(item: Any) -> Any:
     return {key: _alternatives(value) for key, value in item.items()}
 
 
+def _pair(item: Any) -> Any:
+    return tuple(item) if isinstance(item, list) else item
+
+
 def _table(parameters: Dict[str, Any]) -> Dict[str, Any]:
     return {name: as_in_easyconfig(name, value) for name, value in parameters.items()}
 
@@ -56,6 +60,8 @@ _ITEMS: Dict[str, Callable[[Any], Any]] = {
     "components": _child,
     "patches": _patch,
     "postinstallpatches": _patch,
+    "source_urls": _pair,
+    "sanity_check_commands": _pair,
 }
 
 
@@ -64,6 +70,8 @@ def as_in_easyconfig(name: str, value: Any) -> Any:
         return [_ITEMS[name](item) for item in value]
     if name in ("checksums", "osdependencies", "sanity_check_paths"):
         return _alternatives(value)
+    if name == "exts_filter":
+        return _pair(value)
     if name in ("exts_default_options", "default_component_specs") and isinstance(value, dict):
         return _table(value)
     return value

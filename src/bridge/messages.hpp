@@ -38,7 +38,7 @@ struct Call {
     static constexpr std::string_view tag = "call";
     std::string hook;  ///< without "_hook"
     bool dry = false;
-    bool of_part = false;                 ///< it is about a component or an extension
+    std::string part;                     ///< "component 0" or "extension 3"; empty if it is about the package
     bool recalls = false, keeps = false;  ///< the file's global variables, from and for the run's other processes
     std::optional<Environment> environment;
     std::string directory;
@@ -46,7 +46,7 @@ struct Call {
     std::vector<ListedPackage> packages;   ///< for the hooks around the loop
     List arguments;
     Dict keywords;
-    BLOCKSMITH_FIELDS(hook, dry, of_part, recalls, keeps, sparse(environment), directory, sparse(recipe), packages,
+    BLOCKSMITH_FIELDS(hook, dry, part, recalls, keeps, sparse(environment), directory, sparse(recipe), packages,
                       arguments, keywords)
 };
 
@@ -72,9 +72,9 @@ struct ParsedDependency {
     std::string name, version, versionsuffix;
     recipe::ToolchainName toolchain;
     std::string full_mod_name, short_mod_name;
-    bool build_only = false, external_module = false, hidden = false, system = false;
+    bool build_only = false, external_module = false, hidden = false, system = false, filtered = false;
     BLOCKSMITH_FIELDS(name, version, versionsuffix, toolchain, full_mod_name, short_mod_name, build_only,
-                      external_module, hidden, system)
+                      external_module, hidden, system, filtered)
 };
 
 /// A site's toolchains and naming schemes, in a process of their own.
@@ -100,13 +100,15 @@ using Request = std::variant<ReadEasyconfig, LoadClasses, NameModule, Load, Begi
 struct Edit {
     std::string function;
     Position position;
-    Dict parameters, part_parameters;
+    Dict parameters;
+    std::map<std::string, Dict> part_parameters;  ///< by Call::part
+    std::map<std::string, bool> dependencies;     ///< added to an easyblock's `deps`, or taken from it
     Assignments environment, initial_environment;
     Assignments options;    ///< by EasyBuild's names, as they would be typed
     Assignments directory;  ///< `path`, if it went to another
     Strings acts;           ///< on files, and commands
-    BLOCKSMITH_FIELDS(function, flat(position), parameters, part_parameters, environment, initial_environment, options,
-                      directory, acts)
+    BLOCKSMITH_FIELDS(function, flat(position), parameters, part_parameters, dependencies, environment,
+                      initial_environment, options, directory, acts)
 
     std::string author() const { return "hook " + function; }
 };
@@ -128,19 +130,20 @@ struct Reply {
     std::string output;  ///< what it printed
     Strings log;
     Value result;
-    BLOCKSMITH_FIELDS(edits, failure, output, log, result)
+    bool imports = false;  ///< by now, the hooks have imported other files of the site
+    BLOCKSMITH_FIELDS(edits, failure, output, log, result, imports)
 };
 
 // clang-format off
 enum class Ask {
-    option, places, host, is_easyblock, config_guess, hierarchy,  // about the site
+    option, places, host, easyblock, config_guess, hierarchy,  // about the site
     toolchain_catalog,
     default_, toolchain, template_,                               // about a recipe
     unit, parameter, parameter_names, expand, dependencies,       // about a build
 };
 // clang-format on
-BLOCKSMITH_ENUM(Ask, option, places, host, is_easyblock, config_guess, hierarchy, toolchain_catalog, default_,
-                toolchain, template_, unit, parameter, parameter_names, expand, dependencies)
+BLOCKSMITH_ENUM(Ask, option, places, host, easyblock, config_guess, hierarchy, toolchain_catalog, default_, toolchain,
+                template_, unit, parameter, parameter_names, expand, dependencies)
 
 struct Query {
     struct Recipe {
@@ -151,9 +154,9 @@ struct Query {
 
     std::optional<Ask> ask;  ///< nothing if the line is a reply
     std::string name;
-    bool of_part = false;
+    std::string part;  ///< as in Call
     Recipe recipe;
-    BLOCKSMITH_FIELDS(ask, name, of_part, recipe)
+    BLOCKSMITH_FIELDS(ask, name, part, recipe)
 };
 
 }  // namespace blocksmith::bridge

@@ -5,6 +5,7 @@
 #include "plugins/easybuild_easyblocks.hpp"
 #include "plugins/missing_easyblock.hpp"
 #include "settings/easybuild_options.hpp"
+#include "system/lists.hpp"
 #include "toolchain/environment.hpp"
 
 #include <blocksmith/text.hpp>
@@ -44,13 +45,44 @@ Value default_of(const plugins::Catalog& catalog, const Query& query) {
     throw Error::input("no easyblock of " + recipe.name + " declares the parameter '" + query.name + "'");
 }
 
-bool is_easyblock(const Site& site, const std::string& name) {
-    const auto is_named = [&](const plugins::Block& block) {
-        return block.name == name || plugins::easybuild_class_name(block.name) == name || contains(block.aliases, name);
-    };
-    return std::ranges::any_of(site.catalog().blocks(), is_named) ||
-           plugins::python_easyblocks(site.settings[setting::include_easyblocks]).contains(name) ||
-           !plugins::EasyBuildEasyblocks::of(site.installation).name_of_class(name).empty();
+struct EasyblockClass {
+    std::string name;
+    Strings ancestors;
+    BLOCKSMITH_FIELDS(name, ancestors)
+};
+
+/// With those that it extends, in any of its versions.
+void add_classes(const plugins::Catalog& catalog, const std::string& name, Strings& classes) {
+    for (const plugins::Block& block : catalog.blocks()) {
+        const auto is_named = [&](const std::string& own) {
+            return own == name || plugins::easybuild_class_name(own) == name;
+        };
+        if (!is_named(block.name) && std::ranges::none_of(block.aliases, is_named)) continue;
+        add_once(classes, class_name_of(block));
+        for (const std::string& parent : block.extends) {
+            if (parent != block.name && !contains(classes, parent) &&
+                !contains(classes, plugins::easybuild_class_name(parent)))
+                add_classes(catalog, parent, classes);
+        }
+    }
+}
+
+/// By its name, or else by its software. None if neither tool has it.
+Value easyblock_class(const Site& site, const Query& query) {
+    const std::string name = query.name.empty() ? plugins::easybuild_class_name(query.recipe.name) : query.name;
+    Strings classes;
+    add_classes(site.catalog(), name, classes);
+    const plugins::EasyBuildEasyblocks& theirs = plugins::EasyBuildEasyblocks::of(site.installation);
+    const std::string listed = theirs.name_of_class(name);
+    if (classes.empty()) {
+        if (listed.empty() && !plugins::python_easyblocks(site.settings[setting::include_easyblocks]).contains(name))
+            return {};
+        for (const auto& [generic, descendants] : theirs.extended_by) {
+            if (contains(descendants, listed)) classes.push_back(generic);
+        }
+    }
+    std::erase(classes, name);
+    return encode(EasyblockClass{name, classes});
 }
 
 Value hierarchy(const resolve::Resolver& resolver, const recipe::ToolchainName& toolchain) {
@@ -84,7 +116,7 @@ Value answer(const Site& site, const Query& query) {
                         {"build", settings.build_path()},
                         {"sources", settings.source_paths()}};
         case Ask::host: return encode(site.host());
-        case Ask::is_easyblock: return is_easyblock(site, query.name);
+        case Ask::easyblock: return easyblock_class(site, query);
         case Ask::config_guess: return site.installation.data("configs/scripts/system_type");
         case Ask::hierarchy: return hierarchy(site.resolver(), query.recipe.toolchain);
         case Ask::toolchain_catalog: {
@@ -123,12 +155,15 @@ void assign_option(Settings& settings, const Installation& installation, const s
     }
 }
 
+std::string class_name_of(const plugins::Block& block) {
+    return block.generic ? block.name : plugins::easybuild_class_name(block.name);
+}
+
 std::vector<ParsedDependency> parsed(const resolve::Dependencies& dependencies, bool build_only) {
     std::vector<ParsedDependency> all;
     for (const resolve::Dependency& each : dependencies) {
-        if (each.filtered) continue;
         all.push_back({each.name, each.version, each.versionsuffix, each.toolchain, each.module, each.short_name(),
-                       build_only, each.external, each.hidden, each.toolchain.is_system()});
+                       build_only, each.external, each.hidden, each.toolchain.is_system(), each.filtered});
     }
     return all;
 }

@@ -28,7 +28,8 @@ std::vector<SettingKey> settings_of_option(const std::string& option, const Inst
 void assign_option(Settings& settings, const Installation& installation, const std::string& option,
                    const std::optional<std::string>& text, const std::string& origin);
 
-/// Without those that are filtered.
+/// As EasyBuild names the class of an easyblock.
+std::string class_name_of(const plugins::Block& block);
 std::vector<ParsedDependency> parsed(const resolve::Dependencies& dependencies, bool build_only = false);
 /// The answer to Ask::toolchain.
 Value toolchain_answer(const Toolchain& toolchain, const resolve::Dependencies& components);

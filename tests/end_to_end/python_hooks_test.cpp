@@ -164,6 +164,129 @@ def post_single_extension_hook(ext):
     CHECK(read_file(site.installed("bundle/1.0/two")) == "hooked\n");
 }
 
+TEST_CASE("pre_fetch_hook chooses the extensions that are built, recorded and named in the module") {
+    const Site site;
+    const std::string recipe = site.recipe("bundle/1.0", R"(easyblock = "Bundle"
+exts_defaultclass = "Binary"
+exts_default_options = { nosource = true, install_cmd = "touch %(installdir)s/%(name)s" }
+exts_list = [{ name = "one", version = "1" }, { name = "two", version = "2", easyblock = "NoSuchEasyblock" }]
+sanity_check_paths = { files = ["one"], dirs = [] }
+)");
+    write_hooks_py(site, R"(
+def pre_fetch_hook(self):
+    with self.cfg.disable_templating():
+        self.cfg['exts_list'] = self.cfg['exts_list'][:1] + [('three', '3')]
+    self.cfg['maxparallel'] = 3
+def pre_extensions_hook(self):
+    note([each.name for each in self.ext_instances])
+    self.ext_instances[1].cfg['install_cmd'] += '-%(parallel)s'
+def post_module_hook(self):
+    self.cfg['toolchain'] = {'name': 'GCCcore', 'version': '12.3.0'}
+)");
+    site.succeed(with_hooks_py({"install", recipe, "--parallel=8"}));
+    CHECK(noted(site) == "['one', 'three']");
+    CHECK(is_file(site.installed("bundle/1.0/three-3")));
+    CHECK(site.shell("module load bundle && echo $EBEXTSLISTBUNDLE").output == "one-1,three-3\n");
+    const Value record = parse_json(read_file(site.installed("bundle/1.0/.blocksmith/record.json")));
+    CHECK_THAT(to_json(record["extensions"]), has("three") && !has("two"));
+    CHECK(record["toolchain"] == "system");
+    CHECK(state_of(site, recipe) == "installed");
+}
+
+TEST_CASE("a hook reaches a bundle's components, and tells LLVM of software that has no module") {
+    const Site site;
+    const std::string recipe = site.recipe("bundle/1.0", R"(easyblock = "Bundle"
+toolchain = "GCCcore/12.3.0"
+components = [{ name = "LLVM", version = "19.1.7", sources = ["llvm.tar.xz"], bootstrap = false }]
+)");
+    const auto commands_with = [&](const std::string& edit) {
+        write_hooks_py(site, R"(
+from easybuild.easyblocks.generic.bundle import Bundle
+from easybuild.easyblocks.llvm import EB_LLVM
+def pre_configure_hook(self):
+    assert hasattr(self, 'deps') == isinstance(self, EB_LLVM) and not hasattr(self, 'cuda')
+    for cfg, llvm in self.comp_instances if isinstance(self, Bundle) else []:
+        os.environ['EBROOTZ3'] = '/compat'
+        )" + edit);
+        return commands_in(site.explain(recipe, {"--hooks", "hooks.py"}), "configure");
+    };
+    CHECK_THAT(commands_with("pass"), has("-DLLVM_ENABLE_ZLIB=OFF") && has("-DLLVM_ENABLE_Z3_SOLVER=OFF"));
+    CHECK_THAT(commands_with("llvm.deps += ['zlib', 'z3']; cfg.update('configopts', '-DSITE=1')"),
+               has("-DLLVM_ENABLE_ZLIB=ON") && has("-DLLVM_Z3_INSTALL_DIR=/compat") && has("-DSITE=1"));
+}
+
+TEST_CASE("hooks compare the classes of easyblocks and toolchains, and ask what is filtered") {
+    const Site site;
+    const std::string recipe =
+        site.recipe("solver/1.0", "easyblock = 'CMakeMake'\ntoolchain = 'GCC/12.3.0'\nbuilddependencies = ['CMake/3']");
+    write_hooks_py(site, R"(
+from easybuild.easyblocks.generic.cmakemake import CMakeMake
+from easybuild.easyblocks.generic.configuremake import ConfigureMake
+from easybuild.framework.easyconfig.easyconfig import get_easyblock_class
+from easybuild.toolchains.gcccore import GCCcore
+from easybuild.toolchains.system import SystemToolchain
+from easybuild.tools.toolchain.utilities import search_toolchain
+def parse_hook(ec):
+    assert get_easyblock_class(ec.easyblock, name=ec.name) == CMakeMake and ConfigureMake in CMakeMake.__mro__
+    assert issubclass(get_easyblock_class(None, name='GROMACS'), CMakeMake) and not issubclass(ConfigureMake, CMakeMake)
+    assert get_easyblock_class(None, name='solver', error_on_missing_easyblock=False) is None
+    assert search_toolchain('system')[0] == SystemToolchain and search_toolchain('nothing')[0] is None
+    assert search_toolchain('foss')[0](version='2023a').mpi_family() == 'OpenMPI'
+    assert search_toolchain('GCC')[0].COMPILER_FAMILY == 'GCC' and search_toolchain('GCC')[0] == ec.toolchain.__class__
+    assert isinstance(ec.toolchain, GCCcore) and search_toolchain('foss')[0] not in ec.toolchain.__class__.__mro__
+    asked = [('CMake', '3'), ('a', '1.0'), ('a', '1.10'), ('a', '2'), ('b', '1'), ('b', '1.1'), ('c', '1')]
+    kept = [each for each in asked if not ec.dep_is_filtered(dict(zip(['name', 'version'], each)), ec.parse_filter_deps())]
+    ec.update('configopts', ','.join(map('/'.join, kept)))
+def pre_configure_hook(self):
+    assert type(self) is CMakeMake and not self.cfg.dependencies()
+    self.cfg.update('configopts', 'listed=' + self.cfg['builddependencies'][0]['name'])
+)");
+    CHECK_THAT(
+        commands_in(site.explain(recipe, {"--hooks=hooks.py", "--filter-deps=CMake,a=[1.0:2[,b=1"}), "configure"),
+        has(" a/2,b/1.1,c/1 ") && has("listed=CMake"));
+}
+
+TEST_CASE("a package that goes to EasyBuild gets each hook once") {
+    Site site;
+    // A stand-in for EasyBuild, which calls the hooks in its order and puts what they make into the install.
+    site.write("eb", R"(#!/usr/bin/env python3
+import os, runpy, sys, types
+options = dict(word.split('=', 1) for word in sys.argv[2:] if '=' in word)
+hooks, ec = runpy.run_path(options['--hooks']), {'SYSTEM': None}
+exec(open(sys.argv[1]).read(), ec)
+for name in 'start parse pre_build_and_install_loop pre_build post_build_and_install_loop end'.split():
+    arguments = {'start': [], 'end': [], 'parse': [ec], 'pre_build': [types.SimpleNamespace(cfg=ec)]}.get(name, [[]])
+    hooks.get(name + '_hook', lambda *arguments: None)(*arguments)
+for path in options['--installpath-software'] + '/odd/1/file', options['--installpath-modules'] + '/all/odd/1.lua':
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    open(path, 'w').write('-- ' + ' '.join([ec['configopts'], os.environ['LOADS'], os.environ['STARTS']]))
+)");
+    site.write("odd-1.eb",
+               "name = 'odd'\nversion = '1'\nhomepage = 'https://example.org'\ndescription = 'A test'\n"
+               "toolchain = SYSTEM\nconfigopts = 'recipe'\n");
+    site.write("rules.toml", "[[rule]]\nid = 'r'\nwhy = 'We need it'\nthen.append.configopts = 'rule'");
+    site.write("hooks.py", R"(
+import os
+CALLS = []
+os.environ['LOADS'] = os.getenv('LOADS', '') + 'load'
+def start_hook():
+    CALLS.append('start')
+    os.environ['STARTS'] = os.getenv('STARTS', '') + 'start'
+def parse_hook(ec):
+    CALLS.append('parse')
+    ec['configopts'] += ' parse-after-' + CALLS[0]
+def pre_build_and_install_loop_hook(all): CALLS.append('loop')
+def pre_build_hook(self):
+    CALLS.append('build')
+    self.cfg['configopts'] += ' build'
+def end_hook(): open(os.path.dirname(__file__) + '/calls.txt', 'a').write(' '.join(CALLS))
+)");
+    site.succeed({"install", "odd-1.eb", "--fallback-to-easybuild", "--easybuild-command=" + site.path("eb"),
+                  "--hooks=rules.toml,hooks.py"});
+    CHECK(read_file(site.installed("odd/1/file")) == "-- recipe rule parse-after-start build load start");
+    CHECK(noted(site) == "start parse loop build");
+}
+
 TEST_CASE("the hooks around a command see it and may replace it") {
     const Site site;
     write_hooks_py(site, R"(
@@ -254,7 +377,8 @@ TEST_CASE("a name that Blocksmith lacks is an error with its line, even if the h
              {"def pre_build_hook(self): self.instaldir", "self.instaldir"},
              {"def pre_build_hook(self): self.skip = True", "self.skip"},
              {"def pre_build_hook(self): self.cfg['dependencies'].append(('a', '1'))", "parse_hook"},
-             {"def pre_build_hook(self): self.cfg['exts_list'] = [('a', '1')]", "'exts_list' is settled"},
+             {"def pre_build_hook(self): self.cfg['exts_list'] = [('a', '1')]", "pre_fetch_hook can change it"},
+             {"def pre_build_hook(self): self.ext_instances.append(self)", "components or extensions"},
              {"def pre_build_hook(self): update_build_option('installpath', '/a')", "--installpath is settled"}}) {
         INFO(each[0]);
         write_hooks_py(site, each[0]);
@@ -298,6 +422,17 @@ TEST_CASE("an edited hooks file changes only the installs for which it does some
     CHECK(state_of(site, two) == "installed");
 }
 
+TEST_CASE("an edit of a file that the hooks import changes an install too") {
+    const Site site;
+    const std::string recipe = greeter(site);
+    write_hooks_py(site, "import sys\nsys.path.append(HERE)\nfrom common import *");
+    site.write("common.py", "def pre_build_hook(self): self.cfg.update('buildopts', 'V=1')");
+    site.succeed(with_hooks_py({"install", recipe}));
+    CHECK(state_of(site, recipe) == "installed");
+    site.write("common.py", "def pre_build_hook(self): self.cfg.update('buildopts', 'V=2')");
+    CHECK(state_of(site, recipe) == "changed");
+}
+
 TEST_CASE("a resumed build keeps the edits of hooks, and does not repeat their acts") {
     const Site site;
     const std::string recipe = greeter(site);
@@ -320,7 +455,7 @@ TEST_CASE("a site without Python hooks needs no Python") {
     const std::string recipe = greeter(site);
     site.succeed({"install", recipe});
     write_hooks_py(site, "");
-    CHECK_THAT(site.blocksmith(with_hooks_py({"plan", recipe})).errors, has("need Python 3.6") && has("/no/python"));
+    CHECK_THAT(site.blocksmith(with_hooks_py({"plan", recipe})).errors, has("needs Python 3.6") && has("/no/python"));
 }
 
 TEST_CASE("what a hook writes, and the secrets that it passes on, are not shown or kept") {

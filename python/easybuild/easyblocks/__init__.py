@@ -1,4 +1,4 @@
-"""Each easyblock's class, from any module below this one. It serves `isinstance`, and nothing else."""
+"""Each easyblock's class, from any module below this one. It serves comparisons such as `isinstance`."""
 
 import importlib.abc
 import importlib.machinery
@@ -6,22 +6,8 @@ import sys
 from types import ModuleType
 from typing import Any, Optional
 
-from blocksmith_bridge import call, engine
-from easybuild.framework.easyblock import Unit
-
-
-class _Named(type):
-    def __instancecheck__(cls, instance: Any) -> bool:
-        return isinstance(instance, Unit) and cls.__name__ in instance.easyblock_names()
-
-    def __getattr__(cls, name: str) -> Any:
-        call.no_attribute(cls.__name__, name, in_easybuild=not name.startswith("_"))
-
-    def __setattr__(cls, name: str, value: Any) -> None:
-        call.lacks(f"assignment to {cls.__name__}.{name}; write an easyblock that extends it")
-
-    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
-        call.lacks(f"{cls.__name__}()")
+from blocksmith_bridge import engine
+from easybuild.framework.easyblock import easyblock_class
 
 
 def obtain_config_guess(*arguments: Any, **keywords: Any) -> str:
@@ -32,9 +18,10 @@ class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name == "obtain_config_guess":
             return obtain_config_guess
-        if name[0].isupper() and engine.ask("is_easyblock", name=name):
-            return _Named(name, (), {})
-        raise AttributeError(name)
+        found = easyblock_class(name) if name[0].isupper() else None
+        if not found:
+            raise AttributeError(name)
+        return found
 
 
 class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):

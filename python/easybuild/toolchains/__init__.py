@@ -41,6 +41,15 @@ class Declared:
     SUBTOOLCHAIN: Any = None
     OPTIONAL = False
 
+    def __init__(self, version: str = "", **keywords: Any) -> None:
+        self.name, self.version = getattr(self, "NAME", None), version
+
+    def comp_family(self) -> Optional[str]:
+        return getattr(self, "COMPILER_FAMILY", None)
+
+    def mpi_family(self) -> Optional[str]:
+        return getattr(self, "MPI_FAMILY", None)
+
 
 @functools.lru_cache(maxsize=None)
 def catalog() -> Any:

@@ -130,8 +130,10 @@ Environment easybuild_environment(const Job& job, const Resources& resources) {
     environment.insert_or_assign("LMOD_CMD", lmod::find_lmod(resources.environment));
     environment[handover_mark] = job.package.module;
     environment[store::mark_variable] = store::process_mark();
-    if (const std::string hooks = bridge::hooks_file(job.settings); !hooks.empty())
+    if (const std::string hooks = bridge::hooks_file(job.settings); !hooks.empty()) {
         environment.insert_or_assign("_BLOCKSMITH_HOOKS", hooks);
+        environment.insert_or_assign("_BLOCKSMITH_HOOK_MEMORY", job.hook_memory);
+    }
     return environment;
 }
 

@@ -89,6 +89,7 @@ PackagePlan plan_steps(const Job& job, const Resources& resources, const Notify&
     plan.explanation.modulefile = builder.modulefile();
     plan.error = failure;
     plan.hook_digest = builder.hooks().digest();
+    plan.hooks_import = builder.hooks().imports();
     plan.hook_options = builder.hooks().early_options();
     return plan;
 }

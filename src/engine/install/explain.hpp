@@ -34,6 +34,7 @@ struct PackagePlan {
     Strings missing_easyblocks;        ///< also those that a generic one stands in for
     bool lacks_files = false;          ///< a source or patch has yet to be downloaded; only known before an install
     std::string hook_digest;           ///< of what the Python hooks of its steps would do
+    bool hooks_import = false;         ///< they use other files of the site
     bridge::Assignments hook_options;  ///< those that they change before the first step
     BLOCKSMITH_FIELDS(explanation, findings, error, missing_easyblocks, lacks_files, sparse(hook_digest))
 };

@@ -57,6 +57,7 @@ public:
     using Attempt::Attempt;
 
     std::string hook_digest;
+    bool hooks_import = false;
 
 private:
     void install() override {
@@ -70,6 +71,8 @@ private:
         selection_ = select_steps(job_);
         before_build_ = look_before_build(job_, layout_.place);
         before_build_.hook_digest = hook_digest;
+        // That their own file is the same then proves nothing, so each later plan asks them again.
+        if (hooks_import) before_build_.hooks_file_digest = "several files";
         is_first_install_ = selection_.mode == Mode::build && !path_exists(layout_.place.install_dir);
         const std::string left_by = selection_.mode == Mode::write_module ? build_to_take_up() : "";
         selection_.takes_up = !left_by.empty();
@@ -303,6 +306,7 @@ report::BuildResult install_package(const Job& job, const Resources& resources, 
     const Job hooked = with_hook_options(job, plan.hook_options, resources.installation);
     Installer installer(hooked, resources, notify);
     installer.hook_digest = plan.hook_digest;
+    installer.hooks_import = plan.hooks_import;
     return installer.run();
 }
 

@@ -69,7 +69,7 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
     record.inputs.easyblocks = builder.easyblock_lookups();
     record.inputs.hooks_file = before_build.hooks_file_digest;
     record.inputs.hooks = before_build.hook_digest;
-    if (!session.lacks_extensions) record.extensions = parts_of(recipe::extensions_of(parameters, package.templates));
+    if (!session.lacks_extensions) record.extensions = parts_of(builder.extensions());
     if (package.toolchain_module)
         record.dependencies.insert(record.dependencies.begin(), package.toolchain_module->module);
     return redacted(record, redactor);

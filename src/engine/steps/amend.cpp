@@ -8,6 +8,7 @@
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace blocksmith::engine {
 namespace {
@@ -91,6 +92,13 @@ void add_child(Unit& parent, UnitKind kind, const recipe::Child& child, const ac
         parent.session.transcript.report(Severity::error, "missing-easyblock", label + ": " + problem->message, place);
 }
 
+void amend_children(Runner& runner, Unit& unit) {
+    for (Unit& child : unit.children) {
+        amend(runner, child);
+        add_extensions(runner, child);
+    }
+}
+
 }  // namespace
 
 void amend(Runner& runner, Unit& unit) {
@@ -119,13 +127,20 @@ void amend(Runner& runner, Unit& unit) {
     if (!unit.parent) check_rounds(unit);
 
     std::size_t index = 0;
-    for (const recipe::Child& extension : recipe::extensions_of(unit.parameters, unit.templates))
-        add_child(unit, UnitKind::extension, extension, {}, index++);
-    index = 0;
     for (const auto& [kind, added] : children)
         add_child(unit, kind, {added->name, added->version, recipe::canonical_parameters(added->parameters)}, *added,
                   index++);
-    for (Unit& child : unit.children) amend(runner, child);
+    amend_children(runner, unit);
+}
+
+void add_extensions(Runner& runner, Unit& unit) {
+    if (!unit.is_usable) return;
+    std::list<Unit> others = std::exchange(unit.children, {});
+    std::size_t index = 0;
+    for (const recipe::Child& extension : recipe::extensions_of(unit.parameters, unit.templates))
+        add_child(unit, UnitKind::extension, extension, {}, index++);
+    amend_children(runner, unit);
+    unit.children.splice(unit.children.end(), others);
 }
 
 std::size_t iteration_count(const Unit& package) {

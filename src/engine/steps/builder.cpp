@@ -14,6 +14,7 @@
 #include "system/lists.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace blocksmith::engine {
 namespace {
@@ -126,7 +127,6 @@ Dict Builder::easyblock_lookups() const {
 void Builder::run() {
     if (!check()) return;
     try {
-        python().call(*package_, "pre_easyblock");
         run_steps();
     } catch (const Stop&) {
         has_stopped_ = true;
@@ -192,9 +192,8 @@ const Unit* Builder::unit_to_stop_in() {
 void Builder::run_steps() {
     for (Unit* unit : units()) unit->current_dir = session_.layout.work_dir;  // there is no build folder yet
     // An extension that is installed needs no source.
-    python().around(*package_, "fetch", [&] {
-        for (Unit* unit : selection_.mode == Mode::build ? units() : std::vector<Unit*>()) step(*unit, StepName::fetch);
-    });
+    for (Unit* unit : selection_.mode == Mode::build ? units() : std::vector<Unit*>()) step(*unit, StepName::fetch);
+    python().call(*package_, "post_fetch");
     if (selection_.installed) compare_sources(session_, *selection_.installed);
     runner_.stop_at_error();
     reach(StepName::fetch);
@@ -224,6 +223,19 @@ void Builder::reach(StepName step) {
     if (!awaited_ && selection_.stops_after(step)) throw Stop();
 }
 
+// They come before the extensions are known, since they may edit the list.
+void Builder::call_first_hooks() {
+    Unit& package = *package_;
+    python().leave_out(steps_without_hooks(session_, selection_));
+    if (python().process_id() == 0) return;
+    runner_.begin(package, StepName::amend);
+    runner_.stop_at_error();
+    const std::string start = std::exchange(package.current_dir, session_.layout.work_dir);
+    python().call(package, "pre_easyblock");
+    python().call(package, "pre_fetch");
+    package.current_dir = start;
+}
+
 bool Builder::check() {
     package_ = std::make_unique<Unit>(session_, session_.package.recipe.parameters);
     Unit& package = *package_;
@@ -240,6 +252,11 @@ bool Builder::check() {
     python().begin(package);
     settle_toolchain(package);
     amend(runner_, package);
+    if (package.is_usable) {
+        call_first_hooks();
+        extensions_ = recipe::extensions_of(package.parameters, package.templates);
+    }
+    add_extensions(runner_, package);
     for (Unit* unit : package.is_usable ? units() : std::vector<Unit*>()) {
         runner_.begin(*unit, StepName::check);
         settle_parallel(*unit);
@@ -255,7 +272,6 @@ bool Builder::check() {
     session_.lacks_extensions =
         selection_.mode == Mode::build && package.is_usable &&
         (selection_.skips_extensions || contains(package.parameter("skipsteps").texts(), "extensions"));
-    python().leave_out(steps_without_hooks(session_, selection_));
     check_os_dependencies(package);
     check_folders(session_);
     runner_.stop_at_error();

@@ -2,6 +2,7 @@
 
 #include "engine/steps/runner.hpp"
 #include "engine/steps/step_selection.hpp"
+#include "recipe/children.hpp"
 
 namespace blocksmith::engine {
 
@@ -36,10 +37,13 @@ public:
     Strings site_plugins() const;
     /// The names under which another easyblock would have been used, each with a version of the software.
     Dict easyblock_lookups() const;
+    /// Those of `exts_list`, as hooks have left it before the build.
+    const std::vector<recipe::Child>& extensions() const { return extensions_; }
     suites::Exclusions excluded_tests() { return runner_.testing().excluded(); }
 
 private:
     bool check();
+    void call_first_hooks();
     void run_steps();
     void reach(StepName step);
     const Unit* unit_to_stop_in();
@@ -69,6 +73,7 @@ private:
     const Unit* awaited_ = nullptr;  ///< the child of a bundle that the build must come to before it can stop
     std::set<const Unit*> fetched_;
     std::unique_ptr<Unit> package_;
+    std::vector<recipe::Child> extensions_;
     std::string modulefile_;
     std::string alias_;
 };

@@ -22,15 +22,26 @@ bool comes_before_modules(const std::string& hook) {
     return hook == "pre_prepare" || (hook != "post_easyblock" && contains(steps, hook.substr(hook.find('_') + 1)));
 }
 
-/// The plan, and the package's parts, are made of these.
-bool is_settled(const std::string& parameter, const std::string& hook) {
-    static const Strings always = split_words(
+bool comes_before_fetching(const std::string& hook) {
+    return hook == "pre_easyblock" || hook == "pre_fetch";
+}
+
+bool comes_after_module(const std::string& hook) {
+    static const Strings hooks = split_words("post_module *_permissions *_package *_testcases post_easyblock");
+    return matches_any(hooks, hook);
+}
+
+/// The last hook that could have changed the parameter; empty if this one can.
+std::string settled_after(const std::string& parameter, const std::string& hook) {
+    static const Strings planned = split_words(
         "name version versionprefix versionsuffix toolchain easyblock hidden modaltsoftname moduleclass multi_deps "
-        "dependencies builddependencies hiddendependencies exts_list exts_defaultclass exts_default_options "
-        "exts_classmap components default_component_specs default_easyblock buildininstalldir");
-    static const Strings once_fetched = {"sources", "source_urls", "patches", "checksums"};
-    return contains(always, parameter) ||
-           (contains(once_fetched, parameter) && hook != "pre_easyblock" && hook != "pre_fetch");
+        "dependencies builddependencies hiddendependencies components default_component_specs default_easyblock "
+        "buildininstalldir");
+    static const Strings fetched = split_words(
+        "sources source_urls patches checksums exts_list exts_defaultclass exts_default_options exts_classmap");
+    if (contains(planned, parameter)) return "parse";
+    const bool is_for_module = parameter == "exts_list" && hook == "pre_module";
+    return contains(fetched, parameter) && !comes_before_fetching(hook) && !is_for_module ? "pre_fetch" : "";
 }
 
 /// A hook sees the user's variables too, as under EasyBuild.
@@ -61,14 +72,28 @@ Environment hook_environment(const Unit& unit) {
 Strings change_parameters(Unit& unit, const Dict& given, const std::string& hook) {
     Strings did;
     for (const auto& [name, value] : recipe::canonical_parameters(given)) {
-        const bool is_jobs = name == recipe::core::maxparallel.name;
+        const bool is_jobs = stands_for_jobs(unit, name);
         const Value before = is_jobs ? Value(unit.parallel) : unit.unexpanded(name);
         if (before == value) continue;
-        if (is_settled(name, hook))
-            throw Error::failure(
-                fmt::format("'{}' is settled by the time of {}_hook; parse_hook can change it", name, hook));
+        if (const std::string last = settled_after(name, hook); !last.empty()) {
+            if (!comes_after_module(hook))
+                throw Error::failure(
+                    fmt::format("'{}' is settled by the time of {}_hook; {}_hook can change it", name, hook, last));
+            did.push_back("edit " + name + ", which nothing reads any more");
+            continue;
+        }
         append(did, bridge::describe_change(is_jobs ? "parallel" : name, before, value));
         is_jobs ? unit.set_parallel(static_cast<int>(value.integer_or(1))) : unit.set_parameter(name, value);
+    }
+    return did;
+}
+
+Strings assume_dependencies(Session& session, const std::map<std::string, bool>& changes) {
+    Strings did;
+    for (const auto& [name, is_added] : changes) {
+        if (!is_added) throw Error::failure("self.deps can only grow; parse_hook can drop the dependency " + name);
+        add_once(session.assumed_dependencies, name);
+        did.push_back("count " + name + " as a dependency");
     }
     return did;
 }
@@ -94,6 +119,7 @@ void PythonHooks::begin(Unit& package) {
     const Session& session = package.session;
     const auto answer = [&](const bridge::Query& query) { return answer_hook(package, query); };
     python_ = session.resources.python(session.job, !session.executor.stops_at_errors(), answer);
+    imports_ = python_ && python_->loading().imports;
     if (!python_ || !python_->has_build_hooks()) return python_.reset();
     python_->send(
         bridge::BeginPackage{absolute_path(session.package.recipe.file), session.package.edits.hook_attributes},
@@ -118,12 +144,13 @@ Value PythonHooks::send(Unit& unit, bridge::Call call) {
     Session& session = unit.session;
     const std::string hook = call.hook;
     const bool dry = call.dry = !session.executor.acts();
-    call.of_part = unit.parent != nullptr;
+    call.part = part_key(unit);
     call.environment = hook_environment(unit);
     call.directory = unit.current_dir;
     const bridge::Reply reply =
         python_->send(std::move(call), [&](const bridge::Query& query) { return answer_hook(unit, query); });
 
+    imports_ = imports_ || reply.imports;
     is_calling_ = true;
     if (!dry && !reply.log.empty()) session.executor.perform({action::Say{join(reply.log, "\n"), true}}, {});
     if (const std::string text(trim(reply.output)); !text.empty())
@@ -154,7 +181,12 @@ Value PythonHooks::send(Unit& unit, bridge::Call call) {
 void PythonHooks::apply(Unit& unit, const bridge::Edit& edit, const std::string& hook) {
     Unit& package = unit.parent ? *unit.parent : unit;
     Strings did = change_parameters(package, edit.parameters, hook);
-    append(did, change_parameters(unit, edit.part_parameters, hook));
+    for (const auto& [key, parameters] : edit.part_parameters) {
+        Unit& part = unit_of(unit, key);
+        for (const std::string& deed : change_parameters(part, parameters, hook))
+            did.push_back(&part == &unit ? deed : join_words({deed, "of the", part.label()}));
+    }
+    append(did, assume_dependencies(unit.session, edit.dependencies));
     append(did, change_options(unit, edit, hook));
     has_changed_ = has_changed_ || !did.empty();
     append(did, edit.acts);
@@ -187,7 +219,7 @@ Strings PythonHooks::change_options(Unit& unit, const bridge::Edit& edit, const 
         for (const SettingKey key : differences(unit.session.settings, changed)) {
             if (key->is(Trait::in_build)) {
                 (unit.parent ? *unit.parent : unit).set_setting(key, changed.value(key));
-            } else if ((hook == "pre_easyblock" || hook == "pre_fetch") && key->is(Trait::per_entry)) {
+            } else if (comes_before_fetching(hook) && key->is(Trait::per_entry)) {
                 early_options_.emplace_back(option, text);
             } else if (unit.session.step < StepName::module) {  // a later change only undoes an earlier one
                 throw Error::failure("--" + key->name + " is settled by the time of " + hook + "_hook");
@@ -210,6 +242,7 @@ void PythonHooks::change_variables(Unit& unit, const bridge::Edit& edit, const s
         const std::string earlier = value_of(hook_environment(unit), name), now = text.value_or("");
         deeds_ += join_words({hook, name, earlier.empty() ? now : replace_all(now, earlier, "$")}) + "\n";
         attribute(unit, hook, edit, (text ? "set $" : "unset $") + name);
+        session.set_by_hooks.insert_or_assign(name, now);
         if (text && comes_before_modules(hook)) {
             session.before_modules.insert_or_assign(name, *text);
         } else {

@@ -36,6 +36,8 @@ public:
     std::string digest() const;
     /// What the hooks before the first step want of settings that must be known before a build begins.
     const bridge::Assignments& early_options() const { return early_options_; }
+    /// Whether other files of the site have a part in that.
+    bool imports() const { return imports_; }
     /// 0 without one.
     int process_id() const { return python_ ? python_->process_id() : 0; }
 
@@ -50,6 +52,7 @@ private:
     std::shared_ptr<bridge::Interpreter> python_;
     bool is_calling_ = false;
     bool has_changed_ = false;
+    bool imports_ = false;
     Strings left_out_;
     std::string deeds_;
     bridge::Assignments early_options_;

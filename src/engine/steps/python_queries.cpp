@@ -6,6 +6,10 @@
 #include "recipe/parameters.hpp"
 #include "system/lists.hpp"
 
+#include <blocksmith/text.hpp>
+
+#include <algorithm>
+
 namespace blocksmith::engine {
 namespace {
 
@@ -16,18 +20,21 @@ struct EasyBlockFacts {
     std::size_t iter_idx = 0, iter_cnt = 1;
     Strings easyblocks;  ///< as EasyBuild names their classes
     Strings own_parameters;
-    bool is_extension = false;
+    std::size_t components = 0, extensions = 0;
     BLOCKSMITH_FIELDS(name, version, installdir, builddir, start_dir, install_subdir, installdir_mod, full_mod_name,
                       short_mod_name, mod_subdir, mod_filepath, iter_idx, iter_cnt, easyblocks, own_parameters,
-                      is_extension)
+                      components, extensions)
 };
 
 EasyBlockFacts easyblock_facts(Unit& unit) {
     const Session& session = unit.session;
     const resolve::Package& package = session.package;
+    const auto count = [&](UnitKind kind) {
+        return static_cast<std::size_t>(std::ranges::count(unit.children, kind, &Unit::kind));
+    };
     Strings classes;
     for (const plugins::Block* block : unit.chain.lineage()) {
-        classes.push_back(block->generic ? block->name : plugins::easybuild_class_name(block->name));
+        classes.push_back(bridge::class_name_of(*block));
         classes.insert(classes.end(), block->aliases.begin(), block->aliases.end());
     }
     return {unit.name,
@@ -45,12 +52,8 @@ EasyBlockFacts easyblock_facts(Unit& unit) {
             iteration_count(unit.parent ? *unit.parent : unit),
             std::move(classes),
             unit.own_names,
-            unit.kind == UnitKind::extension};
-}
-
-Value raw_value(const Unit& unit, const std::string& name) {
-    if (name == recipe::core::maxparallel.name) return unit.parallel;
-    return unit.unexpanded(name);
+            count(UnitKind::component),
+            count(UnitKind::extension)};
 }
 
 Strings parameter_names(const Unit& unit) {
@@ -86,13 +89,40 @@ Value answer_about_site(const Session& session, const bridge::Query& query) {
 
 }  // namespace
 
+std::string part_key(const Unit& unit) {
+    if (!unit.parent) return {};
+    int index = 0;
+    for (const Unit& child : unit.parent->children) {
+        if (&child == &unit) break;
+        if (child.kind == unit.kind) ++index;
+    }
+    return enum_name(unit.kind) + " " + std::to_string(index);
+}
+
+Unit& unit_of(Unit& any, const std::string& part) {
+    Unit& package = any.parent ? *any.parent : any;
+    if (part.empty()) return package;
+    const Strings words = split_words(part);
+    const auto kind = decode<UnitKind>(words.at(0));
+    int before = std::stoi(words.at(1));
+    for (Unit& child : package.children) {
+        if (child.kind == kind && before-- == 0) return child;
+    }
+    throw Error::failure(package.name + " has no " + part);
+}
+
+bool stands_for_jobs(const Unit& unit, const std::string& parameter) {
+    return parameter == recipe::core::maxparallel.name && unit.session.step != StepName::amend;
+}
+
 Value answer_hook(Unit& called_for, const bridge::Query& query) {
     using bridge::Ask;
-    Unit& asked = called_for.parent && !query.of_part ? *called_for.parent : called_for;
+    Unit& asked = unit_of(called_for, query.part);
     const Session& session = asked.session;
     switch (query.ask.value()) {
         case Ask::unit: return encode(easyblock_facts(asked));
-        case Ask::parameter: return raw_value(asked, query.name);
+        case Ask::parameter:
+            return stands_for_jobs(asked, query.name) ? Value(asked.parallel) : asked.unexpanded(query.name);
         case Ask::parameter_names: return parameter_names(asked);
         case Ask::expand: return recipe::expand(query.name, asked.templates);
         case Ask::template_: return asked.templates[query.name];

@@ -10,6 +10,22 @@
 #include <algorithm>
 
 namespace blocksmith::engine {
+namespace {
+
+/// Software that is known only by its variables.
+std::optional<Dependency> announced(const Session& session, const std::string& name) {
+    const std::string suffix = lmod::variable_suffix(name);
+    for (const Environment* variables : {&session.variables.base(), &session.set_by_hooks}) {
+        // Once the package's own module is loaded, it would find itself here.
+        const std::string root = value_of(*variables, "EBROOT" + suffix);
+        if (!root.empty() && root != session.install_dir)
+            return Dependency{name, value_of(*variables, "EBVERSION" + suffix), root};
+    }
+    if (!contains(session.assumed_dependencies, to_lower(name))) return {};
+    return Dependency{name, "", session.settings[setting::sysroot] + "/usr"};
+}
+
+}  // namespace
 
 std::string Session::root_of(const resolve::Dependency& dependency) const {
     const Environment& environment = variables.base();
@@ -54,6 +70,9 @@ std::vector<Dependency> Session::dependencies() const {
             if (!dependency.filtered) all.push_back(facts_of(dependency, group == &round().build_dependencies));
         }
     }
+    for (const std::string& name : assumed_dependencies) {
+        if (const auto found = announced(*this, name)) all.push_back(*found);
+    }
     return all;
 }
 
@@ -69,11 +88,7 @@ std::optional<Dependency> Session::dependency(const std::string& name) const {
                 return facts_of(dependency, group == &round().build_dependencies);
             }
         }
-        // Once the package's own module is loaded, it would find itself here.
-        const std::string suffix = lmod::variable_suffix(wanted);
-        const std::string root = value_of(variables.base(), "EBROOT" + suffix);
-        if (root.empty() || root == install_dir) continue;
-        return Dependency{wanted, value_of(variables.base(), "EBVERSION" + suffix), root};
+        if (auto found = announced(*this, wanted)) return found;
     }
     // Without its recipe or its module, a toolchain such as fosscuda still tells that there is a CUDA.
     if (name != "CUDA" || !package.components.empty() || toolchain.facts.families.cuda.empty()) return {};

@@ -30,7 +30,9 @@ struct Session {
     const std::string& install_dir = layout.place.install_dir;
     ThreadPools threads = decode<ThreadPools>(resources.data("threads.toml"));
     Variables variables;
-    Environment before_modules;  ///< what hooks add to `clean` when modules are loaded
+    Environment before_modules;    ///< what hooks add to `clean` when modules are loaded
+    Environment set_by_hooks;      ///< with $EBROOT..., they tell easyblocks of software that has no module
+    Strings assumed_dependencies;  ///< such software that they count as a dependency, in lower case
     toolchain::BuildEnvironment toolchain;
     std::size_t iteration = 0;
     StepName step = StepName::amend;

@@ -1,16 +1,19 @@
 import contextlib
+import operator
 import re
-from typing import Any, Dict, Iterator, List, Mapping, Set
+from typing import Any, Dict, Iterator, List, Mapping, Optional, Set
 
 from blocksmith_bridge import call, engine
 from blocksmith_bridge.parameters import Parameters
 from easybuild.base.fancylogger import Logger
+from easybuild.tools import LooseVersion
 from easybuild.tools.build_log import EasyBuildError
+from easybuild.tools.config import build_option
 from easybuild.tools.toolchain.toolchain import Toolchain
 
 _DEPENDENCIES = ("dependencies", "builddependencies")
-_LACKING = """all_dependencies copy count_files dep_is_filtered dump extend_params get_parsed_multi_deps iterate_options
-    iterating local_var_naming_check modules_tool parse parse_filter_deps parser rawtxt set_keys validate""".split()
+_LACKING = """all_dependencies copy count_files dump extend_params get_parsed_multi_deps iterate_options iterating
+    local_var_naming_check modules_tool parse parser rawtxt set_keys validate""".split()
 
 
 def get_toolchain_hierarchy(parent_toolchain: Dict[str, str]) -> List[Dict[str, str]]:
@@ -19,6 +22,28 @@ def get_toolchain_hierarchy(parent_toolchain: Dict[str, str]) -> List[Dict[str, 
         return list(engine.ask("hierarchy", recipe={"toolchain": parent_toolchain}))
     except engine.Refused as refusal:
         raise EasyBuildError("%s", refusal) from refusal
+
+
+def get_easyblock_class(
+    easyblock: Optional[str],
+    name: str = "",
+    error_on_failed_import: bool = True,
+    error_on_missing_easyblock: bool = True,
+) -> Optional[type]:
+    from easybuild.framework.easyblock import easyblock_class  # noqa: PLC0415, since that needs this file
+
+    found = easyblock_class(easyblock and easyblock.rpartition(".")[2], name or "")
+    if not found and (error_on_failed_import if easyblock else error_on_missing_easyblock):
+        raise EasyBuildError("there is no easyblock %s", easyblock or f"for {name}")
+    return found
+
+
+def _version_range(text: str) -> Dict[str, Any]:
+    """Of --filter-deps, which Blocksmith has checked: VERSION, or [LOW:HIGH] where a bracket may face outward."""
+    if ":" not in text:
+        text = f"[{text}:{text}]"
+    lower, upper = text[1:-1].split(":")
+    return {"lower": lower, "upper": upper, "excl_lower": text[0] == "]", "excl_upper": text[-1] == "["}
 
 
 class EasyConfig:
@@ -39,7 +64,8 @@ class EasyConfig:
 
     def get_ref(self, key: str) -> Any:
         if key in _DEPENDENCIES and self.parameters.is_resolved:
-            return _Settled(each for each in self.dependencies() if each["build_only"] == (key != "dependencies"))
+            found = self.parameters.ask("dependencies")
+            return Settled(each for each in found if each["build_only"] == (key != "dependencies"))
         try:
             return self.parameters.get(key)
         except engine.Refused as refusal:
@@ -53,7 +79,7 @@ class EasyConfig:
 
     def __setitem__(self, key: str, value: Any) -> None:
         if key in _DEPENDENCIES and self.parameters.is_resolved and value != self.get_ref(key):
-            _Settled().refuse()
+            Settled().refuse()
         try:
             self.parameters.set(key, value)
         except engine.Refused as refusal:
@@ -93,6 +119,13 @@ class EasyConfig:
             yield earlier
         finally:
             self.enable_templating = earlier
+
+    templating_enabled = property(lambda self: self.enable_templating)
+
+    @contextlib.contextmanager
+    def allow_unresolved_templates(self) -> Iterator[None]:
+        """Here a template without a value always stays as it is."""
+        yield
 
     def resolve_template(self, value: Any, **keywords: Any) -> Any:
         return self.parameters.expand(value)
@@ -142,11 +175,23 @@ class EasyConfig:
 
     def dependencies(self, build_only: bool = False, runtime_only: bool = False) -> List[Any]:
         if self.parameters.is_resolved:
-            found = self.parameters.ask("dependencies")
+            found = [each for each in self.parameters.ask("dependencies") if not each["filtered"]]
             return [each for each in found if not (runtime_only if each["build_only"] else build_only)]
-        return list([] if build_only else self["dependencies"]) + list(
-            [] if runtime_only else self["builddependencies"]
-        )
+        return [*([] if runtime_only else self["builddependencies"]), *([] if build_only else self["dependencies"])]
+
+    def parse_filter_deps(self) -> Dict[str, Any]:
+        specs = (spec.partition("=") for spec in build_option("filter_deps") or ())
+        return {name: _version_range(versions) if versions else {"always_filter": True} for name, _, versions in specs}
+
+    def dep_is_filtered(self, dep: Dict[str, Any], filter_deps_specs: Dict[str, Any]) -> bool:
+        spec = filter_deps_specs.get(dep["name"])
+        if not spec or spec.get("always_filter"):
+            return bool(spec)
+        for end, low, high in (("lower", spec["lower"], dep["version"]), ("upper", dep["version"], spec["upper"])):
+            is_inside = operator.lt if spec["excl_" + end] else operator.le
+            if spec[end] and not is_inside(LooseVersion(low), LooseVersion(high)):
+                return False
+        return True
 
     def builddependencies(self) -> List[Any]:
         return self.dependencies(build_only=True)
@@ -159,13 +204,17 @@ class EasyConfig:
         call.no_attribute("ec", name, in_easybuild=name in _LACKING)
 
 
-class _Settled(List[Any]):
+class Settled(List[Any]):
+    """A list that a build only shows."""
+
+    what = "dependencies"
+
     def refuse(self, *arguments: Any) -> Any:
-        call.lacks("way of changing dependencies during a build; change them in parse_hook")
+        call.lacks(f"way of changing {self.what} during a build; change them in parse_hook")
 
 
-for _method in "append extend insert remove pop clear __setitem__ __delitem__ __iadd__".split():
-    setattr(_Settled, _method, _Settled.refuse)
+for _method in "append extend insert remove pop clear sort reverse __setitem__ __delitem__ __iadd__".split():
+    setattr(Settled, _method, Settled.refuse)
 
 
 class _View(Dict[str, Any]):

@@ -1,3 +1,4 @@
+import functools
 from typing import Any, Dict, List, Optional
 
 from blocksmith_bridge import call
@@ -8,6 +9,26 @@ SYSTEM_TOOLCHAIN_NAME = "system"
 
 def is_system_toolchain(tc_name: str) -> bool:
     return tc_name in (SYSTEM_TOOLCHAIN_NAME, "dummy")
+
+
+class _StandsFor(type):
+    def __eq__(cls, other: Any) -> bool:
+        return other is cls or other is cls.__bases__[0]
+
+    def __hash__(cls) -> int:
+        return hash(cls.__bases__[0])
+
+
+@functools.lru_cache(maxsize=None)
+def _class_with_subtoolchains(name: str) -> type:
+    """In EasyBuild a toolchain's class derives from those below it, which is how hooks compare toolchains."""
+    from easybuild.toolchains import catalog, toolchain_class  # noqa: PLC0415, since few hooks need them
+
+    names = [name]
+    for each in names:
+        below = (choices[0] for choices in catalog()["definitions"][each]["subtoolchains"])
+        names += [other for other in below if other not in names and not is_system_toolchain(other)]
+    return _StandsFor(name, tuple(map(toolchain_class, names)), {})
 
 
 class Toolchain:
@@ -28,7 +49,7 @@ class Toolchain:
 
     @property
     def tcdeps(self) -> Optional[List[Dict[str, Any]]]:
-        return list(self._parameters.ask("toolchain")["components"]) or None
+        return [each for each in self._parameters.ask("toolchain")["components"] if not each["filtered"]] or None
 
     def _family(self, role: str) -> Optional[str]:
         family = self._parameters.ask("toolchain")["families"].get(role)
@@ -49,6 +70,7 @@ class Toolchain:
     COMPILER_FAMILY = property(comp_family)
     MPI_FAMILY = property(mpi_family)
     NAME = property(lambda self: self.name)
+    __class__ = property(lambda self: _class_with_subtoolchains(self.name))  # type: ignore[assignment]
 
     def is_system_toolchain(self) -> bool:
         return is_system_toolchain(self.name)
