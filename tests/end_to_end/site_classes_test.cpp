@@ -97,7 +97,7 @@ TEST_CASE("a site's hierarchy in Python is built, loaded, verified and removed")
     const Value plan = site.succeed({"plan", "--json", app}).json();
     CHECK(plan["modules"].items().size() == 7);
     for (const Value& module : plan["modules"].items()) CHECK(module["state"] == "installed");
-    CHECK_THAT(site.succeed({"eb", app, "--dry-run"}).all(), has("mpis/GCC-12.3 | ompi/4.1"));
+    CHECK_THAT(site.succeed({"eb", app, "--dry-run"}).all(), has("OpenMPI4 | app/1"));
     CHECK(site.succeed({"verify", "--json", "*/app/1"}).json()["modules"].items().at(0)["status"] == "passed");
     // No module opens its level.
     site.succeed({"install", "tuning-1.toml", "--sanity-check-only"});
