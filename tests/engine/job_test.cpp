@@ -30,7 +30,8 @@ TEST_CASE("what builds nothing works beside the folder of a build") {
     job.settings.assign(setting::module_only, "true", "test");
     CHECK(layout_of(job).build_dir == building.build_dir + ".check");
     CHECK(layout_of(job_in("/p", {{"buildininstalldir", true}})).build_dir == "/p/software/a/1");
-    CHECK_THAT(error_of([] { layout_of(job_in("/p", {{"moduleclass", "../x"}})); }).message, has("moduleclass"));
+    job.package.placement.link_directory = "../x";
+    CHECK_THAT(error_of([&] { layout_of(job); }).message, has("moduleclass"));
 }
 
 TEST_CASE("a build sees only the allowed variables, and those that are kept") {
