@@ -21,7 +21,7 @@ void adapt_to_sysroot(Step& step) {
         // POWER has a prefix for all its loaders. Others name each in full, perhaps on a continued line.
         const char* pattern = contains(text, "DYNAMIC_LINKER_PREFIX")
                                   ? R"((DYNAMIC_LINKER_PREFIX\s+")(?="))"
-                                  : R"((_DYNAMIC_LINKER(?:.|(?<=\\)\n)*?[":])(?=/lib))";
+                                  : R"(((?:_DYNAMIC_LINKER|\G(?!\A))(?:.|(?<=\\)\n)*?[":])(?=/lib))";
         if (step.matches(pattern, text)) step.edit(header, pattern, "\\1" + literal).because(why);
     }
     for (const char* subdir : {"lib", "lib64", "usr/lib", "usr/lib64"}) {

@@ -10,7 +10,7 @@ void patch(Step& step) {
     step.parent();
     const std::string sysroot = step.setting("sysroot").text_or();
     if (sysroot.empty()) return;
-    const std::string file = step.start_dir() + "/Modules/Platform/UnixPaths.cmake";
+    const char* file = "Modules/Platform/UnixPaths.cmake";
     const char* why = "this CMake must look for the system's files under --sysroot";
     step.edit(file, "APPEND CMAKE_SYSTEM_LIBRARY_PATH",
               "APPEND CMAKE_SYSTEM_LIBRARY_PATH /usr/lib64 /usr/lib /lib64 /lib")

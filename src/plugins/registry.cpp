@@ -26,6 +26,8 @@ Strings find_plugins(const Strings& places) {
     Strings plugins;
     for (const std::string& place : places) {
         const Strings files = files_at(place);
+        // Sites give EasyBuild such patterns for directories that their users may fill.
+        if (contains(place, "*") && place.ends_with(".py")) continue;
         if (files.empty()) throw Error::input("there is no plugin here; a plugin is a .so or a .cpp file", {place});
         for (const std::string& file : files) {
             if (file.ends_with(".py")) continue;

@@ -57,7 +57,8 @@ TEST_CASE("GCC and CMake and Python are edited to look in the sysroot") {
           "#define GLIBC_DYNAMIC_LINKER32 \\\n \"%{a:ROOT/lib/a.so;:ROOT/lib/b.so}\"\n"
           "#define DYNAMIC_LINKER_PREFIX \"ROOT\"\n");
     CHECK(after("CMake/3.26.3", "patch",
-                {{"Modules/Platform/UnixPaths.cmake", "  /usr/local /usr /\nlist(APPEND CMAKE_SYSTEM_LIBRARY_PATH\n"}},
+                {{"configure", ""},
+                 {"Modules/Platform/UnixPaths.cmake", "  /usr/local /usr /\nlist(APPEND CMAKE_SYSTEM_LIBRARY_PATH\n"}},
                 "cat Modules/*/*") ==
           "  ROOT/usr/local ROOT/usr ROOT/\n"
           "list(APPEND CMAKE_SYSTEM_LIBRARY_PATH ROOT/usr/lib64 ROOT/usr/lib ROOT/lib64 ROOT/lib\n");
@@ -91,7 +92,7 @@ TEST_CASE("a site's header and footer and search paths are in its modules") {
     const Site site;
     site.write("header.lua", "local greeting = 'hello'");
     site.write("footer.lua", "setenv('SAID', greeting) setenv('LAST', 'site')");
-    site.write("prefix/modules/all/Python/3.11.lua", "");
+    site.write("prefix/modules/all/Python/3.11.lua", "whatis('A stand-in')\n");
     const std::string recipe =
         site.recipe("a/1", bundle_running("mkdir -p include lib/python3.11/site-packages && touch include/a.h") +
                                "modluafooter = 'setenv(\"LAST\", \"recipe\")'\ndependencies = ['Python/3.11']");

@@ -120,9 +120,14 @@ TEST_CASE("easyblocks come from upstream's other repository") {
         return site.succeed(words).errors;
     };
     CHECK_THAT(said({"a-1.eb", "--include-easyblocks-from-commit", commit}), has("Bundle: a/1"));
-    CHECK_THAT(said({"a-1.eb", "--include-easyblocks-from-pr=5"}), !has("Bundle: a/1"));
+    CHECK_THAT(said({"a-1.eb", "--include-easyblocks-from-pr=5", "--include-easyblocks=none/*/*.py"}),
+               !has("Bundle: a/1"));
     // An easyblock for x is nothing for two entries to disagree on, as long as they do not share x.
     site.write("stack.yml",
                "easyconfigs:\n  - x-1.eb:\n      options:\n        include-easyblocks-from-pr: 5\n  - y-1.eb\n");
-    CHECK_THAT(said({"stack.yml"}), has("3 of 3 missing"));
+    CHECK_THAT(said({"stack.yml"}), has("3 of 3 missing") && !has("entries-disagree"));
+    site.write("generic.yml",
+               "easyconfigs:\n  - x-1.eb\n  - y-1.eb:\n      options:\n        include-easyblocks-from-commit: " +
+                   commit + "\n");
+    CHECK_THAT(said({"generic.yml"}), has("both need a/1, but differ in its Python easyblocks"));
 }

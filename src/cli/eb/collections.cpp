@@ -118,7 +118,10 @@ ExitStatus list_toolchains(const Invocation& invocation, const Options&) {
         Strings software;
         const toolchain::Definition* definition = definitions.find(name);
         for (const std::string& part : definition ? definition->parts : Strings()) {
-            for (const std::string& each : parts.get(part).software) add_once(software, each);
+            // Further names are other spellings of the same.
+            const toolchain::PartDefinition& found = parts.get(part);
+            const std::string& first = found.software.empty() ? part : found.software.front();
+            add_once(software, contains(found.software, found.family) ? found.family : first);
         }
         std::ranges::sort(software);
         lines.push_back(join({"\t", name, ": ", join(software, ", ")}, ""));

@@ -112,8 +112,9 @@ Revision fetch_easyblocks(const Invocation& invocation, const std::string& name,
         throw Error::input("--include-easyblocks-from-pr takes NUMBER or OWNER/NAME#NUMBER, not '" + name + "'");
     const std::string repo = mark == std::string::npos ? easyblocks_repo(invocation.settings) : name.substr(0, mark);
     Revision revision = fetch(invocation, repo, number, is_commit ? id : "");
-    if (forge::edited_easyblocks(revision, revision.head).empty())
-        throw Error::input((is_commit ? "commit " : "pull request ") + name + " edits no easyblock");
+    if (!forge::edited_easyblocks(revision, revision.head).empty()) return revision;
+    if (!is_commit) throw Error::input("pull request " + name + " edits no easyblock");
+    invocation.tell("warning: commit " + name + " edits no easyblock, so none is taken from it");
     return revision;
 }
 

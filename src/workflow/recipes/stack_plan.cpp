@@ -32,17 +32,25 @@ Strings compiled_hooks(const Settings& settings) {
     return files;
 }
 
-/// A Python easyblock for one piece of software concerns only that. Any other may be what this package's extends.
-bool easyblocks_differ_for(const resolve::Package& package, const Settings& left, const Settings& right) {
+constexpr const char* python_easyblocks = "its Python easyblocks";
+
+/// "--include-easyblocks", `python_easyblocks`, or nothing if only those of other software differ.
+std::string easyblock_difference(const resolve::Package& package, const Settings& left, const Settings& right) {
     Strings ours = left[setting::include_easyblocks], theirs = right[setting::include_easyblocks], others;
     std::ranges::sort(ours);
     std::ranges::sort(theirs);
     std::ranges::set_symmetric_difference(ours, theirs, std::back_inserter(others));
-    if (!std::ranges::all_of(others, [](const std::string& file) { return file.ends_with(".py"); })) return true;
+    const auto is_python = [](const std::string& file) { return file.ends_with(".py"); };
+    if (others.empty() || !std::ranges::all_of(others, is_python)) return "--include-easyblocks";
     const std::string own =
         recipe::core::easyblock(package.recipe.parameters).text_or(plugins::easybuild_class_name(package.name));
-    return std::ranges::any_of(plugins::python_easyblocks(others).keys(),
-                               [&](const std::string& name) { return name == own || !name.starts_with("EB_"); });
+    // A generic one may be what the package's own extends.
+    const auto may_build_it = [&](const std::string& file) {
+        const Strings classes = plugins::python_easyblocks({file}).keys();
+        const auto is_for_software = [](const std::string& name) { return name.starts_with("EB_"); };
+        return contains(classes, own) || std::ranges::none_of(classes, is_for_software);
+    };
+    return std::ranges::any_of(plugins::find_python_files(others), may_build_it) ? python_easyblocks : "";
 }
 
 /// What the other entry would build differently.
@@ -52,9 +60,11 @@ Strings disagreements(const resolve::Package& package, const Settings& chosen, c
     if (keys.empty()) return {};
     Strings names;
     for (const SettingKey key : keys) {
-        if (key == setting::include_easyblocks && !easyblocks_differ_for(package, chosen, other)) continue;
-        if (key->is(Trait::reaches_deps)) names.push_back("--" + key->name);
+        if (!key->is(Trait::reaches_deps)) continue;
+        names.push_back(key == setting::include_easyblocks ? easyblock_difference(package, chosen, other)
+                                                           : "--" + key->name);
     }
+    std::erase(names, "");
     if (compiled_hooks(chosen) != compiled_hooks(other)) names.emplace_back("--hooks");
 
     const std::string file = others_resolver.finder().find(package.name, base_name(package.install_subdir));
@@ -110,7 +120,9 @@ Findings find_disagreements(const plan::Plan& plan, const Stack& stack, const Re
         const std::string message = fmt::format(
             "{} and {} both need {}, but differ in {}. To choose, give a shared dependency an entry of its own",
             words_for(winner), words_for(loser), join(shared, ", "), std::get<2>(key));
-        Finding finding{Severity::error, "entries-disagree", message, loser.position};
+        // Easystacks name a newer easyblock for the one entry that needs it, and count on the first entry's winning.
+        const Severity severity = std::get<2>(key) == python_easyblocks ? Severity::warning : Severity::error;
+        Finding finding{severity, "entries-disagree", message, loser.position};
         for (const Stack::Entry* entry : {&winner, &loser})
             finding = with_waivers(finding, stack.invocations[entry->invocation].settings[setting::waive]);
         findings.push_back(std::move(finding));
