@@ -48,7 +48,8 @@ for step in '''build_and_install_loop easyblock fetch ready extract patch prepar
                extensions postiter postproc sanitycheck cleanup module permissions package testcases'''.split():
     add('pre_' + step), add('post_' + step)
 )");
-    site.succeed(with_hooks_py({"install", greeter(site)}));
+    site.write("case.sh", "#!/bin/sh\n");
+    site.succeed(with_hooks_py({"install", greeter(site, "hello", "tests = ['case.sh']\n")}));
     std::string expected = "start parse pre_build_and_install_loop pre_easyblock";
     for (const std::string& step : split_words("fetch ready extract patch prepare configure build test install "
                                                "extensions postiter postproc"))
@@ -58,6 +59,10 @@ for step in '''build_and_install_loop easyblock fetch ready extract patch prepar
         "pre_permissions post_permissions pre_package post_package pre_testcases post_testcases post_easyblock "
         "post_build_and_install_loop end";
     CHECK(noted(site) == expected);
+
+    site.write("calls.txt", "");
+    site.succeed(with_hooks_py({"install", greeter(site, "untested")}));
+    CHECK(noted(site) == replace_all(expected, " pre_testcases post_testcases", ""));
 }
 
 TEST_CASE("parse_hook edits dependencies before they are resolved, and each edit has its function") {

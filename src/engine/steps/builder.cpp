@@ -47,6 +47,8 @@ Strings steps_without_hooks(const Session& session, const StepSelection& selecti
     std::erase_if(steps,
                   [](const std::string& step) { return step == "fetch" || step == "ready" || step == "prepare"; });
     if (selection.skips_extensions) steps.emplace_back("extensions");
+    if (!recipe::core::tests(session.package.recipe.parameters).truthy() || !selection.why_no_test_cases.empty())
+        steps.emplace_back("testcases");
     if (!selection.builds()) append(steps, split_words("extensions cleanup permissions package testcases"));
     if (selection.mode == Mode::check_install) append(steps, split_words("ready prepare postiter module"));
     // The hook that asks for a module alone expects to have run.
