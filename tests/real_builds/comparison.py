@@ -22,7 +22,7 @@ def rpath_of(file):
     return " ".join(re.findall(r"Library (r(?:un)?path: \[.*\])", debian.output_of("readelf", "-d", file)))
 
 
-def facts_of_files(root):
+def facts_of_files(root, same_content):
     facts = {}
     for directory, subdirectories, files in os.walk(root):
         if directory == str(root):
@@ -35,6 +35,8 @@ def facts_of_files(root):
             facts[f"file {name}"] = stat.filemode(path.stat().st_mode)
             if path.is_file():
                 facts[f"rpath {name}"] = rpath_of(path)
+                if any(fnmatchcase(str(name), pattern) for pattern in same_content):
+                    facts |= {f"content {name}:{n}": line for n, line in enumerate(path.read_text().split("\n"), 1)}
     return facts
 
 
@@ -76,8 +78,9 @@ def compare(space, recipe, options):
         if not build_with_easybuild(space, recipe, options, directory):
             return [f"EasyBuild failed; see {directory / 'log'}"], []
     space.shell(f"module load {recipe.module}\nenv -0 >ours", directory).check_returncode()
-    ours = facts_of_files(space.tree / "software" / recipe.module) | facts_of_environment(directory / "ours")
-    theirs = facts_of_files(directory / "software" / recipe.module.partition("/")[2])
+    ours = facts_of_files(space.tree / "software" / recipe.module, space.set.same_content)
+    ours |= facts_of_environment(directory / "ours")
+    theirs = facts_of_files(directory / "software" / recipe.module.partition("/")[2], space.set.same_content)
     theirs |= facts_of_environment(directory / "theirs")
 
     documented = sets.read_toml(sets.HERE / "differences.toml") | recipe.build.differences

@@ -46,6 +46,8 @@ class BuildSet:
     summary: str
     needs: list = field(default_factory=list)
     packages: list = field(default_factory=list)
+    hooks: str = ""
+    same_content: list = field(default_factory=list)
     stand_ins: dict = field(default_factory=dict)
     build: dict = field(default_factory=dict)
 

@@ -64,6 +64,7 @@ class Workspace:
             f"--robot-paths={own}:{self.call.collection}",
             f"--parallel={self.call.jobs}",
             "--default-opt-level=noopt",
+            *([f"--hooks={sets.HERE / self.set.hooks}"] if self.set.hooks else []),
         ]
 
     def blocksmith(self, *arguments):
