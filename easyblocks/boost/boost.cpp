@@ -12,7 +12,8 @@ bool is_tagged(Context& context) {
 
 Decision toolset(Context& context) {
     if (context.flag("toolset")) return {context.text("toolset"), "the recipe's toolset", ""};
-    const Dict toolsets{{"GCC", "gcc"}, {"SYSTEM", "gcc"}, {"LLVM", "clang"}, {"Intel", "intel-linux"}};
+    const Dict toolsets{
+        {"GCC", "gcc"}, {"SYSTEM", "gcc"}, {"LLVM", "clang"}, {"ROCm", "clang"}, {"Intel", "intel-linux"}};
     const std::string family = context.toolchain().families.compiler;
     if (!toolsets.contains(family)) context.error("unknown-compiler", "set toolset for " + family, "toolchain");
     return {toolsets[family].text_or(), "the toolchain's compilers are " + family, ""};

@@ -24,7 +24,7 @@ Decision platform(Context& context) {
     const std::string& known = context.toolchain().families.compiler;
     const std::string family = known.empty() ? "GCC" : known;
     if (family == "Intel") return {"linux-icc-64", "the compiler is Intel's"};
-    if (family == "LLVM" || family == "ClangGCC") return {"linux-clang", "the compiler is Clang"};
+    if (family == "LLVM" || family == "ROCm" || family == "ClangGCC") return {"linux-clang", "the compiler is Clang"};
     if (family != "GCC" && family != "SYSTEM") {
         context.error("unknown-compiler", "Qt has no platform for the compiler " + family + "; name one with platform",
                       "toolchain");

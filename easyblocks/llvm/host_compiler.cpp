@@ -65,7 +65,7 @@ void point_to_gcc(Step& step, const std::string& prefix) {
 }
 
 void link_with_rpath(Step& step) {
-    if (!is_on(step, "clang") || !step.setting("rpath").truthy() || !step.toolchain().options.rpath) return;
+    if (!step.setting("rpath").truthy() || !step.toolchain().options.rpath) return;
     const std::string prefix = step.install_dir(), runtimes = runtime_folder(step);
     // $ORIGIN comes first, so that a stage never loads the libraries of an earlier install.
     Strings folders = step.setting("rpath-override-dirs").texts();

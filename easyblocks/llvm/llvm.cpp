@@ -90,7 +90,7 @@ void configure_stage(Step& step, const Stage& stage) {
 void configure(Step& step) {
     const std::vector<Stage> stages = llvm::stages_of(step);
     if (stages.back().has("tests")) prepare_tests(step, stages.back());
-    llvm::link_with_rpath(step);
+    if (llvm::is_on(step, "clang")) llvm::link_with_rpath(step);
     configure_stage(step, stages.front());
 }
 

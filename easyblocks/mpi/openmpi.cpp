@@ -1,9 +1,7 @@
+#include "ring.hpp"
 #include "transports.hpp"
 
-#include <blocksmith/mpi.hpp>
 #include <blocksmith/plugin.hpp>
-
-#include <algorithm>
 
 using namespace blocksmith;
 
@@ -114,22 +112,6 @@ void sanitycheck(Step& step) {
     }
 }
 
-// One process alone takes another path through the runtime.
-void probes(Step& step) {
-    const int ranks = std::min(step.parallel(), 8);
-    const std::string script = shell_quote(join_path(step.unit().data_dir, "scripts/mpi-ring"));
-    std::string launcher = step.setting("mpi-cmd-template").text_or();
-    if (launcher.empty()) launcher = "mpirun -n %(nr_ranks)s %(cmd)s";
-    for (const int count : ranks > 1 ? std::vector<int>{1, ranks} : std::vector<int>{1}) {
-        const std::string number = std::to_string(count);
-        const std::string launch = replace_all(replace_all(launcher, "%(nr_ranks)s", number), "%(cmd)s", "./ring");
-        with_mpi_ranks(
-            step, step.probe(count > 1 ? "MPI ring" : "MPI alone", join_words({script, number, shell_quote(launch)})),
-            count)
-            .because("programs in C and Fortran are compiled and pass a message round");
-    }
-}
-
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
@@ -143,5 +125,5 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("configure", configure)
         .step("test", test)
         .step("sanitycheck", sanitycheck)
-        .step("probes", probes);
+        .step("probes", mpi::probe_ring);
 }

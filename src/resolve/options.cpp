@@ -56,6 +56,7 @@ Options options_from(const Settings& settings, const Installation& installation,
     options.read = recipe::local_read_options(arch.empty() ? this_arch() : arch);
     options.templates.arch = options.read.arch;
     options.templates.cuda_compute_capabilities = settings[setting::cuda_compute_capabilities];
+    options.templates.amdgcn_capabilities = settings[setting::amdgcn_capabilities];
     options.templates.sysroot = settings[setting::sysroot];
     options.templates.software_commit = settings[setting::software_commit];
     options.templates.rpath = settings[setting::rpath];

@@ -119,6 +119,7 @@ private:
         recipe::TemplateContext context = options_.templates;
         if (Strings own = capabilities_by_rule(package_); !own.empty())
             context.cuda_compute_capabilities = std::move(own);
+        if (package_.edits.replaces_capabilities) context.amdgcn_capabilities.clear();  // the recipe has them now
         for (const recipe::Dependencies* list : {&run, &build}) {
             for (const recipe::Dependency& item : *list) {
                 const Dependency external = item.external ? external_dependency(item.name) : Dependency();

@@ -150,11 +150,13 @@ public:
 private:
     /// The setting wins over a recipe's list, and a rule over both.
     void start_from_setting(resolve::Edits& edits) {
-        const char* name = "cuda_compute_capabilities";
-        const Strings given = settings_[setting::cuda_compute_capabilities];
-        if (given.empty() || edits.replaces_capabilities) return;
-        if (std::ranges::count(rule_.then.edits, name, &ParameterEdit::parameter) == 0) return;
-        parameters_.set(name, given);
+        const Dict lists{{"cuda_compute_capabilities", settings_[setting::cuda_compute_capabilities]},
+                         {"amdgcn_capabilities", settings_[setting::amdgcn_capabilities]}};
+        const auto is_of_setting = [&](const ParameterEdit& edit) { return lists[edit.parameter].truthy(); };
+        if (edits.replaces_capabilities || std::ranges::none_of(rule_.then.edits, is_of_setting)) return;
+        for (const auto& [name, given] : lists) {
+            if (given.truthy()) parameters_.set(name, given);
+        }
         edits.replaces_capabilities = true;
     }
 

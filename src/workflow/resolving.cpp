@@ -124,6 +124,10 @@ engine::Job job_for(const resolve::Package& package, const Invocation& invocatio
     job.hook_memory = hook_memory_file(invocation);
     if (const Strings own = resolve::capabilities_by_rule(package); !own.empty())
         job.settings.assign_items(setting::cuda_compute_capabilities, own, "rules");
+    if (package.edits.replaces_capabilities && !job.settings[setting::amdgcn_capabilities].empty()) {
+        job.settings.assign_items(setting::amdgcn_capabilities,
+                                  recipe::core::amdgcn_capabilities(package.recipe.parameters).texts(), "rules");
+    }
     return job;
 }
 

@@ -158,7 +158,7 @@ lmod::Module describe_module(Unit& package, const Actions& actions) {
             module.help.push_back({help.title, help.text});
         },
         [&](const action::ModuleMessage& message) { module.load_messages.push_back(message.text); },
-        [&](const action::ModuleLua& lua) { module.lua.push_back(lua.text); },
+        [&](const action::ModuleLua& lua) { add_once(module.lua, lua.text); },
         [&](const action::ModuleThreadLimits& limits) {
             thread_limit = limits.threads.value_or(thread_limit.value_or(0));
         },

@@ -162,8 +162,10 @@ void Unit::set_parallel(int jobs) {
 void Unit::set_setting(SettingKey key, const Value& value) {
     session.settings.set(key, value);
     if (key == setting::parallel && value.truthy()) set_parallel(static_cast<int>(value.as_integer()));
-    if (key != setting::cuda_compute_capabilities) return;
-    extra_templates.update(gpu_templates({.cuda_compute_capabilities = value.texts()}));
+    if (key == setting::cuda_compute_capabilities)
+        extra_templates.update(gpu_templates({.cuda_compute_capabilities = value.texts()}));
+    if (key == setting::amdgcn_capabilities)
+        extra_templates.update(gpu_templates({.amdgcn_capabilities = value.texts()}));
     refresh_templates();
 }
 
@@ -185,9 +187,10 @@ Value Unit::expand(const Value& value, std::string_view parameter) const {
         const bool is_early = session.step == StepName::amend || session.step == StepName::check;
         if (is_early && contains(recipe::build_time_template_names(), missing)) continue;
         const bool exists = contains(recipe::known_template_names(), missing);
-        const std::string hint = missing.starts_with("cuda_") && exists ? "give --cuda-compute-capabilities or --host"
-                                 : exists                               ? ""
-                                          : did_you_mean(missing, recipe::known_template_names());
+        const std::string hint = !exists                        ? did_you_mean(missing, recipe::known_template_names())
+                                 : missing.starts_with("cuda_") ? "give --cuda-compute-capabilities or --host"
+                                 : missing.starts_with("amdgcn_") ? "give --amdgcn-capabilities or --host"
+                                                                  : "";
         error("unknown-template",
               "the template %(" + missing + ")s " + (exists ? "has no value here" : "does not exist") +
                   (hint.empty() ? "" : "; " + hint),
