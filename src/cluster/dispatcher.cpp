@@ -14,7 +14,7 @@ namespace {
 // A job's tag is blocksmith:WORK:INPUTS_TERMS:STEM:TOKEN. Its start finds the same work, whoever has queued it.
 
 std::string work_prefix(const Work& work) {
-    return std::string(tag_prefix) + sha256_of_text(work.place + "\n" + work.task.name).substr(0, 16) + ":";
+    return std::string(tag_prefix) + sha256_of_text(work.place + "\n" + work.task.title()).substr(0, 16) + ":";
 }
 
 std::string inputs_prefix(const Work& work) {
@@ -88,7 +88,16 @@ std::size_t Dispatcher::add(Work work) {
     const bool can_succeed = std::ranges::all_of(work.task.needs, [&](std::size_t need) {
         return submission_.tasks[need].was_queued || is_file(submission_.tasks[need].module_file);
     });
-    if (can_succeed) take_over(work, terms_prefix(work));
+    std::vector<Work> stages = std::exchange(work.stages, {});
+    // A job that is queued has its stages ahead of it, or behind it.
+    if ((can_succeed && take_over(work, terms_prefix(work))) || stages.empty()) return append(std::move(work));
+    stages.front().task.needs = work.task.needs;
+    const std::size_t build = append(std::move(stages.front()));
+    work.task.needs = {build};
+    for (std::size_t part = 1; part < stages.size(); ++part) {
+        stages[part].task.needs = {build};
+        work.task.needs.push_back(append(std::move(stages[part])));
+    }
     return append(std::move(work));
 }
 
@@ -149,8 +158,8 @@ std::optional<Holdup> Dispatcher::submit_rest() {
             const Task& needed = submission_.tasks[need];
             if (needed.ended || needed.cluster == task.cluster) continue;
             // Slurm would take its id for that of a job on the same cluster.
-            return Holdup{task.name + " needs " + needed.name + ", which is queued on the cluster " + needed.cluster,
-                          true};
+            return Holdup{
+                task.title() + " needs " + needed.title() + ", which is queued on the cluster " + needed.cluster, true};
         }
         const Strings before = jobs_before(task);
         const Submitted answer = submit(index);

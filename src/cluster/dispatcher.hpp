@@ -17,6 +17,8 @@ struct Work {
     Strings resources;      ///< for sbatch
     std::string program;    ///< shell words
     Environment environment;
+    /// The jobs that come before this one, if it is not done in one: the build, and then the parts of its tests.
+    std::vector<Work> stages;
 };
 
 /// Why some jobs are not submitted.
@@ -35,7 +37,7 @@ public:
 
     /// The id of a queued job that builds the same recipe on other terms, or nothing. It would come first.
     std::string rival_of(const Work& work);
-    /// Adds a task, and returns its index. It takes over a queued job that does the same.
+    /// Adds a task, after those of its stages, and returns its index. It takes over a queued job that does the same.
     std::size_t add(Work work);
     /// The same for what is installed: only if a job is about to replace it.
     std::optional<std::size_t> add_if_queued(Work work);

@@ -20,9 +20,21 @@ BuildResult stand_in_for(const Task& task, const TaskStatus& status) {
     if (status.outcome == Outcome::failed) {
         build.status = Status::failed;
         build.step = "job";
+        if (!task.stage.empty()) build.why = task.stage + ": " + build.why;
         build.error = Error::failure(std::exchange(build.why, ""));
     }
     return build;
+}
+
+/// The task that says how a package has fared: its last, unless that never ran because a stage of it was lost.
+std::size_t telling_task(const Submission& submission, const TaskStatuses& statuses, std::size_t index) {
+    if (statuses[index].outcome != Outcome::skipped) return index;
+    const Task& task = submission.tasks[index];
+    for (const std::size_t need : task.needs) {
+        const bool is_stage = !submission.tasks[need].stage.empty();
+        if (is_stage && statuses[need].is_lost() && statuses[need].outcome != Outcome::skipped) return need;
+    }
+    return index;
 }
 
 Report gather(const Submission& submission, const TaskStatuses& statuses, const std::string& type,
@@ -30,10 +42,14 @@ Report gather(const Submission& submission, const TaskStatuses& statuses, const 
     Report whole{planned.host};
     std::vector<BuildResult> builds;
     Strings nodes;
-    for (std::size_t index = 0; index < statuses.size(); ++index) {
+    for (std::size_t last = 0; last < statuses.size(); ++last) {
+        if (submission.tasks[last].node_type != type) continue;
+        const std::string& node = statuses[last].node;
+        if (!node.empty() && !contains(nodes, node)) nodes.push_back(node);
+        if (!submission.tasks[last].stage.empty()) continue;
+        const std::size_t index = telling_task(submission, statuses, last);
         const Task& task = submission.tasks[index];
         const TaskStatus& status = statuses[index];
-        if (task.node_type != type) continue;
         const std::string file = submission.file_of(task, "report.json");
         if (!is_file(file) || status.outcome == Outcome::cancelled) {
             builds.push_back(stand_in_for(task, status));
@@ -45,7 +61,6 @@ Report gather(const Submission& submission, const TaskStatuses& statuses, const 
                 build.error->context.push_back("job " + task.job + ": " + status.why);
             builds.push_back(std::move(build));
         }
-        if (!status.node.empty() && !contains(nodes, status.node)) nodes.push_back(status.node);
         if (part.time >= whole.time) whole = std::move(part);
     }
     for (const std::string& module : planned.installed)

@@ -16,10 +16,16 @@ namespace blocksmith::cluster {
 namespace {
 
 /// The keys that are short for a setting.
-constexpr std::pair<const char*, SettingKey> shorthands[] = {
-    {"prefix", setting::prefix},   {"partition", setting::job_partition},   {"constraint", setting::job_constraint},
-    {"cores", setting::job_cores}, {"walltime", setting::job_max_walltime}, {"memory", setting::job_memory},
-    {"gpus", setting::job_gpus},   {"sbatch", setting::job_sbatch_arg},     {"command", setting::job_command}};
+constexpr std::pair<const char*, SettingKey> shorthands[] = {{"prefix", setting::prefix},
+                                                             {"partition", setting::job_partition},
+                                                             {"constraint", setting::job_constraint},
+                                                             {"cores", setting::job_cores},
+                                                             {"walltime", setting::job_max_walltime},
+                                                             {"memory", setting::job_memory},
+                                                             {"gpus", setting::job_gpus},
+                                                             {"sbatch", setting::job_sbatch_arg},
+                                                             {"command", setting::job_command},
+                                                             {"build_on", setting::job_build_on}};
 
 std::string beside(const Field& field, const std::string& path) {
     return path.starts_with("~") ? path : join_path(parent_path(absolute_path(field.position().file)), path);
@@ -98,6 +104,24 @@ std::vector<NodeType> node_types_of(const Settings& settings) {
     }
     std::erase_if(types, [&](const NodeType& type) { return !wanted.empty() && !contains(wanted, type.name); });
     return types;
+}
+
+NodeType node_type_named(const std::string& name, Settings settings) {
+    if (!settings.has(setting::job_node_types))
+        throw Error::input("--job-build-on names a node type, so it needs --job-node-types");
+    settings.assign_items(setting::job_on, {name}, "build_on");
+    return node_types_of(settings).front();
+}
+
+Settings with_resources_of(const Settings& other, Settings settings) {
+    using namespace setting;
+    for (const SettingKey key : std::initializer_list<SettingKey>{job_cores, job_max_walltime, job_memory, parallel}) {
+        if (!plan::is_from_entry(settings, key->name)) settings.set(key, other.value(key));
+    }
+    for (const SettingKey key :
+         std::initializer_list<SettingKey>{job_partition, job_constraint, job_gpus, job_sbatch_arg, job_command})
+        settings.set(key, other.value(key));
+    return settings;
 }
 
 Settings settings_on(const NodeType& type, Settings settings) {

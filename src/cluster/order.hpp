@@ -13,8 +13,11 @@ struct InstallOrder {
     std::string recipe;
     Digests files;
     Digests applied_rules;
-    Strings needs;  ///< modules
-    BLOCKSMITH_FIELDS(required(module), required(recipe), files, applied_rules, needs)
+    Strings needs;               ///< modules
+    bool follows_build = false;  ///< an earlier job has built it
+    bool is_stage = false;       ///< a later job will install it
+    BLOCKSMITH_FIELDS(required(module), required(recipe), files, applied_rules, needs, sparse(follows_build),
+                      sparse(is_stage))
 };
 
 struct TestOptions {

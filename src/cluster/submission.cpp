@@ -25,7 +25,7 @@ struct Header {
 
 std::string Task::job_name() const {
     static const Pattern odd("[^A-Za-z0-9._+-]");
-    return odd.replace_all(name.substr(0, 150), "-") + (node_type.empty() ? "" : "@" + node_type);
+    return odd.replace_all(join_words({name.substr(0, 150), stage}), "-") + (node_type.empty() ? "" : "@" + node_type);
 }
 
 void read_stored(const std::string& path, const std::function<void(const Value&)>& parse) {

@@ -49,9 +49,12 @@ struct Task : JobRecord {
     std::string comment;             ///< its tag: see tag_prefix
     std::string stem;         ///< "SUBMISSION/N", of its files; an earlier submission's if that has queued the work
     bool was_queued = false;  ///< by another submission, perhaps another user's
+    std::string stage;        ///< "build" or "tests 2/3" for a job that a later one of the same name completes
     BLOCKSMITH_FIELDS(required(name), node_type, recipe, module_file, needs, required(comment), required(stem),
-                      was_queued, cluster, job)
+                      was_queued, cluster, job, sparse(stage))
 
+    /// With its stage.
+    std::string title() const { return stage.empty() ? name : name + " (" + stage + ")"; }
     /// For Slurm's lists, and for a file.
     std::string job_name() const;
 };

@@ -44,7 +44,7 @@ TaskStatus status_of(const Submission& submission, const Task& task, const TaskS
         const TaskStatus& needed = earlier[need];
         if (needed.outcome == Outcome::skipped) return {Outcome::skipped, needed.why};
         if (!needed.is_lost() || (is_cancelled && needed.outcome == Outcome::cancelled)) continue;
-        return {Outcome::skipped, "it needs " + submission.tasks[need].name + ", which " +
+        return {Outcome::skipped, "it needs " + submission.tasks[need].title() + ", which " +
                                       (needed.outcome == Outcome::failed ? "failed" : "was cancelled")};
     }
     return is_cancelled && (task.job.empty() || task.state == JobState::forgotten) ? TaskStatus{Outcome::cancelled}

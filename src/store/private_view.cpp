@@ -120,6 +120,11 @@ void PrivateView::shield(const std::string& folder, const std::string& copy) {
     shielded_ = folder;
 }
 
+void PrivateView::show(const std::string& directory) const {
+    make_directories(install_dir_);
+    bind_mount(directory, install_dir_, MS_REC);
+}
+
 void PrivateView::leave() {
     if (!shielded_.empty() && umount2(shielded_.c_str(), MNT_DETACH) != 0)
         throw Error::from_errno("unmount " + shielded_, errno);

@@ -18,6 +18,8 @@ public:
     std::string enter();
     /// Once entered: also shows a copy of `folder`, made at `copy`, in its place. What is written to it is not kept.
     void shield(const std::string& folder, const std::string& copy);
+    /// Once entered: shows `directory` itself as the install.
+    void show(const std::string& directory) const;
     /// Afterwards `staging` has only what the build made or changed, and empty folders.
     void leave();
     bool is_entered() const { return is_entered_; }

@@ -103,7 +103,7 @@ public:
         const bool lists_exclusions = !policy_.exclusions.empty() && !can_.excludes_unlisted;
         if (lists_exclusions || is_part() || (can_.needs_listing && (has_results || watched_seconds() > 0)))
             list_tests(lists_exclusions);
-        if (is_part() && !listing_) throw Error::failure("the tests of " + label_of(suite_) + " could not be listed");
+        if (is_part() && !listing_) return {.not_run = {{suite_.name, "its tests could not be listed, to be split"}}};
         const bool has_matched = listing_ && lists_exclusions;
         if (listing_) {
             std::size_t excluded = 0;

@@ -154,3 +154,29 @@ TEST_CASE("the matrix writes known failures that replace a count, and hold only 
     CHECK_THAT(site.fails(install).errors, has("1 test failed: t5 (timed out)"));
     CHECK_THAT(read_file(site.path("report.md")), has("known to fail: `t2`") && has("failed: `t5`"));
 }
+
+TEST_CASE("parts of an extension's suite see the unfinished install, and --resume only judges them") {
+    MarkedSite site;
+    site.write("CTestTestfile.cmake", "add_test(one " + site.mark("one") + ")\nadd_test(two " + site.mark("two") +
+                                          ")\nadd_test(sees test -e " + site.installed("app/1.0/bin/first") + ")\n");
+    site.sources("first");
+    site.sources("last");
+    const std::string app = site.recipe("app/1.0", R"(easyblock = 'Bundle'
+exts_defaultclass = 'ConfigureMake'
+exts_filter = ['test -e %(installdir)s/bin/%(ext_name)s', '']
+sanity_check_paths = { files = ['bin/last'], dirs = [] }
+exts_list = [
+    { name = 'first', version = '1.0', runtest = 'check' },
+    { name = 'last', version = '1.0', test_runner = 'ctest', test_cmd = 'ctest --test-dir )" +
+                                                       site.path("") + "' },\n]");
+    CHECK_THAT(site.fails({"install", app, "--test-part=1/2"}).errors, has("no build waits for its tests"));
+    CHECK_THAT(site.blocksmith({"install", app, "--test-part=3/2"}).errors, has("such as 2/3"));
+    CHECK_THAT(site.succeed({"install", app, "--stop-before-tests"}).all(), has("before its tests"));
+    CHECK(site.ran() == "configure-first build-first test-first install-first configure-last build-last");
+    CHECK_THAT(site.succeed({"install", app, "--test-part=1/2"}).output, has("tests: 2 passed"));
+    CHECK_THAT(site.succeed({"install", app, "--test-part=2/2"}).output, has("tests: 1 passed"));
+    CHECK(site.ran() == "one two");
+    CHECK_FALSE(path_exists(site.installed("app/1.0")));
+    CHECK_THAT(site.succeed({"install", app, "--resume"}).output, has("tests: 3 passed") && has("part 2/2 on "));
+    CHECK(site.ran() == "install-last");
+}

@@ -40,7 +40,7 @@ void print_summary(const std::vector<report::BuildResult>& builds, const std::st
 }
 
 std::string title_of(const cluster::Task& task) {
-    return report::printable(task.name) + (task.node_type.empty() ? "" : " on " + task.node_type);
+    return report::printable(task.title()) + (task.node_type.empty() ? "" : " on " + task.node_type);
 }
 
 void print_jobs(const cluster::Submission& submission, const cluster::TaskStatuses& statuses) {
@@ -105,8 +105,9 @@ Value describe_jobs(const cluster::Submission& submission, const cluster::TaskSt
     for (std::size_t index = 0; index < statuses.size(); ++index) {
         const cluster::Task& task = submission.tasks[index];
         Strings needs;
-        for (const std::size_t need : task.needs) needs.push_back(submission.tasks[need].name);
+        for (const std::size_t need : task.needs) needs.push_back(submission.tasks[need].title());
         jobs.emplace_back(Dict{{"name", task.name},
+                               {"stage", or_none(task.stage)},
                                {"node_type", or_none(task.node_type)},
                                {"job", or_none(task.job)},
                                {"cluster", or_none(task.cluster)},

@@ -5,6 +5,7 @@
 #include "engine/install/kept_access.hpp"
 #include "engine/install/publishing.hpp"
 #include "engine/install/replacement.hpp"
+#include "engine/install/test_part.hpp"
 #include "engine/job/clean_environment.hpp"
 #include "engine/job/redaction.hpp"
 #include "engine/job/site_policy.hpp"
@@ -93,6 +94,7 @@ private:
             remove_tree(layout_.work_dir);
         }
         make_directories(layout_.work_dir);
+        take_in_logs_of_parts(layout_);
         result_.log = layout_.log();
         notify_(event::Log{layout_.log()});
         if (const auto failure = catch_error([&] { build(user, std::move(resumption)); })) {
@@ -193,7 +195,7 @@ private:
         Builder builder(job_, resources_, executor, user, notify_, selection_);
         const std::optional<Error> failure = catch_error([&] {
             builder.run();
-            executor.end_step();
+            if (!builder.awaits_tests()) executor.end_step();
         });
         // No daemon of the build may write into what is about to be recorded, or removed.
         end_descendants(builder.hooks().process_id());
@@ -210,8 +212,10 @@ private:
         if (failure) throw Error(*failure);
         if (builder.has_stopped()) {
             result_.outcome = report::Outcome::stopped;
-            result_.why = "after the step " + name_of(selection_.last_step.value_or(step)) + ", in " +
-                          layout_.build_dir + "; --resume goes on";
+            const std::string where = builder.awaits_tests()
+                                          ? "before its tests"
+                                          : "after the step " + name_of(selection_.last_step.value_or(step));
+            result_.why = where + ", in " + layout_.build_dir + "; --resume goes on";
         } else if (selection_.mode == Mode::check_install) {
             result_.outcome = report::Outcome::checked;
         } else {
@@ -300,10 +304,13 @@ private:
 }  // namespace
 
 report::BuildResult install_package(const Job& job, const Resources& resources, const Notify& notify) {
-    if (bridge::hooks_file(job.settings).empty()) return Installer(job, resources, notify).run();
+    const bool is_part = job.settings.has(setting::test_part);
+    if (bridge::hooks_file(job.settings).empty())
+        return is_part ? run_test_part(job, resources, notify) : Installer(job, resources, notify).run();
     // A hook may choose other steps, which must be known before the install is touched.
     const PackagePlan plan = explain_package(job, resources, notify);
     const Job hooked = with_hook_options(job, plan.hook_options, resources.installation);
+    if (is_part) return run_test_part(hooked, resources, notify);
     Installer installer(hooked, resources, notify);
     installer.hook_digest = plan.hook_digest;
     installer.hooks_import = plan.hooks_import;

@@ -248,6 +248,7 @@ Dict kept_variables(const Job& job, const Environment& user) {
     keeping_none.reset(setting::keep_env);
     const Environment usual = clean_environment(user, keeping_none);
     for (const auto& [name, value] : clean_environment(user, job.settings)) {
+        if (name.starts_with("SLURM")) continue;  // the next job has others
         if (!usual.contains(name) || usual.at(name) != value) digests.append(name, sha256_of_text(value));
     }
     return digests;

@@ -170,9 +170,8 @@ void Builder::run_downloads() {
 
 // A bundle itself configures, builds and tests nothing. What it is for has its name, or else comes last.
 const Unit* Builder::unit_to_stop_in() {
-    if (selection_.last_step < StepName::configure || selection_.last_step > StepName::test ||
-        selection_.mode != Mode::build)
-        return nullptr;
+    const std::optional<StepName> last = selection_.stops_before_tests ? StepName::test : selection_.last_step;
+    if (last < StepName::configure || last > StepName::test || selection_.mode != Mode::build) return nullptr;
     const bool is_bundle = std::ranges::count(package_->chain.lineage(), "Bundle", &plugins::Block::name) > 0;
     if (!package_->sources.empty() || !is_bundle) return nullptr;
     const Unit* found = nullptr;
@@ -200,6 +199,11 @@ void Builder::run_steps() {
     runner_.stop_at_error();
     reach(StepName::fetch);
     awaited_ = unit_to_stop_in();
+    runner_.before_suite = [this](const Unit& unit) {
+        awaits_tests_ = selection_.stops_before_tests && (!awaited_ || awaited_ == &unit) && session_.executor.acts() &&
+                        !session_.settings[setting::skip_test_step];
+        if (awaits_tests_) throw Stop();
+    };
     const std::size_t count = iteration_count(*package_);
     for (session_.iteration = selection_.builds() ? 0 : count - 1; session_.iteration < count; ++session_.iteration)
         build_iteration();

@@ -21,6 +21,8 @@ public:
     void run_downloads();
     /// Whether run() has ended at the selection's last step, and so without a module.
     bool has_stopped() const { return has_stopped_; }
+    /// Whether that was in the middle of a test step, before a suite.
+    bool awaits_tests() const { return awaits_tests_; }
     /// Part of run(), unless that has stopped.
     void plan_module();
 
@@ -70,6 +72,7 @@ private:
     Runner runner_;
     StepSelection selection_;
     bool has_stopped_ = false;
+    bool awaits_tests_ = false;
     const Unit* awaited_ = nullptr;  ///< the child of a bundle that the build must come to before it can stop
     std::set<const Unit*> fetched_;
     std::unique_ptr<Unit> package_;

@@ -128,6 +128,7 @@ Environment Runner::environment_for(Unit& unit, Action& action) const {
 }
 
 void Runner::perform_one(Unit& unit, Action action) {
+    if (before_suite && action.is<action::Test>() && session_.step == StepName::test) before_suite(unit);
     change_paths(action, [&](std::string& path) { path = join_path(unit.current_dir, path); });
     if (action.shell()) python_.before_command(unit, action);
     auto* test = action.as<action::Test>();

@@ -27,6 +27,9 @@ public:
     const PythonHooks& python() const { return python_; }
     Testing& testing() { return testing_; }
 
+    /// Called ahead of each suite of a test step, even if that cannot run on this node. It may throw.
+    std::function<void(const Unit&)> before_suite;
+
 private:
     Actions hooked(Unit& unit, Actions actions) const;
     void perform_one(Unit& unit, Action action);

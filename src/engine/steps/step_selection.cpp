@@ -4,6 +4,7 @@
 #include "recipe/parameters.hpp"
 #include "store/moves.hpp"
 #include "system/files.hpp"
+#include "system/pattern.hpp"
 
 #include <algorithm>
 
@@ -81,6 +82,32 @@ void choose_stop(const Job& job, StepSelection& selection) {
          selection.last_step ? name_of(*selection.last_step) : step + ", which completes the install", why);
 }
 
+void choose_share_of_tests(const Settings& settings, StepSelection& selection) {
+    for (const SettingKey own : std::initializer_list<SettingKey>{setting::stop_before_tests, setting::test_part}) {
+        for (const SettingKey other : settings.has(own) ? settings_with(Trait::partial) : std::vector<SettingKey>()) {
+            if (other != own && settings.has(other))
+                throw Error::input("--" + own->name + " and --" + other->name + " do not go together");
+        }
+    }
+    if (settings[setting::stop_before_tests]) {
+        selection.stops_before_tests = true;
+        if (!selection.stops_after(StepName::postproc)) selection.last_step = StepName::postproc;
+        note(selection, "last step", "up to the first test suite, or else " + name_of(*selection.last_step),
+             "--stop-before-tests was given");
+    }
+    if (!settings.has(setting::test_part)) return;
+    static const Pattern share(R"(\A([1-9]\d{0,3})/([1-9]\d{0,3})\z)");
+    const auto given = share.search(settings[setting::test_part]);
+    if (given) {
+        selection.test_part = static_cast<int>(parse_integer((*given)[1]).value_or(0));
+        selection.test_parts = static_cast<int>(parse_integer((*given)[2]).value_or(0));
+    }
+    if (!given || selection.test_part > selection.test_parts)
+        throw Error::input("--test-part must be one of so many parts, such as 2/3, not '" +
+                           settings[setting::test_part] + "'");
+    note(selection, "steps", "only part " + settings[setting::test_part] + " of the tests", "--test-part was given");
+}
+
 }  // namespace
 
 bool StepSelection::skips(bool is_extension, StepName step) const {
@@ -105,6 +132,7 @@ StepSelection select_steps(const Job& job) {
     StepSelection selection;
     choose_mode(job, selection);
     choose_stop(job, selection);
+    choose_share_of_tests(settings, selection);
     selection.installed = read_installed(job);
     selection.skips_extensions = settings[setting::skip_extensions];
     if (selection.skips_extensions) note(selection, "extensions", "skipped", "--skip-extensions was given");

@@ -12,6 +12,8 @@ struct StepSelection {
     Mode mode = Mode::build;
     std::optional<StepName> last_step;  ///< nothing if the build goes to its end
 
+    bool stops_before_tests = false;    ///< at the first suite; without one, at `last_step`
+    int test_part = 0, test_parts = 1;  ///< the part is from 1, or 0 for whole suites
     bool skips_extensions = false;
     bool skips_sanity_check = false;
     std::string why_no_test_cases;  ///< empty if they run

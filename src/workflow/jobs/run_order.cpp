@@ -1,6 +1,7 @@
+#include "engine/resume/resumption.hpp"
 #include "report/reader.hpp"
 #include "workflow/builds/building.hpp"
-#include "workflow/jobs/submitting.hpp"
+#include "workflow/jobs/stages.hpp"
 #include "workflow/recipes/revisions.hpp"
 #include "workflow/resolving.hpp"
 
@@ -32,6 +33,14 @@ void refuse_rule(const Invocation& invocation, const std::string& id) {
     refuse_edit(invocation, "the rule " + id + ", or a file that it brings, changed after the job was submitted");
 }
 
+// Or --resume would build it all again, on a node that was to be spared that.
+void require_earlier_build(const resolve::Package& package, const Invocation& invocation) {
+    const engine::Layout layout = engine::layout_of({package, invocation.settings});
+    if (is_file(engine::trace_path(layout))) return;
+    throw Error::failure("this node does not see what the earlier job has built in " + layout.build_dir)
+        .with_suggestion("a package that has several jobs needs a --buildpath on a shared file system");
+}
+
 /// The recipe is resolved again here, since rules go by the hardware. It must come to what was planned.
 void check_plan(const cluster::Order& order, const cluster::InstallOrder& planned, const Invocation& invocation) {
     const resolve::Resolver resolver(resolve_options(invocation));
@@ -45,6 +54,7 @@ void check_plan(const cluster::Order& order, const cluster::InstallOrder& planne
     for (const std::string& id : edited_rules(order, invocation)) {
         if (rules.contains(id) || planned.applied_rules.contains(id)) refuse_rule(invocation, id);
     }
+    if (planned.follows_build && own.build) require_earlier_build(*own.package, invocation);
     for (const std::size_t index : own.needs) {
         const plan::Node& need = plan.nodes[index];
         const bool was_planned = contains(planned.needs, need.module);
@@ -65,6 +75,8 @@ ExitStatus carry_out(const cluster::Order& order, const cluster::InstallOrder& p
     invocation.settings.assign(setting::robot, "false", "job");
     invocation.tested = order.changes;
     check_plan(order, planned, invocation);
+    if (planned.is_stage && !planned.follows_build && invocation.settings.has(setting::host))
+        require_portable_build(invocation, this_node(invocation), target_host(invocation));
     invocation = with_revisions_and_tries(invocation);
     return invocation.settings[setting::fetch] ? fetch_sources(invocation) : install(invocation);
 }
@@ -85,10 +97,12 @@ void compare_with_profile(const cluster::Order& order, const Invocation& invocat
 }
 
 /// Why the job has failed, or what there is to say about its success.
-void note_outcome(const std::vector<report::BuildResult>& builds, ExitStatus status, cluster::RunRecord& run) {
+void note_outcome(const std::vector<report::BuildResult>& builds, ExitStatus status, bool is_stage,
+                  cluster::RunRecord& run) {
     Strings causes;
     for (const report::BuildResult& build : builds) {
         if (build.outcome == report::Outcome::stopped) run.remark = "not installed, but stopped " + build.why;
+        if (is_stage && !build.why.starts_with("with")) run.remark = suites::summary_line(build.tests);
         if (build.status != report::Status::failed) continue;
         causes.push_back(
             join_words({builds.size() > 1 ? build.module : "", build.step.empty() ? "" : "in the step " + build.step}));
@@ -123,7 +137,8 @@ ExitStatus run_order(const std::string& file, const Invocation& invocation) {
         }
         compare_with_profile(order, job);
         status = std::visit([&](const auto& kind) { return carry_out(order, kind, job); }, order.kind);
-        note_outcome(report::read_report(stem + "report.json").builds, status, run);
+        const auto* install = std::get_if<cluster::InstallOrder>(&order.kind);
+        note_outcome(report::read_report(stem + "report.json").builds, status, install && install->is_stage, run);
     });
     run.finished = true;
     if (error) run.why = invocation.redactor().redact(error->message);

@@ -6,7 +6,7 @@
 #include "store/place.hpp"
 #include "system/signals.hpp"
 #include "workflow/builds/building.hpp"
-#include "workflow/jobs/submitting.hpp"
+#include "workflow/jobs/stages.hpp"
 #include "workflow/recipes/stack.hpp"
 #include "workflow/resolving.hpp"
 
@@ -83,7 +83,9 @@ public:
         planned.continue_rebuilds();
         for (const Finding& finding : planned.plan().findings) tell_once(finding);
         const host::Host host = target_host(run);
-        check(planned, run, host);
+        const schedule::WorkerSetup worker_setup = worker_setup_of(run);
+        schedule::Worker worker(worker_setup);
+        check(planned, run, host, worker);
         refuse_stopped_needs(planned, host);
 
         TypeWork result{.planned = {host}};
@@ -97,6 +99,7 @@ public:
             if (node.package)
                 work.task.module_file =
                     store::place_of(run.settings, node.package->install_subdir, node.module).module_file;
+            if (node.build) work = staged(std::move(work), node, planned, type, host, worker);
             result.items.push_back({std::move(work), !node.build});
             if (!node.requested || node.build) continue;
             result.planned.installed.push_back(node.module);
@@ -113,9 +116,7 @@ private:
     }
 
     /// Without a profile the plan is for this node, whose hardware must not refuse what is to run on another.
-    void check(const StackPlan& planned, const Invocation& run, const host::Host& host) {
-        const schedule::WorkerSetup worker_setup = worker_setup_of(run);
-        schedule::Worker worker(worker_setup);
+    void check(const StackPlan& planned, const Invocation& run, const host::Host& host, schedule::Worker& worker) {
         bool is_refused = false;
         bool blames_input = false;
         schedule::MissingEasyblocks lacking;
@@ -143,7 +144,22 @@ private:
         if (is_refused) throw blames_input ? Error::input(message) : Error::failure(message);
     }
 
-    static cluster::Work work_of(const plan::Node& node, const StackPlan& planned, const cluster::NodeType& type) {
+    cluster::Work staged(cluster::Work whole, const plan::Node& node, const StackPlan& planned,
+                         const cluster::NodeType& type, const host::Host& host, schedule::Worker& worker) const {
+        const Invocation own = invocation_for(node, planned);
+        if (!asks_for_stages(own.settings, type)) return whole;
+        const engine::Job job = job_of(node, planned, host);
+        const engine::StepSelection steps = engine::select_steps(job);
+        const engine::Explanation plan = review(worker, schedule::Purpose::explain, job, [](const auto&) {}).plan;
+        const bool is_whole =
+            steps.mode == engine::StepSelection::Mode::build && !steps.last_step && steps.test_part == 0;
+        if (is_whole && !plan.handed_over) return in_stages(whole, plan, type, own, invocation_);
+        invocation_.tell("note: " + node.module + " gets one job, since " +
+                         (plan.handed_over ? "EasyBuild builds it" : "this is not a whole build"));
+        return whole;
+    }
+
+    static Invocation invocation_for(const plan::Node& node, const StackPlan& planned) {
         Invocation own = planned.invocation_of(node.module);
         Settings& settings = own.settings;
         // The job names its one recipe, so a dependency must lose what is meant for named recipes.
@@ -152,7 +168,12 @@ private:
             settings.assign(setting::hidden, node.package->hidden ? "true" : "false", "plan");
         }
         settings.assign_items(setting::robot_paths, planned.resolver_of(node.module).options().recipe_paths, "plan");
+        return own;
+    }
 
+    static cluster::Work work_of(const plan::Node& node, const StackPlan& planned, const cluster::NodeType& type) {
+        const Invocation own = invocation_for(node, planned);
+        const Settings& settings = own.settings;
         cluster::Work work = work_for(type, own);
         work.task.recipe = absolute_path(node.package->recipe.file);
         const cluster::Digests files = cluster::recipe_files(*node.package),

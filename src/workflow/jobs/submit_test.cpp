@@ -14,6 +14,10 @@ ExitStatus submit_test(const Invocation& given, const Revisions& revisions, clus
 
     return submit_jobs(run, [&](const cluster::NodeType& type) {
         const Invocation own = on_type(type, run);
+        if (own.settings.has(setting::job_build_on) || own.settings[setting::job_test_parts] > 1)
+            run.tell(
+                "note: a pull request is built and tested in one job, whatever --job-build-on and --job-test-parts "
+                "say");
         cluster::Work work = work_for(type, own);
         work.task.name = run.tested.front().repo + "#" + test.number;
         work.order.kind = test;

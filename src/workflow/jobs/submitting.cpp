@@ -86,7 +86,7 @@ Invocation on_type(const cluster::NodeType& type, Invocation invocation) {
     return invocation;
 }
 
-cluster::Work work_for(const cluster::NodeType& type, const Invocation& invocation) {
+cluster::Work work_for(const cluster::NodeType& type, const Invocation& invocation, bool keeps_profile) {
     const engine::StepLimit well_formed(invocation.settings);
     cluster::Work work{.task = {.node_type = type.name},
                        .place = real_path(invocation.settings.all_modules_path()),
@@ -97,7 +97,7 @@ cluster::Work work_for(const cluster::NodeType& type, const Invocation& invocati
                                       : shell_quote(invocation.installation.program()),
                        .environment = invocation.environment};
     Settings settings = cluster::settings_in_job(invocation.settings);
-    if (!type.name.empty()) settings.reset(setting::host);
+    if (!type.name.empty() && !keeps_profile) settings.reset(setting::host);
     if (!type.profile.empty()) work.order.planned_processor = target_host(invocation).cpu.microarchitecture;
     work.task.cluster = cluster::cluster_of(invocation.settings, invocation.environment);
     if (!work.task.cluster.empty()) work.resources.push_back("--clusters=" + work.task.cluster);
@@ -139,7 +139,10 @@ ExitStatus submit_jobs(const Invocation& invocation,
         auto error = catch_error([&] { works.push_back(plan_for(type)); });
         if (error && !type.name.empty()) error->context.push_back("on the node type " + type.name);
         if (error) throw Error(*error);
-        for (TypeWork::Item& item : works.back().items) item.work.task.cluster = or_own(item.work.task.cluster);
+        for (TypeWork::Item& item : works.back().items) {
+            item.work.task.cluster = or_own(item.work.task.cluster);
+            for (cluster::Work& stage : item.work.stages) stage.task.cluster = or_own(stage.task.cluster);
+        }
     }
 
     cluster::Submission submission = cluster::Submission::create(state_folder);

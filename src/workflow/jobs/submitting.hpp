@@ -23,7 +23,8 @@ void refuse(const Invocation& invocation, const std::string& id, const std::stri
 /// The invocation as it is planned for that type.
 Invocation on_type(const cluster::NodeType& type, Invocation invocation);
 /// The work of a job that runs an invocation for that type. The caller names it, and gives its order a kind.
-cluster::Work work_for(const cluster::NodeType& type, const Invocation& invocation);
+/// The job decides for the node that it finds, unless it `keeps_profile`.
+cluster::Work work_for(const cluster::NodeType& type, const Invocation& invocation, bool keeps_profile = false);
 
 /// Plans for every node type, and only then submits. It waits if the settings need the results.
 ExitStatus submit_jobs(const Invocation& invocation, const std::function<TypeWork(const cluster::NodeType&)>& plan_for);
