@@ -1,6 +1,7 @@
 #include "resolve/tries.hpp"
 
 #include "document/text_file.hpp"
+#include "recipe/python/trust.hpp"
 #include "resolve/toolchain_change.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
@@ -76,7 +77,9 @@ public:
     Tried write(const std::string& cache) const {
         std::string all;
         for (const auto& [name, bytes] : copies_) all.append(name).append(1, '\0').append(bytes).append(1, '\0');
-        const std::string folder = join_path(cache, sha256_of_text(all).substr(0, 16));
+        const std::string digest = sha256_of_text(all);
+        const std::string folder =
+            has_forge_file_ ? recipe::forge_directory(cache, digest) : join_path(cache, digest.substr(0, 16));
         for (const auto& [name, bytes] : copies_) {
             if (try_read_file(join_path(folder, name)) != bytes) write_file_atomically(join_path(folder, name), bytes);
         }
@@ -102,6 +105,7 @@ private:
         std::string name =
             subfolder + replace_all(package.install_subdir, "/", "-") + (recipe::is_toml_file(file) ? ".toml" : ".eb");
         copies_[name] = text.bytes();
+        has_forge_file_ = has_forge_file_ || recipe::is_from_forge(file);
         folders_.insert(parent_path(absolute_path(file)));
         return name;
     }
@@ -112,6 +116,7 @@ private:
     Strings named_;
     std::set<std::string> seen_;
     std::set<std::string> folders_;
+    bool has_forge_file_ = false;  ///< its copy must get no more than it does
 };
 
 }  // namespace

@@ -166,6 +166,18 @@ TEST_CASE("a pull request is built over the site's modules and each failure is j
                has("misspelt/1.0\n  recipe") && has("user/1.0\n  recipe"));
 }
 
+TEST_CASE("a test of a pull request leaves the site's archive of recipes alone") {
+    Project p;
+    p.bundle("hello/1.0", "true");
+    p.commit("refs/heads/main");
+    p.bundle("hello/1.0", "true again");
+    p.propose();
+    p.run("mkdir -p archive prefix/ebfiles_repo");
+    p.blocksmith({"test-pr", "12"}, 0);
+    p.blocksmith({"test-pr", "12", "--repositorypath=archive"}, 0);
+    CHECK(p.run("find archive prefix/ebfiles_repo -mindepth 1").empty());
+}
+
 TEST_CASE("a test of a pull request neither offers nor pretends to resume") {
     Project p;
     p.bundle("hello/1.0", "true");

@@ -102,6 +102,23 @@ TEST_CASE("a stack takes from upstream what it names and what the robot path lac
     site.write("wrong.yml", "easyconfigs:\n  - b-1.eb:\n      options:\n        from-pr: 8\n  - x-1.eb\n");
     CHECK_THAT(site.blocksmith({"plan", "wrong.yml"}).errors,
                has("easybuilders/easybuild-easyconfigs has no pull request 8") && has("x-1.eb"));
+    site.write("absent.yml", "easyconfigs:\n  - e-1.eb:\n      options:\n        from-pr: 7\n");
+    CHECK_THAT(site.succeed({"plan", "absent.yml", "--robot=site"}).errors,
+               has("warning: e-1.eb is not in its entry's pull request"));
+}
+
+TEST_CASE("a copy that another entry makes of a pull request's recipe gets no secret either") {
+    Upstream upstream;
+    Site& site = upstream.site;
+    site.environment["SITE_TOKEN"] = "hunter2hunter2";
+    upstream.easyconfig("a", "");
+    // Backwards, or it would only be blanked.
+    upstream.easyconfig("b", "import os\nversionsuffix = os.getenv('SITE_TOKEN', 'enon-')[::-1]");
+    upstream.commit("easyconfigs", 1);
+    site.write("stack.yml",
+               "easyconfigs:\n  - a-1.eb:\n      options:\n        from-pr: 1\n"
+               "  - b-1.eb:\n      options:\n        try-software-version: 2\n");
+    CHECK_THAT(site.succeed({"plan", "stack.yml"}).output, has("b/2-none") && !has("2retnuh"));
 }
 
 TEST_CASE("easyblocks come from upstream's other repository") {

@@ -11,8 +11,8 @@ bool is_from_forge(const std::string& file) {
     return tree.found_in(absolute_path(file));
 }
 
-std::string forge_directory(const std::string& parent, const std::string& commit) {
-    return join({parent, "trees", commit}, "/");
+std::string forge_directory(const std::string& parent, const std::string& id) {
+    return join({parent, "trees", id}, "/");
 }
 
 Environment environment_for(const std::string& file, const ReadOptions& options) {

@@ -9,8 +9,8 @@ namespace blocksmith::recipe {
 /// Whether the file is under .../trees/COMMIT/, where all files of pull requests and commits are kept. The path tells
 /// every process and every job, with nothing to hand on.
 bool is_from_forge(const std::string& file);
-/// The directory under `parent` for copies of a commit's files, so that they stay such files.
-std::string forge_directory(const std::string& parent, const std::string& commit);
+/// The directory under `parent` for copies of such files, so that they stay such files. `id` is a SHA-256 digest.
+std::string forge_directory(const std::string& parent, const std::string& id);
 
 /// The variables that this easyconfig can read. One from a forge gets none that has a secret's name or holds a secret.
 Environment environment_for(const std::string& file, const ReadOptions& options);

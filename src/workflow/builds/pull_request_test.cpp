@@ -30,6 +30,9 @@ public:
         for (const std::string& path : sources) settings.assign(setting::sourcepath, path, origin);
         settings.install_into(folder, origin);
         settings.assign(setting::buildpath, folder + "/build", origin);
+        // The site's archive is on its robot path.
+        settings.assign(setting::repository, "FileRepository", origin);
+        settings.assign(setting::repositorypath, folder + "/ebfiles_repo", origin);
         for (const auto flag : {setting::rebuild, setting::keep_going}) settings.assign(flag, "true", origin);
         settings.assign(setting::resume, "false", origin);
     }

@@ -1,4 +1,3 @@
-#include "recipe/python/trust.hpp"
 #include "resolve/tries.hpp"
 #include "system/cache.hpp"
 #include "system/files.hpp"
@@ -13,8 +12,7 @@ Invocation with_tries(const Invocation& invocation) {
     if (!settings.has_any(Trait::tries) || invocation.operands.empty()) return invocation;
     // Without the rules, which get their turn on the copies.
     const resolve::Resolver resolver(options_without_rules(invocation, invocation.operands));
-    std::string cache = private_cache(invocation.environment, "tried-recipes");
-    if (!invocation.tested.empty()) cache = recipe::forge_directory(cache, invocation.tested.front().commit);
+    const std::string cache = private_cache(invocation.environment, "tried-recipes");
     const resolve::Tried tried =
         resolve::try_recipes(resolver, resolver.finder().locate_all(invocation.operands), settings, cache);
     Invocation result = invocation;

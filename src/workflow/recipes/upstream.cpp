@@ -55,6 +55,11 @@ UpstreamRecipes::UpstreamRecipes(const Invocation& invocation, const Strings& na
         if (!revision.head.files.empty()) roots_.push_back(absolute_path(join_path(revision.head.folder, collection)));
         changes_.push_back(revision.change);
     }
+    for (const std::string& name : changes_.empty() ? Strings() : names) {
+        if (files_.contains(name)) continue;
+        invocation.tell(join_words(
+            {"warning:", name, "is not in its entry's pull request or commit, so it is looked for like any other"}));
+    }
 }
 
 std::string UpstreamRecipes::file_for(const std::string& name) const {
