@@ -128,7 +128,9 @@ Strings overlay(const Strings& places, Role role, const Revision& revision, cons
     }
     Strings result;
     for (const std::string& place : places) {
-        Strings files = files_at(place, role);
+        // A change gives no Python hooks, so none of its files takes their place.
+        const bool is_python_hooks = role == Role::hook && place.ends_with(".py");
+        Strings files = is_python_hooks ? Strings() : files_at(place, role);
         const bool loses_some =
             std::erase_if(files, [&](const std::string& file) { return contains(replaced, stem_of(file)); }) > 0;
         append(result, loses_some ? files : Strings{place});
@@ -204,10 +206,18 @@ Strings unused_files(const Revision& revision) {
     const Strings recipes = recipes_in(head);
     Strings parts;
     for (const std::string& plugin : with_role(head, Role::easyblock)) append(parts, parts_of(head, plugin));
+    // Python there is either the script of a rule, or hooks for EasyBuild, which are not taken.
+    const auto serves_hooks = [&](const std::string& file) {
+        if (base_name(parent_path(file)) != "hooks") return false;
+        const auto names_it = [&](const std::string& rules) {
+            return contains(text_of(join_path(head.folder, rules)), base_name(file));
+        };
+        return !file.ends_with(".py") || std::ranges::any_of(with_role(head, Role::hook), names_it);
+    };
     Strings files = revision.changed;
     std::erase_if(files, [&](const std::string& file) {
         return !has(head.files, file) || role_of(head.folder, file) != Role::other || contains(parts, file) ||
-               base_name(parent_path(file)) == "hooks" || !users_of(file, head, recipes).empty();
+               serves_hooks(file) || !users_of(file, head, recipes).empty();
     });
     return files;
 }

@@ -261,6 +261,20 @@ TEST_CASE("a change replaces the site's files of the same name and tells what it
     CHECK(after.robot_paths() == Strings{folder / "head/recipes"});
 }
 
+TEST_CASE("a change neither gives Python hooks nor takes the site's away") {
+    const TemporaryDirectory folder;
+    const Dict files{
+        {"hooks/eb_hooks.py", ""}, {"hooks/script.py", ""}, {"hooks/site.toml", "command = './script.py'"}};
+    const Revision revision{{}, tree_of(folder / "head", files), tree_of(folder / "base", files), files.keys()};
+    CHECK(unused_files(revision) == Strings{"hooks/eb_hooks.py"});
+
+    tree_of(folder / "site", {{"site.py", ""}, {"other", ""}});
+    Settings settings;
+    settings.assign(setting::hooks, folder / "site/site.py", "test");
+    const Settings after = with_tree(settings, Installation(folder / "none"), revision, revision.head);
+    CHECK(after[setting::hooks] == Strings{folder / "site/site.py", folder / "head/hooks/site.toml"});
+}
+
 TEST_CASE("a fork is known by its remote's address") {
     for (const char* url : {"git@example.org:me/recipes.git", "https://example.org/me/recipes",
                             "ssh://git@example.org:22/me/recipes.git/"})

@@ -97,8 +97,11 @@ Revision fetch(const Invocation& invocation, const std::string& repo, std::int64
     const std::string git_url = repo == recipes_repo(settings) ? settings[setting::git_url] : "";
     Revision revision = forge::fetch_revision(*connect(invocation, repo), number, commit, git_url, choose);
     invocation.tell("using " + report::words_for(revision.change));
-    for (const std::string& file : choose ? Strings() : forge::unused_files(revision))
-        invocation.tell("note: " + report::printable(file) + " is edited, but is no recipe, patch, hook or easyblock");
+    for (const std::string& file : choose ? Strings() : forge::unused_files(revision)) {
+        const char* why = file.ends_with(".py") ? "a change's Python hooks, toolchains and naming schemes are not run"
+                                                : "is no recipe, patch, hook or easyblock";
+        invocation.tell(join_words({"note:", report::printable(file), "is edited, but", why}));
+    }
     if (!settings[setting::job]) return revision;
     return cluster::kept_for_jobs(std::move(revision), cluster::state_folder(settings, invocation.environment));
 }
