@@ -92,6 +92,16 @@ TEST_CASE("only what lacks an easyblock goes to EasyBuild within the graph") {
     CHECK(report["builds"].items().at(1)["status"] == "success");
 }
 
+TEST_CASE("EasyBuild is told of a plain archive of recipes, and keeps its own address for one in git") {
+    SiteWithStandIn site;
+    site.succeed({"install", foreign_easyconfig(site, "a", ""), fallback, "--repositorypath=archive"});
+    CHECK_THAT(site.calls().at(0), has(" --repositorypath=" + site.path("archive")));
+    site.environment["EASYBUILD_REPOSITORY"] = "GitRepository";
+    site.environment["EASYBUILD_REPOSITORYPATH"] = "git@example.org:site/archive.git";
+    site.succeed({"install", foreign_easyconfig(site, "b", ""), fallback});
+    CHECK_THAT(site.calls().at(1), !has("--repository"));
+}
+
 TEST_CASE("a rebuild that fails in EasyBuild keeps the old install") {
     const SiteWithStandIn site;
     const std::string recipe = foreign_easyconfig(site, "b", "");

@@ -101,7 +101,10 @@ std::string easybuild_command(const Job& job, const Easyconfig& easyconfig, cons
         words.push_back("--include-easyblocks=" + join(files, ","));
     if (!bridge::hooks_file(settings).empty())
         words.push_back("--hooks=" + resources.installation.data("python/hooks_for_easybuild.py"));
+    // The address of an archive in git is no path, so it is left to EasyBuild's own configuration.
+    const bool has_plain_archive = settings[setting::repository] == "FileRepository";
     for (const SettingKey key : settings_with(Trait::to_easybuild)) {
+        if (!has_plain_archive && (key == setting::repository || key == setting::repositorypath)) continue;
         if (!settings.is_default(key) && !settings.value(key).is_none())
             words.push_back(option_for(key, settings.value(key)));
     }
