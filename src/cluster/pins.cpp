@@ -84,6 +84,10 @@ Digests site_files(const Settings& settings) {
         for (const std::string& place : places) pin_place(digests, place, code);
     }
     for (const std::string& place : settings[setting::external_modules_metadata]) pin_place(digests, place, any);
+    for (const std::string& place : settings[setting::hooks]) {
+        if (place.ends_with(".py")) pin(digests, place);
+    }
+    for (const auto key : {setting::modules_header, setting::modules_footer}) pin(digests, settings[key]);
     return digests;
 }
 

@@ -1,4 +1,5 @@
 #include "cluster/order.hpp"
+#include "cluster/pins.hpp"
 #include "cluster/tracking.hpp"
 #include "support/testing.hpp"
 
@@ -42,4 +43,17 @@ TEST_CASE("an order of the first release is read and written whole") {
         const Value stored = parse_json(kind + common);
         CHECK(encode(decode<cluster::Order>(stored)) == stored);
     }
+}
+
+TEST_CASE("an order pins the Python hooks, and what goes into every module") {
+    const TemporaryDirectory site;
+    const Strings files{site / "footer.lua", site / "header.lua", site / "hooks.py"};
+    Settings settings;
+    settings.assign(setting::modules_footer, files[0], "test");
+    settings.assign(setting::modules_header, files[1], "test");
+    settings.assign(setting::hooks, files[2], "test");
+    for (const std::string& file : files) write_file(file, "");
+    const cluster::Digests submitted = cluster::site_files(settings);
+    for (const std::string& file : files) write_file(file, "\n");
+    CHECK(cluster::differences(submitted, cluster::site_files(settings)) == files);
 }
