@@ -10,8 +10,8 @@ namespace blocksmith::suites {
 namespace {
 
 bool reports_hpl_failure(const std::string& line) {
-    static const Pattern failure(
-        R"(\bFAILED\b|locations \(failed\)|\AFailed |\ANode\(s\) with error [1-9]|\A *[1-9]\d* tests completed and failed)");
+    static const Pattern failure(R"(\bFAILED\b|locations \(failed\)|\AFailed |)"
+                                 R"(\ANode\(s\) with error [1-9]|\A *[1-9]\d* tests completed and failed)");
     return failure.found_in(line);
 }
 

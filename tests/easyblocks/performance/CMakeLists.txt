@@ -1,0 +1,1 @@
+blocksmith_tests(performance_easyblocks LIBRARIES easyblock_test_support)
