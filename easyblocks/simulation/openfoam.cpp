@@ -114,10 +114,13 @@ void edit_rules(Step& step) {
         std::string file, variable, value;
     };
     const std::string rules = tree(step) + "/wmake/rules";
-    for (const Rule& rule : {Rule{"c", "cc", wrapped("CC")}, Rule{"c++", "CC", wrapped("CXX")},
-                             Rule{"cOpt", "cOPT", c_flags}, Rule{"c++Opt", "c\\+\\+OPT", cxx_flags}}) {
-        for (const std::string directory : {"linux*", "General/"}) {
-            for (const std::string& file : step.glob(rules, directory + compiler(step) + "/" + rule.file).value) {
+    // openfoam.com's later releases have a default in the language's file, and no files for Opt but the common ones.
+    const Strings directories{"linux*" + compiler(step), "General/" + compiler(step), "General/common"};
+    for (const Rule& rule : {Rule{"c", "cc", wrapped("CC")}, Rule{"c", "cOPT", c_flags}, Rule{"cOpt", "cOPT", c_flags},
+                             Rule{"c++", "CC", wrapped("CXX")}, Rule{"c++", "c\\+\\+OPT", cxx_flags},
+                             Rule{"c++Opt", "c\\+\\+OPT", cxx_flags}}) {
+        for (const std::string& directory : directories) {
+            for (const std::string& file : step.glob(rules, join_path(directory, rule.file)).value) {
                 step.edit(file, "(?m)^(" + rule.variable + "[ \\t]*:?=).*",
                           "\\1 " + replace_all(rule.value, "\\", "\\\\"))
                     .may_fail()
@@ -125,8 +128,8 @@ void edit_rules(Step& step) {
             }
         }
     }
-    step.edit("wmake/makefiles/general", R"((\$\(LINKLIBSO\) .*) \$\(OBJECTS\))",
-              R"(\1 $(subst $(WM_PROJECT_DIR),$(shell realpath --relative-to=$(PWD) $(WM_PROJECT_DIR)),$(OBJECTS)))")
+    step.edit("wmake/makefiles/general", R"((LINKLIBSO.*)\$\(OBJECTS\))",
+              R"(\1$(patsubst $(WM_PROJECT_DIR)/%,$(shell realpath --relative-to=. $(WM_PROJECT_DIR))/%,$(OBJECTS)))")
         .may_fail()
         .because("with whole paths, the linker's command would be too long under a long prefix");
 }

@@ -24,7 +24,9 @@ TEST_CASE("a stand-in for OpenFOAM is patched and built in its prefix, and takes
         "OpenFOAM-12-version-12",
         {{"etc/bashrc", "export WM_PROJECT_VERSION=dev\nexport WM_LABEL_SIZE=64\nwcleanPlatform() { :; }\n"},
          {"etc/cshrc", "setenv WM_LABEL_SIZE 64\n"},
-         {"wmake/makefiles/general", ""},
+         {"wmake/makefiles/general", "OBJECTS = $(WM_PROJECT_DIR)/build/a.o\nall:\n\t@echo $(LINKLIBSO) $(OBJECTS)\n"},
+         {"wmake/rules/General/Gcc/c", "cc := gcc\ncOPT := -O3\n"},
+         {"wmake/rules/General/common/c++Opt", "c++OPT := -O3\n"},
          {"wmake/rules/linux64Gcc/c++Opt", "c++OPT = -O3\n"},
          {"Allwmake", "false\n"}});
     site.write("a.patch",
@@ -35,7 +37,11 @@ TEST_CASE("a stand-in for OpenFOAM is patched and built in its prefix, and takes
                   site.recipe("OpenFOAM/12", source + "patches = ['a.patch']")});
     const std::string tree = site.installed("OpenFOAM/12/OpenFOAM-12");
     CHECK(read_file(tree + "/platforms/linux64GccDPInt32Opt/lib/libPstream.so") == tree + "\n");
-    CHECK_THAT(read_file(tree + "/wmake/rules/linux64Gcc/c++Opt"), has("-fuse-ld=bfd") && !has("-O3"));
+    for (const char* rule : {"linux64Gcc/c++Opt", "General/Gcc/c", "General/common/c++Opt"})
+        CHECK_THAT(read_file(tree + "/wmake/rules/" + rule), has("-fuse-ld=bfd") && !has("-O3"));
+    CHECK(site.shell("cd " + shell_quote(tree) +
+                     "/wmake && make -sf makefiles/general WM_PROJECT_DIR=" + shell_quote(tree))
+              .output == "../build/a.o\n");
     CHECK(read_file(tree + "/etc/cshrc") == "if (! $?WM_LABEL_SIZE) setenv WM_LABEL_SIZE 64\n");
     CHECK(site.shell("module load OpenFOAM; source $FOAM_BASH; echo $WM_PROJECT_VERSION $WM_LABEL_SIZE").output ==
           "12 32\n");
