@@ -4,6 +4,11 @@ using namespace blocksmith;
 
 namespace {
 
+struct AddedComponent {
+    Value parameters;
+    BLOCKSMITH_FIELDS(parameters)
+};
+
 struct GpgmeOptions {
     std::string configopts;
     Value runtest;
@@ -18,7 +23,7 @@ void amend(Step& step) {
     const auto defaults = decode_if_table<GpgmeOptions>(step.raw_parameter("default_component_specs"));
     for (Action& component : step.actions()) {
         if (!component.is(ActionKind::add_component) || component.name() != "gpgme") continue;
-        Value parameters = component["parameters"];
+        Value parameters = decode<AddedComponent>(component.fields()).parameters;
         const auto own = decode_if_table<GpgmeOptions>(parameters);
         if (own.runtest.truthy() || defaults.runtest.truthy()) continue;
         const std::string options = "--disable-gpgconf-test --disable-gpg-test --disable-gpgsm-test --disable-g13-test";
