@@ -142,6 +142,7 @@ public:
 std::unique_ptr<Driver> ctest_driver(const Suite& suite);
 std::unique_ptr<Driver> bazel_driver(const Suite& suite);
 std::unique_ptr<Driver> pytest_driver(const Suite& suite);
+std::unique_ptr<Driver> pytorch_driver(const Suite& suite);
 std::unique_ptr<Driver> googletest_driver(const Suite& suite);
 std::unique_ptr<Driver> automake_driver(const Suite& suite);
 std::unique_ptr<Driver> tap_driver(const Suite& suite);

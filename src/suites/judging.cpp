@@ -22,6 +22,7 @@ std::string charge(const std::vector<Case>& failed, const Policy& policy, Result
         (test.beyond_own_allowance ? beyond : other) += test.other_failures;
     }
     const Allowances& own = policy.own;
+    beyond = own.crashes < 0 ? 0 : beyond - std::min(beyond, own.crashes);
     results.charged = beyond + numerical - std::min(numerical, own.numerical);
     if (own.other >= 0) results.charged += other - std::min(other, own.other);
     Strings said;

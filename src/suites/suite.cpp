@@ -19,6 +19,7 @@ std::unique_ptr<Driver> driver_for(const Suite& suite) {
         case Runner::ctest: return ctest_driver(suite);
         case Runner::bazel: return bazel_driver(suite);
         case Runner::pytest: return pytest_driver(suite);
+        case Runner::pytorch: return pytorch_driver(suite);
         case Runner::googletest: return googletest_driver(suite);
         case Runner::automake: return automake_driver(suite);
         case Runner::blas: return std::make_unique<PrintingDriver>(suite.command, read_blas_output);

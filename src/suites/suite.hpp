@@ -12,6 +12,7 @@ enum class Runner {
     ctest,
     bazel,
     pytest,
+    pytorch,
     googletest,
     automake,
     blas,
@@ -25,8 +26,8 @@ enum class Runner {
     hpl,
     testcode
 };
-BLOCKSMITH_ENUM(Runner, plain, ctest, bazel, pytest, googletest, automake, blas, lapack, tap, cargo, go, lit, dejagnu,
-                fftw, hpl, testcode)
+BLOCKSMITH_ENUM(Runner, plain, ctest, bazel, pytest, pytorch, googletest, automake, blas, lapack, tap, cargo, go, lit,
+                dejagnu, fftw, hpl, testcode)
 
 /// Throws an input error for an unknown name.
 Runner runner_from_text(std::string_view name);
@@ -48,6 +49,7 @@ struct Suite {
 struct Allowances {
     std::int64_t numerical = 0;  ///< results beyond a threshold, which only LAPACK tells apart
     std::int64_t other = 0;      ///< negative for any number
+    std::int64_t crashes = 0;    ///< the same for the failures that `other` does not cover
 };
 
 /// Where results are stored as they come. A test that has one there does not run again.

@@ -46,8 +46,8 @@ struct Exclusion {
 
 struct Allowances {
     std::optional<std::int64_t> numerical;
-    Value other;  ///< a number, or true for any
-    BLOCKSMITH_FIELDS(sparse(numerical), sparse(other))
+    Value other, crashes;  ///< a number, or true for any
+    BLOCKSMITH_FIELDS(sparse(numerical), sparse(other), sparse(crashes))
 };
 
 struct Test {

@@ -105,7 +105,8 @@ void RealExecutor::run(const Action& action, const Environment& environment, Out
 }
 
 suites::Policy RealExecutor::policy_for(const action::Test& test) const {
-    const auto& [numerical, other] = test.allowances;
+    const auto& [numerical, other, crashes] = test.allowances;
+    const auto count = [](const Value& allowed) { return allowed == true ? -1 : allowed.integer_or(0); };
     const auto redact = [redactor = redactor_for(job_, resources_.environment)](const std::string& text) {
         return redactor.redact(text);
     };
@@ -113,7 +114,7 @@ suites::Policy RealExecutor::policy_for(const action::Test& test) const {
             .allowed_failures = static_cast<int>(test.allowed_failures.value_or(0)),
             .retry_failed = job_.settings[setting::retry_failed_tests],
             .run_excluded = job_.settings[setting::run_excluded_tests],
-            .own = {numerical.value_or(0), other == true ? -1 : other.integer_or(0)},
+            .own = {numerical.value_or(0), count(other), count(crashes)},
             .known_failures = exclusions_of(test.known_failures),
             .time_limit_seconds = static_cast<double>(test.time_limit.value_or(0)),
             .keeping = {test._results, test_site(job_, resources_.environment), redact},

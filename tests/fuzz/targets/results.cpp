@@ -10,14 +10,15 @@ namespace blocksmith::fuzz {
 
 bool results(const std::string& input) {
     using namespace suites;
-    static const Strings files{"output", "ctest.xml", "ctest.log", "googletest.xml", "events.json", "pytest.jsonl"};
+    static const Strings files{"output",      "ctest.xml",    "ctest.log",    "googletest.xml",
+                               "events.json", "pytest.jsonl", "results.jsonl"};
     const std::size_t line_end = std::min(input.find('\n'), input.size());
     const Strings head = split_words(input.substr(0, line_end));
     Suite suite{.name = "fuzzed", .targets = {"//..."}};
     if (head.size() != 2 || !contains(files, head[1]) || !accepts([&] { suite.runner = runner_from_text(head[0]); }))
         return false;
     if (suite.runner == Runner::plain) return false;
-    suite.command = head[0] + " test";
+    suite.command = suite.runner == Runner::pytorch ? "python run_test.py" : head[0] + " test";
 
     const std::string folder = join_path(scratch(), "suite");
     const std::string_view printed = std::string_view(input).substr(std::min(line_end + 1, input.size()));
