@@ -4,7 +4,6 @@
 #include "tensorflow.hpp"
 
 #include <blocksmith/cuda.hpp>
-#include <blocksmith/toolchain.hpp>
 
 #include <algorithm>
 
@@ -13,44 +12,18 @@ namespace {
 
 void check_capabilities(Context& context, const std::string& cuda) {
     const Strings capabilities = compute_capabilities(context);
+    check_cuda_capabilities(context, cuda, capabilities);
     for (const std::string& capability : capabilities) {
-        if (const auto found = cuda_misfit(context, cuda, capability))
-            context.error(found->id, found->message + ", or other --cuda-compute-capabilities", "dependencies");
         if (version_is(context, ">=1.12.1") && version_in(capability, "<3.5")) {
             context.error(
                 "tensorflow-capability",
                 "TensorFlow " + context.version() + " needs compute capability 3.5 or more; leave out " + capability);
         }
     }
-    // A node may build for others.
-    for (const host::Gpu& gpu : gpus_of(context, "nvidia")) {
-        const std::string& capability = gpu.compute_capability;
-        if (capability.empty() || contains(capabilities, capability)) continue;
-        if (const auto found = cuda_misfit(context, cuda, capability))
-            context.warning(found->id, "the host's " + gpu.name + " may be of no use: " + found->message);
-    }
     if (capabilities.empty() && !is_prebuilt(context)) {
         context.warning("tensorflow-no-capabilities",
                         "no compute capability is known, so TensorFlow's defaults are built, which may not fit your "
                         "GPUs; give --cuda-compute-capabilities or --host");
-    }
-}
-
-void check_driver_and_compiler(Context& context, const std::string& cuda) {
-    const auto toolkit = row_for(cuda_facts(context).toolkits, cuda);
-    if (!toolkit) return;
-    for (const host::Gpu& gpu : gpus_of(context, "nvidia")) {
-        const std::string &driver = gpu.driver, &needed = toolkit->driver;
-        if (driver.empty() || version_in(driver, ">=" + needed)) continue;
-        context.warning("cuda-driver",
-                        join_words({"CUDA", cuda, "needs driver", needed, "or later, so with", driver,
-                                    "TensorFlow will find no GPU; update the driver, or use an older CUDA"}));
-    }
-    const auto gcc = gcc_of(context);
-    const std::string highest = std::to_string(toolkit->gcc);
-    if (gcc && !is_prebuilt(context) && !version_in(short_version(gcc->version, 1), "<=" + highest)) {
-        context.warning("cuda-gcc", "CUDA " + cuda + " supports GCC up to " + highest + ", so nvcc may refuse GCC " +
-                                        gcc->version + "; use an older toolchain or a newer CUDA");
     }
 }
 
@@ -129,7 +102,8 @@ void check_gpu_stack(Context& context) {
     }
     if (starts_with(cuda->version, "<")) return;  // the toolchain has a CUDA, but its recipe was not found
     check_capabilities(context, cuda->version);
-    check_driver_and_compiler(context, cuda->version);
+    check_cuda_driver(context, cuda->version);
+    if (!is_prebuilt(context)) check_cuda_gcc(context, cuda->version);
     check_tested_cuda(context, cuda->version);
     check_tested_cudnn(context, compiled);
 }

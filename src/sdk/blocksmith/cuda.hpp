@@ -39,4 +39,12 @@ struct CudaMisfit {
 /// placeholder.
 std::optional<CudaMisfit> cuda_misfit(Context& context, const std::string& cuda, const std::string& capability);
 
+// For the step `check` of software that is built for that version of CUDA.
+/// An error for each of the capabilities that it cannot compile for, and a warning for any other GPU of the host.
+void check_cuda_capabilities(Context& context, const std::string& cuda, const Strings& capabilities);
+/// A warning if the host's driver is too old for it.
+void check_cuda_driver(Context& context, const std::string& cuda);
+/// A warning if the build's GCC is too new for its nvcc.
+void check_cuda_gcc(Context& context, const std::string& cuda);
+
 }  // namespace blocksmith
