@@ -148,6 +148,7 @@ void module(Step& step) {
 
 void sanitycheck(Step& step) {
     check_prefix(step);
+    check_name_and_version(step);
     check_imports(step);
     check_completion(step);
 }
@@ -173,6 +174,8 @@ void declare_pip_parameters(Easyblock& block) {
         .parameter("download_dep_fail", "bool", {},
                    "Fail if the build fetches a package; the default without use_pip_for_deps or use_pip_requirement")
         .parameter("sanity_pip_check", "bool", true, "Check that every requirement is met and no version is 0.0.0")
+        .parameter("sanity_check_pip_list", "bool", {},
+                   "Fail unless pip lists this name and version; by default another version is a warning")
         .parameter("unversioned_packages", "texts", {}, "Packages whose version may be 0.0.0");
 }
 

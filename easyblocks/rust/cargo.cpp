@@ -161,6 +161,11 @@ void with_cargo_jobs(Step& step) {
     }
 }
 
+void configure_for_meson(Step& step) {
+    configure(step);
+    step.parent();
+}
+
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
@@ -201,4 +206,9 @@ BLOCKSMITH_PLUGIN(plugin) {
                       return Decision{true, ""};
                   })
         .step("extract", extract_for_python);
+
+    plugin.generic_easyblock("CargoMesonNinja", "MesonNinja for software with Rust code, and the crates that it needs")
+        .extends("MesonNinja")
+        .extends("Cargo")
+        .step("configure", configure_for_meson);
 }

@@ -172,3 +172,14 @@ TEST_CASE("Cargo keeps to the budget and says what is wrong with a recipe") {
     CHECK(flags("-mavx2") == "-C target-cpu=x86-64 -C linker=gcc");
     CHECK(flags("GCC:-march=znver2;rustc:-Ctarget-cpu=znver2") == "-Ctarget-cpu=znver2 -C linker=gcc");
 }
+
+TEST_CASE("the Cargo that Meson starts finds the crates too") {
+    const RustSite site;
+    const std::string source = site.program("tool", {{"meson.build", R"(project('tool')
+custom_target('tool', output: 'tool', install: true, install_dir: 'bin', command: ['sh', '-c',
+  'cd "$0" && cargo build && cp target/debug/tool "$OLDPWD"', meson.current_source_dir()])
+)"}});
+    const std::string checks = "sanity_check_paths = {files = ['bin/tool'], dirs = []}\n";
+    site.succeed({"install", site.recipe("tool/1.0", "easyblock = 'CargoMesonNinja'\n" + checks + crates + source)});
+    CHECK(site.shell("module load tool && tool").output == "hello\n");
+}

@@ -1,0 +1,1 @@
+blocksmith_tests(jax_easyblocks LIBRARIES easyblock_test_support)
