@@ -7,6 +7,7 @@
 
 #include <blocksmith/json.hpp>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -66,6 +67,20 @@ bool set_apart(Strings& when, const Failure& failure, const Matrix& matrix) {
     return when.size() > before;
 }
 
+/// To pytest and PyTorch, the name of a file or class that has failed as a whole would stand for all the tests in it.
+std::set<std::string> failed_groups(const suites::Results& results) {
+    std::set<std::string> groups;
+    for (const suites::FailedTest& failed : results.failed) {
+        const auto suite = std::ranges::find(results.suites, failed.suite, &suites::SuiteResult::name);
+        if (suite == results.suites.end()) continue;
+        const std::size_t first = failed.test.find("::");
+        if ((suite->runner == "pytest" && first == std::string::npos) ||
+            (suite->runner == "pytorch" && first == failed.test.rfind("::")))
+            groups.insert(failed.test);
+    }
+    return groups;
+}
+
 std::string comment(const std::string& text) {
     return "# " + printable(replace_all(text, "\n", " ")) + "\n";
 }
@@ -87,8 +102,9 @@ std::string to_known_failures(const Matrix& matrix) {
             }
             const bool is_steady = set_apart(hardware, failure, matrix);
             append(when, hardware);
+            const std::set<std::string> groups = failed_groups(build.tests);
             for (const std::string& test : failure.tests) {
-                if (!is_literal(test)) {
+                if (!is_literal(test) || groups.contains(test)) {
                     left_out.insert(comment(join_words({"No rule can name only", test, "of", build.module})));
                     continue;
                 }

@@ -122,9 +122,19 @@ public:
         Report report;
         Strings failures;
         bool is_running = false, has_crashed = false, is_in_failures = false;
+        bool awaits_verdict = false;  // of the last case
+        const auto end_program = [&] {
+            has_crashed = has_crashed || is_running;
+            if (is_running && awaits_verdict)
+                report.cases.back() = {report.cases.back().name, Status::failed, "it ended the program"};
+            awaits_verdict = false;
+        };
         read_lines(printed_file(folder), [&](const std::string& line) {
             if (const auto test = cargo_test_line().search(line); test && !is_in_failures) {
                 report.cases.push_back(cargo_case(*test));
+                awaits_verdict = report.cases.back().status == Status::passed && (*test)[2] != "ok";
+            } else if (line == "ok") {
+                awaits_verdict = false;
             } else if (line == "failures:") {
                 is_in_failures = true;
                 failures.clear();
@@ -135,11 +145,12 @@ public:
                 failures.clear();
                 is_running = is_in_failures = false;
             } else if (!is_in_failures && start.found_in(line)) {
-                has_crashed = has_crashed || is_running;
+                end_program();
                 is_running = true;
             }
         });
-        if (has_crashed || is_running) report.broken = "had a test program that crashed";
+        end_program();
+        if (has_crashed) report.broken = "had a test program that crashed";
         return report;
     }
 

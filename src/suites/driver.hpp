@@ -45,6 +45,8 @@ struct Report {
     bool found_none = false;  ///< the exit status says only that there was no test to run
     /// No test is to blame for `broken`, and it may not show again without them. So --resume repeats them all.
     bool taints_results = false;
+    /// The failed cases for which a time limit of the runner's own has ended it. It is run again without them.
+    Strings hung;
 };
 
 struct Listed {

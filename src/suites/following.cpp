@@ -80,7 +80,9 @@ void Monitor::started(const std::string& test, double seconds_ago) {
 
 void Monitor::ended(Case test) {
     if (cases_.size() == max_cases) throw too_many_cases();
-    running_.erase(test.name);
+    const bool has_run_anew = running_.erase(test.name) > 0;
+    const auto earlier = cases_.find(test.name);
+    if (!has_run_anew && earlier != cases_.end() && earlier->second.status > test.status) return;
     cases_[test.name] = test;
     if (held_.empty()) since_failure_ = {};
     held_.push_back(std::move(test));

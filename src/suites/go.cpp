@@ -30,6 +30,68 @@ std::optional<Case> go_result(const std::string& line) {
     return Case{.name = (*test)[2], .status = status, .seconds = seconds_in((*test)[3])};
 }
 
+const Pattern& go_turn() {
+    static const Pattern turn(R"(=== (RUN|PAUSE|CONT) +([^\s/]+)\z)");
+    return turn;
+}
+
+/// Reads the output of a whole run.
+class GoOutput {
+public:
+    void read(const std::string& line) {
+        if (auto test = go_result(line)) {
+            current_.running.erase(test->name);
+            report_.cases.push_back(std::move(*test));
+        } else if (const auto turn = go_turn().search(line)) {
+            if ((*turn)[1] == "PAUSE") {
+                current_.running.erase((*turn)[2]);
+            } else {
+                current_.running.insert((*turn)[2]);
+            }
+        } else if (line == "PASS" || line == "FAIL") {
+            current_.verdict = line;
+        } else if (starts_with(line, "panic: test timed out after ")) {
+            current_.is_late = true;
+        } else if (const std::string package = package_ended_by(line); !package.empty()) {
+            end_package(package, starts_with(line, "FAIL"));
+        }
+    }
+
+    Report finish() {
+        if (has_crashed_) report_.hung.clear();  // going on would hide the crash
+        return std::move(report_);
+    }
+
+private:
+    struct Package {
+        std::size_t first_case = 0;
+        Names running;
+        std::string verdict;   ///< the last line of its test program
+        bool is_late = false;  ///< Go's own -timeout has ended it
+    };
+
+    void end_package(const std::string& package, bool has_failed) {
+        // It did not compile, a test ended the program, or its TestMain failed after the tests.
+        if (has_failed && current_.verdict != "FAIL") {
+            report_.broken = "could not finish the package " + package;
+            report_.taints_results = report_.taints_results || (current_.verdict == "PASS" && current_.running.empty());
+            if (!current_.is_late) current_.running.clear();
+            has_crashed_ = has_crashed_ || current_.running.empty();
+            for (const std::string& function : current_.running) {
+                report_.cases.push_back({function, Status::failed, timed_out});
+                report_.hung.push_back(join({package, function}, "."));
+            }
+        }
+        for (std::size_t index = current_.first_case; index < report_.cases.size(); ++index)
+            report_.cases[index].name.insert(0, package + ".");
+        current_ = {.first_case = report_.cases.size()};
+    }
+
+    Report report_;
+    Package current_;
+    bool has_crashed_ = false;
+};
+
 /// A package is named only at its end. With a listing that is known sooner, since packages come in its order.
 class GoFollower final : public Follower {
 public:
@@ -45,13 +107,12 @@ public:
 
 private:
     void read(const std::string& line) {
-        static const Pattern turn(R"(=== (RUN|PAUSE|CONT) +([^\s/]+)\z)");
         if (auto test = go_result(line)) {
             const std::string name = whole_name(test->name);
             if (name.empty()) return waiting_.push_back(std::move(*test));
             test->name = name;
             feed_.ended(std::move(*test));
-        } else if (const auto found = turn.search(line)) {
+        } else if (const auto found = go_turn().search(line)) {
             const std::string name = whole_name((*found)[2]);
             if (!name.empty()) (*found)[1] == "PAUSE" ? feed_.paused(name) : feed_.started(name, 0);
             if (!name.empty()) started_.push_back(name);
@@ -137,21 +198,9 @@ public:
     }
 
     Report read_report(const std::string& folder, const ShellResult& /*result*/) const override {
-        Report report;
-        std::size_t first_of_package = 0;
-        bool has_verdict = false;
-        read_lines(printed_file(folder), [&](const std::string& line) {
-            if (auto test = go_result(line)) report.cases.push_back(std::move(*test));
-            has_verdict = has_verdict || line == "FAIL";
-            const std::string package = package_ended_by(line);
-            if (package.empty()) return;
-            // Without its own last line, the package did not compile, or a test ended the program.
-            if (starts_with(line, "FAIL") && !has_verdict) report.broken = "could not finish the package " + package;
-            for (; first_of_package < report.cases.size(); ++first_of_package)
-                report.cases[first_of_package].name.insert(0, package + ".");
-            has_verdict = false;
-        });
-        return report;
+        GoOutput output;
+        read_lines(printed_file(folder), [&](const std::string& line) { output.read(line); });
+        return output.finish();
     }
 
 private:

@@ -119,6 +119,7 @@ public:
             const std::string test = unfinished_test(result.output);
             if (!test.empty()) report.cases.push_back({test, Status::failed, "it ended the program"});
             report.broken = "wrote no results";
+            report.taints_results = test.empty() && contains(result.output, "[ RUN      ] ");
             return report;
         }
         read_junit(folder + "/googletest.xml", [&](const JunitCase& test) {

@@ -6,6 +6,7 @@
 #include <blocksmith/json.hpp>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace blocksmith::suites {
@@ -27,6 +28,12 @@ Descriptor open_to_append(const std::string& path) {
     Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_APPEND);
     write_all(file.get(), "\n", path);
     return file;
+}
+
+bool is_still_at(const Descriptor& file, const std::string& path) {
+    struct stat opened {};
+    struct stat named {};
+    return fstat(file.get(), &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
 }
 
 Strings stems_in(const std::string& directory, const std::string& ending) {
@@ -115,6 +122,9 @@ void Journal::forget(const std::function<bool(const Case&)>& is_void) {
 void Journal::settle(const std::string& problem) {
     if (!file_) return;
     const bool is_whole = own_ == whole_file;
+    // A part holds no lock, and its results must not pass for those of a newer build.
+    if (!is_whole && !is_still_at(file_, path_of(own_)))
+        throw Error::failure("the results of this part are void, since another run took over the build while it ran");
     std::vector<std::string> lines(sites_.size());
     for (const auto& [name, entry] : entries_) {
         if (is_whole || is_own(entry)) lines[entry.site] += line_of(entry.test);

@@ -1,6 +1,7 @@
 #include "suites/following.hpp"
 #include "suites/report_files.hpp"
 #include "suites/shell_call.hpp"
+#include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -15,6 +16,8 @@ const Strings pytest_programs{"pytest", "py.test", "pytest-3", "py.test-3"};
 constexpr std::string_view plugin_source =
 #include "pytest_plugin.inc"
     ;
+
+constexpr const char* cut_short = "ended before its last test";
 
 enum PytestExit { interrupted = 2, usage_error = 4, no_tests = 5 };
 
@@ -34,7 +37,8 @@ struct PytestLine {
                               : event == "passed" ? Status::passed
                               : event == "failed" ? Status::failed
                                                   : Status::skipped;
-        return {test, status, one_line(detail)};
+        const bool is_late = starts_with(detail, "Failed: Timeout >") || starts_with(detail, "Failed: Timeout (>");
+        return {test, status, is_late ? timed_out : one_line(detail)};  // by pytest-timeout
     }
 };
 
@@ -104,6 +108,7 @@ public:
     }
 
     Report read_report(const std::string& folder, const ShellResult& result) const override {
+        static const Pattern last_words_of_timer(R"(\+ Timeout \++\s*\z)");  // pytest-timeout's method "thread"
         Report report{.broken = "wrote no results", .found_none = result.exit.code == no_tests};
         std::set<std::string> running, unanswered;
         read_lines(folder + "/pytest.jsonl", [&](const std::string& text) {
@@ -111,7 +116,7 @@ public:
             if (line.event == "started") {
                 running = {line.test};
                 unanswered.insert(line.test);
-                report.broken = "ended before its last test";
+                report.broken = cut_short;
             } else if (line.event == "finished") {
                 running.clear();
                 report.broken = line.detail.empty() ? "" : "stopped early (" + one_line(line.detail) + ")";
@@ -124,7 +129,10 @@ public:
                 report.cases.push_back(line.to_case());
             }
         });
-        for (const std::string& test : running) report.cases.push_back({test, Status::failed, "it ended the program"});
+        if (last_words_of_timer.found_in(result.output)) report.hung.assign(running.begin(), running.end());
+        for (const std::string& test : running)
+            report.cases.push_back({test, Status::failed, report.hung.empty() ? "it ended the program" : timed_out});
+        report.taints_results = report.broken == cut_short && running.empty() && unanswered.empty();
         for (const std::string& test : report.broken.empty() ? unanswered : std::set<std::string>())
             report.cases.push_back({test, Status::failed, "it gave no result"});
         if (report.broken.empty() && result.exit.code >= interrupted && result.exit.code <= usage_error)

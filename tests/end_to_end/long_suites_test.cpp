@@ -108,6 +108,14 @@ TEST_CASE("stored results go when the build changes") {
     CHECK(site.tested() == "t1 t2 t3 t4 t5 t6");
 }
 
+TEST_CASE("stored results go when a number in the test command changes") {
+    const SuiteSite site("ctest");
+    site.fails({"install", site.package("pretestopts = 'export USE_GPU=0 &&'")});
+    site.tested();
+    site.fails({"install", site.package("pretestopts = 'export USE_GPU=1 &&'"), "--resume"});
+    CHECK(site.tested() == "t1 t2 t3 t4 t5 t6");
+}
+
 TEST_CASE("a test's time limit comes from a setting or a rule, and the terminal shows how far the suite is") {
     const SuiteSite site("ctest");
     const std::string app = site.package();

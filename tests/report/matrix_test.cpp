@@ -142,3 +142,16 @@ TEST_CASE("a report with few fields still gives a narrow rule") {
     CHECK_THAT(make_matrix(reports).failures.at(0).rule,
                has(R"(version = "2020-06-01", gpu.compute_capability = "3.7")"));
 }
+
+TEST_CASE("a file or class that has failed as a whole does not make its tests known failures") {
+    const auto rules_for = [](const std::string& runner, const std::string& test) {
+        std::vector<Report> reports = reports_of({"fails amd zen2"}, test);
+        reports[0].builds[0].tests.suites[0].runner = runner;
+        return to_known_failures(make_matrix(reports));
+    };
+    CHECK_THAT(rules_for("pytorch", "test_nn"), has("No rule can name only test_nn") && !has("[[rule]]"));
+    CHECK_THAT(rules_for("pytorch", "test_nn::TestNN"), !has("[[rule]]"));
+    CHECK_THAT(rules_for("pytest", "tests/test_io.py"), !has("[[rule]]"));
+    CHECK_THAT(rules_for("pytorch", "test_nn::TestNN::test_a"), has(R"(known_failures = ["test_nn::TestNN::test_a"])"));
+    CHECK_THAT(rules_for("pytest", "test_io.py::test_a"), has(R"(known_failures = ["test_io.py::test_a"])"));
+}

@@ -1,3 +1,4 @@
+#include "suites/following.hpp"
 #include "suites/project.hpp"
 #include "support/bazel_workspace.hpp"
 
@@ -203,6 +204,133 @@ TEST_CASE("stored results do not hide a crash, or a failure that no test explain
     policy.part = {};
     CHECK_THAT(project.run(crashes, policy).problems.at(0), has("ended before its last test") && has("test_crash"));
     CHECK(take_runs(project) == "abcde");
+}
+
+TEST_CASE("a test that has crashed its program is not stored as passed") {
+    Project project;
+    const Suite suite = sample_suite(project, "cargo");
+    write_file(project.root / "step", "#!/bin/sh\n[ $1 != d ] || kill -KILL $PPID\n", 0755);
+    const Policy policy{.allowed_failures = 9, .keeping = {project.root / "results"}};
+    for (int round = 0; round < 2; ++round)
+        CHECK_THAT(project.run(suite, policy).problems.at(0), has("crashed") && has("1 test failed: t_d"));
+}
+
+TEST_CASE("a failure that a killed harness has not summed up is not stored as a pass") {
+    Project project;
+    const Suite suite = sample_suite(project, "tap");
+    const Policy policy{.keeping = {project.root / "results"}};
+    const std::string own = read_file(project.root / "t/d.t");
+    write_file(project.root / "t/d.t", "kill 'KILL', getppid();\n");
+    CHECK_FALSE(project.run(suite, policy).ok());
+    write_file(project.root / "t/d.t", own);
+    CHECK(tests_of(project.run(suite, policy).failed) == Strings{"t/b.t"});
+}
+
+TEST_CASE("a runner that fails after its last test runs them all again") {
+    const std::string runner = GENERATE("pytest", "go");
+    INFO(runner);
+    Project project;
+    const Suite suite = sample_suite(project, runner);
+    write_file(project.root / "conftest.py",
+               "import os, pytest\n@pytest.hookimpl(tryfirst=True)\ndef pytest_sessionfinish(): os._exit(9)\n");
+    write_file(project.root / "main_test.go",
+               "package x\nimport (\"os\"; \"testing\")\nvar ran bool\n"
+               "func Test_f(t *testing.T) { ran = true }\n"
+               "func TestMain(m *testing.M) { m.Run(); if ran { os.Exit(1) } }\n");
+    const Policy policy{.exclusions = {{"*_b", "why", "rule"}}, .keeping = {project.root / "results"}};
+    for (int round = 0; round < 2; ++round) {
+        CHECK_FALSE(project.run(suite, policy).ok());
+        CHECK(take_runs(project) == "acde");
+    }
+}
+
+TEST_CASE("no result is kept of a GoogleTest program that has crashed between its tests") {
+    Project project;
+    write_file(project.root / "stand-in",
+               "#!/bin/sh\necho '[ RUN      ] Set.one'\necho '[       OK ] Set.one (0 ms)'\nexit 139\n", 0755);
+    const Results results =
+        project.run({"s", Runner::googletest, "./stand-in"}, {.keeping = {project.root / "results"}});
+    CHECK(results.passed() == 1);
+    CHECK_FALSE(results.ok());
+    CHECK_THAT(read_file(project.root / "results/whole.jsonl"), !has("Set.one"));
+}
+
+TEST_CASE("a kill among the excluded tests does not hide a failure that no test explains") {
+    Project project;
+    sample_suite(project, "pytest");
+    const Suite suite{"s", Runner::pytest, "/usr/bin/python3 -m pytest && false"};
+    Policy policy{.exclusions = {{"*_b", "why", "rule"}}, .run_excluded = true, .keeping = {project.root / "results"}};
+    const RunShell run = [&](const std::string& command, const Watch& watch) {
+        if (contains(command, "--blocksmith-only")) throw Error::failure("interrupted");
+        return project.shell(command, watch);
+    };
+    REQUIRE(catch_error([&] { run_suite(suite, policy, project.root / "scratch", run); }));
+    take_runs(project);
+    policy.run_excluded = false;
+    project.run(suite, policy);
+    CHECK(take_runs(project) == "acde");
+}
+
+TEST_CASE("a pass does not replace a failure, unless the test has run again") {
+    const TemporaryDirectory folder;
+    const auto driver = pytest_driver({"s", Runner::pytest, "pytest"});
+    const Selection all;
+    Strings stored;
+    Monitor monitor(*driver, all, folder.path(), 0,
+                    {[&](const Case& test) { stored.push_back(enum_name(test.status)); }});
+    monitor.ended({"a", Status::failed});
+    monitor.ended({"a", Status::passed});
+    monitor.started("a", 0);
+    CHECK(stored == Strings{"failed"});
+    monitor.ended({"a", Status::passed});
+    CHECK(stored == Strings{"failed", "passed"});
+}
+
+TEST_CASE("after a hang, a test still runs although another of its name has passed") {
+    Project project;
+    const Suite suite = sample_suite(project, "cargo");
+    write_file(project.root / "tests/more.rs", "#[test] fn t_a() { panic!() }\n");
+    write_file(project.root / "hangs", "");
+    CHECK(tests_of(project.run(suite, {.time_limit_seconds = 2}).failed) == Strings{"t_a", "t_b", "t_d"});
+}
+
+TEST_CASE("a suite goes on after its runner's own time limit") {
+    const std::string runner = GENERATE("pytest", "go");
+    INFO(runner);
+    Project project;
+    Suite suite = sample_suite(project, runner);
+    if (runner == "go") suite.command = "go test -vet=off -count=1 -timeout=3s ./...";
+    write_file(project.root / "hangs", "");
+    // A stand-in for the two methods of pytest-timeout.
+    write_file(project.root / "conftest.py", R"(import os, pytest
+def pytest_runtest_setup(item):
+    if item.name == 'test_b': pytest.fail('Timeout >3.0s')
+    if item.name == 'test_d':
+        item.config.pluginmanager.getplugin('capturemanager').suspend_global_capture()
+        os.write(1, b'\n+++ Timeout +++\n')
+        os._exit(1)
+)");
+    const Results results = project.run(suite);
+    CHECK(results.passed() == 3);
+    REQUIRE(results.failed.size() == 2);
+    CHECK(results.failed[0].detail == (runner == "go" ? "" : "timed out"));
+    CHECK(results.failed[1].detail == "timed out");
+    CHECK_THAT(results.problems.at(0), has("'s': 2 tests failed"));
+}
+
+TEST_CASE("a part stores nothing for a build that was started again while it ran") {
+    Project project;
+    const Suite suite = sample_suite(project, "ctest");
+    const Policy policy{.keeping = {project.root / "results"}, .part = {1, 2}};
+    const RunShell run = [&](const std::string& command, const Watch& watch) {
+        ShellResult result = project.shell(command, watch);
+        if (contains(command, "--output-junit")) remove_tree(policy.keeping.directory);
+        return result;
+    };
+    const auto error = catch_error([&] { run_suite(suite, policy, project.root / "scratch", run); });
+    REQUIRE(error);
+    CHECK_THAT(error->message, has("another run took over the build"));
+    CHECK_FALSE(path_exists(policy.keeping.directory));
 }
 
 TEST_CASE("a result that a lost node has torn is run again") {

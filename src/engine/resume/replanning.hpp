@@ -17,6 +17,8 @@ struct Divergence {
 struct Replan {
     std::optional<Divergence> divergence;
     Strings repeats;  ///< why each of the test steps that are to run again does
+    /// The test steps with a changed command. The names of their suites do not show a change in a number.
+    std::vector<StepIdentity> void_results;
 };
 
 /// Plans the build once more with the answers of its trace, and compares the actions. It fetches and loads modules

@@ -310,6 +310,8 @@ Resumption plan_resumption(const Job& job, const StepSelection& selection, const
     Rewinder rewinder(trace->steps, layout, selection.mode == StepSelection::Mode::build);
     rewinder.run(found.divergence, !store::unfinished_install(layout.place, trace->header.id).empty(), resumption);
     append(resumption.stale_paths, half_written);
+    for (const StepIdentity& step : found.void_results)
+        resumption.stale_paths.push_back(results_of_step(layout.work_dir, step));
     if (!by_hand.empty()) {
         resumption.notes.push_back("a suite that runs again runs whole, since " + by_hand +
                                    " is newer than its results");

@@ -33,7 +33,7 @@ std::map<std::string, std::string> installs_in(const Environment& loaded) {
 }
 
 std::string without_jobs(const std::string& text) {
-    static const Pattern jobs(R"((\B-j|--jobs|--parallel)[= ]?\d+)");
+    static const Pattern jobs(R"((\B-j|--jobs|--local_test_jobs|--parallel)[= ]?\d+)");
     return jobs.replace_all(text, "\\1");
 }
 
@@ -171,6 +171,10 @@ bool is_traced(const Action& action) {
 
 std::string name_of_action(const Action& action) {
     return (action.shell() ? "the command " : "the action ") + in_ticks(describe_action(action));
+}
+
+bool has_other_command(const Action& then, const Action& now) {
+    return then.shell() && now.shell() && !is_same(then.shell()->command, now.shell()->command);
 }
 
 std::string difference(const Fingerprint& then, const Fingerprint& now, bool any_number) {

@@ -52,6 +52,8 @@ bool runs_every_time(const Action& action);
 /// Whether a trace has it.
 bool is_traced(const Action& action);
 
+/// Whether both are commands, and their texts differ in more than a number of jobs.
+bool has_other_command(const Action& then, const Action& now);
 /// How two fingerprints differ; empty if they do not. A number of jobs is no difference, nor is what a suite
 /// excludes or allows.
 /// With `any_number`, neither is a variable that holds only a number.
