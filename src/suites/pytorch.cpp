@@ -96,7 +96,10 @@ public:
     std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
                                      Feed& feed) const override {
         return line_follower(folder, "results.jsonl", [&feed](const std::string& text) {
-            if (const auto line = decode<TorchLine>(parse_json(text)); line.is_result()) feed.ended(line.to_case());
+            const auto line = decode<TorchLine>(parse_json(text));
+            // A file that has skipped itself may yet be started with another backend, so that is not final.
+            const bool is_skipped_file = line.event == TorchEvent::skipped && !contains(line.test, "::");
+            if (line.is_result() && !is_skipped_file) feed.ended(line.to_case());
         });
     }
 

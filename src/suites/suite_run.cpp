@@ -73,9 +73,14 @@ private:
 
     /// Now that they are reported, the next run may find a failure mended, or have what a skipped test lacked.
     void settle(const Round& round) {
+        Names failed;
+        for (const auto& [name, entry] : journal_.entries()) {
+            if (has_failed(entry.test)) failed.insert(name);
+        }
         journal_.forget([&](const Case& test) {
-            const bool is_open =
-                has_failed(test) || test.status == Status::skipped || round.unconfirmed.contains(test.name);
+            // A file that has failed outside its tests may do so only after them.
+            const bool is_open = has_failed(test) || failed.contains(driver_.listed_name(test.name)) ||
+                                 test.status == Status::skipped || round.unconfirmed.contains(test.name);
             return !round.was_stopped && (is_open || round.report.taints_results);
         });
         journal_.settle();

@@ -1,5 +1,6 @@
 // With the real unittest and pytest, under a stand-in for run_test.py.
 
+#include "suites/following.hpp"
 #include "suites/project.hpp"
 
 #if CATCH_MAJOR_VERSION >= 3
@@ -137,6 +138,28 @@ TEST_CASE("PyTorch's tests are retried, run although excluded, resumed and split
         CHECK(project.run(torch_suite(), policy).passed() == 3);
         CHECK(project.take_ran().empty());
     }
+}
+
+TEST_CASE("a file of PyTorch's that has crashed after its tests runs them again") {
+    TorchProject project;
+    project.add_file("test_one", {{"test_a", "import atexit; atexit.register(os.abort)"}});
+    const Policy policy{.keeping = {project.root / "kept"}};
+    for (int round = 0; round < 2; ++round) {
+        CHECK(tests_of(project.run(torch_suite(), policy).failed) == Strings{"test_one"});
+        CHECK(project.take_ran() == Strings{"test_a"});
+    }
+}
+
+TEST_CASE("that a file of PyTorch's has skipped itself is not stored while the suite runs") {
+    const TemporaryDirectory folder;
+    write_file(folder / "results.jsonl", R"({"event": "skipped", "test": "test_one"}
+{"event": "skipped", "test": "test_one::T::test_a"}
+)");
+    const auto driver = pytorch_driver(torch_suite());
+    const Selection all;
+    Strings stored;
+    Monitor(*driver, all, folder.path(), 0, {[&](const Case& test) { stored.push_back(test.name); }}).look();
+    CHECK(stored == Strings{"test_one::T::test_a"});
 }
 
 TEST_CASE("a run_test.py that cannot start fails its suite") {
