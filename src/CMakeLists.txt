@@ -1,5 +1,5 @@
 # Lowest first: a folder includes only folders before it.
-foreach(layer IN ITEMS sdk system document settings host recipe sources toolchain suites plugins store lmod resolve
+foreach(layer IN ITEMS sdk system document settings host recipe sources toolchain suites plugins store cache lmod resolve
                        bridge rules plan report engine tree schedule forge cluster workflow cli)
   add_subdirectory(${layer})
 endforeach()

@@ -7,6 +7,13 @@ namespace blocksmith::plan {
 enum class State { missing, installed, changed };
 BLOCKSMITH_ENUM(State, missing, installed, changed)
 
+/// What the build caches would do for a module that is to be built.
+struct CacheVerdict {
+    std::optional<std::string> key, restored_from;
+    Strings why_not;  ///< for a near miss, what differs
+    BLOCKSMITH_FIELDS(key, restored_from, why_not)
+};
+
 struct Node {
     std::string module;
     /// Null for an installed module whose recipe was not found, or not needed. Never for one that is to be built.
@@ -16,9 +23,10 @@ struct Node {
     bool requested = false;
     bool external = false;
     State state = State::missing;
-    Strings changes;          ///< why it is `changed`
-    bool build = false;       ///< it is missing, or requested with `rebuild`
-    std::size_t request = 0;  ///< of several, the one that names it, or else the first that needed it
+    Strings changes;                    ///< why it is `changed`
+    bool build = false;                 ///< it is missing, or requested with `rebuild`
+    std::size_t request = 0;            ///< of several, the one that names it, or else the first that needed it
+    std::optional<CacheVerdict> cache;  ///< only `plan` asks for it
 };
 
 struct Plan {

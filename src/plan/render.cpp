@@ -17,6 +17,7 @@ struct TreeWriter {
         const bool folded = shown[index] && !node.needs.empty();
         shown[index] = true;
         text.append(node.module).append(" (").append(enum_name(node.state));
+        if (node.cache && node.cache->restored_from) text.append(", cached");
         text.append(build_only ? ", build only" : "").append(folded ? ", see above" : "").append(")\n");
         if (folded) return;
         for (const std::size_t need : node.needs) {
@@ -45,6 +46,7 @@ Value to_value(const Plan& plan) {
                                   {"requested", node.requested},
                                   {"external", node.external},
                                   {"needs", needs}});
+        if (node.cache) modules.back().set("cache", encode(node.cache));
     }
     return Dict{{"modules", std::move(modules)}, {"findings", encode(plan.findings)}};
 }

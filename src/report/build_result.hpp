@@ -8,8 +8,8 @@ enum class Status { success, failed, skipped };
 BLOCKSMITH_ENUM(Status, success, failed, skipped)
 
 /// What was done in place of a whole build of our own. One that was stopped counts as skipped.
-enum class Outcome { whole, stopped, extended, module_written, checked, by_easybuild };
-BLOCKSMITH_ENUM(Outcome, whole, stopped, extended, "module written", checked, "installed by EasyBuild")
+enum class Outcome { whole, stopped, extended, module_written, checked, by_easybuild, restored };
+BLOCKSMITH_ENUM(Outcome, whole, stopped, extended, "module written", checked, "installed by EasyBuild", restored)
 
 /// What the base commit says about a failure.
 enum class Verdict { not_compared, regression, already_failing, flaky, undecided };

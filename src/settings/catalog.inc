@@ -83,6 +83,12 @@ SETTING(path, use_ccache, "", to_easybuild | per_entry | in_build, "Compile C an
 SETTING(flag, rpath, "true", affects_result | to_easybuild | per_entry | reaches_deps | reported | in_build, "Link with RPATH, so that programs find their libraries without modules")
 SETTING(flag, cleanup_builddir, "true", to_easybuild | per_entry, "Remove the build folder after a success")
 
+HEADING("Build cache")
+SETTING(list, build_cache, "", per_entry, "Restore packages from these directories or URLs, in place of building them")
+SETTING(paths, cache_trusted_keys, "", per_entry, "The public keys whose entries are used: files, or directories of *.pub")
+SETTING(path, cache_signing_key, "", per_entry, "The private key that signs what is pushed to the first directory of --build-cache")
+SETTING(flag, cache_push, "true", per_entry, "With a signing key, push each package that is built")
+
 HEADING("Partial builds")
 SETTING(flag, resume, "", per_entry | recorded, "Continue a failed, killed or stopped build, and repeat only what has changed")
 SETTING(text, stop, "", per_entry | partial | named_only, "End the named recipes' builds after this step; --resume goes on", 's')

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 
 namespace blocksmith::sources {
@@ -97,12 +98,10 @@ void write_if_long(CompressedFile& out, char type, const std::string& name) {
     out.pad_to(block_size);
 }
 
-void write_member(CompressedFile& out, const std::string& path, const std::string& name, std::int64_t time) {
-    struct stat status {};
+Header header_of(const std::string& path, const std::string& name, struct stat& status) {
     if (lstat(path.c_str(), &status) != 0) throw Error::from_errno("read " + path, errno);
-    const unsigned shared = (status.st_mode & (S_IRUSR | S_IXUSR)) >> 3;
-    Header header{.type = '0', .name = name, .mode = (status.st_mode & S_IRWXU) | shared | shared >> 3};
-    header.time = time;
+    Header header{.type = '0', .name = name, .mode = status.st_mode & 0777};
+    header.time = std::max<std::int64_t>(status.st_mtime, 0);
     if (S_ISDIR(status.st_mode)) {
         header.type = '5';
         header.name += '/';
@@ -114,11 +113,29 @@ void write_member(CompressedFile& out, const std::string& path, const std::strin
     } else {
         throw Error::failure("cannot pack " + path + ": it is no file, folder or link");
     }
+    return header;
+}
+
+void write_member(CompressedFile& out, const std::string& path, const Header& header, const PackWatcher& watch = {}) {
     write_if_long(out, 'K', header.link);
     write_if_long(out, 'L', header.name);
     write_block(out, header);
-    if (header.size > 0) read_chunks(path, [&](std::string_view chunk) { out.write(chunk); });
+    if (header.type != '0') return;
+    std::uint64_t size = 0;
+    read_chunks(path, [&](std::string_view chunk) {
+        out.write(chunk);
+        size += chunk.size();
+        if (watch) watch(header.name, chunk);
+    });
+    if (size != header.size) throw Error::failure("cannot pack " + path + ": it is being changed");
+    if (watch) watch(header.name, std::nullopt);
     out.pad_to(block_size);
+}
+
+void end_archive(CompressedFile& out) {
+    out.write(std::string(2 * block_size, '\0'));
+    out.pad_to(record_size);
+    out.close();
 }
 
 void collect(const std::string& parent, const std::string& name, bool keep_git_folders, Strings& names) {
@@ -139,10 +156,30 @@ void pack_folder(const std::string& folder, const std::string& path, const PackO
     std::ranges::sort(names);
 
     CompressedFile out(path, options.compression);
-    for (const std::string& name : names) write_member(out, join_path(parent, name), name, options.time);
-    out.write(std::string(2 * block_size, '\0'));
-    out.pad_to(record_size);
-    out.close();
+    for (const std::string& name : names) {
+        struct stat status {};
+        Header header = header_of(join_path(parent, name), name, status);
+        const unsigned shared = (header.mode & (S_IRUSR | S_IXUSR)) >> 3;
+        header.mode = (header.mode & S_IRWXU) | shared | shared >> 3;
+        header.time = options.time;
+        write_member(out, join_path(parent, name), header);
+    }
+    end_archive(out);
+}
+
+void pack_files(const std::string& folder, const Strings& names, const std::string& path, const PackWatcher& watch) {
+    CompressedFile out(path, "zstd");
+    std::map<std::pair<dev_t, ino_t>, std::string> first_names;
+    for (const std::string& name : names) {
+        struct stat status {};
+        Header header = header_of(join_path(folder, name), name, status);
+        if (header.type == '0' && status.st_nlink > 1) {
+            const auto [first, is_new] = first_names.try_emplace({status.st_dev, status.st_ino}, name);
+            if (!is_new) header = {.type = '1', .name = name, .link = first->second, .mode = header.mode};
+        }
+        write_member(out, join_path(folder, name), header, watch);
+    }
+    end_archive(out);
 }
 
 }  // namespace blocksmith::sources

@@ -86,6 +86,33 @@ struct Record {
         Dict others;
         BLOCKSMITH_FIELDS(time, blocksmith, options, rest(others))
     };
+    /// Where software and modules go.
+    struct Tree {
+        std::string software_path, modules_path;
+        BLOCKSMITH_FIELDS(software_path, modules_path)
+        bool operator==(const Tree&) const = default;
+    };
+    /// What a build cache needs to know, and only a build can tell.
+    struct Caching {
+        std::string key;  ///< of the facts
+        std::string why_no_key;
+        std::map<std::string, std::string> facts;
+        bool is_prebuilt = false;  ///< nothing was compiled
+        Strings features;          ///< of the processor, as far as compiled code may use them
+        Tree tree;
+        std::string modulefile;
+        Dict others;
+        BLOCKSMITH_FIELDS(sparse(key), sparse(why_no_key), sparse(facts), sparse(is_prebuilt), sparse(features), tree,
+                          sparse(modulefile), rest(others))
+    };
+    /// It came from a build cache. `host`, `tests` and the log are of its build, and `probes` of its restore.
+    struct Restore {
+        std::string from, signer;
+        std::string built, built_in;  ///< the time and the prefix
+        Value host;                   ///< where it was checked again
+        Dict others;
+        BLOCKSMITH_FIELDS(from, signer, built, built_in, host, rest(others))
+    };
 
     int format = record_format;
     std::string module;
@@ -118,11 +145,14 @@ struct Record {
     std::int64_t files = 0;
     std::int64_t bytes = 0;
     std::vector<Update> updates;
+    std::optional<Caching> cache;
+    std::optional<Restore> restored;
     Dict others;
     BLOCKSMITH_FIELDS(format, module, modulefiles, name, version, toolchain, moduleclass, homepage, blocksmith,
                       installed, seconds, options, recipe, inputs, sources, easyblocks, components, extensions,
                       dependencies, builddependencies, host, decisions, findings, tests, probes, sparse(folder),
-                      sparse(linked_installs), files, bytes, sparse(updates), rest(others))
+                      sparse(linked_installs), files, bytes, sparse(updates), sparse(cache), sparse(restored),
+                      rest(others))
 };
 
 /// What a listing needs of a record. Thousands of whole ones would not fit in memory.

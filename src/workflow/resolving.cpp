@@ -4,6 +4,7 @@
 #include "engine/record/differences.hpp"
 #include "plugins/easybuild_easyblocks.hpp"
 #include "plugins/missing_easyblock.hpp"
+#include "recipe/python/trust.hpp"
 #include "schedule/explaining/easyblock_names.hpp"
 #include "toolchain/definitions.hpp"
 #include "workflow/python_easyconfigs.hpp"
@@ -122,6 +123,10 @@ engine::Job job_for(const resolve::Package& package, const Invocation& invocatio
                     const host::Host& host) {
     engine::Job job{package, invocation.settings, host, host, resolver.options().recipe_paths};
     job.hook_memory = hook_memory_file(invocation);
+    // What a pull request brings is there to be built, and nobody has accepted it yet.
+    const bool is_from_forge = recipe::is_from_forge(package.recipe.file);
+    if (is_from_forge || !invocation.tested.empty()) job.settings.reset(setting::cache_signing_key);
+    if (is_from_forge) job.settings.reset(setting::build_cache);
     if (const Strings own = resolve::capabilities_by_rule(package); !own.empty())
         job.settings.assign_items(setting::cuda_compute_capabilities, own, "rules");
     if (package.edits.replaces_capabilities && !job.settings[setting::amdgcn_capabilities].empty()) {

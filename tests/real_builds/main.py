@@ -10,6 +10,7 @@ from pathlib import Path
 import comparison
 import debian
 import levels
+import restoring
 import sets
 from workspace import Workspace, enter_network_namespace
 
@@ -30,6 +31,7 @@ def parse_call(words):
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="these and what they need")
     parser.add_argument("--download", action="store_true", help="first get the sources and packages from Debian")
     parser.add_argument("--levels", action="store_true", help="build nothing; put all sets' results into the manual")
+    parser.add_argument("--restore", action="store_true", help="build anew, and time the restore from a build cache")
     parser.add_argument("--work", type=absolute, default=CHECKOUT / "build/real", help="keeps what is installed")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--blocksmith", type=absolute, default=CHECKOUT / "build/bin/blocksmith")
@@ -75,6 +77,7 @@ def install(space, recipes, extra_options):
         result, build = results[recipe.module], builds.get(recipe.module, {})
         is_stopped = "stop" in result["options"] and build.get("status", "failed") != "failed" and build.get("log")
         is_installed = space.is_installed(recipe) and build.get("status", "failed") != "failed"
+        result["outcome"] = build.get("outcome")
         result["status"] = "installed" if is_installed else "stopped" if is_stopped else "failed"
     return results
 
@@ -106,6 +109,8 @@ def judge(space, recipe, result):
 
 
 def run_set(space, chosen):
+    if space.call.restore:
+        return restoring.check(space, chosen, install)
     verdicts = []
     for each, recipes in stages(space, chosen):
         # A stand-in that is made from a build waits for it.

@@ -2,8 +2,9 @@
 #include "plan/render.hpp"
 #include "schedule/explaining/missing_easyblocks.hpp"
 #include "store/recovery.hpp"
+#include "system/wording.hpp"
+#include "workflow/recipes/cache_outlooks.hpp"
 #include "workflow/recipes/revisions.hpp"
-#include "workflow/recipes/stack.hpp"
 #include "workflow/resolving.hpp"
 
 #include <algorithm>
@@ -16,6 +17,28 @@ constexpr OptionSpec graphviz{"graphviz", nullptr, "Print the graph in Graphviz'
 }  // namespace option
 namespace {
 
+void add_cache_verdicts(plan::Plan& plan, const workflow::StackPlan& planned, const Invocation& invocation) {
+    if (!uses_cache(planned)) return;
+    const engine::CacheOutlooks outlooks = cache_outlooks(planned, invocation, target_host(invocation));
+    const auto if_any = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
+    for (plan::Node& node : plan.nodes) {
+        if (!outlooks.contains(node.module)) continue;
+        const engine::CacheOutlook& outlook = outlooks.at(node.module);
+        node.cache = {if_any(outlook.key), if_any(outlook.from), outlook.why_not};
+        for (const std::string& refusal : outlook.refusals) {
+            plan.findings.push_back(
+                with_waivers({Severity::warning, "cache-entry-refused", refusal}, invocation.settings[setting::waive]));
+        }
+    }
+}
+
+Strings cache_lines(const plan::CacheVerdict& verdict) {
+    if (verdict.restored_from) return {"would be restored from " + *verdict.restored_from};
+    Strings lines = abridged(verdict.why_not, 6);
+    for (std::string& line : lines) line.insert(0, "not from the cache: ");
+    return lines.empty() ? Strings{"not in the cache"} : lines;
+}
+
 void print_planned(const plan::Plan& plan) {
     std::vector<Strings> rows;
     for (const plan::Node& node : plan.nodes) {
@@ -24,10 +47,15 @@ void print_planned(const plan::Plan& plan) {
                                                    : "(no recipe)";
         rows.push_back({painted_state(enum_name(node.state)), node.module, origin});
         for (const std::string& change : node.changes) rows.push_back({"", "", "- " + change});
+        for (const std::string& line : node.cache ? cache_lines(*node.cache) : Strings())
+            rows.push_back({"", "", "- " + line});
     }
     print_table(rows);
     const auto missing = std::ranges::count(plan.nodes, plan::State::missing, &plan::Node::state);
-    tell(std::to_string(missing) + " of " + std::to_string(plan.nodes.size()) + " missing");
+    const auto cached =
+        std::ranges::count_if(plan.nodes, [](const auto& node) { return node.cache && node.cache->restored_from; });
+    tell(std::to_string(missing) + " of " + std::to_string(plan.nodes.size()) + " missing" +
+         (cached == 0 ? "" : "; " + std::to_string(cached) + " would be restored"));
 }
 
 ExitStatus run_plan(const Invocation& given, const Options& options) {
@@ -43,6 +71,7 @@ ExitStatus run_plan(const Invocation& given, const Options& options) {
     const workflow::StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
     plan::Plan plan = planned.plan();
     append(plan.findings, schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }));
+    add_cache_verdicts(plan, planned, invocation);
     invocation.tell(plan.findings);
     if (json) {
         print_json(to_value(plan));
@@ -66,6 +95,6 @@ const CommandSpec plan_command{
     "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
     {option::tree, option::graphviz},
     with_dry_hooks<run_plan>,
-    "Places,Dependencies,Trying,Hardware,module-naming-scheme,from-pr,repo"};
+    "Places,Dependencies,Trying,Hardware,build-cache,cache-trusted-keys,module-naming-scheme,from-pr,repo"};
 
 }  // namespace blocksmith::cli

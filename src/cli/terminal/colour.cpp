@@ -60,7 +60,7 @@ std::string painted(std::string_view text, Tone tone, Stream stream) {
 }
 
 std::string painted_state(std::string_view state, Stream stream) {
-    static const Strings good{"installed", "fetched", "passed", "succeeded"};
+    static const Strings good{"installed", "restored", "fetched", "passed", "succeeded"};
     static const Strings doubtful{"missing", "changed", "stopped", "cancelled", "unsubmitted"};
     const Tone tone = state == "failed"           ? Tone::bad
                       : contains(good, state)     ? Tone::good

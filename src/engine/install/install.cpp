@@ -1,6 +1,7 @@
 #include "engine/executors/real_executor.hpp"
 #include "engine/install/archiving.hpp"
 #include "engine/install/attempt.hpp"
+#include "engine/install/cache_use.hpp"
 #include "engine/install/explain.hpp"
 #include "engine/install/kept_access.hpp"
 #include "engine/install/publishing.hpp"
@@ -83,6 +84,8 @@ private:
         const Environment user = without_modules(resources_.environment, job_.settings);
         lmod::find_lmod(resources_.environment);
         const store::Lock build_lock = lock_build();
+        cache_.emplace(job_, resources_, notify_, selection_);
+        if (cache_->restore(user, before_build_, result_)) return;
         Resumption resumption =
             job_.settings[setting::resume] && selection_.builds() ? resume(user) : fresh_start(job_, selection_, user);
         if (selection_.takes_up) {
@@ -106,6 +109,7 @@ private:
         if (job_.settings[setting::cleanup_builddir]) clean_up();
         if (selection_.builds()) result_.log = join_path(layout_.place.record_dir(), "build.log.gz");
         if (!is_file(result_.log)) result_.log.clear();
+        cache_->push();
     }
 
     void require_install() const {
@@ -241,6 +245,7 @@ private:
         const store::Access access = access_for(job_);
         transaction.disown_additions();
         store::settle_permissions(layout_.place.install_dir, access);
+        before_build_.caching = cache_->key().of_build(builder, redactor_);
         selection_.takes_up ? complete_record(builder, before_build_, redactor_)
                             : keep_record(builder, before_build_, redactor_, stopwatch_.seconds());
         throw_if_interrupted();
@@ -298,6 +303,7 @@ private:
 
     StepSelection selection_;
     BeforeBuild before_build_;
+    std::optional<CacheUse> cache_;
     bool is_first_install_ = false;
 };
 

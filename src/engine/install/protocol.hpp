@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/caching/outlook.hpp"
 #include "engine/install/fetch_only.hpp"
 #include "report/build_result.hpp"
 #include "system/secrets.hpp"
@@ -60,9 +61,18 @@ struct FetchSteps {
     using Reply = std::vector<PlannedStep>;
 };
 
+struct Cache {
+    static constexpr std::string_view tag = "cache";
+    using Reply = CacheOutlook;
+    CacheOutlooks planned;  ///< what is to be installed before it
+    std::string run_folder;
+    BLOCKSMITH_FIELDS(planned, run_folder)
+};
+
 }  // namespace request
 
-using Request = std::variant<request::Plugins, request::Plan, request::Install, request::Fetch, request::FetchSteps>;
+using Request = std::variant<request::Plugins, request::Plan, request::Install, request::Fetch, request::FetchSteps,
+                             request::Cache>;
 
 std::string request_line(const Request& request, const Job& job);
 std::pair<Request, Job> read_request(std::string_view line);

@@ -1,5 +1,6 @@
 
 #include "engine/install/attempt.hpp"
+#include "engine/install/cache_use.hpp"
 #include "engine/install/kept_access.hpp"
 #include "engine/install/protocol.hpp"
 #include "engine/install/replacement.hpp"
@@ -34,7 +35,8 @@ PackagePlan plan_for(request::Purpose purpose, const Job& job, const Resources& 
     if (purpose == request::Purpose::check) return plan;
     for (Finding& finding : plan.error ? Findings() : check_replacement_ahead(job))
         plan.findings.push_back({std::move(finding)});
-    plan.lacks_files = lacks_files(job, whole.steps);
+    // What a cache has needs no sources.
+    plan.lacks_files = !job.settings.has(setting::build_cache) && lacks_files(job, whole.steps);
     return plan;
 }
 
@@ -67,6 +69,7 @@ void serve(const Installation& installation, const Environment& environment) {
         [&](const request::Plan& plan) { return plan_for(plan.purpose, job, prepare(), notify); },
         [&](const request::Install& install) { return install_or_hand_over(job, prepare(install.run_folder), notify); },
         [&](const request::Fetch& fetch) { return fetch_files(job, prepare(), notify, fetch.only_missing); },
+        [&](const request::Cache& ask) { return cache_outlook(job, prepare(ask.run_folder), notify, ask.planned); },
         [&](const request::FetchSteps&) { return fetch_steps(job, prepare(), notify); }};
     while (const auto line = parent.receive()) {
         WorkerMessage reply;

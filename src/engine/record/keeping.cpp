@@ -111,6 +111,7 @@ void keep_record(const Builder& builder, const BeforeBuild& before_build, const 
     const auto old = extends ? store::read_record(session.layout.place) : std::nullopt;
     store::Record record = record_of(builder, before_build, redactor);
     record.seconds = seconds;
+    record.cache = before_build.caching;
     if (!old) remove_tree(folder);
     store::write_record(session.layout.place, old ? with_new_extensions(*old, record) : std::move(record));
     keep_sanity_check(session, redactor);
@@ -135,6 +136,24 @@ void update_record(const Builder& builder, const BeforeBuild& before_build, cons
     store::replace_record(session.layout.place, with_new_module(*old, record_of(builder, before_build, redactor)));
     if (builder.selection().skips_sanity_check || builder.selection().skips_extensions) return;
     keep_sanity_check(session, redactor);
+}
+
+void keep_restored_record(store::Record built, const Builder& builder, const BeforeBuild& before_build,
+                          const Redactor& redactor) {
+    const Session& session = builder.session();
+    const store::Record now = record_of(builder, before_build, redactor);
+    // The key vouches for the parameters, but the files that gave them may be others.
+    remove_tree(join_path(session.layout.place.record_dir(), base_name(built.recipe.file)));
+    built.recipe.file = now.recipe.file;
+    built.inputs.recipe = now.inputs.recipe;
+    built.inputs.hooks_file = now.inputs.hooks_file;
+    built.inputs.hooks = now.inputs.hooks;
+    built.modulefiles = now.modulefiles;
+    built.installed = now.installed;
+    built.probes = now.probes;
+    store::write_record(session.layout.place, std::move(built));
+    keep_recipe(session, before_build, redactor);
+    if (!builder.selection().skips_sanity_check) keep_sanity_check(session, redactor);
 }
 
 void refresh_record(const Builder& builder, const Redactor& redactor) {

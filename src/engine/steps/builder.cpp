@@ -485,6 +485,7 @@ void Builder::plan_module() {
     modulefile_ = module_text(*package_, actions, alias_);
     python().take_changed();
     if (alias_.empty()) modulefile_ = python().written_module(*package_, std::move(modulefile_));
+    if (!selection_.modulefile.empty()) modulefile_ = selection_.modulefile;
     runner_.stop_at_error();
 }
 

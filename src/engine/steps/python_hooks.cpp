@@ -169,6 +169,7 @@ Value PythonHooks::send(Unit& unit, bridge::Call call) {
     const Error error = bridge::error_of(*reply.failure, hook);
     if (!dry || reply.failure->cause == bridge::Cause::lacking) throw Error(error);
     // It may have missed a file or a program that a build would have by now.
+    if (session.step < StepName::sanitycheck && !comes_after_module(hook)) cut_short_ = hook;
     const bool stopped = reply.failure->cause == bridge::Cause::needs_build;
     note(unit, hook, {hook + "_hook", error.position},
          {stopped ? "go on as the build decides" : "fail, unless the build changes that"});

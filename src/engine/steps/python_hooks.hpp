@@ -38,6 +38,8 @@ public:
     const bridge::Assignments& early_options() const { return early_options_; }
     /// Whether other files of the site have a part in that.
     bool imports() const { return imports_; }
+    /// A hook before the sanity check whose dry run did not come to its end; empty if there is none.
+    const std::string& cut_short() const { return cut_short_; }
     /// 0 without one.
     int process_id() const { return python_ ? python_->process_id() : 0; }
 
@@ -55,6 +57,7 @@ private:
     bool imports_ = false;
     Strings left_out_;
     std::string deeds_;
+    std::string cut_short_;
     bridge::Assignments early_options_;
 };
 

@@ -21,6 +21,7 @@ struct StepSelection {
     bool keeps_previous = false;    ///< the build starts from a copy of the old install
     bool backs_up_previous = false;
     std::optional<Installed> installed;
+    std::string modulefile;               ///< that an earlier build wrote, whose steps may have had a part in it
     std::string wrong_stop;               ///< what is wrong with the recipe's `stop`
     std::vector<PlanDecision> decisions;  ///< for each of the above that is not the default
 

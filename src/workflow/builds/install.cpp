@@ -9,7 +9,7 @@
 #include "system/files.hpp"
 #include "system/signals.hpp"
 #include "workflow/python_hooks.hpp"
-#include "workflow/recipes/stack.hpp"
+#include "workflow/recipes/cache_outlooks.hpp"
 #include "workflow/reports/delivery.hpp"
 #include "workflow/resolving.hpp"
 
@@ -95,6 +95,7 @@ ExitStatus install(const Invocation& invocation) {
         invocation.tell(line);
 
     StackPlan stack(read_stack(invocation), plan::Options::Purpose::install);
+    check_cache_settings(stack);
     stack.continue_rebuilds();
     const plan::Plan& plan = stack.plan();
     invocation.tell(plan.findings);

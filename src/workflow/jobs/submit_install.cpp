@@ -1,3 +1,4 @@
+#include "cache/location.hpp"
 #include "cluster/options.hpp"
 #include "cluster/pins.hpp"
 #include "engine/steps/step_selection.hpp"
@@ -7,7 +8,7 @@
 #include "system/signals.hpp"
 #include "workflow/builds/building.hpp"
 #include "workflow/jobs/stages.hpp"
-#include "workflow/recipes/stack.hpp"
+#include "workflow/recipes/cache_outlooks.hpp"
 #include "workflow/resolving.hpp"
 
 #include <blocksmith/json.hpp>
@@ -65,6 +66,11 @@ void refuse_stopped_needs(const StackPlan& planned, const host::Host& host) {
     }
 }
 
+// Each node type has a prefix of its own, so only what is prebuilt can serve another.
+bool is_shared_entry(const engine::CacheOutlook& outlook, const Settings& settings) {
+    return outlook.is_prebuilt && outlook.from.empty() && cache::pushes_builds(settings) && !settings[setting::rebuild];
+}
+
 class InstallPlanner {
 public:
     explicit InstallPlanner(const Invocation& invocation) : invocation_(invocation) {}
@@ -88,6 +94,8 @@ public:
         check(planned, run, host, worker);
         refuse_stopped_needs(planned, host);
 
+        engine::CacheOutlooks outlooks;
+        if (uses_cache(planned) && !run.settings[setting::fetch]) outlooks = cache_outlooks(planned, run, host);
         TypeWork result{.planned = {host}};
         for (const plan::Node& node : planned.plan().nodes) {
             cluster::Work work = node.build ? work_of(node, planned, type)
@@ -99,8 +107,12 @@ public:
             if (node.package)
                 work.task.module_file =
                     store::place_of(run.settings, node.package->install_subdir, node.module).module_file;
-            if (node.build) work = staged(std::move(work), node, planned, type, host, worker);
-            result.items.push_back({std::move(work), !node.build});
+            const engine::CacheOutlook& outlook = outlooks[node.module];
+            const bool is_shared = node.build && is_shared_entry(outlook, job_of(node, planned, host).settings);
+            // A build in stages would not ask the cache.
+            if (node.build && !is_shared && outlook.from.empty())
+                work = staged(std::move(work), node, planned, type, host, worker);
+            result.items.push_back({std::move(work), !node.build, is_shared ? outlook.key : ""});
             if (!node.requested || node.build) continue;
             result.planned.installed.push_back(node.module);
             if (!node.changes.empty())

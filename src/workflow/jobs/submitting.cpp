@@ -40,15 +40,21 @@ void refuse_rivals(cluster::Dispatcher& dispatcher, const std::vector<TypeWork::
     }
 }
 
-void add_items(cluster::Dispatcher& dispatcher, std::vector<TypeWork::Item>& items) {
+void add_items(cluster::Dispatcher& dispatcher, std::vector<TypeWork::Item>& items,
+               std::map<std::string, std::size_t>& builders) {
     // By item: its own task, or else those that it waits for.
     std::vector<std::set<std::size_t>> tasks(items.size());
     for (std::size_t index = 0; index < items.size(); ++index) {
         cluster::Work& work = items[index].work;
         for (const std::size_t need : work.task.needs) tasks[index].insert(tasks[need].begin(), tasks[need].end());
         if (!items[index].is_installed) {
+            // Slurm lets no job wait for one on another cluster.
+            const std::string shared =
+                items[index].shared_entry.empty() ? "" : items[index].shared_entry + work.task.cluster;
+            if (builders.contains(shared)) tasks[index].insert(builders.at(shared));
             work.task.needs.assign(tasks[index].begin(), tasks[index].end());
             tasks[index] = {dispatcher.add(std::move(work))};
+            if (!shared.empty()) builders.emplace(shared, *tasks[index].begin());
             continue;
         }
         work.task.needs.clear();
@@ -155,9 +161,10 @@ ExitStatus submit_jobs(const Invocation& invocation,
         remove_tree(submission.folder());
         throw Error(*error);
     }
+    std::map<std::string, std::size_t> builders;  // the task that pushes each shared entry
     for (std::size_t index = 0; index < types.size(); ++index) {
         submission.node_types.emplace_back(types[index].name, works[index].planned);
-        add_items(dispatcher, works[index].items);
+        add_items(dispatcher, works[index].items, builders);
     }
     submission.save();
     std::optional<cluster::Holdup> holdup;

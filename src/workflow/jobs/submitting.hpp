@@ -11,6 +11,7 @@ struct TypeWork {
     struct Item {
         cluster::Work work;         ///< its needs are indices among these items
         bool is_installed = false;  ///< others only wait for it if a job is about to replace it
+        std::string shared_entry;   ///< its key, if its job will push what serves the other node types too
     };
     std::vector<Item> items;
     cluster::PlannedNodeType planned;

@@ -1,0 +1,2 @@
+blocksmith_tests(build_cache USES cache)
+add_dependencies(build_cache_tests blocksmith)
