@@ -86,3 +86,19 @@ TEST_CASE("a trace holds a digest in place of a secret") {
     CHECK_THAT(difference(then, print_of(R"({"kind":"write","path":"a","text":"write"})", redactor), false),
                has("a secret of"));
 }
+
+TEST_CASE("of the numbers in a suite's variables, only those of threads and jobs may differ") {
+    const auto suite_with = [](const std::string& name, const std::string& value) {
+        action::Test test;
+        test.shell.env.set(name, value);
+        return Fingerprint{engine::Action{test}};
+    };
+    const auto differs = [&](const std::string& name) {
+        return has_other_variables(suite_with(name, "0").action, suite_with(name, "1").action);
+    };
+    CHECK(differs("USE_GPU"));
+    for (const char* name : {"OMP_NUM_THREADS", "TEST_JOBS", "CUDA_VISIBLE_DEVICES"}) CHECK_FALSE(differs(name));
+    CHECK(difference(suite_with("USE_GPU", "0"), suite_with("USE_GPU", "1"), true) ==
+          "the variable USE_GPU was `0` and is now `1`");
+    CHECK(has_other_variables({action::SetVariable{{"USE_GPU", "0"}}}, {action::SetVariable{{"USE_GPU", "1"}}}));
+}

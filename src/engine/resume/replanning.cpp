@@ -118,7 +118,8 @@ private:
             return diverge(name_of_action(now.action) + " is new");
         }
         TracedAction& then = current_->actions[tracker_.count()];
-        if (current_->name == StepName::test && has_other_command(then.action, now.action))
+        if (current_->name == StepName::test &&
+            (has_other_command(then.action, now.action) || has_other_variables(then.action, now.action)))
             result.void_results.push_back(*current_);
         // Modules that did not load left nothing to compare.
         std::string what = runs_every_time(now.action) && !then.succeeded() ? "" : difference(then, now, budgets_vary_);

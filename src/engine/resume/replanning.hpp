@@ -17,7 +17,7 @@ struct Divergence {
 struct Replan {
     std::optional<Divergence> divergence;
     Strings repeats;  ///< why each of the test steps that are to run again does
-    /// The test steps with a changed command. The names of their suites do not show a change in a number.
+    /// The test steps with a changed command or variable. The names of their suites do not show a change in a number.
     std::vector<StepIdentity> void_results;
 };
 

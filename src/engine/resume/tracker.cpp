@@ -74,6 +74,28 @@ Action without_remarks(const Action& action) {
     return plain;
 }
 
+// Another node has other GPUs.
+bool selects_gpus(const std::string& variable) {
+    return matches_any({"BLOCKSMITH_GPU*", "*_VISIBLE_DEVICES"}, variable);
+}
+
+bool counts_threads_or_jobs(const std::string& variable) {
+    return matches_any({"*THREADS", "*THREAD_LIMIT", "*THREAD_COUNT", "*JOBS", "*PROCS", "*CORES", "*CPUS",
+                        "*CPU_COUNT", "*TASKS", "*WORKERS", "*PARALLEL_LEVEL"},
+                       variable);
+}
+
+/// Those that the action sets or runs with, and that may bear on the result of a test.
+Dict telling_variables(const Action& action) {
+    Dict all = action.shell() ? action.shell()->env : Dict(), telling;
+    if (const auto* set = action.as<action::SetVariable>()) all.set(set->name, set->value);
+    for (const auto& [name, value] : all) {
+        if (!selects_gpus(name) && !(counts_threads_or_jobs(name) && parse_integer(to_display(value))))
+            telling.set(name, value);
+    }
+    return telling;
+}
+
 std::string changed_variable(const Dict& then, const Dict& now, bool any_number) {
     for (const std::string& name : keys_of_both(then, now)) {
         const Value &before = then[name], &after = now[name];
@@ -147,8 +169,7 @@ std::string Tracker::name_suite(const Action& action) {
         // Parts on other nodes have other GPUs, and a node with other cores other thread limits.
         for (const auto& [name, value] : shell->env) {
             const std::string text = to_display(value);
-            if (!matches_any({"BLOCKSMITH_GPU*", "*_VISIBLE_DEVICES"}, name) && !parse_integer(text))
-                parts.push_back(join({name, text}, "="));
+            if (!selects_gpus(name) && !parse_integer(text)) parts.push_back(join({name, text}, "="));
         }
     }
     const std::string own = number.replace_all(redactor_.redact(join(parts, "\n")), "0") + (test ? test->suite : "");
@@ -177,6 +198,10 @@ bool has_other_command(const Action& then, const Action& now) {
     return then.shell() && now.shell() && !is_same(then.shell()->command, now.shell()->command);
 }
 
+bool has_other_variables(const Action& then, const Action& now) {
+    return !changed_variable(telling_variables(then), telling_variables(now), false).empty();
+}
+
 std::string difference(const Fingerprint& then, const Fingerprint& now, bool any_number) {
     const Action &before = then.action, &after = now.action;
     if (before.kind.index() != after.kind.index() || !is_same(describe_action(before), describe_action(after)))
@@ -184,6 +209,8 @@ std::string difference(const Fingerprint& then, const Fingerprint& now, bool any
     const auto variables = [](const Action& action) { return action.shell() ? action.shell()->env : Dict(); };
     if (std::string what = changed_variable(variables(before), variables(after), any_number); !what.empty())
         return what;
+    if (after.is<action::Test>() && has_other_variables(before, after))
+        return changed_variable(telling_variables(before), telling_variables(after), false);
     for (const auto& [one, other] : {std::pair{&then, &now}, {&now, &then}}) {
         for (const auto& [root, time] : one->installs) {
             if (!other->installs.contains(root) || other->installs.at(root) != time)

@@ -54,9 +54,11 @@ bool is_traced(const Action& action);
 
 /// Whether both are commands, and their texts differ in more than a number of jobs.
 bool has_other_command(const Action& then, const Action& now);
+/// Whether they set or run with other variables, apart from the choice of GPUs and the counts of threads and jobs.
+bool has_other_variables(const Action& then, const Action& now);
 /// How two fingerprints differ; empty if they do not. A number of jobs is no difference, nor is what a suite
 /// excludes or allows.
-/// With `any_number`, neither is a variable that holds only a number.
+/// With `any_number`, neither is a variable that holds only a number; in a suite, that of threads or jobs.
 std::string difference(const Fingerprint& then, const Fingerprint& now, bool any_number);
 /// "the command `make`", "'unpack a.tar in b'"
 std::string name_of_action(const Action& action);
