@@ -81,6 +81,8 @@ struct Abilities {
     /// It ends a test at Selection::time_limit_seconds itself, and gives it the detail `timed_out`. If not, the command
     /// is ended once a test has been started for so long, and is run again without the tests that have results.
     bool limits_time = false;
+    /// Its tests share a process, which may still fail after the last of them.
+    bool shares_process = false;
 };
 
 /// Takes what a runner says while it runs.

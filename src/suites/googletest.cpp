@@ -63,7 +63,9 @@ class GoogletestDriver final : public Driver {
 public:
     explicit GoogletestDriver(const Suite& suite) : call_(suite.command) {}
 
-    Abilities abilities() const override { return {.leaves_out = true, .needs_listing = true, .splits = true}; }
+    Abilities abilities() const override {
+        return {.leaves_out = true, .needs_listing = true, .splits = true, .shares_process = true};
+    }
 
     std::string listing_command(const std::string& file) const override {
         ShellCall call = call_;

@@ -58,6 +58,8 @@ Journal::Journal(Keeping keeping, int part, const Salvage& salvage)
         const Descriptor earlier = open_to_append(path_of(file));
         salvage(folder, [&](const Case& test) { write_all(earlier.get(), line_of(test), path_of(file)); });
         remove_tree(folder);
+        make_directories(run_folder());
+        cut_off_.insert(file);
     }
     for (const std::string& file : stems_in(keeping_.directory, ".jsonl")) {
         const auto unread = catch_error([&] { read(file); });
@@ -79,7 +81,9 @@ void Journal::read(const std::string& file) {
             site = static_cast<std::size_t>(std::ranges::find(sites_, *line.site) - sites_.begin());
         }
         if (line.result && site) entries_[line.result->name] = {*line.result, *site, file};
-        if (!line.problem.empty()) add_once(problems_, line.problem);
+        if (line.problem.empty()) return;
+        add_once(problems_, line.problem);
+        if (file == own_) add_once(own_problems_, line.problem);
     });
 }
 
@@ -119,6 +123,10 @@ void Journal::forget(const std::function<bool(const Case&)>& is_void) {
     std::erase_if(entries_, [&](const auto& each) { return is_void(each.second.test); });
 }
 
+void Journal::forget_cut_off() {
+    std::erase_if(entries_, [&](const auto& each) { return cut_off_.contains(each.second.file); });
+}
+
 void Journal::settle(const std::string& problem) {
     if (!file_) return;
     const bool is_whole = own_ == whole_file;
@@ -129,7 +137,9 @@ void Journal::settle(const std::string& problem) {
     for (const auto& [name, entry] : entries_) {
         if (is_whole || is_own(entry)) lines[entry.site] += line_of(entry.test);
     }
-    std::string text = problem.empty() ? "" : JournalLine{.problem = problem}.text();
+    if (!problem.empty()) add_once(own_problems_, problem);
+    std::string text;
+    for (const std::string& each : own_problems_) text += JournalLine{.problem = each}.text();
     for (std::size_t site = 0; site < sites_.size(); ++site)
         text.append(JournalLine{.site = sites_[site]}.text()).append(lines[site]);
     file_ = Descriptor();

@@ -8,7 +8,8 @@
 // several nodes need no lock:
 //
 //   whole.jsonl, part-2.jsonl   results, each after a line that says where it ran; a later one replaces an earlier
-//   whole.run/, part-2.run/     the runner's own files, until they have been read
+//   whole.run/, part-2.run/     the runner's own files, until they have been read; even if empty, it tells of a
+//                               run that was cut off
 
 namespace blocksmith::suites {
 
@@ -36,6 +37,8 @@ public:
     bool is_own(const Entry& entry) const { return entry.file == own_; }
     /// Whether it comes from a run of the whole suite, so that all parts see it.
     static bool is_settled(const Entry& entry);
+    /// Whether an earlier run was cut off before its runner's end.
+    bool was_cut_off() const { return !cut_off_.empty(); }
     /// For the runner's files. Empty if nothing is stored.
     std::string run_folder() const;
 
@@ -43,7 +46,9 @@ public:
     /// Makes sure, about once a second, that what was added outlives this node. Throws what add() could not write.
     void sync();
     void forget(const std::function<bool(const Case&)>& is_void);
+    void forget_cut_off();
     /// Writes this run's file anew, with what is not forgotten. That of a whole suite takes in those of its parts.
+    /// A part keeps the problems of its earlier tries, as it does their failures.
     void settle(const std::string& problem = {});
 
 private:
@@ -55,7 +60,8 @@ private:
     std::string own_;
     std::vector<Site> sites_;
     Entries entries_;
-    Strings problems_;
+    Strings problems_, own_problems_;
+    Names cut_off_;  ///< files
     Descriptor file_;
     std::optional<Error> unwritten_;
     bool needs_sync_ = false;

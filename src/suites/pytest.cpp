@@ -69,7 +69,9 @@ public:
         return false;
     }
 
-    Abilities abilities() const override { return {.leaves_out = true, .splits = true, .excludes_unlisted = true}; }
+    Abilities abilities() const override {
+        return {.leaves_out = true, .splits = true, .excludes_unlisted = true, .shares_process = true};
+    }
 
     std::string listing_command(const std::string& file) const override {
         return with_plugin({"--collect-only", "-qq", "--blocksmith-results=" + file}, parent_path(file));

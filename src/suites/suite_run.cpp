@@ -44,8 +44,14 @@ public:
             all_are_excluded_ = has_matched && excluded > 0 && excluded == listing_->size();
         }
         if (has_results) review_stored();
-        Round round = run_to_end({.excluded = patterns_of(has_matched ? results_.matched : policy_.exclusions),
-                                  .listing = listing_ ? &*listing_ : nullptr});
+        const Selection selection{.excluded = patterns_of(has_matched ? results_.matched : policy_.exclusions),
+                                  .listing = listing_ ? &*listing_ : nullptr};
+        Round round = run_to_end(selection);
+        if (has_results && has_missed_the_end(round)) {
+            if (policy_.say) policy_.say(label_of(suite_) + " runs again, since it was cut off after its last test");
+            journal_.forget_cut_off();
+            round = run_to_end(selection);
+        }
         Report& report = round.report;
         for (const std::string& test : report.left_out) note_if_excluded({test});
         // A runner may run an excluded test all the same, as CTest does with a fixture that others need.
@@ -70,6 +76,11 @@ private:
     bool is_part() const { return policy_.part.number > 0; }
     /// The time limit, unless the runner keeps it.
     double watched_seconds() const { return can_.limits_time ? 0 : policy_.time_limit_seconds; }
+
+    /// A runner that had no test left to run cannot show what it would have said at its end.
+    bool has_missed_the_end(const Round& round) const {
+        return can_.shares_process && journal_.was_cut_off() && !has_run_a_test_ && round.report.broken.empty();
+    }
 
     /// Now that they are reported, the next run may find a failure mended, or have what a skipped test lacked.
     void settle(const Round& round) {
@@ -245,6 +256,7 @@ private:
         monitor->look();
 
         Round round = read_round(driver_, folder, result, *monitor, all_are_excluded_);
+        for (const Case& test : round.report.cases) has_run_a_test_ = has_run_a_test_ || test.status != Status::skipped;
         if (stores && !round.was_stopped) {
             Names reported;
             for (const Case& test : round.report.cases) {
@@ -258,6 +270,7 @@ private:
         }
         if (stores) journal_.sync();
         if (!temporary) remove_tree(folder);
+        if (!temporary && round.was_stopped) make_directories(folder);  // tells the next run of it
         return round;
     }
 
@@ -342,6 +355,7 @@ private:
     std::optional<Listing> listing_;
     Results results_;
     bool listing_has_failed_ = false;
+    bool has_run_a_test_ = false;
     bool all_are_excluded_ = false;                        ///< then a runner may fail for having nothing to run
     std::set<std::pair<std::string, std::string>> noted_;  ///< test and rule
 };

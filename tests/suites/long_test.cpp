@@ -200,7 +200,7 @@ TEST_CASE("stored results do not hide a crash, or a failure that no test explain
     write_file(project.root / "test_y.py", "import os\ndef test_crash(): os.abort()\n");
     const Suite crashes{"s", Runner::pytest, "/usr/bin/python3 -m pytest"};
     policy.part = {1, 1};
-    project.run(crashes, policy);
+    for (int round = 0; round < 2; ++round) project.run(crashes, policy);
     policy.part = {};
     CHECK_THAT(project.run(crashes, policy).problems.at(0), has("ended before its last test") && has("test_crash"));
     CHECK(take_runs(project) == "abcde");
@@ -242,6 +242,24 @@ TEST_CASE("a runner that fails after its last test runs them all again") {
         CHECK_FALSE(project.run(suite, policy).ok());
         CHECK(take_runs(project) == "acde");
     }
+}
+
+TEST_CASE("a runner that was cut off after its last test runs them all again") {
+    const std::string runner = GENERATE("pytest", "googletest");
+    INFO(runner);
+    Project project;
+    const Suite suite = sample_suite(project, runner);
+    const Policy policy{.keeping = {project.root / "results"}};
+    const RunShell run = [&](const std::string& command, const Watch& watch) -> ShellResult {
+        project.shell(command, watch);
+        throw Error::failure("interrupted");
+    };
+    REQUIRE(catch_error([&] { run_suite(suite, policy, project.root / "scratch", run); }));
+    REQUIRE(take_runs(project) == "abcde");
+    CHECK(summary_line(project.run(suite, policy)) == "4 passed, 1 failed");
+    CHECK(take_runs(project) == "abcde");
+    project.run(suite, policy);
+    CHECK(take_runs(project) == "b");
 }
 
 TEST_CASE("no result is kept of a GoogleTest program that has crashed between its tests") {
