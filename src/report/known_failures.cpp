@@ -4,6 +4,7 @@
 #include "report/matrix_formats.hpp"
 #include "report/rule_text.hpp"
 #include "system/lists.hpp"
+#include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -36,6 +37,45 @@ Strings conditions_on_hardware(const host::Host& host) {
     return when;
 }
 
+/// The reverse of host::hardware_line(), as far as a rule needs it.
+host::Host host_of(const suites::Site& site) {
+    static const Pattern gpu(R"(\A\d+ x (.+)\z)"), unnamed(R"(\A([A-Z]+) GPU\z)"), both(R"(\A(.+) \((\w+)\)\z)");
+    host::Host found{.name = site.node};
+    const Strings parts = split(site.hardware, ',');
+    for (std::size_t index = 1; index < parts.size(); ++index) {
+        const std::string part(trim(parts[index]));
+        if (const auto model = gpu.search(part)) {
+            const std::string name = (*model)[1];
+            const auto vendor = unnamed.search(name);
+            found.gpus.push_back(vendor ? host::Gpu{.vendor = to_lower((*vendor)[1])} : host::Gpu{.name = name});
+        } else if (const auto cpu = both.search(part)) {
+            found.cpu.microarchitecture = (*cpu)[2];
+        } else if (index == 1) {
+            (part.find(' ') == std::string::npos ? found.cpu.microarchitecture : found.cpu.model) = part;
+        }
+    }
+    return found;
+}
+
+/// The tests by where they have failed; null stands for the hardware of the report's own host.
+std::map<const suites::Site*, Strings> by_site(const Strings& tests, const suites::Results& results,
+                                               const host::Host& own) {
+    std::map<const suites::Site*, Strings> sites;
+    const std::string own_hardware = host::hardware_line(own);
+    for (const suites::FailedTest& failed : results.failed) {
+        if (!contains(tests, failed.test)) continue;
+        const suites::Site* site = nullptr;
+        for (const suites::SuiteResult& suite : results.suites) {
+            for (const suites::RanOn& ran : suite.ran_on) {
+                if (suite.name == failed.suite && ran.site.hardware != own_hardware && contains(ran.tests, failed.test))
+                    site = &ran.site;
+            }
+        }
+        sites[site].push_back(failed.test);
+    }
+    return sites;
+}
+
 Strings conditions_on_software(const BuildResult& build) {
     const auto [name, version] = software_of(build);
     if (!is_literal(name) || version.empty()) return {};
@@ -52,12 +92,15 @@ struct KnownOnHardware {
     std::string label;
 };
 
+bool passes_on_twin(const Strings& hardware, const Failure& failure, const Matrix& matrix) {
+    return std::ranges::any_of(failure.passing, [&](std::size_t column) {
+        return conditions_on_hardware(matrix.columns[column].report->host) == hardware;
+    });
+}
+
 /// Adds what tells this host from one with the same hardware on which the tests pass. False if nothing does.
 bool set_apart(Strings& when, const Failure& failure, const Matrix& matrix) {
-    const bool has_twin = std::ranges::any_of(failure.passing, [&, own = when](std::size_t column) {
-        return conditions_on_hardware(matrix.columns[column].report->host) == own;
-    });
-    if (!has_twin) return true;
+    if (!passes_on_twin(when, failure, matrix)) return true;
     const std::size_t before = when.size();
     for (const std::string& condition : failure.separation.conditions.value_or(Strings())) {
         const std::string key = condition.substr(0, condition.find('=') + 1);
@@ -93,27 +136,31 @@ std::string to_known_failures(const Matrix& matrix) {
     for (const Failure& failure : matrix.failures) {
         for (const std::size_t column : failure.tests.empty() ? Separator::Hosts() : failure.failing) {
             const BuildResult& build = *matrix.rows[failure.row].cells[column].build;
-            const host::Host& host = matrix.columns[column].report->host;
-            Strings when = conditions_on_software(build), hardware = conditions_on_hardware(host);
-            if (when.empty() || hardware.empty()) {
-                left_out.insert(comment(join_words({"No rule for", build.module, "on", host.name + ":",
-                                                    "the report does not name the software or the processor"})));
-                continue;
-            }
-            const bool is_steady = set_apart(hardware, failure, matrix);
-            append(when, hardware);
-            const std::set<std::string> groups = failed_groups(build.tests);
-            for (const std::string& test : failure.tests) {
-                if (!is_literal(test) || groups.contains(test)) {
-                    left_out.insert(comment(join_words({"No rule can name only", test, "of", build.module})));
+            const host::Host& own = matrix.columns[column].report->host;
+            for (const auto& [site, tests] : by_site(failure.tests, build.tests, own)) {
+                const host::Host host = site ? host_of(*site) : own;
+                Strings when = conditions_on_software(build), hardware = conditions_on_hardware(host);
+                if (when.empty() || hardware.empty()) {
+                    left_out.insert(comment(join_words({"No rule for", build.module, "on", host.name + ":",
+                                                        "the report does not name the software or the processor"})));
                     continue;
                 }
-                KnownOnHardware& known = rules[{build.module, when}];
-                known.tests.insert(test);
-                known.hosts.insert(host.name);
-                if (!is_steady) known.unsteady.insert(test);
-                known.label = join_words({software_of(build).first, "known", host.cpu.microarchitecture,
-                                          host.gpus.empty() ? "" : short_name(host.gpus.front())});
+                const bool is_steady =
+                    site ? !passes_on_twin(hardware, failure, matrix) : set_apart(hardware, failure, matrix);
+                append(when, hardware);
+                const std::set<std::string> groups = failed_groups(build.tests);
+                for (const std::string& test : tests) {
+                    if (!is_literal(test) || groups.contains(test)) {
+                        left_out.insert(comment(join_words({"No rule can name only", test, "of", build.module})));
+                        continue;
+                    }
+                    KnownOnHardware& known = rules[{build.module, when}];
+                    known.tests.insert(test);
+                    known.hosts.insert(host.name);
+                    if (!is_steady) known.unsteady.insert(test);
+                    known.label = join_words({software_of(build).first, "known", host.cpu.microarchitecture,
+                                              host.gpus.empty() ? "" : short_name(host.gpus.front())});
+                }
             }
         }
     }
