@@ -241,12 +241,19 @@ void add_suites(Step& step, const Variant& variant) {
     }
 }
 
+/// Where the earlier variants have put their libraries.
+std::string library_directory(Step& step) {
+    if (step.flag("install_libdir")) return join_path(step.install_dir(), step.text("install_libdir"));
+    const std::string lib = join_path(step.install_dir(), "lib");
+    return step.is_directory(lib).value_or(true) ? lib : lib + "64";
+}
+
 void test(Step& step) {
     constexpr int ranks_of_unit_tests = 4;
     const Value target = step.parameter("runtest");
     if (!target.is_none() && !target.truthy()) return;
     const Variant variant = current_variant(step);
-    const std::string libraries = join_path(step.install_dir(), "lib"), aside = libraries + ".earlier";
+    const std::string libraries = library_directory(step), aside = libraries + ".earlier";
     const bool hides_libraries = step.iteration() > 0;
     if (hides_libraries)
         step.move(libraries, aside).because("the tests' RPATH would find an earlier variant's libraries there");

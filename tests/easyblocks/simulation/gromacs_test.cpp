@@ -92,6 +92,11 @@ TEST_CASE("each variant of a stand-in for GROMACS is tested by name, apart from 
     CHECK(is_file(site.installed("GROMACS/2024.4/lib/libgromacs.so")));
 }
 
+TEST_CASE("the libraries of GROMACS's earlier variants are hidden where install_libdir has put them") {
+    CHECK_THAT(fields_in(gromacs_plan("\ninstall_libdir = 'lib64'"), "move", "to"),
+               has("/lib64.earlier") && !has("/lib.earlier"));
+}
+
 TEST_CASE("a GROMACS that would use its own LAPACK is refused") {
     const Site site;
     const Ran ran = site.blocksmith(
