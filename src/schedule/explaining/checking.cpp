@@ -1,6 +1,7 @@
 #include "schedule/explaining/checking.hpp"
 
 #include "plan/plan.hpp"
+#include "schedule/explaining/explanation.hpp"
 #include "schedule/workers/worker_pool.hpp"
 #include "system/files.hpp"
 
@@ -89,7 +90,7 @@ CheckedRecipes check_recipes(const Strings& files, const resolve::Resolver& reso
     share_among_workers(closure.packages.size(), worker_setup, [&](Worker& worker, std::size_t index) {
         if (!closure.packages[index]) return Delivery();
         const engine::Job job = make_job(*closure.packages[index]);
-        const Review reviewed = review(worker, Purpose::check, job, listen);
+        const Review reviewed = review_for_check(worker, Purpose::check, job, resolver, listen);
         Findings found = all_findings(reviewed);
         if (index < files.size()) append(found, graph_findings(files[index], resolver, job.settings));
         RecipeSupport& support = closure.support[index];

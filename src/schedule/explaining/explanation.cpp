@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -91,6 +92,17 @@ resolve::Dependencies indirect_dependencies(const resolve::Package& package, con
     }
     all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(direct));
     return all;
+}
+
+Review review_for_check(Worker& worker, Purpose purpose, const engine::Job& job, const resolve::Resolver& resolver,
+                        const Listener& listen) {
+    Review first = review(worker, purpose, job, listen);
+    const auto lacks_one = [](const Finding& finding) { return finding.id == "missing-dependency"; };
+    if (std::ranges::none_of(first.plan.findings, lacks_one)) return first;
+    engine::Job informed = job;
+    informed.indirect = indirect_dependencies(job.package, resolver);
+    if (informed.indirect.empty()) return first;
+    return review(worker, purpose, informed, listen);
 }
 
 std::string explanation_text(const engine::Explanation& plan) {

@@ -1,6 +1,7 @@
 #include "schedule/installing/install_checks.hpp"
 
 #include "engine/executors/step_limit.hpp"
+#include "schedule/explaining/explanation.hpp"
 #include "schedule/explaining/missing_easyblocks.hpp"
 #include "schedule/workers/worker_pool.hpp"
 
@@ -9,8 +10,8 @@
 namespace blocksmith::schedule {
 
 std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSetup& worker_setup,
-                                          const MakeJob& make_job, const Listener& listen,
-                                          const std::function<void(const Finding&)>& found) {
+                                          const MakeJob& make_job, const ResolverOf& resolver_of,
+                                          const Listener& listen, const std::function<void(const Finding&)>& found) {
     std::vector<std::size_t> indices;
     for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
         if (plan.nodes[index].build) indices.push_back(index);
@@ -24,7 +25,8 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSe
     share_among_workers(indices.size(), worker_setup, [&](Worker& worker, std::size_t number) {
         const engine::Job job = make_job(*plan.nodes[indices[number]].package);
         const engine::StepLimit well_formed(job.settings);
-        reviews[indices[number]] = review(worker, Purpose::check_for_install, job, listen_in_turn);
+        reviews[indices[number]] =
+            review_for_check(worker, Purpose::check_for_install, job, resolver_of(job.package.module), listen_in_turn);
         return Delivery();
     });
 

@@ -13,7 +13,7 @@ struct Checked {
 
 /// By node. Findings go to `found` in the plan's order. Throws an input error if a recipe is to blame for one.
 std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSetup& worker_setup,
-                                          const MakeJob& make_job, const Listener& listen,
-                                          const std::function<void(const Finding&)>& found);
+                                          const MakeJob& make_job, const ResolverOf& resolver_of,
+                                          const Listener& listen, const std::function<void(const Finding&)>& found);
 
 }  // namespace blocksmith::schedule

@@ -69,11 +69,12 @@ std::string obstacle_from(const report::BuildResult& build) {
 /// The calling thread owns all state. Each running package has a thread that listens to its worker and posts to it.
 class InstallRun {
 public:
-    InstallRun(const plan::Plan& plan, const WorkerSetup& worker_setup, const MakeJob& make_job, Observer& observer,
-               Strings& errors, const host::Host& node)
+    InstallRun(const plan::Plan& plan, const WorkerSetup& worker_setup, const MakeJob& make_job,
+               const ResolverOf& resolver_of, Observer& observer, Strings& errors, const host::Host& node)
         : plan_(plan),
           worker_setup_(worker_setup),
           make_job_(make_job),
+          resolver_of_(resolver_of),
           observer_(observer),
           errors_(errors),
           folder_(scratch_parent(worker_setup.environment)),
@@ -115,7 +116,8 @@ private:
 
     void check() {
         checked_ = check_before_install(
-            plan_, worker_setup_, make_job_, [&](const engine::Event& event) { observer_.on_event("", event); },
+            plan_, worker_setup_, make_job_, resolver_of_,
+            [&](const engine::Event& event) { observer_.on_event("", event); },
             [&](const Finding& finding) { tell(finding); });
         for (std::size_t index = 0; index < checked_.size(); ++index) {
             if (!checked_[index].refusal) continue;
@@ -266,6 +268,7 @@ private:
     const plan::Plan& plan_;
     const WorkerSetup& worker_setup_;
     const MakeJob& make_job_;
+    const ResolverOf& resolver_of_;
     Observer& observer_;
     Strings& errors_;
     TemporaryDirectory folder_;
@@ -291,7 +294,8 @@ private:
 }  // namespace
 
 std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const WorkerSetup& worker_setup,
-                                              const MakeJob& make_job, Observer& observer, Strings& errors) {
+                                              const MakeJob& make_job, const ResolverOf& resolver_of,
+                                              Observer& observer, Strings& errors) {
     const auto first = std::ranges::find(plan.nodes, true, &plan::Node::build);
     if (first == plan.nodes.end()) return {};
     std::set<std::string> named;
@@ -303,7 +307,7 @@ std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const Work
         if (!named.contains(package.module)) job.settings.reset_all(Trait::named_only);
         return job;
     };
-    return InstallRun(plan, worker_setup, job_for, observer, errors, make_job(*first->package).node).run();
+    return InstallRun(plan, worker_setup, job_for, resolver_of, observer, errors, make_job(*first->package).node).run();
 }
 
 }  // namespace blocksmith::schedule

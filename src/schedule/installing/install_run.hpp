@@ -6,6 +6,8 @@
 
 namespace blocksmith::schedule {
 
+using ResolverOf = std::function<const resolve::Resolver&(const std::string& module)>;
+
 struct BudgetUse {
     int in_use = 0;
     int total = 0;
@@ -32,6 +34,7 @@ public:
 /// Nothing is built if a check finds an error; a mistake in a recipe throws an input error.
 /// The `errors` of the checks are kept too, since a report must show them.
 std::vector<report::BuildResult> install_plan(const plan::Plan& plan, const WorkerSetup& worker_setup,
-                                              const MakeJob& make_job, Observer& observer, Strings& errors);
+                                              const MakeJob& make_job, const ResolverOf& resolver_of,
+                                              Observer& observer, Strings& errors);
 
 }  // namespace blocksmith::schedule

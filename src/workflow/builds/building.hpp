@@ -10,7 +10,8 @@ void check_loaded_modules(const Invocation& invocation);
 /// Builds a plan on this node, which gives the budgets also with --host. The `errors` of the checks before the builds
 /// are kept too.
 std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invocation& invocation,
-                                            const schedule::MakeJob& make_job, Strings& errors);
+                                            const schedule::MakeJob& make_job, const schedule::ResolverOf& resolver_of,
+                                            Strings& errors);
 
 /// Builds the operands here, shows how they ended and delivers the report.
 ExitStatus install(const Invocation& invocation);

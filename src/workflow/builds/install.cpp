@@ -66,7 +66,8 @@ void check_loaded_modules(const Invocation& invocation) {
 }
 
 std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invocation& invocation,
-                                            const schedule::MakeJob& make_job, Strings& errors) {
+                                            const schedule::MakeJob& make_job, const schedule::ResolverOf& resolver_of,
+                                            Strings& errors) {
     const auto node = invocation.settings.has(setting::host) ? std::optional(this_node(invocation)) : std::nullopt;
     const auto job_here = [&](const resolve::Package& package) {
         engine::Job job = make_job(package);
@@ -75,7 +76,7 @@ std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invoca
     };
     call_loop_hook(invocation, plan);
     auto progress = invocation.console->follow_builds(std::ranges::count_if(plan.nodes, &plan::Node::build));
-    auto builds = schedule::install_plan(plan, worker_setup_of(invocation), job_here, *progress, errors);
+    auto builds = schedule::install_plan(plan, worker_setup_of(invocation), job_here, resolver_of, *progress, errors);
     std::map<std::string_view, const resolve::Package*> packages;
     for (const plan::Node& each : plan.nodes) packages[each.module] = each.package.get();
     for (report::BuildResult& build : builds) name_software(build, packages[build.module]);
@@ -102,7 +103,10 @@ ExitStatus install(const Invocation& invocation) {
     report::Report report{target_host(invocation), {}};
     const auto make_job = [&](const resolve::Package& package) { return stack.job_for(package, report.host); };
     Strings errors;
-    report.builds = build_plan(plan, invocation, make_job, errors);
+    const auto resolver_of = [&](const std::string& module) -> const resolve::Resolver& {
+        return stack.resolver_of(module);
+    };
+    report.builds = build_plan(plan, invocation, make_job, resolver_of, errors);
     const bool succeeded = std::ranges::all_of(report.builds, report::went_as_asked);
     add_installed(plan, report);
     complete_report(report, invocation);

@@ -68,7 +68,8 @@ private:
             if (each.requested) order.push_back(each.package->recipe.file);
         }
         const auto make_job = [&](const auto& package) { return job_for(package, invocation_, resolver, host_); };
-        return build_plan(plan, invocation_, make_job, errors_);
+        const auto resolver_of = [&](const std::string&) -> const resolve::Resolver& { return resolver; };
+        return build_plan(plan, invocation_, make_job, resolver_of, errors_);
     }
 
     BuildResult unbuilt(const std::string& recipe, Error error) const {

@@ -2,6 +2,7 @@
 #include "cluster/options.hpp"
 #include "cluster/pins.hpp"
 #include "engine/steps/step_selection.hpp"
+#include "schedule/explaining/explanation.hpp"
 #include "schedule/explaining/missing_easyblocks.hpp"
 #include "schedule/explaining/review.hpp"
 #include "store/place.hpp"
@@ -135,7 +136,8 @@ private:
         for (const plan::Node& node : planned.plan().nodes) {
             if (!node.build) continue;
             const schedule::Review found =
-                review(worker, schedule::Purpose::check, job_of(node, planned, host), relay(run));
+                review_for_check(worker, schedule::Purpose::check, job_of(node, planned, host),
+                                 planned.resolver_of(node.module), relay(run));
             lacking.add(node.module, found.plan.lacking);
             for (Finding finding : all_findings(found)) {
                 if (finding.id == "missing-easyblock" && !found.plan.lacking.empty()) continue;

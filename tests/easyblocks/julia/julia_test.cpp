@@ -35,6 +35,18 @@ TEST_CASE("Julia's packages are installed into one depot") {
     CHECK(contains(findings_in(plan_of("easyblock = 'JuliaPackage'")), "error missing-dependency"));
 }
 
+TEST_CASE("a package may get Julia through another dependency") {
+    const Site site;
+    site.recipe("Julia/1.11.6", "easyblock = 'Bundle'");
+    site.recipe("Lower/1", "easyblock = 'Bundle'\ndependencies = ['Julia/1.11.6']");
+    const std::string upper = site.recipe("Upper/1", "easyblock = 'JuliaPackage'\ndependencies = ['Lower/1']\n" +
+                                                         site.archive("Upper-1", julia_source("Upper", '2', "")));
+    CHECK_THAT(site.blocksmith({"check", "--robot=.", upper}).all(), !has("missing-dependency"));
+    // This Julia has no program, so only the last build fails.
+    CHECK_THAT(site.blocksmith({"install", "--robot=.", upper}).all(), !has("missing-dependency"));
+    CHECK(is_file(site.module_file("Lower/1")));
+}
+
 TEST_CASE("the real Julia loads a bundle that builds on another module", "[.real-julia]") {
     const std::string julia = value_of(current_environment(), "BLOCKSMITH_JULIA_ENV");
     INFO("BLOCKSMITH_JULIA_ENV must name a conda environment with julia");
