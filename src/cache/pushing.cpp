@@ -79,7 +79,7 @@ Strings members_of(const store::Place& place, const store::Manifest& manifest, P
                              : noted.type == store::FileType::directory ? S_ISDIR(mode)
                                                                         : S_ISREG(mode);
         // What the site has closed must not be opened by a restore.
-        if (!is_same || (noted.mode & 0444 & ~mode) != 0) throw changed_since_build(name);
+        if (!is_same || (noted.mode & 0555 & ~mode) != 0) throw changed_since_build(name);
         if (S_ISLNK(mode)) search.add_link(name, noted.target);
         names.push_back(name);
     }
@@ -109,14 +109,26 @@ void pack(const store::Place& place, const std::string& archive, Entry& entry) {
     entry.size = store::status_of(archive).st_size;
 }
 
-// Whoever may not read a licensed install may not read its archive.
-void share_like(const std::string& install_dir, const std::string& archive) {
-    const store::FileStatus install = store::status_of(install_dir);
-    const bool is_open = (install.st_mode & S_IROTH) != 0;
-    const bool has_group = is_open || chown(archive.c_str(), static_cast<uid_t>(-1), install.st_gid) == 0;
-    const mode_t allowed = is_open ? 0666 : has_group && (install.st_mode & S_IRGRP) != 0 ? 0660 : 0600;
-    store::set_mode(archive, store::status_of(archive).st_mode & allowed);
-    if (fsync(open_file(archive, O_RDONLY).get()) != 0) throw Error::from_errno("write " + archive, errno);
+// Whoever may not read all of a licensed install may not read its archive.
+void share_like(const store::Place& place, const std::string& archive) {
+    const store::FileStatus top = store::status_of(place.install_dir);
+    mode_t admitted = 0077;
+    const auto narrow = [&](const std::string& path, bool is_only_passed) {
+        const store::FileStatus status = store::status_of(path);
+        const mode_t needed = is_only_passed ? S_IXOTH : S_ISDIR(status.st_mode) ? S_IROTH | S_IXOTH : S_IROTH;
+        if ((status.st_mode & needed) == needed) return;
+        const bool admits_group = status.st_gid == top.st_gid && (status.st_mode >> 3 & needed) == needed;
+        admitted &= admits_group ? 0070 : 0;
+    };
+    for (std::string path = place.install_dir; is_within(path, place.software_path) && path != "/";
+         path = parent_path(path))
+        narrow(path, path != place.install_dir);
+    for (const auto& [name, noted] : store::read_manifest(place)) {
+        if (noted.type != store::FileType::link) narrow(join_path(place.install_dir, name), false);
+    }
+    if (admitted == 0070 && chown(archive.c_str(), static_cast<uid_t>(-1), top.st_gid) != 0) admitted = 0;
+    const mode_t mode = store::status_of(archive).st_mode & 0777;
+    if ((mode & 0077 & ~admitted) != 0) store::set_mode(archive, mode & (0700 | admitted));
 }
 
 // What a push leaves when it is killed.
@@ -155,6 +167,7 @@ Pushed push(const store::Place& place, const std::string& directory, const Signi
         if (!contains(try_read_file(join_path(directory, index_file(entry.folder))).value_or(""),
                       base_name(there->file())))
             write_index(directory, entry.folder);
+        share_like(place, join_path(directory, there->archive()));
         return {*there, true};
     }
     const std::string drafts = join_path(directory, ".drafts");
@@ -162,7 +175,9 @@ Pushed push(const store::Place& place, const std::string& directory, const Signi
     remove_old_drafts(drafts);
     const TemporaryDirectory scratch(drafts);
     pack(place, scratch / "archive", entry);
-    share_like(place.install_dir, scratch / "archive");
+    share_like(place, scratch / "archive");
+    if (fsync(open_file(scratch / "archive", O_RDONLY).get()) != 0)
+        throw Error::from_errno("write in " + drafts, errno);
 
     // The entry comes after its archive, so that it never names what is not there.
     const std::string file = join_path(directory, entry.file());

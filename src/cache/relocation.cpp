@@ -111,8 +111,8 @@ void rewrite_prefix(const Entry& entry, const std::string& install_dir) {
 
 std::string moved_modulefile(const std::string& text, const Tree& from, const Tree& to) {
     // In two rounds, since a new path may hold an old one.
-    std::pair<std::string, std::string> inner{from.modules_path, to.modules_path},
-        outer{from.software_path, to.software_path};
+    std::pair<std::string, std::string> inner{from.modules_path + "/", to.modules_path + "/"},
+        outer{from.software_path + "/", to.software_path + "/"};
     if (inner.first.size() < outer.first.size()) std::swap(inner, outer);
     const std::string marked = replace_all(replace_all(text, inner.first, "\1"), outer.first, "\2");
     return from == to ? text : replace_all(replace_all(marked, "\1", inner.second), "\2", outer.second);

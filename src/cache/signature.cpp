@@ -1,5 +1,6 @@
 #include "cache/signature.hpp"
 
+#include "store/permissions.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -92,6 +93,9 @@ std::string generate_key(const std::string& file) {
 
 SigningKey::SigningKey(const std::string& file) {
     const KeyHandle key = read_key(file, PEM_read_bio_PrivateKey, "private");
+    if ((store::status_of(file).st_mode & S_IRWXO) != 0)
+        throw Error::input("everyone has access to this private key", {file})
+            .with_suggestion("make a new one, with the mode 600");
     secret_ = half_of(key, EVP_PKEY_get_raw_private_key);
     name_ = half_of(key, EVP_PKEY_get_raw_public_key);
 }

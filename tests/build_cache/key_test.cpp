@@ -52,6 +52,7 @@ TEST_CASE("a changed rule, flag or parameter misses the cache") {
     CHECK_THAT(site.outlook({app, "--optarch=GENERIC"}), has("the processor is ") && has("there, and GENERIC here"));
     CHECK(site.outlook({app, "--minimal-build-env=CC:clang"}) == "it was built without the setting minimal-build-env");
     CHECK(site.outlook({app, "--disable-rules=mine"}) == "it was built with the rule mine");
+    CHECK(site.outlook({app, "--waive=missing-library"}) == "it was built without the setting waive");
     site.succeed({"install", app, "--default-opt-level=opt"});
     CHECK(site.built() == "app");
     site.empty_tree();
@@ -165,8 +166,8 @@ TEST_CASE("what Python hooks do is part of the key, and their module is restored
 
 TEST_CASE("a build serves only its processor and its GPUs, and what is prebuilt serves all") {
     CachedSite site;
-    add_foreign_module(site, "CUDA/12");
-    const std::string app = site.package("app"), gpu = site.package("gpu", "dependencies = ['CUDA/12']");
+    add_foreign_module(site, "cuda/12");
+    const std::string app = site.package("app"), gpu = site.package("gpu", "dependencies = ['cuda/12']");
     const std::string tool = site.recipe("tool/1", "easyblock = 'Tarball'\n" + site.archive("tool-1", {{"data", ""}}) +
                                                        "sanity_check_paths = { files = ['data'], dirs = [] }");
     site.publish({app, gpu, tool, "--cuda-compute-capabilities=8.0"});
@@ -197,4 +198,33 @@ TEST_CASE("a build that left its tests out serves only those who would too") {
     site.publish({app, "--skip-test-step", "--rebuild"});
     CHECK(site.outlook({app}) == "restored");
     CHECK(site.outlook({app, "--rebuild"}) == "--rebuild was given");
+}
+
+TEST_CASE("a build that was resumed has no key") {
+    CachedSite site;
+    const std::string app = site.package("app", "", "test -e " + site.path("mended"));
+    CHECK(site.blocksmith({"install", app}).status == 1);
+    site.write("mended", "");
+    CHECK_THAT(site.succeed({"install", app, "--resume", "--cache-signing-key=site.key"}).errors,
+               has("app/1 is not pushed: it has no key, since its build was resumed [cache-not-pushed]"));
+}
+
+TEST_CASE("a shipped easyblock or script of another commit misses the cache") {
+    CachedSite site;
+    const std::string app = site.package("app");
+    site.publish({app});
+    const auto plan_after = [&](const std::string& script) {
+        const Ran ran = site.shell("set -e; " + script + "; copy/bin/blocksmith plan " + app + " --prefix prefix");
+        INFO(ran.all());
+        REQUIRE(ran.status == 0);
+        return ran.output;
+    };
+    CHECK_THAT(plan_after("mkdir -p copy/{bin,lib/blocksmith/plugins}; built=" + shell_quote(build_path("")) +
+                          "; cp $built/bin/blocksmith copy/bin; cp -rL $built/share copy; "
+                          "cp $built/lib/blocksmith/plugins/generic.so copy/lib/blocksmith/plugins"),
+               has("would be restored"));
+    CHECK_THAT(plan_after("echo >> copy/lib/blocksmith/plugins/generic.so"),
+               has("the shipped plugin generic.so differs"));
+    CHECK_THAT(plan_after("echo >> copy/share/blocksmith/configs/scripts/pip-check"),
+               has("the set of shipped scripts differs"));
 }

@@ -34,5 +34,6 @@ TEST_CASE("a prefix is replaced only where it stands alone in plain text") {
 }
 
 TEST_CASE("a module moves to a tree inside its own") {
-    CHECK(cache::moved_modulefile("/a/s/x /a/m/y", {"/a/s", "/a/m"}, {"/a/m/s", "/a/s/m"}) == "/a/m/s/x /a/s/m/y");
+    CHECK(cache::moved_modulefile("/a/s/x /a/m/y /a/src", {"/a/s", "/a/m"}, {"/a/m/s", "/a/s/m"}) ==
+          "/a/m/s/x /a/s/m/y /a/src");
 }

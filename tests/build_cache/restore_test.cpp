@@ -219,6 +219,13 @@ TEST_CASE("only an install that is as it was built is pushed, for those who may 
                                has("failed amended/1 (a partial build has changed it") &&
                                has("failed secret/1 (it has no key, since its build is given a secret"));
     CHECK(site.shell("stat -c %a " + site.in_cache("*/1/*.tar.zst")).output == "600\n");
+
+    site.succeed({"install", site.package("open"), "--umask=022", "--cache-signing-key=site.key"});
+    const std::string mode = "stat -c %a " + site.in_cache("open/1/*.tar.zst");
+    CHECK(site.shell(mode).output == "644\n");
+    site.shell("chmod 750 " + site.installed("open"));
+    site.succeed({"cache", "push", "open", "--cache-signing-key=site.key"});
+    CHECK(site.shell(mode).output == "640\n");
 }
 
 TEST_CASE("keys are checked before anything is built, and never replaced") {
@@ -235,6 +242,8 @@ TEST_CASE("keys are checked before anything is built, and never replaced") {
     CHECK_THAT(refusal({"install", app, "--cache-trusted-keys=site.key"}), has("not a public Ed25519 key"));
     CHECK_THAT(refusal({"install", app, "--cache-signing-key=site.key.pub"}), has("not a private Ed25519 key"));
     CHECK_THAT(refusal({"install", app, "--build-cache=s3://bucket"}), has("a directory or an http or https URL"));
+    site.shell("chmod 644 site.key");
+    CHECK_THAT(refusal({"install", app, "--cache-signing-key=site.key"}), has("everyone has access"));
     CHECK(site.built().empty());
 }
 
@@ -264,4 +273,6 @@ TEST_CASE("a pull request's packages are built although a cache has them, and ar
     REQUIRE(site.outlook({tool, "--installpath=other"}) == "restored");
     CHECK(outcome_of({"test-pr", "12"}) == "built");
     CHECK(outcome_of({"install", "--from-pr=12"}) == "built");
+    CHECK_THAT(site.blocksmith({"cache", "push", "tool", "--cache-signing-key=site.key"}).output,
+               has("its recipe is from a pull request"));
 }

@@ -82,10 +82,11 @@ public:
                             replace_all(error.message, "\n", "\n  ");
             say(error.render());
         } else if (build.status == report::Status::success) {
-            say(fmt::format("[{}/{}] {}: {}", number, total_, build.module,
-                            build.why.empty() ? painted_state(report::verb_for(build), Stream::messages) + " in " +
-                                                    duration_text(build.seconds)
-                                              : build.why));
+            say(fmt::format(
+                "[{}/{}] {}: {}", number, total_, build.module,
+                build.why.empty() || build.outcome == report::Outcome::restored
+                    ? painted_state(report::verb_for(build), Stream::messages) + " in " + duration_text(build.seconds)
+                    : build.why));
         } else {
             draw();
         }

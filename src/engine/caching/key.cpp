@@ -6,6 +6,8 @@
 #include "engine/job/clean_environment.hpp"
 #include "engine/job/redaction.hpp"
 #include "engine/record/differences.hpp"
+#include "engine/resume/resumption.hpp"
+#include "recipe/python/trust.hpp"
 #include "system/digest.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"
@@ -150,12 +152,38 @@ void add_setting_facts(const Settings& settings, Facts& facts) {
                                                set_default_module,
                                                hidden,
                                                skip};
+    // A waiver lets pass what another build would refuse.
+    if (settings.has(waive)) facts.emplace("setting waive", join(settings[waive], ","));
     for (const SettingKey key : settings_with(Trait::affects_result)) {
         const Value& value = settings.value(key);
         if (contains(apart, key) || value == defaults.value(key)) continue;
         const bool has_paths = key->kind == Kind::path || key->kind == Kind::paths;
         facts.emplace("setting " + key->name,
                       has_paths ? digest_fact(described_files(value.texts(), key == toolchain_paths)) : to_json(value));
+    }
+}
+
+// A release has many commits, and a plan shows no decision that waits for a build's files.
+void add_shipped_code_facts(const Builder& builder, Facts& facts) {
+    const Resources& resources = builder.session().resources;
+    const Strings used = easyblocks_of(builder);
+    for (const plugins::Block& block : resources.registry.catalog.blocks()) {
+        const std::string name = "shipped plugin " + base_name(block.plugin);
+        if (!block.site && contains(used, block.name) && !facts.contains(name))
+            facts.emplace(name, digest_fact(digest_of_file(block.plugin)));
+    }
+    facts.emplace("set of shipped scripts",
+                  digest_fact(described_files({resources.installation.data("configs/scripts/*")}, false)));
+}
+
+/// Such as a licence file.
+void add_copied_file_facts(const Session& session, Facts& facts) {
+    for (const PlannedStep& step : session.transcript.steps()) {
+        for (const Action& action : step.actions) {
+            const auto* copy = action.as<action::Copy>();
+            if (!copy || without_local_paths(copy->from, session.job.settings) != copy->from) continue;
+            if (is_file(copy->from)) facts["file " + base_name(copy->from)] += digest_fact(digest_of_file(copy->from));
+        }
     }
 }
 
@@ -188,12 +216,14 @@ std::string processor_of(const Job& job, const Facts& steps) {
 }
 
 void add_gpu_facts(const Job& job, const CacheKnowledge& known, Facts& facts) {
-    const auto is_for_gpus = [&](const Facts::value_type& fact) {
-        const std::string module = fact.first == "module" ? fact.second : fact.first.substr(fact.first.find(' ') + 1);
-        return (fact.first == "module" || fact.first.starts_with("dependency ")) &&
-               matches_any(known.gpu_software, base_name(parent_path(module)));
-    };
-    if (std::ranges::none_of(facts, is_for_gpus)) return;
+    Strings software = job.settings[setting::filter_deps];
+    software.push_back(job.package.name);
+    for (const auto& fact : facts) {
+        if (fact.first.starts_with("dependency "))
+            software.push_back(base_name(parent_path(split_words(fact.first).back())));
+    }
+    const auto is_for_gpus = [&](const std::string& name) { return matches_any(known.gpu_software, to_lower(name)); };
+    if (std::ranges::none_of(software, is_for_gpus)) return;
     for (const auto& [vendor, key] :
          {std::pair{"nvidia", setting::cuda_compute_capabilities}, {"amd", setting::amdgcn_capabilities}}) {
         Strings targets = job.settings[key];
@@ -244,8 +274,11 @@ BuildKey::BuildKey(const Job& job, const Resources& resources, const StepSelecti
         why_unknown_ = "it is not a whole build";
     } else if (selection.keeps_previous) {
         why_unknown_ = "it is built over the old install";
-    } else if (job.settings[setting::resume] && job.settings.has(setting::host)) {
-        why_unknown_ = "another type of node may have compiled it";
+    } else if (job.settings[setting::resume] && is_file(trace_path(layout_of(job)))) {
+        // Its build directory may have been mended by hand, or compiled on another type of node.
+        why_unknown_ = "its build was resumed";
+    } else if (recipe::is_from_forge(job.package.recipe.file)) {
+        why_unknown_ = "its recipe is from a pull request";
     } else if (!given_secrets(job, resources.environment).empty()) {
         // A digest would give a weak password away.
         why_unknown_ = "its build is given a secret";
@@ -282,6 +315,8 @@ void BuildKey::gather(const CacheOutlooks& planned) {
     for (const auto& [name, text] : steps) facts_.emplace(name, digest_fact(text));
     add_recipe_facts(job, resources_.environment, facts_);
     add_setting_facts(job_.settings, facts_);
+    add_copied_file_facts(session, facts_);
+    add_shipped_code_facts(builder, facts_);
     add_site_code_facts(builder, facts_);
     facts_.emplace("operating system", operating_system_of(job, resources_));
     facts_.emplace("architecture", job.host.cpu.arch);

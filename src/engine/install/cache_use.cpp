@@ -22,7 +22,6 @@ std::string why_only_a_build(const Job& job, const Layout& layout) {
     if (!job.settings.has(setting::build_cache)) return "no cache is used for it";
     if (job.settings[setting::rebuild]) return "--rebuild was given";
     if (job.settings.has_any(Trait::partial)) return "it is not a whole build";
-    if (job.settings[setting::resume] && is_file(trace_path(layout))) return "its build is resumed";
     return path_exists(layout.place.install_dir) ? "its directory exists" : "";
 }
 
