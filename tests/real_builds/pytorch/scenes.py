@@ -21,6 +21,7 @@ ROOT = HERE.parents[2]
 BLOCKSMITH = os.environ.get("BLOCKSMITH", ROOT / "build/bin/blocksmith")
 SUITES = {"1.13.1": "bookworm", "2.6.0": "trixie"}
 FROM_CONDA = "python=3.11 hypothesis pytest<8 pytest-rerunfailures pytest-xdist unittest-xml-reporting psutil pyyaml"
+FROM_CONDA += " lxml pillow requests"  # for torchvision and its `pip check`, in the set pytorch
 FILES = {
     "1.13.1": """test_type_info test_native_functions test_complex test_pytree test_per_overload_api
         test_set_default_mobile_cpu_allocator
