@@ -117,7 +117,7 @@ SETTING(list, filter_env_vars, "", affects_result | to_easybuild | per_entry | r
 SETTING(flag, module_extensions, "true", affects_result | to_easybuild | per_entry | reaches_deps | in_build, "Name a package's extensions in its module, for module spider")
 SETTING(flag, module_depends_on, "true", affects_result | to_easybuild | per_entry | reaches_deps | in_build, "Load dependencies with depends_on, so that they are unloaded too")
 SETTING(flag, recursive_module_unload, "", affects_result | to_easybuild | in_build, "Unload dependencies too, even without module-depends-on")
-SETTING(text, module_naming_scheme, "EasyBuildMNS", affects_result, "EasyBuildMNS (flat) or HierarchicalMNS (Core, Compiler, MPI)")
+SETTING(text, module_naming_scheme, "EasyBuildMNS", affects_result, "EasyBuildMNS (flat), HierarchicalMNS (Core, Compiler, MPI), or a scheme in Python")
 SETTING(paths, include_module_naming_schemes, "", affects_result | to_easybuild, "A site's naming schemes in Python: files or patterns")
 SETTING(path, modules_header, "", affects_result | to_easybuild | per_entry | reaches_deps | in_build, "A file of Lua for the start of every module")
 SETTING(path, modules_footer, "", affects_result | to_easybuild | per_entry | reaches_deps | in_build, "A file of Lua for the end of every module")
