@@ -18,6 +18,13 @@ inline constexpr Key profile_keys[] = {
     {"unavailable_gpus", "[unavailable_gpu]", "GPUs that are there, but hidden or unusable"},
     {"fabrics", "[fabric]", "The interconnects that it has adapters for"},
     {"notes", "text+", "Remarks from its detection"},
+    {"runtime", "runtime", "What its operating system offers to programs, for verify --host"},
+};
+
+inline constexpr Key runtime_keys[] = {
+    {"glibc", "text", "The version of the C library"},
+    {"glibcxx", "text", "The newest GLIBCXX version of its libstdc++"},
+    {"libraries", "text+", "All shared libraries that the loader finds, such as libz.so.1"},
 };
 
 inline constexpr Key os_keys[] = {

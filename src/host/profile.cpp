@@ -3,6 +3,7 @@
 #include "document/toml.hpp"
 #include "host/keys.hpp"
 #include "host/microarchitectures.hpp"
+#include "host/runtime.hpp"
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
@@ -110,8 +111,20 @@ Strings read_fabrics(const Field& list) {
     return {fabrics.begin(), fabrics.end()};
 }
 
+Runtime read_runtime(const Field& root) {
+    const auto table = root.find("runtime");
+    if (!table) return {};
+    table->allow_keys(names_of(runtime_keys));
+    for (const char* key : {"glibc", "glibcxx"}) {
+        if (table->text_or(key).find_first_not_of("0123456789.") != std::string::npos)
+            throw table->require(key).error("must be a version, such as \"2.28\"");
+    }
+    return {table->text_or("glibc"), table->text_or("glibcxx"), table->texts_at("libraries")};
+}
+
 Host read_host(const Field& root, const Microarchitectures& table) {
     root.allow_keys(names_of(profile_keys));
+    read_runtime(root);  // for its mistakes
     Host host{.name = root.require("name").text(),
               .origin = Origin::profile,
               .cores = static_cast<int>(number_between(root.require("cores"), 1, 1 << 20)),
@@ -166,7 +179,7 @@ std::string toml_lines(const Value& table) {
     return replace_all(lines, "\x7f", "\\u007f");  // the one character that only TOML wants escaped
 }
 
-std::string to_toml(Value profile) {
+std::string to_toml(Value profile, const Value& runtime) {
     profile.as_dict().erase("origin");
     std::string text = toml_lines(profile);
     for (const std::string table : {"os", "cpu"}) {
@@ -175,6 +188,7 @@ std::string to_toml(Value profile) {
     }
     for (const std::string list : {"gpus", "unavailable_gpus"})
         for (const Value& gpu : profile[list].items()) text += "\n[[" + list + "]]\n" + toml_lines(gpu);
+    if (const std::string lines = toml_lines(runtime); !lines.empty()) text += "\n[runtime]\n" + lines;
     return text;
 }
 
@@ -192,8 +206,20 @@ Strings shipped_profiles(const std::string& configs) {
     return names;
 }
 
+Runtime load_runtime(const std::string& name_or_file, const std::string& configs) {
+    const Document document = read_document(find_profile(name_or_file, configs));
+    return read_runtime(Field(document));
+}
+
 void save_profile(const Host& host, const std::string& path) {
-    write_file_atomically(path, ends_with(path, ".json") ? to_pretty_json(encode(host)) : to_toml(encode(host)));
+    save_profile(host, {}, path);
+}
+
+void save_profile(const Host& host, const Runtime& runtime, const std::string& path) {
+    Value profile = encode(host);
+    if (!ends_with(path, ".json")) return write_file_atomically(path, to_toml(profile, encode(runtime)));
+    if (!runtime.glibc.empty() || !runtime.libraries.empty()) profile.as_dict().set("runtime", encode(runtime));
+    write_file_atomically(path, to_pretty_json(profile));
 }
 
 }  // namespace blocksmith::host

@@ -1,1 +1,1 @@
-blocksmith_layer(report FORMATS reader.cpp USES host settings suites)
+blocksmith_layer(report FORMATS reader.cpp USES host needs settings suites)

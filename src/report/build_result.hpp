@@ -1,5 +1,6 @@
 #pragma once
 
+#include "needs/needs.hpp"
 #include "suites/results.hpp"
 
 namespace blocksmith::report {
@@ -50,8 +51,10 @@ struct BuildResult {
     Strings hooks;                   ///< what each function of a hooks.py did
     std::string toolchain;           ///< "foss/2023a" or "system"; empty if it and the versionsuffix are not known
     std::string versionsuffix;
+    std::optional<needs::Needs> needs;
     BLOCKSMITH_FIELDS(module, file, status, seconds, tests, probes, sparse(name), sparse(version), sparse(why), outcome,
-                      sparse(log), sparse(error), sparse(hooks), sparse(toolchain), sparse(versionsuffix))
+                      sparse(log), sparse(error), sparse(hooks), sparse(toolchain), sparse(versionsuffix),
+                      sparse(needs))
 };
 
 /// Whether it did what was asked, which may have been to stop.

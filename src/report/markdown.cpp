@@ -99,6 +99,11 @@ private:
             return code(probe.name) + " " + enum_name(probe.status) + aside(probe.detail);
         });
         add_items(build.hooks, "edit", [&](const std::string& edit) { return code(edit); });
+        const needs::Needs needs = build.needs.value_or(needs::Needs());
+        if (const std::string summary = summary_line(needs); !summary.empty())
+            add_items(Strings{summary}, "needs", [&](const std::string& text) { return code(text); });
+        add_items(undeclared_libraries(needs), "undeclared library",
+                  [&](const std::string& text) { return code(text); });
         add_log(error_lines(build));
     }
 

@@ -22,6 +22,9 @@ Strings lines_of(const BuildResult& build) {
         lines.push_back("  probe " + probe.name + ": " + enum_name(probe.status) +
                         (probe.detail.empty() ? "" : " (" + probe.detail + ")"));
     }
+    const needs::Needs needs = build.needs.value_or(needs::Needs());
+    if (const std::string summary = summary_line(needs); !summary.empty()) lines.push_back("  needs: " + summary);
+    for (const std::string& library : undeclared_libraries(needs)) lines.push_back("  undeclared library: " + library);
     for (const std::string& line : error_lines(build)) lines.push_back("  | " + line);
     return lines;
 }

@@ -94,6 +94,15 @@ public:
         return fallback;
     }
 
+    /// For a struct that is only shown.
+    template <class Fields>
+    Fields as() const {
+        Fields fields;
+        if (const auto failure = catch_error([&] { decode_into(value_, fields); }))
+            throw error("is malformed: " + printable(failure->message));
+        return fields;
+    }
+
 private:
     Part(const Value& value, const Part* parent, const char* key, std::size_t index)
         : value_(value), origin_(parent->origin_), parent_(parent), key_(key), index_(index) {}
@@ -202,6 +211,7 @@ BuildResult read_build(const Part& part) {
     build.hooks = part["hooks"].texts();
     build.toolchain = part["toolchain"].name();
     build.versionsuffix = part["versionsuffix"].name();
+    if (part["needs"].exists()) build.needs = part["needs"].as<needs::Needs>();
     const std::size_t named = build.tests.passed();
     build.unnamed_passes = std::max<std::size_t>(tests["passed"].count(), named) - named;
     if (const Part error = part["error"]; error.exists()) {

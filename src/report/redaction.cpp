@@ -36,6 +36,12 @@ void redact_remarks(BuildResult& build, Redactor redactor) {
     for (TestVerdict& test : build.comparison.tests) clean(test.test);
     for (std::string& edit : build.hooks) clean(edit);
     for (suites::Probe& probe : build.probes) clean(probe.name, probe.detail);
+    if (!build.needs) return;
+    clean(build.needs->compiled_for);
+    for (needs::SystemLibrary& library : build.needs->libraries) {
+        clean(library.name, library.provider);
+        for (std::string& file : library.files) clean(file);
+    }
 }
 
 }  // namespace

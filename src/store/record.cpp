@@ -62,4 +62,10 @@ Strings recorded_modulefiles(const Place& place) {
     return files;
 }
 
+std::optional<needs::Needs> recorded_needs(const Place& place) {
+    std::optional<needs::Needs> needs;
+    catch_error([&] { needs = read_record(place).value_or(Record()).needs; });
+    return needs;
+}
+
 }  // namespace blocksmith::store

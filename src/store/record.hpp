@@ -1,5 +1,6 @@
 #pragma once
 
+#include "needs/needs.hpp"
 #include "store/place.hpp"
 #include "suites/results.hpp"
 
@@ -147,12 +148,13 @@ struct Record {
     std::vector<Update> updates;
     std::optional<Caching> cache;
     std::optional<Restore> restored;
+    std::optional<needs::Needs> needs;
     Dict others;
     BLOCKSMITH_FIELDS(format, module, modulefiles, name, version, toolchain, moduleclass, homepage, blocksmith,
                       installed, seconds, options, recipe, inputs, sources, easyblocks, components, extensions,
                       dependencies, builddependencies, host, decisions, findings, tests, probes, sparse(folder),
                       sparse(linked_installs), files, bytes, sparse(updates), sparse(cache), sparse(restored),
-                      rest(others))
+                      sparse(needs), rest(others))
 };
 
 /// What a listing needs of a record. Thousands of whole ones would not fit in memory.
@@ -196,6 +198,8 @@ std::optional<Record> read_record(const Place& place);
 std::optional<RecordSummary> read_summary(const Place& place);
 /// None if the record is damaged, since a rebuild is the cure for that.
 Strings recorded_modulefiles(const Place& place);
+/// Nothing for an install of EasyBuild's or of 0.1.0, or if the record is damaged.
+std::optional<needs::Needs> recorded_needs(const Place& place);
 
 /// As an SPDX 2.3 document: what the install holds, what it was made from, and what it needs.
 Value spdx_document(const Record& record);

@@ -2,6 +2,8 @@
 #include "system/files.hpp"
 #include "system/utf8.hpp"
 
+#include <blocksmith/json.hpp>
+
 namespace blocksmith::store {
 namespace {
 
@@ -72,6 +74,19 @@ void add_module(const std::string& module, bool is_for_building, Inventory& inve
         .set("comment", "The module " + module);
 }
 
+void add_needs(const needs::Needs& needs, Inventory& inventory) {
+    for (const needs::SystemLibrary& library : needs.libraries) {
+        const std::string version = library.name == "libc.so.6" ? needs.glibc : "";
+        inventory.add_related("SystemLibrary", library.name, "", "DYNAMIC_LINK", true)
+            .update({{"primaryPackagePurpose", "LIBRARY"},
+                     {"comment",
+                      "From the operating system" + (version.empty() ? "" : ": glibc " + version + " or later")}});
+    }
+    const std::string summary = needs::summary_line(needs);
+    if (summary.empty()) return;
+    inventory.packages.front().as_dict().set("description", "It needs from a node: " + as_utf8(summary));
+}
+
 }  // namespace
 
 Value spdx_document(const Record& record) {
@@ -84,6 +99,7 @@ Value spdx_document(const Record& record) {
     for (const RecordedSource& file : record.sources) add_source(file, inventory);
     for (const std::string& module : record.dependencies) add_module(module, false, inventory);
     for (const std::string& module : record.builddependencies) add_module(module, true, inventory);
+    if (record.needs) add_needs(*record.needs, inventory);
 
     return Dict{
         {"spdxVersion", "SPDX-2.3"},

@@ -123,6 +123,7 @@ BuildEnvironment build_environment(const Definition& definition, const Parts& pa
     describe_tools(assembly);
     if (definition.name == "system") {
         add_minimal_environment(assembly);
+        add_system_target(assembly);
         return std::move(assembly.result);
     }
     add_compilers(assembly);

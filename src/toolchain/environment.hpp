@@ -48,6 +48,9 @@ struct BuildEnvironment {
     Strings compilers;           ///< the commands to wrap
     Strings linkers;
     Findings findings;
+    /// What names the processor to build for, such as "--optarch=GENERIC". Empty if the build node is meant.
+    std::string target;
+    std::string target_flags;
 
     /// Empty if it is not set.
     std::string value_of(std::string_view name) const;

@@ -31,6 +31,14 @@ std::string without(const std::string& flags, const Strings& unwanted) {
     return join(words, " ");
 }
 
+void note_target(Assembly& assembly, const char* origin, const std::string& optarch, const std::string& generic_flags) {
+    if (optarch.empty()) return;
+    assembly.result.target = origin + optarch;
+    assembly.result.target_flags = optarch == "GENERIC"       ? generic_flags
+                                   : optarch.starts_with("-") ? optarch
+                                                              : "-" + optarch;
+}
+
 class FlagMaker {
 public:
     explicit FlagMaker(Assembly& assembly) : assembly_(assembly), specs_(assembly.option_specs()) {}
@@ -197,6 +205,10 @@ private:
             return {};
         }
 
+        const std::string* generic = compiler.generic.find(assembly_.inputs().arch);
+        note_target(assembly_, option.is_text() ? "the toolchain option optarch=" : "--optarch=",
+                    option.is_text() ? option.as_text() : site.value_or(""), generic ? *generic : "");
+
         // A site that builds for any processor means it for every recipe.
         if (!option.truthy() && (site != "GENERIC" || option.is_text()))
             return {specs_.value_of("optarch").off.value_or(""), "optarch is off"};
@@ -223,6 +235,13 @@ private:
 
 void add_compiler_flags(Assembly& assembly) {
     FlagMaker(assembly).run();
+}
+
+void add_system_target(Assembly& assembly) {
+    for (const std::string& item : split(assembly.settings()[setting::optarch], ';')) {
+        if (contains(item, ":") && !trim(item).starts_with("GCC:")) continue;
+        note_target(assembly, "--optarch=", std::string(trim(item.substr(item.find(':') + 1))), "");
+    }
 }
 
 }  // namespace blocksmith::toolchain

@@ -27,6 +27,20 @@ for bs_word; do
     fi
 done
 
+if [[ $bs_kind == compiler && $bs_notes ]]; then
+    bs_line=''
+    for bs_word in "${bs_words[@]}"; do
+        case $bs_word in
+            -E | -M | -MM | -fsyntax-only) bs_line='' && break ;;
+            -m* | -x[A-Zh]* | -tp=*) bs_line+=" $bs_word" ;;
+            -* | *.o | *.a | *.lo | *.so | *.d) ;;
+            *.*) bs_line+=" ${bs_word##*/}" ;;
+        esac
+    done
+    # A sandbox may not let us write there.
+    [[ $bs_line ]] && printf '%s\n' "$bs_line" 2>/dev/null >>"$bs_notes"
+fi
+
 bs_has_input='' bs_previous='' bs_candidates=()
 for bs_word in "${bs_words[@]}"; do
     case $bs_kind:$bs_previous in
@@ -127,7 +141,8 @@ std::string shared_settings(const RpathOptions& options) {
     paths.insert(paths.end(), {join_path(options.install_path, "lib"), join_path(options.install_path, "lib64"),
                                "$ORIGIN", "$ORIGIN/../lib", "$ORIGIN/../lib64"});
     for (std::string& path : paths) path = shell_quote(path);
-    return "bs_paths=(" + join(paths, " ") + ")\nbs_unwanted=" + shell_quote(unwanted_expression(options)) + "\n";
+    return "bs_paths=(" + join(paths, " ") + ")\nbs_unwanted=" + shell_quote(unwanted_expression(options)) +
+           "\nbs_notes=" + shell_quote(options.notes) + "\n";
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ struct RpathOptions {
     Strings overrides;         ///< --rpath-override-dirs: folders that come first
     /// Where a command is on the build's PATH, before the wrappers are; nothing if it is not there.
     std::function<std::optional<std::string>(const std::string& command)> find_program;
+    /// The file to which each compilation adds a line with its sources and processor flags; may be empty.
+    std::string notes;
 };
 
 struct Wrapper {

@@ -66,6 +66,19 @@ public:
         return std::move(result_);
     }
 
+    Verification run_for(HostFit& profile) {
+        attempt([&] {
+            const std::string& directory = install_.place.install_dir;
+            if (!directory.empty() && !is_directory(directory)) throw Error::failure(directory + " is missing");
+            Fit fit = profile.judge(directory, install_.has_module ? load({}) : Environment());
+            result_.needs = std::move(fit.needs);
+            result_.problems = std::move(fit.obstacles);
+            result_.notes = std::move(fit.doubts);
+        });
+        result_.status = has_failed(result_) ? suites::ProbeStatus::failed : suites::ProbeStatus::passed;
+        return std::move(result_);
+    }
+
 private:
     void attempt(const std::function<void()>& work) {
         if (const auto error = catch_unless_interrupted(work))
@@ -135,6 +148,10 @@ private:
 
 Verification Verifier::verify(const Install& install) const {
     return engine::redacted(Inspection(*this, install).run(), Redactor(user));
+}
+
+Verification Verifier::verify_for(HostFit& profile, const Install& install) const {
+    return engine::redacted(Inspection(*this, install).run_for(profile), Redactor(user));
 }
 
 }  // namespace blocksmith::tree

@@ -2,6 +2,7 @@
 
 #include "host/host.hpp"
 #include "tree/file_comparison.hpp"
+#include "tree/host_fit.hpp"
 #include "tree/inventory.hpp"
 #include "tree/replay.hpp"
 
@@ -24,7 +25,11 @@ struct Verification {
     std::vector<MissingLibrary> missing_libraries;
     std::optional<SanityResult> sanity_check;
     std::vector<suites::Probe> probes;
-    BLOCKSMITH_FIELDS(module, status, problems, not_run, files, missing_libraries, sanity_check, probes)
+    // Only for a profile.
+    std::optional<needs::Needs> needs;
+    Strings notes;
+    BLOCKSMITH_FIELDS(module, status, problems, not_run, files, missing_libraries, sanity_check, probes, sparse(needs),
+                      sparse(notes))
 };
 
 struct Verifier {
@@ -37,6 +42,8 @@ struct Verifier {
 
     /// Whatever is wrong with the install is in the result.
     Verification verify(const Install& install) const;
+    /// In place of that: whether it can run on another node. What keeps it from running is among the problems.
+    Verification verify_for(HostFit& profile, const Install& install) const;
 };
 
 }  // namespace blocksmith::tree

@@ -167,36 +167,6 @@ TEST_CASE("Fortran modules in a GCCcore install can be refused") {
     CHECK(install("skip_mod_files_sanity_check = true").status == 0);
 }
 
-TEST_CASE("CUDA binaries must have code for the compute capabilities") {
-    const Site site;
-    // A stand-in that prints what NVIDIA's manual shows: here, device code for sm_70 and sm_80, and PTX for sm_80.
-    site.write("cuda/cuobjdump", R"(#!/bin/sh
-case $1 in */host) echo "cuobjdump info    : File '$1' does not contain device code" >&2; exit 255 ;; esac
-printf '\nFatbin %s code:\n================\narch = sm_%s\ncode version = [1,7]\n' elf 70 elf 80 ptx 80
-)");
-    site.write("prefix/modules/all/CUDA/12.lua", "prepend_path('PATH', '" + site.path("cuda") + "')\n");
-    const std::string body =
-        bundle_running("mkdir bin && cp /bin/true bin/gpu && cp /bin/true bin/host") + "dependencies = ['CUDA/12']\n";
-    const auto install = [&](const std::string& options, const std::string& rest = {}) {
-        Strings words{"install",
-                      site.recipe("a/1", body + rest),
-                      "--rebuild",
-                      "--disable-rpath",
-                      "--cuda-sanity-check-error-on-failed-checks",
-                      "--cuda-compute-capabilities"};
-        for (const std::string& word : split_words(options)) words.push_back(word);
-        return site.blocksmith(words);
-    };
-    CHECK(install("8.0").status == 0);
-    CHECK_THAT(install("8.0 --cuda-sanity-check-strict").errors, has("bin/gpu has device code for sm_70 too"));
-    const Ran newer = install("8.0,10.0");
-    CHECK(newer.status == 1);
-    CHECK_THAT(newer.errors, has("bin/gpu has no device code for sm_100") && has("bin/gpu has no PTX for sm_100") &&
-                                 !has("bin/host has"));
-    CHECK(install("9.0 --cuda-sanity-check-accept-ptx-as-devcode --cuda-sanity-check-accept-missing-ptx").status == 0);
-    CHECK(install("9.0", "cuda_sanity_ignore_files = ['bin/gpu']").status == 0);
-}
-
 TEST_CASE("config lists all that is wrong") {
     Site site;
     site.write("site.cfg", "[config]\numask = 9\nno sign\nrpath = perhaps\nmodule-syntax = Tcl\nprefix = %(NO)s\n");

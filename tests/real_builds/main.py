@@ -10,6 +10,7 @@ from pathlib import Path
 import comparison
 import debian
 import levels
+import processors
 import restoring
 import sets
 from workspace import Workspace, enter_network_namespace
@@ -32,6 +33,7 @@ def parse_call(words):
     parser.add_argument("--download", action="store_true", help="first get the sources and packages from Debian")
     parser.add_argument("--levels", action="store_true", help="build nothing; put all sets' results into the manual")
     parser.add_argument("--restore", action="store_true", help="build anew, and time the restore from a build cache")
+    parser.add_argument("--processors", action="store_true", help="also run each on older processors, in qemu-user")
     parser.add_argument("--work", type=absolute, default=CHECKOUT / "build/real", help="keeps what is installed")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--blocksmith", type=absolute, default=CHECKOUT / "build/bin/blocksmith")
@@ -98,11 +100,15 @@ def judge(space, recipe, result):
     result["compared"] = bool(space.call.eb and recipe.build.compare and not problems)
     if result["compared"]:
         problems, result["differences"] = comparison.compare(space, recipe, result["options"])
+    outcomes = {}
+    if space.call.processors and result.get("ran") and not problems:
+        problems, outcomes = processors.compare(space, recipe)
     result |= {"module": recipe.module, "file": str(recipe.file), "problems": problems}
     file = space.directory / "results" / f"{recipe.build.easyconfig}.json"
     file.parent.mkdir(exist_ok=True)
     file.write_text(json.dumps(result, indent=1))
     facts = [result["status"], *(fact for fact in ("ran", "compared", "amended") if result.get(fact))]
+    facts += [f"{outcome} on {processor}" for processor, outcome in outcomes.items()]
     print(f"{'FAILED' if problems else 'ok':6} {recipe.module}: {', '.join(facts + [*result['inexact'].values()])}")
     print("".join(f"  {problem}\n" for problem in problems[:20]), end="", flush=True)
     return not problems

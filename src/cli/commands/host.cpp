@@ -1,5 +1,6 @@
 #include "host/host.hpp"
 #include "cli/commands/commands.hpp"
+#include "host/runtime.hpp"
 #include "workflow/resolving.hpp"
 
 namespace blocksmith::cli {
@@ -73,7 +74,11 @@ ExitStatus run_host(const Invocation& invocation, const Options& options) {
                           : target_host(invocation);
     if (!options.text(option::name).empty()) node.name = options.text(option::name);
     if (options.has(option::save)) {
-        host::save_profile(node, options.text(option::save));
+        const std::string profile = invocation.settings[setting::host];
+        const host::Runtime runtime = options.has(option::cpuinfo) ? host::Runtime()
+                                      : profile.empty()            ? host::detect_runtime()
+                                                                   : host::load_runtime(profile, configs);
+        host::save_profile(node, runtime, options.text(option::save));
         tell("saved the profile " + options.text(option::save));
     }
     as_json ? print_json(encode(node)) : print_host(node);

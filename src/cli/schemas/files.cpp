@@ -84,6 +84,7 @@ Value host_schema(const host::Microarchitectures& processors) {
     Schema schema;
     schema.define("os", schema.table(host::os_keys));
     schema.define("cpu", schema.table(host::cpu_keys));
+    schema.define("runtime", schema.table(host::runtime_keys));
     schema.define("arch", one_of(processors.architectures()));
     schema.define("microarchitecture", one_of(processors.names()));
     schema.define("gpu", schema.table(host::gpu_keys, host::usable_gpu_keys));

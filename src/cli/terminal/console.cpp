@@ -21,6 +21,8 @@ void print_build(const report::BuildResult& build, const std::string& verb) {
     if (const std::string tests = suites::summary_line(build.tests); !tests.empty()) print_line("  tests: " + tests);
     for (const std::string& line : suites::detail_lines(build.tests)) print_line("    " + line);
     for (const suites::Probe& probe : build.probes) print_line("  " + probe_text(probe));
+    for (const std::string& library : build.needs ? undeclared_libraries(*build.needs) : Strings())
+        print_line("  undeclared library of the system: " + report::printable(library));
 }
 
 void print_summary(const std::vector<report::BuildResult>& builds, const std::string& verb) {

@@ -130,6 +130,7 @@ void CacheUse::install_entry(const cache::Found& found, Restoring& restoring) co
 
     report::BuildResult& result = restoring.result;
     result.outcome = report::Outcome::restored;
+    if (record.needs) result.needs = brief(*record.needs);
     result.why =
         "from " + found.location.name_of() + "; built on " + join_words({entry.built_on, join(entry.options, " ")});
     for (const auto& probe : builder.session().transcript.probes) result.probes.push_back(probe.result);

@@ -200,6 +200,9 @@ private:
         const std::optional<Error> failure = catch_error([&] {
             builder.run();
             if (!builder.awaits_tests()) executor.end_step();
+            if (builder.has_stopped() || builder.awaits_tests()) return;
+            notify_(event::At{"finding what it needs from a node", name_of(StepName::sanitycheck)});
+            builder.check_needs();
         });
         // No daemon of the build may write into what is about to be recorded, or removed.
         end_descendants(builder.hooks().process_id());
@@ -208,6 +211,7 @@ private:
         result_.tests = builder.session().transcript.tests;
         result_.hooks = hook_edits(builder.session().transcript);
         for (const auto& probe : builder.session().transcript.probes) result_.probes.push_back(probe.result);
+        if (const auto& needs = builder.session().transcript.needs) result_.needs = brief(*needs);
         // With its record, --module-only can take the prefix up even when the build directory is gone.
         const StepName step = builder.session().step;
         const bool awaits_check = step == StepName::module || step == StepName::sanitycheck;

@@ -14,6 +14,8 @@ struct Layout {
     std::string log_name = "build.log";
 
     std::string log() const { return join_path(work_dir, log_name); }
+    /// Where the compilers' wrappers note the processor flags of each source.
+    std::string compilations() const { return work_dir + "/compilations"; }
     /// Copies for the record, since a build may outlast a checkout of the recipes.
     std::string patches() const { return work_dir + "/patches"; }
 };

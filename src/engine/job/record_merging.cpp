@@ -48,6 +48,7 @@ store::Record with_new_module(store::Record record, const store::Record& now, St
     record.moduleclass = now.moduleclass;
     record.homepage = now.homepage;
     record.dependencies = now.dependencies;
+    if (now.needs) record.needs = now.needs;
     add_new(record.modulefiles, now.modulefiles);
     record.updates.push_back({now.installed, now.blocksmith, now.options});
     return record;

@@ -66,6 +66,7 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
     }
     for (const std::string& file : builder.site_plugins())
         record.inputs.plugins.set(base_name(file), before_build.plugin_digests[base_name(file)]);
+    record.needs = transcript.needs;
     record.inputs.easyblocks = builder.easyblock_lookups();
     record.inputs.hooks_file = before_build.hooks_file_digest;
     record.inputs.hooks = before_build.hook_digest;

@@ -6,6 +6,7 @@
 #include "engine/steps/comparing.hpp"
 #include "engine/steps/module_loading.hpp"
 #include "engine/steps/module_plan.hpp"
+#include "engine/steps/needs_check.hpp"
 #include "engine/steps/prepare.hpp"
 #include "engine/steps/sanity.hpp"
 #include "engine/steps/threads.hpp"
@@ -137,6 +138,15 @@ void Builder::run() {
         runner_.testing().finish();
         for (const Unit* unit : units()) report_unread_parameters(*unit);
     }
+    runner_.stop_at_error();
+}
+
+void Builder::check_needs() {
+    const bool only_writes_module = selection_.mode == Mode::write_module && !selection_.takes_up;
+    if (!package_ || !package_->is_usable || only_writes_module) return;
+    session_.step = StepName::sanitycheck;
+    const auto recorded = selection_.mode == Mode::build ? std::nullopt : store::recorded_needs(session_.layout.place);
+    session_.transcript.needs = find_needs(*package_, !is_skipped(*package_, StepName::sanitycheck), recorded);
     runner_.stop_at_error();
 }
 

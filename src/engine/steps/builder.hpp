@@ -15,6 +15,9 @@ public:
 
     /// Throws Error if a step fails, or if no easyblock serves the package.
     void run();
+    /// After a real run() to the end: finds what the install needs from a node. Throws Error if that is not what was
+    /// asked for.
+    void check_needs();
     /// Those Python hooks that follow the publishing of the module.
     void run_late_hooks();
     /// In place of run(), for --fetch: takes only the units that have the step `download` there, through `configure`.

@@ -86,6 +86,7 @@ void add_rpath_wrappers(Unit& unit, Actions& actions) {
         folder, prefix, {}, settings[setting::rpath_filter], settings[setting::rpath_override_dirs]};
     if (session.layout.build_dir != prefix) options.temporary_paths.push_back(session.layout.build_dir);
     if (!temporary.empty() && !is_within(prefix, temporary)) options.temporary_paths.push_back(temporary);
+    options.notes = session.layout.compilations();
     const Environment environment = session.variables.for_unit(nullptr);
     options.find_program = [&](const std::string& command) -> std::optional<std::string> {
         const std::string path = session.executor.ask(look::Which{command}, environment).value_or(command);

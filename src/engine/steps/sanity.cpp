@@ -112,29 +112,6 @@ Action library_check(Unit& package, const Actions& checks) {
     return {.kind = std::move(check), .always = true};
 }
 
-void add_device_code_check(Unit& package, Actions& actions) {
-    const Session& session = package.session;
-    const Settings& settings = session.settings;
-    if (!settings[setting::cuda_sanity_check_error_on_failed_checks] || !session.dependency("CUDA")) return;
-    Strings unresolved;
-    const std::string capabilities =
-        recipe::expand_text("%(cuda_compute_capabilities)s", package.templates, &unresolved);
-    if (!unresolved.empty() || capabilities.empty()) return;
-    Strings words{session.resources.installation.data("configs/scripts/cuda-device-code")};
-    if (settings[setting::cuda_sanity_check_strict]) words.emplace_back("--strict");
-    if (settings[setting::cuda_sanity_check_accept_missing_ptx]) words.emplace_back("--accept-missing-ptx");
-    if (settings[setting::cuda_sanity_check_accept_ptx_as_devcode]) words.emplace_back("--accept-ptx-as-devcode");
-    for (const std::string& file : package.parameter("cuda_sanity_ignore_files").texts())
-        words.push_back("--ignore=" + file);
-    const Strings directories = package.parameter("bin_lib_subdirs").texts();
-    append(words, {session.install_dir, capabilities});
-    append(words, directories.empty() ? Strings{"bin", "lib", "lib64"} : directories);
-    for (std::string& word : words) word = shell_quote(word);
-    actions.push_back({.kind = action::Run{{join(words, " ")}},
-                       .why = "--cuda-sanity-check-error-on-failed-checks is set",
-                       .always = true});
-}
-
 void add_fortran_module_check(Unit& package, Actions& actions) {
     const Session& session = package.session;
     if (!session.settings[setting::fail_on_mod_files_gcccore] || session.package.toolchain.name != "GCCcore" ||
@@ -148,6 +125,10 @@ void add_fortran_module_check(Unit& package, Actions& actions) {
 }
 
 }  // namespace
+
+bool installs_prebuilt_files(Unit& package) {
+    return rpath_check_of(package) == RpathCheck::none;
+}
 
 Strings alternatives_in(const Value& item) {
     return item.is_dict() ? decode<action::ExpectPath>(item).any : item.texts();
@@ -173,7 +154,6 @@ void add_recipe_checks(Unit& unit, Actions& actions) {
     if (unit.kind == UnitKind::extension) add_extension_check(unit, actions);
     if (unit.parent) return;
     actions.push_back(library_check(unit, actions));
-    add_device_code_check(unit, actions);
     add_fortran_module_check(unit, actions);
     // Many packages keep the options of configure, or the environment, in what they install.
     const Strings secrets = secrets_banned_from_install(unit.session.job, unit.session.resources.environment);

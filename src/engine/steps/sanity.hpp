@@ -8,6 +8,9 @@ namespace blocksmith::engine {
 /// commands the easyblock's commands, unless enhance_sanity_check is set or an action is marked `always`.
 void add_recipe_checks(Unit& unit, Actions& actions);
 
+/// By its easyblock's decision `rpath_check`.
+bool installs_prebuilt_files(Unit& package);
+
 /// An item that is a text, a list of alternatives or a table {any = [...]}.
 Strings alternatives_in(const Value& item);
 

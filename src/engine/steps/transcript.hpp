@@ -38,6 +38,7 @@ public:
     suites::Results tests;
     std::vector<store::RecordedProbe> probes;
     std::vector<store::RecordedSource> sources;
+    std::optional<needs::Needs> needs;
 
 private:
     void add_finding(Finding finding, const List& path);

@@ -3,6 +3,8 @@
 #include "host/detection.hpp"
 #include "host/gpus.hpp"
 #include "host/kernel_files.hpp"
+#include "needs/binary.hpp"
+#include "needs/device_code.hpp"
 #include "system/elf.hpp"
 
 namespace blocksmith::fuzz {
@@ -50,6 +52,13 @@ bool read_queue(const std::string& input) {
 bool read_program(const std::string& input) {
     const auto elf = read_elf(scratch_file("program", input));
     require(!elf || contains(input, elf->interpreter), "the loader's name is a piece of the file");
+    const auto binary = needs::examine_file(scratch_file("program", input));
+    for (const std::string& source : binary ? binary->sources : std::set<std::string>())
+        require(source == "/" || contains(input, source), "a source's name is a piece of the file");
+    needs::DeviceCode device;
+    needs::add_cuda_targets(input, device);
+    needs::add_amd_targets(input, device);
+    needs::decode_x86(input);
     return elf.has_value();
 }
 

@@ -1,0 +1,1 @@
+blocksmith_layer(needs FORMATS USES host)
