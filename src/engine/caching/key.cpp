@@ -232,6 +232,12 @@ void add_gpu_facts(const Job& job, const CacheKnowledge& known, Facts& facts) {
         }
         facts.emplace("list of " + key->name, targets.empty() ? "empty" : join(targets, ","));
     }
+    // A restore does not judge the device code again.
+    for (const SettingKey key :
+         {setting::cuda_sanity_check_error_on_failed_checks, setting::cuda_sanity_check_strict,
+          setting::cuda_sanity_check_accept_missing_ptx, setting::cuda_sanity_check_accept_ptx_as_devcode}) {
+        if (job.settings.has(key)) facts.emplace("setting " + key->name, "true");
+    }
 }
 
 std::string operating_system_of(const Job& job, const Resources& resources) {
