@@ -7,6 +7,14 @@
 #include "toolchain/parts.hpp"
 
 namespace blocksmith::bridge {
+
+struct ChosenScheme {
+    Strings known;     ///< only if it is not among them
+    std::string file;  ///< empty for one of ours
+    bool needs_recipes = false;
+    BLOCKSMITH_FIELDS(known, file, needs_recipes)
+};
+
 namespace {
 
 struct ToolchainCatalog {
@@ -39,13 +47,6 @@ struct DescribedToolchain {
     toolchain::PythonToolchain toolchain;
     std::optional<Failure> problem;
     BLOCKSMITH_FIELDS(flat(toolchain), problem)
-};
-
-struct ChosenScheme {
-    Strings known;     ///< only if it is not among them
-    std::string file;  ///< empty for one of ours
-    bool needs_recipes = false;
-    BLOCKSMITH_FIELDS(known, file, needs_recipes)
 };
 
 struct DescribedClasses {
