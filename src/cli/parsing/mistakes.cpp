@@ -12,9 +12,10 @@ namespace {
 std::string nearest(const std::string& word, const Strings& names) {
     constexpr std::size_t shortest_start = 3;
     const bool is_telling = word.size() >= word.find_first_not_of('-') + shortest_start;
+    const auto length = [](const std::string& name) { return std::pair(std::ranges::count(name, '-'), name.size()); };
     std::string shortest;
     for (const std::string& name : names) {
-        if (is_telling && name.starts_with(word) && (shortest.empty() || name.size() < shortest.size()))
+        if (is_telling && name.starts_with(word) && (shortest.empty() || length(name) < length(shortest)))
             shortest = name;
     }
     return did_you_mean(shortest.empty() ? word : shortest, names);

@@ -102,7 +102,9 @@ Review review_for_check(Worker& worker, Purpose purpose, const engine::Job& job,
     engine::Job informed = job;
     informed.indirect = indirect_dependencies(job.package, resolver);
     if (informed.indirect.empty()) return first;
-    return review(worker, purpose, informed, listen);
+    Review second = review(worker, purpose, informed, listen);
+    second.indirect = std::move(informed.indirect);
+    return second;
 }
 
 std::string explanation_text(const engine::Explanation& plan) {

@@ -16,6 +16,7 @@ struct Review {
     bool crashed = false;        ///< the error is a plugin's own failure
     Strings missing_easyblocks;  ///< these two as in engine::PackagePlan
     bool lacks_files = false;
+    resolve::Dependencies indirect;  ///< if the plan needed them: see review_for_check()
 };
 
 /// Throws only what concerns every package, such as a plugin that does not load.

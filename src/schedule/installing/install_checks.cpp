@@ -40,6 +40,7 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSe
         const Review& each = reviews[index];
         if (each.crashed) checked[index].crash = each.error;
         checked[index].lacks_files = each.lacks_files;
+        checked[index].indirect = each.indirect;
         for (Finding finding : each.crashed ? each.plan.findings : all_findings(each)) {
             if (finding.id == "eula-not-accepted") finding.severity = Severity::error;  // a plan only warns
             // One alone may be a misspelling, whose place is worth more than the list.

@@ -6,9 +6,10 @@ namespace blocksmith::schedule {
 
 /// What planning a package before the first build has shown.
 struct Checked {
-    std::optional<Error> refusal;  ///< the first error that was found; no package is built then
-    std::optional<Error> crash;    ///< its plugin failed, which fails only this package
-    bool lacks_files = false;      ///< some source or patch has yet to be downloaded
+    std::optional<Error> refusal;    ///< the first error that was found; no package is built then
+    std::optional<Error> crash;      ///< its plugin failed, which fails only this package
+    bool lacks_files = false;        ///< some source or patch has yet to be downloaded
+    resolve::Dependencies indirect;  ///< those that its checks need, which run before any module is loaded
 };
 
 /// By node. Findings go to `found` in the plan's order. Throws an input error if a recipe is to blame for one.

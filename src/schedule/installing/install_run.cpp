@@ -174,6 +174,7 @@ private:
                 pass_on(index);
             } else if (stop_.empty()) {
                 turn.job.replace = plan_.nodes[index].state != plan::State::missing;
+                turn.job.indirect = checked_[index].indirect;
                 jobs_.emplace(index, std::move(turn.job));
                 budget_.queue(index, ranks_[index]);
             }
