@@ -57,7 +57,8 @@ host::Host host_of(const suites::Site& site) {
     return found;
 }
 
-/// The tests by where they have failed; null stands for the hardware of the report's own host.
+/// The tests by where they have failed; null stands for the hardware of the report's own host. A profile stands
+/// for every node, as it does when rules are applied.
 std::map<const suites::Site*, Strings> by_site(const Strings& tests, const suites::Results& results,
                                                const host::Host& own) {
     std::map<const suites::Site*, Strings> sites;
@@ -67,8 +68,8 @@ std::map<const suites::Site*, Strings> by_site(const Strings& tests, const suite
         const suites::Site* site = nullptr;
         for (const suites::SuiteResult& suite : results.suites) {
             for (const suites::RanOn& ran : suite.ran_on) {
-                if (suite.name == failed.suite && ran.site.hardware != own_hardware && contains(ran.tests, failed.test))
-                    site = &ran.site;
+                const bool is_other = own.origin == host::Origin::detected && ran.site.hardware != own_hardware;
+                if (is_other && suite.name == failed.suite && contains(ran.tests, failed.test)) site = &ran.site;
             }
         }
         sites[site].push_back(failed.test);

@@ -49,7 +49,7 @@ case $1 in 2) [ -e mended ];; 3) exit 77;; esac
 
     /// Since the last call.
     std::string tested() const {
-        const std::string names = join(split_words(try_read_file(path("tested")).value_or("")), " ");
+        std::string names = join(split_words(try_read_file(path("tested")).value_or("")), " ");
         remove_tree(path("tested"));
         return names;
     }

@@ -247,11 +247,12 @@ TEST_CASE("an extension is not built by a generic easyblock in place of EasyBuil
     const auto with = [&](const std::string& options) {
         return requested_bundle(site, "a/1",
                                 "exts_defaultclass = 'Tarball'\n"
-                                "exts_list = [{ name = 'jaxlib', version = '1', nosource = true" +
+                                "exts_list = [{ name = 'dm-reverb', version = '1', nosource = true" +
                                     options + " }]");
     };
-    CHECK_THAT(refusal_of_request(site, {"install", with("")}, "a/1"),
-               has("error: extension jaxlib: EasyBuild builds it with EB_jaxlib") && has("nothing was built"));
+    CHECK_THAT(
+        refusal_of_request(site, {"install", with("")}, "a/1"),
+        has("error: extension dm-reverb: EasyBuild builds it with EB_dm_minus_reverb") && has("nothing was built"));
     site.succeed({"check", with(""), "--waive=generic-easyblock"});
     site.succeed({"check", with(", easyblock = 'Tarball'")});
 }

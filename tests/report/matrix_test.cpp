@@ -160,6 +160,7 @@ TEST_CASE("a known failure is for the hardware on which the test ran") {
     std::vector<Report> reports = reports_of({"fails amd zen2"});
     const host::Host other{.cpu = {.arch = "x86_64", .model = "Intel(R) Xeon(R) Gold", .microarchitecture = "icelake"},
                            .gpus = {{.vendor = "nvidia", .name = "NVIDIA A100"}}};
+    reports[0].host.origin = host::Origin::detected;
     reports[0].builds[0].tests.suites[0].ran_on = {{{"gpu07", host::hardware_line(other), "1/2"}, {"solve"}, 1}};
     CHECK_THAT(to_known_failures(make_matrix(reports)),
                has(R"(cpu.microarchitecture = "icelake", gpu.name = "NVIDIA A100")") && has("Failed on gpu07") &&
