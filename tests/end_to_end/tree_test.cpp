@@ -187,7 +187,9 @@ TEST_CASE("uninstall leaves no link behind whatever the modules' folder is calle
         Site site;
         site.environment["BLOCKSMITH_SUFFIX_MODULES_PATH"] = suffix;
         site.succeed({"install", tree_package(site, "base/1"), "--set-default-module"});
-        REQUIRE(is_file(site.prefix() + "/modules/lib/base/default"));
+        REQUIRE(is_file(join_path(site.prefix() + "/modules/" + suffix, "base/default")));
+        // Among the modules themselves, Lmod would list a link as one more.
+        REQUIRE(is_file(site.prefix() + "/modules/lib/base/default") == !suffix.empty());
         CHECK(site.succeed({"list", "--json"}).json()["modules"].items().size() == 1);
         site.write("home/.cache/lmod/spiderT.x86_64_Linux.lua", "-- stale");
         site.succeed({"uninstall", "base", "--update-modules-tool-cache"});
@@ -272,14 +274,17 @@ TEST_CASE("each install has an SPDX document of its sources and dependencies") {
     const Value document = parse_json(read_file(site.installed("hello/1.0/.blocksmith/sbom.spdx.json")));
     CHECK(document["spdxVersion"] == "SPDX-2.3");
     const List& packages = document["packages"].items();
-    REQUIRE(packages.size() == 3);
+    REQUIRE(packages.size() == 4);
     CHECK(packages[0]["versionInfo"] == "1.0");
     CHECK(packages[1]["checksums"].items().at(0)["checksumValue"] ==
           site.shell("sha256sum hello-1.0.tar.gz").output.substr(0, 64));
     CHECK(packages[2]["name"] == "base");
-    CHECK(document["relationships"].items().back() == Value(Dict{{"spdxElementId", packages[0]["SPDXID"]},
-                                                                 {"relationshipType", "DEPENDS_ON"},
-                                                                 {"relatedSpdxElement", packages[2]["SPDXID"]}}));
+    CHECK(packages[3]["name"] == "libc.so.6");
+    const List& relationships = document["relationships"].items();
+    CHECK(relationships.back()["relationshipType"] == "DYNAMIC_LINK");
+    CHECK(relationships.at(relationships.size() - 2) == Value(Dict{{"spdxElementId", packages[0]["SPDXID"]},
+                                                                   {"relationshipType", "DEPENDS_ON"},
+                                                                   {"relatedSpdxElement", packages[2]["SPDXID"]}}));
 }
 
 TEST_CASE("the SPDX document follows a module that is written again") {

@@ -105,7 +105,7 @@ TEST_CASE("a mistake in a settings file has its place") {
                has("config.toml:2:1") && has("did you mean 'hide-deps'"));
     CHECK_THAT(machine.refusal(user_toml, "umask = 22"), has("config.toml:1:9"));
     CHECK_THAT(machine.refusal(user_toml, "umask = '999'"), has("config.toml:1:1: error: --umask must be three octal"));
-    CHECK_THAT(error_of([&] { machine.read({{"configfiles", "/no/such.toml"}}); }).message, has("no settings file"));
+    CHECK_THAT(error_of([&] { Machine().read({{"configfiles", "/no/such.toml"}}); }).message, has("no settings file"));
 }
 
 TEST_CASE("an option that we lack is an error unless its value or a stronger layer says otherwise") {
