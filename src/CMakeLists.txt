@@ -1,10 +1,10 @@
 # Lowest first: a folder includes only folders before it.
-foreach(layer IN ITEMS sdk system document settings host needs recipe sources toolchain suites plugins store cache lmod
-                       resolve bridge rules plan report engine tree schedule forge cluster workflow cli)
+foreach(layer IN ITEMS sdk system document settings host needs recipe contents sources toolchain suites plugins store
+                       cache lmod resolve bridge rules plan report engine tree audit schedule forge cluster workflow cli)
   add_subdirectory(${layer})
 endforeach()
 
-foreach(layer IN ITEMS sources suites store bridge engine tree forge cluster workflow cli)
+foreach(layer IN ITEMS sources suites store bridge engine tree audit forge cluster workflow cli)
   blocksmith_optimise_lightly(blocksmith_${layer})
 endforeach()
 foreach(layer IN ITEMS sdk needs recipe resolve)

@@ -1,2 +1,2 @@
 find_package(ZLIB REQUIRED)
-blocksmith_layer(store FORMATS record.cpp spdx.cpp USES needs settings suites LIBRARIES ZLIB::ZLIB)
+blocksmith_layer(store FORMATS record.cpp spdx.cpp USES contents needs settings suites LIBRARIES ZLIB::ZLIB)

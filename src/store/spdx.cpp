@@ -1,8 +1,13 @@
+#include "contents/declared.hpp"
 #include "store/record.hpp"
+#include "system/digest.hpp"
+#include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/utf8.hpp"
 
 #include <blocksmith/json.hpp>
+
+#include <algorithm>
 
 namespace blocksmith::store {
 namespace {
@@ -42,8 +47,36 @@ public:
     List relationships;
 };
 
-void add_install(const Record& record, Inventory& inventory) {
+// A bundle of R packages may take each from CRAN or Bioconductor, and then only a download tells which.
+bool is_from_cran(const std::string& name, const Record& record) {
+    for (const RecordedSource& file : record.sources) {
+        if (file.name.starts_with(name + "_") && !file.url.empty()) return !contains(file.url, "bioconductor");
+    }
+    const Dict& parameters = record.recipe.parameters;
+    return !contains(to_json(List{parameters["source_urls"], parameters["exts_default_options"]}), "bioconductor");
+}
+
+void add_package_url(Dict& entry, contents::Package package, const Record& record) {
+    if (package.ecosystem == contents::Ecosystem::r && !is_from_cran(package.name, record))
+        package.ecosystem = contents::Ecosystem::none;
+    entry.set("externalRefs", List{Dict{{"referenceCategory", "PACKAGE-MANAGER"},
+                                        {"referenceType", "purl"},
+                                        {"referenceLocator", contents::package_url(package)}}});
+}
+
+void add_parts(const char* kind, const std::vector<Record::Part>& parts, const std::vector<contents::Package>& declared,
+               const Record& record, Inventory& inventory) {
+    for (const Record::Part& part : parts) {
+        const auto found = std::ranges::find(declared, part.name, &contents::Package::name);
+        add_package_url(
+            inventory.add_related(kind, part.name, part.version, "CONTAINS", true),
+            {found == declared.end() ? contents::Ecosystem::none : found->ecosystem, part.name, part.version}, record);
+    }
+}
+
+void add_install(const Record& record, contents::Ecosystem ecosystem, Inventory& inventory) {
     Dict& install = inventory.add(install_id, record.name, record.version);
+    add_package_url(install, {ecosystem, record.name, record.version}, record);
     install.update({{"homepage", url_or_unknown(record.homepage)},
                     {"builtDate", record.installed},
                     {"licenseConcluded", unknown},
@@ -91,11 +124,14 @@ void add_needs(const needs::Needs& needs, Inventory& inventory) {
 
 Value spdx_document(const Record& record) {
     Inventory inventory;
-    add_install(record, inventory);
-    for (const Record::Part& part : record.components)
-        inventory.add_related("Component", part.name, part.version, "CONTAINS", true);
-    for (const Record::Part& part : record.extensions)
-        inventory.add_related("Extension", part.name, part.version, "CONTAINS", true);
+    // Parameters that cannot be read give generic package URLs, and must not cost an install its record.
+    contents::Declared declared;
+    catch_error([&] { declared = contents::declared_in(record.recipe.parameters); });
+    add_install(record, declared.own.ecosystem, inventory);
+    add_parts("Component", record.components, declared.components, record, inventory);
+    add_parts("Extension", record.extensions, declared.extensions, record, inventory);
+    for (const contents::Package& crate : declared.crates)
+        add_package_url(inventory.add_related("Crate", crate.name, crate.version, "STATIC_LINK", true), crate, record);
     for (const RecordedSource& file : record.sources) add_source(file, inventory);
     for (const std::string& module : record.dependencies) add_module(module, false, inventory);
     for (const std::string& module : record.builddependencies) add_module(module, true, inventory);

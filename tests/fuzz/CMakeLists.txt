@@ -2,7 +2,7 @@
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)
 add_library(fuzz_targets STATIC targets.cpp ${targets})
 target_include_directories(fuzz_targets PUBLIC ..)
-target_link_libraries(fuzz_targets PUBLIC blocksmith_engine blocksmith_cluster)
+target_link_libraries(fuzz_targets PUBLIC blocksmith_audit blocksmith_cluster)
 
 add_executable(fuzz_tests replay_test.cpp)
 set_target_properties(fuzz_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

@@ -1,3 +1,4 @@
+#include "audit/go_program.hpp"
 #include "cluster/slurm.hpp"
 #include "fuzz/targets.hpp"
 #include "host/detection.hpp"
@@ -6,6 +7,7 @@
 #include "needs/binary.hpp"
 #include "needs/device_code.hpp"
 #include "system/elf.hpp"
+#include "system/error.hpp"
 
 namespace blocksmith::fuzz {
 namespace {
@@ -55,6 +57,8 @@ bool read_program(const std::string& input) {
     const auto binary = needs::examine_file(scratch_file("program", input));
     for (const std::string& source : binary ? binary->sources : std::set<std::string>())
         require(source == "/" || contains(input, source), "a source's name is a piece of the file");
+    const auto refusal = catch_error([&] { audit::modules_in_go_program(scratch_file("program", input)); });
+    require(!refusal || contains(refusal->message, "before 1.18"), "only an old Go program is refused");
     needs::DeviceCode device;
     needs::add_cuda_targets(input, device);
     needs::add_amd_targets(input, device);

@@ -1,5 +1,6 @@
 // The input's lines are three versions and two ranges.
 
+#include "audit/versions.hpp"
 #include "fuzz/targets.hpp"
 #include "resolve/filter.hpp"
 
@@ -41,6 +42,8 @@ bool versions(const std::string& input) {
     lines.resize(5);
     const Strings versions(lines.begin(), lines.begin() + 3);
     check_order(versions);
+    for (const auto ecosystem : {audit::Ecosystem::python, audit::Ecosystem::rust, audit::Ecosystem::r})
+        require(audit::version_key(ecosystem, versions[0]) != "", "no version is as early as an advisory's 0");
     const bool is_filter = accepts([&] { resolve::Filter({lines[3], lines[4]}).matches("zlib", versions[0]); });
 
     const auto first = range_of(lines[3]), second = range_of(lines[4]);

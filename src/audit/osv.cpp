@@ -1,0 +1,91 @@
+#include "audit/osv.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace blocksmith::audit {
+
+Ecosystem ecosystem_named(std::string_view name) {
+    if (name == "PyPI") return Ecosystem::python;
+    if (name == "crates.io") return Ecosystem::rust;
+    if (name == "CRAN" || name == "Bioconductor") return Ecosystem::r;
+    return name == "Go" ? Ecosystem::go : Ecosystem::none;
+}
+
+AffectedVersions::AffectedVersions(const Advisory::Affected& affected) {
+    const Ecosystem ecosystem = ecosystem_named(affected.package.ecosystem);
+    for (const std::string& version : affected.versions) {
+        const std::optional<std::string> key = version_key(ecosystem, version);
+        key ? listed_keys_.insert(*key) : listed_texts_.insert(version);
+    }
+    for (const Advisory::Range& range : affected.ranges) {
+        if (range.type == "ECOSYSTEM" || range.type == "SEMVER") add_range(ecosystem, range);
+    }
+    if (doubt_.empty() && timelines_.empty() && affected.versions.empty()) doubt_ = "it names no versions";
+}
+
+void AffectedVersions::add_range(Ecosystem ecosystem, const Advisory::Range& range) {
+    Timeline timeline;
+    std::vector<Point>& points = timeline.points;
+    bool is_endless = false, has_start = false;
+    for (const auto& [introduced, fixed, last_affected, limit] : range.events) {
+        const std::string version = introduced.value_or(fixed.value_or(last_affected.value_or(limit.value_or(""))));
+        if (limit == "*") {
+            is_endless = true;
+            continue;
+        }
+        // "0" is before every version, also before 0.0.0-alpha.
+        const std::optional<std::string> key = introduced == "0" ? "" : version_key(ecosystem, version);
+        if (!key) {
+            doubt_ = "its range has '" + version + "', which is no version";
+            return;
+        }
+        has_start = has_start || introduced;
+        if (limit) {
+            timeline.limit = std::max(timeline.limit, key);
+        } else if (fixed && !points.empty() && points.back().change == Change::introduced &&
+                   points.back().key == *key) {
+            points.pop_back();  // no version lies between the two
+        } else {
+            points.push_back({*key,
+                              introduced ? Change::introduced
+                              : fixed    ? Change::fixed
+                                         : Change::last_affected,
+                              version});
+        }
+    }
+    if (!has_start) doubt_ = "its range has no start";
+    if (is_endless) timeline.limit.reset();
+    std::ranges::sort(points, {}, [](const Point& point) { return std::tie(point.key, point.change); });
+    timelines_.push_back(std::move(timeline));
+}
+
+Verdict AffectedVersions::judge(const std::string& version, const std::optional<std::string>& key) const {
+    if (!key) {
+        if (listed_texts_.contains(version)) return {true};
+        return {.doubt = "'" + version + "' is no version of this ecosystem"};
+    }
+    Verdict verdict{listed_keys_.contains(*key)};
+    for (const Timeline& timeline : timelines_) {
+        if (timeline.limit && *key >= *timeline.limit) continue;
+        bool is_inside = false;
+        auto point = timeline.points.begin();
+        for (; point != timeline.points.end(); ++point) {
+            if (point->change == Change::last_affected ? *key <= point->key : *key < point->key) break;
+            is_inside = point->change == Change::introduced;
+        }
+        if (!is_inside) continue;
+        verdict.is_affected = true;
+        for (; point != timeline.points.end() && verdict.fixed.empty(); ++point) {
+            // Where the next range starts at once, nothing is gained.
+            const auto next = point + 1;
+            const bool goes_on =
+                next != timeline.points.end() && next->key == point->key && next->change == Change::introduced;
+            if (point->change == Change::fixed && !goes_on) verdict.fixed = point->version;
+        }
+    }
+    if (!verdict.is_affected) verdict.doubt = doubt_;
+    return verdict;
+}
+
+}  // namespace blocksmith::audit

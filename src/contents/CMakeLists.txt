@@ -1,0 +1,1 @@
+blocksmith_layer(contents FORMATS USES recipe)
