@@ -1,10 +1,11 @@
 # Lowest first: a folder includes only folders before it.
 foreach(layer IN ITEMS sdk system document settings host needs recipe contents sources toolchain suites plugins store
-                       cache lmod resolve bridge rules plan report engine tree audit schedule forge cluster workflow cli)
+                       cache lmod resolve bridge rules port plan report engine tree audit schedule forge cluster workflow
+                       cli)
   add_subdirectory(${layer})
 endforeach()
 
-foreach(layer IN ITEMS sources suites store bridge engine tree audit forge cluster workflow cli)
+foreach(layer IN ITEMS sources suites store bridge port engine tree audit forge cluster workflow cli)
   blocksmith_optimise_lightly(blocksmith_${layer})
 endforeach()
 foreach(layer IN ITEMS sdk needs recipe resolve)

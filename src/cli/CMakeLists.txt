@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
-blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands audit eb . USES workflow audit
+blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands audit eb . USES workflow audit port
                  FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
 
 # Of an inline function, the linker keeps the first copy that it meets. That should be a fully optimised one.

@@ -16,7 +16,7 @@ const Commands& all_commands() {
         install_command, jobs_command, list_command, verify_command, audit_command, uninstall_command, clean_command,
         cache_command,
         plan_command, explain_command, check_command, diff_command, show_command, search_command,
-        new_command, convert_command, inject_checksums_command, test_pr_command, report_command,
+        new_command, convert_command, port_command, inject_checksums_command, test_pr_command, report_command,
         new_pr_command, host_command, easyblocks_command, config_command, generate_command, eb::command,
         worker_command};
     // clang-format on

@@ -32,28 +32,34 @@ std::string with_pair_replaced(const std::string& text, const ToolchainName& fro
 
 }  // namespace
 
+void require_toolchain(const Resolver& resolver, const ToolchainName& toolchain) {
+    resolver.definitions().require(toolchain.name);
+    const Dependency itself = toolchain_dependency(resolver, toolchain);
+    if (!itself.file.empty() || resolver.modules().exists(itself.module)) return;
+    const Strings near = resolver.finder().near_matches(toolchain.name, toolchain.version);
+    throw Error::input("the toolchain " + toolchain.text() + " has neither a recipe nor a module")
+        .with_suggestion(near.empty() ? "" : "there is " + join(near, ", "));
+}
+
+std::optional<ToolchainName> lowest_fit(const Resolver& resolver, const ToolchainName& level,
+                                        const ToolchainName& top) {
+    const std::vector<ToolchainName> targets = resolver.hierarchy(top);
+    const unsigned needed = abilities(resolver, level);
+    // Only what was built with GCCcore may stay there.
+    const auto fit = std::find_if(targets.rbegin(), targets.rend(), [&](const ToolchainName& target) {
+        return !target.is_system() && (target.name != core || level.name == core) &&
+               (abilities(resolver, target) & needed) == needed;
+    });
+    return fit == targets.rend() ? std::nullopt : std::optional(*fit);
+}
+
 ToolchainChange::ToolchainChange(const Resolver& resolver, const ToolchainName& from, const ToolchainName& to)
     : resolver_(resolver) {
-    if (!to.is_system()) {
-        resolver.definitions().require(to.name);
-        const Dependency itself = toolchain_dependency(resolver, to);
-        if (itself.file.empty() && !resolver.modules().exists(itself.module)) {
-            const Strings near = resolver.finder().near_matches(to.name, to.version);
-            throw Error::input("the toolchain " + to.text() + " has neither a recipe nor a module")
-                .with_suggestion(near.empty() ? "" : "there is " + join(near, ", "));
-        }
-    }
-    const std::vector<ToolchainName> targets = resolver.hierarchy(to);
+    if (!to.is_system()) require_toolchain(resolver, to);
     pairs_.emplace_back(from, to);
     for (const ToolchainName& level : resolver.hierarchy(from)) {
         if (level.is_system() || level.text() == from.text()) continue;
-        // The lowest that can do as much. Only what was built with GCCcore may stay there.
-        const unsigned needed = abilities(resolver, level);
-        const auto fit = std::find_if(targets.rbegin(), targets.rend(), [&](const ToolchainName& target) {
-            return !target.is_system() && (target.name != core || level.name == core) &&
-                   (abilities(resolver, target) & needed) == needed;
-        });
-        pairs_.emplace_back(level, fit == targets.rend() ? to : *fit);
+        pairs_.emplace_back(level, lowest_fit(resolver, level, to).value_or(to));
     }
 }
 

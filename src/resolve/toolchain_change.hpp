@@ -5,6 +5,14 @@
 
 namespace blocksmith::resolve {
 
+/// Throws an input error if the toolchain is unknown, or has neither a recipe nor a module.
+void require_toolchain(const Resolver& resolver, const recipe::ToolchainName& toolchain);
+/// The lowest of `top` and the toolchains below it that can do as much as `level`.
+std::optional<recipe::ToolchainName> lowest_fit(const Resolver& resolver, const recipe::ToolchainName& level,
+                                                const recipe::ToolchainName& top);
+/// What the three --try-toolchain settings make of a recipe's toolchain. In tries.cpp.
+recipe::ToolchainName tried_toolchain(const Settings& settings, const recipe::ToolchainName& toolchain);
+
 /// Moves recipes from one toolchain and those below it to another and those below that.
 class ToolchainChange {
 public:

@@ -47,9 +47,7 @@ public:
         const recipe::Recipe original = recipe::read_recipe(file, resolver_.options().read);
         const Package package = resolver_.resolve(original);
         RecipeText text(read_text_file(file), file);
-        const recipe::ToolchainName toolchain =
-            tried_pair(settings_, setting::try_toolchain, setting::try_toolchain_name, setting::try_toolchain_version,
-                       package.toolchain);
+        const recipe::ToolchainName toolchain = tried_toolchain(settings_, package.toolchain);
         if (toolchain.text() != package.toolchain.text()) {
             const ToolchainChange change(resolver_, package.toolchain, toolchain);
             text = change.moved(text, file, package.toolchain);
@@ -120,6 +118,11 @@ private:
 };
 
 }  // namespace
+
+recipe::ToolchainName tried_toolchain(const Settings& settings, const recipe::ToolchainName& toolchain) {
+    return tried_pair(settings, setting::try_toolchain, setting::try_toolchain_name, setting::try_toolchain_version,
+                      toolchain);
+}
 
 Tried try_recipes(const Resolver& resolver, const Strings& files, const Settings& settings, const std::string& cache) {
     Copier copier(resolver, settings);

@@ -28,7 +28,7 @@ inline ExitStatus answer(const Invocation& invocation, const Value& json, std::s
 // One file each.
 extern const CommandSpec cache_command, check_command, clean_command, config_command, convert_command, diff_command,
     easyblocks_command, explain_command, generate_command, host_command, inject_checksums_command, install_command,
-    jobs_command, list_command, new_command, new_pr_command, plan_command, report_command, search_command, show_command,
-    test_pr_command, uninstall_command, verify_command, worker_command;
+    jobs_command, list_command, new_command, new_pr_command, plan_command, port_command, report_command, search_command,
+    show_command, test_pr_command, uninstall_command, verify_command, worker_command;
 
 }  // namespace blocksmith::cli

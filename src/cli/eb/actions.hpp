@@ -18,7 +18,7 @@ inline constexpr OptionSpec consider_archived_easyconfigs{"consider-archived-eas
 inline constexpr OptionSpec new_pr{"new-pr"}, preview_pr{"preview-pr"};
 inline constexpr OptionSpec pr_target_account{"pr-target-account"}, pr_target_repo{"pr-target-repo"};
 inline constexpr OptionSpec inject_checksums{"inject-checksums"}, dump_test_report{"dump-test-report"};
-inline constexpr OptionSpec list_software{"list-software"};
+inline constexpr OptionSpec list_software{"list-software"}, try_update_deps{"try-update-deps"};
 // clang-format on
 }  // namespace option
 
@@ -32,6 +32,9 @@ ExitStatus missing_modules(const Invocation& invocation, const Options& options)
 ExitStatus extended_dry_run(const Invocation& invocation, const Options& options);
 ExitStatus check_conflicts(const Invocation& invocation, const Options& options);
 ExitStatus dependency_graph(const Invocation& invocation, const Options& options);
+
+/// --try-update-deps: the operands become ported copies, which have the toolchain of --try-toolchain.
+Invocation with_updated_dependencies(const Invocation& given);
 
 /// --search, -S and --search-filename
 ExitStatus search(const Invocation& invocation, const Options& options);

@@ -132,6 +132,12 @@ ExitStatus run(const Invocation& given, const Options&) {
         !invocation.settings.has_any(Trait::from_forge) && !invocation.settings.has(setting::easystack))
         throw Error::input("eb needs one or more easyconfigs").with_suggestion("'eb --help' lists the options");
     if (action.takes == Action::Takes::recipes) invocation.operands = with_folders_opened(invocation.operands);
+    if (options.has(option::try_update_deps) && !action.shows_settings) {
+        if (action.run == inject_checksums || action.run == new_pr || action.run == copy_recipes)
+            throw Error::input("--try-update-deps makes copies only for a build or a dry run")
+                .with_suggestion("'blocksmith port' writes recipes to keep");
+        if (action.takes == Action::Takes::recipes) invocation = with_updated_dependencies(invocation);
+    }
     if (action.run == install || action.takes != Action::Takes::recipes) return action.run(invocation, options);
     return workflow::with_python_hooks(invocation, workflow::HookMode::dry,
                                        [&](const Invocation& started) { return action.run(started, options); });
@@ -148,8 +154,8 @@ const CommandSpec command{
     "--search-filename, --copy-ec, --list-easyblocks, --list-software, --list-toolchains, --last-log,\n"
     "--show-system-info, --show-config, --show-full-config, --show-default-configfiles, --new-pr,\n"
     "--preview-pr or --version.\n\n"
-    "It also takes -f, --terse, --dump-test-report, the --pr-* options and the settings. An option of\n"
-    "EasyBuild's that Blocksmith lacks is refused by name.\n\n"
+    "It also takes -f, --terse, --dump-test-report, --try-update-deps, the --pr-* options and the settings.\n"
+    "An option of EasyBuild's that Blocksmith lacks is refused by name.\n\n"
     "  eb HPL-2.3-foss-2023a.eb -Dr",
     {},
     run,

@@ -1,0 +1,1 @@
+blocksmith_layer(port FORMATS USES resolve)

@@ -1,0 +1,2 @@
+blocksmith_tests(port)
+add_dependencies(port_tests blocksmith)
