@@ -105,7 +105,13 @@ Dict Facts::part_parameters() const {
 }
 
 Value Facts::parameter(const std::string& name) const {
-    if (!in_place_of_package_) return recipe::expand(written_or_default(parameters_, name), templates());
+    if (!in_place_of_package_) {
+        Value written = written_or_default(parameters_, name);
+        // The templates take a sixth of the time of resolving a recipe, and most values use none.
+        const bool may_have_templates =
+            written.is_text() ? contains(written.as_text(), "%") : written.is_list() || written.is_dict();
+        return may_have_templates ? recipe::expand(written, templates()) : std::move(written);
+    }
     const Dict own = part_parameters();
     return recipe::expand(written_or_default(own, name), recipe::child_templates(templates(), own));
 }

@@ -32,7 +32,7 @@ private:
 };
 
 /// The same without changing or downloading anything but entries.
-CacheOutlook cache_outlook(const Job& job, const Resources& resources, const Notify& notify,
+CacheOutlook cache_outlook(const Job& given, const Resources& resources, const Notify& notify,
                            const CacheOutlooks& planned);
 
 }  // namespace blocksmith::engine
