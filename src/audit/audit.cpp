@@ -107,6 +107,27 @@ std::vector<Subject> subjects_of(const tree::Inventory& inventory, const Setting
     return subjects;
 }
 
+// A named module stands for all that it loads, and a part of that may come from another prefix.
+void add_loads_from_elsewhere(const tree::Inventory& inventory, std::vector<Subject>& subjects) {
+    // A load may leave out the level before the name, and the version after it.
+    std::set<std::string> spellings;
+    for (const tree::Install& install : inventory.installs()) {
+        for (Strings parts = split(install.module, '/'); !parts.empty(); parts.erase(parts.begin())) {
+            spellings.insert(join(parts, "/"));
+            spellings.insert(parts.front());
+        }
+    }
+    const auto& files = inventory.graph().files();
+    for (Subject& subject : subjects) {
+        const auto file = files.find(subject.place.module_file);
+        if (file == files.end()) continue;
+        for (const std::string& load : file->second.loads) {
+            if (!spellings.contains(load))
+                subject.holdings.gaps.push_back(join({"it loads ", load, ", which is not in this prefix"}, ""));
+        }
+    }
+}
+
 Verdict verdict_on(const Notice& notice, const std::string& version, const std::optional<std::string>& key) {
     Verdict verdict;
     for (const AffectedVersions& versions : notice.versions) {
@@ -168,7 +189,9 @@ private:
         if (notices != database_.notices.end()) {
             const std::optional<std::string> key = version_key(package.ecosystem, package.version);
             for (const Notice& notice : notices->second) {
-                const Verdict verdict = verdict_on(notice, package.version, key);
+                Verdict verdict = verdict_on(notice, package.version, key);
+                if (package.ecosystem == Ecosystem::python && package.version == "0.0.0")
+                    verdict.doubt = "a build that cannot work out its version says 0.0.0";
                 if (!verdict.is_affected && verdict.doubt.empty()) continue;
                 const std::optional<std::string> why = excuse_for(notice, install.module);
                 if (!verdict.is_affected && !why) {
@@ -197,6 +220,7 @@ Audit audit_tree(const tree::Inventory& inventory, const Settings& settings, con
     tbb::parallel_for(std::size_t{0}, subjects.size(), [&](std::size_t index) {
         subjects[index].holdings = holdings_of(subjects[index].place, request.read);
     });
+    if (!request.operands.empty()) add_loads_from_elsewhere(inventory, subjects);
     std::set<PackageName> wanted;
     for (const Subject& subject : subjects) {
         for (const Package& package : subject.holdings.packages) wanted.insert(name_of(package));

@@ -21,6 +21,16 @@ bool is_document(std::string_view name) {
     return name.ends_with(".json") || name.ends_with(".yaml") || name.ends_with(".yml");
 }
 
+// Such as a.json.gz, or the all.zip.1 that wget makes of a second download.
+bool hides_advisories(std::string_view name) {
+    const std::size_t dot = name.rfind('.');
+    if (dot == std::string_view::npos) return false;
+    const std::string_view stem = name.substr(0, dot);
+    const bool is_numbered = name.find_first_not_of("0123456789", dot + 1) == std::string_view::npos;
+    return (is_document(stem) || stem.ends_with(".zip")) &&
+           (is_numbered || sources::packing_of(name) == sources::Packing::compressed_file);
+}
+
 // It goes to a terminal, so it keeps no control character.
 std::string one_line(std::string text) {
     std::ranges::replace_if(
@@ -41,7 +51,8 @@ struct AdvisoryFile {
 };
 
 void digest(AdvisoryFile& file, const std::set<PackageName>& wanted) {
-    const std::string text = file.text ? *std::exchange(file.text, std::nullopt) : read_text_file(file.path);
+    const std::string text =
+        file.text ? decode_text(*std::exchange(file.text, std::nullopt), file.path) : read_text_file(file.path);
     const Value value = file.path.ends_with(".json") ? parse_json(text) : to_value(parse_yaml(text, file.path).root);
     if (value.is_none()) throw Error::input("it is empty");
     if (!value.is_dict() || !(value.as_dict().contains("id") || value.as_dict().contains("affected"))) return;
@@ -52,6 +63,7 @@ void digest(AdvisoryFile& file, const std::set<PackageName>& wanted) {
     for (const Advisory::Affected& affected : advisory.affected) {
         const PackageName name = name_of({ecosystem_named(affected.package.ecosystem), affected.package.name});
         if (name.first == Ecosystem::none) continue;
+        if (name.second.empty()) throw Error::input("an affected package has no name");
         file.ecosystems.insert(name.first);
         if (!wanted.contains(name)) continue;
         Notice& notice = file.notices[name];
@@ -103,6 +115,8 @@ private:
             } else if (const auto packing = sources::packing_of(path);
                        packing == sources::Packing::tar || packing == sources::Packing::other_archive) {
                 add_archive(path);
+            } else if (hides_advisories(path)) {
+                throw Error::input("unpack or rename it, so that its name ends in .json, .yaml or .zip");
             } else if (is_symlink(path) && !is_file(path)) {
                 throw Error::input("it is a link that leads nowhere");
             }
@@ -113,8 +127,11 @@ private:
     void add_archive(const std::string& path) {
         sources::ArchiveReader archive(path, path);
         while (const std::optional<sources::Member> member = archive.next()) {
-            if (member->kind != sources::Member::Kind::file || !is_document(member->path)) continue;
+            if (member->kind != sources::Member::Kind::file) continue;
             if (contains(replace_all("/" + member->path, "/./", "/"), "/.")) continue;
+            if (sources::packing_of(member->path) != sources::Packing::none)
+                database_.other_files.push_back(join({path, member->path}, "/"));
+            if (!is_document(member->path)) continue;
             std::string text;
             archive.read([&](std::string_view bytes, std::uint64_t) {
                 if (text.append(bytes).size() > max_text_file_bytes)

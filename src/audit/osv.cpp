@@ -1,15 +1,35 @@
 #include "audit/osv.hpp"
 
+#include <blocksmith/text.hpp>
+
 #include <algorithm>
 #include <tuple>
 
 namespace blocksmith::audit {
+namespace {
+
+// The format wants one key in each, but advisories that are written by hand put a range's ends together.
+std::vector<Advisory::Event> single_events(const Advisory::Range& range) {
+    using Event = Advisory::Event;
+    std::vector<Event> events;
+    for (const Event& event : range.events) {
+        const std::size_t before = events.size();
+        for (const auto key : {&Event::introduced, &Event::fixed, &Event::last_affected, &Event::limit}) {
+            if (event.*key) events.emplace_back().*key = event.*key;
+        }
+        if (events.size() == before) events.push_back(event);
+    }
+    return events;
+}
+
+}  // namespace
 
 Ecosystem ecosystem_named(std::string_view name) {
-    if (name == "PyPI") return Ecosystem::python;
-    if (name == "crates.io") return Ecosystem::rust;
-    if (name == "CRAN" || name == "Bioconductor") return Ecosystem::r;
-    return name == "Go" ? Ecosystem::go : Ecosystem::none;
+    const std::string lower = to_lower(name);
+    if (lower == "pypi") return Ecosystem::python;
+    if (lower == "crates.io") return Ecosystem::rust;
+    if (lower == "cran" || lower == "bioconductor") return Ecosystem::r;
+    return lower == "go" ? Ecosystem::go : Ecosystem::none;
 }
 
 AffectedVersions::AffectedVersions(const Advisory::Affected& affected) {
@@ -19,7 +39,11 @@ AffectedVersions::AffectedVersions(const Advisory::Affected& affected) {
         key ? listed_keys_.insert(*key) : listed_texts_.insert(version);
     }
     for (const Advisory::Range& range : affected.ranges) {
-        if (range.type == "ECOSYSTEM" || range.type == "SEMVER") add_range(ecosystem, range);
+        if (range.type == "ECOSYSTEM" || range.type == "SEMVER") {
+            add_range(ecosystem, range);
+        } else if (range.type != "GIT") {
+            doubt_ = "its range has the unknown type '" + range.type + "'";
+        }
     }
     if (doubt_.empty() && timelines_.empty() && affected.versions.empty()) doubt_ = "it names no versions";
 }
@@ -28,7 +52,7 @@ void AffectedVersions::add_range(Ecosystem ecosystem, const Advisory::Range& ran
     Timeline timeline;
     std::vector<Point>& points = timeline.points;
     bool is_endless = false, has_start = false;
-    for (const auto& [introduced, fixed, last_affected, limit] : range.events) {
+    for (const auto& [introduced, fixed, last_affected, limit] : single_events(range)) {
         const std::string version = introduced.value_or(fixed.value_or(last_affected.value_or(limit.value_or(""))));
         if (limit == "*") {
             is_endless = true;

@@ -152,6 +152,36 @@ TEST_CASE("audit fails if advisories are missing or damaged") {
                has("3 files of advisories") && has("cut.zip") && has("wrong.yaml: affected") && has("other.yaml"));
 }
 
+TEST_CASE("audit passes over no advisory in silence") {
+    const Site site;
+    vulnerable_bundle(site);
+    site.write("osv/lower.json", advisory("L-1", "pypi", "fine", "2"));
+    site.write("osv/nameless.json", advisory("N-1", "PyPI", "", "2"));
+    site.write("osv/all.zip.1", "PK");
+    site.write("osv/b.json.gz", "x");
+    site.write("marked.json", "\xEF\xBB\xBF" + advisory("M-1", "PyPI", "fine", "2"));
+    site.write("inner.zip", "PK");
+    REQUIRE(site.shell("python3 -m zipfile -c osv/all.zip marked.json inner.zip").status == 0);
+    const Ran ran = audited(site);
+    CHECK(ran.status == 2);
+    CHECK_THAT(ran.output, has("fine 1: L-1") && has("fine 1: M-1"));
+    CHECK_THAT(ran.errors, has("3 files of advisories") && has("has no name") && has("all.zip.1: unpack") &&
+                               has("b.json.gz: unpack") && has("all.zip/inner.zip"));
+}
+
+TEST_CASE("audit does not judge a version of 0.0.0, or a module of another prefix") {
+    const Site site;
+    easybuild_install(site, "near", "easyblock = 'Bundle'");
+    easybuild_install(site, "inside", "easyblock = 'Bundle'", "near/1");
+    easybuild_install(site, "outside", "easyblock = 'Bundle'", "far/1");
+    easybuild_install(site, "tool", "easyblock = 'PythonPackage'");
+    make_directories(site.installed("tool/1/lib/python3.11/site-packages/lost-0.0.0.dist-info"));
+    site.write("osv/a.yaml", "id: A-1\naffected:\n- package: {name: lost, ecosystem: PyPI}\n  versions: ['2']\n");
+    CHECK(audited(site, {"inside", "--fail-unjudged"}).status == 0);
+    CHECK_THAT(audited(site, {"outside"}).output, has("outside/1: it loads far/1, which is not in this prefix"));
+    CHECK_THAT(audited(site, {"tool"}).output, has("lost 0.0.0 (A-1: a build that cannot work out its version"));
+}
+
 TEST_CASE("a site sets an advisory aside, with a reason and for a time") {
     const Site site;
     vulnerable_bundle(site);

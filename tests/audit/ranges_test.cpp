@@ -54,6 +54,8 @@ TEST_CASE("a range's events may come in any order") {
     CHECK(verdict_for("1", "{'introduced': '1'}, {'fixed': '1'}") == "no");
     CHECK(verdict_for("1+cpu", "{'introduced': '1'}, {'last_affected': '1'}") == "yes");
     CHECK(verdict_for("1.0.1", "{'introduced': '1'}, {'last_affected': '1'}") == "no");
+    CHECK(verdict_for("1", "{'introduced': '0', 'limit': '3'}") == "yes");
+    CHECK(verdict_for("1", "{'introduced': '0', 'fixed': '3'}") == "yes 3");
     CHECK(verdict_for("3", "{'introduced': '1'}, {'limit': '3'}") == "no");
     CHECK(verdict_for("3", "{'introduced': '1'}, {'limit': '3'}, {'limit': '*'}") == "yes");
 }
@@ -64,6 +66,8 @@ TEST_CASE("what cannot be compared is a doubt, unless the advisory lists it") {
     CHECK(verdict_for("3", "{'introduced': '0'}, {'fixed': 'soon'}") == "doubt");
     CHECK(verdict_for("3", "{'introduced': '0'}, {'fixed': 'soon'}", R"("versions": ["3.0"], )") == "yes");
     CHECK(verdict_for("1", "{'fixed': '2'}") == "doubt");
+    const AffectedVersions mistyped({{"PyPI", "a"}, {{"RANGE", {{"0"}}}}, {"2"}});
+    CHECK(mistyped.judge("1", version_key(Ecosystem::python, "1")).doubt == "its range has the unknown type 'RANGE'");
     const AffectedVersions only_commits({{"PyPI", "a"}, {{"GIT", {{"0"}}}}});
     CHECK(only_commits.judge("1", version_key(Ecosystem::python, "1")).doubt == "it names no versions");
 }
