@@ -20,7 +20,7 @@ void add_file_names(const Value& value, const recipe::Templates& templates, std:
 std::set<std::string> files_named_by(const resolve::Package& package) {
     std::set<std::string> names;
     const auto add = [&](const Dict& parameters, const recipe::Templates& templates) {
-        for (const char* key : {"sources", "source_tmpl", "patches", "postinstallpatches"})
+        for (const char* key : {"sources", "data_sources", "source_tmpl", "patches", "postinstallpatches"})
             add_file_names(parameters[key], templates, names);
     };
     add(package.recipe.parameters, package.templates);
@@ -43,6 +43,14 @@ void add_companions(const resolve::Package& before, const resolve::Package& afte
         const bool stays_inside = !name.starts_with('/') && !contains(split(name, '/'), "..");
         if (stays_inside && is_file(join_path(parent_path(ported.original), name))) ported.companions.push_back(name);
     }
+    // Without it, the sources would go unchecked.
+    if (is_file(join_path(parent_path(ported.original), "checksums.json")))
+        add_once(ported.companions, std::string("checksums.json"));
+    const auto urls_of = [](const resolve::Package& package) {
+        return recipe::expand(package.recipe.parameters["source_urls"], package.templates);
+    };
+    if (urls_of(before) != urls_of(after))
+        ported.notes.emplace_back("its source_urls have changed: see that its checksums still fit");
 }
 
 }  // namespace blocksmith::port

@@ -16,6 +16,17 @@ std::size_t start_of_line(const std::string& bytes, int line) {
     return at;
 }
 
+// A variable that one of these shares with a dependency must stay, or its checksum would no longer fit.
+Strings child_versions(const resolve::Package& package) {
+    Strings versions;
+    for (const char* key : {"exts_list", "components"}) {
+        for (const Value& child : package.recipe.parameters[key].items()) {
+            if (child.is_dict()) versions.push_back(child["version"].text_or());
+        }
+    }
+    return versions;
+}
+
 }  // namespace
 
 std::vector<Listed> listed_in(const resolve::Package& package) {
@@ -60,7 +71,8 @@ bool Draft::accept(std::string bytes, const Field& field, const std::string& val
     const auto name_of = [](const Listed& each) { return each.dependency.name; };
     const auto stays = [&](const Field& other) { return next.value_of(other) == reading_.value_of(other); };
     if (next.package.name != package().name || !std::ranges::equal(next.listed, listed(), {}, name_of, name_of) ||
-        next.value_of(field) != value || !std::ranges::all_of(settled_, stays))
+        child_versions(next.package) != child_versions(package()) || next.value_of(field) != value ||
+        !std::ranges::all_of(settled_, stays))
         return false;
     bytes_ = std::move(bytes);
     reading_ = std::move(next);

@@ -133,6 +133,20 @@ TEST_CASE("a shared variable is split, and a hidden dependency stays hidden") {
                    "hiddendependencies = [('c', '6')]\n"));
 }
 
+TEST_CASE("a port keeps the checksums fitting, or says that they may not") {
+    const TwoGenerations site;
+    site.add("lib", "6", "GCCcore/2");
+    site.write("ecs/checksums.json", "{}");
+    const std::string extensions = "exts_defaultclass = 'PythonPackage'\nexts_list = [('pylib', local_v)]\n";
+    const std::string uses = "local_v = '5'\ndependencies = [('lib', local_v)]\n";
+    REQUIRE(site.port(site.add("app", "1", "GCC/1", uses + extensions)).status == 0);
+    CHECK_THAT(site.written("app-1-GCC-2.eb"), has("local_v = '5'\ndependencies = [('lib', '6')]\n" + extensions));
+    CHECK(site.written("checksums.json") == "{}");
+    const Ran ran =
+        site.port(site.add("tool", "1", "GCC/1", uses + "source_urls = ['https://example.org/' + local_v]"));
+    CHECK_THAT(ran.output, has("its source_urls have changed"));
+}
+
 TEST_CASE("what the generation lacks is ported too, with its patches") {
     const TwoGenerations site;
     site.add("high", "2", "GCC/2");
