@@ -127,7 +127,7 @@ TEST_CASE("an interrupted suite goes on with the tests that have no result") {
     CHECK(take_runs(project) == "b");
     policy.exclusions = {{unbroken.failed.at(0).test, "why", "rule"}};
     const Results excluded = project.run(suite, policy);
-    CHECK(excluded.problems == Strings());
+    CHECK(excluded.problems.empty());
     CHECK(summary_line(excluded) == "4 passed, 1 excluded");
     CHECK(take_runs(project).empty());
 }

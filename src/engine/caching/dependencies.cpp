@@ -124,7 +124,7 @@ std::string without_local_paths(std::string text, const Settings& settings) {
                                                            {settings.build_path(), "<build>"}};
     for (const std::string& path : settings.source_paths()) paths.emplace_back(path, "<sources>");
     std::ranges::stable_sort(paths, std::greater(), [](const auto& each) { return each.first.size(); });
-    for (const auto& [path, word] : paths) text = replace_all(text, path + "/", std::string(word).append("/"));
+    for (auto& [path, word] : paths) text = replace_all(text, path.append("/"), std::string(word).append("/"));
     return text;
 }
 

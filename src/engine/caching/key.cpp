@@ -71,10 +71,10 @@ Facts step_facts(const Builder& builder) {
         }
     }
     const std::string own_files = session.resources.installation.data("configs");
-    const std::string path = value_of(session.clean, "PATH");
+    const std::string path = value_of(session.clean, "PATH"), path_at_end = ":" + path + '"';
     for (auto& [name, text] : facts) {
         text = without_local_paths(replace_all(text, own_files, "<configs>"), session.job.settings);
-        if (!path.empty()) text = replace_all(text, ":" + path + '"', ":<path>\"");
+        if (!path.empty()) text = replace_all(text, path_at_end, ":<path>\"");
     }
     return facts;
 }
@@ -207,7 +207,7 @@ std::string processor_of(const Job& job, const Facts& steps) {
     const auto is_native = [](const std::string& text) {
         return matches_any({"*native*", "*xhost*", "*tp=host*"}, to_lower(text));
     };
-    const std::string asked = job.settings[setting::optarch];
+    std::string asked = job.settings[setting::optarch];
     const bool is_named = !asked.empty() && !is_native(asked) &&
                           std::ranges::none_of(steps, [&](const auto& step) { return is_native(step.second); });
     if (is_named) return asked;
