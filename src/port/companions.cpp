@@ -1,5 +1,6 @@
 #include "port/companions.hpp"
 
+#include "recipe/core.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
 
@@ -47,7 +48,7 @@ void add_companions(const resolve::Package& before, const resolve::Package& afte
     if (is_file(join_path(parent_path(ported.original), "checksums.json")))
         add_once(ported.companions, std::string("checksums.json"));
     const auto urls_of = [](const resolve::Package& package) {
-        return recipe::expand(package.recipe.parameters["source_urls"], package.templates);
+        return recipe::expand(recipe::core::source_urls(package.recipe.parameters), package.templates);
     };
     if (urls_of(before) != urls_of(after))
         ported.notes.emplace_back("its source_urls have changed: see that its checksums still fit");

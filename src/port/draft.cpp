@@ -1,6 +1,7 @@
 #include "port/draft.hpp"
 
 #include "document/text_file.hpp"
+#include "recipe/children.hpp"
 #include "recipe/editing.hpp"
 #include "system/files.hpp"
 #include "system/pattern.hpp"
@@ -19,10 +20,8 @@ std::size_t start_of_line(const std::string& bytes, int line) {
 // A variable that one of these shares with a dependency must stay, or its checksum would no longer fit.
 Strings child_versions(const resolve::Package& package) {
     Strings versions;
-    for (const char* key : {"exts_list", "components"}) {
-        for (const Value& child : package.recipe.parameters[key].items()) {
-            if (child.is_dict()) versions.push_back(child["version"].text_or());
-        }
+    for (const auto children_of : {recipe::extensions_of, recipe::components_of}) {
+        for (const recipe::Child& child : children_of(package.recipe.parameters, {})) versions.push_back(child.version);
     }
     return versions;
 }
