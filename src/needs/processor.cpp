@@ -44,14 +44,20 @@ public:
             if (binary.checks_processor) checking_.insert(base_name(binary.path));
             if (is_all_avx(binary)) ++all_avx_;
             if (!is_all_avx(binary) && binary.plain_sse_functions > 0) ++plain_;
-            if (binary.kind == Binary::Kind::program) ++families_[family_of(binary.path)];
+            if (binary.kind != Binary::Kind::program) continue;
+            ++families_[family_of(binary.path)];
+            if (!binary.checks_processor && !variant_tag().found_in(binary.path))
+                append(linked_unchecked_, binary.linking.needed);
         }
     }
 
     bool is_variant(const Binary& binary) const {
         if (contains(binary.path, "glibc-hwcaps/")) return true;
         if (!variant_tag().found_in(binary.path)) return false;
-        return binary.kind == Binary::Kind::program ? families_.at(family_of(binary.path)) > 1 : count_ > 1;
+        if (binary.kind == Binary::Kind::program) return families_.at(family_of(binary.path)) > 1;
+        const std::string name = base_name(binary.path);
+        return count_ > 1 &&
+               std::ranges::none_of(linked_unchecked_, [&](const std::string& each) { return name.starts_with(each); });
     }
 
     /// Whether it may get the answer from another file.
@@ -72,6 +78,7 @@ private:
     std::size_t count_;
     std::size_t all_avx_ = 0, plain_ = 0;
     std::set<std::string> checking_;
+    Strings linked_unchecked_;  ///< by a program that has no choice
     std::map<std::string, std::size_t> families_;
 };
 

@@ -108,6 +108,8 @@ TEST_CASE("code that is chosen at run time is not needed") {
     // A name alone excuses nothing.
     CHECK(Compiled(kernels + "cc -Df=fast main.c fast.o -o bin/sum-avx2; cc -Df=slow main.c slow.o -o bin/other")
               .needing_avx2() == Strings{"bin/sum-avx2"});
+    CHECK(Compiled(kernels + "cc -shared fast.o -o lib/libsum_avx2.so; cc -Df=fast main.c -Llib -lsum_avx2 -o bin/a")
+              .needing_avx2() == Strings{"lib/libsum_avx2.so"});
 }
 
 TEST_CASE("a file that was compiled for a processor throughout needs it despite its check") {
