@@ -28,3 +28,4 @@ dependencies:
   - expat
   - zlib
   - yaml-cpp
+  - mimalloc

@@ -1,12 +1,14 @@
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
+find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands audit eb . USES workflow audit port
                  FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
 
 # Of an inline function, the linker keeps the first copy that it meets. That should be a fully optimised one.
 add_executable(blocksmith $<TARGET_OBJECTS:blocksmith_sdk> $<TARGET_OBJECTS:blocksmith_recipe>
                $<TARGET_OBJECTS:blocksmith_resolve> main.cpp)
-target_link_libraries(blocksmith PRIVATE blocksmith_cli)
+# mimalloc takes the place of malloc, in which reading and planning would spend a fifth of their time.
+target_link_libraries(blocksmith PRIVATE "${MIMALLOC_LIBRARY}" blocksmith_cli)
 set_target_properties(blocksmith PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS blocksmith DESTINATION bin)
 
