@@ -6,8 +6,11 @@ namespace blocksmith {
 
 const Node* Node::find(std::string_view name) const {
     if (!is_table()) return nullptr;
-    const auto found = std::ranges::find(children, name, &Node::key);
-    return found == children.end() ? nullptr : &*found;
+    const char first = name.empty() ? '\0' : name.front();  // spares most calls of memcmp()
+    for (const Node& child : children) {
+        if (child.key.size() == name.size() && child.key[0] == first && child.key == name) return &child;
+    }
+    return nullptr;
 }
 
 const char* Node::describe() const {

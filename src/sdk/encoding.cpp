@@ -1,9 +1,19 @@
 #include <blocksmith/encoding.hpp>
 
+#include <cstdint>
+#include <cstring>
+
 namespace blocksmith {
 namespace {
 
 constexpr std::string_view base64_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+bool starts_with_eight_ascii(std::string_view text) {
+    std::uint64_t word = 0;
+    if (text.size() < sizeof word) return false;
+    std::memcpy(&word, text.data(), sizeof word);
+    return (word & 0x8080808080808080) == 0;
+}
 
 }  // namespace
 
@@ -24,10 +34,10 @@ std::size_t utf8_length(std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) {
-    for (std::size_t at = 0; at < text.size();) {
-        const std::size_t length = (text[at] & 0x80) == 0 ? 1 : utf8_length(text.substr(at));
+    while (!text.empty()) {
+        const std::size_t length = starts_with_eight_ascii(text) ? 8 : utf8_length(text);
         if (length == 0) return false;
-        at += length;
+        text.remove_prefix(length);
     }
     return true;
 }

@@ -9,7 +9,9 @@ std::string_view next_key(std::string_view& names) {
     std::size_t begin = 0, end = 0, at = 0;
     for (; at < names.size() && names[at] != ','; ++at) {
         const char sign = names[at];
-        if (sign == '"') {
+        if (sign >= 'a') {
+            end = at + 1;
+        } else if (sign == '"') {
             begin = at + 1;
             at = end = names.find('"', begin);
         } else if (sign == ' ' || sign == '(' || sign == '.') {

@@ -1,8 +1,9 @@
 #include <blocksmith/encoding.hpp>
 #include <blocksmith/json.hpp>
 
-#include <array>
+#include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <locale>
 #include <sstream>
 
@@ -24,12 +25,20 @@ std::string shortest_real(double number) {
     return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
-constexpr std::array<unsigned char, 256> is_special = [] {
-    std::array<unsigned char, 256> table{};
-    for (std::size_t byte = 0; byte < table.size(); ++byte)
-        table[byte] = byte < 0x20 || byte >= 0x80 || byte == '"' || byte == '\\' ? 1 : 0;
-    return table;
-}();
+/// Whether it is ASCII that needs no escape, as most text is. It looks at eight bytes at a time.
+bool is_plain(std::string_view text) {
+    constexpr std::uint64_t each_byte = 0x0101010101010101;
+    for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+        std::memcpy(&word, text.data(), sizeof word);
+        // A byte that is less than what is taken from it gets its top bit set.
+        const std::uint64_t controls = word - each_byte * ' ';
+        const std::uint64_t quotes = (word ^ each_byte * '"') - each_byte;
+        const std::uint64_t backslashes = (word ^ each_byte * '\\') - each_byte;
+        if (((word | controls | quotes | backslashes) & each_byte * 0x80) != 0) return false;
+    }
+    return std::all_of(text.begin(), text.end(),
+                       [](unsigned char byte) { return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\'; });
+}
 
 class JsonWriter {
 public:
@@ -81,11 +90,8 @@ private:
         if (pretty_) out_.append(1, '\n').append(2 * depth_, ' ');
     }
 
-    /// Most text is ASCII that needs no escape, and this loop has no branch to slow it.
     bool write_plain(const std::string& text) {
-        unsigned special = 0;
-        for (const unsigned char byte : text) special |= is_special[byte];
-        if (special != 0) return false;
+        if (!is_plain(text)) return false;
         out_ += '"';
         out_ += text;
         out_ += '"';

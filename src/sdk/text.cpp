@@ -64,6 +64,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 
 Strings split(std::string_view text, char separator) {
     Strings fields;
+    if (!text.empty()) fields.reserve(4);
     for (std::size_t from = 0; !text.empty() && from <= text.size();) {
         const std::size_t end = std::min(text.find(separator, from), text.size());
         fields.emplace_back(text.substr(from, end - from));
@@ -106,20 +107,24 @@ std::string shell_quote(std::string_view word) {
 std::string join_path(std::string_view folder, std::string_view name) {
     if (folder.empty() || starts_with(name, "/")) return std::string(name);
     if (name.empty()) return std::string(folder);
-    return std::string(folder).append(ends_with(folder, "/") ? "" : "/").append(name);
+    std::string path;
+    path.reserve(folder.size() + 1 + name.size());
+    path.append(folder).append(ends_with(folder, "/") ? "" : "/").append(name);
+    return path;
 }
 
 bool matches_wildcard(std::string_view pattern, std::string_view text) {
-    const Strings parts = split(pattern, '*');
-    if (parts.size() < 2) return pattern == text;
-    if (!starts_with(text, parts.front())) return false;
-    text.remove_prefix(parts.front().size());
-    for (std::size_t index = 1; index + 1 < parts.size(); ++index) {
-        const std::size_t at = text.find(parts[index]);
+    std::size_t star = pattern.find('*');
+    if (star == std::string_view::npos) return pattern == text;
+    if (!starts_with(text, pattern.substr(0, star))) return false;
+    text.remove_prefix(star);
+    for (pattern.remove_prefix(star + 1); (star = pattern.find('*')) != std::string_view::npos;) {
+        const std::size_t at = text.find(pattern.substr(0, star));
         if (at == std::string_view::npos) return false;
-        text.remove_prefix(at + parts[index].size());
+        text.remove_prefix(at + star);
+        pattern.remove_prefix(star + 1);
     }
-    return ends_with(text, parts.back());
+    return ends_with(text, pattern);
 }
 
 }  // namespace blocksmith

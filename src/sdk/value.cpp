@@ -37,8 +37,9 @@ Dict::Dict() = default;
 Dict::Dict(std::initializer_list<Entry> entries) : entries_(entries) {}
 
 const Value* Dict::find(std::string_view key) const {
+    const char first = key.empty() ? '\0' : key.front();  // spares most calls of memcmp()
     for (const Entry& entry : entries_) {
-        if (entry.key == key) return &entry.value;
+        if (entry.key.size() == key.size() && entry.key[0] == first && entry.key == key) return &entry.value;
     }
     return nullptr;
 }
@@ -104,8 +105,8 @@ Value::Value() noexcept = default;
 Value::Value(bool value) : data_(value) {}
 Value::Value(std::int64_t value) : data_(value) {}
 Value::Value(double value) : data_(value) {}
-Value::Value(const char* text) : data_(std::string(text)) {}
-Value::Value(std::string_view text) : data_(std::string(text)) {}
+Value::Value(const char* text) : data_(std::in_place_type<std::string>, text) {}
+Value::Value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
 Value::Value(std::string text) : data_(std::move(text)) {}
 Value::Value(const Strings& texts) : data_(List(texts.begin(), texts.end())) {}
 Value::Value(List items) : data_(std::move(items)) {}
@@ -119,9 +120,12 @@ Value& Value::operator=(const Value& other) {
     return *this;
 }
 
-// Through a temporary, since `other` may be a part of this value.
 Value& Value::operator=(Value&& other) noexcept {
-    Value taken(std::move(other));
+    if (is_none()) {
+        data_ = std::move(other.data_);
+        return *this;
+    }
+    Value taken(std::move(other));  // it may be a part of this value
     data_ = std::move(taken.data_);
     return *this;
 }
