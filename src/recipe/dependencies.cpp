@@ -41,7 +41,9 @@ Dependencies read_list(const Dict& parameters, const Value& list, const List& pa
     Dependencies dependencies;
     dependencies.reserve(list.items().size());
     for (const Value& item : list.items()) {
-        List item_path = path;
+        List item_path;
+        item_path.reserve(path.size() + 1);
+        item_path = path;
         item_path.emplace_back(dependencies.size());
         Dependency& dependency = dependencies.emplace_back(read_dependency(item, std::move(item_path)));
         dependency.hidden |= is_listed_as_hidden(parameters, dependency);

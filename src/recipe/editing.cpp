@@ -1,5 +1,6 @@
 #include "recipe/editing.hpp"
 
+#include "recipe/python/characters.hpp"
 #include "recipe/recipe.hpp"
 
 #include <blocksmith/json.hpp>
@@ -12,9 +13,7 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-bool is_one_of(char c, std::string_view characters) {
-    return characters.find(c) != std::string_view::npos;
-}
+using python::is_one_of;
 
 }  // namespace
 

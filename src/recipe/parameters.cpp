@@ -13,10 +13,17 @@ namespace {
 /// What maxparallel was called before EasyBuild 5.
 constexpr std::string_view former_name = "parallel";
 
+/// Each key of a recipe is looked up several times, and this little tells the names apart well enough.
+struct QuickHash {
+    std::size_t operator()(std::string_view name) const noexcept {
+        return name.empty() ? 0 : (name.size() * 31 + name.front()) * 31 + name[name.size() / 2];
+    }
+};
+
 /// Both names of each parameter.
 const Parameter* find_by_either_name(std::string_view name) {
     static const auto index = [] {
-        std::unordered_map<std::string_view, const Parameter*> names;
+        std::unordered_map<std::string_view, const Parameter*, QuickHash> names;
         for (const Parameter& parameter : core_parameters()) {
             if (!parameter.other_name.empty()) names[parameter.other_name] = &parameter;
             names[parameter.name] = &parameter;

@@ -91,8 +91,9 @@ Position Recipe::position_of(const List& path) const {
             const auto index = static_cast<std::size_t>(step.as_integer());
             node = index < node->children.size() ? &node->children[index] : nullptr;
         }
-        if (node && node->line > 0) position = {file, node->line, node->column};
-        if (node && node->key_line > 0) position = {file, node->key_line, node->key_column};
+        if (!node || (node->line == 0 && node->key_line == 0)) continue;
+        position.line = node->key_line > 0 ? node->key_line : node->line;
+        position.column = node->key_line > 0 ? node->key_column : node->column;
     }
     return position;
 }

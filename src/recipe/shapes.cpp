@@ -42,6 +42,7 @@ private:
     }
 
     void check_type(const Node& node, std::string_view type, std::string_view name) const {
+        if (node.scalar.is_text() && (type == "text" || type.starts_with("text|"))) return;  // most of a recipe
         const auto problem = type_problem(outline(node), type);
         if (!problem) return;
         const bool is_number = node.scalar.is_real() || node.scalar.is_integer();
@@ -209,6 +210,7 @@ private:
     }
 
     void check_checksum(const Node& node, std::string_view name) const {
+        if (node.scalar.is_text()) return;
         const auto& items = node.children;
         if (node.is_sequence() && items.size() == 2 && items[0].scalar.is_text() &&
             is_checksum_algorithm(items[0].scalar.as_text())) {

@@ -157,6 +157,7 @@ public:
     Expander(const Templates& templates, Strings* unresolved) : templates_(templates), unresolved_(unresolved) {}
 
     std::string expand_text(std::string_view text) {
+        if (text.find('%') == std::string_view::npos) return std::string(text);
         std::string result;
         bool complete = true;
         std::size_t done = 0;

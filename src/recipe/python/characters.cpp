@@ -1,10 +1,23 @@
 #include "recipe/python/characters.hpp"
 
+#include <cstdint>
+#include <cstring>
+
 namespace blocksmith::recipe::python {
 
 int digit_value(char c) {
     if (is_digit(c)) return c - '0';
     return is_letter(c) ? (c | 0x20) - 'a' + 10 : 36;
+}
+
+bool is_ascii(std::string_view text) {
+    std::uint64_t bits = 0;
+    for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+        std::memcpy(&word, text.data(), sizeof word);
+        bits |= word;
+    }
+    for (const unsigned char byte : text) bits |= byte;
+    return (bits & 0x8080808080808080) == 0;
 }
 
 std::size_t count_characters(std::string_view text) {

@@ -8,7 +8,7 @@ int precedence_of(const Token& token) {
     constexpr std::pair<std::string_view, int> operators[] = {{"|", 1},  {"^", 2},  {"&", 3}, {"<<", 4},
                                                               {">>", 4}, {"+", 5},  {"-", 5}, {"*", 6},
                                                               {"/", 6},  {"//", 6}, {"%", 6}};
-    if (token.kind != Token::Kind::symbol) return 0;
+    if (token.kind != Token::Kind::symbol || is_one_of(token.text[0], ",)]}:=")) return 0;
     for (const auto& [symbol, precedence] : operators) {
         if (symbol == token.text) return precedence;
     }
@@ -17,8 +17,7 @@ int precedence_of(const Token& token) {
 
 bool ends_expression(const Token& token) {
     return token.kind == Token::Kind::newline ||
-           (token.kind == Token::Kind::symbol && token.text.size() == 1 &&
-            std::string_view(",)]}:=").find(token.text[0]) != std::string_view::npos);
+           (token.kind == Token::Kind::symbol && token.text.size() == 1 && is_one_of(token.text[0], ",)]}:="));
 }
 
 }  // namespace
@@ -48,9 +47,10 @@ Syntax Parser::item() {
 }
 
 Syntax Parser::expression() {
-    // Most expressions are a single token, and need not pass through every level of precedence.
+    // Most expressions are a single token or pair of brackets, and need not pass through every level of precedence.
     if (ends_expression(peek(1)) && (at(Token::Kind::text) || at(Token::Kind::name)) && !at("lambda")) return atom();
     const Level level = deeper();
+    if (peek().bracketed > 0 && ends_expression(peek(peek().bracketed))) return atom();
     if (at("lambda")) {
         Syntax function = take(Kind::function).with(parameters(":"));
         expect(":");
@@ -84,7 +84,7 @@ Syntax Parser::comparison() {
                (at("not") && at("in", 1));
     };
     Syntax first = arithmetic();
-    if (!at_operator()) return first;
+    if (ends_expression(peek()) || !at_operator()) return first;
     Syntax chain = starting_with(Kind::comparison, std::move(first));
     while (at_operator()) {
         Syntax operation = take(Kind::operation);

@@ -18,17 +18,32 @@ bool is_string_prefix(std::string_view word) {
     return word.size() <= 2 && word.find_first_not_of("rRuUfFbB") == std::string_view::npos;
 }
 
+// These two are apart, so that the functions that each token passes stay small.
+
+[[noreturn, gnu::cold]] void refuse_length(const Source& source, Place place) {
+    source.fail(place, "the file is longer than the limit of " + std::to_string(max_tokens) + " words and signs");
+}
+
+[[noreturn, gnu::cold]] void refuse_character(const Source& source, Place place, std::string_view character) {
+    char code[16];
+    std::snprintf(code, sizeof code, "U+%04X", static_cast<unsigned>(code_of(character)));
+    const std::string shown = code_of(character) < ' ' ? "" : in_quotes(character) + " ";
+    source.fail(place, "the character " + shown + "(" + code + ") has no meaning outside quotes",
+                character.size() > 1 ? "if it was pasted, type a plain quote, hyphen or space instead" : "");
+}
+
 }  // namespace
 
 std::vector<Token> Lexer::read() && {
     if (text_.size() > max_source_bytes) {
         source_.fail({}, "the file is larger than the limit of " + std::to_string(max_source_bytes >> 20) + " MiB");
     }
-    tokens_.reserve(std::min(text_.size() / 6, max_tokens));
+    tokens_.reserve(std::min(text_.size() / 5, max_tokens));
     for (read_indentation(); at_ < text_.size(); read_indentation()) {
         for (skip_blanks(); at_ < text_.size() && peek() != '\n'; skip_blanks()) read_token();
         if (!brackets_.empty()) {
-            source_.fail(brackets_.back().second, std::string("this '") + brackets_.back().first + "' is never closed");
+            const Token& open = tokens_[brackets_.back()];
+            source_.fail(open.place, "this " + in_quotes(open.text) + " is never closed");
         }
         add(Kind::newline, here());
     }
@@ -38,20 +53,18 @@ std::vector<Token> Lexer::read() && {
 }
 
 Place Lexer::here() {
-    std::string_view passed = text_.substr(counted_, at_ - counted_);
-    for (std::size_t end = passed.find('\n'); end != std::string_view::npos; end = passed.find('\n')) {
+    for (; line_end_ < at_; line_end_ = text_.find('\n', counted_)) {
         place_ = {place_.line + 1, 1};
-        passed.remove_prefix(end + 1);
+        counted_ = line_end_ + 1;
     }
-    place_.column += static_cast<int>(count_characters(passed));
+    const std::size_t passed = at_ - counted_;
+    place_.column += static_cast<int>(is_ascii_ ? passed : count_characters(text_.substr(counted_, passed)));
     counted_ = at_;
     return place_;
 }
 
 void Lexer::add(Kind kind, Place place, std::string_view text) {
-    if (tokens_.size() >= max_tokens) {
-        source_.fail(place, "the file is longer than the limit of " + std::to_string(max_tokens) + " words and signs");
-    }
+    if (tokens_.size() >= max_tokens) refuse_length(source_, place);
     tokens_.push_back({kind, place, text});
 }
 
@@ -103,7 +116,7 @@ void Lexer::read_comment() {
 
 void Lexer::read_token() {
     const char c = peek();
-    if (c == '\'' || c == '"') return read_string("", here());
+    if (c == '\'' || c == '"') return read_unprefixed_string();
     if (is_digit(c) || (c == '.' && is_digit(peek(1)))) return read_number();
     if (!continues_name(c)) return read_symbol();
     const Place place = here();
@@ -130,35 +143,31 @@ void Lexer::read_symbol() {
     const Place place = here();
     const char c = peek();
     std::size_t length = 1;
-    if (std::string_view("+-*/%&|^<>=!:").find(c) != std::string_view::npos) {
-        if (peek(1) == c && std::string_view("*/<>").find(c) != std::string_view::npos) ++length;
-        if (peek(length) == '=') ++length;
-    } else if (std::string_view("()[]{}").find(c) != std::string_view::npos) {
+    if (is_one_of(c, "()[]{}")) {
         match_bracket(c, place);
-    } else if (std::string_view(",.;~@").find(c) == std::string_view::npos) {
-        const std::string_view character = first_character(text_.substr(at_));
-        char code[16];
-        std::snprintf(code, sizeof code, "U+%04X", static_cast<unsigned>(code_of(character)));
-        const std::string shown = code_of(character) < ' ' ? "" : in_quotes(character) + " ";
-        source_.fail(place, "the character " + shown + "(" + code + ") has no meaning outside quotes",
-                     character.size() > 1 ? "if it was pasted, type a plain quote, hyphen or space instead" : "");
+    } else if (is_one_of(c, "+-*/%&|^<>=!:")) {
+        if (peek(1) == c && is_one_of(c, "*/<>")) ++length;
+        if (peek(length) == '=') ++length;
+    } else if (!is_one_of(c, ",.;~@")) {
+        refuse_character(source_, place, first_character(text_.substr(at_)));
     }
     add(Kind::symbol, place, text_.substr(at_, length));
     at_ += length;
 }
 
 void Lexer::match_bracket(char symbol, Place place) {
-    const std::size_t closing = std::string_view(")]}").find(symbol);
-    if (closing == std::string_view::npos) {
-        brackets_.emplace_back(symbol, place);
+    if (is_one_of(symbol, "([{")) {
+        brackets_.push_back(tokens_.size());
         return;
     }
     if (brackets_.empty()) source_.fail(place, std::string("this '") + symbol + "' closes nothing");
-    const auto [opened, where] = brackets_.back();
-    if (opened != "([{"[closing]) {
+    Token& open = tokens_[brackets_.back()];
+    const char opened = open.text[0];
+    if (opened != (symbol == ')' ? '(' : symbol == ']' ? '[' : '{')) {
         source_.fail(place, std::string("this '") + symbol + "' does not match the '" + opened + "' on line " +
-                                std::to_string(where.line));
+                                std::to_string(open.place.line));
     }
+    open.bracketed = tokens_.size() - brackets_.back() + 1;
     brackets_.pop_back();
 }
 

@@ -24,7 +24,8 @@ struct Token {
 
     Kind kind;
     Place place;
-    std::string_view text;  ///< for a text, with its escapes replaced
+    std::string_view text;      ///< for a text, with its escapes replaced
+    std::size_t bracketed = 0;  ///< for an opening bracket: the tokens up to the closing one, with both
 };
 
 class Lexer {
@@ -61,6 +62,7 @@ private:
     void match_bracket(char symbol, Place place);
 
     // In string_lexer.cpp.
+    void read_unprefixed_string();
     void read_string(std::string_view prefix, Place start);
     void read_pieces(const Quoting& quoting, bool in_spec);
     std::string_view read_literal(const Quoting& quoting, bool in_spec);
@@ -74,10 +76,12 @@ private:
     std::size_t at_ = 0;
     std::size_t counted_ = 0;  ///< the offset that `place_` is for
     Place place_{1, 1};
+    std::size_t line_end_ = text_.find('\n');  ///< of the line that `place_` is in
+    bool is_ascii_ = is_ascii(text_);
     int field_depth_ = 0;
     std::vector<Token> tokens_;
     std::vector<Indentation> indentations_{{}};
-    std::vector<std::pair<char, Place>> brackets_;
+    std::vector<std::size_t> brackets_;  ///< the tokens of those that are open
 };
 
 }  // namespace blocksmith::recipe::python

@@ -43,8 +43,8 @@ bool is_keyword(std::string_view word) {
     constexpr std::string_view keywords[] = {
         "and", "as",   "assert", "break",  "continue", "def", "del",    "elif", "else", "except", "finally",
         "for", "from", "if",     "import", "in",       "is",  "lambda", "not",  "or",   "pass",   "return"};
-    return word.size() <= longest_keyword &&
-           std::find(std::begin(keywords), std::end(keywords), word) != std::end(keywords);
+    const auto is_word = [&](std::string_view keyword) { return word.starts_with(keyword[0]) && word == keyword; };
+    return word.size() <= longest_keyword && std::ranges::any_of(keywords, is_word);
 }
 
 Syntax starting_with(Syntax::Kind kind, Syntax first, std::string_view text) {
@@ -64,12 +64,6 @@ Syntax Parser::take(Kind kind) {
     const Token& token = peek();
     ++next_;
     return {kind, token.place, token.text};
-}
-
-bool Parser::accept(std::string_view word) {
-    const bool found = at(word);
-    next_ += found;
-    return found;
 }
 
 void Parser::expect(std::string_view word) {

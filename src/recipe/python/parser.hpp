@@ -19,11 +19,17 @@ private:
     bool at(Token::Kind kind) const { return peek().kind == kind; }
     /// Whether a keyword or a symbol comes next.
     bool at(std::string_view word, std::size_t ahead = 0) const {
-        return peek(ahead).kind <= Token::Kind::symbol && peek(ahead).text == word;
+        const Token& token = peek(ahead);
+        return token.kind <= Token::Kind::symbol && token.text.size() == word.size() && token.text[0] == word[0] &&
+               (word.size() == 1 || token.text == word);
     }
     /// Makes the next token a part without children.
     Syntax take(Kind kind);
-    bool accept(std::string_view word);
+    bool accept(std::string_view word) {
+        const bool found = at(word);
+        next_ += found;
+        return found;
+    }
     void expect(std::string_view word);
     [[noreturn]] void unexpected(std::string_view wanted, std::string_view suggestion = {}) const;
     void refuse_unsupported_word() const;

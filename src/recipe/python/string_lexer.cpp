@@ -9,6 +9,17 @@ namespace blocksmith::recipe::python {
 
 using Kind = Token::Kind;
 
+/// Most of a recipe is text on one line with no escape, which needs no look at each character.
+void Lexer::read_unprefixed_string() {
+    const Place start = here();
+    const std::string_view rest_of_line = text_.substr(0, line_end_).substr(at_ + 1);
+    const std::string_view text = rest_of_line.substr(0, rest_of_line.find(peek()));
+    if (text.empty() || text.size() == rest_of_line.size() || text.find('\\') != std::string_view::npos)
+        return read_string("", start);
+    add(Kind::text, start, text);
+    at_ += text.size() + 2;
+}
+
 void Lexer::read_string(std::string_view prefix, Place start) {
     const std::string letters = prefix.empty() ? "" : to_lower(prefix);
     if (!letters.empty() && !contains(Strings{"r", "u", "f", "rf", "fr"}, letters)) {
@@ -127,6 +138,7 @@ void Lexer::read_field(const Quoting& quoting) {
         skip_blanks();
         tokens_.insert(tokens_.begin() + static_cast<std::ptrdiff_t>(first_token),
                        {Kind::text, place, text_.substr(start, at_ - start)});
+        ++brackets_.back();
         if (peek() == '}') add(Kind::conversion, here(), "r");
     }
     if (peek() == '!' && is_letter(peek(1))) {
