@@ -93,7 +93,7 @@ Digests site_files(const Settings& settings) {
 
 Digests rule_digests(const rules::Rules& rules) {
     Digests digests;
-    for (const rules::Rule& rule : rules.all()) digests.emplace(rule.id, rule.digest);
+    for (const rules::Rule& rule : rules.all()) digests.emplace(rule.id, rule.digest());
     return digests;
 }
 

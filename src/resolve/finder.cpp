@@ -5,6 +5,8 @@
 #include "system/lists.hpp"
 #include "system/pattern.hpp"
 
+#include <dirent.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -12,28 +14,31 @@
 namespace blocksmith::resolve {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string letter_of(const std::string& name) {
     const std::string first = to_lower(name.substr(0, 1));
     return first >= "a" && first <= "z" ? first : "0";
 }
 
 void walk(const std::string& folder, std::set<std::string>& links, Strings& files) {
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-        const std::string& path = entry->path().native();
-        const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
+    // A directory_iterator builds a path for each entry, which doubles the time before the first recipe is read.
+    const auto close = [](DIR* stream) { closedir(stream); };
+    const std::unique_ptr<DIR, decltype(close)> stream(opendir(folder.c_str()));
+    while (stream) {
+        errno = 0;
+        const dirent* entry = readdir(stream.get());
+        if (!entry) break;
+        const std::string_view name = entry->d_name;
         if (name.starts_with(".") || name == "__archive__") continue;
-        std::error_code ignored;
-        if (!entry->is_directory(ignored)) {
-            if (recipe::is_recipe_file(name)) files.push_back(path);
-        } else if (!entry->is_symlink(ignored) ||
+        if (entry->d_type == DT_REG && !recipe::is_recipe_file(name)) continue;
+        std::string path = join_path(folder, name);
+        if (entry->d_type == DT_REG || (entry->d_type != DT_DIR && !is_directory(path))) {
+            if (recipe::is_recipe_file(name)) files.push_back(std::move(path));
+        } else if (entry->d_type == DT_DIR || !std::filesystem::is_symlink(path) ||
                    (!is_within(real_path(folder), real_path(path)) && links.insert(real_path(path)).second)) {
             walk(path, links, files);
         }
     }
-    if (error && is_directory(folder)) throw Error::from_errno("list " + folder, error.value());
+    if (const int error = errno; error != 0 && is_directory(folder)) throw Error::from_errno("list " + folder, error);
 }
 
 /// The length of their common start, plus that of their common end.
@@ -88,10 +93,13 @@ std::string Finder::find(const std::string& name, const std::string& full_versio
     std::size_t its_root = 0;
     for (const Place& place : places_of(name)) {
         if (!easyconfig.empty() && place.root != its_root) break;
-        const std::string stem = place.prefix + full_version;
-        if (std::ranges::binary_search(*place.names, stem + ".toml")) return join_path(place.folder, stem + ".toml");
-        if (easyconfig.empty() && std::ranges::binary_search(*place.names, stem + ".eb")) {
-            easyconfig = join_path(place.folder, stem + ".eb");
+        const std::string stem = place.prefix + full_version + '.';
+        for (auto file = std::ranges::lower_bound(*place.names, stem);
+             file != place.names->end() && file->starts_with(stem); ++file) {
+            const std::string_view extension = std::string_view(*file).substr(stem.size());
+            if (extension == "toml") return join_path(place.folder, *file);
+            if (extension != "eb" || !easyconfig.empty()) continue;
+            easyconfig = join_path(place.folder, *file);
             its_root = place.root;
         }
     }

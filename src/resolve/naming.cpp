@@ -40,9 +40,13 @@ void check_own_name(const char* what, std::string_view text, const Position& pos
 }  // namespace
 
 std::string Identity::full_version() const {
-    std::string text = versionprefix + version;
+    std::string text;
+    text.reserve(versionprefix.size() + version.size() + toolchain.name.size() + toolchain.version.size() +
+                 versionsuffix.size() + 2);
+    text.append(versionprefix).append(version);
     if (!toolchain.is_system()) text.append("-").append(toolchain.name).append("-").append(toolchain.version);
-    return text + versionsuffix;
+    text.append(versionsuffix);
+    return text;
 }
 
 void check_identity(const Identity& identity, const Position& position) {

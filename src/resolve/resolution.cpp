@@ -43,10 +43,12 @@ public:
             // The module must be loaded for its checks, whoever opens its level for users.
             if (!way.is_open) package_.placement.entry_levels.push_back(package_.placement.level);
         }
+        package_.dependencies.reserve(run_.size());
         for (const recipe::Dependency& item : run_) package_.dependencies.push_back(settle(item, package_.templates));
         const std::vector<recipe::Dependencies> multi = recipe::multi_dependencies_of(parameters());
         for (const recipe::Dependencies& round : rounds_) {
             Iteration& iteration = package_.iterations.emplace_back();
+            iteration.build_dependencies.reserve(round.size());
             iteration.multi_count = multi.empty() ? 0 : multi.front().size();
             iteration.templates = iterates_ ? templates_with(run_, round) : package_.templates;
             iteration.templates.set("module_name", package_.short_name());
@@ -120,17 +122,16 @@ private:
         if (Strings own = capabilities_by_rule(package_); !own.empty())
             context.cuda_compute_capabilities = std::move(own);
         if (package_.edits.replaces_capabilities) context.amdgcn_capabilities.clear();  // the recipe has them now
+        const auto add = [&](const auto& dependency) {
+            if (!dependency.version.empty()) context.dependencies.emplace_back(dependency.name, dependency.version);
+        };
+        context.dependencies.reserve(run.size() + build.size() + package_.components.size());
         for (const recipe::Dependencies* list : {&run, &build}) {
             for (const recipe::Dependency& item : *list) {
-                const Dependency external = item.external ? external_dependency(item.name) : Dependency();
-                const std::string& version = item.external ? external.version : item.version;
-                if (!version.empty())
-                    context.dependencies.emplace_back(item.external ? external.name : item.name, version);
+                item.external ? add(external_dependency(item.name)) : add(item);
             }
         }
-        for (const Dependency& component : package_.components) {
-            if (!component.version.empty()) context.dependencies.emplace_back(component.name, component.version);
-        }
+        for (const Dependency& component : package_.components) add(component);
         recipe::Templates templates = recipe::templates_of(parameters(), context);
 
         // A dependency's version may be a template itself, and %(pyshortver)s is cut from the expanded one.
@@ -140,7 +141,8 @@ private:
             version = recipe::expand_text(version, templates);
             changed = true;
         }
-        return changed ? recipe::templates_of(parameters(), context) : templates;
+        if (changed) return recipe::templates_of(parameters(), context);
+        return templates;
     }
 
     void name_package(bool hidden) {
@@ -221,15 +223,15 @@ private:
         dependency.filtered = resolver_.filter().matches(dependency.name, dependency.version);
         dependency.toolchain = item.toolchain ? ToolchainName{text(item.toolchain->name), text(item.toolchain->version)}
                                               : ToolchainName{package_.toolchain.name, package_.toolchain.version};
-        check_identity(identity_of(dependency), position);
+        Identity identity = identity_of(dependency);
+        check_identity(identity, position);
         if (!item.toolchain && !dependency.filtered && !package_.toolchain.is_system())
-            dependency.toolchain = choose_toolchain(identity_of(dependency));
+            identity.toolchain = dependency.toolchain = choose_toolchain(identity);
 
         // GCC has GCCcore as a dependency: left visible there, it would be built a second time into the same folder.
         if (!dependency.hidden && contains(options_.hide_toolchains, dependency.name))
-            dependency.hidden = !has_module(identity_of(dependency));
+            identity.hidden = dependency.hidden = !has_module(identity);
 
-        const Identity identity = identity_of(dependency);
         Naming naming = resolver_.naming_of(identity);
         dependency.module = std::move(naming.module);
         dependency.level = std::move(naming.placement.level);

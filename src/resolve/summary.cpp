@@ -1,6 +1,5 @@
 #include "resolve/summary.hpp"
 
-#include "recipe/children.hpp"
 #include "recipe/sources.hpp"
 #include "system/lists.hpp"
 
@@ -18,37 +17,34 @@ bool has_template(const Value& value) {
     return value.is_text() && contains(value.as_text(), "%(");
 }
 
-/// Within an extension or a component, %(name)s and %(version)s are its own.
-List expand_children(const List& items, const std::vector<recipe::Child>& children,
-                     const recipe::Templates& templates) {
-    List expanded = items;
-    for (std::size_t index = 0; index < items.size(); ++index) {
-        if (!has_template(items[index])) continue;
-        const recipe::Child& child = children.at(index);
-        Dict& own = expanded[index].as_dict();
-        own.set("name", child.name);
-        if (!child.version.empty()) own.set("version", child.version);
-        expanded[index] = recipe::expand(expanded[index], recipe::child_templates(templates, own));
-    }
-    return expanded;
+Summary::Extension name_and_version(const Value& child, const recipe::Templates& templates) {
+    std::string version = recipe::expand_text(recipe::core::version(child).text_or(), templates);
+    return {recipe::expand_text(recipe::core::name(child).text_or(), templates),
+            version.empty() ? std::nullopt : std::optional(std::move(version))};
 }
 
-Dict expand_parameters(const Package& package, const std::vector<recipe::Child>& extensions) {
-    const Dict& parameters = package.recipe.parameters;
-    Dict expanded;
-    for (const auto& [name, value] : parameters) {
-        if (name == "exts_list" && value.is_list()) {
-            expanded.append(name, expand_children(value.as_list(), extensions, package.templates));
-        } else if (name == "components" && value.is_list() && !value.items().empty() && value.items()[0].is_dict()) {
-            const std::vector<recipe::Child> components = recipe::components_of(parameters, package.templates);
-            expanded.append(name, expand_children(value.as_list(), components, package.templates));
-        } else if (name == "exts_default_options" || name == "default_component_specs" || name == "exts_filter") {
-            expanded.append(name, value);  // they mean something else for each child
-        } else {
-            expanded.append(name, recipe::expand(value, package.templates));
+/// Within an extension or a component, %(name)s and %(version)s are its own.
+void expand_children(List& items, const recipe::Templates& templates) {
+    for (Value& item : items) {
+        if (!has_template(item)) continue;
+        const auto [name, version] = name_and_version(item, templates);
+        item.set("name", name);
+        if (version) item.set("version", *version);
+        item = recipe::expand(item, recipe::child_templates(templates, item.as_dict()));
+    }
+}
+
+void expand_parameters(Dict& parameters, const recipe::Templates& templates) {
+    for (auto& [name, value] : parameters) {
+        // These mean something else for each child.
+        if (name == "exts_default_options" || name == "default_component_specs" || name == "exts_filter") continue;
+        const bool lists_children = value.is_list() && value.truthy() && value.items()[0].is_dict();
+        if (lists_children && (name == "exts_list" || name == "components")) {
+            expand_children(value.as_list(), templates);
+        } else if (has_template(value)) {
+            value = recipe::expand(value, templates);
         }
     }
-    return expanded;
 }
 
 Strings file_names(const Value& items) {
@@ -59,21 +55,21 @@ Strings file_names(const Value& items) {
 
 }  // namespace
 
-Summary summary_of(const Package& package) {
-    const std::vector<recipe::Child> children = recipe::extensions_of(package.recipe.parameters, package.templates);
+Summary summary_of(Package package) {
     Summary summary{.file = package.recipe.file,
                     .module = package.module,
                     .toolchain = package.toolchain.text(),
                     .dependencies = modules_of(package.dependencies),
                     .builddependencies = modules_of(package.build_dependencies),
                     .findings = package.recipe.findings,
-                    .parameters = expand_parameters(package, children),
+                    .parameters = std::move(package.recipe.parameters),
                     .variables = package.recipe.variables};
+    for (const Value& extension : recipe::core::exts_list(summary.parameters).items())
+        summary.extensions.push_back(name_and_version(extension, package.templates));
+    expand_parameters(summary.parameters, package.templates);
     summary.easyblock = decode<std::optional<std::string>>(recipe::core::easyblock(summary.parameters));
     summary.sources = file_names(recipe::core::sources(summary.parameters));
     summary.patches = file_names(recipe::core::patches(summary.parameters));
-    for (const recipe::Child& child : children)
-        summary.extensions.push_back({child.name, child.version.empty() ? std::nullopt : std::optional(child.version)});
     append(summary.findings, package.findings);
     return summary;
 }

@@ -24,7 +24,7 @@ struct Summary {
                       findings, sparse(variables))
 };
 
-Summary summary_of(const Package& package);
+Summary summary_of(Package package);
 /// With the parameters, which encode() would copy: they are most of it.
 Value with_parameters(Summary summary);
 

@@ -32,10 +32,15 @@ bool belongs_to_package(const std::string& parameter) {
            contains(names, parameter) || is_identity(parameter);
 }
 
-struct Target {
+struct NamedPart {
     Part part;
     std::size_t index;  ///< in its list
     std::string name;
+};
+/// Listed on first use. It points into the parameters, so it is void once a rule has matched.
+using KnownParts = std::optional<std::vector<NamedPart>>;
+
+struct Target : NamedPart {
     Dict parameters;  ///< with what it inherits
 };
 
@@ -65,7 +70,7 @@ Strings edited_defaults(const Rule& rule, const Dict& parameters) {
 
 resolve::Effect effect_of(const Rule& rule, Strings did, Strings defaults, const Target* target = nullptr) {
     append(did, rule.then.did);
-    resolve::Effect effect{rule.id, rule.why, rule.digest, std::move(did), rule.link};
+    resolve::Effect effect{rule.id, rule.why, rule.digest(), std::move(did), rule.link};
     if (target) (target->part.is_extension ? effect.extension : effect.component) = target->name;
     effect.shipped = rule.is_shipped;
     for (const ParameterEdit& edit : rule.then.edits) add_once(effect.changed, edit.parameter);
@@ -102,15 +107,15 @@ public:
           explains_(site.context().explain_unmatched) {}
 
     /// Whether the rule matched.
-    bool run(resolve::Edits& edits) {
-        find_targets({.is_extension = false});
-        find_targets({.is_extension = true});
+    bool run(resolve::Edits& edits, KnownParts& parts) {
+        find_targets(parts);
         facts_.choose({}, false);
         const bool package_matches = !yields_to_namesake() && rule_.when.holds(facts_);
         if (!package_matches && targets_.empty()) {
             if (explains_) edits.unmatched.push_back({rule_.id, why_not()});
             return false;
         }
+        parts.reset();
         const std::string package = facts_.get("name").as_text();
         const bool has_namesake = std::ranges::count(targets_, package, &Target::name) > 0;
         const bool applies_to_package = package_matches && !has_namesake;
@@ -163,22 +168,32 @@ private:
     /// A bundle that is named after its part lacks that one's patches and options, so it must not match in its place.
     bool yields_to_namesake() const {
         const auto tests = [&](const char* key) { return !rule_.when.tests_of(key, true).empty(); };
-        return contains(missed_, facts_.get("name").as_text()) && tests("parameter") && !tests("extension") &&
-               !tests("component") && !tests("easyblock");
+        return !missed_.empty() && contains(missed_, facts_.get("name").as_text()) && tests("parameter") &&
+               !tests("extension") && !tests("component") && !tests("easyblock");
     }
 
-    void find_targets(Part part) {
+    std::vector<NamedPart> list_parts() const {
+        std::vector<NamedPart> parts;
+        for (Part part : {Part{.is_extension = false}, Part{.is_extension = true}}) {
+            const Value& items = parameters_[part.list()];
+            for (std::size_t index = 0; items.is_list() && index < items.as_list().size(); ++index) {
+                part.item = &items.as_list()[index];
+                // One without a version comes with its parent, and is not built.
+                if (recipe::core::version(*part.item).truthy())
+                    parts.push_back({part, index, facts_.expanded(recipe::core::name(*part.item))});
+            }
+        }
+        return parts;
+    }
+
+    void find_targets(KnownParts& parts) {
         if (rule_.names.empty()) return;
-        const Value& items = parameters_[part.list()];
-        for (std::size_t index = 0; items.is_list() && index < items.as_list().size(); ++index) {
-            part.item = &items.as_list()[index];
-            // One without a version comes with its parent, and is not built.
-            if (!recipe::core::version(*part.item).truthy()) continue;
-            const std::string name = facts_.expanded(recipe::core::name(*part.item));
+        if (!parts) parts = list_parts();
+        for (const auto& [part, index, name] : *parts) {
             if (!matches_any(rule_.names, name)) continue;
             facts_.choose(part, !rule_.picks_parts);
             if (rule_.when.holds(facts_)) {
-                targets_.push_back({part, index, name, facts_.part_parameters()});
+                targets_.push_back({{part, index, name}, facts_.part_parameters()});
                 continue;
             }
             missed_.push_back(name);
@@ -216,13 +231,16 @@ resolve::Edit as_edit(Rules rules, Context context) {
         resolve::Edits edits;
         near_misses->look_in(recipe, components, [&](const std::string& id, Dict parameters) {
             resolve::Edits tried;
+            KnownParts parts;
             const Rule& rule = *std::ranges::find(rules.all(), id, &Rule::id);
-            const auto problem = catch_error([&] { Application(rule, *site, parameters, components).run(tried); });
+            const auto problem =
+                catch_error([&] { Application(rule, *site, parameters, components).run(tried, parts); });
             return problem ? Value(problem->message) : encode(tried.effects);
         });
+        KnownParts parts;
         for (const Rule& rule : rules.all()) {
             auto problem = catch_error([&] {
-                if (Application(rule, *site, recipe.parameters, components).run(edits))
+                if (Application(rule, *site, recipe.parameters, components).run(edits, parts))
                     forget_shifted_places(rule, recipe);
             });
             if (!problem) continue;

@@ -3,6 +3,7 @@
 #include "resolve/edits.hpp"
 #include "rules/condition.hpp"
 #include "rules/parameter_edits.hpp"
+#include "system/digest.hpp"
 
 namespace blocksmith::rules {
 
@@ -24,7 +25,7 @@ struct Rule {
     std::string id;
     std::string why;
     std::string link;
-    std::string digest;  ///< of the entry and of the files that it brings
+    std::string content;  ///< the entry, and the digests of the files that it brings
     Position position;
     bool is_shipped = false;
     Condition when;
@@ -32,6 +33,9 @@ struct Rule {
 
     bool picks_parts = false;  ///< by `extension` or `component`, so `name` is the bundle's
     Strings names;             ///< patterns for the extensions and components that it can apply to
+
+    /// On demand, since starting OpenSSL takes longer than reading all the rules.
+    std::string digest() const { return sha256_of_text(content); }
 };
 
 }  // namespace blocksmith::rules

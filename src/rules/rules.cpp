@@ -60,9 +60,8 @@ Rule read_rule(const Field& entry, bool is_script, const std::string& configs) {
     }
     rule.then = is_script ? read_script(entry, folder) : read_consequences(entry.require("then"), folder);
 
-    std::string content = to_json(to_value(entry.node()));
-    for (const std::string& file : rule.then.files) content += digest_of_file(file);
-    rule.digest = sha256_of_text(content);
+    rule.content = to_json(to_value(entry.node()));
+    for (const std::string& file : rule.then.files) rule.content += digest_of_file(file);
     return rule;
 }
 
