@@ -4,7 +4,7 @@
 #include "audit/go_program.hpp"
 #include "contents/declared.hpp"
 #include "recipe/recipe.hpp"
-#include "store/record.hpp"
+#include "store/adoption.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
 
@@ -56,7 +56,8 @@ private:
     }
 
     void read_recipe() {
-        if (const auto record = store::read_record(place_)) return declare(record->recipe.parameters);
+        if (const auto record = store::read_record(place_); record && store::knows_recipe(place_, *record))
+            return declare(record->recipe.parameters);
         // The copy in reprod/ has what the site's hooks changed, and needs no Python.
         const std::string kept = join_path(place_.install_dir, "easybuild");
         const Strings dumped = easyconfigs_in(join_path(kept, "reprod"));

@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands audit eb . USES workflow audit port
-                 FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
+blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands adopt audit eb .
+                 USES workflow audit port FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
 
 # Of an inline function, the linker keeps the first copy that it meets. That should be a fully optimised one.
 add_executable(blocksmith $<TARGET_OBJECTS:blocksmith_sdk> $<TARGET_OBJECTS:blocksmith_recipe>

@@ -1,11 +1,14 @@
 #include "store/additions.hpp"
 
+#include "store/adoption.hpp"
 #include "store/manifest.hpp"
 #include "store/moves.hpp"
 #include "store/permissions.hpp"
+#include "store/writable.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -13,6 +16,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 namespace blocksmith::store {
 namespace {
@@ -91,6 +95,21 @@ Additions by_time(const std::string& install_dir, const std::string& log_dir) {
     return found;
 }
 
+// The manifest of an adopted install also lists what the site had added by then.
+Additions with_earlier_additions(Additions found, const Record::Adoption& adopted, const std::string& install_dir) {
+    append(found.added, adopted.added);
+    append(found.doubtful, adopted.doubtful);
+    found.is_by_manifest = found.is_by_manifest && adopted.doubtful.empty();
+    std::set<std::string> seen;
+    for (Strings* paths : {&found.added, &found.doubtful}) {
+        std::erase_if(*paths, [&](const std::string& path) {
+            return is_within(path, "easybuild") || !path_exists(join_path(install_dir, path)) ||
+                   !seen.insert(path).second;
+        });
+    }
+    return found;
+}
+
 std::string stamp_of(const std::string& path) {
     const FileStatus status = own_status_of(path);
     return std::to_string(status.st_size) + " " + std::to_string(time_of(status.st_mtim).count());
@@ -114,24 +133,6 @@ bool have_same_content(const std::string& one, const std::string& other) {
     });
     return is_same;
 }
-
-/// Lets the owner write to a read-only folder for a while.
-class Writable {
-public:
-    explicit Writable(const std::string& folder) : folder_(real_path(folder)), mode_(own_status_of(folder_).st_mode) {
-        is_opened_ = S_ISDIR(mode_) && (mode_ & S_IWUSR) == 0 && chmod(folder_.c_str(), mode_ | S_IWUSR) == 0;
-    }
-    Writable(const Writable&) = delete;
-    Writable& operator=(const Writable&) = delete;
-    ~Writable() {
-        if (is_opened_) chmod(folder_.c_str(), mode_);
-    }
-
-private:
-    std::string folder_;
-    mode_t mode_;
-    bool is_opened_ = false;
-};
 
 // With the access of the original, which may be all that guards a key.
 void make_folder_like(const std::string& original, const std::string& folder) {
@@ -174,8 +175,14 @@ Additions additions_in(const std::string& install_dir) {
     if (!is_real_folder(install_dir)) return {};
     const Place place{.install_dir = install_dir};
     Manifest manifest;
-    if (!catch_error([&] { manifest = read_manifest(place); })) return by_manifest(place, manifest);
-    const std::string logs = join_path(install_dir, "easybuild");
+    const bool has_manifest = !catch_error([&] { manifest = read_manifest(place); });
+    const std::string logs = easybuild_dir(place);
+    if (const auto adopted = recorded_adoption(place)) {
+        const bool is_current = has_manifest && !is_outdated(place, adopted);
+        return with_earlier_additions(is_current ? by_manifest(place, manifest) : by_time(install_dir, logs), *adopted,
+                                      install_dir);
+    }
+    if (has_manifest) return by_manifest(place, manifest);
     if (!is_directory(place.record_dir()) && is_directory(logs)) return by_time(install_dir, logs);
     // Our record is younger than what a rebuild has carried over, so its time clears no file.
     Additions found = is_directory(place.record_dir()) ? by_time(install_dir, place.record_dir()) : Additions();

@@ -16,8 +16,8 @@
 namespace blocksmith::store {
 namespace {
 
-std::string manifest_of(const Place& place) {
-    return join_path(place.record_dir(), "manifest.jsonl");
+std::string manifest_in(const std::string& directory) {
+    return join_path(directory, "manifest.jsonl");
 }
 
 }  // namespace
@@ -40,8 +40,8 @@ void describe_files(const std::string& install_dir, const std::function<void(con
     }
 }
 
-ManifestTotals write_manifest(const Place& place) {
-    const std::string path = manifest_of(place);
+ManifestTotals write_manifest(const Place& place, const std::string& directory) {
+    const std::string path = manifest_in(directory.empty() ? place.record_dir() : directory);
     Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
     std::string lines;
     ManifestTotals totals;
@@ -63,7 +63,7 @@ ManifestTotals write_manifest(const Place& place) {
 }
 
 Manifest read_manifest(const Place& place) {
-    const std::string file = manifest_of(place);
+    const std::string file = manifest_in(place.record_dir());
     Manifest manifest;
     int number = 0;
     for (const std::string& line : split(read_file(file), '\n')) {

@@ -39,7 +39,8 @@ struct ManifestTotals {
     std::int64_t bytes = 0;
 };
 
-ManifestTotals write_manifest(const Place& place);
+/// Into the directory of its record, unless another is given.
+ManifestTotals write_manifest(const Place& place, const std::string& directory = {});
 Manifest read_manifest(const Place& place);
 
 }  // namespace blocksmith::store

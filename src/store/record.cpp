@@ -9,9 +9,9 @@
 namespace blocksmith::store {
 namespace {
 
-std::map<std::string, std::string> files_of(const Place& place, const Record& record) {
-    return {{join_path(place.record_dir(), "record.json"), to_pretty_json(encode(record))},
-            {join_path(place.record_dir(), "sbom.spdx.json"), to_pretty_json(spdx_document(record))}};
+std::map<std::string, std::string> files_of(const std::string& directory, const Record& record) {
+    return {{join_path(directory, "record.json"), to_pretty_json(encode(record))},
+            {join_path(directory, "sbom.spdx.json"), to_pretty_json(spdx_document(record))}};
 }
 
 template <class Fields>
@@ -35,17 +35,22 @@ std::optional<Fields> read_as(const Place& place) {
 }  // namespace
 
 void write_record(const Place& place, Record record) {
-    make_directories(place.record_dir());
+    write_record_to(place.record_dir(), place, std::move(record));
+}
+
+Record write_record_to(const std::string& directory, const Place& place, Record record) {
+    make_directories(directory);
     record.folder = place.install_dir.substr(place.software_path.size() + 1);
     record.linked_installs = linked_installs(place);
-    const ManifestTotals totals = write_manifest(place);
+    const ManifestTotals totals = write_manifest(place, directory);
     record.files = totals.files;
     record.bytes = totals.bytes;
-    for (const auto& [path, text] : files_of(place, record)) write_file(path, text);
+    for (const auto& [path, text] : files_of(directory, record)) write_file(path, text);
+    return record;
 }
 
 void replace_record(const Place& place, const Record& record) {
-    for (const auto& [path, text] : files_of(place, record)) write_file_atomically(path, text);
+    for (const auto& [path, text] : files_of(place.record_dir(), record)) write_file_atomically(path, text);
 }
 
 std::optional<Record> read_record(const Place& place) {

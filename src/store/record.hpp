@@ -114,6 +114,16 @@ struct Record {
         Dict others;
         BLOCKSMITH_FIELDS(from, signer, built, built_in, host, rest(others))
     };
+    /// EasyBuild built it. The record is from the easyconfig that it kept, and from the files as they were at `time`.
+    struct Adoption {
+        std::string time;
+        Strings runs;        ///< of EasyBuild, by the names of their logs
+        std::string unread;  ///< why `inputs` has no digests of parameters
+        Strings added;       ///< the files that the site had put there by then
+        Strings doubtful;    ///< those that it may have
+        Dict others;
+        BLOCKSMITH_FIELDS(time, runs, sparse(unread), sparse(added), sparse(doubtful), rest(others))
+    };
 
     int format = record_format;
     std::string module;
@@ -148,17 +158,23 @@ struct Record {
     std::vector<Update> updates;
     std::optional<Caching> cache;
     std::optional<Restore> restored;
+    std::optional<Adoption> adopted;
     std::optional<needs::Needs> needs;
     Dict others;
     BLOCKSMITH_FIELDS(format, module, modulefiles, name, version, toolchain, moduleclass, homepage, blocksmith,
                       installed, seconds, options, recipe, inputs, sources, easyblocks, components, extensions,
                       dependencies, builddependencies, host, decisions, findings, tests, probes, sparse(folder),
                       sparse(linked_installs), files, bytes, sparse(updates), sparse(cache), sparse(restored),
-                      sparse(needs), rest(others))
+                      sparse(adopted), sparse(needs), rest(others))
 };
 
 /// What a listing needs of a record. Thousands of whole ones would not fit in memory.
 struct RecordSummary {
+    struct Adoption {
+        std::string time;
+        BLOCKSMITH_FIELDS(time)
+    };
+
     std::string module;
     std::string folder;
     std::string moduleclass = "base";
@@ -170,8 +186,9 @@ struct RecordSummary {
     Strings builddependencies;
     std::optional<Strings> linked_installs;
     Strings modulefiles;
+    std::optional<Adoption> adopted;
     BLOCKSMITH_FIELDS(module, folder, moduleclass, installed, files, bytes, seconds, dependencies, builddependencies,
-                      linked_installs, modulefiles)
+                      linked_installs, modulefiles, adopted)
 };
 
 /// With this, `verify` needs neither the recipe nor the easyblocks and rules of the day.
@@ -181,8 +198,9 @@ struct SanityCheck {
     std::string work_dir;
     std::optional<std::string> build_dir;  ///< nothing if that was the install's
     std::string data_dir;
-    List actions;  ///< encoded, since a later release may have more kinds
-    BLOCKSMITH_FIELDS(required(format), work_dir, build_dir, data_dir, actions)
+    List actions;      ///< encoded, since a later release may have more kinds
+    Strings not_kept;  ///< the checks of the build that are not among them, each with the reason
+    BLOCKSMITH_FIELDS(required(format), work_dir, build_dir, data_dir, actions, sparse(not_kept))
 };
 
 inline std::string sanity_check_file(const Place& place) {
@@ -191,9 +209,12 @@ inline std::string sanity_check_file(const Place& place) {
 
 /// Completes `record` and writes it, with a manifest of the install's files and an SPDX document.
 void write_record(const Place& place, Record record);
+/// The same into another directory. Returns it as completed.
+Record write_record_to(const std::string& directory, const Place& place, Record record);
 /// For a record that was read and edited while the install's files stayed as they were.
 void replace_record(const Place& place, const Record& record);
-/// Nothing for an install that has none, such as one of EasyBuild's. Throws Error if it is damaged or too new.
+/// Nothing for an install that has none, such as EasyBuild's until it is adopted. Throws Error if it is damaged or too
+/// new.
 std::optional<Record> read_record(const Place& place);
 std::optional<RecordSummary> read_summary(const Place& place);
 /// None if the record is damaged, since a rebuild is the cure for that.

@@ -48,6 +48,7 @@ public:
         : place_(place), check_(std::move(check)), data_dir_(data_dir), load_(load) {}
 
     SanityResult run() {
+        result_.not_run = check_.not_kept;
         for (const Value& recorded : check_.actions) {
             Action action;
             if (catch_error([&] { action = decode<Action>(moved(recorded)); })) {

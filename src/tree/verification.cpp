@@ -5,6 +5,7 @@
 #include "engine/steps/probes.hpp"
 #include "lmod/load.hpp"
 #include "lmod/shell_load.hpp"
+#include "store/adoption.hpp"
 #include "store/manifest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -91,12 +92,16 @@ private:
         if (!install_.record) {
             if (!folder.empty() && !is_directory(folder)) throw Error::failure(folder + " is missing");
             result_.not_run.emplace_back(
-                "files, sanity check and probes: Blocksmith did not install it, so it has no record");
+                store::is_easybuilds(install_.place)
+                    ? "files and sanity check: EasyBuild built it, and 'blocksmith adopt' gives it a record"
+                    : "files, sanity check and probes: Blocksmith did not install it, so it has no record");
             // The root of a wrapper for system software is the whole system.
             if (is_within(folder, install_.place.software_path) && !verifier_.files_only)
                 present_ = regular_files(folder);
             return;
         }
+        if (install_.record->adopted && store::is_outdated(install_.place, store::recorded_adoption(install_.place)))
+            result_.problems.emplace_back("EasyBuild has changed it since it was adopted; adopt it again");
         const int given = verifier_.settings[setting::parallel];
         result_.files = compare_files(install_.place, given > 0 ? given : verifier_.node.cores);
         present_ = std::move(result_.files->present);

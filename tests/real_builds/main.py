@@ -7,6 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import adopting
 import comparison
 import debian
 import levels
@@ -33,11 +34,16 @@ def parse_call(words):
     parser.add_argument("--download", action="store_true", help="first get the sources and packages from Debian")
     parser.add_argument("--levels", action="store_true", help="build nothing; put all sets' results into the manual")
     parser.add_argument("--restore", action="store_true", help="build anew, and time the restore from a build cache")
+    parser.add_argument("--adopt", action="store_true", help="have EasyBuild build 20 packages, and adopt them")
     parser.add_argument("--processors", action="store_true", help="also run each on older processors, in qemu-user")
     parser.add_argument("--work", type=absolute, default=CHECKOUT / "build/real", help="keeps what is installed")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--blocksmith", type=absolute, default=CHECKOUT / "build/bin/blocksmith")
     call = parser.parse_intermixed_args(own)
+    if call.adopt:
+        if not call.eb or call.set or call.only:
+            parser.error("--adopt needs EasyBuild's program, and chooses its own packages")
+        call.only = adopting.PACKAGES
     call.set = sets.set_names() if call.levels or "all" in (call.set or []) else call.set or ["quick"]
     call.install_options = rest
     return call
@@ -115,6 +121,8 @@ def judge(space, recipe, result):
 
 
 def run_set(space, chosen):
+    if space.call.adopt:
+        return adopting.check(space)
     if space.call.restore:
         return restoring.check(space, chosen, install)
     verdicts = []

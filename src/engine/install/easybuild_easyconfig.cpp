@@ -1,6 +1,7 @@
 #include "document/text_file.hpp"
 #include "engine/install/handover.hpp"
 #include "engine/job/layout.hpp"
+#include "engine/job/patches.hpp"
 #include "engine/job/read_options.hpp"
 #include "recipe/easyconfig_writer.hpp"
 #include "recipe/parameters.hpp"
@@ -16,21 +17,6 @@ namespace {
 /// EasyBuild would take these for local variables. It gets memory_per_job_mib as part of its --parallel.
 bool is_ours(const std::string& parameter) {
     return contains(Strings{"allowed_test_failures", "exclude_tests", "module_thread_limits"}, parameter);
-}
-
-/// Those of the package, its extensions and its components, with their templates.
-std::vector<recipe::Patch> all_patches(const Dict& parameters) {
-    // Without the checksums, which are paired by expanded names.
-    std::vector<recipe::Patch> patches =
-        recipe::patches_of({{"patches", recipe::core::patches(parameters)},
-                            {"postinstallpatches", recipe::core::postinstallpatches(parameters)}});
-    for (const auto list : {recipe::core::exts_list, recipe::core::components}) {
-        if (!list(parameters).is_list()) continue;
-        for (const Value& child : list(parameters).items()) {
-            if (child.is_dict()) append(patches, all_patches(child.as_dict()));
-        }
-    }
-    return patches;
 }
 
 void require_applied(const recipe::Patch& patch) {

@@ -10,6 +10,8 @@
 #include "engine/job/redaction.hpp"
 #include "engine/job/share.hpp"
 #include "engine/job/site_policy.hpp"
+#include "engine/record/adopting.hpp"
+#include "engine/record/differences.hpp"
 #include "store/transaction.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
@@ -100,6 +102,7 @@ private:
         notify_(event::At{"in the step fetch", "fetch"});
         const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
         const Easyconfig easyconfig = easyconfig_for(job_, has_sources);
+        const std::string recipe_text = recipe_text_of(job_.package);
         result_.log = layout_.log();
         notify_(event::At{"while EasyBuild built it", "easybuild"});
         notify_(event::Step{"easybuild"});
@@ -123,12 +126,24 @@ private:
             }
             throw Error(*failure);
         }
+        // The build is good without a record.
+        if (const auto failure = catch_unless_interrupted([&] { adopt_build(recipe_text); }))
+            say("warning: " + job_.package.module + " is not adopted: " + failure->message);
         tell_of_old_install(transaction.commit(try_read_file(place.module_file).value_or("")));
         result_.outcome = report::Outcome::by_easybuild;
         const Strings logs = glob_paths(join_path(place.install_dir, "easybuild"), "easybuild-*.log*");
         if (logs.empty()) return;
         result_.log = logs.back();
         if (job_.settings[setting::cleanup_builddir]) remove_tree(layout_.work_dir);
+    }
+
+    void adopt_build(const std::string& recipe_text) const {
+        if (!store::is_easybuilds(layout_.place)) throw Error::failure("EasyBuild has left no log in it");
+        RecordDraft draft(layout_.place, job_.package.module);
+        draft.take_recipe_file(absolute_path(job_.package.recipe.file), recipe_text);
+        draft.take_build(job_.package);
+        draft.take_inputs(job_.package);
+        draft.write({}, redactor_);
     }
 
     void run_easybuild(const Easyconfig& easyconfig, int jobs) const {

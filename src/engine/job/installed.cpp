@@ -2,6 +2,7 @@
 
 #include "engine/job/layout.hpp"
 #include "engine/job/read_options.hpp"
+#include "store/adoption.hpp"
 #include "system/files.hpp"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ std::optional<Installed> read_installed(const Job& job, const std::string& folde
     std::optional<Installed> installed;
     // A rebuild is the cure for a damaged record.
     catch_error([&] {
-        if (const auto record = store::read_record(place)) {
+        if (const auto record = store::read_record(place); record && store::knows_recipe(place, *record)) {
             installed = from_record(*record, job.package.templates);
         } else if (const Strings kept = glob_paths(place.install_dir, "easybuild/*.eb"); !kept.empty()) {
             const Dict parameters = recipe::read_recipe(kept.front(), read_options_of(job)).parameters;

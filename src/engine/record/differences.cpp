@@ -2,6 +2,7 @@
 
 #include "document/text_file.hpp"
 #include "engine/job/resources.hpp"
+#include "store/adoption.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
@@ -95,11 +96,17 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
     const store::Place place = store::place_of(settings, package.install_subdir, package.module);
     std::optional<store::Record> record;
     if (const auto damage = catch_error([&] { record = store::read_record(place); })) return {damage->message};
-    if (!record) return {};
+    if (!record || store::is_outdated(place, record->adopted)) return {};
     const store::Record::Inputs& then = record->inputs;
     const store::Record::Inputs now = inputs_of(package, recipe_text_of(package));
+    const bool is_same_file = base_name(record->recipe.file) == base_name(package.recipe.file);
+    if (record->adopted && !record->adopted->unread.empty()) {
+        if (!is_same_file || then.recipe.empty() || then.recipe == now.recipe) return {};
+        return {"the recipe differs from the easyconfig that EasyBuild kept"};
+    }
     Strings changes;
-    if (const std::string file = hooks_file_digest(settings); file != then.hooks_file) {
+    // Nothing tells what step hooks did in a build by EasyBuild.
+    if (const std::string file = hooks_file_digest(settings); !record->adopted && file != then.hooks_file) {
         if (then.hooks != (file.empty() ? "" : hook_digest()))
             changes.emplace_back("the Python hooks now do something else to it");
     }
@@ -113,7 +120,6 @@ Strings changes_since_install(const resolve::Package& package, const Settings& s
     }
     if (settings.has(setting::include_easyblocks) || !hook_plugins(settings).empty())
         add_new_easyblocks(*record, catalog(), changes);
-    const bool is_same_file = base_name(record->recipe.file) == base_name(package.recipe.file);
     if (changes.empty() && is_same_file && then.recipe != now.recipe) {
         const std::string kept =
             try_read_file(join_path(place.record_dir(), base_name(package.recipe.file))).value_or("");

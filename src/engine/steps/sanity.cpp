@@ -16,11 +16,11 @@ struct SanityPaths {
 };
 
 // As in EasyBuild, a pair is a program and its options, and what is missing means "NAME -h".
-std::string command_of(const Unit& unit, const Value& given) {
+std::string command_of(const std::string& name, const Value& given) {
     if (given.is_text()) return given.as_text();
     List pair = given.is_list() ? given.as_list() : List();
     pair.resize(2);
-    return join_words({pair[0].text_or(to_lower(unit.name)), pair[1].text_or("-h")});
+    return join_words({pair[0].text_or(to_lower(name)), pair[1].text_or("-h")});
 }
 
 // exts_filter is a command and its input, which show that an extension can be loaded.
@@ -134,13 +134,8 @@ Strings alternatives_in(const Value& item) {
     return item.is_dict() ? decode<action::ExpectPath>(item).any : item.texts();
 }
 
-void add_recipe_checks(Unit& unit, Actions& actions) {
-    const Value paths = unit.own("sanity_check_paths"), commands = unit.own("sanity_check_commands");
-    const bool enhances = unit.parameter("enhance_sanity_check").truthy();
-    std::erase_if(actions, [&](const Action& action) {
-        return !enhances && !action.always &&
-               ((paths.truthy() && action.is_expectation()) || (commands.truthy() && action.is<action::Run>()));
-    });
+Actions declared_checks(const std::string& name, const Value& paths, const Value& commands) {
+    Actions actions;
     const SanityPaths expected = paths.is_dict() ? decode<SanityPaths>(paths) : SanityPaths();
     for (const Value& path : expected.files) {
         if (!path.is_none()) actions.push_back({.kind = action::ExpectFile{{alternatives_in(path)}}, .by = "recipe"});
@@ -150,7 +145,18 @@ void add_recipe_checks(Unit& unit, Actions& actions) {
             actions.push_back({.kind = action::ExpectDirectory{{alternatives_in(path)}}, .by = "recipe"});
     }
     for (const Value& command : commands.items())
-        actions.push_back({.kind = action::Run{{command_of(unit, command)}}, .by = "recipe"});
+        actions.push_back({.kind = action::Run{{command_of(name, command)}}, .by = "recipe"});
+    return actions;
+}
+
+void add_recipe_checks(Unit& unit, Actions& actions) {
+    const Value paths = unit.own("sanity_check_paths"), commands = unit.own("sanity_check_commands");
+    const bool enhances = unit.parameter("enhance_sanity_check").truthy();
+    std::erase_if(actions, [&](const Action& action) {
+        return !enhances && !action.always &&
+               ((paths.truthy() && action.is_expectation()) || (commands.truthy() && action.is<action::Run>()));
+    });
+    append(actions, declared_checks(unit.name, paths, commands));
     if (unit.kind == UnitKind::extension) add_extension_check(unit, actions);
     if (unit.parent) return;
     actions.push_back(library_check(unit, actions));

@@ -4,6 +4,9 @@
 
 namespace blocksmith::engine {
 
+/// What sanity_check_paths and sanity_check_commands ask of the software `name`. Their templates are expanded.
+Actions declared_checks(const std::string& name, const Value& paths, const Value& commands);
+
 /// Combines the easyblock's sanity check with the recipe's. The recipe's paths replace the easyblock's paths, and its
 /// commands the easyblock's commands, unless enhance_sanity_check is set or an action is marked `always`.
 void add_recipe_checks(Unit& unit, Actions& actions);

@@ -1,0 +1,2 @@
+blocksmith_tests(adoption)
+add_dependencies(adoption_tests blocksmith)
