@@ -1,5 +1,6 @@
 #include "lmod/load.hpp"
 
+#include "lmod/quick_base64.hpp"
 #include "system/error.hpp"
 #include "system/lists.hpp"
 #include "system/process.hpp"
@@ -20,8 +21,9 @@ const Environment& lmod_settings() {
 
 Environment run_lmod(const std::string& lmod, const Strings& arguments, const Environment& environment,
                      const std::string& doing) {
-    constexpr const char* script = R"(code=$("$0" bash "$@") || exit; eval "$code" >&2; exec /usr/bin/env -0)";
-    Command command{{"/bin/bash", "--norc", "-c", script, lmod}, environment, "/"};
+    constexpr const char* script =
+        R"(code=$(LUA_INIT=${LUA_INIT-$1} "$0" bash "${@:2}") || exit; eval "$code" >&2; exec /usr/bin/env -0)";
+    Command command{{"/bin/bash", "--norc", "-c", script, lmod, quick_base64}, environment, "/"};
     append(command.arguments, arguments);
     for (const auto& [name, value] : lmod_settings()) command.environment[name] = value;
     const Captured result = capture_command(command, std::size_t{64} << 20);

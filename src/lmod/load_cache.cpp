@@ -102,9 +102,11 @@ Environment with_tree(Environment environment, const std::string& tree) {
 
 }  // namespace
 
-LoadCache::LoadCache(std::string lmod, std::string folder, Environment clean)
+LoadCache::LoadCache(std::string lmod, std::string folder, Environment clean, std::string_view mark)
     : lmod_(std::move(lmod)), folder_(std::move(folder)), clean_(std::move(clean)), key_(lmod_) {
-    for (const auto& [name, value] : clean_) key_.append(1, '\0').append(name).append("=").append(value);
+    for (const auto& [name, value] : clean_) {
+        if (name != mark) key_.append(1, '\0').append(name).append("=").append(value);
+    }
 }
 
 std::string LoadCache::entry_of(const Strings& modules) const {

@@ -12,8 +12,8 @@ namespace blocksmith::lmod {
 class LoadCache {
 public:
     /// The processes of one run share `folder`. A modulefile may depend on anything, so no result outlives the run.
-    /// `clean` has no module loaded.
-    LoadCache(std::string lmod, std::string folder, Environment clean);
+    /// `clean` has no module loaded. Its variable `mark` differs between the processes, and means nothing to a module.
+    LoadCache(std::string lmod, std::string folder, Environment clean, std::string_view mark = {});
 
     /// As lmod::load.
     Environment load(const Strings& modules) const;

@@ -27,8 +27,7 @@ std::optional<std::string> take_table(Environment& environment) {
     return from_base64(encoded);
 }
 
-void put_table(Environment& environment, const std::string& table) {
-    const std::string encoded = to_base64(table);
+void put_table(Environment& environment, const std::string& encoded) {
     std::int64_t count = 0;
     for (std::size_t start = 0; start < encoded.size(); start += piece_bytes)
         environment[piece_name(++count)] = encoded.substr(start, piece_bytes);
@@ -50,8 +49,10 @@ std::optional<Environment> relocated(Environment loaded, const std::string& from
         if (name == "_LMFILES_") value = replace_all(value, old_folder, new_folder);
         if (contains(value, from)) return std::nullopt;
     }
-    if (contains(*table, from)) return std::nullopt;
-    put_table(loaded, *table);
+    const std::string encoded = to_base64(*table);
+    // Lmod has other characters for these two digits, which a path with a tilde or an accent may need.
+    if (contains(*table, from) || encoded.find_first_of("+/") != std::string::npos) return std::nullopt;
+    put_table(loaded, encoded);
     return loaded;
 }
 

@@ -1,7 +1,10 @@
 #include "lmod/load.hpp"
 #include "lmod/load_cache.hpp"
 #include "lmod/modulefile.hpp"
+#include "lmod/relocation.hpp"
 #include "stack_site.hpp"
+
+#include <set>
 
 using namespace blocksmith;
 using namespace blocksmith::testing;
@@ -59,6 +62,46 @@ TEST_CASE("Lmod loads each module of a chain once") {
     CHECK(tree.install("c", {"b"}).at("PATH") == "/apps/c/bin:/apps/b/bin:/apps/a/bin:/usr/bin:/bin");
     CHECK(tree.loads() == "a b c");
     tree.check_as_lmod({"c/1"});
+}
+
+TEST_CASE("an install calls Lmod once for each package of a chain") {
+    StackSite site;
+    const std::string lmod = lmod::find_lmod(site.environment);
+    site.write("bin/lmod", "#!/bin/bash\necho \"$*\" >> " + site.path("calls") + "\nexec " + lmod + " \"$@\"\n");
+    site.environment["LMOD_CMD"] = site.path("bin/lmod");
+    const std::string note = "echo $BLOCKSMITH_WORKER >> " + site.path("marks");
+    site.bundle("a", note, "modextravars = { FROM_A = 'yes' }");
+    site.bundle("b", "test $FROM_A = yes && " + note, "dependencies = ['a/1']");
+    site.succeed({"install", "--robot", site.bundle("c", "test $FROM_A = yes && " + note, "dependencies = ['b/1']")});
+    CHECK(read_file(site.path("calls")) == "bash load a/1\nbash load b/1\nbash load c/1\n");
+    const Strings marks = split_words(read_file(site.path("marks")));
+    CHECK(std::set(marks.begin(), marks.end()).size() == 3);
+}
+
+TEST_CASE("Lmod gives the same environment with the quick base64 as with its own") {
+    const Tree tree;
+    // Each length of padding, and the two digits that differ between alphabets.
+    for (const std::string value : {"~~~??\u00e9", "~~~??\u00e9x", "~~~??\u00e9xx"}) {
+        tree.write("all", "a", {}, "pushenv('MARK', '" + value + "') setenv('SEEN', os.getenv('LUA_INIT') or '')");
+        tree.write("all", "b", {"a"}, "pushenv('MARK', 'b')");
+        Environment plain = tree.clean;
+        plain["LUA_INIT"] = "";
+        plain = lmod::load(tree.program, {"b/1"}, plain);
+        plain.erase("LUA_INIT");
+        const Environment quick = lmod::load(tree.program, {"b/1"}, tree.clean);
+        CHECK(quick == plain);
+        CHECK(lmod::load(tree.program, {lmod::unloading("b"), "a/1"}, quick).at("MARK") == value);
+    }
+}
+
+TEST_CASE("a load is not moved to a path that Lmod would encode with other digits") {
+    Tree tree;
+    const std::string trial = tree.folder / "trial";
+    tree.write("trial", "a", {});
+    tree.clean["MODULEPATH"].insert(0, trial + ":");
+    const Environment loaded = lmod::load(tree.program, {"a/1"}, tree.clean);
+    CHECK(lmod::relocated(loaded, trial, "/apps/all"));
+    CHECK_FALSE(lmod::relocated(loaded, trial, "/apps/~~~"));
 }
 
 TEST_CASE("a reused load gives the order of paths that Lmod gives") {

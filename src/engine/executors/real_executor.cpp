@@ -12,6 +12,7 @@
 #include "sources/extract.hpp"
 #include "sources/patch.hpp"
 #include "store/permissions.hpp"
+#include "store/stragglers.hpp"
 #include "system/signals.hpp"
 
 #include <fmt/core.h>
@@ -228,7 +229,7 @@ Environment RealExecutor::load_modules(const action::LoadModules& load, Environm
     if (is_trial) search_first(request.clean, trial);
     return lmod::load_as_in_shell(request, [&](Environment variables) {
         variables.insert(environment.begin(), environment.end());
-        const lmod::LoadCache cache(program, resources_.run.folder, std::move(variables));
+        const lmod::LoadCache cache(program, resources_.run.folder, std::move(variables), store::mark_variable);
         return is_trial ? cache.load_on_trial(modules.front(), trial, job_.settings.all_modules_path())
                         : cache.load(modules);
     });

@@ -1,0 +1,58 @@
+#pragma once
+
+namespace blocksmith::lmod {
+
+/// Lua to run before Lmod, as LUA_INIT. Each call of Lmod decodes and encodes its table of loaded modules bit by bit,
+/// which is half of its time with 25 modules and grows with their square. This gives it the same base64 by arithmetic.
+/// The digits are learnt from Lmod's functions, which stay unless they agree with ours on a sample.
+constexpr const char* quick_base64 = R"lua(
+local byte, char, floor, plain_require = string.byte, string.char, math.floor, require
+
+local function bytes_of(a, b, c, d)
+  return char(a * 4 + floor(b / 16), b % 16 * 16 + floor(c / 4), c % 4 * 64 + d)
+end
+
+local function speed_up(base64)
+  local own_encode, own_decode = base64.encode64, base64.decode64
+  local sample, digit, value = "", {}, {}
+  for n = 0, 60, 4 do sample = sample .. bytes_of(n, n + 1, n + 2, n + 3) end
+  local digits = own_encode(sample)
+  for n = 0, 63 do digit[n], value[byte(digits, n + 1)] = digits:sub(n + 1, n + 1), n end
+
+  -- Lmod's own functions take the last group, with its padding, and anything malformed.
+  local function encode(text)
+    local parts, whole = {}, #text - #text % 3
+    for at = 1, whole, 3 do
+      local a, b, c = byte(text, at, at + 2)
+      parts[#parts + 1] = digit[floor(a / 4)] .. digit[a % 4 * 16 + floor(b / 16)] ..
+                          digit[b % 16 * 4 + floor(c / 64)] .. digit[c % 64]
+    end
+    return table.concat(parts) .. own_encode(text:sub(whole + 1))
+  end
+  local function decode(text)
+    local parts, at = {}, 1
+    while at + 3 <= #text do
+      local a, b, c, d = byte(text, at, at + 3)
+      a, b, c, d = value[a], value[b], value[c], value[d]
+      if not (a and b and c and d) then break end
+      parts[#parts + 1], at = bytes_of(a, b, c, d), at + 4
+    end
+    return table.concat(parts) .. own_decode(text:sub(at))
+  end
+
+  sample = sample .. "\n"
+  local encoded = own_encode(sample)
+  if encode(sample) == encoded and decode(encoded) == sample then base64.encode64, base64.decode64 = encode, decode end
+end
+
+function require(name)
+  if name ~= "base64" then return plain_require(name) end
+  require = plain_require
+  local base64 = require(name)
+  pcall(speed_up, base64)
+  pcall(function() require("posix").setenv("LUA_INIT", nil) end) -- modulefiles must not see it
+  return base64
+end
+)lua";
+
+}  // namespace blocksmith::lmod
