@@ -76,6 +76,28 @@ TEST_CASE("the longest chain starts first and no more start than there are token
     CHECK(ledger.finish(3) == "start 0");
 }
 
+TEST_CASE("the last packages configure before a parallel build that can catch up") {
+    Ledger ledger(2, 2);
+    ledger.budget.queue(2, {1, 0});
+    CHECK(ledger.claim(0, fixed(1)) == "0 gets 1");
+    CHECK(ledger.claim(1, joining(2)) == "start 2");
+    CHECK(ledger.claim(2, fixed(1)) == "2 gets 1");
+    ledger.budget.release(2);
+    CHECK(ledger.claim(2, joining(2)) == "1 gets 1");
+    CHECK(ledger.budget.in_use() == 2);
+    CHECK(ledger.finish(0) == "2 gets 1");
+}
+
+TEST_CASE("no package starts early if others wait for the build or it is long or the end is far") {
+    using Ranks = std::vector<Budget::Rank>;
+    for (const Ranks& ranks : {Ranks{{2, 1}, {2, 0}, {2, 0}}, Ranks{{9, 0}, {9, 0}, {1, 0}}, Ranks(4, {1, 0})}) {
+        Ledger ledger(2);
+        for (std::size_t package = 0; package < ranks.size(); ++package) ledger.budget.queue(package, ranks[package]);
+        CHECK(ledger.settle() == "start 0, start 1");
+        CHECK(ledger.claim(1, joining(2)) == "1 gets 1");
+    }
+}
+
 TEST_CASE("two that each want everything take turns") {
     Ledger ledger(4, 2);
     CHECK(ledger.claim(0, fixed(4)).empty());

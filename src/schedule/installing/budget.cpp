@@ -29,13 +29,14 @@ void Budget::claim(std::size_t package, Claim claim) {
     claim.least = std::clamp(claim.least, 1, claim.most);
     claim.memory_per_job_mib = std::clamp<std::int64_t>(claim.memory_per_job_mib, 0, memory_mib_ / claim.least);
     Account& account = accounts_.at(package);
-    account = {.rank = account.rank, .claim = claim, .held = 0, .since = ++clock_};
-    waiting_.push_back(package);
+    const bool is_early = account.is_early && claim.least == 1 && claim.joins == Claim::Joins::never;
+    account = {.rank = account.rank, .claim = claim, .held = 0, .is_early = is_early, .since = ++clock_};
+    waiting_.insert(is_early ? waiting_.begin() : waiting_.end(), package);
 }
 
 void Budget::release(std::size_t package) {
     Account& account = accounts_.at(package);
-    account = {.rank = account.rank, .since = account.since};
+    account = {.rank = account.rank, .is_early = account.is_early, .since = account.since};
 }
 
 void Budget::finish(std::size_t package) {
@@ -133,19 +134,40 @@ Budget::Restraint Budget::serve_claims(Decisions& decisions) {
     return {};
 }
 
+void Budget::start_first(Decisions& decisions) {
+    const auto [key, rank] = *queue_.begin();
+    const bool is_early = accounts_.size() >= static_cast<std::size_t>(tokens_);
+    accounts_[key.second] = {.rank = rank, .is_early = is_early, .since = ++clock_};
+    decisions.starts.push_back(key.second);
+    queue_.erase(queue_.begin());
+}
+
+// The last few packages of a run would configure while the other cores idle. A parallel build can use those cores
+// later, so it lets them configure first, unless it is expected to take much longer than they do.
+bool Budget::should_start_early() const {
+    const auto tokens = static_cast<std::size_t>(tokens_);
+    if (queue_.empty() || accounts_.size() < tokens || accounts_.size() + queue_.size() >= 2 * tokens) return false;
+    const auto is_awaited = [](const Rank& rank) { return rank.from_end > 0; };
+    const auto can_catch_up = [&](std::size_t package) {
+        const Account& account = accounts_.at(package);
+        return account.claim.joins != Claim::Joins::never &&
+               account.rank.from_start <= 2 * queue_.begin()->second.from_start;
+    };
+    return !waiting_.empty() && room_for({}) > 0 && std::ranges::all_of(waiting_, can_catch_up) &&
+           std::ranges::none_of(queue_, [&](const auto& entry) { return is_awaited(entry.second); }) &&
+           std::ranges::none_of(accounts_, [&](const auto& entry) { return is_awaited(entry.second.rank); });
+}
+
 void Budget::start_packages(Decisions& decisions) {
     while (!queue_.empty() && accounts_.size() < static_cast<std::size_t>(tokens_)) {
-        const auto [key, rank] = *queue_.begin();
         // A build that more is waiting for than this whole chain gets the token, if it can use it.
-        const auto is_urgent = [chain = rank.from_start](const Account& each) {
+        const auto is_urgent = [chain = queue_.begin()->second.from_start](const Account& each) {
             return each.rank.from_end > chain && !each.is_sated();
         };
         if (room_for({}) < 1) withdraw_offers([&](const Account& each) { return !is_urgent(each); });
         lend(is_urgent);
         if (room_for({}) < 1) return;
-        accounts_[key.second] = {.rank = rank, .since = ++clock_};
-        decisions.starts.push_back(key.second);
-        queue_.erase(queue_.begin());
+        start_first(decisions);
     }
 }
 
@@ -176,6 +198,7 @@ Budget::Decisions Budget::settle() {
     }
     if (is_anyone_hungry) withdraw_offers([](const Account& each) { return each.is_sated(); });
     Decisions decisions;
+    while (should_start_early()) start_first(decisions);
     const Restraint restraint = serve_claims(decisions);
     if (!restraint.no_starts) start_packages(decisions);
     if (!restraint.no_loans) lend([](const Account&) { return true; });

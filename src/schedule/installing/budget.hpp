@@ -59,6 +59,7 @@ private:
         Rank rank;
         engine::Claim claim;  ///< the default between commands
         int held = 1;
+        bool is_early = false;    ///< it was started ahead of a parallel build, and has not come to its own
         std::uint64_t since = 0;  ///< when it began to hold, or to wait
         std::unique_ptr<Jobserver> jobserver;
         int lent = 0;                         ///< through the jobserver, be they taken or not
@@ -84,6 +85,8 @@ private:
     void withdraw_offers(const std::function<bool(const Account&)>& from);
     Restraint serve_claims(Decisions& decisions);
     Grant grant(std::size_t package, int room);
+    void start_first(Decisions& decisions);
+    bool should_start_early() const;
     void start_packages(Decisions& decisions);
     void lend(const std::function<bool(const Account&)>& to);
 
