@@ -31,6 +31,12 @@ struct Plugins {
     using Reply = LoadedPlugins;
 };
 
+/// Loads what any later request needs. Of its job, only the settings count.
+struct Prepare {
+    static constexpr std::string_view tag = "prepare";
+    using Reply = bool;
+};
+
 /// For a check, the explanation has only its `easyblocks`, and the `lacking` ones that nothing makes up for.
 enum class Purpose { explain, check, check_for_install };
 BLOCKSMITH_ENUM(Purpose, explain, check, check_for_install)
@@ -71,8 +77,8 @@ struct Cache {
 
 }  // namespace request
 
-using Request = std::variant<request::Plugins, request::Plan, request::Install, request::Fetch, request::FetchSteps,
-                             request::Cache>;
+using Request = std::variant<request::Plugins, request::Prepare, request::Plan, request::Install, request::Fetch,
+                             request::FetchSteps, request::Cache>;
 
 std::string request_line(const Request& request, const Job& job);
 std::pair<Request, Job> read_request(std::string_view line);

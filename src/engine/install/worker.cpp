@@ -6,6 +6,7 @@
 #include "engine/install/replacement.hpp"
 #include "engine/job/redaction.hpp"
 #include "engine/steps/missing_easyblocks.hpp"
+#include "system/digest.hpp"
 #include "system/process.hpp"
 #include "system/signals.hpp"
 
@@ -65,6 +66,13 @@ void serve(const Installation& installation, const Environment& environment) {
     const Overloaded answer{
         [&](const request::Plugins&) {
             return list_plugins(load_plugins(job.settings, installation, environment, notify));
+        },
+        [&](const request::Prepare&) {
+            // A site's Python toolchains may read any setting, and so have to wait for the job's own.
+            if (!resources && !job.settings.has(setting::include_toolchains))
+                resources.emplace(job.settings, installation, environment, notify);
+            sha256_of_text({});  // OpenSSL takes long over its first
+            return true;
         },
         [&](const request::Plan& plan) { return plan_for(plan.purpose, job, prepare(), notify); },
         [&](const request::Install& install) { return install_or_hand_over(job, prepare(install.run_folder), notify); },

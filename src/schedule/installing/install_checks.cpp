@@ -9,7 +9,7 @@
 
 namespace blocksmith::schedule {
 
-std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSetup& worker_setup,
+std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSetup& worker_setup, Worker& builder,
                                           const MakeJob& make_job, const ResolverOf& resolver_of,
                                           const Listener& listen, const std::function<void(const Finding&)>& found) {
     std::vector<std::size_t> indices;
@@ -22,13 +22,18 @@ std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSe
         const std::lock_guard lock(mutex);
         listen(event);
     };
-    share_among_workers(indices.size(), worker_setup, [&](Worker& worker, std::size_t number) {
+    const auto check = [&](Worker& worker, std::size_t number) {
         const engine::Job job = make_job(*plan.nodes[indices[number]].package);
         const engine::StepLimit well_formed(job.settings);
         reviews[indices[number]] =
             review_for_check(worker, Purpose::check_for_install, job, resolver_of(job.package.module), listen_in_turn);
         return Delivery();
-    });
+    };
+    if (indices.size() == 1) {
+        check(builder, 0);
+    } else {
+        share_among_workers(indices.size(), worker_setup, check);
+    }
 
     MissingEasyblocks lacking;
     for (const std::size_t index : indices) lacking.add(plan.nodes[index].module, reviews[index].plan.lacking);

@@ -13,7 +13,8 @@ struct Checked {
 };
 
 /// By node. Findings go to `found` in the plan's order. Throws an input error if a recipe is to blame for one.
-std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSetup& worker_setup,
+/// A plan's only package is checked by `builder`, the worker that is to build it.
+std::vector<Checked> check_before_install(const plan::Plan& plan, const WorkerSetup& worker_setup, Worker& builder,
                                           const MakeJob& make_job, const ResolverOf& resolver_of,
                                           const Listener& listen, const std::function<void(const Finding&)>& found);
 

@@ -6,6 +6,7 @@
 #include "schedule/installing/graph.hpp"
 #include "schedule/installing/install_checks.hpp"
 #include "schedule/installing/mailbox.hpp"
+#include "schedule/workers/spare_worker.hpp"
 #include "store/recovery.hpp"
 #include "system/signals.hpp"
 
@@ -82,6 +83,8 @@ public:
                   node.memory_mib, folder_.path()),
           times_(worker_setup),
           graph_(plan, make_job),
+          spare_(worker_setup),
+          unstarted_(std::ranges::count_if(plan.nodes, &plan::Node::build)),
           builds_(plan.nodes.size()),
           has_started_(plan.nodes.size()) {}
 
@@ -103,8 +106,7 @@ public:
 
 private:
     struct Running {
-        explicit Running(const WorkerSetup& worker_setup) : worker(worker_setup) {}
-        Worker worker;
+        std::unique_ptr<Worker> worker;
         std::jthread thread;
     };
 
@@ -116,7 +118,7 @@ private:
 
     void check() {
         checked_ = check_before_install(
-            plan_, worker_setup_, make_job_, resolver_of_,
+            plan_, worker_setup_, spare_.get(), make_job_, resolver_of_,
             [&](const engine::Event& event) { observer_.on_event("", event); },
             [&](const Finding& finding) { tell(finding); });
         for (std::size_t index = 0; index < checked_.size(); ++index) {
@@ -193,23 +195,28 @@ private:
         if (interruption() != 0) stop("the run was interrupted");
         const Budget::Decisions decisions = budget_.settle();
         for (const Budget::Grant& grant : decisions.grants)
-            running_.at(grant.package).worker.grant({grant.tokens, grant.jobserver});
+            running_.at(grant.package).worker->grant({grant.tokens, grant.jobserver});
         for (const std::size_t index : decisions.starts) start(index);
+        // The next package most likely has the same plugins.
+        if (!decisions.starts.empty() && unstarted_ > 0)
+            spare_.get().prepare(jobs_.at(decisions.starts.back()).settings);
     }
 
     void start(std::size_t index) {
         const std::string& module = plan_.nodes[index].module;
         has_started_[index] = true;
+        --unstarted_;
         observer_.started(module);
         if (estimates_[index] > 0) observer_.estimated(module, estimates_[index]);
-        Running& running = running_.try_emplace(index, worker_setup_).first->second;
+        Running& running = running_[index];
+        running.worker = spare_.take();
         running.thread = std::jthread([this, index, &running, &job = jobs_.at(index)](const std::stop_token& token) {
             const Listener listen = [&](const engine::Event& event) {
                 if (token.stop_requested()) throw Error::failure("the run has ended");
                 if (!std::holds_alternative<engine::event::Idle>(event))
                     mailbox_.post([this, index, event] { take_event(index, event); });
             };
-            mailbox_.post([this, index, build = build_package(running.worker, job, folder_.path(), listen, orphans_)] {
+            mailbox_.post([this, index, build = build_package(*running.worker, job, folder_.path(), listen, orphans_)] {
                 finish(index, build);
             });
         });
@@ -242,6 +249,7 @@ private:
 
     void tick() {
         tick_ = Deadline::in(seconds_between_ticks);
+        spare_.drop_if_stale();
         BudgetUse use{budget_.in_use(), budget_.total()};
         for (const auto& [index, running] : running_) {
             if (const std::string awaited = budget_.awaited_by(index); !awaited.empty())
@@ -277,6 +285,8 @@ private:
     Budget budget_;
     BuildTimes times_;
     Graph graph_;
+    SpareWorker spare_;
+    std::ptrdiff_t unstarted_;
     Mailbox mailbox_;
     std::string stop_;  ///< why nothing more is started
     std::set<std::string> told_;

@@ -4,6 +4,8 @@
 
 #include <blocksmith/json.hpp>
 
+#include <utility>
+
 namespace blocksmith::schedule {
 
 void Worker::grant(const engine::Grant& grant) {
@@ -16,25 +18,35 @@ std::unique_ptr<Peer> Worker::take_peer() {
     return std::move(peer_);
 }
 
-Value Worker::exchange(const engine::Request& request, const engine::Job& job, const Listener& listen) {
+void Worker::start_for(const Settings& settings) {
     // A process loads its plugins once, and the entries of a stack file may differ in theirs.
-    const Settings& settings = job.settings;
     std::vector plugins{settings[setting::include_easyblocks], settings[setting::hooks],
                         settings[setting::toolchain_paths], settings[setting::include_toolchains]};
     if (plugins != plugins_) dismiss();
     plugins_ = std::move(plugins);
-    if (!peer_) {
-        Command command{{worker_setup_.installation.program(), "worker"}, worker_setup_.environment};
-        // A worker runs what recipes and plugins say.
-        for (const char* token : {"GITHUB_TOKEN", "GITLAB_TOKEN"}) command.environment.erase(token);
-        const std::lock_guard lock(mutex_);
-        peer_ = std::make_unique<Peer>(command);
-    }
+    if (peer_) return;
+    Command command{{worker_setup_.installation.program(), "worker"}, worker_setup_.environment};
+    // A worker runs what recipes and plugins say.
+    for (const char* token : {"GITHUB_TOKEN", "GITLAB_TOKEN"}) command.environment.erase(token);
+    is_preparing_ = false;
+    const std::lock_guard lock(mutex_);
+    peer_ = std::make_unique<Peer>(command);
+}
+
+void Worker::prepare(const Settings& settings) {
+    if (peer_ || catch_error([&] { start_for(settings); })) return;
+    peer_->send(engine::request_line(engine::request::Prepare(), {.settings = settings}));
+    is_preparing_ = true;
+}
+
+Value Worker::exchange(const engine::Request& request, const engine::Job& job, const Listener& listen) {
+    start_for(job.settings);
     std::string place = "starting";
     step_.clear();
     peer_->send(engine::request_line(request, job));
     while (const auto line = peer_->receive([&] { listen(engine::event::Idle()); })) {
         engine::WorkerMessage message = engine::read_message(*line);
+        if (!std::holds_alternative<engine::Event>(message) && std::exchange(is_preparing_, false)) continue;
         if (Value* reply = std::get_if<Value>(&message)) return std::move(*reply);
         if (const Error* error = std::get_if<Error>(&message)) throw Error(*error);
         const auto& event = std::get<engine::Event>(message);

@@ -30,6 +30,8 @@ public:
     engine::LoadedPlugins plugins(const Listener& listen) {
         return ask(engine::request::Plugins(), {.settings = worker_setup_.settings}, listen);
     }
+    /// Starts the process and has it load its plugins, without waiting. What goes wrong shows in the next request.
+    void prepare(const Settings& settings);
     /// Answers a Claim. Unlike the rest, this may be called from any thread.
     void grant(const engine::Grant& grant);
     /// Ends the process.
@@ -42,12 +44,14 @@ public:
 
 private:
     std::unique_ptr<Peer> take_peer();
+    void start_for(const Settings& settings);
     Value exchange(const engine::Request& request, const engine::Job& job, const Listener& listen);
 
     const WorkerSetup& worker_setup_;
     std::mutex mutex_;  ///< held to change `peer_`, and by grant()
     std::unique_ptr<Peer> peer_;
     std::string step_;
+    bool is_preparing_ = false;     ///< the process's next answer is that to prepare()
     std::vector<Strings> plugins_;  ///< the settings that said what the process loads
 };
 
