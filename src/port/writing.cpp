@@ -3,7 +3,11 @@
 #include "system/errors.hpp"
 #include "system/files.hpp"
 
-#include <filesystem>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <map>
 
 namespace blocksmith::port {
@@ -11,6 +15,19 @@ namespace {
 
 std::string beside(const std::string& file, const std::string& name) {
     return join_path(parent_path(file), name);
+}
+
+/// With its mode, which a script needs.
+void copy_atomically(const std::string& origin, const std::string& copy) {
+    make_directories(parent_path(copy));
+    const TemporaryDirectory drafts(parent_path(copy));
+    const std::string draft = drafts / "draft";
+    struct stat status {};
+    if (stat(origin.c_str(), &status) != 0) throw Error::from_errno("read " + origin, errno);
+    const Descriptor file = open_file(draft, O_WRONLY | O_CREAT | O_EXCL, status.st_mode & ACCESSPERMS);
+    read_chunks(origin, [&](std::string_view chunk) { write_all(file.get(), chunk, copy); });
+    if (fsync(file.get()) != 0 && errno != EINVAL) throw Error::from_errno("write " + copy, errno);
+    rename_path(draft, copy);
 }
 
 }  // namespace
@@ -56,16 +73,12 @@ void check_places(const Port& port, bool overwrite) {
 
 void write_files(const Port& port) {
     for (const Ported& ported : port.recipes) {
-        if (try_read_file(ported.file) != ported.text) write_file_atomically(ported.file, ported.text);
+        // The recipe comes last, so that it is never there without its patches.
         for (const std::string& name : ported.companions) {
             const std::string origin = beside(ported.original, name), copy = beside(ported.file, name);
-            if (is_file(copy) && digest_of_file(copy) == digest_of_file(origin)) continue;
-            make_directories(parent_path(copy));
-            std::error_code error;
-            std::filesystem::remove(copy, error);
-            std::filesystem::copy_file(origin, copy, error);
-            if (error) throw Error::from_errno(join({"copy", origin, "to", copy}, " "), error.value());
+            if (!is_file(copy) || digest_of_file(copy) != digest_of_file(origin)) copy_atomically(origin, copy);
         }
+        if (try_read_file(ported.file) != ported.text) write_file_atomically(ported.file, ported.text);
     }
 }
 
