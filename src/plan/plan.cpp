@@ -60,6 +60,14 @@ Error missing_error(const resolve::Resolver& resolver, const std::vector<Missing
     return error;
 }
 
+/// Itself, unless it is an alias such as Java/11.
+std::string module_behind(const std::string& module, const resolve::ModuleTree& modules) {
+    const std::string file = modules.file_of(module);
+    const std::string name = base_name(file.ends_with(".lua") ? file.substr(0, file.size() - 4) : file);
+    const std::string target = join_path(parent_path(module), name);
+    return !file.empty() && modules.file_of(target) == file ? target : module;
+}
+
 using resolve::Dependency;
 using resolve::Package;
 using PackagePointer = std::shared_ptr<const Package>;
@@ -196,7 +204,8 @@ private:
         if (!rebuilds_ || requested_.size() < 2) return;
         std::set<std::string> seen{node.module};
         for (Strings open{node.module}; !open.empty();) {
-            const Strings loads = resolver().modules().loads_of(open.back());
+            Strings loads = resolver().modules().loads_of(open.back());
+            loads.push_back(module_behind(open.back(), resolver().modules()));
             open.pop_back();
             for (const std::string& module : loads) {
                 if (!seen.insert(module).second || contains(path_, module)) continue;
@@ -360,6 +369,26 @@ Options options_from(const Settings& settings, Options::Purpose purpose) {
 
 Plan make_plan(const resolve::Resolver& resolver, const Strings& operands, const Options& options) {
     return make_plan({{&resolver, operands, options}});
+}
+
+void keep_only_dependencies(Plan& plan) {
+    std::set<std::size_t> needed, direct;
+    for (const Node& node : plan.nodes) {
+        needed.insert(node.needs.begin(), node.needs.end());
+        if (node.requested) direct.insert(node.needs.begin(), node.needs.end());
+    }
+    std::vector<Node> kept;
+    std::vector<std::size_t> new_index(plan.nodes.size());
+    for (const std::size_t index : needed) {
+        new_index[index] = kept.size();
+        Node& node = kept.emplace_back(std::move(plan.nodes[index]));
+        node.build = node.state == State::missing;
+        // So a run says of these that they are installed, and gives the others no option that is for named recipes.
+        node.requested = !node.build && !node.external && direct.contains(index);
+        for (std::size_t& need : node.needs) need = new_index[need];
+        for (std::size_t& need : node.run_needs) need = new_index[need];
+    }
+    plan.nodes = std::move(kept);
 }
 
 Plan make_plan(const std::vector<Request>& requests) {

@@ -27,6 +27,7 @@ struct Node {
     bool build = false;                 ///< it is missing, or requested with `rebuild`
     std::size_t request = 0;            ///< of several, the one that names it, or else the first that needed it
     std::optional<CacheVerdict> cache;  ///< only `plan` asks for it
+    Strings reasons;                    ///< why and how it is rebuilt, if it is only a dependent of what was named
 };
 
 struct Plan {
@@ -63,6 +64,9 @@ struct Request {
     Strings operands;
     Options options;
 };
+
+/// Leaves only what the requested recipes need. The plan must have been made with `rebuild`, so that it has all that.
+void keep_only_dependencies(Plan& plan);
 
 /// One graph for all of them; there is at least one. They must agree in their purpose and module paths.
 Plan make_plan(const std::vector<Request>& requests);

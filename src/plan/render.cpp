@@ -46,6 +46,7 @@ Value to_value(const Plan& plan) {
                                   {"requested", node.requested},
                                   {"external", node.external},
                                   {"needs", needs}});
+        if (!node.reasons.empty()) modules.back().set("rebuilt_because", node.reasons);
         if (node.cache) modules.back().set("cache", encode(node.cache));
     }
     return Dict{{"modules", std::move(modules)}, {"findings", encode(plan.findings)}};
@@ -53,8 +54,12 @@ Value to_value(const Plan& plan) {
 
 std::string to_tree(const Plan& plan) {
     TreeWriter writer{plan, std::vector<bool>(plan.nodes.size())};
+    std::vector<bool> is_needed(plan.nodes.size());
+    for (const Node& node : plan.nodes) {
+        for (const std::size_t need : node.needs) is_needed[need] = true;
+    }
     for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
-        if (plan.nodes[index].requested) writer.write(index, "", false);
+        if (plan.nodes[index].requested || !is_needed[index]) writer.write(index, "", false);
     }
     return std::move(writer.text);
 }

@@ -87,6 +87,15 @@ struct Record {
         Dict others;
         BLOCKSMITH_FIELDS(time, blocksmith, options, rest(others))
     };
+    /// What tells this build from other builds of its module, and which builds of other modules it used.
+    struct Lineage {
+        std::string id;     ///< a rebuild from the same inputs keeps it
+        std::string since;  ///< when it replaced a build with another id; empty if it never did
+        Dict settings;      ///< those that a rebuild needs, unless they were at their defaults
+        std::map<std::string, std::string> built_against;  ///< the id of each module that the build loaded
+        Dict others;
+        BLOCKSMITH_FIELDS(id, sparse(since), settings, built_against, rest(others))
+    };
     /// Where software and modules go.
     struct Tree {
         std::string software_path, modules_path;
@@ -145,6 +154,7 @@ struct Record {
     std::vector<Part> extensions;
     Strings dependencies;
     Strings builddependencies;
+    std::optional<Lineage> lineage;  ///< nothing from 0.1.0, or if it was adopted later
     // These four are for people and scripts, so they stay as the release of the day wrote them.
     Value host;
     List decisions;
@@ -163,9 +173,9 @@ struct Record {
     Dict others;
     BLOCKSMITH_FIELDS(format, module, modulefiles, name, version, toolchain, moduleclass, homepage, blocksmith,
                       installed, seconds, options, recipe, inputs, sources, easyblocks, components, extensions,
-                      dependencies, builddependencies, host, decisions, findings, tests, probes, sparse(folder),
-                      sparse(linked_installs), files, bytes, sparse(updates), sparse(cache), sparse(restored),
-                      sparse(adopted), sparse(needs), rest(others))
+                      dependencies, builddependencies, sparse(lineage), host, decisions, findings, tests, probes,
+                      sparse(folder), sparse(linked_installs), files, bytes, sparse(updates), sparse(cache),
+                      sparse(restored), sparse(adopted), sparse(needs), rest(others))
 };
 
 /// What a listing needs of a record. Thousands of whole ones would not fit in memory.

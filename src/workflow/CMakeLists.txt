@@ -1,2 +1,2 @@
 find_package(TBB REQUIRED)
-blocksmith_layer(workflow SUBFOLDERS . recipes reports builds jobs FORMATS USES schedule cluster LIBRARIES TBB::tbb)
+blocksmith_layer(workflow SUBFOLDERS . recipes reports builds jobs FORMATS USES schedule cluster tree LIBRARIES TBB::tbb)

@@ -8,6 +8,9 @@ namespace blocksmith::workflow {
 
 struct PythonProcesses;
 
+/// What is built, in relation to the recipes that are named.
+enum class Scope { named, with_dependents, only_dependencies };
+
 /// One run of a command: all that a workflow knows of the world.
 struct Invocation {
     Strings operands;
@@ -20,6 +23,7 @@ struct Invocation {
     std::shared_ptr<const rules::Snapshot> submitted_rules;  ///< in a job
     std::shared_ptr<PythonProcesses> python;                 ///< see with_python_hooks()
     bool builds = false;  ///< it is to run the commands of its recipes, here or in jobs
+    Scope scope = Scope::named;
 
     void tell(std::string_view message) const { console->tell(message); }
     void tell(const Findings& findings) const {

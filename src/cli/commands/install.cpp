@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/commands/scope.hpp"
 #include "workflow/builds/building.hpp"
 #include "workflow/jobs/submitting.hpp"
 #include "workflow/recipes/revisions.hpp"
@@ -6,13 +7,18 @@
 namespace blocksmith::cli {
 namespace {
 
-ExitStatus run_install(const Invocation& given, const Options&) {
-    const bool builds_here = !given.settings[setting::fetch] && !given.settings[setting::job];
+ExitStatus run_install(const Invocation& given, const Options& options) {
+    const bool dumps = options.has(option::dump_env_script);
+    const bool builds_here = !given.settings[setting::fetch] && !given.settings[setting::job] && !dumps;
     using enum workflow::HookMode;
-    Invocation asked = given;
-    asked.builds = !given.settings[setting::fetch];
+    Invocation asked = with_scope(given, options);
+    if (options.has(option::rebuild_dependents) && !given.settings[setting::rebuild] && !given.settings[setting::fetch])
+        throw Error::input("--with-dependents replaces installs, so it needs --rebuild")
+            .with_suggestion("'blocksmith plan --with-dependents' shows which");
+    asked.builds = !given.settings[setting::fetch] && !dumps;
     return workflow::with_python_hooks(asked, builds_here ? real : dry, [&](const Invocation& started) {
         const Invocation invocation = with_revisions_and_tries(started);
+        if (dumps) return write_environment_scripts(invocation, options.has(option::overwrite_script), "--overwrite");
         if (invocation.settings[setting::fetch]) return workflow::fetch_sources(invocation);
         return builds_here ? workflow::install(invocation) : workflow::submit_install(invocation);
     });
@@ -29,7 +35,7 @@ const CommandSpec install_command{
     ".yml or .yaml is a stack file. With --job, Slurm builds the packages; see 'jobs'.\n\n"
     "  blocksmith install hello-1.0.toml --prefix ~/apps\n"
     "  blocksmith install HPL-2.3-foss-2023a.eb --robot=easyconfigs --report hpl.json",
-    {},
+    {option::rebuild_dependents, option::only_deps, option::dump_env_script, option::overwrite_script},
     run_install,
     "*"};
 

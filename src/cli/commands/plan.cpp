@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/commands/scope.hpp"
 #include "plan/render.hpp"
 #include "schedule/explaining/missing_easyblocks.hpp"
 #include "store/recovery.hpp"
@@ -47,6 +48,7 @@ void print_planned(const plan::Plan& plan) {
                                                    : "(no recipe)";
         rows.push_back({painted_state(enum_name(node.state)), node.module, origin});
         for (const std::string& change : node.changes) rows.push_back({"", "", "- " + change});
+        for (const std::string& reason : node.reasons) rows.push_back({"", "", "- " + reason});
         for (const std::string& line : node.cache ? cache_lines(*node.cache) : Strings())
             rows.push_back({"", "", "- " + line});
     }
@@ -54,16 +56,22 @@ void print_planned(const plan::Plan& plan) {
     const auto missing = std::ranges::count(plan.nodes, plan::State::missing, &plan::Node::state);
     const auto cached =
         std::ranges::count_if(plan.nodes, [](const auto& node) { return node.cache && node.cache->restored_from; });
+    const auto rebuilt = std::ranges::count_if(plan.nodes, [](const auto& node) { return !node.reasons.empty(); });
     tell(std::to_string(missing) + " of " + std::to_string(plan.nodes.size()) + " missing" +
-         (cached == 0 ? "" : "; " + std::to_string(cached) + " would be restored"));
+         (cached == 0 ? "" : "; " + std::to_string(cached) + " would be restored") +
+         (rebuilt == 0 ? "" : "; " + std::to_string(rebuilt) + " would be rebuilt as installed"));
 }
 
 ExitStatus run_plan(const Invocation& given, const Options& options) {
-    const Invocation invocation = with_revisions_and_tries(given);
+    const Invocation invocation = with_revisions_and_tries(with_scope(given, options));
     const bool json = invocation.settings[setting::json];
     const bool tree = options.has(option::tree);
     const bool graphviz = options.has(option::graphviz);
     if (int{json} + int{tree} + int{graphviz} > 1) throw Error::input("give only one of --json, --tree and --graphviz");
+    if (options.has(option::dump_env_script)) {
+        if (tree || graphviz) throw Error::input("--dump-env-script prints a script, not a graph");
+        return print_environment_scripts(invocation);
+    }
 
     for (const std::string& line : store::describe_unfinished_changes(invocation.settings.software_path())) tell(line);
     // Loading the plugins takes a third as long as resolving a large stack, so it happens meanwhile.
@@ -89,11 +97,12 @@ const CommandSpec plan_command{
     "plan",
     "RECIPE...",
     "List recipes and all their dependencies in build order, with their state",
-    "A module is missing, installed, or changed: installed from another recipe than today's.\n"
+    "A module is missing, installed, or changed: installed from another recipe than today's,\n"
+    "or built against a module that has since been rebuilt differently.\n"
     "A RECIPE that ends in .yml or .yaml is a stack file.\n\n"
     "  blocksmith plan --robot-paths=easyconfigs HPL-2.3-foss-2023a.eb\n"
     "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
-    {option::tree, option::graphviz},
+    {option::tree, option::graphviz, option::rebuild_dependents, option::only_deps, option::dump_env_script},
     with_dry_hooks<run_plan>,
     "Places,Dependencies,Trying,Hardware,build-cache,cache-trusted-keys,module-naming-scheme,from-pr,repo"};
 

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/commands/scope.hpp"
 #include "cli/eb/actions.hpp"
 #include "cli/parsing/configuring.hpp"
 
@@ -39,6 +40,11 @@ ExitStatus inject_checksums(const Invocation& given, const Options& options) {
     return inject_checksums_command.run(given, own);
 }
 
+ExitStatus dump_env_script(const Invocation& given, const Options& options) {
+    const Invocation invocation = with_revisions_and_tries(with_scope(given, options));
+    return write_environment_scripts(invocation, given.settings[setting::rebuild], "--force");
+}
+
 ExitStatus new_pr(const Invocation& given, const Options& options) {
     Invocation invocation = given;
     for (const char* name : {"preview-pr", "dry-run", "dry-run-short", "extended-dry-run"}) {
@@ -76,6 +82,7 @@ const std::vector<Action>& actions() {
                                             {{"extended-dry-run"}, recipes, extended_dry_run},
                                             {{"check-conflicts"}, recipes, check_conflicts},
                                             {{"dep-graph"}, recipes, dependency_graph},
+                                            {{"dump-env-script"}, recipes, dump_env_script},
                                             {{"inject-checksums"}, recipes, inject_checksums}};
     return all;
 }
@@ -153,7 +160,7 @@ const CommandSpec command{
     "-D, --dry-run, -M, -x, --check-conflicts, --dep-graph, --show-ec, --inject-checksums, -S, --search,\n"
     "--search-filename, --copy-ec, --list-easyblocks, --list-software, --list-toolchains, --last-log,\n"
     "--show-system-info, --show-config, --show-full-config, --show-default-configfiles, --new-pr,\n"
-    "--preview-pr or --version.\n\n"
+    "--preview-pr, --dump-env-script or --version.\n\n"
     "It also takes -f, --terse, --dump-test-report, --try-update-deps, the --pr-* options and the settings.\n"
     "An option of EasyBuild's that Blocksmith lacks is refused by name.\n\n"
     "  eb HPL-2.3-foss-2023a.eb -Dr",

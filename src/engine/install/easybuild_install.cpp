@@ -12,6 +12,7 @@
 #include "engine/job/site_policy.hpp"
 #include "engine/record/adopting.hpp"
 #include "engine/record/differences.hpp"
+#include "engine/record/lineage.hpp"
 #include "store/transaction.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
@@ -103,6 +104,7 @@ private:
         const bool has_sources = provide_sources(job_, resources_, notify_, folder_of_copy(job_));
         const Easyconfig easyconfig = easyconfig_for(job_, has_sources);
         const std::string recipe_text = recipe_text_of(job_.package);
+        const Ancestry ancestry = ancestry_of(job_, place, resources_.environment);
         result_.log = layout_.log();
         notify_(event::At{"while EasyBuild built it", "easybuild"});
         notify_(event::Step{"easybuild"});
@@ -127,7 +129,7 @@ private:
             throw Error(*failure);
         }
         // The build is good without a record.
-        if (const auto failure = catch_unless_interrupted([&] { adopt_build(recipe_text); }))
+        if (const auto failure = catch_unless_interrupted([&] { adopt_build(recipe_text, ancestry); }))
             say("warning: " + job_.package.module + " is not adopted: " + failure->message);
         tell_of_old_install(transaction.commit(try_read_file(place.module_file).value_or("")));
         result_.outcome = report::Outcome::by_easybuild;
@@ -137,12 +139,13 @@ private:
         if (job_.settings[setting::cleanup_builddir]) remove_tree(layout_.work_dir);
     }
 
-    void adopt_build(const std::string& recipe_text) const {
+    void adopt_build(const std::string& recipe_text, const Ancestry& ancestry) const {
         if (!store::is_easybuilds(layout_.place)) throw Error::failure("EasyBuild has left no log in it");
         RecordDraft draft(layout_.place, job_.package.module);
         draft.take_recipe_file(absolute_path(job_.package.recipe.file), recipe_text);
         draft.take_build(job_.package);
         draft.take_inputs(job_.package);
+        draft.record.lineage = lineage_of(draft.record, job_, ancestry, redactor_);
         draft.write({}, redactor_);
     }
 

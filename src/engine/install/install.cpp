@@ -71,7 +71,7 @@ private:
             guard_old_install();
         }
         selection_ = select_steps(job_);
-        before_build_ = look_before_build(job_, layout_.place);
+        before_build_ = look_before_build(job_, layout_.place, resources_.environment);
         before_build_.hook_digest = hook_digest;
         // That their own file is the same then proves nothing, so each later plan asks them again.
         if (hooks_import) before_build_.hooks_file_digest = "several files";

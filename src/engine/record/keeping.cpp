@@ -98,10 +98,11 @@ void keep_sanity_check(const Session& session, const Redactor& redactor) {
 
 }  // namespace
 
-BeforeBuild look_before_build(const Job& job, const store::Place& place) {
+BeforeBuild look_before_build(const Job& job, const store::Place& place, const Environment& environment) {
     BeforeBuild before_build{recipe_text_of(job.package), store::recorded_modulefiles(place),
                              site_plugin_digests(job.settings), hooks_file_digest(job.settings)};
     std::erase_if(before_build.modulefiles, [](const std::string& file) { return !is_file(file); });
+    if (!job.settings[setting::sanity_check_only]) before_build.ancestry = ancestry_of(job, place, environment);
     return before_build;
 }
 
@@ -113,6 +114,7 @@ void keep_record(const Builder& builder, const BeforeBuild& before_build, const 
     store::Record record = record_of(builder, before_build, redactor);
     record.seconds = seconds;
     record.cache = before_build.caching;
+    record.lineage = lineage_of(record, session.job, before_build.ancestry, redactor);
     if (!old) remove_tree(folder);
     store::write_record(session.layout.place, old ? with_new_extensions(*old, record) : std::move(record));
     keep_sanity_check(session, redactor);
@@ -152,6 +154,7 @@ void keep_restored_record(store::Record built, const Builder& builder, const Bef
     built.modulefiles = now.modulefiles;
     built.installed = now.installed;
     built.probes = now.probes;
+    built.lineage = lineage_of(built, session.job, before_build.ancestry, redactor);
     store::write_record(session.layout.place, std::move(built));
     keep_recipe(session, before_build, redactor);
     if (!builder.selection().skips_sanity_check) keep_sanity_check(session, redactor);

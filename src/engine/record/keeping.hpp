@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/record/lineage.hpp"
 #include "engine/steps/builder.hpp"
 #include "system/secrets.hpp"
 
@@ -13,9 +14,10 @@ struct BeforeBuild {
     std::string hooks_file_digest;
     std::string hook_digest;                        ///< as the plan has it, since later plans are compared with it
     std::optional<store::Record::Caching> caching;  ///< only once the build has succeeded
+    Ancestry ancestry;
 };
 
-BeforeBuild look_before_build(const Job& job, const store::Place& place);
+BeforeBuild look_before_build(const Job& job, const store::Place& place, const Environment& environment);
 
 /// Fills the record folder of a finished build: its record, manifest, sanity check, log, recipe and patches.
 void keep_record(const Builder& builder, const BeforeBuild& before_build, const Redactor& redactor, double seconds);

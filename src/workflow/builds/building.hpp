@@ -2,6 +2,7 @@
 
 #include "cluster/order.hpp"
 #include "workflow/recipes/revisions.hpp"
+#include "workflow/recipes/stack.hpp"
 
 namespace blocksmith::workflow {
 
@@ -12,6 +13,10 @@ void check_loaded_modules(const Invocation& invocation);
 std::vector<report::BuildResult> build_plan(const plan::Plan& plan, const Invocation& invocation,
                                             const schedule::MakeJob& make_job, const schedule::ResolverOf& resolver_of,
                                             Strings& errors);
+
+/// Before a module and its dependents are rebuilt: downloads and verifies all their sources, since old ones may be
+/// gone, and a run that ends half way leaves the tree mixed. Throws an error that names each that fails.
+void require_sources_of_dependents(const StackPlan& planned, const Invocation& invocation, const host::Host& host);
 
 /// Builds the operands here, shows how they ended and delivers the report.
 ExitStatus install(const Invocation& invocation);

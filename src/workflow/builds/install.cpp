@@ -102,6 +102,7 @@ ExitStatus install(const Invocation& invocation) {
     invocation.tell(plan.findings);
     report::Report report{target_host(invocation), {}};
     const auto make_job = [&](const resolve::Package& package) { return stack.job_for(package, report.host); };
+    require_sources_of_dependents(stack, invocation, report.host);
     Strings errors;
     const auto resolver_of = [&](const std::string& module) -> const resolve::Resolver& {
         return stack.resolver_of(module);

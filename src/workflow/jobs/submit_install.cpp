@@ -94,6 +94,7 @@ public:
         schedule::Worker worker(worker_setup);
         check(planned, run, host, worker);
         refuse_stopped_needs(planned, host);
+        require_sources_of_dependents(planned, run, host);
 
         engine::CacheOutlooks outlooks;
         if (uses_cache(planned) && !run.settings[setting::fetch]) outlooks = cache_outlooks(planned, run, host);

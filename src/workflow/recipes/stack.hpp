@@ -13,6 +13,7 @@ struct Stack {
         Strings recipes;    ///< one, or the command line's
         Position position;  ///< nowhere for the command line's
         std::size_t invocation;
+        Strings reasons;  ///< for an install that is rebuilt as it was built: why, and with what
     };
 
     std::vector<Entry> entries;
@@ -25,6 +26,12 @@ bool names_stack(const Invocation& invocation);
 /// Reads the stack files, and fetches the pull requests that their entries name. If anything is wrong, it throws
 /// that together with what is wrong in the plan of the other entries.
 Stack read_stack(const Invocation& invocation);
+
+/// Adds an entry for each install that was built against one of the stack's, with the recipe and the settings that it
+/// was built with. Throws an input error that names each one that cannot be built so.
+void add_dependents(Stack& stack);
+/// An error for each of those that today's rules, hooks or plugins would build otherwise.
+Findings find_changed_dependents(const plan::Plan& plan, const Stack& stack);
 
 using InvocationOf = std::function<const Invocation&(const std::string& module)>;
 
@@ -55,6 +62,8 @@ public:
     engine::Job job_for(const resolve::Package& package, const host::Host& host) const;
 
 private:
+    void add_rebuilt_dependencies(plan::Options::Purpose purpose);
+
     Stack stack_;
     std::vector<std::unique_ptr<resolve::Resolver>> resolvers_;  ///< by invocation
     plan::Plan plan_;

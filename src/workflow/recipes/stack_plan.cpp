@@ -1,4 +1,5 @@
 #include "cluster/pins.hpp"
+#include "engine/record/lineage.hpp"
 #include "plugins/missing_easyblock.hpp"
 #include "plugins/registry.hpp"
 #include "system/errors.hpp"
@@ -18,6 +19,7 @@ namespace {
 using Resolvers = std::vector<std::unique_ptr<resolve::Resolver>>;
 
 std::string words_for(const Stack::Entry& entry) {
+    if (!entry.reasons.empty()) return base_name(entry.recipes.front()) + " (a dependent)";
     return base_name(entry.recipes.front()) + " (" +
            (entry.position.file.empty() ? "command line" : "line " + std::to_string(entry.position.line)) + ")";
 }
@@ -133,6 +135,8 @@ Findings find_disagreements(const plan::Plan& plan, const Stack& stack, const Re
 }  // namespace
 
 StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::move(stack)) {
+    const Scope scope = stack_.invocations.empty() ? Scope::named : stack_.invocations.front().scope;
+    if (scope == Scope::with_dependents) add_dependents(stack_);
     for (const Invocation& invocation : stack_.invocations)
         resolvers_.push_back(std::make_unique<resolve::Resolver>(resolve_options(invocation)));
     Errors errors;
@@ -153,12 +157,17 @@ StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::
             }
         }
         requests.push_back({&resolver, operands, plan_options(stack_.invocations[entry.invocation], purpose)});
+        if (scope != Scope::named) requests.back().options.rebuild = true;
     };
     for (const Stack::Entry& entry : std::exchange(stack_.entries, {})) {
         if (errors.attempt([&] { add_request(entry); })) stack_.entries.push_back(entry);
     }
     if (!requests.empty()) errors.attempt([&] { plan_ = plan::make_plan(requests); });
-    for (const plan::Node& node : plan_.nodes) invocations_[node.module] = stack_.entries[node.request].invocation;
+    for (plan::Node& node : plan_.nodes) {
+        invocations_[node.module] = stack_.entries[node.request].invocation;
+        if (node.requested) node.reasons = stack_.entries[node.request].reasons;
+    }
+    append(plan_.findings, find_changed_dependents(plan_, stack_));
     plan_.findings.insert(plan_.findings.begin(), stack_.findings.begin(), stack_.findings.end());
     if (stack_.invocations.size() > 1)
         errors.attempt([&] { append(plan_.findings, find_disagreements(plan_, stack_, resolvers_)); });
@@ -168,6 +177,19 @@ StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::
             Error::input(finding.message, finding.position).with_suggestion("--waive=" + finding.id + " goes on"));
     }
     errors.throw_if_any();
+    if (scope == Scope::only_dependencies) plan::keep_only_dependencies(plan_);
+    add_rebuilt_dependencies(purpose);
+}
+
+void StackPlan::add_rebuilt_dependencies(plan::Options::Purpose purpose) {
+    if (plan_.nodes.empty()) return;
+    engine::InstalledBuilds builds(resolvers_.front()->modules());
+    for (plan::Node& node : plan_.nodes) {
+        if (node.state == plan::State::missing || (purpose != plan::Options::Purpose::list && !node.requested))
+            continue;
+        append(node.changes, builds.changes_below(node.module));
+        if (!node.changes.empty()) node.state = plan::State::changed;
+    }
 }
 
 void StackPlan::continue_rebuilds() {

@@ -1,0 +1,2 @@
+blocksmith_tests(dependents)
+add_dependencies(dependents_tests blocksmith)
