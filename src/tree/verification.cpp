@@ -92,7 +92,7 @@ private:
         if (!install_.record) {
             if (!folder.empty() && !is_directory(folder)) throw Error::failure(folder + " is missing");
             result_.not_run.emplace_back(
-                store::is_easybuilds(install_.place)
+                store::is_easybuilds(install_.place) && !path_exists(install_.place.record_dir())
                     ? "files and sanity check: EasyBuild built it, and 'blocksmith adopt' gives it a record"
                     : "files, sanity check and probes: Blocksmith did not install it, so it has no record");
             // The root of a wrapper for system software is the whole system.

@@ -5,6 +5,7 @@
 #include "lmod/modulerc.hpp"
 #include "resolve/module_tree.hpp"
 #include "store/additions.hpp"
+#include "store/adoption.hpp"
 #include "store/manifest.hpp"
 #include "store/permissions.hpp"
 #include "system/digest.hpp"
@@ -100,8 +101,9 @@ private:
     std::string state_of(const std::string& path) const {
         if (is_of_system(path)) return {};
         if (!is_directory(path)) return stamp_of(path);
+        // EasyBuild can add to an install and leave its manifest as it was.
         if (const std::string manifest = join_path(path, ".blocksmith/manifest.jsonl"); is_file(manifest))
-            return digest_of_file(manifest);
+            return digest_of_file(manifest) + join(store::easybuild_runs({.install_dir = path}), " ");
         // Each build of EasyBuild's leaves a log of its own.
         if (!glob_paths(path, "easybuild/easybuild-*.log*").empty()) return stamps_below(join_path(path, "easybuild"));
         if (memory_.empty()) return stamps_below(path);
