@@ -4,13 +4,17 @@ pytest's own --deselect takes prefixes (test_a drops test_ab too), and its JUnit
 This runs under the Python of the package, which may be as old as 3.6.
 """
 
+import atexit
 import json
 import re
+import sys
 from typing import Any, Callable, Dict, Generator, List, Set
 
 import pytest
 
 NO_TESTS = 5
+END_HOOKS = ("pytest_sessionfinish", "pytest_terminal_summary", "pytest_unconfigure")
+TEARDOWNS = {"class": ("tearDownClass", "teardown_class"), "module": ("tearDownModule", "teardown_module")}
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -33,6 +37,7 @@ def pytest_cmdline_main(config: Any) -> Generator[None, Any, None]:
 def pytest_configure(config: Any) -> None:
     recorder = Recorder(config)
     config.pluginmanager.register(recorder)
+    config.pluginmanager.register(LaterChecks(config))
     if recorder.results:
         config.add_cleanup(recorder.results.close)
 
@@ -62,6 +67,68 @@ def deselect(config: Any, items: List[Any], keeps: Callable[[str], bool]) -> Non
         config.hook.pytest_deselected(items=dropped)
 
 
+# The files that have code for the exit. This plugin is imported before any of the suite's.
+exit_handler_files: Set[str] = set()
+register_at_exit = atexit.register
+
+
+def register_and_note(function: Any, *arguments: Any, **keywords: Any) -> Any:
+    exit_handler_files.add(sys._getframe(1).f_code.co_filename)
+    return register_at_exit(function, *arguments, **keywords)
+
+
+setattr(atexit, "register", register_and_note)  # noqa: B010
+
+
+def has_leak_checker() -> bool:
+    with open("/proc/self/maps", "rb") as maps:
+        return bool(re.search(rb"/(lib[alt]san\.|libclang_rt\.[alt]san|vgpreload_)", maps.read()))
+
+
+class LaterChecks:
+    """Knows whether something is still to run that can fail for what a test has left behind."""
+
+    def __init__(self, config: Any) -> None:
+        self.config = config
+        self.fixtures: Set[Any] = set()
+        self.checks_at_end = False
+        self.root = f"{getattr(config, 'rootpath', None) or config.rootdir}/"
+
+    def pytest_collection_finish(self) -> None:
+        # Installed plugins take part in every suite, and only report.
+        installed = [getattr(each, "__name__", "") for each, _ in self.config.pluginmanager.list_plugin_distinfo()]
+        general = {name.partition(".")[0] for name in ["_pytest", __name__, *installed]}
+        hooks = [each.function for name in END_HOOKS for each in getattr(self.config.hook, name).get_hookimpls()]
+        self.checks_at_end = (
+            any(str(getattr(hook, "__module__", "")).partition(".")[0] not in general for hook in hooks)
+            or bool(getattr(self.config.option, "cov_fail_under", None))
+            or has_leak_checker()
+        )
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
+        before = len(getattr(fixturedef, "_finalizers", ()))
+        yield
+        if str(getattr(fixturedef.func, "__module__", "")).startswith("_pytest."):
+            # pytest makes one for every TestCase, whether it tears anything down or not.
+            owner = getattr(request, "cls" if fixturedef.scope == "class" else "module", None)
+            methods = [getattr(owner, name, None) for name in TEARDOWNS.get(fixturedef.scope, ())]
+            tears_down = any(each and each.__module__ != "unittest.case" for each in methods)
+        else:
+            tears_down = len(getattr(fixturedef, "_finalizers", [None])) > before
+        if tears_down:
+            self.fixtures.add(fixturedef)
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        self.fixtures.discard(fixturedef)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
+        has_exit_handler = any(file.startswith(self.root) for file in list(exit_handler_files))
+        # On the report, which takes it from a worker of pytest-xdist to the main process.
+        (yield).get_result().blocksmith_awaits_check = bool(self.checks_at_end or self.fixtures or has_exit_handler)
+
+
 class Recorder:
     def __init__(self, config: Any) -> None:
         option = config.option
@@ -80,10 +147,10 @@ class Recorder:
                 self.left_out = set(json.load(names))
         self.seconds: Dict[str, float] = {}
 
-    def write(self, event: str, test: str = "", detail: str = "", number: float = 0) -> None:
+    def write(self, event: str, test: str = "", detail: str = "", number: float = 0, **more: Any) -> None:
         # The workers of pytest-xdist collect; their results come through the main process.
         if self.results and (event == "excluded" or not self.is_worker):
-            line = {"event": event, "test": test, "detail": detail[:1000], "number": number}
+            line = {"event": event, "test": test, "detail": detail[:1000], "number": number, **more}
             self.results.write(self.encode(line) + "\n")
 
     def keeps(self, name: str) -> bool:
@@ -132,7 +199,13 @@ class Recorder:
             self.write("passed", report.nodeid)
         # pytest-xdist reports a worker's crash outside the three phases.
         if report.when not in ("setup", "call") and report.outcome != "rerun" and not hasattr(report, "context"):
-            self.write("ended", report.nodeid, number=round(self.seconds.pop(report.nodeid), 3))
+            self.write(
+                "ended",
+                report.nodeid,
+                number=round(self.seconds.pop(report.nodeid), 3),
+                worker=getattr(report, "worker_id", ""),
+                awaits_check=getattr(report, "blocksmith_awaits_check", False),
+            )
 
     def pytest_sessionfinish(self, session: Any) -> None:
         if self.left_out and session.exitstatus == NO_TESTS:

@@ -40,6 +40,7 @@ public:
 private:
     void read(const std::string& line) {
         static const Pattern slow(R"(\Atest (.+) has been running for over (\d+) seconds\z)");
+        follow_program(line);
         if (line == "failures:" || starts_with(line, "test result: ")) is_in_failures_ = line == "failures:";
         if (is_in_failures_) return;
         if (const auto test = slow.search(line)) return feed_.started((*test)[1], seconds_in((*test)[2]));
@@ -48,13 +49,28 @@ private:
         const Case result = cargo_case(*test);
         // Else it is the test's own output.
         const bool is_result = result.status != Status::passed || (*test)[2] == "ok";
-        is_result ? feed_.ended(result) : feed_.paused(result.name);
+        is_result ? program_->add(result) : feed_.paused(result.name);
+    }
+
+    /// Cargo tells of a program's exit only if that fails, and otherwise starts the next.
+    void follow_program(const std::string& line) {
+        static const Pattern next(R"(\A(?: +Running | +Doc-tests |running \d+ tests?\z))");
+        const bool has_failed = is_exiting_ && contains(line, "test failed");
+        if (starts_with(line, "test result: ")) {
+            is_exiting_ = true;
+            program_->set_trust(Trust::pending);
+        } else if (has_failed || (is_exiting_ && next.found_in(line))) {
+            is_exiting_ = false;
+            program_->set_trust(has_failed && !program_->has_failure() ? Trust::doubted : Trust::confirmed);
+            program_.emplace(feed_);
+        }
     }
 
     Feed& feed_;
+    std::optional<Batch> program_{std::in_place, feed_};
     const Pattern& ran_ = cargo_test_line();
     LineTail tail_;
-    bool is_in_failures_ = false;
+    bool is_in_failures_ = false, is_exiting_ = false;
 };
 
 class CargoDriver final : public Driver {

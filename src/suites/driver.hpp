@@ -11,6 +11,15 @@
 
 namespace blocksmith::suites {
 
+/// A process can fail at its end for what its tests have done, as with a leak. Only running them again shows that
+/// again, so a later run takes over only the results that are confirmed.
+enum class Trust {
+    confirmed,
+    pending,  ///< its process has yet to end
+    doubted,  ///< it has ended with an error that no test explains
+};
+BLOCKSMITH_ENUM(Trust, confirmed, pending, doubted)
+
 struct Case {
     std::string name;
     Status status = Status::passed;
@@ -21,8 +30,9 @@ struct Case {
     double seconds = 0;
     /// Its failure stands for any number of tests, as a crash does, so the suite's own allowance does not cover it.
     bool beyond_own_allowance = false;
+    Trust trust = Trust::confirmed;
     BLOCKSMITH_FIELDS(required(name), required(status), sparse(detail), sparse(numerical_failures), other_failures,
-                      sparse(seconds), sparse(beyond_own_allowance))
+                      sparse(seconds), sparse(beyond_own_allowance), trust)
 
     bool operator==(const Case&) const = default;
 };
@@ -92,11 +102,13 @@ public:
 
     /// So many tests are in this run.
     virtual void expect(std::size_t count) = 0;
+    /// From a runner that knows only its files beforehand.
+    virtual void expect_files(std::size_t left) = 0;
     /// Its time limit runs from then on.
     virtual void started(const std::string& test, double seconds_ago) = 0;
     /// Its time limit no longer runs, although it has no result yet.
     virtual void paused(const std::string& test) = 0;
-    /// It is stored at once, so it should be final, and be what read_report() will say.
+    /// It is stored at once, so it should be what read_report() will say. It may come again with another trust.
     virtual void ended(Case test) = 0;
 };
 

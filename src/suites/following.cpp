@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -40,6 +41,24 @@ void LineTail::read() {
 
 std::unique_ptr<Follower> line_follower(const std::string& folder, const std::string& name, LineTail::Consume consume) {
     return std::make_unique<LineFollower>(LineTail(folder, name, std::move(consume)));
+}
+
+void Batch::add(Case test) {
+    test.trust = trust_;
+    cases_.push_back(test);
+    feed_.ended(std::move(test));
+}
+
+void Batch::set_trust(Trust trust) {
+    if (std::exchange(trust_, trust) == trust) return;
+    for (Case& test : cases_) {
+        test.trust = trust;
+        feed_.ended(test);
+    }
+}
+
+bool Batch::has_failure() const {
+    return std::ranges::any_of(cases_, [](const Case& test) { return test.status == Status::failed; });
 }
 
 Monitor::Monitor(const Driver& driver, const Selection& selection, const std::string& folder, double time_limit_seconds,

@@ -32,6 +32,22 @@ private:
 /// A follower of one file, for a runner that needs no more than a function of its lines.
 std::unique_ptr<Follower> line_follower(const std::string& folder, const std::string& name, LineTail::Consume consume);
 
+/// The results of one process, whose end decides on their trust.
+class Batch {
+public:
+    explicit Batch(Feed& feed, Trust trust = Trust::confirmed) : feed_(feed), trust_(trust) {}
+
+    void add(Case test);
+    /// For its results so far, and those to come.
+    void set_trust(Trust trust);
+    bool has_failure() const;
+
+private:
+    Feed& feed_;
+    Trust trust_;
+    std::vector<Case> cases_;
+};
+
 /// Watches one run of a runner: passes its results on as they come, and finds the tests that hang.
 class Monitor final : public Feed {
 public:
@@ -54,8 +70,10 @@ public:
     const Strings& hung() const { return hung_; }
     /// How many tests the run has, if the runner has said so.
     std::optional<std::size_t> expected() const { return expected_; }
+    std::optional<std::size_t> files_left() const { return files_left_; }
 
     void expect(std::size_t count) override { expected_ = count; }
+    void expect_files(std::size_t left) override { files_left_ = left; }
     void started(const std::string& test, double seconds_ago) override;
     void paused(const std::string& test) override { running_.erase(test); }
     void ended(Case test) override;
@@ -74,7 +92,7 @@ private:
     std::vector<Case> held_;
     Stopwatch since_failure_, since_look_;
     Strings hung_;
-    std::optional<std::size_t> expected_;
+    std::optional<std::size_t> expected_, files_left_;
 };
 
 }  // namespace blocksmith::suites

@@ -111,7 +111,7 @@ private:
             const std::string name = whole_name(test->name);
             if (name.empty()) return waiting_.push_back(std::move(*test));
             test->name = name;
-            feed_.ended(std::move(*test));
+            package_->add(std::move(*test));
         } else if (const auto found = go_turn().search(line)) {
             const std::string name = whole_name((*found)[2]);
             if (!name.empty()) (*found)[1] == "PAUSE" ? feed_.paused(name) : feed_.started(name, 0);
@@ -121,8 +121,11 @@ private:
             for (const std::string& name : std::exchange(started_, {})) feed_.paused(name);
             for (Case& waiting : std::exchange(waiting_, {})) {
                 waiting.name.insert(0, package + ".");
-                feed_.ended(std::move(waiting));
+                package_->add(std::move(waiting));
             }
+            const bool is_explained = !starts_with(line, "FAIL") || package_->has_failure();
+            package_->set_trust(is_explained ? Trust::confirmed : Trust::doubted);
+            package_.emplace(feed_, Trust::pending);
         }
     }
 
@@ -134,6 +137,7 @@ private:
     }
 
     Feed& feed_;
+    std::optional<Batch> package_{std::in_place, feed_, Trust::pending};  ///< its TestMain may yet fail
     LineTail tail_;
     std::map<std::string, Strings> packages_;  ///< by function
     Names ended_;

@@ -16,6 +16,7 @@ std::string unfinished_test(const std::string& output) {
     return contains(rest, "] " + name) ? "" : one_line(name);
 }
 
+/// Any program may have checks at its end: in a fixture, an environment, its main() or a sanitizer.
 class GoogletestFollower final : public Follower {
 public:
     explicit GoogletestFollower(Feed& feed) : feed_(feed) {}
@@ -43,7 +44,8 @@ public:
                 feed_.ended({.name = running_,
                              .status = has_failed ? Status::failed : Status::passed,
                              .detail = has_failed ? one_line(message_) : "",
-                             .seconds = seconds_in((*test)[3]) / 1000});
+                             .seconds = seconds_in((*test)[3]) / 1000,
+                             .trust = Trust::pending});
             }
             running_.clear();
         } else if (const auto failure = place.search(line)) {
@@ -63,9 +65,7 @@ class GoogletestDriver final : public Driver {
 public:
     explicit GoogletestDriver(const Suite& suite) : call_(suite.command) {}
 
-    Abilities abilities() const override {
-        return {.leaves_out = true, .needs_listing = true, .splits = true, .shares_process = true};
-    }
+    Abilities abilities() const override { return {.leaves_out = true, .needs_listing = true, .splits = true}; }
 
     std::string listing_command(const std::string& file) const override {
         ShellCall call = call_;

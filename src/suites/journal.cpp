@@ -80,7 +80,12 @@ void Journal::read(const std::string& file) {
             add_once(sites_, *line.site);
             site = static_cast<std::size_t>(std::ranges::find(sites_, *line.site) - sites_.begin());
         }
-        if (line.result && site) entries_[line.result->name] = {*line.result, *site, file};
+        if (line.result && line.result->trust != Trust::confirmed) {
+            const auto earlier = entries_.find(line.result->name);
+            if (earlier != entries_.end() && earlier->second.file == file) entries_.erase(earlier);
+        } else if (line.result && site) {
+            entries_[line.result->name] = {*line.result, *site, file};
+        }
         if (line.problem.empty()) return;
         add_once(problems_, line.problem);
         if (file == own_) add_once(own_problems_, line.problem);

@@ -26,7 +26,11 @@ enum PytestExit { interrupted = 2, usage_error = 4, no_tests = 5 };
 struct PytestLine {
     std::string event, test, detail;
     double number = 0;  ///< the tests that are collected, or the seconds of one that has ended
-    BLOCKSMITH_FIELDS(event, test, detail, number)
+    /// Of one that has ended: the worker of pytest-xdist, and whether a check that is still to come there may fail for
+    /// it.
+    std::string worker;
+    bool awaits_check = false;
+    BLOCKSMITH_FIELDS(event, test, detail, number, worker, awaits_check)
 
     bool is_outcome() const {
         return !contains(Strings{"collected", "listed", "excluded", "started", "ended", "finished"}, event);
@@ -42,21 +46,47 @@ struct PytestLine {
     }
 };
 
-/// A test has its result only after its teardown, which may fail or hang too.
-void follow_pytest(const PytestLine& line, std::map<std::string, Case>& open, Feed& feed) {
-    if (line.event == "collected") feed.expect(static_cast<std::size_t>(std::clamp<double>(line.number, 0, max_cases)));
-    if (line.event == "started") feed.started(line.test, 0);
-    if (line.is_outcome()) {
-        Case& worst = open.emplace(line.test, line.to_case()).first->second;
-        if (line.to_case().status > worst.status) worst = line.to_case();
+class PytestFollower final : public Follower {
+public:
+    PytestFollower(const std::string& folder, Feed& feed)
+        : feed_(feed), tail_(folder, "pytest.jsonl", [this](const std::string& text) {
+              read(decode<PytestLine>(parse_json(text)));
+          }) {}
+
+    void look() override { tail_.read(); }
+
+private:
+    /// A test has its result only after its teardown, which may fail or hang too.
+    void read(const PytestLine& line) {
+        if (line.event == "collected")
+            feed_.expect(static_cast<std::size_t>(std::clamp<double>(line.number, 0, max_cases)));
+        if (line.event == "started") feed_.started(line.test, 0);
+        if (line.is_outcome()) {
+            Case& worst = open_.emplace(line.test, line.to_case()).first->second;
+            if (line.to_case().status > worst.status) worst = line.to_case();
+        }
+        if (line.event != "ended") return;
+        feed_.paused(line.test);
+        if (auto test = open_.extract(line.test)) {
+            test.mapped().seconds = std::clamp(line.number, 0.0, 1e9);
+            end(std::move(test.mapped()), line);
+        }
     }
-    if (line.event != "ended") return;
-    feed.paused(line.test);
-    if (auto test = open.extract(line.test)) {
-        test.mapped().seconds = std::clamp(line.number, 0.0, 1e9);
-        feed.ended(std::move(test.mapped()));
+
+    void end(Case test, const PytestLine& line) {
+        if (line.awaits_check)
+            return unchecked_.try_emplace(line.worker, feed_, Trust::pending).first->second.add(std::move(test));
+        // pytest blames this test if the teardown of a fixture that they have shared fails.
+        auto checked = unchecked_.extract(line.worker);
+        if (checked && test.status != Status::failed) checked.mapped().set_trust(Trust::confirmed);
+        feed_.ended(std::move(test));
     }
-}
+
+    Feed& feed_;
+    LineTail tail_;
+    std::map<std::string, Case> open_;
+    std::map<std::string, Batch> unchecked_;  ///< by worker
+};
 
 class PytestDriver final : public Driver {
 public:
@@ -103,10 +133,7 @@ public:
 
     std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
                                      Feed& feed) const override {
-        return line_follower(folder, "pytest.jsonl",
-                             [&feed, open = std::map<std::string, Case>()](const std::string& line) mutable {
-                                 follow_pytest(decode<PytestLine>(parse_json(line)), open, feed);
-                             });
+        return std::make_unique<PytestFollower>(folder, feed);
     }
 
     Report read_report(const std::string& folder, const ShellResult& result) const override {

@@ -7,6 +7,7 @@
 #include <blocksmith/json.hpp>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace blocksmith::suites {
@@ -26,17 +27,34 @@ struct TorchChoice {
     BLOCKSMITH_FIELDS(excluded, only, time_limit_seconds)
 };
 
-enum class TorchEvent { passed, flaky, skipped, failed, crashed, timed_out, excluded, finished };
-BLOCKSMITH_ENUM(TorchEvent, passed, flaky, skipped, failed, crashed, timed_out, excluded, finished)
+/// After the results: a file is `queued` until it is `done`, and a process `awaits_exit` if that may fail for its
+/// tests.
+enum class TorchEvent {
+    passed,
+    flaky,
+    skipped,
+    failed,
+    crashed,
+    timed_out,
+    excluded,
+    finished,
+    queued,
+    done,
+    awaits_exit,
+    exited
+};
+BLOCKSMITH_ENUM(TorchEvent, passed, flaky, skipped, failed, crashed, timed_out, excluded, finished, queued, done,
+                awaits_exit, exited)
 
 /// Of results.jsonl. A test's result is there only once it is final.
 struct TorchLine {
     TorchEvent event = TorchEvent::finished;
     std::string test, detail;
     double seconds = 0;
-    BLOCKSMITH_FIELDS(required(event), test, detail, seconds)
+    std::int64_t pid = 0;
+    BLOCKSMITH_FIELDS(required(event), test, detail, seconds, pid)
 
-    bool is_result() const { return event != TorchEvent::excluded && event != TorchEvent::finished; }
+    bool is_result() const { return event < TorchEvent::excluded; }
     Case to_case() const {
         const bool is_crash = event == TorchEvent::crashed || event == TorchEvent::timed_out;
         return {.name = test,
@@ -45,6 +63,38 @@ struct TorchLine {
                 .seconds = std::clamp(seconds, 0.0, 1e9),
                 .beyond_own_allowance = is_crash};
     }
+};
+
+class PytorchFollower final : public Follower {
+public:
+    PytorchFollower(const std::string& folder, Feed& feed)
+        : feed_(feed), tail_(folder, "results.jsonl", [this](const std::string& text) {
+              read(decode<TorchLine>(parse_json(text)));
+          }) {}
+
+    void look() override { tail_.read(); }
+
+private:
+    void read(const TorchLine& line) {
+        if (line.event == TorchEvent::queued) files_.insert(line.test);
+        if (line.event == TorchEvent::done) files_.erase(line.test);
+        if (line.event == TorchEvent::queued || line.event == TorchEvent::done)
+            return feed_.expect_files(files_.size());
+
+        Batch& process = processes_.try_emplace(line.pid, feed_).first->second;
+        // A file that has skipped itself may yet be started with another backend, so that is not final.
+        const bool is_skipped_file = line.event == TorchEvent::skipped && !contains(line.test, "::");
+        if (line.is_result() && !is_skipped_file) process.add(line.to_case());
+        if (line.event == TorchEvent::awaits_exit) process.set_trust(Trust::pending);
+        if (line.event != TorchEvent::exited) return;
+        process.set_trust(Trust::confirmed);  // an error is its file's result by now
+        processes_.erase(line.pid);
+    }
+
+    Feed& feed_;
+    LineTail tail_;
+    Names files_;
+    std::map<std::int64_t, Batch> processes_;
 };
 
 class PytorchDriver final : public Driver {
@@ -95,12 +145,7 @@ public:
 
     std::unique_ptr<Follower> follow(const Selection& /*selection*/, const std::string& folder,
                                      Feed& feed) const override {
-        return line_follower(folder, "results.jsonl", [&feed](const std::string& text) {
-            const auto line = decode<TorchLine>(parse_json(text));
-            // A file that has skipped itself may yet be started with another backend, so that is not final.
-            const bool is_skipped_file = line.event == TorchEvent::skipped && !contains(line.test, "::");
-            if (line.is_result() && !is_skipped_file) feed.ended(line.to_case());
-        });
+        return std::make_unique<PytorchFollower>(folder, feed);
     }
 
     Report read_report(const std::string& folder, const ShellResult& /*result*/) const override {

@@ -47,10 +47,15 @@ Round read_round(const Driver& driver, const std::string& folder, const ShellRes
     for (Case& test : report.cases) {
         const auto same = followed.extract(test.name);
         if (same && test.seconds == 0) test.seconds = same.mapped().seconds;
+        if (same && !report.broken.empty()) test.trust = same.mapped().trust;
         if (!same && !has_failed(test) && !report.broken.empty()) round.unconfirmed.insert(test.name);
     }
     for (auto& [name, test] : followed) {
         if (!report.broken.empty() && report.cases.size() < max_cases) report.cases.push_back(std::move(test));
+    }
+    // A hang must cost no more than its own time.
+    for (Case& test : report.cases) {
+        if (!round.hung.empty() && test.trust == Trust::pending) test.trust = Trust::confirmed;
     }
     return round;
 }

@@ -70,7 +70,8 @@ Strings Selection::remaining() const {
 
 std::string Progress::text() const {
     return counted(done, "test") + " done, " + std::to_string(failed) + " failed" +
-           (left ? ", " + std::to_string(*left) + " left" : "");
+           (left ? ", " + std::to_string(*left) + " left" : "") +
+           (files_left ? ", " + counted(*files_left, "file") + " left" : "");
 }
 
 Runner runner_from_text(std::string_view name) {

@@ -68,8 +68,9 @@ struct Part {
 
 struct Progress {
     std::size_t done = 0;
-    std::size_t failed = 0;           ///< among those, and not known to fail
-    std::optional<std::size_t> left;  ///< if the runner tells
+    std::size_t failed = 0;                 ///< among those, and not known to fail
+    std::optional<std::size_t> left;        ///< if the runner tells
+    std::optional<std::size_t> files_left;  ///< if it tells only that
 
     bool operator==(const Progress&) const = default;
     /// "120 tests done, 2 failed, 380 left"

@@ -165,7 +165,8 @@ private:
             selection.listing = listing_ ? &*listing_ : nullptr;
             std::map<std::string, int> uses = uses_of_names();
             journal_.forget([&](const Case& test) {
-                return round.unconfirmed.contains(test.name) || (uses[test.name] > 1 && !has_failed(test));
+                return round.unconfirmed.contains(test.name) || test.trust == Trust::doubted ||
+                       (uses[test.name] > 1 && !has_failed(test));
             });
         }
     }
@@ -248,7 +249,8 @@ private:
             journal_.sync();
             if (const std::size_t all = monitor->expected().value_or(listed); all > 0)
                 progress.left = all - std::min(all, progress.done - done_before);
-            if (policy_.show_progress && shown != progress && (progress.done > 0 || progress.left))
+            progress.files_left = monitor->files_left();
+            if (policy_.show_progress && shown != progress && progress != Progress())
                 policy_.show_progress(shown.emplace(progress));
         };
         monitor.emplace(driver_, selection, folder, watched_seconds(), Monitor::Sinks{store, looked});

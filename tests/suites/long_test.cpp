@@ -82,13 +82,15 @@ std::string take_runs(const Project& project) {
     return join(ran, "");
 }
 
-/// As an interruption does, it ends the command and throws, here while d runs.
-void interrupt_at_d(Project& project, const Suite& suite, const Policy& policy) {
+/// As an interruption does, it ends the command and throws, here while d runs and once so many tests are done.
+void interrupt_at_d(Project& project, const Suite& suite, Policy policy, std::size_t awaited = 0) {
+    std::size_t done = 0;
+    policy.show_progress = [&](const Progress& progress) { done = progress.done; };
     write_file(project.root / "hangs", "");
     const RunShell run = [&](const std::string& command, const Watch& watch) {
         const auto has_come = [&] {
             if (watch.is_overdue) watch.is_overdue();
-            return contains(try_read_file(project.root / "ran").value_or(""), "d");
+            return done >= awaited && contains(try_read_file(project.root / "ran").value_or(""), "d");
         };
         ShellResult result = project.shell(command, {watch.hear, has_come});
         if (result.exit.timed_out) throw Error::failure("interrupted");
@@ -117,10 +119,11 @@ TEST_CASE("an interrupted suite goes on with the tests that have no result") {
     REQUIRE(take_runs(project) == "abcde");
 
     policy.keeping.directory = project.root / "the $results";
-    interrupt_at_d(project, suite, policy);
+    interrupt_at_d(project, suite, policy, runner == "lit" ? 3 : 0);  // it may start d before it has printed the others
     REQUIRE(take_runs(project) == "abcd");
     CHECK(to_json(without_times(project.run(suite, policy))) == to_json(without_times(unbroken)));
-    CHECK(take_runs(project) == (runner == "tap" ? "bde" : "de"));
+    const bool checks_at_end = runner == "googletest" || runner == "go";
+    CHECK(take_runs(project) == (checks_at_end ? "abcde" : runner == "tap" ? "bde" : "de"));
 
     // A failure that has been reported gets another try.
     CHECK(to_json(without_times(project.run(suite, policy))) == to_json(without_times(unbroken)));
@@ -130,6 +133,79 @@ TEST_CASE("an interrupted suite goes on with the tests that have no result") {
     CHECK(excluded.problems.empty());
     CHECK(summary_line(excluded) == "4 passed, 1 excluded");
     CHECK(take_runs(project).empty());
+}
+
+TEST_CASE("a check at pytest's end still sees what a test has left before a kill") {
+    const std::string check = "if left: os._exit(9)\n";
+    const std::string fixture = "@pytest.fixture(scope='session', autouse=True)\ndef leaks(request):\n";
+    const std::string conftest =
+        GENERATE_COPY(std::string("def pytest_sessionfinish(session):\n  if left: session.exitstatus = 1\n"),
+                      "@atexit.register\ndef leaks():\n  " + check, fixture + "  yield\n  assert not left\n",
+                      fixture + "  request.addfinalizer(lambda: left and 1 / 0)\n");
+    INFO(conftest);
+    Project project;
+    const Suite suite = sample_suite(project, "pytest");
+    project.environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1";
+    write_file(project.root / "conftest.py",
+               "import atexit, os, pytest\nleft = []\n"
+               "def pytest_runtest_call(item):\n  if item.name == 'test_a': left.append(1)\n" +
+                   conftest);
+    Policy policy{.exclusions = {{"*_b", "why", "rule"}}};
+    const Results unbroken = project.run(suite, policy);
+    REQUIRE_FALSE(unbroken.ok());
+    take_runs(project);
+    policy.keeping.directory = project.root / "results";
+    interrupt_at_d(project, suite, policy);
+    CHECK(to_json(without_times(project.run(suite, policy))) == to_json(without_times(unbroken)));
+}
+
+TEST_CASE("pytest repeats only the tests whose shared fixture a kill has kept from its teardown") {
+    const bool tears_down = GENERATE(true, false);
+    Project project;
+    const Suite suite = sample_suite(project, "pytest");
+    const auto test_class = [&](const std::string& name, const std::string& own) {
+        std::string text = "class " + name + "(unittest.TestCase):\n";
+        if (tears_down) text += "  tearDownClass = classmethod(lambda _: None)\n";
+        for (const std::string& letter : split_words(own))
+            text += join({"  def test_", letter, "(self): os.system('./step ", letter, "')\n"}, "");
+        return text;
+    };
+    write_file(project.root / "test_x.py", "import os, unittest\n" + test_class("A", "a b") + test_class("B", "c d e"));
+    const Policy policy{.keeping = {project.root / "results"}};
+    interrupt_at_d(project, suite, policy);
+    take_runs(project);
+    CHECK(project.run(suite, policy).passed() == 5);
+    CHECK(take_runs(project) == (tears_down ? "cde" : "de"));
+}
+
+TEST_CASE("a program that has failed at its exit still does after a kill or a hang in a later one") {
+    const std::string runner = GENERATE("go", "cargo");
+    INFO(runner);
+    Project project;
+    Suite suite = sample_suite(project, runner);
+    if (runner == "go") {
+        suite.command = "go test -vet=off -count=1 -p=1 ./first .";
+        write_file(project.root / "first/x_test.go",
+                   "package first\nimport (\"os\"; \"testing\")\nvar left bool\n"
+                   "func Test_leaks(t *testing.T) { left = true }\n"
+                   "func TestMain(m *testing.M) { m.Run(); if left { os.Exit(1) } }\n");
+    } else {
+        write_file(project.root / "tests/later.rs", read_file(project.root / "src/lib.rs"));
+        write_file(project.root / "src/lib.rs",
+                   "extern \"C\" { fn atexit(handler: extern \"C\" fn()) -> i32; }\n"
+                   "extern \"C\" fn fail() { std::process::abort() }\n"
+                   "#[test] fn leaks() { unsafe { atexit(fail); } }\n");
+    }
+    Policy policy{.exclusions = {{"*_b", "why", "rule"}}};
+    const Results unbroken = project.run(suite, policy);
+    REQUIRE_FALSE(unbroken.ok());
+    take_runs(project);
+    policy.keeping.directory = project.root / "results";
+    interrupt_at_d(project, suite, policy);
+    CHECK(to_json(without_times(project.run(suite, policy))) == to_json(without_times(unbroken)));
+    if (runner != "go") return;
+    write_file(project.root / "hangs", "");
+    CHECK_THAT(project.run(suite, {.allowed_failures = 2, .time_limit_seconds = 1}).problems.at(0), has("x/first"));
 }
 
 TEST_CASE("a test that hangs is named as timed out, and its suite goes on") {

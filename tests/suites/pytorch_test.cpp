@@ -150,6 +150,28 @@ TEST_CASE("a file of PyTorch's that has crashed after its tests runs them again"
     }
 }
 
+TEST_CASE("after a kill, a file of PyTorch's runs whole again only if it has a check at its end") {
+    const bool checks = GENERATE(true, false);
+    TorchProject project;
+    project.add_file("test_one", {{"test_a", "pass"}}, "def tearDownModule(): pass");
+    project.add_file("test_two", {{"test_b", "T.left = True"}, {"test_c", "os.path.exists('go') or time.sleep(60)"}},
+                     checks ? "def tearDownModule(): assert not hasattr(T, 'left')" : "");
+    std::string shown;
+    const Policy policy{.keeping = {project.root / "kept"},
+                        .show_progress = [&](const Progress& progress) { shown = progress.text(); }};
+    const RunShell run = [&](const std::string& command, const Watch& watch) -> ShellResult {
+        project.shell(command, {watch.hear, [&] { return watch.is_overdue() || starts_with(shown, "2 tests"); }});
+        throw Error::failure("interrupted");
+    };
+    REQUIRE(catch_error([&] { run_suite(torch_suite(), policy, project.root / "scratch", run); }));
+    CHECK(shown == "2 tests done, 0 failed, 1 file left");
+    project.take_ran();
+    make_directories(project.root / "test/go");
+    CHECK(tests_of(project.run(torch_suite(), policy).failed) ==
+          (checks ? Strings{"test_two::tearDownModule"} : Strings()));
+    CHECK(project.take_ran() == (checks ? Strings{"test_b", "test_c"} : Strings{"test_c"}));
+}
+
 TEST_CASE("that a file of PyTorch's has skipped itself is not stored while the suite runs") {
     const TemporaryDirectory folder;
     write_file(folder / "results.jsonl", R"({"event": "skipped", "test": "test_one"}

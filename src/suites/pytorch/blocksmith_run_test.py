@@ -61,7 +61,10 @@ def choose_files(options: Any) -> List[str]:
         for name in json.load(given):
             left_out[name.partition("::")[0]].add(name)
     kept = [test for test in selected if not choice.excludes(file_of(test))]
-    return [test for test in kept if has_work(file_of(test), left_out[file_of(test)], choice)]
+    chosen = [test for test in kept if has_work(file_of(test), left_out[file_of(test)], choice)]
+    for test in chosen:
+        log.note("queued", file_of(test))
+    return chosen
 
 
 def keep_contents(log: Log) -> None:
@@ -93,6 +96,12 @@ def conclude(log: Log, events: List[Event], failure: Any) -> None:
             log.note("failed" if any(outcome in FAILURES for outcome in outcomes) else "passed", wanted)
 
 
+def is_last_turn(test: Any, options: Any) -> bool:
+    """run_test.py may start a file for each shard, and before that for the tests that must run alone."""
+    is_alone = any(isinstance(each, list) and each[-2:] == ["-m", "serial"] for each in vars(options).values())
+    return not is_alone and getattr(test, "shard", 1) == getattr(test, "num_shards", 1)
+
+
 def run_file(test: Any, *arguments: Any) -> Any:
     run = originals.get("run_test_module") or importlib.import_module("run_test").run_test_module
     log = Log(file_of(test))
@@ -111,6 +120,8 @@ def run_file(test: Any, *arguments: Any) -> Any:
     is_whole = not failure and getattr(test, "num_shards", 1) == 1 and not any(e["event"] in FAILURES for e in events)
     if is_whole and os.path.exists(log.names):
         keep_contents(log)
+    if is_last_turn(test, arguments[-1]):
+        log.note("done", log.file)
     log.close()
     return failure
 

@@ -164,6 +164,7 @@ def guard_if_test_file() -> None:
         attempts.append(attempt)
         attempt.wait(choice.time_limit)
         was_cut_short = attempt.judge() or (attempt.had("stopped") and attempt.had(*RESULTS) and not is_retried)
+        log.note("exited", pid=child)
         attempt.read()
         if not was_cut_short or not can_restart or is_nested:
             leave(attempts, is_nested, is_retried)

@@ -15,6 +15,7 @@ Event = Dict[str, Any]
 
 FAILURES = ("failed", "crashed", "timed_out")
 RESULTS = ("passed", "flaky", "skipped") + FAILURES
+READ_BY_BLOCKSMITH = RESULTS + ("excluded", "finished", "queued", "done", "awaits_exit", "exited")
 encode = json.JSONEncoder().encode
 
 
@@ -56,11 +57,12 @@ class Log:
         os.close(self.own)
         os.close(self.results)
 
-    def note(self, event: str, test: str = "", detail: str = "", seconds: float = 0) -> None:
-        """Results and exclusions also go into the file that Blocksmith reads."""
-        line = encode({"event": event, "test": test, "detail": detail[:1000], "seconds": seconds, "pid": getpid()})
+    def note(self, event: str, test: str = "", detail: str = "", seconds: float = 0, pid: int = 0) -> None:
+        """`pid` is the process that it is about, if that is another."""
+        pid = pid or getpid()
+        line = encode({"event": event, "test": test, "detail": detail[:1000], "seconds": seconds, "pid": pid})
         write(self.own, line.encode() + b"\n")
-        if event in RESULTS or event in ("excluded", "finished"):
+        if event in READ_BY_BLOCKSMITH:
             write(self.results, line.encode() + b"\n")
 
     def add_names(self, tests: Iterable[str]) -> None:

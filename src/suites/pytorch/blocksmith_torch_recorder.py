@@ -13,10 +13,19 @@ from typing import Any, Callable, Generator, Iterator, List, Optional
 from blocksmith_torch_log import RESULTS, Choice, Log, wholes_of
 
 ATTEMPTS_OF_RUN_TEST = 3
+LATER_CHECK = rb"def (tearDown(Class|Module)|teardown_(class|module))\b|atexit\.register"
 
 
 def describe_error(error: Any) -> str:
     return f"{error[0].__name__}: {error[1]}"
+
+
+def has_later_check(source: str) -> bool:
+    """Whether a file has code of its own that runs after several tests, and may fail for what they have left."""
+    if not os.path.exists(source):
+        return False
+    with open(source, "rb") as file:
+        return bool(re.search(LATER_CHECK, file.read()))
 
 
 class Recorder:
@@ -129,6 +138,7 @@ class RecordedSuite(unittest.TestSuite):
         listen("addUnexpectedSuccess", lambda test: self.add(test, "failed", "expected to fail, but passed"))
         listen("stopTest", lambda test: self.recorder.ended(self.name(test)))
         super().run(result, debug)
+        self.recorder.log.note("awaits_exit")
         if result.shouldStop:  # as after an error that leaves CUDA unusable
             self.recorder.log.note("stopped")
         return result
@@ -180,6 +190,7 @@ def pytest_configure(config: Any) -> None:
                 own.ended(name(item.nodeid))
 
         def pytest_sessionfinish(self, session: Any) -> None:
+            own.log.note("awaits_exit")
             if session.shouldfail or session.shouldstop:
                 own.log.note("stopped")
 
@@ -190,6 +201,8 @@ def install(log: Log, choice: Choice, is_retried: bool) -> None:
     global recorder
     own = recorder = Recorder(log, choice, is_retried)
     log.note("begun")
+    if has_later_check(log.file + ".py"):
+        log.note("awaits_exit")
     os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [os.environ.get("PYTEST_PLUGINS"), __name__]))
     program: Any = unittest.TestProgram
     run_tests, show_error = program.runTests, sys.excepthook

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -174,13 +175,19 @@ def mishaps(site):
     expect(status == 1, "the build fails, although max_failed_tests is 10")
 
 
+def has_ended_a_file(site):
+    """While no other is exiting, whose tests would run again."""
+    logs = site.directory.glob("build/PyTorch/*/*.work/results/*/*/whole.run/results.jsonl")
+    events = [event for log in logs for event in re.findall(r'"event": "(\w+)"', log.read_text())]
+    return "done" in events and events.count("awaits_exit") <= events.count("exited")
+
+
 def resume(site):
     files = ["test_type_info", "test_native_functions", "test_pytree"]
     shutil.rmtree(site.directory / "build", ignore_errors=True)
     process = site.start(files)
-    while process.poll() is None and not list(site.directory.glob("build/PyTorch/*/*/*/test/test-reports/*/*/*.xml")):
+    while process.poll() is None and not has_ended_a_file(site):
         time.sleep(0.1)
-    time.sleep(0.5)
     process.send_signal(signal.SIGTERM)
     expect(process.wait() != 0, "it is killed when its first file has ended")
     status, tests = site.run(files, "--resume")
