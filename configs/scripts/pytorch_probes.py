@@ -1,33 +1,10 @@
-"""Looks at an installed PyTorch, one probe a process.
-
-The last line printed is the result. Exit status 77 means that the probe cannot run here. Blocksmith describes the node
-in BLOCKSMITH_* variables. This runs with the install's Python, so it keeps to what Python 3.6 has.
-"""
+"""Looks at an installed PyTorch, one probe a process. probing.py says how."""
 
 import argparse
 import os
-import sys
-import traceback
 from typing import Any
 
-CANNOT_RUN = 77
-
-
-class CannotRunError(Exception):
-    """The node or the build lacks what the probe needs."""
-
-
-class ProbeError(Exception):
-    """PyTorch misbehaves."""
-
-
-def node_gpus(options: argparse.Namespace) -> int:
-    if not options.gpus:
-        raise CannotRunError("this is no build for GPUs")
-    count = int(os.environ.get(f"BLOCKSMITH_{options.gpus.upper()}_GPUS", "0"))
-    if count == 0:
-        raise CannotRunError(os.environ.get("BLOCKSMITH_WHY_NO_GPU") or f"this node has no GPU from {options.gpus}")
-    return count
+from probing import ProbeError, node_gpus, parser_for, run
 
 
 def probe_import(torch: Any, options: argparse.Namespace) -> str:
@@ -106,35 +83,14 @@ PROBES = {
 }
 
 
-def finish(status: int, result: str) -> None:
-    """Leaves at once, so that no destructor prints after the result."""
-    sys.stderr.flush()
-    print(result, flush=True)
-    os._exit(status)
+def probe(options: argparse.Namespace) -> str:
+    if options.probe.startswith("gpu-"):
+        node_gpus(options)
+    import torch
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("probe", choices=sorted(PROBES))
-    parser.add_argument("--version", required=True, help="the version that was installed")
-    parser.add_argument("--root", required=True, help="the directory in which it was installed")
-    parser.add_argument("--gpus", choices=["nvidia", "amd"], help="whose GPUs it was built for")
-    options = parser.parse_args()
-    try:
-        if options.probe.startswith("gpu-"):
-            node_gpus(options)
-        import torch
-
-        torch.manual_seed(0)
-        finish(0, PROBES[options.probe](torch, options))
-    except CannotRunError as cause:
-        finish(CANNOT_RUN, str(cause))
-    except ProbeError as failure:
-        finish(1, str(failure))
-    except Exception as failure:  # whatever PyTorch throws is the probe's result
-        traceback.print_exc()
-        finish(1, f"{type(failure).__name__}: {' '.join(str(failure).split())}")
+    torch.manual_seed(0)
+    return PROBES[options.probe](torch, options)
 
 
 if __name__ == "__main__":
-    main()
+    run(lambda: probe(parser_for(PROBES, __doc__).parse_args()))

@@ -1,8 +1,4 @@
-"""Looks at an installed TensorFlow, one probe a process.
-
-The last line printed is the result. Exit status 77 means that the probe cannot run here. Blocksmith describes the node
-in BLOCKSMITH_* variables. This runs with the install's Python, so it keeps to what Python 3.6 has.
-"""
+"""Looks at an installed TensorFlow, one probe a process. probing.py says how."""
 
 import argparse
 import ctypes
@@ -16,15 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-CANNOT_RUN = 77
-
-
-class CannotRunError(Exception):
-    """The node or the build lacks what the probe needs."""
-
-
-class ProbeError(Exception):
-    """TensorFlow misbehaves."""
+from probing import CannotRunError, ProbeError, node_gpus, parser_for, run
 
 
 def tensorflow() -> Any:
@@ -39,15 +27,6 @@ def eager_tensorflow() -> Any:
     if not hasattr(module, "executing_eagerly") or not module.executing_eagerly():
         raise CannotRunError("this tensorflow does not execute operations eagerly")
     return module
-
-
-def node_gpus(options: argparse.Namespace) -> int:
-    if not options.gpus:
-        raise CannotRunError("this is no build for GPUs")
-    count = int(os.environ.get(f"BLOCKSMITH_{options.gpus.upper()}_GPUS", "0"))
-    if count == 0:
-        raise CannotRunError(os.environ.get("BLOCKSMITH_WHY_NO_GPU") or f"this node has no GPU from {options.gpus}")
-    return count
 
 
 def seen_gpus(tf: Any) -> int:
@@ -217,31 +196,12 @@ PROBES = {
 }
 
 
-def finish(status: int, result: str) -> None:
-    """Leaves at once: a hung thread must not hold the process, nor a destructor print after the result."""
-    sys.stderr.flush()
-    print(result, flush=True)
-    os._exit(status)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("probe", choices=sorted(PROBES))
-    parser.add_argument("--version", required=True, help="the version that was installed")
-    parser.add_argument("--root", required=True, help="the folder in which it was installed")
-    parser.add_argument("--gpus", choices=["nvidia", "amd"], help="whose GPUs it was built for")
+    parser = parser_for(PROBES, __doc__)
     parser.add_argument("--cudnn", help="the version of cuDNN that it was compiled against")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    try:
-        finish(0, PROBES[options.probe](options))
-    except CannotRunError as cause:
-        finish(CANNOT_RUN, str(cause))
-    except ProbeError as failure:
-        finish(1, str(failure))
-    except Exception as failure:  # whatever TensorFlow throws is the probe's result
-        sys.excepthook(type(failure), failure, failure.__traceback__)
-        finish(1, f"{type(failure).__name__}: {' '.join(str(failure).split())}")
+    run(lambda: PROBES[options.probe](options))
 
 
 if __name__ == "__main__":

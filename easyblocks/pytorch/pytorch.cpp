@@ -118,6 +118,7 @@ void probes(Step& step) {
     // With a copy of its own, the install can be verified by any later Blocksmith.
     const std::string script = step.install_dir() + "/share/blocksmith/pytorch_probes.py";
     step.copy(step.unit().data_dir + "/scripts/pytorch_probes.py", script);
+    step.copy(step.unit().data_dir + "/scripts/probing.py", step.install_dir() + "/share/blocksmith/probing.py");
     const bool is_off = assigned_value(step, step.dependency("CUDA") ? "USE_CUDA" : "USE_ROCM") == "0";
     const char* gpus = is_off ? "" : step.dependency("CUDA") ? "--gpus nvidia" : "--gpus amd";
     const std::string options = join_words({"--version", shell_quote(assigned_value(step, "PYTORCH_BUILD_VERSION")),

@@ -24,6 +24,7 @@ void add_probes(Step& step) {
     // With a copy of its own, the install can be verified by any later Blocksmith.
     const std::string script = step.install_dir() + "/share/blocksmith/tensorflow_probes.py";
     step.copy(step.unit().data_dir + "/scripts/tensorflow_probes.py", script);
+    step.copy(step.unit().data_dir + "/scripts/probing.py", step.install_dir() + "/share/blocksmith/probing.py");
     const std::string cudnn = compiled_cudnn(step).value.as_text();
     // An official wheel can use a GPU, but only a recipe that brings CUDA promises it.
     const bool is_rocm = is_prebuilt(step) ? contains(step.sources().front().name, "rocm") : uses_rocm(step);
