@@ -10,9 +10,8 @@ std::string arch_name(Context& context) {
     return "Linux-x86-64-" + context.toolchain().name;
 }
 
-bool is_threaded(Context& context) {
-    return context.text("type") == "psmp";
-}
+// popt is only another name for this, under which it starts one thread.
+const std::string built_type = "psmp";
 
 void check(Step& step) {
     step.parent();
@@ -67,7 +66,7 @@ void add_dependencies(Step& step, Needs& needs) {
 void add_numerics(Step& step, Needs& needs) {
     const auto fftw = step.dependency("FFTW");
     if (!step.dependency("imkl")) {
-        const std::string fft = toolchain_variable(step, is_threaded(step) ? "LIBFFT_MT" : "LIBFFT");
+        const std::string fft = toolchain_variable(step, "LIBFFT_MT");
         if (contains(fft, "fftw3")) {
             needs.definitions.emplace_back("-D__FFTW3");
             needs.libraries.push_back("-L" + toolchain_variable(step, "FFT_LIB_DIR") + " " + fft);
@@ -76,8 +75,7 @@ void add_numerics(Step& step, Needs& needs) {
     } else if (fftw) {
         needs.definitions.emplace_back("-D__FFTW3");
         needs.headers.push_back("-I$(MKLROOT)/include -I" + fftw->root + "/include");
-        needs.libraries.push_back("-L" + fftw->root +
-                                  (is_threaded(step) ? "/lib -lfftw3 -lfftw3_omp" : "/lib -lfftw3"));
+        needs.libraries.push_back("-L" + fftw->root + "/lib -lfftw3 -lfftw3_omp");
     } else {
         needs.definitions.emplace_back("-D__FFTW3 -D__MKL");
         needs.headers.emplace_back("-I$(MKLROOT)/include -I$(MKLROOT)/include/fftw");
@@ -101,15 +99,13 @@ void compile_mkl_modules(Step& step, Needs& needs) {
 std::string arch_file(Step& step, const Needs& needs) {
     const auto value = [&](const char* name) { return step.variable(name).value; };
     const bool intel = compiler_is(step, "Intel");
-    const std::string fortran = join_words({value("MPIF90"), !is_threaded(step) ? ""
-                                                             : intel            ? "-qopenmp"
-                                                                                : "-fopenmp"});
+    const std::string openmp = intel ? "-qopenmp" : "-fopenmp", fortran = join_words({value("MPIF90"), openmp});
     const std::string dialect = intel ? "-fpp -free -assume protect_parens -no-unroll-aggressive -heap-arrays 64"
                                       : "$(CFLAGS) -ffree-form -ffree-line-length-none -fmax-stack-var-size=32768";
     std::string libraries = join_words({value("LIBS"), join_words(needs.libraries)});
     for (const char* flag : {"-Wl,--start-group", "-Wl,--end-group"}) libraries = replace_all(libraries, flag, "");
     const VariableTable table{
-        {"CC", value("MPICC")},
+        {"CC", join_words({value("MPICC"), openmp})},
         {"FC", fortran},
         {"LD", fortran},
         {"AR", "ar -r"},
@@ -120,8 +116,8 @@ std::string arch_file(Step& step, const Needs& needs) {
         {"DFLAGS", join_words({"-D__parallel -D__BLACS -D__SCALAPACK -D__FFTSG", intel ? "-D__INTEL" : "-D__GFORTRAN",
                                join_words(needs.definitions), step.text("extradflags")})},
         {"INCLUDES", join_words(needs.headers)},
-        {"CFLAGS",
-         join_words({value("CFLAGS"), value("CPPFLAGS"), value("LDFLAGS"), "$(INCLUDES)", step.text("extracflags")})},
+        {"CFLAGS", join_words({value("CFLAGS"), value("CPPFLAGS"), value("LDFLAGS"), "$(DFLAGS) $(INCLUDES)",
+                               step.text("extracflags")})},
         {"FCFLAGS", join_words({value("FFLAGS"), dialect, "$(DFLAGS) $(INCLUDES)", step.flag("typeopt") ? "" : "-O0"})},
         {"LDFLAGS", intel ? value("LDFLAGS") + " -static-intel -nofor-main" : "$(FCFLAGS)"},
         {"LIBS", "-Wl,--start-group " + libraries + " -Wl,--end-group"}};
@@ -139,7 +135,7 @@ void configure(Step& step) {
     add_dependencies(step, needs);
     add_numerics(step, needs);
     if (step.flag("modinc")) compile_mkl_modules(step, needs);
-    step.write("arch/" + arch_name(step) + "." + step.text("type"), arch_file(step, needs));
+    step.write("arch/" + arch_name(step) + "." + built_type, arch_file(step, needs));
 }
 
 void build(Step& step) {
@@ -191,7 +187,7 @@ void test(Step& step) {
 }
 
 void install(Step& step) {
-    const std::string prefix = step.install_dir(), variant = arch_name(step) + "/" + step.text("type");
+    const std::string prefix = step.install_dir(), variant = arch_name(step) + "/" + built_type;
     step.copy("exe/" + arch_name(step), prefix + "/bin");
     for (const char* directory : {"data", "tests"}) step.copy(directory, join_path(prefix, directory));
     if (step.flag("library")) {
@@ -209,7 +205,7 @@ void write_module(Step& step) {
 }
 
 void sanity_check(Step& step) {
-    expect_files(step, "bin/", "cp2k. cp2k_shell.", step.text("type"));
+    expect_files(step, "bin/", "cp2k." + step.text("type") + " cp2k_shell." + built_type);
     step.expect_directory({"tests"});
     if (step.flag("library")) expect_files(step, "", "lib/libcp2k.a include/libcp2k.h include/libcp2k.mod");
 }
@@ -219,7 +215,7 @@ void sanity_check(Step& step) {
 BLOCKSMITH_PLUGIN(plugin) {
     plugin.easyblock("CP2K", "Quantum chemistry and solid state physics, from an arch file for the toolchain")
         .versions(">=8,<2023.2")
-        .parameter("type", "text", "popt", "popt for MPI alone, or psmp for MPI and OpenMP")
+        .parameter("type", "text", "popt", "The program to test: popt with one thread a rank, or psmp with several")
         .parameter("typeopt", "bool", true, "Optimise")
         .parameter("extracflags", "text", "", "More flags for the compilers")
         .parameter("extradflags", "text", "", "More definitions for the preprocessor")

@@ -111,8 +111,6 @@ Decision runs_tests(Context& context) {
 void check(Step& step) {
     step.parent();
     require_dependency(step, "Python");
-    if (released(step, "<2021.9.29"))
-        step.error("invalid-parameter", "this easyblock builds LAMMPS from 29Sep2021 on", "version");
     if (step.decide("runs_tests").truthy()) require_dependency(step, "PyYAML");
 }
 
@@ -273,10 +271,9 @@ void probes(Step& step) {
     if (step.unit().gpus.empty()) probe.not_run("this node has no GPU");
 }
 
-}  // namespace
-
-BLOCKSMITH_PLUGIN(plugin) {
+void declare(Plugin& plugin, const char* versions) {
     plugin.easyblock("LAMMPS", "Molecular dynamics, with its packages, Kokkos and its Python package")
+        .versions(versions)
         .extends("CMakeMake")
         .required_parameter("general_packages", "texts", "Its packages to build, without PKG_")
         .parameter("user_packages", "texts", {}, "More of them")
@@ -295,4 +292,11 @@ BLOCKSMITH_PLUGIN(plugin) {
         .step("install", install)
         .step("sanitycheck", sanity_check)
         .step("probes", probes);
+}
+
+}  // namespace
+
+BLOCKSMITH_PLUGIN(plugin) {
+    declare(plugin, ">=29Sep2021");
+    declare(plugin, "<2000");  // no date, but a branch or a commit
 }

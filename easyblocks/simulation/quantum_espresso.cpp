@@ -230,8 +230,6 @@ void choose_libraries(Step& step, Choices& choices) {
     if (const auto hdf5 = step.dependency("HDF5")) {
         choices.options.set("--with-hdf5", hdf5->root, "HDF5 is a dependency");
         choices.definitions.emplace_back("-D__HDF5");
-        choices.replaced.emplace_back(
-            "HDF5_LIB", "-L" + hdf5->root + "/lib -lhdf5hl_fortran -lhdf5_hl -lhdf5_fortran -lhdf5 -lsz -lz -ldl -lm");
     }
     std::string elpa_library;
     if (const auto elpa = step.dependency("ELPA")) {

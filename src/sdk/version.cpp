@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <stdexcept>
 #include <tuple>
+#include <utility>
 
 namespace blocksmith {
 namespace {
@@ -68,8 +69,21 @@ VersionParts without_trailing_zeros(const VersionParts& parts) {
     return kept;
 }
 
+// 2021.9.29 for 29Sep2021, as LAMMPS names its releases.
+void put_year_first(VersionParts& parts) {
+    if (parts.size() < 3 || parts[1].rank != VersionPart::word) return;
+    const auto is_number = [&](std::size_t index) { return parts[index].rank == VersionPart::number; };
+    if (!is_number(0) || parts[0].text.size() > 2 || !is_number(2) || parts[2].text.size() != 4) return;
+    const Strings months = split_words("jan feb mar apr may jun jul aug sep oct nov dec");
+    const auto month = std::find(months.begin(), months.end(), parts[1].text);
+    if (month == months.end()) return;
+    parts[1] = {VersionPart::number, std::to_string(month - months.begin() + 1)};
+    std::swap(parts[0], parts[2]);
+}
+
 VersionParts release_of(std::string_view version) {
     VersionParts parts = split_version(version);
+    put_year_first(parts);
     const auto is_pre_release = [](const VersionPart& part) { return part.rank < VersionPart::end; };
     parts.erase(std::find_if(parts.begin(), parts.end(), is_pre_release), parts.end());
     return parts;

@@ -47,6 +47,9 @@ TEST_CASE("ranges ignore pre-releases and a bare version is its whole series") {
     CHECK(version_in("2.4.0-rc1", ">=2.4,<2.5"));
     CHECK_FALSE(version_in("2.5.0rc0", ">=2.4,<2.5"));
     CHECK(version_in("2.6.5", "2.6"));
+    CHECK(version_in("2Aug2023_update2", ">=29Sep2021,<7Feb2024"));
+    CHECK(version_in("2Aug2023_update2", "2Aug2023"));
+    CHECK_FALSE(version_in("30Jul2021", ">=29Sep2021"));
     CHECK(version_in("2.9.1", "2.9"));
     CHECK_FALSE(version_in("2.60", "2.6"));
     CHECK_FALSE(version_in("2.1", "2.0"));

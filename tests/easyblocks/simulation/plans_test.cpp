@@ -29,7 +29,13 @@ TEST_CASE("LAMMPS's date decides on Kokkos's processor and on tests") {
     CHECK_THAT(commands_in(recent, "sanitycheck"), has("mpirun -n 4 python") && has("in.msst -sf kk -k on"));
     CHECK(commands_in(lammps_plan("29Aug2024", ""), "test").empty());
     CHECK(has_error(lammps_plan("22Jul2025", ""), "missing-dependency"));
-    CHECK(has_error(lammps_plan("3Mar2020", ""), "invalid-parameter"));
+}
+
+TEST_CASE("LAMMPS before 29Sep2021 is left to EasyBuild, and a commit is not") {
+    for (const std::string version : {"29Sep2021", "7Jan2022", "develop", "570c9d1", "9184ab0"})
+        CHECK_THAT(commands_in(lammps_plan(version, "'PyYAML/6'"), "configure"), has("-DPKG_MC=on"));
+    for (const std::string version : {"3Mar2020", "30Jul2021"})
+        CHECK_THAT(error_of([&] { lammps_plan(version, ""); }).message, has("no easyblock LAMMPS serves version"));
 }
 
 TEST_CASE("LAMMPS is built for the newest generation of GPUs") {
@@ -66,8 +72,15 @@ TEST_CASE("CP2K's arch file has the toolchain and the dependencies") {
     };
     CHECK_THAT(arch_file("type = 'psmp'"), has("FC = mpifort -fopenmp") && has("-D__LIBINT -D__PLUMED2") &&
                                                has("/lib/libint2.a") && has("-lscalapack") && !has("LIBXC"));
-    CHECK_THAT(arch_file("plumed = false"), has("FC = mpifort\n") && !has("PLUMED2"));
+    CHECK_THAT(arch_file("plumed = false"), !has("PLUMED2"));
     CHECK(has_error(plan_with("CP2K/2023.1", "foss/2023a", "type = 'ssmp'"), "invalid-parameter"));
+}
+
+TEST_CASE("CP2K's C files get its definitions and OpenMP, and popt is built as psmp") {
+    const Value plan = plan_with("CP2K/2023.1", "foss/2023a", "type = 'popt'");
+    CHECK_THAT(fields_in(plan, "write", "path"), has("arch/Linux-x86-64-foss.psmp"));
+    CHECK_THAT(fields_in(plan, "write", "text"), has("CC = mpicc -fopenmp") && has("$(DFLAGS) $(INCLUDES)\nFCFLAGS"));
+    CHECK_THAT(fields_in(plan, "expect_file", "any"), has("bin/cp2k.popt") && has("bin/cp2k_shell.psmp"));
 }
 
 TEST_CASE("CP2K's regression tests fail with one crash, or with a tenth of wrong results") {
