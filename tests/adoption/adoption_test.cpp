@@ -37,6 +37,7 @@ struct EasyBuildSite : Site {
             write_file(join({root, directory, name, "-1.eb"}, ""), easyconfig_of(name, how.rest));
         write_file(root + "/easybuild/easybuild-" + name + "-1-20200615.120000.log", "done\n");
         std::string text = is_lua ? "local root = \"" + root + "\"\n" : "#%Module\nset root " + root + "\n";
+        text += is_lua ? "setenv('ROOT', root)\n" : "setenv ROOT $root\n";
         for (const std::string& load : how.loads)
             text += is_lua ? fmt::format("depends_on(\"{}\")\n", load) : fmt::format("module load {}\n", load);
         write_file(prefix() + "/modules/all/" + module, text);
@@ -69,7 +70,7 @@ TEST_CASE("adopt shows what it would do, and then adds nothing but a record") {
     const EasyBuildSite site;
     site.built("tool");
     site.built("base", {"sanity_check_paths = {'files': ['bin/tool'], 'dirs': [('nil', 'bin')]}\n"
-                        "sanity_check_commands = ['grep -q theirs %(installdir)s/bin/tool', '%(mpi_cmd_prefix)s x']"});
+                        "sanity_check_commands = ['grep -q theirs $ROOT/bin/tool', '%(mpi_cmd_prefix)s x']"});
     site.built("app", {"dependencies = [('base', '1')]\nbuilddependencies = [('tool', '1')]", "", {"base/1"}});
     site.write("prefix/modules/all/own/1.lua", "setenv('A', 'b')\n");
     const std::string before = site.listing();

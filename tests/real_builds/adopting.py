@@ -47,10 +47,10 @@ def restore_easybuilds_tree(space, recipes):
 
 
 def state_of(tree):
-    """Of all but the records."""
+    """Of all but the records and the locks."""
     state = {}
     for directory, subdirectories, files in os.walk(tree):
-        subdirectories[:] = set(subdirectories) - {".blocksmith"}
+        subdirectories[:] = set(subdirectories) - {".blocksmith", ".locks"}
         state[directory] = os.lstat(directory).st_mode
         for path in (os.path.join(directory, name) for name in files):
             status = os.lstat(path)
@@ -119,6 +119,11 @@ class Scenes:
         self.expect(
             f"{REBUILT} is rebuilt, and then its dependents", (built[:1], {*built[1:]}), ([recipe.module], dependents)
         )
+        # The rebuild cannot tell damage from a site's own edit.
+        aside = [*self.space.tree.glob("software/*/*.kept-*")]
+        self.expect("the damaged file is set aside", [(each / DAMAGED_FILE).exists() for each in aside], [True])
+        for directory in aside:
+            shutil.rmtree(directory)
         self.expect("they work", {name for name in DEPENDENTS if self.works(name)}, DEPENDENTS)
         self.expect("all pass verify again", self.those("status", "passed", "verify"), self.modules)
         self.expect("plan still calls none changed", self.changed(), set())

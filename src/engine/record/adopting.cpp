@@ -108,8 +108,9 @@ void RecordDraft::take_checks(const resolve::Package& built) {
     const Dict& parameters = built.recipe.parameters;
     recipe::Templates templates = built.templates;
     templates.update({{"installdir", place_.install_dir}, {"builddir", adopted_build_dir}, {"parallel", "1"}});
-    for (Action& action : declared_checks(built.name, recipe::core::sanity_check_paths(parameters),
-                                          recipe::core::sanity_check_commands(parameters))) {
+    check_.actions.push_back(encode(Action{action::LoadModules{{record.module}}}));
+    for (const Action& action : declared_checks(built.name, recipe::core::sanity_check_paths(parameters),
+                                                recipe::core::sanity_check_commands(parameters))) {
         Strings unresolved;
         Value expanded = recipe::expand(encode(action), templates, &unresolved);
         if (unresolved.empty()) {
