@@ -174,7 +174,7 @@ void apply(const Module& module, Environment& environment) {
 
 std::string variable_suffix(std::string_view software) {
     std::string suffix = to_upper(replace_all(replace_all(software, "+", "plus"), "-", "min"));
-    std::erase_if(suffix, [](char c) { return !is_variable_name(std::string("_") + c); });
+    std::erase_if(suffix, [](char c) { return (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '_'; });
     return suffix;
 }
 

@@ -11,8 +11,9 @@
 namespace blocksmith::plugins {
 namespace {
 
-void check_declaration(const Block& block) {
+void check_steps_and_types(const Block& block) {
     static const Strings steps = steps_with(&StepTraits::is_handled);
+    static const Strings types{"text", "bool", "integer", "list", "texts", "table", "any"};
     for (const std::string& step : block.steps) {
         if (!contains(steps, step)) {
             throw Error::failure("there is no step '" + step + "'; the steps are " + join(steps, ", "));
@@ -23,10 +24,15 @@ void check_declaration(const Block& block) {
     }
     for (const ParameterDeclaration& parameter : block.parameters) {
         for (const std::string& type : split(parameter.type, '|')) {
-            if (contains(Strings{"text", "bool", "integer", "list", "texts", "table", "any"}, type)) continue;
+            if (contains(types, type)) continue;
             throw Error::failure("the parameter '" + parameter.name + "' has the unknown type '" + type + "'");
         }
     }
+}
+
+void declaring(const std::string& name, const std::string& plugin, const std::function<void()>& work) {
+    if (const auto problem = catch_error(work))
+        throw Error::input("easyblock " + name + ": " + problem->message, {plugin});
 }
 
 Error listing(Error error, const Lineage& blocks) {
@@ -67,17 +73,31 @@ std::string Block::label() const {
 }
 
 void Catalog::add(const std::vector<EasyblockDeclaration>& easyblocks, const std::string& plugin, bool from_site,
-                  std::size_t library) {
+                  std::size_t library, bool is_complete) {
     std::size_t index = 0;
     for (const EasyblockDeclaration& declared : easyblocks) {
-        const auto problem = catch_error([&] {
-            Block block{declared, VersionRange(declared.versions), plugin, from_site, library, index++};
+        declaring(declared.name, plugin, [&] {
+            Block block{declared, VersionRange(declared.versions), plugin, from_site, is_complete, library, index++};
             block.versions = block.range.text().empty() ? "*" : block.range.text();
-            check_declaration(block);
+            check_steps_and_types(block);
             if (!block.generic) block.aliases.insert(block.aliases.begin(), easybuild_class_name(block.name));
             blocks_.push_back(std::move(block));
         });
-        if (problem) throw Error::input("easyblock " + declared.name + ": " + problem->message, {plugin});
+    }
+}
+
+void Catalog::complete(std::vector<EasyblockDeclaration> easyblocks, std::size_t library) {
+    for (Block& block : blocks_) {
+        if (block.library != library) continue;
+        if (block.index >= easyblocks.size() || easyblocks[block.index].name != block.name)
+            throw Error::input("this plugin was replaced while Blocksmith was running", {block.plugin});
+        EasyblockDeclaration& declared = easyblocks[block.index];
+        block.summary = std::move(declared.summary);
+        block.steps = std::move(declared.steps);
+        block.decisions = std::move(declared.decisions);
+        block.parameters = std::move(declared.parameters);
+        declaring(block.name, block.plugin, [&] { check_steps_and_types(block); });
+        block.is_complete = true;
     }
 }
 
@@ -92,13 +112,13 @@ Catalog Catalog::from_value(const Value& blocks) {
 
 Lineage Catalog::candidates(const std::string& name) const {
     // An alias stands for the name, so it reaches a site's block that does not repeat it.
-    Strings names{name};
+    std::vector<std::string_view> names{name};
     for (const Block& block : blocks_) {
-        if (contains(block.aliases, name)) names.push_back(block.name);
+        if (std::ranges::find(block.aliases, name) != block.aliases.end()) names.emplace_back(block.name);
     }
     Lineage found;
     for (const Block& block : blocks_) {
-        if (contains(names, block.name)) found.push_back(&block);
+        if (std::ranges::find(names, block.name) != names.end()) found.push_back(&block);
     }
     return found;
 }

@@ -12,6 +12,7 @@ struct Block : EasyblockDeclaration {
     VersionRange range{""};   ///< what `versions` says
     std::string plugin;       ///< the file that it came from
     bool site = false;        ///< the site's own, not shipped
+    bool is_complete = true;  ///< false while it has only what its plugin's outline says
     std::size_t library = 0;  ///< which of the loaded plugins
     std::size_t index = 0;    ///< which of that plugin's easyblocks
     BLOCKSMITH_FIELDS(name, aliases, versions, extends, plugin, site, generic, summary, parameters, steps, decisions)
@@ -29,7 +30,9 @@ class Catalog {
 public:
     /// Throws an input error for a declaration that is wrong.
     void add(const std::vector<EasyblockDeclaration>& easyblocks, const std::string& plugin, bool from_site,
-             std::size_t library);
+             std::size_t library, bool is_complete = true);
+    /// Fills in what that plugin's outline has left out. Throws an input error if the two disagree.
+    void complete(std::vector<EasyblockDeclaration> easyblocks, std::size_t library);
     /// From the encoded blocks.
     static Catalog from_value(const Value& blocks);
     const std::deque<Block>& blocks() const { return blocks_; }

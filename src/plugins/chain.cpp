@@ -29,7 +29,9 @@ private:
 }  // namespace
 
 Chain::Chain(const Registry& registry, Lineage lineage, QueryHandler& handler)
-    : registry_(registry), lineage_(std::move(lineage)), handler_(handler), states_(lineage_.size()) {}
+    : registry_(registry), lineage_(std::move(lineage)), handler_(handler), states_(lineage_.size()) {
+    for (const Block* block : lineage_) registry_.complete(*block);
+}
 
 const ParameterDeclaration* Chain::find_parameter(std::string_view name) const {
     for (const Block* block : lineage_) {

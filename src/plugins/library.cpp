@@ -27,23 +27,28 @@ void keep_reply(void* receiver, const char* message, std::size_t length) noexcep
     static_cast<std::string*>(receiver)->assign(message, length);
 }
 
-}  // namespace
-
-Library::Library(const std::string& path, std::string origin) : origin_(std::move(origin)) {
+const blocksmith_plugin* load_table(const std::string& path, const std::string& origin) {
     void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (!handle) throw Error::input("cannot load this plugin: " + std::string(dlerror()), {origin_});
+    if (!handle) throw Error::input("cannot load this plugin: " + std::string(dlerror()), {origin});
     const auto entry = reinterpret_cast<decltype(&blocksmith_plugin_entry)>(dlsym(handle, "blocksmith_plugin_entry"));
     if (!entry) {
-        throw Error::input("this is no Blocksmith plugin: it does not export blocksmith_plugin_entry", {origin_})
+        throw Error::input("this is no Blocksmith plugin: it does not export blocksmith_plugin_entry", {origin})
             .with_suggestion("declare its easyblocks in BLOCKSMITH_PLUGIN(plugin) { ... }");
     }
-    table_ = entry();
-    if (!table_ || table_->size < offsetof(blocksmith_plugin, call) + sizeof(void*) || !table_->call) {
-        throw Error::input("this plugin's table is missing or too short", {origin_});
+    const blocksmith_plugin* table = entry();
+    if (!table || table->size < offsetof(blocksmith_plugin, call) + sizeof(void*) || !table->call) {
+        throw Error::input("this plugin's table is missing or too short", {origin});
     }
+    return table;
 }
 
+}  // namespace
+
+Library::Library(const std::string& path, std::string origin)
+    : origin_(std::move(origin)), table_(load_table(path, origin_)) {}
+
 Value Library::call(const Value& message, const Answerer& answer, const std::string& caller) const {
+    if (!table_) table_ = load_table(origin_, origin_);
     Conversation conversation{answer, {}};
     const blocksmith_engine engine{sizeof(blocksmith_engine), &conversation, ask};
     const std::string bytes = to_json(message);

@@ -10,19 +10,22 @@ namespace blocksmith::plugins {
 /// Answers a plugin's query. What it throws ends the plugin's call, and is thrown again on our side.
 using Answerer = std::function<Value(const Value& query)>;
 
-/// A loaded plugin: the engine's side of the C ABI. It is never unloaded.
+/// A plugin: the engine's side of the C ABI. It is never unloaded.
 class Library {
 public:
     /// `origin` is the file that the user named: the source, for a compiled one. Throws an input error.
     Library(const std::string& path, std::string origin);
+    /// This one is loaded at its first call.
+    explicit Library(std::string path) : origin_(std::move(path)) {}
 
+    bool is_loaded() const { return table_ != nullptr; }
     const std::string& origin() const { return origin_; }
     /// Throws Error if the plugin replies with one; `caller` names the easyblock or hook for that.
     Value call(const Value& message, const Answerer& answer, const std::string& caller) const;
 
 private:
     std::string origin_;
-    const blocksmith_plugin* table_ = nullptr;
+    mutable const blocksmith_plugin* table_ = nullptr;
 };
 
 }  // namespace blocksmith::plugins

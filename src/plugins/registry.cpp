@@ -1,6 +1,7 @@
 #include "plugins/registry.hpp"
 
 #include "plugins/messages.hpp"
+#include "plugins/outline.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
@@ -49,14 +50,32 @@ Strings find_python_files(const Strings& places) {
 }
 
 void Registry::load(const std::string& file, bool from_site, const CompileOptions& options) {
-    const Library& library =
-        libraries.emplace_back(file.ends_with(".so") ? file : compiled_plugin(file, options), file);
-    const PluginManifest manifest = ask_manifest(library);
+    const Library library(file.ends_with(".so") ? file : compiled_plugin(file, options), file);
+    add(library, ask_manifest(library), from_site);
+}
+
+bool Registry::add_outline(const std::string& file) {
+    const std::optional<PluginManifest> outline = read_outline(file);
+    if (outline) add(Library(file), *outline, false);
+    return outline.has_value();
+}
+
+void Registry::complete(const Block& block) const {
+    if (!block.is_complete) catalog.complete(ask_manifest(libraries[block.library]).easyblocks, block.library);
+}
+
+const Catalog& Registry::whole_catalog() const {
+    for (const Block& block : catalog.blocks()) complete(block);
+    return catalog;
+}
+
+void Registry::add(Library library, const PluginManifest& manifest, bool from_site) {
+    const std::string& file = libraries.emplace_back(std::move(library)).origin();
     if (manifest.easyblocks.empty() && manifest.hooks.empty()) {
         throw Error::input("this plugin declares no easyblock and no hook", {file})
             .with_suggestion("declare them in BLOCKSMITH_PLUGIN(plugin) { ... }");
     }
-    catalog.add(manifest.easyblocks, file, from_site, libraries.size() - 1);
+    catalog.add(manifest.easyblocks, file, from_site, libraries.size() - 1, libraries.back().is_loaded());
     std::size_t index = 0;
     for (const HookDeclaration& hook : manifest.hooks) {
         hooks.push_back({hook.name, libraries.size() - 1, index++, hook.steps});

@@ -21,7 +21,9 @@ void Step::take_actions(const Value& actions) {
 Dict Step::reply() const {
     List actions;
     for (const Action& action : actions_) actions.emplace_back(action.fields());
-    return {{"actions", std::move(actions)}, {"state", state_}, {"again", again_}};
+    Dict reply{{"state", state_}, {"again", again_}};
+    reply.append("actions", std::move(actions));  // a list in braces would be copied
+    return reply;
 }
 
 Action& Step::add(Text kind, const Dict& fields) {

@@ -7,6 +7,7 @@
 #include "system/lists.hpp"
 #include "system/url_pattern.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace blocksmith::sources {
@@ -44,31 +45,41 @@ std::string under_url(const std::string& url, const std::string& name) {
     return url + (url.ends_with('/') || url.ends_with('=') ? "" : "/") + name;
 }
 
-Strings candidate_folders(const Source& source, const Places& places) {
-    const std::string& owner = owner_of(source, places);
-    Strings roots;
-    if (!places.recipe_folder.empty() && source.alt_location.empty()) roots.push_back(places.recipe_folder);
-    append(roots, places.further_folders);
-    append(roots, places.source_paths);
-    // A recipe in <root>/<letter>/<name>/ finds the other software's files without a robot path.
-    if (!places.recipe_folder.empty() && !source.alt_location.empty()) {
-        roots.push_back(parent_path(parent_path(absolute_path(places.recipe_folder))));
-    }
-    // EasyBuild looks for a name that starts with a digit under 0/, but downloads it under that digit.
-    const Strings layouts{letter_folder(owner), join_path(initial_of(owner), owner), owner, "."};
-    const Strings subfolders = source.is_extension ? Strings{"extensions", "packages", "."} : Strings{"."};
+/// False only if the listing shows that `path` is not below its directory.
+bool may_contain(const Strings* listing, std::string_view path) {
+    if (!listing || path.empty() || path.starts_with('.') || path.starts_with('/') || contains(path, "..")) return true;
+    return std::ranges::binary_search(*listing, path.substr(0, path.find('/')));
+}
 
-    Strings folders;
-    std::set<std::string> seen;
-    for (const std::string& root : roots) {
-        for (const std::string& layout : layouts) {
-            for (const std::string& subfolder : subfolders) {
-                std::string folder = absolute_path(join_path(join_path(root, layout), subfolder));
-                if (seen.insert(folder).second) folders.push_back(std::move(folder));
-            }
-        }
+/// With `listings`, those on the robot path that do not exist are left out.
+std::vector<SearchedDirectory> searched_directories(const Source& source, const Places& places, Listings* listings) {
+    const std::string& owner = owner_of(source, places);
+    // EasyBuild looks for a name that starts with a digit under 0/, but downloads it under that digit.
+    Strings below;
+    for (const std::string& layout :
+         {letter_folder(owner), join_path(initial_of(owner), owner), owner, std::string()}) {
+        for (const std::string& subfolder : source.is_extension ? Strings{"extensions", "packages", ""} : Strings{""})
+            add_once(below, join_path(layout, subfolder));
     }
-    return folders;
+    std::vector<SearchedDirectory> directories;
+    std::set<std::string> seen;
+    const auto add_root = [&](const std::string& root, const Strings* listing = nullptr) {
+        for (const std::string& path : below) {
+            if (!may_contain(listing, path)) continue;
+            SearchedDirectory found{absolute_path(join_path(root, path)), path.empty() ? listing : nullptr};
+            if (seen.insert(found.path).second) directories.push_back(std::move(found));
+        }
+    };
+    if (!places.recipe_folder.empty() && source.alt_location.empty()) add_root(places.recipe_folder);
+    for (const std::string& root : places.further_folders) {
+        // Downloads change a source path.
+        add_root(root, listings && !contains(places.source_paths, root) ? listings->of(root) : nullptr);
+    }
+    for (const std::string& root : places.source_paths) add_root(root);
+    // A recipe in <root>/<letter>/<name>/ finds the other software's files without a robot path.
+    if (!places.recipe_folder.empty() && !source.alt_location.empty())
+        add_root(parent_path(parent_path(absolute_path(places.recipe_folder))));
+    return directories;
 }
 
 }  // namespace
@@ -80,20 +91,29 @@ std::string file_name(const Source& source) {
 Strings candidate_paths(const Source& source, const Places& places) {
     const std::string name = stored_name(source);
     if (name.starts_with('/')) return {name};
-    Strings paths = candidate_folders(source, places);
-    for (std::string& path : paths) path = absolute_path(join_path(path, name));
+    Strings paths;
+    for (const SearchedDirectory& directory : searched_directories(source, places, nullptr))
+        paths.push_back(absolute_path(join_path(directory.path, name)));
     return paths;
+}
+
+const Strings* Listings::of(const std::string& directory) {
+    const auto [known, is_new] = names_.try_emplace(directory);
+    std::optional<Strings>& names = known->second;
+    if (is_new) catch_error([&] { names = list_directory(absolute_path(directory)); });
+    return names ? &*names : nullptr;
 }
 
 std::optional<std::string> Locator::find(const Source& source) {
     const std::string name = stored_name(source);
     if (name.starts_with('/')) return is_file(name) ? std::optional(name) : std::nullopt;
-    const auto [known, is_new] = folders_.try_emplace({source.alt_location, source.is_extension});
+    const auto [known, is_new] = directories_.try_emplace({source.alt_location, source.is_extension});
     if (is_new) {
-        known->second = candidate_folders(source, places_);
-        std::erase_if(known->second, [](const std::string& folder) { return !is_directory(folder); });
+        known->second = searched_directories(source, places_, listings_);
+        std::erase_if(known->second, [](const auto& each) { return !each.listing && !is_directory(each.path); });
     }
-    for (const std::string& folder : known->second) {
+    for (const auto& [folder, listing] : known->second) {
+        if (!may_contain(listing, name)) continue;
         if (const std::string path = join_path(folder, name); is_file(path)) return absolute_path(path);
     }
     return std::nullopt;

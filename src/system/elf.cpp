@@ -93,4 +93,23 @@ std::optional<ElfFile> read_elf(const std::string& path) {
                                          : read_headers<Elf32_Ehdr, Elf32_Phdr, Elf32_Dyn>(file.get());
 }
 
+std::optional<std::string> read_elf_section(const std::string& path, std::string_view name) {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    const auto header = read_items<Elf64_Ehdr>(file.get(), 0, 1);
+    if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0 ||
+        header[0].e_ident[EI_CLASS] != ELFCLASS64)
+        return std::nullopt;
+    const auto sections = read_items<Elf64_Shdr>(file.get(), header[0].e_shoff, header[0].e_shnum);
+    if (header[0].e_shstrndx >= sections.size()) return std::nullopt;
+    const auto content_of = [&](const Elf64_Shdr& section) {
+        const auto bytes = read_items<char>(file.get(), section.sh_offset, section.sh_size);
+        return bytes.size() == section.sh_size ? std::optional(std::string(bytes.begin(), bytes.end())) : std::nullopt;
+    };
+    const std::string names = content_of(sections[header[0].e_shstrndx]).value_or("");
+    for (const Elf64_Shdr& section : sections) {
+        if (section.sh_name < names.size() && names.c_str() + section.sh_name == name) return content_of(section);
+    }
+    return std::nullopt;
+}
+
 }  // namespace blocksmith

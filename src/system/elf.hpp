@@ -19,5 +19,7 @@ struct ElfFile {
 
 /// Nothing for anything but an ELF file in this machine's byte order. Only the headers are read.
 std::optional<ElfFile> read_elf(const std::string& path);
+/// A section of up to 64 KiB in a 64-bit file. Nothing if the file has none, or is damaged.
+std::optional<std::string> read_elf_section(const std::string& path, std::string_view name);
 
 }  // namespace blocksmith

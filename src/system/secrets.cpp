@@ -18,7 +18,7 @@ constexpr std::size_t longest_shape = 20'000;
 constexpr std::size_t longest_held_line = 1 << 18;
 
 struct Shape {
-    char sign;  ///< each match holds it or is followed by it, and most texts lack it
+    std::string_view sign;  ///< each match holds it or is followed by it, and most texts lack it
     Pattern pattern;
 };
 
@@ -30,17 +30,17 @@ const std::vector<Shape>& secret_shapes() {
                                      R"()(?![^\s"';&|,)]))))"
                                      R"((?|'([^'\n]{1,4096})(?=')|"([^"\n]{1,4096})(?=")|([^\s;&|'"]{1,4096})))";
     static const std::vector<Shape> shapes = {
-        {'@', Pattern(R"(://[^\s/:@"]{0,256}+:([^\s/"]{1,8192})(?=@))")},
-        {'@', Pattern(R"(://(?<=http://|https://)([\w.~%-]{20,8192}+)(?=@))")},
-        {':', Pattern(R"((?i)(?:authorization|private-token|job-token|x-api-key|x-auth-token))"
+        {"@", Pattern(R"(://[^\s/:@"]{0,256}+:([^\s/"]{1,8192})(?=@))")},
+        {"@", Pattern(R"(://(?<=http://|https://)([\w.~%-]{20,8192}+)(?=@))")},
+        {":", Pattern(R"((?i)(?:authorization|private-token|job-token|x-api-key|x-auth-token))"
                       R"(["']?:(?!:)[ \t]{0,8}+["']?([^\r\n"']{1,16384}))")},
-        {' ', Pattern(R"((?i)bearer ([\w.~+/=-]{8,16384}))")},
-        {'=',
+        {" ", Pattern(R"((?i)bearer ([\w.~+/=-]{8,16384}))")},
+        {"=",
          Pattern(R"((?i)[?&](?:[\w-]{0,20}(?:token|password|secret|signature)|api_?key|sig)=([^\s&"']{1,16384}))")},
-        {'=', Pattern(R"((?i)(?:passw(?:or)?d|passphrase|secret|token|(?:_|-(?:with|db|admin|user)-)pass|_pwd|)"
+        {"=", Pattern(R"((?i)(?:passw(?:or)?d|passphrase|secret|token|(?:_|-(?:with|db|admin|user)-)pass|_pwd|)"
                       R"((?:api|access|private|secret|licen[cs]e)[_-]?key)(?::STRING)?=)" +
                       value)},
-        {'-', Pattern(R"((?i)--(?:[a-z]{1,16}-){0,3}(?:passw(?:or)?d|passphrase|token|api-key) (?!-))" + value)},
+        {"--", Pattern(R"((?i)--(?:[a-z]{1,16}-){0,3}(?:passw(?:or)?d|passphrase|token|api-key) (?!-))" + value)},
     };
     return shapes;
 }
@@ -82,11 +82,13 @@ std::vector<Span> find_secrets(std::string_view text, const Strings& secrets, co
         }
     }
     for (const Shape& shape : secret_shapes()) {
-        if (text.size() < shortest_anywhere || text.find(shape.sign) == std::string_view::npos) continue;
+        if (text.size() < shortest_anywhere) break;
+        if (text.find(shape.sign) == std::string_view::npos) continue;
         for (const Match& match : shape.pattern.search_all(text)) {
             spans.push_back({match.begin, match.end - match[1].size(), match.end});
         }
     }
+    if (spans.empty()) return spans;
     std::ranges::sort(spans, [](const Span& left, const Span& right) { return left.begin < right.begin; });
     std::vector<Span> joined;
     for (const Span& span : spans) {
@@ -133,7 +135,7 @@ std::string_view password_in(std::string_view url) {
 }
 
 bool is_field_name(std::string_view key) {
-    return key == "sha256" || key.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos;
+    return key == "sha256" || std::ranges::all_of(key, [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; });
 }
 
 /// Programs act on these fields, and a password may well be "success" or the name of a package.
@@ -195,25 +197,35 @@ std::string Redactor::redact(std::string_view text) const {
 }
 
 Value Redactor::redact(const Value& value) const {
-    if (value.is_text()) return redact(value.as_text());
-    if (value.is_list()) {
-        List items;
-        for (const Value& item : value.as_list()) items.push_back(redact(item));
-        return items;
+    Value copy = value;
+    redact_in_place(copy);
+    return copy;
+}
+
+void Redactor::redact_in_place(Value& value) const {
+    if (value.is_text()) {
+        const std::vector<Span> spans = find_secrets(value.as_text(), secrets_, public_);
+        if (!spans.empty()) value = blank_out(value.as_text(), spans);
+    } else if (value.is_list()) {
+        for (Value& item : value.as_list()) redact_in_place(item);
     }
-    if (!value.is_dict()) return value;
-    Dict entries;
-    for (const Entry& entry : value.as_dict()) {
-        if (is_field_name(entry.key)) {
-            const bool is_identifier = !secrets_.empty() && !entry.value.is_dict() && is_identifying(entry.key);
-            entries.append(entry.key, is_identifier ? Redactor().redact(entry.value) : redact(entry.value));
-        } else if (std::string key = redact(entry.key); contains(key, blank)) {
-            entries.set(key, redact(entry.value));  // two keys may have become one
+    if (!value.is_dict()) return;
+    bool has_blanked_key = false;
+    for (auto& [key, item] : value.as_dict()) {
+        if (!secrets_.empty() && !item.is_dict() && is_identifying(key)) {
+            Redactor().redact_in_place(item);
         } else {
-            entries.append(std::move(key), redact(entry.value));
+            redact_in_place(item);
         }
+        if (is_field_name(key)) continue;
+        const std::vector<Span> spans = find_secrets(key, secrets_, public_);
+        if (!spans.empty()) key = blank_out(key, spans);
+        has_blanked_key = has_blanked_key || !spans.empty();
     }
-    return entries;
+    if (!has_blanked_key) return;
+    Dict merged;  // two keys may have become one
+    merged.update(value.as_dict());
+    value = std::move(merged);
 }
 
 RedactingStream::RedactingStream(Redactor redactor, std::function<void(std::string_view)> sink)

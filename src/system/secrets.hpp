@@ -33,6 +33,7 @@ public:
     std::string redact(const char* text) const { return redact(std::string_view(text)); }
     /// Every text in it, but not the fields and identifiers of our formats.
     Value redact(const Value& value) const;
+    void redact_in_place(Value& value) const;
 
 private:
     friend class RedactingStream;

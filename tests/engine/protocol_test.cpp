@@ -39,6 +39,18 @@ TEST_CASE("events and errors reach the main process without secrets") {
     CHECK(error.status == ExitStatus::bad_input);
 }
 
+TEST_CASE("steps that are sent for printing are the text that a reply would have, without secrets") {
+    const action::Run run{{"make hunter22", "/b", {{"CC", "gcc"}, {"DB_PASS", "hunter22"}}}};
+    const std::vector<PlannedStep> steps{{StepName::build, {"numpy"}, {{.kind = run, .id = "make"}}},
+                                         {StepName::test, {}, {{action::Run{{"true"}}}, {action::Say{"a\nb"}}}}};
+    Redactor redactor;
+    redactor.add_secret("hunter22");
+    const std::string line = steps_line(steps, redactor);
+    CHECK(line == to_json(redactor.redact(encode(steps))));
+    CHECK_THAT(line, has(R"("env":{"CC":"gcc","DB_PASS":"***"},"id":"make")") && !has("hunter22"));
+    CHECK(steps_line({}, redactor) == "[]");
+}
+
 TEST_CASE("a secret that is a word of the protocol breaks no message") {
     const Strings words =
         split_words("always never claim failed stopped passed test warning package files detected set_variable source");

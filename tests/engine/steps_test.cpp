@@ -19,6 +19,13 @@ TEST_CASE("a variable lasts for its step, its unit or its package") {
     variables.end_step();
     CHECK(variables.for_unit(&one) == Environment{{"PATH", "/new:/bin"}});
     CHECK(variables.for_unit(&other) == Environment{{"PATH", "/new:/bin"}, {"GONE", "x"}});
+
+    variables.change({action::PrependVariable{{"PATH", "/own", unit}}}, &other);
+    variables.change({action::PrependVariable{{"PATH", "/last", package}}}, &one);
+    CHECK(variables.changed_for(&other) == Dict{{"PATH", "/last:/own:/new:$PATH"}});
+    CHECK(variables.value_for("PATH", &other) == "/last:/own:/new:/bin");
+    CHECK(variables.value_for("GONE", &other) == "x");
+    CHECK(variables.value_for("GONE", &one).empty());
 }
 
 TEST_CASE("a transcript leaves out empty steps and repeats") {

@@ -1,2 +1,2 @@
 blocksmith_tests(plugins USES plugins)
-add_dependencies(plugins_tests fixture_plugins)
+add_dependencies(plugins_tests blocksmith fixture_plugins)

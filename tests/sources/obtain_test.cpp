@@ -1,5 +1,6 @@
 #include "workplace.hpp"
 
+#include "sources/places.hpp"
 #include "support/http_server.hpp"
 #include "system/digest.hpp"
 #include "system/signals.hpp"
@@ -80,6 +81,24 @@ TEST_CASE("files are found in EasyBuild's layouts and order") {
     CHECK(here.get({.filename = here / "old/f"}).path == here / "old/f");
     CHECK(download_path(source, here.places) == here / "sources/t/Tool/extensions/f");
     CHECK_THAT(here.failure({.filename = "../../../x", .urls = {"file:///"}}), has("outside the source path"));
+}
+
+TEST_CASE("listings of the robot path lead to the same files, and hide no download") {
+    Workplace here;
+    here.places.further_folders = {here / "missing", here / "robot", here / "sources"};
+    for (const char* path : {"robot/flat", "robot/.hidden", "robot/sub/deep", "robot/Tool/named", "robot/t/Tool/letter",
+                             "robot/extensions/extension", "above"})
+        write_file(here / path, "x");
+    Listings listings;
+    const auto find = [&](const Source& source) { return Locator(here.places, &listings).find(source); };
+    for (const char* name : {"flat", ".hidden", "sub/deep", "named", "letter", "extension", "../above"}) {
+        const Source source{.filename = name, .is_extension = true};
+        REQUIRE(find(source));
+        CHECK(find(source) == locate(source, here.places));
+    }
+    CHECK_FALSE(find({.filename = "new"}));
+    write_file(here / "sources/t/Tool/new", "x");
+    CHECK(find({.filename = "new"}) == here / "sources/t/Tool/new");
 }
 
 TEST_CASE("a file is downloaded once under its own name") {

@@ -23,16 +23,18 @@ ExitStatus run_explain(const Invocation& given, const Options& options) {
     const Strings& operands = explainer.invocation().operands;
     const bool is_single = operands.size() == 1 && !is_directory(operands.front());
     const bool as_json = given.settings[setting::json];
-    const auto text_of = [&](const auto& plan, std::size_t index) {
-        if (!as_json) return (index > 0 ? "\n" : "") + painted_outline(schedule::explanation_text(plan));
-        return is_single && isatty(STDOUT_FILENO) ? to_pretty_json(encode(plan)) : to_json(encode(plan)) + "\n";
+    const bool as_lines = as_json && !(is_single && isatty(STDOUT_FILENO));
+    const auto text_of = [&](const schedule::Review& review, std::size_t index) {
+        if (!as_json) return (index > 0 ? "\n" : "") + painted_outline(schedule::explanation_text(review.plan));
+        return as_lines ? json_line(review) : to_pretty_json(encode(review.plan));
     };
     const Strings files = explainer.recipe_files();
     ExitStatus status = ExitStatus::done;
     const auto work = [&](schedule::Worker& worker, std::size_t index) -> schedule::Delivery {
         const std::string& file = files[index];
-        schedule::Review review = explainer.explain(file, worker);
-        if (!review.error) return [text = text_of(review.plan, index)] { print(text); };
+        schedule::Review review =
+            explainer.explain(file, worker, as_lines ? schedule::Purpose::print_json : schedule::Purpose::explain);
+        if (!review.error) return [text = text_of(review, index)] { print(text); };
         return [&, findings = std::move(review.plan.findings), error = std::move(*review.error)] {
             given.tell(findings);
             if (is_single) throw Error(error);

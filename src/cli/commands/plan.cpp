@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/scope.hpp"
 #include "plan/render.hpp"
+#include "schedule/explaining/easyblock_names.hpp"
 #include "schedule/explaining/missing_easyblocks.hpp"
 #include "store/recovery.hpp"
 #include "system/wording.hpp"
@@ -74,8 +75,9 @@ ExitStatus run_plan(const Invocation& given, const Options& options) {
     }
 
     for (const std::string& line : store::describe_unfinished_changes(invocation.settings.software_path())) tell(line);
-    // Loading the plugins takes a third as long as resolving a large stack, so it happens meanwhile.
-    auto catalog = std::async(std::launch::async, [&] { return easyblock_catalog(invocation); });
+    // Loading a site's plugins takes a worker, so it happens meanwhile.
+    auto catalog =
+        std::async(std::launch::async, schedule::easyblock_outlines, worker_setup_of(invocation), relay(invocation));
     const workflow::StackPlan planned(read_stack(invocation), plan::Options::Purpose::list);
     plan::Plan plan = planned.plan();
     append(plan.findings, schedule::find_lacking(plan, invocation.settings, [&] { return catalog.get(); }));

@@ -58,6 +58,8 @@ std::string describe_action(const Action& action);
 
 /// As plans, records and traces have it. Reading passes over keys that it does not know.
 Value to_value(const Action& action);
+/// The same without a copy of a command's variables.
+Value into_value(Action action);
 void from_value(const Value& value, Action& action);
 
 /// As plugins and hooks get them, with the engine's own fields.

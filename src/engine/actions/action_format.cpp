@@ -4,6 +4,9 @@
 #include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
 
+#include <algorithm>
+#include <utility>
+
 namespace blocksmith::engine {
 namespace {
 
@@ -78,11 +81,23 @@ std::string misplacement(const Action& action, StepName step) {
 }  // namespace
 
 Value to_value(const Action& action) {
+    Dict all = all_fields(action);
+    const auto is_shown = [](const Entry& entry) { return !entry.key.starts_with('_'); };
+    if (std::ranges::all_of(all, is_shown)) return all;
     Dict shown;
-    for (auto& [key, value] : all_fields(action)) {
-        if (!key.starts_with('_')) shown.append(std::move(key), std::move(value));
+    for (Entry& entry : all) {
+        if (is_shown(entry)) shown.append(std::move(entry.key), std::move(entry.value));
     }
     return shown;
+}
+
+Value into_value(Action action) {
+    action::ShellCommand* shell = action.shell();
+    if (!shell || shell->env.empty()) return to_value(action);
+    Dict variables = std::exchange(shell->env, {{"", {}}});  // an empty table would not keep its place
+    Value value = to_value(action);
+    value.set("env", std::move(variables));
+    return value;
 }
 
 void from_value(const Value& value, Action& action) {

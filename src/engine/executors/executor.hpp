@@ -49,6 +49,8 @@ public:
     virtual bool acts() const { return stops_at_errors(); }
     /// Whether an error finding ends the work, or is only listed.
     virtual bool stops_at_errors() const = 0;
+    /// Whether it reads any variables: those that are passed to it, or those in a command's action.
+    virtual bool needs_environment() const { return true; }
 };
 
 }  // namespace blocksmith::engine

@@ -17,7 +17,7 @@ Outcome RecordingExecutor::perform(const Action& action, const Environment& /*en
     Outcome outcome;
     if (const auto* fetch = action.as<action::Fetch>()) {
         const sources::Source source = source_of(*fetch);
-        if (!locator_) locator_.emplace(places_of(job_));
+        if (!locator_) locator_.emplace(places_of(job_), listings_);
         const std::optional<std::string> path = locator_->find(source);
         outcome.file.path = path ? *path : sources::download_path(source, locator_->places());
     } else if (const auto* extract = action.as<action::Extract>()) {
@@ -28,16 +28,20 @@ Outcome RecordingExecutor::perform(const Action& action, const Environment& /*en
     return outcome;
 }
 
-bool RecordingExecutor::is_settled(const std::string& path) const {
-    for (const std::string& folder : {layout_.build_dir, layout_.work_dir, layout_.place.install_dir}) {
+bool RecordingExecutor::is_settled(const std::string& path) {
+    for (const std::string_view folder :
+         std::initializer_list<std::string_view>{layout_.build_dir, layout_.work_dir, layout_.place.install_dir}) {
         if (is_within(path, folder) || (is_within(folder, path) && !is_directory(path))) return false;
     }
     if (contains(path, "<")) return false;
     // A dependency that is not installed yet may bring any file.
     const std::string& tree = layout_.place.software_path;
     if (!is_within(path, tree)) return true;
-    const Strings parts = split(path.substr(tree.size()), '/');
-    return parts.size() > 2 && is_directory(join({tree, parts[1], parts[2]}, "/"));
+    const std::size_t after_name = path.find('/', tree.size() + 1);
+    if (after_name == std::string::npos) return false;
+    const auto [known, is_new] = is_installed_.try_emplace(path.substr(0, path.find('/', after_name + 1)));
+    if (is_new) known->second = is_directory(known->first);
+    return known->second;
 }
 
 std::optional<Value> RecordingExecutor::look(const Look& look, const Environment& environment) {

@@ -11,11 +11,11 @@
 namespace blocksmith::engine {
 namespace {
 
-PackagePlan plan_from(const Job& job, const Transcript& transcript) {
+PackagePlan plan_from(const Job& job, Transcript& transcript) {
     return {{.module = job.package.module,
              .file = job.package.recipe.file,
              .host = job.host,
-             .steps = transcript.steps(),
+             .steps = transcript.take_steps(),
              .decisions = transcript.decisions(),
              .not_run = transcript.tests.not_run},
             transcript.findings()};
@@ -76,14 +76,14 @@ std::optional<Error> refusal_of(const plugins::Lack& own, const resolve::Package
 }
 
 PackagePlan plan_steps(const Job& job, const Resources& resources, const Notify& notify) {
-    RecordingExecutor executor(job, notify);
+    RecordingExecutor executor(job, notify, &resources.listings);
     Builder builder(job, resources, executor, resources.environment, {}, select_steps(job));
     const std::optional<Error> failure = catch_error([&] {
         builder.run();
         if (builder.has_stopped()) builder.plan_module();
         builder.run_late_hooks();
     });
-    PackagePlan plan = plan_from(job, builder.session().transcript);
+    PackagePlan plan = plan_from(job, builder.transcript());
     plan.explanation.easyblocks = builder.easyblocks();
     plan.explanation.excluded_tests = builder.excluded_tests();
     plan.explanation.modulefile = builder.modulefile();

@@ -36,7 +36,9 @@ struct PackagePlan {
     std::string hook_digest;           ///< of what the Python hooks of its steps would do
     bool hooks_import = false;         ///< they use other files of the site
     bridge::Assignments hook_options;  ///< those that they change before the first step
-    BLOCKSMITH_FIELDS(explanation, findings, error, missing_easyblocks, lacks_files, sparse(hook_digest))
+    std::string steps_json;            ///< see Purpose::print_json
+    BLOCKSMITH_FIELDS(explanation, findings, error, missing_easyblocks, lacks_files, sparse(hook_digest),
+                      sparse(steps_json))
 };
 
 /// With the options that a plan's hooks have changed.

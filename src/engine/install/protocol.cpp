@@ -2,6 +2,8 @@
 
 #include <blocksmith/json.hpp>
 
+#include <utility>
+
 namespace blocksmith::engine {
 
 std::string request_line(const Request& request, const Job& job) {
@@ -32,17 +34,34 @@ std::pair<Request, Job> read_request(std::string_view line) {
     return {std::move(request), std::move(job)};
 }
 
-std::string message_line(const WorkerMessage& message, const Redactor& redactor) {
-    Dict line;
-    std::visit(Overloaded{[&](const Event& event) {
-                              line = encode_tagged("event", event);
-                              // A claim holds only words of the protocol, and a password may well be one of them.
-                              if (!std::holds_alternative<Claim>(event)) line = redactor.redact(Value(line)).as_dict();
-                          },
-                          [&](const Value& reply) { line.append("reply", redactor.redact(reply)); },
-                          [&](const Error& error) { line.append("error", redactor.redact(encode(error))); }},
-               message);
-    return to_json(std::move(line));
+std::string message_line(WorkerMessage message, const Redactor& redactor) {
+    const auto under = [&](std::string key, Value value) {
+        redactor.redact_in_place(value);
+        Dict line;
+        line.append(std::move(key), std::move(value));
+        return to_json(std::move(line));
+    };
+    if (Value* reply = std::get_if<Value>(&message)) return under("reply", std::move(*reply));
+    if (const Error* error = std::get_if<Error>(&message)) return under("error", encode(*error));
+    const Event& event = std::get<Event>(message);
+    Value line = encode_tagged("event", event);
+    // A claim holds only words of the protocol, and a password may well be one of them.
+    if (!std::holds_alternative<Claim>(event)) redactor.redact_in_place(line);
+    return to_json(line);
+}
+
+std::string steps_line(std::vector<PlannedStep> steps, const Redactor& redactor) {
+    std::string line = "[";
+    for (PlannedStep& step : steps) {
+        List actions;
+        for (Action& action : std::exchange(step.actions, {})) actions.push_back(into_value(std::move(action)));
+        Value value = encode(step);
+        value.set("actions", std::move(actions));
+        redactor.redact_in_place(value);
+        line.append(line.size() > 1 ? "," : "").append(to_json(value));
+    }
+    line += ']';
+    return line;
 }
 
 WorkerMessage read_message(std::string_view line) {

@@ -38,8 +38,9 @@ struct Prepare {
 };
 
 /// For a check, the explanation has only its `easyblocks`, and the `lacking` ones that nothing makes up for.
-enum class Purpose { explain, check, check_for_install };
-BLOCKSMITH_ENUM(Purpose, explain, check, check_for_install)
+/// For print_json it has no `steps`: they come ahead as a line of their own, which nobody needs to parse.
+enum class Purpose { explain, check, check_for_install, print_json };
+BLOCKSMITH_ENUM(Purpose, explain, check, check_for_install, print_json)
 
 struct Plan {
     static constexpr std::string_view tag = "plan";
@@ -86,8 +87,11 @@ std::pair<Request, Job> read_request(std::string_view line);
 /// What a worker sends: an event, or to end a request its encoded Reply or its error.
 using WorkerMessage = std::variant<Event, Value, Error>;
 
-std::string message_line(const WorkerMessage& message, const Redactor& redactor);
+std::string message_line(WorkerMessage message, const Redactor& redactor);
 WorkerMessage read_message(std::string_view line);
+
+/// For Purpose::print_json. It is a list, whereas every message is a table.
+std::string steps_line(std::vector<PlannedStep> steps, const Redactor& redactor);
 
 /// The main function of a worker process. It returns when the parent closes the connection.
 void serve(const Installation& installation, const Environment& environment);

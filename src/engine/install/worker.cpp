@@ -19,7 +19,7 @@ namespace {
 
 LoadedPlugins list_plugins(const plugins::Registry& registry) {
     LoadedPlugins loaded;
-    for (const plugins::Block& block : registry.catalog.blocks()) loaded.easyblocks.push_back(encode(block));
+    for (const plugins::Block& block : registry.whole_catalog().blocks()) loaded.easyblocks.push_back(encode(block));
     for (const plugins::Hook& hook : registry.hooks)
         loaded.hooks.push_back({hook.name, registry.libraries[hook.library].origin()});
     return loaded;
@@ -27,7 +27,7 @@ LoadedPlugins list_plugins(const plugins::Registry& registry) {
 
 PackagePlan plan_for(request::Purpose purpose, const Job& job, const Resources& resources, const Notify& notify) {
     PackagePlan plan = plan_package(job, resources, notify);
-    if (purpose == request::Purpose::explain) return plan;
+    if (purpose == request::Purpose::explain || purpose == request::Purpose::print_json) return plan;
     Explanation whole = std::exchange(plan.explanation, {});
     for (const MissingEasyblock& lack : whole.lacking) plan.missing_easyblocks.push_back(lack.easyblock);
     append(plan.missing_easyblocks, passed_over_easyblocks(whole.decisions));
@@ -74,7 +74,12 @@ void serve(const Installation& installation, const Environment& environment) {
             sha256_of_text({});  // OpenSSL takes long over its first
             return true;
         },
-        [&](const request::Plan& plan) { return plan_for(plan.purpose, job, prepare(), notify); },
+        [&](const request::Plan& ask) {
+            PackagePlan plan = plan_for(ask.purpose, job, prepare(), notify);
+            if (ask.purpose == request::Purpose::print_json)
+                parent.send(steps_line(std::exchange(plan.explanation.steps, {}), redactor));
+            return plan;
+        },
         [&](const request::Install& install) { return install_or_hand_over(job, prepare(install.run_folder), notify); },
         [&](const request::Fetch& fetch) { return fetch_files(job, prepare(), notify, fetch.only_missing); },
         [&](const request::Cache& ask) { return cache_outlook(job, prepare(ask.run_folder), notify, ask.planned); },
@@ -88,7 +93,7 @@ void serve(const Installation& installation, const Environment& environment) {
                                request);
         });
         if (failure) reply = *failure;
-        if (!parent.send(message_line(reply, redactor)) || interruption() != 0) break;
+        if (!parent.send(message_line(std::move(reply), redactor)) || interruption() != 0) break;
     }
     end_descendants();
 }

@@ -22,7 +22,9 @@ plugins::Registry load_plugins(const Settings& settings, const Installation& ins
     plugins::Registry registry;
     const plugins::CompileOptions compile{installation.data("sdk"), environment,
                                           [&](const std::string& text) { notify(event::Say{text}); }};
-    for (const std::string& file : glob_paths(installation.plugins(), "*.so")) registry.load(file, false, compile);
+    for (const std::string& file : glob_paths(installation.plugins(), "*.so")) {
+        if (!registry.add_outline(file)) registry.load(file, false, compile);
+    }
     Strings site = settings[setting::include_easyblocks];
     registry.python_easyblocks = plugins::python_easyblocks(site);
     for (const std::string& file : hook_plugins(settings)) site.push_back(file);

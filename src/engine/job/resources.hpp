@@ -6,6 +6,7 @@
 #include "plugins/registry.hpp"
 #include "settings/installation.hpp"
 #include "settings/settings.hpp"
+#include "sources/places.hpp"
 #include "toolchain/parts.hpp"
 
 namespace blocksmith::engine {
@@ -39,6 +40,7 @@ public:
     toolchain::Definitions definitions;
     toolchain::Parts parts;
     RunLink run;
+    mutable sources::Listings listings;  ///< of the robot path; only plans go by them
 
 private:
     mutable std::map<std::string, Value> data_;

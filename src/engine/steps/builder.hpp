@@ -31,6 +31,7 @@ public:
 
     const PythonHooks& hooks() const { return runner_.python(); }
     const Session& session() const { return session_; }
+    Transcript& transcript() { return session_.transcript; }
     const StepSelection& selection() const { return selection_; }
     const std::string& modulefile() const { return modulefile_; }
     /// If the module is only another name, the module that it stands for. modulefile() then has the line that says so.

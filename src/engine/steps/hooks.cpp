@@ -8,6 +8,7 @@ namespace {
 
 void sign_uniquely(Actions& actions, const std::string& author) {
     sign(actions, author);
+    if (actions.size() < 2) return;
     std::set<std::string> taken;
     std::map<std::string, int> repeats;
     for (Action& action : actions) {

@@ -75,7 +75,7 @@ Value answer_about_site(const Session& session, const bridge::Query& query) {
     std::optional<resolve::Resolver> resolver;
     const bridge::Site site{
         session.settings, resources.installation, [&]() -> const host::Host& { return session.job.host; },
-        [&]() -> const plugins::Catalog& { return resources.registry.catalog; },
+        [&]() -> const plugins::Catalog& { return resources.registry.whole_catalog(); },
         [&]() -> const resolve::Resolver& {
             resolve::Options options = resolve::options_from(session.settings, resources.installation,
                                                              resources.environment, {}, session.job.host.cpu.arch);

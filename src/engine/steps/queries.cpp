@@ -116,14 +116,19 @@ Value toolchain_variables(const Session& session) {
 Value variable_answer(const Unit& unit, const std::string& name) {
     const Variables& variables = unit.session.variables;
     if (!variables.is_known(name, &unit)) return placeholder("<$" + name + ">");
-    return known(value_of(variables.for_unit(&unit), name));
+    return known(variables.value_for(name, &unit));
 }
 
 template <class Question>
 Value look_for(const Unit& unit, Question question) {
-    if constexpr (requires { question.path; }) question.path = join_path(unit.current_dir, question.path);
-    if (auto answer = unit.session.executor.look({question, unit.current_dir}, unit.session.variables.for_unit(&unit)))
-        return known(std::move(*answer));
+    Executor& executor = unit.session.executor;
+    Environment environment;
+    if constexpr (requires { question.path; }) {
+        question.path = join_path(unit.current_dir, question.path);
+    } else if (executor.needs_environment()) {
+        environment = unit.session.variables.for_unit(&unit);
+    }
+    if (auto answer = executor.look({question, unit.current_dir}, environment)) return known(std::move(*answer));
     return placeholder(Overloaded{
         [](const look::FileType&) { return ""; },
         [](const look::ReadFile& file) { return "<content of " + file.path + ">"; },

@@ -106,28 +106,46 @@ void Runner::perform(Unit& unit, Actions actions) {
 Environment Runner::environment_for(Unit& unit, Action& action) const {
     action::ShellCommand* shell = action.shell();
     if (action.is<action::LoadModules>()) return session_.before_modules;
-    if (!shell)
-        return action.is<action::Patch, action::ExpectLibraries>() ? session_.variables.for_unit(&unit) : Environment();
-    Environment environment = session_.variables.for_unit(&unit);
+    const bool is_needed =
+        session_.executor.needs_environment() && (shell || action.is<action::Patch, action::ExpectLibraries>());
+    Environment environment = is_needed ? session_.variables.for_unit(&unit) : Environment();
+    if (!shell) return environment;
     // What the recipe, an easyblock or a rule sets wins over the thread limits.
-    Dict shown = thread_variables(unit, action);
-    const Dict changed = session_.variables.changed_for(&unit);
-    for (const auto& [name, limit] : shown) {
-        if (!changed.contains(name)) environment[name] = limit.as_text();
+    Dict changed = session_.variables.changed_for(&unit);
+    Dict shown = thread_variables(unit, action, changed);
+    for (auto& [name, limit] : shown) {
+        if (Value* given = changed.find(name)) {
+            limit = std::move(*given);
+            changed.erase(name);
+        } else if (is_needed) {
+            environment[name] = limit.as_text();
+        }
     }
-    shown.update(changed);
+    for (auto& [name, value] : changed) shown.append(std::move(name), std::move(value));
     for (const auto& [name, value] : shell->env) {
-        environment[name] = to_display(value);
+        if (is_needed) environment[name] = to_display(value);
         shown.set(name, to_display(value));
     }
-    for (const auto& [name, value] : changed) {
-        if (shown[name].is_none()) shown.erase(name);
+    Strings unset;
+    for (const auto& [name, value] : shown) {
+        if (value.is_none()) unset.push_back(name);
     }
+    for (const std::string& name : unset) shown.erase(name);
     shell->env = std::move(shown);
     return environment;
 }
 
+void Runner::add_to_transcript(Action& action) {
+    // A command's variables are most of a plan, so they are not copied for an executor that does not read them.
+    const bool gives_variables = action.shell() && !session_.executor.needs_environment();
+    Dict variables = gives_variables ? std::exchange(action.shell()->env, {}) : Dict();
+    Action& added = session_.transcript.add_action(action);
+    if (gives_variables) added.shell()->env = std::move(variables);
+}
+
 void Runner::perform_one(Unit& unit, Action action) {
+    Transcript& transcript = session_.transcript;
+    if (action.variable()) return session_.variables.change(transcript.add_action(std::move(action)), &unit);
     if (before_suite && action.is<action::Test>() && session_.step == StepName::test) before_suite(unit);
     change_paths(action, [&](std::string& path) { path = join_path(unit.current_dir, path); });
     if (action.shell()) python_.before_command(unit, action);
@@ -140,9 +158,7 @@ void Runner::perform_one(Unit& unit, Action action) {
     if (probe) probe->_env = probe->shell.env;
     Environment environment = environment_for(unit, action);
     if (probe) describe_node(session_.job.node, unit.parallel, environment);
-    Transcript& transcript = session_.transcript;
-    transcript.add_action(action);
-    if (action.variable()) return session_.variables.change(action, &unit);
+    add_to_transcript(action);
     if (const auto* folder = action.as<action::ChangeDirectory>()) unit.current_dir = folder->path;
     if (probe && probe->not_run) {
         transcript.probes.push_back({{probe->name, suites::ProbeStatus::not_run, *probe->not_run}});

@@ -34,6 +34,7 @@ private:
     Actions hooked(Unit& unit, Actions actions) const;
     void perform_one(Unit& unit, Action action);
     Environment environment_for(Unit& unit, Action& action) const;
+    void add_to_transcript(Action& action);
     void take_outcome(Unit& unit, const Action& action, Outcome outcome);
     std::optional<Error> take_findings(const Findings& findings);
     void ignore_failure(const Unit& unit, const Action& action, const Error& failure);

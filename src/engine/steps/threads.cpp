@@ -13,12 +13,11 @@ namespace blocksmith::engine {
 namespace {
 
 // The command, after the variables that give it jobs.
-std::string with_job_variables(const Unit& unit, const action::ShellCommand& shell) {
-    Dict variables = unit.session.variables.changed_for(&unit);
-    variables.update(shell.env);
+std::string with_job_variables(const action::ShellCommand& shell, const Dict& changed) {
     std::string text;
     for (const char* name : {"MAKEFLAGS", "CTEST_PARALLEL_LEVEL", "CMAKE_BUILD_PARALLEL_LEVEL"}) {
-        if (variables[name].is_text()) text.append(name).append("=").append(variables[name].as_text()).append(" ");
+        const Value& value = shell.env.contains(name) ? shell.env[name] : changed[name];
+        if (value.is_text()) text.append(name).append("=").append(value.as_text()).append(" ");
     }
     return text + shell.command;
 }
@@ -73,9 +72,9 @@ void settle_parallel(Unit& unit) {
         session.transcript.decide("parallel", jobs, why, "", by);
 }
 
-Dict thread_variables(Unit& unit, Action& action) {
+Dict thread_variables(Unit& unit, Action& action, const Dict& changed) {
     action::ShellCommand& shell = *action.shell();
-    const std::int64_t written = jobs_in(with_job_variables(unit, shell), unit.parallel);
+    const std::int64_t written = jobs_in(with_job_variables(shell, changed), unit.parallel);
     const std::int64_t jobs = std::max<std::int64_t>({written, shell.jobs, 1});
     if (written > unit.parallel) {
         unit.report(
@@ -87,7 +86,6 @@ Dict thread_variables(Unit& unit, Action& action) {
     }
 
     const std::int64_t threads = std::max<std::int64_t>(unit.parallel / jobs, 1);
-    const Dict changed = unit.session.variables.changed_for(&unit);
     Dict variables;
     Strings ours;
     for (const std::string& name : unit.session.threads.pools) {

@@ -2,6 +2,8 @@
 
 #include <blocksmith/json.hpp>
 
+#include <utility>
+
 namespace blocksmith::engine {
 
 void Transcript::begin_step(StepName name, StepPlace place) {
@@ -9,17 +11,23 @@ void Transcript::begin_step(StepName name, StepPlace place) {
     step_is_listed_ = false;
 }
 
-void Transcript::add_action(Action action) {
+Action& Transcript::add_action(Action action) {
     if (!step_is_listed_) steps_.push_back(step_);
     step_is_listed_ = true;
-    steps_.back().actions.push_back(std::move(action));
+    return steps_.back().actions.emplace_back(std::move(action));
+}
+
+std::vector<PlannedStep> Transcript::take_steps() {
+    step_is_listed_ = false;
+    return std::exchange(steps_, {});
 }
 
 void Transcript::decide(const std::string& subject, const Value& value, const std::string& why,
                         const std::string& source, const std::string& by) {
-    PlanDecision decision{
-        subject, value, why, source.empty() ? by : source, by, step_.place.extension, step_.place.component};
-    if (seen_.insert(to_json(encode(decision))).second) decisions_.emplace_back(std::move(decision));
+    const StepPlace& place = step_.place;
+    const std::string& origin = source.empty() ? by : source;
+    if (decided_.emplace(place.extension, place.component, subject, to_json(value), why, origin, by).second)
+        decisions_.push_back({subject, value, why, origin, by, place.extension, place.component});
 }
 
 void Transcript::add_finding(Finding finding, const List& path) {

@@ -6,6 +6,7 @@
 #include "suites/results.hpp"
 
 #include <set>
+#include <tuple>
 
 namespace blocksmith::engine {
 
@@ -17,7 +18,8 @@ public:
 
     /// A step that gets no action is left out.
     void begin_step(StepName name, StepPlace place);
-    void add_action(Action action);
+    /// The result is valid until the next call.
+    Action& add_action(Action action);
     /// `by` is an easyblock, "engine" or "rule ID". It stands in for a missing `source`.
     void decide(const std::string& subject, const Value& value, const std::string& why, const std::string& source = {},
                 const std::string& by = "engine");
@@ -30,6 +32,7 @@ public:
     }
 
     const std::vector<PlannedStep>& steps() const { return steps_; }
+    std::vector<PlannedStep> take_steps();
     const std::vector<PlanDecision>& decisions() const { return decisions_; }
     const std::vector<PlanFinding>& findings() const { return findings_; }
     /// The first error that is not waived.
@@ -50,6 +53,8 @@ private:
     std::vector<PlannedStep> steps_;
     std::vector<PlanDecision> decisions_;
     std::vector<PlanFinding> findings_;
+    using Child = std::optional<std::string>;
+    std::set<std::tuple<Child, Child, std::string, std::string, std::string, std::string, std::string>> decided_;
     std::set<std::string> seen_;
     std::optional<Error> error_;
 };

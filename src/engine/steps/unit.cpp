@@ -38,13 +38,12 @@ Dict gpu_templates(const recipe::TemplateContext& context) {
 
 // A component or extension may have lists of its own. The command line wins over them too.
 Dict own_gpu_templates(const Unit& unit) {
-    const auto own = [&](const std::string& name) {
-        const SettingSpec* option = find_setting(replace_all(name, "_", "-"));
-        const bool is_given = option && unit.session.settings.has(*option);
-        return unit.is_own(name) && !is_given ? unit.parameters[name].texts() : Strings();
+    const auto own = [&](std::string_view name, SettingKey option) {
+        return unit.is_own(name) && !unit.session.settings.has(option) ? unit.parameters[name].texts() : Strings();
     };
-    const recipe::TemplateContext context{.cuda_compute_capabilities = own("cuda_compute_capabilities"),
-                                          .amdgcn_capabilities = own("amdgcn_capabilities")};
+    const recipe::TemplateContext context{
+        .cuda_compute_capabilities = own("cuda_compute_capabilities", setting::cuda_compute_capabilities),
+        .amdgcn_capabilities = own("amdgcn_capabilities", setting::amdgcn_capabilities)};
     return context.cuda_compute_capabilities.empty() && context.amdgcn_capabilities.empty() ? Dict()
                                                                                             : gpu_templates(context);
 }
@@ -88,7 +87,8 @@ Unit::Unit(Session& session, Dict parameters, UnitKind kind, Unit* parent, const
       version(parent ? recipe::core::version(this->parameters).text_or() : session.package.version),
       chain(session.resources.registry, lineage_of(*this, default_easyblock), *this),
       start_dir(session.layout.build_dir),
-      current_dir(session.layout.build_dir) {
+      current_dir(session.layout.build_dir),
+      host_gpu_templates_(parent ? Dict() : host_gpu_templates(session)) {
     // The file read these names again, so they are local variables unless the easyblock takes them.
     const Dict locals = recipe::core::local_variables(this->parameters).entries();  // a copy, since they grow
     for (const auto& [local, value] : locals) {
@@ -102,7 +102,7 @@ void Unit::refresh_templates() {
         templates = recipe::child_templates(parent->templates, parameters);
         templates.update(own_gpu_templates(*this));
     } else {
-        templates = host_gpu_templates(session);
+        templates = host_gpu_templates_;
         templates.update(session.round().templates);
         templates.update({{"installdir", session.install_dir}, {"builddir", session.layout.build_dir}});
         if (!session.toolchain.mpi_cmd_prefix.empty())
@@ -127,9 +127,10 @@ const ParameterDeclaration* Unit::declaration(std::string_view parameter) const 
 Value Unit::unexpanded(std::string_view name) const {
     const Value* value = session.iteration < iterations.size() ? iterations[session.iteration].find(name) : nullptr;
     if (!value) value = parameters.find(name);
-    if (!value && !declaration(name))
+    if (!value) {
+        if (const ParameterDeclaration* declared = declaration(name)) return declared->default_;
         throw Error::failure("no easyblock of " + this->name + " declares the parameter '" + std::string(name) + "'");
-    if (!value) return declaration(name)->default_;
+    }
     if (!value->is_list() || !contains(iterated_parameters(), name)) return *value;
     return session.iteration < value->as_list().size() ? value->as_list()[session.iteration] : "";
 }
@@ -173,10 +174,12 @@ Value Unit::parameter(std::string_view name) {
     const ParameterDeclaration* declared = declaration(name);
     if (!declared && !chain.overrides().contains(name))
         throw Error::failure("no easyblock of " + this->name + " declares the parameter '" + std::string(name) + "'");
-    read_names.emplace(name);
+    if (!read_names.contains(name)) read_names.emplace(name);
     if (const Value* given = chain.overrides().find(name)) return *given;
-    const Value value = unexpanded(name);
-    return expand(declared->shell ? with_quoted_paths(value, templates) : value, name);
+    Value value = unexpanded(name);
+    if (!value.truthy()) return value;
+    if (declared->shell) value = with_quoted_paths(value, templates);
+    return expand(value, name);
 }
 
 Value Unit::expand(const Value& value, std::string_view parameter) const {

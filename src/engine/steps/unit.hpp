@@ -86,6 +86,9 @@ public:
     std::string start_dir;
     std::string current_dir;  ///< where its commands run; easyblocks know it as working_dir
     int parallel = 1;
+
+private:
+    Dict host_gpu_templates_;  ///< only the package has them
 };
 
 /// The parameters that may be lists, with one item for each iteration.

@@ -5,7 +5,6 @@
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
-#include <set>
 
 namespace blocksmith::engine {
 
@@ -13,6 +12,7 @@ void Variables::reset(Environment base, bool known) {
     base_ = std::move(base);
     known_ = known;
     changes_.clear();
+    changed_names_.clear();
 }
 
 void Variables::change(const Action& action, const void* owner) {
@@ -22,7 +22,7 @@ void Variables::change(const Action& action, const void* owner) {
     if (ends_with_step) step_owners_.push_back(owner);
     changes_[lifetime == action::Lifetime::package ? nullptr : owner].push_back(
         {name, value, action.is<action::PrependVariable>(), action.is<action::UnsetVariable>(), ends_with_step,
-         ++count_});
+         changed_names_.insert(name).second, ++count_});
 }
 
 void Variables::end_step() {
@@ -33,30 +33,50 @@ void Variables::end_step() {
 
 std::vector<const Variables::Change*> Variables::applying_to(const void* owner) const {
     std::vector<const Change*> applying;
-    for (const void* key : std::set<const void*>{nullptr, owner}) {
-        if (const auto found = changes_.find(key); found != changes_.end()) {
-            for (const Change& change : found->second) applying.push_back(&change);
-        }
-    }
-    std::ranges::sort(applying, {}, &Change::number);
+    const auto merge_in = [&](const void* key) {
+        const auto found = changes_.find(key);
+        if (found == changes_.end()) return;
+        const auto earlier = std::ssize(applying);
+        for (const Change& change : found->second) applying.push_back(&change);
+        std::ranges::inplace_merge(applying, applying.begin() + earlier, {}, &Change::number);
+    };
+    merge_in(nullptr);
+    if (owner) merge_in(owner);
     return applying;
+}
+
+void Variables::Change::apply_to(std::string& text) const {
+    text = unsets ? "" : prepends && !text.empty() ? value + ":" + text : value;
 }
 
 Environment Variables::for_unit(const void* owner) const {
     Environment environment = base_;
     for (const Change* change : applying_to(owner)) {
-        std::string& value = environment[change->name];
-        value = change->prepends && !value.empty() ? join({change->value, value}, ":") : change->value;
+        change->apply_to(environment[change->name]);
         if (change->unsets) environment.erase(change->name);
     }
     return environment;
+}
+
+std::string Variables::value_for(const std::string& name, const void* owner) const {
+    std::string value = value_of(base_, name);
+    for (const Change* change : applying_to(owner)) {
+        if (change->name == name) change->apply_to(value);
+    }
+    return value;
 }
 
 Dict Variables::changed_for(const void* owner) const {
     Dict changed;
     for (const Change* change : applying_to(owner)) {
         const std::string rest = change->prepends ? ":" + changed[change->name].text_or("$" + change->name) : "";
-        changed.set(change->name, change->unsets ? Value() : Value(change->value + rest));
+        Value value = change->unsets ? Value() : Value(change->value + rest);
+        // A toolchain sets a hundred, and each command asks for them.
+        if (change->is_first) {
+            changed.append(change->name, std::move(value));
+        } else {
+            changed.set(change->name, std::move(value));
+        }
     }
     return changed;
 }

@@ -1,13 +1,25 @@
 #include "schedule/explaining/easyblock_names.hpp"
 
 #include "plugins/easybuild_easyblocks.hpp"
+#include "system/files.hpp"
+
+#include <algorithm>
 
 namespace blocksmith::schedule {
 
+plugins::Catalog easyblock_outlines(const WorkerSetup& worker_setup, const Listener& listen) {
+    const Settings& settings = worker_setup.settings;
+    plugins::Registry shipped;
+    const auto add = [&](const std::string& file) { return shipped.add_outline(file); };
+    if (!settings.has(setting::include_easyblocks) && engine::hook_plugins(settings).empty() &&
+        std::ranges::all_of(glob_paths(worker_setup.installation.plugins(), "*.so"), add))
+        return std::move(shipped.catalog);
+    return Worker(worker_setup).plugins(listen).catalog();
+}
+
 Strings EasyblockNames::operator()(const std::string& easyblock, const std::string& software,
                                    const std::string& version) {
-    if (!catalog_ && !failure_)
-        failure_ = catch_error([&] { catalog_ = Worker(worker_setup_).plugins(listen_).catalog(); });
+    if (!catalog_ && !failure_) failure_ = catch_error([&] { catalog_ = easyblock_outlines(worker_setup_, listen_); });
     if (failure_) throw Error(*failure_);
     Strings names;
     // An easyblock that is missing or ambiguous is reported when the recipe is planned; `show` needs none.

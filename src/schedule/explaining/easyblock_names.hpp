@@ -4,7 +4,10 @@
 
 namespace blocksmith::schedule {
 
-/// Answers rules::Context::easyblocks. Only a worker may load plugins, so the first question starts one.
+/// Every easyblock, with at least what plugins/outline.hpp says. It starts a worker only for the site's plugins.
+plugins::Catalog easyblock_outlines(const WorkerSetup& worker_setup, const Listener& listen);
+
+/// Answers rules::Context::easyblocks. It reads the outlines at the first question.
 class EasyblockNames {
 public:
     EasyblockNames(WorkerSetup worker_setup, Listener listen)

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <unordered_set>
 #include <utility>
 
 namespace blocksmith::schedule {
@@ -75,23 +75,27 @@ std::string decision_text(const engine::PlanDecision& decision) {
 }  // namespace
 
 resolve::Dependencies indirect_dependencies(const resolve::Package& package, const resolve::Resolver& resolver) {
-    resolve::Dependencies all = package.dependencies;
-    append(all, package.build_dependencies);
-    append(all, package.components);
+    // The resolver keeps the packages that these point into.
+    std::vector<const resolve::Dependency*> all;
+    for (const auto* group : {&package.dependencies, &package.build_dependencies, &package.components}) {
+        for (const resolve::Dependency& dependency : *group) all.push_back(&dependency);
+    }
     const std::size_t direct = all.size();
-    std::set<std::string> seen;
+    std::unordered_set<std::string_view> seen;
     for (std::size_t index = 0; index < all.size(); ++index) {
         std::shared_ptr<const resolve::Package> below;
         // A recipe that cannot be read is for `plan` to report.
-        if (!all[index].file.empty() && !all[index].filtered)
-            catch_error([&] { below = resolver.package_of(all[index]); });
+        if (!all[index]->file.empty() && !all[index]->filtered)
+            catch_error([&] { below = resolver.package_of(*all[index]); });
         if (!below) continue;
         for (const resolve::Dependency& dependency : below->dependencies) {
-            if (!dependency.filtered && seen.insert(dependency.module).second) all.push_back(dependency);
+            if (!dependency.filtered && seen.insert(dependency.module).second) all.push_back(&dependency);
         }
     }
-    all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(direct));
-    return all;
+    resolve::Dependencies indirect;
+    indirect.reserve(all.size() - direct);
+    for (std::size_t index = direct; index < all.size(); ++index) indirect.push_back(*all[index]);
+    return indirect;
 }
 
 Review review_for_check(Worker& worker, Purpose purpose, const engine::Job& job, const resolve::Resolver& resolver,

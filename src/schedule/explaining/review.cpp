@@ -2,6 +2,8 @@
 
 #include "system/signals.hpp"
 
+#include <blocksmith/json.hpp>
+
 namespace blocksmith::schedule {
 
 Finding placed(const engine::PlanFinding& found, const resolve::Package& package) {
@@ -16,6 +18,17 @@ Finding as_finding(const Error& error, const std::string& id, const std::string&
     parts.insert(parts.begin(), error.message);
     if (!error.suggestion.empty()) parts.push_back(error.suggestion);
     return {Severity::error, id, join(parts, "; "), error.position.file.empty() ? Position{file} : error.position};
+}
+
+std::string json_line(const Review& review) {
+    const Value plan = encode(review.plan);
+    std::string line;
+    for (const auto& [key, value] : plan.as_dict()) {
+        line.append(line.empty() ? "{" : ",").append(to_json(key)).append(":");
+        line += key == "steps" ? std::string_view(review.steps_json) : to_json(value);
+    }
+    line += "}\n";
+    return line;
 }
 
 Findings all_findings(const Review& review) {
@@ -36,14 +49,15 @@ Review review(Worker& worker, Purpose purpose, const engine::Job& job, const Lis
     Review review{.plan = std::move(reply.explanation),
                   .error = failure ? failure : reply.error,
                   .missing_easyblocks = std::move(reply.missing_easyblocks),
-                  .lacks_files = reply.lacks_files};
+                  .lacks_files = reply.lacks_files,
+                  .steps_json = std::move(reply.steps_json)};
 
     Findings& findings = review.plan.findings;
     const Strings waived = job.settings[setting::waive];
     for (const Findings* group : {&package.recipe.findings, &package.findings}) {
         for (const Finding& finding : *group) findings.push_back(with_waivers(finding, waived));
     }
-    if (purpose == Purpose::explain && job.settings[setting::resume]) {
+    if ((purpose == Purpose::explain || purpose == Purpose::print_json) && job.settings[setting::resume]) {
         findings.push_back({Severity::note, "ignored-setting",
                             "--resume has no effect on a plan, which shows the build from its start"});
     }

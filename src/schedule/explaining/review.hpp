@@ -17,10 +17,14 @@ struct Review {
     Strings missing_easyblocks;  ///< these two as in engine::PackagePlan
     bool lacks_files = false;
     resolve::Dependencies indirect;  ///< if the plan needed them: see review_for_check()
+    std::string steps_json;          ///< for Purpose::print_json, in place of the plan's steps
 };
 
 /// Throws only what concerns every package, such as a plugin that does not load.
 Review review(Worker& worker, Purpose purpose, const engine::Job& job, const Listener& listen);
+
+/// The plan as one line, of a review for Purpose::print_json.
+std::string json_line(const Review& review);
 
 /// Its findings, and its error as one more.
 Findings all_findings(const Review& review);

@@ -41,13 +41,20 @@ void Worker::prepare(const Settings& settings) {
 
 Value Worker::exchange(const engine::Request& request, const engine::Job& job, const Listener& listen) {
     start_for(job.settings);
-    std::string place = "starting";
+    std::string place = "starting", steps_json;
     step_.clear();
     peer_->send(engine::request_line(request, job));
-    while (const auto line = peer_->receive([&] { listen(engine::event::Idle()); })) {
+    while (auto line = peer_->receive([&] { listen(engine::event::Idle()); })) {
+        if (line->starts_with('[')) {
+            steps_json = std::move(*line);
+            continue;
+        }
         engine::WorkerMessage message = engine::read_message(*line);
         if (!std::holds_alternative<engine::Event>(message) && std::exchange(is_preparing_, false)) continue;
-        if (Value* reply = std::get_if<Value>(&message)) return std::move(*reply);
+        if (Value* reply = std::get_if<Value>(&message)) {
+            if (!steps_json.empty()) reply->set("steps_json", std::move(steps_json));
+            return std::move(*reply);
+        }
         if (const Error* error = std::get_if<Error>(&message)) throw Error(*error);
         const auto& event = std::get<engine::Event>(message);
         if (const auto* at = std::get_if<engine::event::At>(&event)) {

@@ -14,18 +14,20 @@ Explainer::Explainer(Invocation invocation, bool explain_unmatched)
       worker_setup_(worker_setup_of(invocation_)),
       worker_(worker_setup_) {}
 
-schedule::Review Explainer::review(const resolve::Package& package, schedule::Worker& worker) const {
+schedule::Review Explainer::review(const resolve::Package& package, schedule::Worker& worker,
+                                   schedule::Purpose purpose) const {
     engine::Job job = job_for(package, invocation_, resolver_, host_);
     job.indirect = schedule::indirect_dependencies(package, resolver_);
-    return schedule::review(worker, schedule::Purpose::explain, job, relay(invocation_));
+    return schedule::review(worker, purpose, job, relay(invocation_));
 }
 
-schedule::Review Explainer::explain(const std::string& file, schedule::Worker& worker) const {
+schedule::Review Explainer::explain(const std::string& file, schedule::Worker& worker,
+                                    schedule::Purpose purpose) const {
     resolve::Package package;
     if (auto error = catch_error([&] { package = *resolver_.kept(file, resolver_.options().hidden); }))
         return {.error = std::move(error)};
     resolver_.settle_modules(package);
-    schedule::Review found = review(package, worker);
+    schedule::Review found = review(package, worker, purpose);
     if (!found.error && found.plan.modulefile.empty())
         found.error = Error::input("there is no plan, because of the errors above", {file});
     if (explain_unmatched_)
@@ -37,7 +39,7 @@ engine::Explanation Explainer::plan_to_compare(const std::string& file) {
     resolve::Package package;
     if (const auto error = catch_error([&] { resolver_.settle_modules(package = resolver_.resolve(file)); }))
         return {.findings = {schedule::as_finding(*error, "unreadable-recipe", file)}};
-    schedule::Review found = review(package, worker_);
+    schedule::Review found = review(package, worker_, schedule::Purpose::explain);
     found.plan.module = package.module;
     found.plan.findings = schedule::all_findings(found);
     if (found.error) found.plan.modulefile.clear();

@@ -15,12 +15,12 @@ public:
     Strings recipe_files() const { return resolver_.finder().locate_all(invocation_.operands); }
 
     /// It has an error unless there is a whole plan. Threads may call this at once, each with its own worker.
-    schedule::Review explain(const std::string& file, schedule::Worker& worker) const;
+    schedule::Review explain(const std::string& file, schedule::Worker& worker, schedule::Purpose purpose) const;
     /// Whatever keeps it from planning the recipe is among the plan's findings.
     engine::Explanation plan_to_compare(const std::string& file);
 
 private:
-    schedule::Review review(const resolve::Package& package, schedule::Worker& worker) const;
+    schedule::Review review(const resolve::Package& package, schedule::Worker& worker, schedule::Purpose purpose) const;
 
     Invocation invocation_;
     bool explain_unmatched_;
