@@ -312,6 +312,7 @@ void test_make(Step& step) {
     Strings words{step.text("pretestopts"), counts_ranks ? "NPROCS=" + std::to_string(ranks) : "", "make -k"};
     for (const std::string& target : step.texts("test_suite_targets")) {
         if (target == "epw" && !step.flag("with_epw")) continue;
+        if (target == "tddfpt" && version_in(step.version(), "<6.8")) continue;  // its makefile has no such target
         words.push_back("run-tests-" + target + (counts_ranks ? "" : ranks > 1 ? "-parallel" : "-serial"));
     }
     words.push_back(step.text("testopts"));

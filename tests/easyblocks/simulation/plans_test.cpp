@@ -63,6 +63,8 @@ TEST_CASE("QuantumESPRESSO uses CMake from 7.3.1") {
     CHECK_THAT(fields_in(old, "edit", "replacement"), has("-D__MPI -D__SCALAPACK -D__HDF5 -D__ELPA -D__FFTW3"));
     CHECK(commands_in(old, "build") == "make -j 4 pw gipaw");
     CHECK_THAT(commands_in(old, "test"), has("NPROCS=4 make -k run-tests-pw") && !has("epw"));
+    CHECK_THAT(commands_in(plan_with("QuantumESPRESSO/6.7", "foss/2023a", rest), "test"),
+               has("run-tests-hp-parallel") && !has("tddfpt"));
 }
 
 TEST_CASE("CP2K's arch file has the toolchain and the dependencies") {
