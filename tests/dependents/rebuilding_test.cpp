@@ -125,12 +125,32 @@ TEST_CASE("EasyBuild's installs are rebuilt from the easyconfigs in them") {
     site.add("mid", {"+low"});
     site.succeed({"install", "--robot", site.add("top", {"mid"})});
     for (const char* name : {"low", "mid", "top"}) pose_as_easybuild(site, name);
+    write_file(site.installed("mid/1/easybuild/easybuild-mid-1-20240101.120000_test_report.md"),
+               " * full configuration (includes defaults):\n```\n--disable-rpath\n--disable-skip-test-step\n"
+               "--optarch='GENERIC'\n--prefix='/old'\n--trace\n````\n");
     if (GENERATE(false, true)) site.succeed({"adopt", "low/1", "mid/1", "top/1"});
     remove_tree(site.path("recipes"));
     site.built();
+    CHECK(site.planned("mid/1", {"low/1", "--with-dependents"})["rebuilt_because"].items().back() ==
+          "with --optarch=GENERIC --disable-rpath");
     site.succeed(with_dependents("low/1"));
     CHECK(site.built() == Strings{"low", "mid", "top"});
     CHECK(is_file(site.installed("top/1/.blocksmith/record.json")));
+}
+
+TEST_CASE("the options of a stack file's entry do not reach its dependents") {
+    const ChainSite site;
+    install_chain(site);
+    drop_lineage(site, "mid/1");
+    site.write("stack.yml", "easyconfigs:\n  - low-1.eb:\n      options:\n        optarch: GENERIC\n");
+    site.succeed(with_dependents("stack.yml"));
+    CHECK(site.built() == Strings{"low", "mid", "top"});
+    const auto optarch = [&](const std::string& module) {
+        const Value record = parse_json(read_file(site.installed(module + "/.blocksmith/record.json")));
+        return record["lineage"]["settings"]["optarch"].text_or();
+    };
+    CHECK(optarch("low/1") == "GENERIC");
+    CHECK(optarch("mid/1").empty());
 }
 
 TEST_CASE("what was built with a toolchain is its dependent") {

@@ -7,6 +7,7 @@
 #include "store/adoption.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
 
@@ -73,7 +74,7 @@ BuildFacts surrounding_facts(const store::Record::Lineage& lineage) {
     return facts;
 }
 
-// What is not known of the old build, such as the settings of EasyBuild or 0.1.0, is taken to be the same.
+// What is not known of the old build, such as the settings of 0.1.0, is taken to be the same.
 bool repeats_old_build(const store::Record& record, const store::Record::Lineage& lineage,
                        const resolve::Package& package, const Ancestry& old) {
     if (old.id.empty() || old.is_outdated) return false;
@@ -89,7 +90,7 @@ bool repeats_old_build(const store::Record& record, const store::Record::Lineage
     const auto is_new_patch = [&](const store::RecordedSource& file) {
         return file.is_patch() && !contains(old.patch_digests, file.sha256);
     };
-    return old.has_same_easyconfig && record.inputs.plugins.empty() &&
+    return old.has_same_easyconfig && old.has_same_settings && record.inputs.plugins.empty() &&
            std::ranges::none_of(package.edits.effects, is_new_rule) &&
            std::ranges::none_of(record.sources, is_new_patch);
 }
@@ -124,6 +125,26 @@ bool is_kept_for_rebuilds(SettingKey key) {
     // The name of its module says whether it is hidden, and another version may be the default by now.
     return key->is(Trait::per_entry) && key->is(Trait::affects_result | Trait::lenient) && !key->is(Trait::partial) &&
            key != setting::hidden && key != setting::set_default_module;
+}
+
+Dict settings_of_easybuild(const store::Place& place) {
+    static const Pattern section(R"((?s)full configuration[^\n]*\n```\n(.*?)\n```)"),
+        option(R"(^--(disable-)?([a-z0-9-]+)(='([^'\n]*)')?$)");
+    // Later runs have only added to it, or written its module.
+    const Strings reports = glob_paths(store::easybuild_dir(place), "easybuild-*_test_report.md");
+    const auto listed = reports.empty() ? std::nullopt : section.search(try_read_file(reports.front()).value_or(""));
+    Dict values;
+    if (!listed) return values;
+    for (const Match& line : option.search_all((*listed)[1])) {
+        const SettingSpec* spec = find_setting(line[2]);
+        if (!spec || !is_kept_for_rebuilds(*spec) || !spec->is(Trait::to_easybuild)) continue;
+        Settings parsed;
+        const std::string text = !line[3].empty() ? line[4] : line[1].empty() ? "true" : "false";
+        const bool fits = line[3].empty() == (spec->kind == SettingSpec::Kind::flag);
+        if (fits && !catch_error([&] { parsed.assign(*spec, text, "test report"); }))
+            values.set(spec->name, parsed.value(*spec));
+    }
+    return values;
 }
 
 const InstalledBuilds::Build& InstalledBuilds::of(const std::string& module) {
@@ -209,6 +230,11 @@ Ancestry ancestry_of(const Job& job, const store::Place& place, const Environmen
         ancestry.record.reset();
         ancestry.patch_digests = digests_of_patches(easyconfig);
         ancestry.has_same_easyconfig = read_file(easyconfig) == recipe_text_of(job.package);
+        for (const auto& [name, then] : settings_of_easybuild(place)) {
+            const SettingKey key = setting_named(name);
+            const Value& now = job.settings.value(key);
+            if (shapes_files(key) && now != then && (now.truthy() || then.truthy())) ancestry.has_same_settings = false;
+        }
     });
     return ancestry;
 }

@@ -21,6 +21,8 @@ Strings patches_beside(const std::string& easyconfig);
 
 /// Whether a record keeps the setting's value, so that a rebuild can repeat it.
 bool is_kept_for_rebuilds(SettingKey key);
+/// The values that EasyBuild built an install with, for those of them that the test report in it lists.
+Dict settings_of_easybuild(const store::Place& place);
 
 /// The builds behind the installed modules. Each is read once.
 class InstalledBuilds {
@@ -54,6 +56,7 @@ struct Ancestry {
     bool is_outdated = false;             ///< one that it loaded has changed
     bool has_same_easyconfig = false;     ///< if EasyBuild built it
     Strings patch_digests;                ///< likewise
+    bool has_same_settings = true;        ///< likewise
 };
 
 Ancestry ancestry_of(const Job& job, const store::Place& place, const Environment& environment);

@@ -23,8 +23,6 @@
 namespace blocksmith::workflow {
 namespace {
 
-constexpr const char* from_record = "record";
-
 std::string software_name(const std::string& module) {
     return base_name(parent_path(module));
 }
@@ -33,23 +31,31 @@ bool is_hidden_module(const std::string& module) {
     return base_name(module).starts_with('.');
 }
 
+/// As far as they are known. Only a lineage tells which were at their defaults.
+Dict known_settings(const store::Place& place, const std::optional<store::Record>& record) {
+    if (!engine::is_own_build(record)) return engine::settings_of_easybuild(place);
+    if (record->lineage) return record->lineage->settings;
+    Dict flags;
+    for (const std::string& option : record->options) flags.set(replace_all(option, "--", ""), true);
+    return flags;
+}
+
 /// What the command line gives holds for dependents too, unless it is for the named recipes alone.
-Settings settings_as_built(Settings settings, const std::optional<store::Record>& record) {
+Settings settings_as_built(Settings settings, const store::Place& place, const std::optional<store::Record>& record) {
     settings.reset_all(Trait::named_only | Trait::tries);
     settings.reset(setting::software_commit);
-    settings.assign(setting::rebuild, "true", from_record);
-    if (!record) return settings;
+    settings.assign(setting::rebuild, "true", "--with-dependents");
+    const Dict known = known_settings(place, record);
     for (const SettingKey key : setting_specs()) {
         if (!engine::is_kept_for_rebuilds(key) || settings.origin(key) == "command line") continue;
-        const Value then = record->lineage                               ? record->lineage->settings[key->name]
-                           : contains(record->options, "--" + key->name) ? Value(true)
-                                                                         : Value();
+        const Value& then = known[key->name];
+        if (!then.truthy() && (key->is(Trait::lenient) || !settings.has(key))) continue;
         // The site's files may have moved, and a secret is blanked in a record.
         const bool names_files = key->kind == SettingSpec::Kind::path || key->kind == SettingSpec::Kind::paths;
         if ((names_files && settings.has(key)) || contains(to_display(then), "***")) continue;
         if (!then.is_none()) {
             settings.set(key, then);
-        } else if (record->lineage && !key->is(Trait::lenient)) {
+        } else if (record && record->lineage) {
             settings.reset(key);
         }
     }
@@ -222,7 +228,7 @@ private:
     }
 
     /// Finds the settings with which the recipe gets the dependencies that it had, and returns what differs if none do.
-    /// Other recipes may have come or gone since, and neither EasyBuild nor 0.1.0 noted its settings.
+    /// Other recipes may have come or gone since, and not every build has noted its settings.
     Strings settle_needs(Settings& settings, const std::string& file, const Strings& then, bool is_whole) {
         const auto changes_with = [&](const Settings& tried) {
             const resolve::Resolver& resolver = resolver_for(tried);
@@ -233,12 +239,15 @@ private:
         Strings changes = changes_with(settings);
         if (changes.empty()) return changes;
         Settings hiding = settings;
-        Strings hidden;
+        Strings hidden, toolchains;
         for (const std::string& module : then) {
-            if (is_hidden_module(module)) hidden.push_back(software_name(module));
+            if (!is_hidden_module(module)) continue;
+            hidden.push_back(software_name(module));
+            if (resolver_for(settings).definitions().find(hidden.back())) toolchains.push_back(hidden.back());
         }
         if (!hidden.empty() || hiding.has(setting::hide_deps)) hiding.set(setting::hide_deps, hidden);
-        if (!hidden.empty() || hiding.has(setting::hide_toolchains)) hiding.set(setting::hide_toolchains, hidden);
+        if (!toolchains.empty() || hiding.has(setting::hide_toolchains))
+            hiding.set(setting::hide_toolchains, toolchains);
         std::vector<Settings> guesses(3, hiding);
         guesses[1].set(setting::use_existing_modules, true);
         guesses[2].set(setting::minimal_toolchains, !hiding[setting::minimal_toolchains]);
@@ -253,7 +262,7 @@ private:
     void add_entry(const tree::Install& install, const std::string& why) {
         if (!install.damage.empty()) throw Error::input(install.damage);
         const auto record = install.record ? engine::current_record(install.place) : std::nullopt;
-        Settings settings = settings_as_built(run_.settings, record);
+        Settings settings = settings_as_built(run_.settings, install.place, record);
         settings.set(setting::hidden, is_hidden_module(install.module));
         const KeptRecipe recipe =
             recipe_as_built(install.place, record, resolver_for(settings).finder(), settings, run_.environment);

@@ -120,6 +120,8 @@ Stack read_stack(const Invocation& invocation) {
     run.settings.reset_all(Trait::from_forge);
 
     Stack stack;
+    // Dependents start from the first one's settings, which must not be an entry's.
+    if (run.scope == Scope::with_dependents) stack.invocations.push_back(run);
     Errors errors;
     for (const std::string& operand : operands) {
         if (operand != named && !plan::is_stack_file(operand)) {
