@@ -3,6 +3,7 @@
 #include "audit/holdings.hpp"
 #include "system/files.hpp"
 #include "system/wording.hpp"
+#include "tree/load_graph.hpp"
 
 #include <tbb/parallel_for.h>
 
@@ -11,62 +12,7 @@
 namespace blocksmith::audit {
 namespace {
 
-/// Who loads whom, directly or not. Modules are numbered, since a compiler is below thousands.
-class LoadGraph {
-public:
-    explicit LoadGraph(const tree::Inventory& inventory) {
-        for (const tree::Install& install : inventory.installs()) {
-            const std::size_t below = number(install.module);
-            for (const std::string& dependent : install.dependents) {
-                const std::size_t above = number(dependent);
-                above_[below].push_back(above);
-                below_[above].push_back(below);
-            }
-        }
-    }
-
-    Strings loaders_of(const std::string& module) const { return reached({module}, above_); }
-    Strings loaded_by(const Strings& modules) const { return reached(modules, below_); }
-
-private:
-    using Edges = std::vector<std::vector<std::size_t>>;
-
-    std::size_t number(const std::string& module) {
-        const auto [entry, is_new] = numbers_.emplace(module, names_.size());
-        if (is_new) {
-            names_.push_back(module);
-            above_.emplace_back();
-            below_.emplace_back();
-        }
-        return entry->second;
-    }
-
-    Strings reached(const Strings& starts, const Edges& edges) const {
-        std::vector<bool> is_seen(names_.size());
-        std::vector<std::size_t> queue;
-        for (const std::string& start : starts) {
-            const auto found = numbers_.find(start);
-            if (found == numbers_.end()) continue;
-            queue.push_back(found->second);
-            is_seen[found->second] = true;
-        }
-        Strings names;
-        for (std::size_t index = 0; index < queue.size(); ++index) {
-            for (const std::size_t next : edges[queue[index]]) {
-                if (is_seen[next]) continue;
-                is_seen[next] = true;
-                queue.push_back(next);
-                names.push_back(names_[next]);
-            }
-        }
-        std::ranges::sort(names);
-        return names;
-    }
-
-    std::map<std::string, std::size_t> numbers_;
-    Strings names_;
-    Edges above_, below_;
-};
+using tree::LoadGraph;
 
 struct Subject {
     std::string module;
@@ -237,6 +183,11 @@ Audit audit_tree(const tree::Inventory& inventory, const Settings& settings, con
     judge.add_notes(audit.notes);
     if (!database.other_files.empty())
         audit.notes.push_back("not in the OSV format, and passed over: " + first_few(database.other_files, 3));
+    if (!database.of_no_ecosystem.empty()) {
+        audit.notes.push_back(
+            "not judged, since they name software that is not a Python package, crate, R package or Go module: " +
+            first_few(database.of_no_ecosystem, 3));
+    }
     return audit;
 }
 

@@ -47,8 +47,18 @@ struct AdvisoryFile {
     std::optional<std::string> text;  ///< of an archive's member
     std::string error, id, modified;
     std::set<Ecosystem> ecosystems;
+    bool lacks_ecosystem = false;
     std::map<PackageName, Notice> notices;
 };
+
+// A package URL may have a Go module's path in lower case.
+PackageName as_installed(const PackageName& name, const std::set<PackageName>& wanted) {
+    if (name.first != Ecosystem::go || wanted.contains(name)) return name;
+    const auto found = std::find_if(
+        wanted.lower_bound({Ecosystem::go, ""}), wanted.end(),
+        [&](const PackageName& each) { return each.first == Ecosystem::go && to_lower(each.second) == name.second; });
+    return found == wanted.end() ? name : *found;
+}
 
 void digest(AdvisoryFile& file, const std::set<PackageName>& wanted) {
     const std::string text =
@@ -56,12 +66,16 @@ void digest(AdvisoryFile& file, const std::set<PackageName>& wanted) {
     const Value value = file.path.ends_with(".json") ? parse_json(text) : to_value(parse_yaml(text, file.path).root);
     if (value.is_none()) throw Error::input("it is empty");
     if (!value.is_dict() || !(value.as_dict().contains("id") || value.as_dict().contains("affected"))) return;
-    const auto advisory = decode<Advisory>(value);
+    auto advisory = decode<Advisory>(value);
     file.id = one_line(advisory.id);
     file.modified = advisory.modified;
     if (!advisory.withdrawn.empty()) return;
-    for (const Advisory::Affected& affected : advisory.affected) {
-        const PackageName name = name_of({ecosystem_named(affected.package.ecosystem), affected.package.name});
+    for (Advisory::Affected& affected : advisory.affected) {
+        const bool has_name = !affected.package.name.empty();
+        complete_from_purl(affected);
+        PackageName name = name_of({ecosystem_named(affected.package.ecosystem), affected.package.name});
+        if (!has_name) name = as_installed(name, wanted);
+        file.lacks_ecosystem = file.lacks_ecosystem || affected.package.ecosystem.empty();
         if (name.first == Ecosystem::none) continue;
         if (name.second.empty()) throw Error::input("an affected package has no name");
         file.ecosystems.insert(name.first);
@@ -91,6 +105,7 @@ public:
 
     Database take() {
         for (auto& [id, file] : by_id_) {
+            if (file.lacks_ecosystem) database_.of_no_ecosystem.push_back(id);
             for (const Ecosystem ecosystem : file.ecosystems) {
                 Coverage& coverage = database_.coverage[ecosystem];
                 ++coverage.advisories;

@@ -29,8 +29,9 @@ struct Coverage {
 struct Database {
     std::map<PackageName, std::vector<Notice>> notices;  ///< sorted by id
     std::map<Ecosystem, Coverage> coverage;
-    Strings other_files;  ///< JSON and YAML that is no advisory
-    Strings unreadable;   ///< each with its place and cause
+    Strings other_files;      ///< JSON and YAML that is no advisory
+    Strings of_no_ecosystem;  ///< advisories that name no ecosystem, and no package URL of one that we know
+    Strings unreadable;       ///< each with its place and cause
 };
 
 /// Each path is a directory, a zip file or one advisory, in JSON or YAML. Only what concerns `wanted` is kept. Of two

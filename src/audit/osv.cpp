@@ -1,8 +1,12 @@
 #include "audit/osv.hpp"
 
+#include "system/error.hpp"
+#include "system/pattern.hpp"
+
 #include <blocksmith/text.hpp>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace blocksmith::audit {
@@ -22,7 +26,29 @@ std::vector<Advisory::Event> single_events(const Advisory::Range& range) {
     return events;
 }
 
+std::string percent_decoded(std::string_view text) {
+    static const Pattern escape("%([0-9A-Fa-f]{2})");
+    return escape.replace_each(
+        text, [](const Match& match) { return std::string(1, static_cast<char>(std::stoi(match[1], nullptr, 16))); });
+}
+
 }  // namespace
+
+void complete_from_purl(Advisory::Affected& affected) {
+    static const Pattern form(R"((?i)\Apkg:/*([a-z][a-z0-9.+-]*)/+([^?#]+?)/*(?:@([^?#@/]*))?(?:[?#].*)?\z)");
+    static const std::map<std::string, std::string> ecosystems{
+        {"pypi", "PyPI"}, {"cargo", "crates.io"}, {"cran", "CRAN"}, {"bioconductor", "Bioconductor"}, {"golang", "Go"}};
+    Advisory::Name& package = affected.package;
+    if (package.purl.empty() || (!package.ecosystem.empty() && !package.name.empty())) return;
+    const std::optional<Match> parts = form.search(package.purl);
+    if (!parts) throw Error::input("an affected package has a malformed package URL");
+    const auto ecosystem = ecosystems.find(to_lower((*parts)[1]));
+    if (ecosystem == ecosystems.end()) return;
+    if (package.ecosystem.empty()) package.ecosystem = ecosystem->second;
+    if (package.name.empty()) package.name = percent_decoded((*parts)[2]);
+    if (affected.versions.empty() && affected.ranges.empty() && !(*parts)[3].empty())
+        affected.versions.push_back(percent_decoded((*parts)[3]));
+}
 
 Ecosystem ecosystem_named(std::string_view name) {
     const std::string lower = to_lower(name);

@@ -17,8 +17,8 @@ struct Advisory {
         BLOCKSMITH_FIELDS(required(type), required(events))
     };
     struct Name {
-        std::string ecosystem, name;
-        BLOCKSMITH_FIELDS(ecosystem, name)
+        std::string ecosystem, name, purl;
+        BLOCKSMITH_FIELDS(ecosystem, name, purl)
     };
     struct Affected {
         Name package;
@@ -35,6 +35,10 @@ struct Advisory {
 
 /// For OSV's name of one, such as "PyPI". None for those that we do not look for.
 Ecosystem ecosystem_named(std::string_view name);
+
+/// Fills in from the package URL what the entry lacks of ecosystem, name and versions. The ecosystem stays empty for a
+/// type that we do not look for. Throws an input error if the URL is needed and malformed.
+void complete_from_purl(Advisory::Affected& affected);
 
 struct Verdict {
     bool is_affected = false;

@@ -1,6 +1,7 @@
 #include "cli/adopt/command.hpp"
 #include "cli/audit/command.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/commands/deprecate.hpp"
 #include "cli/eb/actions.hpp"
 #include "cli/manual/pages.hpp"
 #include "cli/parsing/arguments.hpp"
@@ -14,8 +15,8 @@ namespace {
 const Commands& all_commands() {
     // clang-format off
     static const Commands commands{
-        install_command, jobs_command, list_command, verify_command, audit_command, uninstall_command, clean_command,
-        adopt_command, cache_command,
+        install_command, jobs_command, list_command, verify_command, audit_command, deprecate_command,
+        uninstall_command, clean_command, adopt_command, cache_command,
         plan_command, explain_command, check_command, diff_command, show_command, search_command,
         new_command, convert_command, port_command, inject_checksums_command, test_pr_command, report_command,
         new_pr_command, host_command, easyblocks_command, config_command, generate_command, eb::command,

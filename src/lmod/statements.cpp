@@ -39,12 +39,15 @@ Strings tcl_arguments(std::string_view line, std::string_view command) {
 }
 
 Statements read_statements(const std::string& file) {
-    const bool lua = file.ends_with(".lua");
+    return statements_in(try_read_file(file).value_or(""), file.ends_with(".lua"));
+}
+
+Statements statements_in(std::string_view text, bool lua) {
     const auto arguments = lua ? lua_arguments : tcl_arguments;
     const Strings loaders = lua ? Strings{"load", "depends_on", "always_load"}
                                 : Strings{"module load", "module add", "depends-on", "always-load"};
     Statements found;
-    const Strings lines = split(try_read_file(file).value_or(""), '\n');
+    const Strings lines = split(text, '\n');
     for (std::size_t index = 0; index < lines.size(); ++index) {
         const std::string_view line = trim(lines[index]);
         for (const std::string& command : loaders) {

@@ -19,5 +19,6 @@ struct Statements {
 };
 /// Lua or Tcl, by the file's name. None for a file that cannot be read.
 Statements read_statements(const std::string& file);
+Statements statements_in(std::string_view text, bool lua);
 
 }  // namespace blocksmith::lmod

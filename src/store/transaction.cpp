@@ -1,5 +1,6 @@
 #include "store/transaction.hpp"
 
+#include "store/deprecation.hpp"
 #include "store/moves.hpp"
 #include "store/permissions.hpp"
 #include "store/restrictions.hpp"
@@ -43,6 +44,13 @@ Strings remarks_on(const Additions& additions, const Strings& closed, const std:
     if (!closed.empty()) remarks.push_back("closed as in the old install: " + first_few(closed, most_named));
     if (path_exists(aside)) remarks.push_back("old files that may be the site's own are in " + aside);
     return remarks;
+}
+
+// A rebuild does not change the day on which a module goes.
+std::string still_deprecated(const Place& place, const std::string& module_text) {
+    const std::optional<Deprecation> deprecation = old_deprecation(place);
+    if (!deprecation || module_text.empty() || deprecation_in(module_text)) return module_text;
+    return with_deprecation(module_text, *deprecation, place.module_file.ends_with(".lua"));
 }
 
 }  // namespace
@@ -138,7 +146,7 @@ Strings Transaction::commit(const std::string& module_text, const std::string& b
     append(additions.added, copied_edits_);
     const std::string aside = unused_name_beside(place_.install_dir);
     write_journal(place_, {.state = Journal::State::committed,
-                           .module_text = module_text,
+                           .module_text = still_deprecated(place_, module_text),
                            .added = additions.added,
                            .doubtful = additions.doubtful,
                            .aside = backup.empty() ? base_name(aside) : "",

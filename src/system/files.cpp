@@ -204,6 +204,8 @@ Strings glob_paths(const std::string& folder, const std::string& pattern) {
 }
 
 std::string absolute_path(const std::string& path) {
+    // Most are so already, and taking them apart was a fifth of the time of reading a tree.
+    if (path.starts_with('/') && !path.ends_with('/') && !contains(path, "//") && !contains(path, "/.")) return path;
     return without_last_slash(fs::absolute(path.empty() ? "." : path).lexically_normal());
 }
 

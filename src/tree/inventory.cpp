@@ -6,6 +6,8 @@
 #include "system/error.hpp"
 #include "system/files.hpp"
 
+#include <oneapi/tbb/parallel_for_each.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -55,8 +57,12 @@ bool declares(const std::string& module_file, const std::string& install_dir) {
     return !root.empty() && real_path(root) == real_path(install_dir);
 }
 
-std::pair<std::string, std::string> sorting_key(const std::string& module) {
-    return {to_lower(module), module};
+/// By the alphabet, whatever the case.
+bool comes_before(const std::string& one, const std::string& other) {
+    const auto lower = [](unsigned char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+    const auto order = std::lexicographical_compare_three_way(one.begin(), one.end(), other.begin(), other.end(),
+                                                              [&](char a, char b) { return lower(a) <=> lower(b); });
+    return order == 0 ? one < other : order < 0;
 }
 
 bool matches(const std::string& operand, const std::string& module) {
@@ -67,6 +73,7 @@ bool matches(const std::string& operand, const std::string& module) {
 }  // namespace
 
 bool names_one_version(const std::string& operand, const std::string& module) {
+    if (!module.ends_with(operand)) return false;
     const bool is_in_hierarchy = contains(Strings{"Core", "Compiler", "MPI", "Toolchain"}, split(module, '/').front());
     return module == operand || (is_in_hierarchy && module.ends_with("/" + operand));
 }
@@ -87,13 +94,15 @@ Inventory::Inventory(const Settings& settings, const Environment& environment, c
         install.is_ours = file.is_ours;
         install.rc_file = file.rc_file;
         if (!file.rc_file.empty()) install.alias_of = file.loads.front();
-        if (!file.root.empty()) read_summary(install);
+    }
+    tbb::parallel_for_each(installs_, [](Install& install) {
+        if (!install.place.install_dir.empty()) read_summary(install);
         // A site's second module for an install owns nothing.
         if (install.record && install.record->module != install.module) {
             install.record.reset();
             install.is_ours = false;
         }
-    }
+    });
     add_installs_without_file(settings);
     for (Install& install : installs_) {
         if (!install.record || install.place.module_file.empty() || !resolve::level_of(install.module).empty())
@@ -101,7 +110,7 @@ Inventory::Inventory(const Settings& settings, const Environment& environment, c
         install.place.class_link =
             store::place_of(settings, "", install.module, install.record->moduleclass).class_link;
     }
-    std::ranges::sort(installs_, {}, [](const Install& install) { return sorting_key(install.module); });
+    std::ranges::sort(installs_, comes_before, &Install::module);
     add_dependents();
 }
 
@@ -114,10 +123,11 @@ void Inventory::add_installs_without_file(const Settings& settings) {
     for (const std::string& name : list_directory(settings.software_path())) {
         for (const std::string& version : list_directory(join_path(settings.software_path(), name))) {
             const std::string folder = join_path(name, version);
-            Install install{folder, store::place_of(settings, folder, folder)};
-            if (name.starts_with('.') || version.starts_with('.') || declared.contains(install.place.install_dir) ||
-                is_symlink(install.place.install_dir))
+            const std::string path = join_path(software_path_, folder);
+            if (name.starts_with('.') || version.starts_with('.') || declared.contains(path) ||
+                !path_exists(store::Place{.install_dir = path}.record_dir()) || is_symlink(path))
                 continue;
+            Install install{folder, store::place_of(settings, folder, folder)};
             read_summary(install);
             // A backup, be it the site's own copy, is no install.
             const bool is_copy = install.record && !install.record->folder.empty() && install.record->folder != folder;
@@ -177,8 +187,7 @@ void Inventory::add_dependents() {
 }
 
 const Install* Inventory::find(const std::string& module) const {
-    const auto found = std::ranges::lower_bound(installs_, sorting_key(module), {},
-                                                [](const Install& each) { return sorting_key(each.module); });
+    const auto found = std::ranges::lower_bound(installs_, module, comes_before, &Install::module);
     return found != installs_.end() && found->module == module ? &*found : nullptr;
 }
 

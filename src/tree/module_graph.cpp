@@ -4,9 +4,13 @@
 #include "lmod/modulerc.hpp"
 #include "lmod/statements.hpp"
 #include "resolve/module_tree.hpp"
+#include "store/permissions.hpp"
+#include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
 #include "system/pattern.hpp"
+
+#include <oneapi/tbb/parallel_for_each.h>
 
 #include <algorithm>
 
@@ -47,17 +51,19 @@ std::string as_scanned(const std::string& level, const Strings& trees) {
 ModuleGraph::ModuleGraph(const Strings& trees, std::map<std::string, std::string> aliases, const Strings& entry_levels)
     : site_aliases_(std::move(aliases)) {
     Strings scanned;
+    std::mutex mutex;
     for (const std::string& given : trees) {
         const std::string tree = absolute_path(given);
         const auto holds = [&](const std::string& other) { return is_within(real_path(tree), other); };
         if (given.empty() || std::ranges::any_of(scanned, holds)) continue;
         scanned.push_back(real_path(tree));
-        scan(tree, "");
+        scan(tree, "", mutex);
         open_levels_.push_back(tree);
         for (const std::string& level : entry_levels.empty() ? Strings{"Core"} : entry_levels) {
             if (is_directory(join_path(tree, level))) open_levels_.push_back(join_path(tree, level));
         }
     }
+    std::ranges::sort(unreadable_);
     for (auto& [path, file] : files_) {
         for (std::string& level : file.opens) {
             level = as_scanned(level, open_levels_);
@@ -66,23 +72,40 @@ ModuleGraph::ModuleGraph(const Strings& trees, std::map<std::string, std::string
     }
 }
 
-void ModuleGraph::scan(const std::string& tree, const std::string& folder) {
-    for (const std::string& name : list_directory(join_path(tree, folder))) {
-        if (name.ends_with('~') || name.starts_with(".modulerc") || name == ".version" || name == "default") continue;
+void ModuleGraph::scan(const std::string& tree, const std::string& folder, std::mutex& mutex) {
+    const Strings names = list_directory(join_path(tree, folder));
+    tbb::parallel_for_each(names, [&](const std::string& name) {
+        if (name.ends_with('~') || name.starts_with(".modulerc") || name == ".version" || name == "default") return;
         const std::string relative = join_path(folder, name), path = join_path(tree, relative);
-        if (is_directory(path)) {
-            if (!name.starts_with('.') && split(relative, '/').size() < max_folder_depth) scan(tree, relative);
-            continue;
+        const mode_t own_mode = store::own_status_of(path).st_mode;
+        const mode_t mode = S_ISLNK(own_mode) ? store::status_of(path).st_mode : own_mode;
+        if (S_ISDIR(mode)) {
+            if (!name.starts_with('.') && split(relative, '/').size() < max_folder_depth) scan(tree, relative, mutex);
+        } else if (S_ISREG(mode) && !(S_ISLNK(own_mode) && is_class_link(tree, relative))) {
+            add_file(path, relative, mutex);
         }
-        if (is_class_link(tree, relative)) continue;
-        const std::string text = is_file(path) ? try_read_file(path).value_or("") : "";
-        const bool is_lua = name.ends_with(".lua");
-        if (text.empty() || (!is_lua && !text.starts_with("#%Module"))) continue;
-        const std::string module = relative.substr(0, relative.size() - (is_lua ? 4 : 0));
-        files_[path] = {module, lmod::root_in_modulefile(text), contains(text, "\n-- Built with Blocksmith "),
-                        lmod::read_statements(path).loads, opened_levels(text)};
-    }
+    });
+    if (!contains(names, ".modulerc.lua") && !contains(names, ".modulerc")) return;
+    const std::lock_guard lock(mutex);
     add_aliases(tree, folder);
+}
+
+void ModuleGraph::add_file(const std::string& path, const std::string& relative, std::mutex& mutex) {
+    std::string text;
+    if (catch_error([&] { text = read_file(path); })) {
+        const std::lock_guard lock(mutex);
+        return unreadable_.push_back(path);
+    }
+    const bool is_lua = path.ends_with(".lua");
+    if (text.empty() || (!is_lua && !text.starts_with("#%Module"))) return;
+    ModuleFile file{.name = relative.substr(0, relative.size() - (is_lua ? 4 : 0)),
+                    .root = lmod::root_in_modulefile(text),
+                    .is_ours = contains(text, "\n-- Built with Blocksmith "),
+                    .loads = lmod::statements_in(text, is_lua).loads,
+                    .opens = opened_levels(text),
+                    .deprecation = store::deprecation_in(text)};
+    const std::lock_guard lock(mutex);
+    files_[path] = std::move(file);
 }
 
 void ModuleGraph::add_aliases(const std::string& tree, const std::string& folder) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "store/deprecation.hpp"
+
 #include <blocksmith/value.hpp>
 
 #include <map>
+#include <mutex>
 
 namespace blocksmith::tree {
 
@@ -14,6 +17,7 @@ struct ModuleFile {
     Strings loads;        ///< as it spells them
     Strings opens;        ///< the folders that it adds to MODULEPATH
     std::string rc_file;  ///< only for an alias: the file that has its line. It loads its target and nothing else
+    std::optional<store::Deprecation> deprecation;
 };
 
 /// Which modulefile needs which, by their text alone: Lmod would take minutes over a large site.
@@ -26,6 +30,8 @@ public:
 
     /// By path. An alias has the one that its Lua file would have.
     const std::map<std::string, ModuleFile>& files() const { return files_; }
+    /// The sorted paths of the files that this user may not read.
+    const Strings& unreadable() const { return unreadable_; }
     /// The paths of the modules to load, in order, before this one can be seen. None in a flat tree.
     Strings gateways(const std::string& file) const;
     /// The paths of those that it loads itself, also through an alias, and of its nearest gateway.
@@ -36,13 +42,16 @@ public:
     std::string level_of(const std::string& file) const;
 
 private:
-    void scan(const std::string& tree, const std::string& folder);
+    /// On many threads, since a shared filesystem is slow to open files. `mutex` guards the members.
+    void scan(const std::string& tree, const std::string& folder, std::mutex& mutex);
+    void add_file(const std::string& path, const std::string& relative, std::mutex& mutex);
     void add_aliases(const std::string& tree, const std::string& folder);
     std::string find(const std::string& name, const Strings& levels) const;
     Strings follow(const std::string& file, Strings& levels, Strings& loaded) const;
 
     std::map<std::string, std::string> site_aliases_;
     std::map<std::string, ModuleFile> files_;
+    Strings unreadable_;
     Strings open_levels_;
     std::map<std::string, std::string> openers_;  ///< a level, and the first module that opens it
 };

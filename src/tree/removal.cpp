@@ -2,6 +2,7 @@
 
 #include "engine/install/publishing.hpp"
 #include "resolve/naming.hpp"
+#include "store/adoption.hpp"
 #include "store/install_lock.hpp"
 #include "store/permissions.hpp"
 #include "store/record.hpp"
@@ -10,6 +11,7 @@
 #include "system/files.hpp"
 #include "system/lists.hpp"
 #include "system/signals.hpp"
+#include "system/wording.hpp"
 #include "tree/file_comparison.hpp"
 
 #include <algorithm>
@@ -37,20 +39,20 @@ public:
 
     Strings modules_linking(const Install& needed) {
         const std::string folder = needed.place.install_dir.substr(needed.place.software_path.size() + 1);
-        const std::set<std::string> loaders = with_dependents(needed.module);
+        std::set<Candidate*> suspects;
+        for (const std::string& loader : with_dependents(needed.module)) {
+            const std::vector<Candidate*>& built = built_with(loader);
+            suspects.insert(built.begin(), built.end());
+        }
         Strings modules;
-        for (Candidate& candidate : candidates_) {
-            const auto was_loaded = [&](const std::string& module) {
-                // EasyBuild names the file that has a build's environment with dashes.
-                const std::string name = join_path(base_name(parent_path(module)), base_name(module));
-                return contains(candidate.build_modules, name) ||
-                       contains(candidate.build_modules, replace_all(name, "/", "-"));
-            };
-            if (candidate.install == &needed || std::ranges::none_of(loaders, was_loaded)) continue;
+        for (Candidate* candidate : suspects) {
+            if (candidate->install == &needed) continue;
             // An install that cannot be read may need it.
-            if (!candidate.linked)
-                catch_unless_interrupted([&] { candidate.linked = store::linked_installs(candidate.install->place); });
-            if (!candidate.linked || contains(*candidate.linked, folder)) modules.push_back(candidate.install->module);
+            if (!candidate->linked)
+                catch_unless_interrupted(
+                    [&] { candidate->linked = store::linked_installs(candidate->install->place); });
+            if (!candidate->linked || contains(*candidate->linked, folder))
+                modules.push_back(candidate->install->module);
         }
         return modules;
     }
@@ -61,6 +63,19 @@ private:
         std::string build_modules;  ///< text that names them
         std::optional<Strings> linked;
     };
+
+    const std::vector<Candidate*>& built_with(const std::string& module) {
+        const auto [entry, is_new] = built_with_.try_emplace(module);
+        if (!is_new) return entry->second;
+        // EasyBuild names the file that has a build's environment with dashes.
+        const std::string name = join_path(base_name(parent_path(module)), base_name(module));
+        const std::string dashed = replace_all(name, "/", "-");
+        for (Candidate& candidate : candidates_) {
+            if (contains(candidate.build_modules, name) || contains(candidate.build_modules, dashed))
+                entry->second.push_back(&candidate);
+        }
+        return entry->second;
+    }
 
     std::set<std::string> with_dependents(const std::string& module) const {
         std::set<std::string> found{module};
@@ -77,41 +92,48 @@ private:
 
     const Inventory& inventory_;
     std::vector<Candidate> candidates_;
+    std::map<std::string, std::vector<Candidate*>> built_with_;
 };
 
-// A bare name could remove more than was meant, and there is no way back.
-std::vector<const Install*> named_by(const Inventory& inventory, const Strings& operands) {
-    std::vector<const Install*> named;
-    for (const std::string& operand : operands) {
-        std::vector<const Install*> found = inventory.select({operand});
-        const auto is_other = [&](const Install* install) { return install->module != operand; };
-        if (!std::ranges::all_of(found, is_other)) std::erase_if(found, is_other);
-        append(named, found);
-        if (contains(operand, "*") || found.size() == 1) continue;
-        Error error = Error::input(operand + " could mean several modules");
-        for (const Install* install : found)
-            error.context.push_back(join_words({install->module, install->place.install_dir}));
-        throw std::move(error).with_suggestion("name those to remove, or give a pattern with *");
-    }
-    return named;
+// The root may be the system's, or an install that has its own module.
+bool has_unrecorded_root(const Install& install) {
+    const store::Place& place = install.place;
+    return is_within(parent_path(place.install_dir), place.software_path) && !path_exists(place.record_dir());
+}
+
+bool is_easybuilds(const Install& install) {
+    return has_unrecorded_root(install) && store::is_easybuilds(install.place);
 }
 
 // Also for a package that we handed to EasyBuild.
 Error refusal_of_foreign(const Install& install) {
     const store::Place& place = install.place;
-    // The root may be the system's, or an install that has its own module.
-    const bool owns_root =
-        is_within(parent_path(place.install_dir), place.software_path) && !path_exists(place.record_dir());
-    const bool is_easybuilds = owns_root && is_directory(join_path(place.install_dir, "easybuild"));
-    Error error = Error::failure((is_easybuilds ? "EasyBuild built " : "Blocksmith did not install ") + install.module +
-                                 ", so no record says which files it owns");
+    Error error = Error::failure((is_easybuilds(install) ? "EasyBuild built " : "Blocksmith did not install ") +
+                                 install.module + ", so no record says which files it owns");
     if (!install.dependents.empty()) error.context.push_back("it is needed by " + join(install.dependents, ", "));
-    return std::move(error).with_suggestion("remove by hand " + place.module_file + " and any link to it" +
-                                            (owns_root ? ", and then " + place.install_dir : ""));
+    return std::move(error).with_suggestion(
+        (is_easybuilds(install) ? "run 'blocksmith adopt " + install.module + "' first, or " : "") + "remove by hand " +
+        place.module_file + " and any link to it" +
+        (has_unrecorded_root(install) ? ", and then " + place.install_dir : ""));
+}
+
+// So that one call of adopt will do.
+void require_adopted(const std::vector<const Install*>& installs) {
+    Strings modules;
+    for (const Install* install : installs) {
+        if (!install->record && is_easybuilds(*install)) modules.push_back(shell_quote(install->module));
+    }
+    if (modules.size() < 2) return;
+    throw Error::failure("EasyBuild built " + std::to_string(modules.size()) +
+                         " of the modules, so no record says which files they own")
+        .with_suggestion("first run: blocksmith adopt " + join(modules, " "));
 }
 
 Strings unowned_files(const store::Place& place) {
-    return is_symlink(place.install_dir) ? Strings() : compare_files(place, 0).added;
+    if (is_symlink(place.install_dir)) return {};
+    Strings files = compare_files(place, 0).added;
+    append(files, store::site_files(place));
+    return files;
 }
 
 void require_record(const Install& install) {
@@ -161,63 +183,113 @@ std::string alias_name(const Install& alias) {
 
 class Planner {
 public:
-    Planner(const Inventory& inventory, const std::vector<const Install*>& named, bool with_dependents)
+    Planner(const Inventory& inventory, const std::vector<const Install*>& chosen, bool with_dependents)
         : inventory_(inventory), with_dependents_(with_dependents), links_(inventory) {
-        for (const Install* install : named) named_.insert(install->module);
-        for (const Install* install : named) visit(*install);
+        for (const Install* install : chosen) chosen_.insert(install->module);
+        for (const Install* install : chosen) visit(*install);
     }
 
     std::vector<const Install*> order;
-    Strings obstacles;
+
+    /// Those that need it and are not in the order.
+    Strings staying_dependents(const Install& install) const {
+        Strings staying = dependents_.at(&install);
+        std::erase_if(staying, [&](const std::string& name) { return dependents_.contains(inventory_.find(name)); });
+        return staying;
+    }
+
+    /// Takes out of the order what cannot go, and says why.
+    std::map<std::string, std::string> keep_obstacles() {
+        std::map<std::string, std::string> kept;
+        const auto stays = [&](const Install* install) {
+            std::string why;
+            if (!install->record && is_easybuilds(*install)) {
+                why = "EasyBuild built it; 'blocksmith adopt' gives it a record";
+            } else if (const auto error = catch_error([&] { require_record(*install); })) {
+                why = error->message;
+            } else if (const Strings staying = staying_dependents(*install); !staying.empty()) {
+                why = "it is needed by " + first_few(staying, 3);
+            } else {
+                return false;
+            }
+            kept.emplace(install->module, why);
+            dependents_.erase(install);
+            return true;
+        };
+        // Modules may need each other in a circle.
+        while (std::erase_if(order, stays) > 0) continue;
+        return kept;
+    }
 
 private:
     void visit(const Install& install) {
-        if (!visited_.insert(&install).second) return;
-        require_record(install);
-        Strings staying, dependents = install.dependents;
+        const auto [entry, is_new] = dependents_.try_emplace(&install, install.dependents);
+        if (!is_new) return;
+        Strings& dependents = entry->second;
         // Where it is refused anyway, no files need be read.
-        const auto goes = [&](const std::string& name) { return with_dependents_ || named_.contains(name); };
-        if (std::ranges::all_of(dependents, goes)) {
+        const auto goes = [&](const std::string& name) { return with_dependents_ || chosen_.contains(name); };
+        if (std::ranges::all_of(dependents, goes) && !catch_error([&] { require_record(install); })) {
             for (std::string& name : links_.modules_linking(install)) add_once(dependents, std::move(name));
         }
         for (const std::string& name : dependents) {
-            if (const Install* dependent = inventory_.find(name); dependent && goes(name)) {
-                visit(*dependent);
-            } else {
-                staying.push_back(name);
-            }
+            if (const Install* dependent = inventory_.find(name); dependent && goes(name)) visit(*dependent);
         }
-        if (!staying.empty()) obstacles.push_back(install.module + " is needed by " + join(staying, ", "));
         order.push_back(&install);
     }
 
     const Inventory& inventory_;
     bool with_dependents_;
     UnrecordedLinks links_;
-    std::set<std::string> named_;
-    std::set<const Install*> visited_;
+    std::set<std::string> chosen_;
+    std::map<const Install*, Strings> dependents_;  ///< of each in the order
 };
 
 }  // namespace
 
-std::vector<Removal> plan_removals(const Inventory& inventory, const Strings& operands, bool with_dependents,
-                                   const Settings& settings) {
-    const Planner planner(inventory, named_by(inventory, operands), with_dependents);
-    if (!planner.obstacles.empty() && !ignores_needs(settings)) {
-        throw refusal_of_needed(planner.obstacles)
+// A bare name could remove more than was meant, and there is no way back.
+std::vector<const Install*> select_exactly(const Inventory& inventory, const Strings& operands) {
+    std::vector<const Install*> named;
+    for (const std::string& operand : operands) {
+        std::vector<const Install*> found = inventory.select({operand});
+        const auto is_other = [&](const Install* install) { return install->module != operand; };
+        if (!std::ranges::all_of(found, is_other)) std::erase_if(found, is_other);
+        for (const Install* install : found) add_once(named, install);
+        if (contains(operand, "*") || found.size() == 1) continue;
+        Error error = Error::input(operand + " could mean several modules");
+        for (const Install* install : found)
+            error.context.push_back(join_words({install->module, install->place.install_dir}));
+        throw std::move(error).with_suggestion("name those that you mean, or give a pattern with *");
+    }
+    return named;
+}
+
+RemovalPlan plan_removals(const Inventory& inventory, const std::vector<const Install*>& chosen, IfNeeded if_needed,
+                          const Settings& settings) {
+    const bool with_dependents = if_needed == IfNeeded::remove_dependents;
+    Planner planner(inventory, chosen, with_dependents);
+    RemovalPlan plan;
+    if (if_needed == IfNeeded::keep) plan.kept = planner.keep_obstacles();
+    require_adopted(planner.order);
+    Strings obstacles;
+    for (const Install* install : planner.order) {
+        require_record(*install);
+        if (const Strings staying = planner.staying_dependents(*install); !staying.empty())
+            obstacles.push_back(install->module + " is needed by " + join(staying, ", "));
+    }
+    if (!obstacles.empty() && !ignores_needs(settings)) {
+        throw refusal_of_needed(std::move(obstacles))
             .with_suggestion(with_dependents ? "remove those in other trees first"
                                              : "--with-dependents removes those too");
     }
-    std::vector<Removal> removals;
-    removals.reserve(planner.order.size());
+    plan.removals.reserve(planner.order.size());
     for (const Install* install : planner.order) {
         if (Strings builds = builds_using(*install); !builds.empty() && !ignores_needs(settings))
             throw refusal_of_needed(std::move(builds));
         store::require_removable(install->place);
         const store::RecordSummary record = install->record.value_or(store::RecordSummary());
-        removals.push_back({install, unowned_files(install->place), record.files, record.bytes});
+        plan.removals.push_back({install, unowned_files(install->place), record.files, record.bytes});
     }
-    return removals;
+    return plan;
 }
 
 void carry_out(const Removal& removal, const Settings& settings,

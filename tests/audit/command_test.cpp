@@ -60,6 +60,26 @@ TEST_CASE("audit gives the advisory, the fix and all that loads the install") {
     CHECK_THAT(audited(site).output, has("bundle/1: vulnerable"));
 }
 
+TEST_CASE("audit judges an advisory that has only a package URL, or says that it cannot") {
+    const Site site;
+    vulnerable_bundle(site);
+    const auto by_purl = [&](const std::string& id, const std::string& purl, const Strings& versions = {}) {
+        const Dict affected{{"package", Dict{{"purl", purl}}}, {"versions", versions}};
+        site.write("osv/" + id + ".json", to_json(Dict{{"id", id}, {"affected", List{affected}}}));
+    };
+    by_purl("P-1", "pkg:pypi/web%2Dkit", {"1.9"});
+    by_purl("P-2", "pkg:PyPI/fine@1.0?file_name=x");
+    by_purl("P-3", "pkg:pypi/fine@2");
+    by_purl("P-4", "pkg:generic/zlib", {"1.2"});
+    const Ran ran = audited(site);
+    CHECK_THAT(ran.output, has("Web_Kit 1.9: P-1") && has("fine 1: P-2") && !has("P-3"));
+    CHECK_THAT(ran.errors, has("not judged, since they name software") && has(": P-4\n"));
+    by_purl("P-5", "pypi/fine");
+    const Ran malformed = audited(site);
+    CHECK(malformed.status == 2);
+    CHECK_THAT(malformed.errors, has("P-5.json: an affected package has a malformed package URL"));
+}
+
 TEST_CASE("audit believes an install's files before its recipe") {
     const Site site;
     vulnerable_bundle(site);

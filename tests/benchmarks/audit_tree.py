@@ -1,6 +1,7 @@
 """Writes the tree and the advisories of the benchmark `audit`, beside the install model/1 in the given directory.
 
 Each module loads up to five others. A fifth are bundles of 20 Python packages, and the rest have three programs.
+Each was built years ago, with one of the last hundred.
 """
 
 import json
@@ -26,6 +27,7 @@ def install(number):
     name = f"p{number}"
     root = scratch / "prefix/software" / name / "1"
     loads = sorted({f"p{number // divisor}/1" for divisor in (2, 3, 7, 50, 500)} - {f"{name}/1"})
+    tool = f"p{MODULES - 1 - number % 100}"
     is_bundle = number % 5 == 0
     easyblock = "PythonBundle" if is_bundle else "ConfigureMake"
     extensions = [(f"lib{(number + 251 * index) % MODULES}", "2.0") for index in range(20)] if is_bundle else []
@@ -45,11 +47,14 @@ def install(number):
         parameters = {"name": name, "version": "1", "easyblock": easyblock, "exts_list": extensions}
         parameters |= {"homepage": "https://example.org", "description": "A package"}
         parameters["dependencies"] = [tuple(load.split("/")) for load in loads]
+        parameters["builddependencies"] = [(tool, "1")]
         lines = "".join(f"{key} = {value!r}\n" for key, value in parameters.items())
         write(root / f"easybuild/{name}-1.eb", lines + "toolchain = SYSTEM\n")
+        os.utime(root / "easybuild", (1e9, 1e9))
     else:
         record = json.loads(model_record)
         record.update(name=name, module=f"{name}/1", folder=f"{name}/1", dependencies=loads, modulefiles=[])
+        record.update(builddependencies=[f"{tool}/1"], installed="2001-09-09T00:00:00Z")
         listed = [{"name": extension, "version": version} for extension, version in extensions]
         record["recipe"]["parameters"].update(name=name, easyblock=easyblock, exts_list=listed)
         write(root / ".blocksmith/record.json", json.dumps(record, indent=2))

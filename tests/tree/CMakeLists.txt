@@ -1,1 +1,2 @@
 blocksmith_tests(tree USES tree)
+add_dependencies(tree_tests blocksmith)

@@ -40,7 +40,8 @@ struct Prefix {
     Strings removals(const std::string& operand, bool with_dependents) const {
         const Inventory all = inventory();
         Strings modules;
-        for (const Removal& removal : plan_removals(all, {operand}, with_dependents, settings))
+        const IfNeeded if_needed = with_dependents ? IfNeeded::remove_dependents : IfNeeded::refuse;
+        for (const Removal& removal : plan_removals(all, select_exactly(all, {operand}), if_needed, settings).removals)
             modules.push_back(removal.install->module);
         return modules;
     }
@@ -121,7 +122,8 @@ TEST_CASE("a removal spares the files that no record owns") {
     const store::Place place = prefix.install("a/1");
     write_file(place.install_dir + "/key", "");
     const Inventory inventory = prefix.inventory();
-    carry_out(plan_removals(inventory, {"a/1"}, false, prefix.settings).at(0), prefix.settings, {});
+    carry_out(plan_removals(inventory, {inventory.find("a/1")}, IfNeeded::refuse, prefix.settings).removals.at(0),
+              prefix.settings, {});
     CHECK(list_directory(place.install_dir) == Strings{"key"});
     CHECK_FALSE(path_exists(place.module_file));
 }

@@ -6,6 +6,7 @@
 #include "resolve/module_tree.hpp"
 #include "store/additions.hpp"
 #include "store/adoption.hpp"
+#include "store/deprecation.hpp"
 #include "store/manifest.hpp"
 #include "store/permissions.hpp"
 #include "system/digest.hpp"
@@ -67,7 +68,7 @@ public:
         const std::string target = join_path(parent_path(module), base_name(name));
         if (target != module && modules_.file_of(target) == file) return {identity_of_alias, {target}};
 
-        const std::string text = read_file(file), root = lmod::root_in_modulefile(text);
+        const std::string text = store::without_deprecation(read_file(file)), root = lmod::root_in_modulefile(text);
         const auto record = root.empty() ? std::nullopt : store::read_record({.install_dir = root});
         const bool is_as_built =
             record && record->cache && record->updates.empty() && record->cache->modulefile == text;

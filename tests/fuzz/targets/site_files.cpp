@@ -4,6 +4,8 @@
 #include "lmod/statements.hpp"
 #include "resolve/external.hpp"
 #include "settings/easybuild_files.hpp"
+#include "store/deprecation.hpp"
+#include "tree/usage_log.hpp"
 
 #include <blocksmith/encoding.hpp>
 
@@ -55,12 +57,28 @@ void change_aliases(const std::string& bytes) {
     }
 }
 
+bool read_usage_log(const std::string& bytes) {
+    return tree::read_usage_logs({scratch_file("usage.log", bytes)}).loads > 0;
+}
+
+void deprecate_and_undo(const std::string& bytes) {
+    if (store::deprecation_in(bytes) || !bytes.ends_with('\n') || !is_utf8(bytes)) return;
+    const store::Deprecation notice{bytes};
+    for (const bool is_lua : {true, false}) {
+        const std::string marked = store::with_deprecation(bytes, notice, is_lua);
+        require(store::deprecation_in(marked) == notice, "a deprecation reads back");
+        require(store::without_deprecation(marked) == bytes, "a deprecation leaves no trace");
+    }
+}
+
 }  // namespace
 
 bool site_files(const std::string& input) {
     const bool is_clean = is_utf8(input) && !contains(input, "\r") && !input.starts_with("\xef\xbb\xbf");
     const std::string from_windows = "\xef\xbb\xbf" + replace_all(input, "\n", "\r\n");
     bool understood = !read_modulefile(input).is_none();
+    understood |= read_usage_log(input);
+    deprecate_and_undo(input);
     for (const auto read : {read_configuration, read_external_modules}) {
         const Value found = read(input);
         require(!is_clean || read(from_windows) == found, "a file from Windows reads the same");
