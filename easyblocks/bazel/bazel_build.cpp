@@ -136,7 +136,7 @@ void install(Step& step) {
     for (const Value& item : files.items()) {
         const List pair = item.is_list() ? item.as_list() : List{item, ""};
         if (pair.size() != 2 || !pair[1].is_text() || pair[0].is_dict()) {
-            step.error("invalid-parameter", "an item must be a pattern, or [patterns, folder]", "files_to_copy");
+            step.error("invalid-parameter", "an item must be a pattern, or [patterns, directory]", "files_to_copy");
             continue;
         }
         for (const std::string& pattern : pair[0].texts())
@@ -167,9 +167,9 @@ BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("BazelBuild", "Builds and tests with Bazel, and copies the results")
         .parameter("build_targets", "texts|text", "//...", "Target patterns to build")
         .parameter("test_targets", "texts|text", {}, "Target patterns to test; those with a minus become exclusions")
-        .parameter("test_max_parallel", "integer", {}, "At most so many tests run at once")
+        .parameter("test_max_parallel", "integer", {}, "The most tests that run at once")
         .parameter("jvm_max_memory", "integer|text", 4096, "The heap of Bazel's server in MiB; none leaves it to Java")
-        .parameter("files_to_copy", "list", {}, "What to install: patterns, or pairs of patterns and a folder")
+        .parameter("files_to_copy", "list", {}, "What to install: patterns, or pairs of patterns and a directory")
         .parameter("external_repositories", "table", {},
                    "Repositories by name, each with source, patches, build_file and strip_components")
         .parameter("repository_archives", "list", {}, "Files that Bazel gets from the source path, not the network")

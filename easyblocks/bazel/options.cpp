@@ -46,7 +46,7 @@ Decision version(Context& context) {
     if (const auto bazel = context.dependency("Bazel")) return {bazel->version, "the dependency"};
     const Strings words = split_words(context.output_of("bazel --version").value_or(""));
     if (words.size() == 2 && parse_integer(words[1].substr(0, 1))) return {words[1], "what bazel --version prints"};
-    return {"", "Bazel is no dependency and names no version, so options that depend on it are left out"};
+    return {"", "Bazel is not a dependency and names no version, so options that depend on it are left out"};
 }
 
 bool version_is(Context& context, const char* range) {

@@ -13,7 +13,7 @@ Decision gold(Context& context) {
 Strings system_library_folders(Step& step) {
     const Answer<std::string> listed = step.output_of(
         R"(LC_ALL=C ${CC:-gcc} -print-search-dirs | sed -n 's/^libraries: *=//p' | tr : '\n' | xargs -d '\n' realpath -m)");
-    if (!listed.known) return {"<library folders of the system's compiler>"};
+    if (!listed.known) return {"<library directories of the system's compiler>"};
     Strings folders;
     for (const std::string& folder : split(trim(listed.value), '\n')) {
         if (!contains(folders, folder) && !step.glob(folder, "*.so*").value.empty()) folders.push_back(folder);

@@ -132,7 +132,8 @@ void build_host_compiler(Step& step) {
         step.parent_step("ConfigureMake", "install", {{"preinstallopts", ""}});
         use_compiler(step, first);
         if (compilers::architecture(step) == "riscv64")
-            step.prepend_variable("LIBRARY_PATH", first + "/lib").because("on RISC-V, GCC misses its own lib folder");
+            step.prepend_variable("LIBRARY_PATH", first + "/lib")
+                .because("on RISC-V, GCC misses its own lib directory");
         build_isl(step, libraries);
         configure_last_stage(step, "stage3_obj", "--with-isl=" + shell_quote(libraries));
     }

@@ -71,7 +71,7 @@ Decision nvptx_architecture(Context& context) {
     }
     if (best.empty()) return {"default", "this GCC has no target as old as compute capability " + oldest};
     return {"sm_" + replace_all(best, ".", ""),
-            "the newest target of this GCC that runs on compute capability " + oldest + ", the oldest to serve",
+            "the newest target of this GCC that runs on compute capability " + oldest + ", the oldest target",
             row->source};
 }
 

@@ -35,7 +35,8 @@ void configure(Step& step) {
     set("llvm.download-ci-llvm", "false", "Rust's own builds of LLVM are deleted after a while");
     set("rust.channel", step.text("channel"), "the parameter channel; Rust's default would be a development build");
     if (!step.dependency("Ninja")) set("llvm.ninja", "false", "Ninja is not a dependency");
-    step.set_variable("CARGO_HOME", step.build_dir() + "/cargo").because("cargo's locks fail in a home folder on NFS");
+    step.set_variable("CARGO_HOME", step.build_dir() + "/cargo")
+        .because("cargo's locks fail in a home directory on NFS");
     step.parent({{"configopts", join_words({options.text(), join_words(settings)})}});
 }
 

@@ -83,7 +83,7 @@ void patch(Step& step) {
     if (!step.flag("install_pip")) return;
     step.edit("configure", "(PYTHON_FOR_BUILD=.*-E)'", R"(\1 -s')")
         .may_fail()
-        .because("-E hides PYTHONNOUSERSITE, so ensurepip would be content with a pip in your home folder");
+        .because("-E hides PYTHONNOUSERSITE, so ensurepip would be content with a pip in your home directory");
 }
 
 void prepare(Step& step) {

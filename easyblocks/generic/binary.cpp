@@ -70,9 +70,9 @@ BLOCKSMITH_PLUGIN(plugin) {
         .shell_parameter("install_cmd", "text", {}, "The command that installs; without one the files are copied")
         .shell_parameter("install_cmds", "texts", {}, "Several such commands")
         .parameter("staged_install", "bool", false,
-                   "Let the commands install into the build folder, then copy from there")
+                   "Let the commands install into the build directory, then copy from there")
         .parameter("prepend_to_path", "text|texts|bool", Strings{""},
-                   "Folders of the prefix to add to PATH; \"\" is the prefix")
+                   "Directories of the prefix to add to PATH; \"\" is the prefix")
         .step("extract", extract)
         .decision("rpath_check",
                   [](Context&) {

@@ -47,7 +47,8 @@ void take_from_dependency(Step& step, const char* parameter, const char* id, std
     if (const auto dependency = step.dependency(name)) {
         step.action(id).value((*dependency).*member).because(std::string(parameter) + " is " + name);
     } else {
-        step.error("invalid-parameter", std::string(parameter) + " is " + name + ", which is no dependency", parameter);
+        step.error("invalid-parameter", std::string(parameter) + " is " + name + ", which is not a dependency",
+                   parameter);
     }
 }
 
@@ -60,13 +61,14 @@ void module(Step& step) {
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
-    plugin.generic_easyblock("Bundle", "A module that loads others, or holds components and extensions in one prefix")
+    plugin
+        .generic_easyblock("Bundle", "A module that loads others, or installs components and extensions in one prefix")
         .parameter("components", "list", {}, "What to build into the prefix, in order: name, version and parameters")
         .parameter("default_component_specs", "table", {}, "Parameters for every component")
         .parameter("default_easyblock", "text", {}, "For components that name none and have none of their own")
         .parameter("sanity_check_components", "texts", {}, "Components whose own sanity check runs too")
         .parameter("sanity_check_all_components", "bool", false, "Run the sanity check of every component")
-        .parameter("altroot", "text", {}, "The dependency whose folder becomes this module's EBROOT variable")
+        .parameter("altroot", "text", {}, "The dependency whose directory becomes this module's EBROOT variable")
         .parameter("altversion", "text", {}, "The dependency whose version becomes this module's EBVERSION variable")
         .decision("takes_sources",
                   [](Context&) {

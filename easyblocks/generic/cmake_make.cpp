@@ -102,10 +102,10 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("build_type", "text", {}, "CMAKE_BUILD_TYPE; by default it follows the toolchain options")
         .parameter("build_shared_libs", "bool", {}, "BUILD_SHARED_LIBS; by default the project decides")
         .parameter("generator", "text", {}, "CMake's -G")
-        .parameter("srcdir", "text", {}, "The folder with the top CMakeLists.txt, under start_dir")
-        .parameter("separate_build_dir", "bool|text", true, "Build outside the source tree; text names the folder")
+        .parameter("srcdir", "text", {}, "The directory with the top CMakeLists.txt, under start_dir")
+        .parameter("separate_build_dir", "bool|text", true, "Build outside the source tree; text names the directory")
         .parameter("install_libdir", "text", "lib", "CMAKE_INSTALL_LIBDIR; none leaves it to the project")
-        .parameter("install_target_subdir", "text", {}, "Install into this folder of the prefix")
+        .parameter("install_target_subdir", "text", {}, "Install into this directory of the prefix")
         .parameter("abs_path_compilers", "bool", false, "Name the compilers by their full paths")
         .parameter("allow_system_boost", "bool", false,
                    "Let CMake find the system's Boost although Boost is a dependency")

@@ -25,7 +25,7 @@ private:
 void add_places(Context& context, Definitions& options) {
     const std::string prefix = context.install_dir();
     options.add("CMAKE_INSTALL_PREFIX", join_path(prefix, context.text("install_target_subdir")),
-                "the package installs into its own folder");
+                "the package installs into its own directory");
     if (starts_with(prefix, "/opt") || starts_with(prefix, "/usr")) {
         const std::string why = "under /opt and /usr, GNUInstallDirs would put this outside the prefix";
         options.add("CMAKE_INSTALL_LOCALSTATEDIR", prefix + "/var", why);
@@ -33,7 +33,8 @@ void add_places(Context& context, Definitions& options) {
         options.add("CMAKE_INSTALL_SYSCONFDIR", prefix + "/etc", why);
     }
     if (const Value folder = context.parameter("install_libdir"); !folder.is_none()) {
-        options.add("CMAKE_INSTALL_LIBDIR:PATH", folder.as_text(), "libraries go to the same folder on every system");
+        options.add("CMAKE_INSTALL_LIBDIR:PATH", folder.as_text(),
+                    "libraries go to the same directory on every system");
     }
 }
 

@@ -14,7 +14,7 @@ std::string text_or_default(Step& step, const char* parameter, const char* fallb
 Decision prefix_option(Context& context) {
     if (context.flag("configure_without_installdir")) return {"", "configure_without_installdir is set"};
     return {context.parameter("prefix_opt").text_or("--prefix=") + shell_quote(context.install_dir()),
-            "the package installs into its own folder"};
+            "the package installs into its own directory"};
 }
 
 // Autoconf's own config.guess finds the system type, unless the recipe names one.
@@ -105,9 +105,9 @@ void install(Step& step) {
 BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("ConfigureMake", "./configure, make, make install")
         .shell_parameter("configure_cmd", "text", "./configure", "The program that configures")
-        .shell_parameter("configure_cmd_prefix", "text", "", "Put directly before configure_cmd, such as a folder")
+        .shell_parameter("configure_cmd_prefix", "text", "", "Put directly before configure_cmd, such as a directory")
         .parameter("configure_without_installdir", "bool", false, "Give configure no prefix option")
-        .shell_parameter("prefix_opt", "text", {}, "What comes before the install folder, in place of --prefix=")
+        .shell_parameter("prefix_opt", "text", {}, "What comes before the install directory, in place of --prefix=")
         .parameter("build_type", "text|bool", {}, "The system type for configure's --build")
         .parameter("host_type", "text|bool", {}, "The system type for configure's --host")
         .parameter("tar_config_opts", "bool", false, "Tell Automake which tar to use, so that it does not search")

@@ -37,7 +37,7 @@ void install(Step& step) {
     const Value entries = step.parameter("files_to_copy");
     for (const Value& entry : entries.items()) {
         if (!is_entry(entry)) {
-            step.error("invalid-parameter", "each item of files_to_copy must be a pattern, or [[patterns], folder]",
+            step.error("invalid-parameter", "each item of files_to_copy must be a pattern, or [[patterns], directory]",
                        "files_to_copy");
         } else if (entry.is_text()) {
             copy_file_spec(step, entry, step.install_dir());
@@ -63,7 +63,7 @@ BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("MakeCp", "make, then copy the results into the prefix")
         .extends("ConfigureMake")
         .required_parameter("files_to_copy", "list",
-                            "Patterns to copy to the prefix, or [[patterns], folder]; [file, new name] renames")
+                            "Patterns to copy to the prefix, or [[patterns], directory]; [file, new name] renames")
         .parameter("with_configure", "bool", false, "Run configure first")
         .step("configure",
               [](Step& step) {

@@ -70,7 +70,7 @@ Easyblock& with_ninja(Easyblock& block) {
 BLOCKSMITH_PLUGIN(plugin) {
     with_ninja(plugin.generic_easyblock("MesonNinja", "meson setup, ninja, ninja install"))
         .shell_parameter("configure_cmd", "text", "meson", "The program that configures")
-        .shell_parameter("build_dir", "text", {}, "The folder that Meson is given, in place of start_dir")
+        .shell_parameter("build_dir", "text", {}, "The directory that Meson is given, in place of start_dir")
         .parameter("build_type", "text", {}, "Meson's --buildtype; by default the toolchain options decide")
         .parameter("ndebug", "bool", true, "Define NDEBUG, which turns assertions off")
         .parameter("separate_build_dir", "bool", true, "Build outside the source tree")

@@ -27,7 +27,7 @@ void install(Step& step) {
 BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("Tarball", "Unpack, and copy the tree into the prefix")
         .parameter("install_type", "text", {},
-                   "subdir copies into a folder named after the package; merge into the prefix")
+                   "subdir copies into a directory named after the package; merge into the prefix")
         .shell_parameter("preinstall_cmd", "text", {}, "A command to run before the copy")
         .parameter("options", "table", {}, "EasyBuild reads modulename from here; a tarball has nothing to import")
         .decision("rpath_check",

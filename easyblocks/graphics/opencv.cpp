@@ -88,7 +88,7 @@ void configure(Step& step) {
         options.set("-DOPENCV_PYTHON_INSTALL_PATH", join_path(step.install_dir(), site_packages_of(python->version)),
                     "it would install into Python's own prefix");
     } else {
-        options.add("-DBUILD_opencv_python3=OFF", "Python is no dependency");
+        options.add("-DBUILD_opencv_python3=OFF", "Python is not a dependency");
     }
     options.set("-DWITH_CUDA", on_if(step.dependency("CUDA").has_value()), "it follows the dependency CUDA");
     options.set("-DBUILD_PROTOBUF", on_if(!step.dependency("protobuf")), "its own, unless protobuf is a dependency");

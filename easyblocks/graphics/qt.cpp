@@ -36,7 +36,7 @@ Decision platform(Context& context) {
 
 Decision prefix_option(Context& context) {
     if (context.flag("prefix_opt") || context.flag("configure_without_installdir")) return context.inherited();
-    return {"-prefix " + shell_quote(context.install_dir()), "the package installs into its own folder"};
+    return {"-prefix " + shell_quote(context.install_dir()), "the package installs into its own directory"};
 }
 
 void check(Step& step) {

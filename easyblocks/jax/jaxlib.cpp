@@ -90,7 +90,7 @@ Decision action_variables(Context& context) {
 void add_cuda(Step& step, Options& options) {
     const auto cuda = step.dependency("CUDA"), cudnn = step.dependency("cuDNN");
     if (!cuda || !cudnn) {
-        if (!has_hermetic_cuda(step)) options.add("--noenable_cuda", "CUDA is no dependency");
+        if (!has_hermetic_cuda(step)) options.add("--noenable_cuda", "CUDA is not a dependency");
         return;
     }
     const char* why = "CUDA and cuDNN are dependencies";

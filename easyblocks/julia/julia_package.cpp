@@ -139,7 +139,7 @@ BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("JuliaPackage", "Install a Julia package into a depot of its own")
         .parameter("download_pkg_deps", "bool", false, "Let Pkg download and install what the package requires")
         .parameter("modulename", "text|texts|bool", {}, "What the sanity check loads, or false for nothing")
-        .parameter("options", "table", {}, "Holds modulename in an easyconfig")
+        .parameter("options", "table", {}, "Where an easyconfig sets modulename")
         .parameter("exts_filter", "list", Strings{"julia -e 'using %(ext_name)s'", ""},
                    "[command, input] that succeeds if an extension is installed")
         .parameter("exts_defaultclass", "text|texts", "JuliaPackage", "The easyblock of extensions that name none")

@@ -8,7 +8,7 @@ namespace {
 // Quoted twice, since the makefile hands it to a second shell.
 Decision prefix_option(Context& context) {
     if (context.flag("prefix_opt") || context.flag("configure_without_installdir")) return context.inherited();
-    return {"prefix=" + shell_quote(shell_quote(context.install_dir())), "the package installs into its own folder"};
+    return {"prefix=" + shell_quote(shell_quote(context.install_dir())), "the package installs into its own directory"};
 }
 
 void sanity_check(Step& step) {

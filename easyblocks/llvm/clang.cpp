@@ -144,7 +144,7 @@ void add_parts(Context& context, Options& options) {
 
 void add_gpus(Context& context, Options& options) {
     if (serves(context, "AMDGPU"))
-        options.set("-DLIBOMPTARGET_AMDGCN_GFXLIST", join(amd_gpus(context), ";"), "the GPUs to serve");
+        options.set("-DLIBOMPTARGET_AMDGCN_GFXLIST", join(amd_gpus(context), ";"), "the target GPUs");
     Strings gpus = serves(context, "NVPTX") ? context.unit().cuda_compute_capabilities : Strings();
     if (gpus.empty()) return;
     const auto is_older = [](const std::string& one, const std::string& other) {
@@ -154,9 +154,9 @@ void add_gpus(Context& context, Options& options) {
     const std::string usual =
         is_given ? context.text("default_cuda_capability") : *std::min_element(gpus.begin(), gpus.end(), is_older);
     options.set("-DCLANG_OPENMP_NVPTX_DEFAULT_ARCH", "sm_" + without_period(usual),
-                is_given ? "default_cuda_capability is set" : "the oldest of the GPUs to serve");
+                is_given ? "default_cuda_capability is set" : "the oldest of the target GPUs");
     for (std::string& gpu : gpus) gpu = without_period(gpu);
-    options.set("-DLIBOMPTARGET_NVPTX_COMPUTE_CAPABILITIES", join(gpus, ","), "the GPUs to serve");
+    options.set("-DLIBOMPTARGET_NVPTX_COMPUTE_CAPABILITIES", join(gpus, ","), "the target GPUs");
 }
 
 std::string stage_directory(Context& context, int stage) {

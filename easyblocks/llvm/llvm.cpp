@@ -27,7 +27,7 @@ void check(Step& step) {
                    "test_suite_ignore_timeouts");
     }
     if (step.raw_parameter("separate_build_dir").is_text() || !step.flag("separate_build_dir"))
-        step.error("unsupported-parameter", "each stage has a folder of its own, llvm.obj.N", "separate_build_dir");
+        step.error("unsupported-parameter", "each stage has a directory of its own, llvm.obj.N", "separate_build_dir");
     if (step.parameter("test_suite_max_failed").integer_or(0) < 0)
         step.error("invalid-parameter", "test_suite_max_failed cannot be negative", "test_suite_max_failed");
 }
@@ -191,7 +191,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("enable_rtti", "bool", true, "Compile with C++ type information, as Mesa needs")
         .parameter("use_pic", "bool", true, "Compile position-independent code")
         .parameter("disable_werror", "bool", false, "Never treat warnings as errors")
-        .parameter("srcdir", "text", "llvm", "The folder with the top CMakeLists.txt, under start_dir")
+        .parameter("srcdir", "text", "llvm", "The directory with the top CMakeLists.txt, under start_dir")
         .parameter("runtest", "bool|text", true, "Whether to test; text names a target other than check-all")
         .parameter("skip_all_tests", "bool", false, "Run no tests")
         .parameter("skip_sanitizer_tests", "bool", true, "Leave out the tests of the sanitizers")

@@ -59,7 +59,7 @@ void add_dependencies(Context& context, const Stage& stage, Options& options) {
 
 void add_compilers(Context& context, const Stage& stage, Options& options) {
     if (!stage.has("clang")) return;
-    options.set("-DLLVM_HOST_TRIPLE", context.decide("triple").as_text(), "it names the folders of the runtimes");
+    options.set("-DLLVM_HOST_TRIPLE", context.decide("triple").as_text(), "it names the directories of the runtimes");
     if (const auto gcc = gcc_of(context); gcc && version_in(context.version(), "<19"))
         options.set("-DGCC_INSTALL_PREFIX", gcc->root, "Clang must use the toolchain's GCC");
     if (const std::string sysroot = context.setting("sysroot").text_or(); !sysroot.empty()) {
@@ -75,7 +75,7 @@ void add_compilers(Context& context, const Stage& stage, Options& options) {
 
 void add_offloading(Context& context, const Stage& stage, Options& options) {
     if (const Strings devices = offload_devices(context, stage); !devices.empty())
-        options.set("-DLIBOMPTARGET_DEVICE_ARCHITECTURES", join(devices, ";"), "the GPUs to serve");
+        options.set("-DLIBOMPTARGET_DEVICE_ARCHITECTURES", join(devices, ";"), "the target GPUs");
     if (!stage.has("offload")) return;
     Strings plugins;
     if (stage.has("target:NVPTX")) plugins.emplace_back("cuda");

@@ -35,7 +35,7 @@ void configure(Step& step) {
     options.set("-DHIP_PLATFORM", step.text("hip_platform"), "it follows hip_platform");
     if (const Strings& gpus = step.unit().amdgcn_capabilities; !gpus.empty() && step.text("hip_platform") == "amd") {
         for (const char* option : {"-DAMDGPU_TARGETS", "-DGPU_TARGETS"})
-            options.set(option, join(gpus, ";"), "the GPUs to serve; components differ in the name");
+            options.set(option, join(gpus, ";"), "the target GPUs; components differ in the name");
     }
     step.parent({{"configopts", options.text()}});
 }
@@ -43,7 +43,7 @@ void configure(Step& step) {
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
-    plugin.generic_easyblock("ROCmComponent", "CMakeMake for a part of ROCm, with the AMD GPUs to serve")
+    plugin.generic_easyblock("ROCmComponent", "CMakeMake for a part of ROCm, with the target AMD GPUs")
         .extends("CMakeMake")
         .parameter("hip_platform", "text", "amd", "Whose GPUs HIP is to run on: amd or nvidia")
         .parameter("compiler_toolchain", "text", "default",

@@ -66,7 +66,7 @@ Decision targets(Context& context) {
         if (capabilities.empty() && !depends_on(context, vendor.dependency)) continue;
         chosen.emplace_back(vendor.target);
         reasons.push_back(capabilities.empty() ? std::string(vendor.dependency) + " is a dependency"
-                                               : "the GPUs to serve are " + join(capabilities, ", "));
+                                               : "the target GPUs are " + join(capabilities, ", "));
     }
     return {chosen, join(reasons, "; ")};
 }
@@ -109,8 +109,7 @@ void check_targets(Step& step) {
         if (depends_on(step, vendor.dependency)) {
             step.error("conflicting-parameters", vendor.dependency + (" is a dependency" + lack), "build_targets");
         } else if (const Strings& capabilities = step.unit().*vendor.capabilities; !capabilities.empty()) {
-            step.warning("gpu-not-covered", "the GPUs to serve are " + join(capabilities, ", ") + lack,
-                         "build_targets");
+            step.warning("gpu-not-covered", "the target GPUs are " + join(capabilities, ", ") + lack, "build_targets");
         }
     }
     // CMake would refuse such a GPU only once the compilers are built.

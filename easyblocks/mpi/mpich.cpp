@@ -82,7 +82,7 @@ void probes(Step& step) {
 }  // namespace
 
 BLOCKSMITH_PLUGIN(plugin) {
-    plugin.easyblock("MPICH", "MPICH, with wrappers that hold none of the toolchain's flags")
+    plugin.easyblock("MPICH", "MPICH, with wrappers that contain none of the toolchain's flags")
         .versions(">=3.1.1")
         .extends("ConfigureMake")
         .parameter("debug", "bool", false, "Check arguments and keep timers, at a cost in speed")

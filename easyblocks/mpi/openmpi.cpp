@@ -40,7 +40,7 @@ Options configure_options(Context& context) {
             options.set(library.option, dependency->root, name + " is a dependency");
         } else {
             options.set(library.option, library.is_bundled ? "internal" : "no",
-                        name + " is no dependency, and the system's must not be picked up");
+                        name + " is not a dependency, and the system's must not be picked up");
         }
     }
     mpi::add_transports(context, options);

@@ -67,7 +67,7 @@ void configure(Step& step) {
 
 void module(Step& step) {
     step.parent();
-    add_header_folder(step, "include/blis", "programs include cblas.h without a folder");
+    add_header_folder(step, "include/blis", "programs include cblas.h without a directory");
 }
 
 void sanitycheck(Step& step) {

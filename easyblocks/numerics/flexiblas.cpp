@@ -54,13 +54,13 @@ std::vector<Backend> backends(Context& context) {
     for (const std::string& software : wanted) {
         const auto backend = backend_named(context, software);
         if (!backend) {
-            context.error("unknown-backend", software + " is no backend of this FlexiBLAS", "backends");
+            context.error("unknown-backend", software + " is not a backend of this FlexiBLAS", "backends");
         } else if (context.dependency(software)) {
             found.push_back(*backend);
         } else if (is_filtered(context, software)) {
             context.warning("filtered-backend", software + " is left out, since --filter-deps names it", "backends");
         } else if (software != "imkl") {
-            context.error("missing-dependency", "the backend " + software + " is no dependency", "backends");
+            context.error("missing-dependency", "the backend " + software + " is not a dependency", "backends");
         }
     }
     return found;
@@ -76,7 +76,7 @@ void configure(Step& step) {
     if (!first) {
         return step.error("unknown-backend",
                           wanted.empty() ? "FlexiBLAS needs a BLAS library as a dependency"
-                                         : wanted + " is no backend of this FlexiBLAS",
+                                         : wanted + " is not a backend of this FlexiBLAS",
                           "flexiblas_default");
     }
     Strings names;
@@ -101,7 +101,7 @@ void test(Step& step) {
     for (const char* folder : {"lib64", "lib"}) {
         step.prepend_variable("LD_LIBRARY_PATH", join_path(step.working_dir(), folder))
             .lasts(Lifetime::step)
-            .because("the tests' RPATH has no folder of the build");
+            .because("the tests' RPATH has no directory of the build");
     }
     step.parent(given.is_text() ? Dict() : Dict{{"runtest", "test"}});
 }
@@ -118,7 +118,7 @@ void install(Step& step) {
 
 void module(Step& step) {
     step.parent();
-    add_header_folder(step, "include/flexiblas", "programs include cblas.h without a folder");
+    add_header_folder(step, "include/flexiblas", "programs include cblas.h without a directory");
 }
 
 void sanitycheck(Step& step) {

@@ -23,7 +23,7 @@ void check(Step& step) {
         step.warning("no-certificates", "the system has no certificates, so this OpenSSL will trust no server");
     } else if (!starts_with(folder, "/") || !step.is_directory(folder).value_or(true)) {
         step.error("invalid-parameter",
-                   "ssl_certificates must be the whole path of a folder, and " + folder + " is not",
+                   "ssl_certificates must be the whole path of a directory, and " + folder + " is not",
                    "ssl_certificates");
     }
 }
@@ -65,7 +65,7 @@ void sanity_check(Step& step) {
 BLOCKSMITH_PLUGIN(plugin) {
     plugin.easyblock("OpenSSL", "OpenSSL from source, trusting the system's certificates")
         .extends("ConfigureMake")
-        .parameter("ssl_certificates", "text", {}, "The folder of trusted certificates; by default the system's")
+        .parameter("ssl_certificates", "text", {}, "The directory of trusted certificates; by default the system's")
         .shell_parameter("configure_cmd", "text", "./config", "The program that configures")
         .decision("certificates", certificates)
         .decision("test_runner", test_runner)

@@ -102,7 +102,7 @@ BLOCKSMITH_PLUGIN(plugin) {
               })
         .step("sanitycheck", [](Step& step) { expect_files(step, "bin/", "xhpl HPL.dat"); });
 
-    plugin.easyblock("HPCC", "The HPC Challenge benchmarks, which hold HPL")
+    plugin.easyblock("HPCC", "The HPC Challenge benchmarks, which include HPL")
         .extends("HPL")
         .step("configure", [](Step& step) { configure_hpl(step, "hpl"); })
         .step("build", [](Step& step) { build_hpl(step, "../../.."); })

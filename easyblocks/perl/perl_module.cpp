@@ -117,8 +117,9 @@ void check_bundle(Step& step) {
 
 Easyblock& with_module_parameters(Easyblock& block) {
     return block.shell_parameter("runtest", "bool|text", {}, "The target that tests, by default test; false for none")
-        .shell_parameter("prefix_opt", "text", {}, "The option for the install folder, in place of PREFIX or --prefix")
-        .parameter("options", "table", {}, "Holds modulename in an easyconfig")
+        .shell_parameter("prefix_opt", "text", {},
+                         "The option for the install directory, in place of PREFIX or --prefix")
+        .parameter("options", "table", {}, "Where an easyconfig sets modulename")
         .parameter("exts_defaultclass", "text|texts", "PerlModule", "The easyblock of extensions that name none");
 }
 

@@ -163,7 +163,7 @@ void amend_bundle(Step& step) {
 
 void declare_pip_parameters(Easyblock& block) {
     block.parameter("use_pip", "bool", {}, "Install with pip, not setup.py; the default unless install_target is set")
-        .parameter("use_pip_editable", "bool", false, "Let the install point to the source folder")
+        .parameter("use_pip_editable", "bool", false, "Let the install point to the source directory")
         .parameter("use_pip_extras", "text", {}, "The package's extras, separated by commas")
         .parameter("use_pip_for_deps", "bool", false, "Let pip download and install what the package requires")
         .parameter("use_pip_requirement", "bool", false, "The source is a requirements file")
@@ -187,10 +187,10 @@ void declare_parameters(Easyblock& block) {
         .parameter("unpack_sources", "bool", {}, "Unpack the sources; the default unless the first is a wheel")
         .parameter("check_ldshared", "bool", {}, "Link with $CC; the default except for Python 3.0 to 3.6")
         .shell_parameter("runtest", "bool|text", true, "The command that tests, or false for no tests")
-        .parameter("testinstall", "bool|text", false, "Test a temporary install, not the source folder")
+        .parameter("testinstall", "bool|text", false, "Test a temporary install, not the source directory")
         .parameter("test_runner", "text", {}, "What the test command is: pytest or plain")
         .parameter("modulename", "text|texts|bool", {}, "What the sanity check imports, or false for nothing")
-        .parameter("options", "table", {}, "Holds modulename in an easyconfig")
+        .parameter("options", "table", {}, "Where an easyconfig sets modulename")
         .parameter("exts_filter", "list", Strings{R"(%(python)s -c "import %(ext_name)s")", ""},
                    "[command, input] that succeeds if an extension is installed")
         .parameter("exts_defaultclass", "text|texts", "PythonPackage", "The easyblock of extensions that name none")

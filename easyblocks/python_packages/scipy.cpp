@@ -82,7 +82,7 @@ void test_with_meson(Step& step) {
                          "install"}))
         .env("DESTDIR", root)
         .id("testinstall")
-        .because("scipy cannot be imported from its build folder");
+        .because("scipy cannot be imported from its build directory");
     step.prepend_variable("PYTHONPATH", join_path(prefix, step.decide("site_packages").as_text()))
         .lasts(Lifetime::step);
     step.unset_variable("LDFLAGS").lasts(Lifetime::step).because("it would break the tests that compile");

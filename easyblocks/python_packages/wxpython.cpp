@@ -13,7 +13,8 @@ std::string build_script(Step& step, const char* before, const char* commands) {
 
 void build(Step& step) {
     const bool has_widgets = step.dependency("wxWidgets").has_value();
-    step.record("wxWidgets", has_widgets ? Decision{"the dependency", ""} : Decision{"its own", "it is no dependency"});
+    step.record("wxWidgets",
+                has_widgets ? Decision{"the dependency", ""} : Decision{"its own", "it is not a dependency"});
     const std::string command = build_script(step, "prebuildopts", has_widgets ? "build_py" : "build_wx build_py");
     step.run(join_words({command, step.text("buildopts")})).id("build").jobs(step.parallel());
 }

@@ -136,9 +136,9 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("build_type", "text", {}, "CMAKE_BUILD_TYPE; by default it follows the toolchain option debug")
         .shell_parameter("custom_opts", "texts", {}, "Variables of the build as NAME=VALUE, which win over ours")
         .parameter("excluded_tests", "table", {}, "Test files to leave out, by architecture; '' is every one")
-        .parameter("max_failed_tests", "integer", 10, "So many tests of any name may fail")
+        .parameter("max_failed_tests", "integer", 10, "How many tests of any name may fail")
         .parameter("allow_missing_failures", "bool|integer", false,
-                   "So many tests or files may crash, hang or fail to load; true for any number")
+                   "How many tests or files may crash, hang or fail to load; true for any number")
         .parameter("allow_extra_failures", "bool|integer", true, "No effect: each failure is counted once, by name")
         .parameter("pip_verbose", "bool", true, "Have pip show the build's output")
         .parameter("testinstall", "bool|text", true, "Test a temporary install, not the source directory")

@@ -65,7 +65,7 @@ void check_test_parameters(Context& context) {
         if (contains(keys, key)) continue;
         context.warning("unused-parameter",
                         "'" + key +
-                            "' is no architecture, so its tests are never excluded; known are x86_64, AArch64, "
+                            "' is not an architecture, so its tests are never excluded; known are x86_64, AArch64, "
                             "POWER and RISC-V-64, and '' for all",
                         "excluded_tests");
     }

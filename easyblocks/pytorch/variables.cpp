@@ -25,7 +25,7 @@ void add_libraries(Context& context, const Compatibility& data, BuildVariables& 
         if (has_library(context, row)) {
             variables.push_back({row.variable, one_if(row.with), row.dependency + " is a dependency"});
         } else if (!row.off_from.empty() && version_is(context, ">=" + row.off_from)) {
-            variables.push_back({row.variable, one_if(!row.with), row.dependency + " is no dependency"});
+            variables.push_back({row.variable, one_if(!row.with), row.dependency + " is not a dependency"});
         }
     }
     for (const LeftOut& row : data.left_out) {

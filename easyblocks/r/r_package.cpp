@@ -86,10 +86,10 @@ void sanitycheck(Step& step) {
 
 BLOCKSMITH_PLUGIN(plugin) {
     plugin.generic_easyblock("RPackage", "Install an R package with R CMD INSTALL")
-        .parameter("exts_subdir", "text", "", "The folder of the prefix that is the R library")
+        .parameter("exts_subdir", "text", "", "The directory of the prefix that is the R library")
         .parameter("unpack_sources", "bool", true, "Either way the source is unpacked, as in EasyBuild")
         .parameter("modulename", "text|texts|bool", {}, "What the sanity check loads, or false for nothing")
-        .parameter("options", "table", {}, "Holds modulename in an easyconfig")
+        .parameter("options", "table", {}, "Where an easyconfig sets modulename")
         .parameter("exts_filter", "list", Strings{"R -q --no-save", "library(%(ext_name)s)"},
                    "[command, input] that succeeds if an extension is installed")
         .parameter("exts_defaultclass", "text|texts", "RPackage", "The easyblock of extensions that name none")

@@ -174,7 +174,7 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("offline", "bool", true, "Build with the recipe's crates alone")
         .parameter("enable_tests", "bool", true, "Build and run the tests")
         .parameter("lto", "text|bool", {}, "Link-time optimisation: fat, thin or off; by default Cargo.toml decides")
-        .parameter("options", "table", {}, "Holds modulename in an easyconfig")
+        .parameter("options", "table", {}, "Where an easyconfig sets modulename")
         .decision("target_cpu", target_cpu)
         .step("amend", amend)
         .step("check", check)

@@ -351,7 +351,7 @@ Easyblock& declare(Plugin& plugin, const char* versions, const char* parent) {
         .parameter("with_scalapack", "bool", true, "Use ScaLAPACK")
         .parameter("with_fox", "bool", false, "Read and write XML with FoX")
         .parameter("with_gipaw", "bool", true, "Build GIPAW")
-        .parameter("test_suite_max_failed", "integer", 0, "So many tests may fail")
+        .parameter("test_suite_max_failed", "integer", 0, "How many tests may fail")
         .parameter("test_suite_threshold", "any", 0.97, "The share of the tests that must pass, from 7.3.1");
 }
 

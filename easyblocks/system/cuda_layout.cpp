@@ -33,7 +33,7 @@ void arrange_stubs(Step& step) {
     }
     step.run("PATH=$PATH:/sbin:/usr/sbin ldconfig -n " + shell_quote(stubs)).because("it adds links like libcuda.so.1");
     step.copy(stubs, step.install_dir() + "/stubs/lib64")
-        .because("GCC searches the system's lib64 before a folder with any other name");
+        .because("GCC searches the system's lib64 before a directory with any other name");
     step.symlink("lib64", step.install_dir() + "/stubs/lib");
 }
 

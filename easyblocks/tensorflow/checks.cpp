@@ -12,7 +12,7 @@ void check_bazel(Context& context, const Release& release) {
     const std::string subject = "TensorFlow " + context.version();
     if (bazel.empty()) {
         return context.warning("tensorflow-bazel-unknown",
-                               "Bazel is no dependency, so its version cannot be held against " + subject +
+                               "Bazel is not a dependency, so its version cannot be compared with " + subject +
                                    "; add Bazel " + tested + " to builddependencies");
     }
     const std::string &lowest = release.bazel_min, &highest = release.bazel_max;

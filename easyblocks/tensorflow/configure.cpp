@@ -30,7 +30,7 @@ void gather_binutils(Step& step) {
             "for tool in ar as cpp dwp gcc gcov ld ld.bfd ld.gold nm objcopy objdump strip; do "
             R"(if path=$(command -v $tool); then ln -sf "$path" .; fi; done)")
         .in(folder)
-        .because("TensorFlow expects these in one folder, and RPATH wrappers lie apart");
+        .because("TensorFlow expects these in one directory, and RPATH wrappers lie apart");
 }
 
 void add_python_answers(Context& context, List& answers) {

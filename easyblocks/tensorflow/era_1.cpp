@@ -37,7 +37,7 @@ std::string include_declarations(Step& step) {
     const std::string listing =
         shell_quote(compiler_path(step, "CXX")) + R"( -E -xc++ -v /dev/null 2>&1 | grep '^ /[^ ]*$')";
     const Answer<std::string> found = step.output_of(listing + " | xargs -I@ sh -c 'realpath -s @; realpath @'");
-    Strings folders = found.known ? split_words(found.value) : Strings{"<each of the compiler's include folders>"};
+    Strings folders = found.known ? split_words(found.value) : Strings{"<each of the compiler's include directories>"};
     if (const auto cuda = step.dependency("CUDA")) folders.push_back(cuda->root + "/include");
     std::string text;
     for (const std::string& folder : folders) text += " cxx_builtin_include_directory: \"" + folder + "\"";

@@ -129,7 +129,7 @@ void install(Step& step) {
     if (const auto python = step.dependency("Python"); python && version_in(python->version, "<3.3")) {
         step.run("if [ -d google/protobuf ]; then touch google/__init__.py; fi")
             .in(join_path(step.install_dir(), step.decide("site_packages").as_text()))
-            .because("this Python cannot import google.protobuf from a folder without that file");
+            .because("this Python cannot import google.protobuf from a directory without that file");
     }
 }
 
@@ -171,7 +171,8 @@ BLOCKSMITH_PLUGIN(plugin) {
         .parameter("with_jemalloc", "bool", {}, "Allocate with jemalloc; on by default, and gone from 1.12")
         .parameter("with_rocm", "bool", {}, "Build for AMD GPUs; by default if ROCm or HIP is a dependency")
         .parameter("with_sycl", "bool", {}, "Build for SYCL; by default if ComputeCpp or triSYCL is a dependency")
-        .parameter("path_filter", "texts", {}, "Folders with any of these in their path leave CPATH and LIBRARY_PATH")
+        .parameter("path_filter", "texts", {},
+                   "Directories with any of these in their path leave CPATH and LIBRARY_PATH")
         .parameter("test_script", "text", {}, "A Python file, found like a source, to run with the new module loaded")
         .parameter("test_tag_filters_cpu", "text", {}, "Bazel's tag filter for the CPU tests, which run only with one")
         .parameter("test_tag_filters_gpu", "text", {}, "The same for the GPU tests")

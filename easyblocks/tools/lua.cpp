@@ -8,7 +8,7 @@ namespace {
 void configure(Step& step) {
     const std::string in_c = replace_all(replace_all(step.install_dir(), "\\", "\\\\"), "\"", "\\\"");
     step.edit("src/luaconf.h", R"("/usr/local/")", "\"" + replace_all(in_c, "\\", "\\\\") + "/\"")
-        .because("require looks for Lua's modules under that folder");
+        .because("require looks for Lua's modules under that directory");
 }
 
 Decision platform(Context& context) {
@@ -27,7 +27,7 @@ void build(Step& step) {
 
 void install(Step& step) {
     Options options(step, "installopts");
-    options.set("INSTALL_TOP", shell_quote(step.install_dir()), "the package installs into its own folder");
+    options.set("INSTALL_TOP", shell_quote(step.install_dir()), "the package installs into its own directory");
     step.parent({{"installopts", options.text()}});
 }
 
@@ -39,7 +39,7 @@ void module(Step& step) {
 void sanity_check(Step& step) {
     for (const char* file : {"bin/lua", "bin/luac", "include/lua.h", "lib/liblua.a"}) step.expect_file({file});
     step.run("lua -E -e 'print(package.path)' | grep -F " + shell_quote(step.install_dir()))
-        .because("without $LUA_PATH, it must look for modules in its own folder");
+        .because("without $LUA_PATH, it must look for modules in its own directory");
 }
 
 }  // namespace

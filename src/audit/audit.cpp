@@ -182,7 +182,7 @@ Audit audit_tree(const tree::Inventory& inventory, const Settings& settings, con
     }
     judge.add_notes(audit.notes);
     if (!database.other_files.empty())
-        audit.notes.push_back("not in the OSV format, and passed over: " + first_few(database.other_files, 3));
+        audit.notes.push_back("not in the OSV format, and ignored: " + first_few(database.other_files, 3));
     if (!database.of_no_ecosystem.empty()) {
         audit.notes.push_back(
             "not judged, since they name software that is not a Python package, crate, R package or Go module: " +

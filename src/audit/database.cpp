@@ -133,7 +133,7 @@ private:
             } else if (hides_advisories(path)) {
                 throw Error::input("unpack or rename it, so that its name ends in .json, .yaml or .zip");
             } else if (is_symlink(path) && !is_file(path)) {
-                throw Error::input("it is a link that leads nowhere");
+                throw Error::input("it is a dangling link");
             }
         });
         if (error) database_.unreadable.push_back(path + ": " + error->message);

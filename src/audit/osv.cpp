@@ -87,7 +87,7 @@ void AffectedVersions::add_range(Ecosystem ecosystem, const Advisory::Range& ran
         // "0" is before every version, also before 0.0.0-alpha.
         const std::optional<std::string> key = introduced == "0" ? "" : version_key(ecosystem, version);
         if (!key) {
-            doubt_ = "its range has '" + version + "', which is no version";
+            doubt_ = "its range has '" + version + "', which is not a version";
             return;
         }
         has_start = has_start || introduced;
@@ -113,7 +113,7 @@ void AffectedVersions::add_range(Ecosystem ecosystem, const Advisory::Range& ran
 Verdict AffectedVersions::judge(const std::string& version, const std::optional<std::string>& key) const {
     if (!key) {
         if (listed_texts_.contains(version)) return {true};
-        return {.doubt = "'" + version + "' is no version of this ecosystem"};
+        return {.doubt = "'" + version + "' is not a version of this ecosystem"};
     }
     Verdict verdict{listed_keys_.contains(*key)};
     for (const Timeline& timeline : timelines_) {

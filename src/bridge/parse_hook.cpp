@@ -40,7 +40,8 @@ resolve::Effect effect_of(const Edit& edit, const Site& site, const recipe::Read
         assign_option(tried, site.installation, option, text, edit.author());
         for (const SettingKey key : settings_of_option(option, site.installation)) {
             if (!key->is(Trait::in_build))
-                throw Error::input("--" + key->name + " is settled before recipes are read; start_hook can change it");
+                throw Error::input("--" + key->name +
+                                   " cannot be changed once recipes are read; start_hook can change it");
             effect.build.settings.emplace_back(key->name, text);
         }
     }

@@ -119,7 +119,7 @@ void unpack_archive(const Entry& entry, const std::string& file, const store::Pl
         if (noted.type == store::FileType::link) continue;
         const std::string path = join_path(place.install_dir, name);
         const mode_t now = store::own_status_of(path).st_mode;
-        if (S_ISLNK(now)) throw Error::failure(name + " is not as its manifest has it");
+        if (S_ISLNK(now)) throw Error::failure(name + " does not match its manifest");
         // Whether directories pass their group on is this tree's matter.
         const mode_t own = S_ISDIR(now) ? S_ISGID : 0, mode = (noted.mode & ~closed & ~own) | (now & own);
         if (mode != (now & 07777)) store::set_mode(path, mode);

@@ -33,10 +33,9 @@ std::string manifest_digest(const store::Place& place) {
 
 Entry describe(const store::Place& place, const store::Record& record) {
     const char* again = "after --rebuild it can be pushed";
-    if (!record.cache)
-        throw Error::failure("its record does not tell all that decided its build").with_suggestion(again);
+    if (!record.cache) throw Error::failure("its record lacks some inputs of its build").with_suggestion(again);
     const store::Record::Caching& known = *record.cache;
-    if (known.key.empty()) throw Error::failure("it has no key, since " + known.why_no_key);
+    if (known.key.empty()) throw Error::failure("it has no cache key, since " + known.why_no_key);
     if (!record.updates.empty()) throw Error::failure("a partial build has changed it since").with_suggestion(again);
     if (known.tree.software_path != place.software_path)
         throw Error::failure("it was built under " + known.tree.software_path + ", not " + place.software_path);
@@ -45,7 +44,7 @@ Entry describe(const store::Place& place, const store::Record& record) {
             .key = known.key,
             .facts = known.facts,
             .tree = known.tree,
-            .tied = !known.is_prebuilt      ? "what a build makes may hold its path in any form"
+            .tied = !known.is_prebuilt      ? "what a build makes may contain its path in any form"
                     : !is_plain(known.tree) ? "its path has special characters"
                                             : "",
             .features = known.features,

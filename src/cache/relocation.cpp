@@ -78,12 +78,12 @@ std::string PathSearch::obstacle_in(const Mention& mention) const {
     const std::string path = join_path(install_dir_, mention.name);
     const store::FileStatus status = store::status_of(path);
     const std::string text = status.st_size > largest_rewritten ? "" : read_file(path);
-    if (text.empty() || !is_plain_text(text)) return "the binary file " + mention.name + " holds its path";
+    if (text.empty() || !is_plain_text(text)) return "the binary file " + mention.name + " contains its path";
     // The kernel cuts a long #! line short.
     const bool is_interpreter = text.starts_with("#!") && names_tree(text.substr(0, text.find('\n')));
     if (is_interpreter || status.st_nlink > 1 || !stands_alone(text, install_dir_) ||
         names_tree(replace_all(text, install_dir_, "\n")))
-        return mention.name + " holds a path that cannot be replaced safely";
+        return mention.name + " contains a path that cannot be replaced safely";
     return {};
 }
 

@@ -116,7 +116,7 @@ Strings read_trusted_keys(const Strings& places) {
     Strings names;
     for (const std::string& place : places) {
         const Strings files = is_directory(place) ? glob_paths(place, "*.pub") : Strings{place};
-        if (files.empty()) throw Error::input("it holds no key whose name ends in .pub", {place});
+        if (files.empty()) throw Error::input("it contains no key whose name ends in .pub", {place});
         for (const std::string& file : files)
             names.push_back(half_of(read_key(file, PEM_read_bio_PUBKEY, "public"), EVP_PKEY_get_raw_public_key));
     }
@@ -138,7 +138,7 @@ Signed check_signature(const std::string& signed_text, const Strings& trusted) {
     require_openssl(key && EVP_DigestVerifyInit(operation.get(), nullptr, nullptr, nullptr, key.get()) == 1);
     const std::string message = purpose + result.text;
     if (EVP_DigestVerify(operation.get(), signature.data(), signature.size(), bytes_of(message), message.size()) != 1)
-        throw Error::failure("it is damaged: its signature does not hold");
+        throw Error::failure("it is damaged: its signature is invalid");
     return result;
 }
 

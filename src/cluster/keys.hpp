@@ -20,7 +20,7 @@ inline constexpr Key node_type_keys[] = {
     {"memory", "integer|text", "Memory for each job, such as 64G"},
     {"gpus", "integer|text", "GPUs for each job: COUNT or TYPE:COUNT"},
     {"sbatch", "text+", "Further options for sbatch"},
-    {"command", "text", "Shell words with which a job starts Blocksmith"},
+    {"command", "text", "The command with which a job starts Blocksmith"},
     {"build_on", "text", "Another type that compiles for it, so that its own nodes only test and install"},
     {"profile", "text", "The host profile to plan with: a shipped one or a file"},
     {"settings", "settings", "Settings that differ on this type"},

@@ -62,12 +62,12 @@ NodeType read_type(const Field& table) {
     };
     for (const Field& field : entries_of("settings")) {
         const SettingSpec* spec = find_setting(field.key());
-        if (!spec) throw field.error("is no setting").with_suggestion("'blocksmith config' lists them");
-        if (spec->is(Trait::all_node_types)) throw field.error("cannot be among a node type's settings");
+        if (!spec) throw field.error("is not a setting").with_suggestion("'blocksmith config' lists them");
+        if (spec->is(Trait::all_node_types)) throw field.error("cannot be set for a single node type");
         type.settings.push_back(setting_from(*spec, field));
     }
     for (const Field& field : entries_of("environment")) {
-        if (!is_variable_name(field.key())) throw field.error("is no name for a variable");
+        if (!is_variable_name(field.key())) throw field.error("is not a valid variable name");
         type.environment[field.key()] = field.text();
     }
     return type;

@@ -55,7 +55,7 @@ void require_closed(const std::string& folder, SettingKey key, const Settings& s
     if (settings.has(key)) require_safe_folder(folder, {settings.software_path()});
     if (!everyone_may_write(folder)) return;
     throw Error::input("everyone may write to " + folder + ", so the files of jobs are not safe there")
-        .with_suggestion("choose another folder with --" + key->name);
+        .with_suggestion("choose another directory with --" + key->name);
 }
 
 }  // namespace
@@ -116,7 +116,7 @@ std::string output_folder(const Settings& settings) {
     require_closed(folder, setting::job_output_dir, settings);
     if (!contains(folder, "\\")) return folder;
     throw Error::input("Slurm cannot write a job's output to a path with a backslash", {folder})
-        .with_suggestion("choose another folder with --job-output-dir");
+        .with_suggestion("choose another directory with --job-output-dir");
 }
 
 std::string state_folder(const Settings& settings, const Environment& environment) {
@@ -126,7 +126,7 @@ std::string state_folder(const Settings& settings, const Environment& environmen
     }
     std::string folder = value_of(environment, "XDG_STATE_HOME");
     if (folder.empty() && value_of(environment, "HOME").empty())
-        throw Error::input("there is no home folder to keep submissions in").with_suggestion("give --job-state-dir");
+        throw Error::input("there is no home directory to keep submissions in").with_suggestion("give --job-state-dir");
     if (folder.empty()) folder = join_path(value_of(environment, "HOME"), ".local/state");
     return absolute_path(folder + "/blocksmith/jobs");
 }

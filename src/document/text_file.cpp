@@ -15,7 +15,7 @@ std::string decode_text(std::string bytes, const std::string& file) {
     const std::size_t zero = bytes.find('\0'), bad = std::min(zero, first_invalid_utf8(bytes));
     if (bad == std::string::npos) return bytes;
     const auto line = std::count(bytes.data(), bytes.data() + bad, '\n') + 1;
-    throw Error::input(bad == zero ? "this is not UTF-8 text: it holds a zero byte" : "this line is not UTF-8",
+    throw Error::input(bad == zero ? "this is not UTF-8 text: it contains a zero byte" : "this line is not UTF-8",
                        {file, static_cast<int>(line)})
         .with_suggestion(
             "convert the file from the encoding that it has, such as UTF-16 or ISO-8859-1: iconv -f ENCODING -t "

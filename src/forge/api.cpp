@@ -81,7 +81,7 @@ Api::Api(ApiOptions options, Strings headers, std::string credentials)
     if (!options_.url.starts_with("https://") && !options_.url.starts_with("http://"))
         throw Error::input("the forge's API needs an https or http URL, not '" + Redactor().redact(options_.url) + "'");
     if (report::printable(options_.token) != options_.token)
-        throw Error::input("the forge's token holds a line break or another control character");
+        throw Error::input("the forge's token contains a line break or another control character");
 }
 
 Refusal Api::refusal(const Request& request, const Response& response, const std::string& cause) const {
@@ -184,7 +184,7 @@ void Api::settle(const std::function<void(bool is_repeat)>& work) const {
             return work(attempt > 1);
         } catch (const Refusal& error) {
             if (!error.uncertain || attempt == most_attempts) throw;
-            options_.say(error.message + "; looking whether it arrived");
+            options_.say(error.message + "; checking whether it arrived");
             options_.sleep(0.5 * (1 << attempt));
         }
     }

@@ -180,7 +180,7 @@ private:
             return options_.is_preview ? "ATTACHMENT-URL" : attachment.url;
         } catch (const Refusal& refusal) {
             if (!lacks_rights(refusal) && refusal.code != 413 && refusal.code != 422) throw;
-            options_.say("warning: the full report cannot be attached, so the comment itself holds its data\n  " +
+            options_.say("warning: the full report cannot be attached, so the comment itself contains its data\n  " +
                          refusal.message);
             return "";
         }

@@ -53,7 +53,7 @@ inline constexpr Key gpu_keys[] = {
 };
 
 inline constexpr Key usable_gpu_keys[] = {
-    {"count", "count", "So many like this one"},
+    {"count", "count", "How many GPUs of this kind there are"},
 };
 
 inline constexpr Key unavailable_gpu_keys[] = {

@@ -143,7 +143,7 @@ Dict unsafe_settings(const Module& module) {
         if (!is_valid_name) problems.set(name, "'" + name + "' is not a name that a shell can set");
         if (value.find_first_of(std::string_view("\n\r\0", 3)) != std::string::npos) {
             problems.set(name, "the value of " + name +
-                                   " holds a line break; Lmod would run the second line in the user's shell");
+                                   " contains a line break; Lmod would run the second line in the user's shell");
         }
     };
     for (const SearchPath& path : module.paths)

@@ -56,7 +56,7 @@ Error missing_error(const resolve::Resolver& resolver, const std::vector<Missing
         Error::input(std::to_string(modules.size()) + (modules.size() == 1 ? " dependency has" : " dependencies have") +
                      " neither a module nor a recipe");
     error.context = std::move(lines);
-    error.suggestion = "name folders of recipes with --robot-paths, or what the system provides with --filter-deps";
+    error.suggestion = "name directories of recipes with --robot-paths, or what the system provides with --filter-deps";
     return error;
 }
 

@@ -112,7 +112,7 @@ private:
         }
         for (const SettingKey key : differences(before, settings)) {
             if (key->is(Trait::per_entry)) continue;
-            throw wrong(option, "the option '" + option.key + "' holds for a whole run, and cannot differ by entry")
+            throw wrong(option, "the option '" + option.key + "' applies to a whole run, and cannot differ by entry")
                 .with_suggestion("give --" + key->name + " on the command line");
         }
         return settings;

@@ -32,7 +32,7 @@ const blocksmith_plugin* load_table(const std::string& path, const std::string& 
     if (!handle) throw Error::input("cannot load this plugin: " + std::string(dlerror()), {origin});
     const auto entry = reinterpret_cast<decltype(&blocksmith_plugin_entry)>(dlsym(handle, "blocksmith_plugin_entry"));
     if (!entry) {
-        throw Error::input("this is no Blocksmith plugin: it does not export blocksmith_plugin_entry", {origin})
+        throw Error::input("this is not a Blocksmith plugin: it does not export blocksmith_plugin_entry", {origin})
             .with_suggestion("declare its easyblocks in BLOCKSMITH_PLUGIN(plugin) { ... }");
     }
     const blocksmith_plugin* table = entry();

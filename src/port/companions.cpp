@@ -40,7 +40,8 @@ void add_companions(const resolve::Package& before, const resolve::Package& afte
     const std::set<std::string> old_names = files_named_by(before);
     for (const std::string& name : files_named_by(after)) {
         if (!old_names.contains(name))
-            ported.notes.push_back(name + " is a new name among its files: see that it exists, and mend its checksum");
+            ported.notes.push_back(name +
+                                   " is a new name among its files: see that it exists, and update its checksum");
         const bool stays_inside = !name.starts_with('/') && !contains(split(name, '/'), "..");
         if (stays_inside && is_file(join_path(parent_path(ported.original), name))) ported.companions.push_back(name);
     }

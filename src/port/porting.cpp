@@ -48,7 +48,7 @@ public:
           chooser_(resolver_, run.generations, original_, top_, level_) {
         result_.why = request.is_exact || level_.text() == top_.text() ? "as asked"
                       : level_.is_system()                             ? "it needs no toolchain"
-                                           : "the lowest below " + top_.text() + " that can do as much";
+                                           : "the lowest below " + top_.text() + " with the same capabilities";
     }
 
     Ported finish() {

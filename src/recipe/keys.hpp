@@ -29,24 +29,24 @@ inline constexpr Key external_keys[] = {
 inline constexpr Key source_keys[] = {
     {"filename", "text", "Its name on the source path", true},
     {"download_filename", "text", "Its name at the URL, if that differs"},
-    {"source_urls", "list", "Folders on the web to try before the recipe's"},
+    {"source_urls", "list", "Base URLs to try before the recipe's"},
     {"extract_cmd", "text", "The command that unpacks it, with %s for the file"},
     {"git_config", "table", "The repository, and the tag or commit, to make it from"},
-    {"alt_location", "text", "The software in whose folder it is kept"},
+    {"alt_location", "text", "The software in whose directory it is kept"},
 };
 
 inline constexpr Key patch_keys[] = {
     {"name", "text", "Its file", true},
     {"level", "integer", "As patch -p takes it"},
-    {"sourcepath", "text", "The folder to apply it in"},
-    {"copy", "text", "The folder to copy the file to, in place of applying it"},
+    {"sourcepath", "text", "The directory to apply it in"},
+    {"copy", "text", "The directory to copy the file to, in place of applying it"},
     {"opts", "text", "Further options for patch"},
-    {"alt_location", "text", "The software in whose folder it is kept"},
+    {"alt_location", "text", "The software in whose directory it is kept"},
 };
 
 inline constexpr Key sanity_path_keys[] = {
-    {"files", "list", "Files that the install must hold"},
-    {"dirs", "list", "Folders that it must hold, and that must not be empty"},
+    {"files", "list", "Files that the install must contain"},
+    {"dirs", "list", "Directories that it must contain, and that must not be empty"},
 };
 // clang-format on
 

@@ -45,9 +45,9 @@ void check_name_part(const Document& document, const char* key, bool stands_alon
     const Strings parts = split(text, '/');
     const char* problem = nullptr;
     if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; })) {
-        problem = "cannot hold a line break or another control character";
+        problem = "cannot contain a line break or another control character";
     } else if (contains(parts, "..") || contains(parts, ".") || (stands_alone && contains(parts, ""))) {
-        problem = "becomes a folder's name, so it cannot be a path such as '..' or '/x'";
+        problem = "becomes a directory's name, so it cannot be a path such as '..' or '/x'";
     } else if (stands_alone && trim(text).empty()) {
         problem = "cannot be empty";
     }

@@ -13,7 +13,7 @@ namespace blocksmith::recipe {
 struct Recipe {
     std::string file;
     /// Only what the file sets, under the classic names, with `by_arch` and `none` resolved. Core parameters have the
-    /// right type and one spelling each (docs/recipes.md): read the structured ones through the views in
+    /// right type and one spelling each (docs/details/recipe-format.md): read the structured ones through the views in
     /// dependencies.hpp, sources.hpp and children.hpp. Other names are the easyblock's to declare.
     Dict parameters;
     Findings findings;

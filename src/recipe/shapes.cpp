@@ -134,7 +134,7 @@ private:
 
     void check_dependency(const Node& node, std::string_view name) const {
         if (!node.is_table()) {
-            throw error(node, name, "holds something that is no dependency")
+            throw error(node, name, "contains something that is not a dependency")
                 .with_suggestion(
                     R"(write "zlib/1.3" in TOML, or (name, version[, versionsuffix[, toolchain]]) in an easyconfig)");
         }
@@ -217,7 +217,8 @@ private:
             return require_type(items[1], "text|integer", name);
         }
         check_type(node, "text|list|table", name);
-        if (node.shape != Node::Shape::scalar && items.empty()) throw error(node, name, "holds an empty list or table");
+        if (node.shape != Node::Shape::scalar && items.empty())
+            throw error(node, name, "contains an empty list or table");
         for (const Node& item : items) {
             // None means "do not check", which would switch off the checksums beside it.
             if (node.is_sequence()) require_type(item, "any", name);

@@ -131,10 +131,10 @@ Strings sentences_on(const Failure& failure, const Matrix& matrix) {
     Strings sentences{"It " + separation.evidence + ".",
                       "Failing: " + join(labels_of(failure.failing, matrix, most_named_hosts), ", ") + "."};
     if (!separation.alternatives.empty())
-        sentences.push_back("The data cannot tell that from: " + join(separation.alternatives, "; ") + ".");
+        sentences.push_back("These fit the data equally well: " + join(separation.alternatives, "; ") + ".");
     if (failure.tests.empty() || !failure.rule.empty()) return sentences;
     sentences.emplace_back(separation.conditions
-                               ? "No rule is suggested, since a name is not plain text to a rule."
+                               ? "No rule is suggested, since a name has characters that are special in a rule."
                                : "No rule is suggested; --retry-failed-tests shows whether it is flaky.");
     return sentences;
 }

@@ -65,7 +65,7 @@ public:
     }
     Dict table_of_texts() const {
         for (const Entry& entry : expect(Value::Kind::dict).entries()) {
-            if (!entry.value.is_text()) throw error("must hold only text");
+            if (!entry.value.is_text()) throw error("must contain only text");
         }
         return value_.entries();
     }
@@ -253,7 +253,7 @@ Report parse_report(std::string_view json, const std::string& origin) {
     try {
         value = parse_json(json);
     } catch (const JsonError& error) {
-        throw Error::input(error.what(), {origin}).with_suggestion("only the JSON form of a report can be read");
+        throw Error::input(error.what(), {origin}).with_suggestion("only the JSON format of a report can be read");
     }
     const Part root(value, origin);
     if (const std::int64_t format = root.require("format").count(); format != report_format) {

@@ -66,8 +66,8 @@ void check_report_file(const std::string& path) {
     if (!path.ends_with(".json") && !path.ends_with(".md") && !path.ends_with(".xml"))
         throw Error::input("the name of a report must end in .json, .md or .xml", {path});
     if (!is_directory(parent_path(absolute_path(path))))
-        throw Error::input("the folder for this report does not exist", {path});
-    if (is_directory(path)) throw Error::input("this is a folder, not a name for a report", {path});
+        throw Error::input("the directory for this report does not exist", {path});
+    if (is_directory(path)) throw Error::input("this is a directory, not a name for a report", {path});
 }
 
 void write_report(const Report& report, const std::string& path) {

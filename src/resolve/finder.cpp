@@ -107,7 +107,7 @@ std::string Finder::find(const std::string& name, const std::string& full_versio
 }
 
 std::string Finder::locate(const std::string& operand) const {
-    if (is_directory(operand)) throw Error::input(operand + " is a folder, not a recipe");
+    if (is_directory(operand)) throw Error::input(operand + " is a directory, not a recipe");
     if (path_exists(operand)) return absolute_path(operand);
     if (operand.starts_with("/") || operand.starts_with("./") || operand.starts_with("../"))
         throw Error::input("the recipe " + operand + " does not exist");
@@ -140,8 +140,8 @@ std::string Finder::locate(const std::string& operand) const {
         const std::string file = replace_all(stem, "/", "-") + ending;
         if (contains(names, file)) near = {file};
     }
-    error.suggestion =
-        near.empty() ? "give its path, or its folder with --robot-paths" : "did you mean " + join(near, " or ") + "?";
+    error.suggestion = near.empty() ? "give its path, or its directory with --robot-paths"
+                                    : "did you mean " + join(near, " or ") + "?";
     throw Error(std::move(error));
 }
 
@@ -149,7 +149,7 @@ Strings Finder::locate_all(const Strings& operands) const {
     Strings files;
     for (const std::string& operand : operands) {
         const Strings found = is_directory(operand) ? recipes_under(absolute_path(operand)) : Strings{locate(operand)};
-        if (found.empty()) throw Error::input("the folder " + operand + " holds no recipe");
+        if (found.empty()) throw Error::input("the directory " + operand + " contains no recipe");
         append(files, found);
     }
     return files;

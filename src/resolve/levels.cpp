@@ -213,8 +213,9 @@ std::string level_opened_by(const Package& package, const std::string& version, 
     const Value module_class = recipe::value_or_default(parameters, "moduleclass");
     const std::string self = level_name_of(package.name) + "/" + version;
     const auto needs = [&](const std::string& what) {
-        return Error::input("in a hierarchy " + package.name + " needs a toolchain with " + what +
-                            ", to name the level that it opens; include_modpath_extensions = false opens none");
+        return Error::input(
+            "in a hierarchy " + package.name + " needs a toolchain with " + what +
+            ", to name the directory that it adds to MODULEPATH; with include_modpath_extensions = false it adds none");
     };
 
     if (module_class == "compiler" || (package.name == "CUDA" && !package.toolchain.is_system())) {

@@ -22,7 +22,7 @@ const char* folder_name_problem(std::string_view text) {
     if (text == "." || text == ".." || contains(text, "/")) return "it could lead out of the prefix";
     if (text.size() > 250) return "it is too long for a file name";
     for (const char c : text) {
-        if (static_cast<unsigned char>(c) <= ' ' || c == '\x7f') return "it holds a space or a control character";
+        if (static_cast<unsigned char>(c) <= ' ' || c == '\x7f') return "it contains a space or a control character";
         if (c == ':') return "a colon would split it in search paths";
     }
     return nullptr;

@@ -70,7 +70,7 @@ std::string Condition::why_not(const Facts& facts) const {
         if (kind == Kind::all && !part_holds) return part.why_not(facts);
         if (kind == Kind::any) reasons.push_back(part.why_not(facts));
     }
-    return "no part of 'any' holds: " + join(reasons, "; ");
+    return "no part of 'any' is met: " + join(reasons, "; ");
 }
 
 std::vector<const Condition*> Condition::tests_of(std::string_view wanted, bool negated_too) const {

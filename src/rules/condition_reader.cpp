@@ -135,7 +135,7 @@ void read_entry(const Field& field, const std::string& configs, std::vector<Cond
     for (const Field& entry : entries_of(field, keys)) {
         if (key == "setting" && !find_setting(entry.key()))
             throw entry.error("names no setting").with_suggestion(did_you_mean(entry.key(), setting_names()));
-        if (key == "environment" && !is_variable_name(entry.key())) throw entry.error("is no variable's name");
+        if (key == "environment" && !is_variable_name(entry.key())) throw entry.error("is not a valid variable name");
         parts.push_back(test_of(entry, key, key == "parameter" ? parameter_name(entry.key(), entry) : entry.key(),
                                 keys.empty() ? expect_anything(entry) : expect_hardware(entry, configs)));
     }

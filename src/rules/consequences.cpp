@@ -64,7 +64,7 @@ StepName step_named(const std::string& name, const Field& field, bool StepTraits
     const std::string nearest = did_you_mean(name, steps);
     throw field
         .error(step && traits_of(*step).is_handled ? "cannot be: the step " + name + " runs no commands"
-                                                   : "names '" + name + "', which is no step")
+                                                   : "names '" + name + "', which is not a step")
         .with_suggestion(nearest.empty() ? "the steps are " + join(steps, ", ") : nearest);
 }
 
@@ -167,7 +167,7 @@ private:
         }
         const std::string path =
             absolute_path(join_path(folder_, (patch.is_dict() ? field.require("name") : field).text()));
-        if (!is_file(path)) throw field.error("names " + path + ", which is no file");
+        if (!is_file(path)) throw field.error("names " + path + ", which is not a file");
         result_.files.push_back(path);
         if (patch.is_dict()) patch.set("name", path);
         add(EditKind::add_patch, "patches",
@@ -198,7 +198,7 @@ private:
     static Dict read_variables(const Field& table, bool can_unset) {
         Dict variables;
         for (const Field& entry : table.entries()) {
-            if (!is_variable_name(entry.key())) throw entry.error("is no variable's name");
+            if (!is_variable_name(entry.key())) throw entry.error("is not a valid variable name");
             const Value value = to_value(entry.node());
             const bool unsets = can_unset && value == Value(Dict{{"none", true}});
             variables.append(entry.key(), unsets ? Value() : value.is_integer() ? to_display(value) : entry.text());

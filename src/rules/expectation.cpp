@@ -84,7 +84,7 @@ Expectation expect_one_of(const Field& field, const ExpectationReader& read_one)
     if (!field.node().is_sequence()) return read_one(field);
     Expectation any{.kind = Expectation::Kind::one_of};
     for (const Field& item : field.items()) any.parts.push_back(read_one(item));
-    if (any.parts.empty()) throw field.error("is an empty list, so it could never hold");
+    if (any.parts.empty()) throw field.error("is an empty list, so it could never match");
     return any;
 }
 

@@ -18,7 +18,7 @@ inline constexpr Key entry_keys[] = {
     {"id", "word", "Its name in plans and reports; a shipped rule of the same id is replaced", true},
     {"why", "text", "The reason that plans and reports give", true},
     {"link", "text", "Where to read more"},
-    {"when", "when", "Conditions, all of which must hold; without any it always applies"},
+    {"when", "when", "Conditions, all of which must be met; without any it always applies"},
 };
 
 inline constexpr Key rule_keys[] = {
@@ -26,7 +26,7 @@ inline constexpr Key rule_keys[] = {
 };
 
 inline constexpr Key script_keys[] = {
-    {"command", "text", "A shell command, run in this file's folder", true},
+    {"command", "text", "A shell command, run in this file's directory", true},
     {"steps", "step+", "The steps whose actions it edits", true},
     {"time_limit_seconds", "number", "For each call; 30 by default"},
 };
@@ -40,18 +40,18 @@ inline constexpr Key condition_keys[] = {
     {"versionsuffix", "text+", "The recipe's versionsuffix; takes *"},
     {"toolchain", "software+", "NAME, NAME/VERSION or a table"},
     {"environment", "table", "Variables where Blocksmith was started; true means set and not empty"},
-    {"installpath", "text+", "The folder that holds software/; takes *"},
+    {"installpath", "text+", "The directory that contains software/; takes *"},
     {"setting", "by_setting", "Settings, by name"},
     {"dependency", "dependency+", "A direct dependency of any kind, the toolchain or one of its components"},
     {"parameter", "table", "The recipe's parameters, by name"},
     {"host", "host", "The node or profile"},
     {"os", "os", "The operating system"},
     {"cpu", "cpu", "The processor, as 'blocksmith host' prints it"},
-    {"gpu", "bool|gpu", "What must hold for one and the same GPU; false for a node without any"},
+    {"gpu", "bool|gpu", "Conditions that one and the same GPU must meet; false for a node without any"},
     {"easyblock", "text+", "The easyblock, or one that it extends"},
-    {"all", "[when]", "Each of these must hold"},
-    {"any", "[when]", "One of these must hold"},
-    {"not", "when+", "A table that must not hold as a whole, or a list of which none may"},
+    {"all", "[when]", "Each of these must be met"},
+    {"any", "[when]", "One of these must be met"},
+    {"not", "when+", "A table that must not be met as a whole, or a list of which none may be"},
 };
 
 inline constexpr Key software_keys[] = {
@@ -120,7 +120,7 @@ inline constexpr Key then_keys[] = {
     {"include_tests", "text+", "Brings back tests that the recipe excludes; takes *"},
     {"known_failures", "text+", "Tests that run and may fail, in place of a number that the recipe allows; takes *"},
     {"test_time_limit_seconds", "count", "A single test that takes longer fails, and its suite goes on"},
-    {"allow_failures", "integer", "So many tests may fail"},
+    {"allow_failures", "integer", "How many tests may fail"},
     {"before", "by_step", "Shell commands before steps"},
     {"after", "by_step", "Shell commands after steps"},
     {"refuse", "text", "Stops the install, with this message, before anything is built"},
@@ -130,8 +130,8 @@ inline constexpr Key patch_keys[] = {
     {"name", "text", "Its file, relative to this one", true},
     {"checksum", "any", "Its SHA-256 digest"},
     {"level", "integer", "As patch -p takes it"},
-    {"sourcepath", "text", "The folder to apply it in"},
-    {"copy", "text", "The folder to copy the file to, in place of applying it"},
+    {"sourcepath", "text", "The directory to apply it in"},
+    {"copy", "text", "The directory to copy the file to, in place of applying it"},
     {"opts", "text", "Further options for patch"},
 };
 // clang-format on

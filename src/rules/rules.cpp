@@ -38,7 +38,7 @@ void find_part_names(Rule& rule, const Field& when) {
     if (rule.picks_parts) return;
     for (const Part part : {Part{.is_extension = true}, Part{}}) {
         if (rule.when.tests_of(part.kind(), true).size() == rule.when.tests_of(part.kind()).size()) continue;
-        throw when.error(fmt::format("has '{}' only under 'not', where it would always hold", part.kind()))
+        throw when.error(fmt::format("has '{}' only under 'not', where it would always match", part.kind()))
             .with_suggestion(
                 fmt::format("add {0} = true for all other {0}s, or write not.parameter.{1}", part.kind(), part.list()));
     }
@@ -71,7 +71,7 @@ bool is_rules_file(std::string_view path) {
 
 Error python_hooks_error(const std::string& file) {
     return Error::input("these look like EasyBuild's Python hooks, and nothing would call them", {file})
-        .with_suggestion("name the file itself in --hooks, with the ending .py");
+        .with_suggestion("name the file itself in --hooks, with the extension .py");
 }
 
 bool looks_like_python_hooks(const std::string& file) {
@@ -111,8 +111,8 @@ public:
         if (is_rules_file(place)) return add_file(place, false);
         if (plugins::is_plugin_file(place)) return;  // the worker loads it
         if (looks_like_python_hooks(place)) throw python_hooks_error(place);
-        throw Error::input("--hooks takes rules (.toml), C++ hooks (.cpp, .cc, .so), folders of them, and a .py file",
-                           {place})
+        throw Error::input(
+            "--hooks takes rules (.toml), C++ hooks (.cpp, .cc, .so), directories of them, and a .py file", {place})
             .with_suggestion("a script needs a [[script]] entry in a rules file; see docs/rules.md");
     }
 

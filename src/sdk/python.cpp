@@ -23,7 +23,7 @@ void isolate_python(Step& step) {
     const auto set = [&](const char* name, const std::string& value, const char* why) {
         step.set_variable(name, value).lasts(lifetime).because(why);
     };
-    set("PYTHONNOUSERSITE", "1", "packages in your home folder would hide missing dependencies");
+    set("PYTHONNOUSERSITE", "1", "packages in your home directory would hide missing dependencies");
     set("XDG_CACHE_HOME", cache, "a wheel that pip kept from another build must not be reused");
     set("PIP_DISABLE_PIP_VERSION_CHECK", "true", "it would contact the package index");
     set("PIP_REQUIRE_VIRTUALENV", "false", "a prefix is no virtual environment");

@@ -41,7 +41,7 @@ struct StoredSettings {
 // An escape in a file can write one, and the system would take the text to end there.
 void refuse_zero_byte(std::string_view name, std::string_view text, const std::string& origin) {
     if (text.find('\0') != std::string_view::npos)
-        throw Error::input("--" + std::string(name) + " holds a zero byte (from the " + origin + ")");
+        throw Error::input("--" + std::string(name) + " contains a zero byte (from the " + origin + ")");
 }
 
 std::string under(const std::string& folder, const std::string& subdir) {

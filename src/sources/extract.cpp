@@ -62,7 +62,7 @@ private:
     Strings parts_of(const std::string& path) const {
         const Strings all = split(path, '/');
         if (path.starts_with('/') || contains(all, "..")) {
-            throw Error::failure("its member " + path + " would land outside the build folder");
+            throw Error::failure("its member " + path + " would land outside the build directory");
         }
         Strings parts;
         int seen = 0;
@@ -80,7 +80,7 @@ private:
             folder = join_path(folder, part);
             struct stat status {};
             if (lstat(folder.c_str(), &status) != 0) {
-                if (mkdir(folder.c_str(), 0777) != 0) throw Error::from_errno("create the folder " + folder, errno);
+                if (mkdir(folder.c_str(), 0777) != 0) throw Error::from_errno("create the directory " + folder, errno);
             } else if (!S_ISDIR(status.st_mode)) {
                 folder = follow(folder, member);
             }
@@ -92,11 +92,12 @@ private:
     std::string follow(const std::string& link, const std::string& member) const {
         std::string target = real_path(link);
         if (!is_within(target, root_)) {
-            throw Error::failure("its member " + member + " would land outside the build folder, through the link " +
+            throw Error::failure("its member " + member + " would land outside the build directory, through the link " +
                                  link);
         }
         if (!is_directory(target) || is_symlink(target)) {
-            throw Error::failure("its member " + member + " needs a folder at " + link + ", where something else is");
+            throw Error::failure("its member " + member + " needs a directory at " + link +
+                                 ", where something else is");
         }
         return target;
     }

@@ -55,7 +55,7 @@ GitSource parse_git_config(const Value& config) {
                      .recursive = config["recursive"].truthy(),
                      .submodules = texts_of(config, "recurse_submodules"),
                      .keep_git_dir = config["keep_git_dir"].truthy()};
-    if (source.revision.starts_with('-')) throw Error::input("'" + source.revision + "' in git_config is no commit");
+    if (source.revision.starts_with('-')) throw Error::input("'" + source.revision + "' in git_config is not a commit");
     if (contains(Strings{"", ".", ".."}, source.folder)) {
         throw Error::input("git_config cannot clone into '" + source.folder + "'");
     }

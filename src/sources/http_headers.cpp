@@ -49,7 +49,7 @@ struct HeaderReader {
 std::vector<HttpHeader> parse_http_headers(const Strings& specifications) {
     HeaderReader reader;
     for (const std::string& specification : specifications) {
-        if (specification.find('\0') != std::string::npos) throw Error::input("an HTTP header holds a zero byte");
+        if (specification.find('\0') != std::string::npos) throw Error::input("an HTTP header contains a zero byte");
         reader.read_lines(replace_all(specification, "\r", "\n"), "", "", 0);
     }
     return reader.headers;

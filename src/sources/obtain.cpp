@@ -102,7 +102,7 @@ private:
         if (origins_.empty() || (!needs_proof() && !may_be_other(path, origins_))) return std::nullopt;
         const std::optional<Origin> noted = noted_origin(path);
         if (!noted && !needs_proof()) return std::nullopt;
-        if (!noted) return "nothing tells which revision it holds, and it has no checksum [unknown-source-origin]";
+        if (!noted) return "its revision is not known, and it has no checksum [unknown-source-origin]";
         if (contains(origins_, *noted)) return std::nullopt;
         const bool is_revised =
             !noted->revision.empty() && source_.git_config.truthy() && noted->revision != origins_.front().revision;

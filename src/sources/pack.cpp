@@ -111,7 +111,7 @@ Header header_of(const std::string& path, const std::string& name, struct stat& 
     } else if (S_ISREG(status.st_mode)) {
         header.size = status.st_size;
     } else {
-        throw Error::failure("cannot pack " + path + ": it is no file, folder or link");
+        throw Error::failure("cannot pack " + path + ": it is not a file, directory or link");
     }
     return header;
 }

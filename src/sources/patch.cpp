@@ -95,7 +95,7 @@ std::optional<int> level_in(const Strings& options) {
     static const Pattern level(R"(^(?:-[bceEflnNRsuZtT]*p|--strip=?)\n?(\d{1,4})$)");
     const std::string lines = join(options, "\n");
     if (folder.found_in(lines)) {
-        throw Error::input("its options name a folder").with_suggestion("give that as the patch's sourcepath");
+        throw Error::input("its options name a directory").with_suggestion("give that as the patch's sourcepath");
     }
     const std::vector<Match> levels = level.search_all(lines);
     return levels.empty() ? std::nullopt : std::optional(std::stoi(levels.back()[1]));
@@ -160,7 +160,7 @@ std::optional<std::string> overlong_hunk_in(std::string_view text) {
 }
 
 Patched apply_in(const std::string& patch, const std::string& folder, const PatchOptions& options) {
-    if (!is_directory(folder)) throw Error::failure("there is no folder " + folder);
+    if (!is_directory(folder)) throw Error::failure("there is no directory " + folder);
     if (!options.confined_to.empty() && !is_within(real_path(folder), real_path(options.confined_to))) {
         throw Error::failure(folder + " leads out of " + options.confined_to);
     }

@@ -139,7 +139,7 @@ void make_folder_like(const std::string& original, const std::string& folder) {
     if (is_directory(folder)) return;
     make_folder_like(parent_path(original), parent_path(folder));
     const Writable parent(parent_path(folder));
-    if (mkdir(folder.c_str(), S_IRWXU) != 0) throw Error::from_errno("create the folder " + folder, errno);
+    if (mkdir(folder.c_str(), S_IRWXU) != 0) throw Error::from_errno("create the directory " + folder, errno);
     const FileStatus status = own_status_of(original);
     const bool has_group = own_status_of(folder).st_gid == status.st_gid ||
                            lchown(folder.c_str(), static_cast<uid_t>(-1), status.st_gid) == 0;

@@ -44,7 +44,7 @@ void require_removable(const Place& place) {
         const passwd* owner = getpwuid(status.st_uid);
         const std::string name = owner ? owner->pw_name : "the user " + std::to_string(status.st_uid);
         throw Error::failure(
-            join({"you may not remove ", path, ", since the folder ", folder, " belongs to ", name}, ""))
+            join({"you may not remove ", path, ", since the directory ", folder, " belongs to ", name}, ""))
             .with_suggestion("its owner can; a team shares installs with group-writable-installdir and the umask 002");
     }
 }

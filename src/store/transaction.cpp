@@ -41,7 +41,7 @@ Strings remarks_on(const Additions& additions, const Strings& closed, const std:
         return !path_exists(join_path(install_dir, path)) || path_exists(join_path(aside, path));
     });
     if (!kept.empty()) remarks.push_back("kept from the old install: " + first_few(kept, most_named));
-    if (!closed.empty()) remarks.push_back("closed as in the old install: " + first_few(closed, most_named));
+    if (!closed.empty()) remarks.push_back("access restricted as in the old install: " + first_few(closed, most_named));
     if (path_exists(aside)) remarks.push_back("old files that may be the site's own are in " + aside);
     return remarks;
 }

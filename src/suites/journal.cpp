@@ -137,7 +137,8 @@ void Journal::settle(const std::string& problem) {
     const bool is_whole = own_ == whole_file;
     // A part holds no lock, and its results must not pass for those of a newer build.
     if (!is_whole && !is_still_at(file_, path_of(own_)))
-        throw Error::failure("the results of this part are void, since another run took over the build while it ran");
+        throw Error::failure(
+            "the results of this part are discarded, since another run took over the build while it ran");
     std::vector<std::string> lines(sites_.size());
     for (const auto& [name, entry] : entries_) {
         if (is_whole || is_own(entry)) lines[entry.site] += line_of(entry.test);

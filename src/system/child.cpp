@@ -57,7 +57,7 @@ std::vector<const char*> pointers_to(const Strings& texts, const std::string& pr
     std::vector<const char*> pointers;
     for (const std::string& text : texts) {
         if (text.find('\0') != std::string::npos) {
-            throw Error::input("cannot run " + program + ": an argument or variable holds a NUL byte");
+            throw Error::input("cannot run " + program + ": an argument or variable contains a NUL byte");
         }
         pointers.push_back(text.c_str());
     }

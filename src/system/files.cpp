@@ -156,7 +156,7 @@ bool path_exists(const std::string& path) {
 void make_directories(const std::string& path) {
     std::error_code error;
     fs::create_directories(path, error);
-    if (error && !is_directory(path)) throw Error::from_errno("create the folder " + path, error.value());
+    if (error && !is_directory(path)) throw Error::from_errno("create the directory " + path, error.value());
 }
 
 void remove_tree(const std::string& path) {
@@ -224,7 +224,7 @@ TemporaryDirectory::TemporaryDirectory(const std::string& parent) {
     const char* variable = getenv("TMPDIR");
     const std::string folder = !parent.empty() ? parent : variable && *variable ? variable : "/tmp";
     path_ = join_path(absolute_path(folder), "blocksmith-XXXXXX");
-    if (!mkdtemp(path_.data())) throw Error::from_errno("create a temporary folder in " + folder, errno);
+    if (!mkdtemp(path_.data())) throw Error::from_errno("create a temporary directory in " + folder, errno);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {

@@ -50,7 +50,7 @@ private:
         if (is_shared && !is_trusted(*status)) {
             throw Error::input(path + " belongs to another user (" + std::to_string(status->st_uid) +
                                "), and anyone could have made it, since everyone may write to " + folder)
-                .with_suggestion("choose a folder of your own, such as one with your name in it");
+                .with_suggestion("choose a directory of your own, such as one with your name in it");
         }
         if (!S_ISLNK(status->st_mode)) return path;
         if (++links_ > most_links) throw Error::from_errno("follow " + path, ELOOP);
@@ -70,7 +70,7 @@ private:
         if (mkdir(path.c_str(), is_shared ? S_IRWXU : trust_.mode) != 0) {
             // Another build may have just pruned the folder above. The caller then finds nothing, and starts again.
             if (errno == EEXIST || errno == ENOENT) return;
-            throw Error::from_errno("create the folder " + path, errno);
+            throw Error::from_errno("create the directory " + path, errno);
         }
         const std::optional<gid_t> group = team();
         if (is_shared && group && lchown(path.c_str(), static_cast<uid_t>(-1), *group) == 0)
@@ -90,9 +90,9 @@ void make_safe_folder(const std::string& path, const Trust& trust) {
         const std::optional<std::string> end = Walk(trust, true).follow("/", absolute_path(path));
         const std::optional<Status> status = end ? status_of(*end) : std::nullopt;
         if (status && S_ISDIR(status->st_mode)) return;
-        if (status) throw Error::from_errno("create the folder " + path, ENOTDIR);
+        if (status) throw Error::from_errno("create the directory " + path, ENOTDIR);
     }
-    throw Error::from_errno("create the folder " + path, ENOENT);
+    throw Error::from_errno("create the directory " + path, ENOENT);
 }
 
 void require_safe_folder(const std::string& path, const Trust& trust) {

@@ -49,7 +49,7 @@ Document document_at(const Position& position, const Dict& entries) {
 Definitions Definitions::load(const Strings& folders, const std::vector<PythonToolchain>& in_python) {
     Definitions result;
     for (const std::string& folder : folders) {
-        if (!is_directory(folder)) throw Error::input("the toolchain folder " + folder + " does not exist");
+        if (!is_directory(folder)) throw Error::input("the toolchain directory " + folder + " does not exist");
         for (const std::string& name : list_directory(folder)) {
             if (!ends_with(name, ".toml") || starts_with(name, ".")) continue;
             const Document document = read_toml(join_path(folder, name));
@@ -88,7 +88,7 @@ const Definition& Definitions::require(std::string_view name, const Position& po
     if (const Definition* definition = find(name)) return *definition;
     const std::string nearest = did_you_mean(name, names());
     throw Error::input("unknown toolchain '" + std::string(name) + "'", position)
-        .with_suggestion(nearest.empty() ? "define it in a folder of --toolchain-paths" : nearest);
+        .with_suggestion(nearest.empty() ? "define it in a directory of --toolchain-paths" : nearest);
 }
 
 Strings Definitions::names() const {

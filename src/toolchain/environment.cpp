@@ -54,7 +54,7 @@ void add_cuda(Assembly& assembly, const Part& cuda) {
 void add_launcher(Assembly& assembly, const Part& mpi) {
     const std::string site = assembly.settings()[setting::mpi_cmd_template];
     if (!site.empty() && (!contains(site, "%(nr_ranks)s") || !contains(site, "%(cmd)s")))
-        throw Error::input("--mpi-cmd-template must hold %(nr_ranks)s and %(cmd)s, but is '" + site + "'");
+        throw Error::input("--mpi-cmd-template must contain %(nr_ranks)s and %(cmd)s, but is '" + site + "'");
     const std::string launcher(trim(site.empty() ? mpi.launcher : site));
     assembly.result.facts.mpi_cmd_template = launcher;
     // There is a prefix only if the command comes last.

@@ -30,9 +30,9 @@ inline constexpr Key setting_keys[] = {
     {"cxx_flags", "text", "Added for C++"},
     {"optarch_names", "text+", "The names in --optarch that are meant for it, in place of its software and family"},
     {"software", "text+", "The components that may provide it; the first one present counts"},
-    {"root_variables", "text+", "Variables that give its folder, for a vendor's module"},
-    {"library_folders", "text+", "Under its folder; those that exist count"},
-    {"header_folders", "text+", "Under its folder; those that exist count"},
+    {"root_variables", "text+", "Variables that give its directory, for a vendor's module"},
+    {"library_folders", "text+", "Under its directory; those that exist count"},
+    {"header_folders", "text+", "Under its directory; those that exist count"},
     {"libraries", "text+", "A compiler's LIBS, MPI's own library, or what a library needs from the system"},
     {"thread_libraries", "text+", "Added to threaded libraries"},
     {"fortran_libraries", "text+", "Added to BLAS and ScaLAPACK"},
@@ -45,7 +45,7 @@ inline constexpr Key setting_keys[] = {
     {"native", "{text}", "Flags for the build node's processor, by architecture"},
     {"generic", "{text}", "Flags for any processor, by architecture"},
     {"variables", "{text}", "Further variables; {root}, {CC} and their like are filled in"},
-    {"words", "{text}", "Placeholders for folders, libraries and variables"},
+    {"words", "{text}", "Placeholders for directories, libraries and variables"},
     {"blas", "library", "Its BLAS"},
     {"lapack", "library", "Its LAPACK; one without libraries is in the BLAS"},
     {"blacs", "library", "Its BLACS"},
@@ -57,11 +57,11 @@ inline constexpr Key setting_keys[] = {
 inline constexpr Key part_keys[] = {
     {"role", "'compiler'|'cuda'|'mpi'|'library'", "What it is"},
     {"extends", "text", "A part to start from; its own name means the shipped one"},
-    {"cases", "[case]", "Other values where a condition holds; later cases win"},
+    {"cases", "[case]", "Other values where a condition is met; later cases win"},
 };
 
 inline constexpr Key case_keys[] = {
-    {"when", "condition+", "All of a table must hold; of a list of tables, one", true},
+    {"when", "condition+", "All of a table must be met; of a list of tables, one", true},
 };
 
 inline constexpr Key condition_keys[] = {

@@ -38,7 +38,7 @@ void check_value(const Field& field, std::string_view type) {
         for (const Field& entry : field.entries()) {
             check_value(entry, type.substr(1, type.size() - 2));
             if (field.key() == "variables" && !is_variable_name(entry.key()))
-                throw entry.error("is no variable's name");
+                throw entry.error("is not a valid variable name");
         }
     } else if (type.ends_with('\'')) {
         const Strings choices = split_words(replace_all(type.substr(1, type.size() - 2), "'|'", " "));
@@ -69,7 +69,7 @@ void check_part(const Field& part) {
             try {
                 const VersionRange range(condition.text_or("version"));
             } catch (const std::invalid_argument& problem) {
-                throw condition.require("version").error(std::string("is no version range: ") + problem.what());
+                throw condition.require("version").error(std::string("is not a version range: ") + problem.what());
             }
         }
     }

@@ -82,7 +82,7 @@ for bs_path in "${bs_candidates[@]}"; do
     bs_paths+=("$bs_path")
 done
 
-# A compiler hands its wrapper's entries on to the linker, and adds -L for the same folders in another spelling.
+# A compiler hands its wrapper's entries on to the linker, and adds -L for the same directories in another spelling.
 bs_kept=()
 for bs_word; do
     if [[ $bs_kind:$bs_word == linker:-rpath=/* ]]; then
@@ -118,7 +118,7 @@ void check_expression(const std::string& expression) {
     if (code == 0) return regfree(&compiled);
     std::array<char, 200> cause{};
     regerror(code, &compiled, cause.data(), cause.size());
-    throw Error::input("'" + expression + "' in --rpath-filter is no POSIX regular expression: " + cause.data());
+    throw Error::input("'" + expression + "' in --rpath-filter is not a POSIX regular expression: " + cause.data());
 }
 
 std::string unwanted_expression(const RpathOptions& options) {
@@ -163,7 +163,7 @@ RpathWrappers rpath_wrappers(const BuildEnvironment& environment, const RpathOpt
                 throw Error::failure("the wrapper for " + command + " would call itself");
             // With -p, bash reads no $BASH_ENV, which Lmod sets.
             std::string text =
-                "#!/bin/bash -p\n# Written by Blocksmith: gives each library folder of a link an RPATH entry.\n";
+                "#!/bin/bash -p\n# Written by Blocksmith: gives each library directory of a link an RPATH entry.\n";
             text.append("bs_real=").append(shell_quote(*real)).append("\nbs_kind=").append(kind);
             text.append("\nbs_folder=").append(shell_quote(folder)).append("\n").append(settings).append(wrapper_body);
             wrappers.files.push_back({join_path(folder, command), std::move(text)});

@@ -83,7 +83,7 @@ void add_search_paths(Assembly& assembly) {
         method_of(assembly, "search-path-cpp-headers", assembly.settings()[setting::search_path_cpp_headers],
                   {"flags", "cpath", "include_paths"});
     if (for_headers == "flags") {
-        set_path(assembly, "CPATH", take_awkward(headers), "these folders cannot be written in flags");
+        set_path(assembly, "CPATH", take_awkward(headers), "these directories cannot be written in flags");
         assembly.set("CPPFLAGS", prefixed("-I", headers), header_reason);
     } else if (for_headers == "cpath") {
         set_path(assembly, "CPATH", headers, header_reason);
@@ -98,7 +98,8 @@ void add_search_paths(Assembly& assembly) {
     Strings in_path = by_flags ? Strings() : libraries;
     add_new(in_flags, runtime);
     add_new(in_path, take_awkward(in_flags));
-    set_path(assembly, "LIBRARY_PATH", in_path, by_flags ? "these folders cannot be written in flags" : library_reason);
+    set_path(assembly, "LIBRARY_PATH", in_path,
+             by_flags ? "these directories cannot be written in flags" : library_reason);
     assembly.set("LDFLAGS", prefixed("-L", in_flags), by_flags ? library_reason : "the compiler's own libraries");
 }
 

@@ -189,8 +189,8 @@ Fit HostFit::judge(const std::string& install_dir, const Environment& environmen
     if (!recorded && !binaries.empty()) {
         fit.doubts.emplace_back(
             fit.needs.arch == "x86_64"
-                ? "no record tells how it was compiled, so this is by its files alone"
-                : "no record tells how it was compiled, so of the processor only the architecture is checked");
+                ? "there is no record of how it was compiled, so only its files were checked"
+                : "there is no record of how it was compiled, so the processor check covers only the architecture");
     }
     return fit;
 }

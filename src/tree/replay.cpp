@@ -85,8 +85,8 @@ private:
         std::string named = shell.command + " " + shell.directory + " ";
         if (const auto* copy = action.as<action::Copy>()) named += copy->from;
         if (const auto* move = action.as<action::Move>()) named += move->from;
-        if (check_.build_dir && contains(named, *check_.build_dir)) return "it needs the build folder";
-        if (contains(shell.command + shell.input, "***")) return "it holds a secret, which no record keeps";
+        if (check_.build_dir && contains(named, *check_.build_dir)) return "it needs the build directory";
+        if (contains(shell.command + shell.input, "***")) return "it contains a secret, which no record keeps";
         if (!shell.command.empty()) return action.may_fail ? "only its easyblock can judge the result" : "";
         const bool stays_inside = is_within(action.destination(), scratch_.path());
         return stays_inside && !action.is<action::Move>() ? "" : "verify changes no file";

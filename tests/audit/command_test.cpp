@@ -130,7 +130,7 @@ TEST_CASE("audit finds the modules in a Go program") {
     site.write("osv/c.json", advisory("GO-3", "Go", "stdlib", "1.17.1"));
     site.write("osv/d.json", advisory("GO-4", "Go", "example.org/tool", "1.0.0"));
     CHECK_THAT(audited(site).output, has("example.org/net v0.6.0: GO-1, fixed in 0.7.0") && has("GO-2") &&
-                                         !has("GO-3") && has("(GO-4: '(devel)' is no version"));
+                                         !has("GO-3") && has("(GO-4: '(devel)' is not a version"));
 }
 
 TEST_CASE("audit says all that it could not judge") {
@@ -147,7 +147,7 @@ TEST_CASE("audit says all that it could not judge") {
     write_file(site.module_file("by-hand/1"), "setenv('A', 'b')\n");
     const Ran ran = audited(site);
     CHECK(ran.status == 0);
-    CHECK_THAT(ran.output, has("odd main (A-1: 'main' is no version") && has("given for r:\n  stats/1: stats 1") &&
+    CHECK_THAT(ran.output, has("odd main (A-1: 'main' is not a version") && has("given for r:\n  stats/1: stats 1") &&
                                has("broken-1.eb:") && has("gone/1: cannot read") && has("zlib/1: zlib 1") &&
                                has("by-hand/1: its modulefile does not say") &&
                                has("0 packages judged; 6 installs not"));

@@ -206,7 +206,7 @@ TEST_CASE("a build that was resumed has no key") {
     CHECK(site.blocksmith({"install", app}).status == 1);
     site.write("mended", "");
     CHECK_THAT(site.succeed({"install", app, "--resume", "--cache-signing-key=site.key"}).errors,
-               has("app/1 is not pushed: it has no key, since its build was resumed [cache-not-pushed]"));
+               has("app/1 is not pushed: it has no cache key, since its build was resumed [cache-not-pushed]"));
 }
 
 TEST_CASE("a shipped easyblock or script of another commit misses the cache") {

@@ -91,7 +91,7 @@ TEST_CASE("an entry that is damaged, unsigned or signed by another key is named,
     }
     SECTION("a byte of the entry") {
         flip_byte(entry);
-        complaint = entry + " is not used: it is damaged: its signature does not hold";
+        complaint = entry + " is not used: it is damaged: its signature is invalid";
     }
     SECTION("no signature") {
         write_file(entry, read_file(entry).substr(read_file(entry).find('{')));
@@ -186,7 +186,7 @@ TEST_CASE("a cache is read over HTTP, and a server that fails only means a build
     CHECK_THAT(pushed.errors, has("must name a directory"));
 }
 
-TEST_CASE("an entry serves another prefix only if nothing was compiled and no binary holds its path") {
+TEST_CASE("an entry serves another prefix only if nothing was compiled and no binary contains its path") {
     CachedSite site;
     const std::string own = site.installed("text/1"), other = site.path("other");
     const Strings recipes{site.package("app"), prebuilt(site, "text", "#!/bin/sh\necho -L" + own + "/lib\n"),
@@ -197,7 +197,7 @@ TEST_CASE("an entry serves another prefix only if nothing was compiled and no bi
     site.publish(recipes);
     const std::string elsewhere = "--installpath=" + other;
     CHECK_THAT(site.outlook({recipes[0], elsewhere}), has("it was built for " + site.prefix() + "/software"));
-    CHECK_THAT(site.outlook({recipes[2], elsewhere}), has("the binary file bin/tool holds its path"));
+    CHECK_THAT(site.outlook({recipes[2], elsewhere}), has("the binary file bin/tool contains its path"));
     CHECK_THAT(site.outlook({recipes[1], elsewhere + " tree"}), has("this path has special characters"));
     CHECK_THAT(site.succeed({"install", recipes[0], recipes[1], recipes[2], elsewhere}).output,
                has("installed app/1") && has("restored text/1") && has("installed binary/1"));
@@ -217,7 +217,7 @@ TEST_CASE("only an install that is as it was built is pushed, for those who may 
     CHECK(ran.status == 1);
     CHECK_THAT(ran.output, has("failed edited/1 (where is no longer as it was built") &&
                                has("failed amended/1 (a partial build has changed it") &&
-                               has("failed secret/1 (it has no key, since its build is given a secret"));
+                               has("failed secret/1 (it has no cache key, since its build is given a secret"));
     CHECK(site.shell("stat -c %a " + site.in_cache("*/1/*.tar.zst")).output == "600\n");
 
     site.succeed({"install", site.package("open"), "--umask=022", "--cache-signing-key=site.key"});

@@ -151,7 +151,7 @@ TEST_CASE("real Slurm jobs can be cancelled or throttled and build only what was
     CHECK(site.shell("grep -r hunter2 home *.out").output.empty());
 
     const Ran refused = expect(site, {"install", "top-1.toml", "--rebuild", "--job", "--job-partition=none"}, 1);
-    CHECK_THAT(refused.errors, has("invalid partition") && has("mend that"));
+    CHECK_THAT(refused.errors, has("invalid partition") && has("fix that"));
 }
 
 TEST_CASE("real Slurm tests a pull request on each node type without the token") {

@@ -74,6 +74,7 @@ TEST_CASE("mistakes in node types have a place") {
     CHECK_THAT(refusal_of(start + "memroy = '1G'"), has("n.toml:3:1") && has("did you mean 'memory'"));
     CHECK_THAT(refusal_of(start + "cores = 0"), has("n.toml:3:9"));
     CHECK_THAT(refusal_of(start + "walltime = 'long'"), has("n.toml:3") && has("--job-max-walltime must be"));
-    CHECK_THAT(refusal_of(start + "settings.from-pr = 1"), has("n.toml:3") && has("cannot be among"));
+    CHECK_THAT(refusal_of(start + "settings.from-pr = 1"),
+               has("n.toml:3") && has("cannot be set for a single node type"));
     CHECK_THAT(refusal_of("[node-type.a]\ncores = 1"), has("needs a partition or a constraint"));
 }

@@ -1,6 +1,6 @@
 """Runs the examples of one page in a temporary site. CONTRIBUTING.md says how blocks are marked.
 
-usage: check_examples.py BUILD-FOLDER PAGE
+usage: check_examples.py BUILD-DIR PAGE
 """
 
 import json

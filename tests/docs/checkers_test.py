@@ -1,6 +1,6 @@
 """The manual's tests must fail for a wrong manual.
 
-usage: checkers_test.py BUILD-FOLDER
+usage: checkers_test.py BUILD-DIR
 """
 
 import sys

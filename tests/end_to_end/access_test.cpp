@@ -231,7 +231,8 @@ TEST_CASE("a user's rebuild on an old kernel says why chgrp fails, and what help
     const std::string recipe = bundle(site, "touch f && chgrp daemon f");
     site.user_succeeds({"install", recipe});
     const std::string rebuild = "./old " + site.as_user({"install", recipe, "--rebuild"});
-    CHECK_THAT(site.shell(rebuild).errors, has("from Linux 5.6 on; --disable-private-rebuild"));
+    CHECK_THAT(site.shell(rebuild).errors,
+               has("need Linux 5.6 in a private rebuild without root; --disable-private-rebuild"));
     CHECK(is_file(site.installed("a/1/f")));
     CHECK(site.shell(rebuild + " --disable-private-rebuild").status == 0);
 }

@@ -63,7 +63,7 @@ TEST_CASE("eb refuses by name what it lacks and shows its settings") {
     CHECK_THAT(refused.errors, has("'--module-syntax' (from the command line) is not supported"));
     CHECK_THAT(site.eb("a-1.9.eb --rebiuld"), has("did you mean '--rebuild'"));
     CHECK_THAT(site.eb("a-1.9.eb -D -M"), has("give only one of"));
-    CHECK_THAT(site.eb("a-1.9.eb -r nowhere"), has("nowhere, which is no folder"));
+    CHECK_THAT(site.eb("a-1.9.eb -r nowhere"), has("nowhere, which is not a directory"));
     CHECK_FALSE(path_exists(site.prefix()));
     const std::string shown = site.shell("eb --show-config --disable-rpath --robot-paths=/x: | tr -s ' '").output;
     CHECK_THAT(shown, has("\ninstallpath (E) = " + site.prefix() + "\n") && has("\nrpath (C) = False\n"));

@@ -3,7 +3,7 @@
 using namespace blocksmith;
 using namespace blocksmith::testing;
 
-TEST_CASE("explain takes a folder and goes on after a recipe without a plan") {
+TEST_CASE("explain takes a directory and goes on after a recipe without a plan") {
     const Site site;
     Strings modules;
     for (int number = 100; number < 170; ++number) {

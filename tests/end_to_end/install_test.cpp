@@ -171,7 +171,7 @@ TEST_CASE("bad input is refused with its place and leaves nothing behind") {
     CHECK_THAT(refusal(bundle + "block = 'x'"), has("does not act on 'block'"));
     CHECK_THAT(refusal(bundle + "skipsteps = ['tset']"), has("did you mean 'test'?"));
     CHECK_THAT(refusal(bundle + R"(modextravars = { A = "one\ntwo" })"),
-               has(":7:1: error: the value of A holds a line break"));
+               has(":7:1: error: the value of A contains a line break"));
     CHECK_THAT(refusal(bundle + R"(modextrapaths = { A = "one\ntwo" })"), has("line break"));
     CHECK_THAT(refusal(bundle + R"(modextravars = { "A;id" = "x" })"), has("not a name that a shell can set"));
 
@@ -263,7 +263,7 @@ TEST_CASE("a package is built once for each of its multi_deps") {
             .all() == "1\n2\n");
 }
 
-TEST_CASE("each build has a private temporary folder that goes with it") {
+TEST_CASE("each build has a private temporary directory that goes with it") {
     const Site site;
     site.succeed({"install", site.recipe("a/1", R"(easyblock = 'Bundle'
         postinstallcmds = ['touch $TMPDIR/note', 'stat -c "%a %n" $TMPDIR $TMPDIR/note >%(installdir)s/seen'])")});

@@ -91,11 +91,11 @@ TEST_CASE("a zero byte does not cut a path short") {
         site.recipe("a/1", "easyblock = 'Bundle'\nsanity_check_paths = { files = [], dirs = [\".\\u0000gone\"] }");
     const Ran ran = site.blocksmith({"install", recipe});
     CHECK(ran.status != 0);
-    CHECK_THAT(ran.errors, has("'sanity_check_paths' holds a zero byte"));
+    CHECK_THAT(ran.errors, has("'sanity_check_paths' contains a zero byte"));
     for (const char* line : {R"(buildpath = "b\u0000c")", R"(robot-paths = ["b\u0000c"])"}) {
         site.write("site.toml", line);
         CHECK_THAT(site.blocksmith({"config", "--configfiles=site.toml"}).errors,
-                   has("site.toml:1") && has("holds a zero byte"));
+                   has("site.toml:1") && has("contains a zero byte"));
     }
 }
 
@@ -134,7 +134,7 @@ TEST_CASE("what is ambiguous or cannot be seen in a file is named") {
     CHECK_THAT(says("checksums.json", R"({"a.tgz": "1", "a.tgz": "2"})", {"explain", recipe}), has("comes twice"));
 }
 
-TEST_CASE("every folder may have spaces and accents") {
+TEST_CASE("every directory may have spaces and accents") {
     Site site("préfixe à nous");
     site.environment["HOME"] = site.path("chez Zoé");
     site.environment.erase("XDG_CACHE_HOME");

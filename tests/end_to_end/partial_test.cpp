@@ -146,7 +146,7 @@ TEST_CASE("module-only publishes nothing of a build that failed while it install
     const std::string recipe = site.with_extensions({"first"});
     CHECK_THAT(site.fails({"install", recipe, "--resume"}).errors, has("files: ") && !has("--module-only"));
     CHECK_THAT(site.fails({"install", recipe, "--module-only", "--skip-sanity-check"}).errors,
-               has("ended elsewhere") && has("--resume"));
+               has("did not end in its sanity check") && has("--resume"));
     CHECK_FALSE(path_exists(site.module_file("app/1.0")));
 }
 

@@ -44,7 +44,7 @@ TEST_CASE("no part of a package's name leads out of the prefix") {
     check_refused("dependencies = [{ name = 'OUT', version = '1' }]", {"--robot"}, "out of the prefix");
 }
 
-TEST_CASE("no extension or component leads out of the build folder") {
+TEST_CASE("no extension or component leads out of the build directory") {
     for (const std::string list : {"exts_list", "components"}) {
         check_refused(list + " = [{ name = 'OUT', version = '1' }]", {}, "cannot be a path");
         check_refused(list + " = [{ name = 'b', version = 'OUT' }]", {}, "cannot be a path");
@@ -73,7 +73,7 @@ TEST_CASE("no source or patch is downloaded to a place outside the source path")
     }
 }
 
-TEST_CASE("a file among the patches is copied only within the build folder or the install") {
+TEST_CASE("a file among the patches is copied only within the build directory or the install") {
     const Site site = deep_site();
     site.write("extra", "text");
     const std::string sources = site.c_package("a", "1");

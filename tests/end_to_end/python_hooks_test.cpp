@@ -384,7 +384,8 @@ TEST_CASE("a name that Blocksmith lacks is an error with its line, even if the h
              {"def pre_build_hook(self): self.cfg['dependencies'].append(('a', '1'))", "parse_hook"},
              {"def pre_build_hook(self): self.cfg['exts_list'] = [('a', '1')]", "pre_fetch_hook can change it"},
              {"def pre_build_hook(self): self.ext_instances.append(self)", "components or extensions"},
-             {"def pre_build_hook(self): update_build_option('installpath', '/a')", "--installpath is settled"}}) {
+             {"def pre_build_hook(self): update_build_option('installpath', '/a')",
+              "--installpath can no longer be changed"}}) {
         INFO(each[0]);
         write_hooks_py(site, each[0]);
         const Ran ran = site.blocksmith(with_hooks_py({"install", recipe}));

@@ -58,7 +58,7 @@ TEST_CASE("resume says what changed and starts where that is safe") {
     CHECK(read_file(site.installed("app/1.0/bin/app")) == "three\n");
 }
 
-TEST_CASE("resume notices a dependency that was built again and a folder that is gone") {
+TEST_CASE("resume notices a dependency that was built again and a directory that is gone") {
     MarkedSite site;
     const std::string library = site.recipe("lib/1.0", site.c_package("lib", "1.0"));
     site.succeed({"install", library});

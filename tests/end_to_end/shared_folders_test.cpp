@@ -34,7 +34,7 @@ unsigned mode_of(const std::string& path) {
 
 }  // namespace
 
-TEST_CASE("what a build makes in a shared folder is closed to others whatever the umask") {
+TEST_CASE("what a build makes in a shared directory is closed to others whatever the umask") {
     Site site;
     const std::string shared = shared_folder(site);
     site.environment["TMPDIR"] = shared;
@@ -54,7 +54,7 @@ TEST_CASE("what a build makes in a shared folder is closed to others whatever th
     CHECK(mode_of(shared + "/own") == 0700);
 }
 
-TEST_CASE("a folder or link that another user has put in a shared folder is not used") {
+TEST_CASE("a directory or link that another user has put in a shared directory is not used") {
     const Site site;
     const std::string shared = shared_folder(site);
     const std::string recipe = site.recipe("a/1", "easyblock = 'Bundle'");

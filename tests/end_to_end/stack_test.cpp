@@ -107,7 +107,7 @@ TEST_CASE("mistakes in a stack file are refused with their place") {
     const Site site;
     site.recipe("a/1", "easyblock = 'Bundle'");
     const std::string option = "easyconfigs:\n- a-1:\n    options:\n      ";
-    CHECK_THAT(refusal_of(site, option + "prefix: /x"), has("stack.yml:4:7") && has("'prefix' holds for a whole run"));
+    CHECK_THAT(refusal_of(site, option + "prefix: /x"), has("stack.yml:4:7") && has("'prefix' applies to a whole run"));
     CHECK_THAT(refusal_of(site, option + "rebiuld: true"), has("stack.yml:4:7") && has("'rebuild'"));
     CHECK_THAT(refusal_of(site, option + "containerize: true"), has("stack.yml:4:7") && has("containerize"));
     CHECK_THAT(refusal_of(site, option + "parallel: many"), has("stack.yml:4:7") && has("whole number"));

@@ -124,7 +124,7 @@ TEST_CASE("a short secret and a password among the options are in no file that o
     for (const char* secret : {"k9z7q", "w8x4j", "two words"}) CHECK_FALSE(contains(text, secret));
 }
 
-TEST_CASE("an install that holds a secret of its build is not published") {
+TEST_CASE("an install that contains a secret of its build is not published") {
     Site site;
     site.environment["DB_PASS"] = "k9z7q";
     const std::string recipe = site.recipe(

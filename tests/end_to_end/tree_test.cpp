@@ -181,7 +181,7 @@ TEST_CASE("a module that loads an alias needs the alias and its target") {
     CHECK(site.shell("find prefix/software prefix/modules/* -mindepth 1").output.empty());
 }
 
-TEST_CASE("uninstall leaves no link behind whatever the modules' folder is called") {
+TEST_CASE("uninstall leaves no link behind whatever the modules' directory is called") {
     for (const std::string suffix : {"all", "", "x86/all"}) {
         INFO(suffix);
         Site site;
@@ -197,7 +197,7 @@ TEST_CASE("uninstall leaves no link behind whatever the modules' folder is calle
     }
 }
 
-TEST_CASE("an install stays while a module that Blocksmith wrote into another folder uses it") {
+TEST_CASE("an install stays while a module that Blocksmith wrote into another directory uses it") {
     const Site site;
     const std::string recipe = tree_package(site, "base/1"), second = site.prefix() + "/levels/all/Core/base/1.lua";
     site.succeed({"install", recipe});
@@ -237,7 +237,7 @@ TEST_CASE("a colleague's install is replaced or removed whole or not touched") {
     CHECK_THAT(as_colleague({"uninstall", "base/1"}).errors, has("removed base/1"));
 }
 
-TEST_CASE("clean removes old build folders of ours and no others") {
+TEST_CASE("clean removes old build directories of ours and no others") {
     const Site site;
     for (const std::string name : {"old", "new"})
         REQUIRE(

@@ -110,7 +110,7 @@ TEST_CASE("verify finds a library that the system has lost and repeats the sanit
     remove_tree(site.path("user-1.toml"));
     const Value before = result_of(site, 0)["sanity_check"];
     CHECK(before["passed"] == 3);
-    CHECK_THAT(before["not_run"].texts().at(0), has("it needs the build folder"));
+    CHECK_THAT(before["not_run"].texts().at(0), has("it needs the build directory"));
 
     remove_tree(site.path("system"));
     const Value after = result_of(site, 1);

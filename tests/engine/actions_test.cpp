@@ -101,7 +101,7 @@ TEST_CASE("file actions change files, and expectations say what is missing") {
                has("share/ has b.txt"));
 }
 
-TEST_CASE("a search path takes only folders that hold what it needs") {
+TEST_CASE("a search path takes only directories that hold what it needs") {
     const TemporaryDirectory folder;
     write_file(folder / "lib/python/a.py", "");
     const auto found = [&](action::Contents needs) {

@@ -23,7 +23,7 @@ Job job_in(const std::string& prefix, Dict parameters = {}) {
 
 }  // namespace
 
-TEST_CASE("what builds nothing works beside the folder of a build") {
+TEST_CASE("what builds nothing works beside the directory of a build") {
     Job job = job_in("/p");
     const Layout building = layout_of(job);
     CHECK(building.place.install_dir == "/p/software/a/1");

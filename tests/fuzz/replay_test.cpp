@@ -5,7 +5,7 @@
 using namespace blocksmith;
 using namespace blocksmith::testing;
 
-TEST_CASE("each folder of seeds has its target") {
+TEST_CASE("each directory of seeds has its target") {
     Strings names;
     for (const auto& [name, target] : fuzz::targets()) names.push_back(name);
     CHECK(list_directory(source_path("tests/fuzz/seeds")) == names);

@@ -106,7 +106,7 @@ TEST_CASE("verify says whether an install and its dependencies run on a type of 
     remove_tree(site.installed("a/1/.blocksmith"));  // as EasyBuild leaves it
     const Ran by_files = verify("a/1", "old.toml");
     CHECK(by_files.status == 1);
-    CHECK_THAT(by_files.output, has("lacks avx avx2") && has("by its files alone"));
+    CHECK_THAT(by_files.output, has("lacks avx avx2") && has("only its files were checked"));
 }
 #endif
 

@@ -160,7 +160,7 @@ TEST_CASE("what the generation lacks is ported too, with its patches") {
     const Value recipes = ran.json()["recipes"];
     for (const Value& each : recipes.items())
         results.push_back(join({each["file"].as_text(), each["needed_by"].as_text(), each["why"].as_text()}, "|"));
-    CHECK(results == Strings{"out/low-1-GCCcore-2.eb|mid|the lowest below GCC/2 that can do as much",
+    CHECK(results == Strings{"out/low-1-GCCcore-2.eb|mid|the lowest below GCC/2 with the same capabilities",
                              "out/m/mid/mid-1-GCC-2.eb|app|the generation has high only with GCC/2",
                              "out/app-1-GCC-2.eb||the generation has mid only with GCC/2"});
     CHECK(site.written("m/mid/mid.patch") == "a patch");

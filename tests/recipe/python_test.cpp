@@ -110,7 +110,7 @@ TEST_CASE("mistakes are explained") {
     CHECK_THAT(refusal("a = “x”"), has("U+201C"));
     CHECK_THAT(refusal("if 1:\n\ta = 1\n        b = 2"), has("3:9") && has("tabs"));
     CHECK_THAT(refusal("a = '1'.split('.')[1]"), has("index 1 is outside a list of length 1"));
-    CHECK_THAT(refusal("assert ARCH == 'aarch64', 'Arm only'"), has("does not hold: Arm only"));
+    CHECK_THAT(refusal("assert ARCH == 'aarch64', 'Arm only'"), has("assertion fails: Arm only"));
     CHECK_THAT(refusal("a = HOME"), has("HOME is not known"));
 }
 

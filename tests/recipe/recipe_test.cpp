@@ -81,7 +81,7 @@ TEST_CASE("wrong shapes are refused with their place") {
     CHECK_THAT(error_of([] { parse_recipe("nmae = 'a'", "a.toml"); }).render(), has("needs a 'name'") && has("nmae"));
     CHECK_THAT(recipe_refusal("dependencies = [{ name = 'a', version = 1.10 }]"),
                has("6:41") && has("quote the version"));
-    CHECK_THAT(recipe_refusal("dependencies = ['zlib']"), has("6:17") && has("no dependency"));
+    CHECK_THAT(recipe_refusal("dependencies = ['zlib']"), has("6:17") && has("not a dependency"));
     CHECK_THAT(recipe_refusal("configopts = ['a', 1]"), has("a list that holds a whole number"));
     CHECK_THAT(recipe_refusal("sources = [{ filname = 'a' }]"), has("6:14") && has("did you mean 'filename'"));
     CHECK_THAT(recipe_refusal("patches = [{ name = 'a', copy = '.', level = 1 }]"), has("takes no 'level'"));

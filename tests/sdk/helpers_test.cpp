@@ -20,7 +20,7 @@ TEST_CASE("versions are shortened and looked up in tables") {
     CHECK(row_for(rows, "3").is_none());
 }
 
-TEST_CASE("a path is cut into its folder and its name") {
+TEST_CASE("a path is cut into its directory and its name") {
     CHECK(base_name("/a/b//") == "b");
     CHECK(base_name("b") == "b");
     CHECK(parent_path("/a/b/") == "/a");

@@ -38,7 +38,7 @@ TEST_CASE("a git source has the bytes that EasyBuild gives it") {
     here.shell("cd sources/t/Tool; xz -6 -T1 <t.tar | cmp - t.tar.xz");
 }
 
-TEST_CASE("git_config chooses the commit and submodules and folder") {
+TEST_CASE("git_config chooses the commit and submodules and directory") {
     const Workplace here;
     here.shell(make_repositories);
     const auto listing = [&](const std::string& name, Dict keys) {
@@ -63,7 +63,7 @@ TEST_CASE("a wrong git_config says what is wrong and keeps nothing") {
     CHECK_THAT(here.failure(from_git(here, "t.tgz", {{"tag", "v1"}, {"repo_name", "gone"}})), has("git clone"));
     CHECK_THAT(here.failure(from_git(here, "t.tgz", {{"comit", "a"}})), has("did you mean 'commit'"));
     CHECK_THAT(here.failure(from_git(here, "t.tgz", {})), has("either a tag or a commit"));
-    CHECK_THAT(here.failure(from_git(here, "t.tgz", {{"commit", "--orphan=x"}})), has("is no commit"));
+    CHECK_THAT(here.failure(from_git(here, "t.tgz", {{"commit", "--orphan=x"}})), has("is not a commit"));
     CHECK_THAT(here.failure(from_git(here, "t.zip", {{"tag", "v1"}})), has("cannot be packed as t.zip"));
     CHECK(here.kept().empty());
 }

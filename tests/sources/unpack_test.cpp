@@ -82,7 +82,7 @@ TEST_CASE("links and holes survive stripping but set-id bits do not") {
     CHECK(read_file(here / "build/lib/z.so") == "so\n");
 }
 
-TEST_CASE("the top folder is the deepest lone folder") {
+TEST_CASE("the top directory is the deepest lone directory") {
     const Workplace here;
     here.shell("mkdir -p b/x/y/z b/easybuild b/.git loop; touch b/x/y/z/only; ln -s . loop/self");
     CHECK(top_folder(here / "b") == here / "b/x/y/z");
@@ -102,7 +102,7 @@ TEST_CASE("names keep their bytes") {
     CHECK(list_directory(extract(here / "pax.tar", here / "4")) == list_directory(here / "x"));
 }
 
-TEST_CASE("each archive in a shared folder is told its own") {
+TEST_CASE("each archive in a shared directory is told its own") {
     const Workplace here;
     here.shell("mkdir a b c; touch a/1 b/1 c/1; tar cf a.tar a; tar cf b.tar b; tar cf mixed.tar c a.tar");
     CHECK(extract(here / "a.tar", here / "build") == here / "build/a");
@@ -121,7 +121,7 @@ TEST_CASE("a damaged archive is named with the cause") {
     CHECK_THAT(refusal(here, "none.tar"), has("it is empty"));
 }
 
-TEST_CASE("nothing is written outside the build folder") {
+TEST_CASE("nothing is written outside the build directory") {
     const Workplace here;
     here.shell(R"(mkdir outside in; echo safe >outside/victim; cd in; echo evil >x; ln x hard
         named() { tar cPf "../$1.tar" --transform "s,^x,$2," x; }
@@ -133,7 +133,7 @@ TEST_CASE("nothing is written outside the build folder") {
     const std::string before = state_of(here, "outside");
     extract(here / "links.tar", here / "build");
     for (const char* name : {"up.tar", "absolute.tar", "through.tar", "hard.tar"}) {
-        CHECK_THAT(refusal(here, name), has("outside the build folder"));
+        CHECK_THAT(refusal(here, name), has("outside the build directory"));
     }
     CHECK_THAT(refusal(here, "dangling.tar"), has("gone/x"));
     extract(here / "onto.tar", here / "build");
@@ -200,7 +200,7 @@ TEST_CASE("a patch that cannot apply says why") {
     CHECK_THAT(here.rejection(change("b/Makefile")), has("Makefile: Reversed (or previously applied)"));
     CHECK_THAT(here.rejection(change("b/other.c")), has("none of its files, such as b/other.c"));
     CHECK_THAT(here.rejection("<html>"), has("not a patch"));
-    CHECK_THAT(here.rejection(change("a.c"), {.subfolder = "lib"}), has("there is no folder"));
+    CHECK_THAT(here.rejection(change("a.c"), {.subfolder = "lib"}), has("there is no directory"));
     CHECK_THAT(here.rejection(change("a.c"), {.options = "-d src"}), has("sourcepath"));
 
     here.shell("mkdir outside; ln -s ../outside tree/out");

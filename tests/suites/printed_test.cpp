@@ -34,7 +34,7 @@ test ! -e "${0##*/} $input" || . "./${0##*/} $input"
 
 }  // namespace
 
-TEST_CASE("Automake's tests are named with their folders") {
+TEST_CASE("Automake's tests are named with their directories") {
     Project project;
     write_file(project.root / "configure.ac",
                "AC_INIT([a], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_CONFIG_FILES([Makefile one/Makefile two/Makefile])\n"

@@ -47,7 +47,7 @@ bool ends_soon(std::string_view pid) {
 
 }  // namespace
 
-TEST_CASE("a command gets its input and folder and environment") {
+TEST_CASE("a command gets its input and directory and environment") {
     const TemporaryDirectory folder;
     write_file(folder / "tool", "#!/bin/sh\ncat; echo $GREETING$HOME >&2; exit 3\n", 0755);
     Command command{{"./tool"}, {{"GREETING", "hi"}, {"PATH", "/usr/bin:/bin"}}, folder.path()};

@@ -235,7 +235,7 @@ TEST_CASE("mistakes in a site's toolchains are refused with their place") {
     CHECK_THAT(load_error("parts/a.toml", "x.extends = 'y'\ny.extends = 'x'"), has("leads back to itself"));
     CHECK_THAT(load_error("parts/a.toml", "x.extends = 'x'"), has("names no part"));
     CHECK_THAT(load_error("parts/a.toml", "x = { role = 'mpi', cases = [{ when.version = '>=' }] }"),
-               has("is no version range"));
+               has("is not a version range"));
     CHECK_THAT(load_error("parts/a.toml", "x = { role = 'mpi', options.a.group = 'b' }"), has("must be one of level"));
     CHECK_THAT(error_of([] { Definitions::load({"/no/such"}); }).message, has("does not exist"));
 }

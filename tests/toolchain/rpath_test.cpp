@@ -65,7 +65,7 @@ TEST_CASE("a program finds its library with no module loaded") {
     }
 }
 
-TEST_CASE("every way to name a library folder gives an RPATH entry") {
+TEST_CASE("every way to name a library directory gives an RPATH entry") {
     Build build;
     build.wrap();
     for (const char* command : {R"(LIBRARY_PATH=":$DEP" gcc main.c -ldep)", R"(gcc -v main.c -L"$DEP" -ldep)",
@@ -77,7 +77,7 @@ TEST_CASE("every way to name a library folder gives an RPATH entry") {
     }
 }
 
-TEST_CASE("a folder of LIBRARY_PATH is in the RPATH once, however the compiler spells it") {
+TEST_CASE("a directory of LIBRARY_PATH is in the RPATH once, however the compiler spells it") {
     Build build("lib");
     build.wrap();
     build.run(R"(LIBRARY_PATH="$DEP/." gcc main.c -ldep && ./a.out)");

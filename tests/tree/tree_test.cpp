@@ -128,7 +128,7 @@ TEST_CASE("a removal spares the files that no record owns") {
     CHECK_FALSE(path_exists(place.module_file));
 }
 
-TEST_CASE("a sanity check is repeated in a folder of its own") {
+TEST_CASE("a sanity check is repeated in a directory of its own") {
     const SanityResult result = replay(Prefix(), R"([
         {"kind":"expect_file","any":["bin/tool"]},
         {"kind":"expect_file","any":["bin/other"]},
@@ -155,7 +155,7 @@ TEST_CASE("what a sanity check cannot repeat is named, with the reason") {
     const SanityResult result = replay(prefix, actions.c_str());
     CHECK(result.failed.empty());
     CHECK(result.not_run.size() == 5);
-    CHECK_THAT(join(result.not_run, "\n"), has("needs the build folder") && has("holds a secret") &&
+    CHECK_THAT(join(result.not_run, "\n"), has("needs the build directory") && has("contains a secret") &&
                                                has("only its easyblock") && has("of_a_later_release") &&
                                                has("changes no file"));
     CHECK_FALSE(path_exists(outside));
@@ -171,7 +171,7 @@ TEST_CASE("a recorded probe decides anew on this node") {
     CHECK(repeat_probe({{"gpu", ProbeStatus::not_run, "no CUDA"}}, {}).detail == "no CUDA");
 }
 
-TEST_CASE("only a build folder with our log beside it is a leftover") {
+TEST_CASE("only a build directory with our log beside it is a leftover") {
     const Prefix prefix;
     const std::string top = prefix.settings.build_path();
     for (const char* file : {"/a/1/system/x.o", "/a/1/system.work/build.log", "/b/1/system/x.o"})

@@ -54,7 +54,7 @@ ExitStatus run_check(const Invocation& invocation, const Options&) {
 
 const CommandSpec check_command{
     "check",
-    "RECIPE-OR-FOLDER...",
+    "RECIPE-OR-DIR...",
     "Find mistakes and incompatibilities in recipes, before any build",
     "Each recipe is planned to its end, as by explain. With --robot its dependencies are checked too.\n"
     "It counts those that need no EasyBuild, also for a dependency, and ranks the easyblocks that are missing.\n"
@@ -62,6 +62,6 @@ const CommandSpec check_command{
     "  blocksmith check site/recipes --host zen2",
     {},
     with_dry_hooks<run_check>,
-    "Places,Dependencies,Trying,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
+    "Paths,Dependencies,Trying other versions,Hardware,waive,enforce-checksums,fallback-to-easybuild,from-pr,repo"};
 
 }  // namespace blocksmith::cli

@@ -7,7 +7,7 @@
 
 namespace blocksmith::cli {
 namespace option {
-constexpr OptionSpec older_than{"older-than", "DAYS", "Keep what was used within so many days; 7 by default"};
+constexpr OptionSpec older_than{"older-than", "DAYS", "Keep what was used within this many days; 7 by default"};
 }  // namespace option
 namespace {
 
@@ -56,8 +56,8 @@ ExitStatus run_clean(const Invocation& invocation, const Options& options) {
 const CommandSpec clean_command{
     "clean",
     "",
-    "Remove the folders that old failed or stopped builds have left",
-    "A build whose folder is gone cannot be resumed. Running builds and EasyBuild's folders are left alone.\n\n"
+    "Remove the directories that old failed or stopped builds have left",
+    "A build whose directory is gone cannot be resumed. Running builds and EasyBuild's directories are left alone.\n\n"
     "  blocksmith clean --older-than 0 --preview",
     {option::older_than},
     run_clean,

@@ -5,7 +5,7 @@
 
 namespace blocksmith::cli {
 namespace option {
-constexpr OptionSpec changed{"changed", nullptr, "Only the settings that something sets"};
+constexpr OptionSpec changed{"changed", nullptr, "Only the settings that a file, a variable or an option sets"};
 }  // namespace option
 namespace {
 
@@ -38,7 +38,8 @@ const CommandSpec config_command{
     "config",
     "[SETTING...]",
     "List each setting and where it came from",
-    "Weakest first: EasyBuild's configuration files and EASYBUILD_* variables; /etc/xdg/blocksmith/config.toml;\n"
+    "Lowest priority first: EasyBuild's configuration files and EASYBUILD_* variables; "
+    "/etc/xdg/blocksmith/config.toml;\n"
     "~/.config/blocksmith/config.toml; --configfiles; BLOCKSMITH_* variables; the command line.\n\n"
     "  blocksmith config --changed\n"
     "  blocksmith config installpath robot-paths",

@@ -28,7 +28,7 @@ const CommandSpec convert_command{
     "FILE.eb",
     "Print an easyconfig as a TOML recipe",
     "The TOML reads back as the same recipe, and keeps the comments and templates. Variables and loops are\n"
-    "replaced by their results; a warning names each value of this host, such as ARCH, that is frozen so.\n"
+    "replaced by their results; a warning names each value of this host, such as ARCH, that becomes a constant.\n"
     "\n"
     "  blocksmith convert zlib-1.3.1.eb > zlib-1.3.1.toml",
     {},

@@ -172,7 +172,7 @@ ExitStatus run_diff(const Invocation& invocation, const Options& options) {
 
 const CommandSpec diff_command{
     "diff",
-    "RECIPE-OR-FOLDER...",
+    "RECIPE-OR-DIR...",
     "Show how the plans differ between two hosts, sets of hooks or sets of easyblocks",
     "The settings give the old side. The new side has the same, except for what the --other options replace;\n"
     "an empty value means none, or this node. Nothing is built. With --from-pr the sides are a pull\n"

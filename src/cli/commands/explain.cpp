@@ -51,13 +51,13 @@ ExitStatus run_explain(const Invocation& given, const Options& options) {
 
 const CommandSpec explain_command{
     "explain",
-    "RECIPE-OR-FOLDER...",
+    "RECIPE-OR-DIR...",
     "Show every command, variable, exclusion and finding of a build, and why",
     "Nothing is built, and neither the sources nor the dependencies need to be there. What only a real build\n"
     "can find out is shown as a <placeholder>. With --json each recipe is one line.\n\n"
     "  blocksmith explain googletest-1.12.1.toml --host zen2",
     {option::why_not},
     with_dry_hooks<run_explain>,
-    "Places,Dependencies,Trying,Hardware,Compilers,Tests,waive,from-pr,repo"};
+    "Paths,Dependencies,Trying other versions,Hardware,Compilers,Tests,waive,from-pr,repo"};
 
 }  // namespace blocksmith::cli

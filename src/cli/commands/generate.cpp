@@ -36,19 +36,19 @@ ExitStatus run_generate(const Invocation& invocation, const Options& options) {
 
 const CommandSpec generate_command{
     "generate",
-    "reference|man|completion|schemas FOLDER",
+    "reference|man|completion|schemas DIR",
     "Write the reference, the man page, shell completion or JSON Schemas",
-    "They come from the program's own tables, and replace earlier ones in FOLDER. An installation has the last\n"
+    "They come from the program's own tables, and replace earlier ones in DIR. An installation has the last\n"
     "three already; write your own to cover a site's easyblocks. Only the settings on the command line count.\n\n"
     "  blocksmith generate schemas site/schemas --include-easyblocks site/easyblocks\n"
     "  blocksmith generate completion ~/.local/share",
     {},
     run_generate,
     "include-easyblocks",
-    {{"reference", "FOLDER", "Commands, settings, recipe parameters and easyblocks, in Markdown"},
-     {"man", "FOLDER", "The man page, blocksmith.1"},
-     {"completion", "FOLDER", "For bash and zsh, laid out as in a share/ folder"},
-     {"schemas", "FOLDER", "For recipes, rules, host profiles, settings, node types and toolchains"}},
+    {{"reference", "DIR", "Commands, settings, recipe parameters and easyblocks, in Markdown"},
+     {"man", "DIR", "The man page, blocksmith.1"},
+     {"completion", "DIR", "For bash and zsh, laid out as in a share/ directory"},
+     {"schemas", "DIR", "For recipes, rules, host profiles, settings, node types and toolchains"}},
     Setup::typed_settings};
 
 }  // namespace blocksmith::cli

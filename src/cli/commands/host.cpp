@@ -8,7 +8,7 @@ namespace option {
 constexpr OptionSpec cpuinfo{"cpuinfo", "FILE", "Describe the node that this saved /proc/cpuinfo is from"};
 constexpr OptionSpec arch{"arch", "NAME", "With --cpuinfo of a POWER node: ppc64le or ppc64"};
 constexpr OptionSpec save{"save", "FILE", "Write a profile, as TOML or, for FILE.json, as JSON"};
-constexpr OptionSpec name{"name", "NAME", "Call the host this"};
+constexpr OptionSpec name{"name", "NAME", "The name to give the host"};
 constexpr OptionSpec list{"list", nullptr, "List the shipped profiles"};
 }  // namespace option
 namespace {

@@ -71,7 +71,7 @@ const CommandSpec jobs_command{
     "report,upload-test-report,job-state-dir,job-polling-interval",
     {{"status", "[SUBMISSION]", "Show the state of each job"},
      {"wait", "[SUBMISSION]", "Wait for the jobs and gather their reports; exit with 1 unless all succeeded"},
-     {"cancel", "[SUBMISSION]", "End the jobs that are queued or running"},
+     {"cancel", "[SUBMISSION]", "Cancel the jobs that are queued or running"},
      {"list", "", "List the submissions"},
      {"clear", "", "Forget the submissions that have ended"},
      {"run", "FILE", ""}}};

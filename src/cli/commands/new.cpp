@@ -49,7 +49,7 @@ const CommandSpec new_command{
     "new",
     "recipe|rule|easyblock NAME",
     "Start a recipe, a rule or an easyblock from a working template",
-    "It writes one file, never over another, and says what to run next. With --host, a rule holds for nodes\n"
+    "It writes one file, never overwrites one, and says what to run next. With --host, a rule applies to nodes\n"
     "with that processor and GPU. For a new host profile, see 'blocksmith host --save'.\n\n"
     "  blocksmith new recipe hello 2.12 --source https://example.org/hello-2.12.tar.gz\n"
     "  blocksmith new rule k80-jobs --software TensorFlow --host broadwell-k80 --folder site/hooks\n"

@@ -106,6 +106,7 @@ const CommandSpec plan_command{
     "  blocksmith plan --graphviz hello-1.0.toml | dot -Tsvg > plan.svg",
     {option::tree, option::graphviz, option::rebuild_dependents, option::only_deps, option::dump_env_script},
     with_dry_hooks<run_plan>,
-    "Places,Dependencies,Trying,Hardware,build-cache,cache-trusted-keys,module-naming-scheme,from-pr,repo"};
+    "Paths,Dependencies,Trying other "
+    "versions,Hardware,build-cache,cache-trusted-keys,module-naming-scheme,from-pr,repo"};
 
 }  // namespace blocksmith::cli

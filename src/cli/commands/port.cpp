@@ -46,7 +46,7 @@ ExitStatus run_port(const Invocation& invocation, const Options& options) {
     const std::string output = options.text(port_output);
     if (output.empty() && !is_preview)
         throw Error::input("port needs --output DIR").with_suggestion("--preview only shows what it would write");
-    if (path_exists(output) && !is_directory(output)) throw Error::input("--output " + output + " is no directory");
+    if (path_exists(output) && !is_directory(output)) throw Error::input("--output " + output + " is not a directory");
 
     // Rules act on the new recipes as they did on the old ones, so none of their edits may get into the text.
     const resolve::Resolver ruled(workflow::resolve_options(invocation, true));
@@ -77,7 +77,7 @@ ExitStatus run_port(const Invocation& invocation, const Options& options) {
 
 const CommandSpec port_command{
     "port",
-    "RECIPE-OR-FOLDER...",
+    "RECIPE-OR-DIR...",
     "Write recipes for another generation of toolchains",
     "Each dependency gets the version that the generation's recipes on the robot path use, and one that\n"
     "they lack is ported too. Comments and layout stay. It lists each choice with its reason, and the rules\n"

@@ -32,7 +32,7 @@ void show(const Invocation& invocation, const Options& options) {
     const auto files = output_files(invocation, workflow::report_forms);
     std::vector<report::Report> reports = collect_reports(named_files(invocation), invocation).reports;
     if (reports.size() > 1 && (!files.empty() || printed == Form::junit))
-        throw Error::input("a file holds one report; 'report matrix' merges several");
+        throw Error::input("a file takes one report; 'report matrix' merges several");
     for (report::Report& report : reports) {
         report = redacted(report, invocation.redactor());
         print((&report == reports.data() || printed == Form::json ? "" : "\n") + report_text(report, printed));
@@ -71,8 +71,8 @@ const CommandSpec report_command{
     "report",
     "show|upload|matrix [FILE...]",
     "Show test reports, upload them to a pull request, or merge them into a matrix",
-    "A FILE is a report in JSON, or a folder of them. With --repo and --pr, show and matrix read a pull\n"
-    "request's reports too. --report FILE writes the form that the name's ending tells.\n\n"
+    "A FILE is a report in JSON, or a directory of them. With --repo and --pr, show and matrix read a pull\n"
+    "request's reports too. --report FILE chooses the format by the file's extension.\n\n"
     "  blocksmith report show node1.json --report node1.xml\n"
     "  blocksmith report upload node1.json --repo site/recipes --pr 12 --preview\n"
     "  blocksmith report matrix --repo site/recipes --pr 12 --report matrix.html --report rules.toml\n"
@@ -80,7 +80,7 @@ const CommandSpec report_command{
     {option::format},
     run_report,
     "Output,repo,pr,forge,github-api-url,gitlab-api-url,waive",
-    {{"show", "[FILE...]", "Print reports, or write one in another form"},
+    {{"show", "[FILE...]", "Print reports, or write one in another format"},
      {"upload", "FILE...", "Post reports on a pull request, one comment for each host"},
      {"matrix", "[FILE...]", "Merge reports into a table of recipes by hosts"}}};
 

@@ -124,13 +124,13 @@ ExitStatus run_show(const Invocation& given, const Options&) {
 
 const CommandSpec show_command{
     "show",
-    "RECIPE-OR-FOLDER...",
+    "RECIPE-OR-DIR...",
     "Print recipes as they are understood",
     "Dependencies appear as the modules that they resolve to, and templates are expanded as far as they are\n"
     "known before a build. With --json each recipe is one line. An unreadable recipe does not stop the rest.\n\n"
     "  blocksmith show HPL-2.3-foss-2023a.eb --robot-paths easyconfigs",
     {},
     run_show,
-    "Dependencies,Trying,robot-paths,hooks,host,from-pr,repo"};
+    "Dependencies,Trying other versions,robot-paths,hooks,host,from-pr,repo"};
 
 }  // namespace blocksmith::cli

@@ -9,7 +9,7 @@ namespace blocksmith::cli {
 namespace option {
 constexpr OptionSpec compare_base{"compare-base", nullptr,
                                   "Repeat what failed on the base commit: regression, already failing or flaky?"};
-constexpr OptionSpec scratch{"scratch", "FOLDER",
+constexpr OptionSpec scratch{"scratch", "DIR",
                              "Where the scratch prefix is made; by default in --buildpath, or else $TMPDIR"};
 constexpr OptionSpec keep_scratch{"keep-scratch", nullptr, "Keep the scratch prefix after a success too"};
 }  // namespace option
@@ -58,6 +58,6 @@ const CommandSpec test_pr_command{
     "  blocksmith test-pr 12 solver-1.0.toml --repo site/recipes --report node1.json",
     {option::compare_base, option::scratch, option::keep_scratch},
     run_test_pr,
-    "Output,Places,Tests,Pull requests,robot,host,parallel,job,job-node-types,job-on"};
+    "Output,Paths,Tests,Pull requests,robot,host,parallel,job,job-node-types,job-on"};
 
 }  // namespace blocksmith::cli

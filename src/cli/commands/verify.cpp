@@ -49,7 +49,7 @@ std::optional<tree::HostFit> profile_to_judge_for(const Invocation& invocation, 
     const Settings& settings = invocation.settings;
     if (!settings.has(setting::host)) return std::nullopt;
     if (settings.origin(setting::host) != "command line") {
-        tell("note: the checks run on this node; `host` counts here only on the command line");
+        tell("note: the checks run on this node; verify takes `host` only from the command line");
         return std::nullopt;
     }
     if (options.has(option::files_only)) throw Error::input("--files-only does not go with --host");

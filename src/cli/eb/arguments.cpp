@@ -78,7 +78,8 @@ private:
 
     void add(const std::string& name, std::string value) {
         if (name == "robot" && !parse_flag(value) && !contains(value, ":") && !is_directory(value)) {
-            if (!recipe::is_recipe_file(value)) throw Error::input("--robot names " + value + ", which is no folder");
+            if (!recipe::is_recipe_file(value))
+                throw Error::input("--robot names " + value + ", which is not a directory");
             after_robot_.push_back(value);
             value.clear();
         }

@@ -54,7 +54,7 @@ ExitStatus show_config(const Invocation& invocation, const Options& options) {
 ExitStatus show_config_files(const Invocation& invocation, const Options&) {
     Strings patterns = easybuild_file_patterns(invocation.environment);
     append(patterns, settings_file_patterns(invocation.environment));
-    Strings lines{"Settings files that are read without being named, weakest first:"};
+    Strings lines{"Settings files that are read without being named, lowest priority first:"};
     for (const std::string& pattern : patterns) {
         const Strings found = files_matching({pattern});
         lines.push_back("* " + pattern + " => " + (found.empty() ? "(none)" : join(found, ", ")));

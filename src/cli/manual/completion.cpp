@@ -74,7 +74,7 @@ private:
         if (name == "STEP") return {"", steps_with(&StepTraits::can_stop)};
         if (contains(name, "EASYBLOCK")) return {"", easyblocks_};
         if (contains(name, "RECIPE") || name == "FILE.eb") return {"recipes", {}};
-        if (contains(name, "FOLDER")) return {"folders", {}};
+        if (contains(name, "DIR")) return {"folders", {}};
         if (contains(name, "FILE") || contains(name, "PATH") || contains(name, "ARGUMENT")) return {"any", {}};
         Candidates candidates;
         if (contains(name, "SETTING")) {

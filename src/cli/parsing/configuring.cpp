@@ -55,7 +55,7 @@ void adopt(Configuration configuration, Invocation& invocation, Options& options
             return finding.id == "unsupported-setting" && !contains(finding.message, "(from the command line)");
         });
         throw Error::input("nothing was done, because of the settings above")
-            .with_suggestion(is_sites ? "--ignore-easybuild-options=NAME,... passes over those that you can do without"
+            .with_suggestion(is_sites ? "--ignore-easybuild-options=NAME,... ignores those that you can do without"
                                       : "");
     }
 }

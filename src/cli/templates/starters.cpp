@@ -135,7 +135,7 @@ Starter start_rule(const Invocation& invocation, const Options& options) {
                              {"ID", id},
                              {"SOFTWARE", toml_text(options.text(option::software, "*"))},
                              {"HARDWARE", hardware_conditions(invocation)}}),
-            "Say when it holds, what it changes and why",
+            "Say when it applies, what it changes and why",
             {command_line(options, {"explain", "RECIPE", "--hooks", file, "--why-not"})}};
 }
 

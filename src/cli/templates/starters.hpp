@@ -4,15 +4,15 @@
 
 namespace blocksmith::cli {
 namespace option {
-inline constexpr OptionSpec folder{"folder", "FOLDER", "Where the file goes; by default here"};
+inline constexpr OptionSpec folder{"folder", "DIR", "Where the file goes; by default here"};
 inline constexpr OptionSpec easyblock{"easyblock", "EASYBLOCK",
                                       "For a recipe: what builds it; by default its own, or else ConfigureMake"};
 inline constexpr OptionSpec toolchain{"toolchain", "NAME/VERSION",
                                       "For a recipe: what it is built with; by default system"};
 inline constexpr OptionSpec source{"source", "URL-OR-FILE", "For a recipe: its source archive"};
 inline constexpr OptionSpec software{"software", "NAME", "For a rule: the software that it is about; by default all"};
-inline constexpr OptionSpec extends{"extends", "EASYBLOCK",
-                                    "For an easyblock: its parent; by default its namesake, or else ConfigureMake"};
+inline constexpr OptionSpec extends{
+    "extends", "EASYBLOCK", "For an easyblock: its parent; by default the one of the same name, or else ConfigureMake"};
 }  // namespace option
 
 /// A first recipe, rule or easyblock, for `new`.

@@ -68,7 +68,7 @@ std::string describe_action(const Action& action) {
         [](const ExpectLibraries& a) {
             return "expect the binaries in " + join(a.folders, ", ") + " to " + join(a.demands, " and ");
         },
-        [](const ExpectNoSecrets&) { return "expect no file to hold a secret of the build"; },
+        [](const ExpectNoSecrets&) { return "expect no file to contain a secret of the build"; },
         [](const SetParameter& a) { return "set the parameter " + a.name + " to " + listed(a.value); },
         [](const SetTemplate& a) { return "let %(" + a.name + ")s be " + a.value; },
         [](const AddSource& a) { return "add the source " + listed(a.value); },

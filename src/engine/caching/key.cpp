@@ -302,7 +302,7 @@ void BuildKey::gather(const CacheOutlooks& planned) {
     builder.run_late_hooks();
     if (builder.modulefile().empty()) throw Error::failure("it cannot be planned");
     for (const std::string& name : easyblocks_of(builder)) {
-        if (contains(known.wrappers, name)) throw Error::failure("it stands for software of the node");
+        if (contains(known.wrappers, name)) throw Error::failure("it wraps software that is installed on the node");
     }
     const Session& session = builder.session();
     for (const PlannedStep& step : session.transcript.steps()) {
@@ -372,7 +372,7 @@ store::Record::Caching BuildKey::of_build(const Builder& builder, const Redactor
     store::Record::Caching caching{.why_no_key = why_unknown_, .tree = tree_of(job_.settings)};
     if (builder.hooks().imports() && builder.hooks().process_id() != 0)
         caching.why_no_key = "the Python hooks import further files";
-    if (redactor.redact(text) != text) caching.why_no_key = "its module holds a secret";
+    if (redactor.redact(text) != text) caching.why_no_key = "its module contains a secret";
     if (!caching.why_no_key.empty()) return caching;
     caching.facts = facts_;
     for (const store::RecordedSource& file : builder.session().transcript.sources)

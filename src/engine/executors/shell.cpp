@@ -91,7 +91,8 @@ Shell::Result Shell::run(const std::string& command, const action::ShellCommand&
 std::string Shell::write_reopen_script(const action::ShellCommand& shell, const Environment& environment) const {
     const std::string command = redactor_.redact(shell.command);
     std::string script =
-        "#!/bin/bash\n# Opens a shell in the folder and environment of the command that failed. Arguments go to that "
+        "#!/bin/bash\n# Opens a shell in the directory and environment of the command that failed. Arguments go to "
+        "that "
         "shell,\n"
         "# so -c 'eval \"$BLOCKSMITH_COMMAND\"' runs the command again. Secrets are taken from your own environment.\n"
         "cd " +

@@ -102,7 +102,7 @@ void CacheUse::install_entry(const cache::Found& found, Restoring& restoring) co
     keep_others_out(job_, layout_, true, false);
     cache::unpack_archive(entry, archive, place);
     store::Record record = store::read_record(place).value_or(store::Record());
-    if (!record.cache || record.cache->key != entry.key) throw Error::failure("it holds another install");
+    if (!record.cache || record.cache->key != entry.key) throw Error::failure("it contains another install");
     record.cache->modulefile = cache::moved_modulefile(record.cache->modulefile, entry.tree, restoring.tree);
     record.cache->tree = restoring.tree;
 

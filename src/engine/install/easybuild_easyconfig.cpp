@@ -80,9 +80,10 @@ void report_namesakes(const resolve::Package& package, Transcript& transcript) {
             const bool is_bootstrap =
                 list == &package.build_dependencies && dependency.short_name() == package.short_name();
             if (!dependency.shadowed || is_bootstrap) continue;
-            transcript.report(Severity::error, "shadowed-dependency",
-                              "EasyBuild builds " + package.module + ", and in place of " + dependency.module +
-                                  " it would load the namesake in the toolchain's level; name that one");
+            transcript.report(
+                Severity::error, "shadowed-dependency",
+                "EasyBuild builds " + package.module + ", and in place of " + dependency.module +
+                    " it would load the module of the same name for its own toolchain; depend on that one");
         }
     }
 }
@@ -131,7 +132,7 @@ void report_lost_requests(const Job& job, const Resources& resources, Transcript
                               "the hook " + hook.name + " cannot be applied to " + cause);
     }
     if (job.settings.has(setting::step_time_limit))
-        transcript.report(Severity::error, "limit-not-applied", "--step-time-limit does not hold for " + cause);
+        transcript.report(Severity::error, "limit-not-applied", "--step-time-limit does not apply to " + cause);
     report_overlong_hunks(job, transcript);
     report_namesakes(job.package, transcript);
 }

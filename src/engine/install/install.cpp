@@ -41,8 +41,8 @@ std::string time_stamp() {
 void explain_refused_ownership(Error& failure) {
     if (!contains(failure.message + join(failure.context, "\n"), "Invalid argument")) return;
     failure.context.emplace_back(
-        "cause:   perhaps chgrp or an ACL, which a private rebuild without root has only from Linux 5.6 on; "
-        "--disable-private-rebuild has them, with an outage");
+        "cause:   perhaps chgrp or an ACL, which need Linux 5.6 in a private rebuild without root; "
+        "--disable-private-rebuild allows them, but the install is unavailable meanwhile");
 }
 
 Strings hook_edits(const Transcript& transcript) {
@@ -129,9 +129,9 @@ private:
         std::string id = store::unfinished_build(layout_.place);
         const std::string kept = id.empty() ? "" : store::unfinished_install(layout_.place, id);
         if (kept.empty() || has_record(kept)) return id;
-        throw Error::failure("the last build of " + job_.package.module + " ended elsewhere than in its sanity check")
+        throw Error::failure("the last build of " + job_.package.module + " did not end in its sanity check")
             .with_context("files:   " + kept)
-            .with_suggestion("with --resume in place of --module-only, it goes on");
+            .with_suggestion("use --resume instead of --module-only to continue it");
     }
 
     bool has_record(const std::string& prefix) const {

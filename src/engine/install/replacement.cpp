@@ -90,7 +90,7 @@ Findings check_replacement(const Job& job) {
     const std::string obstacle = mode == StepSelection::Mode::write_module ? obstacle_to_updating_record(place) : "";
     if (!obstacle.empty())
         findings.push_back(
-            refusal(job, "record-not-updated", "the record would not tell of the new module: " + obstacle));
+            refusal(job, "record-not-updated", "the record cannot be updated for the new module: " + obstacle));
     if (is_occupied && risks_outage(job)) append(findings, check_outage(job, store::obstacle_to_private_view()));
     return findings;
 }

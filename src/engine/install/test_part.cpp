@@ -97,7 +97,8 @@ private:
         const std::string file = job_.settings[setting::test_times];
         if (file.empty()) return {};
         std::map<std::string, double> found = earlier_times(file, job_.package);
-        if (found.empty()) say(file + " has no tests of " + job_.package.name + ", so each part gets as many tests");
+        if (found.empty())
+            say(file + " has no tests of " + job_.package.name + ", so the parts get equal numbers of tests");
         return found;
     }
 };

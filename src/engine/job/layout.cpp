@@ -11,7 +11,8 @@ Layout layout_of(const Job& job) {
     const Dict& parameters = package.recipe.parameters;
     const std::string& module_class = package.placement.link_directory;
     if (contains(module_class, "/") || module_class.starts_with('.'))
-        throw Error::input("the moduleclass '" + module_class + "' is not the name of a folder", {package.recipe.file});
+        throw Error::input("the moduleclass '" + module_class + "' is not the name of a directory",
+                           {package.recipe.file});
     store::Place place = store::place_of(job.settings, package.install_subdir, package.module, module_class);
     // EasyBuild's layout, on which some recipes count.
     const std::string variant = recipe::core::versionprefix(package.templates).text_or() + package.toolchain.name +

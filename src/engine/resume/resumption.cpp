@@ -233,7 +233,7 @@ Dict conditions_of(const Job& job, const StepSelection& selection, const Environ
             {"--rpath-filter", join(job.settings[setting::rpath_filter], ",")},
             {"--rpath-override-dirs", join(job.settings[setting::rpath_override_dirs], ":")},
             {"the prefix", layout.place.install_dir},
-            {"the build folder", layout.build_dir},
+            {"the build directory", layout.build_dir},
             {"the processor", join_words({job.host.cpu.arch, job.host.cpu.microarchitecture})},
             {"what it starts from", selection.mode == StepSelection::Mode::add_extensions || selection.keeps_previous
                                         ? "the old install"
@@ -269,7 +269,7 @@ std::string obstacle_to(const std::optional<Trace>& trace, const TraceHeader& he
     }
     const Layout layout = layout_of(job);
     if (layout.build_dir != layout.place.install_dir && !is_directory(layout.build_dir))
-        return "the build folder " + layout.build_dir + " is gone";
+        return "the build directory " + layout.build_dir + " is gone";
     return {};
 }
 

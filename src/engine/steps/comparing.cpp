@@ -112,7 +112,7 @@ void compare_parameters(const Unit& package, const std::optional<Installed>& ins
     if (!installed) {
         return package.error(
             "skip-leaves-changes",
-            std::string("the install has neither a record nor an easyconfig that says what it holds; ") + rebuilding);
+            std::string("the install has neither a record nor an easyconfig that lists its contents; ") + rebuilding);
     }
     Strings changed = changes_to_files(package, *installed);
     std::erase_if(changed, [&](const std::string& name) {

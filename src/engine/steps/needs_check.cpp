@@ -103,7 +103,7 @@ public:
         file.flags = flags;
         faults.add(is_certain ? Severity::error : Severity::warning, "built-above-target", file.binary->path,
                    fmt::format("the package's build adds {}, so {}", flags, what),
-                   "take the flag out with a build option or a patch; if the program checks the processor before it "
+                   "remove the flag with a build option or a patch; if the program checks the processor before it "
                    "runs this code, use --waive");
     }
 
@@ -243,7 +243,7 @@ private:
                                     needs::describe_code(code, target)),
                         coverage == Coverage::ptx
                             ? "--cuda-sanity-check-accept-ptx-as-devcode accepts PTX"
-                            : "the recipe's cuda_sanity_ignore_files can name files that are meant so");
+                            : "the recipe's cuda_sanity_ignore_files can name files for which this is intended");
         }
     }
 

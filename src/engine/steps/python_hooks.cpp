@@ -78,7 +78,7 @@ Strings change_parameters(Unit& unit, const Dict& given, const std::string& hook
         if (const std::string last = settled_after(name, hook); !last.empty()) {
             if (!comes_after_module(hook))
                 throw Error::failure(
-                    fmt::format("'{}' is settled by the time of {}_hook; {}_hook can change it", name, hook, last));
+                    fmt::format("'{}' can no longer be changed in {}_hook; {}_hook can change it", name, hook, last));
             did.push_back("edit " + name + ", which nothing reads any more");
             continue;
         }
@@ -223,7 +223,7 @@ Strings PythonHooks::change_options(Unit& unit, const bridge::Edit& edit, const 
             } else if (comes_before_fetching(hook) && key->is(Trait::per_entry)) {
                 early_options_.emplace_back(option, text);
             } else if (unit.session.step < StepName::module) {  // a later change only undoes an earlier one
-                throw Error::failure("--" + key->name + " is settled by the time of " + hook + "_hook");
+                throw Error::failure("--" + key->name + " can no longer be changed in " + hook + "_hook");
             }
         }
     }

@@ -103,8 +103,7 @@ void choose_share_of_tests(const Settings& settings, StepSelection& selection) {
         selection.test_parts = static_cast<int>(parse_integer((*given)[2]).value_or(0));
     }
     if (!given || selection.test_part > selection.test_parts)
-        throw Error::input("--test-part must be one of so many parts, such as 2/3, not '" +
-                           settings[setting::test_part] + "'");
+        throw Error::input("--test-part must be PART/TOTAL, such as 2/3, not '" + settings[setting::test_part] + "'");
     note(selection, "steps", "only part " + settings[setting::test_part] + " of the tests", "--test-part was given");
 }
 

@@ -5,7 +5,7 @@
 
 namespace blocksmith::engine {
 
-/// Which steps of a package run, by the settings and the recipe: see docs/installs.md.
+/// Which steps of a package run, by the settings and the recipe: see docs/details/builds.md.
 struct StepSelection {
     enum class Mode { build, add_extensions, write_module, check_install };
 

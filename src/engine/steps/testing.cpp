@@ -99,7 +99,7 @@ void Testing::limit_time(Unit& unit, action::Test& test) {
     if (test.time_limit.value_or(0) <= 0 || suites::selects_tests(suite_of(test))) return;
     test.time_limit.reset();
     session_.transcript.decide("time limit of each test in " + test.suite, "none",
-                               "its runner cannot leave a test out; --step-time-limit still holds");
+                               "its runner cannot leave a test out; --step-time-limit still applies");
 }
 
 void Testing::assign_gpu(Unit& unit, action::Test& test) {

@@ -77,7 +77,7 @@ void check_core_parameter(const Unit& unit, const std::string& name, const Value
     static const Dict harmless = {{"modtclfooter", "modules are written in Lua"},
                                   {"buildstats", "it describes earlier builds"},
                                   {"easybuild_version", "it is about EasyBuild"},
-                                  {"cleanupoldbuild", "each build starts with an empty build folder"},
+                                  {"cleanupoldbuild", "each build starts with an empty build directory"},
                                   {"recursive_module_unload", "Lmod unloads the dependencies that nothing else needs"},
                                   {"license_file", "this easyblock needs no licence"},
                                   {"license_server", "this easyblock needs no licence"},
@@ -131,7 +131,7 @@ void check_skipped_steps(Unit& unit) {
     for (const std::string& step : unit.parameter("skipsteps").texts()) {
         if (!contains(steps, step)) {
             unit.error("invalid-parameter",
-                       join_words({"skipsteps names '" + step + "', which is no step;", did_you_mean(step, steps)}),
+                       join_words({"skipsteps names '" + step + "', which is not a step;", did_you_mean(step, steps)}),
                        "skipsteps");
         } else if (!contains(skippable, step)) {
             unit.error("unskippable-step", "the step " + step + " cannot be skipped", "skipsteps");
@@ -166,7 +166,7 @@ bool validate_parameters(Unit& unit) {
             unit.error("wrong-type", "'" + name + "' " + *problem, name);
             unit.is_usable = false;
         } else if (holds_zero_byte(value)) {
-            unit.error("invalid-parameter", "'" + name + "' holds a zero byte", name);
+            unit.error("invalid-parameter", "'" + name + "' contains a zero byte", name);
             unit.is_usable = false;
         } else if (declared || is_extension_key(unit, name)) {
             continue;
@@ -219,8 +219,8 @@ void check_os_dependencies(Unit& unit) {
 
 void check_folders(Session& session) {
     if (session.install_dir.find_first_of(":\n\r") != std::string::npos) {
-        throw Error::input("the install folder " + session.install_dir +
-                           " holds a colon or a line break, so it cannot go into PATH");
+        throw Error::input("the install directory " + session.install_dir +
+                           " contains a colon or a line break, so it cannot go into PATH");
     }
     for (const std::string& path : endangered_paths(session.layout)) {
         session.transcript.report(Severity::error, "unsafe-prefix",

@@ -17,7 +17,7 @@ void Variables::reset(Environment base, bool known) {
 
 void Variables::change(const Action& action, const void* owner) {
     const auto& [name, value, lifetime] = *action.variable();
-    if (name.empty() || contains(name, "=")) throw Error::failure("'" + name + "' is no name for a variable");
+    if (name.empty() || contains(name, "=")) throw Error::failure("'" + name + "' is not a valid variable name");
     const bool ends_with_step = lifetime == action::Lifetime::step;
     if (ends_with_step) step_owners_.push_back(owner);
     changes_[lifetime == action::Lifetime::package ? nullptr : owner].push_back(

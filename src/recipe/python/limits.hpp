@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// What one easyconfig may use. docs/recipes.md states the same figures.
+// What one easyconfig may use. docs/limits.md states the same figures.
 
 namespace blocksmith::recipe::python {
 

@@ -73,7 +73,7 @@ void Interpreter::execute_simple(const Syntax& statement) {
         evaluate(statement);
     } else if (!evaluate(statement[0]).truthy()) {
         const std::string reason = statement[1].is(Kind::absent) ? "" : ": " + to_str(*this, evaluate(statement[1]));
-        source_.fail(statement.place, "this assertion does not hold" + reason);
+        source_.fail(statement.place, "this assertion fails" + reason);
     }
 }
 

@@ -12,7 +12,7 @@ enum class Lifetime {
 };
 BLOCKSMITH_ENUM(Lifetime, step, unit, package)
 
-/// What must be in a folder for a module to put it on a search path.
+/// What must be in a directory for a module to put it on a search path.
 enum class PathNeeds { files, top_files, own_files, nothing };
 BLOCKSMITH_ENUM(PathNeeds, files, top_files, own_files, nothing)
 
@@ -110,7 +110,7 @@ public:
     /// As an item of the recipe's `checksums`.
     Action& checksum(Value checksum) { return with("checksum", std::move(checksum)); }
     Action& strip_components(std::int64_t count) { return with("strip_components", count); }
-    /// Unpacks to that folder instead, without the recipe's command and options.
+    /// Unpacks to that directory instead, without the recipe's command and options.
     Action& extract_to(std::string_view directory);
 
     // For components and extensions.

@@ -4,7 +4,7 @@
 
 namespace blocksmith {
 
-/// In `module`: puts a folder of the install on the search path for headers, whichever variables the recipe uses for
+/// In `module`: puts a directory of the install on the search path for headers, whichever variables the recipe uses for
 /// it.
 void add_header_folder(Step& step, std::string_view folder, std::string_view why);
 

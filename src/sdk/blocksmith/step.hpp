@@ -53,9 +53,9 @@ public:
         return add("test", {{"suite", suite}, {"runner", runner}, {"command", command}});
     }
 
-    /// A file or a whole folder, to exactly that path; folders are merged.
+    /// A file or a whole directory, to exactly that path; directories are merged.
     Action& copy(Text from, Text to) { return add("copy", {{"from", from}, {"to", to}}); }
-    /// All that matches `pattern` under `folder`, into the folder `to`. No match is a failure.
+    /// All that matches `pattern` under `folder`, into the directory `to`. No match is a failure.
     Action& copy_matches(Text folder, Text pattern, Text to) { return copy(folder, to).with("pattern", pattern); }
     Action& move(Text from, Text to) { return add("move", {{"from", from}, {"to", to}}); }
     Action& remove(Text path) { return add("remove", {{"path", path}}); }
@@ -71,13 +71,13 @@ public:
     Action& fix_shebang(Text folder, Text pattern, Text language) {
         return add("fix_shebang", {{"path", folder}, {"pattern", pattern}, {"language", language}});
     }
-    /// Removes what the install folder holds so far.
+    /// Removes what the install directory holds so far.
     Action& empty_install_dir() { return add("create_install_dir", {{"path", install_dir()}, {"create", true}}); }
     /// In `fetch`: one more file, found or downloaded as a source is.
     Action& fetch(Text name) { return add("fetch", {{"name", name}, {"role", "source"}}); }
     Action& extract(Text archive, Text directory) { return add("extract", {{"path", archive}, {"to", directory}}); }
     Action& patch(Text file, Text directory) { return add("patch", {{"path", file}, {"to", directory}}); }
-    /// For the rest of this unit's iteration. The folder is created.
+    /// For the rest of this unit's iteration. The directory is created.
     Action& change_directory(Text path) { return add("change_directory", {{"path", path}}); }
     Action& set_variable(Text name, Text value) { return add("set_variable", {{"name", name}, {"value", value}}); }
     Action& unset_variable(Text name) { return add("unset_variable", {{"name", name}}); }
@@ -120,7 +120,7 @@ public:
     Action& module_variable(Text name, Text value) {
         return add("module_variable", {{"name", name}, {"value", value}});
     }
-    /// Prepends what `pattern` matches under install_dir(), leaving out folders with no file in them.
+    /// Prepends what `pattern` matches under install_dir(), leaving out directories with no file in them.
     Action& module_path(Text name, Text pattern) { return add("module_path", {{"name", name}, {"pattern", pattern}}); }
     Action& module_help(Text title, Text text) { return add("module_help", {{"title", title}, {"text", text}}); }
     Action& module_lua(Text code) { return add("module_lua", {{"text", code}}); }

@@ -96,10 +96,10 @@ std::string make_scratch(const Invocation& invocation, const cluster::TestOption
     if (parent.empty()) parent = value_of(invocation.environment, "TMPDIR");
     parent = absolute_path(parent.empty() ? "/tmp" : parent);
     if (parent.find_first_of(":,") != std::string::npos)
-        throw Error::input("the folder for a scratch prefix cannot have a colon or comma in its path", {parent});
+        throw Error::input("the directory for a scratch prefix cannot have a colon or comma in its path", {parent});
     make_directories(parent);
     std::string path = parent + "/blocksmith-pr" + std::to_string(invocation.tested.front().pr) + "-XXXXXX";
-    if (!mkdtemp(path.data())) throw Error::from_errno("create a folder in " + parent, errno);
+    if (!mkdtemp(path.data())) throw Error::from_errno("create a directory in " + parent, errno);
     return path;
 }
 

@@ -93,7 +93,7 @@ void compare_with_profile(const cluster::Order& order, const Invocation& invocat
     if (found == planned) return;
     refuse(invocation, "other-processor",
            "the node type " + order.node_type + " is described as " + planned + ", but this node is " + found,
-           "what is built here may not run on the type's other nodes; mend its profile or its constraint");
+           "what is built here may not run on the type's other nodes; fix its profile or its constraint");
 }
 
 /// Why the job has failed, or what there is to say about its success.

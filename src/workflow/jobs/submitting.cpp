@@ -72,7 +72,7 @@ Error stopped_halfway(const cluster::Submission& submission, const cluster::Hold
                                 "' ends them");
     error.suggestion = holdup.is_passing ? "run the same command later, and it adds only the rest; with --job-wait it "
                                            "submits them as there is room"
-                                         : "mend that and run the command again; it adds only the rest";
+                                         : "fix that and run the command again; it adds only the rest";
     return error;
 }
 
@@ -183,7 +183,7 @@ ExitStatus submit_jobs(const Invocation& invocation,
     invocation.console->show_jobs(submission);
     if (holdup) throw stopped_halfway(submission, *holdup);
     if (!submission.tasks.empty())
-        invocation.tell("'blocksmith jobs' shows how they stand, and 'blocksmith jobs wait' gathers their reports");
+        invocation.tell("'blocksmith jobs' shows their state, and 'blocksmith jobs wait' gathers their reports");
     return ExitStatus::done;
 }
 

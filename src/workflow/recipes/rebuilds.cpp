@@ -122,9 +122,8 @@ void continue_rebuilds(plan::Plan& plan, const InvocationOf& invocation_of) {
             node.build = !is_finished || !options.empty();
             if (is_finished) {
                 const std::string verdict =
-                    node.build
-                        ? " is built again: the run that is resumed has built it with another " + join(options, ", ")
-                        : " is left as it is: the run that is resumed has built it";
+                    node.build ? " is built again: the resumed run has built it with another " + join(options, ", ")
+                               : " is left as it is: the resumed run has built it";
                 plan.findings.push_back(
                     {Severity::note, "already-rebuilt", node.module + verdict, {node.package->recipe.file}});
             }

@@ -99,7 +99,7 @@ Revision fetch(const Invocation& invocation, const std::string& repo, std::int64
     invocation.tell("using " + report::words_for(revision.change));
     for (const std::string& file : choose ? Strings() : forge::unused_files(revision)) {
         const char* why = file.ends_with(".py") ? "a change's Python hooks, toolchains and naming schemes are not run"
-                                                : "is no recipe, patch, hook or easyblock";
+                                                : "is not a recipe, patch, hook or easyblock";
         invocation.tell(join_words({"note:", report::printable(file), "is edited, but", why}));
     }
     if (!settings[setting::job]) return revision;

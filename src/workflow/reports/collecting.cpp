@@ -17,7 +17,7 @@ Strings report_files(const Strings& places) {
     Strings files;
     for (const std::string& place : places) {
         const Strings found = is_directory(place) ? glob_paths(place, "*.json") : Strings{place};
-        if (found.empty()) throw Error::input("there is no report, *.json, in this folder", {place});
+        if (found.empty()) throw Error::input("there is no report, *.json, in this directory", {place});
         append(files, found);
     }
     return files;

@@ -22,7 +22,7 @@ std::vector<std::pair<std::string, Form>> output_files(const Invocation& invocat
         const auto ending =
             std::ranges::find_if(endings, [&](const std::string& each) { return file.ends_with(each); });
         if (ending == endings.end()) throw Error::input("this name must end in one of " + join(endings, ", "), {file});
-        if (!is_directory(parent_path(absolute_path(file)))) throw Error::input("its folder does not exist", {file});
+        if (!is_directory(parent_path(absolute_path(file)))) throw Error::input("its directory does not exist", {file});
         for (const std::string& operand : invocation.operands) {
             if (real_path(operand) == real_path(file)) throw Error::input("this would overwrite a report", {file});
         }

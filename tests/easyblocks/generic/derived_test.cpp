@@ -38,7 +38,7 @@ TEST_CASE("CMakeNinja builds and names its tests") {
                has("1 passed"));
 }
 
-TEST_CASE("CMakeMakeCp copies from the build folder and from the source") {
+TEST_CASE("CMakeMakeCp copies from the build directory and from the source") {
     const Site site;
     install_hello(site, site.archive("hello-1", project) +
                             "easyblock = 'CMakeMakeCp'\nfiles_to_copy = [[['hello'], 'bin'], 'main.c']");
@@ -54,7 +54,7 @@ TEST_CASE("CmdCp runs the first command that fits each source") {
                    "error invalid-parameter"));
 }
 
-TEST_CASE("PackedBinary merges the top folders of its archives") {
+TEST_CASE("PackedBinary merges the top directories of its archives") {
     const Site site;
     site.archive("one", {{"bin/hello", "#!/bin/sh\necho hello\n"}});
     site.archive("two", {{"share/data", "x"}});

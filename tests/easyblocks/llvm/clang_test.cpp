@@ -60,7 +60,7 @@ install(PROGRAMS poclcc DESTINATION bin)
                has("could not recognize"));
 }
 
-TEST_CASE("a part of ROCm is built with ROCm's toolchain for the AMD GPUs to serve") {
+TEST_CASE("a part of ROCm is built with ROCm's toolchain for the target AMD GPUs") {
     const Site site;
     site.recipe("ROCm-LLVM/19", "easyblock = 'Bundle'");
     site.recipe("rocm-compilers/19", "easyblock = 'Bundle'\ndependencies = ['ROCm-LLVM/19']");

@@ -154,7 +154,7 @@ TEST_CASE("OpenBLAS is tested and installed with the recipe's buildopts as the s
         CHECK_THAT(commands_in(plan, step), has(R"( CC="$CC -m64" FC="$F77" )"));
 }
 
-TEST_CASE("a component's own folder of headers gets into the bundle's module") {
+TEST_CASE("a component's own directory of headers gets into the bundle's module") {
     const std::string bundle =
         "easyblock = 'Bundle'\ncomponents = [{ name = 'BLIS', version = '1.0' }, { name = 'libxml2', version = '2.11' "
         "}]\n";

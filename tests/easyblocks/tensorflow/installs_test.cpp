@@ -212,7 +212,7 @@ TEST_CASE("known failures of TensorFlow and Bazel get their remedy") {
     }
 }
 
-// Hidden, since it needs 2 GB. docs/tensorflow.md says how to run it.
+// Hidden, since it needs 2 GB. docs/details/verification.md says how to run it.
 TEST_CASE("the probes and thread limits hold for real TensorFlow", "[.real-tensorflow]") {
     const std::string conda = value_of(current_environment(), "BLOCKSMITH_TENSORFLOW_ENV");
     const Strings found = glob_paths(conda, "lib/python3.*/site-packages/tensorflow-*.dist-info");

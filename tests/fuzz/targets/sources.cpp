@@ -17,7 +17,7 @@ bool read_patch(const std::string& input) {
         for (const std::string& name : kind) {
             for (int level = 0; level < 3; ++level) {
                 const std::string path = join_path("/build", strip_levels(name, level).value_or(""));
-                require(is_within(absolute_path(path), "/build"), "a patch stays in its folder");
+                require(is_within(absolute_path(path), "/build"), "a patch stays in its directory");
             }
         }
     }
@@ -41,7 +41,7 @@ bool read_index(const std::string& input) {
     const auto link = find_in_python_index(input, "https://index.example/simple/a/", "a-1.0+x.tar.gz");
     require(!link || link->starts_with("https://") || link->starts_with("http://"), "a link is HTTP");
     const auto index = python_index_url(input);
-    require(!index || (index->starts_with("http") && index->ends_with('/')), "an index is a folder on a server");
+    require(!index || (index->starts_with("http") && index->ends_with('/')), "an index is a directory on a server");
     return link || index;
 }
 
