@@ -218,6 +218,18 @@ TEST_CASE("what the site added before an adoption outlives a rebuild") {
     CHECK_THAT(site.succeed({"adopt", "app", "--again"}).output, has("Blocksmith built it"));
 }
 
+TEST_CASE("what the site added before an adoption outlives an uninstall") {
+    const EasyBuildSite site;
+    site.built("app");
+    REQUIRE(site.shell("cd prefix/software/app/1 && find easybuild -exec touch -d 2020-06-15 {} + && "
+                       "mkdir etc && echo secret > etc/licence.key")
+                .status == 0);
+    site.succeed({"adopt", "app"});
+    CHECK(site.succeed({"list", "--json"}).json()["modules"].items().at(0)["adopted"] == true);
+    CHECK_THAT(site.succeed({"uninstall", "app"}).output, has("etc/licence.key"));
+    CHECK(site.shell("find prefix -type f").output == "prefix/software/app/1/etc/licence.key\n");
+}
+
 TEST_CASE("a read-only install stays so, and its record belongs to its owner") {
     if (geteuid() != 0) return skip("this needs root");
     EasyBuildSite site;
