@@ -21,8 +21,9 @@ const Environment& lmod_settings() {
 
 Environment run_lmod(const std::string& lmod, const Strings& arguments, const Environment& environment,
                      const std::string& doing) {
+    // A script that a module sources sees the arguments, which must be those of the `module` command.
     constexpr const char* script =
-        R"(code=$(LUA_INIT=${LUA_INIT-$1} "$0" bash "${@:2}") || exit; eval "$code" >&2; exec /usr/bin/env -0)";
+        R"(code=$(LUA_INIT=${LUA_INIT-$1} "$0" bash "${@:2}") || exit; shift; eval "$code" >&2; exec /usr/bin/env -0)";
     Command command{{"/bin/bash", "--norc", "-c", script, lmod, quick_base64}, environment, "/"};
     append(command.arguments, arguments);
     for (const auto& [name, value] : lmod_settings()) command.environment[name] = value;

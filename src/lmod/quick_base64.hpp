@@ -5,6 +5,7 @@ namespace blocksmith::lmod {
 /// Lua to run before Lmod, as LUA_INIT. Each call of Lmod decodes and encodes its table of loaded modules bit by bit,
 /// which is half of its time with 25 modules and grows with their square. This gives it the same base64 by arithmetic.
 /// The digits are learnt from Lmod's functions, which stay unless they agree with ours on a sample.
+/// Its decoder garbles some bytes outside ASCII. Ours does not, so loads in several calls give what one call gives.
 constexpr const char* quick_base64 = R"lua(
 local byte, char, floor, plain_require = string.byte, string.char, math.floor, require
 

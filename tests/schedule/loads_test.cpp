@@ -94,6 +94,12 @@ TEST_CASE("Lmod gives the same environment with the quick base64 as with its own
     }
 }
 
+TEST_CASE("a command that a module runs sees only the arguments of the module command") {
+    const Tree tree;
+    tree.write("all", "a", {}, R"(execute{cmd = 'export SEEN="$*$LUA_INIT"', modeA = {'load'}})");
+    CHECK(lmod::load(tree.program, {"a/1"}, tree.clean).at("SEEN") == "load a/1");
+}
+
 TEST_CASE("a load is not moved to a path that Lmod would encode with other digits") {
     Tree tree;
     const std::string trial = tree.folder / "trial";
