@@ -170,6 +170,22 @@ TEST_CASE("whatever may be in use is not unused") {
                has("1 line without a module or a time, such as " + site.path("usage.log:16")) && !has("warning"));
 }
 
+TEST_CASE("what a site's own module may need is not unused") {
+    const Site site;
+    for (const char* module :
+         {"pre/1", "line/1", "joined/1", "usual/1", "path/1", "tcl/1", "var/1", "idle/1", "pre/2", "path/10", "twin/1"})
+        ours(site, module);
+    const std::string all = site.prefix() + "/modules/all/";
+    write_file(all + "site/1.lua",
+               "prereq('pre/1')\nif x then load(\"line/1\") end\nload(pathJoin(\"joined\", v))\n"
+               "load(\"usual/default\")\n-- prereq('idle/1')\nprepend_path(\"PATH\", \"" +
+                   site.installed("path/1/bin") + "\")\n");
+    write_file(all + "site/2", "#%Module\nif { $x } { module load tcl/1 }\nmodule load var/$v\n");
+    write_file(all + "twin/1", "#%Module\nset root " + site.installed("twin/1") + "\n");
+    site.write("usage.log", daily_loads(site, "site/1", 30) + load_line("site/2", all + "site/2", 1));
+    CHECK(chosen(site, by_usage("list")) == Strings{"idle/1", "path/10", "pre/2", "twin/1"});
+}
+
 TEST_CASE("in a hierarchy a load counts for its own level, and for the way there") {
     const Site site;
     const std::string all = site.prefix() + "/modules/all/";
@@ -341,7 +357,7 @@ TEST_CASE("a deprecation outlives a rebuild, and leaves the install as it was bu
     CHECK_THAT(site.succeed({"plan", recipe}).output, has("installed") && !has("changed"));
     site.succeed({"install", recipe, "--rebuild"});
     CHECK(read_file(site.module_file("a/1")) == deprecated);
-    site.succeed({"install", recipe, "--rebuild", "--module-only"});
+    CHECK_THAT(site.succeed({"install", recipe, "--rebuild", "--module-only"}).all(), !has("old module is kept"));
     CHECK(read_file(site.module_file("a/1")) == deprecated);
     CHECK_THAT(site.succeed({"uninstall", "a"}).errors, has("a/1 will be removed only on 2999-01-31"));
     site.succeed({"install", recipe});

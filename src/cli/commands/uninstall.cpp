@@ -7,6 +7,7 @@
 #include "store/recovery.hpp"
 #include "system/clock.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 #include "system/signals.hpp"
 #include "system/wording.hpp"
 #include "tree/deprecating.hpp"
@@ -50,6 +51,12 @@ tree::RemovalPlan plan_uninstall(const tree::Inventory& inventory, const Selecti
     const bool takes_dependents = options.has(option::with_dependents);
     if (selection.unused && takes_dependents)
         throw Error::input("--with-dependents would remove modules that are used, so it does not go with --unused");
+    if (const Strings& unreadable = inventory.graph().unreadable();
+        selection.unused && !unreadable.empty() && !contains(settings[setting::waive], "still-needed")) {
+        throw Error::failure("nothing was removed, because you may not read " + first_few(unreadable, 3) +
+                             ", which may need any module [still-needed]")
+            .with_suggestion("run this as a user who may read every modulefile");
+    }
     using enum tree::IfNeeded;
     tree::RemovalPlan plan = tree::plan_removals(inventory, selection.installs,
                                                  selection.unused   ? keep

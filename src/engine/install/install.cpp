@@ -15,6 +15,7 @@
 #include "engine/resume/tracing_executor.hpp"
 #include "engine/steps/builder.hpp"
 #include "lmod/load.hpp"
+#include "store/deprecation.hpp"
 #include "store/moves.hpp"
 #include "store/permissions.hpp"
 #include "store/record.hpp"
@@ -271,7 +272,7 @@ private:
                                      : replace_all(builder.modulefile(), "\n-- Built with ", "\n-- Module written by ");
         // It may have been edited by hand. Lmod passes over a name that ends in a tilde.
         for (const std::string& file : store::module_files(place)) {
-            if (const std::string old = try_read_file(file).value_or(text); old != text) {
+            if (const std::string old = try_read_file(file).value_or(text); store::without_deprecation(old) != text) {
                 const std::string backup = store::hidden_sibling(file, "." + time_stamp() + ".bak~");
                 write_file(backup, old);
                 say("the old module is kept as " + backup);
