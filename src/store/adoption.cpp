@@ -110,7 +110,16 @@ bool knows_recipe(const Place& place, const Record& record) {
 }
 
 Strings site_files(const Place& place) {
-    Strings files = recorded_adoption(place).value_or(Record::Adoption()).added;
+    const Record::Adoption adopted = recorded_adoption(place).value_or(Record::Adoption());
+    Strings files = adopted.added;
+    // `mv` and `cp -p` bring a key in with its old time. What a later run or an edit has written is newer, and what a
+    // deduplication has touched has further links.
+    const Strings logs = glob_paths(easybuild_dir(place), "easybuild-*.log*");
+    const std::time_t built = logs.empty() ? 0 : own_status_of(logs.front()).st_mtim.tv_sec;
+    for (const std::string& path : adopted.doubtful) {
+        const FileStatus status = own_status_of(join_path(place.install_dir, path));
+        if (S_ISREG(status.st_mode) && status.st_nlink == 1 && status.st_mtim.tv_sec < built) files.push_back(path);
+    }
     std::erase_if(files, [&](const std::string& path) { return !path_exists(join_path(place.install_dir, path)); });
     return files;
 }

@@ -2,6 +2,7 @@
 
 #include "contents/declared.hpp"
 #include "document/text_file.hpp"
+#include "engine/record/lineage.hpp"
 #include "store/install_lock.hpp"
 #include "store/moves.hpp"
 #include "store/recovery.hpp"
@@ -44,6 +45,19 @@ bool declare_the_same(const Dict& one, const Dict& other) {
     const contents::Declared first = contents::declared_in(one), second = contents::declared_in(other);
     return std::tie(first.components, first.extensions, first.crates) ==
            std::tie(second.components, second.extensions, second.crates);
+}
+
+/// The record of a build that was passed to EasyBuild knows more than the install tells, so only its files are taken
+/// anew. Returns whether it is such.
+bool take_passed_on_record(engine::RecordDraft& draft) {
+    std::optional<store::Record> old;
+    catch_error([&] { old = engine::current_record(draft.place()); });
+    if (!old || !old->lineage || old->module != draft.record.module) return false;
+    const std::string copy = join_path(draft.place().record_dir(), base_name(old->recipe.file));
+    draft.take_recipe_file(old->recipe.file, try_read_file(copy).value_or(""));
+    draft.record = std::move(*old);
+    draft.adoption.unread.clear();
+    return true;
 }
 
 /// Which modules an install was built with. An easyconfig leaves open the subtoolchain of a dependency and the name of
@@ -263,20 +277,21 @@ private:
         if (kept.written && declare_the_same(kept.written->parameters, record.recipe.parameters))
             record.recipe.parameters = kept.written->parameters;
         loaded_.settle(record, draft.place(), kept.built ? &*kept.built : nullptr);
+        const bool was_passed_on = take_passed_on_record(draft);
 
         for (const Install* other : modules) {
             if (other == &owner) continue;
-            record.modulefiles.push_back(other->place.module_file);
+            add_once(record.modulefiles, other->place.module_file);
             adoption.notes.push_back("the module " + other->module + " loads this install too");
         }
-        if (!kept.unread.empty()) {
+        if (!draft.adoption.unread.empty()) {
             adoption.notes.push_back((kept.built ? "'plan' cannot compare its parameters: "
                                                  : "only its files and its module are recorded: ") +
                                      kept.unread);
         }
         for (const resolve::Effect& effect :
              kept.planned ? kept.planned->edits.effects : std::vector<resolve::Effect>()) {
-            if (!effect.is_hook && !effect.shipped)
+            if (!effect.is_hook && !effect.shipped && !was_passed_on)
                 add_once(adoption.notes, "the rule " + effect.rule + " applies to it, but only a rebuild applies it");
         }
         adoption.module = owner.module;

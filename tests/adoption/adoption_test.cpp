@@ -230,6 +230,20 @@ TEST_CASE("what the site added before an adoption outlives an uninstall") {
     CHECK(site.shell("find prefix -type f").output == "prefix/software/app/1/etc/licence.key\n");
 }
 
+TEST_CASE("a key that was moved in with its old time outlives an uninstall") {
+    const EasyBuildSite site;
+    site.built("app");
+    REQUIRE(site.shell("touch -d 2019-01-01 prefix/software/app/1/licence.key").status == 0);
+    site.succeed({"adopt", "app"});
+    // Only its ctime gives it away, and a test cannot set that.
+    Value record = site.record("app"), adopted = record["adopted"];
+    adopted.set("doubtful", Strings{"licence.key"});
+    record.set("adopted", adopted);
+    write_file(site.installed("app/1/.blocksmith/record.json"), to_json(record));
+    site.succeed({"uninstall", "app"});
+    CHECK(site.shell("find prefix -type f").output == "prefix/software/app/1/licence.key\n");
+}
+
 TEST_CASE("a read-only install stays so, and its record belongs to its owner") {
     if (geteuid() != 0) return skip("this needs root");
     EasyBuildSite site;
@@ -273,6 +287,10 @@ echo "local root = \"$root\"" > "$prefix/modules/all/app/1.lua"
     site.succeed(install);
     CHECK(is_file(site.installed("app/1/licence.key")));
     remove_tree(site.installed("app/1/licence.key"));
+    const Value lineage = site.record("app")["lineage"];
+    CHECK(lineage["id"].truthy());
+    site.succeed({"adopt", "app", "--again"});
+    CHECK(site.record("app")["lineage"] == lineage);
     CHECK(site.record("app")["adopted"]["time"].truthy());
     CHECK_THAT(site.succeed({"verify"}).output, has("app/1: passed"));
     CHECK(site.planned({"app-1.eb"})["state"] == "installed");

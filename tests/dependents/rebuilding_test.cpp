@@ -153,6 +153,21 @@ TEST_CASE("the options of a stack file's entry do not reach its dependents") {
     CHECK(optarch("mid/1").empty());
 }
 
+TEST_CASE("a dependent keeps a default that the site has since switched off") {
+    ChainSite site;
+    install_chain(site);
+    site.environment["BLOCKSMITH_RPATH"] = "false";
+    CHECK(site.planned("mid/1", {"low-1.eb", "--with-dependents"})["rebuilt_because"].items().back() == "with --rpath");
+}
+
+TEST_CASE("dependents are rebuilt in a hierarchy, where a module has a short name too") {
+    ChainSite site;
+    site.environment["BLOCKSMITH_MODULE_NAMING_SCHEME"] = "HierarchicalMNS";
+    install_chain(site);
+    site.succeed(with_dependents("mid/1"));
+    CHECK(site.built() == Strings{"mid", "top"});
+}
+
 TEST_CASE("what was built with a toolchain is its dependent") {
     const ChainSite site;
     site.add("GCCcore", {});

@@ -51,8 +51,11 @@ bool shapes_files(SettingKey key) {
 
 BuildFacts recipe_facts(const store::Record& record, const resolve::Package& package) {
     BuildFacts facts{{"hooks", record.inputs.hooks}};
+    // The record of a build that was passed to EasyBuild has no digests of sources.
+    const bool lists_sources = !record.easyblocks.empty();
     for (const auto& [name, digest] : record.inputs.parameters) {
-        if (shapes_files(name)) facts["parameter " + name] = digest.text_or();
+        if (shapes_files(name) || (name == "checksums" && !lists_sources))
+            facts["parameter " + name] = digest.text_or();
     }
     for (const Entry& rule : record.inputs.rules) {
         const auto is_it = [&](const resolve::Effect& effect) { return effect.rule == rule.key; };
@@ -112,8 +115,8 @@ std::string easybuild_recipe_in(const store::Place& place, const std::optional<s
 }
 
 Strings patches_beside(const std::string& easyconfig) {
-    // A patch may have any name, so these are the files that are not EasyBuild's own.
-    static const Strings own = split_words("*.eb easybuild-* *-easybuild-devel*");
+    // A patch may have any name, so these are the files that are neither EasyBuild's own nor ours.
+    static const Strings own = split_words("*.eb easybuild-* *-easybuild-devel* kept-files.json");
     Strings names = list_directory(parent_path(easyconfig));
     std::erase_if(names, [&](const std::string& name) {
         return matches_any(own, name) || !is_file(join_path(parent_path(easyconfig), name));

@@ -46,10 +46,13 @@ Settings settings_as_built(Settings settings, const store::Place& place, const s
     settings.reset(setting::software_commit);
     settings.assign(setting::rebuild, "true", "--with-dependents");
     const Dict known = known_settings(place, record);
+    static const Settings defaults;
     for (const SettingKey key : setting_specs()) {
         if (!engine::is_kept_for_rebuilds(key) || settings.origin(key) == "command line") continue;
         const Value& then = known[key->name];
-        if (!then.truthy() && (key->is(Trait::lenient) || !settings.has(key))) continue;
+        // A lineage leaves out what was at its default, and that may be "on".
+        const bool was_set = then.is_none() ? defaults.has(key) : then.truthy();
+        if (!was_set && (key->is(Trait::lenient) || !settings.has(key))) continue;
         // The site's files may have moved, and a secret is blanked in a record.
         const bool names_files = key->kind == SettingSpec::Kind::path || key->kind == SettingSpec::Kind::paths;
         if ((names_files && settings.has(key)) || contains(to_display(then), "***")) continue;
@@ -165,6 +168,19 @@ private:
         return *resolvers_.emplace_back(std::move(own), std::move(resolver)).second;
     }
 
+    /// Null if the operand is not a module of this tree. In a hierarchy it may leave out the level.
+    const tree::Install* named_install(const std::string& operand, const Position& position) const {
+        if (is_file(operand)) return nullptr;
+        if (const tree::Install* install = inventory_.find(operand); install || !contains(operand, "/")) return install;
+        Strings modules;
+        for (const tree::Install& install : inventory_.installs()) {
+            if (tree::names_one_version(operand, install.module)) modules.push_back(install.module);
+        }
+        if (modules.size() < 2) return modules.empty() ? nullptr : inventory_.find(modules.front());
+        throw Error::input(operand + " could mean several modules: " + join(modules, ", "), position)
+            .with_suggestion("name those that you mean");
+    }
+
     /// Returns the modules of the stack's entries, and leaves one recipe in each. An installed module may stand in
     /// place of a recipe.
     Strings take_named() {
@@ -172,10 +188,10 @@ private:
         Errors errors;
         std::map<std::size_t, std::unique_ptr<resolve::Resolver>> resolvers;
         const auto take = [&](const Stack::Entry& entry, const std::string& recipe) {
-            if (const tree::Install* install = is_file(recipe) ? nullptr : inventory_.find(recipe)) {
+            if (const tree::Install* install = named_install(recipe, entry.position)) {
                 if (const auto failure = catch_unless_interrupted([&] { add_entry(*install, "it was named"); }))
                     throw Error::input(recipe + " cannot be rebuilt: " + failure->message, entry.position);
-                return recipe;
+                return install->module;
             }
             auto& resolver = resolvers[entry.invocation];
             if (!resolver)
