@@ -13,6 +13,7 @@
 #include "system/signals.hpp"
 #include "system/wording.hpp"
 #include "tree/file_comparison.hpp"
+#include "tree/mentions.hpp"
 
 #include <algorithm>
 #include <set>
@@ -164,6 +165,16 @@ Error refusal_of_needed(Strings obstacles) {
     return error;
 }
 
+void require_unmentioned(const Inventory& inventory, const std::vector<const Install*>& installs) {
+    std::set<std::string> going;
+    for (const Install* install : installs) going.insert(install->module);
+    Strings obstacles;
+    for (const auto& [module, reason] : Mentions(inventory).of(going, Mentions::Versions::one_is_enough))
+        obstacles.push_back(join({module, reason}, ": "));
+    if (!obstacles.empty())
+        throw refusal_of_needed(std::move(obstacles)).with_suggestion("change or remove those modulefiles first");
+}
+
 Strings builds_using(const Install& install) {
     Strings lines;
     for (const store::RunningBuild& build : store::running_builds(install.place)) {
@@ -281,6 +292,7 @@ RemovalPlan plan_removals(const Inventory& inventory, const std::vector<const In
             .with_suggestion(with_dependents ? "remove those in other trees first"
                                              : "--with-dependents removes those too");
     }
+    if (!ignores_needs(settings)) require_unmentioned(inventory, planner.order);
     plan.removals.reserve(planner.order.size());
     for (const Install* install : planner.order) {
         if (Strings builds = builds_using(*install); !builds.empty() && !ignores_needs(settings))

@@ -4,68 +4,15 @@
 #include "store/permissions.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
-#include "system/pattern.hpp"
 #include "system/wording.hpp"
 #include "tree/deprecating.hpp"
-
-#include <oneapi/tbb/parallel_for_each.h>
+#include "tree/mentions.hpp"
 
 #include <algorithm>
 #include <functional>
 
 namespace blocksmith::tree {
 namespace {
-
-/// What a modulefile may need, beyond what the graph is sure of.
-struct Mentions {
-    std::string path, name;  ///< of the modulefile
-    Strings loads;           ///< modules, or the start of their names
-    Strings paths;           ///< under the software path
-};
-
-/// Such as prereq("a/1"), `if x then load("a/1") end` and load(pathJoin("a", version)).
-Strings loose_loads(const std::string& text, bool is_lua) {
-    static const Pattern lua(R"re(^[ \t]*+(?!(?:load|depends_on)\("[^"\n]*"\)$)(?:(?:if|elseif|else)\b.*?[ \t])?)re"
-                             R"re((?:(?:try_|always_)?load|depends_on|prereq)(?:_any)?[ \t]*\((.*))re");
-    static const Pattern tcl(
-        R"re(^[ \t]*+(?:(?:if\b|\}).*?\{[ \t]*)?)re"
-        R"re((?:module[ \t]+(?:try-)?(?:load|add)|depends-on|always-load|prereq)(?:-any)?[ \t](.*))re");
-    static const Pattern lua_name(R"re(["'](\w[\w.+/-]*)["'])re"), tcl_name(R"re((?:\A|[ \t"])(\w[\w.+/-]*))re");
-    Strings names;
-    for (const Match& statement : (is_lua ? lua : tcl).search_all(text)) {
-        for (const Match& name : (is_lua ? lua_name : tcl_name).search_all(statement[1])) names.push_back(name[1]);
-    }
-    return names;
-}
-
-std::vector<Mentions> mentions_in(const Inventory& inventory) {
-    if (inventory.installs().empty()) return {};
-    const Pattern in_prefix(Pattern::escape(inventory.installs().front().place.software_path) + R"(/[\w.+@/-]+)");
-    const ModuleGraph& graph = inventory.graph();
-    std::set<std::string> exact;
-    std::vector<Mentions> all;
-    for (const auto& [path, file] : graph.files()) {
-        exact.insert(graph.short_name(path));
-        all.push_back({path, file.name});
-    }
-    tbb::parallel_for_each(all, [&](Mentions& mentions) {
-        const Strings& plain = graph.files().at(mentions.path).loads;
-        const std::string text = try_read_file(mentions.path).value_or("");
-        for (const std::string& load : plain) {
-            if (!exact.contains(load)) mentions.loads.push_back(load);
-        }
-        for (const std::string& load : loose_loads(text, mentions.path.ends_with(".lua"))) {
-            if (!contains(plain, load)) mentions.loads.push_back(load);
-        }
-        for (std::string& load : mentions.loads) {
-            if (base_name(load) == "default") load = parent_path(load);
-            load.erase(load.find_last_not_of("/.-") + 1);
-        }
-        std::erase(mentions.loads, "");
-        for (const Match& match : in_prefix.search_all(text)) add_once(mentions.paths, absolute_path(match[0]));
-    });
-    return all;
-}
 
 /// Takes from the candidates what is needed, and what is in doubt.
 class Sieve {
@@ -120,37 +67,11 @@ private:
         }
     }
 
-    bool stays(const Mentions& file) const {
-        if (!unused_.modules.contains(file.name)) return true;
-        // A module in Tcl goes with its twin in Lua.
-        const std::string& going = inventory_.find(file.name)->place.module_file;
-        return going != file.path && going != file.path + ".lua";
-    }
-
-    /// Lmod chooses the version for load("GCC") or load("GCC/13"), and a site's own module may name an install by its
-    /// path alone. Returns whether that has kept a module.
+    /// Returns whether that has kept a module.
     bool doubt_mentioned() {
-        std::map<std::string, std::string> loaders, namers;
-        for (const Mentions& file : mentions_) {
-            if (!stays(file)) continue;
-            for (const std::string& load : file.loads) loaders.emplace(load, file.name);
-            for (const std::string& path : file.paths) namers.emplace(path + "/", file.name);
-        }
-        const std::size_t before = unused_.modules.size();
-        for (const Install& install : inventory_.installs()) {
-            if (!unused_.modules.contains(install.module)) continue;
-            const std::string directory = install.place.install_dir + "/";
-            if (const auto found = namers.lower_bound(directory);
-                is_in_prefix(install) && found != namers.end() && found->first.starts_with(directory))
-                doubt(install.module, found->second + " names a path in it");
-            if (loaders.empty() || !install.has_module) continue;
-            const std::string name = inventory_.graph().short_name(install.place.module_file) + "/";
-            for (std::size_t end = 0; end != std::string::npos; end = name.find_first_of("/.-", end + 1)) {
-                if (const auto found = loaders.find(name.substr(0, end)); found != loaders.end())
-                    doubt(install.module, join({found->second, " loads ", found->first, ", which may mean it"}, ""));
-            }
-        }
-        return unused_.modules.size() != before;
+        const auto reasons = mentions_.of(unused_.modules, Mentions::Versions::all_count);
+        for (const auto& [module, reason] : reasons) doubt(module, reason);
+        return !reasons.empty();
     }
 
     static std::set<std::string> aliases_in(const Inventory& inventory) {
@@ -165,7 +86,7 @@ private:
     const LoadGraph& graph_;
     Unused& unused_;
     const std::set<std::string> aliases_ = aliases_in(inventory_);
-    const std::vector<Mentions> mentions_ = mentions_in(inventory_);
+    const Mentions mentions_{inventory_};
 };
 
 /// Empty if it is not known.

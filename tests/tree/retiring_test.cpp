@@ -184,6 +184,14 @@ TEST_CASE("what a site's own module may need is not unused") {
     write_file(all + "twin/1", "#%Module\nset root " + site.installed("twin/1") + "\n");
     site.write("usage.log", daily_loads(site, "site/1", 30) + load_line("site/2", all + "site/2", 1));
     CHECK(chosen(site, by_usage("list")) == Strings{"idle/1", "path/10", "pre/2", "twin/1"});
+
+    for (const std::string module : {"pre/1", "line/1", "joined/1", "usual/1", "path/1", "tcl/1", "var/1"}) {
+        const Ran ran = site.blocksmith({"uninstall", module});
+        CHECK(ran.status == 1);
+        CHECK_THAT(ran.errors, has("[still-needed]") && has(module + ": site/"));
+    }
+    ours(site, "usual/2");
+    site.succeed({"uninstall", "usual/1", "pre/2", "path/10", "--preview"});
 }
 
 TEST_CASE("in a hierarchy a load counts for its own level, and for the way there") {

@@ -102,7 +102,7 @@ Selection select_modules(const tree::Inventory& inventory, const Invocation& inv
     Strings gaps = selection.usage ? selection.usage->gaps : Strings();
     report_gaps(gaps, invocation.settings, purpose);
     const Strings& unreadable = inventory.graph().unreadable();
-    if (selection.is_by_option && !unreadable.empty())
+    if ((selection.is_by_option || purpose == Purpose::change) && !unreadable.empty())
         selection.notes.push_back("what these modules need is not known, since you may not read them: " +
                                   first_few(unreadable, 3));
     for (const std::string& note : selection.notes) tell("note: " + note);
