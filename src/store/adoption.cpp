@@ -42,9 +42,8 @@ public:
         has_entries ? make_directories(to) : write_file(to, read_file(from), S_IRUSR | S_IWUSR);
         for (const std::string& name : has_entries ? list_directory(from) : Strings())
             copy(join_path(from, name), join_path(to, name));
-        const uid_t owner = geteuid() == 0 ? install_.st_uid : static_cast<uid_t>(-1);
         const bool has_group =
-            lchown(to.c_str(), owner, install_.st_gid) == 0 || status_of(to).st_gid == install_.st_gid;
+            lchown(to.c_str(), static_cast<uid_t>(-1), install_.st_gid) == 0 || status_of(to).st_gid == install_.st_gid;
         const mode_t mode = has_entries ? install_.st_mode & 02777 : file_mode_;
         // Another group gets no more than everyone.
         set_mode(to, has_group ? mode : (mode & 0707) | ((mode & 07) << 3));
@@ -125,6 +124,9 @@ Strings site_files(const Place& place) {
 }
 
 void require_adoptable(const Place& place) {
+    // Its owner could make root follow a link, or run an easyconfig.
+    if (geteuid() == 0 && status_of(place.install_dir).st_uid != 0)
+        throw Error::failure("it belongs to another user than root").with_suggestion("its owner can adopt it");
     if (access(place.install_dir.c_str(), W_OK) == 0) return;
     const int cause = errno;
     if (cause == EACCES && status_of(place.install_dir).st_uid == geteuid()) return;

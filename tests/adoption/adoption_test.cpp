@@ -247,22 +247,24 @@ TEST_CASE("a key that was moved in with its old time outlives an uninstall") {
 TEST_CASE("a read-only install stays so, and its record belongs to its owner") {
     if (geteuid() != 0) return skip("this needs root");
     EasyBuildSite site;
-    for (const char* name : {"own", "other", "by_root"}) site.built(name);
+    for (const char* name : {"own", "other", "private"}) site.built(name);
     // A copy, since the build may lie where nobody cannot read.
     REQUIRE(site.shell("mkdir copy && cp -rL " + shell_quote(build_path("")) +
                        "/{bin,lib,share} copy && chmod -R a+rX . && chown -R nobody:nogroup prefix home && "
-                       "cd prefix/software && chown -R daemon other && chmod -R a-w,o= by_root/1 && chmod -R a-w own/1")
+                       "cd prefix/software && chown -R daemon other && chmod -R a-w,o= private/1 && chmod -R a-w own/1")
                 .status == 0);
     site.environment.erase("XDG_CACHE_HOME");
     const std::string before = site.listing();
-    const Ran ran =
-        site.shell("setpriv --reuid=65534 --regid=65534 --clear-groups " +
-                   replace_all(site.command_line({"adopt", "own", "other"}), build_path("bin"), site.path("copy/bin")));
+    const Ran by_root = site.blocksmith({"adopt", "own"});
+    CHECK(by_root.status == 1);
+    CHECK_THAT(by_root.all(), has("own/1: failed") && has("its owner can adopt it"));
+    const Ran ran = site.shell(
+        "setpriv --reuid=65534 --regid=65534 --clear-groups " +
+        replace_all(site.command_line({"adopt", "own", "other", "private"}), build_path("bin"), site.path("copy/bin")));
     CHECK(ran.status == 1);
     CHECK_THAT(ran.all(), has("adopted own/1") && has("other/1: failed") && has("its owner can adopt it"));
-    site.succeed({"adopt", "by_root"});
     CHECK(site.listing() == before);
-    CHECK(site.shell("cd prefix/software && stat -c '%a %U' {own,by_root}/1/.blocksmith{,/record.json}").output ==
+    CHECK(site.shell("cd prefix/software && stat -c '%a %U' {own,private}/1/.blocksmith{,/record.json}").output ==
           "555 nobody\n444 nobody\n550 nobody\n440 nobody\n");
 }
 
