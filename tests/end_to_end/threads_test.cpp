@@ -26,6 +26,18 @@ TEST_CASE("jobs times threads stays within the budget") {
                                    {"--parallel=8"})) == Strings{"warning oversubscribed"});
 }
 
+TEST_CASE("a stated memory for each job replaces the guess") {
+    const Site site;
+    site.write("small.toml", replace_all(read_file(source_path("configs/hosts/broadwell-k80.toml")),
+                                         "memory_mib = 128000", "memory_mib = 2048"));
+    const auto build = [&](const std::string& rest) {
+        const std::string recipe = site.recipe("a/1", "easyblock = 'ConfigureMake'\n" + rest);
+        return commands_in(site.explain(recipe, {"--host=small.toml"}), "build");
+    };
+    CHECK(build("") == "make -j 4");
+    CHECK(build("memory_per_job_mib = 128") == "make -j 16");
+}
+
 TEST_CASE("a test sees the limits and not the user's own") {
     Site site;
     site.environment["OMP_NUM_THREADS"] = "64";

@@ -22,11 +22,17 @@ std::string with_job_variables(const action::ShellCommand& shell, const Dict& ch
     return text + shell.command;
 }
 
-// What the unit, its package and their rules state, or else the guess that --parallel overrides.
-std::int64_t memory_per_job(Unit& unit) {
+// By the unit, its package or their rules.
+std::int64_t stated_memory_per_job(Unit& unit) {
     std::int64_t stated = unit.parameter("memory_per_job_mib").integer_or(0);
     for (const resolve::Effect* effect : unit.effects())
         stated = std::max(stated, effect->build.memory_per_job_mib.value_or(0));
+    return stated;
+}
+
+// What is stated, or else the guess that --parallel overrides.
+std::int64_t memory_per_job(Unit& unit) {
+    const std::int64_t stated = stated_memory_per_job(unit);
     if (stated > 0 || unit.session.settings[setting::parallel] > 0) return stated;
     return unit.session.threads.memory_per_job_mib;
 }
@@ -66,7 +72,7 @@ void settle_parallel(Unit& unit) {
         cap_by_memory(effect->build.memory_per_job_mib.value_or(0), ": " + effect->why, effect->author());
     }
     // Only what the recipe or a rule states overrides --parallel; this is a guess.
-    if (given == 0) cap_by_memory(session.threads.memory_per_job_mib, "", "engine");
+    if (stated_memory_per_job(unit) == 0) cap_by_memory(memory_per_job(unit), "", "engine");
     unit.parallel = static_cast<int>(jobs);
     if (!unit.parent || unit.parallel != unit.parent->parallel)
         session.transcript.decide("parallel", jobs, why, "", by);
