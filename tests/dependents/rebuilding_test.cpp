@@ -245,7 +245,7 @@ TEST_CASE("a dependent waits for what it reaches through an alias or a module of
     CHECK(site.built() == Strings{"low"});
 }
 
-TEST_CASE("--only-deps installs what a recipe needs and not the recipe") {
+TEST_CASE("install --only-deps installs what a recipe needs and not the recipe") {
     const ChainSite site;
     site.add("low", {});
     site.add("tool", {});

@@ -96,25 +96,24 @@ TEST_CASE("a plugin that fails takes only its own package with it") {
     CHECK(checked["buildable"] == 1);
 }
 
-TEST_CASE("the easyblock of the contributors' guide is compiled on demand and cached") {
+TEST_CASE("the easyblock of the tutorial is compiled on demand and cached") {
     const Site site;
-    const std::string guide = read_file(source_path("CONTRIBUTING.md"));
+    const std::string guide = read_file(source_path("docs/easyblocks.md"));
     const auto listing = [&](const std::string& fence) {
         const std::size_t start = guide.find("```" + fence + "\n") + fence.size() + 4;
         return guide.substr(start, guide.find("```", start) - start);
     };
     // The site's path makes the source new to the cache.
-    site.write("blocks/zlib.cpp", listing("cpp file=site/zlib.cpp") + "#include \"local.hpp\"\n");
+    site.write("blocks/solver.cpp", listing("cpp file=easyblocks/solver.cpp") + "#include \"local.hpp\"\n");
     site.write("blocks/local.hpp", "// " + site.prefix() + "\n");
-    site.write("zlib-1.3.1.toml", listing("toml file=zlib-1.3.1.toml"));
-    const Strings explain{"explain", "zlib-1.3.1.toml", "--include-easyblocks=blocks"};
+    const Strings explain{"explain", site.recipe("solver/2.1", "blas = 'ours'"), "--include-easyblocks=blocks"};
     const Ran first = site.succeed(explain);
     CHECK_THAT(first.errors, has("compiling"));
-    CHECK_THAT(first.output, has("--static"));
+    CHECK_THAT(first.output, has("-DBLAS=ours"));
     CHECK_THAT(site.succeed(explain).errors, !has("compiling"));
 
     site.write("blocks/local.hpp", "#error broken on purpose\n");
-    CHECK_THAT(refusal(site, explain, 2), has("zlib.cpp: error: this plugin does not compile") && has("local.hpp:1"));
+    CHECK_THAT(refusal(site, explain, 2), has("solver.cpp: error: this plugin does not compile") && has("local.hpp:1"));
 }
 
 TEST_CASE("a slip in a fact's name does not compile, and one in its key fails the check") {
