@@ -11,7 +11,9 @@ std::string_view next_key(std::string_view& names) {
         const char sign = names[at];
         if (sign >= 'a') {
             end = at + 1;
-        } else if (sign == '"') {
+            continue;
+        }
+        if (sign == '"') {
             begin = at + 1;
             at = end = names.find('"', begin);
         } else if (sign == ' ' || sign == '(' || sign == '.') {

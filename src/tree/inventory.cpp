@@ -62,7 +62,7 @@ bool comes_before(const std::string& one, const std::string& other) {
     const auto lower = [](unsigned char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
     const auto order = std::lexicographical_compare_three_way(one.begin(), one.end(), other.begin(), other.end(),
                                                               [&](char a, char b) { return lower(a) <=> lower(b); });
-    return order == 0 ? one < other : order < 0;
+    return std::is_eq(order) ? one < other : std::is_lt(order);
 }
 
 bool matches(const std::string& operand, const std::string& module) {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 // What Lmod's hook for tracking module usage sends to syslog: "user=U module=M path=P host=H time=SECONDS".
 
@@ -22,7 +23,7 @@ constexpr Day day_of(std::int64_t seconds) {
 struct LoggedModule {
     std::string name;  ///< as users load it
     std::string path;
-    auto operator<=>(const LoggedModule&) const = default;
+    bool operator<(const LoggedModule& other) const { return std::tie(name, path) < std::tie(other.name, other.path); }
 };
 
 struct UsageLog {

@@ -29,7 +29,7 @@ struct ChainSite : Site {
 
     /// In order, since the last call.
     Strings built() const {
-        const Strings names = split_words(try_read_file(path("log")).value_or(""));
+        Strings names = split_words(try_read_file(path("log")).value_or(""));
         remove_tree(path("log"));
         return names;
     }
