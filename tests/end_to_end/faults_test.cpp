@@ -86,6 +86,7 @@ TEST_CASE("eight processes that install overlapping stacks build each package on
 
 TEST_CASE("a program from the module runs without one failure during rebuilds") {
     const Site site;
+    if (site.shell("unshare -rm true").status != 0) return skip("no mount namespaces here");
     const std::string recipe = site.recipe("hello/1.0", site.c_package("hello", "1.0"));
     site.succeed({"install", recipe});
     const std::string rebuild = site.command_line({"install", "--rebuild", recipe}) + " >>log 2>&1";
@@ -97,10 +98,6 @@ TEST_CASE("a program from the module runs without one failure during rebuilds") 
                    "  ((++runs % 200)) || (module purge; module load hello/1.0; hello >/dev/null) || echo failed\n"
                    "done; wait $main && ((runs > 0))");
     CHECK(ran.status == 0);
-    if (contains(read_file(site.path("log")), "will be unavailable")) {
-        skip("no mount namespaces here");
-        return;
-    }
     CHECK(ran.all().empty());
 }
 

@@ -165,6 +165,7 @@ TEST_CASE("the matrix writes known failures that replace a count, and hold only 
 
 TEST_CASE("parts of an extension's suite see the unfinished install, and --resume only judges them") {
     MarkedSite site;
+    if (site.shell("unshare -rm true").status != 0) return skip("no mount namespaces here");
     site.write("CTestTestfile.cmake", "add_test(one " + site.mark("one") + ")\nadd_test(two " + site.mark("two") +
                                           ")\nadd_test(sees test -e " + site.installed("app/1.0/bin/first") + ")\n");
     site.sources("first");

@@ -1,4 +1,5 @@
 #include "support/site.hpp"
+#include "support/skipping.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::testing;
@@ -196,6 +197,7 @@ TEST_CASE("a refreshed cache shows the new module") {
 }
 
 TEST_CASE("Blocksmith's own module works after a move and through a link") {
+    if (!path_exists(build_path("cmake_install.cmake"))) return skip("this needs the build directory, not a tarball");
     const Site site;
     const Ran ran =
         site.shell("cmake --install " + shell_quote(build_path("")) +

@@ -4,6 +4,7 @@
 #include "system/process.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace blocksmith::testing {
 
@@ -15,6 +16,9 @@ Site::Site(const std::string& prefix_name) : prefix_(root_ / prefix_name) {
                    {"BLOCKSMITH_DEFAULT_ROBOT_PATHS", ""},
                    {"XDG_CACHE_HOME", build_path("tests/cache")}};
     make_directories(path("home"));
+    // As a site does whose users have no namespaces.
+    static const bool has_namespaces = geteuid() == 0 || run({"/bin/sh", "-c", "unshare -rm true"}).status == 0;
+    if (!has_namespaces) environment["BLOCKSMITH_PRIVATE_REBUILD"] = "0";
 }
 
 void Site::write(std::string_view relative, std::string_view text) const {
