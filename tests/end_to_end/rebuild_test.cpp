@@ -94,7 +94,7 @@ TEST_CASE("after every process was killed the next command restores the old inst
     const Site site;
     site.succeed({"install", hello_saying(site, "old")});
     for (const char* mode : {"--private-rebuild", "--disable-private-rebuild"}) {
-        while_installing(site, {mode, "--waive=rebuild-outage"},
+        while_installing(site, {mode},
                          "kill -STOP $main $worker; kill -KILL $worker $main $command $daemon; gone $worker");
         CHECK_THAT(site.shell("module load hello/1.0 && hello").output, !has("new"));
         CHECK_THAT(site.succeed({"install", "hello-1.0.toml"}).errors, has("cleared up after an unfinished change"));

@@ -66,7 +66,7 @@ TEST_CASE("a module limits threads to the task's share and leaves the user's val
     const auto seen = [&](const std::string& script) {
         return site
             .shell(
-                "unset BLOCKSMITH_DEFAULT_ROBOT_PATHS\nshow() { printf '%s ' ${OMP_NUM_THREADS-unset}; }\njob() { "
+                "unset ${!BLOCKSMITH_*}\nshow() { printf '%s ' ${OMP_NUM_THREADS-unset}; }\njob() { "
                 "export SLURM_JOB_ID=1 \"$@\"; }\n" +
                 script + "; show; env | grep -c BLOCKSMITH | grep -x 0")
             .all();

@@ -18,7 +18,8 @@ Site::Site(const std::string& prefix_name) : prefix_(root_ / prefix_name) {
     make_directories(path("home"));
     // As a site does whose users have no namespaces.
     static const bool has_namespaces = geteuid() == 0 || run({"/bin/sh", "-c", "unshare -rm true"}).status == 0;
-    if (!has_namespaces) environment["BLOCKSMITH_PRIVATE_REBUILD"] = "0";
+    if (!has_namespaces)
+        environment.insert({{"BLOCKSMITH_PRIVATE_REBUILD", "0"}, {"BLOCKSMITH_WAIVE", "rebuild-outage"}});
 }
 
 void Site::write(std::string_view relative, std::string_view text) const {
