@@ -13,6 +13,7 @@ namespace blocksmith::suites {
 namespace {
 
 const Strings ctest_programs{"ctest", "ctest3"};
+constexpr const char* no_numbers = "0,0,0,0";
 
 /// Without parentheses, of which CMake's expressions may hold only a few.
 std::string expression_for(const Strings& names, bool with_wildcards) {
@@ -191,7 +192,7 @@ public:
         if (!is_by_number(selection)) return;
         const Strings names = selection.remaining();
         const Names wanted(names.begin(), names.end());
-        Strings numbers{"0,0,0,0"};
+        Strings numbers{no_numbers};
         for (std::size_t index = 0; index < selection.listing->size(); ++index) {
             if (wanted.contains((*selection.listing)[index].name)) numbers.push_back(std::to_string(index + 1));
         }
@@ -221,6 +222,9 @@ public:
 
     Report read_report(const std::string& folder, const ShellResult& result) const override {
         Report report = read_log(folder + "/ctest.log");
+        // With no test left to run, an older CTest says nothing at all.
+        if (result.exit.ok() && trim(try_read_file(folder + "/numbers").value_or("")) == no_numbers)
+            report.broken.clear();
         // CTest before 3.21 ignores --output-junit. No test can print into that file, but the log says more.
         if (is_file(folder + "/ctest.xml")) {
             std::map<std::string, Case> logged;
