@@ -2,6 +2,11 @@
 -- variable, a marker holds the value that we chose, and we change the variable only while the two agree.
 local users = "__BLOCKSMITH_THREAD_MODULES"
 
+-- Before 8.4, Lmod gives a modulefile no `math`.
+local function larger(a, b) return a > b and a or b end
+local function smaller(a, b) return a < b and a or b end
+local function quotient(a, b) return (a - a % b) / b end
+
 local function positive(name)
     local number = tonumber((os.getenv(name) or ""):match("^%d+") or "")
     return number and number > 0 and number or nil
@@ -18,7 +23,7 @@ local function allowed_cpus()
         local first, last = range:match("(%d+)%-(%d+)")
         count = count + (first and last - first + 1 or 1)
     end
-    return math.floor(count)
+    return count
 end
 
 -- "2(x3),1" lists the tasks of each node. The fullest node decides, since the value is exported to all of them.
@@ -26,9 +31,10 @@ local function tasks_per_node()
     local most = positive("SLURM_NTASKS_PER_NODE")
     if most then return most end
     for count in (os.getenv("SLURM_TASKS_PER_NODE") or ""):gsub("%b()", ""):gmatch("%d+") do
-        most = math.max(most or 1, tonumber(count))
+        most = larger(most or 1, tonumber(count))
     end
-    return most or math.ceil((positive("SLURM_NTASKS") or 1) / (positive("SLURM_JOB_NUM_NODES") or 1))
+    local nodes = positive("SLURM_JOB_NUM_NODES") or 1
+    return most or quotient((positive("SLURM_NTASKS") or 1) + nodes - 1, nodes)
 end
 
 local function limit()
@@ -37,9 +43,9 @@ local function limit()
     if not share then
         local allowed = allowed_cpus()
         local cpus = positive("SLURM_CPUS_ON_NODE") or positive("SLURM_JOB_CPUS_PER_NODE") or allowed or 1
-        share = math.max(1, math.min(math.floor(cpus / tasks_per_node()), allowed or cpus))
+        share = larger(1, smaller(quotient(cpus, tasks_per_node()), allowed or cpus))
     end
-    return math.min(share, fixed_limit or share)
+    return smaller(share, fixed_limit or share)
 end
 
 -- While a module unloads, Lmod turns setenv into unsetenv.
