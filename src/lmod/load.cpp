@@ -3,7 +3,10 @@
 #include "lmod/quick_base64.hpp"
 #include "system/error.hpp"
 #include "system/lists.hpp"
+#include "system/pattern.hpp"
 #include "system/process.hpp"
+
+#include <blocksmith/version.hpp>
 
 #include <algorithm>
 
@@ -19,6 +22,15 @@ const Environment& lmod_settings() {
     return settings;
 }
 
+/// Nothing unless it is older than the oldest that passes our tests.
+std::string advice_on_version(const std::string& lmod, const Environment& environment) {
+    static const Pattern named(R"(Version (\d[\d.]*))");
+    const std::string said = capture_command({{lmod, "--version"}, environment, "/"}, std::size_t{1} << 20).errors;
+    const auto version = named.search(said);
+    if (!version || VersionRange(">=8.2").contains((*version)[1])) return {};
+    return "this is Lmod " + (*version)[1] + ", and Blocksmith needs 8.2 or later";
+}
+
 Environment run_lmod(const std::string& lmod, const Strings& arguments, const Environment& environment,
                      const std::string& doing) {
     // A script that a module sources sees the arguments, which must be those of the `module` command.
@@ -28,7 +40,11 @@ Environment run_lmod(const std::string& lmod, const Strings& arguments, const En
     append(command.arguments, arguments);
     for (const auto& [name, value] : lmod_settings()) command.environment[name] = value;
     const Captured result = capture_command(command, std::size_t{64} << 20);
-    if (!result.exit.ok()) throw Error::failure("Lmod cannot " + doing).with_context(std::string(trim(result.errors)));
+    if (!result.exit.ok()) {
+        throw Error::failure("Lmod cannot " + doing)
+            .with_context(std::string(trim(result.errors)))
+            .with_suggestion(advice_on_version(lmod, environment));
+    }
 
     Environment after;
     for (const std::string& entry : split(result.output, '\0')) {

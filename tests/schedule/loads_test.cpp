@@ -177,3 +177,17 @@ TEST_CASE("a reused load agrees with Lmod about handwritten modules and hierarch
     tree.cache.load({"compiler/1", "low/1"});
     tree.check_as_lmod({"compiler/1", "twin/1"});
 }
+
+TEST_CASE("a failed load names an Lmod that is too old") {
+    Site site;
+    site.environment["LMOD_CMD"] = site.path("lmod");
+    const auto errors_with = [&](const std::string& version) {
+        site.write("lmod",
+                   "#!/bin/sh\n# A stand-in for an Lmod that can load nothing.\n"
+                   "echo 'Modules based on Lua: Version " +
+                       version + "  2016-10-13' >&2\nexit 1\n");
+        return site.blocksmith({"install", site.recipe("a/1", "easyblock = 'Bundle'")}).errors;
+    };
+    CHECK_THAT(errors_with("6.6"), has("this is Lmod 6.6, and Blocksmith needs 8.2 or later"));
+    CHECK_THAT(errors_with("8.10"), has("Lmod cannot") && !has("8.2 or later"));
+}
