@@ -42,11 +42,9 @@ std::vector<pid_t> children_of(pid_t parent) {
 class Generations : public Site {
 public:
     Generations() {
-        write("fill",
-              fmt::format(
-                  "#!/bin/bash\n: > {}\nfor n in {{1..{}}}; do echo -n $2 > $1/f$n; read -t 0.0005 <> <(:); done\n"
-                  "exit 0\n",
-                  path("installing"), files_in_install));
+        write("fill", fmt::format("#!/bin/bash\n: > {}\nfor n in {{1..{}}}; do echo -n $2 > $1/f$n; sleep 0; done\n"
+                                  "exit 0\n",
+                                  path("installing"), files_in_install));
     }
 
     std::string package(int generation) const {

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.16)
 project(primes CXX)
 
 find_package(GTest CONFIG REQUIRED)
