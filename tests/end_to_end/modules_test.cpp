@@ -62,7 +62,9 @@ TEST_CASE("a hierarchy is built and loaded level by level") {
     const std::string core = "MODULEPATH=$MODULEPATH/Core\n";
     CHECK(site.shell(core + "module load GCC/12 OpenMPI/4 app/1 && echo $LOADEDMODULES").output ==
           "GCCcore/12:binutils/2:GCC/12:hwloc/2:OpenMPI/4:zlib/.1:app/1\n");
-    CHECK_THAT(site.shell(core + "module load GCC/12 app/1").errors, has("exist but cannot be"));
+    // Where Lmod breaks the line depends on its version.
+    CHECK_THAT(join_words(split_words(site.shell(core + "module load GCC/12 app/1").errors)),
+               has("cannot be loaded as requested"));
     CHECK_THAT(site.shell(core + "module spider app/1").errors, has("GCC/12  OpenMPI/4"));
 
     const Value plan = site.succeed({"plan", "--json", recipe, hierarchical, "--hide-deps=zlib"}).json();
