@@ -1,5 +1,7 @@
 #include "lmod/load.hpp"
 
+#include "lmod/kept_bytecode.hpp"
+#include "lmod/modulefile.hpp"
 #include "lmod/quick_base64.hpp"
 #include "system/error.hpp"
 #include "system/lists.hpp"
@@ -9,6 +11,7 @@
 #include <blocksmith/version.hpp>
 
 #include <algorithm>
+#include <random>
 
 namespace blocksmith::lmod {
 namespace {
@@ -31,12 +34,21 @@ std::string advice_on_version(const std::string& lmod, const Environment& enviro
     return "this is Lmod " + (*version)[1] + ", and Blocksmith needs 8.2 or later";
 }
 
+std::string lua_init(const std::string& bytecode) {
+    // Lmod keeps most of what it allocates, so looking for garbage finds little.
+    std::string lua = std::string("pcall(collectgarbage, 'setpause', 500)") + quick_base64;
+    if (bytecode.empty()) return lua;
+    // This fails under Lua 5.1, which has no searchers.
+    const std::string unique = std::to_string(std::random_device()());
+    return lua + "pcall(" + join({kept_bytecode, lua_quote(bytecode), unique}, ", ") + ")";
+}
+
 Environment run_lmod(const std::string& lmod, const Strings& arguments, const Environment& environment,
-                     const std::string& doing) {
+                     const std::string& doing, const std::string& bytecode = {}) {
     // A script that a module sources sees the arguments, which must be those of the `module` command.
     constexpr const char* script =
         R"(code=$(LUA_INIT=${LUA_INIT-$1} "$0" bash "${@:2}") || exit; shift; eval "$code" >&2; exec /usr/bin/env -0)";
-    Command command{{"/bin/bash", "--norc", "-c", script, lmod, quick_base64}, environment, "/"};
+    Command command{{"/bin/bash", "--norc", "-c", script, lmod, lua_init(bytecode)}, environment, "/"};
     append(command.arguments, arguments);
     for (const auto& [name, value] : lmod_settings()) command.environment[name] = value;
     const Captured result = capture_command(command, std::size_t{64} << 20);
@@ -87,17 +99,19 @@ std::string unloading(const std::string& family) {
     return "-" + family;
 }
 
-Environment load(const std::string& lmod, const Strings& modules, const Environment& environment) {
+Environment load(const std::string& lmod, const Strings& modules, const Environment& environment,
+                 const std::string& bytecode) {
     const auto is_unloading = [](const std::string& module) { return module.starts_with('-'); };
     if (const auto unload = std::ranges::find_if(modules, is_unloading); unload != modules.end()) {
         const std::string family = unload->substr(1);
         const Environment before =
-            unload == modules.begin() ? environment : load(lmod, {modules.begin(), unload}, environment);
-        return load(lmod, {unload + 1, modules.end()}, run_lmod(lmod, {"unload", family}, before, "unload " + family));
+            unload == modules.begin() ? environment : load(lmod, {modules.begin(), unload}, environment, bytecode);
+        const Environment without = run_lmod(lmod, {"unload", family}, before, "unload " + family, bytecode);
+        return load(lmod, {unload + 1, modules.end()}, without, bytecode);
     }
     Strings arguments{"load"};
     append(arguments, modules);
-    return run_lmod(lmod, arguments, environment, "load " + join(modules, ", "));
+    return run_lmod(lmod, arguments, environment, "load " + join(modules, ", "), bytecode);
 }
 
 Environment purge(const std::string& lmod, const Environment& environment) {

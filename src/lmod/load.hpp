@@ -10,7 +10,9 @@ namespace blocksmith::lmod {
 std::string find_lmod(const Environment& environment);
 
 /// The environment after `module load`, as bash would have it. Throws Error with Lmod's message.
-Environment load(const std::string& lmod, const Strings& modules, const Environment& environment);
+/// With `bytecode`, a private directory, Lmod need not compile its own files each time.
+Environment load(const std::string& lmod, const Strings& modules, const Environment& environment,
+                 const std::string& bytecode = {});
 
 /// `environment` with `module` and `ml` as exported functions of bash, if Lmod can be found from `user`.
 Environment with_module_command(Environment environment, const Environment& user);

@@ -89,12 +89,6 @@ bool might_be_loaded_twice(const Strings& modules, const Environment& loaded) {
     return false;
 }
 
-std::optional<Environment> try_load(const std::string& lmod, const Strings& modules, const Environment& ground) {
-    std::optional<Environment> loaded;
-    catch_unless_interrupted([&] { loaded = load(lmod, modules, ground); });
-    return loaded;
-}
-
 Environment with_tree(Environment environment, const std::string& tree) {
     environment.insert_or_assign("MODULEPATH", tree + ":" + value_of(environment, "MODULEPATH"));
     return environment;
@@ -102,8 +96,13 @@ Environment with_tree(Environment environment, const std::string& tree) {
 
 }  // namespace
 
-LoadCache::LoadCache(std::string lmod, std::string folder, Environment clean, std::string_view mark)
-    : lmod_(std::move(lmod)), folder_(std::move(folder)), clean_(std::move(clean)), key_(lmod_) {
+LoadCache::LoadCache(std::string lmod, std::string folder, Environment clean, std::string_view mark,
+                     std::string bytecode)
+    : lmod_(std::move(lmod)),
+      folder_(std::move(folder)),
+      clean_(std::move(clean)),
+      bytecode_(std::move(bytecode)),
+      key_(lmod_) {
     for (const auto& [name, value] : clean_) {
         if (name != mark) key_.append(1, '\0').append(name).append("=").append(value);
     }
@@ -167,6 +166,12 @@ std::optional<Environment> LoadCache::recall_ground(Strings before, const std::s
     return ground && !might_be_loaded_twice(later, *ground) ? ground : std::nullopt;
 }
 
+std::optional<Environment> LoadCache::try_load(const Strings& modules, const Environment& ground) const {
+    std::optional<Environment> loaded;
+    catch_unless_interrupted([&] { loaded = lmod::load(lmod_, modules, ground, bytecode_); });
+    return loaded;
+}
+
 Environment LoadCache::load(const Strings& modules) const {
     std::optional<Environment> loaded;
     for (auto rest = modules.end(); rest != modules.begin(); --rest) {
@@ -176,12 +181,12 @@ Environment LoadCache::load(const Strings& modules) const {
         const std::string file = lacks_last ? file_of(rest[-1]) : "";
         if (lacks_last) ground = recall_ground({modules.begin(), rest - 1}, try_read_file(file).value_or(""));
         if (!ground) continue;
-        loaded = try_load(lmod_, {lacks_last ? rest - 1 : rest, modules.end()}, *ground);
+        loaded = try_load({lacks_last ? rest - 1 : rest, modules.end()}, *ground);
         // In a hierarchy the modules before it may open another of its name, which starts with other loads.
         if (loaded && lacks_last && !contains(files_in(*loaded), file)) loaded.reset();
         break;
     }
-    if (!loaded) loaded = lmod::load(lmod_, modules, clean_);
+    if (!loaded) loaded = lmod::load(lmod_, modules, clean_, bytecode_);
     keep(modules, *loaded);
     return *loaded;
 }
@@ -191,8 +196,8 @@ Environment LoadCache::load_on_trial(const std::string& module, const std::strin
     const std::string text = read_file(join_path(trial, module + ".lua"));
     std::optional<Environment> loaded;
     if (const auto ground = recall_ground({}, text); ground && files_in(*ground).size() < most_modules_under_a_trial)
-        loaded = try_load(lmod_, {module}, with_tree(*ground, trial));
-    if (!loaded) loaded = lmod::load(lmod_, {module}, with_tree(clean_, trial));
+        loaded = try_load({module}, with_tree(*ground, trial));
+    if (!loaded) loaded = lmod::load(lmod_, {module}, with_tree(clean_, trial), bytecode_);
     if (contains(text, "myFileName") || contains(text, "hierarchyA")) return *loaded;  // it goes by where it lies
     if (const auto published = relocated(*loaded, trial, home)) keep({module}, *published, text);
     return *loaded;

@@ -13,7 +13,9 @@ class LoadCache {
 public:
     /// The processes of one run share `folder`. A modulefile may depend on anything, so no result outlives the run.
     /// `clean` has no module loaded. Its variable `mark` differs between the processes, and means nothing to a module.
-    LoadCache(std::string lmod, std::string folder, Environment clean, std::string_view mark = {});
+    /// `bytecode` is for lmod::load.
+    LoadCache(std::string lmod, std::string folder, Environment clean, std::string_view mark = {},
+              std::string bytecode = {});
 
     /// As lmod::load.
     Environment load(const Strings& modules) const;
@@ -28,11 +30,13 @@ private:
     std::optional<Environment> recall_ground(Strings before, const std::string& modulefile) const;
     /// `unpublished` is the text of the last module if its file is yet to come.
     void keep(const Strings& modules, const Environment& loaded, const std::string& unpublished = {}) const;
+    std::optional<Environment> try_load(const Strings& modules, const Environment& ground) const;
     std::string file_of(const std::string& module) const;
 
     std::string lmod_;
     std::string folder_;
     Environment clean_;
+    std::string bytecode_;
     std::string key_;
 };
 

@@ -13,6 +13,13 @@ local function bytes_of(a, b, c, d)
   return char(a * 4 + floor(b / 16), b % 16 * 16 + floor(c / 4), c % 4 * 64 + d)
 end
 
+local function remembered(convert)
+  return setmetatable({}, {__index = function(known, group)
+    known[group] = convert(group)
+    return known[group]
+  end})
+end
+
 local function speed_up(base64)
   local own_encode, own_decode = base64.encode64, base64.decode64
   local sample, digit, value = "", {}, {}
@@ -20,25 +27,25 @@ local function speed_up(base64)
   local digits = own_encode(sample)
   for n = 0, 63 do digit[n], value[byte(digits, n + 1)] = digits:sub(n + 1, n + 1), n end
 
+  local encoded_groups = remembered(function(group)
+    local a, b, c = byte(group, 1, 3)
+    return digit[floor(a / 4)] .. digit[a % 4 * 16 + floor(b / 16)] ..
+           digit[b % 16 * 4 + floor(c / 64)] .. digit[c % 64]
+  end)
+  local decoded_groups = remembered(function(group)
+    local a, b, c, d = byte(group, 1, 4)
+    return bytes_of(value[a], value[b], value[c], value[d])
+  end)
+  local no_digit = "[^" .. digits:gsub("%W", "%%%0") .. "]"
+
   -- Lmod's own functions take the last group, with its padding, and anything malformed.
   local function encode(text)
-    local parts, whole = {}, #text - #text % 3
-    for at = 1, whole, 3 do
-      local a, b, c = byte(text, at, at + 2)
-      parts[#parts + 1] = digit[floor(a / 4)] .. digit[a % 4 * 16 + floor(b / 16)] ..
-                          digit[b % 16 * 4 + floor(c / 64)] .. digit[c % 64]
-    end
-    return table.concat(parts) .. own_encode(text:sub(whole + 1))
+    local whole = #text - #text % 3
+    return text:sub(1, whole):gsub("...", encoded_groups) .. own_encode(text:sub(whole + 1))
   end
   local function decode(text)
-    local parts, at = {}, 1
-    while at + 3 <= #text do
-      local a, b, c, d = byte(text, at, at + 3)
-      a, b, c, d = value[a], value[b], value[c], value[d]
-      if not (a and b and c and d) then break end
-      parts[#parts + 1], at = bytes_of(a, b, c, d), at + 4
-    end
-    return table.concat(parts) .. own_decode(text:sub(at))
+    local whole = floor(((text:find(no_digit) or #text + 1) - 1) / 4) * 4
+    return text:sub(1, whole):gsub("....", decoded_groups) .. own_decode(text:sub(whole + 1))
   end
 
   sample = sample .. "\n"

@@ -94,6 +94,47 @@ TEST_CASE("Lmod gives the same environment with the quick base64 as with its own
     }
 }
 
+TEST_CASE("Lmod's bytecode is kept only while its source is the same") {
+    Tree tree;
+    tree.write("all", "a", {}, "setenv('MARK', site_mark())");
+    tree.clean["LMOD_PACKAGE_PATH"] = tree.folder / "site";
+    const std::string bytecode = tree.folder / "it's bytecode";
+    make_directories(bytecode);
+    const std::string package =
+        "require('sandbox')\nsandbox_registration{site_mark = function() return mark or '0' end}\n";
+    const auto load_with = [&](const std::string& start) {
+        write_file(tree.folder / "site/SitePackage.lua", start + package);
+        const Environment loaded = lmod::load(tree.program, {"a/1"}, tree.clean, bytecode);
+        CHECK(loaded == lmod::load(tree.program, {"a/1"}, tree.clean));
+        return loaded.at("MARK");
+    };
+    CHECK(load_with("local mark = '1'\n") == "1");
+    const Strings entries = glob_paths(bytecode, "*SitePackage.lua");
+    REQUIRE(entries.size() == 1);
+    const std::string first = read_file(entries.front());
+    CHECK(load_with("local mark = '2'\n") == "2");
+    CHECK(load_with("local mark\n") == "0");
+
+    SECTION("and is used then") {
+        const std::string source = "local mark = '3'\n" + package;
+        write_file(entries.front(), first + source + "\n" + std::to_string(source.size()));
+        write_file(tree.folder / "site/SitePackage.lua", source);
+        CHECK(lmod::load(tree.program, {"a/1"}, tree.clean, bytecode).at("MARK") == "1");
+    }
+    SECTION("an entry that is cut short or of another Lua is made again") {
+        for (const std::string& damaged : {first.substr(0, first.size() / 2), "\x1bLua\x01" + first.substr(5)}) {
+            write_file(entries.front(), damaged);
+            CHECK(load_with("local mark = '1'\n") == "1");
+            CHECK(read_file(entries.front()) == first);
+        }
+    }
+    SECTION("a first line that is no Lua and a missing directory change nothing") {
+        CHECK(load_with("#!/usr/bin/lua\nlocal mark = '4'\n") == "4");
+        remove_tree(bytecode);
+        CHECK(load_with("local mark = '5'\n") == "5");
+    }
+}
+
 TEST_CASE("a command that a module runs sees only the arguments of the module command") {
     const Tree tree;
     tree.write("all", "a", {}, R"(execute{cmd = 'export SEEN="$*$LUA_INIT"', modeA = {'load'}})");

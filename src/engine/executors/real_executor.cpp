@@ -13,6 +13,7 @@
 #include "sources/patch.hpp"
 #include "store/permissions.hpp"
 #include "store/stragglers.hpp"
+#include "system/cache.hpp"
 #include "system/signals.hpp"
 
 #include <fmt/core.h>
@@ -227,9 +228,12 @@ Environment RealExecutor::load_modules(const action::LoadModules& load, Environm
     lmod::LoadRequest request{program, modules, environment, resources_.environment};
     if (!reuses) return lmod::load_as_in_shell(request);
     if (is_trial) search_first(request.clean, trial);
+    std::string bytecode;  // without it, a load only takes longer
+    catch_error([&] { bytecode = private_cache(resources_.environment, "lmod"); });
     return lmod::load_as_in_shell(request, [&](Environment variables) {
         variables.insert(environment.begin(), environment.end());
-        const lmod::LoadCache cache(program, resources_.run.folder, std::move(variables), store::mark_variable);
+        const lmod::LoadCache cache(program, resources_.run.folder, std::move(variables), store::mark_variable,
+                                    bytecode);
         return is_trial ? cache.load_on_trial(modules.front(), trial, job_.settings.all_modules_path())
                         : cache.load(modules);
     });
