@@ -1,2 +1,1 @@
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-blocksmith_layer(cache FORMATS USES store sources LIBRARIES OpenSSL::Crypto)
+blocksmith_layer(cache FORMATS USES store sources LIBRARIES openssl_headers)

@@ -2,31 +2,54 @@
 
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/libcrypto.hpp"
 #include "system/signals.hpp"
 
 #include <fmt/ranges.h>
-#include <openssl/evp.h>
 
 #include <array>
 
 namespace blocksmith {
+namespace {
 
-Hasher::Hasher(const std::string& algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+struct Digests {
+    BLOCKSMITH_SYMBOL(libcrypto(), EVP_MD_CTX_new);
+    BLOCKSMITH_SYMBOL(libcrypto(), EVP_MD_CTX_free);
+    BLOCKSMITH_SYMBOL(libcrypto(), EVP_get_digestbyname);
+    BLOCKSMITH_SYMBOL(libcrypto(), EVP_DigestInit_ex);
+    BLOCKSMITH_SYMBOL(libcrypto(), EVP_DigestUpdate);
+    BLOCKSMITH_SYMBOL(libcrypto(), EVP_DigestFinal_ex);
+};
+
+const Digests& digests() {
+    static const Digests loaded;
+    return loaded;
+}
+
+}  // namespace
+
+const SharedLibrary& libcrypto() {
+    const char* const soname = "libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION);
+    static const SharedLibrary library({join_path(LIBCRYPTO_FOLDER, soname), soname}, "checksums and signatures");
+    return library;
+}
+
+Hasher::Hasher(const std::string& algorithm) : context_(digests().EVP_MD_CTX_new(), digests().EVP_MD_CTX_free) {
     if (!contains(Strings{"md5", "sha1", "sha256", "sha512"}, algorithm))
         throw Error::input("unknown digest algorithm '" + algorithm + "'");
     // In FIPS mode there is no MD5.
-    if (EVP_DigestInit_ex(context_.get(), EVP_get_digestbyname(algorithm.c_str()), nullptr) != 1)
+    if (digests().EVP_DigestInit_ex(context_.get(), digests().EVP_get_digestbyname(algorithm.c_str()), nullptr) != 1)
         throw Error::failure("this system's OpenSSL does not offer " + algorithm);
 }
 
 void Hasher::add(std::string_view bytes) {
-    EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
+    digests().EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
 }
 
 std::string Hasher::finish() {
     std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
     unsigned length = 0;
-    EVP_DigestFinal_ex(context_.get(), digest.data(), &length);
+    digests().EVP_DigestFinal_ex(context_.get(), digest.data(), &length);
     return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + length, ""));
 }
 
