@@ -56,9 +56,9 @@ Interpreter::Interpreter(Load load, const Installation& installation, const Envi
                          const Answerer& answer)
     : file_(load.file), peer_(start_python(python_command(installation, environment, load.ends_run), file_)) {
     for (const recipe::Parameter& parameter : recipe::core_parameters()) {
-        load.defaults.append(std::string(parameter.name), parameter.default_value);
-        for (std::string& other : recipe::other_names(parameter.name))
-            load.classic_names.append(std::move(other), parameter.name);
+        load.defaults.append(parameter.name, parameter.default_value);
+        for (const std::string& other : recipe::other_names(parameter.name))
+            load.classic_names.append(other, parameter.name);
     }
     loading_ = send(std::move(load), answer);
     if (loading_.failure)

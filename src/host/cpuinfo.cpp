@@ -47,7 +47,7 @@ Cpuinfo parse_cpuinfo(std::string_view text) {
         const std::string_view key = trim(std::string_view(line).substr(0, colon));
         if (key == "processor") ++info.processors;
         if (fields.size() < most_fields && !fields.contains(key))
-            fields.append(std::string(key), trim(std::string_view(line).substr(colon + 1)));
+            fields.append(key, trim(std::string_view(line).substr(colon + 1)));
     }
     info.facts = facts_of(fields);
     return info;

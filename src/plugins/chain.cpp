@@ -3,6 +3,7 @@
 #include "system/error.hpp"
 #include "system/steps.hpp"
 
+#include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
 
 #include <utility>
@@ -104,14 +105,12 @@ Value Chain::decide(const DecideQuery& query, std::size_t first) {
                          name + "'");
 }
 
-Value Chain::answer(const Value& query, const std::string& asker, std::optional<std::size_t> position) {
+std::string Chain::answer(const Value& query, const std::string& asker, std::optional<std::size_t> position) {
     const std::optional<ChainQuery> own = chain_query_from(query);
     if (const auto* wanted = own ? std::get_if<DecideQuery>(&*own) : nullptr)
-        return decide(*wanted, wanted->inherited && position ? *position + 1 : 0);
+        return to_json(decide(*wanted, wanted->inherited && position ? *position + 1 : 0));
     if (!own || !position) return handler_.answer(query, asker);
-    Dict reply;
-    reply.append("value", parent_step(std::get<ParentQuery>(*own), *position));
-    return reply;
+    return reply_with(parent_step(std::get<ParentQuery>(*own), *position));
 }
 
 }  // namespace blocksmith::plugins

@@ -9,8 +9,8 @@ namespace blocksmith::plugins {
 class QueryHandler {
 public:
     virtual ~QueryHandler() = default;
-    /// Any query but `parent` and `decide`. `asker` is an easyblock's name.
-    virtual Value answer(const Value& query, const std::string& asker) = 0;
+    /// Any query but `parent` and `decide`. `asker` is an easyblock's name. The reply is JSON.
+    virtual std::string answer(const Value& query, const std::string& asker) = 0;
     /// What the engine does in a step that no easyblock takes over.
     virtual List base_step(const std::string& step) = 0;
 };
@@ -31,7 +31,7 @@ public:
     List step(const std::string& name) { return step_from(0, name); }
     List resume(const NextRound& next);
     /// `position` is the asker's in the chain. A hook has none.
-    Value answer(const Value& query, const std::string& asker, std::optional<std::size_t> position = {});
+    std::string answer(const Value& query, const std::string& asker, std::optional<std::size_t> position = {});
 
 private:
     List step_from(std::size_t first, const std::string& name);

@@ -18,7 +18,7 @@ struct Conversation {
 void ask(void* self, const char* query, std::size_t length, blocksmith_receive receive, void* receiver) noexcept {
     auto& conversation = *static_cast<Conversation*>(self);
     std::string reply;
-    conversation.refusal = catch_error([&] { reply = to_json(conversation.answer(parse_json({query, length}))); });
+    conversation.refusal = catch_error([&] { reply = conversation.answer(parse_json({query, length})); });
     if (conversation.refusal) reply = to_json(Dict{{"error", conversation.refusal->message}});
     receive(receiver, reply.data(), reply.size());
 }

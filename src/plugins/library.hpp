@@ -7,8 +7,8 @@
 
 namespace blocksmith::plugins {
 
-/// Answers a plugin's query. What it throws ends the plugin's call, and is thrown again on our side.
-using Answerer = std::function<Value(const Value& query)>;
+/// Answers a plugin's query, in JSON. What it throws ends the plugin's call, and is thrown again on our side.
+using Answerer = std::function<std::string(const Value& query)>;
 
 /// A plugin: the engine's side of the C ABI. It is never unloaded.
 class Library {

@@ -21,11 +21,13 @@ Value decide_call(const Block& block, const DecideQuery& query) {
 }
 
 Value hook_call(std::size_t index, const std::string& hook, const std::string& step, List actions) {
-    return Dict{{"message", "hook"}, {"index", index}, {"hook", hook}, {"name", step}, {"actions", std::move(actions)}};
+    Dict call{{"message", "hook"}, {"index", index}, {"hook", hook}, {"name", step}};
+    call.append("actions", std::move(actions));  // a list in braces would be copied
+    return call;
 }
 
 PluginManifest ask_manifest(const Library& library) {
-    const auto refuse = [](const Value&) -> Value {
+    const auto refuse = [](const Value&) -> std::string {
         throw Error::failure("a manifest cannot ask the engine anything");
     };
     const Value reply =
@@ -60,6 +62,13 @@ void sign(List& actions, const std::string& author) {
         if (action["id"].is_none()) action.set("id", action["kind"].as_text() + "-" + std::to_string(count));
         if (action["by"].is_none()) action.set("by", author);
     }
+}
+
+std::string reply_with(const Value& value) {
+    std::string reply = R"({"value":)";
+    append_json(reply, value);
+    reply += '}';
+    return reply;
 }
 
 std::optional<ChainQuery> chain_query_from(const Value& query) {

@@ -46,6 +46,9 @@ struct DecideQuery {
     BLOCKSMITH_FIELDS(required(name), argument, inherited)
 };
 
+/// The reply to a query, as JSON.
+std::string reply_with(const Value& value);
+
 using ChainQuery = std::variant<ParentQuery, DecideQuery>;
 /// Nothing for a query that is the engine's to answer.
 std::optional<ChainQuery> chain_query_from(const Value& query);

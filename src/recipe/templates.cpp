@@ -190,10 +190,10 @@ public:
         Dict entries;
         bool keys_may_repeat = false;
         for (const auto& [key, entry] : value.as_dict()) {
-            std::string name = expand_text(key);
+            const std::string name = expand_text(key);
             keys_may_repeat |= name != key;
             if (keys_may_repeat) entries.erase(name);
-            entries.append(std::move(name), expand(entry));
+            entries.append(name, expand(entry));
         }
         return entries;
     }

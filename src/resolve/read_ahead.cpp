@@ -1,5 +1,8 @@
 #include "resolve/read_ahead.hpp"
 
+#include "recipe/dependencies.hpp"
+#include "system/lists.hpp"
+
 #include <utility>
 
 namespace blocksmith::resolve {
@@ -17,12 +20,20 @@ void ReadAhead::work() {
         slot.started = slot.reading = true;
         lock.unlock();
         std::optional<recipe::Recipe> recipe;
+        recipe::Dependencies needed;
         // take() reads a bad file again, and so throws where it is expected.
-        catch_error([&] { recipe = recipe::read_recipe(file, options_); });
+        catch_error([&] {
+            recipe = recipe::read_recipe(file, options_);
+            needed = recipe::dependencies_of(recipe->parameters);
+            append(needed, recipe::build_dependencies_of(recipe->parameters).front());
+        });
         lock.lock();
         slot.recipe = std::move(recipe);
         slot.reading = false;
         changed_.notify_all();
+        lock.unlock();
+        for (const recipe::Dependency& each : needed) catch_error([&] { finder_.find(each.name, each.version); });
+        lock.lock();
     }
 }
 

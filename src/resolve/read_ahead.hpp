@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recipe/recipe.hpp"
+#include "resolve/finder.hpp"
 
 #include <condition_variable>
 #include <mutex>
@@ -9,11 +10,12 @@
 
 namespace blocksmith::resolve {
 
-/// Reads recipes on a second thread before they are asked for. Reading is half the time of a plan; the other half is
-/// serial, so more threads would gain nothing. The thread starts with the first announcement.
+/// Reads recipes on a second thread before they are asked for, and lists the directories of their dependencies. That is
+/// half the time of a plan; the other half is serial, so more threads would gain nothing. The thread starts with the
+/// first announcement.
 class ReadAhead {
 public:
-    explicit ReadAhead(recipe::ReadOptions options) : options_(std::move(options)) {}
+    ReadAhead(recipe::ReadOptions options, const Finder& finder) : options_(std::move(options)), finder_(finder) {}
     ~ReadAhead();
 
     void announce(const std::string& file);
@@ -30,6 +32,7 @@ private:
     void work();
 
     recipe::ReadOptions options_;
+    const Finder& finder_;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::unordered_map<std::string, Slot> slots_;

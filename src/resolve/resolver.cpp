@@ -24,7 +24,7 @@ Resolver::Resolver(Options options)
     : options_(std::move(options)),
       modules_(options_.module_paths, options_.module_aliases,
                options_.scheme == Scheme::site ? std::optional(options_.site_scheme.entry_levels) : std::nullopt),
-      memory_(new Memory{ReadAhead(options_.read)}) {
+      memory_(new Memory{ReadAhead(options_.read, finder_)}) {
     if (options_.scheme != Scheme::flat)
         memory_->parts = toolchain::Parts::load(options_.toolchain_paths, definitions_);
 }

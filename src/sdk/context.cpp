@@ -27,6 +27,18 @@ void fill(View<T>& view, Value answer) {
     restrict_to<T>(table);
 }
 
+Value reply_in(std::string_view bytes) {
+    Value reply = parse_json(bytes);
+    if (!reply["error"].is_none()) throw std::runtime_error(reply["error"].as_text());
+    return reply;
+}
+
+Value value_in(std::string_view bytes) {
+    Value reply = reply_in(bytes);
+    Value* value = reply.as_dict().find("value");
+    return value ? std::move(*value) : Value();
+}
+
 bool is_known(const Value& reply) {
     return !reply["unknown"].truthy();
 }
@@ -43,32 +55,47 @@ Decision by_version(std::string_view version, std::initializer_list<VersionRow> 
 Context::Context(const blocksmith_engine& engine, Value message) : engine_(engine), message_(std::move(message)) {}
 
 // NOLINTNEXTLINE(readability-make-member-function-const): a query may record a decision or a finding
-Value Context::ask(const Dict& query) {
-    const std::string bytes = to_json(query);
+std::string Context::exchange(std::string_view query) {
     std::string received;
     const auto receive = [](void* receiver, const char* reply, std::size_t length) noexcept {
         static_cast<std::string*>(receiver)->assign(reply, length);
     };
-    engine_.ask(engine_.self, bytes.data(), bytes.size(), receive, &received);
-    Value reply = parse_json(received);
-    if (!reply["error"].is_none()) throw std::runtime_error(reply["error"].as_text());
-    return reply;
+    engine_.ask(engine_.self, query.data(), query.size(), receive, &received);
+    return received;
+}
+
+Value Context::ask(const Dict& query) {
+    return reply_in(exchange(to_json(query)));
 }
 
 Value Context::answer(const Dict& query) {
-    Value reply = ask(query);
-    Value* value = reply.as_dict().find("value");
-    return value ? std::move(*value) : Value();
+    return value_in(exchange(to_json(query)));
+}
+
+Value Context::parameter(std::string_view name) {
+    std::string query = R"({"ask":"parameter","name":)";
+    append_json(query, name);
+    return value_in(exchange(query += '}'));
 }
 
 const UnitFacts& Context::unit() {
-    if (unit_.is_none()) fill(unit_, answer({{"ask", "unit"}}));
-    return unit_;
+    if (unit_) return *unit_;
+    // Nearly every call asks, and mostly gets the same reply as the last.
+    static std::string last_reply;
+    static std::shared_ptr<const View<UnitFacts>> last_facts;
+    if (std::string reply = exchange(R"({"ask":"unit"})"); !last_facts || reply != last_reply) {
+        auto facts = std::make_shared<View<UnitFacts>>();
+        fill(*facts, value_in(reply));
+        last_facts = std::move(facts);
+        last_reply = std::move(reply);
+    }
+    unit_ = last_facts;
+    return *unit_;
 }
 
 const Value& Context::unit(std::string_view fact) {
     unit();
-    return unit_[fact];
+    return (*unit_)[fact];
 }
 
 std::vector<SourceFile> Context::sources() {

@@ -1,46 +1,48 @@
 #include <blocksmith/fields.hpp>
+#include <blocksmith/text.hpp>
 
 #include <algorithm>
 
 namespace blocksmith::fields {
+namespace {
 
-std::string_view next_key(std::string_view& names) {
-    // By hand, since each field of each message passes here, and find_last_of() calls memchr() for each character.
-    std::size_t begin = 0, end = 0, at = 0;
-    for (; at < names.size() && names[at] != ','; ++at) {
-        const char sign = names[at];
-        if (sign >= 'a') {
-            end = at + 1;
-            continue;
-        }
-        if (sign == '"') {
-            begin = at + 1;
-            at = end = names.find('"', begin);
-        } else if (sign == ' ' || sign == '(' || sign == '.') {
-            if (at + 1 < names.size() && names[at + 1] != ',' && names[at + 1] != ')') begin = at + 1;
-        } else if (sign != ')' && sign != '_') {
-            end = at + 1;
-        }
-    }
-    const std::string_view key = names.substr(begin, end - begin);
-    names.remove_prefix(std::min(names.size(), at + 1));
-    return key;
+/// Of `sparse(place.default_)` or `"half-height"`.
+std::string_view key_in(std::string_view member) {
+    const std::size_t end = member.find_last_not_of(" )_") + 1;
+    if (member[end - 1] == '"') return member.substr(0, end - 1).substr(member.find('"') + 1);
+    return member.substr(0, end).substr(member.find_last_of(" (.", end - 1) + 1);
 }
 
-std::string_view nth_name(std::string_view names, int index) {
-    for (; index > 0; --index) next_key(names);
-    if (names.empty()) throw std::logic_error("BLOCKSMITH_ENUM lacks a name");
-    return next_key(names);
+}  // namespace
+
+FieldKeys::FieldKeys(std::string_view names) {
+    auto* keys = new std::string_view[std::count(names.begin(), names.end(), ',') + 1];
+    for (std::size_t from = 0; from < names.size();) {
+        const std::size_t end = std::min(names.find(',', from), names.size());
+        keys[size_++] = key_in(names.substr(from, end - from));
+        from = end + 1;
+    }
+    keys_ = keys;
 }
 
-int enum_index(std::string_view names, const Value& name) {
-    std::string known;
-    for (int index = 0; !names.empty(); ++index) {
-        const std::string_view key = next_key(names);
-        if (key == name.as_text()) return index;
-        known.append(index == 0 ? "" : ", ").append(key);
+std::string_view FieldKeys::at(int index) const {
+    if (index >= size_) throw std::logic_error("BLOCKSMITH_ENUM lacks a name");
+    return keys_[index];
+}
+
+int FieldKeys::index_of(const Value& name) const {
+    const std::string_view* const end = keys_ + size_;
+    if (const std::string_view* found = std::find(keys_, end, name.as_text()); found != end)
+        return static_cast<int>(found - keys_);
+    throw TypeError("expected one of " + join(Strings(keys_, end), ", ") + ", found '" + name.as_text() + "'");
+}
+
+Dict entries_except(const Value& value, const Strings& keys) {
+    Dict others;
+    for (const auto& [key, item] : value.entries()) {
+        if (!contains(keys, key)) others.append(key, item);
     }
-    throw TypeError("expected one of " + known + ", found '" + name.as_text() + "'");
+    return others;
 }
 
 void throw_in(std::string_view key, const std::string& problem) {

@@ -43,12 +43,12 @@ private:
     char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
 
     void skip_space() {
-        while (peek() == ' ' || peek() == '\n' || peek() == '\t' || peek() == '\r') ++at_;
+        while (peek() <= ' ' && (peek() == ' ' || peek() == '\n' || peek() == '\t' || peek() == '\r')) ++at_;
     }
 
     bool take(std::string_view token) {
         skip_space();
-        if (text_.compare(at_, token.size(), token) != 0) return false;
+        if (peek() != token.front() || text_.compare(at_, token.size(), token) != 0) return false;
         at_ += token.size();
         return true;
     }
@@ -66,7 +66,7 @@ private:
 
     Value read_value(int depth) {
         if (depth > max_depth) fail("nested deeper than " + std::to_string(max_depth));
-        if (take('"')) return read_text();
+        if (std::string spare; take('"')) return read_text(spare);
         if (take('{')) return read_dict(depth + 1);
         if (take('[')) return read_list(depth + 1);
         if (take("true")) return true;
@@ -78,6 +78,7 @@ private:
     Value read_list(int depth) {
         List items;
         if (take(']')) return items;
+        items.reserve(4);
         do items.push_back(read_value(depth));
         while (take(','));
         expect(']');
@@ -89,9 +90,10 @@ private:
         if (take('}')) return entries;
         do {
             expect('"');
-            std::string key = read_text();
+            std::string spare;
+            const std::string_view key = read_text(spare);
             expect(':');
-            entries.append(std::move(key), read_value(depth));
+            entries.append(key, read_value(depth));
         } while (take(','));
         expect('}');
         if (entries.size() == 1 && entries["bytes"].is_text()) {
@@ -119,24 +121,17 @@ private:
         return real;
     }
 
-    std::string read_text() {
-        std::string text;
+    /// Most text needs no copy. What does is put together in `spare`.
+    std::string_view read_text(std::string& spare) {
         while (true) {
-            const char* const from = text_.data() + at_;
-            const char* const to = std::find_if(from, text_.data() + text_.size(), [](unsigned char byte) {
-                return byte < 0x20 || byte == '"' || byte == '\\';
-            });
-            at_ += to - from;
-            if (text.empty() && peek() == '"') {
-                ++at_;
-                return {from, to};
-            }
-            text.append(from, to);
-            const char stop = peek();
-            if (stop != '"' && stop != '\\') fail("text is not closed");
+            const std::string_view plain = text_.substr(at_, plain_length(text_.substr(at_)));
+            at_ += plain.size();
+            const auto stop = static_cast<unsigned char>(peek());
+            if (stop < 0x20) fail("text is not closed");
             ++at_;
-            if (stop == '"') return text;
-            read_escape(text);
+            if (stop == '"') return spare.empty() ? plain : spare.append(plain);
+            spare += plain;
+            stop == '\\' ? read_escape(spare) : spare.push_back(static_cast<char>(stop));
         }
     }
 

@@ -20,6 +20,7 @@ void Step::take_actions(const Value& actions) {
 
 Dict Step::reply() const {
     List actions;
+    actions.reserve(actions_.size());
     for (const Action& action : actions_) actions.emplace_back(action.fields());
     Dict reply{{"state", state_}, {"again", again_}};
     reply.append("actions", std::move(actions));  // a list in braces would be copied
@@ -27,7 +28,9 @@ Dict Step::reply() const {
 }
 
 Action& Step::add(Text kind, const Dict& fields) {
-    Dict all{{"kind", kind}};
+    Dict all;
+    all.reserve(fields.size() + 4);  // for what is set later, such as a reason
+    all.append("kind", kind);
     all.update(fields);
     return actions_.emplace_back(std::move(all));
 }

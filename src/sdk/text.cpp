@@ -6,7 +6,15 @@
 namespace blocksmith {
 namespace {
 
-constexpr std::string_view white_space = " \t\n\r\f\v";
+// find_first_of() and its kin would call memchr() for each sign.
+bool is_white_space(char sign) {
+    return sign == ' ' || (sign >= '\t' && sign <= '\r');
+}
+
+bool is_plain_for_shell(char sign) {
+    return (sign >= 'a' && sign <= 'z') || (sign >= '@' && sign <= 'Z') || (sign >= '+' && sign <= ':') ||
+           sign == '_' || sign == '%' || sign == '=';
+}
 
 std::string shift_letters(std::string_view text, char from, char to) {
     std::string shifted(text);
@@ -35,8 +43,9 @@ bool contains(const Strings& texts, std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(white_space), text.size()));
-    return text.substr(0, text.find_last_not_of(white_space) + 1);
+    while (!text.empty() && is_white_space(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_white_space(text.back())) text.remove_suffix(1);
+    return text;
 }
 
 std::string to_lower(std::string_view text) {
@@ -76,13 +85,16 @@ Strings split(std::string_view text, char separator) {
 Strings split_words(std::string_view text) {
     Strings words;
     for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
-        words.emplace_back(text.substr(0, text.find_first_of(white_space)));
+        words.emplace_back(text.begin(), std::find_if(text.begin(), text.end(), is_white_space));
     }
     return words;
 }
 
 std::string join(const Strings& parts, std::string_view separator) {
+    std::size_t size = 0;
+    for (const std::string& part : parts) size += part.size() + separator.size();
     std::string text;
+    text.reserve(size);
     for (const std::string& part : parts) {
         if (&part != parts.data()) text += separator;
         text += part;
@@ -91,16 +103,17 @@ std::string join(const Strings& parts, std::string_view separator) {
 }
 
 std::string join_words(const Strings& parts) {
-    Strings words;
+    std::string text;
     for (const std::string& part : parts) {
-        if (!trim(part).empty()) words.emplace_back(trim(part));
+        const std::string_view word = trim(part);
+        if (!word.empty() && !text.empty()) text += ' ';
+        text += word;
     }
-    return join(words, " ");
+    return text;
 }
 
 std::string shell_quote(std::string_view word) {
-    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-";
-    if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
+    if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain_for_shell)) return std::string(word);
     return "'" + replace_all(word, "'", R"('\'')") + "'";
 }
 

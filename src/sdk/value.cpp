@@ -28,6 +28,14 @@ bool same_entries(const Dict& left, const Dict& right) {
            });
 }
 
+/// Lets emplace_back() build an entry in its place, since each move of a short string is a call of memcpy().
+struct NewEntry {
+    std::string_view key;
+    Value& value;
+
+    operator Entry() const { return {std::string(key), std::move(value)}; }
+};
+
 }  // namespace
 
 UnknownKey::UnknownKey(std::string_view key, const Strings& known)
@@ -37,9 +45,11 @@ Dict::Dict() = default;
 Dict::Dict(std::initializer_list<Entry> entries) : entries_(entries) {}
 
 const Value* Dict::find(std::string_view key) const {
-    const char first = key.empty() ? '\0' : key.front();  // spares most calls of memcmp()
+    // One sign spares most calls of memcmp(). The last is best, since variables and templates share their start.
+    const std::size_t last = key.empty() ? 0 : key.size() - 1;
+    const char sign = key.empty() ? '\0' : key.back();
     for (const Entry& entry : entries_) {
-        if (entry.key.size() == key.size() && entry.key[0] == first && entry.key == key) return &entry.value;
+        if (entry.key.size() == key.size() && entry.key[last] == sign && entry.key == key) return &entry.value;
     }
     return nullptr;
 }
@@ -56,15 +66,23 @@ const Value& Dict::operator[](std::string_view key) const {
 
 Value& Dict::set(std::string_view key, Value value) {
     if (Value* existing = find(key)) return *existing = std::move(value);
-    append(std::string(key), std::move(value));
+    append(key, std::move(value));
     return entries_.back().value;
 }
 
-void Dict::append(std::string key, Value value) {
-    // Most tables are small, and growing to their size one doubling at a time would show in planning.
-    if (entries_.capacity() == 0) entries_.reserve(4);
-    if (entries_.size() == entries_.capacity() && entries_.size() < 12) entries_.reserve(12);
-    entries_.push_back({std::move(key), std::move(value)});
+void Dict::append(std::string_view key, Value value) {
+    if (entries_.capacity() == 0) reserve(4);
+    if (size() == entries_.capacity()) {
+        const std::string kept(key);  // it may lie in an entry that is about to move
+        // Most tables are small, and growing to their size one doubling at a time would show in planning.
+        reserve(std::max<std::size_t>(12, 2 * size()));
+        return append(kept, std::move(value));
+    }
+    entries_.emplace_back(NewEntry{key, value});
+}
+
+void Dict::reserve(std::size_t size) {
+    entries_.reserve(size);
 }
 
 void Dict::update(const Dict& other) {
@@ -82,35 +100,19 @@ Strings Dict::keys() const {
     return keys;
 }
 
-bool Dict::empty() const {
-    return entries_.empty();
-}
-std::size_t Dict::size() const {
-    return entries_.size();
-}
-const Entry* Dict::begin() const {
-    return entries_.data();
-}
-const Entry* Dict::end() const {
-    return begin() + size();
-}
-Entry* Dict::begin() {
-    return entries_.data();
-}
-Entry* Dict::end() {
-    return begin() + size();
-}
-
 Value::Value() noexcept = default;
 Value::Value(bool value) : data_(value) {}
 Value::Value(std::int64_t value) : data_(value) {}
 Value::Value(double value) : data_(value) {}
 Value::Value(const char* text) : data_(std::in_place_type<std::string>, text) {}
 Value::Value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
-Value::Value(std::string text) : data_(std::move(text)) {}
+Value::Value(const std::string& text) : data_(text) {}
+Value::Value(std::string&& text) : data_(std::move(text)) {}
 Value::Value(const Strings& texts) : data_(List(texts.begin(), texts.end())) {}
-Value::Value(List items) : data_(std::move(items)) {}
-Value::Value(Dict entries) : data_(std::move(entries)) {}
+Value::Value(const List& items) : data_(items) {}
+Value::Value(List&& items) : data_(std::move(items)) {}
+Value::Value(const Dict& entries) : data_(entries) {}
+Value::Value(Dict&& entries) : data_(std::move(entries)) {}
 Value::Value(const Value& other) = default;
 Value::Value(Value&& other) noexcept = default;
 Value::~Value() = default;
@@ -128,10 +130,6 @@ Value& Value::operator=(Value&& other) noexcept {
     Value taken(std::move(other));  // it may be a part of this value
     data_ = std::move(taken.data_);
     return *this;
-}
-
-Value::Kind Value::kind() const {
-    return static_cast<Kind>(data_.index());
 }
 
 bool Value::as_bool() const {
@@ -179,6 +177,7 @@ const Dict& Value::entries() const {
 Strings Value::texts() const {
     if (is_text()) return {as_text()};
     Strings texts;
+    texts.reserve(items().size());
     for (const Value& item : items()) texts.push_back(item.as_text());
     return texts;
 }

@@ -103,8 +103,8 @@ struct Results {
     template <class Visitor>
     void visit_fields(Visitor& visitor) {
         std::size_t count = passed();
-        visitor("passed, failed, flaky, suites, excluded, not_run, problems, fixed", count, failed, flaky, suites,
-                excluded, not_run, problems, fields::sparse(fixed));
+        static const fields::FieldKeys keys("passed, failed, flaky, suites, excluded, not_run, problems, fixed");
+        visitor(keys, count, failed, flaky, suites, excluded, not_run, problems, fields::sparse(fixed));
     }
 };
 

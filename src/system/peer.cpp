@@ -32,7 +32,9 @@ public:
     bool has_ended() const { return ended_ || !socket_; }
 
     bool send(std::string_view line) const {
-        const std::string whole = std::string(line) + '\n';
+        std::string whole;
+        whole.reserve(line.size() + 1);
+        whole.append(line) += '\n';
         for (std::string_view rest = whole; !rest.empty();) {
             const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
             if (count < 0 && errno != EINTR) return false;

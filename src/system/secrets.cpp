@@ -81,8 +81,11 @@ std::vector<Span> find_secrets(std::string_view text, const Strings& secrets, co
                 spans.push_back({at, at, at + secret.size()});
         }
     }
+    // Every shape has one of these, and a name or a path has none.
+    const auto has = [&](char sign) { return text.find(sign) != std::string_view::npos; };
+    const bool may_have_shape = text.size() >= shortest_anywhere && (has(' ') || has(':') || has('='));
     for (const Shape& shape : secret_shapes()) {
-        if (text.size() < shortest_anywhere) break;
+        if (!may_have_shape) break;
         if (text.find(shape.sign) == std::string_view::npos) continue;
         for (const Match& match : shape.pattern.search_all(text)) {
             spans.push_back({match.begin, match.end - match[1].size(), match.end});

@@ -24,7 +24,8 @@ std::string_view tag_of(const std::variant<Kinds...>& object) {
 template <class... Kinds>
 Dict encode_tagged(std::string_view key, const std::variant<Kinds...>& object) {
     fields::Writer writer;
-    writer.entries.append(std::string(key), tag_of(object));
+    writer.entries.reserve(12);
+    writer.entries.append(key, tag_of(object));
     std::visit(
         [&]<class Kind>(const Kind& kind) {
             if constexpr (fields::has_fields<Kind>) const_cast<Kind&>(kind).visit_fields(writer);

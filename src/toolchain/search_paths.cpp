@@ -2,6 +2,7 @@
 #include "toolchain/assembly.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace blocksmith::toolchain {
 namespace {
@@ -40,7 +41,7 @@ std::string method_of(Assembly& assembly, const std::string& name, const std::st
 /// Takes out the folders that cannot go into flags: make would need them quoted, and configure unquoted.
 Strings take_awkward(Strings& folders) {
     const auto is_plain = [](const std::string& folder) {
-        return folder.find_first_of(" \t\n'\"\\$`&;|<>()*?[#") == std::string::npos;
+        return std::strpbrk(folder.c_str(), " \t\n'\"\\$`&;|<>()*?[#") == nullptr;
     };
     const auto first = std::stable_partition(folders.begin(), folders.end(), is_plain);
     Strings awkward(first, folders.end());

@@ -2,6 +2,7 @@
 #include "support/testing.hpp"
 
 #include <blocksmith/facts.hpp>
+#include <blocksmith/json.hpp>
 
 using namespace blocksmith;
 using namespace blocksmith::plugins;
@@ -19,12 +20,12 @@ struct Chained : QueryHandler {
         chain.emplace(registry, lineage, *this);
     }
 
-    Value answer(const Value& query, const std::string& asker) override {
+    std::string answer(const Value& query, const std::string& asker) override {
         if (query["ask"] == "record") shown.push_back(asker + ": " + query["subject"].as_text());
-        if (query["ask"] == "result") return Dict{{"value", encode(CommandResult{0, output})}};
-        if (query["ask"] == "unit") return Dict{{"value", encode(UnitFacts{.name = "a", .install_dir = "/i"})}};
+        if (query["ask"] == "result") return reply_with(encode(CommandResult{0, output}));
+        if (query["ask"] == "unit") return reply_with(encode(UnitFacts{.name = "a", .install_dir = "/i"}));
         if (query["ask"] == "parameter") throw Error::input("no parameters here", {"a.toml"});
-        return Dict();
+        return "{}";
     }
     List base_step(const std::string& step) override { return {Dict{{"kind", "say"}, {"text", step}}}; }
 
@@ -65,7 +66,7 @@ TEST_CASE("the next round goes to the easyblock that asked for it, with its stat
 
 TEST_CASE("a hook may ask for a decision, which is then shown") {
     Chained unit({"Staged", "sample"});
-    CHECK(unit.chain->answer(Dict{{"ask", "decide"}, {"name", "audience"}}, "hook")["value"] == "a");
+    CHECK(parse_json(unit.chain->answer(Dict{{"ask", "decide"}, {"name", "audience"}}, "hook"))["value"] == "a");
     CHECK(unit.shown == Strings{"sample: audience"});
     CHECK_THAT(error_of([&] {
                    unit.chain->answer(Dict{{"ask", "decide"}, {"name", "other"}}, "hook");

@@ -15,7 +15,7 @@ std::string shipped_plugin(const std::string& name) {
 }
 
 struct NoBuild : QueryHandler {
-    Value answer(const Value&, const std::string&) override { return {}; }
+    std::string answer(const Value&, const std::string&) override { return "{}"; }
     List base_step(const std::string&) override { return {}; }
 };
 

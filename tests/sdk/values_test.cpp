@@ -18,6 +18,25 @@ TEST_CASE("text that is not UTF-8 travels as base64") {
     CHECK(parse_json(R"({"bytes":"YWJj"})").is_dict());
 }
 
+TEST_CASE("JSON keeps each sign at each place of a text or a key") {
+    for (const std::string sign : {"\"", "\\", "\n", "\x01", "\x1f", "\x7f", "\u00e9", "\U0001F600"}) {
+        for (std::size_t place = 0; place < 20; ++place) {
+            const std::string text = std::string(19, 'x').insert(place, sign);
+            const Value table = Dict{{text, text + text}};
+            std::string line = "[";
+            append_json(line, table);
+            CHECK(parse_json(line + "]") == List{table});
+        }
+    }
+    CHECK(to_json("a\"\\\n\t\x01\x1f\u00e9") == "\"a\\\"\\\\\\n\\t\\u0001\\u001f\u00e9\"");
+}
+
+TEST_CASE("a table takes a key that lies in one of its own values, also as it grows") {
+    Dict table{{"0", "1"}};
+    for (int next = 2; next < 40; ++next) table.append(table.end()[-1].value.as_text(), std::to_string(next));
+    for (const auto& [key, value] : table) CHECK(value == std::to_string(std::stoi(key) + 1));
+}
+
 TEST_CASE("malformed JSON is refused with its place") {
     CHECK_THAT(error_of([] { parse_json("{\n \"a\": }"); }).message, has("line 2, column 7"));
     CHECK_THAT(error_of([] { parse_json(std::string(100000, '[')); }).message, has("nested deeper"));
@@ -69,6 +88,11 @@ TEST_CASE("ranges contain and overlap each other") {
 }
 
 TEST_CASE("words are quoted for the shell only where they must be") {
+    std::string plain;
+    for (int byte = 1; byte < 256; ++byte) {
+        if (const std::string word(1, static_cast<char>(byte)); shell_quote(word) == word) plain += word;
+    }
+    CHECK(plain == "%+,-./0123456789:=@ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz");
     CHECK(shell_quote("/a/b-1.0") == "/a/b-1.0");
     CHECK(shell_quote("it's $x") == R"('it'\''s $x')");
     CHECK(shell_quote("") == "''");

@@ -13,8 +13,9 @@ namespace {
 template <class Visitor>
 void visit_shared_fields(Action& a, Visitor& visitor) {
     using fields::sparse;
-    visitor("id, why, by, edited_by, may_fail, always, once", sparse(a.id), sparse(a.why), sparse(a.by),
-            sparse(a.edited_by), sparse(a.may_fail), sparse(a.always), sparse(a.once));
+    static const fields::FieldKeys keys("id, why, by, edited_by, may_fail, always, once");
+    visitor(keys, sparse(a.id), sparse(a.why), sparse(a.by), sparse(a.edited_by), sparse(a.may_fail), sparse(a.always),
+            sparse(a.once));
 }
 
 Dict all_fields(const Action& action) {
@@ -22,7 +23,9 @@ Dict all_fields(const Action& action) {
     writer.entries = encode_tagged("kind", action.kind);
     visit_shared_fields(const_cast<Action&>(action), writer);
     if (action.given.empty()) return std::move(writer.entries);
-    Dict all{{"kind", {}}};
+    Dict all;
+    all.reserve(writer.entries.size() + action.given.size());
+    all.append("kind", {});
     for (const auto& [key, value] : action.given) all.append(key, value);
     for (auto& [key, value] : writer.entries) all.set(key, std::move(value));
     return all;
@@ -40,7 +43,7 @@ bool read_action(const Value& value, Action& action) {
         if (had_names) return read_action(spelled_out, action);
     }
     if (!decode_tagged("kind", value, action.kind)) return false;
-    fields::Reader<Action> reader{{}, value};
+    fields::Reader reader{value};
     visit_shared_fields(action, reader);
     return true;
 }
@@ -62,6 +65,7 @@ const Strings& known_fields(const Action& action) {
 void note_given(const Value& value, Action& action) {
     const Strings& known = known_fields(action);
     action.given = {};
+    action.given.reserve(value.as_dict().size());
     for (const auto& [key, item] : value.as_dict()) {
         if (contains(known, key)) action.given.append(key, item.truthy() ? Value() : item);
     }
@@ -86,7 +90,7 @@ Value to_value(const Action& action) {
     if (std::ranges::all_of(all, is_shown)) return all;
     Dict shown;
     for (Entry& entry : all) {
-        if (is_shown(entry)) shown.append(std::move(entry.key), std::move(entry.value));
+        if (is_shown(entry)) shown.append(entry.key, std::move(entry.value));
     }
     return shown;
 }

@@ -45,7 +45,7 @@ Strings lost_parts_of(const resolve::Effect& effect) {
     return lost;
 }
 
-void report_rules(const Job& job, Transcript& transcript) {
+void report_rules_for_easybuild(const Job& job, Transcript& transcript) {
     for (const resolve::Effect& effect : job.package.edits.effects) {
         const std::string &rule = effect.rule, &child = effect.child();
         if (!effect.build.refuse.empty()) transcript.report(Severity::error, rule, effect.build.refuse);
@@ -124,7 +124,7 @@ Easyconfig easyconfig_for(const Job& job, bool always_copy) {
 
 void report_lost_requests(const Job& job, const Resources& resources, Transcript& transcript) {
     const std::string cause = job.package.module + ", since EasyBuild builds it";
-    report_rules(job, transcript);
+    report_rules_for_easybuild(job, transcript);
     for (const plugins::Hook& hook : resources.registry.hooks) {
         // The shipped ones serve our own easyblocks.
         if (!is_within(resources.registry.libraries[hook.library].origin(), resources.installation.plugins()))

@@ -12,9 +12,9 @@ std::string request_line(const Request& request, const Job& job) {
     // There may be hundreds, of which a plan needs only this much.
     List indirect;
     for (const resolve::Dependency& each : job.indirect)
-        indirect.emplace_back(Strings{each.name, each.version, each.module, each.install_subdir, each.level});
+        indirect.emplace_back(List{each.name, each.version, each.module, each.install_subdir, each.level});
     line.append("indirect", std::move(indirect));
-    return to_json(std::move(line));
+    return to_json(line);
 }
 
 std::pair<Request, Job> read_request(std::string_view line) {
@@ -23,23 +23,21 @@ std::pair<Request, Job> read_request(std::string_view line) {
     if (!decode_tagged("request", value, request)) throw Error::failure("the worker knows no such request");
     Job job;
     decode_into(value["job"], job);
+    job.indirect.reserve(value["indirect"].items().size());
     for (const Value& item : value["indirect"].items()) {
-        const Strings parts = item.texts();
-        job.indirect.push_back({.name = parts.at(0),
-                                .version = parts.at(1),
-                                .module = parts.at(2),
-                                .install_subdir = parts.at(3),
-                                .level = parts.at(4)});
+        const auto part = [&](std::size_t index) { return item.as_list().at(index).as_text(); };
+        job.indirect.push_back(
+            {.name = part(0), .version = part(1), .module = part(2), .install_subdir = part(3), .level = part(4)});
     }
     return {std::move(request), std::move(job)};
 }
 
 std::string message_line(WorkerMessage message, const Redactor& redactor) {
-    const auto under = [&](std::string key, Value value) {
+    const auto under = [&](std::string_view key, Value value) {
         redactor.redact_in_place(value);
         Dict line;
-        line.append(std::move(key), std::move(value));
-        return to_json(std::move(line));
+        line.append(key, std::move(value));
+        return to_json(line);
     };
     if (Value* reply = std::get_if<Value>(&message)) return under("reply", std::move(*reply));
     if (const Error* error = std::get_if<Error>(&message)) return under("error", encode(*error));
@@ -58,7 +56,7 @@ std::string steps_line(std::vector<PlannedStep> steps, const Redactor& redactor)
         Value value = encode(step);
         value.set("actions", std::move(actions));
         redactor.redact_in_place(value);
-        line.append(line.size() > 1 ? "," : "").append(to_json(value));
+        append_json(line.append(line.size() > 1 ? "," : ""), value);
     }
     line += ']';
     return line;

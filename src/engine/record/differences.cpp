@@ -13,7 +13,7 @@
 namespace blocksmith::engine {
 namespace {
 
-std::string short_digest(const Value& value) {
+std::string parameter_digest(const Value& value) {
     return sha256_of_text(to_json(Redactor().redact(value))).substr(0, 16);
 }
 
@@ -22,7 +22,7 @@ Dict parameter_digests(const store::Record& record, const Dict& now) {
     Dict digests = record.inputs.parameters;
     for (const auto& [name, digest] : now) {
         const Value& kept = record.recipe.parameters[name];
-        if (digests.contains(name) && digests[name] != digest && digest == short_digest(kept))
+        if (digests.contains(name) && digests[name] != digest && digest == parameter_digest(kept))
             digests.set(name, digest);
     }
     return digests;
@@ -65,7 +65,7 @@ std::string recipe_text_of(const resolve::Package& package) {
 
 store::Record::Inputs inputs_of(const resolve::Package& package, const std::string& recipe_text) {
     store::Record::Inputs inputs{sha256_of_text(Redactor().redact(recipe_text))};
-    for (const auto& [name, value] : package.recipe.parameters) inputs.parameters.append(name, short_digest(value));
+    for (const auto& [name, value] : package.recipe.parameters) inputs.parameters.append(name, parameter_digest(value));
     // What parse_hook did shows in the parameters, whichever function did it.
     for (const resolve::Effect& effect : package.edits.effects) {
         if (!effect.is_hook) inputs.rules.set(effect.rule, effect.digest);

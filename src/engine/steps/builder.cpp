@@ -305,7 +305,7 @@ bool Builder::is_skipped(Unit& unit, StepName step) {
         session_.transcript.tests.not_run.push_back({unit.name, "the recipe's skipsteps names the test step", ""});
     // Its options are unused on purpose.
     const std::string stem = step == StepName::configure ? "config" : name;
-    unit.read_names.insert({"pre" + stem + "opts", stem + "opts", "run" + stem});
+    for (const std::string& name : {"pre" + stem + "opts", stem + "opts", "run" + stem}) unit.note_read(name);
     return true;
 }
 

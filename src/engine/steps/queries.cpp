@@ -7,6 +7,7 @@
 #include "system/files.hpp"
 #include "system/pattern.hpp"
 
+#include <blocksmith/json.hpp>
 #include <blocksmith/text.hpp>
 
 namespace blocksmith::engine {
@@ -83,14 +84,12 @@ struct Unknown {
 
 }  // namespace query
 
-Value known(Value value) {
-    Dict reply;
-    reply.append("value", std::move(value));
-    return reply;
+std::string known(const Value& value) {
+    return plugins::reply_with(value);
 }
 
-Value placeholder(Value value) {
-    return Dict{{"value", std::move(value)}, {"unknown", true}};
+std::string placeholder(const Value& value) {
+    return to_json(Dict{{"value", value}, {"unknown", true}});
 }
 
 std::vector<SourceFile> source_files(Unit& unit) {
@@ -113,14 +112,14 @@ Value toolchain_variables(const Session& session) {
     return variables;
 }
 
-Value variable_answer(const Unit& unit, const std::string& name) {
+std::string variable_answer(const Unit& unit, const std::string& name) {
     const Variables& variables = unit.session.variables;
     if (!variables.is_known(name, &unit)) return placeholder("<$" + name + ">");
     return known(variables.value_for(name, &unit));
 }
 
 template <class Question>
-Value look_for(const Unit& unit, Question question) {
+std::string look_for(const Unit& unit, Question question) {
     Executor& executor = unit.session.executor;
     Environment environment;
     if constexpr (requires { question.path; }) {
@@ -128,7 +127,7 @@ Value look_for(const Unit& unit, Question question) {
     } else if (executor.needs_environment()) {
         environment = unit.session.variables.for_unit(&unit);
     }
-    if (auto answer = executor.look({question, unit.current_dir}, environment)) return known(std::move(*answer));
+    if (auto answer = executor.look({question, unit.current_dir}, environment)) return known(*answer);
     return placeholder(Overloaded{
         [](const look::FileType&) { return ""; },
         [](const look::ReadFile& file) { return "<content of " + file.path + ">"; },
@@ -138,7 +137,7 @@ Value look_for(const Unit& unit, Question question) {
     }(question));
 }
 
-Value result(const Session& session, const std::string& id) {
+std::string result(const Session& session, const std::string& id) {
     const auto found = session.results.find(id);
     if (found == session.results.end())
         throw Error::failure("no command with the id '" + id + "' has run in this step");
@@ -147,7 +146,7 @@ Value result(const Session& session, const std::string& id) {
 }
 
 Value raw_parameter(Unit& unit, const std::string& name) {
-    unit.read_names.emplace(name);
+    unit.note_read(name);
     return unit.parameters[name];
 }
 
@@ -203,14 +202,20 @@ UnitFacts Unit::facts() const {
             .amdgcn_capabilities = capabilities(recipe::core::amdgcn_capabilities)};
 }
 
-Value Unit::answer(const Value& query, const std::string& asker) {
+std::string Unit::answer(const Value& query, const std::string& asker) {
     query::Kind asked;
     if (!decode_tagged("ask", query, asked))
         throw Error::failure("this release of Blocksmith does not know the query '" +
                              decode<query::Unknown>(query).ask + "'");
     const auto answer = Overloaded{
         [&](const query::Parameter& q) { return known(q.raw ? raw_parameter(*this, q.name) : parameter(q.name)); },
-        [&](const query::Unit&) { return known(encode(facts())); },
+        [&](const query::Unit&) {
+            if (UnitFacts now = facts(); told_facts_reply_.empty() || now != told_facts_) {
+                told_facts_reply_ = known(encode(now));
+                told_facts_ = std::move(now);
+            }
+            return told_facts_reply_;
+        },
         [&](const query::Expand& q) { return known(expand(q.text)); },
         [&](const query::Sources&) { return known(encode(source_files(*this))); },
         [&](const query::Dependencies& q) { return known(dependencies(session, q.name)); },
@@ -226,17 +231,17 @@ Value Unit::answer(const Value& query, const std::string& asker) {
         [&](const query::Result& q) { return result(session, q.id); },
         [&](const query::Record& q) {
             session.transcript.decide(q.subject, q.value, q.why, q.source, asker);
-            return Dict();
+            return "{}";
         },
         [&](const query::Report& q) {
             report(q.severity, q.id, q.message, q.parameter);
-            return Dict();
+            return "{}";
         },
         [&](const action::OneOf<look::FileType, look::ReadFile, look::Glob, look::Which, look::Output> auto& q) {
             return look_for(*this, q);
         },
     };
-    return std::visit<Value>(answer, asked);
+    return std::visit<std::string>(answer, asked);
 }
 
 }  // namespace blocksmith::engine

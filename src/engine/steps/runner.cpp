@@ -121,7 +121,7 @@ Environment Runner::environment_for(Unit& unit, Action& action) const {
             environment[name] = limit.as_text();
         }
     }
-    for (auto& [name, value] : changed) shown.append(std::move(name), std::move(value));
+    for (auto& [name, value] : changed) shown.append(name, std::move(value));
     for (const auto& [name, value] : shell->env) {
         if (is_needed) environment[name] = to_display(value);
         shown.set(name, to_display(value));

@@ -1,5 +1,7 @@
 #include "engine/steps/sanity.hpp"
 
+#include <blocksmith/json.hpp>
+
 #include <algorithm>
 #include "engine/job/redaction.hpp"
 #include "system/files.hpp"
@@ -52,7 +54,7 @@ RpathCheck rpath_check_of(Unit& package) {
     const auto decides = [](const plugins::Block* block) { return contains(block->decisions, "rpath_check"); };
     if (std::ranges::any_of(package.chain.lineage(), decides)) {
         const Value query = Dict{{"ask", "decide"}, {"name", "rpath_check"}};
-        const Value decided = decode<Decision>(package.chain.answer(query, "engine")).value;
+        const Value decided = decode<Decision>(parse_json(package.chain.answer(query, "engine"))).value;
         if (catch_error([&] { decode_into(decided, depth); }))
             throw Error::failure("the decision rpath_check must be full, libraries or none, not '" + decided.as_text() +
                                  "'");

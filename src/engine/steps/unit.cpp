@@ -5,8 +5,10 @@
 #include "recipe/parameters.hpp"
 #include "system/lists.hpp"
 
-#include <algorithm>
 #include <blocksmith/text.hpp>
+
+#include <algorithm>
+#include <unordered_map>
 
 namespace blocksmith::engine {
 namespace {
@@ -114,9 +116,9 @@ void Unit::refresh_templates() {
 
 const ParameterDeclaration* Unit::declaration(std::string_view parameter) const {
     static const auto core = [] {
-        std::map<std::string, ParameterDeclaration, std::less<>> all;
+        std::unordered_map<std::string_view, ParameterDeclaration> all;
         for (const recipe::Parameter& each : recipe::core_parameters())
-            all[std::string(each.name)] = {.default_ = each.default_value, .shell = is_core_command(each.name)};
+            all[each.name] = {.default_ = each.default_value, .shell = is_core_command(each.name)};
         return all;
     }();
     if (const ParameterDeclaration* declared = chain.find_parameter(parameter)) return declared;
@@ -142,7 +144,7 @@ void Unit::set_parameter(const std::string& name, const Value& value) {
             contains(iterated_parameters(), name))
             child.set_parameter(name, value);
     }
-    read_names.insert(name);  // hooks edit every package alike, whatever its easyblock reads
+    note_read(name);  // hooks edit every package alike, whatever its easyblock reads
     if (parent && !is_own(name)) own_names.push_back(name);
     Value* rounds = contains(iterated_parameters(), name) ? parameters.find(name) : nullptr;
     if (session.iteration < iterations.size() && iterations[session.iteration].contains(name)) {
@@ -174,12 +176,16 @@ Value Unit::parameter(std::string_view name) {
     const ParameterDeclaration* declared = declaration(name);
     if (!declared && !chain.overrides().contains(name))
         throw Error::failure("no easyblock of " + this->name + " declares the parameter '" + std::string(name) + "'");
-    if (!read_names.contains(name)) read_names.emplace(name);
+    note_read(name);
     if (const Value* given = chain.overrides().find(name)) return *given;
     Value value = unexpanded(name);
     if (!value.truthy()) return value;
     if (declared->shell) value = with_quoted_paths(value, templates);
     return expand(value, name);
+}
+
+void Unit::note_read(std::string_view parameter) {
+    if (!contains(read_names, parameter)) read_names.emplace_back(parameter);
 }
 
 Value Unit::expand(const Value& value, std::string_view parameter) const {

@@ -25,6 +25,8 @@ public:
     const ParameterDeclaration* declaration(std::string_view parameter) const;
     /// Some parameters with their templates expanded, for the views of the recipe layer.
     Dict expanded(const Strings& names);
+    /// So that it is not reported as unused.
+    void note_read(std::string_view parameter);
     /// Brings the templates up to date with the iteration, the folders and the budget.
     void refresh_templates();
 
@@ -60,7 +62,7 @@ public:
     bool handles(StepName step) const;
 
     /// {value}, with `unknown` if the value is a placeholder.
-    Value answer(const Value& query, const std::string& asker) override;
+    std::string answer(const Value& query, const std::string& asker) override;
     List base_step(const std::string& step) override;
 
     Session& session;
@@ -73,7 +75,7 @@ public:
     List path;             ///< where the recipe describes it; empty for the package
     Strings own_names;     ///< the parameters that are written there, and not inherited
     Strings shared_names;  ///< those that the parent gives to all its children
-    std::set<std::string, std::less<>> read_names;
+    Strings read_names;
     Dict extra_templates;
     recipe::Templates templates;
     std::vector<Dict> iterations;  ///< parameters for each, if an easyblock asked for them
@@ -89,6 +91,9 @@ public:
 
 private:
     Dict host_gpu_templates_;  ///< only the package has them
+    // Nearly every call of an easyblock asks for these, and they seldom change.
+    UnitFacts told_facts_;
+    std::string told_facts_reply_;
 };
 
 /// The parameters that may be lists, with one item for each iteration.

@@ -195,7 +195,7 @@ void report_unread_parameters(const Unit& unit) {
     Strings names = iterated_parameters();
     append(names, {"pretestopts", "testopts", "runtest"});
     for (const std::string& name : names) {
-        const auto was_read = [&](const Unit& reader) { return reader.read_names.contains(name); };
+        const auto was_read = [&](const Unit& reader) { return contains(reader.read_names, name); };
         const bool is_written_here = !unit.parent || contains(unit.own_names, name);
         if (!is_written_here || !unit.parameters[name].truthy() || was_read(unit) ||
             std::ranges::any_of(unit.children, was_read))

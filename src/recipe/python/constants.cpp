@@ -119,7 +119,7 @@ Dict constant_values(const ReadOptions& options) {
         if (!value.is_none()) values.append(name, value);
     }
     for (const auto& [name, member] : host_constants) {
-        if (!(options.*member).empty()) values.append(std::string(name), options.*member);
+        if (!(options.*member).empty()) values.append(name, options.*member);
     }
     return values;
 }

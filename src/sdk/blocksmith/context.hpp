@@ -4,6 +4,8 @@
 #include <blocksmith/facts.hpp>
 #include <blocksmith/host.hpp>
 
+#include <memory>
+
 namespace blocksmith {
 
 /// What a look at files or programs found. `explain` cannot look at a build that has not run: then `known` is false,
@@ -47,7 +49,7 @@ public:
 
     /// The unit's value for this iteration with templates expanded, or else the default. Throws for a name that
     /// neither the core nor an easyblock of the chain declares.
-    Value parameter(std::string_view name) { return answer({{"ask", "parameter"}, {"name", name}}); }
+    Value parameter(std::string_view name);
     std::string text(std::string_view name) { return parameter(name).text_or(); }
     Strings texts(std::string_view name) { return parameter(name).texts(); }
     bool flag(std::string_view name) { return parameter(name).truthy(); }
@@ -154,6 +156,7 @@ private:
             fields::throw_in(name, error.what());
         }
     }
+    std::string exchange(std::string_view query);
     /// The reply's value.
     Value answer(const Dict& query);
     const Value& cached_data(std::string_view file);
@@ -163,7 +166,7 @@ private:
     const blocksmith_engine& engine_;
     Value message_;
     // Each is asked for once in a call.
-    View<UnitFacts> unit_;
+    std::shared_ptr<const View<UnitFacts>> unit_;
     View<Toolchain> toolchain_;
     View<host::Host> host_;
     Dict data_;

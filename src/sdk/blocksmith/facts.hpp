@@ -35,6 +35,9 @@ struct UnitFacts {
     BLOCKSMITH_FIELDS(kind, name, version, package, module, easyblocks, install_dir, build_dir, work_dir, data_dir,
                       source_paths, start_dir, working_dir, iteration, parallel, memory_mib, gpus,
                       cuda_compute_capabilities, amdgcn_capabilities)
+#if __cplusplus >= 202002L
+    bool operator==(const UnitFacts&) const = default;
+#endif
 };
 
 /// Environment variables, in the order in which they are set.

@@ -20,11 +20,12 @@
 
 /// A member's key is its name without a last underscore. A key that is missing or null leaves the member as it is, and
 /// keys that no member has are passed over.
-#define BLOCKSMITH_FIELDS(...)                \
-    template <class Visitor>                  \
-    void visit_fields(Visitor& visitor) {     \
-        using namespace ::blocksmith::fields; \
-        visitor(#__VA_ARGS__, __VA_ARGS__);   \
+#define BLOCKSMITH_FIELDS(...)                           \
+    template <class Visitor>                             \
+    void visit_fields(Visitor& visitor) {                \
+        using namespace ::blocksmith::fields;            \
+        static const FieldKeys field_keys(#__VA_ARGS__); \
+        visitor(field_keys, __VA_ARGS__);                \
     }
 
 /// After an enum: the names of its values, in their order.
@@ -71,23 +72,38 @@ template <class T, class = void> inline constexpr bool is_named_enum = false;
 template <class T> inline constexpr bool is_named_enum<T, std::void_t<decltype(enum_names(std::declval<T>()))>> = true;
 // clang-format on
 
-/// Takes the first key off "required(name), default_, ...".
-std::string_view next_key(std::string_view& names);
-std::string_view nth_name(std::string_view names, int index);
-int enum_index(std::string_view names, const Value& name);
-[[noreturn]] void throw_in(std::string_view key, const std::string& problem);
+/// The keys in "required(name), default_, ...". For a static variable: they are never freed.
+class FieldKeys {
+public:
+    explicit FieldKeys(std::string_view names);
 
-/// Calls Derived::field with the key of each member.
-template <class Derived>
-struct Visitor {
-    template <class... Members>
-    void operator()(std::string_view names, Members&&... members) {
-        (static_cast<Derived*>(this)->field(next_key(names), marked(members)), ...);
-    }
+    const std::string_view* begin() const { return keys_; }
+    std::string_view at(int index) const;
+    /// Throws a TypeError that lists the keys.
+    int index_of(const Value& name) const;
+
+private:
+    const std::string_view* keys_ = nullptr;
+    int size_ = 0;
 };
 
-struct KeyLister : Visitor<KeyLister> {
+template <class Enum>
+const FieldKeys& enum_keys() {
+    static const FieldKeys keys(enum_names(Enum()));
+    return keys;
+}
+
+Dict entries_except(const Value& value, const Strings& keys);
+[[noreturn]] void throw_in(std::string_view key, const std::string& problem);
+
+struct KeyLister {
     Strings keys;
+
+    template <class... Members>
+    void operator()(const FieldKeys& names, Members&&... members) {
+        const std::string_view* key = names.begin();
+        (field(*key++, marked(members)), ...);
+    }
 
     template <class T, Mode mode>
     void field(std::string_view key, Marked<T, mode> field) {
@@ -121,35 +137,55 @@ const Strings& field_names() {
 
 template <class Enum>
 std::string enum_name(Enum value) {
-    return std::string(fields::nth_name(enum_names(value), static_cast<int>(value)));
+    return std::string(fields::enum_keys<Enum>().at(static_cast<int>(value)));
 }
 
 namespace fields {
 
-struct Writer : Visitor<Writer> {
+struct Writer {
     Dict entries;
+
+    template <class... Members>
+    void operator()(const FieldKeys& keys, Members&&... members) {
+        if (entries.empty()) entries.reserve(sizeof...(members));
+        const std::string_view* key = keys.begin();
+        (field(*key++, marked(members)), ...);
+    }
 
     template <class T, Mode mode>
     void field(std::string_view key, Marked<T, mode> field) {
-        Value value = encode(field.member);
         if constexpr (mode == Mode::flat || mode == Mode::rest) {
-            entries.update(value.entries());
-        } else if (mode != Mode::sparse ||
-                   (is_a<T, std::optional> || std::is_same_v<T, Value> ? !value.is_none() : value.truthy())) {
-            entries.append(std::string(key), std::move(value));
+            entries.update(encode(field.member).entries());
+        } else if constexpr (mode != Mode::sparse) {
+            entries.append(key, encode(field.member));
+        } else if constexpr (is_a<T, std::vector> || std::is_same_v<T, std::string>) {
+            if (!field.member.empty()) entries.append(key, encode(field.member));
+        } else if (Value value = encode(field.member);
+                   is_a<T, std::optional> || std::is_same_v<T, Value> ? !value.is_none() : value.truthy()) {
+            entries.append(key, std::move(value));
         }
     }
 };
 
-template <class Struct>
-struct Reader : Visitor<Reader<Struct>> {
+struct Reader {
     const Value& value;
+    Dict* others = nullptr;
+
+    template <class... Members>
+    void operator()(const FieldKeys& keys, Members&&... members) {
+        const std::string_view* key = keys.begin();
+        (field(*key++, marked(members)), ...);
+        if constexpr ((std::is_same_v<Members, Marked<Dict, Mode::rest>> || ...)) {
+            KeyLister known;
+            known(keys, members...);
+            *others = entries_except(value, known.keys);
+        }
+    }
 
     template <class T, Mode mode>
     void field(std::string_view key, Marked<T, mode> field) {
         if constexpr (mode == Mode::rest) {
-            field.member = value.entries();
-            for (const std::string& known : field_names<Struct>()) field.member.erase(known);
+            others = &field.member;
         } else if constexpr (mode == Mode::flat && is_a<T, std::optional>) {
             if (!value[field_names<typename T::value_type>().front()].is_none()) decode_into(value, field.member);
         } else if constexpr (mode == Mode::flat) {
@@ -176,11 +212,12 @@ Value encode(const T& object) {
         const_cast<T&>(object).visit_fields(writer);  // which only reads
         return std::move(writer.entries);
     } else if constexpr (is_named_enum<T>) {
-        return enum_name(object);
+        return enum_keys<T>().at(static_cast<int>(object));
     } else if constexpr (is_a<T, std::optional>) {
         return object ? encode(*object) : Value();
     } else if constexpr (is_table<T>) {
         Dict entries;
+        entries.reserve(object.size());
         for (const auto& [key, item] : object) entries.append(key, encode(item));
         return entries;
     } else if constexpr (is_a<T, std::vector> || is_a<T, std::set>) {
@@ -208,10 +245,10 @@ void decode_into(const Value& value, T& object) {
     using namespace fields;
     if constexpr (has_fields<T>) {
         static_cast<void>(value.as_dict());
-        Reader<T> reader{{}, value};
+        Reader reader{value};
         object.visit_fields(reader);
     } else if constexpr (is_named_enum<T>) {
-        object = static_cast<T>(enum_index(enum_names(object), value));
+        object = static_cast<T>(enum_keys<T>().index_of(value));
     } else if constexpr (std::is_same_v<T, Value>) {
         object = value;
     } else if constexpr (std::is_same_v<T, Dict>) {

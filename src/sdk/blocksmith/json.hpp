@@ -13,10 +13,15 @@ struct JsonError : std::runtime_error {
 
 /// On one line.
 std::string to_json(const Value& value);
+std::string to_json(const Dict& table);
+void append_json(std::string& text, const Value& value);
 /// Indented, with a last line break.
 std::string to_pretty_json(const Value& value);
 /// Throws JsonError with line and column. Nesting is limited to 256.
 Value parse_json(std::string_view text);
+
+/// How much of the start of a text stands for itself between JSON's quotes, and is ASCII.
+std::size_t plain_length(std::string_view text);
 
 /// Text as it is, anything else as JSON: for messages.
 std::string to_display(const Value& value);

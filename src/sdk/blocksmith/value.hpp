@@ -42,7 +42,8 @@ public:
     const Value& operator[](std::string_view key) const;
     Value& set(std::string_view key, Value value);
     /// Adds a key that the caller knows to be new, in constant time.
-    void append(std::string key, Value value);
+    void append(std::string_view key, Value value);
+    void reserve(std::size_t size);
     /// Sets every entry of `other`.
     void update(const Dict& other);
     void erase(std::string_view key);
@@ -76,10 +77,13 @@ public:
     Value(double value);
     Value(const char* text);
     Value(std::string_view text);
-    Value(std::string text);
+    Value(const std::string& text);
+    Value(std::string&& text);
     Value(const Strings& texts);
-    Value(List items);
-    Value(Dict entries);
+    Value(const List& items);
+    Value(List&& items);
+    Value(const Dict& entries);
+    Value(Dict&& entries);
     Value(const void*) = delete;  // a pointer would turn into `true`
 
     // Out of line, so that each user does not compile the variant again.
@@ -89,7 +93,7 @@ public:
     Value& operator=(Value&& other) noexcept;
     ~Value();
 
-    Kind kind() const;
+    Kind kind() const { return static_cast<Kind>(data_.index()); }
     bool is_none() const { return kind() == Kind::none; }
     bool is_bool() const { return kind() == Kind::boolean; }
     bool is_integer() const { return kind() == Kind::integer; }
@@ -133,6 +137,15 @@ struct Entry {
     std::string key;
     Value value;
 };
+
+// clang-format off
+inline bool Dict::empty() const { return entries_.empty(); }
+inline std::size_t Dict::size() const { return entries_.size(); }
+inline const Entry* Dict::begin() const { return entries_.data(); }
+inline const Entry* Dict::end() const { return begin() + size(); }
+inline Entry* Dict::begin() { return entries_.data(); }
+inline Entry* Dict::end() { return begin() + size(); }
+// clang-format on
 
 /// Dicts are equal whatever the order of their keys.
 bool operator==(const Value& left, const Value& right);

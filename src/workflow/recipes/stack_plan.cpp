@@ -1,7 +1,9 @@
 #include "cluster/pins.hpp"
 #include "engine/record/lineage.hpp"
+#include "host/microarchitectures.hpp"
 #include "plugins/missing_easyblock.hpp"
 #include "plugins/registry.hpp"
+#include "system/digest.hpp"
 #include "system/errors.hpp"
 #include "system/files.hpp"
 #include "workflow/recipes/stack.hpp"
@@ -10,11 +12,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 #include <tuple>
 #include <utility>
 
 namespace blocksmith::workflow {
 namespace {
+
+/// What rules need is slow the first time, and a second core is idle until the recipes are read. Whatever fails here
+/// fails again where it is needed.
+std::jthread prepare_for_rules(const Stack& stack) {
+    if (stack.invocations.empty()) return {};
+    const auto prepare = [configs = stack.invocations.front().installation.data("configs")] {
+        catch_error([&] {
+            host::Microarchitectures::of(configs);
+            sha256_of_text({});
+        });
+    };
+    std::jthread thread;
+    catch_error([&] { thread = std::jthread(prepare); });
+    return thread;
+}
 
 using Resolvers = std::vector<std::unique_ptr<resolve::Resolver>>;
 
@@ -136,6 +154,7 @@ Findings find_disagreements(const plan::Plan& plan, const Stack& stack, const Re
 
 StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::move(stack)) {
     const Scope scope = stack_.invocations.empty() ? Scope::named : stack_.invocations.front().scope;
+    const std::jthread preparing = prepare_for_rules(stack_);
     if (scope == Scope::with_dependents) add_dependents(stack_);
     for (const Invocation& invocation : stack_.invocations)
         resolvers_.push_back(std::make_unique<resolve::Resolver>(resolve_options(invocation)));
