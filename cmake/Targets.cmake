@@ -6,13 +6,17 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12) # whose fmt/core.h no longer gives fmt:
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
 
-# Compiles each folder of the target's sources as one unit, since most of a file's time goes into its headers.
-# -DBLOCKSMITH_UNITY=OFF gives each file a command of its own, as editors want.
+# Compiles the target's sources as one unit, since most of a file's time goes into templates that others have too.
+# Other builds than Release are for editing, so each subdirectory is a unit. -DBLOCKSMITH_UNITY=OFF gives each file a
+# command of its own, as editors want.
 function(blocksmith_unity target)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
+    if(CMAKE_BUILD_TYPE STREQUAL "Release")
+      set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+    endif()
     cmake_path(GET folder FILENAME folder)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
   endforeach()
@@ -25,6 +29,11 @@ function(blocksmith_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
+# For code that runs little, or mostly waits for a disk or a server. It compiles another quarter faster so.
+function(blocksmith_optimise_barely target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endfunction()
+
 # For code in which reading and planning spend their time. GCC limits how much a unit may grow by inlining, and a whole
 # folder reaches that limit before the moves of strings are inlined.
 function(blocksmith_optimise_fully target)
@@ -32,7 +41,9 @@ function(blocksmith_optimise_fully target)
     $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=inline-unit-growth=150>)
 endfunction()
 
-# The rule for layer.checked, which holds the current folder to three lists: see blocksmith_layer().
+# Checks the current directory against three lists: see blocksmith_layer(). It is a target of its own, since a layer's
+# own rule would make it wait for all the layers below before it compiles.
+add_custom_target(layers_checked ALL)
 function(blocksmith_check_folder visible order formats)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
   foreach(list IN ITEMS visible order formats)
@@ -45,6 +56,8 @@ function(blocksmith_check_folder visible order formats)
             "-DFORMATS=${formats}" -P "${script}"
     COMMAND "${CMAKE_COMMAND}" -E touch layer.checked
     COMMENT "Checking the layer ${name}")
+  add_custom_target(${name}_checked DEPENDS layer.checked)
+  add_dependencies(layers_checked ${name}_checked)
 endfunction()
 
 # blocksmith_layer(NAME [SUBFOLDERS name...] [FORMATS file...] [USES layer...] [LIBRARIES target...])
@@ -65,7 +78,7 @@ function(blocksmith_layer name)
   blocksmith_check_folder("${visible}" "${layer_SUBFOLDERS}" "${layer_FORMATS}")
 
   list(TRANSFORM layer_USES PREPEND blocksmith_)
-  add_library(blocksmith_${name} STATIC ${sources} layer.checked)
+  add_library(blocksmith_${name} STATIC ${sources})
   blocksmith_unity(blocksmith_${name})
   set_target_properties(blocksmith_${name} PROPERTIES BLOCKSMITH_VISIBLE_LAYERS "${visible}")
   target_include_directories(blocksmith_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
@@ -136,7 +149,11 @@ function(blocksmith_plugin name folder)
   set_target_properties(${name}_plugin PROPERTIES
     CXX_STANDARD 17 PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${folder}")
   target_link_libraries(${name}_plugin PRIVATE blocksmith_sdk)
-  blocksmith_optimise_lightly(${name}_plugin)
+  if(name MATCHES "^(generic|perl|python|r|rust|tensorflow)$") # these run for each of thousands of extensions
+    blocksmith_optimise_lightly(${name}_plugin)
+  else()
+    blocksmith_optimise_barely(${name}_plugin)
+  endif()
   target_link_options(${name}_plugin PRIVATE LINKER:--gc-sections
                       "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/sdk/exports.map")
 endfunction()

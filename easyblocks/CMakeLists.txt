@@ -1,5 +1,4 @@
 blocksmith_check_folder("" "" "")
-add_custom_target(easyblocks_checked ALL DEPENDS layer.checked)
 
 # Each folder is one plugin.
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)

@@ -5,7 +5,10 @@ foreach(layer IN ITEMS sdk system document settings host needs recipe contents s
   add_subdirectory(${layer})
 endforeach()
 
-foreach(layer IN ITEMS sources suites store bridge port engine tree audit forge cluster workflow cli)
+foreach(layer IN ITEMS suites cache bridge port forge cluster workflow cli)
+  blocksmith_optimise_barely(blocksmith_${layer})
+endforeach()
+foreach(layer IN ITEMS settings host sources plugins store lmod plan engine tree audit schedule)
   blocksmith_optimise_lightly(blocksmith_${layer})
 endforeach()
 foreach(layer IN ITEMS sdk needs recipe resolve)

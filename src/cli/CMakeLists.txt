@@ -4,11 +4,13 @@ find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands adopt audit eb .
                  USES workflow audit port FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
 
-# Of an inline function, the linker keeps the first copy that it meets. That should be a fully optimised one.
-add_executable(blocksmith $<TARGET_OBJECTS:blocksmith_sdk> $<TARGET_OBJECTS:blocksmith_recipe>
-               $<TARGET_OBJECTS:blocksmith_resolve> main.cpp)
+# Of an inline function, the linker keeps the first copy that it meets. That should be the most optimised one.
+set(first sdk recipe resolve system document toolchain rules report plugins plan store engine schedule tree audit)
+list(TRANSFORM first REPLACE ".+" "$<TARGET_OBJECTS:blocksmith_\\0>")
+add_executable(blocksmith ${first} main.cpp)
 # mimalloc takes the place of malloc, in which reading and planning would spend a fifth of their time.
 target_link_libraries(blocksmith PRIVATE "${MIMALLOC_LIBRARY}" blocksmith_cli)
+add_dependencies(blocksmith layers_checked)
 set_target_properties(blocksmith PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS blocksmith DESTINATION bin)
 

@@ -1,4 +1,6 @@
 find_package(TBB REQUIRED)
 blocksmith_layer(schedule SUBFOLDERS workers explaining installing FORMATS USES engine plan report LIBRARIES TBB::tbb)
 # The flow graph of oneTBB 2021.8 casts each task after destroying it, which UBSan reports in oneTBB's own header.
-set_source_files_properties(installing/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set_source_files_properties(installing/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+endif()

@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 # JSON, the plugin's side of the protocol, and row_for() of an untyped table.
 blocksmith_check_folder(sdk "blocksmith;."
   "action.cpp;blocksmith/action.hpp;context.cpp;facts.cpp;json_parser.cpp;plugin.cpp;step.cpp;version_tables.cpp")
-add_library(blocksmith_sdk STATIC ${sources} layer.checked)
+add_library(blocksmith_sdk STATIC ${sources})
 blocksmith_unity(blocksmith_sdk)
 target_compile_options(blocksmith_sdk PRIVATE -ffunction-sections) # so that a plugin keeps only what it calls
 set_target_properties(blocksmith_sdk PROPERTIES
