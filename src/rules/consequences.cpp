@@ -6,6 +6,7 @@
 #include "system/files.hpp"
 
 #include <blocksmith/json.hpp>
+#include <blocksmith/shell.hpp>
 
 #include <algorithm>
 
@@ -274,14 +275,18 @@ double time_limit_of(const Field& script) {
     throw field->error("must be above 0, and at most a day");
 }
 
-/// The files in `folder` that the words of a shell command name.
+/// The files in `folder` that the words of a shell command name, and those of a command in quotes.
 Strings files_named_in(std::string command, const std::string& folder) {
     std::ranges::replace_if(
-        command, [](char c) { return contains("\"';&|<>()", std::string_view(&c, 1)); }, ' ');
+        command, [](char c) { return contains(";&|<>()=", std::string_view(&c, 1)); }, ' ');
     Strings files;
-    for (const std::string& word : split_words(command)) {
-        const std::string path = absolute_path(join_path(folder, word));
-        if (is_within(path, folder) && is_file(path)) files.push_back(path);
+    for (const std::string& written : split_command(command)) {
+        const std::string word = scan_shell(written).unquoted, path = absolute_path(join_path(folder, word));
+        if (is_within(path, folder) && is_file(path)) {
+            files.push_back(path);
+        } else if (word != written) {
+            append(files, files_named_in(word, folder));
+        }
     }
     return files;
 }

@@ -6,9 +6,9 @@
 #include "recipe/sources.hpp"
 #include "rules/named_item.hpp"
 #include "system/files.hpp"
-#include "system/pattern.hpp"
 
 #include <blocksmith/json.hpp>
+#include <blocksmith/shell.hpp>
 
 #include <algorithm>
 
@@ -80,15 +80,41 @@ void replace_text(Value& target, const ParameterEdit::Replacement& replacement, 
     }
 }
 
+constexpr const char* white_space = " \t\n\r\f\v";
+
+/// Where the word of the text that starts at `begin` ends, if it fits the pattern. Within quotes, and for a pattern
+/// that opens one, a word ends at white space.
+std::optional<std::size_t> end_of_match(std::string_view text, std::string_view bare, std::size_t begin,
+                                        const std::string& pattern) {
+    const std::string open = scan_shell(pattern).open;
+    const bool is_outside_quotes = begin == 0 || trim(bare.substr(begin - 1, 1)).empty();
+    for (const std::string_view spaced : {is_outside_quotes ? bare : text, text}) {
+        const std::size_t end = std::min(spaced.find_first_of(white_space, begin), text.size());
+        const std::string_view word = text.substr(begin, end - begin);
+        if (!word.empty() && matches_wildcard(pattern, word) && scan_shell(word).open == open) return end;
+    }
+    return std::nullopt;
+}
+
 /// Only whole words go, so "--with-x" leaves "--with-xml". `*` stays within a word, and a quoted part is part of one.
 std::string without_words(const std::string& text, const std::string& words) {
-    Strings parts;
-    for (const std::string& word : split_words(words)) {
-        Strings pieces = split(word, '*');
-        for (std::string& piece : pieces) piece = Pattern::escape(piece);
-        parts.push_back(join(pieces, R"((?:"[^"]*"|'[^']*'|[^\s"'])*)"));
+    const std::string bare = scan_shell(text).bare;
+    const Strings patterns = split_words(words);
+    const auto skip_space = [&](std::size_t at) {
+        return std::min(text.find_first_not_of(white_space, at), text.size());
+    };
+    std::string kept;
+    for (std::size_t at = 0; at < text.size();) {
+        const std::size_t begin = skip_space(at);
+        kept += text.substr(at, begin - at);
+        std::optional<std::size_t> end = patterns.empty() ? std::nullopt : std::optional(begin);
+        for (const std::string& pattern : patterns) {
+            if (end) end = end_of_match(text, bare, skip_space(*end), pattern);
+        }
+        at = end ? *end + (text[*end] == ' ' ? 1 : 0) : std::min(text.find_first_of(white_space, begin), text.size());
+        if (!end) kept += text.substr(begin, at - begin);
     }
-    return Pattern(R"((?<!\S))" + join(parts, R"(\s+)") + R"((?!\S) ?)").replace_all(text, "");
+    return kept;
 }
 
 void remove_parts(Value& target, const Value& parts, const std::string& name) {

@@ -39,6 +39,11 @@ TEST_CASE("rules change text and lists and tables") {
     check_change("modextrapaths.PATH = 'a'", "append.modextrapaths.PATH = 'b'", "modextrapaths.PATH = ['a', 'b']");
     check_change("configopts = '--with-x --with-xml'", "remove.configopts = '--with-x'", "configopts = '--with-xml'");
     check_change(R"(configopts = '-DA="x y" -DB=1')", "remove.configopts = '-DA=*'", "configopts = '-DB=1'");
+    check_change(R"(configopts = '-DA=$(a b) -DA=x\ y -DB=1')", "remove.configopts = '-DA=*'", "configopts = '-DB=1'");
+    check_change(R"(configopts = 'A="-x -g -y" B=1')", "remove.configopts = '-g'", R"(configopts = 'A="-x -y" B=1')");
+    check_change(R"(configopts = 'A="-O2 -g" B=1')", R"(remove.configopts = 'A="* -g"')", "configopts = 'B=1'");
+    check_change(R"(configopts = 'A="-x -D1" B="y z" -D2 C')", "remove.configopts = '-D*'",
+                 R"(configopts = 'A="-x -D1" B="y z" C')");
     check_change("configopts = ['-O3 -g']", "replace.configopts = {from = '-O3', to = '-O2'}",
                  "configopts = ['-O2 -g']");
     check_change("runtest = 'check'\nskipsteps = ['test']", "unset = 'runtest', set.skipsteps = {none = true}", "");
@@ -199,4 +204,20 @@ TEST_CASE("a bundle with the name of its extension gets the rule once") {
     CHECK(site.parameters["buildopts"].is_none());
     CHECK(site.parameters["modloadmsg"] == "hi");
     CHECK(site.parameters["hidden"] == true);
+}
+
+TEST_CASE("a script hook changes with each file that its command names, however that is quoted") {
+    RuleSite site;
+    for (const std::string command : {R"(sh "my hook.sh")", R"(cat my\ hook.sh|sh)", R"(run --with="my hook.sh")",
+                                      R"(bash -c "cd . && sh \"my hook.sh\" -v")"}) {
+        const auto digest_with = [&](const std::string& text) {
+            write_file(site.folder / "site/my hook.sh", text);
+            const std::string hook =
+                "[[script]]\nid = 's'\nwhy = 'because'\nsteps = 'build'\ncommand = '" + command + "'";
+            return first_effect(site.run(hook)).digest;
+        };
+        INFO(command);
+        CHECK(digest_with("one") == digest_with("one"));
+        CHECK(digest_with("one") != digest_with("two"));
+    }
 }

@@ -1,6 +1,6 @@
 #include "schedule/explaining/alignment.hpp"
 
-#include "system/pattern.hpp"
+#include <blocksmith/shell.hpp>
 
 #include <algorithm>
 
@@ -61,11 +61,9 @@ std::vector<Gap> gaps_between(const Strings& old_items, const Strings& new_items
     return gaps;
 }
 
+// The text may be prose, or have a comment that differs.
 Strings words_of(std::string_view text) {
-    static const Pattern word(R"((?:"[^"]*+"|'[^']*+'|[^\s"']++|\S)++)");
-    Strings words;
-    for (const Match& match : word.search_all(text)) words.push_back(match[0]);
-    return words;
+    return scan_shell(text).open.empty() && !contains(text, "#") ? split_command(text) : split_words(text);
 }
 
 std::string marked_words(std::string_view old_text, std::string_view new_text) {
