@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands adopt audit eb .
-                 USES workflow audit port FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
+                 USES workflow audit FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
 
 # Of an inline function, the linker keeps the first copy that it meets. That should be the most optimised one.
 set(first sdk recipe resolve system document toolchain rules report plugins plan store engine schedule tree audit)

@@ -6,6 +6,7 @@
 #include "system/wording.hpp"
 #include "tree/adoption.hpp"
 #include "workflow/resolving.hpp"
+#include "workflow/retiring.hpp"
 
 #include <fmt/core.h>
 
@@ -55,7 +56,7 @@ ExitStatus run_adopt(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
     if (invocation.operands.empty() != options.has(option::all))
         throw Error::input("'adopt' needs either modules or --all");
-    for (const std::string& line : settings[setting::preview] ? Strings() : store::recover_all(settings)) tell(line);
+    workflow::recover_tree(invocation);
     std::vector<tree::Adoption> adoptions = plan_adoptions_of(invocation, options);
     const auto count = [&](AdoptionStatus status) {
         return std::ranges::count(adoptions, status, &tree::Adoption::status);

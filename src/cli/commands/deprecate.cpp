@@ -4,11 +4,9 @@
 #include "cli/commands/confirming.hpp"
 #include "cli/commands/inventory.hpp"
 #include "cli/commands/selection.hpp"
-#include "engine/install/publishing.hpp"
-#include "system/signals.hpp"
 #include "system/utf8.hpp"
 #include "system/wording.hpp"
-#include "tree/deprecating.hpp"
+#include "workflow/retiring.hpp"
 
 #include <fmt/core.h>
 
@@ -99,7 +97,7 @@ void print_notice(const NoticeChange& change) {
 ExitStatus run_deprecate(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
     const std::optional<store::Deprecation> wanted = wanted_deprecation(options);
-    for (const std::string& line : settings[setting::preview] ? Strings() : store::recover_all(settings)) tell(line);
+    workflow::recover_tree(invocation);
     const tree::Inventory inventory = take_inventory(invocation);
     const Selection selection = select_modules(inventory, invocation, options, Purpose::change);
     if (wanted && options.has(option::successor))
@@ -110,14 +108,7 @@ ExitStatus run_deprecate(const Invocation& invocation, const Options& options) {
 
     const bool asks = !settings[setting::preview] && !installs.empty();
     const bool acts = asks && is_confirmed(invocation, options);
-    catch_interruptions();
-    for (const tree::Install* install : acts ? installs : std::vector<const tree::Install*>()) {
-        throw_if_interrupted();
-        tree::deprecate(*install, wanted, settings, [&](const std::string& holder) {
-            tell(fmt::format("waiting for {}, which builds {}", holder, install->module));
-        });
-    }
-    if (acts) engine::refresh_module_cache(settings, invocation.environment);
+    if (acts) workflow::deprecate(invocation, installs, wanted);
     tell(!acts ? "nothing was changed"
                : (wanted ? "deprecated " : "removed the notice from ") + counted(installs.size(), "module"));
     if (settings[setting::json])

@@ -2,16 +2,11 @@
 #include "cli/commands/confirming.hpp"
 #include "cli/commands/inventory.hpp"
 #include "cli/commands/selection.hpp"
-#include "engine/install/publishing.hpp"
-#include "store/moves.hpp"
-#include "store/recovery.hpp"
 #include "system/clock.hpp"
 #include "system/files.hpp"
 #include "system/lists.hpp"
-#include "system/signals.hpp"
 #include "system/wording.hpp"
-#include "tree/deprecating.hpp"
-#include "tree/removal.hpp"
+#include "workflow/retiring.hpp"
 
 #include <fmt/core.h>
 
@@ -46,23 +41,17 @@ void print_removal(const tree::Removal& removal) {
     print_some("  keep, since no record owns it: ", removal.kept);
 }
 
-tree::RemovalPlan plan_uninstall(const tree::Inventory& inventory, const Selection& selection, const Options& options,
-                                 const Settings& settings) {
+tree::RemovalPlan plan_for_selection(const tree::Inventory& inventory, const Selection& selection,
+                                     const Options& options, const Settings& settings) {
     const bool takes_dependents = options.has(option::with_dependents);
     if (selection.unused && takes_dependents)
         throw Error::input("--with-dependents would remove modules that are used, so it does not go with --unused");
-    if (const Strings& unreadable = inventory.graph().unreadable();
-        selection.unused && !unreadable.empty() && !contains(settings[setting::waive], "still-needed")) {
-        throw Error::failure("nothing was removed, because you may not read " + first_few(unreadable, 3) +
-                             ", which may need any module [still-needed]")
-            .with_suggestion("run this as a user who may read every modulefile");
-    }
     using enum tree::IfNeeded;
-    tree::RemovalPlan plan = tree::plan_removals(inventory, selection.installs,
-                                                 selection.unused   ? keep
-                                                 : takes_dependents ? remove_dependents
-                                                                    : refuse,
-                                                 settings);
+    tree::RemovalPlan plan = workflow::plan_uninstall(inventory, selection.installs,
+                                                      selection.unused   ? keep
+                                                      : takes_dependents ? remove_dependents
+                                                                         : refuse,
+                                                      settings);
     if (!selection.unused) return plan;
     for (const auto& [module, doubt] : selection.unused->not_judged)
         plan.kept.emplace(module, "it is not judged, since " + doubt);
@@ -82,10 +71,10 @@ void warn_of_early_removals(const tree::Inventory& inventory, const std::vector<
 
 ExitStatus run_uninstall(const Invocation& invocation, const Options& options) {
     const Settings& settings = invocation.settings;
-    for (const std::string& line : settings[setting::preview] ? Strings() : store::recover_all(settings)) tell(line);
+    workflow::recover_tree(invocation);
     const tree::Inventory inventory = take_inventory(invocation);
     const Selection selection = select_modules(inventory, invocation, options, Purpose::change);
-    const auto [removals, kept] = plan_uninstall(inventory, selection, options, settings);
+    const auto [removals, kept] = plan_for_selection(inventory, selection, options, settings);
     List modules;
     std::int64_t bytes = 0;
     for (const tree::Removal& removal : removals) {
@@ -99,17 +88,7 @@ ExitStatus run_uninstall(const Invocation& invocation, const Options& options) {
         tell(fmt::format("to remove: {}, {}", counted(removals.size(), "module"), size_text(bytes)));
     const bool asks = !settings[setting::preview] && !removals.empty();
     const bool removes = asks && is_confirmed(invocation, options);
-    catch_interruptions();
-    for (const tree::Removal& removal : removes ? removals : std::vector<tree::Removal>()) {
-        throw_if_interrupted();
-        const std::string& module = removal.install->module;
-        tree::carry_out(removal, settings, [&](const std::string& holder) {
-            tell(fmt::format("waiting for {}, which builds {}", holder, module));
-        });
-        tell("removed " + module);
-        for (const std::string& warning : store::warnings_of_remains(removal.install->place)) tell(warning);
-    }
-    if (removes) engine::refresh_module_cache(settings, invocation.environment);
+    if (removes) workflow::uninstall(invocation, removals);
     if (!removes) tell("nothing was removed");
     if (settings[setting::json]) {
         print_json(Dict{{"removed", removes},

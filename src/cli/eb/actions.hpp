@@ -33,9 +33,6 @@ ExitStatus extended_dry_run(const Invocation& invocation, const Options& options
 ExitStatus check_conflicts(const Invocation& invocation, const Options& options);
 ExitStatus dependency_graph(const Invocation& invocation, const Options& options);
 
-/// --try-update-deps: the operands become ported copies, which have the toolchain of --try-toolchain.
-Invocation with_updated_dependencies(const Invocation& given);
-
 /// --search, -S and --search-filename
 ExitStatus search(const Invocation& invocation, const Options& options);
 

@@ -19,7 +19,7 @@ Value text_like(const char* pattern) {
     return Dict{{"type", "string"}, {"pattern", pattern}};
 }
 
-/// Where case does not matter and * stands for any text, only a plain lower-case word can be held against the list.
+/// Where case does not matter and * stands for any text, only a plain lower-case word can be compared with the list.
 Value one_like(const Strings& words) {
     return Dict{{"anyOf", List{one_of(words), text_like("[*A-Z]")}}};
 }

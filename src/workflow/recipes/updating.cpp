@@ -1,4 +1,5 @@
-#include "cli/eb/actions.hpp"
+#include "workflow/recipes/updating.hpp"
+
 #include "port/porting.hpp"
 #include "resolve/toolchain_change.hpp"
 #include "system/cache.hpp"
@@ -9,7 +10,7 @@
 
 #include <blocksmith/json.hpp>
 
-namespace blocksmith::cli::eb {
+namespace blocksmith::workflow {
 namespace {
 
 void tell_updates(const Invocation& invocation, const port::Ported& ported) {
@@ -26,10 +27,10 @@ void tell_updates(const Invocation& invocation, const port::Ported& ported) {
 }  // namespace
 
 Invocation with_updated_dependencies(const Invocation& given) {
-    if (given.settings.has_any(Trait::from_forge) || workflow::names_stack(given))
+    if (given.settings.has_any(Trait::from_forge) || names_stack(given))
         throw Error::input(
             "--try-update-deps works on the files that you name, so it takes no --from-* or --easystack");
-    const resolve::Resolver resolver(workflow::options_without_rules(given, given.operands));
+    const resolve::Resolver resolver(options_without_rules(given, given.operands));
     std::vector<port::Request> requests;
     for (const std::string& file : resolver.finder().locate_all(given.operands))
         requests.push_back(
@@ -58,4 +59,4 @@ Invocation with_updated_dependencies(const Invocation& given) {
     return invocation;
 }
 
-}  // namespace blocksmith::cli::eb
+}  // namespace blocksmith::workflow
