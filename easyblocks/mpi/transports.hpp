@@ -2,7 +2,7 @@
 
 #include <blocksmith/options.hpp>
 
-// Open MPI's transports, held against the host's fabrics. The facts are in configs/mpi.toml.
+// Open MPI's transports, compared with the host's fabrics. The facts are in configs/mpi.toml.
 
 namespace blocksmith::mpi {
 

@@ -4,8 +4,6 @@
 
 #include <blocksmith/paths.hpp>
 
-#include <algorithm>
-
 namespace blocksmith::python {
 namespace {
 
@@ -36,14 +34,16 @@ bool pip_isolates_builds(Context& context) {
     return !pip.known || pip.value.empty() || version_in(pip.value, ">=10");
 }
 
+bool names_meson(const Value& project) {
+    const Value* system = project.is_dict() ? project.as_dict().find("build-system") : nullptr;
+    const Value* backend = system && system->is_dict() ? system->as_dict().find("build-backend") : nullptr;
+    return backend && *backend == "mesonpy";
+}
+
 // meson-python leaves the number of jobs to Ninja, which starts more than the machine has cores.
 std::string meson_jobs(Context& context) {
     if (contains(context.text("installopts"), "compile-args") || what_to_install(context) != ".") return "";
-    const Strings lines = split(context.read_file("pyproject.toml").value_or(""), '\n');
-    const auto names_meson = [](const std::string& line) {
-        return starts_with(trim(line), "build-backend") && contains(line, "mesonpy");
-    };
-    if (std::none_of(lines.begin(), lines.end(), names_meson)) return "";
+    if (!names_meson(context.parse_toml(context.read_file("pyproject.toml").value_or("")))) return "";
     const std::string pip = pip_version(context).value_or("");
     if (pip.empty() || version_in(pip, "<22.1")) return "";  // it cannot pass settings on
     const std::string option = "--config-settings=compile-args=-j" + std::to_string(context.parallel());

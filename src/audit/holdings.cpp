@@ -36,9 +36,9 @@ Strings easyconfigs_in(const std::string& directory) {
     return files;
 }
 
-class Survey {
+class PackageScanner {
 public:
-    Survey(const store::Place& place, const recipe::ReadOptions& options) : place_(place), options_(options) {}
+    PackageScanner(const store::Place& place, const recipe::ReadOptions& options) : place_(place), options_(options) {}
 
     Holdings take() {
         attempt([&] { read_recipe(); });
@@ -191,7 +191,7 @@ Holdings holdings_of(const store::Place& place, const recipe::ReadOptions& optio
         const int cause = errno;
         return {.gaps = {Error::from_errno("read " + place.install_dir, cause).message}};
     }
-    return Survey(place, options).take();
+    return PackageScanner(place, options).take();
 }
 
 }  // namespace blocksmith::audit

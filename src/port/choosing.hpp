@@ -5,18 +5,18 @@
 
 namespace blocksmith::port {
 
-/// Generations by their top toolchain, each surveyed when it is first asked for.
+/// Generations by their top toolchain, each read when it is first asked for.
 class Generations {
 public:
     explicit Generations(const resolve::Resolver& resolver) : resolver_(resolver) {}
 
     const Generation& of(const ToolchainName& top) {
-        return surveyed_.try_emplace(top.text(), resolver_, top).first->second;
+        return generations_.try_emplace(top.text(), resolver_, top).first->second;
     }
 
 private:
     const resolve::Resolver& resolver_;
-    std::map<std::string, Generation> surveyed_;
+    std::map<std::string, Generation> generations_;
 };
 
 struct Pick {

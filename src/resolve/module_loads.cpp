@@ -1,7 +1,7 @@
 // What installed modules load. In a hierarchy they use short names, whose meaning depends on the levels that are open.
 
 #include "lmod/statements.hpp"
-#include "resolve/level_survey.hpp"
+#include "resolve/level_index.hpp"
 #include "resolve/module_tree.hpp"
 #include "resolve/naming.hpp"
 #include "system/lists.hpp"
@@ -82,11 +82,11 @@ private:
 }  // namespace
 
 Strings ModuleTree::openers_of(const std::string& module) const {
-    if (survey_) {
+    if (level_index_) {
         Strings chain;
-        for (std::string opener = survey_->opener_of(level_of(module));
+        for (std::string opener = level_index_->opener_of(level_of(module));
              !opener.empty() && opener != module && !contains(chain, opener);
-             opener = survey_->opener_of(level_of(opener)))
+             opener = level_index_->opener_of(level_of(opener)))
             chain.insert(chain.begin(), opener);
         return chain;
     }
@@ -116,7 +116,7 @@ Strings ModuleTree::full_names(const std::string& module, Strings names) const {
     Strings loads = openers_of(module);
     for (const std::string& opener : loads) walk.load(opener);
     walk.open(level_of(module));
-    std::erase_if(loads, [&](const std::string& opener) { return survey_ && survey_->has_rival(opener); });
+    std::erase_if(loads, [&](const std::string& opener) { return level_index_ && level_index_->has_rival(opener); });
     for (std::string& name : walk.load_all(std::move(names))) add_once(loads, std::move(name));
     return loads;
 }
@@ -124,7 +124,7 @@ Strings ModuleTree::full_names(const std::string& module, Strings names) const {
 Strings ModuleTree::levels_opened_by(const std::string& module) const {
     Strings levels;
     for (const std::string& path : statements_of(*this, module).module_paths) {
-        if (std::string level = survey_ ? survey_->level_at(path) : level_at_end(path); !level.empty())
+        if (std::string level = level_index_ ? level_index_->level_at(path) : level_at_end(path); !level.empty())
             levels.push_back(std::move(level));
     }
     return levels;

@@ -2,7 +2,7 @@
 
 #include "lmod/modulefile.hpp"
 #include "lmod/modulerc.hpp"
-#include "resolve/level_survey.hpp"
+#include "resolve/level_index.hpp"
 #include "resolve/naming.hpp"
 #include "system/files.hpp"
 
@@ -44,14 +44,14 @@ ModuleTree::ModuleTree(Strings roots, std::map<std::string, std::string> aliases
                        const std::optional<Strings>& site_entries)
     : roots_(std::move(roots)),
       aliases_(std::move(aliases)),
-      survey_(site_entries ? std::make_shared<LevelSurvey>(roots_, *site_entries) : nullptr) {}
+      level_index_(site_entries ? std::make_shared<LevelIndex>(roots_, *site_entries) : nullptr) {}
 
 std::string ModuleTree::level_of(const std::string& module) const {
-    return survey_ ? survey_->level_of(module) : resolve::level_of(module);
+    return level_index_ ? level_index_->level_of(module) : resolve::level_of(module);
 }
 
 Strings ModuleTree::entry_levels() const {
-    return survey_ ? survey_->entry_levels() : Strings{core_level};
+    return level_index_ ? level_index_->entry_levels() : Strings{core_level};
 }
 
 Strings ModuleTree::roots_with(const std::string& module) const {

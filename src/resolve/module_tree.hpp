@@ -8,7 +8,7 @@
 
 namespace blocksmith::resolve {
 
-class LevelSurvey;
+class LevelIndex;
 
 /// The installed modules, Lua or Tcl, as their files show them now. Lmod is not called. Names are full names.
 class ModuleTree {
@@ -47,7 +47,7 @@ private:
 
     Strings roots_;
     std::map<std::string, std::string> aliases_;
-    std::shared_ptr<const LevelSurvey> survey_;  ///< only under a site's scheme
+    std::shared_ptr<const LevelIndex> level_index_;  ///< only under a site's scheme
 };
 
 /// Whether the module exists, and so does its software. A module whose root is not named `install_subdir` is for

@@ -27,6 +27,12 @@ void fill(View<T>& view, Value answer) {
     restrict_to<T>(table);
 }
 
+std::string bytes_of(const Dict& query) {
+    std::string bytes;
+    append_json(bytes, query);
+    return bytes;
+}
+
 Value reply_in(std::string_view bytes) {
     Value reply = parse_json(bytes);
     if (!reply["error"].is_none()) throw std::runtime_error(reply["error"].as_text());
@@ -65,11 +71,11 @@ std::string Context::exchange(std::string_view query) {
 }
 
 Value Context::ask(const Dict& query) {
-    return reply_in(exchange(to_json(query)));
+    return reply_in(exchange(bytes_of(query)));
 }
 
 Value Context::answer(const Dict& query) {
-    return value_in(exchange(to_json(query)));
+    return value_in(exchange(bytes_of(query)));
 }
 
 Value Context::parameter(std::string_view name) {

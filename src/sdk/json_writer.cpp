@@ -150,15 +150,13 @@ void append_json(std::string& text, const Value& value) {
     JsonWriter(text, false).finish(value);
 }
 
+void append_json(std::string& text, const Dict& table) {
+    JsonWriter(text, false).finish(table);
+}
+
 std::string to_json(const Value& value) {
     std::string text;
     append_json(text, value);
-    return text;
-}
-
-std::string to_json(const Dict& table) {
-    std::string text;
-    JsonWriter(text, false).finish(table);
     return text;
 }
 

@@ -1,8 +1,8 @@
 #include "suites/suite_run.hpp"
 
-#include "suites/journal.hpp"
 #include "suites/judging.hpp"
 #include "suites/parts.hpp"
+#include "suites/result_log.hpp"
 #include "suites/round.hpp"
 #include "system/lists.hpp"
 #include "system/wording.hpp"
@@ -25,14 +25,14 @@ public:
           list_(list),
           driver_(driver),
           can_(driver_.abilities()),
-          journal_(can_.leaves_out ? policy.keeping : Keeping{.site = policy.keeping.site}, policy.part.number,
-                   [&](const std::string& folder, const auto& store) {
-                       const Selection all;
-                       Monitor(driver_, all, folder, 0, {store}).look();
-                   }) {}
+          result_log_(can_.leaves_out ? policy.keeping : Keeping{.site = policy.keeping.site}, policy.part.number,
+                      [&](const std::string& folder, const auto& store) {
+                          const Selection all;
+                          Monitor(driver_, all, folder, 0, {store}).look();
+                      }) {}
 
     Results run() {
-        const bool has_results = !journal_.entries().empty();
+        const bool has_results = !result_log_.entries().empty();
         const bool lists_exclusions = !policy_.exclusions.empty() && !can_.excludes_unlisted;
         if (lists_exclusions || is_part() || (can_.needs_listing && (has_results || watched_seconds() > 0)))
             list_tests(lists_exclusions);
@@ -49,17 +49,17 @@ public:
         Round round = run_to_end(selection);
         if (has_results && has_missed_the_end(round)) {
             if (policy_.say) policy_.say(label_of(suite_) + " runs again, since it was cut off after its last test");
-            journal_.forget_cut_off();
+            result_log_.forget_cut_off();
             round = run_to_end(selection);
         }
         Report& report = round.report;
         for (const std::string& test : report.left_out) note_if_excluded({test});
         // A runner may run an excluded test all the same, as CTest does with a fixture that others need.
-        journal_.forget([&](const Case& test) { return note_if_excluded({test.name}); });
+        result_log_.forget([&](const Case& test) { return note_if_excluded({test.name}); });
         if (!has_matched && !report.broken.empty()) results_.names_known = false;
         if (is_part()) return end_part(round);
 
-        if (report.broken.empty()) report.broken = join(journal_.problems(), ", and ");
+        if (report.broken.empty()) report.broken = join(result_log_.problems(), ", and ");
         if (policy_.retry_failed && report.broken.empty()) retry();
         record(report);
         // A kill among the excluded tests must not leave results that hide what has broken the run.
@@ -79,22 +79,22 @@ private:
 
     /// A runner that had no test left to run cannot show what it would have said at its end.
     bool has_missed_the_end(const Round& round) const {
-        return can_.shares_process && journal_.was_cut_off() && !has_run_a_test_ && round.report.broken.empty();
+        return can_.shares_process && result_log_.was_cut_off() && !has_run_a_test_ && round.report.broken.empty();
     }
 
     /// Now that they are reported, the next run may find a failure mended, or have what a skipped test lacked.
     void settle(const Round& round) {
         Names failed;
-        for (const auto& [name, entry] : journal_.entries()) {
+        for (const auto& [name, entry] : result_log_.entries()) {
             if (has_failed(entry.test)) failed.insert(name);
         }
-        journal_.forget([&](const Case& test) {
+        result_log_.forget([&](const Case& test) {
             // A file that has failed outside its tests may do so only after them.
             const bool is_open = has_failed(test) || failed.contains(driver_.listed_name(test.name)) ||
                                  test.status == Status::skipped || round.unconfirmed.contains(test.name);
             return !round.was_stopped && (is_open || round.report.taints_results);
         });
-        journal_.settle();
+        result_log_.settle();
     }
 
     void list_tests(bool for_exclusions) {
@@ -126,7 +126,7 @@ private:
         if (can_.needs_listing) {
             std::map<std::string, int> uses = uses_of_names();
             // A test can print what looks like another's failure.
-            journal_.forget([&](const Case& test) {
+            result_log_.forget([&](const Case& test) {
                 const int count = uses[driver_.listed_name(test.name)];
                 return !listing_ || count > 1 || (count == 0 && has_failed(test));
             });
@@ -134,7 +134,7 @@ private:
         if (!policy_.say || is_part()) return;
         policy_.say(label_of(suite_) + (can_.needs_listing && !listing_
                                             ? " runs whole again, since its tests could not be listed"
-                                            : " has the results of " + counted(journal_.entries().size(), "test") +
+                                            : " has the results of " + counted(result_log_.entries().size(), "test") +
                                                   " already, and runs only the others"));
     }
 
@@ -142,10 +142,10 @@ private:
     Names tests_left_to_others() const {
         Listing open = listing_.value_or(Listing());
         std::erase_if(open, [&](const Listed& test) {
-            const auto stored = journal_.entries().find(test.name);
+            const auto stored = result_log_.entries().find(test.name);
             const auto excludes = [&](const Exclusion& each) { return driver_.matches(each.test, test.name); };
             return !test.is_test || std::ranges::any_of(policy_.exclusions, excludes) ||
-                   (stored != journal_.entries().end() && Journal::is_settled(stored->second));
+                   (stored != result_log_.entries().end() && ResultLog::is_settled(stored->second));
         });
         return tests_of_other_parts(open, policy_.part, driver_);
     }
@@ -155,7 +155,7 @@ private:
         if (is_part()) selection.left_out = tests_left_to_others();
         Names hung;
         while (true) {
-            for (const auto& [test, entry] : journal_.entries()) selection.left_out.insert(test);
+            for (const auto& [test, entry] : result_log_.entries()) selection.left_out.insert(test);
             Round round = run_once(selection, true);
             if (round.hung.empty() || !can_.leaves_out) return round;
             if (can_.needs_listing && !listing_) list_tests(false);
@@ -164,7 +164,7 @@ private:
             if (is_stuck) return round;
             selection.listing = listing_ ? &*listing_ : nullptr;
             std::map<std::string, int> uses = uses_of_names();
-            journal_.forget([&](const Case& test) {
+            result_log_.forget([&](const Case& test) {
                 return round.unconfirmed.contains(test.name) || test.trust == Trust::doubted ||
                        (uses[test.name] > 1 && !has_failed(test));
             });
@@ -176,8 +176,9 @@ private:
         Report own = round.report;
         record(own);
         // The run of the whole suite will then repeat these tests, and see for itself.
-        journal_.forget([&](const Case& test) { return own.taints_results || round.unconfirmed.contains(test.name); });
-        journal_.settle(own.taints_results ? "" : own.broken);
+        result_log_.forget(
+            [&](const Case& test) { return own.taints_results || round.unconfirmed.contains(test.name); });
+        result_log_.settle(own.taints_results ? "" : own.broken);
         return std::move(results_);
     }
 
@@ -225,28 +226,28 @@ private:
     /// leaves the folder there if it is interrupted.
     Round run_once(Selection selection, bool stores) {
         std::optional<TemporaryDirectory> temporary;
-        std::string folder = stores ? journal_.run_folder() : "";
+        std::string folder = stores ? result_log_.run_folder() : "";
         if (folder.empty()) folder = temporary.emplace(scratch_).path();
         make_directories(folder);
         selection.time_limit_seconds = policy_.time_limit_seconds;
         driver_.prepare(selection, folder);
 
         Progress progress;
-        for (const auto& [name, entry] : journal_.entries()) {
-            if (!is_part() || journal_.is_own(entry)) count(entry.test, progress);
+        for (const auto& [name, entry] : result_log_.entries()) {
+            if (!is_part() || result_log_.is_own(entry)) count(entry.test, progress);
         }
         const std::size_t done_before = progress.done;
         const std::size_t listed = can_.needs_listing ? selection.remaining().size() : 0;
         std::optional<Progress> shown;
         const auto store = [&](const Case& test) {
             if (!stores) return;
-            if (!journal_.entries().contains(test.name)) count(test, progress);
-            journal_.add(test);
+            if (!result_log_.entries().contains(test.name)) count(test, progress);
+            result_log_.add(test);
         };
         std::optional<Monitor> monitor;
         const auto looked = [&] {
             if (!stores) return;
-            journal_.sync();
+            result_log_.sync();
             if (const std::size_t all = monitor->expected().value_or(listed); all > 0)
                 progress.left = all - std::min(all, progress.done - done_before);
             progress.files_left = monitor->files_left();
@@ -262,15 +263,15 @@ private:
         if (stores && !round.was_stopped) {
             Names reported;
             for (const Case& test : round.report.cases) {
-                journal_.add(test);
+                result_log_.add(test);
                 reported.insert(test.name);
             }
             // The follower has taken something else for a result.
-            journal_.forget([&](const Case& test) {
+            result_log_.forget([&](const Case& test) {
                 return monitor->cases().contains(test.name) && !reported.contains(test.name);
             });
         }
-        if (stores) journal_.sync();
+        if (stores) result_log_.sync();
         if (!temporary) remove_tree(folder);
         if (!temporary && round.was_stopped) make_directories(folder);  // tells the next run of it
         return round;
@@ -302,7 +303,7 @@ private:
 
     void retry() {
         Strings failed;
-        for (const auto& [name, entry] : journal_.entries()) {
+        for (const auto& [name, entry] : result_log_.entries()) {
             if (has_failed(entry.test) && !known_failure_of(name, policy_, driver_)) failed.push_back(name);
         }
         const auto outcomes = run_alone(failed);
@@ -310,9 +311,9 @@ private:
             const auto again = outcomes.find(name);
             if (again == outcomes.end() || (again->second != Status::passed && again->second != Status::flaky))
                 continue;
-            Case test = journal_.entries().at(name).test;
+            Case test = result_log_.entries().at(name).test;
             test.status = Status::flaky;
-            journal_.add(test);
+            result_log_.add(test);
         }
     }
 
@@ -330,10 +331,10 @@ private:
     /// The report gets the results of all runs; that of a part, only its own.
     void record(Report& report) {
         std::vector<RanOn> ran_on;
-        for (const Site& site : journal_.sites()) ran_on.push_back({site});
+        for (const Site& site : result_log_.sites()) ran_on.push_back({site});
         report.cases.clear();
-        for (const auto& [name, entry] : journal_.entries()) {
-            if (is_part() && !journal_.is_own(entry)) continue;
+        for (const auto& [name, entry] : result_log_.entries()) {
+            if (is_part() && !result_log_.is_own(entry)) continue;
             report.cases.push_back(entry.test);
             ran_on[entry.site].tests.push_back(name);
             ++ran_on[entry.site].count;
@@ -353,7 +354,7 @@ private:
     const RunShell& list_;
     const Driver& driver_;
     Abilities can_;
-    Journal journal_;
+    ResultLog result_log_;
     std::optional<Listing> listing_;
     Results results_;
     bool listing_has_failed_ = false;

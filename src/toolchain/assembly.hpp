@@ -71,7 +71,7 @@ std::string software_variable(const Environment& loaded, std::string_view kind, 
 
 /// CFLAGS and its like.
 void add_compiler_flags(Assembly& assembly);
-/// The system's compilers get no flags, but what they build is held against --optarch too.
+/// The system's compilers get no flags, but what they build is compared with --optarch too.
 void add_system_target(Assembly& assembly);
 /// The variables of BLAS, LAPACK, BLACS, ScaLAPACK and FFT.
 void add_numerical_libraries(Assembly& assembly);

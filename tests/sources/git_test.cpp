@@ -1,4 +1,4 @@
-#include "workplace.hpp"
+#include "source_directory.hpp"
 
 using namespace blocksmith;
 using namespace blocksmith::sources;
@@ -20,7 +20,7 @@ git add .; git commit -qm one; git tag v1
 echo two >later; git add .; git commit -qm two
 )";
 
-Source from_git(const Workplace& here, const std::string& filename, const Dict& keys) {
+Source from_git(const SourceDirectory& here, const std::string& filename, const Dict& keys) {
     Dict config{{"url", here.path() + "/"}, {"repo_name", "tool"}};
     config.update(keys);
     return {.filename = filename, .git_config = config};
@@ -29,7 +29,7 @@ Source from_git(const Workplace& here, const std::string& filename, const Dict& 
 }  // namespace
 
 TEST_CASE("a git source has the bytes that EasyBuild gives it") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(make_repositories);
     // EasyBuild 5.2.1 made this digest of the same repository.
     CHECK(here.get(from_git(here, "t.tar", {{"tag", "v1"}})).sha256 ==
@@ -39,7 +39,7 @@ TEST_CASE("a git source has the bytes that EasyBuild gives it") {
 }
 
 TEST_CASE("git_config chooses the commit and submodules and directory") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(make_repositories);
     const auto listing = [&](const std::string& name, Dict keys) {
         keys.set("extra_config_params", Strings{"protocol.\"file\".allow=always"});
@@ -57,7 +57,7 @@ TEST_CASE("git_config chooses the commit and submodules and directory") {
 }
 
 TEST_CASE("a wrong git_config says what is wrong and keeps nothing") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(make_repositories);
     CHECK_THAT(here.failure(from_git(here, "t.tgz", {{"tag", "v9"}})), has("git checkout") && has("v9"));
     CHECK_THAT(here.failure(from_git(here, "t.tgz", {{"tag", "v1"}, {"repo_name", "gone"}})), has("git clone"));

@@ -1,4 +1,4 @@
-#include "workplace.hpp"
+#include "source_directory.hpp"
 
 #include "sources/places.hpp"
 #include "support/http_server.hpp"
@@ -38,7 +38,7 @@ HttpResponse redirect_to(const std::string& url) {
 }  // namespace
 
 TEST_CASE("every form of checksum is understood") {
-    const Workplace here;
+    const SourceDirectory here;
     const std::string file = here / "f.tar.gz";
     write_file(file, "abc");
     const std::string sha = sha256_of_text("abc");
@@ -66,7 +66,7 @@ TEST_CASE("every form of checksum is understood") {
 }
 
 TEST_CASE("files are found in EasyBuild's layouts and order") {
-    Workplace here;
+    SourceDirectory here;
     here.places.further_folders = {here / "robot"};
     here.places.source_paths.push_back(here / "old");
     const Source source{.filename = "f", .is_extension = true};
@@ -84,7 +84,7 @@ TEST_CASE("files are found in EasyBuild's layouts and order") {
 }
 
 TEST_CASE("listings of the robot path lead to the same files, and hide no download") {
-    Workplace here;
+    SourceDirectory here;
     here.places.further_folders = {here / "missing", here / "robot", here / "sources"};
     for (const char* path : {"robot/flat", "robot/.hidden", "robot/sub/deep", "robot/Tool/named", "robot/t/Tool/letter",
                              "robot/extensions/extension", "above"})
@@ -102,7 +102,7 @@ TEST_CASE("listings of the robot path lead to the same files, and hide no downlo
 }
 
 TEST_CASE("a file is downloaded once under its own name") {
-    Workplace here;
+    SourceDirectory here;
     const HttpServer server([](const HttpRequest& request) {
         return request.target == "/get?file=v%201.txt" ? redirect_to("/real") : serve(request);
     });
@@ -126,7 +126,7 @@ TEST_CASE("a file is downloaded once under its own name") {
 }
 
 TEST_CASE("a source may be a URL or come from a mirror") {
-    Workplace here;
+    SourceDirectory here;
     write_file(here / "mirror/t/Tool/data.txt", content);
     const Obtained direct = here.get({.filename = "file://" + here / "mirror/t/Tool/data.txt"});
     CHECK(direct.path == here / "sources/t/Tool/data.txt");
@@ -139,7 +139,7 @@ TEST_CASE("a source may be a URL or come from a mirror") {
 }
 
 TEST_CASE("a web page or a damaged archive falls through to the next URL") {
-    const Workplace here;
+    const SourceDirectory here;
     const std::string archive = here.shell("seq 20000 >f; tar cz f");
     const HttpServer server([&](const HttpRequest& request) -> HttpResponse {
         if (starts_with(request.target, "/page")) return {200, page};
@@ -161,7 +161,7 @@ TEST_CASE("a web page or a damaged archive falls through to the next URL") {
 }
 
 TEST_CASE("a wrong checksum rejects a download but leaves a local file alone") {
-    Workplace here;
+    SourceDirectory here;
     const HttpServer server([](const HttpRequest&) { return HttpResponse{200, "tampered"}; });
     const Source source = data_at({server.url()});
     const std::string both = "expected sha256 " + sha256_of_text(content) + ", found " + sha256_of_text("tampered");
@@ -176,7 +176,7 @@ TEST_CASE("a wrong checksum rejects a download but leaves a local file alone") {
 }
 
 TEST_CASE("the error lists what was tried without secrets") {
-    const Workplace here;
+    const SourceDirectory here;
     const HttpServer server([](const HttpRequest&) { return HttpResponse{404}; });
     Source source = data_at({replace_all(server.url("/a"), "://", "://me:hunter22@"), "gopher:" + here.path()});
     source.download_instructions = "Register first.\nThen ask.";
@@ -191,7 +191,7 @@ TEST_CASE("the error lists what was tried without secrets") {
 }
 
 TEST_CASE("passing faults are retried and downloads resume") {
-    Workplace here;
+    SourceDirectory here;
     here.options.download.stall_seconds = 2;
     int count = 0;
     const HttpServer server([&](const HttpRequest& request) {
@@ -210,7 +210,7 @@ TEST_CASE("passing faults are retried and downloads resume") {
 }
 
 TEST_CASE("a server that cannot be reached is not tried again") {
-    const Workplace here;
+    const SourceDirectory here;
     // A port that is ours, where nobody listens.
     const Descriptor port(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -222,7 +222,7 @@ TEST_CASE("a server that cannot be reached is not tried again") {
 }
 
 TEST_CASE("a download that is interrupted or killed is continued") {
-    Workplace here;
+    SourceDirectory here;
     const HttpServer server([](const HttpRequest& request) {
         return request.header("range").empty() ? HttpResponse{200, content, {}, 10, true} : serve(request);
     });
@@ -245,7 +245,7 @@ TEST_CASE("a download that is interrupted or killed is continued") {
 }
 
 TEST_CASE("a later run continues a partial file or starts again") {
-    Workplace here;
+    SourceDirectory here;
     here.options.download.attempts = 1;
     for (const std::string kind : {"resumes", "has no ranges", "sent other bytes"}) {
         INFO(kind);
@@ -264,7 +264,7 @@ TEST_CASE("a later run continues a partial file or starts again") {
 }
 
 TEST_CASE("headers stay with their server and redirects with the network") {
-    Workplace here;
+    SourceDirectory here;
     const HttpServer storage(serve);
     const HttpServer server([&](const HttpRequest& request) {
         if (request.target == "/loop") return redirect_to("/loop");
@@ -281,7 +281,7 @@ TEST_CASE("headers stay with their server and redirects with the network") {
 }
 
 TEST_CASE("the proxy comes from the given environment") {
-    Workplace here;
+    SourceDirectory here;
     const HttpServer origin(serve);
     const HttpServer proxy(serve);
     here.options.force_download = true;
@@ -294,7 +294,7 @@ TEST_CASE("the proxy comes from the given environment") {
 }
 
 TEST_CASE("a Python package is found through the simple index") {
-    const Workplace here;
+    const SourceDirectory here;
     const HttpServer server([](const HttpRequest& request) -> HttpResponse {
         if (request.target == "/simple/my-tool/") {
             return {200, R"(<a href="/x/old-data.txt">old</a><a href="../../packages/ab/data.txt#sha256=0">data</a>)"};
@@ -307,7 +307,7 @@ TEST_CASE("a Python package is found through the simple index") {
 }
 
 TEST_CASE("many who want one file download it once") {
-    const Workplace here;
+    const SourceDirectory here;
     const HttpServer server(serve);
     std::atomic<int> verified = 0;
     std::vector<std::thread> threads(6);

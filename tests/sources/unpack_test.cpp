@@ -1,4 +1,4 @@
-#include "workplace.hpp"
+#include "source_directory.hpp"
 
 #include "sources/extract.hpp"
 #include "sources/patch.hpp"
@@ -9,18 +9,18 @@ using namespace blocksmith::testing;
 
 namespace {
 
-std::string refusal(const Workplace& here, const std::string& archive, const ExtractOptions& options = {}) {
+std::string refusal(const SourceDirectory& here, const std::string& archive, const ExtractOptions& options = {}) {
     return error_of([&] { extract(here / archive, here / "build", options); }).message;
 }
 
 /// Names, kinds, modes, times and content of the files under a folder.
-std::string state_of(const Workplace& here, const std::string& folder) {
+std::string state_of(const SourceDirectory& here, const std::string& folder) {
     return here.shell("cd " + folder +
                       "; find . -type f -printf '%p %m %Ts ' -exec cksum {} ';' -o -printf '%p %y %l\\n' | sort");
 }
 
 /// The folder "tree", and a patch for it.
-struct Patchwork : Workplace {
+struct Patchwork : SourceDirectory {
     Patchwork() { shell("mkdir -p tree/src; seq 30 >tree/src/a.c; seq 5 >tree/Makefile; touch -d 2020-01-01 tree/M*"); }
 
     Patched apply(const std::string& text, PatchOptions patch_options = {}) const {
@@ -44,7 +44,7 @@ std::string addition(const std::string& name) {
 }  // namespace
 
 TEST_CASE("each format gives the same tree") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(R"(mkdir -p x-1/sub x-1/void; cd x-1; echo run >configure; chmod 700 configure; seq 9999 >sub/a
         chmod 600 sub/a; ln -s sub/a link; touch -d 2001-02-03 configure sub/a; cd ..
         tar cf a.tar x-1; tar czf a.TGZ x-1; tar cjf a.tar.bz2 x-1; tar cJf a.tar.xz x-1; zip -qry a.zip x-1
@@ -59,7 +59,7 @@ TEST_CASE("each format gives the same tree") {
 }
 
 TEST_CASE("single files are decompressed or copied") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell("seq 9 >a; gzip -k a; xz <a >b.xz; bzip2 <a >c.bz2; gzip </dev/null >d.gz; cp a e.sh; chmod +x e.sh");
     for (const char* name : {"a.gz", "b.xz", "c.bz2", "d.gz", "e.sh"}) {
         CHECK(extract(here / name, here / "build", {.strip_components = 1}) == here / "build");
@@ -72,7 +72,7 @@ TEST_CASE("single files are decompressed or copied") {
 }
 
 TEST_CASE("links and holes survive stripping but set-id bits do not") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(R"(mkdir -p x/lib; echo a >x/a; ln x/a x/b; chmod 6755 x/a; ln -s lib x/lib64
         truncate -s 1M x/holes; echo end >>x/holes; truncate -s 2M x/holes; chmod 555 x/lib; tar cSf one.tar x
         mkdir -p y/lib64; echo so >y/lib64/z.so; tar cf two.tar y)");
@@ -83,7 +83,7 @@ TEST_CASE("links and holes survive stripping but set-id bits do not") {
 }
 
 TEST_CASE("the top directory is the deepest lone directory") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell("mkdir -p b/x/y/z b/easybuild b/.git loop; touch b/x/y/z/only; ln -s . loop/self");
     CHECK(top_folder(here / "b") == here / "b/x/y/z");
     CHECK(top_folder(here / "loop") == here / "loop");
@@ -92,7 +92,7 @@ TEST_CASE("the top directory is the deepest lone directory") {
 }
 
 TEST_CASE("names keep their bytes") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(R"(export LC_ALL=C.UTF-8; mkdir x; touch x/$'\xe6\x97\xa5' x/$'caf\xc3\xa9' x/$'latin\xe9'
         zip -qr a.zip x; cp -r x zipped; cmake -E tar cf b.zip --format=zip x/$'\xe6\x97\xa5'
         touch x/$'e\xcc\x81'; tar cf gnu.tar x; tar cf pax.tar --format=pax x)");
@@ -103,7 +103,7 @@ TEST_CASE("names keep their bytes") {
 }
 
 TEST_CASE("each archive in a shared directory is told its own") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell("mkdir a b c; touch a/1 b/1 c/1; tar cf a.tar a; tar cf b.tar b; tar cf mixed.tar c a.tar");
     CHECK(extract(here / "a.tar", here / "build") == here / "build/a");
     CHECK(extract(here / "b.tar", here / "build") == here / "build/b");
@@ -111,7 +111,7 @@ TEST_CASE("each archive in a shared directory is told its own") {
 }
 
 TEST_CASE("a damaged archive is named with the cause") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(R"(seq 50000 >f; tar cf a.tar f; gzip -k a.tar f; xz -k a.tar; zip -q a.zip f
         truncate -s 9000 a.tar a.tar.gz a.tar.xz a.zip f.gz; echo '<html>' >page.tgz; cp f text.gz; touch none.tar)");
     for (const std::string name : {"a.tar", "a.tar.gz", "a.tar.xz", "a.zip", "f.gz", "page.tgz"}) {
@@ -122,7 +122,7 @@ TEST_CASE("a damaged archive is named with the cause") {
 }
 
 TEST_CASE("nothing is written outside the build directory") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell(R"(mkdir outside in; echo safe >outside/victim; cd in; echo evil >x; ln x hard
         named() { tar cPf "../$1.tar" --transform "s,^x,$2," x; }
         named up ../outside/x; named absolute "$HOME/outside/x"; named through out/x; named onto victim
@@ -142,7 +142,7 @@ TEST_CASE("nothing is written outside the build directory") {
 }
 
 TEST_CASE("an archive past the limits is refused") {
-    const Workplace here;
+    const SourceDirectory here;
     here.shell("head -c 3000000 /dev/zero >zeros; touch a b; tar czf a.tgz zeros a b");
     CHECK_THAT(refusal(here, "a.tgz", {.free_bytes = 1000}), has("expands to more than"));
     CHECK_THAT(refusal(here, "a.tgz", {.most_bytes = 1000}), has("more than 1000 bytes"));

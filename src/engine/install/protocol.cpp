@@ -14,7 +14,7 @@ std::string request_line(const Request& request, const Job& job) {
     for (const resolve::Dependency& each : job.indirect)
         indirect.emplace_back(List{each.name, each.version, each.module, each.install_subdir, each.level});
     line.append("indirect", std::move(indirect));
-    return to_json(line);
+    return to_json(std::move(line));
 }
 
 std::pair<Request, Job> read_request(std::string_view line) {
@@ -37,7 +37,7 @@ std::string message_line(WorkerMessage message, const Redactor& redactor) {
         redactor.redact_in_place(value);
         Dict line;
         line.append(key, std::move(value));
-        return to_json(line);
+        return to_json(std::move(line));
     };
     if (Value* reply = std::get_if<Value>(&message)) return under("reply", std::move(*reply));
     if (const Error* error = std::get_if<Error>(&message)) return under("error", encode(*error));

@@ -9,7 +9,7 @@ namespace blocksmith::engine {
 struct Layout {
     store::Place place;
     std::string build_dir;
-    /// Beside the build folder, for our own files: the log, wrappers, test results and the module on trial.
+    /// Beside the build folder, for our own files: the log, wrappers, test results and the unpublished module.
     std::string work_dir;
     std::string log_name = "build.log";
 

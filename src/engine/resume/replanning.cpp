@@ -29,7 +29,7 @@ std::string why_results_lapse(const action::Test& then, TracedOutcome& outcome, 
     const bool has_other_names = then.known_failures != now.known_failures;
     if (has_other_names && outcome.tests && (!outcome.tests->failed.empty() || !outcome.tests->fixed.empty()))
         return "other tests are known to fail";
-    // The new ones were not held against this suite, so none of them is surely stale.
+    // The new ones were not compared with this suite, so none of them is surely stale.
     if (then.exclusions != now.exclusions || has_other_names) outcome.names_known = false;
     return {};
 }

@@ -13,8 +13,8 @@ struct JsonError : std::runtime_error {
 
 /// On one line.
 std::string to_json(const Value& value);
-std::string to_json(const Dict& table);
 void append_json(std::string& text, const Value& value);
+void append_json(std::string& text, const Dict& table);
 /// Indented, with a last line break.
 std::string to_pretty_json(const Value& value);
 /// Throws JsonError with line and column. Nesting is limited to 256.

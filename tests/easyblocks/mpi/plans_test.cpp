@@ -40,7 +40,7 @@ TEST_CASE("the host's fabric chooses Open MPI's transport") {
                has("--with-psm2=/p/software/PSM2/12"));
 }
 
-TEST_CASE("Open MPI's wrappers are held against the compilers that configopts name") {
+TEST_CASE("Open MPI's wrappers are compared with the compilers that configopts name") {
     const Value plan = plan_of(recipe("OpenMPI", "5.0.3", "") + R"(configopts = 'CC="nvc -m64" FC="$F90"')");
     CHECK_THAT(commands_in(plan, "sanitycheck"), has("mpicc --showme:command | grep -F nvc\n") && !has("$F90"));
 }

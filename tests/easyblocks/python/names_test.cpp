@@ -5,7 +5,7 @@
 using namespace blocksmith;
 using namespace blocksmith::testing;
 
-TEST_CASE("what pip lists is held against the recipe's name and version") {
+TEST_CASE("what pip lists is compared with the recipe's name and version") {
     const Site site;
     const std::string source =
         "easyblock = 'PythonPackage'\nsanity_pip_check = false\nmodulename = ['one', 'two']\n" +

@@ -163,7 +163,7 @@ TEST_CASE("a source that needs patchelf is not compiled without it") {
     site.succeed({"install", recipe, "--stop=configure"});
 }
 
-TEST_CASE("the table of system libraries is held against the source") {
+TEST_CASE("the table of system libraries is compared with the source") {
     const Site site;
     const std::string recipe = with_configure(
         site, "echo \"$TF_SYSTEM_LIBS\" >" + site.path("used"),

@@ -68,11 +68,13 @@ class HierarchicalMNS(ModuleNamingScheme):
             stacked = {"GCC" if below[0] == GCCCORE else below[0]: below[1], **own} if below else own
             level = _level_of(own) or _level_of(stacked)
             if not level and name in ("CUDA", "Clang"):
-                raise EasyBuildError("%s needs a toolchain with GCC, to name the level that it opens", name)
+                raise EasyBuildError("%s needs a toolchain with GCC, to name the directory it adds to MODULEPATH", name)
             return ["/".join([COMPILER, *(level or (name, version))])]
         if module_class == MODULECLASS_MPI:
             if not below:
-                raise EasyBuildError("%s needs a toolchain with a compiler, to name the level that it opens", name)
+                raise EasyBuildError(
+                    "%s needs a toolchain with a compiler, to name the directory it adds to MODULEPATH", name
+                )
             return ["/".join([MPI, *below, name, version])]
         is_cray = module_class == MODULECLASS_TOOLCHAIN and name.startswith(CRAY_TOOLCHAIN_NAME_PREFIXES)
         return ["/".join([TOOLCHAIN, name, ec["version"]])] if is_cray and not below else []

@@ -1,4 +1,4 @@
-#include "suites/journal.hpp"
+#include "suites/result_log.hpp"
 
 #include "suites/report_files.hpp"
 #include "system/clock.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* whole_file = "whole";
 
-struct JournalLine {
+struct ResultLine {
     std::optional<Site> site;
     std::optional<Case> result;
     std::string problem;
@@ -46,7 +46,7 @@ Strings stems_in(const std::string& directory, const std::string& ending) {
 
 }  // namespace
 
-Journal::Journal(Keeping keeping, int part, const Salvage& salvage)
+ResultLog::ResultLog(Keeping keeping, int part, const Salvage& salvage)
     : keeping_(std::move(keeping)),
       own_(part == 0 ? whole_file : "part-" + std::to_string(part)),
       sites_{keeping_.site} {
@@ -67,15 +67,15 @@ Journal::Journal(Keeping keeping, int part, const Salvage& salvage)
         if (unread && (part == 0 || file == own_ || file == whole_file)) throw Error(*unread);
     }
     file_ = open_to_append(path_of(own_));
-    write_all(file_.get(), JournalLine{.site = keeping_.site}.text(), path_of(own_));
+    write_all(file_.get(), ResultLine{.site = keeping_.site}.text(), path_of(own_));
 }
 
-void Journal::read(const std::string& file) {
+void ResultLog::read(const std::string& file) {
     std::optional<std::size_t> site;
     read_lines(path_of(file), [&](const std::string& text) {
-        JournalLine line;
+        ResultLine line;
         // A lost node leaves torn lines. Their tests run again.
-        if (text.empty() || catch_error([&] { line = decode<JournalLine>(parse_json(text)); })) return;
+        if (text.empty() || catch_error([&] { line = decode<ResultLine>(parse_json(text)); })) return;
         if (line.site) {
             add_once(sites_, *line.site);
             site = static_cast<std::size_t>(std::ranges::find(sites_, *line.site) - sites_.begin());
@@ -92,21 +92,21 @@ void Journal::read(const std::string& file) {
     });
 }
 
-bool Journal::is_settled(const Entry& entry) {
+bool ResultLog::is_settled(const Entry& entry) {
     return entry.file == whole_file;
 }
 
-std::string Journal::run_folder() const {
+std::string ResultLog::run_folder() const {
     return keeping_.directory.empty() ? "" : join_path(keeping_.directory, own_ + ".run");
 }
 
-std::string Journal::line_of(const Case& test) const {
-    JournalLine line{.result = test};
+std::string ResultLog::line_of(const Case& test) const {
+    ResultLine line{.result = test};
     if (keeping_.redact) line.result->detail = keeping_.redact(test.detail);
     return line.text();
 }
 
-void Journal::add(const Case& test) {
+void ResultLog::add(const Case& test) {
     const auto known = entries_.find(test.name);
     if (known != entries_.end() && known->second.test == test) return;
     entries_[test.name] = {test, 0, own_};
@@ -115,7 +115,7 @@ void Journal::add(const Case& test) {
     needs_sync_ = true;
 }
 
-void Journal::sync() {
+void ResultLog::sync() {
     if (unwritten_) throw Error(*unwritten_);
     if (synced_at_ == 0) synced_at_ = steady_seconds();
     if (!needs_sync_ || steady_seconds() - synced_at_ < 1) return;
@@ -124,15 +124,15 @@ void Journal::sync() {
     synced_at_ = steady_seconds();
 }
 
-void Journal::forget(const std::function<bool(const Case&)>& is_void) {
+void ResultLog::forget(const std::function<bool(const Case&)>& is_void) {
     std::erase_if(entries_, [&](const auto& each) { return is_void(each.second.test); });
 }
 
-void Journal::forget_cut_off() {
+void ResultLog::forget_cut_off() {
     std::erase_if(entries_, [&](const auto& each) { return cut_off_.contains(each.second.file); });
 }
 
-void Journal::settle(const std::string& problem) {
+void ResultLog::settle(const std::string& problem) {
     if (!file_) return;
     const bool is_whole = own_ == whole_file;
     // A part holds no lock, and its results must not pass for those of a newer build.
@@ -145,9 +145,9 @@ void Journal::settle(const std::string& problem) {
     }
     if (!problem.empty()) add_once(own_problems_, problem);
     std::string text;
-    for (const std::string& each : own_problems_) text += JournalLine{.problem = each}.text();
+    for (const std::string& each : own_problems_) text += ResultLine{.problem = each}.text();
     for (std::size_t site = 0; site < sites_.size(); ++site)
-        text.append(JournalLine{.site = sites_[site]}.text()).append(lines[site]);
+        text.append(ResultLine{.site = sites_[site]}.text()).append(lines[site]);
     file_ = Descriptor();
     write_file_atomically(path_of(own_), text);
     for (const std::string& file : is_whole ? stems_in(keeping_.directory, ".jsonl") : Strings()) {

@@ -1,4 +1,4 @@
-#include "resolve/level_survey.hpp"
+#include "resolve/level_index.hpp"
 
 #include "lmod/statements.hpp"
 #include "system/files.hpp"
@@ -6,7 +6,7 @@
 
 namespace blocksmith::resolve {
 
-LevelSurvey::LevelSurvey(const Strings& roots, Strings entry_levels) : entry_levels_(std::move(entry_levels)) {
+LevelIndex::LevelIndex(const Strings& roots, Strings entry_levels) : entry_levels_(std::move(entry_levels)) {
     for (const std::string& root : roots) {
         if (trees_.empty()) trees_.push_back(root);
         for (const std::string& level : entry_levels_) {
@@ -16,7 +16,7 @@ LevelSurvey::LevelSurvey(const Strings& roots, Strings entry_levels) : entry_lev
     }
 }
 
-std::string LevelSurvey::level_of(const std::string& module) const {
+std::string LevelIndex::level_of(const std::string& module) const {
     // A short name has two parts at least, so a flat tree is never read.
     for (std::string level = module; std::ranges::count(level, '/') > (level == module ? 1 : 0);) {
         level = level == module ? parent_path(parent_path(level)) : parent_path(level);
@@ -25,7 +25,7 @@ std::string LevelSurvey::level_of(const std::string& module) const {
     return {};
 }
 
-std::string LevelSurvey::level_at(const std::string& directory) const {
+std::string LevelIndex::level_at(const std::string& directory) const {
     for (const std::string& tree : trees_) {
         if (directory.starts_with(tree + "/")) return directory.substr(tree.size() + 1);
         // The prefix may have been reached through another link when the module was written.
@@ -35,23 +35,23 @@ std::string LevelSurvey::level_at(const std::string& directory) const {
     return {};
 }
 
-std::string LevelSurvey::opener_of(const std::string& level) const {
+std::string LevelIndex::opener_of(const std::string& level) const {
     const auto opener = found().openers.find(level);
     return opener == found().openers.end() || contains(entry_levels_, level) ? "" : opener->second;
 }
 
-bool LevelSurvey::has_rival(const std::string& opener) const {
+bool LevelIndex::has_rival(const std::string& opener) const {
     return found().rivals.contains(opener);
 }
 
-const LevelSurvey::Found& LevelSurvey::found() const {
+const LevelIndex::Found& LevelIndex::found() const {
     std::call_once(scanned_, [&] {
         for (const std::string& tree : trees_) scan(tree, "");
     });
     return found_;
 }
 
-void LevelSurvey::scan(const std::string& tree, const std::string& directory) const {
+void LevelIndex::scan(const std::string& tree, const std::string& directory) const {
     for (const std::string& name : list_directory(join_path(tree, directory))) {
         const std::string relative = join_path(directory, name), path = join_path(tree, relative);
         if (is_symlink(path) || contains(name, ".bak_")) continue;

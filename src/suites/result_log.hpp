@@ -13,7 +13,7 @@
 
 namespace blocksmith::suites {
 
-class Journal {
+class ResultLog {
 public:
     struct Entry {
         Case test;
@@ -26,7 +26,7 @@ public:
 
     /// Reads all that is stored, after it has salvaged what a kill left unread. `part` is 0 for the whole suite.
     /// Without a directory, results are kept only in memory.
-    Journal(Keeping keeping, int part, const Salvage& salvage);
+    ResultLog(Keeping keeping, int part, const Salvage& salvage);
 
     const Entries& entries() const { return entries_; }
     /// The first is this run's.

@@ -10,10 +10,10 @@ namespace blocksmith::resolve {
 
 /// The levels of trees under a site's naming scheme. Names do not show them, so it reads what the installed modules
 /// add to MODULEPATH: once, and only when asked. It is safe from several threads.
-class LevelSurvey {
+class LevelIndex {
 public:
     /// The first of `roots` is our modules/all. Another counts if it is an entry level, or has one.
-    LevelSurvey(const Strings& roots, Strings entry_levels);
+    LevelIndex(const Strings& roots, Strings entry_levels);
 
     const Strings& entry_levels() const { return entry_levels_; }
     /// Empty if no module opens one that it lies in.

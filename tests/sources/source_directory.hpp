@@ -8,7 +8,7 @@
 namespace blocksmith::sources {
 
 /// A temporary folder in which real tools make the inputs.
-struct Workplace : TemporaryDirectory {
+struct SourceDirectory : TemporaryDirectory {
     Environment environment{{"PATH", value_of(current_environment(), "PATH")}, {"HOME", path()}};
     Places places{.software = "Tool", .recipe_folder = *this / "recipes", .source_paths = {*this / "sources"}};
     ObtainOptions options{.download = {.environment = environment, .attempts = 3, .first_pause_seconds = 0.001}};
