@@ -4,6 +4,7 @@
 #include "rules/rule.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
+#include "system/lists.hpp"
 
 #include <blocksmith/json.hpp>
 #include <blocksmith/shell.hpp>

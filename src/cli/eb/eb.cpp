@@ -2,6 +2,7 @@
 #include "cli/commands/scope.hpp"
 #include "cli/eb/actions.hpp"
 #include "cli/parsing/configuring.hpp"
+#include "workflow/recipes/revisions.hpp"
 #include "workflow/recipes/updating.hpp"
 
 namespace blocksmith::cli::eb {
