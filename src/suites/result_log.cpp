@@ -107,9 +107,10 @@ std::string ResultLog::line_of(const Case& test) const {
 }
 
 void ResultLog::add(const Case& test) {
-    const auto known = entries_.find(test.name);
-    if (known != entries_.end() && known->second.test == test) return;
-    entries_[test.name] = {test, 0, own_};
+    const std::size_t count = entries_.size();
+    Entry& entry = entries_.try_emplace(entries_.end(), test.name)->second;  // a report's cases come sorted
+    if (entries_.size() == count && entry.test == test) return;
+    entry = {test, 0, own_};
     if (!file_ || unwritten_) return;
     unwritten_ = catch_error([&] { write_all(file_.get(), line_of(test), path_of(own_)); });
     needs_sync_ = true;

@@ -45,6 +45,7 @@ public:
     void add(const Case& test);
     /// Makes sure, about once a second, that what was added outlives this node. Throws what add() could not write.
     void sync();
+    void forget(const std::string& test) { entries_.erase(test); }
     void forget(const std::function<bool(const Case&)>& is_void);
     void forget_cut_off();
     /// Writes this run's file anew, with what is not forgotten. That of a whole suite takes in those of its parts.

@@ -9,11 +9,19 @@ namespace {
 
 /// Sorted too, since the order of a parallel run would make equal reports differ.
 void keep_worst_of_each(std::vector<Case>& cases) {
-    std::ranges::stable_sort(cases, [](const Case& left, const Case& right) {
-        return left.name != right.name ? left.name < right.name : left.status > right.status;
-    });
-    const auto same_test = [](const Case& left, const Case& right) { return left.name == right.name; };
-    cases.erase(std::unique(cases.begin(), cases.end(), same_test), cases.end());
+    std::vector<Case*> order;  // a case is costly to move
+    order.reserve(cases.size());
+    for (Case& test : cases) order.push_back(&test);
+    std::stable_sort(order.begin(), order.end(), [](Case* left, Case* right) { return left->name < right->name; });
+    std::vector<Case> kept;
+    kept.reserve(cases.size());
+    for (Case* test : order) {
+        if (kept.empty() || kept.back().name != test->name)
+            kept.push_back(std::move(*test));
+        else if (test->status > kept.back().status)
+            kept.back() = std::move(*test);
+    }
+    cases = std::move(kept);
 }
 
 }  // namespace
@@ -51,7 +59,10 @@ Round read_round(const Driver& driver, const std::string& folder, const ShellRes
         if (!same && !has_failed(test) && !report.broken.empty()) round.unconfirmed.insert(test.name);
     }
     for (auto& [name, test] : followed) {
-        if (!report.broken.empty() && report.cases.size() < max_cases) report.cases.push_back(std::move(test));
+        if (!report.broken.empty() && report.cases.size() < max_cases)
+            report.cases.push_back(std::move(test));
+        else
+            round.unreported.push_back(name);
     }
     // A hang must cost no more than its own time.
     for (Case& test : report.cases) {

@@ -11,6 +11,7 @@ struct Round {
     bool was_stopped = false;  ///< from outside, so that its end says nothing about its tests
     /// What only a broken report takes for passed or skipped. Some runners name a failure only at their end.
     Names unconfirmed;
+    Strings unreported;  ///< what the follower has wrongly taken for results
 };
 
 inline bool has_failed(const Case& test) {

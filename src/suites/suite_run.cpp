@@ -261,15 +261,8 @@ private:
         Round round = read_round(driver_, folder, result, *monitor, all_are_excluded_);
         for (const Case& test : round.report.cases) has_run_a_test_ = has_run_a_test_ || test.status != Status::skipped;
         if (stores && !round.was_stopped) {
-            Names reported;
-            for (const Case& test : round.report.cases) {
-                result_log_.add(test);
-                reported.insert(test.name);
-            }
-            // The follower has taken something else for a result.
-            result_log_.forget([&](const Case& test) {
-                return monitor->cases().contains(test.name) && !reported.contains(test.name);
-            });
+            for (const Case& test : round.report.cases) result_log_.add(test);
+            for (const std::string& test : round.unreported) result_log_.forget(test);
         }
         if (stores) result_log_.sync();
         if (!temporary) remove_tree(folder);
