@@ -14,6 +14,10 @@ struct Overloaded : Handlers... {
 template <class... Handlers>
 Overloaded(Handlers...) -> Overloaded<Handlers...>;
 
+/// For a lambda that takes several alternatives.
+template <class Kind, class... Kinds>
+concept OneOf = (std::is_same_v<Kind, Kinds> || ...);
+
 template <class... Kinds>
 std::string_view tag_of(const std::variant<Kinds...>& object) {
     constexpr std::string_view tags[] = {Kinds::tag...};

@@ -50,6 +50,7 @@ TEST_CASE("a script hook that misbehaves fails the install by name") {
              {"sleep 600", "ran out of time", "time_limit_seconds = 0.2"},
              {"echo broken >&2; exit 3", "broken", ""},
              {R"(echo '{"findings": [{"severity": "warn", "message": "a"}]}')", "a finding needs", ""},
+             {R"(echo '{"findings": [{"severity": "note", "message": "a", "ids": "b"}]}')", "did you mean 'id'?", ""},
              {R"(echo '{"edits": [{"change": "build", "set": {"comand": "a"}}]}')", "did you mean 'command'?", ""},
              {R"(echo '{"edits": [{"change": "build", "set": {"command": 3}}]}')", "without text in 'command'", ""},
              {R"(echo '{"edits": [{"add": {"kind": "run", "command": "rm -rf docs", "directroy": "a"}}]}')",

@@ -24,6 +24,7 @@ TEST_CASE("an action's JSON keeps the fields that its author gave, in their orde
     for (const char* json : {
              R"({"kind":"run","command":"make","why":"","may_fail":false,"jobs":0,"id":"build"})",
              R"({"kind":"copy","to":"b","from":"a","keep_symlinks":false,"rename":null})",
+             R"({"kind":"test","suite":"s","runner":"lit","command":"c","allowances":{"other":0,"crashes":true}})",
              R"({"kind":"patch","path":"p","to":"","level":0})",
              R"({"kind":"extract","path":"a.tar","to":"b","command":"tar xf a.tar","env":{"A":1}})",
              R"({"kind":"test","suite":"s","runner":"lit","command":"c","exclusions":[{"test":"t"}],"not_run":null})",
@@ -47,10 +48,23 @@ TEST_CASE("a wrong action is refused with its author and its field") {
     CHECK_THAT(refusal_of(R"({"kind":"extract","path":"a","to":"b","env":{}})"), has("'env' but no 'command'"));
     CHECK_THAT(refusal_of(R"({"kind":"test","suite":"s","runner":"r","command":"c","allowed_failures":9})"),
                has("only the engine sets"));
+    CHECK_THAT(refusal_of(R"({"kind":"run","command":"a","_directory":"b"})"), has("did you mean 'directory'?"));
     CHECK_THAT(refusal_of(R"({"kind":"dance"})"), has("does not know"));
     CHECK_THAT(refusal_of("3"), has("hook site returned an action without a kind"));
     CHECK_THAT(refusal_of(R"({"kind":"module_lua","text":""})"), has("it belongs in module"));
     CHECK_THAT(refusal_of(R"({"kind":"say","text":""})", StepName::check), has("changes nothing"));
+}
+
+TEST_CASE("a wrong field inside a suite's tables is refused too") {
+    const auto refusal_with = [](const std::string& field) {
+        return refusal_of(R"({"kind":"test","suite":"s","runner":"r","command":"c",)" + field + "}");
+    };
+    CHECK_THAT(refusal_with(R"("allowances":{"numercal":3})"),
+               has("unknown field 'numercal' in 'allowances'") && has("did you mean 'numerical'?"));
+    CHECK_THAT(refusal_with(R"("exclusions":["a",{"test":"b","wy":"c"}])"),
+               has("unknown field 'wy' in 'exclusions'") && has("did you mean 'why'?"));
+    CHECK_THAT(refusal_with(R"("known_failures":[{"tets":"a"}])"), has("did you mean 'test'?"));
+    CHECK_THAT(refusal_with(R"("allowances":{"other":"3"})"), has("wrong 'allowances': other: expected"));
 }
 
 TEST_CASE("the engine's own fields reach hooks and come back, but no plan") {

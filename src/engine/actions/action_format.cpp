@@ -62,6 +62,29 @@ const Strings& known_fields(const Action& action) {
     return std::visit(of, action.kind);
 }
 
+struct UnknownField {
+    std::string place, suggestion;
+};
+
+std::optional<UnknownField> unknown_field(const Value& value, const Action& action) {
+    std::optional<UnknownField> unknown;
+    const auto search = [&](const Value& table, const Strings& known, const std::string& within) {
+        if (!table.is_dict()) return;
+        for (const auto& [key, item] : table.as_dict()) {
+            if (unknown || contains(known, key) || (within.empty() && key == "kind")) continue;
+            unknown = {"'" + key + "'" + (within.empty() ? "" : " in '" + within + "'"), did_you_mean(key, known)};
+        }
+    };
+    search(value, known_fields(action), "");
+    if (!action.is<action::Test>()) return unknown;
+    search(value["allowances"], field_names<action::Allowances>(), "allowances");
+    for (const char* list : {"exclusions", "known_failures"}) {
+        if (!value[list].is_list()) continue;
+        for (const Value& item : value[list].as_list()) search(item, field_names<action::Exclusion>(), list);
+    }
+    return unknown;
+}
+
 void note_given(const Value& value, Action& action) {
     const Strings& known = known_fields(action);
     action.given = {};
@@ -83,6 +106,14 @@ std::string misplacement(const Action& action, StepName step) {
 }
 
 }  // namespace
+
+Value action::to_value(const Allowance& allowance) {
+    return allowance.is_any ? Value(true) : Value(allowance.count);
+}
+
+void action::from_value(const Value& value, Allowance& allowance) {
+    allowance = value.is_bool() ? Allowance{.is_any = value.as_bool()} : Allowance{.count = value.as_integer()};
+}
 
 Value to_value(const Action& action) {
     Dict all = all_fields(action);
@@ -133,12 +164,10 @@ Action parse_action(const Value& value, StepName step, const std::string& author
     }
     if (const std::string problem = misplacement(action, step); !problem.empty()) throw wrong(problem);
     // A misspelt field is the likelier cause of a missing one.
-    const Strings& known = known_fields(action);
-    for (const auto& [key, item] : value.as_dict()) {
-        if (key == "allowed_failures") throw wrong("with 'allowed_failures', which only the engine sets");
-        if (key != "kind" && !key.starts_with('_') && !contains(known, key))
-            throw wrong("with the unknown field '" + key + "'").with_suggestion(did_you_mean(key, known));
-    }
+    if (value.as_dict().contains("allowed_failures"))
+        throw wrong("with 'allowed_failures', which only the engine sets");
+    if (const auto unknown = unknown_field(value, action))
+        throw wrong("with the unknown field " + unknown->place).with_suggestion(unknown->suggestion);
     if (!fault.empty()) {
         const std::string field = fault.substr(0, fault.find(':')), problem = fault.substr(field.size() + 2);
         const bool lacks_text = problem == "it is missing" || problem.starts_with("expected text");

@@ -7,9 +7,9 @@
 namespace blocksmith::engine {
 
 template <class Kind>
-concept FileAction = action::OneOf<Kind, action::Copy, action::Move, action::Remove, action::MakeDirectory,
-                                   action::MakeExecutable, action::ChangeDirectory, action::Symlink, action::Write,
-                                   action::Edit, action::FixShebang, action::WrapCompilers>;
+concept FileAction = OneOf<Kind, action::Copy, action::Move, action::Remove, action::MakeDirectory,
+                           action::MakeExecutable, action::ChangeDirectory, action::Symlink, action::Write,
+                           action::Edit, action::FixShebang, action::WrapCompilers>;
 
 /// Throws Error if it fails, or if it is no FileAction.
 void perform_file_action(const Action& action);

@@ -5,6 +5,7 @@
 
 #include "plugins/messages.hpp"
 #include "system/steps.hpp"
+#include "system/variants.hpp"
 
 namespace blocksmith::engine::action {
 
@@ -44,9 +45,18 @@ struct Exclusion {
     bool operator==(const Exclusion&) const = default;
 };
 
+/// A number of tests, or true for any.
+struct Allowance {
+    std::int64_t count = 0;
+    bool is_any = false;
+    bool operator==(const Allowance&) const = default;
+};
+Value to_value(const Allowance& allowance);
+void from_value(const Value& value, Allowance& allowance);
+
 struct Allowances {
     std::optional<std::int64_t> numerical;
-    Value other, crashes;  ///< a number, or true for any
+    std::optional<Allowance> other, crashes;
     BLOCKSMITH_FIELDS(sparse(numerical), sparse(other), sparse(crashes))
 };
 
@@ -384,9 +394,6 @@ using Kind = std::variant<Run, Test, Probe, Copy, Move, Remove, MakeDirectory, M
                           AddPatch, AddComponent, AddExtension, AddIteration, ModuleVariable, ModulePath, ModuleMessage,
                           ModuleLua, ModuleHelp, ModuleAlias, ModuleThreadLimits>;
 
-// For handlers that take several kinds together.
-template <class Kind, class... Kinds>
-concept OneOf = (std::is_same_v<Kind, Kinds> || ...);
 template <class Kind, StepName step>
 concept OnlyIn = (Kind::step == step);
 template <class Kind, StepName step>

@@ -108,7 +108,9 @@ void RealExecutor::run(const Action& action, const Environment& environment, Out
 
 suites::Policy RealExecutor::policy_for(const action::Test& test) const {
     const auto& [numerical, other, crashes] = test.allowances;
-    const auto count = [](const Value& allowed) { return allowed == true ? -1 : allowed.integer_or(0); };
+    const auto count = [](const std::optional<action::Allowance>& allowed) {
+        return !allowed ? 0 : allowed->is_any ? -1 : allowed->count;
+    };
     const auto redact = [redactor = redactor_for(job_, resources_.environment)](const std::string& text) {
         return redactor.redact(text);
     };

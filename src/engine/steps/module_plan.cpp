@@ -163,7 +163,7 @@ lmod::Module describe_module(Unit& package, const Actions& actions) {
             thread_limit = limits.threads.value_or(thread_limit.value_or(0));
         },
         // add_module_settings() and alias_among() take these.
-        [](const action::OneOf<action::ModulePath, action::ModuleVariable, action::ModuleAlias> auto&) {},
+        [](const OneOf<action::ModulePath, action::ModuleVariable, action::ModuleAlias> auto&) {},
         [](const action::NotOnlyIn<StepName::module> auto&) {},
     };
     for (const Action& action : actions) std::visit(add, action.kind);

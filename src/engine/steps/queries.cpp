@@ -237,7 +237,7 @@ std::string Unit::answer(const Value& query, const std::string& asker) {
             report(q.severity, q.id, q.message, q.parameter);
             return "{}";
         },
-        [&](const action::OneOf<look::FileType, look::ReadFile, look::Glob, look::Which, look::Output> auto& q) {
+        [&](const OneOf<look::FileType, look::ReadFile, look::Glob, look::Which, look::Output> auto& q) {
             return look_for(*this, q);
         },
     };

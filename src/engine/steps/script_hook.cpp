@@ -102,6 +102,11 @@ List call_script(Unit& unit, const resolve::Effect& effect, const resolve::Scrip
         if (!item["message"].is_text() || !contains(Strings{"error", "warning", "note"}, item["severity"].text_or()))
             throw Error::failure("a finding needs a message and the severity error, warning or note, not " +
                                  to_json(item));
+        const Strings known{"severity", "message", "id"};
+        for (const std::string& key : item.as_dict().keys()) {
+            if (!contains(known, key))
+                throw Error::failure("a finding has no field '" + key + "'").with_suggestion(did_you_mean(key, known));
+        }
         const std::string id = item["id"].text_or();
         unit.report(decode<Severity>(item["severity"]), id.empty() ? effect.rule : id, item["message"].as_text());
     }

@@ -68,8 +68,9 @@ void Testing::allow_failures(Unit& unit, action::Test& test) {
     std::int64_t allowed = unit.parameter("allowed_test_failures").integer_or(0);
     for (const resolve::Effect* effect : unit.effects()) {
         const resolve::BuildRequests& build = effect->build;
+        const auto allows_some = [](const auto& own) { return own && *own != action::Allowance(); };
         const bool has_count = allowed > 0 || test.allowances.numerical.value_or(0) > 0 ||
-                               test.allowances.other.truthy() || test.allowances.crashes.truthy();
+                               allows_some(test.allowances.other) || allows_some(test.allowances.crashes);
         const bool replaces_count = !build.known_failures.empty() && has_count && test.runner != "plain";
         if (!replaces_count && !build.allow_failures) continue;
         if (replaces_count) test.allowances = {};

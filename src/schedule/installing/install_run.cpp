@@ -224,11 +224,14 @@ private:
 
     void take_event(std::size_t index, const engine::Event& event) {
         const plan::Node& node = plan_.nodes[index];
-        std::visit(Overloaded{[&](const engine::Claim& claim) { budget_.claim(index, claim); },
-                              [&](const engine::event::Release&) { budget_.release(index); },
-                              [&](const engine::event::Found& found) { tell(placed(found.finding, *node.package)); },
-                              [&](const auto&) { observer_.on_event(node.module, event); }},
-                   event);
+        using namespace engine::event;
+        const auto take = Overloaded{
+            [&](const engine::Claim& claim) { budget_.claim(index, claim); },
+            [&](const Release&) { budget_.release(index); },
+            [&](const Found& found) { tell(placed(found.finding, *node.package)); },
+            [&](const OneOf<Idle, Say, Step, Progress, Log, At> auto&) { observer_.on_event(node.module, event); },
+        };
+        std::visit(take, event);
     }
 
     void finish(std::size_t index, const report::BuildResult& build) {
