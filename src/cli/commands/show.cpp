@@ -1,22 +1,11 @@
 #include "cli/commands/commands.hpp"
-#include "resolve/summary.hpp"
-#include "system/files.hpp"
 #include "workflow/recipes/revisions.hpp"
-#include "workflow/resolving.hpp"
+#include "workflow/recipes/summaries.hpp"
 
 #include <blocksmith/json.hpp>
 
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
-
 namespace blocksmith::cli {
 namespace {
-
-struct Shown {
-    std::string output;
-    Strings remarks;  ///< for standard error
-    bool readable = true;
-};
 
 void add_line(std::string& text, const std::string& label, const std::string& value) {
     constexpr std::size_t width = 24;
@@ -50,74 +39,30 @@ std::string as_text(const resolve::Summary& summary) {
     return text;
 }
 
-Shown failure(const std::string& file, const Error& error, bool json) {
-    const std::string message = error.position.line ? error.position.text() + ": " + error.message : error.message;
-    return {json ? to_json(Dict{{"file", file}, {"error", message}}) + "\n" : "", {error.render()}, false};
-}
-
-Shown show_recipe(const resolve::Resolver& resolver, const std::string& file, bool json) {
-    Shown shown;
-    std::optional<Error> error = catch_error([&] {
-        resolve::Summary summary = resolve::summary_of(resolver.resolve(file));
-        if (json) {
-            shown.output = to_json(with_parameters(std::move(summary))) + "\n";
-        } else {
-            shown.output = as_text(summary);
-            for (const Finding& finding : summary.findings) shown.remarks.push_back(finding.render());
-        }
-    });
-    if (error && error->position.file.empty()) error->position.file = file;
-    return error ? failure(file, *error, json) : shown;
-}
-
-/// A file to show, or an operand that names none.
-using Item = std::pair<std::string, std::optional<Error>>;
-
-std::vector<Item> items_of(const resolve::Finder& finder, const Strings& operands) {
-    std::vector<Item> items;
-    for (const std::string& operand : operands) {
-        auto error = catch_error([&] {
-            for (std::string& file : finder.locate_all({operand})) items.emplace_back(std::move(file), std::nullopt);
-        });
-        if (error) items.emplace_back(operand, std::move(error));
-    }
-    return items;
-}
-
 ExitStatus run_show(const Invocation& given, const Options&) {
+    using Print = workflow::SummaryWriter::Print;
     const Invocation invocation = with_revisions_and_tries(given);
-    const resolve::Resolver resolver(resolve_options(invocation));
-    const std::vector<Item> items = items_of(resolver.finder(), invocation.operands);
     const bool json = invocation.settings[setting::json];
-    bool all_readable = true;
-    std::size_t next = 0;
+    ExitStatus status = ExitStatus::done;
     std::size_t printed = 0;
 
-    const auto take = [&](tbb::flow_control& control) {
-        if (next == items.size()) control.stop();
-        return next++;
+    const auto summary = [&](resolve::Summary read) -> Print {
+        if (json) return [line = to_json(with_parameters(std::move(read))) + "\n"] { print(line); };
+        return [&printed, text = as_text(read), findings = read.findings] {
+            print((printed++ > 0 ? "\n" : "") + text);
+            for (const Finding& finding : findings) tell(finding.render());
+        };
     };
-    const auto read = [&](std::size_t index) {
-        const auto& [file, error] = items[index];
-        return error ? failure(file, *error, json) : show_recipe(resolver, file, json);
+    const auto failure = [&](const std::string& file, const Error& error) -> Print {
+        return [&status, json, file, error] {
+            const std::string place = error.position.line ? error.position.text() + ": " : "";
+            if (json) print(to_json(Dict{{"file", file}, {"error", place + error.message}}) + "\n");
+            tell(error.render());
+            status = ExitStatus::bad_input;
+        };
     };
-    const auto write = [&](const Shown& shown) {
-        if (!json && shown.readable && printed++ > 0) print("\n");
-        print(shown.output);
-        for (const std::string& remark : shown.remarks) tell(remark);
-        all_readable &= shown.readable;
-    };
-    const int wanted = invocation.settings[setting::parallel];
-    const int cores = tbb::this_task_arena::max_concurrency();
-    const int threads = items.size() == 1 ? 1 : wanted > 0 ? std::min(wanted, cores) : cores;
-    // Only so many recipes are in flight, so memory does not grow with their number.
-    tbb::task_arena(threads).execute([&] {
-        tbb::parallel_pipeline(static_cast<std::size_t>(threads) * 16,
-                               tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, take) &
-                                   tbb::make_filter<std::size_t, Shown>(tbb::filter_mode::parallel, read) &
-                                   tbb::make_filter<Shown, void>(tbb::filter_mode::serial_in_order, write));
-    });
-    return all_readable ? ExitStatus::done : ExitStatus::bad_input;
+    workflow::summarise_recipes(invocation, {summary, failure});
+    return status;
 }
 
 }  // namespace
