@@ -113,7 +113,7 @@ void run_tests(Step& step) {
     const int files_at_once = version_is(step, "<1.13") ? 1 : version_is(step, "<2.1") ? 2 : 3;
     Action& suite = step.action("test").exclusions(exclusions).jobs(std::min(files_at_once, step.parallel()));
     suite.with("allowances", Dict{{"other", step.parameter("max_failed_tests")}, {"crashes", allowed_crashes(step)}});
-    suite.with("time_limit", seconds_for_each_test);
+    suite.time_limit(seconds_for_each_test);
     if (!step.dependency("CUDA") && !rocm_of(step)) return;
     if (!step.host().gpus.empty()) {
         suite.needs_gpus();

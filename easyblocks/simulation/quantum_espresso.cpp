@@ -187,9 +187,8 @@ void patch(Step& step) {
     step.parent();
     const std::vector<SourceFile> sources = step.sources();
     for (Action& action : step.actions()) {
-        const Value* directory = action.fields().find("to");
-        if (action.is(ActionKind::patch) && directory && !sources.empty() && *directory == sources.front().directory)
-            action.with("to", step.build_dir());
+        if (action.is(ActionKind::patch) && !sources.empty() && action.to() == sources.front().directory)
+            action.to(step.build_dir());
     }
 }
 

@@ -31,7 +31,7 @@ void amend(Step& step) {
         std::string given = own.configopts.empty() ? defaults.configopts : own.configopts;
         if (given.empty()) given = step.raw_parameter("configopts").text_or();
         parameters.set("configopts", join_words({options, given}));
-        component.with("parameters", parameters);
+        component.parameters(parameters.entries());
     }
 }
 

@@ -37,9 +37,7 @@ std::vector<Package> packages_of(const std::vector<recipe::Child>& children, con
 }
 
 void add_crates(const Dict& parameters, const recipe::Templates& templates, std::vector<Package>& crates) {
-    const Value* given = parameters.find("crates");
-    if (!given) return;
-    for (const Value& item : given->items()) {
+    for (const Value& item : recipe::core::crates(parameters).items()) {
         const Strings fields = recipe::expand(item, templates).texts();
         if (fields.size() >= 2)
             crates.push_back({fields.size() == 2 ? Ecosystem::rust : Ecosystem::none, fields[0], fields[1]});

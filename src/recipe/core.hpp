@@ -18,6 +18,7 @@ struct Reader {
 #define PARAMETER(name, ...) inline constexpr Reader name{#name};
 // Easyblocks declare these, but bundles and extensions are laid out before any easyblock is asked.
 PARAMETER(components, )
+PARAMETER(crates, )
 PARAMETER(default_component_specs, )
 PARAMETER(default_easyblock, )
 PARAMETER(modulename, )

@@ -7,6 +7,7 @@
 #include "engine/job/redaction.hpp"
 #include "engine/record/differences.hpp"
 #include "engine/resume/resumption.hpp"
+#include "recipe/core.hpp"
 #include "recipe/python/trust.hpp"
 #include "system/digest.hpp"
 #include "system/process.hpp"
@@ -89,7 +90,7 @@ Strings easyblocks_of(const Builder& builder) {
 bool compiles_nothing(const Builder& builder, const CacheKnowledge& known) {
     const auto is_prebuilt = [&](const std::string& name) { return contains(known.prebuilt, name); };
     if (!std::ranges::all_of(easyblocks_of(builder), is_prebuilt) || !builder.site_plugins().empty()) return false;
-    if (builder.session().package.recipe.parameters.contains("preinstallopts")) return false;
+    if (builder.session().package.recipe.parameters.contains(recipe::core::preinstallopts.name)) return false;
     const auto is_harmless = [&](const Action& action) {
         if (const auto* hook = action.as<action::PythonHook>()) return hook->hook == "module_write";
         const Strings author = split_words(action.by);

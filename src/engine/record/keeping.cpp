@@ -4,6 +4,7 @@
 #include "engine/job/redaction.hpp"
 #include "engine/record/differences.hpp"
 #include "recipe/children.hpp"
+#include "recipe/core.hpp"
 #include "recipe/parameters.hpp"
 #include "store/record.hpp"
 #include "system/clock.hpp"
@@ -37,7 +38,8 @@ store::Record record_of(const Builder& builder, const BeforeBuild& before_build,
     const Transcript& transcript = session.transcript;
     resolve::Package package = session.job.package;
     Dict& parameters = package.recipe.parameters;
-    if (session.lacks_extensions && builder.selection().skips_extensions) parameters.erase("exts_list");
+    if (session.lacks_extensions && builder.selection().skips_extensions)
+        parameters.erase(recipe::core::exts_list.name);
     const Strings homepages = recipe::expand(recipe::core::homepage(parameters), package.templates).texts();
     store::Record record{.module = package.module,
                          .modulefiles = {session.layout.place.module_file},

@@ -69,7 +69,7 @@ void add_child(Unit& parent, UnitKind kind, const recipe::Child& child, const ac
     std::string fallback = added.default_easyblock;
     if (is_extension) {
         const Value mapped = recipe::core::exts_classmap(parent.parameters)[child.name];
-        if (!parameters.contains("easyblock") && mapped.is_text()) parameters.set("easyblock", mapped);
+        if (!parameters.contains(recipe::core::easyblock.name) && mapped.is_text()) parameters.set("easyblock", mapped);
         if (fallback.empty()) {
             // An old form names the Python module first.
             for (const std::string& name : parent.parameter("exts_defaultclass").texts()) fallback = name;

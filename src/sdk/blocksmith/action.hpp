@@ -51,6 +51,7 @@ public:
     std::string name() const { return fields_["name"].text_or(); }
     std::string command() const { return fields_["command"].text_or(); }
     std::string path() const { return fields_["path"].text_or(); }
+    std::string to() const { return fields_["to"].text_or(); }
     std::string pattern() const { return fields_["pattern"].text_or(); }
 
     // Any field, by key.
@@ -84,6 +85,8 @@ public:
     Action& targets(const Strings& targets) { return with("targets", targets); }
     Action& exclusions(const std::vector<ExcludedTest>& tests) { return with("exclusions", encode(tests)); }
     Action& needs_gpus(bool needs = true) { return with("gpus", needs); }
+    /// For each test, unless the site gives a limit.
+    Action& time_limit(std::int64_t seconds) { return with("time_limit", seconds); }
     /// So many tests may fail; `numerical` counts those that are merely imprecise.
     Action& allow_failures(std::int64_t other) { return with("allowances", Dict{{"other", other}}); }
     Action& allow_failures(std::int64_t other, std::int64_t numerical);
@@ -94,6 +97,9 @@ public:
     Action& always() { return with("always", true); }
     /// Left out if an earlier unit had such an action with the same id.
     Action& once() { return with("once", true); }
+
+    /// Where a copy, a move, an archive or a patch goes.
+    Action& to(std::string_view path) { return with("to", path); }
 
     // For copies.
     Action& rename(std::string_view name) { return with("rename", name); }
@@ -117,6 +123,7 @@ public:
     Action& default_easyblock(const std::optional<std::string>& name) {
         return with("default_easyblock", encode(name));
     }
+    Action& parameters(Dict parameters) { return with("parameters", std::move(parameters)); }
     Action& sanity_check(bool checked) { return with("sanity_check", checked); }
 
     // For variables, of the build or of the module.
