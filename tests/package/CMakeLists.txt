@@ -16,3 +16,5 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
 endif()
 
 add_test(NAME "package: bootstrap says what it needs" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/refusals")
+add_test(NAME "package: bootstrap starts no more compilers than fit in memory"
+         COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/job_count")
