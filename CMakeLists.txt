@@ -3,7 +3,7 @@ project(Blocksmith VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Builds scientific software from source and publishes it as Lmod modules")
 
 option(BLOCKSMITH_WERROR "Treat compiler warnings as errors" OFF)
-option(BLOCKSMITH_UNITY "Compile each layer as one unit" ON)
+option(BLOCKSMITH_UNITY "Compile many files as one unit" ON)
 option(BLOCKSMITH_TESTS "Build the tests" ON)
 
 include(cmake/Compiler.cmake)

@@ -14,6 +14,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   add_compile_options(-Wno-restrict) # GCC bug 105329: reported for any "literal" + std::string
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(--param=ggc-min-heapsize=1000000) # up to 1 GB, collecting its garbage only costs the compiler time
+endif()
 if(BLOCKSMITH_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -15,7 +15,7 @@ function(blocksmith_unity target)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     if(CMAKE_BUILD_TYPE STREQUAL "Release")
-      set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+      set(folder ${target})
     endif()
     cmake_path(GET folder FILENAME folder)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
@@ -24,27 +24,25 @@ function(blocksmith_unity target)
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
-# For code that spends its time in calls of other code. It compiles a fifth faster so.
-function(blocksmith_optimise_lightly target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-endfunction()
-
-# For code that runs little, or mostly waits for a disk or a server. It compiles another quarter faster so.
-function(blocksmith_optimise_barely target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
-endfunction()
-
-# For code in which reading and planning spend their time. GCC limits how much a unit may grow by inlining, and a whole
-# folder reaches that limit before the moves of strings are inlined.
-function(blocksmith_optimise_fully target)
-  target_compile_options(${target} PRIVATE
-    $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=inline-unit-growth=150>)
+# blocksmith_optimise(TARGET LEVEL), in a release. Each level compiles about a quarter faster than the one before it.
+#   fully     where reading and planning spend their time. A large unit would reach GCC's usual limit on inlining
+#             before the moves of strings are inlined.
+#   usually   -O2
+#   lightly   for code that spends its time in calls of other code
+#   barely    for code that runs little, or mostly waits for a disk or a server
+function(blocksmith_optimise target level)
+  set(fully $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150>)
+  set(usually "")
+  set(lightly -O1)
+  set(barely -Og)
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${${level}}>")
 endfunction()
 
 # Checks the current directory against three lists: see blocksmith_layer(). It is a target of its own, since a layer's
 # own rule would make it wait for all the layers below before it compiles.
 add_custom_target(layers_checked ALL)
 function(blocksmith_check_folder visible order formats)
+  set_property(DIRECTORY PROPERTY BLOCKSMITH_VISIBLE_LAYERS ${visible})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
   foreach(list IN ITEMS visible order formats)
     list(JOIN ${list} "," ${list})
@@ -60,8 +58,22 @@ function(blocksmith_check_folder visible order formats)
   add_dependencies(layers_checked ${name}_checked)
 endfunction()
 
+# blocksmith_library(NAME LEVEL LAYER...)
+# Neighbouring folders of src/ as one library, and so as one unit. Each of them finds its target in `library`.
+function(blocksmith_library name level)
+  set(library ${name}_layers)
+  add_library(${library} STATIC)
+  target_include_directories(${library} PUBLIC "${PROJECT_SOURCE_DIR}/src")
+  foreach(layer IN LISTS ARGN)
+    add_subdirectory(${layer})
+  endforeach()
+  blocksmith_unity(${library})
+  blocksmith_optimise(${library} ${level})
+endfunction()
+
 # blocksmith_layer(NAME [SUBFOLDERS name...] [FORMATS file...] [USES layer...] [LIBRARIES target...])
-# One folder of src/. It may include the layers that it uses, and theirs; the build fails on any other.
+# One folder of src/, linked as blocksmith_NAME. It may include the layers that it uses, and theirs; the build fails on
+# any other.
 # Each of SUBFOLDERS may include those before it; "." is the folder itself.
 # FORMATS are the files that read or write a format, which alone may look a key up in a Value.
 function(blocksmith_layer name)
@@ -71,30 +83,31 @@ function(blocksmith_layer name)
 
   set(visible ${name})
   foreach(used IN LISTS layer_USES)
-    get_target_property(below blocksmith_${used} BLOCKSMITH_VISIBLE_LAYERS)
+    get_directory_property(below DIRECTORY ../${used} BLOCKSMITH_VISIBLE_LAYERS)
     list(APPEND visible ${below})
+    get_target_property(used_library blocksmith_${used} NAME)
+    if(NOT used_library STREQUAL library)
+      target_link_libraries(${library} PUBLIC ${used_library})
+    endif()
   endforeach()
   list(REMOVE_DUPLICATES visible)
   blocksmith_check_folder("${visible}" "${layer_SUBFOLDERS}" "${layer_FORMATS}")
 
-  list(TRANSFORM layer_USES PREPEND blocksmith_)
-  add_library(blocksmith_${name} STATIC ${sources})
-  blocksmith_unity(blocksmith_${name})
-  set_target_properties(blocksmith_${name} PROPERTIES BLOCKSMITH_VISIBLE_LAYERS "${visible}")
-  target_include_directories(blocksmith_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
-  target_link_libraries(blocksmith_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LIBRARIES})
+  add_library(blocksmith_${name} ALIAS ${library})
+  target_sources(${library} PRIVATE ${sources})
+  target_link_libraries(${library} PRIVATE fmt::fmt ${layer_LIBRARIES})
 endfunction()
 
-# blocksmith_loads(LAYER MACRO LIBRARY)
-# The layer loads the file LIBRARY on first use instead of linking it, from the folder that MACRO names. No tool can
+# blocksmith_loads(MACRO FILE)
+# The layer loads the library FILE on first use instead of linking it, from the folder that MACRO names. No tool can
 # see that in the program, so the packages learn of it here.
-function(blocksmith_loads layer macro library)
-  cmake_path(GET library PARENT_PATH folder)
+function(blocksmith_loads macro file)
+  cmake_path(GET file PARENT_PATH folder)
   if(BLOCKSMITH_CONDA)
     set(folder "$ORIGIN/../lib/blocksmith/runtime") # see Runtime.cmake
   endif()
-  target_compile_definitions(blocksmith_${layer} PRIVATE "${macro}=\"${folder}\"")
-  set_property(GLOBAL APPEND PROPERTY BLOCKSMITH_LOADED_LIBRARIES "${library}")
+  target_compile_definitions(${library} PRIVATE "${macro}=\"${folder}\"")
+  set_property(GLOBAL APPEND PROPERTY BLOCKSMITH_LOADED_LIBRARIES "${file}")
 endfunction()
 
 # blocksmith_tests(NAME [USES layer...] [LIBRARIES target...])
@@ -150,9 +163,9 @@ function(blocksmith_plugin name folder)
     CXX_STANDARD 17 PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${folder}")
   target_link_libraries(${name}_plugin PRIVATE blocksmith_sdk)
   if(name MATCHES "^(generic|perl|python|r|rust|tensorflow)$") # these run for each of thousands of extensions
-    blocksmith_optimise_lightly(${name}_plugin)
+    blocksmith_optimise(${name}_plugin lightly)
   else()
-    blocksmith_optimise_barely(${name}_plugin)
+    blocksmith_optimise(${name}_plugin barely)
   endif()
   target_link_options(${name}_plugin PRIVATE LINKER:--gc-sections
                       "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/sdk/exports.map")

@@ -1,16 +1,10 @@
-# Lowest first: a folder includes only folders before it.
-foreach(layer IN ITEMS sdk system document settings host needs recipe contents sources toolchain suites plugins store
-                       cache lmod resolve bridge rules port plan report engine tree audit schedule forge cluster workflow
-                       cli)
-  add_subdirectory(${layer})
-endforeach()
-
-foreach(layer IN ITEMS suites cache bridge port forge cluster workflow cli)
-  blocksmith_optimise_barely(blocksmith_${layer})
-endforeach()
-foreach(layer IN ITEMS settings host sources plugins store lmod plan engine tree audit schedule)
-  blocksmith_optimise_lightly(blocksmith_${layer})
-endforeach()
-foreach(layer IN ITEMS sdk needs recipe resolve)
-  blocksmith_optimise_fully(blocksmith_${layer})
-endforeach()
+# Lowest first: a folder includes only folders before it. They are grouped by how fast their code must be. A group much
+# larger than the engine would need more memory, and keep a machine with many cores waiting.
+add_subdirectory(sdk)
+blocksmith_library(base usually system document)
+blocksmith_library(site lightly settings host lmod sources plugins)
+blocksmith_library(reading fully needs recipe contents)
+blocksmith_library(planning usually toolchain resolve rules plan)
+blocksmith_library(results lightly suites store cache report bridge)
+blocksmith_library(engine lightly engine)
+blocksmith_library(commands barely port tree audit schedule forge cluster workflow cli)

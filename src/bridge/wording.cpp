@@ -10,13 +10,13 @@
 namespace blocksmith::bridge {
 namespace {
 
-std::string quoted(const Value& value) {
+std::string shown_value(const Value& value) {
     return value.is_text() ? "'" + std::string(trim(value.as_text())) + "'" : to_json(value);
 }
 
 std::string item_name(const Value& item) {
     const Value &name = recipe::core::name(item), &version = recipe::core::version(item);
-    if (!name.is_text() || !version.is_text()) return quoted(item);
+    if (!name.is_text() || !version.is_text()) return shown_value(item);
     return name.as_text() + "/" + version.as_text() + recipe::core::versionsuffix(item).text_or();
 }
 
@@ -57,14 +57,14 @@ Strings describe_change(const std::string& parameter, const Value& before, const
     }
     if (after.is_none()) return {"unset " + parameter};
     if (after.is_text() && before.is_text() && after.as_text().starts_with(before.as_text()))
-        return {"append " + quoted(after.as_text().substr(before.as_text().size())) + " to " + parameter};
-    return {"set " + parameter + " to " + quoted(after)};
+        return {"append " + shown_value(after.as_text().substr(before.as_text().size())) + " to " + parameter};
+    return {"set " + parameter + " to " + shown_value(after)};
 }
 
 Strings describe_assignments(const Assignments& assignments, const char* prefix) {
     Strings did;
     for (const auto& [name, text] : assignments)
-        did.push_back(join_words({text ? "set" : "unset", prefix + name, text ? "to " + quoted(*text) : ""}));
+        did.push_back(join_words({text ? "set" : "unset", prefix + name, text ? "to " + shown_value(*text) : ""}));
     return did;
 }
 

@@ -1,12 +1,11 @@
 find_package(CLI11 REQUIRED)
-find_package(TBB REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual commands adopt audit eb .
-                 USES workflow audit FORMATS LIBRARIES CLI11::CLI11 TBB::tbb)
+                 USES workflow audit FORMATS LIBRARIES CLI11::CLI11)
 
 # Of an inline function, the linker keeps the first copy that it meets. That should be the most optimised one.
-set(first sdk recipe resolve system document toolchain rules report plugins plan store engine schedule tree audit)
-list(TRANSFORM first REPLACE ".+" "$<TARGET_OBJECTS:blocksmith_\\0>")
+set(first blocksmith_sdk reading_layers planning_layers base_layers site_layers results_layers engine_layers)
+list(TRANSFORM first REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_executable(blocksmith ${first} main.cpp)
 # mimalloc takes the place of malloc, in which reading and planning would spend a fifth of their time.
 target_link_libraries(blocksmith PRIVATE "${MIMALLOC_LIBRARY}" blocksmith_cli)

@@ -28,7 +28,7 @@ struct TreeWriter {
     }
 };
 
-std::string quoted(const std::string& text) {
+std::string dot_text(const std::string& text) {
     return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
@@ -70,10 +70,10 @@ std::string to_graphviz(const Plan& plan) {
         const char* colour = node.state == State::missing   ? "white"
                              : node.state == State::changed ? "gold"
                                                             : "palegreen";
-        text.append("  ").append(quoted(node.module)).append(" [fillcolor=").append(colour);
+        text.append("  ").append(dot_text(node.module)).append(" [fillcolor=").append(colour);
         text.append(node.requested ? ", penwidth=3];\n" : "];\n");
         for (const std::size_t need : node.needs) {
-            text.append("  ").append(quoted(node.module)).append(" -> ").append(quoted(plan.nodes[need].module));
+            text.append("  ").append(dot_text(node.module)).append(" -> ").append(dot_text(plan.nodes[need].module));
             text.append(contains(node.run_needs, need) ? ";\n" : " [style=dashed];\n");
         }
     }

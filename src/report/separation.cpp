@@ -30,7 +30,7 @@ enum Dimension : std::size_t {
 
 constexpr std::size_t most_features = 48;
 
-std::string quoted(const std::string& text) {
+std::string toml_text(const std::string& text) {
     return to_json(printable(text));
 }
 
@@ -82,7 +82,7 @@ Separator::Separator(const std::vector<const host::Host*>& hosts) {
             const std::string& name = extensions[number];
             const bool is_there = contains(host.cpu.features, name);
             add(index, {features + number, (is_there ? "with " : "without ") + name,
-                        is_there ? "cpu.features" : "not.cpu.features", quoted(name)});
+                        is_there ? "cpu.features" : "not.cpu.features", toml_text(name)});
         }
         std::int64_t least = host.gpus.empty() ? 0 : host.gpus.front().memory_mib;
         for (const host::Gpu& gpu : host.gpus) least = std::min(least, gpu.memory_mib > 0 ? gpu.memory_mib : -1);
@@ -101,19 +101,19 @@ void Separator::add(std::size_t host, const Trait& trait) {
 
 void Separator::add_hardware(std::size_t index, const host::Host& host) {
     const host::Cpu& cpu = host.cpu;
-    add(index, {arch, cpu.arch, "cpu.arch", quoted(cpu.arch)});
-    add(index, {vendor, vendor_name(cpu.vendor), "cpu.vendor", quoted(cpu.vendor)});
-    add(index, {microarchitecture, cpu.microarchitecture, "cpu.microarchitecture", quoted(cpu.microarchitecture)});
-    add(index, {os, host.os.name, "os.name", quoted(host.os.name)});
-    add(index, {os_version, join_words({host.os.name, host.os.version}), "os.version", quoted(host.os.version)});
+    add(index, {arch, cpu.arch, "cpu.arch", toml_text(cpu.arch)});
+    add(index, {vendor, vendor_name(cpu.vendor), "cpu.vendor", toml_text(cpu.vendor)});
+    add(index, {microarchitecture, cpu.microarchitecture, "cpu.microarchitecture", toml_text(cpu.microarchitecture)});
+    add(index, {os, host.os.name, "os.name", toml_text(host.os.name)});
+    add(index, {os_version, join_words({host.os.name, host.os.version}), "os.version", toml_text(host.os.version)});
     for (const host::Gpu& gpu : host.gpus) {
-        add(index, {gpu_vendor, vendor_name(gpu.vendor) + " GPU", "gpu.vendor", quoted(gpu.vendor)});
-        add(index, {gpu_name, short_name(gpu), "gpu.name", quoted(gpu.name)});
+        add(index, {gpu_vendor, vendor_name(gpu.vendor) + " GPU", "gpu.vendor", toml_text(gpu.vendor)});
+        add(index, {gpu_name, short_name(gpu), "gpu.name", toml_text(gpu.name)});
         if (gpu.name.empty() && gpu.vendor != "amd") {
             add(index, {gpu_name, "compute capability " + gpu.compute_capability, "gpu.compute_capability",
-                        quoted(gpu.compute_capability)});
+                        toml_text(gpu.compute_capability)});
         }
-        add(index, {gpu_driver, "driver " + gpu.driver, "gpu.driver", quoted(gpu.driver)});
+        add(index, {gpu_driver, "driver " + gpu.driver, "gpu.driver", toml_text(gpu.driver)});
     }
     for (const Dimension dimension : {gpu_vendor, gpu_name, gpu_driver}) {
         if (host.gpus.empty()) add(index, {dimension, "without a GPU", "gpu", "false"});

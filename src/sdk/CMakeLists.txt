@@ -5,7 +5,7 @@ blocksmith_check_folder(sdk "blocksmith;."
   "action.cpp;blocksmith/action.hpp;context.cpp;facts.cpp;json_parser.cpp;plugin.cpp;step.cpp;version_tables.cpp")
 add_library(blocksmith_sdk STATIC ${sources})
 blocksmith_unity(blocksmith_sdk)
+blocksmith_optimise(blocksmith_sdk fully)
 target_compile_options(blocksmith_sdk PRIVATE -ffunction-sections) # so that a plugin keeps only what it calls
-set_target_properties(blocksmith_sdk PROPERTIES
-  CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON BLOCKSMITH_VISIBLE_LAYERS sdk)
+set_target_properties(blocksmith_sdk PROPERTIES CXX_STANDARD 17 POSITION_INDEPENDENT_CODE ON)
 target_include_directories(blocksmith_sdk PUBLIC .)

@@ -5,7 +5,7 @@ blocksmith_layer(suites FORMATS bazel_events.cpp USES system LIBRARIES EXPAT::EX
 file(READ blocksmith_pytest.py plugin)
 file(CONFIGURE OUTPUT pytest_plugin.inc CONTENT "R\"python(@plugin@)python\"\n" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS blocksmith_pytest.py)
-target_include_directories(blocksmith_suites PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(${library} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 # So do the scripts that run PyTorch's tests.
 file(GLOB scripts CONFIGURE_DEPENDS pytorch/*.py)

@@ -8,10 +8,10 @@ target_include_directories(openssl_headers SYSTEM INTERFACE "${OPENSSL_INCLUDE_D
 
 blocksmith_layer(system FORMATS USES sdk
                  LIBRARIES Boost::headers openssl_headers Threads::Threads "${PCRE2_LIBRARY}" ${CMAKE_DL_LIBS})
-blocksmith_loads(system LIBCRYPTO_FOLDER "${OPENSSL_CRYPTO_LIBRARY}")
-target_include_directories(blocksmith_system SYSTEM PRIVATE "${PCRE2_INCLUDE_DIR}")
+blocksmith_loads(LIBCRYPTO_FOLDER "${OPENSSL_CRYPTO_LIBRARY}")
+target_include_directories(${library} SYSTEM PRIVATE "${PCRE2_INCLUDE_DIR}")
 
 if(Boost_VERSION VERSION_GREATER_EQUAL 1.86) # no longer headers alone
   find_package(Boost CONFIG REQUIRED COMPONENTS process)
-  target_link_libraries(blocksmith_system PRIVATE Boost::process)
+  target_link_libraries(${library} PRIVATE Boost::process)
 endif()

@@ -78,15 +78,9 @@ void from_value(const Value& value, ExitStatus& status) {
     status = static_cast<ExitStatus>(value.as_integer());
 }
 
-std::optional<Error> catch_error(const std::function<void()>& work) {
-    try {
-        work();
-        return std::nullopt;
-    } catch (const Error& error) {
-        return error;
-    } catch (const std::exception& error) {
-        return Error::failure(error.what());
-    }
+std::optional<Error> caught_error(const std::exception& thrown) {
+    const auto* error = dynamic_cast<const Error*>(&thrown);
+    return error ? *error : Error::failure(thrown.what());
 }
 
 Strings nearest_names(std::string_view word, const Strings& candidates, std::size_t most) {

@@ -47,8 +47,18 @@ struct Error : std::exception {
     std::string render() const;
 };
 
+std::optional<Error> caught_error(const std::exception& thrown);
+
 /// Runs `work`, and returns whatever it throws as an Error.
-std::optional<Error> catch_error(const std::function<void()>& work);
+template <class Work>
+std::optional<Error> catch_error(const Work& work) {
+    try {
+        work();
+        return std::nullopt;
+    } catch (const std::exception& thrown) {
+        return caught_error(thrown);
+    }
+}
 
 /// Up to `most` of the candidates that look like a misspelling of `word`, nearest first.
 Strings nearest_names(std::string_view word, const Strings& candidates, std::size_t most);

@@ -109,12 +109,6 @@ void throw_if_interrupted() {
     throw Error::failure("interrupted by " + name);
 }
 
-std::optional<Error> catch_unless_interrupted(const std::function<void()>& work) {
-    std::optional<Error> error = catch_error(work);
-    throw_if_interrupted();
-    return error;
-}
-
 int interruption_descriptor() {
     return wake_up;
 }

@@ -12,7 +12,12 @@ int interruption();
 /// Throws Error if we were interrupted. Long loops call this.
 void throw_if_interrupted();
 /// As catch_error(), for work that has an alternative: an interruption still throws.
-std::optional<Error> catch_unless_interrupted(const std::function<void()>& work);
+template <class Work>
+std::optional<Error> catch_unless_interrupted(const Work& work) {
+    std::optional<Error> error = catch_error(work);
+    throw_if_interrupted();
+    return error;
+}
 /// For poll(): readable from the interruption on, in every thread. -1 before catch_interruptions().
 int interruption_descriptor();
 /// Throws Error as soon as we are interrupted.
