@@ -2,12 +2,8 @@
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)
 add_library(fuzz_targets STATIC targets.cpp ${targets})
 target_include_directories(fuzz_targets PUBLIC ..)
-target_link_libraries(fuzz_targets PUBLIC blocksmith_audit blocksmith_cluster)
-
-add_executable(fuzz_tests replay_test.cpp)
-set_target_properties(fuzz_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-target_link_libraries(fuzz_tests PRIVATE test_support fuzz_targets)
-catch_discover_tests(fuzz_tests TEST_PREFIX "fuzz: " PROPERTIES TIMEOUT 600)
+target_link_libraries(fuzz_targets PUBLIC blocksmith_audit)
+blocksmith_unity(fuzz_targets)
 
 # The entry points are compiled in every build, so that they cannot rot.
 add_library(fuzzer_entry OBJECT fuzzer.cpp)

@@ -83,7 +83,7 @@ TEST_CASE("names take prefixes and suffixes and templates") {
                         { name = "cuDNN", version = "8", versionsuffix = "-%(cudaver)s", toolchain = "system" }])"));
     CHECK(package.module == "App/.v2.1-gcccuda-1-Python-3.9");
     CHECK(package.install_subdir == "app/v2.1-gcccuda-1-Python-3.9");
-    CHECK(package.toolchain_module.value_or(Dependency()).module == "gcccuda/.1");
+    CHECK(package.toolchain_module.value_or(resolve::Dependency()).module == "gcccuda/.1");
     CHECK(modules_of(package.dependencies) == Strings{"Python/.3.9.2-gcccuda-1", "cuDNN/8-11.1.1"});
     CHECK(package.templates["pyver"] == "3.9.2");
     CHECK(encode(decode<Package>(parse_json(to_json(encode(package))))) == encode(package));

@@ -11,4 +11,9 @@ std::string build_path(std::string_view relative) {
     return join_path(BUILD_ROOT, relative);
 }
 
+std::string test_name_prefix(std::string_view file) {
+    const std::string_view below = file.substr(file.rfind("tests/") + std::string_view("tests/").size());
+    return std::string(below.substr(0, below.rfind('/'))) + ": ";
+}
+
 }  // namespace blocksmith::testing

@@ -32,7 +32,14 @@ Error error_of(const std::function<void()>& work);
 std::string source_path(std::string_view relative);
 std::string build_path(std::string_view relative);
 
+/// "easyblocks/go: " for a file in tests/easyblocks/go.
+std::string test_name_prefix(std::string_view file);
+
 }  // namespace blocksmith::testing
+
+// A test's name starts with its folder.
+#undef TEST_CASE
+#define TEST_CASE(...) INTERNAL_CATCH_TESTCASE(::blocksmith::testing::test_name_prefix(__FILE__) + __VA_ARGS__)
 
 template <>
 struct Catch::StringMaker<blocksmith::Value> {

@@ -1,2 +1,0 @@
-blocksmith_tests(adoption)
-add_dependencies(adoption_tests blocksmith)

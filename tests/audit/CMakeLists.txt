@@ -1,2 +1,0 @@
-blocksmith_tests(audit USES audit)
-add_dependencies(audit_tests blocksmith)

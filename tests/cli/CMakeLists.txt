@@ -1,2 +1,0 @@
-blocksmith_tests(cli)
-add_dependencies(cli_tests blocksmith)

@@ -1,2 +1,0 @@
-blocksmith_tests(cluster USES cluster)
-add_dependencies(cluster_tests blocksmith)

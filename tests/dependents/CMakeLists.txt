@@ -1,2 +1,0 @@
-blocksmith_tests(dependents)
-add_dependencies(dependents_tests blocksmith)

@@ -1,1 +1,0 @@
-blocksmith_tests(boost_easyblocks LIBRARIES easyblock_test_support)

@@ -1,1 +1,0 @@
-blocksmith_tests(python_packages_easyblocks LIBRARIES easyblock_test_support)

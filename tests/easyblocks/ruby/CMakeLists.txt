@@ -1,1 +1,0 @@
-blocksmith_tests(ruby_easyblocks LIBRARIES easyblock_test_support)

@@ -1,1 +1,0 @@
-blocksmith_tests(rust_easyblocks LIBRARIES easyblock_test_support)

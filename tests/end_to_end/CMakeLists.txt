@@ -1,2 +1,0 @@
-blocksmith_tests(end_to_end)
-add_dependencies(end_to_end_tests blocksmith fixture_plugins)

@@ -1,2 +1,0 @@
-blocksmith_tests(needs USES needs)
-add_dependencies(needs_tests blocksmith)

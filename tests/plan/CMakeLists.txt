@@ -1,2 +1,0 @@
-blocksmith_tests(plan USES plan)
-add_dependencies(plan_tests blocksmith)

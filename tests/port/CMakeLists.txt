@@ -1,2 +1,0 @@
-blocksmith_tests(port)
-add_dependencies(port_tests blocksmith)

@@ -1,2 +1,0 @@
-blocksmith_tests(promises)
-add_dependencies(promises_tests blocksmith)

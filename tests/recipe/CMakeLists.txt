@@ -1,2 +1,0 @@
-find_package(rapidcheck REQUIRED)
-blocksmith_tests(recipe USES recipe LIBRARIES rapidcheck)

@@ -1,2 +1,0 @@
-blocksmith_tests(schedule USES schedule)
-add_dependencies(schedule_tests blocksmith)

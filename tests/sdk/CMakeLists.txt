@@ -1,1 +1,0 @@
-blocksmith_tests(sdk USES sdk)

@@ -1,1 +1,0 @@
-blocksmith_tests(workflow USES workflow)
