@@ -15,7 +15,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
   add_compile_options(-Wno-restrict) # GCC bug 105329: reported for any "literal" + std::string
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  add_compile_options(--param=ggc-min-heapsize=1000000) # up to 1 GB, collecting its garbage only costs the compiler time
+  # The compiler first collects its garbage at twice this many kB. Sooner only costs it time.
+  add_compile_options(--param=ggc-min-heapsize=500000)
 endif()
 if(BLOCKSMITH_WERROR)
   add_compile_options(-Werror)
