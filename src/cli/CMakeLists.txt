@@ -4,7 +4,8 @@ blocksmith_layer(cli SUBFOLDERS terminal parsing templates schemas manual comman
                  USES workflow audit FORMATS LIBRARIES CLI11::CLI11)
 
 # Of an inline function, the linker keeps the first copy that it meets. That should be the most optimised one.
-set(first blocksmith_sdk reading_layers planning_layers base_layers site_layers results_layers engine_layers)
+set(first blocksmith_sdk reading_layers planning_layers base_layers site_layers results_layers engine_layers
+          installs_layers)
 list(TRANSFORM first REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_executable(blocksmith ${first} main.cpp)
 # mimalloc takes the place of malloc, in which reading and planning would spend a fifth of their time.

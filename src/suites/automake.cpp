@@ -31,7 +31,12 @@ Report read_automake_output(const std::string& file, const Exit& /*exit*/) {
     Strings folders;
     bool is_in_summary = false;  // with VERBOSE, it repeats the logs of the failed tests
     read_lines(file, [&](const std::string& line) {
-        if (const auto moved = moves.search(line)) {
+        if (const auto test = result.search(line)) {
+            if (is_in_summary) return;
+            const bool is_below = !folders.empty() && starts_with(folders.back(), folders.front() + "/");
+            const std::string folder = is_below ? folders.back().substr(folders.front().size() + 1) + "/" : "";
+            report.cases.push_back(case_of(folder + (*test)[2], (*test)[1]));
+        } else if (const auto moved = moves.search(line)) {
             is_in_summary = false;
             if ((*moved)[1] == "Entering") folders.push_back((*moved)[2]);
             if ((*moved)[1] == "Leaving" && !folders.empty()) folders.pop_back();
