@@ -15,7 +15,7 @@ namespace {
 struct Digests {
     BLOCKSMITH_SYMBOL(libcrypto(), EVP_MD_CTX_new);
     BLOCKSMITH_SYMBOL(libcrypto(), EVP_MD_CTX_free);
-    BLOCKSMITH_SYMBOL(libcrypto(), EVP_get_digestbyname);
+    BLOCKSMITH_SYMBOL(libcrypto(), EVP_MD_fetch);
     BLOCKSMITH_SYMBOL(libcrypto(), EVP_DigestInit_ex);
     BLOCKSMITH_SYMBOL(libcrypto(), EVP_DigestUpdate);
     BLOCKSMITH_SYMBOL(libcrypto(), EVP_DigestFinal_ex);
@@ -24,6 +24,20 @@ struct Digests {
 const Digests& digests() {
     static const Digests loaded;
     return loaded;
+}
+
+/// Null for one that the system does not offer, as MD5 in FIPS mode. Finding one takes longer than hashing a short
+/// text.
+const EVP_MD* digest_named(const std::string& algorithm) {
+    static const auto known = [] {
+        std::map<std::string, const EVP_MD*> found;
+        for (const char* name : {"md5", "sha1", "sha256", "sha512"})
+            found[name] = digests().EVP_MD_fetch(nullptr, name, nullptr);
+        return found;
+    }();
+    const auto found = known.find(algorithm);
+    if (found == known.end()) throw Error::input("unknown digest algorithm '" + algorithm + "'");
+    return found->second;
 }
 
 }  // namespace
@@ -35,10 +49,8 @@ const SharedLibrary& libcrypto() {
 }
 
 Hasher::Hasher(const std::string& algorithm) : context_(digests().EVP_MD_CTX_new(), digests().EVP_MD_CTX_free) {
-    if (!contains(Strings{"md5", "sha1", "sha256", "sha512"}, algorithm))
-        throw Error::input("unknown digest algorithm '" + algorithm + "'");
-    // In FIPS mode there is no MD5.
-    if (digests().EVP_DigestInit_ex(context_.get(), digests().EVP_get_digestbyname(algorithm.c_str()), nullptr) != 1)
+    const EVP_MD* digest = digest_named(algorithm);
+    if (!digest || digests().EVP_DigestInit_ex(context_.get(), digest, nullptr) != 1)
         throw Error::failure("this system's OpenSSL does not offer " + algorithm);
 }
 

@@ -65,20 +65,21 @@ resolve::Options resolve_options(const Invocation& invocation, bool explain_unma
     return options;
 }
 
-plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose) {
+plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose,
+                           engine::InstalledBuilds& builds) {
     plan::Options options = plan::options_from(invocation.settings, purpose);
     struct Planner {
         explicit Planner(const Invocation& invocation) : setup(worker_setup_of(invocation)) {}
         schedule::WorkerSetup setup;
         schedule::Worker worker{setup};  ///< starts with its first request
     };
-    options.changes = [&invocation, planner = std::make_shared<Planner>(invocation),
+    options.changes = [&invocation, &builds, planner = std::make_shared<Planner>(invocation),
                        loaded = std::make_shared<std::optional<plugins::Catalog>>()](const resolve::Package& package) {
         const auto catalog = [&]() -> const plugins::Catalog& {
             if (!*loaded) *loaded = easyblock_catalog(invocation);
             return loaded->value();
         };
-        return engine::changes_since_install(package, invocation.settings, catalog, [&] {
+        return engine::changes_since_install(package, invocation.settings, builds, catalog, [&] {
             const host::Host host = target_host(invocation);
             const engine::Job job{.package = package,
                                   .settings = invocation.settings,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/record/lineage.hpp"
 #include "plan/plan.hpp"
 #include "plugins/catalog.hpp"
 #include "schedule/workers/worker_client.hpp"
@@ -14,7 +15,8 @@ resolve::Options resolve_options(const Invocation& invocation, bool explain_unma
 resolve::Options options_without_rules(const Invocation& invocation, const Strings& operands,
                                        const std::string& arch = {});
 /// They compare installed packages with their records.
-plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose);
+plan::Options plan_options(const Invocation& invocation, plan::Options::Purpose purpose,
+                           engine::InstalledBuilds& builds);
 
 /// The profile that --host names, or else this node.
 host::Host target_host(const Invocation& invocation);

@@ -38,7 +38,8 @@ TEST_CASE("a package is compared with the record of its install") {
     resolve::Package package{.module = "a/1", .install_subdir = "a/1"};
     package.recipe.parameters = {{"configopts", "-a"}, {"buildopts", "V=1"}};
     package.edits.effects = {{.rule = "old", .digest = "1"}};
-    const auto changes = [&] { return changes_since_install(package, settings, {}, {}); };
+    InstalledBuilds builds(resolve::ModuleTree({}));
+    const auto changes = [&] { return changes_since_install(package, settings, builds, {}, {}); };
     CHECK(changes().empty());
 
     const store::Place place = store::place_of(settings, "a/1", "a/1");

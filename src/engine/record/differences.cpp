@@ -90,13 +90,14 @@ std::string hooks_file_digest(const Settings& settings) {
     return file.empty() ? "" : digest_of_file(file);
 }
 
-Strings changes_since_install(const resolve::Package& package, const Settings& settings,
+Strings changes_since_install(const resolve::Package& package, const Settings& settings, InstalledBuilds& builds,
                               const std::function<const plugins::Catalog&()>& catalog,
                               const std::function<std::string()>& hook_digest) {
     const store::Place place = store::place_of(settings, package.install_subdir, package.module);
     std::optional<store::Record> record;
-    if (const auto damage = catch_error([&] { record = store::read_record(place); })) return {damage->message};
-    if (!record || store::is_outdated(place, record->adopted)) return {};
+    if (const auto damage = catch_error([&] { record = builds.record_of(package.module, place); }))
+        return {damage->message};
+    if (!record) return {};
     const store::Record::Inputs& then = record->inputs;
     const store::Record::Inputs now = inputs_of(package, recipe_text_of(package));
     const bool is_same_file = base_name(record->recipe.file) == base_name(package.recipe.file);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/record/lineage.hpp"
 #include "plugins/catalog.hpp"
 #include "resolve/package.hpp"
 #include "settings/settings.hpp"
@@ -23,7 +24,7 @@ std::string hooks_file_digest(const Settings& settings);
 
 /// What differs between the package and the record of its install. Nothing for an install without a record.
 /// `catalog` is called only if the site has plugins, and `hook_digest` only if its Python hooks were edited.
-Strings changes_since_install(const resolve::Package& package, const Settings& settings,
+Strings changes_since_install(const resolve::Package& package, const Settings& settings, InstalledBuilds& builds,
                               const std::function<const plugins::Catalog&()>& catalog,
                               const std::function<std::string()>& hook_digest);
 

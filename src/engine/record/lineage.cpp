@@ -158,26 +158,39 @@ const InstalledBuilds::Build& InstalledBuilds::of(const std::string& module) {
     // Nothing is known of what is damaged or closed to this user, and other checks say so.
     catch_error([&] {
         const store::Place place{.install_dir = lmod::root_in_modulefile(read_file(file))};
-        const auto record = place.install_dir.empty() ? std::nullopt : current_record(place);
-        const std::string easyconfig = place.install_dir.empty() ? "" : easybuild_recipe_in(place, record);
-        build.loads = record ? record->dependencies : modules_.loads_of(module);
-        if (record) {
-            build.installed = record->installed;
-            build.build_dependencies = record->builddependencies;
-        }
-        if (!easyconfig.empty()) {
-            build.id = build_id(read_file(easyconfig) + join(digests_of_patches(easyconfig), ""));
-            if (!record) build.installed = store::time_of_easybuild(place);
-        } else if (record && record->lineage) {
-            build.id = record->lineage->id;
-            build.since = record->lineage->since;
-            // An alias was built against nothing.
-            if (record->module == module) build.built_against = record->lineage->built_against;
-        } else if (is_own_build(record)) {
-            build.id = build_id(record->installed);
-        }
+        if (auto known = recorded_.extract({module, place.install_dir}))
+            build = std::move(known.mapped());
+        else
+            describe(build, module, place, place.install_dir.empty() ? std::nullopt : current_record(place));
     });
     return build;
+}
+
+std::optional<store::Record> InstalledBuilds::record_of(const std::string& module, const store::Place& place) {
+    std::optional<store::Record> record = current_record(place);
+    if (is_own_build(record)) describe(recorded_[{module, place.install_dir}], module, place, record);
+    return record;
+}
+
+void InstalledBuilds::describe(Build& build, const std::string& module, const store::Place& place,
+                               const std::optional<store::Record>& record) const {
+    const std::string easyconfig = place.install_dir.empty() ? "" : easybuild_recipe_in(place, record);
+    build.loads = record ? record->dependencies : modules_.loads_of(module);
+    if (record) {
+        build.installed = record->installed;
+        build.build_dependencies = record->builddependencies;
+    }
+    if (!easyconfig.empty()) {
+        build.id = build_id(read_file(easyconfig) + join(digests_of_patches(easyconfig), ""));
+        if (!record) build.installed = store::time_of_easybuild(place);
+    } else if (record && record->lineage) {
+        build.id = record->lineage->id;
+        build.since = record->lineage->since;
+        // An alias was built against nothing.
+        if (record->module == module) build.built_against = record->lineage->built_against;
+    } else if (is_own_build(record)) {
+        build.id = build_id(record->installed);
+    }
 }
 
 std::map<std::string, std::string> InstalledBuilds::ids_of(Strings modules) {

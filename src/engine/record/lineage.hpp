@@ -38,14 +38,20 @@ public:
     explicit InstalledBuilds(resolve::ModuleTree modules) : modules_(std::move(modules)) {}
 
     const Build& of(const std::string& module);
+    /// As current_record(). If the module leads to that place, of() need not read it again.
+    std::optional<store::Record> record_of(const std::string& module, const store::Place& place);
     /// For these modules and all that they load.
     std::map<std::string, std::string> ids_of(Strings modules);
     /// In words, what the module was built against and has since been rebuilt differently.
     Strings changes_below(const std::string& module);
 
 private:
+    void describe(Build& build, const std::string& module, const store::Place& place,
+                  const std::optional<store::Record>& record) const;
+
     resolve::ModuleTree modules_;
     std::map<std::string, Build> builds_;
+    std::map<std::pair<std::string, std::string>, Build> recorded_;  ///< by module and install directory
 };
 
 /// What a new build has to know of the one that it replaces, and of those that it loads.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/record/lineage.hpp"
 #include "plan/plan.hpp"
 #include "workflow/invocation.hpp"
 
@@ -62,7 +63,7 @@ public:
     engine::Job job_for(const resolve::Package& package, const host::Host& host) const;
 
 private:
-    void add_rebuilt_dependencies(plan::Options::Purpose purpose);
+    void add_rebuilt_dependencies(plan::Options::Purpose purpose, engine::InstalledBuilds& builds);
 
     Stack stack_;
     std::vector<std::unique_ptr<resolve::Resolver>> resolvers_;  ///< by invocation

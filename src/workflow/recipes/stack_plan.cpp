@@ -158,6 +158,8 @@ StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::
     if (scope == Scope::with_dependents) add_dependents(stack_);
     for (const Invocation& invocation : stack_.invocations)
         resolvers_.push_back(std::make_unique<resolve::Resolver>(resolve_options(invocation)));
+    std::optional<engine::InstalledBuilds> builds;
+    if (!resolvers_.empty()) builds.emplace(resolvers_.front()->modules());
     Errors errors;
     std::vector<plan::Request> requests;
     std::map<std::string, Stack::Entry> named;
@@ -175,7 +177,7 @@ StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::
                     .with_suggestion("a run builds a module once: merge the two entries");
             }
         }
-        requests.push_back({&resolver, operands, plan_options(stack_.invocations[entry.invocation], purpose)});
+        requests.push_back({&resolver, operands, plan_options(stack_.invocations[entry.invocation], purpose, *builds)});
         if (scope != Scope::named) requests.back().options.rebuild = true;
     };
     for (const Stack::Entry& entry : std::exchange(stack_.entries, {})) {
@@ -197,12 +199,10 @@ StackPlan::StackPlan(Stack stack, plan::Options::Purpose purpose) : stack_(std::
     }
     errors.throw_if_any();
     if (scope == Scope::only_dependencies) plan::keep_only_dependencies(plan_);
-    add_rebuilt_dependencies(purpose);
+    if (builds) add_rebuilt_dependencies(purpose, *builds);
 }
 
-void StackPlan::add_rebuilt_dependencies(plan::Options::Purpose purpose) {
-    if (plan_.nodes.empty()) return;
-    engine::InstalledBuilds builds(resolvers_.front()->modules());
+void StackPlan::add_rebuilt_dependencies(plan::Options::Purpose purpose, engine::InstalledBuilds& builds) {
     for (plan::Node& node : plan_.nodes) {
         if (node.state == plan::State::missing || (purpose != plan::Options::Purpose::list && !node.requested))
             continue;
