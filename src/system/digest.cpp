@@ -29,15 +29,13 @@ const Digests& digests() {
 /// Null for one that the system does not offer, as MD5 in FIPS mode. Finding one takes longer than hashing a short
 /// text.
 const EVP_MD* digest_named(const std::string& algorithm) {
-    static const auto known = [] {
-        std::map<std::string, const EVP_MD*> found;
-        for (const char* name : {"md5", "sha1", "sha256", "sha512"})
-            found[name] = digests().EVP_MD_fetch(nullptr, name, nullptr);
-        return found;
-    }();
-    const auto found = known.find(algorithm);
-    if (found == known.end()) throw Error::input("unknown digest algorithm '" + algorithm + "'");
-    return found->second;
+    const auto fetch = [](const char* name) { return std::pair(name, digests().EVP_MD_fetch(nullptr, name, nullptr)); };
+    // They are kept to the end, since OpenSSL may have shut down before a destructor could free them.
+    static const std::array known{fetch("md5"), fetch("sha1"), fetch("sha256"), fetch("sha512")};
+    for (const auto& [name, digest] : known) {
+        if (algorithm == name) return digest;
+    }
+    throw Error::input("unknown digest algorithm '" + algorithm + "'");
 }
 
 }  // namespace
